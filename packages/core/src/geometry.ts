@@ -1,0 +1,99 @@
+import geolib from 'geolib';
+import type { Position } from './fix.ts';
+import type { Ring, Shape } from './place.ts';
+
+/** On the sphere that geolib measures with. */
+export const METRES_PER_DEGREE = 111_319.49;
+const DISTANCE_STEP_METRES = 0.01;
+
+/** Brings a longitude, or a difference of two, into -180 to 180. */
+export function wrapDegrees(degrees: number): number {
+  return degrees - 360 * Math.round(degrees / 360);
+}
+
+export function metresPerDegreeEast(lat: number): number {
+  return METRES_PER_DEGREE * Math.cos((lat * Math.PI) / 180);
+}
+
+export function distanceMetres(a: Position, b: Position): number {
+  return geolib.getDistance([a.lon, a.lat], [b.lon, b.lat], DISTANCE_STEP_METRES);
+}
+
+export function offsetPosition(origin: Position, eastMetres: number, northMetres: number): Position {
+  return {
+    lat: origin.lat + northMetres / METRES_PER_DEGREE,
+    lon: wrapDegrees(origin.lon + eastMetres / metresPerDegreeEast(origin.lat)),
+  };
+}
+
+/** The point a `share` of the way from `a` to `b`, the short way round. */
+export function between(a: Position, b: Position, share: number): Position {
+  return { lat: a.lat + (b.lat - a.lat) * share, lon: wrapDegrees(a.lon + wrapDegrees(b.lon - a.lon) * share) };
+}
+
+/** Metres east and north of `origin`. Unwrapping each corner from the last keeps a ring whole across the date line. */
+function flatten(ring: Ring, origin: Position): Ring {
+  const scale = metresPerDegreeEast(origin.lat);
+  let east = 0;
+  let previous = origin.lon;
+  return ring.map(([lon, lat]) => {
+    east += wrapDegrees(lon - previous);
+    previous = lon;
+    return [east * scale, (lat - origin.lat) * METRES_PER_DEGREE];
+  });
+}
+
+function* sides(ring: Ring): Generator<[number, number, number, number]> {
+  let from = ring.at(-1);
+  for (const to of ring) {
+    if (from) yield [from[0], from[1], to[0], to[1]];
+    from = to;
+  }
+}
+
+/** The signed area of a flat ring, and its centre of mass. */
+function weigh(ring: Ring): { area: number; east: number; north: number } {
+  let [area, east, north] = [0, 0, 0];
+  for (const [x1, y1, x2, y2] of sides(ring)) {
+    const cross = x1 * y2 - x2 * y1;
+    area += cross / 2;
+    east += (x1 + x2) * cross;
+    north += (y1 + y2) * cross;
+  }
+  return area === 0 ? { area, east: 0, north: 0 } : { area, east: east / (6 * area), north: north / (6 * area) };
+}
+
+/** The centre of mass of a polygon's outline. */
+export function polygonCentre([outline = []]: Ring[]): Position {
+  const [lon, lat] = outline[0] ?? [0, 0];
+  const { east, north } = weigh(flatten(outline, { lat, lon }));
+  return offsetPosition({ lat, lon }, east, north);
+}
+
+export function areaSquareMetres(shape: Shape): number {
+  if (!shape.polygon) return Math.PI * shape.radius ** 2;
+  const [outline = 0, ...holes] = shape.polygon.map((ring) => Math.abs(weigh(flatten(ring, shape)).area));
+  return holes.reduce((area, hole) => area - hole, outline);
+}
+
+/** The radius of the smallest circle about the shape's centre that holds all of it. */
+export function reachMetres(shape: Shape): number {
+  if (!shape.polygon) return shape.radius;
+  return (shape.polygon[0] ?? []).reduce((most, [lon, lat]) => Math.max(most, distanceMetres(shape, { lat, lon })), 0);
+}
+
+/** How far a position lies outside a shape's edge: negative inside it. */
+export function metresOutside(shape: Shape, position: Position): number {
+  if (!shape.polygon) return distanceMetres(shape, position) - shape.radius;
+  const rings = shape.polygon.map((ring) => flatten(ring, position));
+  let nearest = Number.POSITIVE_INFINITY;
+  for (const ring of rings) {
+    for (const [x1, y1, x2, y2] of sides(ring)) {
+      const [dx, dy] = [x2 - x1, y2 - y1];
+      const share = Math.min(1, Math.max(0, -(x1 * dx + y1 * dy) / (dx * dx + dy * dy || 1)));
+      nearest = Math.min(nearest, Math.hypot(x1 + share * dx, y1 + share * dy));
+    }
+  }
+  const inside = rings.every((ring, index) => geolib.isPointInPolygon([0, 0], ring) === (index === 0));
+  return inside ? -nearest : nearest;
+}

@@ -1,4 +1,4 @@
-import geolib from 'geolib';
+import { getDistance, isPointInPolygon } from 'geolib';
 import type { Position } from './fix.ts';
 import type { Ring, Shape } from './place.ts';
 
@@ -16,7 +16,7 @@ export function metresPerDegreeEast(lat: number): number {
 }
 
 export function distanceMetres(a: Position, b: Position): number {
-  return geolib.getDistance([a.lon, a.lat], [b.lon, b.lat], DISTANCE_STEP_METRES);
+  return getDistance([a.lon, a.lat], [b.lon, b.lat], DISTANCE_STEP_METRES);
 }
 
 export function offsetPosition(origin: Position, eastMetres: number, northMetres: number): Position {
@@ -94,6 +94,6 @@ export function metresOutside(shape: Shape, position: Position): number {
       nearest = Math.min(nearest, Math.hypot(x1 + share * dx, y1 + share * dy));
     }
   }
-  const inside = rings.every((ring, index) => geolib.isPointInPolygon([0, 0], ring) === (index === 0));
+  const inside = rings.every((ring, index) => isPointInPolygon([0, 0], ring) === (index === 0));
   return inside ? -nearest : nearest;
 }

@@ -1,0 +1,90 @@
+import { closeSync, openSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import { type Reply, type Request, type Statement, serveDatabase, type ThreadData, type Value } from './thread.ts';
+
+export type { Statement, Value };
+
+const PRAGMAS = [
+  'busy_timeout = 10000',
+  'journal_mode = WAL',
+  // A commit survives a power cut, which is what a phone's 200 promises.
+  'synchronous = FULL',
+  // Deleted positions are overwritten, not left readable in free pages.
+  'secure_delete = ON',
+];
+const OUTAGE_CODES = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|PROTOCOL|CORRUPT|NOTADB)/;
+
+interface Pending {
+  resolve: (rows: Value[][][]) => void;
+  reject: (error: Error) => void;
+}
+
+/**
+ * One SQLite file, on a thread of its own so that disk syncs and other processes' locks never stall the event loop.
+ * Writes that arrive together share one commit. Statements are cached by their text, so keep values out of it.
+ */
+export class SqliteDatabase {
+  readonly #worker: Worker;
+  readonly #pending = new Map<number, Pending>();
+  #nextId = 0;
+  #failure: Error | undefined;
+
+  constructor(path: string, morePragmas: string[] = []) {
+    try {
+      // SQLite gives its side files the permissions of the database.
+      closeSync(openSync(path, 'ax', 0o600));
+    } catch (cause) {
+      const exists = (cause as NodeJS.ErrnoException).code === 'EEXIST';
+      if (!exists) throw new UnavailableError(`${path} cannot be created: ${messageOf(cause)}`, { cause });
+    }
+    const driverPath = createRequire(import.meta.url).resolve('libsql');
+    const workerData: ThreadData = { driverPath, path, pragmas: [...PRAGMAS, ...morePragmas] };
+    this.#worker = new Worker(`(${serveDatabase})(require)`, { eval: true, workerData, execArgv: [] });
+    this.#worker.on('message', (replies: Reply[]) => {
+      for (const reply of replies) this.#settle(reply);
+    });
+    this.#worker.on('error', (cause) => this.#fail(`${path} cannot be used: ${cause.message}`));
+  }
+
+  /** The rows of one query, each an array of its columns. */
+  async read<Row extends Value[]>(sql: string, params: Value[] = []): Promise<Row[]> {
+    const [rows] = await this.#send(false, [{ sql, params }]);
+    return rows as Row[];
+  }
+
+  /** Runs the statements atomically, and gives each one's rows once they are on disk. */
+  write(statements: Statement[]): Promise<Value[][][]> {
+    return this.#send(true, statements);
+  }
+
+  async close(): Promise<void> {
+    // The thread answers in order, so this waits for the work already sent.
+    await this.write([]).catch(() => {});
+    this.#fail('The database is closed.');
+    await this.#worker.terminate();
+  }
+
+  #send(write: boolean, statements: Statement[]): Promise<Value[][][]> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    return new Promise((resolve, reject) => {
+      const request: Request = { id: this.#nextId++, write, statements };
+      this.#pending.set(request.id, { resolve, reject });
+      this.#worker.postMessage(request);
+    });
+  }
+
+  #settle(reply: Reply): void {
+    const pending = this.#pending.get(reply.id);
+    this.#pending.delete(reply.id);
+    if ('rows' in reply) pending?.resolve(reply.rows);
+    else pending?.reject(new (OUTAGE_CODES.test(reply.code) ? UnavailableError : Error)(`SQLite: ${reply.error}`));
+  }
+
+  #fail(message: string): void {
+    this.#failure ??= new UnavailableError(message);
+    for (const { reject } of this.#pending.values()) reject(this.#failure);
+    this.#pending.clear();
+  }
+}

@@ -1,0 +1,48 @@
+interface Waiting<Item, Result> {
+  items: Item[];
+  resolve: (results: Result[]) => void;
+  reject: (error: unknown) => void;
+}
+
+/**
+ * Merges concurrent calls into bulk calls of about `maxItems`, one at a time and in order. A lone call leaves at the
+ * end of this turn of the event loop; under load, calls gather while the one before is in flight.
+ */
+export function gathered<Item, Result>(
+  bulk: (items: Item[]) => Promise<Result[]>,
+  maxItems: number,
+): (items: Item[]) => Promise<Result[]> {
+  const waiting: Waiting<Item, Result>[] = [];
+  let running = false;
+
+  function takeCalls(): Waiting<Item, Result>[] {
+    let [calls, items] = [0, 0];
+    while (calls < waiting.length && items < maxItems) items += waiting[calls++]?.items.length ?? 0;
+    return waiting.splice(0, calls);
+  }
+
+  async function drain(): Promise<void> {
+    while (waiting.length > 0) {
+      const calls = takeCalls();
+      try {
+        const results = await bulk(calls.flatMap((call) => call.items));
+        let start = 0;
+        for (const { items, resolve } of calls) {
+          resolve(results.slice(start, start + items.length));
+          start += items.length;
+        }
+      } catch (error) {
+        for (const call of calls) call.reject(error);
+      }
+    }
+    running = false;
+  }
+
+  return (items) =>
+    new Promise((resolve, reject) => {
+      if (items.length === 0) return resolve([]);
+      waiting.push({ items, resolve, reject });
+      if (!running) setImmediate(drain);
+      running = true;
+    });
+}

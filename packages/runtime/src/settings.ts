@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { InputError } from './errors.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Reads the variables that `shape` names. An empty variable counts as unset, as Compose files leave them. */
+export function readSettings<Shape extends z.ZodRawShape>(shape: Shape, env: Environment): z.infer<z.ZodObject<Shape>> {
+  const given = Object.fromEntries(Object.keys(shape).map((name) => [name, env[name]?.trim() || undefined]));
+  const { data, error } = z.object(shape).safeParse(given);
+  if (data) return data;
+  const field = String(error.issues[0]?.path[0]);
+  // The value is left out: it may be a secret.
+  throw new InputError(`${field} ${error.issues[0]?.message}.`, { field });
+}
+
+export function wholeNumberSetting(min: number, max: number): z.ZodCoercedNumber {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });
+}
+
+export function flagSetting(): z.ZodType<boolean, string | undefined> {
+  return z.stringbool({ error: 'must be true or false' }).default(false);
+}
+
+export function webAddressSetting(): z.ZodType<string, string> {
+  const error = 'must be an address that starts with http:// or https://';
+  return z.url({ protocol: /^https?$/, error }).transform((url) => url.replace(/\/+$/, ''));
+}

@@ -6,8 +6,8 @@ export type Environment = Record<string, string | undefined>;
 /** Reads the variables that `shape` names. An empty variable counts as unset, as Compose files leave them. */
 export function readSettings<Shape extends z.ZodRawShape>(shape: Shape, env: Environment): z.infer<z.ZodObject<Shape>> {
   const given = Object.fromEntries(Object.keys(shape).map((name) => [name, env[name]?.trim() || undefined]));
-  const { data, error } = z.object(shape).safeParse(given);
-  if (data) return data;
+  const { success, data, error } = z.object(shape).safeParse(given);
+  if (success) return data;
   const field = String(error.issues[0]?.path[0]);
   // The value is left out: it may be a secret.
   throw new InputError(`${field} ${error.issues[0]?.message}.`, { field });

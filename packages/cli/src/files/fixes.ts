@@ -1,0 +1,33 @@
+import type { Fix } from '@sojourn/core/fix';
+import { InputError } from '@sojourn/runtime/errors';
+import { FixSorter } from './fix-sorter.ts';
+import type { FileOptions } from './options.ts';
+import { readAndReport } from './report.ts';
+
+/** Reads a whole file, so that a fault in it shows before any fix is acted on. The caller closes the result. */
+export async function sortFixes(path: string, options: FileOptions): Promise<FixSorter> {
+  const sorter = new FixSorter();
+  try {
+    let skips = 0;
+    for await (const { fixes, skipped } of readAndReport(path, options, 'fixes')) {
+      for (const fix of fixes) sorter.add(fix);
+      skips = skipped.length;
+    }
+    if (sorter.count === 0 && skips > 0) throw new InputError(`${path}: none of its fixes can be used.`);
+    if (sorter.count === 0) console.error(`${path}: it holds no fixes`);
+    return sorter;
+  } catch (error) {
+    sorter.close();
+    throw error;
+  }
+}
+
+/** The fixes of any supported file in order of `received`, which defaults to `time`. Ties keep the file's order. */
+export async function* fixesInOrder(path: string, options: FileOptions = {}): AsyncGenerator<Fix[]> {
+  const sorter = await sortFixes(path, options);
+  try {
+    yield* sorter.batches();
+  } finally {
+    sorter.close();
+  }
+}

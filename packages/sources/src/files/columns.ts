@@ -1,0 +1,85 @@
+import { METRES, METRES_A_SECOND, NO_UNITS, SECONDS, type Units } from './values/numbers.ts';
+
+/** What CSV headers and GeoJSON properties call each field, best first, without case, spaces or punctuation. */
+const NAMES = {
+  lat: 'lat latitude latitudens gpslatitude locationlatitude positionlat breitengrad breite latitud latitudine y',
+  lon: 'lon lng long longitude longitudeew gpslongitude locationlongitude positionlong langengrad lange longitud longitudine x',
+  latE7: 'latitudee7 late7',
+  lonE7: 'longitudee7 lnge7 lone7',
+  position: 'coordinates coords latlng latlon latlong latitudelongitude wkt geometry position location',
+  link: 'googlemapsurl url link',
+  time: 'time timestamp datetime fixtime tst timestampms recordedat when isotime isotst locationtimestamp gpstime devicetime localtime utc epoch unixtime unixtimestamp ts zeit uhrzeit zeitstempel heure hora createdat',
+  date: 'date datum fecha day',
+  offset: 'utcoffset offset',
+  received: 'received receivedat servertime',
+  written: 'written',
+  accuracy: 'accuracy acc horizontalaccuracy locationhorizontalaccuracy hacc gpsaccuracy genauigkeit precision',
+  speed: 'speed velocity locationspeed geschwindigkeit vel',
+  device: 'device deviceid devicename devicetag trackerid',
+  hint: 'hint',
+  name: 'name title placename place label venue titel titre titulo nom nombre nome naam desc description address',
+  radius: 'radius rad',
+  dwell: 'dwell',
+  cooldown: 'cooldown',
+  mode: 'mode',
+  timeZone: 'timezone tz',
+  hours: 'hours',
+  message: 'message',
+};
+
+export type Field = keyof typeof NAMES;
+
+export interface Column {
+  /** An index into a CSV row, or a property's name. */
+  key: string | number;
+  units: Units;
+  scale: number;
+  /** The header says so, as in "Time (UTC)". */
+  isUtc: boolean;
+  rank: number;
+}
+
+export type Columns = Partial<Record<Field, Column>>;
+
+const DEGREES: Units = new Map(['deg', 'degrees', 'dd', 'decimal', 'wgs84'].map((name) => [name, 1]));
+const CLOCKS: Units = new Map(['utc', 'gmt', 'z', 'local', 'iso', 'iso8601', 's', 'ms'].map((name) => [name, 1]));
+const UNITS: Partial<Record<Field, Units>> = {
+  lat: DEGREES,
+  lon: DEGREES,
+  time: CLOCKS,
+  date: CLOCKS,
+  received: CLOCKS,
+  accuracy: METRES,
+  radius: METRES,
+  speed: METRES_A_SECOND,
+  dwell: SECONDS,
+  cooldown: SECONDS,
+};
+
+const MEANINGS = new Map<string, { field: Field } & Omit<Column, 'key'>>();
+for (const [field, names] of Object.entries(NAMES) as [Field, string][]) {
+  const units = UNITS[field] ?? NO_UNITS;
+  for (const [rank, name] of names.split(' ').entries()) {
+    const add = (spelling: string, scale: number): unknown =>
+      MEANINGS.has(spelling) || MEANINGS.set(spelling, { field, units, scale, rank, isUtc: /utc|gmt/.test(spelling) });
+    add(name, 1);
+    for (const [unit, scale] of units) for (const spelling of [name + unit, `${name}in${unit}`]) add(spelling, scale);
+    if (units === CLOCKS) add(`utc${name}`, 1);
+  }
+}
+
+/** Finds the fields among `names`. Each column's key is its name, or with `byIndex` its place in the list. */
+export function columnsOf(names: string[], byIndex: boolean): Columns {
+  const columns: Columns = {};
+  for (const [index, name] of names.entries()) {
+    const spelling = name
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/[^a-z\d]/g, '');
+    const meaning = MEANINGS.get(spelling);
+    if (!meaning || meaning.rank >= (columns[meaning.field]?.rank ?? Number.POSITIVE_INFINITY)) continue;
+    const { field, ...column } = meaning;
+    columns[field] = { ...column, key: byIndex ? index : name };
+  }
+  return columns;
+}

@@ -1,0 +1,53 @@
+import { InputError } from '@sojourn/runtime/errors';
+import { type Findings, type Format, UnknownFormatError } from './findings.ts';
+
+const OPENING_CHARACTERS = 512;
+
+/** Recognises a format by how its text opens: Takeout translates file names, and unrelated formats share them. */
+export async function* readContent(
+  bytes: AsyncIterable<Uint8Array>,
+  found: Findings,
+  encoding = 'utf-8',
+): AsyncGenerator<void> {
+  const text = decode(bytes, encoding);
+  try {
+    let opening = '';
+    while (opening.length < OPENING_CHARACTERS) {
+      const next = await text.next();
+      if (next.done) break;
+      opening += next.value;
+    }
+    if (opening === '') throw new UnknownFormatError('the file is empty.');
+    const format = await formatOf(opening.trimStart());
+    yield* format(rejoin(opening, text), found);
+  } finally {
+    await text.return();
+  }
+}
+
+async function formatOf(opening: string): Promise<Format> {
+  if (/^(\{|\[\s*([[\]{"]|$))/.test(opening)) return (await import('./json.ts')).readJson;
+  return (await import('./formats/csv.ts')).readCsv;
+}
+
+async function* decode(bytes: AsyncIterable<Uint8Array>, encoding: string): AsyncGenerator<string, void> {
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const field = 'encoding';
+    if (code === 'ERR_ENCODING_NOT_SUPPORTED') throw new InputError(`"${encoding}" is not an encoding.`, { field });
+    if (code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+    throw new InputError(
+      `the file is not ${encoding.toUpperCase()} text. Save it as UTF-8, or name its encoding with --encoding, such as windows-1252 or utf-16.`,
+      { field },
+    );
+  }
+}
+
+async function* rejoin(opening: string, rest: AsyncIterable<string>): AsyncGenerator<string> {
+  yield opening;
+  yield* rest;
+}

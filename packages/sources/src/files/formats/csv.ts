@@ -1,0 +1,138 @@
+import Papa from 'papaparse';
+import { type Columns, columnsOf } from '../columns.ts';
+import { type Findings, UnknownFormatError } from '../findings.ts';
+import { LIMITS, TOO_LONG } from '../limits.ts';
+import { Row } from '../row.ts';
+import { isPlace, readRow } from './table.ts';
+
+const SEPARATORS = [',', ';', '\t', '|', ' '];
+/** Titles and notes may stand above the header. */
+const HEADER_WITHIN_LINES = 50;
+const HEADER_WITHIN_CHARACTERS = 65_536;
+/** How many rows wait for a date such as 13/01 to show how those before it are to be read. */
+const DATE_LOOKAHEAD_ROWS = 200_000;
+
+interface Header {
+  separator: string;
+  names: string[];
+  columns: Columns;
+  /** Lines and characters, up to the header's end. */
+  lines: number;
+  length: number;
+}
+
+export async function* readCsv(text: AsyncIterable<string>, found: Findings): AsyncGenerator<void> {
+  let table: Table | undefined;
+  let opening = '';
+  for await (const chunk of withPlainLineEnds(text)) {
+    if (table) table.write(chunk);
+    else opening += chunk;
+    if (!table && opening.length >= HEADER_WITHIN_CHARACTERS) table = new Table(opening, found);
+    yield;
+  }
+  (table ?? new Table(opening, found)).end();
+}
+
+async function* withPlainLineEnds(text: AsyncIterable<string>): AsyncGenerator<string> {
+  let endedInReturn = false;
+  for await (const chunk of text) {
+    yield (endedInReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk).replace(/\r\n?/g, '\n');
+    if (chunk) endedInReturn = chunk.endsWith('\r');
+  }
+}
+
+/** The header is the first line that names a position, and its separator is the one under which it does. */
+function findHeader(opening: string): Header {
+  let length = 0;
+  for (const [index, line] of opening.split('\n', HEADER_WITHIN_LINES).entries()) {
+    length += line.length + 1;
+    for (const separator of SEPARATORS) {
+      const names = Papa.parse<string[]>(line, { delimiter: separator }).data[0] ?? [];
+      const columns = columnsOf(names, true);
+      const { lat, lon, latE7, lonE7, position, link, name, time } = columns;
+      const hasPair = (lat && lon) || (latE7 && lonE7);
+      // In a sentence, spaces would part words such as "location" and "time" as if they were names of columns.
+      const isSentence = separator === ' ' && Object.keys(columns).length < names.length;
+      const isHeader = hasPair || (position && (name || time)) || (link && name);
+      if (isHeader && !isSentence) return { separator, names, columns, lines: index + 1, length };
+    }
+  }
+  throw new UnknownFormatError(
+    'this is not a location file that Sojourn reads. If it is CSV, it needs a header row with columns such as time,lat,lon or name,lat,lon.',
+  );
+}
+
+class Table {
+  readonly #found: Findings;
+  readonly #header: Header;
+  readonly #parser: Papa.Parser;
+  #unparsed: string;
+  /** A row that outgrows its chunk is tried again only when it has doubled, which keeps the work linear. */
+  #parseAtLength = 0;
+  #line: number;
+  #waiting: { row: Row; line: number }[] | undefined;
+
+  constructor(opening: string, found: Findings) {
+    this.#found = found;
+    this.#header = findHeader(opening);
+    this.#parser = new Papa.Parser({ delimiter: this.#header.separator, newline: '\n' });
+    this.#unparsed = opening.slice(this.#header.length);
+    this.#line = this.#header.lines + 1;
+    const { columns } = this.#header;
+    if ((columns.time || columns.date) && !isPlace(new Row([], columns), found)) this.#waiting = [];
+  }
+
+  write(chunk: string): void {
+    this.#unparsed += chunk;
+    if (this.#unparsed.length >= Math.min(this.#parseAtLength, LIMITS.valueCharacters)) this.#parse(false);
+    if (this.#unparsed.length > LIMITS.valueCharacters) throw this.#refusal(TOO_LONG);
+  }
+
+  end(): void {
+    this.#parse(true);
+    this.#release();
+  }
+
+  #parse(isLast: boolean): void {
+    const { data, errors, meta } = this.#parser.parse(this.#unparsed, 0, !isLast) as Papa.ParseResult<string[]>;
+    const hasQuotes = this.#unparsed.includes('"');
+    for (const [index, cells] of data.entries()) {
+      if (index === errors[0]?.row) throw this.#refusal('a quoted value is not closed where its cell ends.');
+      this.#take(cells);
+      this.#line += hasQuotes ? cells.join('').split('\n').length : 1;
+    }
+    this.#unparsed = this.#unparsed.slice(meta.cursor);
+    this.#parseAtLength = 2 * this.#unparsed.length;
+  }
+
+  #take(cells: string[]): void {
+    const { names, columns } = this.#header;
+    if (cells.every((cell) => cell.trim() === '') || cells.every((cell, index) => cell === names[index])) return;
+    this.#found.index = this.#line;
+    // An unquoted decimal comma shifts every later cell, and 52,5 would be read as latitude 52 and longitude 5.
+    if (cells.length > names.length && cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+      this.#found.skip('the row has more cells than the header; put quotes round values that hold the separator');
+      return;
+    }
+    const row = new Row(cells, columns);
+    if (!this.#waiting) {
+      readRow(row, this.#found);
+      return;
+    }
+    this.#waiting.push({ row, line: this.#line });
+    if (this.#found.times.preview(row.time()) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
+  }
+
+  #release(): void {
+    for (const { row, line } of this.#waiting ?? []) {
+      this.#found.index = line;
+      readRow(row, this.#found);
+    }
+    this.#waiting = undefined;
+  }
+
+  #refusal(problem: string): Error {
+    this.#found.index = this.#line;
+    return this.#found.refusal(problem);
+  }
+}

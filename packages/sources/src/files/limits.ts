@@ -1,0 +1,24 @@
+const MIB = 1024 * 1024;
+const GIB = 1024 * MIB;
+
+/** Each is well above real use: the largest exports that people report are 4 GB. */
+export const LIMITS = {
+  fileBytes: 16 * GIB,
+  unpackedBytes: 16 * GIB,
+  /** Location files pack about 30 to 1. Deflate's own ceiling is near 1,000 to 1. */
+  packingRatio: 250,
+  archiveEntries: 100_000,
+  nesting: 64,
+  /** One CSV row, JSON record or XML value: whatever must be held whole. */
+  valueCharacters: 32 * MIB,
+  /** A KML track lists its times apart from its positions, so it is held whole. */
+  trackPoints: 1_000_000,
+  places: 100_000,
+};
+
+export function sizeText(bytes: number): string {
+  return bytes >= GIB ? `${bytes / GIB} GiB` : `${bytes / MIB} MiB`;
+}
+
+export const TOO_LONG = `a single value or record is longer than the limit of ${sizeText(LIMITS.valueCharacters)}.`;
+export const TOO_DEEP = `it is nested deeper than the limit of ${LIMITS.nesting} levels.`;

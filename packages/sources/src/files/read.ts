@@ -1,0 +1,51 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { getSystemErrorMap } from 'node:util';
+import type { PlaceDraft } from '@sojourn/core/place';
+import { InputError } from '@sojourn/runtime/errors';
+import { readContent } from './content.ts';
+import { type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';
+import { LIMITS, sizeText } from './limits.ts';
+
+export type { FileFix, FileKind, ReadOptions, Skip } from './findings.ts';
+
+export interface FileBatch {
+  fixes: FileFix[];
+  places: PlaceDraft[];
+  /** Totals so far: the last batch has them all. */
+  skipped: Skip[];
+  bytesRead: number;
+  /** 0 for a pipe. */
+  totalBytes: number;
+}
+
+/**
+ * Streams the fixes and places of any supported file, in the file's own order, as at least one batch.
+ * A fault throws an `InputError` that starts with `name`, possibly after earlier batches were yielded.
+ */
+export async function* readFile(path: string, options: ReadOptions = {}, name = path): AsyncGenerator<FileBatch> {
+  const found = new Findings(options);
+  let file: FileHandle | undefined;
+  try {
+    file = await open(path);
+    const { size: totalBytes } = await file.stat();
+    if (totalBytes > LIMITS.fileBytes) {
+      throw new InputError(`the file is larger than the limit of ${sizeText(LIMITS.fileBytes)}.`);
+    }
+    const bytes = file.createReadStream();
+    for await (const _ of readContent(bytes, found, options.encoding)) {
+      yield { ...found.take(), bytesRead: bytes.bytesRead, totalBytes };
+    }
+    yield { ...found.take(), bytesRead: bytes.bytesRead, totalBytes };
+  } catch (error) {
+    throw explained(error, name);
+  } finally {
+    await file?.close();
+  }
+}
+
+function explained(error: unknown, name: string): unknown {
+  if (error instanceof InputError) return new InputError(`${name}: ${error.message}`, { field: error.field });
+  const { syscall, errno = 0 } = error as NodeJS.ErrnoException;
+  if (!syscall) return error;
+  return new InputError(`${name}: cannot be read (${getSystemErrorMap().get(errno)?.[1]}).`, { cause: error });
+}

@@ -1,0 +1,120 @@
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { InputError } from '@sojourn/runtime/errors';
+import { DATE_ORDERS, type DateOrder, midnightOf, type SpeltTime, spell } from './dates.ts';
+import { isBlank, numberOf } from './numbers.ts';
+import { Zone } from './zones.ts';
+
+export interface TimeOptions {
+  /** An IANA name or an offset, for times that give neither. */
+  timeZone?: string;
+  /** For dates such as 01/02/2024, where no other date in the file settles it. */
+  dateOrder?: DateOrder;
+}
+
+type Refuse = (problem: string, field: keyof TimeOptions) => Error;
+
+const ISO_IN_UTC = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
+/** Counts from 1973 to 2100 are told apart by size: no two units overlap. */
+const EPOCH_SECONDS = { least: 1e8, most: 4.1e9 };
+/** Spreadsheets count days from the end of 1899. */
+const SPREADSHEET_DAYS = { at1970: 25_569, at2100: 73_051 };
+const ZONES_REMEMBERED = 1000;
+
+/** Reads the times of one file, which share a zone and an order of day and month. It never guesses either. */
+export class TimeReader {
+  readonly #options: TimeOptions;
+  readonly #refuse: Refuse;
+  readonly #zones = new Map<string, Zone | undefined>();
+  #orders: readonly DateOrder[];
+
+  constructor(options: TimeOptions, refuse: Refuse) {
+    this.#options = options;
+    this.#refuse = refuse;
+    this.#orders = options.dateOrder ? [options.dateOrder] : DATE_ORDERS;
+    if (options.timeZone !== undefined && !this.#zone(options.timeZone)) {
+      const problem = `"${options.timeZone}" is not a time zone. Give a name such as Europe/Berlin, or UTC, or an offset such as +02:00.`;
+      throw new InputError(problem, { field: 'timeZone' });
+    }
+  }
+
+  /** For formats that define their times as UTC, though some programs write local ones. */
+  get givenZoneOrUtc(): string {
+    return this.#options.timeZone ?? 'UTC';
+  }
+
+  /** Undefined where there is no value, and NaN where it is no time. `zone` is what the file says elsewhere. */
+  read(value: unknown, zone?: string): number | undefined {
+    if (typeof value === 'string' && ISO_IN_UTC.test(value)) return isoInUtc(value);
+    if (isBlank(value)) return undefined;
+    const spelt = typeof value === 'string' ? spell(value) : undefined;
+    if (!spelt) return this.#counted(value, zone);
+    const [day = Number.NaN, other] = this.#daysOf(spelt);
+    if (other !== undefined) {
+      const choices = this.#orders.map((order) => `--date-order ${order}`).join(' or ');
+      throw this.#refuse(
+        `"${value}" does not show whether the day or the month comes first. Give ${choices}.`,
+        'dateOrder',
+      );
+    }
+    if (Number.isNaN(day) && spelt.days.size > 0) {
+      const source = this.#options.dateOrder ? '--date-order' : 'earlier dates';
+      throw this.#refuse(`"${value}" does not fit the order of day and month set by ${source}.`, 'dateOrder');
+    }
+    return Number.isNaN(day) ? day : this.#instantOf(day + spelt.sinceMidnight, spelt.zone || zone, value);
+  }
+
+  /** Learns from a time that is yet to be read. Returns whether it shows the file's order of day and month. */
+  preview(value: unknown): boolean {
+    const spelt = typeof value === 'string' ? spell(value) : undefined;
+    if (!spelt) return typeof value === 'string' && !Number.isNaN(numberOf(value) ?? Number.NaN);
+    this.#daysOf(spelt);
+    return !spelt.isOrderOpen || this.#orders.length === 1;
+  }
+
+  #daysOf({ days, isOrderOpen }: SpeltTime): (number | undefined)[] {
+    if (!isOrderOpen) return [...days.values()];
+    const orders = this.#orders.filter((order) => days.has(order));
+    if (orders.length > 0) this.#orders = orders;
+    return [...new Set(orders.map((order) => days.get(order)))];
+  }
+
+  #counted(value: unknown, zone: string | undefined): number {
+    if (typeof value === 'string' && /^\d[.,]\d{1,6}e\+?\d+$/i.test(value)) {
+      throw this.#refuse(`"${value}" is a time that a spreadsheet has rounded. Use the original file.`, 'timeZone');
+    }
+    const count = numberOf(value) ?? Number.NaN;
+    if (count > SPREADSHEET_DAYS.at1970 && count < SPREADSHEET_DAYS.at2100 && !Number.isInteger(count)) {
+      const seconds = Math.round(((count - SPREADSHEET_DAYS.at1970) * DAY) / SECOND);
+      return this.#instantOf(seconds * SECOND, zone, value);
+    }
+    for (const perSecond of [1, 1e3, 1e6, 1e9]) {
+      const seconds = count / perSecond;
+      if (seconds >= EPOCH_SECONDS.least && seconds < EPOCH_SECONDS.most) return Math.round(seconds * SECOND);
+    }
+    return Number.NaN;
+  }
+
+  #instantOf(wallClock: number, stated: string | undefined, value: unknown): number {
+    const zone = this.#zone(stated) ?? this.#zone(this.#options.timeZone);
+    if (zone) return zone.instantOf(wallClock);
+    const cause = stated ? 'has a time zone that is unknown or could mean several' : 'has no time zone';
+    throw this.#refuse(`"${value}" ${cause}. Give one with --time-zone, such as Europe/Berlin or UTC.`, 'timeZone');
+  }
+
+  #zone(name: string | undefined): Zone | undefined {
+    if (name === undefined) return undefined;
+    if (!this.#zones.has(name)) {
+      if (this.#zones.size >= ZONES_REMEMBERED) this.#zones.clear();
+      this.#zones.set(name, Zone.named(name));
+    }
+    return this.#zones.get(name);
+  }
+}
+
+/** Nearly every time is spelt this way. `Date.parse` is slower, and takes 30 February for a day in March. */
+function isoInUtc(text: string): number {
+  const pair = (at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+  const milliseconds = text.length > 20 ? pair(20) * 10 + text.charCodeAt(22) - 48 : 0;
+  const midnight = midnightOf(pair(0) * 100 + pair(2), pair(5), pair(8));
+  return midnight + pair(11) * HOUR + pair(14) * MINUTE + pair(17) * SECOND + milliseconds;
+}

@@ -1,0 +1,55 @@
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+
+/** Milliseconds ahead of UTC at an instant. */
+type OffsetAt = (time: number) => number;
+
+/** Reads `Z`, `UTC`, `+02:00`, `-0700` and `GMT+2`. */
+export function fixedOffsetOf(text: string): number | undefined {
+  const match = /^(?:z|utc?|gmt|(?:utc|gmt)? ?([+−-])([01]?\d)(?::?([0-5]\d))?(?::(\d\d))?)$/i.exec(text);
+  if (!match) return undefined;
+  const [, sign, hours = 0, minutes = 0, seconds = 0] = match;
+  return (sign === '+' ? 1 : -1) * (+hours * HOUR + +minutes * MINUTE + +seconds * SECOND);
+}
+
+/** The IANA name in its usual spelling. Abbreviations are refused: IST and CST each name several zones. */
+export function zoneNameOf(text: string): string | undefined {
+  if (!text.includes('/')) return /^(utc|gmt)$/i.test(text) ? 'UTC' : undefined;
+  try {
+    const { timeZone } = new Intl.DateTimeFormat('en', { timeZone: text }).resolvedOptions();
+    return timeZone.toLowerCase() === text.toLowerCase() ? timeZone : text;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Turns wall-clock times into instants, asking the slow zone database about each day only once. */
+export class Zone {
+  readonly #offsetAt: OffsetAt;
+  #day = Number.NaN;
+  #offsets = [0, 0];
+  #previous = Number.NEGATIVE_INFINITY;
+
+  static named(text: string): Zone | undefined {
+    const fixed = fixedOffsetOf(text);
+    if (fixed !== undefined) return new Zone(() => fixed);
+    if (!zoneNameOf(text)) return undefined;
+    const format = new Intl.DateTimeFormat('en', { timeZone: text, timeZoneName: 'longOffset' });
+    return new Zone((time) => fixedOffsetOf(format.format(time).split(' ').at(-1) ?? '') ?? Number.NaN);
+  }
+
+  private constructor(offsetAt: OffsetAt) {
+    this.#offsetAt = offsetAt;
+  }
+
+  /** When clocks go back, an hour comes twice: a file in time order is in the second once its times step back. */
+  instantOf(wallClock: number): number {
+    const day = wallClock - (wallClock % DAY);
+    if (day !== this.#day) this.#offsets = [this.#offsetAt(day - DAY), this.#offsetAt(day + 2 * DAY)];
+    this.#day = day;
+    const [before = 0, after = 0] = this.#offsets;
+    if (before === after) return wallClock - before;
+    const real = [wallClock - before, wallClock - after].filter((time) => time + this.#offsetAt(time) === wallClock);
+    this.#previous = real.find((time) => time >= this.#previous) ?? real[0] ?? wallClock - before;
+    return this.#previous;
+  }
+}

@@ -1,0 +1,11 @@
+import type { Config } from '@sojourn/runtime/config';
+import type { Queue } from './port.ts';
+import { type QueueSettings, readQueueSettings } from './settings.ts';
+
+export async function openQueue(
+  { backend, env }: Config,
+  settings: QueueSettings = readQueueSettings(env),
+): Promise<Queue> {
+  if (backend.kind === 'scaled') throw new Error('This build has no JetStream adapter.');
+  return (await import('./sqlite/queue.ts')).SqliteQueue.open(backend.dataDir, settings);
+}

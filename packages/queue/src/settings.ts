@@ -1,0 +1,64 @@
+import { InputError } from '@sojourn/runtime/errors';
+import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
+import { MAX_BODY_BYTES, type OutgoingMessage, type QueueName } from './port.ts';
+
+const SETTINGS = {
+  // A partition has one reader, so this is also the most processors that can work at once.
+  SOJOURN_PARTITIONS: wholeNumberSetting(1, 1024).default(64),
+  SOJOURN_QUEUE_MAX_MB: wholeNumberSetting(1, 1_000_000).default(512),
+  SOJOURN_LOG_HOURS: wholeNumberSetting(1, 8760).default(72),
+  SOJOURN_NATS_REPLICAS: wholeNumberSetting(1, 5).optional(),
+};
+
+/** Short enough that a killed worker's messages are taken again well within 30 s. */
+export const LEASE_MS = 15_000;
+/** A batch stops growing once it holds this much. */
+export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
+export const FORMAT_VERSION = 1;
+
+export interface QueueSettings {
+  /** Used only when the queue is created. */
+  partitions: number;
+  /** For each queue. */
+  maxBytes: number;
+  retentionMs: number;
+  /** Unset means one for a new stream, and no change to an existing one. */
+  replicas: number | undefined;
+  leaseMs: number;
+}
+
+export function readQueueSettings(env: Environment): QueueSettings {
+  const settings = readSettings(SETTINGS, env);
+  return {
+    partitions: settings.SOJOURN_PARTITIONS,
+    maxBytes: settings.SOJOURN_QUEUE_MAX_MB * 1024 * 1024,
+    retentionMs: settings.SOJOURN_LOG_HOURS * 3_600_000,
+    replicas: settings.SOJOURN_NATS_REPLICAS,
+    leaseMs: LEASE_MS,
+  };
+}
+
+export function refuseNewerFormat(found: number): void {
+  if (found <= FORMAT_VERSION) return;
+  throw new InputError(
+    `This queue has format ${found}, and this Sojourn reads formats up to ${FORMAT_VERSION}. Upgrade Sojourn.`,
+  );
+}
+
+export function fullMessage(queue: QueueName): string {
+  return `The ${queue} queue is full. Let the workers catch up, or raise SOJOURN_QUEUE_MAX_MB.`;
+}
+
+/** A message that no consumer could ever get is the caller's fault, and must not pass for an outage. */
+export function checkMessages(target: QueueName | 'log', messages: OutgoingMessage[], partitions: number): void {
+  const count = target === 'inputs' || target === 'log' ? partitions : 1;
+  for (const { partition, body } of messages) {
+    if (!Number.isInteger(partition) || partition < 0 || partition >= count) {
+      throw new RangeError(`There is no partition ${partition} in ${target}.`);
+    }
+    // No UTF-16 unit takes more than three bytes, so most bodies need no measuring.
+    if (body.length * 3 > MAX_BODY_BYTES && Buffer.byteLength(body) > MAX_BODY_BYTES) {
+      throw new RangeError(`A message for ${target} is larger than ${MAX_BODY_BYTES} bytes.`);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { newId } from '@sojourn/runtime/tokens';
+import type { SqliteDatabase } from '@sojourn/sqlite/database';
+import type { Bell } from '../bell.ts';
+import type { Consumer, Message, PartitionConsumer, QueueName, SharedQueueName } from '../port.ts';
+import { batchOf, MESSAGE_COLUMNS, type MessageRow, messageOfRow } from './schema.ts';
+
+// No bell rings for a lease that runs out.
+const RECHECK_MS = 1000;
+const LISTED = 'IN (SELECT value FROM json_each(?))';
+
+function sequencesOf(messages: Message[]): string {
+  return JSON.stringify(messages.map(({ sequence }) => sequence));
+}
+
+async function remove(db: SqliteDatabase, queue: QueueName, messages: Message[]): Promise<void> {
+  await db.write([{ sql: `DELETE FROM ${queue} WHERE sequence ${LISTED}`, params: [sequencesOf(messages)] }]);
+}
+
+async function waitForWork(bell: Bell, signal: AbortSignal, look: () => Promise<Message[]>): Promise<Message[]> {
+  while (!signal.aborted) {
+    const seen = bell.rings;
+    const messages = await look();
+    if (messages.length > 0) return messages;
+    await bell.wait(seen, signal, RECHECK_MS);
+  }
+  return [];
+}
+
+export function sharedConsumer(db: SqliteDatabase, queue: SharedQueueName, bell: Bell, leaseMs: number): Consumer {
+  const holder = newId();
+  // SQLite's own clock is read once the write lock is held, so waiting for the lock does not shorten a lease.
+  const now = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+  const claim = `UPDATE ${queue} SET holder = ?, leased_until = ${now} + ?
+    WHERE sequence IN (${batchOf(queue, `leased_until <= ${now}`)}) RETURNING ${MESSAGE_COLUMNS}`;
+  return {
+    take: (max, signal) =>
+      waitForWork(bell, signal, async () => {
+        const [rows] = await db.write([{ sql: claim, params: [holder, leaseMs, max] }]);
+        return (rows as MessageRow[]).map(messageOfRow).sort((a, b) => a.sequence - b.sequence);
+      }),
+    ack: (messages) => remove(db, queue, messages),
+    async extend(messages) {
+      const sql = `UPDATE ${queue} SET leased_until = ${now} + ? WHERE holder = ? AND sequence ${LISTED}`;
+      await db.write([{ sql, params: [leaseMs, holder, sequencesOf(messages)] }]);
+    },
+    async close() {
+      await db.write([
+        { sql: `UPDATE ${queue} SET holder = NULL, leased_until = 0 WHERE holder = ?`, params: [holder] },
+      ]);
+      bell.ring();
+    },
+  };
+}
+
+/**
+ * The caller's lease on a partition covers its messages, so taking is a plain read that costs no commit. A new owner
+ * reads from the oldest row, which is where its predecessor's unacked messages are.
+ */
+export function partitionConsumer(db: SqliteDatabase, bell: Bell): PartitionConsumer {
+  const select = `SELECT ${MESSAGE_COLUMNS} FROM inputs
+    WHERE sequence IN (${batchOf('inputs', `sequence > ? AND part ${LISTED} AND sequence NOT ${LISTED}`)})
+    ORDER BY sequence`;
+  const inHand = new Map<number, Message>();
+  let reading = { partitions: '[]', after: 0 };
+
+  async function look(max: number): Promise<Message[]> {
+    const asked = reading;
+    const [[newest], rows] = await Promise.all([
+      db.read<[number]>('SELECT coalesce(max(sequence), 0) FROM inputs'),
+      db.read<MessageRow>(select, [asked.after, asked.partitions, JSON.stringify([...inHand.keys()]), max]),
+    ]);
+    if (asked !== reading) return look(max);
+    const messages = rows.map(messageOfRow);
+    // With nothing to take, it still moves on, so that other owners' backlogs are passed over only once.
+    reading = { ...asked, after: messages.at(-1)?.sequence ?? Math.max(asked.after, newest?.[0] ?? 0) };
+    for (const message of messages) inHand.set(message.sequence, message);
+    return messages;
+  }
+
+  async function assign(partitions: number[]): Promise<void> {
+    for (const { sequence, partition } of inHand.values()) if (!partitions.includes(partition)) inHand.delete(sequence);
+    reading = { partitions: JSON.stringify(partitions), after: 0 };
+    bell.ring();
+  }
+
+  return {
+    assign,
+    take: (max, signal) => waitForWork(bell, signal, () => look(max)),
+    async ack(messages) {
+      await remove(db, 'inputs', messages);
+      for (const { sequence } of messages) inHand.delete(sequence);
+    },
+    extend: () => Promise.resolve(),
+    close: () => assign([]),
+  };
+}

@@ -1,0 +1,92 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import { SqliteDatabase } from '@sojourn/sqlite/database';
+import type {
+  Backlog,
+  Consumer,
+  OutgoingMessage,
+  PartitionConsumer,
+  Queue,
+  QueueName,
+  RetainedLog,
+  SharedQueueName,
+} from '../port.ts';
+import { checkMessages, fullMessage, type QueueSettings } from '../settings.ts';
+import { partitionConsumer, sharedConsumer } from './consumers.ts';
+import { insertsInto, retainedLog } from './log.ts';
+import { FULL_MARK, prepare } from './schema.ts';
+import { Watcher } from './watcher.ts';
+
+export class SqliteQueue implements Queue {
+  readonly partitions: number;
+  readonly log: RetainedLog;
+  readonly #db: SqliteDatabase;
+  readonly #watcher: Watcher;
+  readonly #leaseMs: number;
+
+  private constructor(db: SqliteDatabase, { partitions, retentionMs, leaseMs }: QueueSettings) {
+    this.partitions = partitions;
+    this.log = retainedLog(db, partitions, retentionMs);
+    this.#db = db;
+    this.#watcher = new Watcher(db);
+    this.#leaseMs = leaseMs;
+  }
+
+  static async open(dataDir: string, settings: QueueSettings): Promise<SqliteQueue> {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    const db = new SqliteDatabase(join(dataDir, 'queue.db'));
+    try {
+      const queue = new SqliteQueue(db, { ...settings, partitions: await prepare(db, settings) });
+      await queue.#watcher.start();
+      return queue;
+    } catch (error) {
+      await db.close();
+      throw error;
+    }
+  }
+
+  async publish(queue: QueueName, messages: OutgoingMessage[]): Promise<void> {
+    if (messages.length === 0) return;
+    checkMessages(queue, messages, this.partitions);
+    try {
+      await this.#db.write(insertsInto(queue, messages));
+    } catch (error) {
+      throw messageOf(error).includes(FULL_MARK) ? new UnavailableError(fullMessage(queue)) : error;
+    }
+    this.#watcher.bells[queue].ring();
+  }
+
+  async consume(queue: SharedQueueName): Promise<Consumer> {
+    return sharedConsumer(this.#db, queue, this.#watcher.bells[queue], this.#leaseMs);
+  }
+
+  async consumePartitions(): Promise<PartitionConsumer> {
+    return partitionConsumer(this.#db, this.#watcher.bells.inputs);
+  }
+
+  async backlog(queue: QueueName): Promise<Backlog> {
+    const oldest = `SELECT published_at FROM ${queue} ORDER BY sequence LIMIT 1`;
+    const sql = `SELECT messages, bytes, (${oldest}) FROM totals WHERE queue = ?`;
+    const [row] = await this.#db.read<[number, number, number | null]>(sql, [queue]);
+    const [messages, bytes, oldestPublishedAt] = row ?? [0, 0, null];
+    return { messages, bytes, oldestPublishedAt };
+  }
+
+  announce(topic: string, text: string): Promise<void> {
+    return this.#watcher.announce(topic, text);
+  }
+
+  listen(topic: string, listener: (text: string) => void): () => void {
+    return this.#watcher.listen(topic, listener);
+  }
+
+  async ping(): Promise<void> {
+    await this.#db.read('SELECT version FROM format');
+  }
+
+  close(): Promise<void> {
+    this.#watcher.stop();
+    return this.#db.close();
+  }
+}

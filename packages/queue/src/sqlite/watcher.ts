@@ -1,0 +1,82 @@
+import { EventEmitter } from 'node:events';
+import { newId } from '@sojourn/runtime/tokens';
+import type { SqliteDatabase } from '@sojourn/sqlite/database';
+import { Bell } from '../bell.ts';
+import { QUEUE_NAMES, type QueueName } from '../port.ts';
+
+const BUSY_POLL_MS = 15;
+const IDLE_POLL_MS = 150;
+const BUSY_FOR_MS = 3000;
+const NOTICE_LIFE_MS = 60_000;
+
+/** Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. */
+export class Watcher {
+  readonly bells: Record<QueueName, Bell> = { inputs: new Bell(), deliveries: new Bell(), polls: new Bell() };
+  readonly #db: SqliteDatabase;
+  readonly #sender = newId();
+  readonly #listeners = new EventEmitter().setMaxListeners(0);
+  #newest = new Map<string, number>();
+  #changedAt = Number.NEGATIVE_INFINITY;
+  #timer: NodeJS.Timeout | undefined;
+  #stopped = false;
+
+  constructor(db: SqliteDatabase) {
+    this.#db = db;
+  }
+
+  async start(): Promise<void> {
+    this.#newest = await this.#readNewest();
+    this.#schedule();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+  }
+
+  async announce(topic: string, text: string): Promise<void> {
+    this.#tell(topic, text);
+    const now = Date.now();
+    const oldest = 'SELECT sequence FROM notices ORDER BY sequence LIMIT 8';
+    await this.#db.write([
+      { sql: `DELETE FROM notices WHERE sequence IN (${oldest}) AND published_at < ?`, params: [now - NOTICE_LIFE_MS] },
+      { sql: 'INSERT INTO notices VALUES (NULL, ?, ?, ?, ?)', params: [now, this.#sender, topic, text] },
+    ]);
+  }
+
+  listen(topic: string, listener: (text: string) => void): () => void {
+    this.#listeners.on(`notice ${topic}`, listener);
+    return () => this.#listeners.off(`notice ${topic}`, listener);
+  }
+
+  #tell(topic: string, text: string): void {
+    this.#listeners.emit(`notice ${topic}`, text);
+  }
+
+  async #readNewest(): Promise<Map<string, number>> {
+    return new Map(await this.#db.read<[string, number]>('SELECT name, seq FROM sqlite_sequence'));
+  }
+
+  #schedule(): void {
+    if (this.#stopped) return;
+    const delayMs = performance.now() - this.#changedAt < BUSY_FOR_MS ? BUSY_POLL_MS : IDLE_POLL_MS;
+    // A failed poll is made up for by the next, and callers meet the outage in their own calls.
+    const again = (): void => this.#schedule();
+    this.#timer = setTimeout(() => this.#poll().then(again, again), delayMs);
+  }
+
+  async #poll(): Promise<void> {
+    const [before, newest] = [this.#newest, await this.#readNewest()];
+    const grew = (table: string): boolean => newest.get(table) !== before.get(table);
+    for (const queue of QUEUE_NAMES.filter(grew)) {
+      this.#changedAt = performance.now();
+      this.bells[queue].ring();
+    }
+    const sql =
+      'SELECT topic, body FROM notices WHERE sequence > ? AND sequence <= ? AND sender <> ? ORDER BY sequence';
+    const params = [before.get('notices') ?? 0, newest.get('notices') ?? 0, this.#sender];
+    const notices = grew('notices') ? await this.#db.read<[string, string]>(sql, params) : [];
+    this.#newest = newest;
+    for (const [topic, text] of notices) this.#tell(topic, text);
+  }
+}

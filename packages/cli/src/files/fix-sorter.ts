@@ -6,7 +6,7 @@ import type { Fix, Hint } from '@sojourn/core/fix';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import type { FileFix } from '@sojourn/sources/files/read';
 
-const UNNAMED_DEVICE = 'phone';
+export const UNNAMED_DEVICE = 'phone';
 /** A fix is packed as this many numbers, `received` first, with NaN for what is unknown. */
 const WIDTH = 9;
 const RUN_FIXES = 131_072;

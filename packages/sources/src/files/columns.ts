@@ -81,5 +81,9 @@ export function columnsOf(names: string[], byIndex: boolean): Columns {
     const { field, ...column } = meaning;
     columns[field] = { ...column, key: byIndex ? index : name };
   }
+  // OwnTracks and Traccar, known by their names for the time, do not give speeds in metres a second.
+  const { speed } = columns;
+  if (speed && names.includes('tst') && names.includes('vel')) speed.scale = speed.units.get('kmh') ?? 1;
+  if (speed && names.includes('fixTime') && names.includes('speed')) speed.scale = speed.units.get('knots') ?? 1;
   return columns;
 }

@@ -2,6 +2,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import { type Findings, type Format, UnknownFormatError } from './findings.ts';
 
 const OPENING_CHARACTERS = 512;
+const REC_LINE = /^\d{4}-\d\d-\d\dT[\d:]+Z[ \t]+\S+[ \t]+\{/m;
 
 /** Recognises a format by how its text opens: Takeout translates file names, and unrelated formats share them. */
 export async function* readContent(
@@ -27,6 +28,8 @@ export async function* readContent(
 
 async function formatOf(opening: string): Promise<Format> {
   if (/^(\{|\[\s*([[\]{"]|$))/.test(opening)) return (await import('./json.ts')).readJson;
+  if (opening.startsWith('<')) return (await import('./xml.ts')).readXml;
+  if (REC_LINE.test(opening)) return (await import('./formats/owntracks.ts')).readRec;
   return (await import('./formats/csv.ts')).readCsv;
 }
 
@@ -47,7 +50,8 @@ async function* decode(bytes: AsyncIterable<Uint8Array>, encoding: string): Asyn
   }
 }
 
-async function* rejoin(opening: string, rest: AsyncIterable<string>): AsyncGenerator<string> {
+/** Puts back what was taken from a stream to look at. */
+export async function* rejoin<Chunk>(opening: Chunk, rest: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   yield opening;
   yield* rest;
 }

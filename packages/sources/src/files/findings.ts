@@ -37,14 +37,15 @@ export class Findings {
   readonly kind: FileKind | undefined;
   readonly times: TimeReader;
   /** Formats keep these at the record in hand, for messages. */
-  entry = '';
   unit = 'line';
   index = 0;
+  #entry = '';
+  #skipsBeforeEntry: Skip[] = [];
   #fixes: FileFix[] = [];
   #places: PlaceDraft[] = [];
   #placeCount = 0;
   readonly #placeKeys = new Set<string>();
-  readonly #skips = new Map<string, Skip>();
+  #skips = new Map<string, Skip>();
 
   constructor(options: ReadOptions) {
     this.kind = options.kind;
@@ -60,6 +61,14 @@ export class Findings {
     const fix = { time: parsed, lat: position.lat, lon: position.lon };
     this.#fixes.push(fix);
     return fix;
+  }
+
+  /** A visit that another program found. The hints tell the detector that the silence between its ends was a stay. */
+  addStay(position: Position | undefined, start: unknown, end: unknown): void {
+    const arrival = this.addFix(position, start);
+    if (arrival) arrival.hint = 'stopped';
+    const departure = this.addFix(position, end);
+    if (departure) departure.hint = 'resumed';
   }
 
   /** Places that share a `key` are one place, and the first is kept. */
@@ -85,7 +94,7 @@ export class Findings {
     if (kind && this.kind && kind !== this.kind) return;
     const known = this.#skips.get(reason);
     if (known) known.count++;
-    else this.#skips.set(reason, { reason, count: 1, first: this.#where() });
+    else this.#skips.set(reason, { reason, count: 1, first: `${this.#entry && `${this.#entry}, `}${this.#where()}` });
   }
 
   refusal(problem: string, field?: string): InputError {
@@ -93,15 +102,37 @@ export class Findings {
   }
 
   take(): { fixes: FileFix[]; places: PlaceDraft[]; skipped: Skip[] } {
-    const skipped = Array.from(this.#skips.values(), (skip) => ({ ...skip }));
-    const taken = { fixes: this.#fixes, places: this.#places, skipped };
+    const taken = { fixes: this.#fixes, places: this.#places, skipped: this.#skipsSoFar() };
     this.#fixes = [];
     this.#places = [];
     return taken;
   }
 
+  /** Begins the next file of an archive. */
+  startEntry(name: string): void {
+    this.#entry = name;
+    this.#skipsBeforeEntry = this.#skipsSoFar();
+    this.unit = 'line';
+    this.index = 1;
+  }
+
+  /** Counts the archive's file as one skip, whatever was skipped inside it. */
+  skipEntry(): void {
+    this.#skips = new Map(this.#skipsBeforeEntry.map((skip) => [skip.reason, skip]));
+    this.startEntry(this.#entry);
+    this.skip('not a location file');
+  }
+
+  inEntry(error: InputError): InputError {
+    return new InputError(`${this.#entry}, ${error.message}`, { field: error.field });
+  }
+
+  #skipsSoFar(): Skip[] {
+    return Array.from(this.#skips.values(), (skip) => ({ ...skip }));
+  }
+
   #where(): string {
-    return `${this.entry && `${this.entry}, `}${this.unit} ${this.index}`;
+    return `${this.unit} ${this.index}`;
   }
 
   #isUsable(position: Position | undefined): position is Position {

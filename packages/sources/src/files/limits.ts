@@ -11,7 +11,7 @@ export const LIMITS = {
   nesting: 64,
   /** One CSV row, JSON record or XML value: whatever must be held whole. */
   valueCharacters: 32 * MIB,
-  /** A KML track lists its times apart from its positions, so it is held whole. */
+  /** For a KML track that lists all its times before its positions, which must then be held. */
   trackPoints: 1_000_000,
   places: 100_000,
 };

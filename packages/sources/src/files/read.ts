@@ -2,11 +2,14 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
 import type { PlaceDraft } from '@sojourn/core/place';
 import { InputError } from '@sojourn/runtime/errors';
-import { readContent } from './content.ts';
+import { readContent, rejoin } from './content.ts';
 import { type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';
 import { LIMITS, sizeText } from './limits.ts';
 
 export type { FileFix, FileKind, ReadOptions, Skip } from './findings.ts';
+
+const ZIP = Buffer.from([0x50, 0x4b, 3, 4]);
+const GZIP = Buffer.from([0x1f, 0x8b]);
 
 export interface FileBatch {
   fixes: FileFix[];
@@ -31,11 +34,21 @@ export async function* readFile(path: string, options: ReadOptions = {}, name = 
     if (totalBytes > LIMITS.fileBytes) {
       throw new InputError(`the file is larger than the limit of ${sizeText(LIMITS.fileBytes)}.`);
     }
-    const bytes = file.createReadStream();
-    for await (const _ of readContent(bytes, found, options.encoding)) {
-      yield { ...found.take(), bytesRead: bytes.bytesRead, totalBytes };
+    const { buffer, bytesRead: magicBytes } = await file.read(Buffer.alloc(ZIP.length));
+    const magic = buffer.subarray(0, magicBytes);
+    if (magic.equals(ZIP)) {
+      for await (const share of (await import('./archive.ts')).readZip(path, found, options.encoding)) {
+        yield { ...found.take(), bytesRead: Math.floor(share * totalBytes), totalBytes };
+      }
+    } else {
+      const rest = file.createReadStream();
+      const whole = rejoin(magic, rest);
+      const bytes = magic.indexOf(GZIP) === 0 ? (await import('./archive.ts')).gunzip(whole) : whole;
+      for await (const _ of readContent(bytes, found, options.encoding)) {
+        yield { ...found.take(), bytesRead: magicBytes + rest.bytesRead, totalBytes };
+      }
     }
-    yield { ...found.take(), bytesRead: bytes.bytesRead, totalBytes };
+    yield { ...found.take(), bytesRead: totalBytes, totalBytes };
   } catch (error) {
     throw explained(error, name);
   } finally {

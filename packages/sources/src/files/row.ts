@@ -54,7 +54,7 @@ export class Row {
   }
 
   /** Adds the row as a fix. GeoJSON gives the position, and for a line the time, apart from the properties. */
-  addFix(found: Findings, position = this.position(), time = this.time()): void {
+  addFix(found: Findings, position: Position | undefined, time = this.time()): void {
     const { columns } = this;
     const zone = this.#zone(columns.time ?? columns.date);
     const fix = found.addFix(position, time, zone);

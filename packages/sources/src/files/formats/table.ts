@@ -15,7 +15,7 @@ export function isPlace({ columns }: Row, found: Findings): boolean {
 /** A CSV row or a flat JSON object. */
 export function readRow(row: Row, found: Findings): void {
   if (isPlace(row, found)) addPlace(found, row, row.position());
-  else row.addFix(found);
+  else row.addFix(found, row.position());
 }
 
 /** An object such as `{"time", "lat", "lon"}`, which is also what `sojourn convert --json` prints. */

@@ -1,0 +1,41 @@
+import type { Position } from '@sojourn/core/fix';
+import { MINUTE } from '@sojourn/core/time';
+import type { Findings } from '../findings.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
+import { accuracyOf, numberOf, speedOf } from '../values/numbers.ts';
+import { positionOfPair } from '../values/positions.ts';
+
+/** The Timeline that Google Maps exports on the phone: Timeline.json on Android, location-history.json on iOS. */
+export function readGoogleTimeline(record: JsonObject, found: Findings): boolean {
+  const { startTime, endTime, visit, activity, timelinePath, position, placeLocation } = record;
+  if (isObject(visit)) {
+    found.addStay(locate(objectOf(visit.topCandidate).placeLocation), startTime, endTime);
+  } else if (isObject(activity) && startTime !== undefined) {
+    found.addFix(locate(activity.start), startTime);
+    found.addFix(locate(activity.end), endTime);
+  } else if (isObject(position) && (position.LatLng ?? position.latLng) !== undefined) {
+    const fix = found.addFix(locate(position), position.timestamp);
+    if (fix) {
+      fix.accuracy = accuracyOf(position.accuracyMeters);
+      fix.speed = speedOf(position.speedMetersPerSecond);
+    }
+  } else if (placeLocation !== undefined) {
+    const label = textOf(record.label);
+    found.addPlace(locate(placeLocation), { name: label.slice(0, 1) + label.slice(1).toLowerCase() });
+  } else if (!Array.isArray(timelinePath)) return false;
+  for (const point of listOf(timelinePath).map(objectOf)) {
+    found.addFix(locate(point.point), point.time ?? offsetTime(startTime, point, found));
+  }
+  return true;
+}
+
+/** Android wraps most positions in an object; iOS gives the text alone. */
+function locate(value: unknown): Position | undefined {
+  return positionOfPair(isObject(value) ? (value.latLng ?? value.LatLng) : value);
+}
+
+function offsetTime(startTime: unknown, point: JsonObject, found: Findings): number | undefined {
+  const start = found.times.read(startTime);
+  const minutes = numberOf(point.durationMinutesOffsetFromStartTime);
+  return start === undefined || minutes === undefined ? undefined : start + minutes * MINUTE;
+}

@@ -123,14 +123,15 @@ export class Store {
   }
 
   /** One owner's rows in a range, a page at a time. */
-  async *pages<T>(table: Table<T>, owner: string, query: Omit<ListQuery, 'limit'> = {}): AsyncGenerator<Row<T>[]> {
+  async *pages<T>(table: Table<T>, owner: string, query: Partial<ListQuery> = {}): AsyncGenerator<Row<T>[]> {
+    const { limit = PAGE_ROWS } = query;
     for (let { after } = query; ; ) {
-      const rows = await this.list(table, owner, { ...query, after, limit: PAGE_ROWS });
+      const rows = await this.list(table, owner, { ...query, after, limit });
       const last = rows.at(-1);
       if (!last) return;
       after = positionOf(table, last, query.order);
       yield rows;
-      if (rows.length < PAGE_ROWS) return;
+      if (rows.length < limit) return;
     }
   }
 

@@ -1,0 +1,34 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import type { Config } from '@sojourn/runtime/config';
+import { InputError, messageOf } from '@sojourn/runtime/errors';
+
+// Above the minute that proxies usually keep a connection, so that they never reuse one that is being closed.
+const KEEP_ALIVE_MS = 75_000;
+// A history export of several gigabytes takes this long over a slow line.
+const LONGEST_REQUEST_MS = 2 * 60 * 60 * 1000;
+const IDLE_CHECK_MS = 50;
+const LONGEST_DRAIN_MS = 5000;
+
+function explain(error: NodeJS.ErrnoException, { host, port }: Config): string {
+  if (error.code === 'EADDRINUSE') return `Port ${port} is in use. Stop what holds it, or set PORT to another.`;
+  if (error.code === 'EACCES') return `This user may not listen on port ${port}. Set PORT to 1024 or above.`;
+  return `Cannot listen on HOST ${host}: ${messageOf(error)}.`;
+}
+
+export async function listen(config: Config, listener: RequestListener): Promise<Server> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: LONGEST_REQUEST_MS }, listener);
+  await once(server.listen(config.port, config.host), 'listening').catch((error) => {
+    throw new InputError(explain(error, config));
+  });
+  return server;
+}
+
+/** Takes no new connection, and lets the requests in hand finish. */
+export async function drain(server: Server): Promise<void> {
+  const closingIdle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
+  const cuttingOff = setTimeout(() => server.closeAllConnections(), LONGEST_DRAIN_MS);
+  await new Promise((done) => server.close(done));
+  clearInterval(closingIdle);
+  clearTimeout(cuttingOff);
+}

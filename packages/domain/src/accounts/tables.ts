@@ -1,0 +1,3 @@
+import type { AnyTable } from '@sojourn/store/table';
+
+export const accountTables: AnyTable[] = [];

@@ -1,0 +1,82 @@
+import type { KeptFix } from '@sojourn/core/decision';
+import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
+import { groupBy } from '@sojourn/runtime/collections';
+import { derivedId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { sortableTime } from '@sojourn/store/table';
+import { tracks } from '../tracking/tables.ts';
+import { ONLY, type User } from '../users/tables.ts';
+import { type PackedFix, unpackFix } from './packed-fix.ts';
+import { fixChunks, retained } from './tables.ts';
+
+function hourOf(time: number): number {
+  return Math.floor(time / HOUR) * HOUR;
+}
+
+function chunksCovering({ from, to }: TimeRange): { from: string; to: string } {
+  return { from: sortableTime(hourOf(from)), to: sortableTime(hourOf(to) + HOUR) };
+}
+
+export function isWithin(time: number, { from, to }: TimeRange): boolean {
+  return time >= from && time < to;
+}
+
+/** The part of `range` that the user still keeps. Removal lags, so every reader narrows its range with this. */
+export function keptPart({ from, to }: TimeRange, { historyDays }: User, now: number): TimeRange {
+  return { from: historyDays === 0 ? to : Math.max(from, now - historyDays * DAY), to };
+}
+
+/** Safe to repeat: a chunk's id comes from what it holds. */
+export async function writeFixChunks(store: Store, user: User, fixes: PackedFix[]): Promise<void> {
+  const changes = [...groupBy(fixes, ([time]) => hourOf(time))].map(([hour, inHour]) => ({
+    owner: user.id,
+    id: `${sortableTime(hour)}.${derivedId(inHour.join()).slice(0, 12)}`,
+    expect: 'absent' as const,
+    value: { ...retained(hour + HOUR, user.historyDays), fixes: inHour },
+  }));
+  await store.write(fixChunks, changes);
+}
+
+/**
+ * The kept fixes of a range in order of time, each once, in batches of whole hours. `tail` is the newest ones, which
+ * still lie in the user's track; it must have been read before this call, or a fix being moved could be missed.
+ */
+export async function* keptFixBatches(
+  store: Store,
+  user: User,
+  wanted: TimeRange,
+  tail?: PackedFix[],
+): AsyncGenerator<KeptFix[]> {
+  const range = keptPart(wanted, user, Date.now());
+  let waiting = tail ?? (await store.get(tracks, user.id, ONLY))?.tail ?? [];
+  const takeBefore = (end: number): KeptFix[] => {
+    const ready = waiting.filter(([time]) => time < end && isWithin(time, range));
+    waiting = waiting.filter(([time]) => time >= end);
+    const distinct = new Map(ready.map((fix) => [`${fix[0]} ${fix[2]}`, fix]));
+    return [...distinct.values()].map(unpackFix).sort((a, b) => a.time - b.time || a.received - b.received);
+  };
+  for await (const chunks of store.pages(fixChunks, user.id, chunksCovering(range))) {
+    waiting = waiting.concat(chunks.flatMap(({ value }) => value.fixes));
+    // The next page may hold more of this page's last hour.
+    yield takeBefore(Number.parseInt(chunks.at(-1)?.id ?? '', 10));
+  }
+  yield takeBefore(Number.POSITIVE_INFINITY);
+}
+
+export async function readKeptFixes(store: Store, user: User, range: TimeRange, tail?: PackedFix[]): Promise<KeptFix[]> {
+  const batches: KeptFix[][] = [];
+  for await (const batch of keptFixBatches(store, user, range, tail)) batches.push(batch);
+  return batches.flat();
+}
+
+/** Removes from the stored chunks every fix of the range. */
+export async function eraseFixChunks(store: Store, userId: string, range: TimeRange): Promise<void> {
+  for await (const chunks of store.pages(fixChunks, userId, chunksCovering(range))) {
+    const erase = (id: string): Promise<unknown> =>
+      store.update(fixChunks, userId, id, (chunk) => {
+        const fixes = chunk?.fixes.filter(([time]) => !isWithin(time, range)) ?? [];
+        return chunk && fixes.length > 0 ? { ...chunk, fixes } : null;
+      });
+    await Promise.all(chunks.map(({ id }) => erase(id)));
+  }
+}

@@ -1,0 +1,32 @@
+import type { NearMiss, Stay } from '@sojourn/core/decision';
+import { DAY } from '@sojourn/core/time';
+import type { AnyTable, Table } from '@sojourn/store/table';
+import type { PackedFix } from './packed-fix.ts';
+
+/** A row that lives for the user's `historyDays`. */
+export interface Retained {
+  /** The time that its age is counted from. */
+  keptFrom: number;
+  expiresAt: number;
+}
+
+export function retained(keptFrom: number, historyDays: number): Retained {
+  return { keptFrom, expiresAt: keptFrom + historyDays * DAY };
+}
+
+/** Some fixes of one hour. Its id starts with that hour. */
+export const fixChunks: Table<Retained & { fixes: PackedFix[] }> = {
+  name: 'fix_chunks',
+  expiresAt: (chunk) => chunk.expiresAt,
+};
+
+export const nearMisses: Table<Retained & NearMiss> = {
+  name: 'near_misses',
+  orders: { start: (nearMiss) => nearMiss.from },
+  expiresAt: (nearMiss) => nearMiss.expiresAt,
+};
+
+/** Stops at no place, from which places are suggested. The id is the sortable time of the start. */
+export const stays: Table<Retained & Stay> = { name: 'stays', expiresAt: (stay) => stay.expiresAt };
+
+export const historyTables: AnyTable[] = [fixChunks, nearMisses, stays];

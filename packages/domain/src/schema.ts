@@ -1,0 +1,36 @@
+import type { Schema } from '@sojourn/store/format';
+import type { Table } from '@sojourn/store/table';
+import { accountTables } from './accounts/tables.ts';
+import { deliveryTables } from './deliveries/tables.ts';
+import { deviceTables } from './devices/tables.ts';
+import { historyTables } from './history/tables.ts';
+import { importTables } from './imports/tables.ts';
+import { operationTables } from './operations/tables.ts';
+import { places } from './places/tables.ts';
+import { pollingTables } from './polling/tables.ts';
+import { tracks } from './tracking/tables.ts';
+import { userTables } from './users/tables.ts';
+import { visits } from './visits/tables.ts';
+import { workerTables } from './workers/tables.ts';
+
+export const installation: Table<{ fingerprint: string }> = { name: 'installation' };
+
+/** Backups and account deletion work from this list, so every table must be in it. */
+export const schema: Schema = {
+  tables: [
+    installation,
+    ...userTables,
+    ...accountTables,
+    places,
+    ...deviceTables,
+    ...pollingTables,
+    tracks,
+    visits,
+    ...historyTables,
+    ...deliveryTables,
+    ...importTables,
+    ...workerTables,
+    ...operationTables,
+  ],
+  migrations: [],
+};

@@ -1,0 +1,58 @@
+import type { Fix } from '@sojourn/core/fix';
+import type { TimeRange } from '@sojourn/core/time';
+import { MAX_BODY_BYTES, type OutgoingMessage } from '@sojourn/queue/port';
+import { groupBy } from '@sojourn/runtime/collections';
+import { gathered } from '@sojourn/runtime/gather';
+import { type PackedFix, packFix } from '../history/packed-fix.ts';
+import { type Platform, perPlatform } from '../platform.ts';
+
+export type Command =
+  /** `timer` says that the decision's own timer is due; without it, the track is only tidied. */
+  | { kind: 'wake'; at: number; timer: boolean }
+  | { kind: 'erase'; range: TimeRange }
+  | { kind: 'trial'; id: string; placeId: string; fixes: PackedFix[] };
+
+/** One thing for the processor to do, in its turn among that user's others. */
+export type QueuedInput = [userId: string, input: PackedFix | Command];
+
+const MAX_INPUTS_A_PUBLISH = 5000;
+
+/** FNV-1a. Stored tracks and queued messages depend on it never changing. */
+export function partitionOf(userId: string, partitions: number): number {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < userId.length; i++) hash = Math.imul(hash ^ userId.charCodeAt(i), 0x01000193);
+  return (hash >>> 0) % partitions;
+}
+
+function bodiesOf(items: unknown[]): string[] {
+  const body = JSON.stringify(items);
+  if (items.length === 1 || Buffer.byteLength(body) <= MAX_BODY_BYTES) return [body];
+  const half = items.length >> 1;
+  return [...bodiesOf(items.slice(0, half)), ...bodiesOf(items.slice(half))];
+}
+
+/** Packs items that start with a user's id into as few messages as hold one partition each, keeping their order. */
+export function messagesByPartition(items: [string, ...unknown[]][], partitions: number): OutgoingMessage[] {
+  return [...groupBy(items, ([userId]) => partitionOf(userId, partitions))].flatMap(([partition, group]) =>
+    bodiesOf(group).map((body) => ({ partition, body })),
+  );
+}
+
+const publisherOf = perPlatform(({ queue }) =>
+  gathered<QueuedInput, never>(async (inputs) => {
+    await queue.publish('inputs', messagesByPartition(inputs, queue.partitions));
+    return [];
+  }, MAX_INPUTS_A_PUBLISH),
+);
+
+/** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */
+export async function publishInputs(platform: Platform, inputs: QueuedInput[]): Promise<void> {
+  await publisherOf(platform)(inputs);
+}
+
+export function publishFixes(platform: Platform, userId: string, fixes: Fix[]): Promise<void> {
+  return publishInputs(
+    platform,
+    fixes.map((fix) => [userId, packFix(fix)]),
+  );
+}

@@ -1,0 +1,53 @@
+import type { TrackState } from '@sojourn/core/decide';
+import type { Departure, NearMiss, SetAsideReason, Stay } from '@sojourn/core/decision';
+import { HOUR, SECOND } from '@sojourn/core/time';
+import type { Table } from '@sojourn/store/table';
+import type { PackedFix } from '../history/packed-fix.ts';
+import type { VisitRecord } from '../visits/tables.ts';
+
+/** Something decided, whose effects on other tables are still to be written. Each is safe to apply twice. */
+export type OutboxEntry =
+  | { kind: 'visit'; visit: VisitRecord }
+  | { kind: 'confirmation'; visitId: string; number: number; at: number }
+  | ({ kind: 'departure' } & Departure)
+  | { kind: 'near-miss'; nearMiss: NearMiss }
+  | { kind: 'stay'; stay: Stay }
+  | { kind: 'wrong-clock'; device: string; at: number };
+
+/** One user's row in the processor: all that must change together with a fix, so that one write commits it. */
+export interface Track {
+  partition: number;
+  state: TrackState;
+  /** The decision's next wake-up, and when it was set. */
+  timer?: { wakeAt: number; setAt: number };
+  lastNumber: number;
+  outbox?: { since: number; entries: OutboxEntry[] };
+  /** The newest kept fixes. They move to chunks together, so that history costs no write of its own for each fix. */
+  tail: PackedFix[];
+  /** When the state was last copied to the retained log. */
+  checkpointAt: number;
+  /** By device. */
+  setAside?: Record<string, { lastAt: number; counts: Partial<Record<SetAsideReason, number>> }>;
+}
+
+/** An outbox this old was left by a crash. */
+const STRANDED_AFTER_MS = 10 * SECOND;
+/** Only chunks expire, so a quiet phone's last fixes must not stay in the tail. */
+const TAIL_KEPT_MS = HOUR;
+
+/** When the outbox or the tail must be written out, even if no fix comes. */
+export function tidyAt({ outbox, tail: [oldest] }: Track): number {
+  return Math.min(
+    outbox ? outbox.since + STRANDED_AFTER_MS : Number.POSITIVE_INFINITY,
+    oldest ? oldest[0] + oldest[1] + TAIL_KEPT_MS : Number.POSITIVE_INFINITY,
+  );
+}
+
+export const tracks: Table<Track> = {
+  name: 'tracks',
+  lane: (track) => track.partition,
+  dueAt: (track) => {
+    const dueAt = Math.min(tidyAt(track), track.timer?.wakeAt ?? Number.POSITIVE_INFINITY);
+    return Number.isFinite(dueAt) ? dueAt : null;
+  },
+};

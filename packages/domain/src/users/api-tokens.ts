@@ -1,0 +1,22 @@
+import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { type ApiToken, apiTokens, type User } from './tables.ts';
+import { getUser } from './users.ts';
+
+/** A token names its own row, so finding it needs no index across users. */
+const TOKEN = /^sj_([0-9a-f]{20})_([0-9a-f]{20})_([\w-]+)$/;
+
+/** The token itself is given only here: what is stored is its hash. */
+export async function createApiToken(store: Store, userId: string, name: string): Promise<ApiToken & { token: string }> {
+  const secret = newSecret();
+  const stored: ApiToken = { id: newId(), name, secretHash: hashSecret(secret), createdAt: Date.now() };
+  await store.insert(apiTokens, userId, stored.id, stored);
+  return { ...stored, token: `sj_${userId}_${stored.id}_${secret}` };
+}
+
+export async function userOfApiToken(store: Store, token: string): Promise<User | undefined> {
+  const [, userId, tokenId, secret] = TOKEN.exec(token) ?? [];
+  if (!userId || !tokenId || !secret) return undefined;
+  const [stored, user] = await Promise.all([store.get(apiTokens, userId, tokenId), getUser(store, userId)]);
+  return stored && secretMatches(secret, stored.secretHash) ? user : undefined;
+}

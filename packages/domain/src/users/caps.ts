@@ -1,0 +1,21 @@
+import { ConflictError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import type { AnyTable } from '@sojourn/store/table';
+import type { Caps, User } from './tables.ts';
+
+const DEFAULT_CAPS: Caps = { places: 10_000, devices: 50, destinations: 50, historyDays: 3650 };
+
+export function capsOf(user: User): Caps {
+  return { ...DEFAULT_CAPS, ...user.caps };
+}
+
+/** Call before adding rows. Requests that race can pass a cap by a few, which does no harm. */
+export async function requireRoom(
+  store: Store,
+  user: User,
+  { what, table, adding = 1 }: { what: keyof Caps; table: AnyTable; adding?: number },
+): Promise<void> {
+  const cap = capsOf(user)[what];
+  if ((await store.count(table, user.id)) + adding <= cap) return;
+  throw new ConflictError(`An account can hold ${cap} ${what}. Delete some, or ask the operator for more.`);
+}

@@ -1,0 +1,30 @@
+import type { Pause } from '@sojourn/core/rules';
+import { DAY } from '@sojourn/core/time';
+import type { Store } from '@sojourn/store/store';
+import type { User } from './tables.ts';
+import { changeUser } from './users.ts';
+
+/** Longer than any phone holds a backlog. */
+const REMEMBERED_MS = 90 * DAY;
+const MOST_REMEMBERED = 500;
+
+export function currentPause({ pauses }: User, now: number): Pause | undefined {
+  return pauses.find(({ from, to }) => from <= now && (to === null || to > now));
+}
+
+function endedAt(pauses: Pause[], now: number): Pause[] {
+  return pauses
+    .map((pause) => ({ ...pause, to: Math.min(pause.to ?? now, now) }))
+    .filter(({ from, to }) => to > from && to > now - REMEMBERED_MS)
+    .slice(-MOST_REMEMBERED);
+}
+
+/** Starts a pause now, in place of any that is running. */
+export function pauseUser(store: Store, userId: string, { to, record }: Omit<Pause, 'from'>): Promise<User> {
+  const from = Date.now();
+  return changeUser(store, userId, (user) => ({ ...user, pauses: [...endedAt(user.pauses, from), { from, to, record }] }));
+}
+
+export function resumeUser(store: Store, userId: string): Promise<User> {
+  return changeUser(store, userId, (user) => ({ ...user, pauses: endedAt(user.pauses, Date.now()) }));
+}

@@ -1,0 +1,54 @@
+import { hostname } from 'node:os';
+import { SECOND } from '@sojourn/core/time';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { SYSTEM } from '@sojourn/store/table';
+import type { Platform } from '../platform.ts';
+import type { ServiceName } from '../service.ts';
+import { type Presence, presences } from './tables.ts';
+
+export const HEARTBEAT_MS = 3 * SECOND;
+/** A longer gap between heartbeats is downtime: a crash, an outage, a sleeping laptop or a jump of the clock. */
+const LONGEST_GAP_MS = 15 * SECOND;
+
+export function isRunning({ seenAt, stopped }: Presence, now: number): boolean {
+  return !stopped && now - seenAt <= LONGEST_GAP_MS;
+}
+
+export function readPresences(store: Store): Promise<Presence[]> {
+  return store.all(presences, SYSTEM);
+}
+
+/** Records that this process runs `services`, from the moment that it resolves until it is stopped. */
+export async function announcePresence(
+  { store, queue, log }: Platform,
+  services: ServiceName[],
+): Promise<Stoppable & { isHealthy(): boolean }> {
+  const startedAt = Date.now();
+  let presence: Presence = { id: newId(), services, host: hostname(), pid: process.pid, upSince: startedAt, seenAt: startedAt };
+  let healthy = true;
+  await store.put(presences, SYSTEM, presence.id, presence);
+
+  const heartbeat = repeat({ name: 'The heartbeat', everyMs: HEARTBEAT_MS, log }, async () => {
+    try {
+      await queue.ping();
+      const seenAt = Date.now();
+      const unbroken = healthy && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
+      presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };
+      await store.put(presences, SYSTEM, presence.id, presence);
+      healthy = true;
+    } catch (error) {
+      healthy = false;
+      throw error;
+    }
+  });
+  return {
+    isHealthy: () => healthy,
+    async stop() {
+      await heartbeat.stop();
+      // Without this write, the row stops counting as running a few seconds later.
+      if (healthy) await store.put(presences, SYSTEM, presence.id, { ...presence, stopped: true }).catch(() => {});
+    },
+  };
+}

@@ -1,0 +1,48 @@
+import type { Platform } from '@sojourn/domain/platform';
+import { type FastifyInstance, fastify } from 'fastify';
+import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
+import { accountRoutes } from './accounts/routes.ts';
+import { adminRoutes } from './admin/routes.ts';
+import { deliveryRoutes } from './deliveries/routes.ts';
+import { deviceRoutes } from './devices/routes.ts';
+import { historyRoutes } from './history/routes.ts';
+import type { Routes } from './http/api.ts';
+import { requireSignIn } from './http/authenticate.ts';
+import { answerErrors } from './http/errors.ts';
+import { describeRoutes } from './http/openapi.ts';
+import { importRoutes } from './imports/routes.ts';
+import { placeRoutes } from './places/routes.ts';
+import { pollingRoutes } from './polling/routes.ts';
+import { visitRoutes } from './visits/routes.ts';
+
+const MAX_BODY_BYTES = 8 * 1024 * 1024;
+
+const AREAS: Routes[] = [
+  ...accountRoutes,
+  ...placeRoutes,
+  ...deviceRoutes,
+  ...pollingRoutes,
+  ...visitRoutes,
+  ...historyRoutes,
+  ...deliveryRoutes,
+  ...importRoutes,
+  ...adminRoutes,
+];
+
+export async function buildApp(platform: Platform): Promise<FastifyInstance> {
+  // Sealed tokens travel in paths, and are longer than the router's default allows.
+  const app = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions: { maxParamLength: 2000 } });
+  app.setValidatorCompiler(validatorCompiler);
+  app.setSerializerCompiler(serializerCompiler);
+  answerErrors(app, platform.log);
+  await describeRoutes(app);
+  await app.register(
+    async (api) => {
+      requireSignIn(api, platform);
+      for (const routes of AREAS) await api.register(async (area) => routes(area.withTypeProvider(), platform));
+    },
+    { prefix: '/api/v1' },
+  );
+  await app.ready();
+  return app;
+}

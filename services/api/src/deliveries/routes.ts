@@ -1,0 +1,3 @@
+import type { Routes } from '../http/api.ts';
+
+export const deliveryRoutes: Routes[] = [];

@@ -1,0 +1,32 @@
+import type { Platform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Who is asking. Unset on a route that is open to anyone. */
+    user: User;
+  }
+  interface FastifyContextConfig {
+    /** Without it, a route needs a signed-in user. A route open to anyone checks a secret of its own. */
+    access?: 'anyone' | 'admin';
+  }
+}
+
+export type Api = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** Adds routes under `/api/v1`. Their schemas validate requests, shape replies and make the OpenAPI document. */
+export type Routes = (api: Api, platform: Platform) => void;

@@ -14,10 +14,19 @@ function environment(env) {
 /** Runs `sojourn` to its end. `lines` parses standard output as a line of JSON each. */
 export function sojourn(args, env = {}) {
   return new Promise((done) => {
-    execFile(process.execPath, [COMMAND, ...args], { env: environment(env), maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
-      const lines = () => stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line));
-      done({ code: error ? error.code : 0, stdout, stderr, lines });
-    });
+    execFile(
+      process.execPath,
+      [COMMAND, ...args],
+      { env: environment(env), maxBuffer: 2 ** 28 },
+      (error, stdout, stderr) => {
+        const lines = () =>
+          stdout
+            .split('\n')
+            .filter(Boolean)
+            .map((line) => JSON.parse(line));
+        done({ code: error ? error.code : 0, stdout, stderr, lines });
+      },
+    );
   });
 }
 

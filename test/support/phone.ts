@@ -15,9 +15,9 @@ export async function pairPhone(user, collectorUrl) {
     const body = JSON.stringify({ _type: 'location', tst: time / 1000, lat, lon, acc: accuracy, vel: speed * 3.6 });
     await until('a fix to be accepted', async () => {
       const request = { method: 'POST', headers: { authorization, 'content-type': 'application/json' }, body };
-      const status = await fetch(`${collectorUrl}/ingest/owntracks`, request).then(
-        (reply) => reply.text().then(() => reply.status),
-      ).catch(() => 503);
+      const status = await fetch(`${collectorUrl}/ingest/owntracks`, request)
+        .then((reply) => reply.text().then(() => reply.status))
+        .catch(() => 503);
       if (status !== 200 && status !== 503) throw new Error(`A good fix got ${status}.`);
       return status === 200;
     });

@@ -28,15 +28,18 @@ export async function serve(names: ServiceName[]): Promise<void> {
   let running: { services: Service[]; isHealthy(): boolean } | undefined;
 
   function route(request: IncomingMessage, response: ServerResponse): void {
-    if (request.url === '/livez') return answer(response, 200, 'Running.');
-    if (!running) return answer(response.setHeader('connection', 'close'), 503, 'Sojourn is starting or stopping.');
-    if (request.url === '/readyz') {
+    if (request.url === '/livez') {
+      answer(response, 200, 'Running.');
+    } else if (!running) {
+      answer(response.setHeader('connection', 'close'), 503, 'Sojourn is starting or stopping.');
+    } else if (request.url === '/readyz') {
       const ready = running.isHealthy();
-      return answer(response, ready ? 200 : 503, ready ? 'Ready.' : 'The store or the queue cannot be reached.');
+      answer(response, ready ? 200 : 503, ready ? 'Ready.' : 'The store or the queue cannot be reached.');
+    } else if (!running.services.some((service) => service.handle?.(request, response))) {
+      // A phone sent to the wrong service must keep its fix, and some drop it on any 4xx.
+      const status = request.url?.startsWith('/ingest/') ? 503 : 404;
+      answer(response, status, `This process runs only: ${names.join(', ')}.`);
     }
-    for (const service of running.services) if (service.handle?.(request, response)) return;
-    // A phone sent to the wrong service must keep its fix, and some drop it on any 4xx.
-    answer(response, request.url?.startsWith('/ingest/') ? 503 : 404, `This process runs only: ${names.join(', ')}.`);
   }
 
   const server = await listen(readConfig(process.env), route);

@@ -63,7 +63,12 @@ export async function* keptFixBatches(
   yield takeBefore(Number.POSITIVE_INFINITY);
 }
 
-export async function readKeptFixes(store: Store, user: User, range: TimeRange, tail?: PackedFix[]): Promise<KeptFix[]> {
+export async function readKeptFixes(
+  store: Store,
+  user: User,
+  range: TimeRange,
+  tail?: PackedFix[],
+): Promise<KeptFix[]> {
   const batches: KeptFix[][] = [];
   for await (const batch of keptFixBatches(store, user, range, tail)) batches.push(batch);
   return batches.flat();

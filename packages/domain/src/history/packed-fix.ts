@@ -21,7 +21,17 @@ export function packFix(fix: KeptFix): PackedFix {
   return [time, received - time, device, lat, lon, accuracy, speed, written, hint];
 }
 
-export function unpackFix([time, receivedAfterMs, device, lat, lon, accuracy, speed, written, hint]: PackedFix): KeptFix {
+export function unpackFix([
+  time,
+  receivedAfterMs,
+  device,
+  lat,
+  lon,
+  accuracy,
+  speed,
+  written,
+  hint,
+]: PackedFix): KeptFix {
   const received = time + receivedAfterMs;
   if (lat === undefined || lon === undefined) return { private: true, time, received, device };
   const fix: Fix = { time, received, device, lat, lon };

@@ -20,7 +20,11 @@ export async function loadRules(store: Store, user: User): Promise<Rules> {
  * Wraps every write to a user's places. Processors compare the user row's version with each batch, so rewriting that
  * row is what makes a change apply to the very next fix, in every process.
  */
-export async function changingPlaces<Result>(store: Store, userId: string, write: () => Promise<Result>): Promise<Result> {
+export async function changingPlaces<Result>(
+  store: Store,
+  userId: string,
+  write: () => Promise<Result>,
+): Promise<Result> {
   try {
     return await write();
   } finally {

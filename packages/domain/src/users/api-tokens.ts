@@ -7,7 +7,11 @@ import { getUser } from './users.ts';
 const TOKEN = /^sj_([0-9a-f]{20})_([0-9a-f]{20})_([\w-]+)$/;
 
 /** The token itself is given only here: what is stored is its hash. */
-export async function createApiToken(store: Store, userId: string, name: string): Promise<ApiToken & { token: string }> {
+export async function createApiToken(
+  store: Store,
+  userId: string,
+  name: string,
+): Promise<ApiToken & { token: string }> {
   const secret = newSecret();
   const stored: ApiToken = { id: newId(), name, secretHash: hashSecret(secret), createdAt: Date.now() };
   await store.insert(apiTokens, userId, stored.id, stored);

@@ -22,7 +22,10 @@ function endedAt(pauses: Pause[], now: number): Pause[] {
 /** Starts a pause now, in place of any that is running. */
 export function pauseUser(store: Store, userId: string, { to, record }: Omit<Pause, 'from'>): Promise<User> {
   const from = Date.now();
-  return changeUser(store, userId, (user) => ({ ...user, pauses: [...endedAt(user.pauses, from), { from, to, record }] }));
+  return changeUser(store, userId, (user) => ({
+    ...user,
+    pauses: [...endedAt(user.pauses, from), { from, to, record }],
+  }));
 }
 
 export function resumeUser(store: Store, userId: string): Promise<User> {

@@ -36,7 +36,8 @@ async function claimEmail(store: Store, email: string, userId: string): Promise<
   if (await store.insert(emails, SYSTEM, email, claim)) return true;
   // A crash can leave a claim with no user behind it. A fresh one may belong to a user who is still being written.
   const held = await store.row(emails, SYSTEM, email);
-  if (!held || held.value.claimedAt > claim.claimedAt - MINUTE || (await getUser(store, held.value.userId))) return false;
+  if (!held || held.value.claimedAt > claim.claimedAt - MINUTE || (await getUser(store, held.value.userId)))
+    return false;
   return (await store.replace(emails, held, claim)) !== undefined;
 }
 

@@ -52,7 +52,9 @@ export async function changeVisit(
   visitId: string,
   change: (visit: VisitRecord) => VisitRecord | undefined,
 ): Promise<VisitRecord | undefined> {
-  const stored = await store.update(visits, userId, visitId, (visit) => (isStanding(visit) ? change(visit) : undefined));
+  const stored = await store.update(visits, userId, visitId, (visit) =>
+    isStanding(visit) ? change(visit) : undefined,
+  );
   return isStanding(stored) ? stored : undefined;
 }
 

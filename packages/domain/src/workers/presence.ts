@@ -26,7 +26,14 @@ export async function announcePresence(
   services: ServiceName[],
 ): Promise<Stoppable & { isHealthy(): boolean }> {
   const startedAt = Date.now();
-  let presence: Presence = { id: newId(), services, host: hostname(), pid: process.pid, upSince: startedAt, seenAt: startedAt };
+  let presence: Presence = {
+    id: newId(),
+    services,
+    host: hostname(),
+    pid: process.pid,
+    upSince: startedAt,
+    seenAt: startedAt,
+  };
   let healthy = true;
   await store.put(presences, SYSTEM, presence.id, presence);
 

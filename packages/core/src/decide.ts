@@ -1,16 +1,21 @@
+import { conclude, type Verdicts } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
-import { type Fix, isUsablePosition } from './fix.ts';
-import { metresOutside } from './geometry.ts';
-import { placeById, placesNear, type Rules } from './rules.ts';
-import { SECOND, type TimeRange } from './time.ts';
+import { addDevice } from './devices.ts';
+import { holdFuture, releaseFuture, type Standing, standingOf } from './intake.ts';
+import { markLate, rerunLate, rerunRange } from './late.ts';
+import { LATE_LIMIT_MS } from './memory.ts';
+import { noteReport } from './motion.ts';
+import { loseSight, observe } from './observe.ts';
+import { masked } from './privacy.ts';
+import { placesNear, type Rules } from './rules.ts';
+import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
+import { draftOf, type TrackState, trackOf } from './state.ts';
+import { MINUTE, type TimeRange } from './time.ts';
+import type { Step } from './visits.ts';
 
-/** Plain JSON, private to this package. */
-export interface TrackState {
-  latest?: number;
-  open?: { id: string; placeId: string; since: number; device: string; due: number | null };
-}
+export type { TrackState };
 
-export type Input = { kind: 'fix'; fix: Fix } | { kind: 'wake'; at: number; history?: KeptFix[] };
+export type Input = { kind: 'fix'; fix: KeptFix } | { kind: 'wake'; at: number; history?: KeptFix[] };
 
 export interface Outcome {
   /** The same object as was passed in, if nothing changed. */
@@ -20,43 +25,103 @@ export interface Outcome {
   wakeAt: number | null;
 }
 
+/** Devices that report side by side overtake each other by this much without either being late. */
+const OVERTAKING_MS = 2 * MINUTE;
+
 export function initialState(): TrackState {
-  return {};
+  return { devices: [], visits: [], past: [] };
 }
 
 /** The kept fixes that a wake at `at` must bring with it, if any. */
-export function historyNeeded(_state: TrackState, _at: number): TimeRange | null {
-  return null;
+export function historyNeeded(state: TrackState, at: number): TimeRange | null {
+  return state.late && at >= state.late.wakeAt ? rerunRange(state, state.late) : null;
 }
 
-export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
-  const decisions: Decision[] = [];
-  const fix = input.kind === 'fix' ? input.fix : undefined;
-  const now = input.kind === 'fix' ? input.fix.received : input.at;
-  let { open, latest = 0 } = state;
-  if (fix) {
-    if (fix.time <= latest || !isUsablePosition(fix)) return { state, decisions, wakeAt: open?.due ?? null };
-    latest = fix.time;
+function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcome {
+  // Late fixes may fill the silence, so it is not judged until they have been.
+  if (state.late) return { state, decisions, wakeAt: state.late.wakeAt };
+  const due = nextDue(state, rules);
+  return { state, decisions, wakeAt: due === null ? null : due + hearingDelay(state) };
+}
+
+/** Keeps a device's fix that is older than the followed one's newest for the rerun, without acting on it now. */
+function isBehindFollowed(state: TrackState, fix: KeptFix): boolean {
+  return fix.device !== state.followed && fix.time < (trackOf(state, state.followed)?.time ?? 0) - OVERTAKING_MS;
+}
+
+function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
+  const { state, rules, decisions } = verdicts;
+  const step: Step = { tracking: state, rules, events: [] };
+  const track = trackOf(state, raw.device);
+  const fix = masked(rules, raw, standing === 'newest' && track?.hidden === true);
+  dropOrphans(step);
+  if (standing === 'future') {
+    holdFuture(state, fix);
+  } else if (standing === 'off-record') {
+    loseSight(step);
+    if (track) Object.assign(track, { last: undefined, suspect: undefined });
+  } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
-    const here = placesNear(rules, fix).find((place) => metresOutside(place, fix) <= 0);
-    if (open && open.placeId !== here?.id) {
-      const departure = { visitId: open.id, placeId: open.placeId, leftAt: latest, uncertain: false, late: false };
-      if (open.due === null) decisions.push({ kind: 'departure', ...departure });
-      open = undefined;
-    }
-    if (here && !open) {
-      const id = `${here.id}-${latest.toString(36)}`;
-      open = { id, placeId: here.id, since: latest, device: fix.device, due: now + here.dwell * SECOND };
-    }
-  }
-  if (open && open.due !== null) {
-    const { id, placeId, since, device } = open;
-    const dwellEndedAt = since + (placeById(rules, placeId)?.dwell ?? 0) * SECOND;
-    if (fix ? fix.time >= dwellEndedAt : now >= open.due) {
-      const visit = { id, placeId, arrivedAt: since, dwellEndedAt, decidedAt: now, device, weak: false, late: false };
-      decisions.push({ kind: 'arrival', visit: { ...visit, action: 'check-in' } });
-      open = { ...open, due: null };
+    // A fix far from every place yields no visit, but shows that the backlog is still coming.
+    if (state.late || (!fix.private && placesNear(rules, fix).length > 0)) markLate(state, fix);
+  } else if (standing === 'newest') {
+    if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
+    if (!isBehindFollowed(state, fix)) observe(step, fix);
+    else {
+      noteReport(track ?? addDevice(state, fix), fix);
+      if (fix.time >= (trackOf(state, state.followed)?.time ?? 0) - LATE_LIMIT_MS) markLate(state, fix);
     }
   }
-  return { state: { latest, open }, decisions, wakeAt: open?.due ?? null };
+  if (step.events.length > 0) conclude(verdicts, step.events);
+}
+
+function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
+  const standing = standingOf(before, rules, fix);
+  const decisions: Decision[] = [];
+  const { device, time, received } = fix;
+  if (standing === 'repeat') return outcome(before, rules, decisions);
+  if (standing === 'off-record') {
+    // Only a fix in the present interrupts the tracking, and only the first of them.
+    const track = trackOf(before, device);
+    if (!track?.last || time <= track.time || device !== before.followed) return outcome(before, rules, decisions);
+  } else if (standing !== 'newest' && standing !== 'late') {
+    decisions.push({ kind: 'set-aside', fix: { device, time, received }, reason: standing });
+    if (standing !== 'future') return outcome(before, rules, decisions);
+  }
+  const state = draftOf(before);
+  const verdicts = { state, rules, now: received, decisions };
+  if (state.future && standing === 'newest') {
+    for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held));
+  }
+  takeFix(verdicts, fix, standing);
+  // The server's clock has been set back, and the rerun must not wait for it to catch up.
+  if (state.late && received < state.late.since - MINUTE)
+    state.late = { ...state.late, since: received, wakeAt: received };
+  return outcome(state, rules, decisions);
+}
+
+function decideWake(before: TrackState, rules: Rules, at: number, history: KeptFix[] = []): Outcome {
+  const state = draftOf(before);
+  const verdicts: Verdicts = { state, rules, now: at, decisions: [] };
+  const step: Step = { tracking: state, rules, events: [] };
+  dropOrphans(step);
+  conclude(verdicts, step.events.splice(0));
+  const { late } = state;
+  if (late && at >= late.wakeAt) {
+    state.late = undefined;
+    rerunLate(verdicts, late, history);
+  }
+  if (!state.late) passSilence(step, at - hearingDelay(state));
+  conclude(verdicts, step.events);
+  const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;
+  return outcome(changed ? state : before, rules, verdicts.decisions);
+}
+
+/**
+ * The whole decision: what a fix, or a timer, means for one user. It never changes its arguments. A fix does not run
+ * an overdue timer, so the caller feeds the wake first. A wake is harmless at any time, and one fed after a place has
+ * changed brings the timer up to date.
+ */
+export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
+  return input.kind === 'fix' ? decideFix(state, rules, input.fix) : decideWake(state, rules, input.at, input.history);
 }

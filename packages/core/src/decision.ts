@@ -22,7 +22,7 @@ export type SetAsideReason =
   | 'future'
   /** Dated years before it was sent. */
   | 'wrong-clock'
-  /** Out of order by more than a day. It is kept in history, but yields no visit. */
+  /** Out of order by more than a day. */
   | 'too-late';
 
 export interface Visit {

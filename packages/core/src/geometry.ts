@@ -16,7 +16,7 @@ export function metresPerDegreeEast(lat: number): number {
 }
 
 export function distanceMetres(a: Position, b: Position): number {
-  return getDistance([a.lon, a.lat], [b.lon, b.lat], DISTANCE_STEP_METRES);
+  return getDistance({ lat: a.lat, lng: a.lon }, { lat: b.lat, lng: b.lon }, DISTANCE_STEP_METRES);
 }
 
 export function offsetPosition(origin: Position, eastMetres: number, northMetres: number): Position {
@@ -26,9 +26,10 @@ export function offsetPosition(origin: Position, eastMetres: number, northMetres
   };
 }
 
-/** The point a `share` of the way from `a` to `b`, the short way round. */
+/** The point a `share` of the way from `a` to `b`, the short way round, to a tenth of a metre. */
 export function between(a: Position, b: Position, share: number): Position {
-  return { lat: a.lat + (b.lat - a.lat) * share, lon: wrapDegrees(a.lon + wrapDegrees(b.lon - a.lon) * share) };
+  const lon = wrapDegrees(a.lon + wrapDegrees(b.lon - a.lon) * share);
+  return { lat: Math.round((a.lat + (b.lat - a.lat) * share) * 1e6) / 1e6, lon: Math.round(lon * 1e6) / 1e6 };
 }
 
 /** Metres east and north of `origin`. Unwrapping each corner from the last keeps a ring whole across the date line. */
@@ -82,18 +83,42 @@ export function reachMetres(shape: Shape): number {
   return (shape.polygon[0] ?? []).reduce((most, [lon, lat]) => Math.max(most, distanceMetres(shape, { lat, lon })), 0);
 }
 
+/** The side of a flat ring that passes nearest the origin, by the index of its end, and the point where it does. */
+function nearestSide(ring: Ring): { index: number; east: number; north: number; metres: number } {
+  let nearest = { index: 0, east: 0, north: 0, metres: Number.POSITIVE_INFINITY };
+  let index = 0;
+  for (const [x1, y1, x2, y2] of sides(ring)) {
+    const [dx, dy] = [x2 - x1, y2 - y1];
+    const share = Math.min(1, Math.max(0, -(x1 * dx + y1 * dy) / (dx * dx + dy * dy || 1)));
+    const [east, north] = [x1 + share * dx, y1 + share * dy];
+    const metres = Math.sqrt(east * east + north * north);
+    if (metres < nearest.metres && (dx !== 0 || dy !== 0)) nearest = { index, east, north, metres };
+    index++;
+  }
+  return nearest;
+}
+
 /** How far a position lies outside a shape's edge: negative inside it. */
 export function metresOutside(shape: Shape, position: Position): number {
   if (!shape.polygon) return distanceMetres(shape, position) - shape.radius;
-  const rings = shape.polygon.map((ring) => flatten(ring, position));
-  let nearest = Number.POSITIVE_INFINITY;
-  for (const ring of rings) {
-    for (const [x1, y1, x2, y2] of sides(ring)) {
-      const [dx, dy] = [x2 - x1, y2 - y1];
-      const share = Math.min(1, Math.max(0, -(x1 * dx + y1 * dy) / (dx * dx + dy * dy || 1)));
-      nearest = Math.min(nearest, Math.hypot(x1 + share * dx, y1 + share * dy));
-    }
-  }
-  const inside = rings.every((ring, index) => isPointInPolygon([0, 0], ring) === (index === 0));
-  return inside ? -nearest : nearest;
+  const metres = Math.min(...shape.polygon.map((ring) => nearestSide(flatten(ring, position)).metres));
+  const point: [number, number] = [position.lon, position.lat];
+  const inside = shape.polygon.every((ring, index) => isPointInPolygon(point, ring) === (index === 0));
+  return inside ? -metres : metres;
+}
+
+/** The polygon with its nearest side pulled out `marginMetres` past a position, or without the hole that holds it. */
+export function stretchPolygon([outline = [], ...holes]: Ring[], position: Position, marginMetres: number): Ring[] {
+  const otherHoles = holes.filter((hole) => !isPointInPolygon([position.lon, position.lat], hole));
+  if (otherHoles.length < holes.length) return [outline, ...otherHoles];
+  const flat = flatten(outline, position);
+  const { index, east, north, metres } = nearestSide(flat);
+  const scale = -marginMetres / (metres || 1);
+  const [outEast, outNorth] = [east * scale, north * scale];
+  // The new corners must follow the ring's own direction, or its sides would cross.
+  const corners = (weigh(flat).area > 0 ? [-1, 1] : [1, -1]).map((turn): [number, number] => {
+    const { lat, lon } = offsetPosition(position, outEast - turn * outNorth, outNorth + turn * outEast);
+    return [lon, lat];
+  });
+  return [outline.toSpliced(index, 0, ...corners), ...holes];
 }

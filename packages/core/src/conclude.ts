@@ -1,0 +1,122 @@
+import type { Decision, Visit } from './decision.ts';
+import { metresOutside } from './geometry.ts';
+import { isWithinHours } from './hours.ts';
+import { derivedId } from './ids.ts';
+import { knownVisits, overlapsAny, remember } from './memory.ts';
+import {
+  missedInCooldown,
+  missedInPause,
+  missedOutOfHours,
+  missedOutside,
+  missedTooCoarse,
+  missedTooShort,
+} from './near-miss.ts';
+import type { Place } from './place.ts';
+import { isNearPrivate } from './privacy.ts';
+import { pauseDuring, placeById, placesNear, type Rules } from './rules.ts';
+import type { PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
+import { MINUTE, SECOND } from './time.ts';
+
+/** After this, "I am here" may well be untrue. It allows for a phone that uploads every ten minutes. */
+const LATE_AFTER_MS = 15 * MINUTE;
+/** Longer than a red light or a train's halt, so that passing by makes no near miss. */
+const SHORTEST_STAY_MS = 3 * MINUTE;
+/** A stay further out than this was at somewhere else. */
+const JUST_OUTSIDE_METRES = 100;
+/** Shorter stays at no place are not worth a suggestion. */
+const SHORTEST_SUGGESTED_MS = 10 * MINUTE;
+
+/** Where the user's rules turn what was tracked into decisions. */
+export interface Verdicts {
+  state: TrackState;
+  rules: Rules;
+  /** By the server's clock. */
+  now: number;
+  decisions: Decision[];
+  /** The events come from a rerun over late fixes. */
+  rerun?: boolean;
+}
+
+type EventOf<Kind> = Extract<TrackEvent, { kind: Kind }>;
+
+function coolingArrival(known: PastVisit[], place: Place, time: number): number | undefined {
+  return known
+    .filter(([id, at, , , cools]) => cools && id === place.id && Math.abs(time - at) < place.cooldown * SECOND)
+    .map(([, at]) => at)
+    .sort((a, b) => Math.abs(time - a) - Math.abs(time - b))[0];
+}
+
+function concludeArrival({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'dwelt'>): void {
+  const { visit, device, dwellEndedAt, knownAt, weak } = event;
+  const { placeId, arrivedAt } = visit;
+  const place = placeById(rules, placeId);
+  const pause = pauseDuring(rules, arrivedAt, knownAt);
+  const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== visit) });
+  if (!place || overlapsAny(known, placeId, arrivedAt, Math.max(visit.seenAt, rerun ? 0 : knownAt))) return;
+  if (pause && pauseDuring(rules, arrivedAt, dwellEndedAt)?.record === false) return;
+  const stop = { lat: place.lat, lon: place.lon, from: arrivedAt, to: dwellEndedAt };
+  if (place.hours && !isWithinHours(place.hours, arrivedAt, place.timeZone)) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedOutOfHours(place, stop) });
+    return;
+  }
+  const cooling = coolingArrival(known, place, arrivedAt);
+  if (cooling !== undefined) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedInCooldown(place, stop, cooling) });
+    return;
+  }
+  const action: Visit['action'] = pause || place.mode === 'log' ? 'log' : place.mode === 'ask' ? 'ask' : 'check-in';
+  // A timer is only late if it ran late. A visit that came to light only once the person had moved on always is.
+  const gone = visit.away !== undefined || !state.visits.includes(visit);
+  const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
+  const id = derivedId(placeId, visit.openedAt);
+  visit.announced = true;
+  visit.cools = !pause;
+  decisions.push({
+    kind: 'arrival',
+    visit: { id, placeId, arrivedAt, dwellEndedAt, decidedAt: now, device, weak, late, action },
+  });
+  if (pause && place.mode !== 'log') decisions.push({ kind: 'near-miss', nearMiss: missedInPause(place, stop) });
+}
+
+function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'left'>): void {
+  const { visit, leftAt, goneBy, knownAt, uncertain } = event;
+  const { placeId } = visit;
+  remember(state, rules, [placeId, visit.arrivedAt, visit.seenAt, goneBy, visit.cools === true]);
+  if (!visit.announced) return;
+  const late = rerun === true || now - knownAt > LATE_AFTER_MS;
+  decisions.push({ kind: 'departure', visitId: derivedId(placeId, visit.openedAt), placeId, leftAt, uncertain, late });
+}
+
+function concludeStop({ state, rules, decisions }: Verdicts, stop: Stop): void {
+  const { from, to, lat, lon, accuracy } = stop;
+  if (to - from < SHORTEST_STAY_MS || isNearPrivate(rules, stop, JUST_OUTSIDE_METRES)) return;
+  if (pauseDuring(rules, from, to)?.record === false) return;
+  const near = placesNear(rules, stop)
+    .map((place) => ({ place, metres: metresOutside(place, stop) }))
+    .filter(({ place, metres }) => place.mode !== 'private' && metres <= (accuracy ?? JUST_OUTSIDE_METRES));
+  const known = knownVisits(state);
+  const wasVisited = ({ id }: Place): boolean =>
+    known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
+  const holder = near.find(({ metres }) => metres <= 0)?.place;
+  // A stay that checked in nearby is no miss, though one too short for a small place inside a visited large one is.
+  if (near.some(({ place, metres }) => wasVisited(place) && (!holder || place === holder || metres > 0))) return;
+  const place = holder ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
+  const longEnough = place !== undefined && to - from >= place.dwell * SECOND;
+  if (accuracy !== undefined) {
+    if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
+  } else if (holder) {
+    if (!longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(holder, stop) });
+  } else {
+    if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
+    if (to - from >= SHORTEST_SUGGESTED_MS) decisions.push({ kind: 'stay', stay: { from, to, lat, lon } });
+  }
+}
+
+/** Applies the user's modes, hours, cooldowns and pauses to what was tracked. */
+export function conclude(verdicts: Verdicts, events: TrackEvent[]): void {
+  for (const event of events) {
+    if (event.kind === 'dwelt') concludeArrival(verdicts, event);
+    if (event.kind === 'left') concludeDeparture(verdicts, event);
+  }
+  for (const event of events) if (event.kind === 'stopped') concludeStop(verdicts, event.stop);
+}

@@ -1,0 +1,63 @@
+import type { KeptFix, SetAsideReason } from './decision.ts';
+import { isUsablePosition } from './fix.ts';
+import { LATE_LIMIT_MS } from './memory.ts';
+import { pauseDuring, type Rules } from './rules.ts';
+import { type TrackState, trackOf } from './state.ts';
+import { DAY, MINUTE } from './time.ts';
+
+/** Clocks set by hand are often a few minutes out. */
+const CLOCK_TOLERANCE_MS = 10 * MINUTE;
+/** No phone holds a backlog this long, but a receiver's week counter can roll back by twenty years. */
+const OLDEST_MS = 365 * DAY;
+const MOST_FUTURE_FIXES = 64;
+
+export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
+
+/** In a pause without recording, or an erased range. */
+export function isOffRecord({ erased }: TrackState, rules: Rules, time: number): boolean {
+  if (pauseDuring(rules, time, time)?.record === false) return true;
+  return erased?.some(({ from, to }) => time >= from && time < to) ?? false;
+}
+
+export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Standing {
+  const { time, received } = fix;
+  const track = trackOf(state, fix.device);
+  const hint = fix.private ? undefined : fix.hint;
+  if (!fix.private && !isUsablePosition(fix)) return 'no-position';
+  if (time > received + CLOCK_TOLERANCE_MS) {
+    const held = state.future?.some((other) => other.time === time && other.device === fix.device);
+    if (held || time === track?.time) return 'repeat';
+    return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
+  }
+  if (!(time >= received - OLDEST_MS)) return 'wrong-clock';
+  // A ping that does not say when it was written may be an old position under a new time.
+  if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
+  if (track && time <= track.time) {
+    if (hint === 'ping' || received < track.received) return 'repeat';
+    // A phone can send one position twice: as a fix, and with what it concluded from it.
+    if (time === track.time && (!hint || track.hint)) return 'repeat';
+  }
+  if (isOffRecord(state, rules, time)) return 'off-record';
+  if (track && time < track.time) return time < track.time - LATE_LIMIT_MS ? 'too-late' : 'late';
+  return 'newest';
+}
+
+/** Holds a fix dated in the future. At the limit every second one goes, so that the rest still span the time. */
+export function holdFuture(state: TrackState, fix: KeptFix): void {
+  const held = state.future ?? [];
+  state.future = [...(held.length < MOST_FUTURE_FIXES ? held : held.filter((_, index) => index % 2 === 0)), fix];
+}
+
+/**
+ * A device's next well-dated fix shows whose clock was wrong. Held fixes that it follows on from were right, and are
+ * returned. Those still ahead of it were wrong, and are dropped.
+ */
+export function releaseFuture(state: TrackState, { device, time, received }: KeptFix): KeptFix[] {
+  const held = state.future ?? [];
+  const others = held.filter((fix) => fix.device !== device);
+  state.future = others.length > 0 ? others : undefined;
+  return held
+    .filter((fix) => fix.device === device && fix.time < time)
+    .map((fix) => ({ ...fix, received }))
+    .sort((a, b) => a.time - b.time);
+}

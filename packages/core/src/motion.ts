@@ -1,0 +1,113 @@
+import type { Fix } from './fix.ts';
+import { between, distanceMetres } from './geometry.ts';
+import type { DeviceTrack, Gait, Sighting, Spot } from './state.ts';
+import { MINUTE, SECOND } from './time.ts';
+
+/** Satellite and Wi-Fi positions claim this or better. Anything worse comes from masts. */
+export const SHARP_METRES = 100;
+/** A source that gives no accuracy is nearly always a satellite receiver. */
+const ASSUMED_ACCURACY_METRES = 20;
+/** Moving about a room or a platform is not moving on. */
+const SPOT_METRES = 30;
+/** How fast the doubt about a resting person's position grows, in square metres a second. */
+const DRIFT = 10;
+/** A walker crosses a spot in less. */
+const REST_MS = 90 * SECOND;
+/** Speeds, in metres a second: a stroll, the briskest walk, and more than anyone does just before parking. */
+const STROLL_SPEED = 1.2;
+const WALK_SPEED = 2.5;
+const TRAVEL_SPEED = 7;
+/** Faster than road traffic. Trains and aircraft are borne out by their next fix. */
+const JUMP_SPEED = 60;
+/** Positions closer in time than this say more about noise than speed, so they are blended. */
+const SPEED_BASELINE_MS = 30 * SECOND;
+/** A longer gap is the phone asleep or offline, not its pace. */
+const LONGEST_PACE_MS = 20 * MINUTE;
+/** The weight of the newest gap in the pace. */
+const PACE_WEIGHT = 0.3;
+/** One missed report is common. Two and a half mean that the phone has stopped reporting. */
+const MISSED_REPORTS = 2.5;
+/** A pause between two uploads, not within one. */
+const UPLOAD_GAP_MS = 20 * SECOND;
+/** Most tunnels are passed, and the 500 m between an economical phone's reports strolled, within this. */
+const LONGEST_WAIT_MS = 12 * MINUTE;
+/** A phone in a pocket can lose the sky for this long between buildings. */
+const WALKING_WAIT_MS = 3 * MINUTE;
+/** A next fix this close shows that the silence was spent here, however fast the person came in. */
+export const NEARBY_METRES = 300;
+
+export function accuracyOf({ accuracy }: Fix): number {
+  return accuracy || ASSUMED_ACCURACY_METRES;
+}
+
+/** Learns how often the device measures and uploads, and makes `fix` its newest. */
+export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received' | 'hint'>): void {
+  const gap = fix.time - track.time;
+  if (gap > 0 && gap <= LONGEST_PACE_MS) {
+    const pace = track.pace ?? gap / SECOND;
+    track.pace = Math.round(pace + (gap / SECOND - pace) * PACE_WEIGHT);
+  }
+  const quiet = fix.received - track.received;
+  if (quiet > UPLOAD_GAP_MS && fix.hint !== 'ping') {
+    const held = Math.min(quiet, fix.received - fix.time);
+    track.holdBack = held > UPLOAD_GAP_MS && held <= LONGEST_PACE_MS ? Math.round(held / SECOND) : undefined;
+  }
+  track.time = fix.time;
+  track.received = fix.received;
+  track.hint = fix.hint;
+}
+
+export function isJump(last: Sighting, fix: Fix, metres: number): boolean {
+  const speed = Math.max(JUMP_SPEED, 2 * (fix.speed ?? 0));
+  return metres - last.accuracy - accuracyOf(fix) > Math.max(NEARBY_METRES, (speed * (fix.time - last.time)) / SECOND);
+}
+
+function gaitOf({ speed, hint }: Fix, impliedSpeed: number, restedMs: number): Gait {
+  if (hint === 'stopped') return 'resting';
+  if (hint === 'resumed') return 'travelling';
+  const rested = restedMs >= REST_MS;
+  // A phone that reports entering a region will also report leaving it, so its silence counts for more.
+  if ((speed ?? (rested ? 0 : impliedSpeed)) >= TRAVEL_SPEED) return hint === 'entered' ? 'slowing' : 'travelling';
+  if (hint === 'exited' || (speed ?? 0) > WALK_SPEED) return 'slowing';
+  if (rested) return 'resting';
+  // Android reports a speed of 0 when it has none, so a fast approach casts doubt on it.
+  return impliedSpeed >= TRAVEL_SPEED ? 'slowing' : 'walking';
+}
+
+/** Averages the fix into the spot, or starts a new spot. `metres` is the fix's distance from `last`. */
+export function moveSpot(spot: Spot | undefined, last: Sighting | undefined, fix: Fix, metres: number): Spot {
+  const accuracy = accuracyOf(fix);
+  let [centre, from, error, speed] = [between(fix, fix, 0), fix.time, accuracy, 0];
+  if (spot && last) {
+    const gap = fix.time - last.time;
+    const weight = Math.min(1, gap / SPEED_BASELINE_MS);
+    speed = gap > 0 ? spot.speed + ((metres * SECOND) / gap - spot.speed) * weight : spot.speed;
+    const reach = SPOT_METRES + Math.max(accuracy, spot.error);
+    if (metres < 2 * reach && distanceMetres(spot, fix) <= reach) {
+      const variance = spot.error ** 2 + (DRIFT * gap) / SECOND;
+      const gain = variance / (variance + accuracy ** 2);
+      [centre, from, error] = [between(spot, fix, gain), spot.from, Math.sqrt(variance * (1 - gain))];
+    }
+  }
+  const gait = gaitOf(fix, speed, fix.time - from);
+  return { lat: centre.lat, lon: centre.lon, from, error: Math.ceil(error), speed: Math.round(speed * 10) / 10, gait };
+}
+
+/** How long a silence must last to mean that the person stayed. Null where no silence does: it may be a tunnel. */
+export function patienceMs(gait: Gait, track: DeviceTrack): number | null {
+  const paceMs = (track.pace ?? 0) * SECOND;
+  // However long that takes, the next regular report gets its chance.
+  const longest = Math.max(LONGEST_WAIT_MS, paceMs + MINUTE);
+  if (gait === 'travelling') return null;
+  if (gait === 'slowing') return longest;
+  if (gait === 'resting') return track.hint === 'stopped' ? 0 : Math.max(UPLOAD_GAP_MS, paceMs);
+  return Math.min(longest, Math.max(WALKING_WAIT_MS, MISSED_REPORTS * paceMs));
+}
+
+/** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
+export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number): number {
+  const patience = patienceMs(metres <= NEARBY_METRES ? 'walking' : spot.gait, track);
+  if (patience === null || fix.time - last.time <= Math.max(patience, WALKING_WAIT_MS)) return last.time;
+  const journeyMs = (metres / Math.max(STROLL_SPEED, fix.speed ?? 0)) * SECOND;
+  return Math.max(last.time, Math.round(fix.time - journeyMs));
+}

@@ -1,0 +1,94 @@
+import type { KeptFix } from './decision.ts';
+import { addDevice, follow, isCarriedOff } from './devices.ts';
+import type { Fix } from './fix.ts';
+import { distanceMetres } from './geometry.ts';
+import { accuracyOf, isJump, moveSpot, noteReport, SHARP_METRES, stayedUntil } from './motion.ts';
+import { surroundsPrivate } from './privacy.ts';
+import { placeById, placesNear } from './rules.ts';
+import { passSilence } from './silence.ts';
+import { type DeviceTrack, trackOf } from './state.ts';
+import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop } from './stops.ts';
+import { endVisit, noteAbsence, type Step, vouchesFor, weighCoarseFix, weighFix } from './visits.ts';
+
+/** Closes the books on the followed device's position, as nothing more will be known of it after `until`. */
+export function loseSight(step: Step, until?: number): void {
+  const { tracking } = step;
+  const last = trackOf(tracking, tracking.followed)?.last;
+  if (tracking.spot && last) leaveSpot(step, tracking.spot, until ?? last.time);
+  finishStop(step);
+  finishCoarseStop(step);
+  tracking.spot = undefined;
+  for (const visit of tracking.visits) if (visit.dwell) endVisit(step, visit, visit.seenAt);
+}
+
+function hide(step: Step, track: DeviceTrack, time: number): void {
+  const { tracking, rules } = step;
+  loseSight(step);
+  if (!track.hidden) tracking.movedAt = time;
+  track.last = undefined;
+  track.suspect = undefined;
+  for (const visit of tracking.visits) {
+    const place = placeById(rules, visit.placeId);
+    if (place && !surroundsPrivate(rules, place)) noteAbsence(step, visit, time, visit.seenAt, true);
+  }
+}
+
+function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void {
+  const { tracking, rules } = step;
+  const { last } = track;
+  const before = tracking.spot;
+  const spot = moveSpot(before, last, fix, metres);
+  const previousAt = last?.time ?? fix.time;
+  const until = before && last ? stayedUntil(before, track, last, fix, metres) : previousAt;
+  if (spot.from !== before?.from) {
+    if (before) leaveSpot(step, before, until);
+    tracking.movedAt = fix.time;
+  }
+  tracking.spot = spot;
+  track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
+  const near = placesNear(rules, fix);
+  if (near.length > 0 || tracking.visits.length > 0) {
+    weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
+  }
+  finishCoarseStop(step);
+  reviewStop(step, spot, fix.time);
+}
+
+function locate(step: Step, track: DeviceTrack, fix: Fix): void {
+  if (accuracyOf(fix) > SHARP_METRES && !placesNear(step.rules, fix).some((place) => vouchesFor(place, fix))) {
+    weighCoarseFix(step, fix);
+    noteCoarseFix(step, fix);
+    return;
+  }
+  const { last, suspect } = track;
+  const metres = last ? distanceMetres(last, fix) : 0;
+  if (suspect) track.suspect = undefined;
+  if (last && suspect && distanceMetres(suspect, fix) < metres) {
+    believe(step, track, suspect, distanceMetres(last, suspect));
+    believe(step, track, fix, distanceMetres(suspect, fix));
+  } else if (last && isJump(last, fix, metres)) {
+    track.suspect = fix;
+  } else {
+    believe(step, track, fix, metres);
+  }
+}
+
+/** Takes in a fix that is its device's newest. */
+export function observe(step: Step, fix: KeptFix): void {
+  const { tracking } = step;
+  const track = trackOf(tracking, fix.device) ?? addDevice(tracking, fix);
+  tracking.followed ??= track.id;
+  const takesOver = tracking.followed !== track.id && isCarriedOff(tracking, track, fix);
+  if (takesOver || tracking.followed === track.id) {
+    // A gap between a backlog's own times is the silence that a timer would have met, had the fixes come live.
+    passSilence(step, fix.time - 1);
+    if (takesOver) {
+      loseSight(step);
+      follow(tracking, track, fix.time);
+    }
+    if (fix.private) hide(step, track, fix.time);
+    else locate(step, track, fix);
+  }
+  noteReport(track, fix);
+  if (fix.private || track.hidden) track.hidden = fix.private;
+}

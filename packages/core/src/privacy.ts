@@ -1,0 +1,39 @@
+import type { KeptFix } from './decision.ts';
+import type { Position } from './fix.ts';
+import { metresOutside, reachMetres } from './geometry.ts';
+import { accuracyOf } from './motion.ts';
+import type { Place } from './place.ts';
+import { NEAR_METRES, placesNear, type Rules } from './rules.ts';
+
+/** However sharp a fix claims to be, one this close to a private place gives it away. */
+const DOORSTEP_METRES = 25;
+/** Someone already in a private place stays hidden for this much further, so that drift never shows them. */
+const DRIFT_METRES = 50;
+/** A place this many times as wide as a private one inside it is its surroundings, not its neighbour. */
+const SURROUNDINGS_RATIO = 4;
+
+export function isNearPrivate(rules: Rules, position: Position, metres: number): boolean {
+  // Private places come first.
+  if (rules.places[0]?.mode !== 'private') return false;
+  return placesNear(rules, position).some(
+    (place) => place.mode === 'private' && metresOutside(place, position) <= metres,
+  );
+}
+
+/** The fix itself, or a marker with no position if it is in or about a private place. */
+export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix {
+  if (fix.private) return fix;
+  const metres = Math.max(DOORSTEP_METRES, accuracyOf(fix)) + (wasHidden ? DRIFT_METRES : 0);
+  if (!isNearPrivate(rules, fix, Math.min(NEAR_METRES, metres))) return fix;
+  return { private: true, device: fix.device, time: fix.time, received: fix.received };
+}
+
+/** Whether a visit here carries on while the person is somewhere private, as on a campus that holds their room. */
+export function surroundsPrivate(rules: Rules, place: Place): boolean {
+  return rules.places.some(
+    (inner) =>
+      inner.mode === 'private' &&
+      reachMetres(place) >= SURROUNDINGS_RATIO * reachMetres(inner) &&
+      metresOutside(place, inner) <= 0,
+  );
+}

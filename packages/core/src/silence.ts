@@ -1,0 +1,72 @@
+import { metresOutside } from './geometry.ts';
+import { patienceMs } from './motion.ts';
+import { placeById, type Rules } from './rules.ts';
+import { type OpenVisit, type Tracking, trackOf } from './state.ts';
+import { SECOND } from './time.ts';
+import { endVisit, meetDwell, type Step } from './visits.ts';
+
+/** Someone who chose a short dwell wants a prompt check-in, so no silence need outlast this many dwells. */
+const MOST_DWELLS_TO_WAIT = 3;
+
+/** When the running dwell is met, and when silence would settle that, both by the fixes' clock. */
+export function dwellTimes(
+  tracking: Tracking,
+  rules: Rules,
+  visit: OpenVisit,
+): { endsAt: number; dueAt: number | null } | null {
+  if (!visit.dwell?.running) return null;
+  const { spot } = tracking;
+  const track = trackOf(tracking, tracking.followed);
+  const place = placeById(rules, visit.placeId);
+  if (!spot || !place || !track?.last) return null;
+  const { last } = track;
+  // The place may have been moved since the fix.
+  if (metresOutside(place, spot) > (track.hint === 'entered' ? last.accuracy : 0)) return null;
+  const dwellMs = place.dwell * SECOND;
+  const endsAt = last.time + Math.max(0, dwellMs - visit.dwell.counted);
+  const patience = patienceMs(spot.gait, track);
+  // One fix contradicted by one other: either may be the stray.
+  if (patience === null || (track.suspect && spot.from === last.time)) return { endsAt, dueAt: null };
+  return { endsAt, dueAt: Math.max(endsAt, last.time + Math.min(patience, MOST_DWELLS_TO_WAIT * dwellMs)) };
+}
+
+function dueAt(tracking: Tracking, rules: Rules, visit: OpenVisit): number | null {
+  return (visit.dwell ? dwellTimes(tracking, rules, visit)?.dueAt : visit.away?.endsAt) ?? null;
+}
+
+/** The next moment, by the fixes' clock, at which silence starts or ends a visit. */
+export function nextDue(tracking: Tracking, rules: Rules): number | null {
+  let next: number | null = null;
+  for (const visit of tracking.visits) {
+    const due = dueAt(tracking, rules, visit);
+    if (due !== null && (next === null || due < next)) next = due;
+  }
+  return next;
+}
+
+/** Milliseconds to add to a time on the fixes' clock to get the moment when we would have heard of a fix taken then. */
+export function hearingDelay(tracking: Tracking): number {
+  const track = trackOf(tracking, tracking.followed);
+  return track ? track.received - track.time + (track.holdBack ?? 0) * SECOND : 0;
+}
+
+/** Draws the conclusions of a silence that lasted up to and including `time`, by the fixes' clock. */
+export function passSilence(step: Step, time: number): void {
+  const { tracking, rules } = step;
+  for (let due = nextDue(tracking, rules); due !== null && due <= time; due = nextDue(tracking, rules)) {
+    const visit = tracking.visits.find((open) => dueAt(tracking, rules, open) === due);
+    if (!visit) return;
+    const times = dwellTimes(tracking, rules, visit);
+    if (times) meetDwell(step, visit, times.endsAt, due, true);
+    else endVisit(step, visit, due);
+  }
+}
+
+/** Ends the visits to places that have been deleted or made private. */
+export function dropOrphans(step: Step): void {
+  for (const visit of step.tracking.visits) {
+    const mode = placeById(step.rules, visit.placeId)?.mode;
+    if (!mode || mode === 'private')
+      endVisit(step, visit, trackOf(step.tracking, step.tracking.followed)?.time ?? visit.seenAt);
+  }
+}

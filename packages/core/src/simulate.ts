@@ -1,0 +1,95 @@
+import { conclude } from './conclude.ts';
+import { decide, historyNeeded, type Input, initialState, type TrackState } from './decide.ts';
+import type { Decision, KeptFix } from './decision.ts';
+import { LEAD_IN_MS } from './late.ts';
+import { LATE_LIMIT_MS } from './memory.ts';
+import { loseSight } from './observe.ts';
+import type { Rules } from './rules.ts';
+import { draftOf, newestTime } from './state.ts';
+import { HOUR } from './time.ts';
+import type { Step } from './visits.ts';
+
+const WINDOW_MS = LATE_LIMIT_MS + LEAD_IN_MS + HOUR;
+const FEWEST_TO_TRIM = 4096;
+
+export interface SimulationOptions {
+  /** Where to start from, such as a checkpoint. */
+  state?: TrackState;
+  /** Fixes kept before that, for late fixes to be rerun with. */
+  history?: KeptFix[];
+  /** Sees every fix and wake, with what it led to. */
+  onStep?: (input: Input, decisions: Decision[]) => void;
+}
+
+/** Runs the live decision with no server or clock. Memory holds only the day of fixes that a late one may need. */
+export class Simulation {
+  /** May be replaced between fixes. */
+  rules: Rules;
+  state: TrackState;
+  #wakeAt: number | null;
+  #now = Number.NEGATIVE_INFINITY;
+  #history: KeptFix[];
+  #trimAt = FEWEST_TO_TRIM;
+  readonly #onStep: SimulationOptions['onStep'];
+
+  constructor(rules: Rules, { state = initialState(), history = [], onStep }: SimulationOptions = {}) {
+    this.rules = rules;
+    this.state = state;
+    this.#history = [...history];
+    this.#onStep = onStep;
+    this.#wakeAt = decide(state, rules, { kind: 'wake', at: this.#now }).wakeAt;
+  }
+
+  /** Feeds the next fix, in order of `received`, after any timers due before it. */
+  feed(fix: KeptFix): Decision[] {
+    const earlier = this.#wakeAt !== null && this.#wakeAt < fix.received ? this.advance(fix.received - 1) : undefined;
+    this.#now = fix.received;
+    const decisions = this.#step({ kind: 'fix', fix });
+    return earlier ? earlier.concat(decisions) : decisions;
+  }
+
+  /** Fires the timers due up to and including `time`. */
+  advance(time: number): Decision[] {
+    let decisions: Decision[] = [];
+    while (this.#wakeAt !== null && this.#wakeAt <= time) {
+      const at = Math.max(this.#now, this.#wakeAt);
+      this.#now = at;
+      const history = historyNeeded(this.state, at) ? this.#history : undefined;
+      decisions = decisions.concat(this.#step({ kind: 'wake', at, history }));
+    }
+    return decisions;
+  }
+
+  /** Runs the clock on, by default until no timer is left, and explains the last stay. Open visits stay open. */
+  finish(until = Number.POSITIVE_INFINITY): Decision[] {
+    const decisions = this.advance(until);
+    const state = draftOf(this.state);
+    const step: Step = { tracking: state, rules: this.rules, events: [] };
+    loseSight(step);
+    conclude({ state, rules: this.rules, now: this.#now, decisions }, step.events);
+    return decisions;
+  }
+
+  #step(input: Input): Decision[] {
+    const { state, decisions, wakeAt } = decide(this.state, this.rules, input);
+    this.state = state;
+    this.#wakeAt = wakeAt;
+    for (const decision of decisions) if (decision.kind === 'keep') this.#history.push(decision.fix);
+    if (this.#history.length >= this.#trimAt) {
+      const horizon = Math.min(newestTime(state) - WINDOW_MS, (state.late?.from ?? Infinity) - LEAD_IN_MS);
+      this.#history = this.#history.filter(({ time }) => time >= horizon);
+      this.#trimAt = Math.max(FEWEST_TO_TRIM, 1.5 * this.#history.length);
+    }
+    this.#onStep?.(input, decisions);
+    return decisions;
+  }
+}
+
+/** Everything but `keep` that kept history yields, had each fix arrived as it was taken. Any order; repeats are fine. */
+export function simulateHistory(rules: Rules, history: readonly KeptFix[], until?: number): Decision[] {
+  const simulation = new Simulation(rules);
+  const decisions = history
+    .toSorted((a, b) => a.time - b.time)
+    .flatMap((fix) => simulation.feed({ ...fix, received: fix.time }).filter(({ kind }) => kind !== 'keep'));
+  return decisions.concat(simulation.finish(until));
+}

@@ -1,0 +1,135 @@
+import type { KeptFix } from './decision.ts';
+import type { Fix, Hint, Position } from './fix.ts';
+import type { TimeRange } from './time.ts';
+
+/** A position that was believed. */
+export interface Sighting extends Position {
+  time: number;
+  accuracy: number;
+}
+
+export interface DeviceTrack {
+  id: string;
+  /** Of its newest fix, believed or not. */
+  time: number;
+  received: number;
+  hint?: Hint;
+  /** Its usual seconds between fixes. */
+  pace?: number;
+  /** Seconds for which it holds fixes back, where it uploads in batches. */
+  holdBack?: number;
+  last?: Sighting;
+  /** In or about a private place. */
+  hidden?: true;
+  /** An implausible jump, which the next fix bears out or refutes. */
+  suspect?: Fix;
+  /** For a device that is not followed: where it lies (null if private), and when it was last seen there. */
+  parked?: { at: Position | null; time: number };
+}
+
+/** How the person was moving at the last fix, which sets what a silence after it means. */
+export type Gait = 'resting' | 'walking' | 'slowing' | 'travelling';
+
+/** The best estimate of where the person is: the latest fixes that agree, averaged. */
+export interface Spot extends Position {
+  from: number;
+  /** Metres of doubt about the average. */
+  error: number;
+  /** Metres a second, as the latest positions imply. */
+  speed: number;
+  gait: Gait;
+}
+
+export interface OpenVisit {
+  placeId: string;
+  /** The id comes from this, so it stays when a late fix moves the arrival. */
+  openedAt: number;
+  arrivedAt: number;
+  /** The last moment known to be inside. */
+  seenAt: number;
+  /** Until the dwell is met: the milliseconds counted, and whether the clock is running. */
+  dwell?: { counted: number; running: boolean };
+  /** Once the dwell is met: an arrival was announced, and it starts a cooldown. */
+  announced?: boolean;
+  cools?: boolean;
+  /** Set while the latest fixes are elsewhere. It ends at `endsAt` unless one is back before then. */
+  away?: { since: number; leftAt: number; endsAt: number | null };
+}
+
+/** Time spent in one spot, whether at a place or not. */
+export interface Stop extends TimeRange, Position {
+  /** Only for a stop known from coarse fixes alone: the best of them. */
+  accuracy?: number;
+}
+
+/** What follows from the fixes alone, before the user's cooldowns, hours and pauses. */
+export interface Tracking {
+  devices: DeviceTrack[];
+  /** The device taken to be with the person, and when it last moved. */
+  followed?: string;
+  movedAt?: number;
+  /** The device followed before, and until when. */
+  handover?: { device: string; time: number };
+  spot?: Spot;
+  visits: OpenVisit[];
+  stop?: Stop;
+  coarseStop?: Stop;
+}
+
+/** A tuple, as every user's state holds a day of them. `goneBy` is the first sign of being elsewhere. */
+export type PastVisit = [placeId: string, arrivedAt: number, seenAt: number, goneBy: number, cools: boolean];
+
+/** Plain JSON of bounded size. Only this package looks inside. */
+export interface TrackState extends Tracking {
+  past: PastVisit[];
+  /** Visits before this may have been crowded out of `past`, so none is added there. */
+  settledUntil?: number;
+  /** The times of late fixes that await a rerun, when the first was received, and when to run. */
+  late?: TimeRange & { since: number; wakeAt: number };
+  /** Fixes dated after they were received. */
+  future?: KeptFix[];
+  erased?: TimeRange[];
+}
+
+export type TrackEvent =
+  /** `knownAt` is when the fixes, or the silence after them, settled it. */
+  | {
+      kind: 'dwelt';
+      visit: OpenVisit;
+      device: string;
+      dwellEndedAt: number;
+      knownAt: number;
+      bySilence: boolean;
+      weak: boolean;
+    }
+  | { kind: 'left'; visit: OpenVisit; leftAt: number; goneBy: number; knownAt: number; uncertain: boolean }
+  | { kind: 'stopped'; stop: Stop };
+
+/** A copy whose own fields, devices and open visits may be assigned to. Anything deeper is replaced, never changed. */
+export function draftOf(state: TrackState): TrackState {
+  return {
+    devices: state.devices.map((track) => ({ ...track })),
+    followed: state.followed,
+    movedAt: state.movedAt,
+    handover: state.handover,
+    spot: state.spot,
+    visits: state.visits.map((visit) => ({ ...visit })),
+    stop: state.stop,
+    coarseStop: state.coarseStop,
+    past: state.past,
+    settledUntil: state.settledUntil,
+    late: state.late,
+    future: state.future,
+    erased: state.erased,
+  };
+}
+
+export function trackOf({ devices }: Tracking, device: string | undefined): DeviceTrack | undefined {
+  for (const track of devices) if (track.id === device) return track;
+  return undefined;
+}
+
+/** The time of the newest fix from any device. */
+export function newestTime({ devices }: Tracking): number {
+  return devices.reduce((newest, { time }) => Math.max(newest, time), 0);
+}

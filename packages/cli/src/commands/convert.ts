@@ -55,14 +55,9 @@ function placeJson(place: PlaceDraft): string {
 
 function fixText({ time, lat, lon, accuracy, speed, hint, device }: FileFix): string {
   const details = [accuracy && `±${Math.round(accuracy)} m`, speed !== undefined && `${speed.toFixed(1)} m/s`, hint];
-  return [isoTime(time), `${lat}, ${lon}`, ...details, device && printable(device)].filter(Boolean).join('  ');
+  return [isoTime(time), `${lat}, ${lon}`, ...details, device].filter(Boolean).join('  ');
 }
 
 function placeText({ name, lat, lon, radius, polygon }: PlaceDraft): string {
-  return [printable(name), `${lat}, ${lon}`, polygon ? 'polygon' : radius && `${radius} m`].filter(Boolean).join('  ');
-}
-
-/** A name must not be able to start a line or steer the terminal. */
-function printable(text: string): string {
-  return text.replace(/\p{Cc}+/gu, ' ');
+  return [name, `${lat}, ${lon}`, polygon ? 'polygon' : radius && `${radius} m`].filter(Boolean).join('  ');
 }

@@ -5,6 +5,7 @@ import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { readContent } from './content.ts';
 import { type Findings, UnknownFormatError } from './findings.ts';
 import { LIMITS, sizeText } from './limits.ts';
+import { nameOf } from './values/json.ts';
 
 /** A Takeout archive also holds pictures and pages, and a Mac adds a hidden twin of each file. */
 const READABLE_ENTRY = /(^|\/)(?!\._)[^/]*\.(kml|gpx|json|geojson|jsonl|csv|tsv|rec|otrw|otrc)$/i;
@@ -60,7 +61,7 @@ export async function* readZip(path: string, found: Findings, encoding?: string)
   }
   try {
     for (const entry of entries) {
-      found.startEntry(entry.fileName.replace(/\p{Cc}/gu, ' '));
+      found.startEntry(nameOf(entry.fileName));
       try {
         for await (const _ of readContent(unpack(entry), found, encoding)) yield doneBytes / totalBytes;
         filesRead++;

@@ -2,6 +2,7 @@ import { isUsablePosition, type Position, type Reading } from '@sojourn/core/fix
 import type { PlaceDraft } from '@sojourn/core/place';
 import { InputError } from '@sojourn/runtime/errors';
 import { LIMITS } from './limits.ts';
+import { nameOf } from './values/json.ts';
 import { type TimeOptions, TimeReader } from './values/times.ts';
 
 export type FileKind = 'fixes' | 'places';
@@ -80,7 +81,7 @@ export class Findings {
     if (key !== undefined) this.#placeKeys.add(key);
     const { name, ...settings } = details;
     const { lat, lon } = position;
-    this.#places.push({ name: name || `Unnamed place ${this.#placeCount}`, lat, lon, ...settings });
+    this.#places.push({ name: nameOf(name) || `Unnamed place ${this.#placeCount}`, lat, lon, ...settings });
   }
 
   /** A place is never kept without a setting that it was given: a misspelt `private` must not become `auto`. */

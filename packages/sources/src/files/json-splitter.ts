@@ -10,6 +10,7 @@ const CLOSE_LIST = 0x5d;
 const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const KEY_BEFORE_LIST = /"(\w+)"\s*:\s*\[$/;
+const ADVICE = 'Look for a missing or extra comma, a comment, NaN, or a wrong quote.';
 const KEY_WITHIN_CHARACTERS = 200;
 
 export interface JsonHandler {
@@ -132,9 +133,12 @@ function parse(text: string, firstLine: number, lastLine: number): unknown {
     const position = /at position (\d+)/.exec(String(error))?.[1];
     const isWhole = text.split('\n').length - 1 === lastLine - firstLine;
     if (position && isWhole) {
-      throw refusal(firstLine + text.slice(0, +position).split('\n').length - 1, 'this is not valid JSON.');
+      throw refusal(firstLine + text.slice(0, +position).split('\n').length - 1, `this is not valid JSON. ${ADVICE}`);
     }
-    throw refusal(firstLine, `this is not valid JSON${lastLine > firstLine ? `, here or by line ${lastLine}` : ''}.`);
+    throw refusal(
+      firstLine,
+      `this is not valid JSON${lastLine > firstLine ? `, here or by line ${lastLine}` : ''}. ${ADVICE}`,
+    );
   }
 }
 

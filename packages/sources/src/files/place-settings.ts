@@ -42,7 +42,10 @@ export function addPlace(found: Findings, row: Row, position: Position | undefin
   for (const [setting, rule] of Object.entries(RULES) as [Setting, Rule<unknown>][]) {
     const column = row.columns[setting];
     const value = row.cell(column);
-    if (isBlank(value) || (polygon && setting === 'radius')) continue;
+    // A mode of "none" or "-" may well mean "do not check in", so it is not taken for an empty cell.
+    const isUnset =
+      setting === 'mode' ? value === undefined || (typeof value === 'string' && value.trim() === '') : isBlank(value);
+    if (isUnset || (polygon && setting === 'radius')) continue;
     settings[setting] = rule.read(value, row.styleOf(column));
     if (settings[setting] !== undefined) continue;
     found.rejectPlace(name, setting, rule.demand);

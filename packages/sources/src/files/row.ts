@@ -1,7 +1,7 @@
 import type { Hint, Position } from '@sojourn/core/fix';
 import { type Column, type Columns, columnsOf } from './columns.ts';
 import type { Findings } from './findings.ts';
-import { type JsonObject, textOf } from './values/json.ts';
+import { type JsonObject, nameOf, textOf } from './values/json.ts';
 import { accuracyOf, isBlank, type NumberStyle, speedOf } from './values/numbers.ts';
 import { positionOf, positionOfE7, positionOfMapLink, positionOfPair } from './values/positions.ts';
 
@@ -17,7 +17,7 @@ export class Row {
   readonly #cells: Record<string | number, unknown>;
 
   static of(properties: JsonObject): Row {
-    const keys = Object.keys(properties).filter((key) => !isBlank(properties[key]));
+    const keys = Object.keys(properties).filter((key) => (properties[key] ?? '') !== '');
     const names = keys.join('\n');
     if (names !== lastLayout.names) lastLayout = { names, columns: columnsOf(keys, false) };
     return new Row(properties, lastLayout.columns);
@@ -61,7 +61,7 @@ export class Row {
     if (!fix) return;
     fix.accuracy = accuracyOf(this.cell(columns.accuracy), this.styleOf(columns.accuracy));
     fix.speed = speedOf(this.cell(columns.speed), this.styleOf(columns.speed));
-    if (columns.device) fix.device = textOf(this.cell(columns.device)) || undefined;
+    if (columns.device) fix.device = nameOf(this.cell(columns.device)) || undefined;
     if (columns.hint) fix.hint = HINTS.find((hint) => hint === textOf(this.cell(columns.hint)).toLowerCase());
     if (columns.written) fix.written = found.times.read(this.cell(columns.written), zone) || undefined;
     if (columns.received) fix.received = found.times.read(this.cell(columns.received), this.#zone(columns.received));

@@ -3,7 +3,9 @@ import { type Columns, columnsOf } from '../columns.ts';
 import { type Findings, UnknownFormatError } from '../findings.ts';
 import { LIMITS, TOO_LONG } from '../limits.ts';
 import { Row } from '../row.ts';
-import { isPlace, readRow } from './table.ts';
+import { textOf } from '../values/json.ts';
+import { numberOf } from '../values/numbers.ts';
+import { readRow } from './table.ts';
 
 const SEPARATORS = [',', ';', '\t', '|', ' '];
 /** Titles and notes may stand above the header. */
@@ -58,7 +60,7 @@ function findHeader(opening: string): Header {
     }
   }
   throw new UnknownFormatError(
-    'this is not a location file that Sojourn reads. If it is CSV, it needs a header row with columns such as time,lat,lon or name,lat,lon.',
+    'this is not a location file that Sojourn reads. CSV needs a header row with columns such as time,lat,lon or name,lat,lon; JSON and XML must have no comment or other text before them.',
   );
 }
 
@@ -70,6 +72,7 @@ class Table {
   /** A row that outgrows its chunk is tried again only when it has doubled, which keeps the work linear. */
   #parseAtLength = 0;
   #line: number;
+  #sumOfLatitudes = 0;
   #waiting: { row: Row; line: number }[] | undefined;
 
   constructor(opening: string, found: Findings) {
@@ -79,7 +82,7 @@ class Table {
     this.#unparsed = opening.slice(this.#header.length);
     this.#line = this.#header.lines + 1;
     const { columns } = this.#header;
-    if ((columns.time || columns.date) && !isPlace(new Row([], columns), found)) this.#waiting = [];
+    if (columns.time || columns.date) this.#waiting = [];
   }
 
   write(chunk: string): void {
@@ -94,8 +97,10 @@ class Table {
   }
 
   #parse(isLast: boolean): void {
-    const { data, errors, meta } = this.#parser.parse(this.#unparsed, 0, !isLast) as Papa.ParseResult<string[]>;
     const hasQuotes = this.#unparsed.includes('"');
+    // People type a space after the separator, and the parser would then take an opening quote for text.
+    if (hasQuotes) this.#unparsed = this.#unparsed.replace(/([,;|]) +"(?!")/g, '$1"');
+    const { data, errors, meta } = this.#parser.parse(this.#unparsed, 0, !isLast) as Papa.ParseResult<string[]>;
     for (const [index, cells] of data.entries()) {
       if (index === errors[0]?.row) throw this.#refusal('a quoted value is not closed where its cell ends.');
       this.#take(cells);
@@ -115,12 +120,24 @@ class Table {
       return;
     }
     const row = new Row(cells, columns);
+    if (columns.name && this.#isTotal(row)) {
+      this.#found.skip('a row of totals');
+      return;
+    }
     if (!this.#waiting) {
       readRow(row, this.#found);
       return;
     }
     this.#waiting.push({ row, line: this.#line });
     if (this.#found.times.preview(row.time()) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
+  }
+
+  /** Total is also the name of a petrol station, so the row must add up as well. */
+  #isTotal(row: Row): boolean {
+    const lat = numberOf(row.cell(row.columns.lat), row.styleOf(row.columns.lat)) || 0;
+    const addsUp = lat !== 0 && Math.abs(lat - this.#sumOfLatitudes) < 1e-5;
+    this.#sumOfLatitudes += lat;
+    return addsUp && /total|sum|gesamt/i.test(textOf(row.cell(row.columns.name)));
   }
 
   #release(): void {

@@ -1,5 +1,5 @@
 import type { Findings } from '../findings.ts';
-import { type JsonObject, objectOf, textOf } from '../values/json.ts';
+import { type JsonObject, nameOf, objectOf } from '../values/json.ts';
 import { accuracyOf, speedOf } from '../values/numbers.ts';
 import { positionOfE7 } from '../values/positions.ts';
 
@@ -10,7 +10,7 @@ export function readGoogleRecord(record: JsonObject, found: Findings): boolean {
   if (fix) {
     fix.accuracy = accuracyOf(record.accuracy);
     fix.speed = speedOf(record.velocity);
-    fix.device = textOf(record.deviceTag) || undefined;
+    fix.device = nameOf(record.deviceTag) || undefined;
   }
   return true;
 }
@@ -24,7 +24,7 @@ export function readGoogleEdit(record: JsonObject, found: Findings): boolean {
   if (fix) {
     fix.accuracy = accuracyOf(accuracyMm, { scale: 0.001 });
     fix.speed = speedOf(speedMetersPerSecond);
-    fix.device = textOf(record.deviceId) || undefined;
+    fix.device = nameOf(record.deviceId) || undefined;
   }
   return true;
 }

@@ -2,14 +2,17 @@ import type { Findings } from '../findings.ts';
 import { addPlace } from '../place-settings.ts';
 import { addPolygon, ringsOf } from '../polygon.ts';
 import { Row } from '../row.ts';
-import type { JsonObject } from '../values/json.ts';
+import { type JsonObject, textOf } from '../values/json.ts';
 
-/** Place lists often have a date on which each place was saved, so a time alone does not make a fix. */
-export function isPlace({ columns }: Row, found: Findings): boolean {
-  if (found.kind === 'places') return !columns.time || Boolean(columns.name ?? columns.radius);
-  if (!columns.time && !columns.date) return found.kind !== 'fixes' || Boolean(columns.name ?? columns.radius);
+/** Place lists often give the date on which each place was saved, so a date or time alone does not make a fix. */
+export function isPlace(row: Row, found: Findings): boolean {
+  const { time, date, name, radius, dwell, lat, link } = row.columns;
+  const isDescribed = Boolean(name ?? radius);
+  if (found.kind === 'places') return !time || isDescribed;
+  if (!time && !date) return found.kind !== 'fixes' || isDescribed;
   if (found.kind === 'fixes') return false;
-  return Boolean(columns.name && (columns.radius ?? columns.dwell ?? (columns.lat ? undefined : columns.link)));
+  const hasClock = time || /:|^\d{9}/.test(textOf(row.cell(date)));
+  return Boolean(name && (radius || dwell || !hasClock || (link && !lat)));
 }
 
 /** A CSV row or a flat JSON object. */

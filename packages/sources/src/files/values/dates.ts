@@ -25,7 +25,7 @@ const LONGEST_TIME = 100;
 export function midnightOf(year: number, month: number, day: number): number {
   const time = Date.UTC(year, month - 1, day);
   const isReal = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || time + DAY <= Date.UTC(year, month));
-  return isReal && year >= 1970 ? time : Number.NaN;
+  return isReal && year >= 1900 && year <= 9999 ? time : Number.NaN;
 }
 
 export function spell(text: string): SpeltTime | undefined {

@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -15,4 +17,15 @@ export function listOf(value: unknown): unknown[] {
 
 export function textOf(value: unknown): string {
   return typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+}
+
+/** A name as one plain line, so that it matches however it was pasted, and cannot steer a terminal. */
+export function nameOf(value: unknown): string {
+  const text = textOf(value);
+  if (!/[^ -~]/.test(text)) return text;
+  return stripVTControlCharacters(text)
+    .replace(/[\p{Cc}\s]+/gu, ' ')
+    .replaceAll('\u200b', '')
+    .normalize()
+    .trim();
 }

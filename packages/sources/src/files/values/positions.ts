@@ -5,6 +5,8 @@ const PART = String.raw`(\d+(?:[.,]\d+)?(?:e-\d+)?)`;
 const ANGLE = new RegExp(
   `^([nsew])? ?([+-])?${PART}(?:(?: ?[°o:d] ?| )${PART}(?:(?: ?['′’:] ?| )${PART})?)?[ °o'′’"”]*?([nsew])?$`,
 );
+/** A spreadsheet may show a negative number as (13.4) or 13.4-. */
+const ACCOUNTING_MINUS = /^(?:\(([\d.,]+)\)|([\d.,]+)-)$/;
 const LONGEST_ANGLE = 40;
 
 /** Reads `52.52`, `52,52`, `52.52N`, `S 33° 55.5'` and `52°31'12"N`. NaN for anything else. */
@@ -14,7 +16,8 @@ function degreesOf(value: unknown, hemispheres: 'ns' | 'ew'): number {
   const plain = Number(value);
   if (plain) return plain;
   const text = value.trim().normalize('NFKC').toLowerCase().replace(/[−–]/, '-').replace(/\s+/g, ' ');
-  const [, before, sign, whole, minutes, seconds, after] = (text.length < LONGEST_ANGLE && ANGLE.exec(text)) || [];
+  if (text.length > LONGEST_ANGLE) return Number.NaN;
+  const [, before, sign, whole, minutes, seconds, after] = ANGLE.exec(text.replace(ACCOUNTING_MINUS, '-$1$2')) ?? [];
   const letter = before ?? after;
   if (whole === undefined || (letter && !hemispheres.includes(letter))) return Number.NaN;
   const [d = 0, m = 0, s = 0] = [whole, minutes, seconds].map((part) => Number(part?.replace(',', '.') ?? 0));

@@ -11,11 +11,12 @@ export interface TimeOptions {
   dateOrder?: DateOrder;
 }
 
-type Refuse = (problem: string, field: keyof TimeOptions) => Error;
+type Refuse = (problem: string, field?: keyof TimeOptions) => Error;
 
-const ISO_IN_UTC = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3})?Z$/;
-/** Counts from 1973 to 2100 are told apart by size: no two units overlap. */
-const EPOCH_SECONDS = { least: 1e8, most: 4.1e9 };
+const ISO_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
+const EPOCH_COUNT = /^\d{9,13}(?:\.\d+)?$/;
+/** Counts from 1990 to 2100 are told apart by size: no two units overlap, and none looks like 202406151030. */
+const EPOCH_SECONDS = { least: 6.3e8, most: 4.1e9 };
 /** Spreadsheets count days from the end of 1899. */
 const SPREADSHEET_DAYS = { at1970: 25_569, at2100: 73_051 };
 const ZONES_REMEMBERED = 1000;
@@ -44,9 +45,9 @@ export class TimeReader {
 
   /** Undefined where there is no value, and NaN where it is no time. `zone` is what the file says elsewhere. */
   read(value: unknown, zone?: string): number | undefined {
-    if (typeof value === 'string' && ISO_IN_UTC.test(value)) return isoInUtc(value);
+    if (typeof value === 'string' && ISO_WITH_ZONE.test(value)) return isoWithZone(value);
     if (isBlank(value)) return undefined;
-    const spelt = typeof value === 'string' ? spell(value) : undefined;
+    const spelt = typeof value === 'string' && !EPOCH_COUNT.test(value) ? spell(value) : undefined;
     if (!spelt) return this.#counted(value, zone);
     const [day = Number.NaN, other] = this.#daysOf(spelt);
     if (other !== undefined) {
@@ -80,7 +81,7 @@ export class TimeReader {
 
   #counted(value: unknown, zone: string | undefined): number {
     if (typeof value === 'string' && /^\d[.,]\d{1,6}e\+?\d+$/i.test(value)) {
-      throw this.#refuse(`"${value}" is a time that a spreadsheet has rounded. Use the original file.`, 'timeZone');
+      throw this.#refuse(`"${value}" is a time that a spreadsheet has rounded. Use the original file.`);
     }
     const count = numberOf(value) ?? Number.NaN;
     if (count > SPREADSHEET_DAYS.at1970 && count < SPREADSHEET_DAYS.at2100 && !Number.isInteger(count)) {
@@ -112,9 +113,12 @@ export class TimeReader {
 }
 
 /** Nearly every time is spelt this way. `Date.parse` is slower, and takes 30 February for a day in March. */
-function isoInUtc(text: string): number {
+function isoWithZone(text: string): number {
   const pair = (at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
-  const milliseconds = text.length > 20 ? pair(20) * 10 + text.charCodeAt(22) - 48 : 0;
+  const isUtc = text.endsWith('Z');
+  const zoneAt = text.length - (isUtc ? 1 : 6);
+  const offset = isUtc ? 0 : (text[zoneAt] === '-' ? -1 : 1) * (pair(zoneAt + 1) * HOUR + pair(zoneAt + 4) * MINUTE);
+  const milliseconds = zoneAt > 19 ? Number(text.slice(20, Math.min(zoneAt, 23)).padEnd(3, '0')) : 0;
   const midnight = midnightOf(pair(0) * 100 + pair(2), pair(5), pair(8));
-  return midnight + pair(11) * HOUR + pair(14) * MINUTE + pair(17) * SECOND + milliseconds;
+  return midnight + pair(11) * HOUR + pair(14) * MINUTE + pair(17) * SECOND + milliseconds - offset;
 }

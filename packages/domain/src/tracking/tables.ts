@@ -12,7 +12,7 @@ export type OutboxEntry =
   | ({ kind: 'departure' } & Departure)
   | { kind: 'near-miss'; nearMiss: NearMiss }
   | { kind: 'stay'; stay: Stay }
-  | { kind: 'wrong-clock'; device: string; at: number };
+  | { kind: 'wrong-clock'; device: string; at: number; ahead: boolean };
 
 /** One user's row in the processor: all that must change together with a fix, so that one write commits it. */
 export interface Track {
@@ -34,13 +34,19 @@ export interface Track {
 const STRANDED_AFTER_MS = 10 * SECOND;
 /** Only chunks expire, so a quiet phone's last fixes must not stay in the tail. */
 const TAIL_KEPT_MS = HOUR;
+const MOST_TAIL_FIXES = 24;
+
+function tailDueAt({ tail: [oldest] }: Track): number {
+  return oldest ? oldest[0] + oldest[1] + TAIL_KEPT_MS : Number.POSITIVE_INFINITY;
+}
+
+export function isTailDue(track: Track, now: number): boolean {
+  return track.tail.length >= MOST_TAIL_FIXES || tailDueAt(track) <= now;
+}
 
 /** When the outbox or the tail must be written out, even if no fix comes. */
-export function tidyAt({ outbox, tail: [oldest] }: Track): number {
-  return Math.min(
-    outbox ? outbox.since + STRANDED_AFTER_MS : Number.POSITIVE_INFINITY,
-    oldest ? oldest[0] + oldest[1] + TAIL_KEPT_MS : Number.POSITIVE_INFINITY,
-  );
+export function tidyAt(track: Track): number {
+  return Math.min(tailDueAt(track), track.outbox ? track.outbox.since + STRANDED_AFTER_MS : Number.POSITIVE_INFINITY);
 }
 
 export const tracks: Table<Track> = {

@@ -1,0 +1,39 @@
+import type { TimeRange } from '@sojourn/core/time';
+import type { Store } from '@sojourn/store/store';
+import { sortableTime } from '@sojourn/store/table';
+import { deadLetters } from '../operations/tables.ts';
+import type { OutboxEntry, Track } from '../tracking/tables.ts';
+import { eraseFixChunks, isWithin } from './fixes.ts';
+import { nearMisses, stays } from './tables.ts';
+
+function overlaps(span: TimeRange, range: TimeRange): boolean {
+  return span.from < range.to && span.to >= range.from;
+}
+
+function tellsOf(entry: OutboxEntry, range: TimeRange): boolean {
+  if (entry.kind === 'near-miss') return overlaps(entry.nearMiss, range);
+  return entry.kind === 'stay' && overlaps(entry.stay, range);
+}
+
+/** Changes the track in place. The decision remembers the range, so that a late upload cannot bring it back. */
+export function eraseFromTrack(track: Track, range: TimeRange): void {
+  track.tail = track.tail.filter(([time]) => !isWithin(time, range));
+  if (track.outbox) track.outbox.entries = track.outbox.entries.filter((entry) => !tellsOf(entry, range));
+}
+
+/** Removes the fixes, near misses and stays of a range, and any dead letter that could hold one of its fixes. */
+export async function eraseStored(store: Store, userId: string, range: TimeRange): Promise<void> {
+  await eraseFixChunks(store, userId, range);
+  for await (const rows of store.pages(nearMisses, userId, { order: 'start', to: range.to })) {
+    const erased = rows.filter(({ value }) => overlaps(value, range));
+    await Promise.all(erased.map(({ id }) => store.remove(nearMisses, userId, id)));
+  }
+  for await (const rows of store.pages(stays, userId, { to: sortableTime(range.to) })) {
+    const erased = rows.filter(({ value }) => overlaps(value, range));
+    await Promise.all(erased.map(({ id }) => store.remove(stays, userId, id)));
+  }
+  for await (const rows of store.pages(deadLetters, userId)) {
+    const erased = rows.filter(({ value }) => value.keptFrom >= range.from);
+    await Promise.all(erased.map(({ id }) => store.remove(deadLetters, userId, id)));
+  }
+}

@@ -1,0 +1,70 @@
+import type { Departure } from '@sojourn/core/decision';
+import { DAY } from '@sojourn/core/time';
+import { sortableTime } from '@sojourn/store/table';
+import { notifyUser } from '../deliveries/notices.ts';
+import { planDeliveries } from '../deliveries/plan.ts';
+import { nearMisses, retained, stays } from '../history/tables.ts';
+import type { Platform } from '../platform.ts';
+import type { User } from '../users/tables.ts';
+import { type VisitRecord, visitIdOf, visits } from '../visits/tables.ts';
+import { changeVisit, getVisit } from '../visits/visits.ts';
+import type { OutboxEntry } from './tables.ts';
+
+type Entry<Kind> = OutboxEntry & { kind: Kind };
+
+async function recordVisit(platform: Platform, user: User, fresh: VisitRecord): Promise<void> {
+  const { store } = platform;
+  // On a second try the stored one counts: the user may have changed or deleted it since.
+  const visit = (await store.insert(visits, user.id, fresh.id, fresh))
+    ? fresh
+    : await getVisit(store, user.id, fresh.id);
+  if (visit?.status === 'checked-in') await planDeliveries(platform, user, visit, 'arrival');
+  if (visit?.status === 'asking') await planDeliveries(platform, user, visit, 'question');
+}
+
+async function recordConfirmation(platform: Platform, user: User, entry: Entry<'confirmation'>): Promise<void> {
+  const visit = await changeVisit(platform.store, user.id, entry.visitId, (asked) =>
+    asked.number === null ? { ...asked, status: 'checked-in', number: entry.number, confirmedAt: entry.at } : undefined,
+  );
+  if (!visit) return;
+  await planDeliveries(platform, user, visit, 'arrival');
+  if (visit.leftAt !== null) await planDeliveries(platform, user, visit, 'departure');
+}
+
+async function recordDeparture(platform: Platform, user: User, departure: Departure): Promise<void> {
+  const visit = await changeVisit(platform.store, user.id, visitIdOf(user.id, departure.visitId), (open) => {
+    if (open.corrected?.includes('leftAt')) return undefined;
+    return { ...open, leftAt: Math.max(departure.leftAt, open.arrivedAt), leftUncertain: departure.uncertain };
+  });
+  if (visit?.status === 'checked-in') await planDeliveries(platform, user, visit, 'departure');
+}
+
+function warnOfClock(platform: Platform, user: User, { device, at, ahead }: Entry<'wrong-clock'>): Promise<unknown> {
+  const text = ahead
+    ? 'A device sent locations dated in the future, so they were set aside. Check its clock, and the server’s.'
+    : 'A device sent locations dated years ago, so they were set aside. Its clock is wrong.';
+  return notifyUser(platform, user.id, { kind: 'wrong-clock', key: `clock-${device}-${Math.floor(at / DAY)}`, text });
+}
+
+/** Writes one entry's effects. Every write is keyed by what it records, so a second try adds nothing. */
+export function applyEntry(platform: Platform, user: User, entry: OutboxEntry): Promise<unknown> {
+  const { store } = platform;
+  switch (entry.kind) {
+    case 'visit':
+      return recordVisit(platform, user, entry.visit);
+    case 'confirmation':
+      return recordConfirmation(platform, user, entry);
+    case 'departure':
+      return recordDeparture(platform, user, entry);
+    case 'near-miss': {
+      const { nearMiss } = entry;
+      return store.put(nearMisses, user.id, nearMiss.id, { ...nearMiss, ...retained(nearMiss.to, user.historyDays) });
+    }
+    case 'stay': {
+      const { stay } = entry;
+      return store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });
+    }
+    case 'wrong-clock':
+      return warnOfClock(platform, user, entry);
+  }
+}

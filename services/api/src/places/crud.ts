@@ -1,0 +1,59 @@
+import { requirePlace } from '@sojourn/domain/places/places';
+import { places } from '@sojourn/domain/places/tables';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf, noContent } from '../http/schemas.ts';
+import { buildPlace } from './build-place.ts';
+import { addPlaces, editPlaces } from './editing.ts';
+import { newPlaceFields, placeFields, placeSchema } from './schemas.ts';
+
+const tags = ['places'];
+
+export const crudRoutes: Routes = (api, platform) => {
+  api.get(
+    '/places',
+    { schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } } },
+    async ({ user }) => {
+      const items = await platform.store.all(places, user.id);
+      return { items: items.sort((a, b) => a.name.localeCompare(b.name)) };
+    },
+  );
+
+  api.post(
+    '/places',
+    { schema: { tags, summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } } },
+    async ({ user, body }, reply) => {
+      const place = buildPlace(newId(), body);
+      await addPlaces(platform.store, user, [place]);
+      return reply.code(201).send(place);
+    },
+  );
+
+  api.get(
+    '/places/:id',
+    { schema: { tags, summary: 'Read a place', params: idParams, response: { 200: placeSchema } } },
+    ({ user, params }) => requirePlace(platform.store, user.id, params.id),
+  );
+
+  api.patch(
+    '/places/:id',
+    {
+      schema: { tags, summary: 'Change a place', params: idParams, body: placeFields, response: { 200: placeSchema } },
+    },
+    async ({ user, params, body }) => {
+      const [place] = await editPlaces(platform, user.id, [params.id], (before) => buildPlace(before.id, body, before));
+      if (!place) throw new NotFoundError('place');
+      return place;
+    },
+  );
+
+  api.delete(
+    '/places/:id',
+    { schema: { tags, summary: 'Delete a place; its check-ins stay', params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      await editPlaces(platform, user.id, [params.id], () => null);
+      return reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,38 @@
+import type { Place } from '@sojourn/core/place';
+import { changingPlaces } from '@sojourn/domain/places/places';
+import { places } from '@sojourn/domain/places/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { publishInputs } from '@sojourn/domain/tracking/inputs';
+import { requireRoom } from '@sojourn/domain/users/caps';
+import type { User } from '@sojourn/domain/users/tables';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+
+export async function addPlaces(store: Store, user: User, added: Place[]): Promise<void> {
+  await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
+  await changingPlaces(store, user.id, () =>
+    Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
+  );
+}
+
+/** Changes places, or deletes those for which `change` gives null. Where one is missing or refused, none changes. */
+export async function editPlaces(
+  platform: Platform,
+  userId: string,
+  ids: string[],
+  change: (place: Place) => Place | null,
+): Promise<Place[]> {
+  const { store, log } = platform;
+  for (const place of await Promise.all(ids.map((id) => store.get(places, userId, id)))) {
+    if (!place) throw new NotFoundError('place');
+    change(place);
+  }
+  const edited = await changingPlaces(store, userId, () =>
+    Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
+  );
+  // The phone may be silent, and a running dwell should still feel the change. Failing that, the next fix brings it.
+  await publishInputs(platform, [[userId, { kind: 'wake', at: Date.now(), timer: true }]]).catch((err) =>
+    log.debug({ err }, 'A changed place will apply from the next fix'),
+  );
+  return edited.filter((place) => place !== undefined);
+}

@@ -1,0 +1,39 @@
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/domain/platform';
+import { publishInputs, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import { tidyAt, tracks } from '@sojourn/domain/tracking/tables';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import { LRUCache } from 'lru-cache';
+import type { Listening } from './listening.ts';
+
+const SWEEP_EVERY_MS = SECOND;
+const MOST_AT_ONCE = 5000;
+/** A wake-up that is still queued behind a backlog is not sent again for this long. */
+const RESEND_AFTER_MS = 30 * SECOND;
+
+/**
+ * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
+ * timer never overtakes the fix that would cancel it.
+ */
+export function startTimers(platform: Platform, listening: Listening, heldPartitions: () => number[]): Stoppable {
+  const { store, log } = platform;
+  const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
+
+  return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
+    const lanes = heldPartitions();
+    if (lanes.length === 0) return;
+    const at = Date.now();
+    const due = await store.due(tracks, { upTo: at, lanes, limit: MOST_AT_ONCE });
+    if (due.length > 0) await listening.refresh(store);
+    const wakes = due.flatMap(({ owner, version, value }) => {
+      const timer = value.timer !== undefined && value.timer.wakeAt <= at && listening.mayFire(value.timer);
+      if (sentForVersion.get(owner) === version || !(timer || tidyAt(value) <= at)) return [];
+      return [{ owner, version, input: [owner, { kind: 'wake', at, timer }] satisfies QueuedInput }];
+    });
+    await publishInputs(
+      platform,
+      wakes.map(({ input }) => input),
+    );
+    for (const { owner, version } of wakes) sentForVersion.set(owner, version);
+  });
+}

@@ -1,0 +1,70 @@
+import { decide, historyNeeded, type Input } from '@sojourn/core/decide';
+import type { KeptFix } from '@sojourn/core/decision';
+import type { TimeRange } from '@sojourn/core/time';
+import { eraseFromTrack } from '@sojourn/domain/history/erase';
+import { readKeptFixes } from '@sojourn/domain/history/fixes';
+import { packFix, unpackFix } from '@sojourn/domain/history/packed-fix';
+import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
+import type { LogRecord } from '@sojourn/domain/tracking/log';
+import type { Track } from '@sojourn/domain/tracking/tables';
+import { absorb, type TrackContext } from '@sojourn/domain/tracking/track';
+import type { Store } from '@sojourn/store/store';
+import type { Listening } from './listening.ts';
+import { runTrial } from './trial.ts';
+
+/** One user's share of a batch, worked through on their track in memory. Nothing is written here. */
+export class Turn {
+  /** Whether the track must be saved. */
+  changed = false;
+  /** What the decision was fed, less anything that history may not hold. */
+  readonly steps: LogRecord[1] = [];
+  readonly erased: TimeRange[] = [];
+  readonly #track: Track;
+  readonly #context: TrackContext;
+  readonly #store: Store;
+
+  constructor(track: Track, context: TrackContext, store: Store) {
+    this.#track = track;
+    this.#context = context;
+    this.#store = store;
+  }
+
+  async take(inputs: QueuedInput[], listening: Listening): Promise<void> {
+    const track = this.#track;
+    for (const [, input] of inputs) {
+      if (Array.isArray(input)) {
+        const fix = unpackFix(input);
+        // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
+        while (track.timer && listening.precedes(track.timer, fix.received)) {
+          const { wakeAt } = track.timer;
+          await this.#wake(wakeAt);
+          if (track.timer?.wakeAt === wakeAt) break;
+        }
+        this.#feed({ kind: 'fix', fix }, fix.received);
+      } else if (input.kind === 'wake') {
+        if (input.timer) await this.#wake(input.at);
+      } else if (input.kind === 'trial') {
+        runTrial(track, input, this.#context);
+        this.changed = true;
+      } else {
+        eraseFromTrack(track, input.range);
+        this.erased.push(input.range);
+        this.changed = true;
+      }
+    }
+  }
+
+  async #wake(at: number): Promise<void> {
+    const range = historyNeeded(this.#track.state, at);
+    let history: KeptFix[] | undefined;
+    if (range) history = await readKeptFixes(this.#store, this.#context.user, range, this.#track.tail);
+    this.#feed({ kind: 'wake', at, history }, at);
+    this.steps.push(at);
+  }
+
+  #feed(input: Input, at: number): void {
+    const outcome = decide(this.#track.state, this.#context.rules, input);
+    if (absorb(this.#track, outcome, at, this.#context)) this.changed = true;
+    for (const decision of outcome.decisions) if (decision.kind === 'keep') this.steps.push(packFix(decision.fix));
+  }
+}

@@ -177,7 +177,11 @@ describe('history', () => {
       ),
       ends,
     ],
-    ["Traccar's knots", [{ fixTime: NOON, latitude: 48.25, longitude: -16.5, speed: 3600 }], [{ ...fix, speed: expect.closeTo(1852) }]],
+    [
+      "Traccar's knots",
+      [{ fixTime: NOON, latitude: 48.25, longitude: -16.5, speed: 3600 }],
+      [{ ...fix, speed: expect.closeTo(1852) }],
+    ],
     ['JSON Lines', ends.map((each) => JSON.stringify(each)).join('\n'), ends],
     ['GPX after blank lines', `\n\n<?xml version="1.0"?>${gpx}`, [fix]],
     [
@@ -350,6 +354,8 @@ describe('CSV', () => {
     ['accounting minus', `time;lat;lon\n${NOON};48,25;(16,5)`],
     ['one column for both coordinates', `when,coordinates\n${NOON},"48.25, -16.5"`],
     ['a date apart from its time', 'Date,Time (UTC),lat,lon\n15.06.2024,12:00,48.25,-16.5'],
+    ["a spreadsheet's day count", 'date,time,tz,lat,lon\n45458,12:00:00,UTC,48.25,-16.5'],
+    ["a spreadsheet's part of a day", 'date,time,tz,lat,lon\n45458,0.5,UTC,48.25,-16.5'],
     ['a zone in a column', 'time,time zone,lat,lon\n2024-06-15 08:00,America/New_York,48.25,-16.5'],
     ['empty cells as unknown', `time,lat,lon,accuracy,speed,device,received\n${NOON},48.25,-16.5,, ,,`],
   ])('reads %s', async (_, content) => {

@@ -1,12 +1,12 @@
 import type { Hint, Position } from '@sojourn/core/fix';
 import { type Column, type Columns, columnsOf } from './columns.ts';
 import type { Findings } from './findings.ts';
+import { joinDateAndTime } from './values/dates.ts';
 import { type JsonObject, nameOf, textOf } from './values/json.ts';
 import { accuracyOf, isBlank, type NumberStyle, speedOf } from './values/numbers.ts';
 import { positionOf, positionOfE7, positionOfMapLink, positionOfPair } from './values/positions.ts';
 
 const HINTS: Hint[] = ['ping', 'entered', 'exited', 'stopped', 'resumed'];
-const CLOCK_ALONE = /^\s*\d\d?[:.]\d\d(?![./-]\d{4})/;
 
 /** Features nearly always have the properties of the one before. */
 let lastLayout: { names: string; columns: Columns } = { names: '', columns: {} };
@@ -48,9 +48,7 @@ export class Row {
     const time = this.cell(this.columns.time);
     const date = this.cell(this.columns.date);
     if (date === undefined) return time;
-    if (isBlank(time)) return date;
-    // Spreadsheets pad a date with a midnight of their own.
-    return CLOCK_ALONE.test(textOf(time)) ? `${textOf(date).replace(/[ T]0?0:00(:00)?$/, '')} ${textOf(time)}` : time;
+    return isBlank(time) ? date : joinDateAndTime(textOf(date), textOf(time));
   }
 
   /** Adds the row as a fix. GeoJSON gives the position, and for a line the time, apart from the properties. */

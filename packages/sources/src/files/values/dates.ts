@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { DAY, HOUR, isoTime, MINUTE, SECOND } from '@sojourn/core/time';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
@@ -19,7 +19,20 @@ const COMPACT = /^(\d{4})-?(\d\d)-?(\d\d)[t _]?(\d\d)(\d\d)(\d\d)(?!\d)/i;
 const DOTTED_CLOCK = /([t ]\d\d?)\.(\d\d)(?:\.(\d\d))?(?=$|[ z+-])/i;
 const DATE_THEN_CLOCK =
   /^(.+?)(?:t|_|,? (?:at |- )?)(\d\d?):(\d\d?)(?::(\d\d?(?:[.,]\d+)?))? ?(?:([ap])\.?m\b\.?)? ?(.*)$/i;
+const CLOCK_ALONE = /^\d\d?[:.]\d\d(?![./-]\d{4})/;
 const LONGEST_TIME = 100;
+/** Spreadsheets count days from the end of 1899. */
+export const SPREADSHEET_DAYS = { at1970: 25_569, at2100: 73_051 };
+
+/** From two columns, where the time may or may not have a date of its own. */
+export function joinDateAndTime(date: string, time: string): string {
+  const isDayCount = /^\d{5}$/.test(date);
+  if (isDayCount && /^0[.,]\d+$/.test(time)) return `${date}.${time.slice(2)}`;
+  if (!CLOCK_ALONE.test(time)) return time;
+  const day = isDayCount ? isoTime((Number(date) - SPREADSHEET_DAYS.at1970) * DAY).slice(0, 10) : date;
+  // Spreadsheets pad a date with a midnight of their own.
+  return `${day.replace(/[ T]0?0:00(:00)?$/, '')} ${time}`;
+}
 
 /** NaN unless the calendar has that day. */
 export function midnightOf(year: number, month: number, day: number): number {

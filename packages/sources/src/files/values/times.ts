@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
-import { DATE_ORDERS, type DateOrder, midnightOf, type SpeltTime, spell } from './dates.ts';
+import { DATE_ORDERS, type DateOrder, midnightOf, SPREADSHEET_DAYS, type SpeltTime, spell } from './dates.ts';
 import { isBlank, numberOf } from './numbers.ts';
 import { Zone } from './zones.ts';
 
@@ -17,8 +17,6 @@ const ISO_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\
 const EPOCH_COUNT = /^\d{9,13}(?:\.\d+)?$/;
 /** Counts from 1990 to 2100 are told apart by size: no two units overlap, and none looks like 202406151030. */
 const EPOCH_SECONDS = { least: 6.3e8, most: 4.1e9 };
-/** Spreadsheets count days from the end of 1899. */
-const SPREADSHEET_DAYS = { at1970: 25_569, at2100: 73_051 };
 const ZONES_REMEMBERED = 1000;
 
 /** Reads the times of one file, which share a zone and an order of day and month. It never guesses either. */

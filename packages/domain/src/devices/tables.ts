@@ -1,3 +1,55 @@
-import type { AnyTable } from '@sojourn/store/table';
+import { DAY, HOUR } from '@sojourn/core/time';
+import type { Refusal } from '@sojourn/sources/push/protocol';
+import type { AnyTable, Table } from '@sojourn/store/table';
 
-export const deviceTables: AnyTable[] = [];
+export const DEVICE_APPS = ['owntracks', 'overland', 'traccar-client', 'osmand', 'gpslogger', 'script'] as const;
+export type DeviceApp = (typeof DEVICE_APPS)[number];
+
+/** `heardAt` is rewritten this rarely, so that a fix costs no write. */
+export const HEARD_PRECISION_MS = HOUR;
+
+/** What a phone was last told to watch. It holds no position. */
+export interface SentRegions {
+  /** The place in each of the phone's slots; null where one has been emptied. */
+  slots: (string | null)[];
+  digest: string;
+  sentAt: number;
+  /** The time in the message that was answered with them. If that comes again, the answer was lost. */
+  answered: number;
+  /** The version of the user's row, which changes with their places. */
+  userVersion: number;
+  /** There were more places than slots, so the choice depends on where the phone is. */
+  partial: boolean;
+}
+
+/** A phone or script that posts fixes. */
+export interface Device {
+  id: string;
+  name: string;
+  /** Only says which set-up to show: a credential works with every protocol. */
+  app: DeviceApp;
+  createdAt: number;
+  secretHash: string;
+  /** After a rotation: works until the new secret is first used. */
+  previousSecretHash?: string;
+  /** Sealed. */
+  encryptionKey?: string;
+  sendRegions: boolean;
+  regions?: SentRegions;
+  /** Ids of the regions that the user made on the phone, which take up slots. */
+  ownRegions?: string[];
+  heardAt?: number;
+  firstFixAt?: number;
+  /** The user has been told of the silence since `heardAt`. */
+  silenceTold?: boolean;
+  refusals?: Partial<Record<Refusal, { count: number; lastAt: number }>>;
+}
+
+/** Due once a device has surely been silent for a day. */
+export const devices: Table<Device> = {
+  name: 'devices',
+  dueAt: ({ heardAt, silenceTold }) =>
+    heardAt === undefined || silenceTold ? null : heardAt + HEARD_PRECISION_MS + DAY,
+};
+
+export const deviceTables: AnyTable[] = [devices];

@@ -1,3 +1,4 @@
 import type { Routes } from '../http/api.ts';
+import { deviceCrud } from './devices.ts';
 
-export const deviceRoutes: Routes[] = [];
+export const deviceRoutes: Routes[] = [deviceCrud];

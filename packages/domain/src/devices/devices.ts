@@ -1,0 +1,95 @@
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
+import type { Vault } from '@sojourn/runtime/vault';
+import type { Store } from '@sojourn/store/store';
+import type { Platform } from '../platform.ts';
+import { requireRoom } from '../users/caps.ts';
+import type { User } from '../users/tables.ts';
+import { forgetCredentials } from './credentials.ts';
+import { type Device, devices } from './tables.ts';
+
+export interface DeviceSettings extends Pick<Device, 'name' | 'app' | 'sendRegions'> {
+  /** Null for none. */
+  encryptionKey: string | null;
+}
+
+/** The password itself is given only once: what is stored is its hash. */
+export interface PairedDevice {
+  device: Device;
+  password: string;
+}
+
+function keyContext(userId: string, deviceId: string): string {
+  return `device key ${userId} ${deviceId}`;
+}
+
+export function encryptionKeyOf(vault: Vault, userId: string, { id, encryptionKey }: Device): string | undefined {
+  return encryptionKey && vault.open<string>(encryptionKey, keyContext(userId, id));
+}
+
+function sealKey(vault: Vault, userId: string, deviceId: string, key: string | null): string | undefined {
+  return key === null ? undefined : vault.seal(key, keyContext(userId, deviceId));
+}
+
+export async function createDevice(
+  { store, vault }: Platform,
+  user: User,
+  settings: DeviceSettings,
+): Promise<PairedDevice> {
+  await requireRoom(store, user, { what: 'devices', table: devices });
+  const [id, password] = [newId(), newSecret()];
+  const encryptionKey = sealKey(vault, user.id, id, settings.encryptionKey);
+  const device: Device = { ...settings, id, encryptionKey, createdAt: Date.now(), secretHash: hashSecret(password) };
+  await store.insert(devices, user.id, id, device);
+  return { device, password };
+}
+
+export async function requireDevice(store: Store, userId: string, id: string): Promise<Device> {
+  const device = await store.get(devices, userId, id);
+  if (!device) throw new NotFoundError('device');
+  return device;
+}
+
+async function changeDevice(
+  platform: Platform,
+  userId: string,
+  id: string,
+  change: (device: Device) => Device,
+): Promise<Device> {
+  const device = await platform.store.update(devices, userId, id, (current) => current && change(current));
+  if (!device) throw new NotFoundError('device');
+  await forgetCredentials(platform, userId);
+  return device;
+}
+
+export function configureDevice(
+  platform: Platform,
+  userId: string,
+  id: string,
+  { encryptionKey: key, ...settings }: Partial<DeviceSettings>,
+): Promise<Device> {
+  const sealed = key !== undefined && { encryptionKey: sealKey(platform.vault, userId, id, key) };
+  return changeDevice(platform, userId, id, (device) => ({ ...device, ...settings, ...sealed }));
+}
+
+/** With `keepOld`, the password that the phone has works until the new one is used, so that it drops no fix. */
+export async function rotatePassword(
+  platform: Platform,
+  userId: string,
+  id: string,
+  { keepOld }: { keepOld: boolean },
+): Promise<PairedDevice> {
+  const password = newSecret();
+  const device = await changeDevice(platform, userId, id, (current) => ({
+    ...current,
+    secretHash: hashSecret(password),
+    previousSecretHash: keepOld ? (current.previousSecretHash ?? current.secretHash) : undefined,
+  }));
+  return { device, password };
+}
+
+export async function deleteDevice(platform: Platform, userId: string, id: string): Promise<void> {
+  await requireDevice(platform.store, userId, id);
+  await platform.store.remove(devices, userId, id);
+  await forgetCredentials(platform, userId);
+}

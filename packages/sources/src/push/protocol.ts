@@ -1,0 +1,57 @@
+import type { Reading } from '@sojourn/core/fix';
+
+/** Why an upload, or part of one, gave no fix, in words for the device's owner. */
+export const REFUSALS = {
+  'not-a-fix': 'Messages that hold no location, such as status reports. These are normal.',
+  'no-position': 'Fixes with no usable position. Phones send these while they have no signal.',
+  'no-time': 'Fixes whose time is missing or cannot be read.',
+  unreadable: 'Uploads that are not in the format of the address they were sent to.',
+  'too-large': 'Uploads above the size limit.',
+  'wrong-key': 'Encrypted messages that could not be opened. Give the app and the device the same encryption key.',
+  'wrong-password': 'Uploads with a wrong or replaced password. Pair the phone again.',
+  'too-fast': 'Uploads that came faster than one device may send. The app keeps them and tries again.',
+} as const;
+export type Refusal = keyof typeof REFUSALS;
+
+export interface Upload {
+  body: string;
+  /** The URL's query, without the question mark. */
+  query: string;
+  received: number;
+  encryptionKey: string | undefined;
+}
+
+export interface Contents {
+  readings: Reading[];
+  /** One for each part that was left out. */
+  refusals: Refusal[];
+  /** OwnTracks only: regions that the user made on the phone, and whether these are all of them. */
+  ownRegions?: { ids: string[]; complete: boolean };
+}
+
+export interface Reply {
+  status: number;
+  /** JSON. */
+  body: string;
+}
+
+/** One way in which apps send locations. */
+export interface Protocol {
+  maxBodyBytes: number;
+  /** Never throws. */
+  read(upload: Upload): Contents;
+  /** For an upload whose readings are durable. An app gets its success reply whatever was refused, or it would jam. */
+  reply(contents: Contents): Reply;
+}
+
+export function contentsOf(part: Reading | Refusal): Contents {
+  return typeof part === 'string' ? { readings: [], refusals: [part] } : { readings: [part], refusals: [] };
+}
+
+/** Readings go in order of time, so that a batch sent newest first is not taken for late fixes. */
+export function contentsOfBatch(parts: (Reading | Refusal)[]): Contents {
+  return {
+    readings: parts.filter((part) => typeof part !== 'string').sort((a, b) => a.time - b.time),
+    refusals: parts.filter((part) => typeof part === 'string'),
+  };
+}

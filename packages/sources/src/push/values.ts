@@ -1,0 +1,45 @@
+import { isUsablePosition, type Position, type Reading } from '@sojourn/core/fix';
+import { SECOND } from '@sojourn/core/time';
+import { METRES_A_SECOND, numberOf } from '../files/values/numbers.ts';
+import type { Refusal } from './protocol.ts';
+
+export const KILOMETRES_AN_HOUR = { scale: METRES_A_SECOND.get('kmh') };
+export const KNOTS = { scale: METRES_A_SECOND.get('knots') };
+
+/** As seconds this is in the year 5138, and as milliseconds in 1973. */
+const LEAST_EPOCH_MS = 1e11;
+const LATEST_TIME = Date.UTC(9999, 0);
+const DATE_AND_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+ -]\d\d:?\d\d)?$/i;
+
+/** Undefined where the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function spelledTime(value: unknown, zoneIfNone: string | undefined): number {
+  const [, date, clock, zone = zoneIfNone] = (typeof value === 'string' && DATE_AND_TIME.exec(value.trim())) || [];
+  // An unescaped plus in a query arrives as a space.
+  return date && zone ? Date.parse(`${date}T${clock}${zone.replace(' ', '+').toUpperCase()}`) : Number.NaN;
+}
+
+/** Reads epoch seconds or milliseconds, or ISO 8601. A wrong clock is for the decision to judge, so any era passes. */
+export function timeOf(value: unknown, zoneIfNone?: 'Z'): number | undefined {
+  const count = numberOf(value) ?? Number.NaN;
+  const time = Number.isNaN(count) ? spelledTime(value, zoneIfNone) : count < LEAST_EPOCH_MS ? count * SECOND : count;
+  return time > 0 && time < LATEST_TIME ? Math.round(time) : undefined;
+}
+
+export function readingOf(
+  position: Position | undefined,
+  time: number | undefined,
+  accuracy: number | undefined,
+  speed: number | undefined,
+): Reading | Refusal {
+  if (!position || !isUsablePosition(position)) return 'no-position';
+  if (time === undefined) return 'no-time';
+  return { lat: position.lat, lon: position.lon, time, accuracy, speed, written: undefined, hint: undefined };
+}

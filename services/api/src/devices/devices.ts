@@ -1,0 +1,94 @@
+import { tokenOf } from '@sojourn/domain/devices/credentials';
+import {
+  configureDevice,
+  createDevice,
+  deleteDevice,
+  type PairedDevice,
+  requireDevice,
+  rotatePassword,
+} from '@sojourn/domain/devices/devices';
+import { type Device, devices } from '@sojourn/domain/devices/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf, noContent } from '../http/schemas.ts';
+import { deviceChange, deviceSchema, newDevice, pairedDeviceSchema } from './schemas.ts';
+import { deviceView } from './views.ts';
+
+const tags = ['Devices'];
+
+const rotation = z
+  .strictObject({
+    keepOld: z.boolean().default(true).describe('False revokes the old password at once, as for a lost phone.'),
+  })
+  .nullish();
+
+async function show({ store }: Platform, userId: string, device: Device): Promise<z.infer<typeof deviceSchema>> {
+  return deviceView(userId, device, await store.get(tracks, userId, ONLY));
+}
+
+async function showPaired(
+  platform: Platform,
+  userId: string,
+  { device, password }: PairedDevice,
+): Promise<z.infer<typeof pairedDeviceSchema>> {
+  const token = tokenOf({ userId, deviceId: device.id, password });
+  return { ...(await show(platform, userId, device)), password, token };
+}
+
+export const deviceCrud: Routes = (api, platform) => {
+  const { store } = platform;
+  const one = { tags, params: idParams, response: { 200: deviceSchema } };
+
+  api.get(
+    '/devices',
+    { schema: { tags, summary: 'List devices', response: { 200: listOf(deviceSchema) } } },
+    async ({ user }) => {
+      const [all, track] = await Promise.all([store.all(devices, user.id), store.get(tracks, user.id, ONLY)]);
+      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceView(user.id, each, track)) };
+    },
+  );
+
+  api.post(
+    '/devices',
+    { schema: { tags, summary: 'Add a device', body: newDevice, response: { 201: pairedDeviceSchema } } },
+    async ({ user, body }, reply) =>
+      reply.code(201).send(await showPaired(platform, user.id, await createDevice(platform, user, body))),
+  );
+
+  api.get('/devices/:id', { schema: { ...one, summary: 'Read a device' } }, async ({ user, params }) =>
+    show(platform, user.id, await requireDevice(store, user.id, params.id)),
+  );
+
+  api.patch(
+    '/devices/:id',
+    { schema: { ...one, summary: 'Change a device', body: deviceChange } },
+    async ({ user, params, body }) =>
+      show(platform, user.id, await configureDevice(platform, user.id, params.id, body)),
+  );
+
+  api.post(
+    '/devices/:id/rotate',
+    {
+      schema: {
+        ...one,
+        summary: 'Give a device a new password',
+        body: rotation,
+        response: { 200: pairedDeviceSchema },
+      },
+    },
+    async ({ user, params, body }) =>
+      showPaired(platform, user.id, await rotatePassword(platform, user.id, params.id, body ?? { keepOld: true })),
+  );
+
+  api.delete(
+    '/devices/:id',
+    { schema: { ...one, summary: 'Delete a device, revoking its password at once', response: noContent } },
+    async ({ user, params }, reply) => {
+      await deleteDevice(platform, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,103 @@
+import type { IncomingMessage } from 'node:http';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import type { Allowance } from './allowance.ts';
+
+const MOST_BYTES_IN_HAND = 64 * 1024 * 1024;
+const MOST_BYTES_A_DEVICE = 8 * 1024 * 1024;
+/** The largest batch that an app sends takes about a minute over the slowest mobile link. */
+const SLOWEST_BODY_MS = 2 * MINUTE;
+const SWEEP_EVERY_MS = 10 * SECOND;
+
+type Outcome = 'whole' | 'too-large' | 'no-room' | 'cut-off';
+
+interface Pool {
+  bytes: number;
+  /** Counts the sweeps, which is cheaper than reading the clock for each body. */
+  sweeps: number;
+  arriving: Set<Body>;
+}
+
+/** One upload's body. It counts against the process's memory, and its device's, until it is released. */
+export class Body {
+  readonly outcome: Promise<Outcome>;
+  readonly request: IncomingMessage;
+  readonly startedAtSweep: number;
+  readonly #pool: Pool;
+  readonly #allowance: Allowance;
+  #chunks: Buffer[] = [];
+  #bytes = 0;
+  #fate: Outcome = 'whole';
+
+  constructor(pool: Pool, request: IncomingMessage, maxBytes: number, allowance: Allowance) {
+    this.request = request;
+    this.startedAtSweep = pool.sweeps;
+    this.#pool = pool;
+    this.#allowance = allowance;
+    allowance.uploadsInHand++;
+    pool.arriving.add(this);
+    this.outcome = new Promise((resolve) => {
+      if (request.destroyed) return resolve('cut-off');
+      request.on('data', (chunk: Buffer) => this.#add(chunk, maxBytes));
+      request.on('end', () => {
+        pool.arriving.delete(this);
+        resolve(this.#fate);
+      });
+      request.on('error', () => resolve('cut-off'));
+    });
+  }
+
+  text(): string {
+    const chunks = this.#chunks;
+    return (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString();
+  }
+
+  release(): void {
+    this.#hold(-this.#bytes);
+    this.#allowance.uploadsInHand--;
+    this.#pool.arriving.delete(this);
+  }
+
+  /** What cannot be kept is still read to its end, because an app that is cut off sends the same upload for ever. */
+  #add(chunk: Buffer, maxBytes: number): void {
+    if (this.#fate !== 'whole') return;
+    this.#hold(chunk.length);
+    this.#chunks.push(chunk);
+    if (this.#bytes > maxBytes) this.#drop('too-large');
+    else if (this.#pool.bytes > MOST_BYTES_IN_HAND || this.#allowance.bytesInHand > MOST_BYTES_A_DEVICE) {
+      this.#drop('no-room');
+    }
+  }
+
+  #drop(fate: Outcome): void {
+    this.#fate = fate;
+    this.#chunks = [];
+    this.#hold(-this.#bytes);
+  }
+
+  #hold(bytes: number): void {
+    this.#bytes += bytes;
+    this.#pool.bytes += bytes;
+    this.#allowance.bytesInHand += bytes;
+  }
+}
+
+/** Reads request bodies within a bound on memory, and cuts off those that stall. */
+export class Bodies {
+  readonly #pool: Pool = { bytes: 0, sweeps: 0, arriving: new Set() };
+  readonly #sweeping = setInterval(() => this.#sweep(), SWEEP_EVERY_MS);
+
+  read(request: IncomingMessage, maxBytes: number, allowance: Allowance): Body {
+    return new Body(this.#pool, request, maxBytes, allowance);
+  }
+
+  stop(): void {
+    clearInterval(this.#sweeping);
+  }
+
+  #sweep(): void {
+    const oldest = ++this.#pool.sweeps - SLOWEST_BODY_MS / SWEEP_EVERY_MS;
+    for (const { request, startedAtSweep } of this.#pool.arriving) {
+      if (startedAtSweep < oldest) request.destroy(new Error('The body stalled.'));
+    }
+  }
+}

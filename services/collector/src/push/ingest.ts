@@ -1,0 +1,146 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/domain/platform';
+import { publishFixes } from '@sojourn/domain/tracking/inputs';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { counter } from '@sojourn/runtime/metrics';
+import { type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
+import { Activity } from './activity.ts';
+import { Bodies, type Body } from './bodies.ts';
+import { BUSY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
+import { ROUTES, type Target, targetOf } from './routes.ts';
+import { type Denial, type Sender, Senders } from './senders.ts';
+
+const MOST_UPLOADS_IN_HAND = 10_000;
+/** A flooding client that waits for each reply is slowed by a late one. */
+const FLOOD_PAUSE_MS = SECOND;
+const MOST_PAUSED = 1000;
+/** Parsing is work too, so a large upload costs its sender at least this, however few fixes it holds. */
+const BYTES_A_FIX = 1024;
+const LOG_FAILURES_EVERY_MS = 10 * SECOND;
+
+const turnedAway = counter('ingest_turned_away_total', 'Uploads that were not taken, by HTTP status.', ['status']);
+const taken = counter('ingest_fixes_total', 'Fixes taken from devices and made durable.', ['protocol']);
+Object.assign(taken, {
+  collect(): void {
+    for (const route of ROUTES) {
+      taken.inc({ protocol: route.name }, route.uncountedFixes);
+      route.uncountedFixes = 0;
+    }
+  },
+});
+
+interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  target: Target;
+  credential: string;
+}
+
+function replyTo(denial: Denial): Reply {
+  return denial === 'suspended' ? SUSPENDED : WRONG_CREDENTIAL;
+}
+
+function turnAway(response: ServerResponse, reply: Reply): void {
+  turnedAway.inc({ status: reply.status });
+  send(response, reply);
+}
+
+/** Answers everything under `/ingest/`. No URL is ever logged, as it may hold a credential and a position. */
+export class Ingest {
+  readonly #platform: Platform;
+  readonly #activity: Activity;
+  readonly #senders: Senders;
+  readonly #bodies = new Bodies();
+  #inHand = 0;
+  #paused = 0;
+  #failureLoggedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#activity = new Activity(platform);
+    this.#senders = new Senders(platform, this.#activity);
+  }
+
+  handle(request: IncomingMessage, response: ServerResponse): boolean {
+    const { url = '', method = '' } = request;
+    if (!url.startsWith('/ingest/')) return false;
+    const target = targetOf(url);
+    if (!target) turnAway(response, NO_SUCH_ADDRESS);
+    else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
+    else if (this.#inHand >= MOST_UPLOADS_IN_HAND) turnAway(response, BUSY);
+    else
+      void this.#serve({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
+    return true;
+  }
+
+  async stop(): Promise<void> {
+    this.#senders.stop();
+    this.#bodies.stop();
+    await this.#activity.stop();
+  }
+
+  async #serve(exchange: Exchange): Promise<void> {
+    const { request, response, target, credential } = exchange;
+    const senders = this.#senders;
+    let body: Body | undefined;
+    this.#inHand++;
+    try {
+      const claimed = senders.remembered(credential) ?? (await senders.lookUp(credential));
+      if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));
+      if (claimed.allowance.isSpent) return this.#slowDown(response, claimed);
+      body = this.#bodies.read(request, target.route.protocol.maxBodyBytes, claimed.allowance);
+      const outcome = await body.outcome;
+      if (outcome === 'cut-off') return;
+      if (outcome === 'no-room') return turnAway(response, BUSY);
+      // The password may have been revoked while a slow body arrived.
+      const sender = senders.remembered(credential) ?? (await senders.lookUp(credential));
+      if (typeof sender === 'string') return turnAway(response, replyTo(sender));
+      const received = Date.now();
+      const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);
+      const device = sender.device.id;
+      const fixes = contents.readings.map((reading) => Object.assign(reading, { device, received }));
+      await publishFixes(this.#platform, sender.userId, fixes);
+      target.route.uncountedFixes += fixes.length;
+      this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
+      if (contents.refusals.length > 0) this.#activity.refused(sender.userId, device, contents.refusals);
+      send(response, target.route.protocol.reply(contents));
+    } catch (error) {
+      this.#logFailure(error);
+      turnAway(response, BUSY);
+    } finally {
+      this.#inHand--;
+      body?.release();
+    }
+  }
+
+  #read({ target }: Exchange, sender: Sender, whole: Body | undefined, received: number): Contents {
+    const { encryptionKey, allowance } = sender;
+    const body = whole?.text();
+    const { route, query } = target;
+    const contents =
+      body === undefined ? contentsOf('too-large') : route.protocol.read({ body, query, received, encryptionKey });
+    const bytes = body?.length ?? route.protocol.maxBodyBytes;
+    allowance.spend(Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_A_FIX));
+    return contents;
+  }
+
+  #slowDown(response: ServerResponse, { userId, device }: Sender): void {
+    this.#activity.refused(userId, device.id, ['too-fast']);
+    if (this.#paused >= MOST_PAUSED) {
+      turnAway(response.setHeader('connection', 'close'), TOO_FAST);
+      return;
+    }
+    this.#paused++;
+    setTimeout(() => {
+      this.#paused--;
+      turnAway(response, TOO_FAST);
+    }, FLOOD_PAUSE_MS);
+  }
+
+  #logFailure(err: unknown): void {
+    if (performance.now() - this.#failureLoggedAt < LOG_FAILURES_EVERY_MS) return;
+    this.#failureLoggedAt = performance.now();
+    this.#platform.log[err instanceof UnavailableError ? 'warn' : 'error']({ err }, 'Uploads are being turned away');
+  }
+}

@@ -1,0 +1,36 @@
+import { ownTracks } from '@sojourn/sources/push/owntracks';
+import type { Protocol } from '@sojourn/sources/push/protocol';
+
+export interface Route {
+  name: string;
+  protocol: Protocol;
+  methods: string[];
+  /** Fixes taken since the metrics were last read: a labelled counter is too slow to touch for each. */
+  uncountedFixes: number;
+}
+
+export interface Target {
+  route: Route;
+  /** From the path, for apps that can send no header. */
+  token: string | undefined;
+  query: string;
+}
+
+function route(name: string, protocol: Protocol, methods = ['POST']): Route {
+  return { name, protocol, methods, uncountedFixes: 0 };
+}
+
+export const ROUTES: Route[] = [route('owntracks', ownTracks)];
+
+const PATH = /^\/ingest\/([a-z]+)(?:\/([^/?]+))?\/?(?:\?(.*))?$/;
+const PLAIN_TARGETS = new Map<string, Target>(
+  ROUTES.map((route) => [`/ingest/${route.name}`, { route, token: undefined, query: '' }]),
+);
+
+export function targetOf(url: string): Target | undefined {
+  const plain = PLAIN_TARGETS.get(url);
+  if (plain) return plain;
+  const [, name, token, query = ''] = PATH.exec(url) ?? [];
+  const route = ROUTES.find((each) => each.name === name);
+  return route && { route, token, query };
+}

@@ -1,0 +1,59 @@
+import { requireProgram } from './programs.ts';
+import { type Cluster, disposeAll, freePorts, Server, whenReady } from './server.ts';
+
+const NODES = 3;
+
+export interface NatsCluster extends Cluster {
+  /** The node that leads `stream` or, with none named, the cluster's JetStream metadata. */
+  leader(stream?: string): Promise<Server>;
+}
+
+interface JetStreamReport {
+  meta_cluster?: { leader?: string };
+  account_details?: { stream_detail?: { name: string; cluster?: { leader?: string } }[] }[];
+}
+
+function launch(port: number, moreArguments: string[]): Promise<Server> {
+  const program = requireProgram('nats-server');
+  return Server.launch({
+    port,
+    url: `nats://127.0.0.1:${port}`,
+    words: (folder) => [...program, '-js', '-sd', folder, '-a', '127.0.0.1', '-p', `${port}`, ...moreArguments],
+    ready: /Server is ready/,
+  });
+}
+
+export async function startNats(moreArguments: string[] = []): Promise<Server> {
+  const [port = 0] = await freePorts(1);
+  return launch(port, moreArguments);
+}
+
+async function leaderSeenBy(monitorPort: number | undefined, stream: string | undefined): Promise<string | undefined> {
+  const response = await fetch(`http://127.0.0.1:${monitorPort}/jsz?streams=true`);
+  const { meta_cluster, account_details = [] } = (await response.json()) as JetStreamReport;
+  if (!stream) return meta_cluster?.leader;
+  return account_details.flatMap((account) => account.stream_detail ?? []).find(({ name }) => name === stream)?.cluster
+    ?.leader;
+}
+
+/** Three nodes. Set SOJOURN_NATS_REPLICAS to 3 for streams that outlive one of them. */
+export async function startNatsCluster(): Promise<NatsCluster> {
+  const ports = await freePorts(NODES * 3);
+  const [clientPorts, monitorPorts] = [ports.splice(0, NODES), ports.splice(0, NODES)];
+  const routes = ports.map((port) => `nats://127.0.0.1:${port}`);
+  const nodes = await Promise.all(
+    clientPorts.map((port, i) => {
+      const clustering = ['--cluster_name', 'test', '--cluster', `${routes[i]}`, '--routes', routes.join()];
+      return launch(port, ['-n', `node${i}`, '-m', `${monitorPorts[i]}`, ...clustering]);
+    }),
+  );
+  const leader = (stream?: string): Promise<Server> =>
+    whenReady('a NATS leader', async () => {
+      for (const [i, node] of nodes.entries()) {
+        if (node.pid && (await leaderSeenBy(monitorPorts[i], stream)) === `node${i}`) return node;
+      }
+      return undefined;
+    });
+  await leader();
+  return { url: nodes.map(({ url }) => url).join(), nodes, leader, dispose: () => disposeAll(nodes) };
+}

@@ -1,0 +1,75 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+export type Program = 'nats-server' | 'mongod' | 'mosquitto' | 'chromium';
+
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
+export const MONGODB_PREFIX = join(CACHE, 'mongodb');
+export const NATS_PREFIX = join(CACHE, 'nats-server');
+/** conda-forge builds MongoDB for Linux on x64 only. */
+export const MONGOD_IS_EMULATED = process.platform === 'linux' && process.arch === 'arm64';
+const X64_LIBRARIES = '/usr/x86_64-linux-gnu';
+
+export const INSTALL_HINTS: Record<Program, string> = {
+  'nats-server': 'install nats-server 2.9.10 or later (apt-get install nats-server)',
+  mongod: `install MongoDB 8.0 or later, or micromamba${
+    MONGOD_IS_EMULATED ? ', qemu-user and libc6-amd64-cross' : ''
+  } so that npm test can fetch it`,
+  mosquitto: 'install Mosquitto (apt-get install mosquitto)',
+  chromium: 'install Chromium (apt-get install chromium), or set CHROMIUM to its path',
+};
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function onPath(name: string): string | undefined {
+  // Debian puts servers in /usr/sbin, which only root has on its PATH.
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+export function x64Emulator(): string[] | undefined {
+  const qemu = onPath('qemu-x86_64');
+  return qemu && existsSync(join(X64_LIBRARIES, 'lib64')) ? [qemu, '-cpu', 'max', '-L', X64_LIBRARIES] : undefined;
+}
+
+function firstOf(...paths: (string | undefined)[]): string[] | undefined {
+  const path = paths.find((candidate) => candidate && isExecutable(candidate));
+  return path ? [path] : undefined;
+}
+
+function cachedMongod(): string[] | undefined {
+  const [mongod, emulator] = [firstOf(join(MONGODB_PREFIX, 'bin/mongod')), MONGOD_IS_EMULATED ? x64Emulator() : []];
+  return mongod && emulator && [...emulator, ...mongod];
+}
+
+/** The words that start `program`. Only an emulated mongod has more than its path. */
+export function findProgram(program: Program): string[] | undefined {
+  switch (program) {
+    case 'nats-server':
+      return firstOf(onPath(program), join(NATS_PREFIX, 'bin', program));
+    case 'mongod':
+      return firstOf(onPath(program)) ?? cachedMongod();
+    case 'mosquitto':
+      return firstOf(onPath(program));
+    case 'chromium':
+      return firstOf(
+        process.env.CHROMIUM,
+        ...['chromium', 'chromium-browser', 'google-chrome'].map(onPath),
+        '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+      );
+  }
+}
+
+export function requireProgram(program: Program): string[] {
+  const words = findProgram(program);
+  if (!words) throw new Error(`${program} is missing: ${INSTALL_HINTS[program]}.`);
+  return words;
+}

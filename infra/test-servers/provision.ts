@@ -1,0 +1,45 @@
+// Installs what it can of the programs that the tests need. What stays missing is reported by the suites that need it.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  findProgram,
+  MONGOD_IS_EMULATED,
+  MONGODB_PREFIX,
+  NATS_PREFIX,
+  onPath,
+  type Program,
+  x64Emulator,
+} from './programs.ts';
+
+const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium'];
+
+function run(command: string, ...args: string[]): void {
+  console.error(`Running ${command} ${args.join(' ')}`);
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  const { status } = spawnSync(command, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  if (status !== 0) console.error(`${command} failed.`);
+}
+
+function installFromDebian(packages: string[]): void {
+  if (packages.length === 0 || process.getuid?.() !== 0 || !onPath('apt-get')) return;
+  run('apt-get', 'update');
+  // One at a time, so that a package which this distribution lacks does not hold back the others.
+  for (const name of packages) run('apt-get', 'install', '--yes', '--no-install-recommends', name);
+}
+
+function installFromCondaForge(prefix: string, ...spec: string[]): void {
+  if (onPath('micromamba'))
+    run('micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', ...spec);
+}
+
+const needsEmulator = MONGOD_IS_EMULATED && !findProgram('mongod') && !x64Emulator() && onPath('micromamba');
+installFromDebian([
+  ...DEBIAN_PROGRAMS.filter((program) => !findProgram(program)),
+  ...(needsEmulator ? ['qemu-user', 'libc6-amd64-cross'] : []),
+]);
+if (!findProgram('nats-server')) installFromCondaForge(NATS_PREFIX, 'nats-server');
+if (!findProgram('mongod') && !existsSync(join(MONGODB_PREFIX, 'bin/mongod'))) {
+  if (!MONGOD_IS_EMULATED) installFromCondaForge(MONGODB_PREFIX, 'mongodb=8.0');
+  else if (x64Emulator()) installFromCondaForge(MONGODB_PREFIX, '--platform', 'linux-64', 'mongodb=8.0');
+}

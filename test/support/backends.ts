@@ -1,0 +1,64 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, inject } from 'vitest';
+import { withDatabase } from '../../infra/test-servers/mongod.ts';
+import { startNats } from '../../infra/test-servers/nats.ts';
+import { describeWith, IN_CI } from './programs.ts';
+
+export interface Installation {
+  /** The settings that lead to it. */
+  env: Record<string, string>;
+  /** Call it once everything that uses the installation has stopped. */
+  dispose(): Promise<void>;
+}
+
+export interface TestBackend {
+  kind: 'embedded' | 'scaled';
+  /** A fresh, empty installation. */
+  create(): Promise<Installation>;
+}
+
+async function createEmbedded(): Promise<Installation> {
+  const folder = await mkdtemp(join(tmpdir(), 'sojourn-data-'));
+  return {
+    env: { SOJOURN_DATA_DIR: folder, SOJOURN_SECRET: randomBytes(24).toString('hex') },
+    dispose: () => rm(folder, { recursive: true, force: true }),
+  };
+}
+
+async function sharedMongodUrl(): Promise<string> {
+  const response = await fetch(inject('mongodStarter'));
+  if (!response.ok) throw new Error(await response.text());
+  return response.text();
+}
+
+async function createScaled(): Promise<Installation> {
+  const mongodbUrl = `${await sharedMongodUrl()}/test_${randomBytes(8).toString('hex')}`;
+  const nats = await startNats();
+  return {
+    env: {
+      SOJOURN_NATS_URL: nats.url,
+      SOJOURN_MONGODB_URL: mongodbUrl,
+      SOJOURN_SECRET: randomBytes(24).toString('hex'),
+    },
+    async dispose() {
+      await Promise.all([nats.dispose(), withDatabase(mongodbUrl, (database) => database.dropDatabase())]);
+    },
+  };
+}
+
+/** Runs a suite once on each backend. Outside CI, SOJOURN_TEST_BACKENDS can name just one of them. */
+export function describeBackends(name: string, suite: (backend: TestBackend) => void): void {
+  const wanted = (!IN_CI && process.env.SOJOURN_TEST_BACKENDS) || 'embedded,scaled';
+  if (!/^(embedded|scaled)(,(embedded|scaled))?$/.test(wanted)) {
+    throw new Error('SOJOURN_TEST_BACKENDS must be embedded or scaled.');
+  }
+  if (wanted.includes('embedded')) {
+    describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
+  }
+  if (wanted.includes('scaled')) {
+    describeWith(['nats-server', 'mongod'], `${name} (scaled)`, () => suite({ kind: 'scaled', create: createScaled }));
+  }
+}

@@ -1,7 +1,7 @@
 import { groupBy } from '@sojourn/runtime/collections';
 import { gathered } from '@sojourn/runtime/gather';
 import type { StoreAdapter, StoredRow, Write } from './port.ts';
-import type { AnyTable, Key } from './table.ts';
+import { type AnyTable, type Key, keyText } from './table.ts';
 
 const MAX_ROWS_A_CALL = 2000;
 const MAX_OWNERS_A_CALL = 500;
@@ -11,10 +11,6 @@ export interface BulkTable {
   read(keys: Key[]): Promise<(StoredRow | undefined)[]>;
   readOwned(owners: string[]): Promise<StoredRow[][]>;
   write(writes: Write[]): Promise<boolean[]>;
-}
-
-function keyText({ owner, id }: Key): string {
-  return `${owner}/${id}`;
 }
 
 /** Writes to one row keep their order: the second goes in a later call than the first. */

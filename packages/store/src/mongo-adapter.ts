@@ -2,7 +2,7 @@ import type { AnyClientBulkWriteModel, Collection, Document, Filter, FindOptions
 import { indexedFields, indexesOf, orderField } from './indexes.ts';
 import { asStoreError, connectMongo } from './mongo-connection.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
-import type { AnyTable, Key } from './table.ts';
+import { type AnyTable, type Key, keyText } from './table.ts';
 
 interface Stored extends Document {
   _id: string;
@@ -13,14 +13,10 @@ interface Stored extends Document {
 
 const MAX_BATCH_ROWS = 100_000;
 
-/** The owner comes first, so that sharding by ranges of `_id` keeps a user's rows together. */
-function idOf({ owner, id }: Key): string {
-  return `${owner}/${id}`;
-}
-
-/** `0` is the character after `/`. */
+/** An `_id` starts with the owner, so that sharding by its ranges keeps a user's rows together. `0` follows `/`. */
 function ownedIds(owner: string): { $gte: string; $lt: string } {
-  return { $gte: `${owner}/`, $lt: `${owner}0` };
+  const start = keyText({ owner, id: '' });
+  return { $gte: start, $lt: `${start.slice(0, -1)}0` };
 }
 
 function rangeFilter(owner: string | undefined, { order, from, to }: Range): Filter<Stored> {
@@ -31,13 +27,13 @@ function rangeFilter(owner: string | undefined, { order, from, to }: Range): Fil
   const inOrder = order && { [orderField(order)]: { $exists: true, ...bounds((value) => value) } };
   if (owner === undefined) return inOrder || {};
   if (inOrder) return { owner, _id: ownedIds(owner), ...inOrder };
-  return { _id: { ...ownedIds(owner), ...bounds((id) => idOf({ owner, id: String(id) })) } };
+  return { _id: { ...ownedIds(owner), ...bounds((id) => keyText({ owner, id: String(id) })) } };
 }
 
 function pastFilter(owner: string, { order, after, descending }: ListQuery): Filter<Stored> {
   if (!after) return {};
   const past = descending ? '$lt' : '$gt';
-  const pastId = { _id: { [past]: idOf({ owner, id: after.id }) } };
+  const pastId = { _id: { [past]: keyText({ owner, id: after.id }) } };
   if (!order) return pastId;
   const field = orderField(order);
   return { [field]: { [`${past}e`]: after.sort }, $or: [{ [field]: { [past]: after.sort } }, pastId] };
@@ -45,8 +41,11 @@ function pastFilter(owner: string, { order, after, descending }: ListQuery): Fil
 
 function writeModel(namespace: string, fields: string[], write: Write): AnyClientBulkWriteModel<Document> {
   const { owner, expect, version, body, indexed } = write;
-  const filter = { _id: idOf(write), ...(typeof expect === 'number' && { version: expect }) } as Document;
-  if (body === null) return { namespace, name: 'deleteOne', filter };
+  const filter = { _id: keyText(write), ...(typeof expect === 'number' && { version: expect }) } as Document;
+  if (body === null) {
+    const unmatched = expect === 'absent' && { version: { $exists: false } };
+    return { namespace, name: 'deleteOne', filter: { ...filter, ...unmatched } };
+  }
   const present = fields.map((field, i) => [field, indexed[i]]).filter(([, value]) => value !== null);
   const row = { owner, version, body, ...Object.fromEntries(present) };
   if (expect === 'absent') return { namespace, name: 'updateOne', filter, update: { $setOnInsert: row }, upsert: true };
@@ -80,7 +79,7 @@ export class MongoAdapter implements StoreAdapter {
   }
 
   read(table: AnyTable, keys: Key[]): Promise<StoredRow[]> {
-    return this.#find(table, { _id: { $in: keys.map(idOf) } }, {});
+    return this.#find(table, { _id: { $in: keys.map(keyText) } }, {});
   }
 
   async readOwned(table: AnyTable, owners: string[]): Promise<StoredRow[]> {
@@ -116,7 +115,7 @@ export class MongoAdapter implements StoreAdapter {
   }
 
   scan(table: AnyTable, after: Key | undefined, limit: number): Promise<StoredRow[]> {
-    return this.#find(table, after ? { _id: { $gt: idOf(after) } } : {}, { sort: { _id: 1 }, limit });
+    return this.#find(table, after ? { _id: { $gt: keyText(after) } } : {}, { sort: { _id: 1 }, limit });
   }
 
   count(table: AnyTable, owner: string | undefined, range: Range): Promise<number> {
@@ -128,6 +127,7 @@ export class MongoAdapter implements StoreAdapter {
   }
 
   removeExpired(table: AnyTable, now: number, limit: number): Promise<number> {
+    if (limit === 0) return Promise.resolve(0);
     const expired = { expires_at: { $exists: true, $lte: now } };
     return this.#use(table, async (rows) => {
       const ids = (await rows.find(expired, { limit, projection: { _id: 1 } }).toArray()).map(({ _id }) => _id);
@@ -140,11 +140,18 @@ export class MongoAdapter implements StoreAdapter {
   }
 
   async #find(table: AnyTable, filter: Filter<Stored>, options: FindOptions): Promise<StoredRow[]> {
+    // To MongoDB, a limit of 0 means none.
+    if (options.limit === 0) return [];
     // The default first batch is 101 rows, which would cost a second round trip.
     const found = await this.#use(table, (rows) =>
       rows.find(filter, { batchSize: MAX_BATCH_ROWS, ...options }).toArray(),
     );
-    return found.map(({ _id, owner, version, body }) => ({ owner, id: _id.slice(owner.length + 1), version, body }));
+    return found.map(({ _id, owner, version, body }) => ({
+      owner,
+      id: _id.slice(_id.indexOf('/') + 1),
+      version,
+      body,
+    }));
   }
 
   async #use<Result>({ name }: AnyTable, work: (rows: Collection<Stored>) => Promise<Result>): Promise<Result> {

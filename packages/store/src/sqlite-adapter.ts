@@ -1,10 +1,11 @@
 import { groupBy } from '@sojourn/runtime/collections';
+import { messageOf } from '@sojourn/runtime/errors';
 import { SqliteDatabase, type Statement, type Value } from '@sojourn/sqlite/database';
 import { orderField } from './indexes.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
 import { roundTrips } from './round-trips.ts';
 import { schemaStatements, writeKind, writeStatement } from './sqlite-statements.ts';
-import type { AnyTable, Key } from './table.ts';
+import { type AnyTable, type Key, keyText } from './table.ts';
 
 const COLUMNS = 't.owner, t.id, t.version, t.body';
 
@@ -12,9 +13,13 @@ function sortColumn({ order }: Range): string {
   return order ? orderField(order) : 'id';
 }
 
-function conditions(owner: string | undefined, range: Range): { where: string; params: Value[] } {
+function conditions(owner: string | undefined, range: Omit<ListQuery, 'limit'>): { where: string; params: Value[] } {
   const column = sortColumn(range);
-  const tests = Object.entries({ 'owner = ?': owner, [`${column} >= ?`]: range.from, [`${column} < ?`]: range.to });
+  // On a later page the index must be entered at `after`, and a plus keeps SQLite from entering at the range's edge.
+  const [start, end] = [!range.descending, range.descending].map((passed) =>
+    range.after && passed ? `+${column}` : column,
+  );
+  const tests = Object.entries({ 'owner = ?': owner, [`${start} >= ?`]: range.from, [`${end} < ?`]: range.to });
   const given = tests.flatMap(([sql, value]) => (value === undefined ? [] : [{ sql, value }]));
   return {
     where: [`${column} IS NOT NULL`, ...given.map(({ sql }) => sql)].join(' AND '),
@@ -30,7 +35,15 @@ export class SqliteAdapter implements StoreAdapter {
   }
 
   async prepare(tables: AnyTable[]): Promise<void> {
-    await this.#write(tables.flatMap(schemaStatements));
+    const create = async (): Promise<unknown> => {
+      const sql = 'SELECT t.value, c.name FROM json_each(?) t, pragma_table_info(t.value) c';
+      const found = await this.#db.read<[string, string]>(sql, [JSON.stringify(tables.map(({ name }) => name))]);
+      const columnsOf = ({ name }: AnyTable): string[] =>
+        found.flatMap(([table, column]) => (table === name ? [column] : []));
+      return this.#write(tables.flatMap((table) => schemaStatements(table, columnsOf(table))));
+    };
+    // Another process may add a column between the read and the write.
+    await create().catch((error) => (messageOf(error).includes('duplicate column') ? create() : Promise.reject(error)));
   }
 
   read({ name }: AnyTable, keys: Key[]): Promise<StoredRow[]> {
@@ -48,9 +61,13 @@ export class SqliteAdapter implements StoreAdapter {
 
   async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {
     const statements = [...groupBy(writes, writeKind)].map(([kind, group]) => writeStatement(table, kind, group));
-    const changed = new Set((await this.#write(statements)).flat().map(([version]) => version));
-    // A removal can only report the version that it removed.
-    return writes.map(({ expect, version, body }) => expect === 'any' || changed.has(body === null ? expect : version));
+    const rows = (await this.#write(statements)).flat();
+    const changed = new Set(
+      rows.map(([first, id]) => (typeof id === 'string' ? keyText({ owner: `${first}`, id }) : first)),
+    );
+    return writes.map(
+      (write) => write.expect === 'any' || changed.has(write.body === null ? keyText(write) : write.version),
+    );
   }
 
   list({ name }: AnyTable, owner: string, query: ListQuery): Promise<StoredRow[]> {

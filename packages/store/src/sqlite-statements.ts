@@ -3,7 +3,8 @@ import { indexedFields, indexesOf } from './indexes.ts';
 import type { Write } from './port.ts';
 import type { AnyTable } from './table.ts';
 
-export function schemaStatements(table: AnyTable): Statement[] {
+/** `existing` names the columns that the table has now, and is empty for a new table. */
+export function schemaStatements(table: AnyTable, existing: string[]): Statement[] {
   const { name } = table;
   const columns = ['owner TEXT NOT NULL', 'id TEXT NOT NULL', 'version INTEGER NOT NULL']
     .concat(indexedFields(table).map((field) => field.name))
@@ -12,7 +13,10 @@ export function schemaStatements(table: AnyTable): Statement[] {
     ({ field, columns }) =>
       `CREATE INDEX IF NOT EXISTS "${name}.${field}" ON "${name}" (${columns}) WHERE ${field} IS NOT NULL`,
   );
-  return [`CREATE TABLE IF NOT EXISTS "${name}" (${columns})`, ...indexes].map((sql) => ({ sql }));
+  const added = indexedFields(table)
+    .filter((field) => existing.length > 0 && !existing.includes(field.name))
+    .map((field) => `ALTER TABLE "${name}" ADD COLUMN ${field.name}`);
+  return [`CREATE TABLE IF NOT EXISTS "${name}" (${columns})`, ...added, ...indexes].map((sql) => ({ sql }));
 }
 
 type WriteKind = 'insert' | 'put' | 'replace' | 'remove';
@@ -44,7 +48,7 @@ function writeSql(table: AnyTable, kind: WriteKind): string {
   }
 }
 
-/** One statement for any number of writes of one kind. It returns the version of each row that it touched. */
+/** One statement for any number of writes of one kind. It returns the new version of each row, or the key of one removed. */
 export function writeStatement(table: AnyTable, kind: WriteKind, writes: Write[]): Statement {
   const rows = writes.map(({ owner, id, expect, version, indexed, body }) => [
     owner,
@@ -54,5 +58,8 @@ export function writeStatement(table: AnyTable, kind: WriteKind, writes: Write[]
     ...indexed,
     body,
   ]);
-  return { sql: `${writeSql(table, kind)} RETURNING version`, params: [JSON.stringify(rows)] };
+  return {
+    sql: `${writeSql(table, kind)} RETURNING ${kind === 'remove' ? 'owner, id' : 'version'}`,
+    params: [JSON.stringify(rows)],
+  };
 }

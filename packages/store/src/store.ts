@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { type BulkTable, bulkTable } from './bulk-table.ts';
 import { type IndexedField, indexedFields } from './indexes.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
@@ -9,6 +9,9 @@ const PAGE_ROWS = 1000;
 const MAX_UPDATE_TRIES = 100;
 // Far below MongoDB's 16 MiB, and checked here so that one huge row cannot fail the others in its bulk write.
 const MAX_BODY_CHARACTERS = 4 * 1024 * 1024;
+
+// SQLite cuts text at a NUL, and neither backend keeps half a surrogate pair, so such a key would pass for another.
+const UNSTORABLE = /[\0\p{Surrogate}]/u;
 
 export interface Change<T> extends Key {
   /** The version that was read; `absent` for a new row; `any` to write regardless. */
@@ -71,6 +74,8 @@ export class Store {
     const writes = changes.map(({ owner, id, expect, value }): Write => {
       const body = value === null ? null : JSON.stringify(value);
       if (body && body.length > MAX_BODY_CHARACTERS) throw new Error(`A row of ${table.name} is too large to store.`);
+      if (UNSTORABLE.test(owner) || UNSTORABLE.test(id))
+        throw new InputError('An id has a character that cannot be stored.');
       const indexed = fields.map(({ pick }) => (value === null ? null : pick(value)));
       return { owner, id, expect, version: newVersion(), body, indexed };
     });

@@ -30,6 +30,11 @@ export interface Key {
   id: string;
 }
 
+/** One text for each key, which starts with its owner and a slash. */
+export function keyText({ owner, id }: Key): string {
+  return `${owner.replaceAll('%', '%25').replaceAll('/', '%2F')}/${id}`;
+}
+
 export interface Row<T> extends Key {
   /** Changes with every write, and never comes back. */
   version: number;

@@ -1,7 +1,7 @@
 import { conclude, type Verdicts } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
-import { addDevice } from './devices.ts';
-import { holdFuture, releaseFuture, type Standing, standingOf } from './intake.ts';
+import { addDevice, hasStirred } from './devices.ts';
+import { holdFuture, interruptsTracking, isSetAside, releaseFuture, type Standing, standingOf } from './intake.ts';
 import { markLate, rerunLate, rerunRange } from './late.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
 import { noteReport } from './motion.ts';
@@ -41,36 +41,44 @@ function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcom
   // Late fixes may fill the silence, so it is not judged until they have been.
   if (state.late) return { state, decisions, wakeAt: state.late.wakeAt };
   const due = nextDue(state, rules);
-  return { state, decisions, wakeAt: due === null ? null : due + hearingDelay(state) };
+  return { state, decisions, wakeAt: due === null ? null : Math.ceil(due) + hearingDelay(state) };
 }
 
-/** Keeps a device's fix that is older than the followed one's newest for the rerun, without acting on it now. */
-function isBehindFollowed(state: TrackState, fix: KeptFix): boolean {
-  return fix.device !== state.followed && fix.time < (trackOf(state, state.followed)?.time ?? 0) - OVERTAKING_MS;
+/** Another device's fix from before the followed one's newest can only change the past, which takes a rerun. */
+function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
+  const behindMs = (trackOf(state, state.followed)?.time ?? fix.time) - fix.time;
+  if (behindMs <= OVERTAKING_MS) {
+    observe(step, fix);
+    return;
+  }
+  const track = trackOf(state, fix.device) ?? addDevice(state, fix);
+  if (behindMs <= LATE_LIMIT_MS && (state.late || hasStirred(track, fix))) markLate(state, fix);
+  track.parked ??= { at: fix.private ? null : { lat: fix.lat, lon: fix.lon }, time: fix.time };
+  noteReport(track, fix);
 }
 
 function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
   const { state, rules, decisions } = verdicts;
   const step: Step = { tracking: state, rules, events: [] };
   const track = trackOf(state, raw.device);
-  const fix = masked(rules, raw, standing === 'newest' && track?.hidden === true);
+  const fix = masked(rules, raw, track?.hidden === true);
   dropOrphans(step);
-  if (standing === 'future') {
-    holdFuture(state, fix);
-  } else if (standing === 'off-record') {
-    loseSight(step);
-    if (track) Object.assign(track, { last: undefined, suspect: undefined });
+  if (standing === 'newest') {
+    if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
+    takeNewest(step, state, fix);
   } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
     // A fix far from every place yields no visit, but shows that the backlog is still coming.
     if (state.late || (!fix.private && placesNear(rules, fix).length > 0)) markLate(state, fix);
-  } else if (standing === 'newest') {
-    if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
-    if (!isBehindFollowed(state, fix)) observe(step, fix);
-    else {
-      noteReport(track ?? addDevice(state, fix), fix);
-      if (fix.time >= (trackOf(state, state.followed)?.time ?? 0) - LATE_LIMIT_MS) markLate(state, fix);
-    }
+  } else if (standing === 'future') {
+    holdFuture(state, fix);
+  } else if (standing === 'batch-again' && track?.batch) {
+    track.batch = { ...track.batch, again: true };
+  } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {
+    passSilence(step, fix.time - 1);
+    loseSight(step);
+    track.last = undefined;
+    track.suspect = undefined;
   }
   if (step.events.length > 0) conclude(verdicts, step.events);
 }
@@ -79,12 +87,10 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   const standing = standingOf(before, rules, fix);
   const decisions: Decision[] = [];
   const { device, time, received } = fix;
-  if (standing === 'repeat') return outcome(before, rules, decisions);
-  if (standing === 'off-record') {
-    // Only a fix in the present interrupts the tracking, and only the first of them.
-    const track = trackOf(before, device);
-    if (!track?.last || time <= track.time || device !== before.followed) return outcome(before, rules, decisions);
-  } else if (standing !== 'newest' && standing !== 'late') {
+  if (standing === 'repeat' || (standing === 'off-record' && !interruptsTracking(before, fix))) {
+    return outcome(before, rules, decisions);
+  }
+  if (isSetAside(standing)) {
     decisions.push({ kind: 'set-aside', fix: { device, time, received }, reason: standing });
     if (standing !== 'future') return outcome(before, rules, decisions);
   }
@@ -95,8 +101,9 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   }
   takeFix(verdicts, fix, standing);
   // The server's clock has been set back, and the rerun must not wait for it to catch up.
-  if (state.late && received < state.late.since - MINUTE)
+  if (state.late && received < state.late.since - MINUTE) {
     state.late = { ...state.late, since: received, wakeAt: received };
+  }
   return outcome(state, rules, decisions);
 }
 

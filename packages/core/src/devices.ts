@@ -26,6 +26,12 @@ function isApart(parked: Position | null, now: Position | null, accuracy: number
   return parked && now ? distanceMetres(parked, now) > CARRIED_METRES + accuracy : parked !== now;
 }
 
+/** Whether a fix from a device that is not followed gives any sign that it has moved. */
+export function hasStirred({ parked }: DeviceTrack, fix: KeptFix): boolean {
+  if (fix.private) return parked?.at !== null;
+  return accuracyOf(fix) <= SHARP_METRES && (!parked || isApart(parked.at, fix, accuracyOf(fix)));
+}
+
 /**
  * Takes in a fix from a device that is not followed, and says whether to follow it from now on: two fixes running
  * show that it has been carried off, while the followed device has not moved.

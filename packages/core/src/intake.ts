@@ -11,12 +11,22 @@ const CLOCK_TOLERANCE_MS = 10 * MINUTE;
 const OLDEST_MS = 365 * DAY;
 const MOST_FUTURE_FIXES = 64;
 
-export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
+export type Standing = 'newest' | 'late' | 'repeat' | 'batch-again' | 'off-record' | SetAsideReason;
 
 /** In a pause without recording, or an erased range. */
 export function isOffRecord({ erased }: TrackState, rules: Rules, time: number): boolean {
   if (pauseDuring(rules, time, time)?.record === false) return true;
   return erased?.some(({ from, to }) => time >= from && time < to) ?? false;
+}
+
+/** Whether an off-record fix is the followed device's first since it was last located. */
+export function interruptsTracking(state: TrackState, { device, time, received }: KeptFix): boolean {
+  const track = trackOf(state, state.followed);
+  return track?.id === device && track.last !== undefined && time > track.time && time <= received + CLOCK_TOLERANCE_MS;
+}
+
+export function isSetAside(standing: Standing): standing is SetAsideReason {
+  return standing === 'no-position' || standing === 'future' || standing === 'wrong-clock' || standing === 'too-late';
 }
 
 export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Standing {
@@ -34,6 +44,10 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Stand
   if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
   if (track && time <= track.time) {
     if (hint === 'ping' || received < track.received) return 'repeat';
+    if (track.batch && received === track.received && time >= track.batch.from) {
+      if (track.batch.again) return 'repeat';
+      if (time === track.batch.from) return 'batch-again';
+    }
     // A phone can send one position twice: as a fix, and with what it concluded from it.
     if (time === track.time && (!hint || track.hint)) return 'repeat';
   }

@@ -84,9 +84,9 @@ export function rerunLate(verdicts: Verdicts, late: TimeRange, history: KeptFix[
   const { state, rules } = verdicts;
   const rerun = retrack(verdicts, rerunRange(state, late), history);
   const live: Step = { tracking: state, rules, events: [] };
-  const { followed } = rerun.tracking;
+  const { followed, handover } = rerun.tracking;
   const caughtUp = trackOf(rerun.tracking, followed)?.time === trackOf(state, followed)?.time;
-  const switched = caughtUp && followed !== state.followed && rerun.tracking.movedAt !== undefined;
+  const switched = caughtUp && followed !== state.followed && (handover?.time ?? -Infinity) >= late.from;
   if (switched) switchDevice(live, rerun.tracking);
   const before = state.visits;
   mergeOpenVisits(live, rerun, switched);
@@ -96,7 +96,7 @@ export function rerunLate(verdicts: Verdicts, late: TimeRange, history: KeptFix[
   const dwelt = new Set(rerun.events.flatMap((event) => (event.kind === 'dwelt' ? [event.visit] : [])));
   const isNew = (visit: OpenVisit): boolean =>
     dwelt.has(visit) &&
-    (visit.seenAt >= late.from || (visit.away?.since ?? Infinity) >= late.from) &&
+    (visit.away?.since ?? Infinity) >= late.from &&
     visit.arrivedAt > (state.settledUntil ?? -Infinity) &&
     !overlapsAny(known, visit.placeId, visit.arrivedAt, visit.seenAt) &&
     !state.erased?.some(({ from, to }) => from <= visit.seenAt && to > visit.arrivedAt);

@@ -11,8 +11,8 @@ const ASSUMED_ACCURACY_METRES = 20;
 const SPOT_METRES = 30;
 /** How fast the doubt about a resting person's position grows, in square metres a second. */
 const DRIFT = 10;
-/** A walker crosses a spot in less. */
-const REST_MS = 90 * SECOND;
+/** A walker crosses even a Wi-Fi position's spot in less. */
+const REST_MS = 2 * MINUTE;
 /** Speeds, in metres a second: a stroll, the briskest walk, and more than anyone does just before parking. */
 const STROLL_SPEED = 1.2;
 const WALK_SPEED = 2.5;
@@ -31,8 +31,8 @@ const MISSED_REPORTS = 2.5;
 const UPLOAD_GAP_MS = 20 * SECOND;
 /** Most tunnels are passed, and the 500 m between an economical phone's reports strolled, within this. */
 const LONGEST_WAIT_MS = 12 * MINUTE;
-/** A phone in a pocket can lose the sky for this long between buildings. */
-const WALKING_WAIT_MS = 3 * MINUTE;
+/** A phone that takes a walker to have stopped can stay quiet for five minutes before it notices otherwise. */
+const WALKING_WAIT_MS = 6 * MINUTE;
 /** A next fix this close shows that the silence was spent here, however fast the person came in. */
 export const NEARBY_METRES = 300;
 
@@ -48,10 +48,12 @@ export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received
     track.pace = Math.round(pace + (gap / SECOND - pace) * PACE_WEIGHT);
   }
   const quiet = fix.received - track.received;
-  if (quiet > UPLOAD_GAP_MS && fix.hint !== 'ping') {
+  const startsUpload = quiet > UPLOAD_GAP_MS || (gap > 0 && quiet >= gap / 2);
+  if (startsUpload && fix.hint !== 'ping') {
     const held = Math.min(quiet, fix.received - fix.time);
     track.holdBack = held > UPLOAD_GAP_MS && held <= LONGEST_PACE_MS ? Math.round(held / SECOND) : undefined;
   }
+  track.batch = quiet === 0 && gap > 0 ? { from: track.batch?.from ?? track.time } : undefined;
   track.time = fix.time;
   track.received = fix.received;
   track.hint = fix.hint;

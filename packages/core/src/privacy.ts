@@ -20,11 +20,14 @@ export function isNearPrivate(rules: Rules, position: Position, metres: number):
   );
 }
 
+export function isAboutPrivate(rules: Rules, position: Position, accuracy: number, wasHidden: boolean): boolean {
+  const metres = Math.max(DOORSTEP_METRES, accuracy) + (wasHidden ? DRIFT_METRES : 0);
+  return isNearPrivate(rules, position, Math.min(NEAR_METRES, metres));
+}
+
 /** The fix itself, or a marker with no position if it is in or about a private place. */
 export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix {
-  if (fix.private) return fix;
-  const metres = Math.max(DOORSTEP_METRES, accuracyOf(fix)) + (wasHidden ? DRIFT_METRES : 0);
-  if (!isNearPrivate(rules, fix, Math.min(NEAR_METRES, metres))) return fix;
+  if (fix.private || !isAboutPrivate(rules, fix, accuracyOf(fix), wasHidden)) return fix;
   return { private: true, device: fix.device, time: fix.time, received: fix.received };
 }
 

@@ -47,7 +47,7 @@ export function nextDue(tracking: Tracking, rules: Rules): number | null {
 /** Milliseconds to add to a time on the fixes' clock to get the moment when we would have heard of a fix taken then. */
 export function hearingDelay(tracking: Tracking): number {
   const track = trackOf(tracking, tracking.followed);
-  return track ? track.received - track.time + (track.holdBack ?? 0) * SECOND : 0;
+  return track ? Math.round(track.received - track.time) + (track.holdBack ?? 0) * SECOND : 0;
 }
 
 /** Draws the conclusions of a silence that lasted up to and including `time`, by the fixes' clock. */

@@ -14,6 +14,8 @@ export interface DeviceTrack {
   time: number;
   received: number;
   hint?: Hint;
+  /** Where the newest fix came in a batch: the time of its first, and whether that has been seen a second time. */
+  batch?: { from: number; again?: true };
   /** Its usual seconds between fixes. */
   pace?: number;
   /** Seconds for which it holds fixes back, where it uploads in batches. */

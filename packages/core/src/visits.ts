@@ -54,12 +54,20 @@ export function noteAbsence(step: Step, visit: OpenVisit, time: number, leftAt: 
   if (time - since >= ABSENCE_MS) endVisit(step, visit, time);
 }
 
-/** A coarse fix counts only against a visit, and only from far beyond its own error. */
+/** A coarse fix counts only against a visit: readily if the person was still moving, hardly ever once they have arrived. */
 export function weighCoarseFix(step: Step, fix: Fix): void {
-  for (const visit of step.tracking.visits) {
+  const { visits, spot } = step.tracking;
+  const accuracy = accuracyOf(fix);
+  for (const visit of visits) {
     const place = placeById(step.rules, visit.placeId);
-    const clearance = 2 * accuracyOf(fix) + (visit.dwell ? EDGE_METRES : MAST_METRES);
-    if (place && metresOutside(place, fix) > clearance) noteAbsence(step, visit, fix.time, visit.seenAt, true);
+    if (!place) continue;
+    const metres = metresOutside(place, fix);
+    const moving = visit.dwell && spot && spot.gait !== 'resting';
+    if (metres > (moving ? accuracy : 2 * accuracy + (visit.dwell ? EDGE_METRES : MAST_METRES))) {
+      noteAbsence(step, visit, fix.time, visit.seenAt, true);
+    } else if (moving && spot.gait === 'walking' && metres > EDGE_METRES) {
+      step.tracking.spot = { ...spot, gait: 'slowing' };
+    }
   }
 }
 

@@ -1,0 +1,60 @@
+import { once } from 'node:events';
+import type { SetAsideReason } from '@sojourn/core/decision';
+import { makeRules, placeById } from '@sojourn/core/rules';
+import { Simulation } from '@sojourn/core/simulate';
+import { Command } from 'commander';
+import { type Finding, Findings } from '../detect/findings.ts';
+import { jsonLine, textLine } from '../detect/lines.ts';
+import { fixesInOrder } from '../files/fixes.ts';
+import { addFileOptions, type FileOptions } from '../files/options.ts';
+import { loadPlaces } from '../files/places.ts';
+import { counted } from '../files/report.ts';
+
+interface DetectOptions extends FileOptions {
+  places: string;
+  json?: boolean;
+  explain?: boolean;
+}
+
+const SET_ASIDE: Record<SetAsideReason, string> = {
+  'no-position': 'no position',
+  future: 'dated in the future, so a clock is wrong',
+  'wrong-clock': 'dated over a year before being received, so a clock is wrong',
+  'too-late': 'out of order by more than a day',
+};
+
+export const command = addFileOptions(
+  new Command('detect')
+    .description('print the check-ins that a file of fixes would make, with no server')
+    .argument('<trace>', 'a file of fixes, in any format that convert reads')
+    .requiredOption('--places <file>', 'a file of places, such as GeoJSON')
+    .option('--json', 'print a line of JSON for each')
+    .option('--explain', 'also print near misses, and visits that are only logged'),
+).action(detect);
+
+async function detect(path: string, options: DetectOptions): Promise<void> {
+  const rules = makeRules(await loadPlaces(options.places, options), []);
+  const simulation = new Simulation(rules);
+  const findings = new Findings(options.explain === true);
+  const total = { fixes: 0, checkins: 0 };
+  const print = async (found: Finding[]): Promise<void> => {
+    for (const finding of found) {
+      const place = placeById(rules, (finding.visit ?? finding.nearMiss).placeId);
+      if (!place) continue;
+      if (finding.visit && finding.visit.action !== 'log') total.checkins++;
+      const line = (options.json ? jsonLine : textLine)(finding, place);
+      if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain');
+    }
+  };
+  for await (const fixes of fixesInOrder(path, options)) {
+    for (const fix of fixes) findings.add(simulation.feed(fix));
+    total.fixes += fixes.length;
+    await print(findings.takeFinished());
+  }
+  findings.add(simulation.finish());
+  await print(findings.takeAll());
+  for (const [reason, count] of findings.setAside) {
+    console.error(`Set aside ${counted(count, 'fix', 'fixes')}: ${SET_ASIDE[reason]}`);
+  }
+  console.error(`${counted(total.checkins, 'check-in', 'check-ins')} from ${counted(total.fixes, 'fix', 'fixes')}`);
+}

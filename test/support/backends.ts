@@ -20,7 +20,7 @@ export interface TestBackend {
   create(): Promise<Installation>;
 }
 
-async function createEmbedded(): Promise<Installation> {
+export async function createEmbedded(): Promise<Installation> {
   const folder = await mkdtemp(join(tmpdir(), 'sojourn-data-'));
   return {
     env: { SOJOURN_DATA_DIR: folder, SOJOURN_SECRET: randomBytes(24).toString('hex') },

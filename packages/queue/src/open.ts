@@ -6,6 +6,8 @@ export async function openQueue(
   { backend, env }: Config,
   settings: QueueSettings = readQueueSettings(env),
 ): Promise<Queue> {
-  if (backend.kind === 'scaled') throw new Error('This build has no JetStream adapter.');
+  if (backend.kind === 'scaled') {
+    return (await import('./jetstream/queue.ts')).openJetStreamQueue(backend.natsUrl, settings);
+  }
   return (await import('./sqlite/queue.ts')).SqliteQueue.open(backend.dataDir, settings);
 }

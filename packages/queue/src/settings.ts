@@ -5,35 +5,47 @@ import { MAX_BODY_BYTES, type OutgoingMessage, type QueueName } from './port.ts'
 const SETTINGS = {
   // A partition has one reader, so this is also the most processors that can work at once.
   SOJOURN_PARTITIONS: wholeNumberSetting(1, 1024).default(64),
-  SOJOURN_QUEUE_MAX_MB: wholeNumberSetting(1, 1_000_000).default(512),
-  SOJOURN_LOG_HOURS: wholeNumberSetting(1, 8760).default(72),
+  SOJOURN_QUEUE_MAX_MB: wholeNumberSetting(1, 1_000_000).optional(),
+  SOJOURN_LOG_HOURS: wholeNumberSetting(1, 8760).optional(),
   SOJOURN_NATS_REPLICAS: wholeNumberSetting(1, 5).optional(),
 };
+
+const MB = 1024 * 1024;
+const HOUR_MS = 3_600_000;
 
 /** Short enough that a killed worker's messages are taken again well within 30 s. */
 export const LEASE_MS = 15_000;
 /** A batch stops growing once it holds this much. */
-export const MAX_BATCH_BYTES = 2 * 1024 * 1024;
+export const MAX_BATCH_BYTES = 2 * MB;
 export const FORMAT_VERSION = 1;
+
+export interface Limits {
+  /** For each queue. */
+  maxBytes: number;
+  retentionMs: number;
+  replicas: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { maxBytes: 512 * MB, retentionMs: 72 * HOUR_MS, replicas: 1 };
 
 export interface QueueSettings {
   /** Used only when the queue is created. */
   partitions: number;
-  /** For each queue. */
-  maxBytes: number;
-  retentionMs: number;
-  /** Unset means one for a new stream, and no change to an existing one. */
-  replicas: number | undefined;
+  /** Those that were set. The others keep their stored values, so a command run with no settings shrinks nothing. */
+  limits: Partial<Limits>;
   leaseMs: number;
 }
 
 export function readQueueSettings(env: Environment): QueueSettings {
   const settings = readSettings(SETTINGS, env);
+  const { SOJOURN_QUEUE_MAX_MB: maxMb, SOJOURN_LOG_HOURS: hours, SOJOURN_NATS_REPLICAS: replicas } = settings;
   return {
     partitions: settings.SOJOURN_PARTITIONS,
-    maxBytes: settings.SOJOURN_QUEUE_MAX_MB * 1024 * 1024,
-    retentionMs: settings.SOJOURN_LOG_HOURS * 3_600_000,
-    replicas: settings.SOJOURN_NATS_REPLICAS,
+    limits: {
+      ...(maxMb && { maxBytes: maxMb * MB }),
+      ...(hours && { retentionMs: hours * HOUR_MS }),
+      ...(replicas && { replicas }),
+    },
     leaseMs: LEASE_MS,
   };
 }

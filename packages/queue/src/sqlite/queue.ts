@@ -25,7 +25,7 @@ export class SqliteQueue implements Queue {
   readonly #watcher: Watcher;
   readonly #leaseMs: number;
 
-  private constructor(db: SqliteDatabase, { partitions, retentionMs, leaseMs }: QueueSettings) {
+  private constructor(db: SqliteDatabase, partitions: number, retentionMs: number, leaseMs: number) {
     this.partitions = partitions;
     this.log = retainedLog(db, partitions, retentionMs);
     this.#db = db;
@@ -37,7 +37,8 @@ export class SqliteQueue implements Queue {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     const db = new SqliteDatabase(join(dataDir, 'queue.db'));
     try {
-      const queue = new SqliteQueue(db, { ...settings, partitions: await prepare(db, settings) });
+      const { partitions, retentionMs } = await prepare(db, settings);
+      const queue = new SqliteQueue(db, partitions, retentionMs, settings.leaseMs);
       await queue.#watcher.start();
       return queue;
     } catch (error) {
@@ -78,7 +79,7 @@ export class SqliteQueue implements Queue {
   }
 
   listen(topic: string, listener: (text: string) => void): () => void {
-    return this.#watcher.listen(topic, listener);
+    return this.#watcher.listeners.add(topic, listener);
   }
 
   async ping(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { SqliteDatabase, Statement } from '@sojourn/sqlite/database';
 import { type Message, QUEUE_NAMES, type QueueName } from '../port.ts';
-import { FORMAT_VERSION, MAX_BATCH_BYTES, type QueueSettings, refuseNewerFormat } from '../settings.ts';
+import { DEFAULT_LIMITS, FORMAT_VERSION, MAX_BATCH_BYTES, type QueueSettings, refuseNewerFormat } from '../settings.ts';
 
 // AUTOINCREMENT never gives a number twice, and `sqlite_sequence` then shows other processes that a table has grown.
 const SEQUENCE = 'sequence INTEGER PRIMARY KEY AUTOINCREMENT';
@@ -26,7 +26,7 @@ function queueSchema(queue: QueueName): string[] {
   return [
     `CREATE TABLE IF NOT EXISTS ${queue}
       (${ENTRY}, holder TEXT, leased_until INTEGER NOT NULL DEFAULT 0, body TEXT NOT NULL)`,
-    `INSERT OR IGNORE INTO totals VALUES ('${queue}', 0, 0, 0)`,
+    `INSERT OR IGNORE INTO totals VALUES ('${queue}', 0, 0, ${DEFAULT_LIMITS.maxBytes})`,
     `CREATE TRIGGER IF NOT EXISTS ${queue}_added AFTER INSERT ON ${queue} BEGIN
       UPDATE totals SET messages = messages + 1, bytes = bytes + new.bytes ${own};
       SELECT RAISE(ABORT, '${FULL_MARK}') FROM totals ${own} AND bytes > max_bytes;
@@ -45,18 +45,28 @@ const SCHEMA: Statement[] = [
   `CREATE TABLE IF NOT EXISTS notices (${SEQUENCE}, published_at INTEGER, sender TEXT, topic TEXT, body TEXT)`,
 ].map((sql) => ({ sql }));
 
-/** Creates what is missing and gives the stored number of partitions. A newer format is refused, and left as it is. */
-export async function prepare(db: SqliteDatabase, { partitions, maxBytes }: QueueSettings): Promise<number> {
-  const results = await db.write([
-    { sql: 'CREATE TABLE IF NOT EXISTS format (id INTEGER PRIMARY KEY, version INTEGER, partitions INTEGER)' },
-    {
-      sql: 'INSERT OR IGNORE INTO format (id, version, partitions) VALUES (1, ?, ?)',
-      params: [FORMAT_VERSION, partitions],
-    },
-    { sql: 'SELECT version, partitions FROM format' },
+/** Creates what is missing and gives the stored settings. A newer format is refused, and left as it is. */
+export async function prepare(
+  db: SqliteDatabase,
+  { partitions, limits }: QueueSettings,
+): Promise<{ partitions: number; retentionMs: number }> {
+  const found = await db.write([
+    { sql: 'CREATE TABLE IF NOT EXISTS format (id INTEGER PRIMARY KEY, version, partitions, retention_ms)' },
+    { sql: 'SELECT version FROM format' },
   ]);
-  const [version, storedPartitions] = results.flat(2) as [number, number];
-  refuseNewerFormat(version);
-  await db.write([...SCHEMA, { sql: 'UPDATE totals SET max_bytes = ?', params: [maxBytes] }]);
-  return storedPartitions;
+  refuseNewerFormat(Number(found.flat(2)[0] ?? FORMAT_VERSION));
+  const results = await db.write([
+    ...SCHEMA,
+    {
+      sql: 'INSERT OR IGNORE INTO format VALUES (1, ?, ?, ?)',
+      params: [FORMAT_VERSION, partitions, DEFAULT_LIMITS.retentionMs],
+    },
+    { sql: 'UPDATE totals SET max_bytes = coalesce(?, max_bytes)', params: [limits.maxBytes ?? null] },
+    {
+      sql: 'UPDATE format SET retention_ms = coalesce(?, retention_ms) RETURNING partitions, retention_ms',
+      params: [limits.retentionMs ?? null],
+    },
+  ]);
+  const [storedPartitions, retentionMs] = results.flat(2) as [number, number];
+  return { partitions: storedPartitions, retentionMs };
 }

@@ -1,7 +1,7 @@
-import { EventEmitter } from 'node:events';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
 import { Bell } from '../bell.ts';
+import { Listeners } from '../listeners.ts';
 import { QUEUE_NAMES, type QueueName } from '../port.ts';
 
 const BUSY_POLL_MS = 15;
@@ -12,9 +12,9 @@ const NOTICE_LIFE_MS = 60_000;
 /** Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. */
 export class Watcher {
   readonly bells: Record<QueueName, Bell> = { inputs: new Bell(), deliveries: new Bell(), polls: new Bell() };
+  readonly listeners = new Listeners();
   readonly #db: SqliteDatabase;
   readonly #sender = newId();
-  readonly #listeners = new EventEmitter().setMaxListeners(0);
   #newest = new Map<string, number>();
   #changedAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
@@ -35,22 +35,13 @@ export class Watcher {
   }
 
   async announce(topic: string, text: string): Promise<void> {
-    this.#tell(topic, text);
+    this.listeners.tell(topic, text);
     const now = Date.now();
     const oldest = 'SELECT sequence FROM notices ORDER BY sequence LIMIT 8';
     await this.#db.write([
       { sql: `DELETE FROM notices WHERE sequence IN (${oldest}) AND published_at < ?`, params: [now - NOTICE_LIFE_MS] },
       { sql: 'INSERT INTO notices VALUES (NULL, ?, ?, ?, ?)', params: [now, this.#sender, topic, text] },
     ]);
-  }
-
-  listen(topic: string, listener: (text: string) => void): () => void {
-    this.#listeners.on(`notice ${topic}`, listener);
-    return () => this.#listeners.off(`notice ${topic}`, listener);
-  }
-
-  #tell(topic: string, text: string): void {
-    this.#listeners.emit(`notice ${topic}`, text);
   }
 
   async #readNewest(): Promise<Map<string, number>> {
@@ -77,6 +68,6 @@ export class Watcher {
     const params = [before.get('notices') ?? 0, newest.get('notices') ?? 0, this.#sender];
     const notices = grew('notices') ? await this.#db.read<[string, string]>(sql, params) : [];
     this.#newest = newest;
-    for (const [topic, text] of notices) this.#tell(topic, text);
+    for (const [topic, text] of notices) this.listeners.tell(topic, text);
   }
 }

@@ -1,0 +1,84 @@
+import { Bell } from '../bell.ts';
+import type { Message, PartitionConsumer } from '../port.ts';
+import { MAX_BATCH_BYTES } from '../settings.ts';
+import type { Link } from './link.ts';
+import { PartitionReader } from './partition-reader.ts';
+import { type Delivery, deliveriesOf, settle } from './pull.ts';
+import { durableFor } from './streams.ts';
+
+/** Merges its partitions' messages into batches. Each partition has a durable consumer, which outlives its owners. */
+export class JetStreamPartitions implements PartitionConsumer {
+  readonly #link: Link;
+  readonly #leaseMs: number;
+  readonly #readers = new Map<number, PartitionReader>();
+  /** Waiting or taken, and not yet acked. */
+  readonly #held = new Map<number, Delivery>();
+  readonly #bell = new Bell();
+  #waiting: Delivery[] = [];
+  #failure: unknown;
+
+  constructor(link: Link, leaseMs: number) {
+    this.#link = link;
+    this.#leaseMs = leaseMs;
+  }
+
+  async assign(partitions: number[]): Promise<void> {
+    const kept = new Set(partitions);
+    const lost = [...this.#readers].filter(([partition]) => !kept.has(partition));
+    for (const [partition] of lost) this.#readers.delete(partition);
+    if (lost.length > 0) {
+      this.#waiting = this.#waiting.filter(({ message }) => kept.has(message.partition));
+      for (const [sequence, { message }] of this.#held) if (!kept.has(message.partition)) this.#held.delete(sequence);
+    }
+    for (const partition of kept)
+      if (!this.#readers.has(partition)) this.#readers.set(partition, this.#read(partition));
+    await Promise.all(lost.map(([, reader]) => reader.stop()));
+  }
+
+  async take(max: number, signal: AbortSignal): Promise<Message[]> {
+    // Readers recover by themselves, so only a failure during this wait is worth telling.
+    this.#failure = undefined;
+    while (this.#waiting.length === 0 && !signal.aborted) {
+      if (this.#failure) throw this.#failure;
+      await this.#bell.wait(this.#bell.rings, signal);
+    }
+    if (signal.aborted) return [];
+    const messages: Message[] = [];
+    let bytes = 0;
+    for (const delivery of this.#waiting) {
+      if (messages.length === max || bytes >= MAX_BATCH_BYTES) break;
+      messages.push(delivery.message);
+      bytes += delivery.bytes;
+      this.#readers.get(delivery.message.partition)?.taken(delivery);
+    }
+    this.#waiting.splice(0, messages.length);
+    return messages;
+  }
+
+  async ack(messages: Message[]): Promise<void> {
+    await settle(this.#link, '+ACK', deliveriesOf(this.#held, messages));
+    for (const { sequence } of messages) this.#held.delete(sequence);
+  }
+
+  extend(messages: Message[]): Promise<void> {
+    return settle(this.#link, '+WPI', deliveriesOf(this.#held, messages));
+  }
+
+  close(): Promise<void> {
+    return this.assign([]);
+  }
+
+  #read(partition: number): PartitionReader {
+    const offer = (delivery: Delivery): boolean => {
+      if (this.#held.has(delivery.message.sequence)) return false;
+      this.#held.set(delivery.message.sequence, delivery);
+      this.#waiting.push(delivery);
+      this.#bell.ring();
+      return true;
+    };
+    return new PartitionReader(this.#link, durableFor('inputs', partition, this.#leaseMs), offer, (error) => {
+      this.#failure = error;
+      this.#bell.ring();
+    });
+  }
+}

@@ -1,0 +1,108 @@
+import { createInbox, type Msg, nanos } from '@nats-io/transport-node';
+import { MAX_BODY_BYTES, type Message } from '../port.ts';
+import { type Link, REQUEST_TIMEOUT_MS } from './link.ts';
+import { partitionOf } from './streams.ts';
+
+// Shorter than any lease, so that a frozen process has no request open by the time its work passes to another.
+const WAIT_MS = 5000;
+const SILENCE_MS = 2000;
+/** The least that a pull may ask for: the largest message, with its subjects. */
+export const LEAST_PULL_BYTES = MAX_BODY_BYTES + 1024;
+
+export interface Delivery {
+  message: Message;
+  bytes: number;
+  ackSubject: string;
+}
+
+export interface Pulled extends Delivery {
+  /** Counts every delivery that the consumer has made, to anyone. */
+  deliveryNumber: number;
+}
+
+export interface Pull {
+  stream: string;
+  name: string;
+  batch: number;
+  maxBytes: number;
+  /** Whether to wait a while for messages, or take only what is there. */
+  wait: boolean;
+  signal?: AbortSignal;
+}
+
+function pulled(msg: Msg): Pulled {
+  const ackSubject = msg.reply ?? '';
+  // $JS.ACK.[domain.account.]stream.consumer.tries.sequence.delivery.time.pending
+  const tokens = ackSubject.split('.');
+  const at = tokens.length === 9 ? 5 : 7;
+  const message = {
+    partition: partitionOf(msg.subject),
+    body: msg.string(),
+    sequence: Number(tokens[at]),
+    publishedAt: Number(tokens[at + 2]?.slice(0, -6)),
+  };
+  return { message, bytes: msg.data.length, ackSubject, deliveryNumber: Number(tokens[at + 1]) };
+}
+
+/** The subject that settles a message which was delivered to someone else. The server reads only its sequence. */
+export function ackSubjectFor(stream: string, name: string, sequence: number): string {
+  return `$JS.ACK.${stream}.${name}.1.${sequence}.0.0.0`;
+}
+
+function endsInOrder(status: Msg): boolean {
+  const { code, description = '' } = status.headers ?? {};
+  return code === 404 || code === 408 || (code === 409 && /MaxBytes|Batch Completed/i.test(description));
+}
+
+/**
+ * One pull request, whose messages go to `receive` as they arrive. It fails where the server went silent or the
+ * consumer moved, and messages may then have been lost on the way. The client's own `consume` hides both, and holds
+ * messages where they cannot be renewed or released.
+ */
+export async function pull(link: Link, request: Pull, receive: (delivery: Pulled) => void): Promise<void> {
+  const { stream, name, batch, maxBytes, wait, signal } = request;
+  if (signal?.aborted) return;
+  let tidy = (): void => {};
+  const ended = link.call(
+    () =>
+      new Promise<void>((resolve, reject) => {
+        let received = 0;
+        const inbox = link.connection.subscribe(createInbox(), {
+          callback(error, msg) {
+            if (error) return reject(error);
+            if (!msg.reply) return endsInOrder(msg) ? resolve() : reject(new Error(`pull status ${msg.headers?.code}`));
+            receive(pulled(msg));
+            if (++received === batch) resolve();
+          },
+        });
+        const silence = setTimeout(() => reject(new Error('a pull had no answer')), (wait ? WAIT_MS : 0) + SILENCE_MS);
+        // Draining hands over what is already on its way, which would otherwise wait out a lease.
+        const abort = (): void => void inbox.drain().then(resolve, reject);
+        signal?.addEventListener('abort', abort);
+        tidy = () => {
+          clearTimeout(silence);
+          signal?.removeEventListener('abort', abort);
+          inbox.unsubscribe();
+        };
+        const body = { batch, max_bytes: maxBytes, ...(wait ? { expires: nanos(WAIT_MS) } : { no_wait: true }) };
+        const subject = `$JS.API.CONSUMER.MSG.NEXT.${stream}.${name}`;
+        link.connection.publish(subject, JSON.stringify(body), { reply: inbox.getSubject() });
+      }),
+  );
+  await ended.finally(() => tidy());
+}
+
+/** Acks, releases or renews. One reply stands for them all, as the server reads a connection in order. */
+export async function settle(link: Link, verdict: '+ACK' | '-NAK' | '+WPI', deliveries: Delivery[]): Promise<void> {
+  const last = deliveries.at(-1);
+  if (!last) return;
+  const payload = Buffer.from(verdict);
+  await link.call(() => {
+    for (const { ackSubject } of deliveries.slice(0, -1)) link.connection.publish(ackSubject, payload);
+    return link.connection.request(last.ackSubject, payload, { timeout: REQUEST_TIMEOUT_MS });
+  });
+}
+
+export function deliveriesOf(held: Map<number, Delivery>, messages: Message[]): Delivery[] {
+  return messages.flatMap(({ sequence }) => held.get(sequence) ?? []);
+}

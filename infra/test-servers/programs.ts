@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 
 export type Program = 'nats-server' | 'mongod' | 'mosquitto' | 'chromium';
 
-export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
+const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
 export const MONGODB_PREFIX = join(CACHE, 'mongodb');
 export const NATS_PREFIX = join(CACHE, 'nats-server');
 /** conda-forge builds MongoDB for Linux on x64 only. */

@@ -1,3 +1,153 @@
-import type { AnyTable } from '@sojourn/store/table';
+import { DAY } from '@sojourn/core/time';
+import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
+import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
+import type { AnyTable, Table } from '@sojourn/store/table';
 
-export const deliveryTables: AnyTable[] = [];
+const NOTICE_KEPT_MS = 90 * DAY;
+
+export const DESTINATION_STATUSES = ['ready', 'connecting', 'confirming', 'reconnect'] as const;
+
+export interface Destination {
+  id: string;
+  kind: KindName;
+  name: string;
+  createdAt: number;
+  enabled: boolean;
+  sendsCheckins: boolean;
+  /** It is a channel for questions and faults. */
+  sendsNotices: boolean;
+  /** The user's own mark. The kind and its settings can make it so as well. */
+  markedSeenByOthers: boolean;
+  optedInPlaces: string[];
+  excludedPlaces: string[];
+  /** By place id, as the user confirmed them. */
+  venues: Record<string, { id: string; name: string }>;
+  template: string | null;
+  dailyCap: number;
+  status: (typeof DESTINATION_STATUSES)[number];
+  /** Why it needs reconnecting. */
+  problem: string | null;
+  account: string | null;
+  /** Its settings and credentials. */
+  sealed: string;
+  /** An OAuth flow that has begun. */
+  sealedFlow?: string;
+  tokenExpiresAt?: number;
+  /** One injector is refreshing the token. */
+  refreshingUntil?: number;
+  /** The destination has asked every injector to wait. */
+  limitedUntil?: number;
+}
+
+export const DELIVERY_STATES = [
+  'waiting',
+  'asking',
+  'sent',
+  'offered',
+  'skipped',
+  'unknown',
+  'failed',
+  'reconnect',
+  'undoing',
+  'undone',
+  'dismissed',
+] as const;
+export type DeliveryState = (typeof DELIVERY_STATES)[number];
+
+/** Nothing more happens to these until the user acts. */
+const NEEDING_ATTENTION: DeliveryState[] = ['asking', 'unknown', 'failed', 'reconnect'];
+
+export const ATTEMPT_STEPS = ['send', 'read-back', 'undo'] as const;
+export const ATTEMPT_OUTCOMES = ['running', 'done', 'absent', 'skipped', 'interrupted', ...FAILURE_OUTCOMES] as const;
+
+export interface Attempt {
+  step: (typeof ATTEMPT_STEPS)[number];
+  startedAt: number;
+  endedAt: number | null;
+  outcome: (typeof ATTEMPT_OUTCOMES)[number];
+  detail: string | null;
+}
+
+/** One event going to one destination. Its id is the idempotency key. */
+export interface Delivery {
+  id: string;
+  visitId: string | null;
+  destination: Pick<Destination, 'id' | 'kind' | 'name'>;
+  post: Post;
+  state: DeliveryState;
+  reason: string | null;
+  /** When an injector should next look at it. During an attempt, when the lease runs out. */
+  dueAt: number | null;
+  /** Names the attempt that is running. */
+  lease?: string;
+  attempts: Attempt[];
+  /** Attempts to send or undo since the user last asked, which set the backoff. */
+  tries: number;
+  /** When the first attempt began that may have got through. It is written before that attempt. */
+  doubtSince?: number;
+  /** Read-backs since the last attempt to send. */
+  readBacks?: number;
+  receipt?: Receipt;
+  approvedAt?: number;
+  resentAt?: number;
+  /** On a question about a weak check-in: the delivery that a yes releases. */
+  asksAbout?: string;
+  /** On an arrival: how often its check-in has been corrected, and to what. */
+  corrected?: { count: number; fingerprint: string };
+  /** Its check-in was deleted, so the row goes once the undo has ended. */
+  withdrawn?: true;
+}
+
+export const NOTICE_KINDS = [
+  'wrong-clock',
+  'source-stopped',
+  'silent-device',
+  'reconnect',
+  'delivery-unknown',
+  'delivery-failed',
+  'undo-failed',
+] as const;
+
+export interface Notice {
+  id: string;
+  kind: (typeof NOTICE_KINDS)[number];
+  text: string;
+  createdAt: number;
+  destinationId?: string;
+  dismissed?: true;
+}
+
+/** What the operator has decided for everyone. */
+export interface Controls {
+  heldKinds?: KindName[];
+  restoredAt?: number;
+}
+
+export const destinations: Table<Destination> = { name: 'destinations' };
+
+export const deliveries: Table<Delivery> = {
+  name: 'deliveries',
+  orders: {
+    created: ({ post }) => post.createdAt,
+    attention: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
+  },
+  dueAt: (delivery) => delivery.dueAt,
+  expiresAt: ({ visitId, post }) => (visitId === null ? post.createdAt + NOTICE_KEPT_MS : null),
+};
+
+export const notices: Table<Notice> = {
+  name: 'notices',
+  orders: { open: (notice) => (notice.dismissed ? null : notice.createdAt) },
+  expiresAt: (notice) => notice.createdAt + NOTICE_KEPT_MS,
+};
+
+/** When each key counted against a daily cap. */
+export const dailyCounts: Table<Record<string, number>> = {
+  name: 'daily_counts',
+  expiresAt: (counted) => Math.max(...Object.values(counted)) + DAY,
+};
+
+/** One system row. */
+export const deliveryControls: Table<Controls> = { name: 'delivery_controls' };
+
+export const deliveryTables: AnyTable[] = [destinations, deliveries, notices, dailyCounts, deliveryControls];

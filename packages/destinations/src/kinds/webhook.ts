@@ -1,0 +1,92 @@
+import { randomBytes } from 'node:crypto';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { z } from 'zod';
+import type { FailureOutcome } from '../failure.ts';
+import { urlField } from '../fields.ts';
+import { isSuccess, replyFailure, request } from '../http.ts';
+import type { Call, CheckIn, DeliveryEvent, Kind } from '../port.ts';
+
+const settings = z.strictObject({ url: urlField().meta({ title: 'Address' }) });
+type WebhookCall = Call<z.infer<typeof settings>, { secret: string }>;
+
+const AUDIENCE = 'Only the program at that address.';
+const CHECK_IN_TYPES: Partial<Record<DeliveryEvent, string>> = {
+  arrival: 'created',
+  departure: 'ended',
+  correction: 'updated',
+};
+
+let signing: Promise<typeof import('standardwebhooks')> | undefined;
+
+/** A trial has types of its own, so that a receiver which ignores them never acts on one. */
+function typeOf(checkIn: CheckIn, happened: string): string {
+  return `${checkIn.trial ? 'trial' : 'checkin'}.${happened}`;
+}
+
+function eventOf({ post: { event, text, link, checkIn }, userId, links }: WebhookCall): { type: string; data: object } {
+  const happened = CHECK_IN_TYPES[event];
+  if (!happened || !checkIn) return { type: `${event}.created`, data: { userId, text, link, ...links().answers } };
+  const { trial: _, arrivedAt, leftAt, ...facts } = checkIn;
+  const data = { ...facts, userId, arrivedAt: isoTime(arrivedAt), leftAt: isoTimeOrNull(leftAt) };
+  return { type: typeOf(checkIn, happened), data };
+}
+
+/** Receivers come back after being misconfigured, so only 410 ends the retries. */
+function outcomeOf(status: number): FailureOutcome {
+  if (status === 410) return 'revoked';
+  if (status === 429) return 'rate-limited';
+  return status >= 500 ? 'unknown' : 'not-sent';
+}
+
+async function postSigned(call: WebhookCall, id: string, event: object): Promise<void> {
+  signing ??= import('standardwebhooks');
+  const { Webhook } = await signing;
+  const [body, now] = [JSON.stringify(event), new Date()];
+  const reply = await request(call, {
+    method: 'POST',
+    url: call.settings.url,
+    data: Buffer.from(body),
+    headers: {
+      'content-type': 'application/json',
+      'webhook-id': id,
+      'webhook-timestamp': Math.floor(now.getTime() / 1000),
+      'webhook-signature': new Webhook(call.credentials.secret).sign(id, now, body),
+    },
+    // Only the status counts. The body is thrown away as it comes, however large it is.
+    responseType: 'stream',
+    decompress: false,
+    maxContentLength: -1,
+  });
+  reply.data.on('error', () => {}).resume();
+  if (!isSuccess(reply)) throw replyFailure(reply, { outcome: outcomeOf(reply.status) });
+}
+
+export const webhook: Kind<WebhookCall['settings'], WebhookCall['credentials']> = {
+  title: 'Webhook',
+  description: 'Signed JSON for every arrival, departure and correction, retried for over a day.',
+  settings,
+  usualAudience: AUDIENCE,
+  audience: () => ({ seenByOthers: false, words: AUDIENCE }),
+  carriesTime: true,
+  events: ['arrival', 'departure', 'correction', 'question', 'notice', 'test'],
+  deduplicatesForMs: Number.POSITIVE_INFINITY,
+  host: ({ url }) => ({ field: 'url', target: new URL(url) }),
+  newSecret: () => `whsec_${randomBytes(32).toString('base64')}`,
+
+  async send(call) {
+    const { type, data } = eventOf(call);
+    await postSigned(call, call.key, { type, timestamp: isoTime(call.post.createdAt), data });
+    return {};
+  },
+
+  async undo(call) {
+    const { checkIn } = call.post;
+    if (!checkIn) return;
+    const data = { id: checkIn.id, number: checkIn.number, userId: call.userId };
+    await postSigned(call, `${call.key}-undo`, {
+      type: typeOf(checkIn, 'deleted'),
+      timestamp: isoTime(Date.now()),
+      data,
+    });
+  },
+};

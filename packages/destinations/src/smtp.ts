@@ -1,0 +1,91 @@
+import type { Environment } from '@sojourn/runtime/settings';
+import { readSettings } from '@sojourn/runtime/settings';
+import type { SendMailOptions } from 'nodemailer';
+import type SMTPConnection from 'nodemailer/lib/smtp-connection';
+import { z } from 'zod';
+import { SendFailure } from './failure.ts';
+
+export const IMPLICIT_TLS_PORT = 465;
+export const SUBMISSION_PORT = 587;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
+
+const SETTINGS = {
+  SOJOURN_SMTP_URL: z.url({ protocol: /^smtps?$/, error: 'must look like smtp://USER:PASSWORD@HOST:587' }).optional(),
+  SOJOURN_MAIL_FROM: z.string().regex(/\S@\S/, 'must be an e-mail address').optional(),
+};
+
+export interface MailServer {
+  /** The name on its certificate. */
+  host: string;
+  /** Where to connect, if that has been settled already. */
+  address?: string;
+  port: number;
+  implicitTls: boolean;
+  login?: { user: string; pass: string };
+  from: string;
+}
+
+export function operatorMailServer(env: Environment): MailServer | undefined {
+  const { SOJOURN_SMTP_URL: given, SOJOURN_MAIL_FROM: from } = readSettings(SETTINGS, env);
+  if (!given || !from) return undefined;
+  const { protocol, hostname, port, username, password } = new URL(given);
+  const implicitTls = protocol === 'smtps:' || Number(port) === IMPLICIT_TLS_PORT;
+  return {
+    host: hostname.replace(/^\[|\]$/g, ''),
+    port: Number(port) || (implicitTls ? IMPLICIT_TLS_PORT : SUBMISSION_PORT),
+    implicitTls,
+    login: username ? { user: decodeURIComponent(username), pass: decodeURIComponent(password) } : undefined,
+    from,
+  };
+}
+
+/** The library reports a dropped connection alike before and after the message, so the caller says which it was. */
+function mailFailure({ code, responseCode, message }: SMTPConnection.SMTPError, handedOver: boolean): SendFailure {
+  const words = `The mail server failed: ${message}`;
+  if (responseCode && responseCode >= 400 && responseCode < 500) return new SendFailure('not-sent', words);
+  if (code === 'EAUTH' || responseCode === 530) return new SendFailure('revoked', words);
+  if (!handedOver) return new SendFailure('not-sent', words);
+  return new SendFailure(responseCode && responseCode >= 500 ? 'refused' : 'unknown', words);
+}
+
+/** Sends one mail over a connection of its own. With no mail, it only connects and signs in. */
+export async function sendMail(server: MailServer, timeoutMs: number, mail?: SendMailOptions): Promise<void> {
+  const [{ default: Connection }, { default: Composer }] = await Promise.all([
+    import('nodemailer/lib/smtp-connection'),
+    import('nodemailer/lib/mail-composer'),
+  ]);
+  const { host, address = host, port, implicitTls, login, from } = server;
+  const connection = new Connection({
+    host: address,
+    port,
+    secure: implicitTls,
+    // A password never crosses a network in the clear.
+    requireTLS: login !== undefined && !LOOPBACK.test(address),
+    tls: { host },
+    ...(host !== address && { servername: host }),
+  });
+  let deadline: NodeJS.Timeout | undefined;
+  const broken = new Promise<never>((_, reject) => {
+    connection.on('error', reject).on('end', () => setImmediate(reject, new Error('It closed the connection.')));
+    deadline = setTimeout(reject, timeoutMs, new Error('No answer came in time.'));
+  });
+  const step = (run: (done: (error?: Error | null) => void) => void): Promise<void> =>
+    Promise.race([broken, new Promise<void>((resolve, reject) => run((error) => (error ? reject(error) : resolve())))]);
+
+  let handedOver = false;
+  try {
+    await step((done) => connection.connect(done));
+    if (login) await step((done) => connection.login(login, done));
+    if (mail) {
+      const message = new Composer({ ...mail, from }).compile();
+      const body = await message.build();
+      handedOver = true;
+      await step((done) => connection.send(message.getEnvelope(), body, done));
+    }
+  } catch (error) {
+    throw mailFailure(error as SMTPConnection.SMTPError, handedOver);
+  } finally {
+    clearTimeout(deadline);
+    connection.close();
+  }
+}

@@ -1,0 +1,76 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { DELIVERY_EVENTS, KIND_NAMES } from '@sojourn/destinations/port';
+import { actionsOf, DELIVERY_ACTIONS } from '@sojourn/domain/deliveries/choices';
+import { readVisitDeliveries } from '@sojourn/domain/deliveries/keys';
+import { ATTEMPT_OUTCOMES, ATTEMPT_STEPS, DELIVERY_STATES, type Delivery } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { z } from 'zod';
+import { timeOut } from '../http/schemas.ts';
+
+export const kindName = z.enum(KIND_NAMES);
+
+const attemptSchema = z
+  .object({
+    step: z.enum(ATTEMPT_STEPS),
+    startedAt: timeOut,
+    endedAt: timeOut.nullable(),
+    outcome: z.enum(ATTEMPT_OUTCOMES),
+    detail: z.string().nullable(),
+  })
+  .meta({ id: 'Attempt' });
+
+export const deliverySchema = z
+  .object({
+    id: z.string().describe('The idempotency key.'),
+    checkinId: z.string().nullable(),
+    placeName: z.string().nullable(),
+    destination: z.object({ id: z.string(), kind: kindName, name: z.string() }),
+    event: z.enum(DELIVERY_EVENTS),
+    state: z.enum(DELIVERY_STATES),
+    reason: z.string().nullable().describe('Why it is in that state, in words fit to show.'),
+    text: z.string().nullable().describe('What it says. Null where it is sent as data alone.'),
+    url: z.string().nullable().describe('The post, or the share link that is offered.'),
+    createdAt: timeOut,
+    nextAttemptAt: timeOut.nullable(),
+    attempts: z.array(attemptSchema),
+    actions: z.array(z.enum(DELIVERY_ACTIONS)).describe('What `POST /deliveries/{id}/{action}` takes now.'),
+  })
+  .meta({ id: 'Delivery' });
+
+export type DeliveryJson = z.infer<typeof deliverySchema>;
+
+export function deliveryJson(delivery: Delivery): DeliveryJson {
+  const { id, visitId, destination, post, state, reason, receipt, dueAt, lease, attempts } = delivery;
+  return {
+    id,
+    checkinId: visitId,
+    placeName: post.checkIn?.place.name ?? null,
+    destination,
+    event: post.event,
+    state,
+    reason,
+    text: post.text || null,
+    url: (state !== 'undone' && receipt?.url) || null,
+    createdAt: isoTime(post.createdAt),
+    nextAttemptAt: isoTimeOrNull((state === 'waiting' || state === 'undoing') && !lease ? dueAt : null),
+    attempts: attempts.map((attempt) => ({
+      ...attempt,
+      startedAt: isoTime(attempt.startedAt),
+      endedAt: isoTimeOrNull(attempt.endedAt),
+    })),
+    actions: actionsOf(delivery),
+  };
+}
+
+/** Every visit asked for has an entry, with its deliveries oldest first. */
+export async function deliveriesOfVisits(
+  { store }: Platform,
+  userId: string,
+  visitIds: string[],
+): Promise<Map<string, DeliveryJson[]>> {
+  const entryOf = async (visitId: string): Promise<[string, DeliveryJson[]]> => [
+    visitId,
+    (await readVisitDeliveries(store, userId, visitId)).map(deliveryJson),
+  ];
+  return new Map(await Promise.all(visitIds.map(entryOf)));
+}

@@ -1,5 +1,6 @@
 import { DAY } from '@sojourn/core/time';
 import { eraseStored } from '@sojourn/domain/history/erase';
+import { isLogged } from '@sojourn/domain/history/retention';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import { messagesByPartition, partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
@@ -93,8 +94,7 @@ export class Processor {
     const turn = new Turn(track, { user, rules: await this.#rules.rulesOf(userRow), now }, store);
     await turn.take(inputs, this.#listening);
 
-    // The log cannot forget one user early, so it holds only those who keep history for as long as it does.
-    const logged = turn.steps.length > 0 && user.historyDays * DAY >= queue.log.retentionMs;
+    const logged = turn.steps.length > 0 && isLogged(this.#platform, user);
     const checkpoint = logged && Math.abs(now - track.checkpointAt) >= DAY;
     if (checkpoint) track.checkpointAt = now;
     let version = row?.version ?? null;

@@ -1,3 +1,4 @@
+import { forgetRange } from '@sojourn/core/edits';
 import type { TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
@@ -17,6 +18,7 @@ function tellsOf(entry: OutboxEntry, range: TimeRange): boolean {
 
 /** Changes the track in place. The decision remembers the range, so that a late upload cannot bring it back. */
 export function eraseFromTrack(track: Track, range: TimeRange): void {
+  track.state = forgetRange(track.state, range);
   track.tail = track.tail.filter(([time]) => !isWithin(time, range));
   if (track.outbox) track.outbox.entries = track.outbox.entries.filter((entry) => !tellsOf(entry, range));
 }

@@ -1,4 +1,5 @@
 import type { NearMiss, Stay } from '@sojourn/core/decision';
+import type { Position } from '@sojourn/core/fix';
 import { DAY } from '@sojourn/core/time';
 import type { AnyTable, Table } from '@sojourn/store/table';
 import type { PackedFix } from './packed-fix.ts';
@@ -29,4 +30,10 @@ export const nearMisses: Table<Retained & NearMiss> = {
 /** Stops at no place, from which places are suggested. The id is the sortable time of the start. */
 export const stays: Table<Retained & Stay> = { name: 'stays', expiresAt: (stay) => stay.expiresAt };
 
-export const historyTables: AnyTable[] = [fixChunks, nearMisses, stays];
+/** Spots that the user does not want suggested again. */
+export const dismissedSpots: Table<Retained & Position> = {
+  name: 'dismissed_spots',
+  expiresAt: (spot) => spot.expiresAt,
+};
+
+export const historyTables: AnyTable[] = [fixChunks, nearMisses, stays, dismissedSpots];

@@ -1,3 +1,15 @@
 import type { Routes } from '../http/api.ts';
+import { backTestRoutes, whyNotRoutes } from './explain.ts';
+import { fixRoutes } from './fixes.ts';
+import { keepingRoutes } from './keeping.ts';
+import { nearMissRoutes } from './near-misses.ts';
+import { suggestionRoutes } from './suggestions.ts';
 
-export const historyRoutes: Routes[] = [];
+export const historyRoutes: Routes[] = [
+  fixRoutes,
+  keepingRoutes,
+  nearMissRoutes,
+  whyNotRoutes,
+  backTestRoutes,
+  suggestionRoutes,
+];

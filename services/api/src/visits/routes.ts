@@ -1,3 +1,9 @@
 import type { Routes } from '../http/api.ts';
+import { checkinRoutes } from './checkins.ts';
+import { listRoutes } from './lists.ts';
+import { nowRoutes } from './now.ts';
+import { pauseRoutes } from './pause.ts';
+import { questionRoutes } from './questions.ts';
+import { trialRoutes } from './trials.ts';
 
-export const visitRoutes: Routes[] = [];
+export const visitRoutes: Routes[] = [listRoutes, checkinRoutes, questionRoutes, trialRoutes, nowRoutes, pauseRoutes];

@@ -1,0 +1,59 @@
+import { DAY, HOUR } from '@sojourn/core/time';
+import { InputError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import type { Table } from '@sojourn/store/table';
+import { deadLetters } from '../operations/tables.ts';
+import type { Platform } from '../platform.ts';
+import { amendTrack } from '../tracking/amend.ts';
+import { capsOf } from '../users/caps.ts';
+import type { User } from '../users/tables.ts';
+import { changeUser } from '../users/users.ts';
+import { dismissedSpots, fixChunks, nearMisses, type Retained, retained, stays } from './tables.ts';
+
+/** A chunk holds an hour of fixes and expires with its last, and maintenance comes round within the hour after. */
+export const STORE_LAG_MS = 2 * HOUR;
+
+/** The log cannot forget one user early, so it takes only those who keep history for as long as it does. */
+export function isLogged({ queue }: Platform, { historyDays }: User): boolean {
+  return historyDays * DAY >= queue.log.retentionMs;
+}
+
+async function restamp<T extends Retained>(
+  store: Store,
+  table: Table<T>,
+  userId: string,
+  expiry: (row: T) => number,
+): Promise<void> {
+  const now = Date.now();
+  for await (const rows of store.pages(table, userId)) {
+    const changes = rows.map(({ owner, id, version, value }) => {
+      const expiresAt = expiry(value);
+      // What had already expired stays gone, even where the user now keeps more.
+      const gone = Math.min(expiresAt, value.expiresAt) <= now;
+      return { owner, id, expect: version, value: gone ? null : { ...value, expiresAt } };
+    });
+    await store.write(table, changes);
+  }
+}
+
+/** Changes how long the user's history is kept, for what is already stored as well. */
+export async function setHistoryDays(platform: Platform, before: User, historyDays: number): Promise<User> {
+  const { store } = platform;
+  const most = capsOf(before).historyDays;
+  if (historyDays > most) throw new InputError(`days: can be at most ${most}`, { field: 'days' });
+  const user = await changeUser(store, before.id, (current) => ({ ...current, historyDays }));
+  const expiry = ({ keptFrom }: Retained): number =>
+    historyDays === 0 ? 0 : retained(keptFrom, historyDays).expiresAt;
+  await amendTrack(platform, user, (track) => {
+    if (historyDays > 0) return;
+    track.tail = [];
+    if (track.outbox)
+      track.outbox.entries = track.outbox.entries.filter(({ kind }) => kind !== 'near-miss' && kind !== 'stay');
+  });
+  await restamp(store, fixChunks, user.id, expiry);
+  await restamp(store, nearMisses, user.id, expiry);
+  await restamp(store, stays, user.id, expiry);
+  await restamp(store, dismissedSpots, user.id, expiry);
+  await restamp(store, deadLetters, user.id, (letter) => Math.min(letter.expiresAt, expiry(letter)));
+  return user;
+}

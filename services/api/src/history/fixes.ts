@@ -1,0 +1,81 @@
+import type { Fix } from '@sojourn/core/fix';
+import { metresOutside } from '@sojourn/core/geometry';
+import { masked } from '@sojourn/core/privacy';
+import { placesNear } from '@sojourn/core/rules';
+import { DAY, isoTime } from '@sojourn/core/time';
+import { loadRules } from '@sojourn/domain/places/places';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { listOf, timeOut } from '../http/schemas.ts';
+import { nightPositions } from './nights.ts';
+import { checkedRange, readBoundedHistory, timeRange } from './range.ts';
+
+const NIGHTS_LOOKED_AT = 14;
+const tags = ['history'];
+
+const fixSchema = z
+  .object({
+    time: timeOut,
+    lat: z.number(),
+    lon: z.number(),
+    accuracy: z.number().optional(),
+    speed: z.number().optional(),
+    device: z.string(),
+  })
+  .meta({ id: 'Fix' });
+
+function evenlyThinned<Item>(items: Item[], most: number): Item[] {
+  if (items.length <= most) return items;
+  return Array.from({ length: most }, (_, i) => items[Math.round((i * (items.length - 1)) / (most - 1))] as Item);
+}
+
+export const fixRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/history/fixes',
+    {
+      schema: {
+        tags,
+        summary: 'The kept fixes of a range, oldest first, evenly thinned where there are more than `limit`',
+        querystring: timeRange.extend({ limit: z.coerce.number().int().min(2).max(50_000).default(5000) }),
+        response: { 200: listOf(fixSchema).extend({ total: z.number() }) },
+      },
+    },
+    async ({ user, query }) => {
+      const [rules, kept] = await Promise.all([
+        loadRules(store, user),
+        readBoundedHistory(store, user, checkedRange(query)),
+      ]);
+      // A place that was made private later hides what had been kept of it.
+      const fixes = kept.map((fix) => masked(rules, fix, false)).filter((fix): fix is Fix => !fix.private);
+      const items = evenlyThinned(fixes, query.limit).map((fix) => ({ ...fix, time: isoTime(fix.time) }));
+      return { items, total: fixes.length };
+    },
+  );
+
+  api.get(
+    '/history/nights',
+    {
+      schema: {
+        tags,
+        summary: 'Where recent nights were spent, to warn before others are told of such a place',
+        response: {
+          200: listOf(z.object({ lat: z.number(), lon: z.number(), placeIds: z.array(z.string()) })),
+        },
+      },
+    },
+    async ({ user }) => {
+      const now = Date.now();
+      const rules = await loadRules(store, user);
+      const nights = await nightPositions(store, user, { from: now - NIGHTS_LOOKED_AT * DAY, to: now });
+      const items = nights
+        .filter((fix) => !masked(rules, fix, false).private)
+        .map(({ lat, lon }) => {
+          const covering = placesNear(rules, { lat, lon }).filter((place) => metresOutside(place, { lat, lon }) <= 0);
+          return { lat, lon, placeIds: covering.map(({ id }) => id) };
+        });
+      return { items };
+    },
+  );
+};

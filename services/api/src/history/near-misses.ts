@@ -1,0 +1,117 @@
+import type { NearMiss } from '@sojourn/core/decision';
+import { isAboutPrivate } from '@sojourn/core/privacy';
+import { placeById, type Rules } from '@sojourn/core/rules';
+import { isoTime } from '@sojourn/core/time';
+import { nearMisses } from '@sojourn/domain/history/tables';
+import { loadRules } from '@sojourn/domain/places/places';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { pageOf, pageQuery, readPage } from '../http/paging.ts';
+import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
+import { editPlaces } from '../places/editing.ts';
+import { hoursSchema, placeSchema, polygonSchema } from '../places/schemas.ts';
+import { isApplied, withChange } from './place-change.ts';
+
+const tags = ['explanations'];
+const figure = z.number().optional();
+
+export const nearMissSchema = z
+  .object({
+    id: z.string(),
+    place: placeSchema.describe('As it is now.'),
+    reason: z.enum(['outside', 'too-short', 'too-coarse', 'cooldown', 'hours', 'paused']),
+    sentence: z.string(),
+    from: timeOut,
+    to: timeOut,
+    lat: z.number(),
+    lon: z.number(),
+    figures: z.object({
+      stayedSeconds: z.number(),
+      outsideMetres: figure,
+      accuracyMetres: figure,
+      dwellSeconds: figure,
+      sinceLastArrivalSeconds: figure,
+      cooldownSeconds: figure,
+    }),
+    change: z
+      .object({
+        radius: figure,
+        polygon: polygonSchema.optional(),
+        dwell: figure,
+        cooldown: figure,
+        hours: hoursSchema.optional(),
+      })
+      .nullable()
+      .describe('The smallest change to the place that would have caught the stay.'),
+    applied: z.boolean().describe('The place already has that change, or a wider one.'),
+  })
+  .meta({ id: 'NearMiss' });
+
+/** Nothing, where the place is gone or the stay is now private. */
+export function nearMissJson(nearMiss: NearMiss, rules: Rules): z.infer<typeof nearMissSchema>[] {
+  const place = placeById(rules, nearMiss.placeId);
+  if (!place || place.mode === 'private' || isAboutPrivate(rules, nearMiss, 0, false)) return [];
+  const times = { from: isoTime(nearMiss.from), to: isoTime(nearMiss.to) };
+  return [{ ...nearMiss, ...times, place, applied: isApplied(place, nearMiss) }];
+}
+
+export const nearMissRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/near-misses',
+    {
+      schema: {
+        tags,
+        summary: 'List the stays that almost became check-ins, latest first',
+        querystring: z.strictObject({ ...pageQuery.shape, placeId: id.optional() }),
+        response: { 200: pageOf(nearMissSchema) },
+      },
+    },
+    async ({ user, query: { placeId, ...page } }) => {
+      const rules = await loadRules(store, user);
+      const { items, next } = await readPage(
+        store,
+        nearMisses,
+        user.id,
+        { ...page, order: 'start', descending: true },
+        (miss) =>
+          miss.expiresAt > Date.now() &&
+          miss.placeId === (placeId ?? miss.placeId) &&
+          nearMissJson(miss, rules).length > 0,
+      );
+      return { items: items.flatMap((nearMiss) => nearMissJson(nearMiss, rules)), next };
+    },
+  );
+
+  api.post(
+    '/near-misses/:id/apply',
+    {
+      schema: {
+        tags,
+        summary: 'Make the suggested change to the place',
+        params: idParams,
+        response: { 200: placeSchema },
+      },
+    },
+    async ({ user, params }) => {
+      const nearMiss = await store.get(nearMisses, user.id, params.id);
+      if (!nearMiss) throw new NotFoundError('near miss');
+      if (!nearMiss.change) throw new ConflictError('No change to the place would have caught this stay.');
+      const [place] = await editPlaces(platform, user.id, [nearMiss.placeId], (before) => withChange(before, nearMiss));
+      if (!place) throw new NotFoundError('place');
+      return place;
+    },
+  );
+
+  api.delete(
+    '/near-misses/:id',
+    { schema: { tags, summary: 'Dismiss a near miss', params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      if (!(await store.get(nearMisses, user.id, params.id))) throw new NotFoundError('near miss');
+      await store.remove(nearMisses, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+};

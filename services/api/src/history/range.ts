@@ -1,0 +1,29 @@
+import type { KeptFix } from '@sojourn/core/decision';
+import type { TimeRange } from '@sojourn/core/time';
+import { keptFixBatches } from '@sojourn/domain/history/fixes';
+import type { User } from '@sojourn/domain/users/tables';
+import { InputError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import { z } from 'zod';
+import { timeIn } from '../http/schemas.ts';
+
+/** Two weeks at a fix every two seconds. The decision runs over them in about a second. */
+const MOST_FIXES = 600_000;
+
+export const timeRange = z.strictObject({ from: timeIn, to: timeIn });
+
+export function checkedRange({ from, to }: TimeRange): TimeRange {
+  if (to <= from) throw new InputError('to: must be after "from"', { field: 'to' });
+  return { from, to };
+}
+
+/** The kept fixes of a range, for work that needs them all in memory. */
+export async function readBoundedHistory(store: Store, user: User, range: TimeRange): Promise<KeptFix[]> {
+  let fixes: KeptFix[] = [];
+  for await (const batch of keptFixBatches(store, user, range)) {
+    fixes = fixes.concat(batch);
+    if (fixes.length <= MOST_FIXES) continue;
+    throw new InputError(`from: that time holds over ${MOST_FIXES} fixes. Choose a later start.`, { field: 'from' });
+  }
+  return fixes;
+}

@@ -1,0 +1,40 @@
+import type { FoundVisit } from '@sojourn/core/back-test';
+import type { Place } from '@sojourn/core/place';
+import type { TimeRange } from '@sojourn/core/time';
+import { formatMoment } from '@sojourn/core/wording';
+import type { User } from '@sojourn/domain/users/tables';
+import { isOpenQuestion } from '@sojourn/domain/visits/questions';
+import { type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import type { Store } from '@sojourn/store/store';
+import { arrivalRange, matching } from '../visits/filter.ts';
+
+function outcomeOf(visit: VisitRecord): string {
+  if (visit.origin === 'imported') return 'came from an import, so it was sent nowhere';
+  if (visit.status === 'declined') return 'was not checked in, because you answered no';
+  if (isOpenQuestion(visit, Date.now())) return 'is waiting for your yes';
+  if (visit.number === null) return 'was not checked in, because the question expired unanswered';
+  return `is check-in ${visit.number}${visit.logOnly ? ', recorded for you alone' : ''}`;
+}
+
+/** What was really recorded at the time, which differs from what today's rules find where the place has changed. */
+export async function describeRecorded(
+  store: Store,
+  user: User,
+  place: Place,
+  range: TimeRange,
+  found: FoundVisit[],
+): Promise<string[]> {
+  if (place.mode === 'private') return [];
+  const sentences: string[] = [];
+  const matches = matching({ ...range, placeId: place.id });
+  for await (const rows of store.pages(visits, user.id, arrivalRange(range))) {
+    for (const visit of rows.map(({ value }) => value).filter(matches)) {
+      if (visit.origin === 'trial') continue;
+      sentences.push(`The visit recorded on ${formatMoment(visit.arrivedAt, place.timeZone)} ${outcomeOf(visit)}.`);
+    }
+  }
+  if (sentences.length > 0 || found.length === 0) return sentences;
+  return [
+    'Nothing is recorded for it, though: the place was added or changed afterwards, or the check-in was deleted or moved.',
+  ];
+}

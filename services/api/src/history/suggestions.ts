@@ -1,0 +1,71 @@
+import type { Stay } from '@sojourn/core/decision';
+import { distanceMetres } from '@sojourn/core/geometry';
+import { suggestPlaces } from '@sojourn/core/suggestions';
+import { isoTime } from '@sojourn/core/time';
+import { dismissedSpots, retained, stays } from '@sojourn/domain/history/tables';
+import { places } from '@sojourn/domain/places/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { latitude, listOf, longitude, noContent, timeOut } from '../http/schemas.ts';
+
+const MOST_SUGGESTIONS = 50;
+/** A suggestion's centre drifts as stays come and go. */
+const SAME_SPOT_METRES = 150;
+const tags = ['explanations'];
+
+const suggestionSchema = z
+  .object({
+    lat: z.number(),
+    lon: z.number(),
+    radius: z.number(),
+    stays: z.number(),
+    totalSeconds: z.number(),
+    firstAt: timeOut,
+    lastAt: timeOut,
+  })
+  .meta({ id: 'Suggestion' });
+
+export const suggestionRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/suggestions',
+    {
+      schema: {
+        tags,
+        summary: 'List the spots where you often stay and have no place; add a place there to accept one',
+        response: { 200: listOf(suggestionSchema) },
+      },
+    },
+    async ({ user }) => {
+      const now = Date.now();
+      const kept: Stay[] = [];
+      for await (const rows of store.pages(stays, user.id)) {
+        kept.push(...rows.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now));
+      }
+      const [own, dismissed] = await Promise.all([store.all(places, user.id), store.all(dismissedSpots, user.id)]);
+      const items = suggestPlaces(kept, own)
+        .filter((suggestion) => dismissed.every((spot) => distanceMetres(spot, suggestion) > SAME_SPOT_METRES))
+        .slice(0, MOST_SUGGESTIONS)
+        .map((found) => ({ ...found, firstAt: isoTime(found.firstAt), lastAt: isoTime(found.lastAt) }));
+      return { items };
+    },
+  );
+
+  api.post(
+    '/suggestions/dismiss',
+    {
+      schema: {
+        tags,
+        summary: 'Stop suggesting a spot, for as long as history is kept',
+        body: z.strictObject({ lat: latitude, lon: longitude }),
+        response: noContent,
+      },
+    },
+    async ({ user, body }, reply) => {
+      const spot = { ...body, ...retained(Date.now(), user.historyDays) };
+      await store.put(dismissedSpots, user.id, `${body.lat.toFixed(4)},${body.lon.toFixed(4)}`, spot);
+      return reply.code(204).send();
+    },
+  );
+};

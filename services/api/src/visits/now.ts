@@ -1,0 +1,87 @@
+import { placeById, type Rules } from '@sojourn/core/rules';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { whereabouts } from '@sojourn/core/whereabouts';
+import { loadRules } from '@sojourn/domain/places/places';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { newTrack } from '@sojourn/domain/tracking/track';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { visitIdOf } from '@sojourn/domain/visits/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { timeOut } from '../http/schemas.ts';
+import { placeSchema } from '../places/schemas.ts';
+import { pauseJson, pauseSchema } from './pause.ts';
+
+const nowSchema = z
+  .object({
+    time: timeOut.describe('The server’s clock, for counting down.'),
+    visit: z
+      .object({
+        place: placeSchema,
+        arrivedAt: timeOut,
+        visitId: z.string().nullable().describe('Null where a cooldown, the hours or a manual check-in stopped it.'),
+      })
+      .nullable(),
+    dwell: z
+      .object({
+        place: placeSchema,
+        arrivedAt: timeOut,
+        endsAt: timeOut,
+        decidesAt: timeOut.nullable().describe('When silence would finish it. Null where only another fix can.'),
+      })
+      .nullable(),
+    moving: z.boolean(),
+    devices: z.array(
+      z.object({
+        id: z.string().describe('Of a device or a polled source.'),
+        lastFixAt: timeOut,
+        position: z
+          .object({ lat: z.number(), lon: z.number(), accuracy: z.number() })
+          .nullable()
+          .describe('Null in or about a private place.'),
+        followed: z.boolean().describe('Taken to be with the person.'),
+      }),
+    ),
+    pause: pauseSchema.nullable(),
+    lastNumber: z.number().describe('The number of the latest check-in.'),
+  })
+  .meta({ id: 'Now' });
+
+function atPlace<Stay extends { placeId: string; arrivedAt: number }>(
+  rules: Rules,
+  stay: Stay | null,
+): { stay: Stay; place: z.infer<typeof placeSchema>; arrivedAt: string } | null {
+  const place = stay && placeById(rules, stay.placeId);
+  return stay && place ? { stay, place, arrivedAt: isoTime(stay.arrivedAt) } : null;
+}
+
+export const nowRoutes: Routes = (api, platform) => {
+  api.get(
+    '/now',
+    { schema: { tags: ['now'], summary: 'Where Sojourn thinks you are', response: { 200: nowSchema } } },
+    async ({ user }) => {
+      const { store } = platform;
+      const [track = newTrack(0), rules] = await Promise.all([
+        store.get(tracks, user.id, ONLY),
+        loadRules(store, user),
+      ]);
+      const found = whereabouts(track.state, rules);
+      const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
+      return {
+        time: isoTime(Date.now()),
+        visit: visit && { ...visit, visitId: visit.stay.id && visitIdOf(user.id, visit.stay.id) },
+        dwell: dwell && {
+          ...dwell,
+          endsAt: isoTime(dwell.stay.endsAt),
+          decidesAt: isoTimeOrNull(dwell.stay.decidesAt),
+        },
+        moving: found.moving,
+        devices: found.devices.map(({ device, time, position, followed }) => {
+          return { id: device, lastFixAt: isoTime(time), position, followed };
+        }),
+        pause: pauseJson(user),
+        lastNumber: track.lastNumber,
+      };
+    },
+  );
+};

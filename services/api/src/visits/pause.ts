@@ -1,0 +1,44 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { currentPause, pauseUser, resumeUser } from '@sojourn/domain/users/pauses';
+import type { User } from '@sojourn/domain/users/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { noContent, timeIn, timeOut } from '../http/schemas.ts';
+
+export const pauseSchema = z
+  .object({ since: timeOut, until: timeOut.nullable(), record: z.boolean() })
+  .meta({ id: 'Pause' });
+
+export function pauseJson(user: User): z.infer<typeof pauseSchema> | null {
+  const pause = currentPause(user, Date.now());
+  return pause ? { since: isoTime(pause.from), until: isoTimeOrNull(pause.to), record: pause.record } : null;
+}
+
+const tags = ['now'];
+
+export const pauseRoutes: Routes = (api, platform) => {
+  api.put(
+    '/pause',
+    {
+      schema: {
+        tags,
+        summary: 'Pause check-ins; nothing from a pause is delivered later',
+        body: z.strictObject({
+          until: timeIn
+            .refine((time) => time > Date.now(), 'must be in the future')
+            .nullish()
+            .describe('Absent or null: until resumed.'),
+          record: z.boolean().default(false).describe('Whether fixes and visits are still kept, for you alone.'),
+        }),
+        response: { 200: pauseSchema.nullable() },
+      },
+    },
+    async ({ user, body }) =>
+      pauseJson(await pauseUser(platform.store, user.id, { to: body.until ?? null, record: body.record })),
+  );
+
+  api.delete('/pause', { schema: { tags, summary: 'Resume', response: noContent } }, async ({ user }, reply) => {
+    await resumeUser(platform.store, user.id);
+    return reply.code(204).send();
+  });
+};

@@ -1,0 +1,36 @@
+import { answerQuestion } from '@sojourn/domain/visits/questions';
+import { isStanding, visits } from '@sojourn/domain/visits/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf } from '../http/schemas.ts';
+import { oneWithDeliveries, visitSchema, withDeliveries } from './views.ts';
+
+const MOST_QUESTIONS = 200;
+const tags = ['questions'];
+
+export const questionRoutes: Routes = (api, platform) => {
+  api.get(
+    '/questions',
+    { schema: { tags, summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } } },
+    async ({ user }) => {
+      const open = { order: 'question', from: Date.now(), descending: true, limit: MOST_QUESTIONS };
+      const rows = await platform.store.list(visits, user.id, open);
+      return { items: await withDeliveries(platform, user.id, rows.map(({ value }) => value).filter(isStanding)) };
+    },
+  );
+
+  api.post(
+    '/questions/:id/answer',
+    {
+      schema: {
+        tags,
+        summary: 'Answer yes, which checks in, or no',
+        params: idParams,
+        body: z.strictObject({ yes: z.boolean() }),
+        response: { 200: visitSchema },
+      },
+    },
+    async ({ user, params, body }) =>
+      oneWithDeliveries(platform, user.id, await answerQuestion(platform, user.id, params.id, body.yes)),
+  );
+};

@@ -3,14 +3,15 @@ import { isAboutPrivate } from '@sojourn/core/privacy';
 import { placeById, type Rules } from '@sojourn/core/rules';
 import { isoTime } from '@sojourn/core/time';
 import { nearMisses } from '@sojourn/domain/history/tables';
+import { editPlaces } from '@sojourn/domain/places/editing';
+import { hoursSchema, polygonSchema } from '@sojourn/domain/places/fields';
 import { loadRules } from '@sojourn/domain/places/places';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
-import { editPlaces } from '../places/editing.ts';
-import { hoursSchema, placeSchema, polygonSchema } from '../places/schemas.ts';
+import { placeSchema } from '../places/schemas.ts';
 import { isApplied, withChange } from './place-change.ts';
 
 const tags = ['explanations'];

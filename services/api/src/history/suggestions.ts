@@ -1,6 +1,6 @@
 import type { Stay } from '@sojourn/core/decision';
 import { distanceMetres } from '@sojourn/core/geometry';
-import { suggestPlaces } from '@sojourn/core/suggestions';
+import { suggestPlaces } from '@sojourn/core/suggest';
 import { isoTime } from '@sojourn/core/time';
 import { dismissedSpots, retained, stays } from '@sojourn/domain/history/tables';
 import { places } from '@sojourn/domain/places/tables';

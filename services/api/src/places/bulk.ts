@@ -1,22 +1,17 @@
 import type { Place } from '@sojourn/core/place';
-import { places } from '@sojourn/domain/places/tables';
+import { buildPlace } from '@sojourn/domain/places/build-place';
+import { addNewPlaces, editPlaces } from '@sojourn/domain/places/editing';
+import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/domain/places/fields';
 import { InputError } from '@sojourn/runtime/errors';
-import { derivedId, newId } from '@sojourn/runtime/tokens';
+import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, listOf, noContent } from '../http/schemas.ts';
-import { buildPlace } from './build-place.ts';
-import { addPlaces, editPlaces } from './editing.ts';
-import { newPlaceFields, type PlaceFields, placeRules, placeSchema } from './schemas.ts';
+import { placeSchema } from './schemas.ts';
 
 const MOST_AT_ONCE = 10_000;
 const tags = ['places'];
 const ids = z.array(id).min(1).max(MOST_AT_ONCE);
-
-/** The same name within about a metre. */
-function identityOf({ name, lat, lon }: Place): string {
-  return derivedId(name.toLowerCase(), lat.toFixed(5), lon.toFixed(5));
-}
 
 function buildItem(fields: PlaceFields, index: number): Place {
   try {
@@ -39,9 +34,7 @@ export const bulkRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }, reply) => {
-      const known = new Set((await platform.store.all(places, user.id)).map(identityOf));
-      const items = body.items.map(buildItem).filter((place) => known.size < known.add(identityOf(place)).size);
-      await addPlaces(platform.store, user, items);
+      const items = await addNewPlaces(platform.store, user, body.items.map(buildItem));
       return reply.code(201).send({ items, alreadyThere: body.items.length - items.length });
     },
   );

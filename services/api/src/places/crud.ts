@@ -1,12 +1,13 @@
+import { buildPlace } from '@sojourn/domain/places/build-place';
+import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
+import { newPlaceFields, placeFields } from '@sojourn/domain/places/fields';
 import { requirePlace } from '@sojourn/domain/places/places';
 import { places } from '@sojourn/domain/places/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
-import { buildPlace } from './build-place.ts';
-import { addPlaces, editPlaces } from './editing.ts';
-import { newPlaceFields, placeFields, placeSchema } from './schemas.ts';
+import { placeSchema } from './schemas.ts';
 
 const tags = ['places'];
 

@@ -1,18 +1,31 @@
 import type { Place } from '@sojourn/core/place';
-import { changingPlaces } from '@sojourn/domain/places/places';
-import { places } from '@sojourn/domain/places/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { publishInputs } from '@sojourn/domain/tracking/inputs';
-import { requireRoom } from '@sojourn/domain/users/caps';
-import type { User } from '@sojourn/domain/users/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
+import type { Platform } from '../platform.ts';
+import { publishInputs } from '../tracking/inputs.ts';
+import { requireRoom } from '../users/caps.ts';
+import type { User } from '../users/tables.ts';
+import { changingPlaces } from './places.ts';
+import { places } from './tables.ts';
 
 export async function addPlaces(store: Store, user: User, added: Place[]): Promise<void> {
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
   );
+}
+
+/** The same name within about a metre. */
+function identityOf({ name, lat, lon }: Place): string {
+  return `${lat.toFixed(5)} ${lon.toFixed(5)} ${name.toLowerCase()}`;
+}
+
+/** Adds, and gives, those that the user does not have yet. */
+export async function addNewPlaces(store: Store, user: User, offered: Place[]): Promise<Place[]> {
+  const known = new Set((await store.all(places, user.id)).map(identityOf));
+  const added = offered.filter((place) => known.size < known.add(identityOf(place)).size);
+  await addPlaces(store, user, added);
+  return added;
 }
 
 /** Changes places, or deletes those for which `change` gives null. Where one is missing or refused, none changes. */

@@ -10,7 +10,7 @@ import {
   type Shape,
 } from '@sojourn/core/place';
 import { InputError } from '@sojourn/runtime/errors';
-import type { PlaceFields } from './schemas.ts';
+import type { PlaceFields } from './fields.ts';
 
 /** The geometry treats a place as flat, which holds up to about here. */
 const WIDEST_REACH_METRES = 500_000;

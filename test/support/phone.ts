@@ -38,3 +38,9 @@ export function outing(legs, endAt = Date.now()) {
   const start = Math.floor(endAt / 1000) * 1000 - (steps.length - 1) * 60_000;
   return steps.map((step, minute) => ({ ...step, time: start + minute * 60_000 }));
 }
+
+/** What the processor has put in the user's history, over the last three days. */
+export async function keptFixes(user) {
+  const [from, to] = [Date.now() - 3 * 86_400_000, Date.now() + 60_000].map((time) => new Date(time).toISOString());
+  return (await user.get(`history/fixes?from=${from}&to=${to}&limit=50000`)).items;
+}

@@ -1,0 +1,145 @@
+import { HOUR, MINUTE } from '@sojourn/core/time';
+import { expect, test } from 'vitest';
+import { iso, useSojourn } from '../support/person.ts';
+import { east, keptFixes, outing } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
+
+const { person } = useSojourn();
+const STAY = [[10, 0]];
+const STAY_AND_LEAVE = [
+  [20, 0],
+  [10, 1000, 10],
+];
+
+test('a departure closes the check-in, and reaches the webhook as its own event', async () => {
+  const user = await person({});
+  await user.walk(outing(STAY_AND_LEAVE));
+  const departure = await until('the departure', () => user.delivered('checkin.ended')[0]);
+  const [checkin] = await user.list('checkins');
+  expect(checkin).toMatchObject({ id: departure.id, number: 1, leftAt: departure.leftAt, leftUncertain: false });
+  expect(checkin.duration).toBeGreaterThanOrEqual(19 * 60);
+});
+
+test('a place that asks takes a number only on a yes, however often that is given', async () => {
+  const user = await person({ mode: 'ask' });
+  await user.walk(outing(STAY));
+  const [question] = await user.awaitList('questions', 1);
+  expect(await user.list('checkins')).toEqual([]);
+  const answers = await Promise.all(
+    Array.from({ length: 6 }, () => user.post(`questions/${question.id}/answer`, { yes: true })),
+  );
+  expect(answers.map(({ number }) => number)).toEqual(Array(6).fill(1));
+  await until('the delivery', () => user.delivered().length === 1);
+  expect((await user.get('now')).lastNumber).toBe(1);
+  expect((await user.request('POST', `questions/${question.id}/answer`, { yes: false })).status).toBe(409);
+});
+
+test('a no stands', async () => {
+  const user = await person({ mode: 'ask' });
+  await user.walk(outing(STAY));
+  const [question] = await user.awaitList('questions', 1);
+  await user.post(`questions/${question.id}/answer`, { yes: false });
+  expect((await user.request('POST', `questions/${question.id}/answer`, { yes: true })).status).toBe(409);
+  expect(await user.list('visits')).toMatchObject([{ status: 'declined', number: null, deliveries: [] }]);
+});
+
+test('a place in log mode is recorded and not delivered', async () => {
+  const user = await person({ mode: 'log' });
+  await user.walk(outing(STAY));
+  expect(await user.awaitList('checkins', 1)).toMatchObject([{ number: 1, logOnly: true, deliveries: [] }]);
+});
+
+test('a private place wins over the cafe below, and leaves nothing', async () => {
+  const user = await person({ radius: 30 }, { name: 'Flat', radius: 60, mode: 'private' });
+  await user.walk(outing([[30, 0]]));
+  expect([await user.list('visits'), await user.list('near-misses'), await keptFixes(user)]).toEqual([[], [], []]);
+  expect(await user.get('now')).toMatchObject({ visit: null, dwell: null, devices: [{ position: null }] });
+});
+
+test.each([
+  [true, [{ logOnly: true, deliveries: [] }], 1],
+  [false, [], 0],
+])('a fix from a pause (recording: %s) is not delivered when it arrives after it', async (record, checkins, kept) => {
+  const user = await person({ dwell: 0 }, { name: 'Gym', dwell: 0, ...east(200) });
+  const { since } = await user.put('pause', { record });
+  await until('the pause to have a length', () => Date.now() > Date.parse(since) + 20);
+  await user.delete('pause');
+  await user.phone.report({ ...east(0), time: Date.parse(since) + 10 });
+  await user.walk([{ ...east(9000), time: Date.now() + 5 * MINUTE }]);
+  expect(await user.awaitList('checkins', checkins.length)).toMatchObject(checkins);
+  expect(await keptFixes(user)).toHaveLength(kept);
+});
+
+test('a check-in by hand is not doubled by a second press, or by the phone', async () => {
+  const user = await person({});
+  const body = { placeId: user.places[0].id, arrivedAt: iso(Date.now() - 8 * MINUTE) };
+  const replies = await Promise.all([1, 2, 3].map(() => user.request('POST', 'checkins', body)));
+  expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409]);
+  await user.walk(outing(STAY));
+  expect(await user.list('checkins')).toMatchObject([{ number: 1, origin: 'manual' }]);
+});
+
+test('corrections and deletions survive the day being sent again, and no number is used twice', async () => {
+  const user = await person({ cooldown: 0 }, { name: 'Next door', ...east(250) });
+  const day = outing([
+    [30, 0],
+    [90, 2000],
+    [30, 0],
+    [10, 2000],
+  ]);
+  await user.walk(day);
+  const [second, first] = await user.awaitList('checkins', 2);
+  await until('both deliveries', () => user.delivered().length === 2);
+  await user.patch(`checkins/${first.id}`, { placeId: user.places[1].id });
+  await user.delete(`checkins/${second.id}`);
+
+  await user.phone.reportAll([...day, ...day]);
+  // Out of order, and so found only by the rerun that the repeats also wait for.
+  await user.phone.reportAll(outing([[10, 250]], day[0].time - 2 * HOUR));
+  const checkins = await until(
+    'the rerun',
+    async () => {
+      const found = await user.list('checkins');
+      return found.length > 1 && found;
+    },
+    90_000,
+  );
+  expect(checkins).toMatchObject([
+    { number: 3, late: true },
+    { number: 1, corrected: true, place: { name: 'Next door' } },
+  ]);
+  await until('the late delivery', () => user.delivered().length === 3);
+}, 120_000);
+
+test('check-ins come in pages, and can be searched', async () => {
+  const user = await person({ name: 'Café' }, { name: 'Gym', ...east(900) });
+  for (let day = 1; day <= 7; day++) {
+    await user.post('checkins', { placeId: user.places[day % 2].id, arrivedAt: iso(Date.now() - day * 24 * HOUR) });
+  }
+  const first = await user.get('checkins?limit=4');
+  const second = await user.get(`checkins?limit=4&cursor=${first.next}`);
+  expect([...first.items, ...second.items].map(({ number }) => number)).toEqual([7, 6, 5, 4, 3, 2, 1]);
+  expect(second.next).toBeNull();
+  expect((await user.list('visits?search=CAFE')).map(({ number }) => number)).toEqual([2, 4, 6]);
+  expect((await user.request('GET', 'checkins?cursor=nonsense')).body.field).toBe('cursor');
+});
+
+test('a trial goes through the processor, and leaves numbers and the present alone', async () => {
+  const corner = [
+    [0, 0],
+    [400, 0],
+    [400, 60],
+    [60, 60],
+    [60, 400],
+    [0, 400],
+  ].map(([x, y]) => east(x, y));
+  const user = await person({ polygon: [corner.map(({ lat, lon }) => [lon, lat])], dwell: 1800, mode: 'ask' });
+  const { visitId } = await user.post('trials', { placeId: user.places[0].id });
+  expect(await user.awaitList('visits', 1)).toMatchObject([{ id: visitId, origin: 'trial', number: null }]);
+  await until(
+    'the trial delivery',
+    async () => (await user.get(`checkins/${visitId}`)).deliveries[0]?.state === 'sent',
+  );
+  expect(user.delivered()).toEqual([]);
+  expect(await user.get('now')).toMatchObject({ visit: null, devices: [], lastNumber: 0 });
+});

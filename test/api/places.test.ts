@@ -1,0 +1,73 @@
+import { expect, test } from 'vitest';
+import { useSojourn } from '../support/person.ts';
+import { east } from '../support/phone.ts';
+
+const { person } = useSojourn();
+const square = [
+  [0, 0],
+  [200, 0],
+  [200, 200],
+  [0, 200],
+]
+  .map(([x, y]) => east(x, y))
+  .map(({ lat, lon }) => [lon, lat]);
+
+test('a place takes the defaults and the zone that it lies in', async () => {
+  const { places } = await person({});
+  expect(places[0]).toMatchObject({ radius: 75, dwell: 300, cooldown: 3600, mode: 'auto', timeZone: 'Europe/Paris' });
+});
+
+test('a change keeps what it does not name, and null clears', async () => {
+  const user = await person({ dwell: 60, message: 'Here', hours: [{ days: ['mon'], from: '22:00', to: '02:00' }] });
+  const path = `places/${user.places[0].id}`;
+  await user.patch(path, { lat: 40.7, lon: -74, hours: null });
+  const place = await user.get(path);
+  expect(place).toMatchObject({ dwell: 60, message: 'Here', timeZone: 'America/New_York' });
+  expect(place.hours).toBeUndefined();
+  await user.delete(path);
+  expect((await user.request('GET', path)).status).toBe(404);
+});
+
+test('a circle can become a polygon and back', async () => {
+  const user = await person({});
+  const path = `places/${user.places[0].id}`;
+  const polygon = await user.patch(path, { polygon: [square] });
+  expect(polygon.radius).toBeUndefined();
+  expect(polygon.lat).toBeCloseTo(east(100, 100).lat, 5);
+  expect((await user.patch(path, { name: 'Yard' })).polygon).toEqual([square]);
+  expect((await user.patch(path, { radius: 40 })).polygon).toBeUndefined();
+});
+
+test('a wrong request names its field', async () => {
+  const user = await person();
+  const good = { name: 'Cafe', ...east(0) };
+  const cases = [
+    [{ ...good, name: ' ' }, 'name'],
+    [{ ...good, lat: 91 }, 'lat'],
+    [{ ...good, lat: 0, lon: 0 }, 'lat'],
+    [{ ...good, lon: undefined }, 'lon'],
+    [{ ...good, radius: '75' }, 'radius'],
+    [{ ...good, dwell: -1 }, 'dwell'],
+    [{ ...good, dwel: 60 }, 'dwel'],
+    [{ ...good, timeZone: 'Mars/Olympus' }, 'timeZone'],
+    [{ ...good, hours: [{ days: ['mon'], from: '25:00', to: '02:00' }] }, 'hours.0.from'],
+    [{ name: 'Line', polygon: [[square[0], square[1], square[0]]] }, 'polygon'],
+  ];
+  for (const [body, field] of cases) {
+    expect(await user.request('POST', 'places', body), field).toMatchObject({ status: 400, body: { field } });
+  }
+  expect(await user.list('places')).toEqual([]);
+});
+
+test('many places are added once, and changed or deleted all or none', async () => {
+  const user = await person();
+  const items = Array.from({ length: 1000 }, (_, i) => ({ name: `Place ${i}`, ...east(i * 300) }));
+  const ids = (await user.post('places/add-many', { items })).items.map(({ id }) => id);
+  expect(await user.post('places/add-many', { items })).toEqual({ items: [], alreadyThere: 1000 });
+
+  await user.post('places/change-many', { ids, change: { mode: 'log' } });
+  expect((await user.request('POST', 'places/delete-many', { ids: [...ids, 'missing'] })).status).toBe(404);
+  expect((await user.list('places')).map(({ mode }) => mode)).toEqual(Array(1000).fill('log'));
+  await user.post('places/delete-many', { ids });
+  expect(await user.list('places')).toEqual([]);
+});

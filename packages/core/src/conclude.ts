@@ -21,6 +21,8 @@ import { MINUTE, SECOND } from './time.ts';
 const LATE_AFTER_MS = 15 * MINUTE;
 /** Longer than a red light or a train's halt, so that passing by makes no near miss. */
 const SHORTEST_STAY_MS = 3 * MINUTE;
+/** A traveller's phone can report one mast's position for several minutes. */
+const SHORTEST_COARSE_STAY_MS = 10 * MINUTE;
 /** A stay further out than this was at somewhere else. */
 const JUST_OUTSIDE_METRES = 100;
 /** Shorter stays at no place are not worth a suggestion. */
@@ -97,15 +99,19 @@ function concludeStop({ state, rules, decisions }: Verdicts, stop: Stop): void {
   const known = knownVisits(state);
   const wasVisited = ({ id }: Place): boolean =>
     known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
-  const holder = near.find(({ metres }) => metres <= 0)?.place;
+  const holders = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);
+  const holder = holders.find(({ id }) => id === stop.progress?.placeId) ?? holders[0];
   // A stay that checked in nearby is no miss, though one too short for a small place inside a visited large one is.
   if (near.some(({ place, metres }) => wasVisited(place) && (!holder || place === holder || metres > 0))) return;
   const place = holder ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
   const longEnough = place !== undefined && to - from >= place.dwell * SECOND;
   if (accuracy !== undefined) {
-    if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
+    if (!longEnough || to - from < SHORTEST_COARSE_STAY_MS) return;
+    decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
   } else if (holder) {
-    if (!longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(holder, stop) });
+    const counted = stop.progress?.placeId === holder.id ? stop.progress.counted : 0;
+    if (counted < SHORTEST_STAY_MS || counted >= holder.dwell * SECOND) return;
+    decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(holder, stop, counted) });
   } else {
     if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
     if (to - from >= SHORTEST_SUGGESTED_MS) decisions.push({ kind: 'stay', stay: { from, to, lat, lon } });

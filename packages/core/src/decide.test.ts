@@ -67,6 +67,20 @@ describe('arriving', () => {
     expect(run([cafe], wobble).arrivals).toEqual([]);
   });
 
+  it('is neither delayed nor misled by a stray from rest', () => {
+    const still = { speed: 0 };
+    const places = [cafe, place('gym', 900)];
+    expect(decidedMinutes(run(places, [stay(0, 2, 0, still), fix(3, 900, still), stay(4, 9, 0, still)]))).toEqual([5]);
+    expect(run(places, [stay(0, 9, 0, still), fix(10, 900, still), stay(120, 130, 0, still)]).arrivals).toEqual([
+      'cafe@0',
+    ]);
+  });
+
+  it('does not mistake frequent fixes along a road for a rest', () => {
+    const driving = Array.from({ length: 200 }, (_, second) => fix(second / 60, (second - 199) * 9));
+    expect(run([cafe], driving)).toMatchObject({ arrivals: [], nearMisses: [] });
+  });
+
   it('accepts coarse fixes where their whole circle of error is inside', () => {
     const places = [place('island', 0, { radius: 5000 }), cafe];
     expect(run(places, stay(0, 10, 0, { accuracy: 1200 })).arrivals).toEqual(['island@0']);

@@ -68,8 +68,9 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
     takeNewest(step, state, fix);
   } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
-    // A fix far from every place yields no visit, but shows that the backlog is still coming.
-    if (state.late || (!fix.private && placesNear(rules, fix).length > 0)) markLate(state, fix);
+    // A fix far from every place yields no visit. It matters only to a running dwell, or as a sign of more to come.
+    const nearPlace = !fix.private && placesNear(rules, fix).length > 0;
+    if (nearPlace || state.late || state.visits.some(({ dwell }) => dwell)) markLate(state, fix);
   } else if (standing === 'future') {
     holdFuture(state, fix);
   } else if (standing === 'batch-again' && track?.batch) {

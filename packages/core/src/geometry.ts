@@ -5,6 +5,8 @@ import type { Ring, Shape } from './place.ts';
 /** On the sphere that geolib measures with. */
 export const METRES_PER_DEGREE = 111_319.49;
 const DISTANCE_STEP_METRES = 0.01;
+/** Within this, the flat distance is right to a few centimetres. */
+const FLAT_DEGREES = 0.2;
 
 /** Brings a longitude, or a difference of two, into -180 to 180. */
 export function wrapDegrees(degrees: number): number {
@@ -15,8 +17,16 @@ export function metresPerDegreeEast(lat: number): number {
   return METRES_PER_DEGREE * Math.cos((lat * Math.PI) / 180);
 }
 
-export function distanceMetres(a: Position, b: Position): number {
+function greatCircleMetres(a: Position, b: Position): number {
   return getDistance({ lat: a.lat, lng: a.lon }, { lat: b.lat, lng: b.lon }, DISTANCE_STEP_METRES);
+}
+
+/** Every fix is measured against the one before, so over short distances this takes the Earth to be flat. */
+export function distanceMetres(a: Position, b: Position): number {
+  const north = b.lat - a.lat;
+  const east = b.lon - a.lon;
+  if (Math.abs(north) > FLAT_DEGREES || Math.abs(east) > FLAT_DEGREES) return greatCircleMetres(a, b);
+  return Math.sqrt((north * METRES_PER_DEGREE) ** 2 + (east * metresPerDegreeEast(a.lat + north / 2)) ** 2);
 }
 
 export function offsetPosition(origin: Position, eastMetres: number, northMetres: number): Position {
@@ -100,7 +110,7 @@ function nearestSide(ring: Ring): { index: number; east: number; north: number; 
 
 /** How far a position lies outside a shape's edge: negative inside it. */
 export function metresOutside(shape: Shape, position: Position): number {
-  if (!shape.polygon) return distanceMetres(shape, position) - shape.radius;
+  if (!shape.polygon) return greatCircleMetres(shape, position) - shape.radius;
   const metres = Math.min(...shape.polygon.map((ring) => nearestSide(flatten(ring, position)).metres));
   const point: [number, number] = [position.lon, position.lat];
   const inside = shape.polygon.every((ring, index) => isPointInPolygon(point, ring) === (index === 0));

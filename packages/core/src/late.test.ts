@@ -12,6 +12,14 @@ describe('late fixes', () => {
     expect(visits).toMatchObject([{ arrivedAt: at(10), late: true, leftAt: null }]);
   });
 
+  it('finish a dwell when the newest fix is coarse', () => {
+    expect(run([cafe], newestFirst(4, stay(0, 2, 0), [fix(3, 0, { accuracy: 900 })])).arrivals).toEqual(['cafe@0']);
+  });
+
+  it('show that the newest fix was taken at speed', () => {
+    expect(run([cafe], newestFirst(1, travel(-4, 0, -3200, 0, { speed: undefined }))).arrivals).toEqual([]);
+  });
+
   it('do not double a visit whose start they move', () => {
     const fixes = [stay(30, 50, 0), stay(52, 60, 1500), newestFirst(61, stay(0, 29, 0))];
     expect(run([cafe], fixes).arrivals).toEqual(['cafe@30']);

@@ -56,25 +56,42 @@ function switchDevice(live: Step, rerun: Tracking): void {
   }
 }
 
-/** Brings the open visits into line with the rerun's. A visit that has been announced is never taken back. */
-function mergeOpenVisits(live: Step, rerun: Step, switched: boolean): void {
+/** Adopts the rerun's present position where the late fixes bear on it, as on how fast the person came in. */
+function adoptPosition(live: Tracking, rerun: Tracking, late: TimeRange): boolean {
+  const [track, retracked] = [trackOf(live, live.followed), trackOf(rerun, live.followed)];
+  if (!track || !retracked?.last) return false;
+  const newerByMs = retracked.last.time - (track.last?.time ?? 0);
+  if (newerByMs < 0 || (newerByMs === 0 && (live.spot?.from ?? 0) < late.from)) return false;
+  Object.assign(track, { last: retracked.last, suspect: retracked.suspect, pace: retracked.pace });
+  live.spot = rerun.spot;
+  if (rerun.stop && rerun.stop.from >= late.from) live.stop ??= rerun.stop;
+  return true;
+}
+
+/** Ends the visits that only the device left behind was holding open. */
+function endLeftBehind(live: Step, rerun: Step): void {
   const { tracking } = live;
   const now = newestTime(tracking);
-  for (const visit of switched ? tracking.visits : []) {
+  for (const visit of tracking.visits) {
     const left = rerun.events.find(
       (event) => event.kind === 'left' && event.visit.placeId === visit.placeId && event.goneBy >= visit.arrivedAt,
     );
     if (left?.kind === 'left') Object.assign(visit, { seenAt: left.visit.seenAt, away: left.visit.away });
     if (left || !rerun.tracking.visits.some(({ placeId }) => placeId === visit.placeId)) endVisit(live, visit, now);
   }
+}
+
+/** Takes over the rerun's open visits where they know more. A visit that has met its dwell is never taken back. */
+function mergeOpenVisits(tracking: Tracking, rerun: Step, adopted: boolean): void {
   for (const found of rerun.tracking.visits) {
     const open = tracking.visits.find(({ placeId }) => placeId === found.placeId);
-    const improves = open?.dwell && found.arrivedAt <= open.arrivedAt && found.seenAt >= open.seenAt;
-    if (open ? improves : switched || (found.away && !found.dwell)) {
+    const runsOn = !(found.dwell || found.away) || found.seenAt >= (open?.seenAt ?? 0);
+    const improves = open?.dwell && found.arrivedAt <= open.arrivedAt && runsOn;
+    if (open ? improves : adopted || (found.away && !found.dwell)) {
       found.openedAt = open?.openedAt ?? found.openedAt;
       tracking.visits = [...tracking.visits.filter((visit) => visit !== open), found];
     } else {
-      endVisit(rerun, found, now);
+      endVisit(rerun, found, newestTime(tracking));
     }
   }
 }
@@ -88,8 +105,10 @@ export function rerunLate(verdicts: Verdicts, late: TimeRange, history: KeptFix[
   const caughtUp = trackOf(rerun.tracking, followed)?.time === trackOf(state, followed)?.time;
   const switched = caughtUp && followed !== state.followed && (handover?.time ?? -Infinity) >= late.from;
   if (switched) switchDevice(live, rerun.tracking);
+  const adopted = switched || (caughtUp && followed === state.followed && adoptPosition(state, rerun.tracking, late));
   const before = state.visits;
-  mergeOpenVisits(live, rerun, switched);
+  if (switched) endLeftBehind(live, rerun);
+  mergeOpenVisits(state, rerun, adopted);
   conclude(verdicts, live.events);
 
   const known = knownVisits({ ...state, visits: state.visits.filter((visit) => before.includes(visit)) });

@@ -1,4 +1,4 @@
-import type { Fix } from './fix.ts';
+import type { Fix, Position } from './fix.ts';
 import { between, distanceMetres } from './geometry.ts';
 import type { DeviceTrack, Gait, Sighting, Spot } from './state.ts';
 import { MINUTE, SECOND } from './time.ts';
@@ -9,16 +9,20 @@ export const SHARP_METRES = 100;
 const ASSUMED_ACCURACY_METRES = 20;
 /** Moving about a room or a platform is not moving on. */
 const SPOT_METRES = 30;
+/** A spot is the average of about this long, so it follows a move from one side of a wall to the other. */
+const SPOT_MEMORY_MS = 5 * MINUTE;
 /** How fast the doubt about a resting person's position grows, in square metres a second. */
 const DRIFT = 10;
-/** A walker crosses even a Wi-Fi position's spot in less. */
-const REST_MS = 2 * MINUTE;
+/** Someone who stays in a spot for longer than it takes to leave it at this speed, in metres a second, is resting. */
+const DAWDLE_SPEED = 0.8;
 /** Speeds, in metres a second: a stroll, the briskest walk, and more than anyone does just before parking. */
 const STROLL_SPEED = 1.2;
 const WALK_SPEED = 2.5;
 const TRAVEL_SPEED = 7;
 /** Faster than road traffic. Trains and aircraft are borne out by their next fix. */
 const JUMP_SPEED = 60;
+/** Nobody gets up, drives off and parks again within this. */
+const SHORTEST_TRIP_MS = 90 * SECOND;
 /** Positions closer in time than this say more about noise than speed, so they are blended. */
 const SPEED_BASELINE_MS = 30 * SECOND;
 /** A longer gap is the phone asleep or offline, not its pace. */
@@ -59,15 +63,19 @@ export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received
   track.hint = fix.hint;
 }
 
-export function isJump(last: Sighting, fix: Fix, metres: number): boolean {
-  const speed = Math.max(JUMP_SPEED, 2 * (fix.speed ?? 0));
-  return metres - last.accuracy - accuracyOf(fix) > Math.max(NEARBY_METRES, (speed * (fix.time - last.time)) / SECOND);
+/** Whether the fix is too far from the last to have been reached in the time. */
+export function isJump(spot: Spot | undefined, last: Sighting, fix: Fix, metres: number): boolean {
+  const gap = fix.time - last.time;
+  const restToRest = spot?.gait === 'resting' && (fix.speed ?? Infinity) <= WALK_SPEED && gap <= SHORTEST_TRIP_MS;
+  const speed = restToRest ? TRAVEL_SPEED : Math.max(JUMP_SPEED, 2 * (fix.speed ?? 0));
+  return metres - last.accuracy - accuracyOf(fix) > Math.max(NEARBY_METRES, (speed * gap) / SECOND);
 }
 
-function gaitOf({ speed, hint }: Fix, impliedSpeed: number, restedMs: number): Gait {
+function gaitOf(fix: Fix, impliedSpeed: number, restedMs: number): Gait {
+  const { speed, hint } = fix;
   if (hint === 'stopped') return 'resting';
   if (hint === 'resumed') return 'travelling';
-  const rested = restedMs >= REST_MS;
+  const rested = (restedMs / SECOND) * DAWDLE_SPEED >= SPOT_METRES + accuracyOf(fix);
   // A phone that reports entering a region will also report leaving it, so its silence counts for more.
   if ((speed ?? (rested ? 0 : impliedSpeed)) >= TRAVEL_SPEED) return hint === 'entered' ? 'slowing' : 'travelling';
   if (hint === 'exited' || (speed ?? 0) > WALK_SPEED) return 'slowing';
@@ -79,16 +87,22 @@ function gaitOf({ speed, hint }: Fix, impliedSpeed: number, restedMs: number): G
 /** Averages the fix into the spot, or starts a new spot. `metres` is the fix's distance from `last`. */
 export function moveSpot(spot: Spot | undefined, last: Sighting | undefined, fix: Fix, metres: number): Spot {
   const accuracy = accuracyOf(fix);
-  let [centre, from, error, speed] = [between(fix, fix, 0), fix.time, accuracy, 0];
+  let centre: Position = fix;
+  let from = fix.time;
+  let error = accuracy;
+  let speed = 0;
   if (spot && last) {
     const gap = fix.time - last.time;
     const weight = Math.min(1, gap / SPEED_BASELINE_MS);
     speed = gap > 0 ? spot.speed + ((metres * SECOND) / gap - spot.speed) * weight : spot.speed;
-    const reach = SPOT_METRES + Math.max(accuracy, spot.error);
-    if (metres < 2 * reach && distanceMetres(spot, fix) <= reach) {
+    if (distanceMetres(spot, fix) <= SPOT_METRES + Math.max(accuracy, spot.error)) {
       const variance = spot.error ** 2 + (DRIFT * gap) / SECOND;
-      const gain = variance / (variance + accuracy ** 2);
-      [centre, from, error] = [between(spot, fix, gain), spot.from, Math.sqrt(variance * (1 - gain))];
+      // No fix weighs more than its share of the time, or frequent ones would drag the spot along a road.
+      const share = gap / Math.min(SPOT_MEMORY_MS, fix.time - spot.from || 1);
+      const gain = Math.min(share, variance / (variance + accuracy ** 2));
+      centre = between(spot, fix, gain);
+      from = spot.from;
+      error = Math.sqrt((variance * accuracy ** 2) / (variance + accuracy ** 2));
     }
   }
   const gait = gaitOf(fix, speed, fix.time - from);

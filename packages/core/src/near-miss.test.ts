@@ -82,6 +82,10 @@ describe('near misses', () => {
     ['walking past', [travel(0, 15, -600, 600, { north: 90 })]],
     ['walking through', [travel(0, 15, -600, 600)]],
     ['a red light', [travel(-3, -1, -2400, -800), stay(0, 2, 0, { every: 0.1 }), leave(3)]],
+    [
+      'a pause before a long ride seen only by masts',
+      [fix(0, 130, { speed: 0 }), fix(15, 20_000, { accuracy: 900 }), fix(600, 900)],
+    ],
     ['a stay well away', [stay(0, 60, 250)]],
     ['a stay at the place next door', [stay(0, 60, 130, { north: 30 })], [place('baker', 150, { radius: 50 })]],
   ])('makes none of %s', (_, fixes, others = []) => {

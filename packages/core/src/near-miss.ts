@@ -13,7 +13,7 @@ const MARGIN_METRES = 15;
 const WIDEST_RADIUS_METRES = 500;
 const DWELL_STEP_SECONDS = 30;
 
-type Details = Pick<NearMiss, 'sentence' | 'change'> & { figures?: Omit<NearMiss['figures'], 'stayedSeconds'> };
+type Details = Pick<NearMiss, 'sentence' | 'change'> & { figures?: Partial<NearMiss['figures']> };
 
 function nearMiss(place: Place, { from, to, lat, lon }: Stop, reason: NearMissReason, details: Details): NearMiss {
   const figures = { stayedSeconds: Math.round((to - from) / SECOND), ...details.figures };
@@ -41,12 +41,12 @@ export function missedOutside(place: Place, stop: Stop): NearMiss {
   });
 }
 
-export function missedTooShort(place: Place, stop: Stop): NearMiss {
-  const dwell = Math.floor((stop.to - stop.from) / SECOND / DWELL_STEP_SECONDS) * DWELL_STEP_SECONDS;
+export function missedTooShort(place: Place, stop: Stop, countedMs: number): NearMiss {
+  const dwell = Math.floor(countedMs / SECOND / DWELL_STEP_SECONDS) * DWELL_STEP_SECONDS;
   const [needed, enough] = [place.dwell, dwell].map((seconds) => formatDuration(seconds * SECOND));
   return nearMiss(place, stop, 'too-short', {
-    figures: { dwellSeconds: place.dwell },
-    sentence: `${stayed(stop)} of the ${needed} needed; a dwell of ${enough} would have matched.`,
+    figures: { stayedSeconds: Math.round(countedMs / SECOND), dwellSeconds: place.dwell },
+    sentence: `Stayed ${formatDuration(countedMs)} of the ${needed} needed; a dwell of ${enough} would have matched.`,
     change: { dwell },
   });
 }

@@ -7,14 +7,14 @@ import { surroundsPrivate } from './privacy.ts';
 import { placeById, placesNear } from './rules.ts';
 import { passSilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
-import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop } from './stops.ts';
-import { endVisit, noteAbsence, type Step, vouchesFor, weighCoarseFix, weighFix } from './visits.ts';
+import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop, runningDwell } from './stops.ts';
+import { endVisit, MAST_METRES, noteAbsence, type Step, vouchesFor, weighCoarseFix, weighFix } from './visits.ts';
 
-/** Closes the books on the followed device's position, as nothing more will be known of it after `until`. */
-export function loseSight(step: Step, until?: number): void {
+/** Closes the books on the followed device's position, as nothing more will be known of it. */
+export function loseSight(step: Step): void {
   const { tracking } = step;
   const last = trackOf(tracking, tracking.followed)?.last;
-  if (tracking.spot && last) leaveSpot(step, tracking.spot, until ?? last.time);
+  if (tracking.spot && last) leaveSpot(step, tracking.spot, last.time, runningDwell(step));
   finishStop(step);
   finishCoarseStop(step);
   tracking.spot = undefined;
@@ -40,24 +40,37 @@ function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void
   const spot = moveSpot(before, last, fix, metres);
   const previousAt = last?.time ?? fix.time;
   const until = before && last ? stayedUntil(before, track, last, fix, metres) : previousAt;
-  if (spot.from !== before?.from) {
-    if (before) leaveSpot(step, before, until);
-    tracking.movedAt = fix.time;
-  }
+  const dwelling = runningDwell(step);
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
   const near = placesNear(rules, fix);
   if (near.length > 0 || tracking.visits.length > 0) {
     weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
   }
+  if (spot.from !== before?.from) {
+    if (before) leaveSpot(step, before, until, dwelling);
+    tracking.movedAt = fix.time;
+  }
   finishCoarseStop(step);
   reviewStop(step, spot, fix.time);
 }
 
+function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
+  const { spot } = step.tracking;
+  const metres = spot ? distanceMetres(spot, fix) : 0;
+  // Even a coarse fix from this far off shows that the time until the next sharp one was not spent at the spot.
+  if (spot && track.last && metres > 2 * accuracyOf(fix) + MAST_METRES) {
+    leaveSpot(step, spot, stayedUntil(spot, track, track.last, fix, metres), runningDwell(step));
+    step.tracking.spot = undefined;
+    step.tracking.movedAt = fix.time;
+  }
+  weighCoarseFix(step, fix);
+  noteCoarseFix(step, fix);
+}
+
 function locate(step: Step, track: DeviceTrack, fix: Fix): void {
   if (accuracyOf(fix) > SHARP_METRES && !placesNear(step.rules, fix).some((place) => vouchesFor(place, fix))) {
-    weighCoarseFix(step, fix);
-    noteCoarseFix(step, fix);
+    takeCoarseFix(step, track, fix);
     return;
   }
   const { last, suspect } = track;
@@ -66,7 +79,7 @@ function locate(step: Step, track: DeviceTrack, fix: Fix): void {
   if (last && suspect && distanceMetres(suspect, fix) < metres) {
     believe(step, track, suspect, distanceMetres(last, suspect));
     believe(step, track, fix, distanceMetres(suspect, fix));
-  } else if (last && isJump(last, fix, metres)) {
+  } else if (last && isJump(step.tracking.spot, last, fix, metres)) {
     track.suspect = fix;
   } else {
     believe(step, track, fix, metres);

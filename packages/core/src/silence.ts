@@ -21,10 +21,12 @@ export function dwellTimes(
   if (!spot || !place || !track?.last) return null;
   const { last } = track;
   // The place may have been moved since the fix.
-  if (metresOutside(place, spot) > (track.hint === 'entered' ? last.accuracy : 0)) return null;
+  const slack = track.hint === 'entered' ? last.accuracy : 0;
+  if (metresOutside(place, spot) > 0 && metresOutside(place, last) > slack) return null;
   const dwellMs = place.dwell * SECOND;
   const endsAt = last.time + Math.max(0, dwellMs - visit.dwell.counted);
-  const patience = patienceMs(spot.gait, track);
+  // The next fix may yet bear out a jump away.
+  const patience = patienceMs(track.suspect && spot.gait === 'resting' ? 'walking' : spot.gait, track);
   // One fix contradicted by one other: either may be the stray.
   if (patience === null || (track.suspect && spot.from === last.time)) return { endsAt, dueAt: null };
   return { endsAt, dueAt: Math.max(endsAt, last.time + Math.min(patience, MOST_DWELLS_TO_WAIT * dwellMs)) };

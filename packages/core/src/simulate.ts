@@ -27,7 +27,7 @@ export class Simulation {
   rules: Rules;
   state: TrackState;
   #wakeAt: number | null;
-  #now = Number.NEGATIVE_INFINITY;
+  #now: number;
   #history: KeptFix[];
   #trimAt = FEWEST_TO_TRIM;
   readonly #onStep: SimulationOptions['onStep'];
@@ -35,9 +35,10 @@ export class Simulation {
   constructor(rules: Rules, { state = initialState(), history = [], onStep }: SimulationOptions = {}) {
     this.rules = rules;
     this.state = state;
+    this.#now = Math.max(...state.devices.map(({ received }) => received));
     this.#history = [...history];
     this.#onStep = onStep;
-    this.#wakeAt = decide(state, rules, { kind: 'wake', at: this.#now }).wakeAt;
+    this.#wakeAt = decide(state, rules, { kind: 'wake', at: Number.NEGATIVE_INFINITY }).wakeAt;
   }
 
   /** Feeds the next fix, in order of `received`, after any timers due before it. */

@@ -60,6 +60,8 @@ export interface OpenVisit {
 
 /** Time spent in one spot, whether at a place or not. */
 export interface Stop extends TimeRange, Position {
+  /** The most of a place's dwell that was counted during it, without meeting it. */
+  progress?: { placeId: string; counted: number };
   /** Only for a stop known from coarse fixes alone: the best of them. */
   accuracy?: number;
 }
@@ -107,15 +109,36 @@ export type TrackEvent =
   | { kind: 'left'; visit: OpenVisit; leftAt: number; goneBy: number; knownAt: number; uncertain: boolean }
   | { kind: 'stopped'; stop: Stop };
 
+// Naming every field gives each copy the same layout, which is several times faster than a spread.
+function copyTrack({
+  id,
+  time,
+  received,
+  hint,
+  batch,
+  pace,
+  holdBack,
+  last,
+  hidden,
+  suspect,
+  parked,
+}: DeviceTrack): DeviceTrack {
+  return { id, time, received, hint, batch, pace, holdBack, last, hidden, suspect, parked };
+}
+
+function copyVisit({ placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, away }: OpenVisit): OpenVisit {
+  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, away };
+}
+
 /** A copy whose own fields, devices and open visits may be assigned to. Anything deeper is replaced, never changed. */
 export function draftOf(state: TrackState): TrackState {
   return {
-    devices: state.devices.map((track) => ({ ...track })),
+    devices: state.devices.map(copyTrack),
     followed: state.followed,
     movedAt: state.movedAt,
     handover: state.handover,
     spot: state.spot,
-    visits: state.visits.map((visit) => ({ ...visit })),
+    visits: state.visits.map(copyVisit),
     stop: state.stop,
     coarseStop: state.coarseStop,
     past: state.past,

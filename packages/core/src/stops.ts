@@ -1,13 +1,14 @@
 import type { Fix } from './fix.ts';
 import { between, distanceMetres } from './geometry.ts';
 import { accuracyOf } from './motion.ts';
-import type { Spot } from './state.ts';
+import type { OpenVisit, Spot } from './state.ts';
 import { MINUTE } from './time.ts';
 import { ABSENCE_MS, type Step } from './visits.ts';
 
 /** Rests this close together are one stop, which strays and moving about a building do not split. */
 const STOP_METRES = 100;
-const SHORTEST_REST_MS = MINUTE;
+/** A stroller takes about a minute to cross a spot. */
+const SHORTEST_REST_MS = 1.5 * MINUTE;
 
 export function finishStop({ tracking, events }: Step): void {
   if (tracking.stop) events.push({ kind: 'stopped', stop: tracking.stop });
@@ -20,16 +21,23 @@ export function finishCoarseStop({ tracking, events }: Step): void {
   tracking.coarseStop = undefined;
 }
 
+export function runningDwell({ tracking }: Step): OpenVisit | undefined {
+  return tracking.visits.find(({ dwell }) => dwell?.running);
+}
+
 /** Adds the time spent at a spot that the person has left to the stop there. The centre is weighted by time. */
-export function leaveSpot(step: Step, { lat, lon, from }: Spot, to: number): void {
+export function leaveSpot(step: Step, spot: Spot, to: number, dwelling: OpenVisit | undefined): void {
+  const { lat, lon, from } = spot;
   if (to - from < SHORTEST_REST_MS) return;
   const { tracking } = step;
   const { stop } = tracking;
-  if (stop && distanceMetres(stop, { lat, lon }) <= STOP_METRES) {
-    tracking.stop = { ...between(stop, { lat, lon }, (to - from) / (to - stop.from)), from: stop.from, to };
+  let progress = dwelling?.dwell && { placeId: dwelling.placeId, counted: dwelling.dwell.counted };
+  if (stop && distanceMetres(stop, spot) <= STOP_METRES) {
+    if ((stop.progress?.counted ?? 0) > (progress?.counted ?? 0)) progress = stop.progress;
+    tracking.stop = { ...between(stop, spot, (to - from) / (to - stop.from)), from: stop.from, to, progress };
   } else {
     finishStop(step);
-    tracking.stop = { lat, lon, from, to };
+    tracking.stop = { lat, lon, from, to, progress };
   }
 }
 
@@ -44,6 +52,8 @@ export function noteCoarseFix(step: Step, fix: Fix): void {
   const stop = step.tracking.coarseStop;
   const accuracy = accuracyOf(fix);
   if (stop && distanceMetres(stop, fix) <= 2 * STOP_METRES) {
+    // A phone in a tunnel repeats its last position, with ever less confidence.
+    if (accuracy > 2 * (stop.accuracy ?? accuracy)) return;
     const best = accuracy < (stop.accuracy ?? 0) ? { lat: fix.lat, lon: fix.lon, accuracy } : stop;
     step.tracking.coarseStop = { ...best, from: stop.from, to: fix.time };
   } else {

@@ -13,7 +13,7 @@ export const ABSENCE_MS = 5 * MINUTE;
 /** One fix may be a stray, so on its own it ends a visit only after any phone would have reported again. */
 const LONE_ABSENCE_MS = 30 * MINUTE;
 /** A mast can be this far from the phone, whatever accuracy is claimed. */
-const MAST_METRES = 3000;
+export const MAST_METRES = 3000;
 /** Between places of one size, the one already visited keeps the person unless the other is this much nearer. */
 const LOYALTY_METRES = 40;
 /** Places nest a few deep at most: a shop in a centre in a town. */
@@ -30,7 +30,7 @@ export interface Step {
 export interface Move {
   fix: Fix;
   spot: Spot;
-  /** When the previous fix was taken, and until when the person seems to have stayed there. */
+  /** When the previous fix was taken, and until when the person seems to have stayed there: 0 if unknown. */
   previousAt: number;
   stayedUntil: number;
 }
@@ -132,7 +132,7 @@ function countDwell(step: Step, { visit, place }: Candidate, move: Move, running
   const { fix, previousAt, stayedUntil } = move;
   let until = previousAt;
   if (visit.dwell.running && running) until = fix.time;
-  else if (visit.dwell.running && metresOutside(place, fix) <= NEARBY_METRES) until = stayedUntil;
+  else if (visit.dwell.running && metresOutside(place, fix) <= NEARBY_METRES) until = Math.max(until, stayedUntil);
   const counted = visit.dwell.counted + until - previousAt;
   const surplus = counted - place.dwell * SECOND;
   visit.dwell = { counted, running };
@@ -150,8 +150,8 @@ export function weighFix(step: Step, near: readonly Place[], move: Move): void {
     const place = placeById(step.rules, visit.placeId);
     if (!place) continue;
     open.push({ visit, place });
-    // With no dwell, or on the phone's own word, the fix alone is enough.
-    const eager = place.dwell === 0 || fix.hint === 'entered';
+    // The average lags behind someone walking in. With no dwell, or on the phone's own word, it is not waited for.
+    const eager = spot.gait !== 'resting' || place.dwell === 0 || fix.hint === 'entered';
     if (metresOutside(place, spot) <= 0 || (eager && vouchesFor(place, fix))) {
       holding.push({ visit, place });
       visit.seenAt = Math.max(visit.seenAt, fix.time);

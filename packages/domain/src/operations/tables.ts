@@ -14,4 +14,16 @@ export interface DeadLetter extends Retained {
 
 export const deadLetters: Table<DeadLetter> = { name: 'dead_letters', expiresAt: (letter) => letter.expiresAt };
 
-export const operationTables: AnyTable[] = [deadLetters];
+/** An operator's request to see coordinates or place names. It belongs to the user whose they were. */
+export interface Reveal extends Retained {
+  id: string;
+  tool: string;
+  /** Absent where everyone's were asked for. */
+  userId?: string;
+  /** Absent on the command line, which has no account. */
+  adminId?: string;
+}
+
+export const reveals: Table<Reveal> = { name: 'reveals', expiresAt: (reveal) => reveal.expiresAt };
+
+export const operationTables: AnyTable[] = [deadLetters, reveals];

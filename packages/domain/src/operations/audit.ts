@@ -1,0 +1,18 @@
+import { randomUUID } from 'node:crypto';
+import { SYSTEM, sortableTime } from '@sojourn/store/table';
+import { retained } from '../history/tables.ts';
+import type { Platform } from '../platform.ts';
+import { type Reveal, reveals } from './tables.ts';
+
+const KEPT_DAYS = 365;
+
+/** Notes that an operator asked to see coordinates or place names. Await it before showing any. */
+export async function recordReveal(
+  { store, log }: Platform,
+  asked: Pick<Reveal, 'tool' | 'userId' | 'adminId'>,
+): Promise<void> {
+  const now = Date.now();
+  const reveal: Reveal = { id: `${sortableTime(now)}-${randomUUID()}`, ...asked, ...retained(now, KEPT_DAYS) };
+  await store.put(reveals, asked.userId ?? SYSTEM, reveal.id, reveal);
+  log.warn(asked, 'An operator asked to see coordinates or place names');
+}

@@ -3,9 +3,9 @@ import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
-import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
 import { forgetCredentials } from './credentials.ts';
+import { requireRoomForDevice } from './room.ts';
 import { type Device, devices } from './tables.ts';
 
 export interface DeviceSettings extends Pick<Device, 'name' | 'app' | 'sendRegions'> {
@@ -36,7 +36,7 @@ export async function createDevice(
   user: User,
   settings: DeviceSettings,
 ): Promise<PairedDevice> {
-  await requireRoom(store, user, { what: 'devices', table: devices });
+  await requireRoomForDevice(store, user);
   const [id, password] = [newId(), newSecret()];
   const encryptionKey = sealKey(vault, user.id, id, settings.encryptionKey);
   const device: Device = { ...settings, id, encryptionKey, createdAt: Date.now(), secretHash: hashSecret(password) };

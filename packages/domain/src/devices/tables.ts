@@ -1,9 +1,7 @@
 import { DAY, HOUR } from '@sojourn/core/time';
+import type { AppId } from '@sojourn/sources/push/apps';
 import type { Refusal } from '@sojourn/sources/push/protocol';
 import type { AnyTable, Table } from '@sojourn/store/table';
-
-export const DEVICE_APPS = ['owntracks', 'overland', 'traccar-client', 'osmand', 'gpslogger', 'script'] as const;
-export type DeviceApp = (typeof DEVICE_APPS)[number];
 
 /** `heardAt` is rewritten this rarely, so that a fix costs no write. */
 export const HEARD_PRECISION_MS = HOUR;
@@ -27,7 +25,7 @@ export interface Device {
   id: string;
   name: string;
   /** Only says which set-up to show: a credential works with every protocol. */
-  app: DeviceApp;
+  app: AppId;
   createdAt: number;
   secretHash: string;
   /** After a rotation: works until the new secret is first used. */

@@ -1,16 +1,21 @@
 import type { Hint, Reading } from '@sojourn/core/fix';
-import { isObject, type JsonObject, textOf } from '../files/values/json.ts';
+import { isObject, type JsonObject, listOf, objectOf, textOf } from '../files/values/json.ts';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';
 import { decrypt } from './owntracks-encryption.ts';
+import { ownRegionIds } from './owntracks-regions.ts';
 import { type Contents, contentsOf, type Protocol, type Refusal, type Reply, type Upload } from './protocol.ts';
 import { KILOMETRES_AN_HOUR, parseJson, readingOf, timeOf } from './values.ts';
 
 const NOTHING_TO_SAY: Reply = { status: 200, body: '[]' };
 
-function hintOf({ _type, t, event }: JsonObject): Hint | undefined {
-  if (_type === 'location') return t === 'p' ? 'ping' : t === 'v' ? 'stopped' : undefined;
-  return event === 'enter' ? 'entered' : event === 'leave' ? 'exited' : undefined;
+/** iOS marks the end of a visit as it does the start. Above this many metres a second, it is the end. */
+const FASTEST_STOP = 1;
+
+function hintOf({ _type, t, event }: JsonObject, { speed = 0 }: Reading): Hint | undefined {
+  if (_type === 'transition') return event === 'enter' ? 'entered' : event === 'leave' ? 'exited' : undefined;
+  if (t === 'p') return 'ping';
+  return t === 'v' && speed <= FASTEST_STOP ? 'stopped' : undefined;
 }
 
 /** Reads a `location` or a `transition`. */
@@ -23,7 +28,7 @@ export function ownTracksReading(message: JsonObject): Reading | Refusal {
   );
   if (typeof reading === 'string') return reading;
   if (message.created_at !== undefined) reading.written = timeOf(message.created_at);
-  reading.hint = hintOf(message);
+  reading.hint = hintOf(message, reading);
   return reading;
 }
 
@@ -31,6 +36,11 @@ function readMessage(message: unknown): Contents {
   if (!isObject(message)) return contentsOf('unreadable');
   const type = message._type;
   if (type === 'location' || type === 'transition') return contentsOf(ownTracksReading(message));
+  if (type === 'waypoint' || type === 'waypoints') {
+    const complete = type === 'waypoints';
+    const regions = complete ? listOf(message.waypoints).map(objectOf) : [message];
+    return { ...contentsOf('not-a-fix'), ownRegions: { ids: ownRegionIds(regions), complete } };
+  }
   return contentsOf(typeof type === 'string' ? 'not-a-fix' : 'unreadable');
 }
 

@@ -13,6 +13,10 @@ export const REFUSALS = {
 } as const;
 export type Refusal = keyof typeof REFUSALS;
 
+/** The most in one batch: 25 times what any app sends. */
+export const MAX_BATCH_FIXES = 25_000;
+export const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+
 export interface Upload {
   body: string;
   /** The URL's query, without the question mark. */
@@ -25,6 +29,8 @@ export interface Contents {
   readings: Reading[];
   /** One for each part that was left out. */
   refusals: Refusal[];
+  /** For a batch: where in it each refused part stood. */
+  refusedIndexes?: number[];
   /** OwnTracks only: regions that the user made on the phone, and whether these are all of them. */
   ownRegions?: { ids: string[]; complete: boolean };
 }
@@ -53,5 +59,6 @@ export function contentsOfBatch(parts: (Reading | Refusal)[]): Contents {
   return {
     readings: parts.filter((part) => typeof part !== 'string').sort((a, b) => a.time - b.time),
     refusals: parts.filter((part) => typeof part === 'string'),
+    refusedIndexes: parts.flatMap((part, index) => (typeof part === 'string' ? [index] : [])),
   };
 }

@@ -3,18 +3,22 @@ import {
   configureDevice,
   createDevice,
   deleteDevice,
+  encryptionKeyOf,
   type PairedDevice,
   requireDevice,
   rotatePassword,
 } from '@sojourn/domain/devices/devices';
+import { judgeAddress } from '@sojourn/domain/devices/reach';
 import { type Device, devices } from '@sojourn/domain/devices/tables';
 import type { Platform } from '@sojourn/domain/platform';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY } from '@sojourn/domain/users/tables';
+import { APP_IDS, APPS } from '@sojourn/sources/push/apps';
+import { SETUPS } from '@sojourn/sources/push/setup';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
-import { deviceChange, deviceSchema, newDevice, pairedDeviceSchema } from './schemas.ts';
+import { addressSchema, appSchema, deviceChange, deviceSchema, newDevice, pairedDeviceSchema } from './schemas.ts';
 import { deviceView } from './views.ts';
 
 const tags = ['Devices'];
@@ -35,8 +39,22 @@ async function showPaired(
   { device, password }: PairedDevice,
 ): Promise<z.infer<typeof pairedDeviceSchema>> {
   const token = tokenOf({ userId, deviceId: device.id, password });
-  return { ...(await show(platform, userId, device)), password, token };
+  const view = await show(platform, userId, device);
+  const { publicUrl } = platform.config;
+  const encryptionKey = encryptionKeyOf(platform.vault, userId, device);
+  const { id: deviceId, username, sendRegions } = view;
+  const pairing = { publicUrl, deviceId, username, password, token, encryptionKey, sendRegions };
+  const setups = APP_IDS.map((app) => ({ app, ...APPS[app], ...SETUPS[app](pairing) }));
+  return { ...view, password, token, address: judgeAddress(publicUrl), setups };
 }
+
+export const phoneApps: Routes = (api, { config }) => {
+  const response = { 200: listOf(appSchema).extend({ address: addressSchema }) };
+  api.get('/devices/apps', { schema: { tags, summary: 'List the apps that can send fixes', response } }, () => ({
+    items: APP_IDS.map((app) => ({ app, ...APPS[app] })),
+    address: judgeAddress(config.publicUrl),
+  }));
+};
 
 export const deviceCrud: Routes = (api, platform) => {
   const { store } = platform;

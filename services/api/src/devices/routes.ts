@@ -1,4 +1,4 @@
 import type { Routes } from '../http/api.ts';
-import { deviceCrud } from './devices.ts';
+import { deviceCrud, phoneApps } from './devices.ts';
 
-export const deviceRoutes: Routes[] = [deviceCrud];
+export const deviceRoutes: Routes[] = [deviceCrud, phoneApps];

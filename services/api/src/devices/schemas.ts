@@ -1,8 +1,9 @@
-import { DEVICE_APPS } from '@sojourn/domain/devices/tables';
+import { REACHES } from '@sojourn/domain/devices/reach';
+import { APP_IDS } from '@sojourn/sources/push/apps';
 import { z } from 'zod';
 import { id, label, timeOut } from '../http/schemas.ts';
 
-const app = z.enum(DEVICE_APPS).describe('Which set-up to show. A credential works with every app.');
+const app = z.enum(APP_IDS).describe('Which set-up to show. A credential works with every app.');
 const sendRegions = z.boolean().describe('OwnTracks: send the nearest places to the phone, so that it wakes there.');
 const encryptionKey = z.string().min(1).max(200).nullable().describe('OwnTracks: the key of its payload encryption.');
 
@@ -42,9 +43,38 @@ export const deviceSchema = z
   })
   .meta({ id: 'Device' });
 
+export const addressSchema = z
+  .object({
+    url: z.string().describe('What every set-up is built from: `SOJOURN_PUBLIC_URL`.'),
+    reach: z.enum(REACHES).describe('From where a phone can reach it, as far as the address itself shows.'),
+    warning: z.string().nullable().describe('Why a phone may fail to reach it, in words fit to show.'),
+  })
+  .meta({ id: 'ServerAddress' });
+
+export const appSchema = z
+  .object({
+    app,
+    name: z.string(),
+    summary: z.string(),
+    platforms: z.array(z.enum(['android', 'ios'])),
+    website: z.string().nullable(),
+    steps: z.array(z.string()).describe('What to do on the phone, in order.'),
+  })
+  .meta({ id: 'PhoneApp' });
+
+const setupSchema = appSchema
+  .extend({
+    link: z.string().nullable().describe('Opened on the phone, it configures the app.'),
+    qr: z.string().nullable().describe('The text to show as a QR code.'),
+    fields: z.array(z.object({ label: z.string(), value: z.string() })).describe('The settings, to enter by hand.'),
+  })
+  .meta({ id: 'AppSetup' });
+
 export const pairedDeviceSchema = deviceSchema
   .extend({
     password: z.string().describe('Shown only now.'),
     token: z.string().describe('Username and password in one, for a Bearer header or a URL. Shown only now.'),
+    address: addressSchema,
+    setups: z.array(setupSchema).describe('One for each app. They hold the password, so are shown only now.'),
   })
   .meta({ id: 'PairedDevice' });

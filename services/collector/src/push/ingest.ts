@@ -4,9 +4,11 @@ import type { Platform } from '@sojourn/domain/platform';
 import { publishFixes } from '@sojourn/domain/tracking/inputs';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
+import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
 import { Activity } from './activity.ts';
 import { Bodies, type Body } from './bodies.ts';
+import { Regions } from './regions.ts';
 import { BUSY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
 import { ROUTES, type Target, targetOf } from './routes.ts';
 import { type Denial, type Sender, Senders } from './senders.ts';
@@ -51,6 +53,7 @@ export class Ingest {
   readonly #platform: Platform;
   readonly #activity: Activity;
   readonly #senders: Senders;
+  readonly #regions: Regions;
   readonly #bodies = new Bodies();
   #inHand = 0;
   #paused = 0;
@@ -59,6 +62,7 @@ export class Ingest {
   constructor(platform: Platform) {
     this.#platform = platform;
     this.#activity = new Activity(platform);
+    this.#regions = new Regions(platform);
     this.#senders = new Senders(platform, this.#activity);
   }
 
@@ -104,7 +108,9 @@ export class Ingest {
       target.route.uncountedFixes += fixes.length;
       this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
       if (contents.refusals.length > 0) this.#activity.refused(sender.userId, device, contents.refusals);
-      send(response, target.route.protocol.reply(contents));
+      const { protocol } = target.route;
+      const regions = protocol === ownTracks ? this.#regions.update(sender, contents, received) : undefined;
+      send(response, (regions && (await regions)) ?? protocol.reply(contents));
     } catch (error) {
       this.#logFailure(error);
       turnAway(response, BUSY);

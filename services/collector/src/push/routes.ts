@@ -1,5 +1,10 @@
+import { gpsLogger } from '@sojourn/sources/push/gpslogger';
+import { osmAnd } from '@sojourn/sources/push/osmand';
+import { overland } from '@sojourn/sources/push/overland';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import type { Protocol } from '@sojourn/sources/push/protocol';
+import { script } from '@sojourn/sources/push/script';
+import { traccarClient } from '@sojourn/sources/push/traccar-client';
 
 export interface Route {
   name: string;
@@ -20,7 +25,14 @@ function route(name: string, protocol: Protocol, methods = ['POST']): Route {
   return { name, protocol, methods, uncountedFixes: 0 };
 }
 
-export const ROUTES: Route[] = [route('owntracks', ownTracks)];
+export const ROUTES: Route[] = [
+  route('owntracks', ownTracks),
+  route('overland', overland),
+  route('traccar', traccarClient, ['POST', 'GET']),
+  route('osmand', osmAnd, ['GET', 'POST']),
+  route('gpslogger', gpsLogger, ['GET', 'POST', 'PUT']),
+  route('fixes', script),
+];
 
 const PATH = /^\/ingest\/([a-z]+)(?:\/([^/?]+))?\/?(?:\?(.*))?$/;
 const PLAIN_TARGETS = new Map<string, Target>(

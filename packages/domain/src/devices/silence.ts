@@ -1,0 +1,32 @@
+import type { Row } from '@sojourn/store/table';
+import { notifyUser } from '../deliveries/notices.ts';
+import type { Platform } from '../platform.ts';
+import { currentPause } from '../users/pauses.ts';
+import { getUser } from '../users/users.ts';
+import { type Device, devices } from './tables.ts';
+
+const DEVICES_A_CALL = 500;
+
+async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
+  const { id, name, app, heardAt } = row.value;
+  const user = await getUser(platform.store, row.owner);
+  // A script runs when it likes, and someone who has paused may well have turned the app off.
+  if (user && !user.suspended && app !== 'script' && !currentPause(user, now)) {
+    await notifyUser(platform, user.id, {
+      key: `silent-device ${id} ${heardAt}`,
+      kind: 'silent-device',
+      text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
+    });
+  }
+  await platform.store.replace(devices, row, { ...row.value, silenceTold: true });
+}
+
+/**
+ * Tells users, once for each silence, of phones not heard from for a day. Copies that race tell under the same key.
+ * Gives true where more may be waiting.
+ */
+export async function tellOfSilentDevices(platform: Platform, now: number): Promise<boolean> {
+  const rows = await platform.store.due(devices, { upTo: now, limit: DEVICES_A_CALL });
+  await Promise.all(rows.map((row) => tellOf(platform, row, now)));
+  return rows.length === DEVICES_A_CALL;
+}

@@ -1,0 +1,84 @@
+import { messageOf } from '@sojourn/runtime/errors';
+import { PrivateAddressError } from '@sojourn/runtime/host-guard';
+import { retryAfterMs } from '@sojourn/runtime/http-client';
+import type { AxiosError, AxiosInstance, AxiosResponse } from 'axios';
+import { parseJson } from '../push/values.ts';
+import type { Question, Tracker } from './tracker.ts';
+import { TRACKERS, type TrackerKind } from './trackers.ts';
+
+const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+
+export interface Secret {
+  token?: string;
+  username?: string;
+  password?: string;
+}
+
+export interface Connection extends Secret {
+  kind: TrackerKind;
+  /** With no trailing slash. */
+  url: string;
+}
+
+export interface Failure {
+  ok: false;
+  cause: 'rejected' | 'throttled' | 'too-large' | 'failed';
+  /** Fit to show. It never quotes the reply. */
+  message: string;
+  retryAfterMs?: number;
+}
+
+export type Answered<Answer> = { ok: true; answer: Answer } | Failure;
+
+function authorization({ token, username, password = '' }: Secret): string | undefined {
+  if (token) return `Bearer ${token}`;
+  return username && `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+}
+
+function failure(cause: Failure['cause'], message: string): Failure {
+  return { ok: false, cause, message };
+}
+
+function unanswered({ name }: Tracker, error: AxiosError): Failure {
+  if (error.cause instanceof PrivateAddressError) return failure('failed', error.cause.message);
+  if (messageOf(error).includes('maxContentLength')) return failure('too-large', `${name} sent too large a reply.`);
+  if (error.code === 'ERR_CANCELED' || error.code === 'ECONNABORTED') {
+    return failure('failed', `${name} did not answer in time.`);
+  }
+  return failure('failed', `${name} could not be reached (${error.code ?? 'no reply'}).`);
+}
+
+function refused({ name, rejects }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
+  if (status === 401 || status === 403 || rejects?.(status, data)) {
+    return failure('rejected', `${name} rejected the credentials, or they may not read this device.`);
+  }
+  const wait = retryAfterMs(headers['retry-after'], Date.now());
+  if (status === 429 || (status === 503 && wait !== undefined)) {
+    return { ...failure('throttled', `${name} asked for fewer requests.`), retryAfterMs: wait };
+  }
+  const advice = status < 400 ? 'Use the address that it redirects to.' : 'Check the address and the device.';
+  return failure('failed', `${name} answered with status ${status}.${status < 500 ? ` ${advice}` : ''}`);
+}
+
+/** Makes exactly one request, and never throws. */
+export async function ask<Answer>(
+  client: AxiosInstance,
+  connection: Connection,
+  { path, query, read }: Question<Answer>,
+): Promise<Answered<Answer>> {
+  const tracker = TRACKERS[connection.kind];
+  let response: AxiosResponse<string>;
+  try {
+    response = await client.get(`${connection.url}${path}${query ? `?${new URLSearchParams(query)}` : ''}`, {
+      headers: { accept: 'application/json', authorization: authorization(connection) },
+      responseType: 'text',
+      maxContentLength: MAX_REPLY_BYTES,
+    });
+  } catch (error) {
+    return unanswered(tracker, error as AxiosError);
+  }
+  if (response.status !== 200) return refused(tracker, response);
+  const answer = read(parseJson(response.data));
+  if (answer !== undefined) return { ok: true, answer };
+  return failure('failed', `What answers at this address is not ${tracker.name}. Check the address.`);
+}

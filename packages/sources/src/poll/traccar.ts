@@ -1,0 +1,35 @@
+import type { Reading } from '@sojourn/core/fix';
+import { isoTime } from '@sojourn/core/time';
+import { type JsonObject, objectOf, textOf } from '../files/values/json.ts';
+import { accuracyOf, speedOf } from '../files/values/numbers.ts';
+import { positionOf } from '../files/values/positions.ts';
+import type { Refusal } from '../push/protocol.ts';
+import { KNOTS, readingOf, timeOf } from '../push/values.ts';
+import { type TrackedDevice, type Tracker, usable } from './tracker.ts';
+
+function readDevice({ id, name, lastUpdate }: JsonObject): TrackedDevice {
+  return { id: textOf(id), name: textOf(name), lastSeenAt: timeOf(lastUpdate) };
+}
+
+function readPosition(row: JsonObject): Reading | Refusal {
+  // For a message with no fix, Traccar stores the last position again.
+  if (row.valid === false || row.outdated === true) return 'no-position';
+  const position = positionOf(row.latitude, row.longitude);
+  return readingOf(position, timeOf(row.fixTime), accuracyOf(row.accuracy), speedOf(row.speed, KNOTS));
+}
+
+export const traccar: Tracker = {
+  name: 'Traccar',
+  deviceId: { pattern: /^\d{1,12}$/, description: "the device's number in Traccar, not its identifier" },
+  devices: {
+    path: '/api/devices',
+    read: (json) => (Array.isArray(json) ? json.map(objectOf).map(readDevice) : undefined),
+  },
+  history: (deviceId, { from, to }) => ({
+    path: '/api/positions',
+    query: { deviceId, from: isoTime(from), to: isoTime(to) },
+    read: (json) => (Array.isArray(json) ? usable(json.map(objectOf).map(readPosition)) : undefined),
+  }),
+  // An expired token or a missing permission is a 400 with a stack trace.
+  rejects: (status, body) => status === 400 && body.includes('SecurityException'),
+};

@@ -1,0 +1,13 @@
+import { homeAssistant } from './home-assistant.ts';
+import { ownTracksRecorder } from './owntracks-recorder.ts';
+import { traccar } from './traccar.ts';
+import type { Tracker } from './tracker.ts';
+
+export const TRACKER_KINDS = ['traccar', 'home-assistant', 'owntracks-recorder'] as const;
+export type TrackerKind = (typeof TRACKER_KINDS)[number];
+
+export const TRACKERS: Record<TrackerKind, Tracker> = {
+  traccar,
+  'home-assistant': homeAssistant,
+  'owntracks-recorder': ownTracksRecorder,
+};

@@ -1,0 +1,85 @@
+import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/domain/platform';
+import { connectionOf, requireSource } from '@sojourn/domain/polling/sources';
+import { ConflictError } from '@sojourn/runtime/errors';
+import type { Answered, Connection } from '@sojourn/sources/poll/ask';
+import type { Question } from '@sojourn/sources/poll/tracker';
+import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf, timeOut } from '../http/schemas.ts';
+import { connectionSchema, tags } from './schemas.ts';
+
+const LONGEST_WAIT_MS = 10 * SECOND;
+
+const testSchema = z
+  .object({
+    ok: z.boolean(),
+    problem: z.string().nullable().describe('Why not, in words fit to show.'),
+    devices: z.array(z.object({ id: z.string(), name: z.string(), lastSeenAt: timeOut.nullable() })),
+  })
+  .meta({ id: 'SourceTest' });
+
+const zoneSchema = z
+  .object({ name: z.string(), lat: z.number(), lon: z.number(), radius: z.number().optional() })
+  .meta({ id: 'SourcePlace' });
+
+async function askNow<Answer>(
+  platform: Platform,
+  connection: Connection,
+  question: Question<Answer>,
+): Promise<Answered<Answer>> {
+  const { gateOf } = await import('@sojourn/domain/polling/gate');
+  const answered = await gateOf(platform).ask(connection, question, { deadline: Date.now() + LONGEST_WAIT_MS });
+  return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
+}
+
+/** With `device`, the server must also have that one. */
+async function test(platform: Platform, connection: Connection, device?: string): Promise<z.infer<typeof testSchema>> {
+  const tracker = TRACKERS[connection.kind];
+  const answered = await askNow(platform, connection, tracker.devices);
+  if (!answered.ok) return { ok: false, problem: answered.message, devices: [] };
+  const devices = answered.answer.map((found) => ({ ...found, lastSeenAt: isoTimeOrNull(found.lastSeenAt) }));
+  const ok = device === undefined || devices.some(({ id }) => id === device);
+  return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices };
+}
+
+export const sourceProbes: Routes = (api, platform) => {
+  const { store, vault } = platform;
+  const response = { 200: testSchema };
+
+  api.post(
+    '/sources/test',
+    { schema: { tags, summary: "Try a connection, and list the server's devices", body: connectionSchema, response } },
+    ({ body }) => test(platform, body),
+  );
+
+  api.post(
+    '/sources/:id/test',
+    { schema: { tags, summary: "Try a polled source's connection", params: idParams, response } },
+    async ({ user, params }) => {
+      const source = await requireSource(store, user.id, params.id);
+      return test(platform, connectionOf(vault, user.id, source), source.device);
+    },
+  );
+
+  api.get(
+    '/sources/:id/places',
+    {
+      schema: {
+        tags,
+        summary: "List Home Assistant's zones, each ready to be added as a place",
+        params: idParams,
+        response: { 200: listOf(zoneSchema) },
+      },
+    },
+    async ({ user, params }) => {
+      const source = await requireSource(store, user.id, params.id);
+      const { places } = TRACKERS[source.kind];
+      if (!places) return { items: [] };
+      const answered = await askNow(platform, connectionOf(vault, user.id, source), places);
+      if (!answered.ok) throw new ConflictError(answered.message);
+      return { items: answered.answer };
+    },
+  );
+};

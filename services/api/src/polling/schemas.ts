@@ -1,0 +1,81 @@
+import { TRACKER_KINDS } from '@sojourn/sources/poll/trackers';
+import { z } from 'zod';
+import { refusalSchema } from '../devices/schemas.ts';
+import { id, label, timeOut } from '../http/schemas.ts';
+
+export const tags = ['Polled sources'];
+
+const kind = z.enum(TRACKER_KINDS);
+
+function isBare(address: string): boolean {
+  const { username, password, search } = new URL(address);
+  return !username && !password && !search;
+}
+
+/** People paste the address of the API, or of a page with a fragment. */
+function baseOf(address: string): string {
+  const { origin, pathname } = new URL(address);
+  return origin + pathname.replace(/(\/api(\/0)?)?\/?$/, '');
+}
+
+const url = z
+  .url({ protocol: /^https?$/, error: 'must be an address that starts with http:// or https://', abort: true })
+  .max(2000)
+  .refine(isBare, 'must hold no query, username or password')
+  .overwrite(baseOf);
+
+export const connectionSchema = z
+  .strictObject({
+    kind,
+    url,
+    token: z
+      .string()
+      .trim()
+      .regex(/^[!-~]{1,4000}$/, 'must be the token as the server showed it, with no spaces')
+      .optional()
+      .describe('Home Assistant: a long-lived access token. Traccar: an account token, or give a username.'),
+    username: z.string().min(1).max(200).optional().describe('Traccar, or a Recorder behind Basic authentication.'),
+    password: z.string().max(1000).optional(),
+  })
+  .refine(({ kind, token, username }) => token || kind === 'owntracks-recorder' || (kind === 'traccar' && username), {
+    path: ['token'],
+    error: 'is required',
+  })
+  .meta({ id: 'SourceConnection' });
+
+const settings = {
+  name: label,
+  connection: connectionSchema,
+  device: label.describe('The `id` of one of the devices that testing the connection lists.'),
+  interval: z.number().int().min(10).max(3600).describe('Seconds between polls.'),
+  enabled: z.boolean(),
+};
+
+export const newSource = z.strictObject({
+  ...settings,
+  interval: settings.interval.default(60),
+  enabled: settings.enabled.default(true),
+});
+
+export const sourceChange = z.strictObject(settings).partial();
+
+export const sourceSchema = z
+  .object({
+    id,
+    name: z.string(),
+    kind,
+    url: z.string(),
+    device: z.string(),
+    interval: z.number(),
+    status: z
+      .enum(['active', 'failing', 'paused', 'stopped'])
+      .describe('A failing source is tried again. A stopped one needs a new `connection`, or `enabled: true`.'),
+    problem: z.string().nullable().describe('Why the last poll failed, in words fit to show.'),
+    offersPlaces: z.boolean(),
+    createdAt: timeOut,
+    lastPolledAt: timeOut.nullable(),
+    nextPollAt: timeOut.nullable(),
+    lastFixAt: timeOut.nullable(),
+    refusals: z.array(refusalSchema),
+  })
+  .meta({ id: 'PolledSource' });

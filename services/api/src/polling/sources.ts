@@ -1,0 +1,79 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { changeSource, createSource, requireSource } from '@sojourn/domain/polling/sources';
+import { type PolledSource, polledSources } from '@sojourn/domain/polling/tables';
+import { type Track, tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import type { z } from 'zod';
+import { refusalViews } from '../devices/views.ts';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf, noContent } from '../http/schemas.ts';
+import { newSource, sourceChange, sourceSchema, tags } from './schemas.ts';
+
+type SourceView = z.infer<typeof sourceSchema>;
+
+function sourceView(source: PolledSource, track?: Track): SourceView {
+  const { id, name, kind, url, device, status } = source;
+  return {
+    id,
+    name,
+    kind,
+    url,
+    device,
+    interval: source.intervalSeconds,
+    status: status === 'active' && source.failures > 0 ? 'failing' : status,
+    problem: source.problem ?? null,
+    offersPlaces: TRACKERS[kind].places !== undefined,
+    createdAt: isoTime(source.createdAt),
+    lastPolledAt: isoTimeOrNull(source.lastPolledAt),
+    nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? Date.now() : source.dueAt) : null,
+    lastFixAt: isoTimeOrNull(source.lastFixAt),
+    refusals: refusalViews(id, track),
+  };
+}
+
+export const sourceCrud: Routes = (api, platform) => {
+  const { store } = platform;
+  const one = { tags, params: idParams, response: { 200: sourceSchema } };
+  const show = async (userId: string, source: PolledSource): Promise<SourceView> =>
+    sourceView(source, await store.get(tracks, userId, ONLY));
+
+  api.get(
+    '/sources',
+    { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
+    async ({ user }) => {
+      const [all, track] = await Promise.all([store.all(polledSources, user.id), store.get(tracks, user.id, ONLY)]);
+      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceView(source, track)) };
+    },
+  );
+
+  api.post(
+    '/sources',
+    { schema: { tags, summary: 'Add a polled source', body: newSource, response: { 201: sourceSchema } } },
+    async ({ user, body: { interval, ...settings } }, reply) =>
+      reply.code(201).send(sourceView(await createSource(platform, user, { ...settings, intervalSeconds: interval }))),
+  );
+
+  api.get('/sources/:id', { schema: { ...one, summary: 'Read a polled source' } }, async ({ user, params }) =>
+    show(user.id, await requireSource(store, user.id, params.id)),
+  );
+
+  api.patch(
+    '/sources/:id',
+    { schema: { ...one, summary: 'Change, pause or reconnect a polled source', body: sourceChange } },
+    async ({ user, params, body: { interval, ...settings } }) => {
+      const change = { ...settings, ...(interval !== undefined && { intervalSeconds: interval }) };
+      return show(user.id, await changeSource(platform, user.id, params.id, change));
+    },
+  );
+
+  api.delete(
+    '/sources/:id',
+    { schema: { ...one, summary: 'Delete a polled source', response: noContent } },
+    async ({ user, params }, reply) => {
+      await requireSource(store, user.id, params.id);
+      await store.remove(polledSources, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+};

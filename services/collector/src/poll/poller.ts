@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import { bury } from '@sojourn/domain/operations/dead-letters';
+import type { Platform } from '@sojourn/domain/platform';
+import type { Message } from '@sojourn/queue/port';
+import { startWorker } from '@sojourn/queue/worker';
+import { gauge } from '@sojourn/runtime/metrics';
+import type { Stoppable } from '@sojourn/runtime/repeat';
+import type { Key } from '@sojourn/store/table';
+
+const MESSAGES_A_BATCH = 8;
+/** At the default quota, a server that hangs holds 150 of these. */
+const MOST_POLLS_IN_HAND = 10_000;
+const ROOM_CHECK_MS = 100;
+/** A poll that is cut off loses nothing, so a hanging one does not hold up a stop. */
+const LONGEST_STOP_MS = 3 * SECOND;
+
+const inHandGauge = gauge('polls_in_hand', 'Polls that wait for their slot or for a reply.');
+
+/** Takes due polls from the queue. A message is finished once its polls are claimed, so a slow one delays no other. */
+export async function startPoller(platform: Platform): Promise<Stoppable> {
+  const { queue, log } = platform;
+  const stopping = new AbortController();
+  const inHand = new Set<Promise<void>>();
+
+  function hold(polling: Promise<void>): void {
+    const held = polling
+      .catch((err) => log.warn({ err }, 'A poll failed, and will be made again'))
+      .finally(() => {
+        inHand.delete(held);
+        inHandGauge.set(inHand.size);
+      });
+    inHandGauge.set(inHand.add(held).size);
+  }
+
+  async function handle(messages: Message[]): Promise<void> {
+    // Most installations poll nothing, and need no HTTP client here.
+    const { claim, poll } = await import('./poll.ts');
+    while (inHand.size >= MOST_POLLS_IN_HAND) await sleep(ROOM_CHECK_MS);
+    const keys = messages.flatMap(({ body }): Key[] => JSON.parse(body));
+    await Promise.all(
+      keys.map(async (key) => {
+        const claimed = await claim(platform, key);
+        if (claimed) hold(poll(platform, claimed, stopping.signal));
+      }),
+    );
+  }
+
+  const worker = startWorker({
+    name: 'The poller',
+    consumer: await queue.consume('polls'),
+    log,
+    maxBatch: MESSAGES_A_BATCH,
+    handle,
+    bury: (message, error) => bury(platform, 'polls', message, error),
+  });
+  return {
+    async stop() {
+      await worker.stop();
+      stopping.abort();
+      await Promise.race([Promise.all(inHand), sleep(LONGEST_STOP_MS, undefined, { ref: false })]);
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { whereabouts } from '@sojourn/core/whereabouts';
+import { loadRules } from '@sojourn/domain/places/places';
+import type { Platform } from '@sojourn/domain/platform';
+import { providerOf, quotasOf } from '@sojourn/domain/polling/quotas';
+import { type PolledSource, polledSources, providers, schedulerLeases } from '@sojourn/domain/polling/tables';
+import { bookTurns, changeProvider } from '@sojourn/domain/polling/turns';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { getUser } from '@sojourn/domain/users/users';
+import { chunksOf, groupBy } from '@sojourn/runtime/collections';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Change, Store } from '@sojourn/store/store';
+import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
+
+const TICK_MS = 500;
+const SOURCES_A_TICK = 2000;
+/** Few enough that one tick's work spreads over the collectors. */
+const SOURCES_A_MESSAGE = 50;
+const LEAD_LEASE_MS = 4 * SECOND;
+/** A poll that nobody has claimed by then is queued again. */
+const QUEUED_FOR_MS = 20 * SECOND;
+/** A source this overdue shows downtime, after which all are due at once. */
+const DOWNTIME_MS = 2 * MINUTE;
+/** With a shorter line, who goes first is not worth the reads. */
+const SHORT_LINE_MS = 2 * SECOND;
+
+type SourceRow = Row<PolledSource>;
+
+/** Moving, or near a place and not yet checked in there: this is when a late poll delays a check-in. */
+async function isUrgent(store: Store, userId: string, now: number): Promise<boolean> {
+  const [track, user] = await Promise.all([store.get(tracks, userId, ONLY), getUser(store, userId)]);
+  if (!track || !user) return false;
+  const { devices, moving, nearPlace, visit, dwell } = whereabouts(track.state, await loadRules(store, user));
+  const isRecent = devices.some(({ followed, received }) => followed && now - received < HOUR);
+  return isRecent && (moving || dwell !== null || (nearPlace && visit === null));
+}
+
+function moved({ owner, id, version, value }: SourceRow, phase: PolledSource['phase'], dueAt: number): Change<PolledSource> {
+  return { owner, id, expect: version, value: { ...value, phase, dueAt } };
+}
+
+async function book(platform: Platform, provider: string, rows: SourceRow[]): Promise<Change<PolledSource>[]> {
+  const { store } = platform;
+  const [quota, now] = [quotasOf(platform)(provider), Date.now()];
+  const lineEndsAt = Math.max(now, (await store.get(providers, SYSTEM, provider))?.lineEndsAt ?? 0);
+  const isLong = lineEndsAt + rows.length * quota.spacingMs > now + SHORT_LINE_MS;
+  const urgencies = await Promise.all(rows.map(({ owner }) => isLong && isUrgent(store, owner, now)));
+  const turns = await changeProvider(store, provider, (state) => bookTurns(state, quota, urgencies, now));
+  return rows.map((row, index) => {
+    const turn = turns[index] ?? now;
+    return turn <= now + TICK_MS ? moved(row, 'queued', now + QUEUED_FOR_MS) : moved(row, 'booked', turn);
+  });
+}
+
+async function schedule(platform: Platform, due: SourceRow[], now: number): Promise<void> {
+  const changes: Change<PolledSource>[] = [];
+  const unbooked: SourceRow[] = [];
+  for (const row of due) {
+    if (now - row.value.dueAt > DOWNTIME_MS) changes.push(moved(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
+    else if (row.value.phase === 'resting') unbooked.push(row);
+    else changes.push(moved(row, 'queued', now + QUEUED_FOR_MS));
+  }
+  const byProvider = groupBy(unbooked, ({ value }) => providerOf(value.url));
+  const booked = await Promise.all(Array.from(byProvider, ([provider, rows]) => book(platform, provider, rows)));
+  changes.push(...booked.flat());
+  const versions = await platform.store.write(polledSources, changes);
+  const queued: Key[] = changes
+    .filter(({ value }, index) => value?.phase === 'queued' && versions[index] !== null)
+    .map(({ owner, id }) => ({ owner, id }));
+  const messages = Array.from(chunksOf(queued, SOURCES_A_MESSAGE), (keys) => ({ partition: 0, body: JSON.stringify(keys) }));
+  await platform.queue.publish('polls', messages);
+}
+
+/**
+ * Turns due sources into work in the queue. One collector does so at a time, as two would book every turn twice. The
+ * lease only saves that waste: each step is a version-checked write.
+ */
+export function startScheduler(platform: Platform): Stoppable {
+  const { store, log } = platform;
+  const holder = newId();
+
+  async function leads(now: number): Promise<boolean> {
+    const lease = await store.update(schedulerLeases, SYSTEM, ONLY, (held) => {
+      const leftMs = held && held.until <= now + 2 * LEAD_LEASE_MS ? held.until - now : 0;
+      const takes = leftMs <= (held?.holder === holder ? LEAD_LEASE_MS / 2 : 0);
+      return takes ? { holder, until: now + LEAD_LEASE_MS } : undefined;
+    });
+    return lease?.holder === holder;
+  }
+
+  return repeat({ name: 'Scheduling polls', everyMs: TICK_MS, log }, async () => {
+    const now = Date.now();
+    const isAnyDue = (await store.due(polledSources, { upTo: now, limit: 1 })).length > 0;
+    if (!isAnyDue || !(await leads(now))) return false;
+    const due = await store.due(polledSources, { upTo: now, limit: SOURCES_A_TICK });
+    await schedule(platform, due, now);
+    return due.length === SOURCES_A_TICK;
+  });
+}

@@ -38,7 +38,10 @@ describeBackends('devices, with the collector in another process', (backend) => 
     });
     expect(shown.refusals).toMatchObject([{ reason: 'wrong-password', count: 1 }]);
     expect(JSON.stringify(await user.get('devices'))).not.toContain(device.password);
-    expect(device.address).toMatchObject({ reach: 'this-machine', warning: expect.stringContaining('SOJOURN_PUBLIC_URL') });
+    expect(device.address).toMatchObject({
+      reach: 'this-machine',
+      warning: expect.stringContaining('SOJOURN_PUBLIC_URL'),
+    });
   });
 
   test.concurrent('a deleted device is refused at once, also in mid-upload', async () => {
@@ -73,7 +76,12 @@ describeBackends('devices, with the collector in another process', (backend) => 
 
   test.concurrent("one user cannot reach another's device", async () => {
     const [{ device, path }, other] = [await paired(), users.pop()];
-    const tries = [['GET', path], ['PATCH', path, { name: 'Mine' }], ['POST', `${path}/rotate`], ['DELETE', path]];
+    const tries = [
+      ['GET', path],
+      ['PATCH', path, { name: 'Mine' }],
+      ['POST', `${path}/rotate`],
+      ['DELETE', path],
+    ];
     for (const attempt of tries) expect((await other.request(...attempt)).status).toBe(404);
     expect((await other.get('devices')).items).toEqual([]);
     expect(await statusOf({ ...device, username: `${other.id}-${device.id}` })).toBe(401);

@@ -16,7 +16,8 @@ afterAll(() => sojourn?.dispose());
 
 async function personAt(places) {
   const user = users.pop();
-  for (const [name, metres] of Object.entries(places)) await user.post('places', { name, radius: 100, ...east(metres) });
+  for (const [name, metres] of Object.entries(places))
+    await user.post('places', { name, radius: 100, ...east(metres) });
   const device = await user.post('devices', { name: 'Phone' });
   const start = Math.floor(Date.now() / 1000) * 1000 - 60 * MINUTE;
   async function send(minute, metres, more = {}) {
@@ -34,7 +35,9 @@ async function personAt(places) {
     keptCount: (count) => until(`${count} fixes`, async () => (await sojourn.kept(user)).length === count),
     refused: (reason, count) =>
       until(`${count} of ${reason}`, async () =>
-        (await user.get(`devices/${device.id}`)).refusals.find((each) => each.reason === reason && each.count === count),
+        (await user.get(`devices/${device.id}`)).refusals.find(
+          (each) => each.reason === reason && each.count === count,
+        ),
       ),
     checkins: (count) =>
       until(`${count} check-ins`, async () => {
@@ -69,10 +72,14 @@ test('each app sends a day through an outage, and no fix is lost and no queue ja
       if (share < 0.5 || isHalfWay.has(name)) return;
       if (isHalfWay.add(name).size === phones.length) server.child.kill('SIGKILL');
       await until('the outage', () => !server.isRunning || outage);
-      outage ??= until('all to fail', () => phones.every((each) => each.progress.failures > 0)).then(() => server.start());
+      outage ??= until('all to fail', () => phones.every((each) => each.progress.failures > 0)).then(() =>
+        server.start(),
+      );
     };
   }
-  await Promise.all(phones.map(({ app, person, progress }) => drainQueue(app, app.requests(person.device, fixes), progress)));
+  await Promise.all(
+    phones.map(({ app, person, progress }) => drainQueue(app, app.requests(person.device, fixes), progress)),
+  );
   await outage;
 
   for (const { name, person } of phones) {
@@ -80,7 +87,10 @@ test('each app sends a day through an outage, and no fix is lost and no queue ja
     const kept = await sojourn.kept(person.user);
     const view = ({ time, lat, lon, speed }) => [time, lat, lon, Math.round(speed ?? 0)];
     expect(kept.map(view), name).toEqual(fixes.map(view));
-    expect((await person.checkins(3)).map(([place]) => place), name).toEqual(['Home', 'Work', 'Home']);
+    expect(
+      (await person.checkins(3)).map(([place]) => place),
+      name,
+    ).toEqual(['Home', 'Work', 'Home']);
     expect(server.output).not.toContain(person.device.password);
   }
 }, 120_000);
@@ -114,7 +124,10 @@ test('a fix from the future is set aside, shown, and freezes nothing', async () 
 
 test('fixes dated two decades back show a wrong clock', async () => {
   const { user, start, stay, refused } = await personAt({ P: 0 });
-  await stay(0, 10, (minute) => ({ tst: start / 1000 + minute * 60 - 619_315_200, created_at: start / 1000 + minute * 60 }));
+  await stay(0, 10, (minute) => ({
+    tst: start / 1000 + minute * 60 - 619_315_200,
+    created_at: start / 1000 + minute * 60,
+  }));
   await refused('wrong-clock', 11);
   expect((await user.get('checkins')).items).toEqual([]);
 });

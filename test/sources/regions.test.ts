@@ -17,7 +17,8 @@ afterAll(() => sojourn?.dispose());
 async function phoneAmong(placeCount, settings = {}) {
   const user = users.pop();
   const places = [];
-  for (let n = 0; n < placeCount; n++) places.push(await user.post('places', { name: `P${n}`, radius: 50, ...east(n * 1000) }));
+  for (let n = 0; n < placeCount; n++)
+    places.push(await user.post('places', { name: `P${n}`, radius: 50, ...east(n * 1000) }));
   const device = await user.post('devices', { name: 'Phone', ...settings });
   const [ios, android] = [new Map(), new Map()];
   let time = Date.now() - 3_600_000;
@@ -25,7 +26,12 @@ async function phoneAmong(placeCount, settings = {}) {
     const { body } = await postOwnTracks(sojourn.url, device, message);
     for (const region of body[0]?.waypoints.waypoints ?? []) {
       if (Math.abs(region.lat) > 90) ios.delete(region.rid);
-      else for (const [regions, key] of [[ios, region.rid], [android, region.tst]]) regions.set(key, region);
+      else
+        for (const [regions, key] of [
+          [ios, region.rid],
+          [android, region.tst],
+        ])
+          regions.set(key, region);
     }
     return body;
   }
@@ -41,7 +47,15 @@ async function phoneAmong(placeCount, settings = {}) {
   const watches = (metres, from, to) =>
     until(`places ${from} to ${to}`, async () => {
       await report(metres);
-      return String(watched()) === String(places.slice(from, to + 1).map(({ name }) => name).sort());
+      return (
+        String(watched()) ===
+        String(
+          places
+            .slice(from, to + 1)
+            .map(({ name }) => name)
+            .sort(),
+        )
+      );
     });
   return { user, device, places, send, report, watched, watches, ios };
 }
@@ -71,7 +85,13 @@ test('deleted and private places leave the phone, and so do all when sending is 
 test("the user's own regions keep their slots", async () => {
   const { send, watches, ios } = await phoneAmong(25);
   await watches(0, 0, 19);
-  const own = [1, 2, 3].map((n) => ({ _type: 'waypoint', desc: `Own ${n}`, tst: 1_700_000_000 + n, rad: 80, ...east(n) }));
+  const own = [1, 2, 3].map((n) => ({
+    _type: 'waypoint',
+    desc: `Own ${n}`,
+    tst: 1_700_000_000 + n,
+    rad: 80,
+    ...east(n),
+  }));
   await send({ _type: 'waypoints', waypoints: [...own, ...ios.values()] });
   await watches(0, 0, 16);
 });
@@ -89,8 +109,13 @@ test('an encrypted phone is understood, and gets its regions encrypted', async (
   const { encryptionKey } = ownTracksConfiguration(device);
   const message = ownTracksLocation(east(0));
   const { body } = await postOwnTracks(sojourn.url, device, encrypt(message, encryptionKey));
-  expect(JSON.parse(decrypt(body.data, 'a passphrase'))[0].waypoints.waypoints).toMatchObject([{ desc: 'P0 (Sojourn 1)' }]);
-  expect(await postOwnTracks(sojourn.url, device, encrypt(message, 'another'))).toMatchObject({ status: 200, body: [] });
+  expect(JSON.parse(decrypt(body.data, 'a passphrase'))[0].waypoints.waypoints).toMatchObject([
+    { desc: 'P0 (Sojourn 1)' },
+  ]);
+  expect(await postOwnTracks(sojourn.url, device, encrypt(message, 'another'))).toMatchObject({
+    status: 200,
+    body: [],
+  });
   await until('the fix', async () => (await sojourn.kept(user)).length === 1);
   await until('the refusal', async () => (await user.get(`devices/${device.id}`)).refusals[0]?.reason === 'wrong-key');
 });

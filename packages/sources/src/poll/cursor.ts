@@ -63,7 +63,7 @@ export function narrowed(cursor: Cursor, now: number): Cursor {
 function moveFloor(cursor: Cursor, now: number): Cursor {
   const { newest, newestAtSweep, until } = cursor;
   // A part of a long range may be empty, and must not be read for ever.
-  if (until !== undefined) return { ...cursor, floor: until, until: undefined };
+  if (until !== undefined) return { ...cursor, floor: Math.min(until, now), until: undefined };
   if (!isSweepDue(cursor, now)) return cursor;
   const reach = Math.max(Math.min(newest - SWEEP_DEPTH_MS, newestAtSweep), newest - DEEPEST_SWEEP_MS);
   return { ...cursor, floor: Math.max(cursor.floor, bucketStart(reach)), sweptAt: now, newestAtSweep: newest };

@@ -34,7 +34,7 @@ function states<Item>(entities: RegExp, read: (state: JsonObject) => Item[]): Qu
 
 /**
  * A state has no time of measuring, and is restamped when any attribute changes, so only a changed position is a fix.
- * The first row is the state before the range, restamped to its start: it serves only to compare with.
+ * The first row is the state before the range, restamped to just before it: it serves only to compare with.
  */
 function readHistory(rows: JsonObject[], from: number): Reading[] {
   const readings = usable(
@@ -45,7 +45,7 @@ function readHistory(rows: JsonObject[], from: number): Reading[] {
   );
   return readings.filter(({ time, lat, lon, accuracy }, index) => {
     const before = readings[index - 1];
-    return time > from && !(before?.lat === lat && before.lon === lon && before.accuracy === accuracy);
+    return time >= from && !(before?.lat === lat && before.lon === lon && before.accuracy === accuracy);
   });
 }
 
@@ -55,7 +55,7 @@ export const homeAssistant: Tracker = {
   devices: states(TRACKED_ENTITY, readDevice),
   places: states(/^zone\./, readZone),
   history: (deviceId, { from, to }) => ({
-    path: `/api/history/period/${isoTime(from)}`,
+    path: `/api/history/period/${isoTime(from - 1)}`,
     // Moves within one state are not significant to it.
     query: { filter_entity_id: deviceId, end_time: isoTime(to), significant_changes_only: '0' },
     read: (json) => (Array.isArray(json) ? readHistory(listOf(json[0]).map(objectOf), from) : undefined),

@@ -42,7 +42,12 @@ export async function claim({ store }: Platform, { owner, id }: Key): Promise<Cl
   return claimed && user && !user.suspended ? { userId: owner, source: claimed.value, deadline } : undefined;
 }
 
-async function afterFailure(platform: Platform, { userId, source }: Claim, failure: Failure, now: number): Promise<Result> {
+async function afterFailure(
+  platform: Platform,
+  { userId, source }: Claim,
+  failure: Failure,
+  now: number,
+): Promise<Result> {
   const problem = failure.message;
   if (failure.cause === 'throttled') return { problem };
   if (failure.cause === 'too-large') return { problem, cursor: narrowed(source.cursor, now) };

@@ -37,7 +37,11 @@ async function isUrgent(store: Store, userId: string, now: number): Promise<bool
   return isRecent && (moving || dwell !== null || (nearPlace && visit === null));
 }
 
-function moved({ owner, id, version, value }: SourceRow, phase: PolledSource['phase'], dueAt: number): Change<PolledSource> {
+function moved(
+  { owner, id, version, value }: SourceRow,
+  phase: PolledSource['phase'],
+  dueAt: number,
+): Change<PolledSource> {
   return { owner, id, expect: version, value: { ...value, phase, dueAt } };
 }
 
@@ -58,7 +62,8 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const changes: Change<PolledSource>[] = [];
   const unbooked: SourceRow[] = [];
   for (const row of due) {
-    if (now - row.value.dueAt > DOWNTIME_MS) changes.push(moved(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
+    if (now - row.value.dueAt > DOWNTIME_MS)
+      changes.push(moved(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
     else if (row.value.phase === 'resting') unbooked.push(row);
     else changes.push(moved(row, 'queued', now + QUEUED_FOR_MS));
   }
@@ -69,7 +74,10 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const queued: Key[] = changes
     .filter(({ value }, index) => value?.phase === 'queued' && versions[index] !== null)
     .map(({ owner, id }) => ({ owner, id }));
-  const messages = Array.from(chunksOf(queued, SOURCES_A_MESSAGE), (keys) => ({ partition: 0, body: JSON.stringify(keys) }));
+  const messages = Array.from(chunksOf(queued, SOURCES_A_MESSAGE), (keys) => ({
+    partition: 0,
+    body: JSON.stringify(keys),
+  }));
   await platform.queue.publish('polls', messages);
 }
 

@@ -1,6 +1,6 @@
 import { messageOf } from '@sojourn/runtime/errors';
 import { PrivateAddressError } from '@sojourn/runtime/host-guard';
-import { retryAfterMs } from '@sojourn/runtime/http-client';
+import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import type { AxiosError, AxiosInstance, AxiosResponse } from 'axios';
 import { parseJson } from '../push/values.ts';
 import type { Question, Tracker } from './tracker.ts';

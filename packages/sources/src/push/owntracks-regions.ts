@@ -1,6 +1,6 @@
 import type { Position } from '@sojourn/core/fix';
 import { type JsonObject, textOf } from '../files/values/json.ts';
-import { accuracyOf } from '../files/values/numbers.ts';
+import { accuracyOf, numberOf } from '../files/values/numbers.ts';
 import { encrypt } from './owntracks-encryption.ts';
 import type { Reply } from './protocol.ts';
 
@@ -18,10 +18,9 @@ export interface Region extends Position {
 
 /** The regions that the user made and that the phone watches. */
 export function ownRegionIds(regions: JsonObject[]): string[] {
-  const isOurs = ({ tst }: JsonObject): boolean =>
-    Number(tst) >= FIRST_SLOT_TST && Number(tst) < FIRST_SLOT_TST + REGION_SLOTS;
+  const isOurs = (tst: number): boolean => tst >= FIRST_SLOT_TST && tst < FIRST_SLOT_TST + REGION_SLOTS;
   return regions
-    .filter((region) => !isOurs(region) && (accuracyOf(region.rad) || region.uuid))
+    .filter((region) => !isOurs(numberOf(region.tst) ?? 0) && (accuracyOf(region.rad) || region.uuid))
     .slice(0, REGION_SLOTS)
     .map(({ tst }) => textOf(tst).slice(0, LONGEST_ID));
 }

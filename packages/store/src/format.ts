@@ -21,11 +21,11 @@ interface Format {
 
 const formats: Table<Format> = { name: 'format' };
 
-export function formatVersion({ migrations }: Schema): number {
+function formatVersion({ migrations }: Schema): number {
   return migrations.length + 1;
 }
 
-export function refuseNewerFormat(schema: Schema, found: number): void {
+function refuseNewerFormat(schema: Schema, found: number): void {
   if (found <= formatVersion(schema)) return;
   throw new InputError(
     `This data has format ${found}, and this Sojourn reads formats up to ${formatVersion(schema)}. Upgrade Sojourn.`,

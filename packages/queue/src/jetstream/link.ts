@@ -1,4 +1,4 @@
-import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from '@nats-io/jetstream';
+import { type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
 import { AuthorizationError, type ConnectionOptions, connect, type NatsConnection } from '@nats-io/transport-node';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
 
@@ -37,14 +37,12 @@ function optionsFrom(urls: string): ConnectionOptions {
 /** A connection that comes back by itself, and whose calls fail at once while it is away. */
 export class Link {
   readonly connection: NatsConnection;
-  readonly client: JetStreamClient;
   readonly manager: JetStreamManager;
   readonly #onLoss = new Set<() => void>();
   #up = true;
 
   private constructor(connection: NatsConnection, manager: JetStreamManager) {
     this.connection = connection;
-    this.client = jetstream(connection, { timeout: REQUEST_TIMEOUT_MS });
     this.manager = manager;
     void this.#follow();
   }

@@ -1,27 +1,16 @@
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { Listeners } from '../listeners.ts';
-import type { Backlog, OutgoingMessage, Queue, QueueName } from '../port.ts';
+import type { Backlog, Queue, QueueName } from '../port.ts';
 import { checkMessages, fullMessage, type QueueSettings } from '../settings.ts';
 import { Link } from './link.ts';
 import { readLog } from './log.ts';
 import { JetStreamPartitions } from './partition-consumer.ts';
+import { type Publish, publisher } from './publisher.ts';
 import { sharedConsumer } from './shared-consumer.ts';
-import { durableFor, prepareStreams, streamOf, subjectOf } from './streams.ts';
+import { durableFor, prepareStreams, streamOf } from './streams.ts';
 
 const NOTICES = 'sojourn.notices';
-
-async function store(link: Link, target: QueueName | 'log', messages: OutgoingMessage[]): Promise<void> {
-  try {
-    // No message id is sent: the store decides what is new, and some servers call a refused message a duplicate.
-    await link.call(() =>
-      Promise.all(messages.map(({ partition, body }) => link.client.publish(subjectOf(target, partition), body))),
-    );
-  } catch (error) {
-    const full = target !== 'log' && error instanceof Error && error.message.includes('maximum bytes exceeded');
-    throw full ? new UnavailableError(fullMessage(target)) : error;
-  }
-}
 
 async function backlogOf(link: Link, queue: QueueName): Promise<Backlog> {
   const { messages, bytes, first_ts } = (await link.call(() => link.manager.streams.info(streamOf(queue)))).state;
@@ -55,9 +44,13 @@ export async function openJetStreamQueue(urls: string, settings: QueueSettings):
     await link.close();
     throw error;
   });
-  const publish = async (target: QueueName | 'log', messages: OutgoingMessage[]): Promise<void> => {
+  const send = publisher(link);
+  const publish: Publish = async (target, messages) => {
     checkMessages(target, messages, partitions);
-    await store(link, target, messages);
+    await send(target, messages).catch((error) => {
+      const full = target !== 'log' && messageOf(error).includes('maximum bytes exceeded');
+      throw full ? new UnavailableError(fullMessage(target)) : error;
+    });
   };
   return {
     partitions,

@@ -37,7 +37,7 @@ export function partitionOf(subject: string): number {
   return Number(subject.slice(subject.lastIndexOf('.') + 1));
 }
 
-export function apiCode(error: unknown): number | undefined {
+function apiCode(error: unknown): number | undefined {
   return error instanceof JetStreamApiError ? error.code : undefined;
 }
 

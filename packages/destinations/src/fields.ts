@@ -23,3 +23,12 @@ export function hostField(): z.ZodString {
 export function portField(): z.ZodNumber {
   return z.number().int().min(1).max(65_535);
 }
+
+/** The address of a server, which people often type without its scheme. */
+export function serverField(): z.ZodType<string, string> {
+  return z
+    .string()
+    .trim()
+    .transform((text) => (text.includes('://') ? text : `https://${text}`).replace(/(?<!\/)\/+$/, ''))
+    .pipe(urlField().refine((url) => !/[@?#]/.test(url), 'must be the address of the server alone'));
+}

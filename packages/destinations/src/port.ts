@@ -149,7 +149,7 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   /** Absent where a check-in is sent as data alone. */
   defaultTemplate?: string;
   /** Keeps a name that goes into a template from being read as markup. */
-  escape?(value: string): string;
+  asText?: (value: string) => string;
   /** The host that the user named, which must pass the guard. */
   host?(settings: Settings): { field: string; target: URL | { host: string; port: number } } | undefined;
   /** The most connections that one injector opens to one server, where that is few. */

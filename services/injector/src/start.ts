@@ -1,6 +1,53 @@
+import { SECOND } from '@sojourn/core/time';
+import { operatorMailServer } from '@sojourn/destinations/smtp';
+import { deliveryTimeoutMs } from '@sojourn/domain/deliveries/connection';
+import { deliveries } from '@sojourn/domain/deliveries/tables';
+import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import type { Service } from '@sojourn/domain/service';
+import { startWorker } from '@sojourn/queue/worker';
+import { repeat } from '@sojourn/runtime/repeat';
+import type { Key } from '@sojourn/store/table';
+import { Machine } from './machine.ts';
 
-export async function start(_platform: Platform): Promise<Service> {
-  return { stop: async () => {} };
+const SWEEP_EVERY_MS = SECOND / 2;
+const SWEEP_ROWS = 1000;
+const MESSAGES_A_BATCH = 10;
+/** Beyond this, deliveries wait in the store. */
+const MOST_IN_HAND = 20_000;
+
+export async function start(platform: Platform): Promise<Service> {
+  const { store, queue, log, config } = platform;
+  // A wrong setting should stop the start, not the first delivery.
+  deliveryTimeoutMs(platform);
+  operatorMailServer(config.env);
+  const machine = new Machine(platform);
+
+  // A message only says "look now". It is acked at once, so that no destination can hold up the queue.
+  const worker = startWorker({
+    name: 'The injector',
+    consumer: await queue.consume('deliveries'),
+    log,
+    maxBatch: MESSAGES_A_BATCH,
+    concurrency: 2,
+    async handle(messages) {
+      if (machine.inHand > MOST_IN_HAND) return;
+      for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) machine.offer(key);
+    },
+    bury: (message, error) => bury(platform, 'deliveries', message, error),
+  });
+
+  // Retries, leases that ran out, and deliveries whose message was lost.
+  const sweep = repeat({ name: 'The search for due deliveries', everyMs: SWEEP_EVERY_MS, log }, async () => {
+    if (machine.inHand > MOST_IN_HAND) return;
+    // Deliveries that stand in line are still due, and must not hide the others.
+    const due = await store.due(deliveries, { upTo: Date.now(), limit: SWEEP_ROWS + machine.inHand });
+    for (const row of due) machine.offer(row);
+  });
+
+  return {
+    async stop() {
+      await Promise.all([worker.stop(), sweep.stop(), machine.stop()]);
+    },
+  };
 }

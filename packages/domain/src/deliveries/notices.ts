@@ -1,11 +1,25 @@
+import { HOUR } from '@sojourn/core/time';
+import { derivedId } from '@sojourn/runtime/tokens';
 import type { Platform } from '../platform.ts';
+import { getUser } from '../users/users.ts';
+import { tellChannels } from './channels.ts';
+import { type Notice, notices } from './tables.ts';
 
-export interface NoticeDraft {
+/** A repeat within this finishes what a crash cut short. A later one must not bring old news to a new channel. */
+const FRESH_MS = HOUR;
+
+export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId'> {
   /** The user is told once for each key. */
   key: string;
-  kind: 'wrong-clock' | 'source-stopped' | 'silent-device';
-  text: string;
 }
 
-/** Tells the user of a fault, in the API and on the channel that they picked. Safe to repeat. */
-export async function notifyUser(_platform: Platform, _userId: string, _notice: NoticeDraft): Promise<void> {}
+/** Tells the user of a fault, in the API and on the channel that they picked. Safe to repeat. Name no place in it. */
+export async function notifyUser(platform: Platform, userId: string, { key, ...draft }: NoticeDraft): Promise<void> {
+  const { store } = platform;
+  const user = await getUser(store, userId);
+  if (!user) return;
+  const [id, createdAt] = [derivedId(key), Date.now()];
+  const notice = await store.update(notices, userId, id, (found) => (found ? undefined : { ...draft, id, createdAt }));
+  if (!notice || notice.createdAt < createdAt - FRESH_MS) return;
+  await tellChannels(platform, user, { event: 'notice', variant: id, text: notice.text });
+}

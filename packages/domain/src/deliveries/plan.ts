@@ -1,21 +1,94 @@
+import { KINDS } from '@sojourn/destinations/kinds';
+import { oneLine } from '@sojourn/destinations/template';
+import { derivedId } from '@sojourn/runtime/tokens';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import type { VisitRecord } from '../visits/tables.ts';
+import { changeDelivery, undoing } from './actions.ts';
+import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
+import { isInUse, tellChannels } from './channels.ts';
+import { canBeTakenDown } from './choices.ts';
+import { enqueue, newDelivery } from './enqueue.ts';
+import { deliveryKey, readVisitDeliveries } from './keys.ts';
+import { messageFor } from './message.ts';
+import { type Delivery, type Destination, destinations } from './tables.ts';
 
 export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction';
 
+interface Plan {
+  platform: Platform;
+  user: User;
+  visit: VisitRecord;
+  destination: Destination;
+}
+
+/** A delivery that must not go is stored too: the injector skips it, with a reason that the user can read. */
+async function planOne(plan: Plan, event: Exclude<VisitEvent, 'question'>, variant?: number): Promise<void> {
+  const { platform, user, visit, destination } = plan;
+  const checkIn = checkInOf(user, visit);
+  if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && checkIn.leftAt === null)) return;
+  const text = await messageFor(platform.store, user, visit, destination);
+  const key = deliveryKey(user.id, visit.id, event, destination.id, variant);
+  await enqueue(platform, user.id, newDelivery(key, destination, { event, createdAt: Date.now(), text, checkIn }));
+}
+
+/** Corrections are counted on the arrival, so that a repeat keeps its key and a change back gets a new one. */
+async function planCorrection(plan: Plan): Promise<void> {
+  const { platform, user, visit, destination } = plan;
+  if (!KINDS[destination.kind].carriesTime) return;
+  const { seenByOthers } = audienceOf(platform, user, destination);
+  const isWithheld = whyWithheld(destination, seenByOthers, visit.place.id) !== undefined;
+  const fingerprint = derivedId(visit.place.id, visit.arrivedAt, visit.leftAt ?? '');
+  const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
+  const arrival = await changeDelivery(platform, user.id, key, (found) => {
+    if (isWithheld) return canBeTakenDown(found) ? undoing(found) : undefined;
+    if (found.corrected?.fingerprint === fingerprint) return undefined;
+    return { ...found, corrected: { count: (found.corrected?.count ?? 0) + 1, fingerprint } };
+  });
+  if (arrival?.corrected && !isWithheld) await planOne(plan, 'correction', arrival.corrected.count);
+}
+
+function ask(platform: Platform, user: User, visit: VisitRecord): Promise<void> {
+  const checkIn = checkInOf(user, visit);
+  return tellChannels(platform, user, {
+    event: 'question',
+    variant: '',
+    text: `${checkIn.trial ? 'Trial: ' : ''}Check in at ${oneLine(visit.place.name)}?`,
+    about: { checkIn, placeless: 'You stopped at a place that asks first. Check in?' },
+  });
+}
+
 /** Stores and queues what `event` owes to the user's destinations. Safe to repeat. */
 export async function planDeliveries(
-  _platform: Platform,
-  _user: User,
-  _visit: VisitRecord,
-  _event: VisitEvent,
-): Promise<void> {}
+  platform: Platform,
+  user: User,
+  visit: VisitRecord,
+  event: VisitEvent,
+): Promise<void> {
+  if (visit.logOnly || visit.status !== (event === 'question' ? 'asking' : 'checked-in')) return;
+  if (event === 'question') return ask(platform, user, visit);
+  const planFor = async (destination: Destination): Promise<void> => {
+    if (visit.origin === 'trial' && audienceOf(platform, user, destination).seenByOthers) return;
+    const plan = { platform, user, visit, destination };
+    if (event === 'correction') return planCorrection(plan);
+    // A visit can be over by the time that it is checked in, as after a late yes.
+    await Promise.all([event === 'arrival' && planOne(plan, 'arrival'), planOne(plan, 'departure')]);
+  };
+  const all = await platform.store.all(destinations, user.id);
+  await Promise.all(all.filter((destination) => destination.sendsCheckins && isInUse(destination)).map(planFor));
+}
 
 /** For a deleted visit: cancels what is unsent, forgets what was said, and with `undo` also takes posts down. */
 export async function withdrawDeliveries(
-  _platform: Platform,
-  _userId: string,
-  _visitId: string,
-  _options: { undo: boolean },
-): Promise<void> {}
+  platform: Platform,
+  userId: string,
+  visitId: string,
+  { undo }: { undo: boolean },
+): Promise<void> {
+  const withdraw = (delivery: Delivery): Delivery | null =>
+    (undo || delivery.state === 'undoing') && canBeTakenDown(delivery)
+      ? { ...undoing(delivery), withdrawn: true }
+      : null;
+  const planned = await readVisitDeliveries(platform.store, userId, visitId);
+  await Promise.all(planned.map(({ id }) => changeDelivery(platform, userId, id, withdraw)));
+}

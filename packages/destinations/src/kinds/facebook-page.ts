@@ -1,0 +1,138 @@
+import { MINUTE } from '@sojourn/core/time';
+import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import { z } from 'zod';
+import { type FailureOutcome, SendFailure } from '../failure.ts';
+import { textField } from '../fields.ts';
+import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
+import { operatorApp } from '../operator-app.ts';
+import type { Call, Connection, Kind, Receipt } from '../port.ts';
+import { defused, earliestPostTime, isSameText } from '../posts.ts';
+
+const app = operatorApp('FACEBOOK');
+const VERSION = 'v26.0';
+const AUDIENCE = 'Everyone: posts on a Page are public.';
+/** Facebook does not say when a limit ends, and calls made during one prolong it. */
+const LIMIT_MS = 5 * MINUTE;
+const NO_SUCH_OBJECT = 33;
+
+const settings = z.strictObject({
+  page: textField()
+    .optional()
+    .meta({ title: 'Page', description: 'Its name or id. Needed only if you manage several.' }),
+});
+type Settings = z.infer<typeof settings>;
+type Credentials = { pageId: string; token: string };
+
+const tokenReply = z.object({ access_token: z.string() });
+const pagesReply = z.object({
+  data: z.array(z.object({ id: z.string(), name: z.string(), access_token: z.string() })),
+});
+const postsReply = z.object({
+  data: z.array(z.object({ id: z.string(), message: z.string().default(''), created_time: z.string() })),
+});
+
+/** The error's `type` says OAuthException for nearly everything, so only its code tells. */
+function outcomeOf(code: number): FailureOutcome | undefined {
+  if ([10, 102, 190].includes(code) || (code >= 200 && code < 300)) return 'revoked';
+  if ([4, 17, 32, 341, 368, 613, 80_001].includes(code)) return 'rate-limited';
+  return [1, 2].includes(code) ? 'unknown' : undefined;
+}
+
+function graph(connection: Connection, token: string | null, config: AxiosRequestConfig): Promise<AxiosResponse> {
+  const baseURL = `${app.origin(connection.env, 'https://graph.facebook.com')}/${VERSION}`;
+  return request(connection, { ...config, baseURL, headers: token ? { authorization: `Bearer ${token}` } : {} });
+}
+
+function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
+  if (isSuccess(reply)) return parseReply(schema, reply.data);
+  const { code, message: words } = reply.data?.error ?? {};
+  const outcome = outcomeOf(code);
+  throw replyFailure(reply, {
+    outcome,
+    words,
+    retryAt: outcome === 'rate-limited' ? Date.now() + LIMIT_MS : undefined,
+  });
+}
+
+function messageOf({ post }: Call): string {
+  return defused(post.text, /@/g);
+}
+
+function receiptOf(id: string): Receipt {
+  return { id, url: `https://www.facebook.com/${encodeURIComponent(id)}` };
+}
+
+export const facebookPage: Kind<Settings, Credentials> = {
+  title: 'Facebook Page',
+  description: 'A post on a Page that you manage, tagged with the place where you give its Facebook id.',
+  settings,
+  addressFields: ['page'],
+  operatorKeys: () => app.keys,
+  usualAudience: AUDIENCE,
+  audience: () => ({ seenByOthers: true, words: AUDIENCE }),
+  carriesTime: false,
+  events: ['arrival'],
+  deduplicatesForMs: 0,
+  // Facebook refuses a post with the same words as the one before.
+  defaultTemplate: 'At {{ place }}, {{ date }}, {{ time }}.',
+  asText: (value) => defused(value, /[@#]/g),
+  venues: 'optional',
+
+  oauth: {
+    async begin({ env }, { redirectUri, state }) {
+      const scope = 'pages_manage_posts,pages_read_engagement,pages_show_list';
+      const query = new URLSearchParams({ client_id: app.read(env).id, redirect_uri: redirectUri, state, scope });
+      return { url: `${app.origin(env, 'https://www.facebook.com')}/${VERSION}/dialog/oauth?${query}`, pending: null };
+    },
+
+    async finish(connection, { redirectUri, code }) {
+      const { id, secret } = app.read(connection.env);
+      const exchange = async (grant: object): Promise<string> => {
+        const params = { client_id: id, client_secret: secret, ...grant };
+        return bodyOf(tokenReply, await graph(connection, null, { url: '/oauth/access_token', params })).access_token;
+      };
+      // A Page's token lasts only if the user's token that fetched it is a long-lived one.
+      const brief = await exchange({ redirect_uri: redirectUri, code });
+      const lasting = await exchange({ grant_type: 'fb_exchange_token', fb_exchange_token: brief });
+      const { data } = bodyOf(
+        pagesReply,
+        await graph(connection, lasting, { url: '/me/accounts', params: { limit: 100 } }),
+      );
+      const wanted = (connection.settings.page ?? connection.credentials?.pageId)?.toLowerCase();
+      const [page, another] = data.filter(({ id, name }) => !wanted || id === wanted || name.toLowerCase() === wanted);
+      if (page && !another) return { credentials: { pageId: page.id, token: page.access_token }, account: page.name };
+      const granted = data.map(({ id, name }) => `${name} (${id})`).join(', ') || 'none';
+      throw new SendFailure(
+        'refused',
+        `Set "page" to one of the Pages that you granted, and connect again: ${granted}.`,
+      );
+    },
+  },
+
+  async send(call) {
+    const { pageId, token } = call.credentials;
+    const data = new URLSearchParams({ message: messageOf(call), ...(call.venueId && { place: call.venueId }) });
+    const reply = await graph(call, token, { method: 'POST', url: `/${pageId}/feed`, data });
+    return receiptOf(bodyOf(z.object({ id: z.string() }), reply).id);
+  },
+
+  async readBack(call) {
+    const { pageId, token } = call.credentials;
+    const params = { fields: 'id,message,created_time', limit: 50 };
+    const { data } = bodyOf(postsReply, await graph(call, token, { url: `/${pageId}/published_posts`, params }));
+    const found = data.find(
+      (post) => Date.parse(post.created_time) >= earliestPostTime(call) && isSameText(post.message, messageOf(call)),
+    );
+    return found && receiptOf(found.id);
+  },
+
+  async undo(call) {
+    const reply = await graph(call, call.credentials.token, { method: 'DELETE', url: `/${call.receipt?.id}` });
+    if (reply.data?.error?.error_subcode !== NO_SUCH_OBJECT) bodyOf(z.unknown(), reply);
+  },
+
+  async verify(connection) {
+    const { pageId, token } = connection.credentials;
+    bodyOf(postsReply, await graph(connection, token, { url: `/${pageId}/published_posts`, params: { limit: 1 } }));
+  },
+};

@@ -1,0 +1,120 @@
+import type { calendar_v3 } from '@googleapis/calendar';
+import { isoTime } from '@sojourn/core/time';
+import { escapedHtml } from '@sojourn/runtime/html';
+import { z } from 'zod';
+import { entryEnd, entryTitle } from '../calendar.ts';
+import { SendFailure } from '../failure.ts';
+import { calendarClient, fromGoogle, googleApp, oauthClient } from '../google.ts';
+import type { Call, CheckIn, Kind } from '../port.ts';
+import { oneLine } from '../template.ts';
+
+/** It reaches only calendars that Sojourn made. */
+const SCOPE = 'https://www.googleapis.com/auth/calendar.app.created';
+const AUDIENCE = 'Only you, unless you share the "Sojourn" calendar.';
+const GONE = [404, 410];
+const ID_IN_USE = 409;
+
+interface Credentials {
+  accessToken: string;
+  refreshToken: string;
+  calendarId: string;
+}
+
+function timesOf(checkIn: CheckIn): calendar_v3.Schema$Event {
+  const { timeZone } = checkIn.place;
+  return {
+    start: { dateTime: isoTime(checkIn.arrivedAt), timeZone },
+    end: { dateTime: isoTime(entryEnd(checkIn)), timeZone },
+  };
+}
+
+function eventOf({ post }: Call, checkIn: CheckIn): calendar_v3.Schema$Event {
+  const words = {
+    summary: entryTitle(checkIn),
+    location: oneLine(checkIn.place.name),
+    description: escapedHtml(post.text),
+  };
+  return { ...words, ...timesOf(checkIn) };
+}
+
+/** The calendar from before a reconnection, where it still exists, or else a new one. */
+async function ownCalendar({ calendars }: calendar_v3.Calendar, known: string | undefined): Promise<string> {
+  if (known && (await fromGoogle(calendars.get({ calendarId: known }), [403, ...GONE]))) return known;
+  const made = await fromGoogle(calendars.insert({ requestBody: { summary: 'Sojourn' } }));
+  if (!made?.data.id) throw new SendFailure('unknown', 'Google made no calendar.');
+  return made.data.id;
+}
+
+export const googleCalendar: Kind<unknown, Credentials> = {
+  title: 'Google Calendar',
+  description: 'An event for each visit, in a calendar of its own, which ends when you leave.',
+  settings: z.strictObject({}),
+  operatorKeys: () => googleApp.keys,
+  usualAudience: AUDIENCE,
+  audience: () => ({ seenByOthers: false, words: AUDIENCE }),
+  carriesTime: true,
+  events: ['arrival', 'departure', 'correction'],
+  deduplicatesForMs: Number.POSITIVE_INFINITY,
+  defaultTemplate: 'Arrived at {{ time }}.',
+
+  oauth: {
+    async begin(connection, { redirectUri, state }) {
+      const client = await oauthClient(connection, redirectUri);
+      // Without the prompt, Google gives a refresh token only the first time.
+      return {
+        url: client.generateAuthUrl({ access_type: 'offline', prompt: 'consent', scope: SCOPE, state }),
+        pending: null,
+      };
+    },
+
+    async finish(connection, { redirectUri, code }) {
+      const client = await oauthClient(connection, redirectUri);
+      const tokens = (await fromGoogle(client.getToken(code)))?.tokens ?? {};
+      const { access_token: accessToken, refresh_token: refreshToken, expiry_date: expiresAt } = tokens;
+      if (!accessToken || !refreshToken) throw new SendFailure('refused', 'Google granted no lasting access.');
+      const calendarId = await ownCalendar(
+        await calendarClient(connection, accessToken),
+        connection.credentials?.calendarId,
+      );
+      return { credentials: { accessToken, refreshToken, calendarId }, expiresAt: expiresAt ?? undefined };
+    },
+  },
+
+  async refresh(connection) {
+    const client = await oauthClient(connection);
+    client.setCredentials({ refresh_token: connection.credentials.refreshToken });
+    const { access_token: accessToken, expiry_date } =
+      (await fromGoogle(client.refreshAccessToken()))?.credentials ?? {};
+    if (!accessToken) throw new SendFailure('not-sent', 'Google gave no token.');
+    return { credentials: { ...connection.credentials, accessToken }, expiresAt: expiry_date ?? undefined };
+  },
+
+  // It writes the visit as it stands now, so the order of a departure and corrections does not matter.
+  async send(call) {
+    const { post, latest, arrivalKey: eventId, credentials } = call;
+    if (!latest) throw new SendFailure('refused', 'The check-in no longer stands.');
+    const { calendarId } = credentials;
+    const { events } = await calendarClient(call, credentials.accessToken);
+    // Google does not promise to notice a repeated id when an event is made, so a repeat looks first.
+    const isFirst = post.event === 'arrival' && call.doubtSince === undefined;
+    const found = isFirst ? undefined : (await fromGoogle(events.get({ calendarId, eventId }), GONE))?.data;
+    if (post.event === 'arrival' && !found) {
+      const requestBody = { ...eventOf(call, latest), id: eventId, visibility: 'private', transparency: 'transparent' };
+      await fromGoogle(events.insert({ calendarId, requestBody }), [ID_IN_USE]);
+    } else if (post.event !== 'arrival' && found && found.status !== 'cancelled') {
+      const requestBody = post.event === 'departure' ? timesOf(latest) : eventOf(call, latest);
+      await fromGoogle(events.patch({ calendarId, eventId, requestBody }), GONE);
+    }
+    return { id: eventId };
+  },
+
+  async undo(call) {
+    const { events } = await calendarClient(call, call.credentials.accessToken);
+    await fromGoogle(events.delete({ calendarId: call.credentials.calendarId, eventId: call.arrivalKey }), GONE);
+  },
+
+  async verify(connection) {
+    const { accessToken, calendarId } = connection.credentials;
+    await fromGoogle((await calendarClient(connection, accessToken)).calendars.get({ calendarId }));
+  },
+};

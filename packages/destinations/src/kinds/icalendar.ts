@@ -1,0 +1,21 @@
+import { newSecret } from '@sojourn/runtime/tokens';
+import { z } from 'zod';
+import type { Kind } from '../port.ts';
+
+const AUDIENCE = 'Only those to whom you give its secret address.';
+
+/** Nothing is sent: the feed lists the check-ins whose delivery to it stands as sent. */
+export const icalendar: Kind = {
+  title: 'iCalendar feed',
+  description: 'A secret address that any calendar app can subscribe to.',
+  settings: z.strictObject({}),
+  usualAudience: AUDIENCE,
+  audience: () => ({ seenByOthers: false, words: AUDIENCE }),
+  carriesTime: true,
+  events: ['arrival'],
+  deduplicatesForMs: Number.POSITIVE_INFINITY,
+  defaultTemplate: 'Arrived at {{ time }}.',
+  newSecret,
+  send: async () => ({}),
+  undo: async () => {},
+};

@@ -1,0 +1,98 @@
+import { isoTime } from '@sojourn/core/time';
+import { z } from 'zod';
+import { type BrokerMessage, portOf, publish } from '../broker.ts';
+import { hostField, portField, secretField, textField } from '../fields.ts';
+import type { Call, Kind } from '../port.ts';
+import { oneLine } from '../template.ts';
+
+const AUDIENCE = 'Whoever your broker lets subscribe. Mark it as seen by others if your household reads it.';
+const EVENT_TYPES = ['arrival', 'departure', 'trial', 'test'];
+
+function topicField(): z.ZodString {
+  return textField().regex(/^[\w-]+(\/[\w-]+)*$/, 'must be letters, digits, - or _, with / between levels');
+}
+
+const settings = z.strictObject({
+  host: hostField().meta({ title: 'Broker' }),
+  port: portField().optional().meta({ title: 'Port', description: '1883 by default, or 8883 with TLS.' }),
+  tls: z.boolean().default(false).meta({ title: 'Use TLS' }),
+  username: textField().optional().meta({ title: 'User name' }),
+  password: secretField('Password'),
+  topic: topicField().default('sojourn').meta({ title: 'Topic prefix' }),
+  discoveryPrefix: topicField().default('homeassistant').meta({ title: "Home Assistant's discovery prefix" }),
+});
+type MqttCall = Call<z.infer<typeof settings>>;
+
+function topicOf({ settings, destinationId }: MqttCall, leaf: 'place' | 'event'): string {
+  return `${settings.topic}/${destinationId}/${leaf}`;
+}
+
+/** Retained, and sent with every event, so that Home Assistant finds them after it or the broker restarts. */
+function discovery(call: MqttCall): BrokerMessage[] {
+  const id = `sojourn_${call.destinationId}`;
+  const place = topicOf(call, 'place');
+  const entities = {
+    sensor: {
+      name: 'Place',
+      state_topic: place,
+      value_template: '{{ value_json.place }}',
+      json_attributes_topic: place,
+    },
+    event: { name: 'Visit', state_topic: topicOf(call, 'event'), event_types: EVENT_TYPES },
+  };
+  const shared = { device: { identifiers: [id], name: 'Sojourn' }, origin: { name: 'Sojourn' } };
+  return Object.entries(entities).map(([component, entity]) => ({
+    topic: `${call.settings.discoveryPrefix}/${component}/${id}/config`,
+    payload: { ...entity, ...shared, unique_id: `${id}_${component}` },
+    retain: true,
+  }));
+}
+
+async function currentPlace(call: MqttCall): Promise<BrokerMessage> {
+  const here = await call.currentPlace();
+  const payload = here
+    ? {
+        place: oneLine(here.place.name),
+        place_id: here.place.id,
+        latitude: here.place.lat,
+        longitude: here.place.lon,
+        since: isoTime(here.arrivedAt),
+      }
+    : { place: 'away', place_id: null };
+  return { topic: topicOf(call, 'place'), payload, retain: true };
+}
+
+function event(call: MqttCall): BrokerMessage {
+  const { event, checkIn, createdAt } = call.post;
+  const time = (event === 'departure' ? checkIn?.leftAt : checkIn?.arrivedAt) ?? createdAt;
+  const facts = checkIn && {
+    checkin_id: checkIn.id,
+    number: checkIn.number,
+    place: oneLine(checkIn.place.name),
+    place_id: checkIn.place.id,
+  };
+  // A trial must not unlock a door.
+  const payload = { event_type: checkIn?.trial ? 'trial' : event, id: call.key, time: isoTime(time), ...facts };
+  return { topic: topicOf(call, 'event'), payload, retain: false };
+}
+
+export const mqtt: Kind<MqttCall['settings']> = {
+  title: 'MQTT and Home Assistant',
+  description: 'Your current place and an event for each arrival and departure, which Home Assistant discovers.',
+  settings,
+  addressFields: ['host'],
+  usualAudience: AUDIENCE,
+  audience: () => ({ seenByOthers: false, words: AUDIENCE }),
+  carriesTime: false,
+  events: ['arrival', 'departure', 'test'],
+  deduplicatesForMs: 0,
+  host: (broker) => ({ field: 'host', target: { host: broker.host, port: portOf(broker) } }),
+
+  async send(call) {
+    await publish(call, [...discovery(call), await currentPlace(call), event(call)]);
+    return {};
+  },
+
+  undo: async (call) => publish(call, [await currentPlace(call)]),
+  verify: (connection) => publish(connection, []),
+};

@@ -1,0 +1,137 @@
+import { HOUR, SECOND } from '@sojourn/core/time';
+import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import { z } from 'zod';
+import { beforePosting, SendFailure } from '../failure.ts';
+import { secretField, serverField, textField } from '../fields.ts';
+import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
+import type { Call, Connection, Kind } from '../port.ts';
+import { shortened } from '../template.ts';
+
+const DAILY_LIMIT_CODE = 42_908;
+/** Past 4,096 bytes a message turns into an attachment. */
+const MESSAGE_CHARACTERS = 1000;
+
+const settings = z.strictObject({
+  server: serverField().prefault('https://ntfy.sh').meta({ title: 'Server' }),
+  topic: z
+    .string()
+    .regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, - or _')
+    .meta({ title: 'Topic' }),
+  protected: z.boolean().default(false).meta({
+    title: 'Only I can read this topic',
+    description: 'Sojourn checks before each message that a stranger cannot read it.',
+  }),
+  token: secretField('Access token'),
+  username: textField().optional().meta({ title: 'User name', description: 'With a password, in place of a token.' }),
+  password: secretField('Password'),
+});
+type Settings = z.infer<typeof settings>;
+
+const message = z.object({ id: z.string() });
+
+function ask(connection: Connection<Settings>, config: AxiosRequestConfig): Promise<AxiosResponse> {
+  const { server, token, username, password = '' } = connection.settings;
+  const headers = { ...config.headers, ...(token && { authorization: `Bearer ${token}` }) };
+  return request(connection, {
+    ...config,
+    baseURL: server,
+    headers,
+    auth: username && !token ? { username, password } : undefined,
+  });
+}
+
+function failureOf(reply: AxiosResponse): SendFailure {
+  // No header says when a limit ends.
+  const waitMs = reply.data?.code === DAILY_LIMIT_CODE ? HOUR : 5 * SECOND;
+  return replyFailure(reply, {
+    words: reply.data?.error,
+    retryAt: reply.status === 429 ? Date.now() + waitMs : undefined,
+  });
+}
+
+function polling({ topic }: Settings, tag: string): AxiosRequestConfig {
+  return { url: `/${topic}/json`, params: { poll: 1, tags: tag }, responseType: 'text' };
+}
+
+async function poll(connection: Connection<Settings>, tag: string): Promise<string> {
+  const reply = await ask(connection, polling(connection.settings, tag));
+  // A token may be allowed to write and not to read.
+  if (reply.status === 403) throw new SendFailure('refused', 'These credentials may not read the topic.');
+  if (!isSuccess(reply)) throw failureOf(reply);
+  return reply.data;
+}
+
+/** A token does not make a topic private, and a topic taken for private gets every place. */
+async function refuseOpenTopic(connection: Connection<Settings>): Promise<void> {
+  const reply = await request(connection, {
+    ...polling(connection.settings, 'sojourn'),
+    baseURL: connection.settings.server,
+  });
+  if (reply.status === 401 || reply.status === 403) return;
+  if (!isSuccess(reply)) throw failureOf(reply);
+  throw new SendFailure(
+    'revoked',
+    'Anyone can read this topic. Protect it, or switch off "Only I can read this topic".',
+  );
+}
+
+function tagOf({ key }: Call): string {
+  return `s${key.slice(12, 20)}`;
+}
+
+function buttonsOf({ links }: Call): object[] | undefined {
+  const { answers } = links();
+  const button = (label: string, url: string): object => ({ action: 'http', label, url, method: 'POST', clear: true });
+  return answers && [button('Yes', answers.yes), button('No', answers.no)];
+}
+
+export const ntfy: Kind<Settings> = {
+  title: 'ntfy',
+  description: 'A push notice on arrival, and Yes and No buttons for places that ask first.',
+  settings,
+  addressFields: ['server'],
+  usualAudience: 'Anyone who knows the topic, unless the server protects it.',
+  audience: (given) =>
+    given.protected
+      ? { seenByOthers: false, words: 'Only those whom the server lets read the topic.' }
+      : { seenByOthers: true, words: 'Anyone who knows or guesses the topic.' },
+  carriesTime: false,
+  events: ['arrival', 'question', 'notice', 'test'],
+  // A sequence id merges repeats only from version 2.16, and not on every phone.
+  deduplicatesForMs: 0,
+  defaultTemplate: 'Checked in at {{ place }}.',
+  host: ({ server }) => ({ field: 'server', target: new URL(server) }),
+
+  async send(call) {
+    if (call.settings.protected) await beforePosting(refuseOpenTopic(call));
+    const { text, link } = call.post;
+    const reply = await ask(call, {
+      method: 'POST',
+      url: '/',
+      headers: { 'x-sequence-id': call.key },
+      data: {
+        topic: call.settings.topic,
+        title: 'Sojourn',
+        message: shortened(text, MESSAGE_CHARACTERS),
+        tags: [tagOf(call)],
+        click: link,
+        actions: buttonsOf(call),
+      },
+    });
+    if (!isSuccess(reply)) throw failureOf(reply);
+    return parseReply(message, reply.data);
+  },
+
+  async readBack(call) {
+    const line = (await poll(call, tagOf(call))).split('\n').find((text) => text.includes(`"${tagOf(call)}"`));
+    return line ? parseReply(message, JSON.parse(line)) : undefined;
+  },
+
+  async undo(call) {
+    const reply = await ask(call, { method: 'DELETE', url: `/${call.settings.topic}/${call.key}` });
+    if (reply.status === 404) throw new SendFailure('refused', 'Only ntfy 2.16 and later can delete a notification.');
+    if (!isSuccess(reply)) throw failureOf(reply);
+  },
+
+  verify: async (connection) => void (await poll(connection, 'sojourn')),
+};

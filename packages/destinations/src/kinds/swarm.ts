@@ -1,0 +1,168 @@
+import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
+import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import { z } from 'zod';
+import { SendFailure } from '../failure.ts';
+import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
+import { operatorApp } from '../operator-app.ts';
+import type { Call, Connection, Kind, Venue } from '../port.ts';
+import { earliestPostTime } from '../posts.ts';
+import { shortened } from '../template.ts';
+
+const app = operatorApp('FOURSQUARE');
+const API_VERSION = '20260101';
+const SHOUT_CHARACTERS = 140;
+/** People check in as they walk up, a little before a fix shows them inside. */
+const BEFORE_ARRIVAL_MS = 15 * MINUTE;
+const MOST_VENUES = 50;
+/** A user with years of check-ins has thousands of venues, and they come in one reply. */
+const MAX_HISTORY_BYTES = 32 * 1024 * 1024;
+
+const settings = z.strictObject({
+  broadcast: z.enum(['private', 'friends']).default('private').meta({ title: 'Who sees check-ins' }),
+});
+type SwarmConnection = Connection<z.infer<typeof settings>, { token: string }>;
+
+const venue = z.object({
+  id: z.string(),
+  name: z.string(),
+  location: z.object({ lat: z.number(), lng: z.number(), address: z.string() }).partial().default({}),
+});
+const checkin = z.object({
+  id: z.string(),
+  createdAt: z.number(),
+  private: z.boolean().optional(),
+  visibility: z.string().optional(),
+  venue: z.object({ id: z.string() }).optional(),
+});
+
+function failureOf(reply: AxiosResponse): SendFailure {
+  const { errorType, errorDetail: words } = reply.data?.meta ?? {};
+  if (errorType === 'rate_limit_exceeded') {
+    const retryAt = Number(reply.headers['x-ratelimit-reset']) * SECOND;
+    return replyFailure(reply, { outcome: 'rate-limited', words, retryAt });
+  }
+  if (reply.status === 402) return new SendFailure('refused', "The operator's Foursquare account has no credit.");
+  const midnight = Math.ceil(Date.now() / DAY) * DAY;
+  return replyFailure(reply, { words, retryAt: errorType === 'quota_exceeded' ? midnight : undefined });
+}
+
+function ask(connection: SwarmConnection, config: AxiosRequestConfig): Promise<AxiosResponse> {
+  const baseURL = `${app.origin(connection.env, 'https://api.foursquare.com')}/v2`;
+  const params = { ...config.params, v: API_VERSION, oauth_token: connection.credentials.token };
+  return request(connection, { ...config, baseURL, params });
+}
+
+function bodyOf<Shape extends z.ZodRawShape>(shape: Shape, reply: AxiosResponse): z.infer<z.ZodObject<Shape>> {
+  if (!isSuccess(reply)) throw failureOf(reply);
+  return parseReply(z.object(shape), reply.data?.response);
+}
+
+async function checkinsSince(connection: SwarmConnection, since: number): Promise<z.infer<typeof checkin>[]> {
+  const params = { sort: 'newestfirst', limit: 50, afterTimestamp: Math.floor(since / SECOND) };
+  const reply = await ask(connection, { url: '/users/self/checkins', params });
+  const { items } = bodyOf({ checkins: z.object({ items: z.array(checkin) }) }, reply).checkins;
+  // An old check-in comes back into the list when it gains a comment.
+  return items.filter(({ createdAt }) => createdAt * SECOND >= since);
+}
+
+async function findAtVenue(call: Call & SwarmConnection, since: number): Promise<{ id: string } | undefined> {
+  const found = (await checkinsSince(call, since)).find(({ venue }) => venue?.id === call.venueId);
+  return found && { id: found.id };
+}
+
+async function remove(connection: SwarmConnection, id: string | undefined): Promise<void> {
+  const reply = await ask(connection, { method: 'POST', url: `/checkins/${id}/delete` });
+  const isGone = reply.status === 404 || reply.data?.meta?.errorType === 'param_error';
+  if (!isGone) bodyOf({}, reply);
+}
+
+function venuesOf({ id, name, location }: z.infer<typeof venue>, visits: number | null): Venue[] {
+  const { lat, lng: lon, address = null } = location;
+  return lat === undefined || lon === undefined ? [] : [{ id, name, lat, lon, address, visits }];
+}
+
+export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentials']> = {
+  title: 'Foursquare Swarm',
+  description: 'A check-in at the venue that you confirm for each place, unless you have made one there yourself.',
+  settings,
+  operatorKeys: () => app.keys,
+  usualAudience: 'Only you, unless you choose your Swarm friends.',
+  // Even when private, so that choosing friends later cannot expose a place that was never opted in.
+  audience: ({ broadcast }) => ({
+    seenByOthers: true,
+    words: broadcast === 'private' ? 'Only you: check-ins are off the grid.' : 'Your friends on Swarm.',
+  }),
+  carriesTime: false,
+  events: ['arrival'],
+  deduplicatesForMs: 0,
+  defaultTemplate: 'At {{ place }}.',
+  venues: 'required',
+
+  oauth: {
+    async begin({ env }, { redirectUri, state }) {
+      const query = new URLSearchParams({
+        client_id: app.read(env).id,
+        response_type: 'code',
+        redirect_uri: redirectUri,
+        state,
+      });
+      return { url: `${app.origin(env, 'https://foursquare.com')}/oauth2/authenticate?${query}`, pending: null };
+    },
+
+    async finish(connection, { redirectUri, code }) {
+      const { id, secret } = app.read(connection.env);
+      const reply = await request(connection, {
+        url: `${app.origin(connection.env, 'https://foursquare.com')}/oauth2/access_token`,
+        params: {
+          client_id: id,
+          client_secret: secret,
+          grant_type: 'authorization_code',
+          redirect_uri: redirectUri,
+          code,
+        },
+      });
+      if (!isSuccess(reply)) throw replyFailure(reply, { words: reply.data?.error });
+      return { credentials: { token: parseReply(z.object({ access_token: z.string() }), reply.data).access_token } };
+    },
+  },
+
+  async searchVenues(connection, { lat, lon }, query) {
+    const reply = await ask(connection, { url: '/venues/search', params: { ll: `${lat},${lon}`, query, limit: 10 } });
+    return bodyOf({ venues: z.array(venue) }, reply).venues.flatMap((found) => venuesOf(found, null));
+  },
+
+  async mostVisitedVenues(connection) {
+    const reply = await ask(connection, { url: '/users/self/venuehistory', maxContentLength: MAX_HISTORY_BYTES });
+    const history = z.object({ items: z.array(z.object({ beenHere: z.number(), venue })) });
+    return bodyOf({ venues: history }, reply)
+      .venues.items.sort((a, b) => b.beenHere - a.beenHere)
+      .flatMap((item) => venuesOf(item.venue, item.beenHere))
+      .slice(0, MOST_VENUES);
+  },
+
+  async checkedInByHand(call) {
+    const arrivedAt = call.post.checkIn?.arrivedAt ?? call.post.createdAt;
+    return (await findAtVenue(call, arrivedAt - BEFORE_ARRIVAL_MS)) !== undefined;
+  },
+
+  async send(call) {
+    const isPrivate = call.settings.broadcast === 'private';
+    const data = new URLSearchParams({
+      venueId: call.venueId ?? '',
+      shout: shortened(call.post.text, SHOUT_CHARACTERS),
+      broadcast: isPrivate ? 'private' : 'public',
+    });
+    const made = bodyOf({ checkin }, await ask(call, { method: 'POST', url: '/checkins/add', data })).checkin;
+    if (!isPrivate || made.private || made.visibility === 'private') return { id: made.id };
+    // Foursquare takes a `broadcast` that it does not know for "friends".
+    const fate = await remove(call, made.id).then(
+      () => 'so Sojourn removed it',
+      () => 'and it could not be removed: delete it in Swarm',
+    );
+    throw new SendFailure('refused', `Swarm did not keep the check-in private, ${fate}.`);
+  },
+
+  readBack: (call) => findAtVenue(call, earliestPostTime(call)),
+  undo: (call) => remove(call, call.receipt?.id),
+  verify: async (connection) => void (await checkinsSince(connection, Date.now())),
+};

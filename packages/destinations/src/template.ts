@@ -1,0 +1,92 @@
+import { InputError, messageOf } from '@sojourn/runtime/errors';
+import type { Liquid } from 'liquidjs';
+
+export const MAX_TEMPLATE_CHARACTERS = 2000;
+const MAX_MESSAGE_CHARACTERS = 2000;
+// Line breaks, other control characters, and the marks that reverse the text after them.
+const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu;
+
+export interface MessageFacts {
+  place: string;
+  /** The user's. */
+  name: string;
+  arrivedAt: number;
+  timeZone: string;
+  number: number | null;
+  visits: number;
+}
+
+export const EXAMPLE_FACTS: MessageFacts = {
+  place: 'Corner Cafe',
+  name: 'You',
+  arrivedAt: Date.UTC(2026, 2, 4, 9, 30),
+  timeZone: 'UTC',
+  number: 12,
+  visits: 3,
+};
+
+export const TEMPLATE_VARIABLES = {
+  place: 'The name of the place',
+  time: "The time of arrival in the place's zone, such as 09:30",
+  date: 'The day of arrival, such as 4 March 2026',
+  number: 'The check-in number',
+  visits: 'How many times you have been there, this one included',
+  name: 'Your name',
+};
+
+let loading: Promise<Liquid> | undefined;
+
+function engine(): Promise<Liquid> {
+  loading ??= import('liquidjs').then(
+    ({ Liquid }) =>
+      new Liquid({
+        // In place of the file system, so that `include` finds nothing.
+        templates: Object.create(null),
+        ownPropertyOnly: true,
+        strictVariables: true,
+        strictFilters: true,
+        parseLimit: MAX_TEMPLATE_CHARACTERS,
+        renderLimit: 250,
+        memoryLimit: 20_000,
+      }),
+  );
+  return loading;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(CONTROLS, ' ').trim();
+}
+
+/** Cuts between characters, never inside one. */
+export function shortened(text: string, most: number): string {
+  const characters = [...text.slice(0, most * 2 + 1)];
+  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
+}
+
+/** Throws an `InputError` for `field` where the template is wrong or too costly. */
+export async function renderMessage(
+  template: string,
+  { place, name, arrivedAt, timeZone, number, visits }: MessageFacts,
+  { asText = (value) => value, field = 'template' }: { asText?: (value: string) => string; field?: string } = {},
+): Promise<string> {
+  const arrival = new Date(arrivedAt);
+  const variables: Record<keyof typeof TEMPLATE_VARIABLES, unknown> = {
+    place: asText(oneLine(place)),
+    name: asText(oneLine(name)),
+    time: arrival.toLocaleTimeString('en-GB', { timeZone, timeStyle: 'short' }),
+    date: arrival.toLocaleDateString('en-GB', { timeZone, dateStyle: 'long' }),
+    number,
+    visits,
+  };
+  const liquid = await engine();
+  try {
+    return shortened(liquid.parseAndRenderSync(template, variables).trim(), MAX_MESSAGE_CHARACTERS);
+  } catch (error) {
+    throw new InputError(`${field}: ${messageOf(error)}`, { field });
+  }
+}
+
+/** For when a template is saved. */
+export async function checkTemplate(template: string, field: string): Promise<void> {
+  await renderMessage(template, EXAMPLE_FACTS, { field });
+}

@@ -1,0 +1,30 @@
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { Audience, CheckIn } from '@sojourn/destinations/port';
+import type { Platform } from '../platform.ts';
+import { currentPause } from '../users/pauses.ts';
+import type { User } from '../users/tables.ts';
+import type { VisitRecord } from '../visits/tables.ts';
+import { openSecrets } from './connection.ts';
+import type { Destination } from './tables.ts';
+
+export function audienceOf(platform: Platform, user: User, destination: Destination): Audience {
+  const { settings } = openSecrets(platform, user.id, destination);
+  const audience = KINDS[destination.kind].audience(settings, user.email);
+  if (audience.seenByOthers || !destination.markedSeenByOthers) return audience;
+  return { seenByOthers: true, words: 'Other people: you marked it so.' };
+}
+
+/** Why a destination may not hear of a place, if it may not. */
+export function whyWithheld(destination: Destination, seenByOthers: boolean, placeId: string): string | undefined {
+  if (destination.excludedPlaces.includes(placeId)) return 'This place is excluded from this destination.';
+  if (!seenByOthers || destination.optedInPlaces.includes(placeId)) return undefined;
+  return 'Other people see this destination, and this place is not opted in.';
+}
+
+/** What destinations may know of a visit. A departure during a pause is not part of that. */
+export function checkInOf(user: User, visit: VisitRecord): CheckIn {
+  const { id, number, place, arrivedAt, weak, late } = visit;
+  const leftAt = visit.leftAt !== null && currentPause(user, visit.leftAt) ? null : visit.leftAt;
+  const leftUncertain = leftAt !== null && visit.leftUncertain;
+  return { id, number, place, arrivedAt, leftAt, leftUncertain, weak, late, trial: visit.origin === 'trial' };
+}

@@ -1,0 +1,48 @@
+import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
+import type { Platform } from '../platform.ts';
+import { getUser } from '../users/users.ts';
+import { isStanding, visits } from '../visits/tables.ts';
+import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
+import { openSecrets } from './connection.ts';
+import { deliveryKey } from './keys.ts';
+import { linkUrl } from './links.ts';
+import { deliveries, destinations } from './tables.ts';
+
+/** Calendar apps fetch the whole feed every time, and some refuse a large one. */
+const NEWEST_VISITS = 1000;
+
+export function feedUrl(platform: Platform, userId: string, destinationId: string, secret: string): string {
+  return linkUrl(platform, `feeds/${userId}/${destinationId}/${secret}/check-ins.ics`);
+}
+
+/** The check-ins that were delivered to a feed, as they stand now. */
+export async function readFeed(
+  platform: Platform,
+  { userId, id, secret }: { userId: string; id: string; secret: string },
+): Promise<string> {
+  const { store } = platform;
+  const [user, feed] = await Promise.all([getUser(store, userId), store.get(destinations, userId, id)]);
+  if (!user || user.suspended || feed?.kind !== 'icalendar' || !feed.enabled) throw new NotFoundError('feed');
+  const credentials = openSecrets(platform, userId, feed).credentials as { secret: string };
+  if (!secretMatches(secret, hashSecret(credentials.secret))) throw new NotFoundError('feed');
+
+  const { seenByOthers } = audienceOf(platform, user, feed);
+  const rows = await store.list(visits, userId, { order: 'arrival', descending: true, limit: NEWEST_VISITS });
+  const shown = rows
+    .map(({ value }) => value)
+    .filter(isStanding)
+    .filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
+  const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
+  const arrivals = await store.read(deliveries, keys);
+  const entries = shown.flatMap((visit, i): CalendarEntry[] => {
+    const arrival = arrivals[i]?.value;
+    if (arrival?.state !== 'sent') return [];
+    const checkIn = checkInOf(user, visit);
+    // The stored message may name what was corrected.
+    const description = arrival.corrected ? undefined : arrival.post.text;
+    return [{ ...checkIn, description, sequence: (arrival.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) }];
+  });
+  return buildCalendar(feed.name, entries);
+}

@@ -1,0 +1,153 @@
+import { isoTime } from '@sojourn/core/time';
+import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
+import { DELIVERY_ACTIONS } from '@sojourn/domain/deliveries/choices';
+import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
+import { requireDestination } from '@sojourn/domain/deliveries/destinations';
+import { enqueue, newDelivery } from '@sojourn/domain/deliveries/enqueue';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import { DELIVERY_STATES, type Delivery, deliveries, NOTICE_KINDS, notices } from '@sojourn/domain/deliveries/tables';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { newId } from '@sojourn/runtime/tokens';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { HttpError } from '../http/errors.ts';
+import { pageOf, pageQuery, readPage } from '../http/paging.ts';
+import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
+import { deliveryJson, deliverySchema } from './views.ts';
+
+const tags = ['Deliveries'];
+const TESTS_A_DAY = 100;
+
+const filters = pageQuery.extend({
+  destinationId: id.optional(),
+  state: z.enum(DELIVERY_STATES).optional(),
+  needsAttention: z
+    .stringbool()
+    .optional()
+    .describe('Only those that are asking, unknown, failed or need reconnecting.'),
+});
+
+const noticeSchema = z
+  .object({
+    id: z.string(),
+    kind: z.enum(NOTICE_KINDS),
+    text: z.string(),
+    createdAt: timeOut,
+    destinationId: z.string().nullable(),
+  })
+  .meta({ id: 'Notice' });
+
+export const deliveryListRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/deliveries',
+    {
+      schema: {
+        tags,
+        summary: 'List deliveries, newest first',
+        querystring: filters,
+        response: { 200: pageOf(deliverySchema) },
+      },
+    },
+    async ({ user, query: { destinationId, state, needsAttention, ...page } }) => {
+      const matches = (delivery: Delivery): boolean =>
+        (state ?? delivery.state) === delivery.state &&
+        (destinationId ?? delivery.destination.id) === delivery.destination.id;
+      const query = { ...page, order: needsAttention ? 'attention' : 'created', descending: true };
+      const { items, next } = await readPage(store, deliveries, user.id, query, matches);
+      return { items: items.map(deliveryJson), next };
+    },
+  );
+
+  api.get(
+    '/deliveries/:id',
+    { schema: { tags, summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } } },
+    async ({ user, params }) => {
+      const delivery = await store.get(deliveries, user.id, params.id);
+      if (!delivery) throw new NotFoundError('delivery');
+      return deliveryJson(delivery);
+    },
+  );
+
+  api.post(
+    '/deliveries/:id/:action',
+    {
+      schema: {
+        tags,
+        summary: 'Approve, resend, dismiss or undo a delivery',
+        params: idParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
+        response: { 200: deliverySchema },
+      },
+    },
+    async ({ user, params }) => deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action)),
+  );
+
+  api.post(
+    '/destinations/:id/test',
+    {
+      schema: {
+        tags,
+        summary: 'Send a test',
+        description: 'It posts nothing that other people can see. Read the delivery until it is no longer `waiting`.',
+        params: idParams,
+        response: { 202: deliverySchema },
+      },
+    },
+    async ({ user, params }, reply) => {
+      const destination = await requireDestination(store, user.id, params.id);
+      const key = deliveryKey(user.id, '', 'test', destination.id, newId());
+      if (!(await fitsDailyCap(store, user.id, { counter: 'tests', key, cap: TESTS_A_DAY }))) {
+        throw new HttpError(429, `An account can send ${TESTS_A_DAY} tests a day.`);
+      }
+      const delivery = newDelivery(key, destination, {
+        event: 'test',
+        createdAt: Date.now(),
+        text: 'This is a test from Sojourn.',
+      });
+      await enqueue(platform, user.id, delivery);
+      return reply.code(202).send(deliveryJson(delivery));
+    },
+  );
+};
+
+export const noticeRoutes: Routes = (api, { store }) => {
+  api.get(
+    '/notices',
+    {
+      schema: {
+        tags,
+        summary: 'List the notices not yet dismissed, newest first',
+        querystring: pageQuery,
+        response: { 200: pageOf(noticeSchema) },
+      },
+    },
+    async ({ user, query }) => {
+      const { items, next } = await readPage(store, notices, user.id, { ...query, order: 'open', descending: true });
+      return {
+        items: items.map((notice) => ({
+          ...notice,
+          createdAt: isoTime(notice.createdAt),
+          destinationId: notice.destinationId ?? null,
+        })),
+        next,
+      };
+    },
+  );
+
+  api.delete(
+    '/notices/:id',
+    { schema: { tags, summary: 'Dismiss a notice', params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      // The row stays, so that the same fault is not reported again.
+      const notice = await store.update(
+        notices,
+        user.id,
+        params.id,
+        (found) => found && { ...found, dismissed: true as const },
+      );
+      if (!notice) throw new NotFoundError('notice');
+      return reply.code(204).send();
+    },
+  );
+};

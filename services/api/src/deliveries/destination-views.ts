@@ -1,0 +1,77 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { audienceOf } from '@sojourn/domain/deliveries/audience';
+import { openSecrets } from '@sojourn/domain/deliveries/connection';
+import { feedUrl } from '@sojourn/domain/deliveries/feed';
+import { isSecretField } from '@sojourn/domain/deliveries/settings';
+import { DESTINATION_STATUSES, type Destination } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import { z } from 'zod';
+import { timeOut } from '../http/schemas.ts';
+import { kindName } from './views.ts';
+
+export const settingValue = z.union([z.string(), z.number(), z.boolean()]);
+
+export const destinationSchema = z
+  .object({
+    id: z.string(),
+    kind: kindName,
+    name: z.string(),
+    createdAt: timeOut,
+    status: z.enum(DESTINATION_STATUSES).describe('Anything but `ready` is mended by `POST .../connect`.'),
+    problem: z.string().nullable(),
+    account: z.string().nullable().describe('The account that OAuth connected.'),
+    enabled: z.boolean(),
+    sendsCheckins: z.boolean(),
+    sendsNotices: z.boolean(),
+    markedSeenByOthers: z.boolean(),
+    seenByOthers: z.boolean().describe('If so, it gets only `optedInPlaces`.'),
+    audience: z.string().describe('Who sees a check-in there, in plain words.'),
+    optedInPlaces: z.array(z.string()),
+    excludedPlaces: z.array(z.string()),
+    venues: z.record(z.string(), z.object({ id: z.string(), name: z.string() })).describe('By place id.'),
+    template: z.string().nullable(),
+    dailyCap: z.number(),
+    limitedUntil: timeOut.nullable(),
+    settings: z.record(z.string(), settingValue).describe('Without the secret ones.'),
+    storedSecrets: z.array(z.string()).describe('The names of the secret settings that have a value.'),
+  })
+  .meta({ id: 'Destination' });
+
+export const revealedSchema = destinationSchema
+  .extend({
+    secret: z.string().optional().describe("A webhook's signing secret. It is shown only this once."),
+    feedUrl: z.string().optional().describe("A feed's secret address. It is shown only this once."),
+  })
+  .meta({ id: 'RevealedDestination' });
+
+export function destinationJson(
+  platform: Platform,
+  user: User,
+  destination: Destination,
+): z.infer<typeof destinationSchema> {
+  const { sealed: _, sealedFlow: __, createdAt, limitedUntil = 0, ...plain } = destination;
+  const { seenByOthers, words } = audienceOf(platform, user, destination);
+  const settings = Object.entries(openSecrets(platform, user.id, destination).settings);
+  const isSecret = ([field]: [string, unknown]): boolean => isSecretField(KINDS[destination.kind], field);
+  return {
+    ...plain,
+    createdAt: isoTime(createdAt),
+    seenByOthers,
+    audience: words,
+    limitedUntil: isoTimeOrNull(limitedUntil > Date.now() ? limitedUntil : null),
+    settings: Object.fromEntries(settings.filter((entry) => !isSecret(entry))) as Record<string, string>,
+    storedSecrets: settings.filter(isSecret).map(([field]) => field),
+  };
+}
+
+export function revealedJson(
+  platform: Platform,
+  user: User,
+  { destination, secret }: { destination: Destination; secret: string | undefined },
+): z.infer<typeof revealedSchema> {
+  const isFeed = secret !== undefined && destination.kind === 'icalendar';
+  const revealed = isFeed ? { feedUrl: feedUrl(platform, user.id, destination.id, secret) } : { secret };
+  return { ...destinationJson(platform, user, destination), ...revealed };
+}

@@ -1,0 +1,117 @@
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { KindName } from '@sojourn/destinations/port';
+import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';
+import {
+  createDestination,
+  deleteDestination,
+  editDestination,
+  replaceSecret,
+  requireDestination,
+} from '@sojourn/domain/deliveries/destinations';
+import { destinations } from '@sojourn/domain/deliveries/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { id, idParams, label, listOf, noContent } from '../http/schemas.ts';
+import { destinationJson, destinationSchema, revealedJson, revealedSchema, settingValue } from './destination-views.ts';
+
+const tags = ['Destinations'];
+const placeIds = z.array(id).max(20_000);
+
+const preferences = z
+  .object({
+    name: label,
+    enabled: z.boolean(),
+    sendsCheckins: z.boolean(),
+    sendsNotices: z.boolean().describe('Makes it a channel for questions and faults.'),
+    markedSeenByOthers: z.boolean().describe('Treats it as seen by other people, whatever its kind.'),
+    optedInPlaces: placeIds,
+    excludedPlaces: placeIds,
+    template: z.string().max(MAX_TEMPLATE_CHARACTERS).nullable(),
+    dailyCap: z.number().int().min(1).max(100),
+  })
+  .partial();
+
+/** The preferences, with the kind's own settings beside them. */
+const newDestination = z.discriminatedUnion(
+  'kind',
+  Object.entries(KINDS).map(([kind, { settings }]) =>
+    z.strictObject({ kind: z.literal(kind), ...preferences.shape, ...settings.shape }),
+  ) as unknown as [z.ZodObject<{ kind: z.ZodLiteral<KindName> }>],
+);
+
+const changes = z.strictObject({
+  ...preferences.shape,
+  settings: z
+    .record(z.string(), settingValue.nullable())
+    .optional()
+    .describe('Only those to change; null removes one. A new server or recipient drops the stored secrets.'),
+});
+
+export const destinationRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/destinations',
+    { schema: { tags, summary: 'List destinations', response: { 200: listOf(destinationSchema) } } },
+    async ({ user }) => {
+      const all = (await store.all(destinations, user.id)).sort((a, b) => a.createdAt - b.createdAt);
+      return { items: all.map((destination) => destinationJson(platform, user, destination)) };
+    },
+  );
+
+  api.post(
+    '/destinations',
+    { schema: { tags, summary: 'Add a destination', body: newDestination, response: { 201: revealedSchema } } },
+    async ({ user, body }, reply) => {
+      const { kind } = body;
+      const settings = Object.fromEntries(
+        Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
+      );
+      const created = await createDestination(platform, user, { ...preferences.parse(body), kind, settings });
+      return reply.code(201).send(revealedJson(platform, user, created));
+    },
+  );
+
+  api.get(
+    '/destinations/:id',
+    { schema: { tags, summary: 'Read a destination', params: idParams, response: { 200: destinationSchema } } },
+    async ({ user, params }) => destinationJson(platform, user, await requireDestination(store, user.id, params.id)),
+  );
+
+  api.patch(
+    '/destinations/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Change a destination',
+        params: idParams,
+        body: changes,
+        response: { 200: destinationSchema },
+      },
+    },
+    async ({ user, params, body }) =>
+      destinationJson(platform, user, await editDestination(platform, user, params.id, body)),
+  );
+
+  api.delete(
+    '/destinations/:id',
+    { schema: { tags, summary: 'Delete a destination', params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      await deleteDestination(platform, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+
+  api.post(
+    '/destinations/:id/secret',
+    {
+      schema: {
+        tags,
+        summary: "Replace a webhook's secret or a feed's address",
+        params: idParams,
+        response: { 200: revealedSchema },
+      },
+    },
+    async ({ user, params }) => revealedJson(platform, user, await replaceSecret(platform, user.id, params.id)),
+  );
+};

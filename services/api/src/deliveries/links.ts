@@ -1,0 +1,103 @@
+import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
+import { confirmRecipient, unsubscribeRecipient } from '@sojourn/domain/deliveries/connect';
+import { readFeed } from '@sojourn/domain/deliveries/feed';
+import { type LinkClaims, openLink } from '@sojourn/domain/deliveries/links';
+import { deliveries } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { getUser } from '@sojourn/domain/users/users';
+import { answerQuestion } from '@sojourn/domain/visits/questions';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret } from '@sojourn/runtime/tokens';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { id } from '../http/schemas.ts';
+import { htmlReply, ignoreBodies, page, showErrorsAsPages } from './page.ts';
+
+const tags = ['Links'];
+const config = { access: 'anyone' } as const;
+const params = z.object({ token: z.string().max(2000) });
+
+async function answer(platform: Platform, link: LinkClaims<'answers'>): Promise<void> {
+  const { userId, yes } = link;
+  const user = await getUser(platform.store, userId);
+  if (!user || user.suspended) throw new NotFoundError('link');
+  if ('visitId' in link) return void (await answerQuestion(platform, userId, link.visitId, yes));
+  const delivery = await platform.store.get(deliveries, userId, link.deliveryId);
+  if (delivery?.state === 'asking') await actOnDelivery(platform, userId, link.deliveryId, yes ? 'approve' : 'dismiss');
+}
+
+/** Mail scanners and link previews fetch every link, so a GET only shows the button that acts. */
+export const linkRoutes: Routes = (api, platform) => {
+  ignoreBodies(api);
+  showErrorsAsPages(api);
+
+  function addLink<Purpose extends 'answers' | 'confirmations' | 'unsubscriptions'>(
+    purpose: Purpose,
+    words: { summary: string; done: string; ask(link: LinkClaims<Purpose>): [text: string, button: string] },
+    act: (platform: Platform, link: LinkClaims<Purpose>) => Promise<void>,
+  ): void {
+    const route = (summary: string) => ({ config, schema: { tags, summary, params, response: htmlReply } });
+    api.get(`/links/${purpose}/:token`, route(`${words.summary}: the page with the button`), (request, reply) =>
+      page(reply, ...words.ask(openLink(platform, purpose, request.params.token))),
+    );
+    api.post(`/links/${purpose}/:token`, route(words.summary), async (request, reply) => {
+      // ntfy's web app presses buttons from its own origin.
+      reply.header('access-control-allow-origin', '*');
+      await act(platform, openLink(platform, purpose, request.params.token));
+      return page(reply, words.done);
+    });
+  }
+
+  addLink(
+    'answers',
+    {
+      summary: 'Answer a question',
+      ask: ({ yes }) => (yes ? ['Check in?', 'Yes, check in'] : ['Leave this check-in out?', 'Do not check in']),
+      done: 'Your answer is in.',
+    },
+    answer,
+  );
+  addLink(
+    'confirmations',
+    {
+      summary: 'Confirm an e-mail address',
+      ask: () => ['Receive these check-ins by e-mail? Every mail has a link that stops them.', 'Confirm'],
+      done: 'Confirmed.',
+    },
+    confirmRecipient,
+  );
+  addLink(
+    'unsubscriptions',
+    {
+      summary: 'Stop e-mails',
+      ask: () => ['Stop these e-mails?', 'Unsubscribe'],
+      done: 'You will get no more of them.',
+    },
+    unsubscribeRecipient,
+  );
+};
+
+export const feedRoutes: Routes = (api, platform) => {
+  api.get(
+    '/links/feeds/:userId/:id/:secret/check-ins.ics',
+    {
+      config,
+      schema: {
+        tags,
+        summary: 'Read an iCalendar feed',
+        params: z.object({ userId: id, id, secret: id }),
+        response: {
+          200: { content: { 'text/calendar': { schema: z.string() } } },
+          304: z.undefined().describe('Unchanged.'),
+        },
+      },
+    },
+    async (request, reply) => {
+      const calendar = await readFeed(platform, request.params);
+      const etag = `"${hashSecret(calendar)}"`;
+      reply.header('etag', etag).header('cache-control', 'private, no-cache');
+      if (request.headers['if-none-match']?.includes(etag)) return reply.code(304).send();
+      return reply.type('text/calendar; charset=utf-8').send(calendar);
+    },
+  );
+};

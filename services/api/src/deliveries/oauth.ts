@@ -1,0 +1,94 @@
+import { SECOND } from '@sojourn/core/time';
+import { SendFailure } from '@sojourn/destinations/failure';
+import { connectDestination, finishOAuth, OAUTH_FLOW_MS } from '@sojourn/domain/deliveries/connect';
+import { requireDestination } from '@sojourn/domain/deliveries/destinations';
+import { openLink } from '@sojourn/domain/deliveries/links';
+import type { Platform } from '@sojourn/domain/platform';
+import { getUser } from '@sojourn/domain/users/users';
+import { InputError } from '@sojourn/runtime/errors';
+import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams } from '../http/schemas.ts';
+import { askingDestination } from './asking.ts';
+import { destinationJson, destinationSchema } from './destination-views.ts';
+import { htmlReply, ignoreBodies, page } from './page.ts';
+
+const tags = ['Destinations'];
+const COOKIE = 'sojourn_oauth';
+
+const callbackQuery = z.object({ state: z.string().max(2000).default(''), code: z.string().max(4000).optional() });
+
+const connectReply = z.object({
+  url: z.string().nullable().describe('Where to send the browser, for OAuth. It comes back to `/destinations`.'),
+  destination: destinationSchema,
+});
+
+/** Ends at the dashboard, with `connected=ID` or `problem=WORDS`. */
+async function finish(platform: Platform, query: z.infer<typeof callbackQuery>, reply: FastifyReply): Promise<never> {
+  const outcome = new URLSearchParams();
+  try {
+    const state = openLink(platform, 'oauth', query.state);
+    if (!query.code) throw new InputError('Access was not granted.');
+    await finishOAuth(platform, state, query.code);
+    outcome.set('connected', state.destinationId);
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof SendFailure)) throw error;
+    outcome.set('problem', error.message);
+  }
+  return reply.redirect(`${platform.config.publicUrl}/destinations?${outcome}`, 303) as never;
+}
+
+function flowOf(platform: Platform, state: string): { userId: string; flowId: string } | undefined {
+  try {
+    return openLink(platform, 'oauth', state);
+  } catch {
+    return undefined;
+  }
+}
+
+export const oauthRoutes: Routes = (api, platform) => {
+  const { store, config } = platform;
+  ignoreBodies(api);
+
+  api.post(
+    '/destinations/:id/connect',
+    {
+      schema: {
+        tags,
+        summary: 'Connect or reconnect a destination',
+        description: 'Starts OAuth, sends the confirmation mail again, or resumes a destination that was refused.',
+        params: idParams,
+        response: { 200: connectReply },
+      },
+    },
+    async ({ user, params }, reply) => {
+      const flow = await askingDestination(connectDestination(platform, user, params.id));
+      if (flow) {
+        const secure = config.publicUrl.startsWith('https:') ? '; Secure' : '';
+        const limits = `Path=/; Max-Age=${OAUTH_FLOW_MS / SECOND}; HttpOnly; SameSite=Lax${secure}`;
+        reply.header('set-cookie', `${COOKIE}=${flow.flowId}; ${limits}`);
+      }
+      const destination = await requireDestination(store, user.id, params.id);
+      return { url: flow?.url ?? null, destination: destinationJson(platform, user, destination) };
+    },
+  );
+
+  const callback = (summary: string) => ({
+    config: { access: 'anyone' as const },
+    schema: { tags, summary, querystring: callbackQuery, response: htmlReply },
+  });
+
+  // Someone could start a flow and get another person to agree to it, so a browser that did not start it is asked.
+  api.get('/oauth/callback', callback('Where OAuth comes back to'), async ({ query, headers }, reply) => {
+    const flow = flowOf(platform, query.state);
+    const isSameBrowser = headers.cookie?.split(/; */).includes(`${COOKIE}=${flow?.flowId}`);
+    const user = flow && query.code && !isSameBrowser && (await getUser(store, flow.userId));
+    if (!user) return finish(platform, query, reply);
+    return page(reply, `Let the Sojourn account of ${user.email} post for you? Go on only if it is yours.`, 'Connect');
+  });
+
+  api.post('/oauth/callback', callback('Finish OAuth in another browser'), ({ query }, reply) =>
+    finish(platform, query, reply),
+  );
+};

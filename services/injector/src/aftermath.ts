@@ -1,0 +1,66 @@
+import { DAY } from '@sojourn/core/time';
+import { oneLine } from '@sojourn/destinations/template';
+import { releaseWaiting } from '@sojourn/domain/deliveries/actions';
+import { tellChannels } from '@sojourn/domain/deliveries/channels';
+import { type NoticeDraft, notifyUser } from '@sojourn/domain/deliveries/notices';
+import { type Delivery, deliveries, destinations } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { counter } from '@sojourn/runtime/metrics';
+import type { Situation } from './situation.ts';
+
+const settled = counter('deliveries_total', 'Deliveries that came to a state.', ['kind', 'state']);
+
+function faultOf(before: Delivery, { state, destination: { name } }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
+  if (before.state === 'undoing') {
+    const text = `A post at "${name}" could not be taken down. Remove it there yourself.`;
+    return state === 'undone' ? undefined : { kind: 'undo-failed', text };
+  }
+  if (state === 'failed') return { kind: 'delivery-failed', text: `A check-in could not be sent to "${name}".` };
+  if (state !== 'unknown') return undefined;
+  return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a check-in reached "${name}".` };
+}
+
+async function tellUser(platform: Platform, { user, delivery: before }: Situation, after: Delivery): Promise<void> {
+  const { id, state, destination, receipt, post } = after;
+  // A notice that fails must not cause another.
+  if (!post.checkIn) return;
+  const place = oneLine(post.checkIn.place.name);
+  const fault = faultOf(before, after);
+  if (fault) {
+    // A dead destination is worth one notice a day, not one for each check-in.
+    const key = `${fault.kind} ${destination.id} ${Math.floor(Date.now() / DAY)}`;
+    await notifyUser(platform, user.id, { ...fault, key, destinationId: destination.id });
+  } else if (state === 'asking') {
+    await tellChannels(platform, user, {
+      event: 'question',
+      variant: id,
+      text: `Are you at ${place}? Say yes to tell "${destination.name}".`,
+      about: { checkIn: post.checkIn, placeless: `Sojourn is unsure of a check-in. Tell "${destination.name}"?` },
+      asksAbout: id,
+    });
+  } else if (state === 'offered') {
+    const text = `Share that you are at ${place} on "${destination.name}".`;
+    await tellChannels(platform, user, {
+      event: 'notice',
+      variant: id,
+      text,
+      link: receipt?.url,
+      about: { checkIn: post.checkIn },
+    });
+  }
+}
+
+/** What follows once a delivery has been stored in a new state. */
+export async function afterChange(platform: Platform, situation: Situation, after: Delivery): Promise<void> {
+  const { store } = platform;
+  const { user, delivery: before } = situation;
+  if (after.state === before.state || after.state === 'undoing') return;
+  settled.inc({ kind: after.destination.kind, state: after.state });
+  await tellUser(platform, situation, after);
+  if (after.withdrawn) await store.remove(deliveries, user.id, after.id);
+  if (after.state !== 'reconnect') return;
+  // The user may have reconnected while this was being written, too early for it to be released with the others.
+  const destination = await store.get(destinations, user.id, after.destination.id);
+  const wasMended = destination?.status === 'ready';
+  if (wasMended || !destination) await releaseWaiting(platform, user.id, after.destination.id);
+}

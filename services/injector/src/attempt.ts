@@ -1,0 +1,78 @@
+import { SECOND } from '@sojourn/core/time';
+import { SendFailure } from '@sojourn/destinations/failure';
+import { connectionOf } from '@sojourn/domain/deliveries/connection';
+import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
+import { type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
+import type { Row } from '@sojourn/store/table';
+import { afterChange } from './aftermath.ts';
+import { callOf } from './call.ts';
+import { needsRefresh, noteFailure, refreshToken } from './destination-health.ts';
+import { isGuarded, type Step } from './judge.ts';
+import { Lease } from './lease.ts';
+import { begun, finished, type Result } from './outcome.ts';
+import type { Situation } from './situation.ts';
+import { STEPS } from './steps.ts';
+import { ended, postponed } from './transitions.ts';
+
+const attempted = counter('delivery_attempts_total', 'Attempts at destinations.', ['kind', 'step', 'outcome']);
+const delays = secondsHistogram('delivery_delay_seconds', 'From planning a delivery to its being sent.', ['kind']);
+
+/** Stores a change that needs no attempt, unless the row has changed since it was read. */
+export async function settle(
+  platform: Platform,
+  row: Row<Delivery>,
+  situation: Situation,
+  value: Delivery | null,
+): Promise<void> {
+  const { owner, id, version: expect } = row;
+  const [written] = await platform.store.write(deliveries, [{ owner, id, expect, value }]);
+  if (value && written !== null) await afterChange(platform, situation, value);
+}
+
+function asFailure({ log }: Platform, error: unknown): SendFailure {
+  if (error instanceof SendFailure) return error;
+  log.error({ err: error }, 'An attempt at a delivery broke');
+  return new SendFailure('unknown', 'Something went wrong in Sojourn.');
+}
+
+/** Makes one attempt under a lease, and records how it ended. */
+export async function attempt(platform: Platform, row: Row<Delivery>, situation: Situation, next: Step): Promise<void> {
+  const { store } = platform;
+  const { delivery, user, kind } = situation;
+  const { step } = next;
+  if (step === 'send' && isGuarded(situation)) {
+    const { id: counter, dailyCap: cap } = next.destination;
+    if (!(await fitsDailyCap(store, user.id, { counter, key: delivery.id, cap }))) {
+      const reason = `This destination has had its ${cap} check-ins for the day.`;
+      return settle(platform, row, situation, ended(delivery, 'skipped', reason));
+    }
+  }
+  const ready = needsRefresh(next.destination, Date.now())
+    ? await refreshToken(platform, user.id, next.destination).catch((error) => asFailure(platform, error))
+    : next.destination;
+  if (!ready) return settle(platform, row, situation, postponed(delivery, 'Its token is being renewed.', Date.now()));
+  const destination = ready instanceof SendFailure ? next.destination : ready;
+  const call = callOf(platform, situation, destination, connectionOf(platform, user.id, destination));
+
+  const startedAt = Date.now();
+  const lease = await Lease.take(store, row, begun(delivery, step, startedAt));
+  if (!lease) return;
+  const result: Result =
+    ready instanceof SendFailure
+      ? ready
+      : await STEPS[step](situation, call, lease).catch((error) => asFailure(platform, error));
+  const endedAt = Date.now();
+  const hasPosted = step !== 'undo' && result.outcome === 'done';
+  attempted.inc({ kind: destination.kind, step, outcome: result.outcome });
+  if (hasPosted) delays.observe({ kind: destination.kind }, (endedAt - delivery.post.createdAt) / SECOND);
+
+  if (result instanceof SendFailure) {
+    await noteFailure(platform, user.id, destination, result).catch((err) =>
+      platform.log.warn({ err }, "A destination's fault could not be stored"),
+    );
+  }
+  const after = await lease.end((found) => finished(found, { kind, step, startedAt, result }, endedAt), hasPosted);
+  if (after) await afterChange(platform, situation, after);
+}

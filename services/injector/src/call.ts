@@ -1,0 +1,86 @@
+import { DAY, HOUR } from '@sojourn/core/time';
+import type { Call, CheckIn, Connection } from '@sojourn/destinations/port';
+import { checkInOf, whyWithheld } from '@sojourn/domain/deliveries/audience';
+import { addressStamp } from '@sojourn/domain/deliveries/confirmation';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import { linkUrl, sealLink } from '@sojourn/domain/deliveries/links';
+import { type Destination, deliveries } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { isStanding, visits } from '@sojourn/domain/visits/tables';
+import { arrivalKeyOf, type Situation } from './situation.ts';
+
+const CONFIRMATION_OPEN_MS = 3 * DAY;
+/** Enough to reach back past the stops inside one large place. */
+const RECENT_VISITS = 20;
+
+/** The newest open visit whose arrival went here. It is read when sending, so an old retry never sets an old state. */
+async function currentPlace(
+  { store }: Platform,
+  situation: Situation,
+  destination: Destination,
+): Promise<CheckIn | undefined> {
+  const { user, delivery, seenByOthers } = situation;
+  const recent = await store.list(visits, user.id, { order: 'arrival', descending: true, limit: RECENT_VISITS });
+  for (const { value: visit } of recent) {
+    if (!isStanding(visit) || visit.leftAt !== null || visit.origin === 'trial') continue;
+    if (whyWithheld(destination, seenByOthers, visit.place.id)) continue;
+    const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
+    const hasArrived =
+      key === delivery.id
+        ? delivery.state !== 'undoing'
+        : (await store.get(deliveries, user.id, key))?.state === 'sent';
+    if (hasArrived) return checkInOf(user, visit);
+  }
+  return undefined;
+}
+
+function answerLinks(
+  platform: Platform,
+  { user, delivery, visit, leader }: Situation,
+): { yes: string; no: string } | undefined {
+  if (delivery.post.event !== 'question' || !visit) return undefined;
+  const subject = delivery.asksAbout ? { deliveryId: delivery.asksAbout } : { visitId: visit.id };
+  const expiresAt = (delivery.asksAbout ? leader?.dueAt : visit.askUntil) ?? Date.now() + HOUR;
+  const link = (yes: boolean): string =>
+    linkUrl(platform, `answers/${sealLink(platform, 'answers', { userId: user.id, ...subject, yes, expiresAt })}`);
+  return { yes: link(true), no: link(false) };
+}
+
+/** Links are made for each attempt, so that no token lies in a stored post. */
+function linksOf(platform: Platform, situation: Situation, destination: Destination): ReturnType<Call['links']> {
+  const userId = situation.user.id;
+  const recipient = {
+    userId,
+    destinationId: destination.id,
+    addressStamp: addressStamp(platform, userId, destination),
+  };
+  const link = (purpose: 'confirmations' | 'unsubscriptions', expiresAt: number | null): string =>
+    linkUrl(platform, `${purpose}/${sealLink(platform, purpose, { ...recipient, expiresAt })}`);
+  return {
+    answers: answerLinks(platform, situation),
+    confirm: link('confirmations', Date.now() + CONFIRMATION_OPEN_MS),
+    unsubscribe: link('unsubscriptions', null),
+  };
+}
+
+export function callOf(
+  platform: Platform,
+  situation: Situation,
+  destination: Destination,
+  connection: Connection,
+): Call {
+  const { delivery, user, visit } = situation;
+  const { id: key, post, doubtSince, receipt } = delivery;
+  return {
+    ...connection,
+    key,
+    arrivalKey: arrivalKeyOf(user.id, delivery),
+    post,
+    doubtSince,
+    receipt,
+    latest: visit && checkInOf(user, visit),
+    venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
+    currentPlace: () => currentPlace(platform, situation, destination),
+    links: () => linksOf(platform, situation, destination),
+  };
+}

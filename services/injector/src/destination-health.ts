@@ -1,0 +1,82 @@
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { connectionOf, withCredentials } from '@sojourn/domain/deliveries/connection';
+import { notifyUser } from '@sojourn/domain/deliveries/notices';
+import { type Destination, destinations } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { limitEnd } from './outcome.ts';
+
+const REFRESH_AHEAD_MS = 2 * MINUTE;
+/** Longer than a request can take. */
+const REFRESH_LOCK_MS = 25 * SECOND;
+const UNSTATED_LIMIT_MS = 2 * SECOND;
+
+export function needsRefresh({ tokenExpiresAt }: Destination, now: number): boolean {
+  return tokenExpiresAt !== undefined && tokenExpiresAt - REFRESH_AHEAD_MS <= now;
+}
+
+/** Changes a destination only while it has the credentials that `used` had: the user may have reconnected since. */
+function whileUnchanged(
+  { store }: Platform,
+  userId: string,
+  used: Destination,
+  change: (destination: Destination) => Destination | undefined,
+): Promise<Destination | undefined> {
+  return store.update(destinations, userId, used.id, (found) =>
+    found?.sealed === used.sealed ? change(found) : undefined,
+  );
+}
+
+/** Writes what a failure says about the destination as a whole, where every injector will see it. */
+export async function noteFailure(
+  platform: Platform,
+  userId: string,
+  used: Destination,
+  failure: SendFailure,
+): Promise<void> {
+  const now = Date.now();
+  if (failure.outcome === 'rate-limited') {
+    const limitedUntil = limitEnd(failure, now) ?? now + UNSTATED_LIMIT_MS;
+    await whileUnchanged(platform, userId, used, (found) => ({ ...found, limitedUntil }));
+  } else if (failure.outcome === 'expired') {
+    await whileUnchanged(platform, userId, used, (found) => ({ ...found, tokenExpiresAt: 0 }));
+  } else if (failure.outcome === 'revoked') {
+    const noted = await whileUnchanged(platform, userId, used, (found) =>
+      found.status === 'ready' ? { ...found, status: 'reconnect', problem: failure.message } : undefined,
+    );
+    if (noted?.status !== 'reconnect') return;
+    await notifyUser(platform, userId, {
+      key: `reconnect ${used.sealed}`,
+      kind: 'reconnect',
+      text: `"${used.name}" no longer accepts Sojourn. Nothing goes there until you reconnect it.`,
+      destinationId: used.id,
+    });
+  }
+}
+
+/** Gives the destination with a fresh token, or undefined while another injector is getting one. */
+export async function refreshToken(
+  platform: Platform,
+  userId: string,
+  stale: Destination,
+): Promise<Destination | undefined> {
+  const { store } = platform;
+  const now = Date.now();
+  const row = await store.row(destinations, userId, stale.id);
+  if (!row || !needsRefresh(row.value, now)) return row?.value;
+  if ((row.value.refreshingUntil ?? 0) > now) return undefined;
+  const locked = (await store.replace(destinations, row, { ...row.value, refreshingUntil: now + REFRESH_LOCK_MS }))
+    ?.value;
+  const refreshing = locked && KINDS[locked.kind].refresh?.(connectionOf(platform, userId, locked));
+  if (!locked || !refreshing) return undefined;
+  const grant = await beforePosting(refreshing).catch((failure: SendFailure) => failure);
+  const unlocked = await whileUnchanged(platform, userId, locked, (found) => ({
+    ...(grant instanceof SendFailure
+      ? found
+      : { ...withCredentials(platform, userId, found, grant.credentials), tokenExpiresAt: grant.expiresAt }),
+    refreshingUntil: undefined,
+  }));
+  if (grant instanceof SendFailure) throw grant;
+  return unlocked;
+}

@@ -1,0 +1,103 @@
+import { MINUTE } from '@sojourn/core/time';
+import { mayBePosted } from '@sojourn/domain/deliveries/choices';
+import { afterRestore, isAlwaysRepeatable } from '@sojourn/domain/deliveries/controls';
+import type { Attempt, Delivery, Destination } from '@sojourn/domain/deliveries/tables';
+import { FRESH_MS, freshSince, whySkipped } from './sanity.ts';
+import { isFollower, type Situation } from './situation.ts';
+import { ended, postponed, undoFailed } from './transitions.ts';
+
+/** An empty read can race a slow write, so there are several, spread out. */
+export const MOST_READ_BACKS = 3;
+
+export interface Step {
+  step: Attempt['step'];
+  destination: Destination;
+}
+
+/** Either an attempt to make, or what to store without one. Null removes the delivery. */
+export type Verdict = Step | { becomes: Delivery | null };
+
+/** What stands between any attempt and its destination, for now. */
+function whileBlocked({ delivery, controls }: Situation, destination: Destination, now: number): Delivery | undefined {
+  if (controls.heldKinds?.includes(destination.kind)) {
+    return postponed(delivery, 'The operator is holding this kind of destination.', now);
+  }
+  if ((destination.limitedUntil ?? 0) <= now) return undefined;
+  return { ...delivery, reason: 'The destination asked Sojourn to wait.', dueAt: destination.limitedUntil ?? now };
+}
+
+function judgeUndo(situation: Situation, now: number): Verdict {
+  const { delivery, destination } = situation;
+  if (!mayBePosted(delivery) && !delivery.receipt) return { becomes: ended(delivery, 'undone', 'You cancelled it.') };
+  if (destination?.status !== 'ready') return { becomes: undoFailed(delivery, 'The destination is not connected.') };
+  const blocked = whileBlocked(situation, destination, now);
+  return blocked ? { becomes: blocked } : { step: 'undo', destination };
+}
+
+/** A departure or correction goes only where its arrival went, and after it. */
+function behindArrival({ delivery, leader }: Situation, now: number): Delivery | undefined {
+  // The two can be planned at the same moment.
+  const isPending = leader
+    ? ['waiting', 'asking', 'reconnect'].includes(leader.state)
+    : now - delivery.post.createdAt < MINUTE;
+  if (isPending) return postponed(delivery, 'It is waiting for its arrival to be sent.', now);
+  const arrived = leader?.state === 'sent' || leader?.state === 'unknown';
+  return arrived ? undefined : ended(delivery, 'skipped', 'The arrival did not go to this destination.');
+}
+
+function wasOpenAtRestore({ delivery, visit, controls }: Situation): boolean {
+  const isUntried = delivery.resentAt === undefined && !isAlwaysRepeatable(delivery);
+  return isUntried && !!delivery.post.checkIn && !!visit && visit.arrivedAt < (controls.restoredAt ?? 0);
+}
+
+/** Friends and followers get the safeguards. A webhook or a calendar is never held back by them. */
+export function isGuarded({ delivery, kind, seenByOthers }: Situation): boolean {
+  return seenByOthers && !kind.carriesTime && delivery.post.event === 'arrival' && delivery.resentAt === undefined;
+}
+
+function askingFirst(situation: Situation, now: number): Delivery | undefined {
+  const { delivery, visit } = situation;
+  if (!isGuarded(situation) || !visit?.weak || visit.confirmedAt || delivery.approvedAt) return undefined;
+  const reason = 'The check-in rests on a single fix, and other people would see it. Approve it or dismiss it.';
+  return { ...delivery, state: 'asking', reason, dueAt: Math.max(now, freshSince(delivery, visit) + FRESH_MS) + 1 };
+}
+
+/** After an attempt with no answer. Undefined means that a repeat is safe. */
+function judgeDoubt(situation: Situation, destination: Destination, now: number): Verdict | undefined {
+  const { delivery, kind } = situation;
+  const { doubtSince, readBacks = 0 } = delivery;
+  if (doubtSince === undefined) return undefined;
+  const isRepeatSafe = now - doubtSince < kind.deduplicatesForMs;
+  if (kind.readBack && destination.status === 'ready' && readBacks < (isRepeatSafe ? 1 : MOST_READ_BACKS)) {
+    const blocked = whileBlocked(situation, destination, now);
+    return blocked ? { becomes: blocked } : { step: 'read-back', destination };
+  }
+  return isRepeatSafe ? undefined : { becomes: ended(delivery, 'unknown', null) };
+}
+
+function whyNotYet(situation: Situation, destination: Destination, now: number): Delivery | undefined {
+  const { delivery } = situation;
+  const skipped = whySkipped(situation, destination, now);
+  if (skipped) return ended(delivery, 'skipped', skipped);
+  if (wasOpenAtRestore(situation)) return afterRestore(delivery);
+  if (destination.status === 'reconnect') {
+    return ended(delivery, delivery.post.event === 'test' ? 'failed' : 'reconnect', destination.problem);
+  }
+  return (
+    (isFollower(delivery) ? behindArrival(situation, now) : askingFirst(situation, now)) ??
+    whileBlocked(situation, destination, now)
+  );
+}
+
+/** What happens next to a delivery that is due. Pure. */
+export function judge(situation: Situation, now: number): Verdict {
+  const { delivery, destination, visit } = situation;
+  if (delivery.state === 'undoing') return judgeUndo(situation, now);
+  if (delivery.visitId !== null && !visit && delivery.doubtSince === undefined) return { becomes: null };
+  if (delivery.visitId !== null && !visit) return { becomes: ended(delivery, 'skipped', 'The check-in was deleted.') };
+  if (!destination) return { becomes: ended(delivery, 'skipped', 'The destination was deleted.') };
+  const doubted = judgeDoubt(situation, destination, now);
+  if (doubted) return doubted;
+  const becomes = whyNotYet(situation, destination, now);
+  return becomes ? { becomes } : { step: 'send', destination };
+}

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import { type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import type { Row } from '@sojourn/store/table';
+
+/** Short, so that a killed injector's work resumes well within 30 s. */
+const LEASE_MS = 12 * SECOND;
+const RENEW_EVERY_MS = LEASE_MS / 3;
+const OUTAGE_TRIES = 10;
+
+/** The sole right to make one attempt at a delivery. It renews itself until it is ended. */
+export class Lease {
+  readonly #store: Store;
+  readonly #row: Row<Delivery>;
+  readonly #renewing = setInterval(() => this.#renew(), RENEW_EVERY_MS);
+  #until: number;
+
+  private constructor(store: Store, row: Row<Delivery>, until: number) {
+    this.#store = store;
+    this.#row = row;
+    this.#until = until;
+  }
+
+  /** Of all the injectors that read this version of the row, one gets the lease. */
+  static async take(store: Store, row: Row<Delivery>, delivery: Delivery): Promise<Lease | undefined> {
+    const dueAt = Date.now() + LEASE_MS;
+    const taken = await store.replace(deliveries, row, { ...delivery, lease: newId(), dueAt });
+    return taken && new Lease(store, taken, dueAt);
+  }
+
+  /** False after this process was frozen or cut off for long enough that another may have taken over. */
+  get isHeld(): boolean {
+    return Date.now() < this.#until;
+  }
+
+  /**
+   * Stores the attempt's end, and gives what was stored. After a takeover that is done only where the attempt
+   * `hasPosted`. It waits out a short outage, since an outcome that is lost has to be shown as unknown.
+   */
+  async end(change: (delivery: Delivery) => Delivery, hasPosted: boolean): Promise<Delivery | undefined> {
+    try {
+      for (let tries = 1; ; tries++) {
+        try {
+          return await this.#write(change, hasPosted);
+        } catch (error) {
+          if (tries === OUTAGE_TRIES) throw error;
+          await sleep(SECOND);
+        }
+      }
+    } finally {
+      clearInterval(this.#renewing);
+    }
+  }
+
+  async #write(change: (delivery: Delivery) => Delivery, hasPosted: boolean): Promise<Delivery | undefined> {
+    const { owner, id, value } = this.#row;
+    // The row is nearly always as it was left, which saves reading it.
+    const replaced = await this.#store.replace(deliveries, this.#row, change(value));
+    if (replaced) return replaced.value;
+    let changed: Delivery | undefined;
+    await this.#store.update(deliveries, owner, id, (found) => {
+      changed = found && (hasPosted || found.lease === value.lease) ? change(found) : undefined;
+      return changed;
+    });
+    return changed;
+  }
+
+  async #renew(): Promise<void> {
+    const { owner, id, value } = this.#row;
+    const dueAt = Date.now() + LEASE_MS;
+    const renewed = await this.#store
+      .update(deliveries, owner, id, (found) =>
+        found?.lease === value.lease && found?.dueAt ? { ...found, dueAt } : undefined,
+      )
+      .catch(() => undefined);
+    if (renewed?.lease === value.lease) this.#until = dueAt;
+  }
+}

@@ -1,0 +1,93 @@
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { SendFailure } from '@sojourn/destinations/failure';
+import type { Kind, Receipt } from '@sojourn/destinations/port';
+import type { Attempt, Delivery } from '@sojourn/domain/deliveries/tables';
+import { ended, undoFailed } from './transitions.ts';
+
+/** 32 hours in all. */
+const RETRY_WAITS_MS = [
+  ...[2, 10, 30].map((seconds) => seconds * SECOND),
+  ...[1, 2, 5, 10, 10, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 4, 6, 6, 12].map((hours) => hours * HOUR),
+];
+const READ_BACK_WAITS_MS = [5 * SECOND, 20 * SECOND, MINUTE];
+const ATTEMPTS_KEPT = 200;
+
+/** How an attempt ended. */
+export type Result =
+  | { outcome: 'done'; receipt?: Receipt; detail?: string }
+  | { outcome: 'absent'; detail?: undefined }
+  | { outcome: 'skipped'; detail: string }
+  | SendFailure;
+
+/** Written before the attempt, so that a crash leaves the doubt behind. */
+export function begun(delivery: Delivery, step: Attempt['step'], now: number): Delivery {
+  const attempt: Attempt = { step, startedAt: now, endedAt: null, outcome: 'running', detail: null };
+  const started = { ...delivery, reason: null, attempts: [...delivery.attempts, attempt].slice(-ATTEMPTS_KEPT) };
+  if (step === 'read-back') return { ...started, readBacks: (delivery.readBacks ?? 0) + 1 };
+  if (step === 'undo') return { ...started, tries: delivery.tries + 1 };
+  return { ...started, tries: delivery.tries + 1, readBacks: 0, doubtSince: delivery.doubtSince ?? now };
+}
+
+/** A far-off time from a faulty server must not park a destination for good. */
+export function limitEnd({ retryAt }: SendFailure, now: number): number | undefined {
+  return retryAt === undefined ? undefined : Math.min(retryAt, now + DAY);
+}
+
+/** Undefined once the retries are used up. The spread keeps a recovering server from getting them all at once. */
+function retried(delivery: Delivery, failure: SendFailure, now: number): Delivery | undefined {
+  const waitMs = RETRY_WAITS_MS[delivery.tries - 1];
+  if (waitMs === undefined) return undefined;
+  const dueAt = Math.max(now + Math.round(waitMs * (1 + Math.random() / 5)), limitEnd(failure, now) ?? 0);
+  return { ...delivery, reason: failure.message, dueAt };
+}
+
+function awaitingReadBack(delivery: Delivery, now: number): Delivery {
+  const reason = 'Sojourn is looking for it there before doing anything more.';
+  return { ...delivery, reason, dueAt: now + (READ_BACK_WAITS_MS[delivery.readBacks ?? 0] ?? 0) };
+}
+
+function afterFailedSend(delivery: Delivery, kind: Kind, failure: SendFailure, now: number): Delivery {
+  const { outcome, message } = failure;
+  const isTest = delivery.post.event === 'test';
+  if (isTest && outcome !== 'expired') return ended({ ...delivery, doubtSince: undefined }, 'failed', message);
+  if (outcome === 'revoked') return ended(delivery, 'reconnect', message);
+  if (outcome === 'refused') return ended(delivery, 'failed', message);
+  if (outcome === 'unknown' && kind.deduplicatesForMs === 0) {
+    return kind.readBack ? awaitingReadBack(delivery, now) : ended(delivery, 'unknown', message);
+  }
+  return retried(delivery, failure, now) ?? ended(delivery, 'failed', `${message} Sojourn has stopped trying.`);
+}
+
+function afterUndo(delivery: Delivery, result: Result, now: number): Delivery {
+  if (!(result instanceof SendFailure)) return ended(delivery, 'undone', result.detail ?? null);
+  const isFinal = result.outcome === 'refused' || result.outcome === 'revoked';
+  return (isFinal ? undefined : retried(delivery, result, now)) ?? undoFailed(delivery, result.message);
+}
+
+/** The delivery once the attempt that began at `startedAt` has ended. The user may have acted meanwhile. */
+export function finished(
+  current: Delivery,
+  { kind, step, startedAt, result }: { kind: Kind; step: Attempt['step']; startedAt: number; result: Result },
+  now: number,
+): Delivery {
+  const { outcome } = result;
+  const detail = (result instanceof SendFailure ? result.message : result.detail) ?? null;
+  const attempts = current.attempts.map((attempt) =>
+    attempt.startedAt === startedAt && attempt.step === step ? { ...attempt, endedAt: now, outcome, detail } : attempt,
+  );
+  let delivery: Delivery = { ...current, attempts, lease: undefined };
+  if (step === 'undo') return afterUndo(delivery, result, now);
+
+  if (result.outcome === 'done') delivery = { ...delivery, receipt: result.receipt ?? {} };
+  // A clear answer settles this attempt, but not an earlier one.
+  const isSettled = step === 'send' && outcome !== 'unknown' && delivery.doubtSince === startedAt;
+  if (isSettled && outcome !== 'done') delivery = { ...delivery, doubtSince: undefined };
+  if (delivery.state === 'undoing') return { ...delivery, dueAt: now };
+  if (outcome === 'done') return ended(delivery, delivery.receipt?.offered ? 'offered' : 'sent', detail);
+  if (delivery.state !== 'waiting') return delivery;
+  if (step === 'read-back') return awaitingReadBack(delivery, now);
+  return result instanceof SendFailure
+    ? afterFailedSend(delivery, kind, result, now)
+    : ended(delivery, 'skipped', detail);
+}

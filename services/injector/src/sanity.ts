@@ -1,0 +1,59 @@
+import { MINUTE } from '@sojourn/core/time';
+import { whyWithheld } from '@sojourn/domain/deliveries/audience';
+import type { Delivery, Destination } from '@sojourn/domain/deliveries/tables';
+import { currentPause } from '@sojourn/domain/users/pauses';
+import type { VisitRecord } from '@sojourn/domain/visits/tables';
+import type { Situation } from './situation.ts';
+
+/** How long "I am here" stays worth saying. */
+export const FRESH_MS = 30 * MINUTE;
+
+/** When the check-in became certain, or the user last asked for it to go. */
+export function freshSince({ approvedAt = 0, resentAt = 0 }: Delivery, visit: VisitRecord): number {
+  return Math.max(visit.dwellEndedAt, visit.confirmedAt ?? 0, approvedAt, resentAt);
+}
+
+function whyNotHere({ delivery, user }: Situation, visit: VisitRecord, now: number): string | undefined {
+  if (currentPause(user, now)) return 'You are paused.';
+  if (delivery.post.checkIn?.place.id !== visit.place.id) return 'You moved the check-in to another place.';
+  if (delivery.resentAt === undefined) {
+    if (visit.late) return 'The visit was found too late to say that you are there.';
+    if (visit.leftAt !== null) return 'You had already left.';
+  }
+  return now - freshSince(delivery, visit) > FRESH_MS ? 'It could not be sent within 30 minutes.' : undefined;
+}
+
+function whyNotCheckIn(
+  situation: Situation,
+  destination: Destination,
+  visit: VisitRecord,
+  now: number,
+): string | undefined {
+  const { delivery, kind, seenByOthers } = situation;
+  if (visit.status !== 'checked-in' || visit.logOnly) return 'The check-in no longer stands.';
+  if (!destination.sendsCheckins) return 'This destination no longer takes check-ins.';
+  if (visit.origin === 'trial' && seenByOthers) return 'A trial never goes where other people see it.';
+  const withheld =
+    whyWithheld(destination, seenByOthers, visit.place.id) ??
+    whyWithheld(destination, seenByOthers, delivery.post.checkIn?.place.id ?? visit.place.id);
+  if (withheld) return withheld;
+  if (kind.venues === 'required' && !destination.venues[visit.place.id]) return 'This place has no confirmed venue.';
+  return kind.carriesTime || delivery.post.event !== 'arrival' ? undefined : whyNotHere(situation, visit, now);
+}
+
+/** The checks made just before sending. It gives the reason to skip, if there is one. */
+export function whySkipped(situation: Situation, destination: Destination, now: number): string | undefined {
+  const { delivery, user, visit, leader } = situation;
+  const { event, checkIn } = delivery.post;
+  if (user.suspended) return 'The account is suspended.';
+  if (event === 'confirmation') return destination.status === 'confirming' ? undefined : 'It is confirmed already.';
+  if (destination.status === 'confirming') return 'The recipient has not confirmed.';
+  if (destination.status === 'connecting') return 'The destination is not connected.';
+  if (event === 'test') return undefined;
+  if (!destination.enabled) return 'The destination is switched off.';
+  if (checkIn && visit) return whyNotCheckIn(situation, destination, visit, now);
+  if (!destination.sendsNotices) return 'This destination no longer takes questions and notices.';
+  if (event !== 'question') return undefined;
+  const isOpen = delivery.asksAbout ? leader?.state === 'asking' : visit?.status === 'asking';
+  return isOpen ? undefined : 'The question is no longer open.';
+}

@@ -1,0 +1,58 @@
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { Kind } from '@sojourn/destinations/port';
+import { audienceOf } from '@sojourn/domain/deliveries/audience';
+import { readControls } from '@sojourn/domain/deliveries/controls';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import {
+  type Controls,
+  type Delivery,
+  type Destination,
+  deliveries,
+  destinations,
+} from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import { getUser } from '@sojourn/domain/users/users';
+import type { VisitRecord } from '@sojourn/domain/visits/tables';
+import { getVisit } from '@sojourn/domain/visits/visits';
+import type { Row } from '@sojourn/store/table';
+
+/** All that decides what happens to a delivery next. */
+export interface Situation {
+  delivery: Delivery;
+  kind: Kind;
+  user: User;
+  /** Undefined once deleted, like the visit. */
+  destination: Destination | undefined;
+  visit: VisitRecord | undefined;
+  seenByOthers: boolean;
+  /** The arrival that a departure or correction follows, or the delivery that a question is about. */
+  leader: Delivery | undefined;
+  controls: Controls;
+}
+
+export function isFollower({ post }: Delivery): boolean {
+  return post.event === 'departure' || post.event === 'correction';
+}
+
+export function arrivalKeyOf(userId: string, delivery: Delivery): string {
+  const { id, visitId, destination } = delivery;
+  return isFollower(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
+}
+
+/** Undefined where the user has been deleted. Every read is keyed, so a burst of deliveries shares its round trips. */
+export async function readSituation(platform: Platform, row: Row<Delivery>): Promise<Situation | undefined> {
+  const { store } = platform;
+  const { owner, value: delivery } = row;
+  const leaderKey = isFollower(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
+  const [user, destination, visit, leader, controls] = await Promise.all([
+    getUser(store, owner),
+    store.get(destinations, owner, delivery.destination.id),
+    delivery.visitId === null ? undefined : getVisit(store, owner, delivery.visitId),
+    leaderKey === undefined ? undefined : store.get(deliveries, owner, leaderKey),
+    readControls(store),
+  ]);
+  if (!user) return undefined;
+  const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
+  return { delivery, kind: KINDS[delivery.destination.kind], user, destination, visit, seenByOthers, leader, controls };
+}

@@ -1,0 +1,35 @@
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { isAlwaysRepeatable } from '@sojourn/domain/deliveries/controls';
+import type { Delivery, DeliveryState } from '@sojourn/domain/deliveries/tables';
+
+const MAY_HAVE_GONE = 'It may or may not have been sent: look there, then resend or dismiss it.';
+
+/** A delivery that may have been posted is never shown as if it had not been. */
+export function ended(delivery: Delivery, state: DeliveryState, reason: string | null): Delivery {
+  const deniesPost = state === 'skipped' || state === 'failed' || state === 'unknown';
+  const isInDoubt = deniesPost && delivery.doubtSince !== undefined && !isAlwaysRepeatable(delivery);
+  if (!isInDoubt) return { ...delivery, state, reason, dueAt: null };
+  return { ...delivery, state: 'unknown', reason: reason ? `${reason} ${MAY_HAVE_GONE}` : MAY_HAVE_GONE, dueAt: null };
+}
+
+/** The post is still there, or as much in doubt as before. */
+export function undoFailed(delivery: Delivery, why: string): Delivery {
+  const state = delivery.receipt ? 'sent' : 'unknown';
+  return { ...delivery, state, reason: `It could not be taken down. ${why}`, dueAt: null };
+}
+
+/** Waits for something outside the delivery. The older it is, the less often it looks, so a long wait costs little. */
+export function postponed(delivery: Delivery, reason: string, now: number): Delivery {
+  const ageMs = now - (delivery.resentAt ?? delivery.post.createdAt);
+  return { ...delivery, reason, dueAt: now + Math.round(Math.min(Math.max(ageMs / 4, SECOND / 2), MINUTE)) };
+}
+
+/** A delivery that is due while leased was left by an injector that died or froze. */
+export function released(delivery: Delivery): Delivery {
+  if (!delivery.lease) return delivery;
+  const detail = 'Sojourn stopped before it had an answer.';
+  const attempts = delivery.attempts.map((attempt) =>
+    attempt.outcome === 'running' ? { ...attempt, outcome: 'interrupted' as const, detail } : attempt,
+  );
+  return { ...delivery, lease: undefined, attempts };
+}

@@ -6,7 +6,7 @@ import { markLate, rerunLate, rerunRange } from './late.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
 import { noteReport } from './motion.ts';
 import { loseSight, observe } from './observe.ts';
-import { masked } from './privacy.ts';
+import { isIdleGuess, masked } from './privacy.ts';
 import { placesNear, type Rules } from './rules.ts';
 import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
@@ -62,6 +62,7 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
   const step: Step = { tracking: state, rules, events: [] };
   const track = trackOf(state, raw.device);
   const fix = masked(rules, raw, track?.hidden === true);
+  if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
   dropOrphans(step);
   if (standing === 'newest') {
     if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });

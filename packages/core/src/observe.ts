@@ -103,5 +103,5 @@ export function observe(step: Step, fix: KeptFix): void {
     else locate(step, track, fix);
   }
   noteReport(track, fix);
-  if (fix.private || track.hidden) track.hidden = fix.private;
+  if (fix.private || accuracyOf(fix) <= SHARP_METRES) track.hidden = fix.private;
 }

@@ -40,6 +40,15 @@ describe('a private place', () => {
     expect(result).toMatchObject({ arrivals: ['campus@0'], departures: [] });
   });
 
+  it('does not end a visit down the street when a mast position lands on it', () => {
+    const result = run(
+      [place('gym', 400), flat],
+      [stay(0, 10, 400), stay(11, 30, 20, { accuracy: 900 }), stay(31, 50, 400)],
+    );
+    expect(result).toMatchObject({ arrivals: ['gym@0'], departures: [] });
+    expect(result.kept).toHaveLength(31);
+  });
+
   it('holds no position for a fix dated in the future', () => {
     const result = run([flat], [fix(0, 20, { time: at(500) })]);
     expect(JSON.stringify([result.state, result.decisions])).not.toMatch(/lat|lon/);

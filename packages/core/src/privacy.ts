@@ -1,9 +1,10 @@
 import type { KeptFix } from './decision.ts';
-import type { Position } from './fix.ts';
+import type { Fix, Position } from './fix.ts';
 import { metresOutside, reachMetres } from './geometry.ts';
-import { accuracyOf } from './motion.ts';
+import { accuracyOf, SHARP_METRES } from './motion.ts';
 import type { Place } from './place.ts';
 import { NEAR_METRES, placesNear, type Rules } from './rules.ts';
+import type { Tracking } from './state.ts';
 
 /** However sharp a fix claims to be, one this close to a private place gives it away. */
 const DOORSTEP_METRES = 25;
@@ -29,6 +30,16 @@ export function isAboutPrivate(rules: Rules, position: Position, accuracy: numbe
 export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix {
   if (fix.private || !isAboutPrivate(rules, fix, accuracyOf(fix), wasHidden)) return fix;
   return { private: true, device: fix.device, time: fix.time, received: fix.received };
+}
+
+/**
+ * Whether a fix about a private place is a mast's guess at a device that is lying still. Its marker would not show
+ * how coarse it was, and could end a visit down the street, so it is dropped.
+ */
+export function isIdleGuess({ followed, spot }: Tracking, fix: Fix): boolean {
+  return (
+    accuracyOf(fix) > SHARP_METRES && (fix.device !== followed ? followed !== undefined : spot?.gait === 'resting')
+  );
 }
 
 /** Whether a visit here carries on while the person is somewhere private, as on a campus that holds their room. */

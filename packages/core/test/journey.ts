@@ -6,7 +6,7 @@ import { MINUTE } from '../src/time.ts';
 
 export const ORIGIN = { lat: 51.45, lon: -2.59 };
 /** A Monday. */
-export const START = Date.parse('2025-06-02T10:00:00Z');
+const START = Date.parse('2025-06-02T10:00:00Z');
 
 export const at = (minute) => START + Math.round(minute * MINUTE);
 export const minuteOf = (time) => (time === null ? null : Math.round((time - START) / 6000) / 10);

@@ -1,9 +1,9 @@
 import type { Platform } from '@sojourn/domain/platform';
+import { workerIdOf } from '@sojourn/domain/workers/presence';
 import { type Assignment, assignments } from '@sojourn/domain/workers/tables';
 import type { PartitionConsumer } from '@sojourn/queue/port';
 import type { Worker } from '@sojourn/queue/worker';
 import { repeat } from '@sojourn/runtime/repeat';
-import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store/table';
 import { fairShare, LEASE_MS, leave, partitionsOf, release, renew } from './rebalance.ts';
 
@@ -22,7 +22,7 @@ export interface PartitionLeases {
  */
 export function leasePartitions(platform: Platform, consumer: PartitionConsumer, worker: Worker): PartitionLeases {
   const { store, queue, log } = platform;
-  const self = newId();
+  const self = workerIdOf(platform);
   let held: number[] = [];
   let switching: Promise<unknown> | undefined;
 

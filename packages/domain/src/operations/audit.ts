@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Store } from '@sojourn/store/store';
 import { SYSTEM, sortableTime } from '@sojourn/store/table';
 import { retained } from '../history/tables.ts';
 import type { Platform } from '../platform.ts';
@@ -15,4 +16,13 @@ export async function recordReveal(
   const reveal: Reveal = { id: `${sortableTime(now)}-${randomUUID()}`, ...asked, ...retained(now, KEPT_DAYS) };
   await store.put(reveals, asked.userId ?? SYSTEM, reveal.id, reveal);
   log.warn(asked, 'An operator asked to see coordinates or place names');
+}
+
+/** The newest first. People make these by hand, so there are few enough to read them all. */
+export async function listReveals(store: Store, limit: number): Promise<Reveal[]> {
+  let newest: Reveal[] = [];
+  for await (const rows of store.scan(reveals)) {
+    newest = [...newest, ...rows.map(({ value }) => value)].sort((a, b) => b.keptFrom - a.keptFrom).slice(0, limit);
+  }
+  return newest;
 }

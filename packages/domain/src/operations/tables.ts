@@ -1,3 +1,4 @@
+import { DAY } from '@sojourn/core/time';
 import type { QueueName } from '@sojourn/queue/port';
 import type { AnyTable, Table } from '@sojourn/store/table';
 import type { Retained } from '../history/tables.ts';
@@ -26,4 +27,14 @@ export interface Reveal extends Retained {
 
 export const reveals: Table<Reveal> = { name: 'reveals', expiresAt: (reveal) => reveal.expiresAt };
 
-export const operationTables: AnyTable[] = [deadLetters, reveals];
+/** Counts under keys such as `webhook sent`. */
+export type Tally = Record<string, number>;
+
+/** System rows, one for each hour. */
+export const deliveryTallies: Table<{ hour: number; tally: Tally }> = {
+  name: 'delivery_tallies',
+  expiresAt: ({ hour }) => hour + DAY,
+  transient: true,
+};
+
+export const operationTables: AnyTable[] = [deadLetters, reveals, deliveryTallies];

@@ -4,13 +4,16 @@ import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
-import type { Platform } from '../platform.ts';
+import { type Platform, perPlatform } from '../platform.ts';
 import type { ServiceName } from '../service.ts';
 import { type Presence, presences } from './tables.ts';
 
 export const HEARTBEAT_MS = 3 * SECOND;
 /** A longer gap between heartbeats is downtime: a crash, an outage, a sleeping laptop or a jump of the clock. */
 const LONGEST_GAP_MS = 15 * SECOND;
+
+/** Names this process in its heartbeat and in its leases, so that a status can join them. */
+export const workerIdOf = perPlatform(() => newId());
 
 export function isRunning({ seenAt, stopped }: Presence, now: number): boolean {
   return !stopped && now - seenAt <= LONGEST_GAP_MS;
@@ -22,12 +25,13 @@ export function readPresences(store: Store): Promise<Presence[]> {
 
 /** Records that this process runs `services`, from the moment that it resolves until it is stopped. */
 export async function announcePresence(
-  { store, queue, log }: Platform,
+  platform: Platform,
   services: ServiceName[],
 ): Promise<Stoppable & { isHealthy(): boolean }> {
+  const { store, queue, log } = platform;
   const startedAt = Date.now();
   let presence: Presence = {
-    id: newId(),
+    id: workerIdOf(platform),
     services,
     host: hostname(),
     pid: process.pid,

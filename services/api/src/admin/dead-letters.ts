@@ -1,0 +1,91 @@
+import {
+  type DeadLetterSummary,
+  dropDeadLetter,
+  eachDeadLetter,
+  findDeadLetter,
+  retryDeadLetter,
+  revealDeadLetter,
+  summaryOf,
+} from '@sojourn/domain/operations/dead-letter-tools';
+import { QUEUE_NAMES } from '@sojourn/queue/port';
+import type { Store } from '@sojourn/store/store';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { pageOf, pageQuery } from '../http/paging.ts';
+import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
+
+const letterSchema = z
+  .object({
+    id: z.string(),
+    queue: z.enum(QUEUE_NAMES),
+    userId: z.string().nullable(),
+    failedAt: timeOut,
+    expiresAt: timeOut,
+    error: z.string(),
+    fixes: z.number().describe('How many the message holds.'),
+    retryable: z.boolean().describe('False for a user who keeps no history, whose message was not kept.'),
+  })
+  .meta({ id: 'DeadLetter' });
+
+const config = { access: 'admin' } as const;
+const tags = ['admin'];
+const one = { tags, params: idParams };
+
+async function readLetters(
+  store: Store,
+  { limit, cursor }: z.infer<typeof pageQuery>,
+): Promise<{ items: DeadLetterSummary[]; next: string | null }> {
+  const items: DeadLetterSummary[] = [];
+  for await (const row of eachDeadLetter(store, cursor)) {
+    if (items.length === limit) return { items, next: items.at(-1)?.id ?? null };
+    items.push(summaryOf(row));
+  }
+  return { items, next: null };
+}
+
+export const deadLetterRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+  const list = {
+    tags,
+    querystring: pageQuery.extend({ cursor: id.optional() }),
+    response: { 200: pageOf(letterSchema) },
+  };
+  const message = z.object({ body: z.string().nullable() });
+
+  api.get('/admin/dead-letters', { config, schema: { ...list, summary: 'Messages that kept failing' } }, ({ query }) =>
+    readLetters(store, query),
+  );
+
+  api.get(
+    '/admin/dead-letters/:id',
+    { config, schema: { ...one, summary: 'One dead letter, without its message', response: { 200: letterSchema } } },
+    async ({ params }) => summaryOf(await findDeadLetter(store, params.id)),
+  );
+
+  api.post(
+    '/admin/dead-letters/:id/reveal',
+    { config, schema: { ...one, summary: 'Show the message, and record the asking', response: { 200: message } } },
+    async ({ params, user }) => {
+      const row = await findDeadLetter(store, params.id);
+      return { body: await revealDeadLetter(platform, row, { tool: 'dead-letters', adminId: user.id }) };
+    },
+  );
+
+  api.post(
+    '/admin/dead-letters/:id/retry',
+    { config, schema: { ...one, summary: 'Put the message back on its queue', response: noContent } },
+    async ({ params }, reply) => {
+      await retryDeadLetter(platform, await findDeadLetter(store, params.id));
+      return reply.code(204).send();
+    },
+  );
+
+  api.delete(
+    '/admin/dead-letters/:id',
+    { config, schema: { ...one, summary: 'Drop a dead letter for good', response: noContent } },
+    async ({ params }, reply) => {
+      await dropDeadLetter(store, await findDeadLetter(store, params.id));
+      return reply.code(204).send();
+    },
+  );
+};

@@ -3,6 +3,7 @@ import { type FastifyInstance, fastify } from 'fastify';
 import { serializerCompiler, validatorCompiler } from 'fastify-type-provider-zod';
 import { accountRoutes } from './accounts/routes.ts';
 import { adminRoutes } from './admin/routes.ts';
+import { serveDashboard } from './dashboard.ts';
 import { deliveryRoutes } from './deliveries/routes.ts';
 import { deviceRoutes } from './devices/routes.ts';
 import { historyRoutes } from './history/routes.ts';
@@ -10,6 +11,8 @@ import type { Routes } from './http/api.ts';
 import { requireSignIn } from './http/authenticate.ts';
 import { answerErrors } from './http/errors.ts';
 import { describeRoutes } from './http/openapi.ts';
+import { trustedProxies } from './http/proxies.ts';
+import { setSecurityHeaders } from './http/security-headers.ts';
 import { importRoutes } from './imports/routes.ts';
 import { placeRoutes } from './places/routes.ts';
 import { pollingRoutes } from './polling/routes.ts';
@@ -31,11 +34,14 @@ const AREAS: Routes[] = [
 
 export async function buildApp(platform: Platform): Promise<FastifyInstance> {
   // Sealed tokens travel in paths, and are longer than the router's default allows.
-  const app = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions: { maxParamLength: 2000 } });
+  const routerOptions = { maxParamLength: 2000 };
+  const app = fastify({ bodyLimit: MAX_BODY_BYTES, routerOptions, trustProxy: trustedProxies(platform.config.env) });
   app.setValidatorCompiler(validatorCompiler);
   app.setSerializerCompiler(serializerCompiler);
   answerErrors(app, platform.log);
+  await setSecurityHeaders(app, platform.config);
   await describeRoutes(app);
+  await serveDashboard(app);
   await app.register(
     async (api) => {
       requireSignIn(api, platform);

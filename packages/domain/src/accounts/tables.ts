@@ -1,3 +1,73 @@
-import type { AnyTable } from '@sojourn/store/table';
+import type { AnyTable, Table } from '@sojourn/store/table';
+import type { User } from '../users/tables.ts';
 
-export const accountTables: AnyTable[] = [];
+/** One record of the authentication library, encrypted whole. */
+export interface SealedRecord {
+  sealed: string;
+  expiresAt: number | null;
+}
+
+function sealedTable(name: string): Table<SealedRecord> {
+  return { name, expiresAt: (record) => record.expiresAt };
+}
+
+export const sessions = sealedTable('sessions');
+/** A password's hash, or an identity at the OpenID Connect provider. */
+export const signInMethods = sealedTable('sign_in_methods');
+export const twoFactors = sealedTable('two_factors');
+/** System rows that last some minutes: a sign-in that waits for its code, or for the provider. */
+export const pendingSignIns: Table<SealedRecord> = { ...sealedTable('pending_sign_ins'), transient: true };
+
+/** System rows, under a hash of the provider's name for a person. */
+export const identities: Table<{ userId: string }> = { name: 'identities' };
+
+/** Under the hash of the link's secret. */
+export const passwordResets: Table<{ expiresAt: number }> = {
+  name: 'password_resets',
+  expiresAt: (reset) => reset.expiresAt,
+};
+
+export interface Invitation {
+  id: string;
+  /** Sealed, not hashed, so that the link can be shown again. */
+  sealedSecret: string;
+  role: User['role'];
+  /** The only address that may accept it. */
+  email: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  /** Set while someone is signing up with it. */
+  heldUntil?: number;
+}
+
+/** System rows. */
+export const invitations: Table<Invitation> = { name: 'invitations', expiresAt: (invitation) => invitation.expiresAt };
+
+/** System rows that count tries at a password or code, under a keyed hash of who tried. */
+export const attempts: Table<{ count: number; expiresAt: number }> = {
+  name: 'sign_in_attempts',
+  expiresAt: (counted) => counted.expiresAt,
+  transient: true,
+};
+
+export interface Tombstone {
+  deletedAt: number;
+  sweepAt: number;
+  /** The system rows that lead to the user. Dropped with them, so that only an id remains. */
+  claims?: { email: string; identities: string[] };
+}
+
+/** System rows, under the id of a deleted user. */
+export const tombstones: Table<Tombstone> = { name: 'tombstones', dueAt: (tombstone) => tombstone.sweepAt };
+
+export const accountTables: AnyTable[] = [
+  sessions,
+  signInMethods,
+  twoFactors,
+  pendingSignIns,
+  identities,
+  passwordResets,
+  invitations,
+  attempts,
+  tombstones,
+];

@@ -42,4 +42,7 @@ export const emails: Table<{ userId: string; claimedAt: number }> = { name: 'ema
 
 export const apiTokens: Table<ApiToken> = { name: 'api_tokens' };
 
-export const userTables: AnyTable[] = [users, emails, apiTokens];
+/** System rows, under the user's id, so that finding an administrator reads no other user. The user's row decides. */
+export const administrators: Table<{ userId: string }> = { name: 'administrators' };
+
+export const userTables: AnyTable[] = [users, emails, apiTokens, administrators];

@@ -1,20 +1,67 @@
 import type { Platform } from '@sojourn/domain/platform';
 import { userOfApiToken } from '@sojourn/domain/users/api-tokens';
-import type { FastifyInstance } from 'fastify';
+import type { User } from '@sojourn/domain/users/tables';
+import { getUser } from '@sojourn/domain/users/users';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { callLibrary, hasSessionCookie, SUSPENDED } from '../accounts/library/call.ts';
+import { refuseCrossSite } from './cross-site.ts';
 import { HttpError } from './errors.ts';
+import { requestLimiter } from './rate-limit.ts';
+
+export interface BrowserSession {
+  id: string;
+  signedInAt: number;
+}
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set where the user is known by a cookie, not by an API token. */
+    session: BrowserSession | undefined;
+  }
+}
+
+interface Caller {
+  user: User;
+  credential: string;
+  session?: BrowserSession;
+}
+
+/** An API token wins over a cookie, and never loads the authentication library. */
+export async function identify(
+  platform: Platform,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<Caller | undefined> {
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  if (token) {
+    const user = await userOfApiToken(platform.store, token);
+    return user && { user, credential: token };
+  }
+  if (!hasSessionCookie(request)) return undefined;
+  refuseCrossSite(request, platform.config.publicUrl);
+  const found = await callLibrary(platform, request, reply, (library, context) => library.getSession(context));
+  const user = found && (await getUser(platform.store, found.user.id));
+  if (!found || !user) return undefined;
+  const { id, createdAt } = found.session;
+  return { user, credential: id, session: { id, signedInAt: createdAt.getTime() } };
+}
 
 /** Closes every route unless it says otherwise, before any body is read. */
-export function requireSignIn(api: FastifyInstance, { store }: Platform): void {
+export function requireSignIn(api: FastifyInstance, platform: Platform): void {
+  const countRequest = requestLimiter(platform.config.env);
   api.decorateRequest('user');
+  api.decorateRequest('session');
   api.addHook('onRequest', async (request, reply) => {
     reply.header('cache-control', 'no-store');
     const { access } = request.routeOptions.config;
     if (access === 'anyone') return;
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    const user = token && (await userOfApiToken(store, token));
-    if (!user) throw new HttpError(401, 'Send an API token as "Authorization: Bearer TOKEN".');
-    if (user.suspended) throw new HttpError(403, 'This account is suspended. Ask the operator why.');
+    const caller = await identify(platform, request, reply);
+    if (!caller) throw new HttpError(401, 'Sign in, or send an API token as "Authorization: Bearer TOKEN".');
+    const { user, credential, session } = caller;
+    countRequest(credential, reply);
+    if (user.suspended) throw new HttpError(403, SUSPENDED);
     if (access === 'admin' && user.role !== 'admin') throw new HttpError(403, 'Only an administrator may do that.');
     request.user = user;
+    request.session = session;
   });
 }

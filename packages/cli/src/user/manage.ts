@@ -1,0 +1,73 @@
+import { isoTime } from '@sojourn/core/time';
+import { deleteAccount } from '@sojourn/domain/accounts/deletion';
+import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/domain/accounts/operator';
+import { createApiToken } from '@sojourn/domain/users/api-tokens';
+import { setRole } from '@sojourn/domain/users/roles';
+import type { Caps } from '@sojourn/domain/users/tables';
+import { InputError } from '@sojourn/runtime/errors';
+import type { Command } from 'commander';
+import { userCommand } from './for-user.ts';
+
+const CAP_OPTIONS: Record<keyof Caps, string> = {
+  places: '--places',
+  devices: '--devices',
+  destinations: '--destinations',
+  historyDays: '--history-days',
+};
+
+const capCommand = userCommand<Partial<Record<keyof Caps, string>>>(
+  'cap',
+  'limit what a user stores',
+  (platform, user, { json: _json, ...given }) => {
+    const numbers = Object.entries(given).map(([cap, text]) => [
+      cap,
+      text === 'default' ? null : Number(text.trim() || 'none'),
+    ]);
+    const { data, error } = capChanges.safeParse(Object.fromEntries(numbers));
+    if (data) return setCaps(platform, user.id, data);
+    const [issue] = error.issues;
+    throw new InputError(`${CAP_OPTIONS[issue?.path[0] as keyof Caps]} ${issue?.message}, or "default".`);
+  },
+);
+for (const option of Object.values(CAP_OPTIONS)) capCommand.option(`${option} <most>`, 'a number, or "default"');
+
+export const manageCommands: Command[] = [
+  userCommand('find', 'show one user, with no position or place name', async (_platform, user) => user),
+
+  userCommand('suspend', "stop a user's collection, deliveries and access", (platform, { id }) =>
+    setSuspended(platform, id, true),
+  ),
+
+  userCommand('resume', 'lift a suspension', (platform, { id }) => setSuspended(platform, id, false)),
+
+  capCommand,
+
+  userCommand<{ revoke?: boolean }>('admin', 'make a user an administrator', ({ store }, { id }, { revoke }) =>
+    setRole(store, id, revoke ? 'user' : 'admin'),
+  ).option('--revoke', 'make them an ordinary user again'),
+
+  userCommand<{ clearTwoFactor?: boolean }>(
+    'reset-password',
+    'print a link with which a user sets a password',
+    async (platform, { id }, { clearTwoFactor = false, json }) => {
+      const { link, expiresAt } = await resetByOperator(platform, id, { clearTwoFactor, by: 'command' });
+      return json ? JSON.stringify({ link, expiresAt: isoTime(expiresAt) }) : link;
+    },
+  ).option('--clear-two-factor', 'also turn two-factor codes off, for someone who has lost them'),
+
+  userCommand('token', 'print a new API token for a user', async ({ store, log }, { id }, { json }) => {
+    const { token } = await createApiToken(store, id, 'Made by the operator');
+    log.warn({ userId: id }, 'An operator made an API token');
+    return json ? JSON.stringify({ token }) : token;
+  }),
+
+  userCommand<{ yes?: boolean }>(
+    'delete',
+    'delete a user and all their data',
+    async (platform, user, { yes, json }) => {
+      if (!yes) throw new InputError(`This deletes ${user.email} and all their data for good. Add --yes to go ahead.`);
+      await deleteAccount(platform, user);
+      return json ? JSON.stringify({ id: user.id, deleted: true }) : `Deleted ${user.email}.`;
+    },
+  ).option('--yes', 'go ahead'),
+];

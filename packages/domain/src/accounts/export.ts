@@ -1,0 +1,59 @@
+import { masked } from '@sojourn/core/privacy';
+import type { AnyTable } from '@sojourn/store/table';
+import { keptFixBatches } from '../history/fixes.ts';
+import { fixChunks } from '../history/tables.ts';
+import { loadRules } from '../places/places.ts';
+import type { Platform } from '../platform.ts';
+import { schema } from '../schema.ts';
+import { tracks } from '../tracking/tables.ts';
+import { type User, users } from '../users/tables.ts';
+import { accountTables } from './tables.ts';
+
+/** The user and their fixes are written apart; the rest is the means of signing in. */
+const NOT_AS_ROWS = new Set<AnyTable>([users, fixChunks, tracks, ...accountTables]);
+/** Whatever is hashed or sealed must be stored under a name that says so. */
+const SECRET_FIELD = /secret|password|token|credential|sealed|hash|.key$/i;
+const TIME_FIELD = /(At|Until|From|Since|Time)$|^(at|from|to|time|since|until|received|written)$/;
+/** As a time this is in 1973. As a count or a duration it is beyond any that is stored. */
+const EARLIEST_TIME = 1e11;
+const END_OF_TIME = 1e14;
+
+function readable(field: string, value: unknown): unknown {
+  if (SECRET_FIELD.test(field)) return undefined;
+  const isTime = typeof value === 'number' && value > EARLIEST_TIME && value < END_OF_TIME && TIME_FIELD.test(field);
+  return isTime ? new Date(value).toISOString() : value;
+}
+
+async function* member(name: string, batches: AsyncIterable<unknown[]>): AsyncGenerator<string> {
+  let started = false;
+  for await (const batch of batches) {
+    if (batch.length === 0) continue;
+    yield `${started ? ',' : `,\n"${name}": [`}\n${batch.map((item) => JSON.stringify(item, readable)).join(',\n')}`;
+    started = true;
+  }
+  if (started) yield '\n]';
+}
+
+async function* liveValues({ store }: Platform, table: AnyTable, userId: string): AsyncGenerator<unknown[]> {
+  for await (const rows of store.pages(table, userId)) {
+    yield rows.map(({ value }) => value).filter((value) => (table.expiresAt?.(value) ?? END_OF_TIME) > Date.now());
+  }
+}
+
+/** A place that was made private later hides what had been kept of it. */
+async function* visibleFixes({ store }: Platform, user: User): AsyncGenerator<unknown[]> {
+  const rules = await loadRules(store, user);
+  for await (const fixes of keptFixBatches(store, user, { from: 0, to: END_OF_TIME })) {
+    yield fixes.map((fix) => masked(rules, fix, false));
+  }
+}
+
+/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
+export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
+  yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
+  for (const table of schema.tables) {
+    if (!NOT_AS_ROWS.has(table)) yield* member(table.name, liveValues(platform, table, user.id));
+  }
+  yield* member('fixes', visibleFixes(platform, user));
+  yield '\n}\n';
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { forgetCredentials } from '../devices/credentials.ts';
+import { places } from '../places/tables.ts';
+import type { Platform } from '../platform.ts';
+import { capsOf } from '../users/caps.ts';
+import type { Caps, User } from '../users/tables.ts';
+import { changeUser } from '../users/users.ts';
+import { visits } from '../visits/tables.ts';
+import { createResetLink } from './password-resets.ts';
+import { signInSummary } from './records.ts';
+import { twoFactors } from './tables.ts';
+
+function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
+  const error = `must be a whole number from 0 to ${most}`;
+  return z.int({ error }).min(0, { error }).max(most, { error }).nullable().optional();
+}
+
+/** Null goes back to the default. */
+export const capChanges = z.strictObject({
+  places: cap(100_000),
+  devices: cap(1000),
+  destinations: cap(1000),
+  historyDays: cap(36_500),
+});
+
+/** What an operator sees of a user: never a position or a place's name. */
+export interface UserOutline extends Pick<User, 'id' | 'email' | 'name' | 'role'> {
+  createdAt: string;
+  suspended: boolean;
+  caps: Caps;
+}
+
+export interface UserDetails extends UserOutline {
+  historyDays: number;
+  signIn: Awaited<ReturnType<typeof signInSummary>>;
+  stored: { places: number; visits: number };
+}
+
+export function outlineOf(user: User): UserOutline {
+  const { id, email, name, role, suspended = false } = user;
+  return { id, email, name, role, suspended, createdAt: new Date(user.createdAt).toISOString(), caps: capsOf(user) };
+}
+
+export async function detailsOf(platform: Platform, user: User): Promise<UserDetails> {
+  const [signIn, placeCount, visitCount] = await Promise.all([
+    signInSummary(platform, user.id),
+    platform.store.count(places, user.id),
+    platform.store.count(visits, user.id),
+  ]);
+  const stored = { places: placeCount, visits: visitCount };
+  return { ...outlineOf(user), historyDays: user.historyDays, signIn, stored };
+}
+
+export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
+  const user = await changeUser(platform.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  await forgetCredentials(platform, userId);
+  return user;
+}
+
+/** What is stored already stays. A lower cap on history shortens how long the user keeps it. */
+export function setCaps({ store }: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
+  return changeUser(store, userId, (user) => {
+    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+    const merged = Object.entries({ ...user.caps, ...Object.fromEntries(given) });
+    const capped = { ...user, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
+    return { ...capped, historyDays: Math.min(user.historyDays, capsOf(capped).historyDays) };
+  });
+}
+
+/** The link opens the account to whoever holds it, so making one is logged. */
+export async function resetByOperator(
+  platform: Platform,
+  userId: string,
+  { clearTwoFactor, by }: { clearTwoFactor: boolean; by: string },
+): ReturnType<typeof createResetLink> {
+  if (clearTwoFactor) await platform.store.removeRange(twoFactors, userId);
+  platform.log.warn({ userId, by, clearTwoFactor }, 'An operator made a password reset link');
+  return createResetLink(platform, userId, 'operator');
+}

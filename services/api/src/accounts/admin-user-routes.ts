@@ -1,0 +1,141 @@
+import { isoTime } from '@sojourn/core/time';
+import { deleteAccount } from '@sojourn/domain/accounts/deletion';
+import {
+  capChanges,
+  detailsOf,
+  outlineOf,
+  resetByOperator,
+  setCaps,
+  setSuspended,
+} from '@sojourn/domain/accounts/operator';
+import { setRole } from '@sojourn/domain/users/roles';
+import type { User } from '@sojourn/domain/users/tables';
+import { findUsers, requireUser } from '@sojourn/domain/users/users';
+import { ConflictError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { pageOf, pageQuery } from '../http/paging.ts';
+import { idParams, noContent, timeOut } from '../http/schemas.ts';
+import { confirmation, confirmIdentity } from './passwords.ts';
+import { role, signInMethods, userOutline } from './schemas.ts';
+
+const config = { access: 'admin' } as const;
+const tags = ['Administration'];
+const outlineSchema = userOutline.meta({ id: 'UserOutline' });
+const detailsSchema = userOutline
+  .extend({
+    historyDays: z.number(),
+    signIn: signInMethods,
+    stored: z.object({ places: z.number(), visits: z.number() }),
+  })
+  .meta({ id: 'UserDetails' });
+
+/** This also keeps the last administrator from locking everyone out. */
+function refuseOwn(administrator: User, userId: string): void {
+  if (administrator.id === userId) throw new ConflictError('You cannot do that to your own account from here.');
+}
+
+export const adminUserRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/admin/users',
+    {
+      config,
+      schema: {
+        summary: 'List users in order of address',
+        tags,
+        querystring: pageQuery.extend({
+          search: z.string().max(254).optional().describe('Part of an address, or an id.'),
+        }),
+        response: { 200: pageOf(outlineSchema) },
+      },
+    },
+    async ({ query: { search, cursor, limit } }) => {
+      const items: z.infer<typeof outlineSchema>[] = [];
+      for await (const user of findUsers(store, search, cursor)) {
+        if (items.length === limit) return { items, next: items.at(-1)?.email ?? null };
+        items.push(outlineOf(user));
+      }
+      return { items, next: null };
+    },
+  );
+
+  api.get(
+    '/admin/users/:id',
+    { config, schema: { summary: 'Show a user', tags, params: idParams, response: { 200: detailsSchema } } },
+    async ({ params }) => detailsOf(platform, await requireUser(store, params.id)),
+  );
+
+  api.patch(
+    '/admin/users/:id',
+    {
+      config,
+      schema: {
+        summary: 'Suspend or resume a user, or change their role or caps',
+        tags,
+        params: idParams,
+        body: z.strictObject({ suspended: z.boolean().optional(), role: role.optional(), caps: capChanges.optional() }),
+        response: { 200: detailsSchema },
+      },
+    },
+    async ({ user: administrator, params: { id }, body }) => {
+      let user = await requireUser(store, id);
+      if (body.suspended || body.role === 'user') refuseOwn(administrator, id);
+      if (body.caps) user = await setCaps(platform, id, body.caps);
+      if (body.role) user = await setRole(store, id, body.role);
+      if (body.suspended !== undefined) user = await setSuspended(platform, id, body.suspended);
+      platform.log.info({ userId: id, by: administrator.id, ...body }, 'An administrator changed a user');
+      return detailsOf(platform, user);
+    },
+  );
+};
+
+export const adminAccountRoutes: Routes = (api, platform) => {
+  api.post(
+    '/admin/users/:id/reset-link',
+    {
+      config,
+      schema: {
+        summary: 'Make a link with which a user sets a password',
+        tags,
+        params: idParams,
+        body: z.strictObject({ clearTwoFactor: z.boolean().default(false), ...confirmation }),
+        response: { 201: z.object({ link: z.string(), expiresAt: timeOut }) },
+      },
+    },
+    async (request, reply) => {
+      const { user, params, body } = request;
+      refuseOwn(user, params.id);
+      await confirmIdentity(platform, request, reply, body.password);
+      const { id } = await requireUser(platform.store, params.id);
+      const { link, expiresAt } = await resetByOperator(platform, id, {
+        clearTwoFactor: body.clearTwoFactor,
+        by: user.id,
+      });
+      return reply.code(201).send({ link, expiresAt: isoTime(expiresAt) });
+    },
+  );
+
+  api.delete(
+    '/admin/users/:id',
+    {
+      config,
+      schema: {
+        summary: 'Delete a user and all their data',
+        tags,
+        params: idParams,
+        body: z.strictObject(confirmation).nullish(),
+        response: noContent,
+      },
+    },
+    async (request, reply) => {
+      const { user, params, body } = request;
+      refuseOwn(user, params.id);
+      await confirmIdentity(platform, request, reply, body?.password);
+      await deleteAccount(platform, await requireUser(platform.store, params.id));
+      platform.log.info({ userId: params.id, by: user.id }, 'An administrator deleted a user');
+      return reply.code(204).send();
+    },
+  );
+};

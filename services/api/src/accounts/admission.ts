@@ -1,0 +1,16 @@
+import { acceptInvitation } from '@sojourn/domain/accounts/invitations';
+import type { Platform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import { createUser } from '@sojourn/domain/users/users';
+import { InputError } from '@sojourn/runtime/errors';
+import { accountSettings } from './settings.ts';
+
+/** The one way in for someone who signs up, with a password or through the provider. */
+export async function admit(
+  platform: Platform,
+  { invitation, email, name }: { invitation?: string; email: string; name?: string },
+): Promise<User> {
+  if (invitation !== undefined) return acceptInvitation(platform, invitation, { email, name });
+  if (accountSettings(platform).signUp === 'open') return createUser(platform.store, { email, name });
+  throw new InputError('Signing up here needs an invitation. Ask the operator for one.', { field: 'invitation' });
+}

@@ -1,0 +1,76 @@
+import { HOUR, MINUTE } from '@sojourn/core/time';
+import { attempts } from '@sojourn/domain/accounts/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { derivedId } from '@sojourn/runtime/tokens';
+import { SYSTEM } from '@sojourn/store/table';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { networkOf } from '../http/proxies.ts';
+import { tooMany } from '../http/rate-limit.ts';
+
+/** One address runs out long before the account does, so that a stranger cannot lock its owner out from there. */
+const LIMITS = {
+  address: { most: 50, withinMs: 15 * MINUTE },
+  accountAtAddress: { most: 10, withinMs: 15 * MINUTE },
+  account: { most: 30, withinMs: 15 * MINUTE },
+  signUpsAtAddress: { most: 30, withinMs: HOUR },
+  providerTripsAtAddress: { most: 300, withinMs: 15 * MINUTE },
+  resetsAtAddress: { most: 20, withinMs: HOUR },
+  resetMails: { most: 3, withinMs: HOUR },
+};
+
+type Counter = [limit: keyof typeof LIMITS, ...who: string[]];
+
+function idOf({ vault }: Platform, counter: Counter): string {
+  return derivedId(vault.keyFor('attempts').toString('hex'), ...counter);
+}
+
+/** Counts one try, in the store so that every process shares the count. Gives how long to wait, or 0 to go on. */
+export async function countTry(platform: Platform, counter: Counter): Promise<number> {
+  const { most, withinMs } = LIMITS[counter[0]];
+  let waitMs = 0;
+  await platform.store.update(attempts, SYSTEM, idOf(platform, counter), (found) => {
+    const now = Date.now();
+    const { count, expiresAt } = found && found.expiresAt > now ? found : { count: 0, expiresAt: now + withinMs };
+    waitMs = count >= most ? expiresAt - now : 0;
+    return waitMs > 0 ? undefined : { count: count + 1, expiresAt };
+  });
+  return waitMs;
+}
+
+export async function requireTry(platform: Platform, reply: FastifyReply, counter: Counter): Promise<void> {
+  const waitMs = await countTry(platform, counter);
+  if (waitMs > 0) throw tooMany(reply, 'tries', waitMs);
+}
+
+function countersOf({ ip }: FastifyRequest, email: string | undefined): Counter[] {
+  const address = networkOf(ip);
+  if (email === undefined) return [['address', address]];
+  return [
+    ['address', address],
+    ['accountAtAddress', email, address],
+    ['account', email],
+  ];
+}
+
+/** Runs a check of a password or code. It is counted beforehand, so that guesses sent together gain nothing. */
+export async function limitingGuesses<Result>(
+  platform: Platform,
+  { request, reply, email }: { request: FastifyRequest; reply: FastifyReply; email?: string },
+  check: () => Promise<Result>,
+): Promise<Result> {
+  const counters = countersOf(request, email);
+  for (const counter of counters) await requireTry(platform, reply, counter);
+  const result = await check();
+  const refund = (counter: Counter): Promise<unknown> =>
+    platform.store.update(attempts, SYSTEM, idOf(platform, counter), (found) =>
+      found && found.count > 1 ? { ...found, count: found.count - 1 } : null,
+    );
+  await Promise.all(counters.map(refund));
+  return result;
+}
+
+/** After a reset, so that earlier wrong guesses do not keep the owner out. */
+export async function forgiveGuesses(platform: Platform, request: FastifyRequest, email: string): Promise<void> {
+  const counters = countersOf(request, email).filter(([limit]) => limit !== 'address');
+  await Promise.all(counters.map((counter) => platform.store.remove(attempts, SYSTEM, idOf(platform, counter))));
+}

@@ -1,0 +1,42 @@
+import { isMailConfigured } from '@sojourn/domain/deliveries/system-mail';
+import { hasAdministrator } from '@sojourn/domain/users/roles';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { readMapSettings } from '../http/map-settings.ts';
+import { PASSWORD_LENGTH } from './library/constants.ts';
+import { accountSettings, SIGN_UP_MODES } from './settings.ts';
+
+const installationSchema = z
+  .object({
+    setUp: z.boolean().describe('Whether there is an administrator.'),
+    signUp: z.enum(SIGN_UP_MODES),
+    oidcName: z.string().nullable().describe('What to call the OpenID Connect provider, if there is one.'),
+    mail: z.boolean().describe('Whether Sojourn can send mail.'),
+    publicUrl: z.string(),
+    shortestPassword: z.number(),
+    mapStyles: z.object({ light: z.string(), dark: z.string() }).nullable().describe('Addresses of MapLibre styles.'),
+    searchUrl: z.string().nullable().describe("A search endpoint with Photon's API."),
+  })
+  .meta({ id: 'Installation' });
+
+export const installationRoutes: Routes = (api, platform) => {
+  const { signUp, oidc } = accountSettings(platform);
+  const { styles, searchUrl } = readMapSettings(platform.config.env);
+  api.get(
+    '/installation',
+    {
+      config: { access: 'anyone' },
+      schema: { summary: 'Describe this installation', tags: ['Signing in'], response: { 200: installationSchema } },
+    },
+    async () => ({
+      setUp: await hasAdministrator(platform.store),
+      signUp,
+      oidcName: oidc?.name ?? null,
+      mail: isMailConfigured(platform),
+      publicUrl: platform.config.publicUrl,
+      shortestPassword: PASSWORD_LENGTH.min,
+      mapStyles: styles,
+      searchUrl,
+    }),
+  );
+};

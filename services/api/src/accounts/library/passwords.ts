@@ -1,0 +1,12 @@
+import type { Platform } from '@sojourn/domain/platform';
+import type { Auth, BetterAuthOptions } from 'better-auth';
+import { betterAuth } from 'better-auth/minimal';
+import { twoFactor } from 'better-auth/plugins/two-factor';
+import { libraryOptions } from './options.ts';
+
+export type PasswordLibrary = Auth<Omit<BetterAuthOptions, 'plugins'> & { plugins: [ReturnType<typeof twoFactor>] }>;
+
+export function createPasswordLibrary(platform: Platform): PasswordLibrary {
+  const plugins: [ReturnType<typeof twoFactor>] = [twoFactor({ issuer: 'Sojourn' })];
+  return betterAuth({ ...libraryOptions(platform), plugins });
+}

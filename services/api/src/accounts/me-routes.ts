@@ -1,0 +1,121 @@
+import { Readable } from 'node:stream';
+import { isoTime } from '@sojourn/core/time';
+import { deleteAccount } from '@sojourn/domain/accounts/deletion';
+import { exportAccount } from '@sojourn/domain/accounts/export';
+import { outlineOf } from '@sojourn/domain/accounts/operator';
+import { voidResetLinks } from '@sojourn/domain/accounts/password-resets';
+import { signInSummary } from '@sojourn/domain/accounts/records';
+import type { Platform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import { changeEmail, changeUser } from '@sojourn/domain/users/users';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { type BrowserSession, identify } from '../http/authenticate.ts';
+import { label, noContent, timeOut } from '../http/schemas.ts';
+import { givenEmail } from './open-route.ts';
+import { confirmation, confirmIdentity, FRESH_MS, requireSession } from './passwords.ts';
+import { signInMethods, userOutline } from './schemas.ts';
+
+const tags = ['Account'];
+
+const meSchema = userOutline
+  .extend({
+    historyDays: z.number(),
+    signIn: signInMethods,
+    freshUntil: timeOut.nullable().describe('Until then, this session needs no password to confirm a step.'),
+  })
+  .meta({ id: 'Me' });
+
+async function shown(platform: Platform, user: User, session?: BrowserSession): Promise<z.infer<typeof meSchema>> {
+  return {
+    ...outlineOf(user),
+    historyDays: user.historyDays,
+    signIn: await signInSummary(platform, user.id),
+    freshUntil: session ? isoTime(session.signedInAt + FRESH_MS) : null,
+  };
+}
+
+export const meRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get('/me', { schema: { summary: 'Show the account', tags, response: { 200: meSchema } } }, ({ user, session }) =>
+    shown(platform, user, session),
+  );
+
+  api.get(
+    '/auth/session',
+    {
+      config: { access: 'anyone' },
+      schema: {
+        summary: 'Show who is signed in, with no error if nobody is',
+        tags: ['Signing in'],
+        response: { 200: z.object({ user: meSchema.nullable() }) },
+      },
+    },
+    async (request, reply) => {
+      const caller = await identify(platform, request, reply);
+      return { user: caller && !caller.user.suspended ? await shown(platform, caller.user, caller.session) : null };
+    },
+  );
+
+  api.patch(
+    '/me',
+    {
+      schema: {
+        summary: 'Change the name or, from the dashboard, the address',
+        tags,
+        body: z.strictObject({ name: label.optional(), email: givenEmail.optional(), ...confirmation }),
+        response: { 200: meSchema },
+      },
+    },
+    async (request, reply) => {
+      const { name, email, password } = request.body;
+      let { user } = request;
+      if (email !== undefined && email !== user.email) {
+        requireSession(request);
+        await confirmIdentity(platform, request, reply, password);
+        user = await changeEmail(store, user, email);
+        await voidResetLinks(store, user.id);
+      }
+      if (name !== undefined) user = await changeUser(store, user.id, (current) => ({ ...current, name }));
+      return shown(platform, user, request.session);
+    },
+  );
+};
+
+export const dataRoutes: Routes = (api, platform) => {
+  api.get(
+    '/me/export',
+    {
+      schema: {
+        summary: 'Download everything in the account, less its secrets',
+        tags,
+        response: {
+          200: z.unknown().describe('One JSON object: `user`, `fixes`, and a list for each kind of record.'),
+        },
+      },
+    },
+    ({ user }, reply) =>
+      reply
+        .type('application/json; charset=utf-8')
+        .header('content-disposition', `attachment; filename="sojourn-${isoTime(Date.now()).slice(0, 10)}.json"`)
+        .send(Readable.from(exportAccount(platform, user), { objectMode: false })),
+  );
+
+  api.delete(
+    '/me',
+    {
+      schema: {
+        summary: 'Delete the account and all its data',
+        tags,
+        body: z.strictObject(confirmation).nullish(),
+        response: noContent,
+      },
+    },
+    async (request, reply) => {
+      await confirmIdentity(platform, request, reply, request.body?.password);
+      await deleteAccount(platform, request.user);
+      return reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,109 @@
+import { identityKey, OIDC, PASSWORD, signInMethodsOf } from '@sojourn/domain/accounts/records';
+import { identities, signInMethods } from '@sojourn/domain/accounts/tables';
+import { perPlatform } from '@sojourn/domain/platform';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { SYSTEM } from '@sojourn/store/table';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { networkOf } from '../http/proxies.ts';
+import { noContent } from '../http/schemas.ts';
+import { requireTry } from './attempts.ts';
+import { libraryHeaders, passCookies, relay } from './library/call.ts';
+import { linkToken, openRoute } from './open-route.ts';
+import { confirmation, confirmIdentity, requireSession } from './passwords.ts';
+import { accountSettings } from './settings.ts';
+
+const toProvider = { 200: z.object({ url: z.string().describe('Where to send the browser.') }) };
+/** A path of the dashboard. It is put after the public URL, so it cannot lead elsewhere. */
+const page = z
+  .string()
+  .max(500)
+  .regex(/^\/[\w\-/.?=&%:+]*$/, 'must be a path');
+
+const providerLibrary = perPlatform(async (platform) => {
+  const { oidc } = accountSettings(platform);
+  if (!oidc) throw new NotFoundError('sign-in provider');
+  return (await import('./library/provider.ts')).createProviderLibrary(platform, oidc);
+});
+
+export const oidcSignInRoutes: Routes = (api, platform) => {
+  const { publicUrl } = platform.config;
+
+  api.post(
+    '/auth/oidc',
+    {
+      ...openRoute(platform),
+      schema: {
+        summary: 'Begin to sign in, or up, through the OpenID Connect provider',
+        tags: ['Signing in'],
+        body: z.strictObject({ invitation: linkToken.optional(), next: page.default('/') }),
+        response: toProvider,
+      },
+    },
+    async (request, reply) => {
+      const library = await providerLibrary(platform);
+      await requireTry(platform, reply, ['providerTripsAtAddress', networkOf(request.ip)]);
+      const { invitation, next } = request.body;
+      const body = {
+        provider: OIDC,
+        callbackURL: `${publicUrl}${next}`,
+        newUserCallbackURL: `${publicUrl}/start`,
+        additionalData: { invitation },
+      };
+      const headers = libraryHeaders(request);
+      const { url = '' } = await relay(reply, library.api.signInSocial({ headers, body, returnHeaders: true }));
+      return { url };
+    },
+  );
+
+  api.get(
+    `/auth/callback/${OIDC}`,
+    { config: { access: 'anyone' }, schema: { hide: true } },
+    async (request, reply) => {
+      const library = await providerLibrary(platform);
+      const url = new URL(request.url, publicUrl);
+      const { headers } = await library.handler(new Request(url, { headers: libraryHeaders(request) }));
+      passCookies(headers, reply);
+      return reply.redirect(headers.get('location') ?? `${publicUrl}/sign-in?error=failed`);
+    },
+  );
+};
+
+export const oidcLinkRoutes: Routes = (api, platform) => {
+  const schema = { tags: ['Account'], body: z.strictObject(confirmation) };
+
+  api.post(
+    '/me/oidc',
+    {
+      schema: { ...schema, summary: 'Begin to link an identity at the provider to this account', response: toProvider },
+    },
+    async (request, reply) => {
+      requireSession(request);
+      await confirmIdentity(platform, request, reply, request.body.password);
+      const library = await providerLibrary(platform);
+      const back = `${platform.config.publicUrl}/account/security`;
+      const body = { provider: OIDC, callbackURL: back, errorCallbackURL: back };
+      const headers = libraryHeaders(request);
+      const { url } = await relay(reply, library.api.linkSocialAccount({ headers, body, returnHeaders: true }));
+      return { url };
+    },
+  );
+
+  api.delete(
+    '/me/oidc',
+    { schema: { ...schema, summary: 'Unlink the identity at the provider', response: noContent } },
+    async (request, reply) => {
+      requireSession(request);
+      await confirmIdentity(platform, request, reply, request.body.password);
+      const methods = await signInMethodsOf(platform, request.user.id);
+      const linked = methods.find(({ providerId }) => providerId === OIDC);
+      if (!linked) throw new NotFoundError('linked identity');
+      if (!methods.some(({ providerId }) => providerId === PASSWORD)) {
+        throw new ConflictError('Set a password first, or you could not sign in again.');
+      }
+      await platform.store.remove(identities, SYSTEM, identityKey(linked.accountId));
+      await platform.store.remove(signInMethods, request.user.id, linked.id);
+      return reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,98 @@
+import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/domain/accounts/password-resets';
+import { signInSummary } from '@sojourn/domain/accounts/records';
+import { sessions } from '@sojourn/domain/accounts/tables';
+import { isMailConfigured, sendSystemMail } from '@sojourn/domain/deliveries/system-mail';
+import type { Platform } from '@sojourn/domain/platform';
+import { findUserByEmail } from '@sojourn/domain/users/users';
+import { ConflictError, InputError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { networkOf } from '../http/proxies.ts';
+import { noContent } from '../http/schemas.ts';
+import { countTry, forgiveGuesses, requireTry } from './attempts.ts';
+import { givenEmail, linkToken, openRoute } from './open-route.ts';
+import { confirmIdentity, givenPassword, newPassword, requireSession, setPassword } from './passwords.ts';
+import { endOtherSessions } from './session-routes.ts';
+
+async function mailResetLink(platform: Platform, email: string): Promise<void> {
+  const user = await findUserByEmail(platform.store, email);
+  if (!user || user.suspended || (await countTry(platform, ['resetMails', email])) > 0) return;
+  const { link } = await createResetLink(platform, user.id, 'mail');
+  await sendSystemMail(platform, {
+    to: user.email,
+    subject: 'Choose a new password for Sojourn',
+    text: `Open this link within an hour to choose a new password:\n\n${link}\n\nIf you did not ask for it, do nothing: your password stays as it is.\n`,
+  });
+}
+
+export const resetRoutes: Routes = (api, platform) => {
+  api.post(
+    '/auth/forgot-password',
+    {
+      ...openRoute(platform),
+      schema: {
+        summary: 'Mail a reset link, if the address has an account',
+        tags: ['Signing in'],
+        body: z.strictObject({ email: givenEmail }),
+        response: noContent,
+      },
+    },
+    async (request, reply) => {
+      if (!isMailConfigured(platform))
+        throw new ConflictError('This Sojourn sends no mail. Ask the operator for a reset link.');
+      await requireTry(platform, reply, ['resetsAtAddress', networkOf(request.ip)]);
+      // Not awaited: how long the reply takes must not tell whether the address is known.
+      mailResetLink(platform, request.body.email).catch((err) =>
+        platform.log.error({ err }, 'A reset link was not sent'),
+      );
+      return reply.code(204).send();
+    },
+  );
+
+  api.post(
+    '/auth/reset-password',
+    {
+      ...openRoute(platform),
+      schema: {
+        summary: 'Set a password with a reset link, and end every session',
+        tags: ['Signing in'],
+        body: z.strictObject({ token: linkToken, password: newPassword }),
+        response: { 200: z.object({ email: z.string() }) },
+      },
+    },
+    async (request) => {
+      const { id, email } = await spendResetLink(platform.store, request.body.token);
+      await setPassword(platform, id, request.body.password);
+      await Promise.all([platform.store.removeRange(sessions, id), forgiveGuesses(platform, request, email)]);
+      return { email };
+    },
+  );
+};
+
+export const passwordRoutes: Routes = (api, platform) => {
+  api.put(
+    '/me/password',
+    {
+      schema: {
+        summary: 'Change the password, and end every other session',
+        tags: ['Account'],
+        body: z.strictObject({
+          password: givenPassword.optional().describe('The present one, if there is one.'),
+          newPassword,
+        }),
+        response: noContent,
+      },
+    },
+    async (request, reply) => {
+      const { user, body } = request;
+      const session = requireSession(request);
+      if (body.password === undefined && (await signInSummary(platform, user.id)).password) {
+        throw new InputError('Give your present password.', { field: 'password' });
+      }
+      await confirmIdentity(platform, request, reply, body.password);
+      await setPassword(platform, user.id, body.newPassword);
+      await Promise.all([endOtherSessions(platform, user.id, session.id), voidResetLinks(platform.store, user.id)]);
+      return reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,62 @@
+import { sessionsOf } from '@sojourn/domain/accounts/records';
+import { sessions } from '@sojourn/domain/accounts/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
+
+const tags = ['Account'];
+
+const sessionSchema = z
+  .object({
+    id: z.string(),
+    current: z.boolean(),
+    signedInAt: timeOut,
+    lastUsedAt: timeOut.describe('Right to within a day.'),
+    address: z.string().nullable(),
+    userAgent: z.string().nullable(),
+  })
+  .meta({ id: 'Session' });
+
+export async function endOtherSessions(platform: Platform, userId: string, keptId: string | undefined): Promise<void> {
+  const others = (await sessionsOf(platform, userId)).filter(({ id }) => id !== keptId);
+  await Promise.all(others.map(({ id }) => platform.store.remove(sessions, userId, id)));
+}
+
+export const sessionRoutes: Routes = (api, platform) => {
+  api.get(
+    '/me/sessions',
+    { schema: { summary: 'List the browsers that are signed in', tags, response: { 200: listOf(sessionSchema) } } },
+    async ({ user, session }) => {
+      const items = (await sessionsOf(platform, user.id)).map((found) => ({
+        id: found.id,
+        current: found.id === session?.id,
+        signedInAt: found.createdAt,
+        lastUsedAt: found.updatedAt,
+        address: found.ipAddress || null,
+        userAgent: found.userAgent || null,
+      }));
+      return { items: items.sort((a, b) => b.signedInAt.localeCompare(a.signedInAt)) };
+    },
+  );
+
+  api.delete(
+    '/me/sessions',
+    { schema: { summary: 'End every session but this one', tags, response: noContent } },
+    async ({ user, session }, reply) => {
+      await endOtherSessions(platform, user.id, session?.id);
+      return reply.code(204).send();
+    },
+  );
+
+  api.delete(
+    '/me/sessions/:id',
+    { schema: { summary: 'End a session', tags, params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      if (!(await platform.store.get(sessions, user.id, params.id))) throw new NotFoundError('session');
+      await platform.store.remove(sessions, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+};

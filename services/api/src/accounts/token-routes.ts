@@ -1,0 +1,59 @@
+import { isoTime } from '@sojourn/core/time';
+import { createApiToken } from '@sojourn/domain/users/api-tokens';
+import { type ApiToken, apiTokens } from '@sojourn/domain/users/tables';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams, label, listOf, noContent, timeOut } from '../http/schemas.ts';
+import { confirmation, confirmIdentity } from './passwords.ts';
+
+const MOST_TOKENS = 100;
+const tags = ['Account'];
+const tokenSchema = z.object({ id: z.string(), name: z.string(), createdAt: timeOut }).meta({ id: 'ApiToken' });
+
+function shown({ id, name, createdAt }: ApiToken): z.infer<typeof tokenSchema> {
+  return { id, name, createdAt: isoTime(createdAt) };
+}
+
+export const tokenRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get(
+    '/me/tokens',
+    { schema: { summary: 'List API tokens', tags, response: { 200: listOf(tokenSchema) } } },
+    async ({ user }) => ({
+      items: (await store.all(apiTokens, user.id)).sort((a, b) => b.createdAt - a.createdAt).map(shown),
+    }),
+  );
+
+  api.post(
+    '/me/tokens',
+    {
+      schema: {
+        summary: 'Create an API token',
+        tags,
+        body: z.strictObject({ name: label, ...confirmation }),
+        response: { 201: tokenSchema.extend({ token: z.string().describe('Shown only here.') }) },
+      },
+    },
+    async (request, reply) => {
+      const { user, body } = request;
+      await confirmIdentity(platform, request, reply, body.password);
+      if ((await store.count(apiTokens, user.id)) >= MOST_TOKENS) {
+        throw new ConflictError(`An account can hold ${MOST_TOKENS} API tokens. Revoke some.`);
+      }
+      const created = await createApiToken(store, user.id, body.name);
+      return reply.code(201).send({ ...shown(created), token: created.token });
+    },
+  );
+
+  api.delete(
+    '/me/tokens/:id',
+    { schema: { summary: 'Revoke an API token', tags, params: idParams, response: noContent } },
+    async ({ user, params }, reply) => {
+      if (!(await store.get(apiTokens, user.id, params.id))) throw new NotFoundError('API token');
+      await store.remove(apiTokens, user.id, params.id);
+      return reply.code(204).send();
+    },
+  );
+};

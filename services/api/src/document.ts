@@ -1,0 +1,20 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { withPlatform } from '@sojourn/domain/platform';
+import { buildApp } from './app.ts';
+
+/** Routes are built on a platform, so this makes an empty one, and reads no setting or data of the operator's. */
+export async function openApiDocument(): Promise<object> {
+  const folder = await mkdtemp(join(tmpdir(), 'sojourn-openapi-'));
+  try {
+    return await withPlatform({ SOJOURN_DATA_DIR: folder, SOJOURN_LOG_LEVEL: 'silent' }, async (platform) => {
+      const app = await buildApp(platform);
+      const document = app.swagger();
+      await app.close();
+      return document;
+    });
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

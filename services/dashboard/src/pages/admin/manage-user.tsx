@@ -1,0 +1,170 @@
+import { Button, Checkbox, Fieldset, Group, SimpleGrid, Stack, Switch, Text, TextInput } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { api, body, type Schemas } from '../../api/client.ts';
+import { useMe } from '../../api/session.ts';
+import { formatCount } from '../../format/amounts.ts';
+import { formatDateTime } from '../../format/time.ts';
+import { useAction } from '../../ui/action.ts';
+import { DialogForm } from '../../ui/dialog.tsx';
+import type { Fields } from '../../ui/form.tsx';
+import { ConfirmIdentity } from '../../ui/password-fields.tsx';
+import { Secret } from '../../ui/secret.tsx';
+import { Loaded } from '../../ui/states.tsx';
+
+export const USERS_KEY = ['admin-users'];
+const LIST_KEY = [...USERS_KEY, 'list'];
+
+type User = Schemas['UserDetails'];
+
+interface Step {
+  user: User;
+  close: () => void;
+}
+
+const CAPS: [keyof User['caps'], label: string][] = [
+  ['places', 'Places'],
+  ['devices', 'Devices'],
+  ['destinations', 'Destinations'],
+  ['historyDays', 'Days of history'],
+];
+
+function Standing({ user, close, children }: Step & { children: ReactNode }): ReactNode {
+  const isSelf = useMe().id === user.id;
+  const action = useAction(
+    ({ optional }: Fields) => {
+      const typed = CAPS.map(
+        ([cap]) => [cap, optional(`caps.${cap}`) ? Number(optional(`caps.${cap}`)) : null] as const,
+      );
+      const caps = Object.fromEntries(typed.filter(([cap, most]) => most !== user.caps[cap]));
+      const standing = {
+        role: optional('admin') ? 'admin' : 'user',
+        suspended: Boolean(optional('suspended')),
+      } as const;
+      return body(
+        api.PATCH('/api/v1/admin/users/{id}', {
+          params: { path: { id: user.id } },
+          body: { caps, ...(!isSelf && standing) },
+        }),
+      );
+    },
+    { refreshes: [USERS_KEY], says: 'Saved.', onDone: close },
+  );
+  return (
+    <DialogForm action={action} submit="Save" close={close}>
+      <Text size="sm" c="dimmed">
+        Has {formatCount(user.stored.places, 'place')} and {formatCount(user.stored.visits, 'visit')}, and keeps{' '}
+        {formatCount(user.historyDays, 'day')} of history.
+      </Text>
+      {!isSelf && (
+        <>
+          <Switch name="admin" label="Administrator" defaultChecked={user.role === 'admin'} />
+          <Switch
+            name="suspended"
+            label="Suspended"
+            description="Nothing is collected or delivered, and they cannot sign in."
+            defaultChecked={user.suspended}
+          />
+        </>
+      )}
+      <Fieldset legend="The most they may store">
+        <SimpleGrid cols={2} spacing="sm">
+          {CAPS.map(([cap, label]) => (
+            <TextInput
+              key={cap}
+              label={label}
+              type="number"
+              min={0}
+              placeholder="Default"
+              defaultValue={user.caps[cap]}
+              {...action.field(`caps.${cap}`)}
+            />
+          ))}
+        </SimpleGrid>
+        <Text size="xs" c="dimmed" mt="xs">
+          Fewer days than they keep now erases their older positions.
+        </Text>
+      </Fieldset>
+      {!isSelf && children}
+    </DialogForm>
+  );
+}
+
+function ResetLink({ user, close }: Step): ReactNode {
+  const action = useAction(({ optional }: Fields) =>
+    body(
+      api.POST('/api/v1/admin/users/{id}/reset-link', {
+        params: { path: { id: user.id } },
+        body: { clearTwoFactor: Boolean(optional('clearTwoFactor')), password: optional('password') },
+      }),
+    ),
+  );
+  if (action.data) {
+    return (
+      <Stack>
+        <Secret
+          label="Reset link"
+          value={action.data.link}
+          description={`It works once, until ${formatDateTime(action.data.expiresAt)}.`}
+        />
+        <Button onClick={close}>Done</Button>
+      </Stack>
+    );
+  }
+  return (
+    <DialogForm action={action} submit="Make link" close={close}>
+      <Text size="sm">Whoever has the link can set this account's password. That you made one is logged.</Text>
+      {user.signIn.twoFactor && <Checkbox name="clearTwoFactor" label="Also turn off their two-factor codes" />}
+      <ConfirmIdentity {...action.field('password')} />
+    </DialogForm>
+  );
+}
+
+function Delete({ user, close }: Step): ReactNode {
+  const action = useAction(
+    ({ optional }: Fields) =>
+      body(
+        api.DELETE('/api/v1/admin/users/{id}', {
+          params: { path: { id: user.id } },
+          body: { password: optional('password') },
+        }),
+      ),
+    { refreshes: [LIST_KEY], says: `Deleted ${user.email}.`, onDone: close },
+  );
+  return (
+    <DialogForm action={action} submit="Delete for good" danger close={close}>
+      <Text size="sm">This deletes the account and all its data. It cannot be undone.</Text>
+      <ConfirmIdentity always {...action.field('password')} />
+    </DialogForm>
+  );
+}
+
+export function ManageUser({ id, close }: { id: string; close: () => void }): ReactNode {
+  const [step, setStep] = useState<'reset' | 'delete'>();
+  const query = useQuery({
+    queryKey: [...USERS_KEY, id],
+    queryFn: () => body(api.GET('/api/v1/admin/users/{id}', { params: { path: { id } } })),
+    // The form starts from what it is first given, so that must not be left over from before.
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={query}>
+      {(user) => {
+        if (step === 'reset') return <ResetLink user={user} close={close} />;
+        if (step === 'delete') return <Delete user={user} close={close} />;
+        return (
+          <Standing user={user} close={close}>
+            <Group gap="xs" grow>
+              <Button variant="light" onClick={() => setStep('reset')}>
+                Reset password
+              </Button>
+              <Button variant="light" color="red" onClick={() => setStep('delete')}>
+                Delete user
+              </Button>
+            </Group>
+          </Standing>
+        );
+      }}
+    </Loaded>
+  );
+}

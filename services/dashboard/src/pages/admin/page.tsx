@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import { Page } from '../../frame/page.tsx';
+import { PageTabs } from '../../ui/page-tabs.tsx';
+import { Invitations } from './invitations.tsx';
+import { Users } from './users.tsx';
+
+export default function AdminPage(): ReactNode {
+  return (
+    <Page title="Admin">
+      <PageTabs
+        base="/admin"
+        tabs={[
+          { name: 'users', label: 'Users', content: <Users /> },
+          { name: 'invitations', label: 'Invitations', content: <Invitations /> },
+        ]}
+      />
+    </Page>
+  );
+}

@@ -1,0 +1,75 @@
+import { Badge, Button, TextInput } from '@mantine/core';
+import { useDebouncedState } from '@mantine/hooks';
+import { IconSearch, IconUser, IconUserShield } from '@tabler/icons-react';
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api, body, type Schemas } from '../../api/client.ts';
+import { formatDate } from '../../format/time.ts';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { ManageUser, USERS_KEY } from './manage-user.tsx';
+
+function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserOutline']): ReactNode {
+  const badges = (
+    <>
+      {role === 'admin' && <Badge>Administrator</Badge>}
+      {suspended && <Badge color="red">Suspended</Badge>}
+    </>
+  );
+  return (
+    <Row
+      icon={role === 'admin' ? IconUserShield : IconUser}
+      title={name}
+      badges={badges}
+      detail={`${email} · joined ${formatDate(createdAt)}`}
+    >
+      <DialogButton label="Manage" aria-label={`Manage ${email}`} size="xs" title={email}>
+        {(close) => <ManageUser id={id} close={close} />}
+      </DialogButton>
+    </Row>
+  );
+}
+
+export function Users(): ReactNode {
+  const [search, setSearch] = useDebouncedState('', 250);
+  const query = useInfiniteQuery({
+    queryKey: [...USERS_KEY, 'list', search],
+    queryFn: ({ pageParam: cursor, signal }) =>
+      body(api.GET('/api/v1/admin/users', { params: { query: { search, cursor, limit: 50 } }, signal })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Panel title="Users" description="Nobody's positions or places are shown here.">
+      <TextInput
+        type="search"
+        aria-label="Search by address"
+        placeholder="Search by address"
+        maxLength={254}
+        leftSection={<IconSearch size={18} aria-hidden />}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <Loaded query={query}>
+        {(users) =>
+          users.length === 0 ? (
+            <Empty icon={IconSearch} title="No address matches" />
+          ) : (
+            <Rows>
+              {users.map((user) => (
+                <UserRow key={user.id} {...user} />
+              ))}
+            </Rows>
+          )
+        }
+      </Loaded>
+      {query.hasNextPage && (
+        <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+          Show more
+        </Button>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,91 @@
+import { Alert, Anchor, Button, Group, TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import { api, body } from '../../api/client.ts';
+import { restartAt, useInstallation } from '../../api/session.ts';
+import { useAction } from '../../ui/action.ts';
+import { type Fields, Form } from '../../ui/form.tsx';
+import { PasswordField } from '../../ui/password-fields.tsx';
+import { ProviderRefusal } from '../../ui/provider.tsx';
+import { EntryCard, OrProvider } from './entry-card.tsx';
+
+function enter(): Promise<never> {
+  const { pathname, search } = location;
+  return restartAt(pathname === '/sign-in' ? '/' : pathname + search);
+}
+
+function AskForCode({ back }: { back: () => void }): ReactNode {
+  const action = useAction(
+    (fields: Fields) => body(api.POST('/api/v1/auth/code', { body: { code: fields.text('code') } })),
+    {
+      onDone: enter,
+    },
+  );
+  return (
+    <EntryCard title="Enter your code" lead="Your authenticator app shows it. A recovery code works too.">
+      <Form action={action}>
+        <TextInput
+          label="Code"
+          autoComplete="one-time-code"
+          autoCapitalize="off"
+          required
+          autoFocus
+          {...action.field('code')}
+        />
+        <Button type="submit" loading={action.isPending}>
+          Sign in
+        </Button>
+        <Button variant="subtle" onClick={back}>
+          Start again
+        </Button>
+      </Form>
+    </EntryCard>
+  );
+}
+
+export function SignIn(): ReactNode {
+  const { setUp, signUp } = useInstallation();
+  const [needsCode, setNeedsCode] = useState(false);
+  const action = useAction(
+    ({ text }: Fields) =>
+      body(api.POST('/api/v1/auth/sign-in', { body: { email: text('email'), password: text('password') } })),
+    { onDone: (result) => (result.needsCode ? setNeedsCode(true) : enter()) },
+  );
+  if (needsCode) return <AskForCode back={() => setNeedsCode(false)} />;
+  return (
+    <EntryCard title="Sign in">
+      {!setUp && (
+        <Alert title="This Sojourn has no administrator yet">
+          If it is yours, open the link that it printed when it started. Starting it again prints the link again.
+        </Alert>
+      )}
+      <ProviderRefusal />
+      <Form action={action}>
+        <TextInput label="E-mail address" type="email" autoComplete="username" required {...action.field('email')} />
+        <PasswordField {...action.field('password')} />
+        <Button type="submit" loading={action.isPending}>
+          Sign in
+        </Button>
+      </Form>
+      <OrProvider />
+      <Group justify="space-around">
+        <Anchor component={Link} href="/reset" size="sm">
+          Forgot your password?
+        </Anchor>
+        {signUp === 'open' && (
+          <Anchor component={Link} href="/join" size="sm">
+            Create an account
+          </Anchor>
+        )}
+      </Group>
+    </EntryCard>
+  );
+}
+
+export function BackToSignIn(): ReactNode {
+  return (
+    <Anchor component={Link} href="/sign-in" size="sm" ta="center">
+      Go to sign in
+    </Anchor>
+  );
+}

@@ -1,0 +1,51 @@
+import { Button, Group, Textarea } from '@mantine/core';
+import { useClipboard } from '@mantine/hooks';
+import { IconCheck, IconCopy } from '@tabler/icons-react';
+import { type ReactNode, useRef } from 'react';
+
+/** A token, link or password to take away. */
+export function Secret({
+  label,
+  value,
+  description,
+}: {
+  label: string;
+  value: string;
+  description?: string;
+}): ReactNode {
+  const clipboard = useClipboard();
+  const input = useRef<HTMLTextAreaElement>(null);
+  const copy = (): void => {
+    // Over plain HTTP browsers keep the clipboard closed, so the text is left selected, to copy by hand.
+    input.current?.select();
+    clipboard.copy(value);
+  };
+  return (
+    <Textarea
+      ref={input}
+      label={label}
+      value={value}
+      description={
+        clipboard.error ? 'Your browser allows no copying here. The text is selected: copy it by hand.' : description
+      }
+      readOnly
+      autosize
+      spellCheck={false}
+      styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', wordBreak: 'break-all' } }}
+      inputContainer={(field) => (
+        <Group gap="xs" align="flex-start" wrap="nowrap" mb={6}>
+          <div style={{ flex: 1 }}>{field}</div>
+          <Button
+            variant="light"
+            flex="none"
+            px="sm"
+            onClick={copy}
+            leftSection={clipboard.copied ? <IconCheck size={16} aria-hidden /> : <IconCopy size={16} aria-hidden />}
+          >
+            <span aria-live="polite">{clipboard.copied ? 'Copied' : 'Copy'}</span>
+          </Button>
+        </Group>
+      )}
+    />
+  );
+}

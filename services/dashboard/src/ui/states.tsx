@@ -1,0 +1,68 @@
+import { Button, Center, Loader, Stack, Text, ThemeIcon } from '@mantine/core';
+import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
+import type { UseQueryResult } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+
+export function Loading(): ReactNode {
+  return (
+    <Center py={48} role="status" aria-label="Loading">
+      <Loader type="dots" />
+    </Center>
+  );
+}
+
+interface EmptyProps {
+  icon: Icon;
+  title: string;
+  /** Says what would fill it. */
+  children?: ReactNode;
+  action?: ReactNode;
+  color?: string;
+}
+
+export function Empty({ icon: Picture, title, children, action, color }: EmptyProps): ReactNode {
+  return (
+    <Stack align="center" ta="center" gap="xs" px="md" py="xl">
+      <ThemeIcon variant="light" size={52} radius="xl" color={color}>
+        <Picture size={28} stroke={1.6} aria-hidden />
+      </ThemeIcon>
+      <Text fw={600}>{title}</Text>
+      {children && (
+        <Text c="dimmed" size="sm" maw="26rem">
+          {children}
+        </Text>
+      )}
+      {action}
+    </Stack>
+  );
+}
+
+export function ErrorState({ error, retry }: { error: Error; retry: () => void }): ReactNode {
+  return (
+    <div role="alert">
+      <Empty
+        icon={IconAlertTriangle}
+        color="red"
+        title="That did not load"
+        action={
+          <Button variant="default" onClick={retry}>
+            Try again
+          </Button>
+        }
+      >
+        {error.message}
+      </Empty>
+    </div>
+  );
+}
+
+interface LoadedProps<Data> {
+  query: Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch(): unknown };
+  children: (data: Data) => ReactNode;
+}
+
+/** A query's three states. What has loaded stays on show when a refresh fails. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  return query.error ? <ErrorState error={query.error} retry={() => query.refetch()} /> : <Loading />;
+}

@@ -1,6 +1,6 @@
 import type { Fix } from '@sojourn/core/fix';
 import { InputError } from '@sojourn/runtime/errors';
-import { FixSorter, UNNAMED_DEVICE } from './fix-sorter.ts';
+import { FixSorter, UNNAMED_DEVICE } from '@sojourn/sources/files/fix-sorter';
 import type { FileOptions } from './options.ts';
 import { readAndReport } from './report.ts';
 

@@ -8,27 +8,42 @@ export function counted(count: number, one: string, many: string): string {
   return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
 
+/** Shows on a terminal how far long work has come. */
+export class ProgressLine {
+  readonly #startedAt = performance.now();
+  #shownAt = this.#startedAt;
+
+  show(label: string, share: number): void {
+    if (!process.stderr.isTTY || performance.now() - this.#shownAt < SECOND) return;
+    this.#shownAt = performance.now();
+    process.stderr.write(`${CLEAR_LINE}${label}: ${Math.floor(100 * share)}%\r`);
+  }
+
+  clear(): void {
+    if (this.#shownAt > this.#startedAt) process.stderr.write(CLEAR_LINE);
+  }
+}
+
+export function reportSkips(path: string, skipped: (Omit<Skip, 'first'> & { first?: string; what?: string })[]): void {
+  for (const { what, reason, count, first } of skipped) {
+    const where = first === undefined ? '' : ` (${count > 1 ? 'first at ' : ''}${first})`;
+    console.error(`${path}: skipped ${count.toLocaleString('en')}${what ? ` of its ${what}` : ''}${where}: ${reason}`);
+  }
+}
+
 /** Reads a file, telling standard error what was skipped and, on a terminal, how far a long read has come. */
 export async function* readAndReport(path: string, options: FileOptions, kind?: FileKind): AsyncGenerator<FileBatch> {
   const { timeZone, dateOrder, encoding } = options;
-  const started = performance.now();
-  let shownAt = started;
+  const line = new ProgressLine();
   let skipped: Skip[] = [];
   try {
     for await (const batch of readFile(path, { timeZone, dateOrder, encoding, kind })) {
       skipped = batch.skipped;
-      if (process.stderr.isTTY && batch.totalBytes > 0 && performance.now() - shownAt > SECOND) {
-        shownAt = performance.now();
-        process.stderr.write(`${CLEAR_LINE}${path}: ${Math.floor((100 * batch.bytesRead) / batch.totalBytes)}%\r`);
-      }
+      if (batch.totalBytes > 0) line.show(path, batch.bytesRead / batch.totalBytes);
       yield batch;
     }
   } finally {
-    if (shownAt > started) process.stderr.write(CLEAR_LINE);
+    line.clear();
   }
-  for (const { reason, count, first } of skipped) {
-    console.error(
-      `${path}: skipped ${count.toLocaleString('en')} (${count > 1 ? 'first at ' : ''}${first}): ${reason}`,
-    );
-  }
+  reportSkips(path, skipped);
 }

@@ -44,9 +44,9 @@ export async function* gunzip(packed: AsyncIterable<Uint8Array>): AsyncGenerator
   }
 }
 
-/** Reads every location file in a KMZ or zip, yielding the share that is done. */
-export async function* readZip(path: string, found: Findings, encoding?: string): AsyncGenerator<number> {
-  const { zip, entries, totalBytes } = await openZip(path);
+/** Reads every location file in a KMZ or zip, yielding the share that is done. The caller closes `fd`. */
+export async function* readZip(fd: number, found: Findings): AsyncGenerator<number> {
+  const { zip, entries, totalBytes } = await openZip(fd);
   let doneBytes = 0;
   let filesRead = 0;
   async function* unpack(entry: Entry): AsyncGenerator<Uint8Array> {
@@ -59,28 +59,23 @@ export async function* readZip(path: string, found: Findings, encoding?: string)
       throw broken(error);
     }
   }
-  try {
-    for (const entry of entries) {
-      found.startEntry(nameOf(entry.fileName));
-      try {
-        for await (const _ of readContent(unpack(entry), found, encoding)) yield doneBytes / totalBytes;
-        filesRead++;
-      } catch (error) {
-        if (error instanceof UnknownFormatError) found.skipEntry();
-        else throw error instanceof InputError ? found.inEntry(error) : error;
-      }
+  for (const entry of entries) {
+    found.startEntry(nameOf(entry.fileName));
+    try {
+      for await (const _ of readContent(unpack(entry), found)) yield doneBytes / totalBytes;
+      filesRead++;
+    } catch (error) {
+      if (error instanceof UnknownFormatError) found.skipEntry();
+      else throw error instanceof InputError ? found.inEntry(error) : error;
     }
-  } finally {
-    zip.close();
   }
   if (filesRead === 0) throw new InputError('the archive holds no location file. If it is a workbook, save it as CSV.');
 }
 
 /** The sizes that entries declare can be trusted, as the library stops any that unpacks to more. */
-async function openZip(path: string): Promise<{ zip: ZipFile; entries: Entry[]; totalBytes: number }> {
-  let zip: ZipFile | undefined;
+async function openZip(fd: number): Promise<{ zip: ZipFile; entries: Entry[]; totalBytes: number }> {
   try {
-    zip = await yauzl.openPromise(path, { autoClose: false });
+    const zip = await yauzl.fromFdPromise(fd, { autoClose: false });
     if (zip.entryCount > LIMITS.archiveEntries) {
       throw new InputError(`it holds more than the limit of ${LIMITS.archiveEntries.toLocaleString('en')} files.`);
     }
@@ -90,7 +85,6 @@ async function openZip(path: string): Promise<{ zip: ZipFile; entries: Entry[]; 
     checkUnpackedSize(totalBytes, zip.fileSize);
     return { zip, entries, totalBytes };
   } catch (error) {
-    zip?.close();
     throw broken(error);
   }
 }

@@ -1,16 +1,13 @@
 import { InputError } from '@sojourn/runtime/errors';
-import { type Findings, type Format, UnknownFormatError } from './findings.ts';
+import { type Findings, type Format, type ReadOptions, UnknownFormatError } from './findings.ts';
+import { optionName } from './values/option-name.ts';
 
 const OPENING_CHARACTERS = 512;
 const REC_LINE = /^\d{4}-\d\d-\d\dT[\d:]+Z[ \t]+\S+[ \t]+\{/m;
 
 /** Recognises a format by how its text opens: Takeout translates file names, and unrelated formats share them. */
-export async function* readContent(
-  bytes: AsyncIterable<Uint8Array>,
-  found: Findings,
-  encoding = 'utf-8',
-): AsyncGenerator<void> {
-  const text = decode(bytes, encoding);
+export async function* readContent(bytes: AsyncIterable<Uint8Array>, found: Findings): AsyncGenerator<void> {
+  const text = decode(bytes, found.options);
   try {
     let opening = '';
     while (opening.length < OPENING_CHARACTERS) {
@@ -33,7 +30,8 @@ async function formatOf(opening: string): Promise<Format> {
   return (await import('./formats/csv.ts')).readCsv;
 }
 
-async function* decode(bytes: AsyncIterable<Uint8Array>, encoding: string): AsyncGenerator<string, void> {
+async function* decode(bytes: AsyncIterable<Uint8Array>, options: ReadOptions): AsyncGenerator<string, void> {
+  const { encoding = 'utf-8' } = options;
   try {
     const decoder = new TextDecoder(encoding, { fatal: true });
     for await (const chunk of bytes) yield decoder.decode(chunk, { stream: true });
@@ -44,7 +42,7 @@ async function* decode(bytes: AsyncIterable<Uint8Array>, encoding: string): Asyn
     if (code === 'ERR_ENCODING_NOT_SUPPORTED') throw new InputError(`"${encoding}" is not an encoding.`, { field });
     if (code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
     throw new InputError(
-      `the file is not ${encoding.toUpperCase()} text. Save it as UTF-8, or name its encoding with --encoding, such as windows-1252 or utf-16.`,
+      `the file is not ${encoding.toUpperCase()} text. Save it as UTF-8, or name its encoding with ${optionName(options, field)}, such as windows-1252 or utf-16.`,
       { field },
     );
   }

@@ -21,8 +21,10 @@ export interface Skip {
 }
 
 export interface ReadOptions extends TimeOptions {
-  /** Read only this kind. With `places`, a place with a bad setting stops the reading; otherwise it is skipped. */
+  /** Read only this kind. */
   kind?: FileKind;
+  /** Where only places are read, one with a bad setting stops the reading, unless this is set. */
+  skipBadPlaces?: boolean;
   /** A WHATWG label. The default is UTF-8. */
   encoding?: string;
 }
@@ -37,6 +39,7 @@ export class UnknownFormatError extends InputError {}
 export class Findings {
   readonly kind: FileKind | undefined;
   readonly times: TimeReader;
+  readonly options: ReadOptions;
   /** Formats keep these at the record in hand, for messages. */
   unit = 'line';
   index = 0;
@@ -50,6 +53,7 @@ export class Findings {
 
   constructor(options: ReadOptions) {
     this.kind = options.kind;
+    this.options = options;
     this.times = new TimeReader(options, (problem, field) => this.refusal(problem, field));
   }
 
@@ -86,7 +90,8 @@ export class Findings {
 
   /** A place is never kept without a setting that it was given: a misspelt `private` must not become `auto`. */
   rejectPlace(name: string, field: string, rule: string): void {
-    if (this.kind === 'places') throw this.refusal(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
+    if (this.kind === 'places' && !this.options.skipBadPlaces)
+      throw this.refusal(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
     this.skip(`the ${field} ${rule}`, 'places');
   }
 

@@ -24,12 +24,17 @@ export interface FileBatch {
 /**
  * Streams the fixes and places of any supported file, in the file's own order, as at least one batch.
  * A fault throws an `InputError` that starts with `name`, possibly after earlier batches were yielded.
+ * A file that is given open is closed afterwards.
  */
-export async function* readFile(path: string, options: ReadOptions = {}, name = path): AsyncGenerator<FileBatch> {
+export async function* readFile(
+  source: string | FileHandle,
+  options: ReadOptions = {},
+  name = typeof source === 'string' ? source : 'The file',
+): AsyncGenerator<FileBatch> {
   const found = new Findings(options);
   let file: FileHandle | undefined;
   try {
-    file = await open(path);
+    file = typeof source === 'string' ? await open(source) : source;
     const { size: totalBytes } = await file.stat();
     if (totalBytes > LIMITS.fileBytes) {
       throw new InputError(`the file is larger than the limit of ${sizeText(LIMITS.fileBytes)}.`);
@@ -37,14 +42,14 @@ export async function* readFile(path: string, options: ReadOptions = {}, name = 
     const { buffer, bytesRead: magicBytes } = await file.read(Buffer.alloc(ZIP.length));
     const magic = buffer.subarray(0, magicBytes);
     if (magic.equals(ZIP)) {
-      for await (const share of (await import('./archive.ts')).readZip(path, found, options.encoding)) {
+      for await (const share of (await import('./archive.ts')).readZip(file.fd, found)) {
         yield { ...found.take(), bytesRead: Math.floor(share * totalBytes), totalBytes };
       }
     } else {
       const rest = file.createReadStream();
       const whole = rejoin(magic, rest);
       const bytes = magic.indexOf(GZIP) === 0 ? (await import('./archive.ts')).gunzip(whole) : whole;
-      for await (const _ of readContent(bytes, found, options.encoding)) {
+      for await (const _ of readContent(bytes, found)) {
         yield { ...found.take(), bytesRead: magicBytes + rest.bytesRead, totalBytes };
       }
     }

@@ -2,9 +2,10 @@ import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import { DATE_ORDERS, type DateOrder, midnightOf, SPREADSHEET_DAYS, type SpeltTime, spell } from './dates.ts';
 import { isBlank, numberOf } from './numbers.ts';
+import { type OptionStyle, optionName } from './option-name.ts';
 import { Zone } from './zones.ts';
 
-export interface TimeOptions {
+export interface TimeOptions extends OptionStyle {
   /** An IANA name or an offset, for times that give neither. */
   timeZone?: string;
   /** For dates such as 01/02/2024, where no other date in the file settles it. */
@@ -49,14 +50,14 @@ export class TimeReader {
     if (!spelt) return this.#counted(value, zone);
     const [day = Number.NaN, other] = this.#daysOf(spelt);
     if (other !== undefined) {
-      const choices = this.#orders.map((order) => `--date-order ${order}`).join(' or ');
+      const choices = this.#orders.map((order) => optionName(this.#options, 'dateOrder', order)).join(' or ');
       throw this.#refuse(
         `"${value}" does not show whether the day or the month comes first. Give ${choices}.`,
         'dateOrder',
       );
     }
     if (Number.isNaN(day) && spelt.days.size > 0) {
-      const source = this.#options.dateOrder ? '--date-order' : 'earlier dates';
+      const source = this.#options.dateOrder ? optionName(this.#options, 'dateOrder') : 'earlier dates';
       throw this.#refuse(`"${value}" does not fit the order of day and month set by ${source}.`, 'dateOrder');
     }
     return Number.isNaN(day) ? day : this.#instantOf(day + spelt.sinceMidnight, spelt.zone || zone, value);
@@ -97,7 +98,10 @@ export class TimeReader {
     const zone = this.#zone(stated) ?? this.#zone(this.#options.timeZone);
     if (zone) return zone.instantOf(wallClock);
     const cause = stated ? 'has a time zone that is unknown or could mean several' : 'has no time zone';
-    throw this.#refuse(`"${value}" ${cause}. Give one with --time-zone, such as Europe/Berlin or UTC.`, 'timeZone');
+    throw this.#refuse(
+      `"${value}" ${cause}. Give one with ${optionName(this.#options, 'timeZone')}, such as Europe/Berlin or UTC.`,
+      'timeZone',
+    );
   }
 
   #zone(name: string | undefined): Zone | undefined {

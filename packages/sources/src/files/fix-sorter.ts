@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Fix, Hint } from '@sojourn/core/fix';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
-import type { FileFix } from '@sojourn/sources/files/read';
+import type { FileFix } from './findings.ts';
 
 export const UNNAMED_DEVICE = 'phone';
 /** A fix is packed as this many numbers, `received` first, with NaN for what is unknown. */

@@ -1,0 +1,80 @@
+import { isoTimeOrNull } from '@sojourn/core/time';
+import { type Contents, readContents } from '@sojourn/domain/imports/contents';
+import { importHistory, noProgress } from '@sojourn/domain/imports/history';
+import { checkPlaces } from '@sojourn/domain/imports/places';
+import { addNewPlaces } from '@sojourn/domain/places/editing';
+import { withPlatform } from '@sojourn/domain/platform';
+import type { User } from '@sojourn/domain/users/tables';
+import { requireUser } from '@sojourn/domain/users/users';
+import type { FileKind } from '@sojourn/sources/files/read';
+import type { Store } from '@sojourn/store/store';
+import { Command, Option } from 'commander';
+import { addFileOptions, type FileOptions } from '../files/options.ts';
+import { counted, ProgressLine, reportSkips } from '../files/report.ts';
+
+interface ImportOptions extends FileOptions {
+  user: string;
+  only?: FileKind;
+  json?: boolean;
+}
+
+interface Result {
+  text: string;
+  json: object;
+}
+
+type NamedContents = Contents & { name: string };
+
+export const command = addFileOptions(
+  new Command('import')
+    .description('add a file’s history to a user as past visits, or else its places; nothing is delivered')
+    .argument('<file>', 'in any format that convert reads')
+    .requiredOption('--user <email>', 'whose it is, by address or id')
+    .addOption(new Option('--only <kind>', 'what to take from a file that holds both').choices(['fixes', 'places']))
+    .option('--json', 'print the totals as JSON'),
+).action(importFile);
+
+async function addPlaces(store: Store, user: User, contents: NamedContents): Promise<Result> {
+  const { places, skipped } = await checkPlaces(contents.name, contents);
+  const added = (await addNewPlaces(store, user, places)).length;
+  const alreadyThere = places.length - added;
+  reportSkips(contents.name, skipped);
+  const text = `Added ${counted(added, 'place', 'places')}; ${alreadyThere} already there.`;
+  return { text, json: { places: added, alreadyThere, skipped } };
+}
+
+async function addHistory(store: Store, user: User, contents: NamedContents, line: ProgressLine): Promise<Result> {
+  const { name, drafts } = contents;
+  const progress = noProgress();
+  await importHistory(store, user.id, contents, progress, (share) => line.show('Finding visits', share));
+  const { fixes, visits, stays, from, to, skipped } = progress;
+  line.clear();
+  reportSkips(name, skipped);
+  // An export names everywhere that the person has been, and each would start checking in.
+  if (drafts.length > 0)
+    console.error(`${name}: its ${counted(drafts.length, 'place was', 'places were')} not added. See --only places.`);
+  const added = `${counted(visits, 'past visit', 'past visits')} and ${counted(stays, 'stay', 'stays')} for suggestions`;
+  return {
+    text: `Added ${added}, from ${counted(fixes, 'fix', 'fixes')}.`,
+    json: { fixes, from: isoTimeOrNull(from), to: isoTimeOrNull(to), visits, stays, skipped },
+  };
+}
+
+function importFile(
+  name: string,
+  { only: kind, timeZone, dateOrder, encoding, ...options }: ImportOptions,
+): Promise<void> {
+  return withPlatform(process.env, async ({ store }) => {
+    const user = await requireUser(store, options.user);
+    const line = new ProgressLine();
+    const file = { source: name, name, options: { kind, timeZone, dateOrder, encoding } };
+    const contents = {
+      ...(await readContents(file, (share) => line.show(name, share)).finally(() => line.clear())),
+      name,
+    };
+    const isHistory = contents.fixes.count > 0 || (contents.drafts.length === 0 && kind !== 'places');
+    const adding = isHistory ? addHistory(store, user, contents, line) : addPlaces(store, user, contents);
+    const { text, json } = await adding.finally(() => contents.fixes.close());
+    process.stdout.write(`${options.json ? JSON.stringify(json) : text}\n`);
+  });
+}

@@ -1,0 +1,59 @@
+import type { FileHandle } from 'node:fs/promises';
+import type { PlaceDraft } from '@sojourn/core/place';
+import { FixSorter } from '@sojourn/sources/files/fix-sorter';
+import { type ReadOptions, readFile } from '@sojourn/sources/files/read';
+import type { Skipped } from './tables.ts';
+
+export interface FileToImport {
+  source: string | FileHandle;
+  /** For messages. */
+  name: string;
+  options: ReadOptions;
+}
+
+export interface Contents {
+  /** In order of time. Whoever holds the contents closes it. */
+  fixes: FixSorter;
+  drafts: PlaceDraft[];
+  skipped: Skipped[];
+}
+
+export function noteSkip(skipped: Skipped[], skip: Omit<Skipped, 'count'>, count = 1): void {
+  const known = skipped.find(({ what, reason }) => what === skip.what && reason === skip.reason);
+  if (known) known.count += count;
+  else if (count > 0) skipped.push({ ...skip, count });
+}
+
+/** Reads a whole file, so that a fault anywhere in it shows before anything is stored. `onRead` may throw, to stop. */
+export async function readContents(
+  { source, name, options }: FileToImport,
+  onRead?: (share: number, fixes: number) => void,
+): Promise<Contents> {
+  const contents: Contents = { fixes: new FixSorter(), drafts: [], skipped: [] };
+  const now = Date.now();
+  let future = 0;
+  try {
+    for await (const batch of readFile(source, { ...options, skipBadPlaces: true }, name)) {
+      for (const fix of batch.fixes) {
+        // When another server happened to receive a fix has no bearing on where the person was.
+        fix.received = undefined;
+        if (fix.time > now) future++;
+        else contents.fixes.add(fix);
+      }
+      for (const draft of batch.places) contents.drafts.push(draft);
+      contents.skipped = batch.skipped.map((skip) => ({ what: 'records', ...skip }));
+      onRead?.(batch.totalBytes > 0 ? batch.bytesRead / batch.totalBytes : 0, contents.fixes.count);
+    }
+  } catch (error) {
+    contents.fixes.close();
+    throw error;
+  }
+  noteSkip(contents.skipped, { what: 'fixes', reason: 'dated in the future' }, future);
+  return contents;
+}
+
+/** For a file that yields nothing of what was wanted. */
+export function nothingUsable(name: string, wanted: string, skipped: Skipped[]): string {
+  const reasons = skipped.map(({ count, reason }) => ` Skipped ${count.toLocaleString('en')}: ${reason}.`);
+  return `${name}: it holds no usable ${wanted}.${reasons.join('')}`;
+}

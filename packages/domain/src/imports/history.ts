@@ -1,0 +1,164 @@
+import { setImmediate } from 'node:timers/promises';
+import { initialState } from '@sojourn/core/decide';
+import type { Decision, Departure, Stay, Visit } from '@sojourn/core/decision';
+import { pauseDuring, placeById, type Rules } from '@sojourn/core/rules';
+import { Simulation } from '@sojourn/core/simulate';
+import type { TimeRange } from '@sojourn/core/time';
+import { InputError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import { sortableTime } from '@sojourn/store/table';
+import { retained, stays } from '../history/tables.ts';
+import { loadRules } from '../places/places.ts';
+import { tracks } from '../tracking/tables.ts';
+import { ONLY, type User } from '../users/tables.ts';
+import { requireUser } from '../users/users.ts';
+import { type VisitRecord, visits } from '../visits/tables.ts';
+import { newVisitRecord } from '../visits/visits.ts';
+import { type Contents, noteSkip, nothingUsable } from './contents.ts';
+import { KnownVisits } from './known-visits.ts';
+import type { ImportProgress, Skipped } from './tables.ts';
+
+const STORED_AT_ONCE = 1000;
+const OFF_RECORD = 'in an erased range, or a pause without recording';
+const ALREADY_THERE = 'already there';
+
+/** What the user has chosen, which may change during a long import. */
+interface Choices {
+  user: User;
+  rules: Rules;
+  erased: TimeRange[];
+}
+
+export function noProgress(): ImportProgress {
+  return { share: 0, fixes: 0, from: null, to: null, visits: 0, stays: 0, skipped: [] };
+}
+
+async function readChoices(store: Store, userId: string): Promise<Choices> {
+  const [user, track] = await Promise.all([requireUser(store, userId), store.get(tracks, userId, ONLY)]);
+  return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
+}
+
+function isOffRecord({ rules, erased }: Choices, from: number, to: number): boolean {
+  return pauseDuring(rules, from, to)?.record === false || erased.some((range) => range.from <= to && range.to > from);
+}
+
+/** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
+class Harvest {
+  readonly #open = new Map<string, Visit>();
+  readonly #visits: (Visit & Pick<Departure, 'leftAt' | 'uncertain'>)[] = [];
+  readonly #stays: Stay[] = [];
+  readonly #store: Store;
+  readonly #known: KnownVisits;
+  readonly #progress: ImportProgress;
+
+  constructor(store: Store, known: KnownVisits, progress: ImportProgress) {
+    this.#store = store;
+    this.#known = known;
+    this.#progress = progress;
+  }
+
+  get isFull(): boolean {
+    return this.#visits.length + this.#stays.length >= STORED_AT_ONCE;
+  }
+
+  add(decisions: Decision[]): void {
+    for (const decision of decisions) {
+      if (decision.kind === 'arrival') this.#open.set(decision.visit.id, decision.visit);
+      else if (decision.kind === 'stay') this.#stays.push(decision.stay);
+      else if (decision.kind === 'departure') this.#end(decision.visitId, decision.leftAt, decision.uncertain);
+      else if (decision.kind === 'near-miss' && ['cooldown', 'hours'].includes(decision.nearMiss.reason)) {
+        this.#skip('visits', 'in the place’s cooldown, or outside its hours');
+      }
+    }
+  }
+
+  /** Nothing will ever end a visit that the file leaves open, so it ends where the person was last seen there. */
+  endOpenVisits({ state }: Simulation): void {
+    for (const { id, placeId, dwellEndedAt } of [...this.#open.values()]) {
+      this.#end(id, state.visits.find((visit) => visit.placeId === placeId)?.seenAt ?? dwellEndedAt, true);
+    }
+  }
+
+  async store(userId: string): Promise<void> {
+    const choices = await readChoices(this.#store, userId);
+    await this.#storeVisits(choices);
+    await this.#storeStays(choices);
+  }
+
+  #end(visitId: string, leftAt: number, uncertain: boolean): void {
+    const visit = this.#open.get(visitId);
+    if (visit) this.#visits.push({ ...visit, leftAt: Math.max(leftAt, visit.arrivedAt), uncertain });
+    this.#open.delete(visitId);
+  }
+
+  #skip(what: Skipped['what'], reason: string, count?: number): void {
+    noteSkip(this.#progress.skipped, { what, reason }, count);
+  }
+
+  async #storeVisits(choices: Choices): Promise<void> {
+    const { user, rules } = choices;
+    const fresh: VisitRecord[] = [];
+    for (const { leftAt, uncertain, ...visit } of this.#visits.splice(0)) {
+      const place = placeById(rules, visit.placeId);
+      if (!place || place.mode === 'private') continue;
+      // Under the live id, it would swallow the check-in that a phone's backlog of the same fixes is about to make.
+      const record: VisitRecord = {
+        ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, Date.now()),
+        ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
+      };
+      if (isOffRecord(choices, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
+      else if (this.#known.covers(record, rules)) this.#skip('visits', ALREADY_THERE);
+      else if (this.#known.wasDeleted(record, visit.id)) this.#skip('visits', 'deleted earlier');
+      else fresh.push(record);
+      await setImmediate();
+    }
+    const added = await Promise.all(fresh.map((visit) => this.#store.insert(visits, user.id, visit.id, visit)));
+    this.#progress.visits += added.filter(Boolean).length;
+    this.#skip('visits', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+  }
+
+  async #storeStays(choices: Choices): Promise<void> {
+    const { id: userId, historyDays } = choices.user;
+    const found = this.#stays.splice(0);
+    if (historyDays === 0) return this.#skip('stays', 'you keep no history', found.length);
+    const allowed = found.filter(({ from, to }) => !isOffRecord(choices, from, to));
+    this.#skip('stays', OFF_RECORD, found.length - allowed.length);
+    const kept = retained(Date.now(), historyDays);
+    const added = await Promise.all(
+      allowed.map((stay) => this.#store.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
+    );
+    this.#progress.stays += added.filter(Boolean).length;
+    this.#skip('stays', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+  }
+}
+
+/**
+ * Runs a file's fixes through the decision from a fresh state, and stores the past visits and stays. It keeps
+ * `progress` up to date, and calls `onWork` between batches with the share done; that may throw, to stop.
+ */
+export async function importHistory(
+  store: Store,
+  userId: string,
+  { name, fixes, skipped }: Contents & { name: string },
+  progress: ImportProgress,
+  onWork: (share: number) => void,
+): Promise<void> {
+  if (fixes.count === 0) throw new InputError(nothingUsable(name, 'history', skipped));
+  Object.assign(progress, { fixes: fixes.count, to: fixes.latestTime, skipped });
+  const choices = await readChoices(store, userId);
+  const simulation = new Simulation(choices.rules, { state: { ...initialState(), erased: choices.erased } });
+  const harvest = new Harvest(store, await KnownVisits.load(store, choices.user), progress);
+  let done = 0;
+  for (const batch of fixes.batches()) {
+    progress.from ??= batch[0]?.time ?? null;
+    for (const fix of batch) harvest.add(simulation.feed(fix));
+    const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
+    noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
+    done += batch.length;
+    await (harvest.isFull ? harvest.store(userId) : setImmediate());
+    onWork(done / fixes.count);
+  }
+  harvest.add(simulation.finish(Date.now()));
+  harvest.endOpenVisits(simulation);
+  await harvest.store(userId);
+}

@@ -1,0 +1,37 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Place, PlaceDraft } from '@sojourn/core/place';
+import { InputError } from '@sojourn/runtime/errors';
+import { newId } from '@sojourn/runtime/tokens';
+import { buildPlace } from '../places/build-place.ts';
+import { newPlaceFields } from '../places/fields.ts';
+import { type Contents, noteSkip, nothingUsable } from './contents.ts';
+import type { Skipped } from './tables.ts';
+
+const PLACES_BETWEEN_BREAKS = 500;
+
+export interface CheckedPlaces {
+  places: Place[];
+  skipped: Skipped[];
+}
+
+function placeOf({ radius, ...draft }: PlaceDraft): Place {
+  const { data, error } = newPlaceFields.safeParse(draft.polygon ? draft : { ...draft, radius });
+  if (data) return buildPlace(newId(), data);
+  throw new InputError(`${error.issues[0]?.path[0]?.toString()}: ${error.issues[0]?.message}`);
+}
+
+/** Holds a file's places to the same rules as those made by hand. One that breaks a rule is skipped. */
+export async function checkPlaces(name: string, { drafts, skipped }: Contents): Promise<CheckedPlaces> {
+  const checked: CheckedPlaces = { places: [], skipped: structuredClone(skipped) };
+  for (const [index, draft] of drafts.entries()) {
+    if (index % PLACES_BETWEEN_BREAKS === 0) await setImmediate();
+    try {
+      checked.places.push(placeOf(draft));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      noteSkip(checked.skipped, { what: 'places', reason: error.message, first: JSON.stringify(draft.name) });
+    }
+  }
+  if (checked.places.length === 0) throw new InputError(nothingUsable(name, 'places', checked.skipped));
+  return checked;
+}

@@ -1,0 +1,106 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { addJob, currentJob, listJobs, runJob } from '@sojourn/domain/imports/jobs';
+import { type ImportJob, importJobs } from '@sojourn/domain/imports/tables';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { problemSchema } from '../http/errors.ts';
+import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
+import { fileRequest, skippedSchema, tags } from './schemas.ts';
+import { ONE_AT_A_TIME, takeRawBodies, uploadsOf } from './uploads.ts';
+
+const jobSchema = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    status: z.enum(['running', 'done', 'failed']),
+    progress: z.number().describe('From 0 to 1.'),
+    startedAt: timeOut,
+    updatedAt: timeOut,
+    fixes: z.number().describe('How many have been read. They are not kept.'),
+    from: timeOut.nullable().describe('The time of the first fix.'),
+    to: timeOut.nullable(),
+    visits: z.number().describe('Past visits added.'),
+    stays: z.number().describe('Stays added, from which places are suggested.'),
+    skipped: skippedSchema,
+    problem: problemSchema.nullable().describe('Why it failed. Its `field` is the option to send the file again with.'),
+  })
+  .meta({ id: 'Import' });
+
+function jobJson({ share, startedAt, updatedAt, from, to, problem, ...job }: ImportJob): z.infer<typeof jobSchema> {
+  const times = { startedAt: isoTime(startedAt), updatedAt: isoTime(updatedAt) };
+  return {
+    ...job,
+    ...times,
+    from: isoTimeOrNull(from),
+    to: isoTimeOrNull(to),
+    progress: share,
+    problem: problem ?? null,
+  };
+}
+
+export const historyImportRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+  const uploads = uploadsOf(platform);
+  const stopping = new AbortController();
+  const running = new Set<Promise<unknown>>();
+  takeRawBodies(api);
+  api.addHook('onClose', async () => {
+    stopping.abort();
+    await Promise.all(running);
+  });
+
+  async function requireJob(userId: string, id: string): Promise<ImportJob> {
+    const job = await store.get(importJobs, userId, id);
+    if (!job) throw new NotFoundError('import');
+    return currentJob(job);
+  }
+
+  const summary = 'Import a file of location history as past visits and suggestions; nothing is delivered';
+  api.post(
+    '/imports/history',
+    { schema: { ...fileRequest, summary, response: { 202: jobSchema } } },
+    async (request, reply) => {
+      const { user } = request;
+      if ((await listJobs(store, user.id)).some(({ status }) => status === 'running'))
+        throw new ConflictError(ONE_AT_A_TIME);
+      const upload = await uploads.receive(request, 'fixes');
+      const job = await addJob(store, user.id, upload.name).catch(async (error) => {
+        await upload.release();
+        throw error;
+      });
+      const work = runJob(platform, user.id, job, upload, stopping.signal).finally(() => running.delete(work));
+      running.add(work);
+      return reply.code(202).send(jobJson(job));
+    },
+  );
+
+  const list = listOf(jobSchema).extend({ maxBytes: z.number().describe('The largest file that can be sent.') });
+  api.get(
+    '/imports',
+    { schema: { tags, summary: 'List the last week’s imports of history, newest first', response: { 200: list } } },
+    async ({ user }) => ({ items: (await listJobs(store, user.id)).map(jobJson), maxBytes: uploads.maxBytes }),
+  );
+
+  api.get(
+    '/imports/:id',
+    { schema: { tags, summary: 'See how far an import has come', params: idParams, response: { 200: jobSchema } } },
+    async ({ user, params }) => jobJson(await requireJob(user.id, params.id)),
+  );
+
+  api.delete(
+    '/imports/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Stop and forget an import; what it added stays',
+        params: idParams,
+        response: noContent,
+      },
+    },
+    async ({ user, params }, reply) => {
+      await store.remove(importJobs, user.id, (await requireJob(user.id, params.id)).id);
+      return reply.code(204).send();
+    },
+  );
+};

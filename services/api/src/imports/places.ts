@@ -1,0 +1,55 @@
+import { readContents } from '@sojourn/domain/imports/contents';
+import { type CheckedPlaces, checkPlaces } from '@sojourn/domain/imports/places';
+import { addNewPlaces } from '@sojourn/domain/places/editing';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { listOf } from '../http/schemas.ts';
+import { placeSchema } from '../places/schemas.ts';
+import { fileRequest, skippedSchema } from './schemas.ts';
+import { takeRawBodies, type Upload, uploadsOf } from './uploads.ts';
+
+const draftSchema = placeSchema.omit({ id: true }).meta({ id: 'PlaceDraft' });
+
+async function readPlaces(upload: Upload): Promise<CheckedPlaces> {
+  try {
+    return await checkPlaces(upload.name, await readContents(upload));
+  } finally {
+    await upload.release();
+  }
+}
+
+export const placeImportRoutes: Routes = (api, platform) => {
+  const uploads = uploadsOf(platform);
+  takeRawBodies(api);
+
+  api.post(
+    '/imports/places/preview',
+    {
+      schema: {
+        ...fileRequest,
+        summary: 'Read the places in a file and add none; `/places/add-many` takes the chosen ones as they are',
+        response: { 200: listOf(draftSchema).extend({ skipped: skippedSchema }) },
+      },
+    },
+    async (request) => {
+      const { places, skipped } = await readPlaces(await uploads.receive(request, 'places'));
+      return { items: places, skipped };
+    },
+  );
+
+  api.post(
+    '/imports/places',
+    {
+      schema: {
+        ...fileRequest,
+        summary: 'Add the places in a file, leaving out those that are already there',
+        response: { 201: listOf(placeSchema).extend({ alreadyThere: z.number(), skipped: skippedSchema }) },
+      },
+    },
+    async (request, reply) => {
+      const { places, skipped } = await readPlaces(await uploads.receive(request, 'places'));
+      const items = await addNewPlaces(platform.store, request.user, places);
+      return reply.code(201).send({ items, alreadyThere: places.length - items.length, skipped });
+    },
+  );
+};

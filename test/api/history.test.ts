@@ -49,7 +49,7 @@ test('a spot that is often stayed at is suggested until it is dismissed', async 
   const user = await person();
   const visit = [
     [15, 0],
-    [3, 1000, 10],
+    [8, 1000, 10],
   ];
   for (const hoursAgo of [9, 6, 3]) await user.walk(outing(visit, Date.now() - hoursAgo * HOUR));
   const [{ lat, lon, stays }] = await user.awaitList('suggestions', 1);

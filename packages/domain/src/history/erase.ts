@@ -16,11 +16,16 @@ function tellsOf(entry: OutboxEntry, range: TimeRange): boolean {
   return entry.kind === 'stay' && overlaps(entry.stay, range);
 }
 
+/** Takes out of the track, in place, the history of a range that is still on its way to the other tables. */
+export function dropHistory(track: Track, range: TimeRange): void {
+  track.tail = track.tail.filter(([time]) => !isWithin(time, range));
+  if (track.outbox) track.outbox.entries = track.outbox.entries.filter((entry) => !tellsOf(entry, range));
+}
+
 /** Changes the track in place. The decision remembers the range, so that a late upload cannot bring it back. */
 export function eraseFromTrack(track: Track, range: TimeRange): void {
   track.state = forgetRange(track.state, range);
-  track.tail = track.tail.filter(([time]) => !isWithin(time, range));
-  if (track.outbox) track.outbox.entries = track.outbox.entries.filter((entry) => !tellsOf(entry, range));
+  dropHistory(track, range);
 }
 
 /** Removes the fixes, near misses and stays of a range, and any dead letter that could hold one of its fixes. */

@@ -8,6 +8,7 @@ import { amendTrack } from '../tracking/amend.ts';
 import { capsOf } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
 import { changeUser } from '../users/users.ts';
+import { dropHistory } from './erase.ts';
 import { dismissedSpots, fixChunks, nearMisses, type Retained, retained, stays } from './tables.ts';
 
 /** A chunk holds an hour of fixes and expires with its last, and maintenance comes round within the hour after. */
@@ -45,10 +46,8 @@ export async function setHistoryDays(platform: Platform, before: User, historyDa
   const expiry = ({ keptFrom }: Retained): number =>
     historyDays === 0 ? 0 : retained(keptFrom, historyDays).expiresAt;
   await amendTrack(platform, user, (track) => {
-    if (historyDays > 0) return;
-    track.tail = [];
-    if (track.outbox)
-      track.outbox.entries = track.outbox.entries.filter(({ kind }) => kind !== 'near-miss' && kind !== 'stay');
+    const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : Date.now() - historyDays * DAY;
+    dropHistory(track, { from: Number.NEGATIVE_INFINITY, to: keptFrom });
   });
   await restamp(store, fixChunks, user.id, expiry);
   await restamp(store, nearMisses, user.id, expiry);

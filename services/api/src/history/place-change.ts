@@ -1,11 +1,10 @@
 import type { NearMiss } from '@sojourn/core/decision';
 import { metresOutside, stretchPolygon } from '@sojourn/core/geometry';
 import { hoursIncluding, isWithinHours } from '@sojourn/core/hours';
+import { MARGIN_METRES } from '@sojourn/core/near-miss';
 import type { Place } from '@sojourn/core/place';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import type { PlaceFields } from '@sojourn/domain/places/fields';
-
-const MARGIN_METRES = 15;
 
 /**
  * What is left to do of a near miss's change. The place may have been edited since, so the change only ever widens it

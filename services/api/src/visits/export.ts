@@ -1,0 +1,67 @@
+import { buildCalendar } from '@sojourn/destinations/calendar';
+import { type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { arrivalRange, matching, visitFilter } from './filter.ts';
+import { visitJson } from './views.ts';
+
+function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
+  const { number, place, arrivedAt, leftAt, duration, leftUncertain, origin, id } = visitJson(visit);
+  const { name, lat, lon, timeZone } = place;
+  return { number, name, lat, lon, arrivedAt, leftAt, duration, leftUncertain, timeZone, origin, id };
+}
+
+async function toCsv(records: VisitRecord[]): Promise<string> {
+  const { default: papa } = await import('papaparse');
+  const fields = [
+    'number',
+    'name',
+    'lat',
+    'lon',
+    'arrivedAt',
+    'leftAt',
+    'duration',
+    'leftUncertain',
+    'timeZone',
+    'origin',
+    'id',
+  ];
+  // The library's own pattern misses a formula that holds a line break. The mark tells Excel that the text is UTF-8.
+  return `\uFEFF${papa.unparse({ fields, data: records.map(flatten) }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
+}
+
+function toGeoJson(records: VisitRecord[]): string {
+  const features = records.map(flatten).map(({ lat, lon, ...properties }) => {
+    return { type: 'Feature', geometry: { type: 'Point', coordinates: [lon, lat] }, properties };
+  });
+  return JSON.stringify({ type: 'FeatureCollection', features });
+}
+
+const FORMATS = {
+  csv: { type: 'text/csv; charset=utf-8', write: toCsv },
+  geojson: { type: 'application/geo+json', write: toGeoJson },
+  ics: { type: 'text/calendar; charset=utf-8', write: (records: VisitRecord[]) => buildCalendar('Sojourn', records) },
+};
+
+export const exportRoutes: Routes = (api, platform) => {
+  api.get(
+    '/visits/export',
+    {
+      schema: {
+        tags: ['check-ins'],
+        summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
+        querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
+      },
+    },
+    async ({ user, query }, reply) => {
+      const records: VisitRecord[] = [];
+      for await (const rows of platform.store.pages(visits, user.id, arrivalRange(query))) {
+        const found = rows.map(({ value }) => value).filter(matching(query));
+        records.push(...found.filter(({ status, origin }) => status === 'checked-in' && origin !== 'trial'));
+      }
+      const { type, write } = FORMATS[query.format];
+      reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);
+      return reply.send(Buffer.from(await write(records)));
+    },
+  );
+};

@@ -16,7 +16,7 @@ export async function serveDashboard(app: FastifyInstance): Promise<void> {
   const hidden = { schema: { hide: true } };
   // Their names hold a hash of their content.
   app.get<{ Params: { file: string } }>('/assets/:file', hidden, ({ params }, reply) =>
-    reply.sendFile(`assets/${params.file}`, { maxAge: '1y', immutable: true }),
+    reply.header('vary', 'accept-encoding').sendFile(`assets/${params.file}`, { maxAge: '1y', immutable: true }),
   );
   app.get<{ Params: { file: string } }>('/:file(^[\\w-]+\\.\\w+$)', hidden, ({ params }, reply) =>
     reply.sendFile(params.file),

@@ -54,14 +54,11 @@ test('three collectors keep 2,000 sources inside a quota, fairly, when one is ki
   await until('half a round', () => tracker.requests.length > SOURCES / 2);
   const [use] = await listQuotaUse(platform, Date.now());
   await sojourn.servers[1].stop('SIGKILL');
+  const killedAt = Date.now();
 
   const bySource = () => groupBy(tracker.requests, ({ url }) => Number(url.searchParams.get('deviceId')) - 1000);
-  const polledTwice = () => [...bySource().values()].filter((polls) => polls.length >= 2).length;
-  await until(
-    'every source to be polled twice',
-    () => tracker.requests.length >= 2 * SOURCES && polledTwice() === SOURCES,
-    170_000,
-  );
+  const polledSince = () => [...bySource().values()].filter((polls) => polls.at(-1).at > killedAt).length;
+  await until('every source to be polled after the kill', () => polledSince() === SOURCES, 170_000);
 
   const gaps = [...bySource()].map(([n, polls]) => ({ moving: n >= SOURCES - MOVING, gaps: gapsOf(polls) }));
   const [moving, still] = [true, false].map((kind) =>

@@ -66,6 +66,7 @@ describeBackends('polled sources', (backend) => {
   test.concurrent('rejected credentials stop a source until it gets new ones', async () => {
     const { user, tracker, path, shows } = await polled('traccar', { device: '404' });
     expect((await shows('the stop', ({ status }) => status === 'stopped')).problem).toContain('rejected');
+    expect((await user.get('notices')).items).toMatchObject([{ kind: 'source-stopped' }]);
     const wrong = await user.post('sources/test', { ...tracker.connection, token: 'wrong' });
     expect(wrong).toMatchObject({ ok: false, problem: expect.stringContaining('rejected') });
     tracker.fixes.push(minutesAgo(1, 0));

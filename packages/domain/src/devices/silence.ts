@@ -1,11 +1,15 @@
+import { MINUTE } from '@sojourn/core/time';
 import type { Row } from '@sojourn/store/table';
 import { notifyUser } from '../deliveries/notices.ts';
 import type { Platform } from '../platform.ts';
 import { currentPause } from '../users/pauses.ts';
 import { getUser } from '../users/users.ts';
+import { isRunning, readPresences } from '../workers/presence.ts';
 import { type Device, devices } from './tables.ts';
 
 const DEVICES_A_CALL = 500;
+/** Our own downtime is not a phone's silence. Within this of its end, a working phone has retried or pinged. */
+const LISTEN_FIRST_MS = 30 * MINUTE;
 
 async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
   const { id, name, app, heardAt } = row.value;
@@ -27,6 +31,12 @@ async function tellOf(platform: Platform, row: Row<Device>, now: number): Promis
  */
 export async function tellOfSilentDevices(platform: Platform, now: number): Promise<boolean> {
   const rows = await platform.store.due(devices, { upTo: now, limit: DEVICES_A_CALL });
+  if (rows.length === 0) return false;
+  const hasListened = (await readPresences(platform.store)).some(
+    (presence) =>
+      presence.services.includes('collector') && isRunning(presence, now) && now - presence.upSince >= LISTEN_FIRST_MS,
+  );
+  if (!hasListened) return false;
   await Promise.all(rows.map((row) => tellOf(platform, row, now)));
   return rows.length === DEVICES_A_CALL;
 }

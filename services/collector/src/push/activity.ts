@@ -42,7 +42,7 @@ export class Activity implements Stoppable {
   /** `device` is the caller's copy of the row, which is brought up to date so that its next upload is no news. */
   heard(userId: string, device: Device, now: number, withFix: boolean): void {
     const isFirstFix = withFix && device.firstFixAt === undefined;
-    if (!isFirstFix && Math.abs(now - (device.heardAt ?? 0)) < HEARD_PRECISION_MS) return;
+    if (!isFirstFix && !device.silenceTold && Math.abs(now - (device.heardAt ?? 0)) < HEARD_PRECISION_MS) return;
     const news = this.#newsOf(userId, device.id);
     if (!news) return;
     news.heardAt = device.heardAt = now;

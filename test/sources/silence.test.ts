@@ -1,0 +1,40 @@
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
+import { tellOfSilentDevices } from '@sojourn/domain/devices/silence';
+import { devices } from '@sojourn/domain/devices/tables';
+import { presences } from '@sojourn/domain/workers/tables';
+import { SYSTEM } from '@sojourn/store/table';
+import { expect, test } from 'vitest';
+import { east, pairPhone } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
+import { startInspected } from './kept.ts';
+
+test("a user is told once of each day-long silence, and not of Sojourn's own", async ({ onTestFinished }) => {
+  const sojourn = await startInspected({ processes: [['api', 'collector']] });
+  onTestFinished(sojourn.dispose);
+  const { platform } = sojourn;
+  const user = await sojourn.addUser();
+  const phone = await pairPhone(user, sojourn.url);
+  await pairPhone(user, sojourn.url);
+
+  const heard = () =>
+    until('the phone to be heard', async () => {
+      await phone.report(east(0));
+      const { heardAt, silenceTold } = await platform.store.get(devices, user.id, phone.id);
+      return heardAt && !silenceTold;
+    });
+  async function noticesAfter(silentMs, listenedMs) {
+    const now = Date.now() + silentMs;
+    const collector = { id: 'later', services: ['collector'], upSince: now - listenedMs, seenAt: now };
+    await platform.store.put(presences, SYSTEM, collector.id, collector);
+    await Promise.all([tellOfSilentDevices(platform, now), tellOfSilentDevices(platform, now)]);
+    return (await user.get('notices')).items.map(({ kind }) => kind);
+  }
+
+  await heard();
+  expect(await noticesAfter(23 * HOUR, DAY)).toEqual([]);
+  expect(await noticesAfter(2 * DAY, MINUTE)).toEqual([]);
+  expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device']);
+  expect(await noticesAfter(3 * DAY, DAY)).toEqual(['silent-device']);
+  await heard();
+  expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device', 'silent-device']);
+});

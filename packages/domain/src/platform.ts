@@ -24,7 +24,7 @@ export interface Platform {
 }
 
 /** With another secret, stored tokens would fail one by one, long after starting. */
-async function refuseOtherSecret(store: Store, { fingerprint }: Vault): Promise<void> {
+export async function refuseOtherSecret(store: Store, { fingerprint }: Vault): Promise<void> {
   const stored = await store.update(installation, SYSTEM, 'secret', (found) => (found ? undefined : { fingerprint }));
   if (stored?.fingerprint === fingerprint) return;
   throw new InputError('SOJOURN_SECRET is not the secret that this data was stored with.');

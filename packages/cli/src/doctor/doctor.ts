@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Platform, refuseOtherSecret } from '@sojourn/domain/platform';
+import { schema } from '@sojourn/domain/schema';
+import { openQueue } from '@sojourn/queue/open';
+import { readQueueSettings } from '@sojourn/queue/settings';
+import { type Config, readConfig } from '@sojourn/runtime/config';
+import { messageOf } from '@sojourn/runtime/errors';
+import { HostGuard } from '@sojourn/runtime/host-guard';
+import { createLog } from '@sojourn/runtime/log';
+import { loadSecret } from '@sojourn/runtime/secret-file';
+import type { Environment } from '@sojourn/runtime/settings';
+import { Vault } from '@sojourn/runtime/vault';
+import { openStore } from '@sojourn/store/open';
+import { metricsAddress } from '../serve/metrics.ts';
+import { hasNoData } from '../status/existing.ts';
+import { checkDataFolder } from './disk.ts';
+import { attempt, type Finding, ok, problem, warning } from './finding.ts';
+import { checkMail, checkPublicUrl } from './outside.ts';
+import { checkRunning } from './running.ts';
+
+const SETTING_REMEDY = 'Correct that setting.';
+
+/** Notes how opening one part went. The checks that need a part which failed are left out. */
+async function opened<Part>(
+  findings: Finding[],
+  [check, message, remedy]: [check: string, message: string, remedy: string],
+  open: () => Promise<Part>,
+): Promise<Part | undefined> {
+  try {
+    const part = await open();
+    findings.push(ok(check, message));
+    return part;
+  } catch (error) {
+    findings.push(problem(check, messageOf(error), remedy));
+    return undefined;
+  }
+}
+
+function existingVault(config: Config): Vault {
+  const { backend, secret } = config;
+  // Loading would make a new one, which fits no data.
+  if (backend.kind === 'embedded' && !secret && !existsSync(join(backend.dataDir, 'secret'))) {
+    throw new Error('SOJOURN_SECRET is not set, and the data folder has no file named "secret".');
+  }
+  return new Vault(loadSecret(config));
+}
+
+async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
+  const { backend } = config;
+  const findings: Finding[] = [];
+  const remedy = (setting: string): string =>
+    backend.kind === 'scaled'
+      ? `Check that the server is up, and its address and password in ${setting}.`
+      : 'Check that this user can write to SOJOURN_DATA_DIR, and that its disk has room.';
+  const store = await opened(findings, ['store', 'It opens.', remedy('SOJOURN_MONGODB_URL')], () =>
+    openStore(backend, schema),
+  );
+  const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () => openQueue(config));
+  const secretRemedy = 'Set SOJOURN_SECRET to the one that the data was stored with. It cannot be recovered.';
+  const vault =
+    store &&
+    (await opened(findings, ['secret', 'It fits the data.', secretRemedy], async () => {
+      const found = existingVault(config);
+      await refuseOtherSecret(store, found);
+      return found;
+    }));
+  const close = async (): Promise<void> => void (await Promise.all([store?.close(), queue?.close()]));
+  const platform: Platform | undefined = store &&
+    queue &&
+    vault && { config, log: createLog(config.logLevel), store, queue, vault, guard, close };
+  const checks = [
+    backend.kind === 'embedded' && attempt('disk', remedy(''), () => checkDataFolder(backend.dataDir)),
+    backend.kind === 'scaled' &&
+      store &&
+      attempt('mongodb', remedy('SOJOURN_MONGODB_URL'), async () =>
+        (await import('./mongodb.ts')).checkMongodb(backend.mongodbUrl),
+      ),
+    backend.kind === 'scaled' &&
+      queue &&
+      attempt('nats', remedy('SOJOURN_NATS_URL'), async () => (await import('./nats.ts')).checkNats(backend.natsUrl)),
+    platform && attempt('services', 'Mend what it names, and run this again.', () => checkRunning(platform)),
+  ];
+  for (const check of checks) findings.push(...((await check) || []));
+  await close();
+  return findings;
+}
+
+/** It contacts only the servers that the settings name. */
+export async function diagnose(env: Environment): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const settings = await opened(
+    findings,
+    ['settings', 'Those that all services share are valid.', SETTING_REMEDY],
+    async () => {
+      const config = readConfig(env);
+      readQueueSettings(env);
+      metricsAddress(env);
+      return { config, guard: new HostGuard(config.allowedPrivateHosts) };
+    },
+  );
+  if (!settings) return findings;
+  const { config, guard } = settings;
+  const noData = warning(
+    'store',
+    'There is no data yet.',
+    'Run "sojourn serve", or set the server’s SOJOURN_DATA_DIR.',
+  );
+  const others = [hasNoData(config) ? [noData] : checkData(config, guard), checkPublicUrl(config), checkMail(config)];
+  return [...findings, ...(await Promise.all(others)).flat()];
+}

@@ -1,0 +1,60 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { tallyDeliveries } from '@sojourn/domain/operations/tallies';
+import { openPlatform, type Platform } from '@sojourn/domain/platform';
+import type { Service, ServiceName } from '@sojourn/domain/service';
+import { announcePresence } from '@sojourn/domain/workers/presence';
+import { answer } from './listen.ts';
+
+const SERVICES: Record<ServiceName, () => Promise<{ start(platform: Platform): Promise<Service> }>> = {
+  collector: () => import('@sojourn/collector/start'),
+  processor: () => import('@sojourn/processor/start'),
+  injector: () => import('@sojourn/injector/start'),
+  maintenance: () => import('@sojourn/maintenance/start'),
+  api: () => import('@sojourn/api/start'),
+};
+
+/** The services of one process. */
+export interface Running {
+  platform: Platform;
+  names: ServiceName[];
+  isReady(): boolean;
+  route(request: IncomingMessage, response: ServerResponse): void;
+  /** Goes on answering requests until `drain` has resolved. */
+  stop(drain: () => Promise<unknown>): Promise<void>;
+}
+
+export async function startServices(names: ServiceName[]): Promise<Running> {
+  const [platform, modules] = await Promise.all([
+    openPlatform(process.env),
+    Promise.all(names.map((name) => SERVICES[name]())),
+  ]);
+  const services = await Promise.all(modules.map(({ start }) => start(platform)));
+  const tally = names.includes('injector') ? tallyDeliveries(platform) : undefined;
+  const presence = await announcePresence(platform, names);
+  let stopping = false;
+  const isReady = (): boolean => !stopping && presence.isHealthy();
+
+  function route(request: IncomingMessage, response: ServerResponse): void {
+    if (stopping) response.setHeader('connection', 'close');
+    if (request.url === '/livez') {
+      answer(response, 200, 'Running.');
+    } else if (request.url === '/readyz') {
+      if (isReady()) answer(response, 200, 'Ready.');
+      else answer(response, 503, stopping ? 'Sojourn is stopping.' : 'The store or the queue cannot be reached.');
+    } else if (!services.some((service) => service.handle?.(request, response))) {
+      // A phone sent to the wrong service must keep its fix, and some drop it on any 4xx.
+      const status = request.url?.startsWith('/ingest/') ? 503 : 404;
+      answer(response, status, `This process runs only: ${names.join(', ')}.`);
+    }
+  }
+
+  async function stop(drain: () => Promise<unknown>): Promise<void> {
+    stopping = true;
+    await Promise.all([drain(), presence.stop()]);
+    await Promise.all(services.map((service) => service.stop()));
+    await tally?.stop();
+    await platform.close();
+  }
+
+  return { platform, names, isReady, route, stop };
+}

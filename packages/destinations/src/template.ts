@@ -3,6 +3,8 @@ import type { Liquid } from 'liquidjs';
 
 export const MAX_TEMPLATE_CHARACTERS = 2000;
 const MAX_MESSAGE_CHARACTERS = 2000;
+/** The others read files, or loop and capture, which the library's memory limit does not count. */
+const TAGS = ['if', 'unless', 'case', 'assign', 'comment', 'raw'];
 // Line breaks, other control characters, and the marks that reverse the text after them.
 const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu;
 
@@ -36,21 +38,18 @@ export const TEMPLATE_VARIABLES = {
 
 let loading: Promise<Liquid> | undefined;
 
-function engine(): Promise<Liquid> {
-  loading ??= import('liquidjs').then(
-    ({ Liquid }) =>
-      new Liquid({
-        // In place of the file system, so that `include` finds nothing.
-        templates: Object.create(null),
-        ownPropertyOnly: true,
-        strictVariables: true,
-        strictFilters: true,
-        parseLimit: MAX_TEMPLATE_CHARACTERS,
-        renderLimit: 250,
-        memoryLimit: 20_000,
-      }),
-  );
-  return loading;
+async function createEngine(): Promise<Liquid> {
+  const { Liquid } = await import('liquidjs');
+  const liquid = new Liquid({
+    ownPropertyOnly: true,
+    strictVariables: true,
+    strictFilters: true,
+    parseLimit: MAX_TEMPLATE_CHARACTERS,
+    renderLimit: 1000,
+    memoryLimit: 20_000,
+  });
+  for (const tag of Object.keys(liquid.tags)) if (!TAGS.includes(tag)) delete liquid.tags[tag];
+  return liquid;
 }
 
 export function oneLine(text: string): string {
@@ -78,7 +77,8 @@ export async function renderMessage(
     number,
     visits,
   };
-  const liquid = await engine();
+  loading ??= createEngine();
+  const liquid = await loading;
   try {
     return shortened(liquid.parseAndRenderSync(template, variables).trim(), MAX_MESSAGE_CHARACTERS);
   } catch (error) {

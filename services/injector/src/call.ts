@@ -22,7 +22,7 @@ async function currentPlace(
   const { user, delivery, seenByOthers } = situation;
   const recent = await store.list(visits, user.id, { order: 'arrival', descending: true, limit: RECENT_VISITS });
   for (const { value: visit } of recent) {
-    if (!isStanding(visit) || visit.leftAt !== null || visit.origin === 'trial') continue;
+    if (!isStanding(visit) || visit.leftAt !== null || visit.logOnly || visit.origin === 'trial') continue;
     if (whyWithheld(destination, seenByOthers, visit.place.id)) continue;
     const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
     const hasArrived =

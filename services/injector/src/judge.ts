@@ -79,14 +79,13 @@ function whyNotYet(situation: Situation, destination: Destination, now: number):
   const { delivery } = situation;
   const skipped = whySkipped(situation, destination, now);
   if (skipped) return ended(delivery, 'skipped', skipped);
-  if (wasOpenAtRestore(situation)) return afterRestore(delivery);
   if (destination.status === 'reconnect') {
     return ended(delivery, delivery.post.event === 'test' ? 'failed' : 'reconnect', destination.problem);
   }
-  return (
-    (isFollower(delivery) ? behindArrival(situation, now) : askingFirst(situation, now)) ??
-    whileBlocked(situation, destination, now)
-  );
+  const behind = isFollower(delivery) && behindArrival(situation, now);
+  if (behind) return behind;
+  if (wasOpenAtRestore(situation)) return afterRestore(delivery);
+  return askingFirst(situation, now) ?? whileBlocked(situation, destination, now);
 }
 
 /** What happens next to a delivery that is due. Pure. */

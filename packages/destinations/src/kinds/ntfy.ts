@@ -1,4 +1,5 @@
 import { HOUR, SECOND } from '@sojourn/core/time';
+import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosRequestConfig, AxiosResponse } from 'axios';
 import { z } from 'zod';
 import { beforePosting, SendFailure } from '../failure.ts';
@@ -75,8 +76,9 @@ async function refuseOpenTopic(connection: Connection<Settings>): Promise<void> 
   );
 }
 
+/** A read-back looks for this. It shows on the notification, so it is short. */
 function tagOf({ key }: Call): string {
-  return `s${key.slice(12, 20)}`;
+  return derivedId(key).slice(0, 10);
 }
 
 function buttonsOf({ links }: Call): object[] | undefined {

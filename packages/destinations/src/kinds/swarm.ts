@@ -5,7 +5,7 @@ import { SendFailure } from '../failure.ts';
 import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
 import { operatorApp } from '../operator-app.ts';
 import type { Call, Connection, Kind, Venue } from '../port.ts';
-import { earliestPostTime } from '../posts.ts';
+import { earliestPostTime, isSameText } from '../posts.ts';
 import { shortened } from '../template.ts';
 
 const app = operatorApp('FOURSQUARE');
@@ -30,6 +30,7 @@ const venue = z.object({
 const checkin = z.object({
   id: z.string(),
   createdAt: z.number(),
+  shout: z.string().optional(),
   private: z.boolean().optional(),
   visibility: z.string().optional(),
   venue: z.object({ id: z.string() }).optional(),
@@ -65,9 +66,8 @@ async function checkinsSince(connection: SwarmConnection, since: number): Promis
   return items.filter(({ createdAt }) => createdAt * SECOND >= since);
 }
 
-async function findAtVenue(call: Call & SwarmConnection, since: number): Promise<{ id: string } | undefined> {
-  const found = (await checkinsSince(call, since)).find(({ venue }) => venue?.id === call.venueId);
-  return found && { id: found.id };
+function shoutOf({ post }: Call): string {
+  return shortened(post.text, SHOUT_CHARACTERS);
 }
 
 async function remove(connection: SwarmConnection, id: string | undefined): Promise<void> {
@@ -142,14 +142,14 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
 
   async checkedInByHand(call) {
     const arrivedAt = call.post.checkIn?.arrivedAt ?? call.post.createdAt;
-    return (await findAtVenue(call, arrivedAt - BEFORE_ARRIVAL_MS)) !== undefined;
+    return (await checkinsSince(call, arrivedAt - BEFORE_ARRIVAL_MS)).some(({ venue }) => venue?.id === call.venueId);
   },
 
   async send(call) {
     const isPrivate = call.settings.broadcast === 'private';
     const data = new URLSearchParams({
       venueId: call.venueId ?? '',
-      shout: shortened(call.post.text, SHOUT_CHARACTERS),
+      shout: shoutOf(call),
       broadcast: isPrivate ? 'private' : 'public',
     });
     const made = bodyOf({ checkin }, await ask(call, { method: 'POST', url: '/checkins/add', data })).checkin;
@@ -162,7 +162,15 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
     throw new SendFailure('refused', `Swarm did not keep the check-in private, ${fate}.`);
   },
 
-  readBack: (call) => findAtVenue(call, earliestPostTime(call)),
+  // The shout tells ours from one that the user made meanwhile, which an undo must not delete.
+  async readBack(call) {
+    const recent = await checkinsSince(call, earliestPostTime(call));
+    const found = recent.find(
+      ({ venue, shout = '' }) => venue?.id === call.venueId && isSameText(shout, shoutOf(call)),
+    );
+    return found && { id: found.id };
+  },
+
   undo: (call) => remove(call, call.receipt?.id),
   verify: async (connection) => void (await checkinsSince(connection, Date.now())),
 };

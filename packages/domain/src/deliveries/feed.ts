@@ -33,7 +33,7 @@ export async function readFeed(
   const shown = rows
     .map(({ value }) => value)
     .filter(isStanding)
-    .filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
+    .filter(({ place, logOnly }) => !logOnly && !whyWithheld(feed, seenByOthers, place.id));
   const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
   const arrivals = await store.read(deliveries, keys);
   const entries = shown.flatMap((visit, i): CalendarEntry[] => {

@@ -35,17 +35,20 @@ async function planOne(plan: Plan, event: Exclude<VisitEvent, 'question'>, varia
 /** Corrections are counted on the arrival, so that a repeat keeps its key and a change back gets a new one. */
 async function planCorrection(plan: Plan): Promise<void> {
   const { platform, user, visit, destination } = plan;
-  if (!KINDS[destination.kind].carriesTime) return;
   const { seenByOthers } = audienceOf(platform, user, destination);
-  const isWithheld = whyWithheld(destination, seenByOthers, visit.place.id) !== undefined;
+  const isWithheld = visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id) !== undefined;
   const fingerprint = derivedId(visit.place.id, visit.arrivedAt, visit.leftAt ?? '');
   const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
   const arrival = await changeDelivery(platform, user.id, key, (found) => {
+    if (!KINDS[destination.kind].carriesTime) return undefined;
     if (isWithheld) return canBeTakenDown(found) ? undoing(found) : undefined;
     if (found.corrected?.fingerprint === fingerprint) return undefined;
     return { ...found, corrected: { count: (found.corrected?.count ?? 0) + 1, fingerprint } };
   });
-  if (arrival?.corrected && !isWithheld) await planOne(plan, 'correction', arrival.corrected.count);
+  if (!arrival || isWithheld) return;
+  if (arrival.corrected) await planOne(plan, 'correction', arrival.corrected.count);
+  // The correction may be what ends the visit.
+  await planOne(plan, 'departure');
 }
 
 function ask(platform: Platform, user: User, visit: VisitRecord): Promise<void> {
@@ -65,7 +68,9 @@ export async function planDeliveries(
   visit: VisitRecord,
   event: VisitEvent,
 ): Promise<void> {
-  if (visit.logOnly || visit.status !== (event === 'question' ? 'asking' : 'checked-in')) return;
+  // A correction can move a check-in to a place that is only logged, which takes it out of calendars.
+  if (visit.logOnly && event !== 'correction') return;
+  if (visit.status !== (event === 'question' ? 'asking' : 'checked-in')) return;
   if (event === 'question') return ask(platform, user, visit);
   const planFor = async (destination: Destination): Promise<void> => {
     if (visit.origin === 'trial' && audienceOf(platform, user, destination).seenByOthers) return;

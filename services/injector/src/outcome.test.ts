@@ -1,0 +1,49 @@
+import { DAY, HOUR, SECOND } from '@sojourn/core/time';
+import { SendFailure } from '@sojourn/destinations/failure';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { newDelivery } from '@sojourn/domain/deliveries/enqueue';
+import { expect, it } from 'vitest';
+import { judge } from './judge.ts';
+import { begun, finished } from './outcome.ts';
+
+const planned = (kind) =>
+  newDelivery('key', { id: 'd', kind, name: 'D' }, { event: 'notice', createdAt: 0, text: 'Hello' });
+
+function failing(delivery, outcome, retryAt) {
+  const { dueAt: startedAt, destination } = delivery;
+  const result = new SendFailure(outcome, 'No.', retryAt);
+  return finished(
+    begun(delivery, 'send', startedAt),
+    { kind: KINDS[destination.kind], step: 'send', startedAt, result },
+    startedAt,
+  );
+}
+
+it('retries a webhook within 10 s, and for over a day, keeping every attempt', () => {
+  let delivery = failing(planned('webhook'), 'unknown');
+  expect(delivery.dueAt).toBeLessThan(10 * SECOND);
+  while (delivery.state === 'waiting') delivery = failing(delivery, 'unknown');
+  expect(delivery.state).toBe('failed');
+  expect(delivery.attempts).toHaveLength(delivery.tries);
+  expect(delivery.attempts.at(-1).startedAt).toBeGreaterThan(DAY);
+});
+
+it('waits as long as it is asked to, up to a day', () => {
+  expect([HOUR, 400 * DAY].map((until) => failing(planned('webhook'), 'rate-limited', until).dueAt)).toEqual([
+    HOUR,
+    DAY,
+  ]);
+});
+
+it('never shows a post as failed while an earlier attempt is in doubt', () => {
+  expect(failing(planned('mastodon'), 'refused').state).toBe('failed');
+  expect(failing(failing(planned('mastodon'), 'unknown'), 'refused').state).toBe('unknown');
+});
+
+it('repeats at Mastodon only while the server remembers the key', () => {
+  const delivery = { ...failing(planned('mastodon'), 'unknown'), readBacks: 3 };
+  const destination = { kind: 'mastodon', status: 'ready', enabled: true, sendsNotices: true };
+  const situation = { delivery, destination, kind: KINDS.mastodon, user: { pauses: [] }, controls: {} };
+  expect(judge(situation, HOUR / 2).step).toBe('send');
+  expect(judge(situation, HOUR).becomes.state).toBe('unknown');
+});

@@ -32,6 +32,7 @@ describeBackends("a user's data", (backend) => {
     await user.post('places', { name: 'Library', lat: 48.5, lon: 9.25, radius: 80, dwell: 0 });
     await user.post('me/tokens', { name: 'Script' });
     await user.post('me/two-factor', { password: PASSWORD });
+    await user.post('destinations', { kind: 'webhook', url: `${sojourn.url}/livez` });
     const device = (await user.post('devices', { name: 'Phone' })).body;
     const sendFix = () =>
       fetch(`${sojourn.url}/ingest/owntracks`, {
@@ -65,6 +66,7 @@ describeBackends("a user's data", (backend) => {
       places: [{ name: 'Library' }],
       visits: [{ number: 1, arrivedAt: time }],
       devices: [{ name: 'Phone' }],
+      destinations: [{ kind: 'webhook' }],
       fixes: [{ time, lat: 48.5, lon: 9.25, accuracy: 5 }],
     });
     // Hashes and sealed values are long runs of base64, which ids in lower-case hex are not.

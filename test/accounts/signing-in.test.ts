@@ -110,15 +110,17 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect((await owner.whoAmI()).signIn.twoFactor).toBe(false);
     expect((await owner.post('me/two-factor/confirm', { code: codeFor(secret) })).status).toBe(204);
 
-    const finish = async (code) => {
+    const finish = async (typed) => {
       const browser = visitor(1);
       expect((await browser.signIn(owner.email)).body).toEqual({ needsCode: true });
       expect(await browser.whoAmI()).toBeNull();
-      await browser.post('auth/code', { code });
+      await browser.post('auth/code', { code: typed });
       return (await browser.whoAmI())?.id;
     };
     expect(await finish(codeFor('AAAAAAAA'))).toBeUndefined();
-    expect(await finish(codeFor(secret).replace(/^.../, '$& '))).toBe(owner.id);
+    const code = codeFor(secret);
+    expect(await finish(code.replace(/^.../, '$& '))).toBe(owner.id);
+    expect(await finish(code)).toBeUndefined();
     expect(await finish(recoveryCodes[0])).toBe(owner.id);
     expect(await finish(recoveryCodes[0])).toBeUndefined();
 
@@ -136,6 +138,15 @@ describeBackends('signing in, with two API processes', (backend) => {
     const refused = await guessers[0].signIn(email);
     expect([refused.status, Number(refused.headers.get('retry-after')) > 0]).toEqual([429, true]);
     expect((await visitor().signIn(email)).status).toBe(200);
+  });
+
+  test('guesses from many addresses lock the account, until its password is reset', async () => {
+    const { email, id } = await signedUp(sojourn, admin);
+    await Promise.all(Array.from({ length: 30 }, (_, i) => visitor(i % 2).signIn(email, 'a guess')));
+    expect((await visitor().signIn(email)).status).toBe(429);
+    const { link } = await admin.post(`admin/users/${id}/reset-link`, {});
+    await visitor().post('auth/reset-password', { token: tokenOf(link), password: OTHER_PASSWORD });
+    expect((await visitor().signIn(email, OTHER_PASSWORD)).status).toBe(200);
   });
 
   test('the provider signs up only the invited, and signs them in again', async () => {

@@ -56,6 +56,7 @@ describeDashboard('the account and admin pages', (dashboard) => {
       await other.fill({ 'E-mail address': tab.user.email, Password: password });
       await other.press('Sign in');
       await other.fill({ Code: codeFor(key) });
+      await other.check('code');
       await other.press('Sign in');
       await other.sees('This browser');
       await other.check('security');

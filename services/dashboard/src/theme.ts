@@ -58,6 +58,8 @@ export const colourVariables: CSSVariablesResolver = ({ colors }) => ({
   dark: {
     '--mantine-color-placeholder': '#8b9a9f',
     '--mantine-color-error': colors.red[3],
+    '--mantine-color-sea-light': '#17423f',
+    '--mantine-color-sea-light-hover': '#1b514c',
     '--canvas': colors.dark[8],
   },
 });

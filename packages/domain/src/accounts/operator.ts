@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { forgetCredentials } from '../devices/credentials.ts';
+import { setHistoryDays } from '../history/retention.ts';
 import { places } from '../places/tables.ts';
 import type { Platform } from '../platform.ts';
 import { capsOf } from '../users/caps.ts';
@@ -57,14 +58,15 @@ export async function setSuspended(platform: Platform, userId: string, suspended
   return user;
 }
 
-/** What is stored already stays. A lower cap on history shortens how long the user keeps it. */
-export function setCaps({ store }: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
-  return changeUser(store, userId, (user) => {
-    const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-    const merged = Object.entries({ ...user.caps, ...Object.fromEntries(given) });
-    const capped = { ...user, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
-    return { ...capped, historyDays: Math.min(user.historyDays, capsOf(capped).historyDays) };
+/** Places, devices and destinations over a new cap stay. History over it is erased. */
+export async function setCaps(platform: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const user = await changeUser(platform.store, userId, (found) => {
+    const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
+    return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
   });
+  const mostDays = capsOf(user).historyDays;
+  return user.historyDays > mostDays ? setHistoryDays(platform, user, mostDays) : user;
 }
 
 /** The link opens the account to whoever holds it, so making one is logged. */

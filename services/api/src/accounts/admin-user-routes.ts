@@ -20,7 +20,7 @@ import { confirmation, confirmIdentity } from './passwords.ts';
 import { role, signInMethods, userOutline } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
-const tags = ['Administration'];
+const tags = ['admin'];
 const outlineSchema = userOutline.meta({ id: 'UserOutline' });
 const detailsSchema = userOutline
   .extend({

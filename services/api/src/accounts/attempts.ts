@@ -12,6 +12,8 @@ const LIMITS = {
   address: { most: 50, withinMs: 15 * MINUTE },
   accountAtAddress: { most: 10, withinMs: 15 * MINUTE },
   account: { most: 30, withinMs: 15 * MINUTE },
+  // A code is good for its own half minute, and for one either side.
+  usesOfCode: { most: 1, withinMs: 2 * MINUTE },
   signUpsAtAddress: { most: 30, withinMs: HOUR },
   providerTripsAtAddress: { most: 300, withinMs: 15 * MINUTE },
   resetsAtAddress: { most: 20, withinMs: HOUR },

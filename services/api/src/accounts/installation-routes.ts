@@ -26,7 +26,7 @@ export const installationRoutes: Routes = (api, platform) => {
     '/installation',
     {
       config: { access: 'anyone' },
-      schema: { summary: 'Describe this installation', tags: ['Signing in'], response: { 200: installationSchema } },
+      schema: { summary: 'Describe this installation', tags: ['sign-in'], response: { 200: installationSchema } },
     },
     async () => ({
       setUp: await hasAdministrator(platform.store),

@@ -14,7 +14,7 @@ import { givenEmail } from './open-route.ts';
 import { role } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
-const tags = ['Administration'];
+const tags = ['admin'];
 
 const invitationSchema = z
   .object({ id: z.string(), link: z.string(), email: z.string().nullable(), role, expiresAt: timeOut.nullable() })

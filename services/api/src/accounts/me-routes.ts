@@ -16,7 +16,7 @@ import { givenEmail } from './open-route.ts';
 import { confirmation, confirmIdentity, FRESH_MS, requireSession } from './passwords.ts';
 import { signInMethods, userOutline } from './schemas.ts';
 
-const tags = ['Account'];
+const tags = ['account'];
 
 const meSchema = userOutline
   .extend({
@@ -48,7 +48,7 @@ export const meRoutes: Routes = (api, platform) => {
       config: { access: 'anyone' },
       schema: {
         summary: 'Show who is signed in, with no error if nobody is',
-        tags: ['Signing in'],
+        tags: ['sign-in'],
         response: { 200: z.object({ user: meSchema.nullable() }) },
       },
     },

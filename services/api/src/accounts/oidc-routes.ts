@@ -35,7 +35,7 @@ export const oidcSignInRoutes: Routes = (api, platform) => {
       ...openRoute(platform),
       schema: {
         summary: 'Begin to sign in, or up, through the OpenID Connect provider',
-        tags: ['Signing in'],
+        tags: ['sign-in'],
         body: z.strictObject({ invitation: linkToken.optional(), next: page.default('/') }),
         response: toProvider,
       },
@@ -70,7 +70,7 @@ export const oidcSignInRoutes: Routes = (api, platform) => {
 };
 
 export const oidcLinkRoutes: Routes = (api, platform) => {
-  const schema = { tags: ['Account'], body: z.strictObject(confirmation) };
+  const schema = { tags: ['account'], body: z.strictObject(confirmation) };
 
   api.post(
     '/me/oidc',

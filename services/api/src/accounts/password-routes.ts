@@ -32,7 +32,7 @@ export const resetRoutes: Routes = (api, platform) => {
       ...openRoute(platform),
       schema: {
         summary: 'Mail a reset link, if the address has an account',
-        tags: ['Signing in'],
+        tags: ['sign-in'],
         body: z.strictObject({ email: givenEmail }),
         response: noContent,
       },
@@ -55,7 +55,7 @@ export const resetRoutes: Routes = (api, platform) => {
       ...openRoute(platform),
       schema: {
         summary: 'Set a password with a reset link, and end every session',
-        tags: ['Signing in'],
+        tags: ['sign-in'],
         body: z.strictObject({ token: linkToken, password: newPassword }),
         response: { 200: z.object({ email: z.string() }) },
       },
@@ -75,7 +75,7 @@ export const passwordRoutes: Routes = (api, platform) => {
     {
       schema: {
         summary: 'Change the password, and end every other session',
-        tags: ['Account'],
+        tags: ['account'],
         body: z.strictObject({
           password: givenPassword.optional().describe('The present one, if there is one.'),
           newPassword,

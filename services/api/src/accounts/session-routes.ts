@@ -6,7 +6,7 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 
-const tags = ['Account'];
+const tags = ['account'];
 
 const sessionSchema = z
   .object({

@@ -4,17 +4,18 @@ import { findUserByEmail } from '@sojourn/domain/users/users';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
+import { HttpError } from '../http/errors.ts';
 import { networkOf } from '../http/proxies.ts';
 import { label, noContent } from '../http/schemas.ts';
 import { admit } from './admission.ts';
-import { limitingGuesses, requireTry } from './attempts.ts';
+import { countTry, limitingGuesses, requireTry } from './attempts.ts';
 import { aliasOf } from './library/alias.ts';
-import { callLibrary } from './library/call.ts';
+import { callLibrary, passwordLibrary } from './library/call.ts';
 import { givenEmail, linkToken, openRoute } from './open-route.ts';
 import { givenPassword, newPassword, setPassword } from './passwords.ts';
 import { givenCode } from './two-factor-routes.ts';
 
-const tags = ['Signing in'];
+const tags = ['sign-in'];
 
 /** Says whether a two-factor code must follow. An unknown address takes as long as a wrong password. */
 async function signIn(
@@ -28,6 +29,27 @@ async function signIn(
     library.signInEmail({ ...context, body }),
   );
   return 'twoFactorRedirect' in result;
+}
+
+/** The library takes a code as often as it is sent, so someone who had watched it being typed could follow. */
+async function checkCode(
+  platform: Platform,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  body: { code: string },
+): Promise<void> {
+  const { user, token } = await callLibrary<{ user: { id: string }; token?: string }>(
+    platform,
+    request,
+    reply,
+    (library, context) =>
+      /^\d{6}$/.test(body.code)
+        ? library.verifyTOTP({ ...context, body })
+        : library.verifyBackupCode({ ...context, body }),
+  );
+  if (!token || (await countTry(platform, ['usesOfCode', user.id, body.code])) === 0) return;
+  await (await (await passwordLibrary(platform)).$context).internalAdapter.deleteSession(token);
+  throw new HttpError(401, 'That code has been used. Wait for the next one, and sign in again.');
 }
 
 export const signInRoutes: Routes = (api, platform) => {
@@ -63,14 +85,7 @@ export const signInRoutes: Routes = (api, platform) => {
       },
     },
     async (request, reply) => {
-      const { body } = request;
-      await limitingGuesses(platform, { request, reply }, () =>
-        callLibrary<unknown>(platform, request, reply, (library, context) =>
-          /^\d{6}$/.test(body.code)
-            ? library.verifyTOTP({ ...context, body })
-            : library.verifyBackupCode({ ...context, body }),
-        ),
-      );
+      await limitingGuesses(platform, { request, reply }, () => checkCode(platform, request, reply, request.body));
       return reply.code(204).send();
     },
   );

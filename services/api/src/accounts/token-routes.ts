@@ -8,7 +8,7 @@ import { idParams, label, listOf, noContent, timeOut } from '../http/schemas.ts'
 import { confirmation, confirmIdentity } from './passwords.ts';
 
 const MOST_TOKENS = 100;
-const tags = ['Account'];
+const tags = ['account'];
 const tokenSchema = z.object({ id: z.string(), name: z.string(), createdAt: timeOut }).meta({ id: 'ApiToken' });
 
 function shown({ id, name, createdAt }: ApiToken): z.infer<typeof tokenSchema> {

@@ -7,7 +7,7 @@ import { limitingGuesses } from './attempts.ts';
 import { callLibrary } from './library/call.ts';
 import { givenPassword, requireSession } from './passwords.ts';
 
-const tags = ['Account'];
+const tags = ['account'];
 const withPassword = z.strictObject({ password: givenPassword });
 const recoveryCodes = z.array(z.string()).describe('Each stands in for a code once. They are shown only here.');
 

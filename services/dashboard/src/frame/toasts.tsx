@@ -2,5 +2,6 @@ import { Notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
 
 export default function Toasts(): ReactNode {
-  return <Notifications position="bottom-right" limit={3} autoClose={5000} />;
+  // Above the bottom bar, and beneath dialogs, whose buttons they would cover on a phone.
+  return <Notifications zIndex={150} position="bottom-right" limit={3} autoClose={5000} />;
 }

@@ -14,7 +14,7 @@ export function PageTabs({ base, tabs }: { base: string; tabs: [PageTab, ...Page
   const [path, navigate] = useLocation();
   const shown = tabs.find(({ name }) => path === `${base}/${name}`) ?? tabs[0];
   return (
-    <Tabs value={shown.name} onChange={(name) => navigate(`${base}/${name}`, { replace: true })}>
+    <Tabs color="sea.6" value={shown.name} onChange={(name) => navigate(`${base}/${name}`, { replace: true })}>
       <Tabs.List mb="lg">
         {tabs.map(({ name, label }) => (
           <Tabs.Tab key={name} value={name} fw={550} px={{ base: 'sm', sm: 'md' }}>

@@ -52,7 +52,7 @@ interface RowProps {
 export function Row({ icon: Picture, title, badges, detail, children }: RowProps): ReactNode {
   return (
     <Group component="li" wrap="nowrap" gap="sm">
-      <ThemeIcon variant="light" size={38} radius="xl" flex="none">
+      <ThemeIcon variant="light" size={38} radius="xl" flex="none" visibleFrom="xs">
         <Picture size={20} stroke={1.7} aria-hidden />
       </ThemeIcon>
       <Box flex={1} miw={0}>

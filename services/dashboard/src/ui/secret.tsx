@@ -31,7 +31,9 @@ export function Secret({
       readOnly
       autosize
       spellCheck={false}
-      styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', wordBreak: 'break-all' } }}
+      styles={{
+        input: { fontFamily: 'var(--mantine-font-family-monospace)', fontSize: '0.8rem', wordBreak: 'break-all' },
+      }}
       inputContainer={(field) => (
         <Group gap="xs" align="flex-start" wrap="nowrap" mb={6}>
           <div style={{ flex: 1 }}>{field}</div>

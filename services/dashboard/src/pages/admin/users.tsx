@@ -22,7 +22,13 @@ function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserO
       icon={role === 'admin' ? IconUserShield : IconUser}
       title={name}
       badges={badges}
-      detail={`${email} · joined ${formatDate(createdAt)}`}
+      detail={
+        <>
+          {email}
+          <br />
+          Joined {formatDate(createdAt)}
+        </>
+      }
     >
       <DialogButton label="Manage" aria-label={`Manage ${email}`} size="xs" title={email}>
         {(close) => <ManageUser id={id} close={close} />}

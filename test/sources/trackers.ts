@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { basic } from './apps.ts';
 
 export const TOKEN = 'a-long-lived-token';
-export const LOGIN = { username: 'user@example.org', password: 'a password' };
+const LOGIN = { username: 'user@example.org', password: 'a password' };
 
 const iso = (time) => new Date(time).toISOString();
 const between = (fixes, from, to) =>

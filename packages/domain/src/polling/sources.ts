@@ -71,7 +71,7 @@ export async function requireSource(store: Store, userId: string, id: string): P
 }
 
 /** Whether two versions of a source read the same track. */
-export function isSameTrack(a: PolledSource, b: PolledSource): boolean {
+function isSameTrack(a: PolledSource, b: PolledSource): boolean {
   return a.kind === b.kind && a.url === b.url && a.device === b.device;
 }
 

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sojourn as run } from '../support/command.ts';
 import { apiClient, startInstallation } from '../support/installation.ts';
+import { startOidcProvider } from './support/oidc-provider.ts';
 import { newEmail, PASSWORD, Visitor } from './support/visitor.ts';
 
 const PUBLIC_URL = 'https://sojourn.example.org';
@@ -12,8 +13,12 @@ async function signUp(url, headers) {
 
 describe('behind a TLS proxy, with open sign-up', () => {
   let sojourn;
+  let provider;
   beforeAll(async () => {
+    provider = await startOidcProvider();
+    provider.isDown = true;
     const env = {
+      ...provider.env,
       SOJOURN_PUBLIC_URL: PUBLIC_URL,
       SOJOURN_SIGN_UP: 'open',
       SOJOURN_TRUSTED_PROXIES: 'none',
@@ -23,7 +28,7 @@ describe('behind a TLS proxy, with open sign-up', () => {
     };
     sojourn = await startInstallation({ env, processes: [['api']] });
   });
-  afterAll(() => sojourn.dispose());
+  afterAll(() => Promise.all([sojourn.dispose(), provider.close()]));
 
   test('the cookie is secure and out of reach of scripts', async () => {
     const visitor = await signUp(sojourn.url, { origin: PUBLIC_URL });
@@ -47,6 +52,15 @@ describe('behind a TLS proxy, with open sign-up', () => {
       );
     }
     expect((await visitor.post('places', place, { origin: PUBLIC_URL })).status).toBe(201);
+  });
+
+  test('a provider that is down stops no password, and is used once it is back', async () => {
+    const visitor = new Visitor(sojourn.url);
+    expect((await visitor.post('auth/oidc', {})).body.message).toContain('cannot be reached');
+    expect((await signUp(sojourn.url)).reply.status).toBe(201);
+    provider.isDown = false;
+    const { searchParams } = new URL((await visitor.post('auth/oidc', {})).body.url);
+    expect(searchParams.get('redirect_uri')).toBe(`${PUBLIC_URL}/api/v1/auth/callback/oidc`);
   });
 
   test('a forwarded address is not believed without a trusted proxy', async () => {

@@ -14,7 +14,7 @@ const newKeys = () => generateKeyPairSync('ec', { namedCurve: 'P-256' });
 export async function startOidcProvider() {
   const keys = newKeys();
   const grants = new Map();
-  const provider = { person: undefined, signsWithWrongKey: false };
+  const provider = { person: undefined, signsWithWrongKey: false, isDown: false };
 
   function idToken({ person, nonce }) {
     const iat = Math.floor(Date.now() / 1000);
@@ -41,6 +41,7 @@ export async function startOidcProvider() {
     const { pathname, searchParams } = new URL(request.url, issuer);
     const json = (status, body) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    if (provider.isDown) return json(503, {});
     if (pathname === '/token') return json(...exchange(request, new URLSearchParams(await text(request))));
     if (pathname === '/keys') return json(200, { keys: [{ ...keys.publicKey.export({ format: 'jwk' }), kid: 'one' }] });
     if (pathname === '/authorize') {

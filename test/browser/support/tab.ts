@@ -1,8 +1,7 @@
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import axe from 'axe-core';
 import { expect } from 'vitest';
 
-const AXE_SOURCE = createRequire(import.meta.url)('axe-core').source;
 const SCREENSHOTS = process.env.SOJOURN_TEST_SCREENSHOTS;
 const WAIT_MS = 25_000;
 
@@ -24,7 +23,7 @@ async function settle(page) {
 }
 
 async function seriousFindings(page, options) {
-  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE_SOURCE);
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(
     (given) => window.axe.run({ resultTypes: ['violations'], ...given }),
     options,

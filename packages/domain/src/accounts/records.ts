@@ -51,7 +51,7 @@ export function signInMethodsOf(platform: Keeper, userId: string): Promise<SignI
 }
 
 /** Codes count only once the user has shown that their app makes them. */
-export async function hasTwoFactor(platform: Keeper, userId: string): Promise<boolean> {
+async function hasTwoFactor(platform: Keeper, userId: string): Promise<boolean> {
   return (await recordsOf<{ verified: boolean }>(platform, twoFactors, userId)).some(({ verified }) => verified);
 }
 

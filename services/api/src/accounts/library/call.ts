@@ -7,17 +7,13 @@ import type { PasswordLibrary } from './passwords.ts';
 
 export const SUSPENDED = 'This account is suspended. Ask the operator why.';
 
-export function wrongPassword(): InputError {
-  return new InputError('That is not your password.', { field: 'password' });
-}
-
 const wrongCode = (): Error => new InputError('That code is wrong.', { field: 'code' });
 const startAgain = (): Error => new HttpError(401, 'That took too long, or too many tries. Sign in again.');
 
 /** By the library's code. */
 const REFUSALS: Record<string, () => Error> = {
   INVALID_EMAIL_OR_PASSWORD: () => new HttpError(401, 'The address or the password is wrong.'),
-  INVALID_PASSWORD: wrongPassword,
+  INVALID_PASSWORD: () => new InputError('That is not your password.', { field: 'password' }),
   INVALID_CODE: wrongCode,
   INVALID_BACKUP_CODE: wrongCode,
   INVALID_TWO_FACTOR_COOKIE: startAgain,

@@ -2,6 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import type { PlaceDraft } from '@sojourn/core/place';
 import { FixSorter } from '@sojourn/sources/files/fix-sorter';
 import { type ReadOptions, readFile } from '@sojourn/sources/files/read';
+import { StatedVisits } from './stated-visits.ts';
 import type { Skipped } from './tables.ts';
 
 export interface FileToImport {
@@ -14,6 +15,7 @@ export interface FileToImport {
 export interface Contents {
   /** In order of time. Whoever holds the contents closes it. */
   fixes: FixSorter;
+  stated: StatedVisits;
   drafts: PlaceDraft[];
   skipped: Skipped[];
 }
@@ -29,7 +31,7 @@ export async function readContents(
   { source, name, options }: FileToImport,
   onRead?: (share: number, fixes: number) => void,
 ): Promise<Contents> {
-  const contents: Contents = { fixes: new FixSorter(), drafts: [], skipped: [] };
+  const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(), drafts: [], skipped: [] };
   const now = Date.now();
   let future = 0;
   try {
@@ -37,6 +39,7 @@ export async function readContents(
       for (const fix of batch.fixes) {
         // When another server happened to receive a fix has no bearing on where the person was.
         fix.received = undefined;
+        contents.stated.note(fix);
         if (fix.time > now) future++;
         else contents.fixes.add(fix);
       }

@@ -139,7 +139,7 @@ class Harvest {
 export async function importHistory(
   store: Store,
   userId: string,
-  { name, fixes, skipped }: Contents & { name: string },
+  { name, fixes, stated, skipped }: Contents & { name: string },
   progress: ImportProgress,
   onWork: (share: number) => void,
 ): Promise<void> {
@@ -151,7 +151,7 @@ export async function importHistory(
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
-    for (const fix of batch) harvest.add(simulation.feed(fix));
+    for (const fix of batch.map((fix) => stated.sift(fix))) if (fix) harvest.add(simulation.feed(fix));
     const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;

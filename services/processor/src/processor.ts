@@ -1,10 +1,9 @@
-import { DAY } from '@sojourn/core/time';
 import { eraseStored } from '@sojourn/domain/history/erase';
 import { isLogged } from '@sojourn/domain/history/retention';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import { messagesByPartition, partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
-import type { LogRecord } from '@sojourn/domain/tracking/log';
+import { checkpointEveryMs, type LogRecord } from '@sojourn/domain/tracking/log';
 import { needsSettling, settleTrack } from '@sojourn/domain/tracking/settle';
 import { type Track, tracks } from '@sojourn/domain/tracking/tables';
 import { newTrack } from '@sojourn/domain/tracking/track';
@@ -13,8 +12,10 @@ import type { Message } from '@sojourn/queue/port';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
+import { newId } from '@sojourn/runtime/tokens';
 import type { Row } from '@sojourn/store/table';
 import type { Listening } from './listening.ts';
+import { leaveUnlogged, Recorder } from './recorder.ts';
 import { RulesCache } from './rules-cache.ts';
 import { Turn } from './turn.ts';
 
@@ -32,6 +33,8 @@ export class Processor {
   readonly #rules: RulesCache;
   /** Outlives a failed batch, whose second try sees only repeats and so has nothing to log. */
   #unlogged: LogRecord[] = [];
+  /** Marks the tracks whose every change this process knows to be in the log, or on its way there. */
+  #writerId = newId();
 
   constructor(platform: Platform, listening: Listening) {
     this.#platform = platform;
@@ -77,6 +80,8 @@ export class Processor {
           if (lost === MOST_RACES_LOST) throw new UnavailableError('Another process keeps changing a user’s state.');
         }
       } catch (error) {
+        // The track may have been written all the same, with no record of it.
+        this.#writerId = newId();
         if (error instanceof UnavailableError) throw error;
         const message = { partition: partitionOf(user.owner, queue.partitions), body: JSON.stringify(share) };
         await bury(this.#platform, 'inputs', message, error, user.value);
@@ -90,20 +95,20 @@ export class Processor {
     const user = userRow.value;
     const now = Date.now();
     const track = row?.value ?? newTrack(partitionOf(user.id, queue.partitions));
-    const stateBefore = track.state;
-    const turn = new Turn(track, { user, rules: await this.#rules.rulesOf(userRow), now }, store);
+    const context = { user, rules: await this.#rules.rulesOf(userRow), now };
+    const writer = { id: this.#writerId, checkpointEveryMs: checkpointEveryMs(queue.log) };
+    const recorder = isLogged(this.#platform, user) ? new Recorder(track, context, writer) : undefined;
+    const turn = new Turn(track, context, store, recorder);
     await turn.take(inputs, this.#listening);
 
-    const logged = turn.steps.length > 0 && isLogged(this.#platform, user);
-    const checkpoint = logged && Math.abs(now - track.checkpointAt) >= DAY;
-    if (checkpoint) track.checkpointAt = now;
     let version = row?.version ?? null;
-    if (turn.changed || checkpoint) {
+    if (turn.changed) {
+      const records = recorder ? recorder.finish() : leaveUnlogged(track);
       const change = { owner: user.id, id: ONLY, expect: row?.version ?? ('absent' as const), value: track };
       [version = null] = await store.write(tracks, [change]);
       if (version === null) return false;
+      this.#unlogged.push(...records);
     }
-    if (logged) this.#unlogged.push(checkpoint ? [user.id, turn.steps, stateBefore] : [user.id, turn.steps]);
     if (version !== null && needsSettling(track, now)) {
       await settleTrack(this.#platform, user, { owner: user.id, id: ONLY, version, value: track });
     }

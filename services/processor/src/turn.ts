@@ -1,29 +1,29 @@
-import { decide, historyNeeded, type Input } from '@sojourn/core/decide';
+import { decide, historyNeeded, type Input, type Outcome } from '@sojourn/core/decide';
 import type { KeptFix } from '@sojourn/core/decision';
 import type { TimeRange } from '@sojourn/core/time';
 import { eraseFromTrack } from '@sojourn/domain/history/erase';
 import { readKeptFixes } from '@sojourn/domain/history/fixes';
-import { packFix, unpackFix } from '@sojourn/domain/history/packed-fix';
+import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
-import type { LogRecord } from '@sojourn/domain/tracking/log';
 import type { Track } from '@sojourn/domain/tracking/tables';
 import { absorb, type TrackContext } from '@sojourn/domain/tracking/track';
 import type { Store } from '@sojourn/store/store';
 import type { Listening } from './listening.ts';
+import type { Recorder } from './recorder.ts';
 import { runTrial } from './trial.ts';
 
 /** One user's share of a batch, worked through on their track in memory. Nothing is written here. */
 export class Turn {
   /** Whether the track must be saved. */
   changed = false;
-  /** What the decision was fed, less anything that history may not hold. */
-  readonly steps: LogRecord[1] = [];
   readonly erased: TimeRange[] = [];
   readonly #track: Track;
   readonly #context: TrackContext;
   readonly #store: Store;
+  readonly #recorder: Recorder | undefined;
 
-  constructor(track: Track, context: TrackContext, store: Store) {
+  constructor(track: Track, context: TrackContext, store: Store, recorder: Recorder | undefined) {
+    this.#recorder = recorder;
     this.#track = track;
     this.#context = context;
     this.#store = store;
@@ -40,7 +40,9 @@ export class Turn {
           await this.#wake(wakeAt);
           if (track.timer?.wakeAt === wakeAt) break;
         }
-        this.#feed({ kind: 'fix', fix }, fix.received);
+        const before = track.state;
+        const outcome = this.#feed({ kind: 'fix', fix }, fix.received);
+        this.#recorder?.fix(fix, before, outcome);
       } else if (input.kind === 'wake') {
         if (input.timer) await this.#wake(input.at);
       } else if (input.kind === 'trial') {
@@ -49,6 +51,7 @@ export class Turn {
       } else {
         eraseFromTrack(track, input.range);
         this.erased.push(input.range);
+        this.#recorder?.erase(input.range);
         this.changed = true;
       }
     }
@@ -58,13 +61,13 @@ export class Turn {
     const range = historyNeeded(this.#track.state, at);
     let history: KeptFix[] | undefined;
     if (range) history = await readKeptFixes(this.#store, this.#context.user, range, this.#track.tail);
-    this.#feed({ kind: 'wake', at, history }, at);
-    this.steps.push(at);
+    const outcome = this.#feed({ kind: 'wake', at, history }, at);
+    this.#recorder?.wake(at, outcome);
   }
 
-  #feed(input: Input, at: number): void {
+  #feed(input: Input, at: number): Outcome {
     const outcome = decide(this.#track.state, this.#context.rules, input);
     if (absorb(this.#track, outcome, at, this.#context)) this.changed = true;
-    for (const decision of outcome.decisions) if (decision.kind === 'keep') this.steps.push(packFix(decision.fix));
+    return outcome;
   }
 }

@@ -1,0 +1,57 @@
+import type { TrackState } from '@sojourn/core/decide';
+import type { Decision } from '@sojourn/core/decision';
+import { derivedId } from '@sojourn/core/ids';
+import { pauseDuring, type Rules } from '@sojourn/core/rules';
+import type { TimeRange } from '@sojourn/core/time';
+import { keptPart } from '../history/fixes.ts';
+import { type LoggedResult, loggedResult } from '../tracking/log.ts';
+import type { User } from '../users/tables.ts';
+
+/** Those of `ranges` that the state does not yet hold as erased. */
+export function newRanges(ranges: TimeRange[], { erased = [] }: TrackState): TimeRange[] {
+  return ranges.filter(({ from, to }) => !erased.some((range) => range.from === from && range.to === to));
+}
+
+/** The log cannot forget, so this keeps from view whatever the user no longer keeps. */
+export class Screen {
+  readonly #hidden: TimeRange[];
+  readonly #rules: Rules;
+  /** Visits that began out of view, whose ends would tell of them. */
+  readonly #hiddenVisits = new Set<string>();
+
+  constructor(user: User, rules: Rules, erased: TimeRange[]) {
+    const keptFrom = keptPart({ from: 0, to: Infinity }, user, Date.now()).from;
+    this.#hidden = [...erased, { from: -Infinity, to: keptFrom }];
+    this.#rules = rules;
+  }
+
+  hides(from: number, to = from): boolean {
+    if (pauseDuring(this.#rules, from, to)?.record === false) return true;
+    return this.#hidden.some((range) => range.from <= to && range.to > from);
+  }
+
+  /** Whether history has lost some of `range` that it still held when the state was `then`. */
+  hasLost({ from, to }: TimeRange, then: TrackState): boolean {
+    return newRanges(this.#hidden, then).some((range) => from < to && range.from < to && range.to > from);
+  }
+
+  noteOpenVisits({ visits }: TrackState): void {
+    for (const { placeId, openedAt, arrivedAt } of visits) {
+      if (this.hides(arrivedAt)) this.#hiddenVisits.add(derivedId(placeId, openedAt));
+    }
+  }
+
+  /** Must see each arrival, so that it knows the departure. */
+  showsResult(result: LoggedResult): boolean {
+    if (result.kind === 'departure') return !this.#hiddenVisits.has(result.id) && !this.hides(result.leftAt);
+    if (this.hides(result.arrivedAt, result.dwellEndedAt)) this.#hiddenVisits.add(result.id);
+    return !this.#hiddenVisits.has(result.id);
+  }
+
+  shows(decision: Decision): boolean {
+    const result = loggedResult(decision);
+    if (result) return this.showsResult(result);
+    if (decision.kind === 'near-miss') return !this.hides(decision.nearMiss.from, decision.nearMiss.to);
+    return decision.kind === 'stay' ? !this.hides(decision.stay.from, decision.stay.to) : decision.kind === 'set-aside';
+  }
+}

@@ -1,0 +1,52 @@
+import type { KeptFix } from '@sojourn/core/decision';
+import { LATE_LIMIT_MS } from '@sojourn/core/memory';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import { readVisitDeliveries } from '../deliveries/keys.ts';
+import type { Delivery } from '../deliveries/tables.ts';
+import { keptFixBatches } from '../history/fixes.ts';
+import type { User } from '../users/tables.ts';
+import { getUser } from '../users/users.ts';
+import type { VisitRecord } from '../visits/tables.ts';
+import { requireVisit } from '../visits/visits.ts';
+
+export interface CheckinTrace {
+  userId: string;
+  visit: VisitRecord;
+  /** The fix that it arrived with, and the last before the decision. Absent where history no longer holds them. */
+  firstFix?: KeptFix;
+  lastFix?: KeptFix;
+  deliveries: Delivery[];
+}
+
+async function findFixes(
+  store: Store,
+  user: User,
+  visit: VisitRecord,
+): Promise<Pick<CheckinTrace, 'firstFix' | 'lastFix'>> {
+  const { arrivedAt, dwellEndedAt, decidedAt, leftAt, device } = visit;
+  let firstFix: KeptFix | undefined;
+  let lastFix: KeptFix | undefined;
+  for await (const fixes of keptFixBatches(store, user, { from: arrivedAt, to: dwellEndedAt + LATE_LIMIT_MS })) {
+    for (const fix of fixes) {
+      if (fix.device !== device || fix.received > decidedAt || fix.time > (leftAt ?? Infinity)) continue;
+      firstFix ??= fix;
+      // A batch is received at one moment, and of its fixes the one that met the dwell decided.
+      if (!lastFix || fix.received > lastFix.received || lastFix.time < dwellEndedAt) lastFix = fix;
+    }
+  }
+  return { firstFix, lastFix };
+}
+
+/** Gathers a check-in's path from the store, so that it works long after the log has moved on. */
+export async function traceCheckin(store: Store, checkinId: string): Promise<CheckinTrace> {
+  const [userId = ''] = checkinId.split('-');
+  const user = await getUser(store, userId);
+  if (!user) throw new NotFoundError('check-in');
+  const visit = await requireVisit(store, userId, checkinId);
+  const [fixes, deliveries] = await Promise.all([
+    visit.origin === 'detected' ? findFixes(store, user, visit) : {},
+    readVisitDeliveries(store, userId, checkinId),
+  ]);
+  return { userId, visit, ...fixes, deliveries };
+}

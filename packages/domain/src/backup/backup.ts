@@ -1,0 +1,52 @@
+import type { AnyTable } from '@sojourn/store/table';
+import type { Platform } from '../platform.ts';
+import { polledSources } from '../polling/tables.ts';
+import { installation, schema } from '../schema.ts';
+import { tracks } from '../tracking/tables.ts';
+import { users } from '../users/tables.ts';
+import { visits } from '../visits/tables.ts';
+import { Cut } from './cut.ts';
+import { dataFormatOf, FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
+import { secureQueuedInputs } from './queued.ts';
+
+export interface BackupSummary {
+  users: number;
+  rows: number;
+  /** Queued messages that the processor was too far behind to finish. */
+  messagesLeftOut: number;
+}
+
+/** A poll's cursor is read before the fixes behind it are secured, so that it is never ahead of them. */
+const BEFORE_THE_QUEUE: AnyTable[] = [users, polledSources];
+const AFTER_THE_QUEUE: AnyTable[] = [tracks, visits];
+
+/** Writes everything durable to one file. It only reads, so it works while the services run. */
+export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {
+  const cut = new Cut();
+  const summary = { rows: 0, messagesLeftOut: 0 };
+
+  async function* linesOf(tables: AnyTable[]): AsyncGenerator<Line> {
+    for (const table of tables) {
+      for await (const page of platform.store.scan(table)) {
+        const rows = page
+          .map((row) => ({ owner: row.owner, id: row.id, value: cut.valueOf(table, row) }))
+          .filter(({ value }) => value !== undefined);
+        summary.rows += rows.length;
+        yield { kind: 'rows', table: table.name, rows };
+      }
+    }
+  }
+
+  async function* lines(): AsyncGenerator<Line> {
+    const formats = { fileFormat: FILE_FORMAT, dataFormat: dataFormatOf(schema) };
+    yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint: platform.vault.fingerprint };
+    yield* linesOf(BEFORE_THE_QUEUE);
+    summary.messagesLeftOut = yield* secureQueuedInputs(platform);
+    yield* linesOf(AFTER_THE_QUEUE);
+    const done = [installation, ...BEFORE_THE_QUEUE, ...AFTER_THE_QUEUE];
+    yield* linesOf(schema.tables.filter((table) => !table.transient && !done.includes(table)));
+  }
+
+  await writeBackupFile(path, lines(), signal);
+  return { users: cut.users, ...summary };
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '../platform.ts';
+import type { QueuedInput } from '../tracking/inputs.ts';
+import { isRunning, readPresences } from '../workers/presence.ts';
+import type { Line } from './file.ts';
+
+const LONGEST_WAIT_MS = 60 * SECOND;
+const LOOK_EVERY_MS = 200;
+const QUIET_MS = 5 * SECOND;
+const MESSAGES_AT_ONCE = 1000;
+
+async function isProcessorRunning({ store }: Platform): Promise<boolean> {
+  const now = Date.now();
+  return (await readPresences(store)).some((one) => one.services.includes('processor') && isRunning(one, now));
+}
+
+/** Nothing is acked, so the next processor still gets it all. */
+async function* copyInputs({ queue }: Platform, count: number): AsyncGenerator<Line, number> {
+  const consumer = await queue.consumePartitions();
+  let left = count;
+  try {
+    await consumer.assign([...Array(queue.partitions).keys()]);
+    while (left > 0) {
+      const messages = await consumer.take(MESSAGES_AT_ONCE, AbortSignal.timeout(QUIET_MS));
+      if (messages.length === 0) break;
+      left -= messages.length;
+      yield { kind: 'inputs', inputs: messages.flatMap(({ body }): QueuedInput[] => JSON.parse(body)) };
+    }
+  } finally {
+    await consumer.close();
+  }
+  return Math.max(0, left);
+}
+
+/**
+ * Phones have dropped the fixes that are still queued. So this waits for the processor to finish with those that came
+ * before it, or copies them where none is running. It returns how many messages it had to leave out.
+ */
+export async function* secureQueuedInputs(platform: Platform): AsyncGenerator<Line, number> {
+  const startedAt = Date.now();
+  for (;;) {
+    const { messages, oldestPublishedAt } = await platform.queue.backlog('inputs');
+    if (oldestPublishedAt === null || oldestPublishedAt > startedAt) return 0;
+    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages);
+    if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
+    await sleep(LOOK_EVERY_MS);
+  }
+}

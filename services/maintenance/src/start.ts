@@ -1,6 +1,50 @@
+import { MINUTE } from '@sojourn/core/time';
+import { sweepDeletedAccounts } from '@sojourn/domain/accounts/deletion';
+import { tellOfSilentDevices } from '@sojourn/domain/devices/silence';
 import type { Platform } from '@sojourn/domain/platform';
+import { schema } from '@sojourn/domain/schema';
 import type { Service } from '@sojourn/domain/service';
+import { expireQuestions } from '@sojourn/domain/visits/questions';
+import { repeat } from '@sojourn/runtime/repeat';
 
-export async function start(_platform: Platform): Promise<Service> {
-  return { stop: async () => {} };
+/** Few enough that phones' commits get in between. */
+const REMOVED_AT_ONCE = 500;
+
+interface Job {
+  name: string;
+  everyMs: number;
+  /** Does a bounded share, and gives true where more is waiting. */
+  run(now: number): Promise<unknown>;
+}
+
+/** No job takes a lock: each is safe to run in several processes at once, and costs one indexed query when idle. */
+function jobsOf(platform: Platform): Job[] {
+  const { store, queue } = platform;
+  const removals = schema.tables
+    .filter(({ expiresAt }) => expiresAt)
+    .map(
+      (table): Job => ({
+        name: `Removing expired ${table.name}`,
+        everyMs: 10 * MINUTE,
+        run: async (now) => (await store.removeExpired(table, now, REMOVED_AT_ONCE)) === REMOVED_AT_ONCE,
+      }),
+    );
+  return [
+    ...removals,
+    { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
+    { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(store, now) },
+    {
+      name: 'Sweeping deleted accounts',
+      everyMs: MINUTE,
+      run: async (now) => (await sweepDeletedAccounts(platform, now)) > 0,
+    },
+    { name: 'Telling of silent phones', everyMs: 10 * MINUTE, run: (now) => tellOfSilentDevices(platform, now) },
+  ];
+}
+
+export async function start(platform: Platform): Promise<Service> {
+  const running = jobsOf(platform).map(({ run, ...job }) =>
+    repeat({ ...job, log: platform.log }, () => run(Date.now())),
+  );
+  return { stop: async () => void (await Promise.all(running.map((job) => job.stop()))) };
 }

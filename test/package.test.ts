@@ -9,7 +9,6 @@ import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { freePorts } from '../infra/test-servers/server.ts';
 
 const SLOW = { timeout: 420_000 };
-const HAS_DASHBOARD = 'build' in (JSON.parse(readFileSync('services/dashboard/package.json', 'utf8')).scripts ?? {});
 
 const scratch = mkdtempSync(join(tmpdir(), 'sojourn-package-'));
 const source = join(scratch, 'source');
@@ -48,10 +47,8 @@ async function expectServing(cwd, command, args, more = {}) {
   const get = (path) => fetch(`http://127.0.0.1:${port}${path}`, { headers: { accept: 'text/html' } }).catch(() => {});
   await vi.waitUntil(async () => child.exitCode !== null || (await get('/readyz'))?.ok, { ...SLOW, interval: 250 });
   expect(child.exitCode, output).toBeNull();
-  if (HAS_DASHBOARD) {
-    const script = /<script[^>]* src="\.?(\/[^"]+)"/.exec(await (await get('/')).text())?.[1];
-    expect((await get(script))?.headers.get('content-type')).toContain('javascript');
-  }
+  const script = /<script[^>]* src="\.?(\/[^"]+)"/.exec(await (await get('/')).text())?.[1];
+  expect((await get(script))?.headers.get('content-type')).toContain('javascript');
   child.kill('SIGTERM');
   expect(await closed, output).toEqual([0, null]);
   expect(await get('/readyz')).toBeUndefined();

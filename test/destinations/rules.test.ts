@@ -1,7 +1,7 @@
 import { MINUTE } from '@sojourn/core/time';
 import { afterRestore, holdKind, markRestored } from '@sojourn/domain/deliveries/controls';
 import { planDeliveries } from '@sojourn/domain/deliveries/plan';
-import { deliveries } from '@sojourn/domain/deliveries/tables';
+import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
 import { ONLY, users } from '@sojourn/domain/users/tables';
 import { changeUser, getUser } from '@sojourn/domain/users/users';
 import { describe, expect, it } from 'vitest';
@@ -173,6 +173,18 @@ describe('the rules of delivery', () => {
     await planDeliveries(world.platform, user, visit, 'arrival');
     await until('both to go', async () => (await store.count(deliveries, user.id)) === 0);
     expect(hook.writes).toBe(0);
+  });
+
+  it('sets aside a delivery that cannot be worked on, and carries on', async () => {
+    const { store } = world.platform;
+    const { person, hook, social } = await someone();
+    await store.update(destinations, person.id, social.destinationId, (found) => ({ ...found, sealed: 'damaged' }));
+    const visit = await person.arrive();
+    expect((await person.settled(visit, hook)).state).toBe('sent');
+    await until(
+      'it to be set aside',
+      async () => Date.parse((await person.deliveryOf(visit, social)).nextAttemptAt) > Date.now(),
+    );
   });
 
   it('holds one kind for everyone, and after a restore holds what may have been posted', async () => {

@@ -42,9 +42,11 @@ export async function noteFailure(
   } else if (failure.outcome === 'expired') {
     await whileUnchanged(platform, userId, used, (found) => ({ ...found, tokenExpiresAt: 0 }));
   } else if (failure.outcome === 'revoked') {
-    const noted = await whileUnchanged(platform, userId, used, (found) =>
-      found.status === 'ready' ? { ...found, status: 'reconnect', problem: failure.message } : undefined,
-    );
+    const noted = await whileUnchanged(platform, userId, used, (found) => ({
+      ...found,
+      status: found.status === 'ready' ? 'reconnect' : found.status,
+      problem: failure.message,
+    }));
     if (noted?.status !== 'reconnect') return;
     await notifyUser(platform, userId, {
       key: `reconnect ${used.sealed}`,

@@ -3,6 +3,7 @@ const STARTING_AT_ONCE = 64;
 /** After this long an attempt is only waiting, so it lets the next one start. */
 const PROMPT_MS = 50;
 const MOST_OPEN_TO_A_SERVER = 2000;
+/** Beyond this, only a server with nothing open gets a connection. */
 const MOST_OPEN = 10_000;
 const MOST_FOR_A_DESTINATION = 16;
 /** The line for a server is this many times what can start at once. The rest wait in the store. */
@@ -33,7 +34,7 @@ export class Lanes {
     const lane = this.#lanes.get(server) ?? { starting: 0, open: 0, line: [] };
     const width = maxConnections ?? STARTING_AT_ONCE;
     const isFull =
-      this.#admitted >= MOST_OPEN ||
+      (this.#admitted >= MOST_OPEN && lane.open > 0) ||
       lane.open >= MOST_OPEN_TO_A_SERVER ||
       lane.line.length >= width * LINE_FACTOR ||
       (this.#byDestination.get(destinationId) ?? 0) >= MOST_FOR_A_DESTINATION;

@@ -1,7 +1,8 @@
-import { SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { openSecrets } from '@sojourn/domain/deliveries/connection';
 import { type Delivery, type Destination, deliveries } from '@sojourn/domain/deliveries/tables';
 import type { Platform } from '@sojourn/domain/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Key, Row } from '@sojourn/store/table';
 import { attempt, settle } from './attempt.ts';
 import { judge, type Step } from './judge.ts';
@@ -31,7 +32,7 @@ export class Machine {
   offer(key: Key | Row<Delivery>): void {
     if (this.#stopping || this.#inHand.has(key.id)) return;
     const work = this.#advance(key)
-      .catch((err) => this.#platform.log.warn({ err, delivery: key.id }, 'A delivery was left to be taken up again'))
+      .catch((error) => this.#setAside(key, error))
       .finally(() => this.#inHand.delete(key.id));
     this.#inHand.set(key.id, work);
   }
@@ -57,6 +58,17 @@ export class Machine {
     });
     await (running ??
       settle(platform, row, situation, postponed(situation.delivery, 'It is waiting its turn.', judgedAt)));
+  }
+
+  /** A delivery that always breaks would otherwise stay at the head of the due index, and crowd out the rest. */
+  async #setAside({ owner, id }: Key, err: unknown): Promise<void> {
+    const { store, log } = this.#platform;
+    log.warn({ err, delivery: id }, 'A delivery was left to be taken up again');
+    if (err instanceof UnavailableError) return;
+    const now = Date.now();
+    const later = (found?: Delivery): Delivery | undefined =>
+      found?.dueAt && found.dueAt <= now ? { ...found, dueAt: now + MINUTE } : undefined;
+    await store.update(deliveries, owner, id, later).catch(() => {});
   }
 
   /** Gives the attempt to make. Where there is none, it has stored the verdict. */

@@ -29,7 +29,9 @@ export async function startSmtp() {
       done(isGood ? null : refusal(535, 'Bad credentials'), { user: username });
     },
     async onData(stream, { envelope }, done) {
-      const mail = { ...mailOf(await text(stream)), recipients: envelope.rcptTo.map(({ address }) => address) };
+      const raw = await text(stream).catch(() => null);
+      if (raw === null) return;
+      const mail = { ...mailOf(raw), recipients: envelope.rcptTo.map(({ address }) => address) };
       const account = byAddress.get(mail.recipients[0]);
       if (mail.headers.Subject.startsWith('Confirm')) return done(void account.confirmations.push(mail));
       done(await account.receive(() => void account.posts.push(mail), REPLIES));

@@ -10,7 +10,7 @@ const error = (code, errorType, headers) => ({
 const api = (handle) =>
   signedIn(error(401, 'invalid_auth'), (request) => (request.query.v ? handle(request) : error(400, 'param_error')));
 
-export const VENUES = [
+const VENUES = [
   { id: 'v1', name: 'Corner Cafe', location: { lat: 49.1, lng: 2.9, address: '1 High Street' } },
   { id: 'v2', name: 'Library', location: { lat: 49.2, lng: 2.8 } },
 ];

@@ -25,7 +25,7 @@ export interface Destination {
   template: string | null;
   dailyCap: number;
   status: (typeof DESTINATION_STATUSES)[number];
-  /** Why it needs reconnecting. */
+  /** Why it is not ready. */
   problem: string | null;
   account: string | null;
   /** Its settings and credentials. */
@@ -132,7 +132,10 @@ export const deliveries: Table<Delivery> = {
     attention: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
   },
   dueAt: (delivery) => delivery.dueAt,
-  expiresAt: ({ visitId, post }) => (visitId === null ? post.createdAt + NOTICE_KEPT_MS : null),
+  expiresAt({ visitId, post, withdrawn, state }) {
+    if (withdrawn && state !== 'undoing') return post.createdAt;
+    return visitId === null ? post.createdAt + NOTICE_KEPT_MS : null;
+  },
 };
 
 export const notices: Table<Notice> = {

@@ -36,11 +36,11 @@ export const linkRoutes: Routes = (api, platform) => {
     words: { summary: string; done: string; ask(link: LinkClaims<Purpose>): [text: string, button: string] },
     act: (platform: Platform, link: LinkClaims<Purpose>) => Promise<void>,
   ): void {
-    const route = (summary: string) => ({ config, schema: { tags, summary, params, response: htmlReply } });
-    api.get(`/links/${purpose}/:token`, route(`${words.summary}: the page with the button`), (request, reply) =>
+    const route = { config, schema: { tags, summary: words.summary, params, response: htmlReply } };
+    api.get(`/links/${purpose}/:token`, route, (request, reply) =>
       page(reply, ...words.ask(openLink(platform, purpose, request.params.token))),
     );
-    api.post(`/links/${purpose}/:token`, route(words.summary), async (request, reply) => {
+    api.post(`/links/${purpose}/:token`, route, async (request, reply) => {
       // ntfy's web app presses buttons from its own origin.
       reply.header('access-control-allow-origin', '*');
       await act(platform, openLink(platform, purpose, request.params.token));

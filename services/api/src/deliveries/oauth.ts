@@ -74,13 +74,13 @@ export const oauthRoutes: Routes = (api, platform) => {
     },
   );
 
-  const callback = (summary: string) => ({
+  const callback = {
     config: { access: 'anyone' as const },
-    schema: { tags, summary, querystring: callbackQuery, response: htmlReply },
-  });
+    schema: { tags, summary: 'Where OAuth comes back to', querystring: callbackQuery, response: htmlReply },
+  };
 
   // Someone could start a flow and get another person to agree to it, so a browser that did not start it is asked.
-  api.get('/oauth/callback', callback('Where OAuth comes back to'), async ({ query, headers }, reply) => {
+  api.get('/oauth/callback', callback, async ({ query, headers }, reply) => {
     const flow = flowOf(platform, query.state);
     const isSameBrowser = headers.cookie?.split(/; */).includes(`${COOKIE}=${flow?.flowId}`);
     const user = flow && query.code && !isSameBrowser && (await getUser(store, flow.userId));
@@ -88,7 +88,5 @@ export const oauthRoutes: Routes = (api, platform) => {
     return page(reply, `Let the Sojourn account of ${user.email} post for you? Go on only if it is yours.`, 'Connect');
   });
 
-  api.post('/oauth/callback', callback('Finish OAuth in another browser'), ({ query }, reply) =>
-    finish(platform, query, reply),
-  );
+  api.post('/oauth/callback', callback, ({ query }, reply) => finish(platform, query, reply));
 };

@@ -1,0 +1,26 @@
+import { expect, it, vi } from 'vitest';
+import { Lanes } from './lanes.ts';
+
+const hang = () => new Promise(() => {});
+
+it('keeps to the few connections that a mail server takes, and passes each one on', async () => {
+  const [lanes, ends] = [new Lanes(), []];
+  const work = () => new Promise((end) => ends.push(end));
+  for (const destinationId of 'abc') lanes.run({ server: 'mail', destinationId, maxConnections: 2 }, work);
+  await new Promise((done) => setTimeout(done, 100));
+  expect(ends).toHaveLength(2);
+  ends[0]();
+  await vi.waitFor(() => expect(ends).toHaveLength(3));
+});
+
+it('turns away a flooded destination and full servers, and still has room for another server', async () => {
+  const lanes = new Lanes();
+  const offer = (server, destinationId) => lanes.run({ server, destinationId, maxConnections: undefined }, hang);
+  expect(Array.from({ length: 100 }, () => offer('one', 'flooded')).filter(Boolean)).toHaveLength(16);
+  const taken = Array.from({ length: 20_000 }, (_, i) => offer(`hanging ${i % 8}`, `user ${i}`)).filter(Boolean);
+  expect(taken.length).toBeLessThanOrEqual(10_000);
+
+  const work = vi.fn(async () => {});
+  await lanes.run({ server: 'healthy', destinationId: 'other', maxConnections: undefined }, work);
+  expect(work).toHaveBeenCalledOnce();
+});

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { freePort, until } from './wait.ts';
 
 // Tests run from the project's root, on the last build.
-const COMMAND = resolve('packages/cli/bin/sojourn.js');
+export const COMMAND = resolve('packages/cli/bin/sojourn.js');
 
 function environment(env) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('SOJOURN_'));

@@ -1,0 +1,36 @@
+// npm run bench [-- PART...]: prints a table of figures beside their baselines and targets. It needs Linux.
+import { availableParallelism } from 'node:os';
+import { detect } from './detect.ts';
+import { embeddedUploads } from './http.ts';
+import { polling } from './polling.ts';
+import { manyPlaces, millionUsers } from './scale.ts';
+import { queueAdapter, scaledUploads } from './scaled.ts';
+import { smallHost } from './small-host.ts';
+
+const PARTS = {
+  uploads: embeddedUploads,
+  million: millionUsers,
+  places: manyPlaces,
+  scaled: scaledUploads,
+  jetstream: queueAdapter,
+  polling,
+  idle: smallHost,
+  detect,
+};
+
+const asked = process.argv.slice(2);
+if (asked.some((name) => !Object.hasOwn(PARTS, name))) {
+  console.error(`The parts are: ${Object.keys(PARTS).join(', ')}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} ${process.arch} cores\n`);
+console.log('| What | Figure | Baseline | Target | Met |\n|---|---|---|---|---|');
+for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+  for (const { what, figure, baseline = '', target, met } of await PARTS[name]()) {
+    console.log(
+      `| ${what} | ${figure} | ${baseline} | ${target} | ${met === undefined ? '' : met ? 'yes' : '**no**'} |`,
+    );
+    if (met === false) process.exitCode = 1;
+  }
+}

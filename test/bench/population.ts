@@ -1,0 +1,84 @@
+import { checkInOf } from '@sojourn/domain/deliveries/audience';
+import { openSecrets, sealSecrets } from '@sojourn/domain/deliveries/connection';
+import { createDestination } from '@sojourn/domain/deliveries/destinations';
+import { newDelivery } from '@sojourn/domain/deliveries/enqueue';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
+import { places } from '@sojourn/domain/places/tables';
+import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY, users } from '@sojourn/domain/users/tables';
+import { createUser } from '@sojourn/domain/users/users';
+import { visits } from '@sojourn/domain/visits/tables';
+import { newVisitRecord } from '@sojourn/domain/visits/visits';
+import { chunksOf } from '@sojourn/runtime/collections';
+import { newId } from '@sojourn/runtime/tokens';
+import { Life } from './lives.ts';
+
+const PLACES_A_WRITE = 20_000;
+/** Users share this many different days, as living a day for each of a million would take hours. */
+const LIVES = 1000;
+
+const row = (owner, id, value) => ({ owner, id, expect: 'any', value });
+
+/** Users written straight to the store, each with places and a webhook. */
+export class Population {
+  static async create(platform, { count, placeCount, webhookUrl }) {
+    const { store } = platform;
+    const user = await createUser(store, { email: 'user@example.org' });
+    const { destination } = await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
+    const secrets = openSecrets(platform, user.id, destination);
+    const lives = Array.from({ length: LIVES }, (_, seed) => new Life(seed, placeCount));
+    // Written in order of id, which is quick. They report in the order of `people`, which has nothing to do with that.
+    const people = Array.from({ length: count }, (_, n) => ({ id: newId(), life: lives[n % LIVES] }));
+    const byId = people.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+    for (const some of chunksOf(byId, Math.ceil(PLACES_A_WRITE / placeCount))) {
+      const sealedFor = (id) => sealSecrets(platform, id, destination.id, secrets);
+      await Promise.all([
+        store.write(
+          users,
+          some.map(({ id }) => row(id, ONLY, { ...user, id, email: `${id}@example.org` })),
+        ),
+        store.write(
+          places,
+          some.flatMap(({ id, life }) => life.places.map((place) => row(id, place.id, place))),
+        ),
+        store.write(
+          destinations,
+          some.map(({ id }) => row(id, destination.id, { ...destination, sealed: sealedFor(id) })),
+        ),
+      ]);
+    }
+    return Object.assign(new Population(), { platform, user, destination, lives, people, byId });
+  }
+
+  /** Gives everyone the track of a day that ends at `startAt`, and the delivered visits that end within `minutes`. */
+  async startAt(startAt, minutes) {
+    const { store, queue } = this.platform;
+    const days = new Map(this.lives.map((life) => [life, life.livedUntil(startAt, this.user)]));
+    for (const some of chunksOf(this.byId, 2000)) {
+      const trackOf = ({ id, life }) => ({ ...days.get(life).track, partition: partitionOf(id, queue.partitions) });
+      const leaving = some.filter(({ life }) => life.leavesBy(minutes));
+      await Promise.all([
+        store.write(
+          tracks,
+          some.map((person) => row(person.id, ONLY, trackOf(person))),
+        ),
+        ...leaving.map((person) => this.#addDeliveredVisit(person, days.get(person.life))),
+      ]);
+    }
+  }
+
+  #addDeliveredVisit({ id, life }, { visit, track }) {
+    const { platform, user, destination } = this;
+    const place = life.places.find((each) => each.id === visit.placeId);
+    const record = { ...newVisitRecord(id, visit, place, visit.decidedAt), number: track.lastNumber };
+    const key = deliveryKey(id, record.id, 'arrival', destination.id);
+    const post = { event: 'arrival', createdAt: visit.decidedAt, text: '', checkIn: checkInOf(user, record) };
+    const delivery = { ...newDelivery(key, destination, post), state: 'sent', dueAt: null, receipt: {} };
+    return Promise.all([
+      platform.store.put(visits, id, record.id, record),
+      platform.store.put(deliveries, id, key, delivery),
+    ]);
+  }
+}

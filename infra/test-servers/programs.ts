@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-export type Program = 'nats-server' | 'mongod' | 'mosquitto' | 'chromium';
+export type Program = 'nats-server' | 'mongod' | 'mosquitto' | 'chromium' | 'promtool' | 'caddy';
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
 export const MONGODB_PREFIX = join(CACHE, 'mongodb');
@@ -17,6 +17,8 @@ export const INSTALL_HINTS: Record<Program, string> = {
     MONGOD_IS_EMULATED ? ', qemu-user and libc6-amd64-cross' : ''
   } so that npm test can fetch it`,
   mosquitto: 'install Mosquitto (apt-get install mosquitto)',
+  promtool: 'install Prometheus (apt-get install prometheus)',
+  caddy: 'install Caddy (apt-get install caddy)',
   chromium: 'install Chromium (apt-get install chromium), or set CHROMIUM to its path',
 };
 
@@ -58,6 +60,8 @@ export function findProgram(program: Program): string[] | undefined {
     case 'mongod':
       return firstOf(onPath(program)) ?? cachedMongod();
     case 'mosquitto':
+    case 'promtool':
+    case 'caddy':
       return firstOf(onPath(program));
     case 'chromium':
       return firstOf(

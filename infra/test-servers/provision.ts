@@ -12,7 +12,8 @@ import {
   x64Emulator,
 } from './programs.ts';
 
-const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium'];
+const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium', 'promtool', 'caddy'];
+const DEBIAN_PACKAGES: Partial<Record<Program, string>> = { promtool: 'prometheus' };
 
 function run(command: string, ...args: string[]): void {
   console.error(`Running ${command} ${args.join(' ')}`);
@@ -35,7 +36,7 @@ function installFromCondaForge(prefix: string, ...spec: string[]): void {
 
 const needsEmulator = MONGOD_IS_EMULATED && !findProgram('mongod') && !x64Emulator() && onPath('micromamba');
 installFromDebian([
-  ...DEBIAN_PROGRAMS.filter((program) => !findProgram(program)),
+  ...DEBIAN_PROGRAMS.filter((program) => !findProgram(program)).map((program) => DEBIAN_PACKAGES[program] ?? program),
   ...(needsEmulator ? ['qemu-user', 'libc6-amd64-cross'] : []),
 ]);
 if (!findProgram('nats-server')) installFromCondaForge(NATS_PREFIX, 'nats-server');

@@ -58,7 +58,7 @@ interface Treatment {
   description: string;
   done: string;
   /** Which letters `--all` takes. */
-  suits(letter: DeadLetter): boolean;
+  suits(letter: DeadLetterSummary): boolean;
   apply(platform: Platform, row: Row<DeadLetter>): Promise<void>;
 }
 
@@ -70,16 +70,17 @@ function treating({ name, description, done, suits, apply }: Treatment): Command
     .action((ids: string[], { all = false }: { all?: boolean }) =>
       withExistingPlatform(async (platform) => {
         if (all === ids.length > 0) throw new InputError('Give either the ids of dead letters, or --all.');
-        const named = await Promise.all([...new Set(ids)].map((id) => findDeadLetter(platform.store, id)));
-        const startedAt = Date.now();
-        const counts = { done: 0, left: 0 };
-        for await (const row of all ? eachDeadLetter(platform.store) : named) {
-          // One that has failed again since this began is not gone round a second time.
-          const isLeft = all && (!suits(row.value) || row.value.keptFrom > startedAt);
-          if (!isLeft) await apply(platform, row);
-          counts[isLeft ? 'left' : 'done']++;
-        }
-        console.log(`${done} ${counts.done}${counts.left > 0 ? `, and left ${counts.left}` : ''}.`);
+        const { store } = platform;
+        const letters: DeadLetterSummary[] = [];
+        if (all) for await (const row of eachDeadLetter(store)) letters.push(summaryOf(row));
+        for (const id of new Set(ids)) letters.push(summaryOf(await findDeadLetter(store, id)));
+        // Oldest first, which keeps each user's fixes in order.
+        const chosen = letters
+          .filter((letter) => !all || suits(letter))
+          .sort((a, b) => a.failedAt.localeCompare(b.failedAt));
+        for (const { id } of chosen) await apply(platform, await findDeadLetter(store, id));
+        const left = letters.length - chosen.length;
+        console.log(`${done} ${chosen.length}${left > 0 ? `, and left ${left} whose message was not kept` : ''}.`);
       }),
     );
 }
@@ -93,7 +94,7 @@ export const command = new Command('dead-letters')
       name: 'retry',
       description: 'put them back on their queues',
       done: 'Retried',
-      suits: ({ body }) => body !== null,
+      suits: ({ retryable }) => retryable,
       apply: retryDeadLetter,
     }),
   )

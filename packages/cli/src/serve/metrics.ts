@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readStatus, type Status } from '@sojourn/domain/operations/status';
 import type { Platform } from '@sojourn/domain/platform';
 import { SERVICE_NAMES } from '@sojourn/domain/service';
+import { messageOf } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
 import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
@@ -78,7 +79,7 @@ function gaugeOnScrape(name: string, help: string, labelNames: string[], read: (
       const samples = await read();
       gauge.reset();
       // Resetting leaves a 0 in a gauge with no labels, which would pass for a reading.
-      gauge.remove();
+      if (labelNames.length === 0) gauge.remove();
       for (const [value, labels = {}] of samples) gauge.set(labels, value);
     },
   });
@@ -118,9 +119,11 @@ export function metricsAddress(env: Environment): Address | undefined {
 export async function listenForScrapes(readText: () => Promise<string>): Promise<void> {
   const address = metricsAddress(process.env);
   if (!address) return;
-  await listen(address, async (request, response) => {
+  await listen(address, (request, response) => {
     if (request.url !== '/metrics') return answer(response, 404, 'Metrics are at /metrics.');
-    const text = await readText();
-    response.writeHead(200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }).end(text);
+    readText().then(
+      (text) => response.writeHead(200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }).end(text),
+      (error) => answer(response, 500, messageOf(error)),
+    );
   });
 }

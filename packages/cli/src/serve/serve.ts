@@ -31,7 +31,7 @@ async function serveSupervised(names: ServiceName[], stopped: Promise<void>): Pr
   const server = isWeb ? await listen(running.platform.config, running.route) : undefined;
   if (metricsAddress(process.env)) watchProcess(running);
   // The only thing that a supervisor asks for.
-  process.on('message', async () => process.send?.({ metrics: await metrics.getMetricsAsJSON() }));
+  process.on('message', async () => process.send?.({ metrics: await metrics.getMetricsAsJSON().catch(() => []) }));
   process.send?.({ ready: true });
   await stopped;
   await running.stop(async () => server && drain(server));

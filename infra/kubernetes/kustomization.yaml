@@ -1,0 +1,22 @@
+# Needs NATS, MongoDB, KEDA and the Secret named "sojourn": see docs/operations.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: sojourn
+resources:
+  - services/collector
+  - services/processor
+  - services/injector
+  - services/maintenance
+  - services/api
+  - network.yaml
+  - scaling.yaml
+images:
+  - { name: sojourn, newName: registry.example.org/sojourn, newTag: 0.1.0 }
+configMapGenerator:
+  - name: sojourn
+    literals:
+      - SOJOURN_PUBLIC_URL=https://sojourn.example.org
+      - SOJOURN_NATS_REPLICAS=3
+      - SOJOURN_TRUSTED_PROXIES=private
+      - SOJOURN_METRICS_HOST=0.0.0.0
+      - SOJOURN_METRICS_PORT=9464

@@ -1,0 +1,51 @@
+import { randomInt } from 'node:crypto';
+import { Command, Option } from 'commander';
+import { killInMidCheckIn } from './faults.ts';
+import { FULL } from './plans.ts';
+import { runCampaign } from './run.ts';
+import { commandWithoutClaim } from './sabotage.ts';
+
+const { seed, rigs, withoutClaim } = new Command('npm run faults --')
+  .option('--seed <seed>', 'repeat the choices of an earlier run', `${randomInt(1e9)}`)
+  .addOption(new Option('--rigs <names...>', 'run only these').choices(Object.keys(FULL)).default(Object.keys(FULL)))
+  .option('--without-claim', 'run on a copy of the build that lacks the idempotency claim, which must fail')
+  .parse()
+  .opts();
+
+// Exiting runs the hooks that end the servers and unmount the disks.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
+const startedAt = Date.now();
+const reporter = (name) => (text) => {
+  console.log(`${`${Math.round((Date.now() - startedAt) / 1000)} s`.padStart(7)}  ${name}: ${text}`);
+};
+
+async function run(name, options) {
+  const say = reporter(name);
+  const { faults, figures } = await runCampaign({ seed: `${seed} ${name}`, say, ...options });
+  const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent } = figures;
+  for (const fault of faults) say(`FAULT ${fault}`);
+  say(`${kills} SIGKILLs, ${fixes} acknowledged fixes, ${checkins} check-ins, ${mails} mails, ${faults.length} faults`);
+  say(`of the mails shown as unknown, ${unknownButArrived} had arrived and ${unknownAndAbsent} had not`);
+  return { faults, kills };
+}
+
+console.log(`Seed ${seed}`);
+const command = withoutClaim ? commandWithoutClaim() : undefined;
+const results = [];
+for (const rigName of rigs) results.push(await run(rigName, { rigName, plan: FULL[rigName], command }));
+const faults = results.flatMap((result) => result.faults);
+
+if (!withoutClaim && rigs.includes('embedded')) {
+  const plan = { ...FULL.embedded, faults: [killInMidCheckIn, killInMidCheckIn] };
+  const control = await run('control, with no claim', { rigName: 'embedded', plan, command: commandWithoutClaim() });
+  const isCaught = control.faults.some((fault) => fault.includes('DOUBLED'));
+  console.log(
+    isCaught ? 'The control failed, as it must.' : 'FAULT The control doubled nothing, so a pass proves little.',
+  );
+  if (!isCaught) faults.push('control');
+}
+
+const kills = results.reduce((sum, result) => sum + result.kills, 0);
+console.log(`${faults.length === 0 ? 'PASSED' : 'FAILED'}: ${kills} SIGKILLs, ${faults.length} faults, seed ${seed}`);
+process.exit(faults.length === 0 ? 0 : 1);

@@ -1,0 +1,30 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { SMTPServer } from 'smtp-server';
+
+/** A real SMTP server, which keeps every mail however often it comes. `beforeReply` runs once a mail is kept. */
+export async function startMailbox() {
+  const mailbox = { mails: [], beforeReply: () => {} };
+  const server = new SMTPServer({
+    authOptional: true,
+    disabledCommands: ['STARTTLS'],
+    disableReverseLookup: true,
+    closeTimeout: 100,
+    async onData(stream, { envelope }, done) {
+      const source = await text(stream);
+      mailbox.mails.push({
+        text: source.replaceAll('=\r\n', ''),
+        to: envelope.rcptTo[0].address,
+        subject: /^Subject: (.*)$/m.exec(source)?.[1],
+      });
+      await mailbox.beforeReply();
+      done();
+    },
+  }).on('error', () => {});
+  const listening = server.listen(0, '127.0.0.1');
+  await once(listening, 'listening');
+  return Object.assign(mailbox, {
+    url: `smtp://127.0.0.1:${listening.address().port}`,
+    dispose: () => new Promise((done) => server.close(done)),
+  });
+}

@@ -1,0 +1,128 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import { deliveries } from '@sojourn/domain/deliveries/tables';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { east } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
+
+const STOP_SPACING_METRES = 150;
+const WALK_MS = 4 * SECOND;
+const COMMUTE_METRES = 2880;
+const STAY_MINUTES = 11;
+const BACKLOG_MS = 70 * HOUR;
+const UPLOAD_PAUSE_MS = 400;
+
+/** A user with a webhook, and a phone that sends each fix until a collector acknowledges it. */
+class Person {
+  /** The times of the fixes that got a 200. */
+  acknowledged = [];
+  /** The places at which a check-in is owed, in order. */
+  stops = [];
+  refusals = 0;
+
+  constructor(user, world) {
+    Object.assign(this, { user, world });
+  }
+
+  async furnish(places) {
+    const { user, world } = this;
+    await Promise.all(places.map((place) => user.post('places', place)));
+    this.webhook = await user.post('destinations', { kind: 'webhook', url: world.receiver.url });
+    const { username, password } = await user.post('devices', { name: 'Phone' });
+    this.authorization = `Basic ${btoa(`${username}:${password}`)}`;
+  }
+
+  async report(time, { lat, lon }, speed = 0) {
+    const body = JSON.stringify({ _type: 'location', tst: time / SECOND, lat, lon, acc: 8, vel: speed * 3.6 });
+    const headers = { authorization: this.authorization, 'content-type': 'application/json' };
+    const collectors = this.world.fleet.running('collector');
+    for (let tries = this.acknowledged.length; !this.world.isOver; tries++) {
+      const request = { method: 'POST', headers, body, signal: AbortSignal.timeout(15 * SECOND) };
+      const status = await fetch(`${collectors[tries % collectors.length].url}/ingest/owntracks`, request)
+        .then((reply) => reply.text().then(() => reply.status))
+        .catch(() => null);
+      if (status === 200) return void this.acknowledged.push(time);
+      if (status === 503) this.refusals++;
+      else if (status !== null) throw new Error(`A good fix got ${status}, on which a phone may drop it.`);
+      await sleep(200);
+    }
+  }
+}
+
+/** Uploads three days of going to and fro, a few fixes a second, and never waits for the result. */
+export class Commuter extends Person {
+  furnish() {
+    const place = (name, metres) => ({ name, radius: 75, cooldown: 0, ...east(metres) });
+    return super.furnish([place('Home', 0), place('Work', COMMUTE_METRES)]);
+  }
+
+  async live() {
+    let time = Math.floor((Date.now() - BACKLOG_MS) / MINUTE) * MINUTE;
+    const step = async (metres, speed) => {
+      time += MINUTE;
+      await this.report(time, east(metres, (time / MINUTE) % 3), speed);
+      if (!this.world.isWindingDown) await sleep(UPLOAD_PAUSE_MS);
+    };
+    for (let isHome = true; !this.world.isWindingDown && time < Date.now() - HOUR; isHome = !isHome) {
+      const along = (share) => COMMUTE_METRES * (isHome ? share : 1 - share);
+      this.stops.push(isHome ? 'Home' : 'Work');
+      for (let minute = 0; minute < STAY_MINUTES; minute++) await step(along(0), 0);
+      for (const share of [0.25, 0.5, 0.75]) await step(along(share), 12);
+    }
+  }
+}
+
+/**
+ * Goes from stop to stop in real time, and is also mailed on arrival. Mail says "I am here", so it is rightly skipped
+ * once the person has left: a walker stays until the mail has been dealt with, which leaves no excuse for a missing one.
+ */
+export class Walker extends Person {
+  async furnish() {
+    this.places = Array.from({ length: this.world.stopsEach }, (_, i) => ({
+      name: `Stop-${i + 1}`,
+      radius: 40,
+      dwell: 0,
+      ...east(i * STOP_SPACING_METRES),
+    }));
+    await super.furnish(this.places);
+    const draft = { kind: 'email', to: this.user.email, template: 'Arrived at {{ place }}' };
+    this.mail = await this.user.post('destinations', draft);
+    const { text } = await until('a confirmation', () => this.world.mailbox.mails.find(({ to }) => to === draft.to));
+    await this.user.post(/\/api\/v1\/(links\/confirmations\/\S+)/.exec(text)[1]);
+  }
+
+  mailFor(visitId) {
+    const { id } = this.user;
+    return this.world.store.get(deliveries, id, deliveryKey(id, visitId, 'arrival', this.mail.id));
+  }
+
+  async #outbox() {
+    return (await this.world.store.get(tracks, this.user.id, ONLY))?.outbox?.entries ?? [];
+  }
+
+  /** Whether a processor has planned the mail for an arrival, and not yet noted that it has. */
+  async isHalfRecorded() {
+    const arrival = (await this.#outbox()).find(({ kind }) => kind === 'visit');
+    return arrival !== undefined && (await this.mailFor(arrival.visit.id)) !== undefined;
+  }
+
+  async #isDealtWith(name) {
+    const checkin = this.world.receiver.accepted().find((at) => at.userId === this.user.id && at.place.name === name);
+    if (!checkin || (await this.#outbox()).length > 0) return false;
+    return ((await this.mailFor(checkin.id))?.state ?? 'waiting') !== 'waiting';
+  }
+
+  async live() {
+    for (const place of this.places) {
+      if (this.world.isWindingDown) return;
+      this.stops.push(place.name);
+      do {
+        await this.report(Math.floor(Date.now() / SECOND) * SECOND, place);
+        await sleep(SECOND + 10);
+      } while (!this.world.isOver && !(await this.#isDealtWith(place.name).catch(() => false)));
+      if (!this.world.isWindingDown) await sleep(WALK_MS);
+    }
+  }
+}

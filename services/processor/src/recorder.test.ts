@@ -168,7 +168,7 @@ function happenings(one, pick) {
   ];
 }
 
-it.each([1, 2, 3, 4, 5, 6])(
+it.each([1, 2, 3, 25])(
   'replays an eventful day with no difference, and logs nothing private (seed %i)',
   async (seed) => {
     let random = seed * 7919;

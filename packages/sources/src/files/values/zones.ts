@@ -4,7 +4,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 type OffsetAt = (time: number) => number;
 
 /** Reads `Z`, `UTC`, `+02:00`, `-0700` and `GMT+2`. */
-export function fixedOffsetOf(text: string): number | undefined {
+function fixedOffsetOf(text: string): number | undefined {
   const match = /^(?:z|utc?|gmt|(?:utc|gmt)? ?([+−-])([01]?\d)(?::?([0-5]\d))?(?::(\d\d))?)$/i.exec(text);
   if (!match) return undefined;
   const [, sign, hours = 0, minutes = 0, seconds = 0] = match;

@@ -1,6 +1,8 @@
-import { Box, Group, Stack, Text, Title } from '@mantine/core';
+import { Anchor, Box, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
+import { IconArrowLeft } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 
 const WIDTHS = { narrow: '52rem', wide: '80rem' };
 
@@ -9,6 +11,8 @@ interface PageProps {
   description?: ReactNode;
   /** Buttons, beside the title. */
   actions?: ReactNode;
+  /** The page that this one lies beneath. */
+  back?: { href: string; label: string };
   width?: keyof typeof WIDTHS;
   children?: ReactNode;
 }
@@ -18,14 +22,21 @@ export function usePageTitle(title: string): void {
   useDocumentTitle(`${title} · Sojourn`);
 }
 
-export function Page({ title, description, actions, width = 'narrow', children }: PageProps): ReactNode {
+export function Page({ title, description, actions, back, width = 'narrow', children }: PageProps): ReactNode {
   usePageTitle(title);
   return (
     <Box maw={WIDTHS[width]} mx="auto" px={{ base: 'md', md: 'xl' }} py={{ base: 'lg', md: 'xl' }}>
       <Stack gap="lg">
         <div>
+          {back && (
+            <Anchor component={Link} href={back.href} size="sm" underline="hover" display="inline-block" mb={6}>
+              <IconArrowLeft size={16} aria-hidden style={{ verticalAlign: '-0.2em' }} /> {back.label}
+            </Anchor>
+          )}
           <Group justify="space-between">
-            <Title order={1}>{title}</Title>
+            <Title order={1} maw="100%">
+              {title}
+            </Title>
             {actions && <Group gap="xs">{actions}</Group>}
           </Group>
           {description && (

@@ -7,12 +7,13 @@ interface DialogButtonProps extends Omit<ButtonProps, 'children'> {
   /** The dialog's heading. */
   title: string;
   'aria-label'?: string;
+  wide?: boolean;
   /** Mounted only while it is open, so that it always starts afresh. */
   children: (close: () => void) => ReactNode;
 }
 
 /** A button that opens a dialog, and gets the focus back afterwards. */
-export function DialogButton({ label, title, children, ...button }: DialogButtonProps): ReactNode {
+export function DialogButton({ label, title, wide, children, ...button }: DialogButtonProps): ReactNode {
   const [opened, setOpened] = useState(false);
   const close = (): void => setOpened(false);
   return (
@@ -20,7 +21,13 @@ export function DialogButton({ label, title, children, ...button }: DialogButton
       <Button variant="default" flex="none" {...button} onClick={() => setOpened(true)}>
         {label}
       </Button>
-      <Modal opened={opened} onClose={close} title={title} closeOnClickOutside={false}>
+      <Modal
+        opened={opened}
+        onClose={close}
+        title={title}
+        size={wide ? '44rem' : undefined}
+        closeOnClickOutside={false}
+      >
         {children(close)}
       </Modal>
     </>

@@ -1,6 +1,59 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Redirect, useLocation, useSearchParams } from 'wouter';
 import { Page } from '../../frame/page.tsx';
+import { Problem } from '../../ui/form.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { KindTiles } from './add.tsx';
+import { Deliveries, Notices } from './deliveries.tsx';
+import { OneDestination } from './destination.tsx';
+import { Channels, DestinationRows } from './list.tsx';
+import { destinationsQuery } from './queries.ts';
+
+const MOST_PROBLEM_CHARACTERS = 300;
+
+function AllDestinations(): ReactNode {
+  const [, navigate] = useLocation();
+  const problem = useSearchParams()[0].get('problem');
+  const query = useQuery(destinationsQuery);
+  return (
+    <Page
+      title="Destinations"
+      description="Where your check-ins appear. Other people see only places that you switch on."
+    >
+      {problem && <Problem>Connecting did not finish: “{problem.slice(0, MOST_PROBLEM_CHARACTERS)}”</Problem>}
+      <Deliveries
+        filter={{ needsAttention: 'true' }}
+        title="Waiting for you"
+        description="Nothing more happens to these deliveries until you decide."
+      />
+      <Notices />
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length > 0 && (
+            <>
+              <Panel title="Your destinations">
+                <DestinationRows destinations={items} />
+              </Panel>
+              <Channels destinations={items} />
+            </>
+          )
+        }
+      </Loaded>
+      <Panel
+        title="Add a destination"
+        description={query.data?.items.length === 0 && 'You have none yet, so check-ins stay in your timeline.'}
+      >
+        <KindTiles onAdded={({ id }) => navigate(`/destinations/${id}`)} />
+      </Panel>
+    </Page>
+  );
+}
 
 export default function DestinationsPage(): ReactNode {
-  return <Page title="Destinations" />;
+  const id = useLocation()[0].split('/')[2];
+  const connected = useSearchParams()[0].get('connected');
+  if (id) return <OneDestination key={id} id={id} />;
+  return connected ? <Redirect to={`/destinations/${encodeURIComponent(connected)}`} replace /> : <AllDestinations />;
 }

@@ -1,6 +1,20 @@
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Page } from '../../frame/page.tsx';
+import { Imports } from './imports.tsx';
+import { AddressWarning } from './pairing.tsx';
+import { Phones } from './phones.tsx';
+import { appsQuery } from './queries.ts';
+import { Sources } from './sources.tsx';
 
 export default function DevicesPage(): ReactNode {
-  return <Page title="Devices" />;
+  const address = useQuery(appsQuery).data?.address;
+  return (
+    <Page title="Devices" description="Where Sojourn learns your position from.">
+      {address && <AddressWarning {...address} />}
+      <Phones />
+      <Sources />
+      <Imports />
+    </Page>
+  );
 }

@@ -9,9 +9,12 @@ import { PasswordField } from '../../ui/password-fields.tsx';
 import { ProviderRefusal } from '../../ui/provider.tsx';
 import { EntryCard, OrProvider } from './entry-card.tsx';
 
-function enter(): Promise<never> {
+/** Opens the page that was asked for. With none, someone who has no places yet is shown how to start. */
+async function enter(): Promise<never> {
   const { pathname, search } = location;
-  return restartAt(pathname === '/sign-in' ? '/' : pathname + search);
+  if (pathname !== '/sign-in' && pathname !== '/') return restartAt(pathname + search);
+  const places = await body(api.GET('/api/v1/places')).catch(() => undefined);
+  return restartAt(places?.items.length === 0 ? '/start' : '/');
 }
 
 function AskForCode({ back }: { back: () => void }): ReactNode {

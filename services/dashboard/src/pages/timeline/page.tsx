@@ -1,6 +1,113 @@
-import type { ReactNode } from 'react';
-import { Page } from '../../frame/page.tsx';
+import { Button, CloseButton, Group, Stack, TextInput, Title } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { IconSearch } from '@tabler/icons-react';
+import { DateTime } from 'luxon';
+import { type ReactNode, useMemo } from 'react';
+import { useSearchParams } from 'wouter';
+import { formatDate } from '../../format/time.ts';
+import { usePageTitle } from '../../frame/page.tsx';
+import { MapPage } from '../../map/map-page.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { DayPicker, DaySummary, EmptyDay } from './day.tsx';
+import { ExportMenu } from './export.tsx';
+import { TimelineMap } from './map.tsx';
+import { rangeOf, useTrack, useVisits } from './queries.ts';
+import { VisitList } from './visit-list.tsx';
+
+const NO_FIXES: [] = [];
+
+/** The day, the search and the open visit live in the address, so that a reload or a link keeps them. */
+function useView(): {
+  day: DateTime<true>;
+  typed: string | null;
+  selectedId: string | null;
+  change: (changes: Record<string, string | null>) => void;
+} {
+  const [params, setParams] = useSearchParams();
+  const linked = DateTime.fromISO(params.get('day') ?? '');
+  return {
+    day: (linked.isValid ? linked : DateTime.now()).startOf('day'),
+    typed: params.get('search'),
+    selectedId: params.get('visit'),
+    change(changes) {
+      const all = Object.entries({ ...Object.fromEntries(params), visit: null, ...changes });
+      setParams(Object.fromEntries(all.filter(([, value]) => value !== null)) as Record<string, string>, {
+        replace: true,
+      });
+    },
+  };
+}
+
+function SearchField({ typed, onChange }: { typed: string; onChange: (text: string | null) => void }): ReactNode {
+  return (
+    <TextInput
+      aria-label="Search all visits"
+      placeholder="A place’s name"
+      autoFocus
+      maxLength={200}
+      defaultValue={typed}
+      leftSection={<IconSearch size={18} aria-hidden />}
+      rightSection={<CloseButton aria-label="End the search" onClick={() => onChange(null)} />}
+      onChange={({ target }) => onChange(target.value)}
+      onKeyDown={({ key }) => key === 'Escape' && onChange(null)}
+    />
+  );
+}
 
 export default function TimelinePage(): ReactNode {
-  return <Page title="Timeline" />;
+  usePageTitle('Timeline');
+  const { day, typed, selectedId, change } = useView();
+  const [search] = useDebouncedValue(typed ?? '', 250);
+  const isDay = typed === null;
+  const filter = isDay ? rangeOf(day) : { search };
+  const [query, track] = [useVisits(filter), useTrack(day, isDay)];
+  const visits = useMemo(() => (isDay ? query.data?.toReversed() : query.data), [isDay, query.data]);
+  const selection = { selectedId, select: (visit: string | null) => change({ visit }) };
+  const days = { day, goTo: (other: DateTime) => change({ day: other.toISODate() }) };
+  const map = (
+    <TimelineMap
+      visits={isDay && track.isPending ? undefined : visits}
+      track={isDay ? (track.data?.items ?? NO_FIXES) : undefined}
+      subject={JSON.stringify(filter)}
+      {...selection}
+    />
+  );
+  const none = isDay ? <EmptyDay {...days} /> : <Empty icon={IconSearch} title="No visit matches" />;
+  return (
+    <MapPage map={map}>
+      <Stack gap="sm">
+        <Group gap={6}>
+          <Title order={1} flex={1}>
+            Timeline
+          </Title>
+          <Button
+            variant={isDay ? 'default' : 'light'}
+            size="xs"
+            aria-pressed={!isDay}
+            leftSection={<IconSearch size={16} aria-hidden />}
+            onClick={() => change({ search: isDay ? '' : null })}
+          >
+            Search
+          </Button>
+          <ExportMenu filter={filter} />
+        </Group>
+        {isDay ? <DayPicker {...days} /> : <SearchField typed={typed} onChange={(text) => change({ search: text })} />}
+        {isDay && visits && <DaySummary day={day} track={track} visits={visits.length} />}
+        <Loaded query={query}>
+          {() =>
+            visits?.length ? (
+              <VisitList visits={visits} day={isDay ? formatDate(day.toMillis()) : undefined} {...selection} />
+            ) : (
+              none
+            )
+          }
+        </Loaded>
+        {query.hasNextPage && (
+          <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+            Show earlier visits
+          </Button>
+        )}
+      </Stack>
+    </MapPage>
+  );
 }

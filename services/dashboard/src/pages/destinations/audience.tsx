@@ -1,0 +1,72 @@
+import { Group, Text, ThemeIcon } from '@mantine/core';
+import { IconEye, IconLock } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { ConfirmButton } from '../../ui/confirm.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { changeDestination, type Destination, getsPlace, nightsQuery, placesQuery } from './queries.ts';
+
+/** Says which of `places` the user has slept at lately. */
+export function NightWarning({ places }: { places: Schemas['Place'][] }): ReactNode {
+  const { data, error } = useQuery({ ...nightsQuery, enabled: places.length > 0 });
+  if (error) return <Notice tone="warning">Sojourn could not check whether you spend nights there.</Notice>;
+  const slept = places.filter(({ id }) => data?.items.some(({ placeIds }) => placeIds.includes(id)));
+  if (slept.length === 0) return null;
+  return (
+    <Notice tone="warning" title="This may show where you live">
+      You have lately spent nights at {new Intl.ListFormat('en-GB').format(slept.map(({ name }) => name))}. Check-ins
+      there tell people where you sleep, and when you are away.
+    </Notice>
+  );
+}
+
+function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): ReactNode {
+  const mark = (on: boolean): Promise<void> => changeDestination(id, { markedSeenByOthers: on });
+  if (markedSeenByOthers) {
+    return (
+      <ConfirmButton
+        size="xs"
+        label="Remove my mark"
+        title={`Is ${name} yours alone?`}
+        submit="Remove the mark"
+        run={() => mark(false)}
+      >
+        Unless its kind is one that others see, it then gets every place that you have not switched off, and every new
+        one.
+      </ConfirmButton>
+    );
+  }
+  if (seenByOthers) return null;
+  return (
+    <ActionButton size="xs" run={() => mark(true)}>
+      Mark as seen by others
+    </ActionButton>
+  );
+}
+
+export function Audience({ destination }: { destination: Destination }): ReactNode {
+  const { seenByOthers, audience } = destination;
+  const places = useQuery(placesQuery).data?.items ?? [];
+  const Picture = seenByOthers ? IconEye : IconLock;
+  return (
+    <Panel title="Who sees a check-in" actions={<Marking {...destination} />}>
+      <Group wrap="nowrap" gap="sm">
+        <ThemeIcon variant="light" size={44} radius="xl" color={seenByOthers ? 'amber' : undefined} flex="none">
+          <Picture size={24} stroke={1.7} aria-hidden />
+        </ThemeIcon>
+        <div style={{ minWidth: 0 }}>
+          <Text fw={550}>{audience}</Text>
+          <Text size="sm" c="dimmed">
+            {seenByOthers
+              ? 'It gets only the places that you switch on, one by one, and no simulated visit.'
+              : 'It gets every place, new ones too, unless you switch one off.'}
+          </Text>
+        </div>
+      </Group>
+      {seenByOthers && <NightWarning places={places.filter(({ id }) => getsPlace(destination, id))} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,91 @@
+import { Button } from '@mantine/core';
+import { IconBell, IconSend } from '@tabler/icons-react';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api, body } from '../../api/client.ts';
+import { formatDateTime } from '../../format/time.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { DeliveryRow } from './delivery.tsx';
+import { deliveryPollMs } from './delivery-words.ts';
+import { DELIVERIES_KEY } from './queries.ts';
+
+const NOTICES_KEY = ['notices'];
+const PAGE_LENGTH = 5;
+
+interface DeliveriesProps {
+  filter: { destinationId: string } | { needsAttention: 'true' };
+  title: string;
+  description?: string;
+  /** Without it, an empty list shows no panel at all. */
+  whenEmpty?: string;
+}
+
+export function Deliveries({ filter, title, description, whenEmpty }: DeliveriesProps): ReactNode {
+  const query = useInfiniteQuery({
+    queryKey: [...DELIVERIES_KEY, 'pages', filter],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET('/api/v1/deliveries', { params: { query: { ...filter, cursor, limit: PAGE_LENGTH } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    refetchInterval: ({ state }) => deliveryPollMs(state.data?.pages.flatMap(({ items }) => items)),
+  });
+  if (!whenEmpty && !query.error && !query.data?.length) return null;
+  return (
+    <Panel title={title} description={description}>
+      <Loaded query={query}>
+        {(items) =>
+          items.length === 0 ? (
+            <Empty icon={IconSend} title="Nothing sent yet">
+              {whenEmpty}
+            </Empty>
+          ) : (
+            <Rows>
+              {items.map((delivery) => (
+                <DeliveryRow key={delivery.id} delivery={delivery} />
+              ))}
+            </Rows>
+          )
+        }
+      </Loaded>
+      {query.hasNextPage && (
+        <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+          Show more
+        </Button>
+      )}
+    </Panel>
+  );
+}
+
+export function Notices(): ReactNode {
+  const query = useQuery({
+    queryKey: NOTICES_KEY,
+    queryFn: () => body(api.GET('/api/v1/notices')),
+    refetchInterval: 30_000,
+  });
+  if (!query.error && !query.data?.items.length) return null;
+  return (
+    <Panel title="Notices">
+      <Loaded query={query}>
+        {({ items }) => (
+          <Rows>
+            {items.map(({ id, text, createdAt }) => (
+              <Row key={id} icon={IconBell} title={text} detail={formatDateTime(createdAt)}>
+                <ActionButton
+                  size="xs"
+                  aria-label={`Dismiss: ${text}`}
+                  run={() => body(api.DELETE('/api/v1/notices/{id}', { params: { path: { id } } }))}
+                  refreshes={[NOTICES_KEY]}
+                >
+                  Dismiss
+                </ActionButton>
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,113 @@
+import { Button } from '@mantine/core';
+import { IconSend } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useEffect } from 'react';
+import { api, body } from '../../api/client.ts';
+import { Page } from '../../frame/page.tsx';
+import { useAction } from '../../ui/action.ts';
+import { Problem } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { PageTabs } from '../../ui/page-tabs.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Audience } from './audience.tsx';
+import { Obstacle } from './connection.tsx';
+import { Deliveries } from './deliveries.tsx';
+import { deliveryPollMs, STATES } from './delivery-words.ts';
+import { Message } from './message.tsx';
+import { Places } from './places.tsx';
+import {
+  changeDestination,
+  DELIVERIES_KEY,
+  type Destination,
+  destinationsQuery,
+  type Kind,
+  kindsQuery,
+} from './queries.ts';
+import { Settings } from './settings.tsx';
+
+function TestResult({ id, kind }: { id: string; kind: Kind }): ReactNode {
+  const { data } = useQuery({
+    queryKey: [...DELIVERIES_KEY, 'one', id],
+    queryFn: () => body(api.GET('/api/v1/deliveries/{id}', { params: { path: { id } } })),
+    refetchInterval: ({ state }) => state.data?.state === 'waiting' && deliveryPollMs([state.data]),
+  });
+  if (!data || (data.state === 'waiting' && !data.reason)) return <Notice>Testing…</Notice>;
+  if (data.state === 'sent' || data.state === 'offered') {
+    const what = kind.events.includes('test') ? 'A test message was sent.' : 'Nothing was posted.';
+    return <Notice tone="good">The test passed. {what}</Notice>;
+  }
+  return <Problem>The test did not get through. {data.reason ?? STATES[data.state].label}</Problem>;
+}
+
+function Shown({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
+  const { id, name, account, enabled, status } = destination;
+  const test = useAction(() => body(api.POST('/api/v1/destinations/{id}/test', { params: { path: { id } } })), {
+    refreshes: [DELIVERIES_KEY],
+  });
+  const both = { destination, kind };
+  const actions = (
+    <>
+      <SavedSwitch label="On" mr="xs" checked={enabled} save={(on) => changeDestination(id, { enabled: on })} />
+      <Button variant="default" disabled={status !== 'ready'} loading={test.isPending} onClick={() => test.mutate()}>
+        Send a test
+      </Button>
+    </>
+  );
+  const places = (
+    <>
+      <Audience destination={destination} />
+      <Places {...both} />
+    </>
+  );
+  const deliveries = (
+    <Deliveries
+      filter={{ destinationId: id }}
+      title="Deliveries"
+      whenEmpty="Send a test, or visit one of its places."
+    />
+  );
+  return (
+    <Page
+      title={name}
+      description={account ? `${kind.title}, connected as ${account}.` : kind.description}
+      actions={actions}
+      back={{ href: '/destinations', label: 'Destinations' }}
+    >
+      <Obstacle {...both} />
+      {test.error && <Problem>{test.error.message}</Problem>}
+      {test.data && <TestResult id={test.data.id} kind={kind} />}
+      <PageTabs
+        base={`/destinations/${id}`}
+        tabs={[
+          { name: 'places', label: 'Places', content: places },
+          ...(kind.defaultTemplate === null
+            ? []
+            : [{ name: 'message', label: 'Message', content: <Message {...both} /> }]),
+          { name: 'deliveries', label: 'Deliveries', content: deliveries },
+          { name: 'settings', label: 'Settings', content: <Settings {...both} /> },
+        ]}
+      />
+    </Page>
+  );
+}
+
+export function OneDestination({ id }: { id: string }): ReactNode {
+  // A recipient confirms, or a token is refused, while the page is open.
+  const destinations = useQuery({ ...destinationsQuery, refetchInterval: 5000 });
+  const kinds = useQuery(kindsQuery);
+  const destination = destinations.data?.items.find((each) => each.id === id);
+  const kind = kinds.data?.items.find((each) => each.kind === destination?.kind);
+  useEffect(() => {
+    scrollTo(0, 0);
+    document.getElementById('main')?.focus({ preventScroll: true });
+  }, []);
+  if (destination && kind) return <Shown destination={destination} kind={kind} />;
+  return (
+    <Page title="Destination" back={{ href: '/destinations', label: 'Destinations' }}>
+      <Loaded<unknown> query={destination ? kinds : destinations}>
+        {() => <Empty icon={IconSend} title="There is no such destination" />}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,81 @@
+import { Anchor, Badge, Button } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { formatCount } from '../../format/amounts.ts';
+import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
+import { StatusBadge } from './connection.tsx';
+import { KIND_ICONS } from './icons.ts';
+import { changeDestination, type Destination, getsPlace, kindsQuery, placesQuery } from './queries.ts';
+
+function reachOf(destination: Destination, placeIds: string[]): string {
+  if (!destination.sendsCheckins) return 'Gets no check-ins.';
+  const count = placeIds.filter((id) => getsPlace(destination, id)).length;
+  if (count === placeIds.length && !destination.seenByOthers) return 'Gets every place.';
+  return count === 0 ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}.`;
+}
+
+export function DestinationRows({ destinations }: { destinations: Destination[] }): ReactNode {
+  const placeIds = useQuery(placesQuery).data?.items.flatMap(({ id, mode }) => (mode === 'private' ? [] : id));
+  return (
+    <Rows>
+      {destinations.map((destination) => (
+        <Row
+          key={destination.id}
+          icon={KIND_ICONS[destination.kind]}
+          title={
+            <Anchor component={Link} href={`/destinations/${destination.id}`} inherit c="inherit" underline="hover">
+              {destination.name}
+            </Anchor>
+          }
+          badges={<Badges destination={destination} />}
+          detail={`${destination.audience} ${placeIds ? reachOf(destination, placeIds) : ''}`}
+        >
+          <Button
+            component={Link}
+            href={`/destinations/${destination.id}`}
+            aria-label={`Manage ${destination.name}`}
+            variant="default"
+            size="xs"
+            flex="none"
+          >
+            Manage
+          </Button>
+        </Row>
+      ))}
+    </Rows>
+  );
+}
+
+function Badges({ destination }: { destination: Destination }): ReactNode {
+  return (
+    <>
+      <StatusBadge destination={destination} />
+      {destination.seenByOthers && <Badge color="gray">Opt-in</Badge>}
+    </>
+  );
+}
+
+export function Channels({ destinations }: { destinations: Destination[] }): ReactNode {
+  const able = useQuery(kindsQuery).data?.items.filter(({ takesNotices }) => takesNotices);
+  if (!able) return null;
+  const channels = destinations.filter(({ kind }) => able.some((each) => each.kind === kind));
+  const kinds = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(able.map(({ title }) => title));
+  const how = channels.length > 0 ? 'Choose where else they reach you.' : `To be told at once, add ${kinds}.`;
+  return (
+    <Panel
+      title="Questions and faults"
+      description={`“Check in here?”, a silent phone or a refused post always shows in Sojourn. ${how}`}
+    >
+      {channels.map(({ id, name, sendsNotices }) => (
+        <SavedSwitch
+          key={id}
+          label={name}
+          checked={sendsNotices}
+          save={(on) => changeDestination(id, { sendsNotices: on })}
+        />
+      ))}
+    </Panel>
+  );
+}

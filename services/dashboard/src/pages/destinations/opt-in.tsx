@@ -1,0 +1,41 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client.ts';
+import { useAction } from '../../ui/action.ts';
+import { DialogForm } from '../../ui/dialog.tsx';
+import type { Fields } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Loading } from '../../ui/states.tsx';
+import { NightWarning } from './audience.tsx';
+import { Preview } from './message.tsx';
+import { type Destination, getsPlace, type Kind, nightsQuery, switchPlace } from './queries.ts';
+import { saveVenue, VenueFields } from './venues.tsx';
+
+interface OptInProps {
+  destination: Destination;
+  kind: Kind;
+  place: Schemas['Place'];
+  close: () => void;
+}
+
+/** Who would see a place's check-ins, and what they would read, before any is sent. */
+export function OptIn({ destination, kind, place, close }: OptInProps): ReactNode {
+  const nights = useQuery(nightsQuery);
+  const action = useAction(
+    async (fields: Fields) => {
+      if (kind.venues !== 'none') await saveVenue({ destination, kind, place }, fields);
+      await switchPlace(destination.id, place.id, true);
+    },
+    { onDone: close },
+  );
+  // There is no yes to give until the warning has had its chance.
+  if (!nights.isFetchedAfterMount) return <Loading />;
+  return (
+    <DialogForm action={action} submit={getsPlace(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
+      <Notice title="Who will see your check-ins there">{destination.audience}</Notice>
+      <NightWarning places={[place]} />
+      {kind.defaultTemplate !== null && <Preview destinationId={destination.id} placeId={place.id} />}
+      {kind.venues !== 'none' && <VenueFields {...{ destination, kind, place }} />}
+    </DialogForm>
+  );
+}

@@ -1,0 +1,59 @@
+import { Checkbox, NativeSelect, Stack, TextInput } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client.ts';
+import type { Fields } from '../../ui/form.tsx';
+import { PasswordField } from '../../ui/password-fields.tsx';
+import type { Destination, Kind } from './queries.ts';
+
+type Field = Schemas['SettingField'];
+type Value = string | number | boolean;
+type Binding = (name: string) => { name: string; error: string | undefined };
+
+function SettingInput({ field, bind, saved }: { field: Field; bind: Binding; saved?: Destination }): ReactNode {
+  const { name, title: label, description, type, required, choices } = field;
+  const value = saved?.settings[name] ?? field.default;
+  const shared = { label, description, ...bind(name) };
+  if (type === 'switch') return <Checkbox {...shared} defaultChecked={value === true} />;
+  if (type === 'choice') {
+    const data = choices.map((choice) => ({ value: choice, label: choice.charAt(0).toUpperCase() + choice.slice(1) }));
+    return <NativeSelect {...shared} data={data} defaultValue={String(value)} />;
+  }
+  const isStored = saved?.storedSecrets.includes(name);
+  const placeholder = (isStored && 'Stored. Type to replace it.') || (required ? undefined : 'Optional');
+  if (type === 'secret') {
+    return (
+      <Stack gap="xs">
+        <PasswordField {...shared} required={false} placeholder={placeholder} autoComplete="new-password" />
+        {isStored && <Checkbox size="xs" name={`forget.${name}`} label={`Remove the stored ${label.toLowerCase()}`} />}
+      </Stack>
+    );
+  }
+  return (
+    <TextInput
+      {...shared}
+      type={type}
+      required={required}
+      placeholder={placeholder}
+      defaultValue={String(value ?? '')}
+      autoCapitalize="none"
+      autoComplete="off"
+      spellCheck={false}
+    />
+  );
+}
+
+/** The inputs that a kind declares. `bind` gives each its name and error. */
+export function SettingFields({ kind, bind, saved }: { kind: Kind; bind: Binding; saved?: Destination }): ReactNode {
+  return kind.fields.map((field) => <SettingInput key={field.name} {...{ field, bind, saved }} />);
+}
+
+/** What was typed under `prefix`. An emptied setting is null, but an empty secret is left out, and so kept. */
+export function readSettings(kind: Kind, { text, optional }: Fields, prefix = ''): [string, Value | null][] {
+  return kind.fields.flatMap(({ name, type }): [string, Value | null][] => {
+    const typed = text(prefix + name);
+    if (type === 'switch') return [[name, typed !== '']];
+    if (type === 'secret') return typed || optional(`forget.${name}`) ? [[name, typed || null]] : [];
+    if (!typed.trim()) return [[name, null]];
+    return [[name, type === 'number' ? Number(typed) : typed.trim()]];
+  });
+}

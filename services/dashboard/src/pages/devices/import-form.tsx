@@ -1,0 +1,95 @@
+import { Autocomplete, FileInput, NativeSelect, Progress, Stack, Text, TextInput } from '@mantine/core';
+import { IconFileUpload } from '@tabler/icons-react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { useAction } from '../../ui/action.ts';
+import { DialogForm } from '../../ui/dialog.tsx';
+import { type Fields, Problem } from '../../ui/form.tsx';
+import { type FileOptions, uploadHistory } from './upload.ts';
+
+export const IMPORTS_KEY = ['imports'];
+
+const MB = 1024 * 1024;
+const ZONES = Intl.supportedValuesOf('timeZone');
+const DATE_ORDERS = [
+  { value: '', label: 'Work it out from the file' },
+  { value: 'dmy', label: 'Day first: 31/01/2024' },
+  { value: 'mdy', label: 'Month first: 01/31/2024' },
+  { value: 'ymd', label: 'Year first: 24/01/31' },
+];
+
+/** What was last sent, so that a file which needs an option is not chosen again. */
+export interface Sent {
+  jobId: string;
+  file: File;
+  options: FileOptions;
+}
+
+interface ImportFormProps {
+  maxBytes: number;
+  /** Why the last try failed. Only then are the options offered: most files need none. */
+  problem?: string;
+  last?: Sent;
+  onSent: (sent: Sent) => void;
+  close: () => void;
+}
+
+type OptionsProps = FileOptions & { bind: (name: string) => { name: string; error?: string } };
+
+function Options({ timeZone, dateOrder, encoding, bind }: OptionsProps): ReactNode {
+  return (
+    <Stack gap="sm">
+      <Autocomplete
+        {...bind('timeZone')}
+        label="Time zone"
+        description="For times that name none."
+        placeholder="Such as Europe/Berlin"
+        data={ZONES}
+        limit={6}
+        defaultValue={timeZone}
+      />
+      <NativeSelect {...bind('dateOrder')} label="Date order" data={DATE_ORDERS} defaultValue={dateOrder} />
+      <TextInput {...bind('encoding')} label="Encoding" placeholder="UTF-8" defaultValue={encoding} />
+    </Stack>
+  );
+}
+
+export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFormProps): ReactNode {
+  const [file, setFile] = useState(last?.file ?? null);
+  const [share, setShare] = useState(0);
+  const upload = useRef<AbortController>(null);
+  useEffect(() => () => upload.current?.abort(), []);
+  const action = useAction(
+    async ({ optional }: Fields) => {
+      if (!file) throw new Error('Choose a file first.');
+      if (file.size > maxBytes) throw new Error(`The limit is ${maxBytes / MB} MB. Send the file as zip or gzip.`);
+      const dateOrder = optional('dateOrder') as FileOptions['dateOrder'];
+      const options = { timeZone: optional('timeZone'), dateOrder, encoding: optional('encoding') };
+      upload.current = new AbortController();
+      const { id } = await uploadHistory(file, options, { onProgress: setShare, signal: upload.current.signal });
+      onSent({ jobId: id, file, options });
+    },
+    { refreshes: [IMPORTS_KEY], onDone: close },
+  );
+  return (
+    <DialogForm action={action} submit="Import" close={close}>
+      {problem && action.isIdle && <Problem>{problem}</Problem>}
+      <FileInput
+        label="File"
+        placeholder="Choose a file"
+        description="A Google Timeline or Takeout export, OwnTracks .rec, GPX, KML, KMZ, GeoJSON or CSV, zipped or not."
+        leftSection={<IconFileUpload size={18} aria-hidden />}
+        value={file}
+        onChange={setFile}
+      />
+      {problem && <Options {...last?.options} bind={action.field} />}
+      {action.isPending && (
+        <div>
+          <Text size="sm" mb={4}>
+            Uploading: {Math.floor(share * 100)}%. Keep this open.
+          </Text>
+          <Progress value={share * 100} aria-label="Upload" />
+        </div>
+      )}
+    </DialogForm>
+  );
+}

@@ -1,0 +1,14 @@
+import { Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client.ts';
+import { formatCount } from '../../format/amounts.ts';
+import { formatRelative } from '../../format/time.ts';
+
+/** Lines for a row's detail. */
+export function Refusals({ refusals }: { refusals: Schemas['Refusal'][] }): ReactNode {
+  return refusals.map(({ reason, text, count, lastAt }) => (
+    <Text key={reason} span inherit display="block" c="var(--mantine-color-amber-light-color)">
+      Refused {formatCount(count, 'time')}, last {formatRelative(lastAt)}: {text}
+    </Text>
+  ));
+}

@@ -1,0 +1,70 @@
+import { Badge, Text } from '@mantine/core';
+import { IconServer, IconSmartHome } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Schemas } from '../../api/client.ts';
+import { formatDuration } from '../../format/amounts.ts';
+import { formatRelative } from '../../format/time.ts';
+import { DialogButton } from '../../ui/dialog.tsx';
+import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { ManageSource } from './manage-source.tsx';
+import { sourcesQuery } from './queries.ts';
+import { Refusals } from './refusals.tsx';
+import { SourceForm, TRACKERS } from './source-form.tsx';
+
+const STATUSES = {
+  active: { children: 'Polling', color: 'sea' },
+  failing: { children: 'Failing', color: 'amber' },
+  paused: { children: 'Paused', color: 'gray' },
+  stopped: { children: 'Needs reconnecting', color: 'red' },
+};
+
+function SourceRow({ source }: { source: Schemas['PolledSource'] }): ReactNode {
+  const { name, kind, interval, status, problem, lastFixAt, refusals } = source;
+  const detail = (
+    <>
+      {TRACKERS[kind].name} · every {formatDuration(interval)} ·{' '}
+      {lastFixAt ? `last fix ${formatRelative(lastFixAt)}` : 'no fix yet'}
+      <Text span inherit display="block" c="var(--mantine-color-error)">
+        {problem}
+      </Text>
+      <Refusals refusals={refusals} />
+    </>
+  );
+  const icon = kind === 'home-assistant' ? IconSmartHome : IconServer;
+  return (
+    <Row icon={icon} title={name} badges={<Badge {...STATUSES[status]} />} detail={detail}>
+      <DialogButton label="Manage" aria-label={`Manage ${name}`} size="xs" title={name}>
+        {(close) => <ManageSource source={source} close={close} />}
+      </DialogButton>
+    </Row>
+  );
+}
+
+export function Sources(): ReactNode {
+  const query = useQuery(sourcesQuery);
+  return (
+    <Panel
+      title="Trackers that you already run"
+      description="Sojourn can poll Home Assistant, Traccar or an OwnTracks Recorder, with no new app on your phone."
+      actions={
+        <DialogButton label="Add a tracker" title="Add a tracker">
+          {(close) => <SourceForm close={close} />}
+        </DialogButton>
+      }
+    >
+      <Loaded query={query}>
+        {({ items }) =>
+          items.length > 0 && (
+            <Rows>
+              {items.map((source) => (
+                <SourceRow key={source.id} source={source} />
+              ))}
+            </Rows>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,139 @@
+import { Button, Group, Loader, NativeSelect, Text } from '@mantine/core';
+import { IconCheck, IconWalk } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useEffect, useMemo } from 'react';
+import { Link } from 'wouter';
+import { api, body, type Schemas } from '../../api/client.ts';
+import { queryClient } from '../../api/query-client.ts';
+import { MapView } from '../../map/map-view.tsx';
+import { useAction } from '../../ui/action.ts';
+import { type Fields, Form } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Rows } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { DeliveryRow } from '../destinations/delivery.tsx';
+import { VISITS_KEY } from '../destinations/queries.ts';
+import { VisitDetails } from '../timeline/visit-details.tsx';
+
+export const LATEST_KEY = [...VISITS_KEY, 'latest'];
+
+const PATIENCE_MS = 30_000;
+
+interface Sent {
+  visitId: string;
+  walk: { lat: number; lon: number }[];
+  place: Schemas['Place'];
+  sentAt: number;
+}
+
+function Result({ visit }: { visit: Schemas['Visit'] }): ReactNode {
+  const { status, place, deliveries } = visit;
+  if (status !== 'checked-in') {
+    return (
+      <>
+        <Notice>{place.name} asks before it checks you in.</Notice>
+        <VisitDetails visit={visit} linksToDay={false} />
+      </>
+    );
+  }
+  const timeline = (
+    <Button component={Link} href={`/timeline?visit=${visit.id}`} variant="default" size="xs">
+      See it in the timeline
+    </Button>
+  );
+  return (
+    <>
+      <Notice tone="good" title={`Checked in at ${place.name}`} action={timeline}>
+        That was a trial. Real visits go the same way, with your phone in your pocket.
+      </Notice>
+      {deliveries.length > 0 && (
+        <Rows>
+          {deliveries.map((delivery) => (
+            <DeliveryRow key={delivery.id} delivery={delivery} visit={visit} />
+          ))}
+        </Rows>
+      )}
+    </>
+  );
+}
+
+function Progress({ visitId, walk, place, sentAt }: Sent): ReactNode {
+  // The list is asked, where the check-in's own address would answer 404 until it is decided.
+  const filter = { placeId: place.id, limit: 20 };
+  const query = useQuery({
+    queryKey: [...VISITS_KEY, 'trial', visitId],
+    queryFn: () => body(api.GET('/api/v1/visits', { params: { query: filter } })),
+    refetchInterval: () => (Date.now() - sentAt < PATIENCE_MS ? 700 : 5000),
+  });
+  const visit = query.data?.items.find(({ id }) => id === visitId);
+  const status = visit?.status;
+  useEffect(() => {
+    if (status) void queryClient.invalidateQueries({ queryKey: LATEST_KEY });
+  }, [status]);
+  const places = useMemo(() => [place], [place]);
+  const isSlow = query.dataUpdatedAt - sentAt > PATIENCE_MS;
+  const { lat, lon, name } = place;
+  return (
+    <>
+      <Loaded query={query}>
+        {() =>
+          visit ? (
+            <Result visit={visit} />
+          ) : (
+            <Group gap="xs" role="status" wrap="nowrap">
+              <Loader size="xs" />
+              <Text size="sm">
+                {isSlow
+                  ? 'No decision yet. The operator can check that a processor is running.'
+                  : `Walking to ${name}…`}
+              </Text>
+            </Group>
+          )
+        }
+      </Loaded>
+      <MapView
+        label="The simulated walk"
+        inset
+        height="14rem"
+        places={places}
+        track={walk}
+        fit={[place, ...walk]}
+        markers={[{ id: 'trial', lat, lon, label: name, icon: visit ? IconCheck : IconWalk }]}
+      />
+    </>
+  );
+}
+
+export function Trial({ places }: { places: Schemas['Place'][] }): ReactNode {
+  const [first] = places;
+  const action = useAction(async ({ optional }: Fields): Promise<Sent> => {
+    const place = places.find(({ id }) => id === optional('placeId')) ?? first;
+    if (!place) throw new Error('Add a place first.');
+    return { ...(await body(api.POST('/api/v1/trials', { body: { placeId: place.id } }))), place, sentAt: Date.now() };
+  });
+  return (
+    <>
+      <Form action={action}>
+        <Group gap="xs" align="flex-start">
+          {places.length > 1 && (
+            <NativeSelect
+              aria-label="Place"
+              flex="1 1 10rem"
+              data={places.map(({ id, name }) => ({ value: id, label: name }))}
+              {...action.field('placeId')}
+            />
+          )}
+          <Button
+            type="submit"
+            variant={action.data ? 'default' : 'filled'}
+            loading={action.isPending}
+            leftSection={<IconWalk size={18} aria-hidden />}
+          >
+            Simulate a visit
+          </Button>
+        </Group>
+      </Form>
+      {action.data && <Progress key={action.data.visitId} {...action.data} />}
+    </>
+  );
+}

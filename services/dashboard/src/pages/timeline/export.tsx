@@ -1,0 +1,40 @@
+import { Button, Menu } from '@mantine/core';
+import { IconDownload } from '@tabler/icons-react';
+import { Fragment, type ReactNode } from 'react';
+import type { VisitFilter } from './queries.ts';
+
+const FORMATS = { csv: 'CSV', geojson: 'GeoJSON', ics: 'iCalendar' };
+
+export function ExportMenu({ filter }: { filter: VisitFilter }): ReactNode {
+  const scopes = [
+    { label: 'search' in filter ? 'These results' : 'This day', query: filter },
+    { label: 'Everything', query: {} },
+  ];
+  return (
+    <Menu position="bottom-end" shadow="md" width={170} withInitialFocusPlaceholder={false}>
+      <Menu.Target>
+        <Button variant="default" size="xs" leftSection={<IconDownload size={16} aria-hidden />}>
+          Export
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {scopes.map(({ label, query }) => (
+          <Fragment key={label}>
+            <Menu.Label aria-hidden>{label}</Menu.Label>
+            {Object.entries(FORMATS).map(([format, name]) => (
+              <Menu.Item
+                key={format}
+                component="a"
+                href={`/api/v1/visits/export?${new URLSearchParams({ format, ...query })}`}
+                download
+                aria-label={`${label} as ${name}`}
+              >
+                {name}
+              </Menu.Item>
+            ))}
+          </Fragment>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

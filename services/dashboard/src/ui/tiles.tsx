@@ -19,21 +19,21 @@ interface TileProps {
 export function Tile({ icon: Picture, title, badges, onClick, children }: TileProps): ReactNode {
   const id = useId();
   return (
-    <button type="button" className={classes.tile} aria-label={title} aria-describedby={id} onClick={onClick}>
-      <ThemeIcon component="span" variant="light" size={38} flex="none">
+    <div className={classes.tile}>
+      <ThemeIcon variant="light" size={38} flex="none">
         <Picture size={22} stroke={1.7} aria-hidden />
       </ThemeIcon>
-      <span id={id}>
-        <Group component="span" gap="0 0.4rem">
-          <Text span fw={600}>
+      <div>
+        <Group gap="0 0.4rem">
+          <button type="button" className={classes.title} aria-describedby={id} onClick={onClick}>
             {title}
-          </Text>
+          </button>
           {badges}
         </Group>
-        <Text span display="block" c="dimmed" size="sm">
+        <Text id={id} c="dimmed" size="sm">
           {children}
         </Text>
-      </span>
-    </button>
+      </div>
+    </div>
   );
 }

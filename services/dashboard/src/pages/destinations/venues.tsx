@@ -47,9 +47,9 @@ function VenueSearch({ destination, place }: Props): ReactNode {
   const [search, setSearch] = useDebouncedState('', 500);
   const query = useVenues(destination.id, { placeId: place.id, query: search.trim() || undefined });
   const confirmed = destination.venues[place.id];
-  const valueOf = ({ id, name }: Pick<Venue, 'id' | 'name'>): string => JSON.stringify({ id, name });
+  const choiceOf = ({ id, name }: Pick<Venue, 'id' | 'name'>): string => JSON.stringify({ id, name });
   return (
-    <Radio.Group label="Which venue is it?" name="venue" defaultValue={confirmed && valueOf(confirmed)}>
+    <Radio.Group label="Which venue is it?" name="venue" defaultValue={confirmed && choiceOf(confirmed)}>
       <Stack gap="sm">
         <TextInput
           type="search"
@@ -59,7 +59,7 @@ function VenueSearch({ destination, place }: Props): ReactNode {
           leftSection={<IconSearch size={18} aria-hidden />}
           onChange={({ target }) => setSearch(target.value)}
         />
-        {confirmed && <Radio value={valueOf(confirmed)} label={confirmed.name} description="Confirmed earlier" />}
+        {confirmed && <Radio value={choiceOf(confirmed)} label={confirmed.name} description="Confirmed earlier" />}
         <Loaded query={query}>
           {({ items }) =>
             items.length === 0 ? (
@@ -68,7 +68,7 @@ function VenueSearch({ destination, place }: Props): ReactNode {
               items
                 .filter(({ id }) => id !== confirmed?.id)
                 .map((venue) => (
-                  <Radio key={venue.id} value={valueOf(venue)} label={venue.name} description={venue.address} />
+                  <Radio key={venue.id} value={choiceOf(venue)} label={venue.name} description={venue.address} />
                 ))
             )
           }

@@ -30,10 +30,12 @@ function useView(): {
     typed: params.get('search'),
     selectedId: params.get('visit'),
     change(changes) {
-      const all = Object.entries({ ...Object.fromEntries(params), visit: null, ...changes });
-      setParams(Object.fromEntries(all.filter(([, value]) => value !== null)) as Record<string, string>, {
-        replace: true,
-      });
+      const next = new URLSearchParams(params);
+      for (const [name, value] of Object.entries({ visit: null, ...changes })) {
+        if (value === null) next.delete(name);
+        else next.set(name, value);
+      }
+      setParams(next, { replace: true });
     },
   };
 }

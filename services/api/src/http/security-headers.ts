@@ -15,8 +15,6 @@ export async function setSecurityHeaders(app: FastifyInstance, { env, publicUrl 
         styleSrc: ["'self'", "'unsafe-inline'"],
         imgSrc: ["'self'", 'data:', 'blob:', ...origins],
         connectSrc: ["'self'", ...origins],
-        // The map starts its workers from a blob.
-        workerSrc: ["'self'", 'blob:'],
         objectSrc: ["'none'"],
         baseUri: ["'none'"],
         formAction: ["'self'"],

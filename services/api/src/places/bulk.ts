@@ -7,6 +7,7 @@ import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, listOf, noContent } from '../http/schemas.ts';
+import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
 
 const MOST_AT_ONCE = 10_000;
@@ -34,6 +35,7 @@ export const bulkRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }, reply) => {
+      for (const [index, item] of body.items.entries()) await checkMessage(item, `items.${index}.message`);
       const items = await addNewPlaces(platform.store, user, body.items.map(buildItem));
       return reply.code(201).send({ items, alreadyThere: body.items.length - items.length });
     },
@@ -49,11 +51,13 @@ export const bulkRoutes: Routes = (api, platform) => {
         response: { 200: listOf(placeSchema) },
       },
     },
-    async ({ user, body }) => ({
-      items: await editPlaces(platform, user.id, body.ids, (place) =>
+    async ({ user, body }) => {
+      await checkMessage(body.change, 'change.message');
+      const items = await editPlaces(platform, user.id, body.ids, (place) =>
         buildPlace(place.id, place.polygon ? { ...body.change, radius: undefined } : body.change, place),
-      ),
-    }),
+      );
+      return { items };
+    },
   );
 
   api.post(

@@ -7,6 +7,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
+import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
 
 const tags = ['places'];
@@ -25,6 +26,7 @@ export const crudRoutes: Routes = (api, platform) => {
     '/places',
     { schema: { tags, summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } } },
     async ({ user, body }, reply) => {
+      await checkMessage(body);
       const place = buildPlace(newId(), body);
       await addPlaces(platform.store, user, [place]);
       return reply.code(201).send(place);
@@ -43,6 +45,7 @@ export const crudRoutes: Routes = (api, platform) => {
       schema: { tags, summary: 'Change a place', params: idParams, body: placeFields, response: { 200: placeSchema } },
     },
     async ({ user, params, body }) => {
+      await checkMessage(body);
       const [place] = await editPlaces(platform, user.id, [params.id], (before) => buildPlace(before.id, body, before));
       if (!place) throw new NotFoundError('place');
       return place;

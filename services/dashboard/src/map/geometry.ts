@@ -39,6 +39,11 @@ export function ringsOf(area: Area, corners = CIRCLE_CORNERS): Ring[] {
   return [closed(Array.from({ length: corners }, (_, at) => travel(area, radius, (2 * Math.PI * at) / corners)))];
 }
 
+/** Due south of the centre and level with the lowest corner, where a label covers nothing of the area. */
+export function footOf(area: Area): [lon: number, lat: number] {
+  return [area.lon, (ringsOf(area, 4)[0] ?? []).reduce((south, [, lat]) => Math.min(south, lat), area.lat)];
+}
+
 /** The narrowest box that holds them all, which may run east past 180°. */
 export function boundsOf(areas: Area[]): [west: number, south: number, east: number, north: number] {
   const points = areas.flatMap((area): Ring => ringsOf(area, 4)[0] ?? [[area.lon, area.lat]]);

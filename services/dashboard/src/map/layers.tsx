@@ -5,13 +5,13 @@ import type { Feature, GeoJsonProperties, Geometry } from 'geojson';
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map as MapLibre } from 'maplibre-gl';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useMap } from './context.ts';
-import { linesOf, ringsOf } from './geometry.ts';
+import { footOf, linesOf, ringsOf } from './geometry.ts';
 import { type Palette, usePalette } from './palette.ts';
 import type { MapFix, MapPlace } from './types.ts';
 
 type Features = Feature[];
 
-const SOURCES = ['shapes', 'centres', 'lines', 'fixes', 'edited'] as const;
+const SOURCES = ['shapes', 'centres', 'names', 'lines', 'fixes', 'edited'] as const;
 const COLOUR: ExpressionSpecification = ['get', 'colour'];
 /** Further out than this, most places are smaller than the dot that stands for them. */
 const SHAPES_FROM_ZOOM = 14;
@@ -75,15 +75,15 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
     },
     {
       id: 'sojourn-names',
-      source: 'sojourn-centres',
+      source: 'sojourn-names',
       type: 'symbol',
       layout: {
         'text-field': ['get', 'name'],
         'text-font': font,
         'text-size': 13,
         'text-anchor': 'top',
-        'text-offset': [0, 1],
-        'text-padding': 10,
+        'text-offset': [0, 0.5],
+        'text-padding': 4,
         'symbol-sort-key': ifSo('emphasised', 0, 1),
       },
       paint: { 'text-color': text, 'text-halo-color': halo, 'text-halo-width': 1.5 },
@@ -142,17 +142,16 @@ function shapesOf(places: MapPlace[], palette: Palette): Features {
 
 export function PlaceLayers({ places }: { places: MapPlace[] }): ReactNode {
   const palette = usePalette();
-  const [shapes, centres] = useMemo(
-    (): [Features, Features] => [
-      shapesOf(places, palette),
+  const [shapes, centres, names] = useMemo((): [Features, Features, Features] => {
+    const points = (at: (place: MapPlace) => number[]): Features =>
       places
         .filter(({ name }) => name !== undefined)
-        .map((place) => feature({ type: 'Point', coordinates: [place.lon, place.lat] }, propertiesOf(place, palette))),
-    ],
-    [places, palette],
-  );
+        .map((place) => feature({ type: 'Point', coordinates: at(place) }, propertiesOf(place, palette)));
+    return [shapesOf(places, palette), points(({ lon, lat }) => [lon, lat]), points(footOf)];
+  }, [places, palette]);
   useSource('shapes', shapes);
   useSource('centres', centres);
+  useSource('names', names);
   return null;
 }
 

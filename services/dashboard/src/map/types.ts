@@ -1,5 +1,4 @@
 import type { Position } from '@sojourn/core/fix';
-import type { Ring } from '@sojourn/core/place';
 import type { Icon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 
@@ -8,7 +7,7 @@ export type Tone = 'sea' | 'blue' | 'amber' | 'violet' | 'red' | 'grey';
 /** A point, a circle of `radius` metres, or a polygon. The API's places and fixes fit as they are. */
 export interface Area extends Position {
   radius?: number;
-  polygon?: Ring[] | number[][][];
+  polygon?: number[][][];
 }
 
 export interface MapPlace extends Area {

@@ -30,7 +30,7 @@ export function Problem({ children }: { children: ReactNode }): ReactNode {
 }
 
 /** An error about one of its inputs moves the focus there. Any other is shown above them. */
-export function Form({ action: { mutate, error, isPending }, children }: FormProps): ReactNode {
+export function Form({ action: { mutate, error, isPending }, id, children }: FormProps & { id?: string }): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [unplaced, setUnplaced] = useState<Error | null>(null);
   useLayoutEffect(() => {
@@ -41,6 +41,7 @@ export function Form({ action: { mutate, error, isPending }, children }: FormPro
   return (
     <form
       ref={form}
+      id={id}
       onSubmit={(event) => {
         event.preventDefault();
         // React passes events up through a dialog's portal, to any form that holds the dialog.

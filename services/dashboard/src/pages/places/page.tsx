@@ -1,6 +1,110 @@
-import type { ReactNode } from 'react';
-import { Page } from '../../frame/page.tsx';
+import type { Position } from '@sojourn/core/fix';
+import { useQuery } from '@tanstack/react-query';
+import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo, useState } from 'react';
+import { Redirect, useLocation } from 'wouter';
+import { usePageTitle } from '../../frame/page.tsx';
+import { MapLayout } from '../../map/map-page.tsx';
+import { MapView } from '../../map/map-view.tsx';
+import { PlaceFinder } from '../../map/place-finder.tsx';
+import type { Found } from '../../map/read-position.ts';
+import type { Area, MapPlace } from '../../map/types.ts';
+import { movedTo, type Seed } from './editor/draft.ts';
+import { Editor } from './editor/editor.tsx';
+import { useEditing } from './editor/use-editing.ts';
+import { PlaceList } from './list/list.tsx';
+import { type Listing, useListing } from './list/use-listing.ts';
+import { onMap } from './modes.ts';
+import classes from './places.module.css';
+import { recentFixesQuery, suggestionsQuery } from './queries.ts';
+
+const Handles = lazy(() => import('./editor/handles.tsx'));
+
+const NONE: never[] = [];
+/** Shown around a small place, so that the fixes that just miss it are in view. */
+const SURROUNDINGS_METRES = 130;
+const SUGGESTION = 'suggestion:';
+
+/** The edited place is left out, as the editor draws it. The map may lag behind typing, and never the reverse. */
+function useMapPlaces({ query, shown, selected }: Listing, suggestions: Area[], editedId?: string): MapPlace[] {
+  const places = (editedId ? query.data : shown) ?? NONE;
+  const drawn = useMemo(() => {
+    const own = places.filter(({ id }) => id !== editedId).map((place) => onMap(place, selected?.has(place.id)));
+    if (editedId || selected) return own;
+    const proposal = { name: 'Suggested', tone: 'blue', proposed: true } as const;
+    return [...own, ...suggestions.map((area, index) => ({ ...area, ...proposal, id: `${SUGGESTION}${index}` }))];
+  }, [places, selected, suggestions, editedId]);
+  return useDeferredValue(drawn);
+}
 
 export default function PlacesPage(): ReactNode {
-  return <Page title="Places" />;
+  const [path, navigate] = useLocation();
+  const id = path.split('/')[2] || undefined;
+  const listing = useListing();
+  const editing = useEditing(id, listing.query.data);
+  const suggestions = useQuery(suggestionsQuery).data ?? NONE;
+  const fixes = useQuery(recentFixesQuery).data ?? NONE;
+  const places = useMapPlaces(listing, suggestions, id);
+  const [sought, setSought] = useState<{ count: number; areas?: Area[] }>({ count: 0 });
+  usePageTitle(editing ? (editing.saved?.name ?? 'New place') : 'Places');
+
+  const show = (areas?: Area[]): void => setSought({ count: sought.count + 1, areas });
+  const add = (seed?: Seed): void => navigate('/places/new', { state: seed });
+  const shape = editing?.draft.shape;
+
+  function onFound(found: Found): void {
+    if (editing) editing.change({ shape: movedTo(shape, found), name: editing.draft.name || (found.name ?? '') });
+    else add(found);
+    show();
+  }
+
+  function onClick(position: Position): void {
+    if (!editing) add(position);
+    else if (!shape?.polygon) editing.change({ shape: movedTo(shape, position) });
+  }
+
+  function onPlaceClick(placeId: string): void {
+    const suggestion = placeId.startsWith(SUGGESTION) && suggestions[Number(placeId.slice(SUGGESTION.length))];
+    if (suggestion) add(suggestion);
+    else if (listing.selected) listing.toggle(placeId);
+    else navigate(`/places/${placeId}`);
+  }
+
+  const everything = listing.query.data?.length === 0 ? fixes : listing.shown;
+  // The view follows a place that is opened, a search and the filter. Closing the editor leaves it where it is.
+  const [view, setView] = useState({ id, filter: listing.filter, count: 0 });
+  if (view.id !== id || view.filter !== listing.filter)
+    setView({ id, filter: listing.filter, count: view.count + Number(id !== undefined || view.id === id) });
+  const fit = id
+    ? shape && [shape, { lat: shape.lat, lon: shape.lon, radius: SURROUNDINGS_METRES }]
+    : (!listing.filter && sought.areas) || everything;
+
+  return (
+    <MapLayout
+      map={
+        <>
+          <div className={classes.finder}>
+            <PlaceFinder onFound={onFound} near={shape ?? fixes.at(-1) ?? listing.shown[0]} />
+          </div>
+          <MapView
+            label={editing ? 'Map of the place being edited' : 'Map of your places'}
+            places={places}
+            dots={fixes}
+            fit={fit}
+            fitKey={view.count + sought.count}
+            onClick={listing.selected && !editing ? undefined : onClick}
+            onPlaceClick={editing ? undefined : onPlaceClick}
+          >
+            <Suspense>{editing && <Handles {...editing} />}</Suspense>
+          </MapView>
+        </>
+      }
+    >
+      {editing ? (
+        <Editor key={id} {...editing} close={() => navigate('/places')} />
+      ) : (
+        <PlaceList {...{ listing, suggestions, add, show }} />
+      )}
+      {id && !editing && listing.query.isSuccess && !listing.query.isFetching && <Redirect to="/places" replace />}
+    </MapLayout>
+  );
 }

@@ -1,0 +1,106 @@
+import { Button, Group, Text } from '@mantine/core';
+import {
+  type Icon,
+  IconCheck,
+  IconClockOff,
+  IconHourglassLow,
+  IconPlayerPause,
+  IconRadar2,
+  IconRepeat,
+  IconRulerMeasure,
+} from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { api, body, type Schemas } from '../../api/client.ts';
+import { formatDistance, formatDuration } from '../../format/amounts.ts';
+import { formatRecent } from '../../format/recent.ts';
+import { Medallion } from '../../map/medallion.tsx';
+import { useAction } from '../../ui/action.ts';
+import { notifyFailure } from '../../ui/notify.ts';
+import { PLACES_KEY } from '../places/queries.ts';
+import classes from './near-misses.module.css';
+
+export type NearMiss = Schemas['NearMiss'];
+
+export const REASONS: Record<NearMiss['reason'], { label: string; icon: Icon }> = {
+  outside: { label: 'Just outside', icon: IconRulerMeasure },
+  'too-short': { label: 'Too short', icon: IconHourglassLow },
+  'too-coarse': { label: 'Too imprecise', icon: IconRadar2 },
+  cooldown: { label: 'Too soon', icon: IconRepeat },
+  hours: { label: 'Out of hours', icon: IconClockOff },
+  paused: { label: 'While paused', icon: IconPlayerPause },
+};
+
+function remedyOf({ change, place }: NearMiss): string {
+  if (change?.dwell !== undefined) return `Set dwell to ${formatDuration(change.dwell)}`;
+  if (change?.cooldown !== undefined) return `Set cooldown to ${formatDuration(change.cooldown)}`;
+  if (change?.hours) return 'Add those hours';
+  return change?.radius && !place.polygon ? `Widen to ${formatDistance(change.radius)}` : 'Stretch the outline';
+}
+
+function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
+  const { id, place, change, applied } = nearMiss;
+  const params = { path: { id } };
+  const apply = useAction(() => body(api.POST('/api/v1/near-misses/{id}/apply', { params })), {
+    refreshes: [PLACES_KEY],
+    says: `Changed ${place.name}. A stay like this one now counts.`,
+  });
+  const dismiss = useAction(() => body(api.DELETE('/api/v1/near-misses/{id}', { params })), {
+    refreshes: [PLACES_KEY],
+  });
+  const options = { onError: notifyFailure };
+  return (
+    <Group gap={2} className={classes.actions}>
+      {applied && (
+        <Text size="sm" fw={600} c="var(--mantine-color-anchor)">
+          Fixed
+        </Text>
+      )}
+      {change && !applied && (
+        <Button size="xs" loading={apply.isPending} onClick={() => apply.mutate(undefined, options)}>
+          {remedyOf(nearMiss)}
+        </Button>
+      )}
+      <Button component={Link} href={`/places/${place.id}`} size="xs" px="xs" variant="subtle" ml="auto">
+        Edit place
+      </Button>
+      <Button
+        size="xs"
+        px="xs"
+        variant="subtle"
+        loading={dismiss.isPending}
+        onClick={() => dismiss.mutate(undefined, options)}
+      >
+        Dismiss
+      </Button>
+    </Group>
+  );
+}
+
+interface CardProps {
+  nearMiss: NearMiss;
+  isShown: boolean;
+  show: () => void;
+}
+
+export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode {
+  const { place, reason, from, sentence, applied } = nearMiss;
+  const { label, icon } = REASONS[reason];
+  return (
+    <li className={classes.card} data-shown={isShown || undefined}>
+      <button type="button" className={classes.heading} aria-pressed={isShown} onClick={show}>
+        <Medallion icon={applied ? IconCheck : icon} tone={applied ? 'sea' : 'amber'} />
+        <span>
+          <Text span display="block" fw={600} lh={1.35} truncate>
+            {place.name}
+          </Text>
+          <Text span display="block" fz="0.82rem" lh={1.35} c="dimmed">
+            {label} · {formatRecent(from, place.timeZone)}
+          </Text>
+        </span>
+      </button>
+      <Text size="sm">{sentence}</Text>
+      <Actions nearMiss={nearMiss} />
+    </li>
+  );
+}

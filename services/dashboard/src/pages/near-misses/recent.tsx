@@ -1,0 +1,77 @@
+import { Button } from '@mantine/core';
+import { IconTargetArrow } from '@tabler/icons-react';
+import { type UseInfiniteQueryResult, useInfiniteQuery } from '@tanstack/react-query';
+import { type ReactNode, useMemo, useState } from 'react';
+import { api, body } from '../../api/client.ts';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { PLACES_KEY } from '../places/queries.ts';
+import { type NearMiss, NearMissCard } from './card.tsx';
+import type { Scene } from './map.tsx';
+import classes from './near-misses.module.css';
+
+const PAGE_SIZE = 25;
+/** The way there and away again shows how the stay lay against the place. */
+const APPROACH_MS = 5 * 60_000;
+
+interface Recent {
+  query: UseInfiniteQueryResult<NearMiss[]>;
+  scene: Scene | undefined;
+  show(id: string): void;
+}
+
+export function useRecent(): Recent {
+  const [shownId, show] = useState<string>();
+  const query = useInfiniteQuery({
+    queryKey: [...PLACES_KEY, 'near-misses'],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET('/api/v1/near-misses', { params: { query: { limit: PAGE_SIZE, cursor } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+  });
+  const shown = query.data?.find(({ id }) => id === shownId) ?? query.data?.[0];
+  const scene = useMemo(
+    () =>
+      shown && {
+        place: shown.place,
+        from: new Date(Date.parse(shown.from) - APPROACH_MS).toISOString(),
+        to: new Date(Date.parse(shown.to) + APPROACH_MS).toISOString(),
+        nearMisses: [shown],
+      },
+    [shown],
+  );
+  return { query, scene, show };
+}
+
+export function RecentNearMisses({ query, scene, show }: Recent): ReactNode {
+  if (query.data?.length === 0) {
+    return (
+      <Empty icon={IconTargetArrow} title="No near misses">
+        A stay that almost became a check-in shows up here, with the change that would have caught it.
+      </Empty>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {(nearMisses) => (
+        <>
+          <ul className={classes.cards} aria-label="Near misses">
+            {nearMisses.map((nearMiss) => (
+              <NearMissCard
+                key={nearMiss.id}
+                nearMiss={nearMiss}
+                isShown={nearMiss.id === scene?.nearMisses[0]?.id}
+                show={() => show(nearMiss.id)}
+              />
+            ))}
+          </ul>
+          {query.hasNextPage && (
+            <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+              Show earlier ones
+            </Button>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

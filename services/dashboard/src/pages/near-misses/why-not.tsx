@@ -1,0 +1,86 @@
+import { Button, Group, Stack, TextInput } from '@mantine/core';
+import { IconHelp } from '@tabler/icons-react';
+import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { DateTime } from 'luxon';
+import { type ReactNode, useState } from 'react';
+import { Link, useSearchParams } from 'wouter';
+import { api, body } from '../../api/client.ts';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import type { Place } from '../places/modes.ts';
+import { PlaceSelect } from '../places/place-select.tsx';
+import { PLACES_KEY } from '../places/queries.ts';
+import type { NearMiss } from './card.tsx';
+import type { Scene } from './map.tsx';
+import classes from './near-misses.module.css';
+
+const NONE: never[] = [];
+
+interface Asking {
+  scene: Scene | undefined;
+  placeId: string | null;
+  setPlaceId(id: string | null): void;
+  /** `YYYY-MM-DD`, in the place's zone. */
+  day: string;
+  today: string;
+  setDay(day: string): void;
+  answer: UseQueryResult<{ sentences: string[]; nearMisses: NearMiss[] }>;
+}
+
+/** A link may name the `place` and the `day`. */
+export function useAsking(places: Place[] | undefined): Asking {
+  const [linked] = useSearchParams();
+  const [placeId, setPlaceId] = useState(linked.get('place'));
+  const [chosenDay, setDay] = useState(linked.get('day'));
+  const place = places?.find(({ id }) => id === placeId);
+  const zone = place?.timeZone;
+  const today = DateTime.local({ zone }).toISODate() ?? '';
+  const day = chosenDay ?? today;
+  const start = DateTime.fromISO(day, { zone });
+  const [from, to] = [start.toISO(), start.plus({ days: 1 }).startOf('day').toISO()];
+  const params = place && from && to ? { path: { id: place.id }, query: { from, to } } : undefined;
+  const answer = useQuery({
+    queryKey: [...PLACES_KEY, 'why-not', params],
+    queryFn: params ? () => body(api.GET('/api/v1/places/{id}/why-not', { params })) : skipToken,
+  });
+  const scene = place && params && { place, ...params.query, nearMisses: answer.data?.nearMisses ?? NONE };
+  return { scene, placeId, setPlaceId, day, today, setDay, answer };
+}
+
+export function WhyNot({ places, ...asking }: Asking & { places: Place[] }): ReactNode {
+  const { scene, placeId, setPlaceId, day, today, setDay, answer } = asking;
+  return (
+    <Stack>
+      <Group gap="sm" wrap="nowrap" grow preventGrowOverflow={false}>
+        <PlaceSelect places={places} value={placeId} onChange={setPlaceId} />
+        <TextInput
+          type="date"
+          label="Day"
+          flex="none"
+          max={today}
+          value={day}
+          onChange={({ currentTarget }) => setDay(currentTarget.value)}
+        />
+      </Group>
+      {scene ? (
+        <Loaded query={answer}>
+          {({ sentences }) => (
+            <>
+              <ol className={classes.story} aria-label="What happened" aria-live="polite">
+                {[...new Set(sentences)].map((sentence) => (
+                  <li key={sentence}>{sentence}</li>
+                ))}
+              </ol>
+              <Button component={Link} href={`/places/${placeId}`} variant="default">
+                Edit place
+              </Button>
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <Empty icon={IconHelp} title="Choose a place and a day">
+          Sojourn goes through that day’s fixes again, and says what it saw and what it decided.
+        </Empty>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,71 @@
+import { Modal, Text, TextInput } from '@mantine/core';
+import { metresOutside } from '@sojourn/core/geometry';
+import type { Shape } from '@sojourn/core/place';
+import { useQuery } from '@tanstack/react-query';
+import { DateTime } from 'luxon';
+import { type ReactNode, useState } from 'react';
+import { api, body, type Schemas } from '../../api/client.ts';
+import { useAction } from '../../ui/action.ts';
+import { DialogForm } from '../../ui/dialog.tsx';
+import type { Fields } from '../../ui/form.tsx';
+import { hearsOf } from '../places/audience.tsx';
+import { announces, type Place } from '../places/modes.ts';
+import { PlaceSelect } from '../places/place-select.tsx';
+import { destinationsQuery, placesQuery } from '../places/queries.ts';
+import { NOW_KEY } from './queries.ts';
+
+interface CheckInProps {
+  now: Schemas['Now'];
+  close: () => void;
+}
+
+function nearestFirst(places: Place[], { devices }: Schemas['Now']): Place[] {
+  const here = devices.find(({ followed }) => followed)?.position;
+  return places
+    .filter(({ mode }) => mode !== 'private')
+    .map((place) => ({ place, metres: here ? metresOutside(place as Shape, here) : 0 }))
+    .sort((a, b) => a.metres - b.metres)
+    .map(({ place }) => place);
+}
+
+function CheckInForm({ now, close }: CheckInProps): ReactNode {
+  const all = useQuery(placesQuery).data ?? [];
+  const destinations = useQuery(destinationsQuery).data;
+  const [places] = useState(() => nearestFirst(all, now));
+  const [placeId, setPlaceId] = useState(now.dwell?.place.id ?? null);
+  const place = places.find(({ id }) => id === placeId);
+  const action = useAction(
+    (fields: Fields) => {
+      const typed = fields.optional('arrivedAt');
+      const arrivedAt = typed && (DateTime.fromISO(typed, { zone: place?.timeZone }).toISO() ?? typed);
+      return body(api.POST('/api/v1/checkins', { body: { placeId: placeId ?? '', arrivedAt } }));
+    },
+    { refreshes: [NOW_KEY], says: `Checked in at ${place?.name}.`, onDone: close },
+  );
+  const isSent = place && announces(place) && !now.pause;
+  const told = destinations?.filter((each) => isSent && each.enabled && hearsOf(each, place.id));
+  return (
+    <DialogForm action={action} submit="Check in" close={close}>
+      <PlaceSelect places={places} value={placeId} onChange={setPlaceId} />
+      <TextInput
+        type="datetime-local"
+        label="Arrived"
+        description={`Leave it empty for now.${place ? ` In ${place.timeZone} time.` : ''}`}
+        {...action.field('arrivedAt')}
+      />
+      {place && told && (
+        <Text size="sm">
+          {told.length > 0 ? `It goes to ${told.map(({ name }) => name).join(', ')}.` : 'It stays in Sojourn.'}
+        </Text>
+      )}
+    </DialogForm>
+  );
+}
+
+export default function CheckInByHand({ opened, ...props }: CheckInProps & { opened: boolean }): ReactNode {
+  return (
+    <Modal opened={opened} onClose={props.close} title="Check in by hand" closeOnClickOutside={false}>
+      <CheckInForm {...props} />
+    </Modal>
+  );
+}

@@ -1,0 +1,61 @@
+import { queryOptions } from '@tanstack/react-query';
+import { api, body } from '../../api/client.ts';
+
+/** Polling works wherever the services run, and the library stops it while the tab is hidden. */
+const LIVE_MS = 2000;
+const UNHURRIED_MS = 10_000;
+const RECENT_CHECKINS = 4;
+const MOST_NOTICES = 5;
+const TRAIL_MS = 2 * 3_600_000;
+const MOST_TRAIL_FIXES = 300;
+
+/** Every query of this page has a key beneath this one. */
+export const NOW_KEY = ['now'];
+
+export const nowQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'whereabouts'],
+  queryFn: () => body(api.GET('/api/v1/now')),
+  refetchInterval: LIVE_MS,
+});
+
+export const questionsQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'questions'],
+  queryFn: async () => (await body(api.GET('/api/v1/questions'))).items,
+  refetchInterval: LIVE_MS,
+});
+
+export const recentQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'recent'],
+  queryFn: async () =>
+    (await body(api.GET('/api/v1/checkins', { params: { query: { limit: RECENT_CHECKINS } } }))).items,
+  refetchInterval: UNHURRIED_MS,
+});
+
+export const noticesQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'notices'],
+  queryFn: async () => (await body(api.GET('/api/v1/notices', { params: { query: { limit: MOST_NOTICES } } }))).items,
+  refetchInterval: UNHURRIED_MS,
+});
+
+/** Phones and polled sources alike. */
+export const sendersQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'senders'],
+  async queryFn() {
+    const [devices, sources] = await Promise.all([body(api.GET('/api/v1/devices')), body(api.GET('/api/v1/sources'))]);
+    return [
+      ...devices.items.map(({ id, name, lastFixAt }) => ({ id, name, lastFixAt, isPolled: false })),
+      ...sources.items.map(({ id, name }) => ({ id, name, lastFixAt: null, isPolled: true })),
+    ];
+  },
+  refetchInterval: UNHURRIED_MS,
+});
+
+export const trailQuery = queryOptions({
+  queryKey: [...NOW_KEY, 'trail'],
+  async queryFn() {
+    const [from, to] = [new Date(Date.now() - TRAIL_MS).toISOString(), new Date().toISOString()];
+    const query = { from, to, limit: MOST_TRAIL_FIXES };
+    return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
+  },
+  refetchInterval: UNHURRIED_MS,
+});

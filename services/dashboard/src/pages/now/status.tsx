@@ -1,0 +1,139 @@
+import { Button, Group, Progress, Text } from '@mantine/core';
+import {
+  type Icon,
+  IconAntennaBarsOff,
+  IconHourglassHigh,
+  IconLock,
+  IconMapPin,
+  IconMapPinCheck,
+  IconPlayerPause,
+  IconWalk,
+} from '@tabler/icons-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { Schemas } from '../../api/client.ts';
+import { formatDuration } from '../../format/amounts.ts';
+import { formatDateTime, formatRelative, formatTime } from '../../format/time.ts';
+import { Medallion } from '../../map/medallion.tsx';
+import type { Tone } from '../../map/types.ts';
+import classes from './now.module.css';
+
+type Now = Schemas['Now'];
+type Dwell = NonNullable<Now['dwell']>;
+
+/** A position older than this is where the person was, not where they are. */
+const FRESH_MS = 30 * 60_000;
+const CLOCK_ONLY_MS = 12 * 3_600_000;
+const OUTCOMES = { auto: 'you are checked in', ask: 'you are asked', log: 'the visit is logged', private: 'it counts' };
+
+interface Headline {
+  icon: Icon;
+  tone: Tone;
+  title: string;
+  detail: string;
+  more?: ReactNode;
+}
+
+function Countdown({ dwell, skewMs }: { dwell: Dwell; skewMs: number }): ReactNode {
+  const { place, endsAt, decidesAt } = dwell;
+  const [clock, setClock] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setClock(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(0, (Date.parse(endsAt) - clock - skewMs) / 1000);
+  const silence = decidesAt ? `. If none comes, that is at ${formatTime(decidesAt, place.timeZone)}.` : '';
+  return (
+    <div>
+      <Progress
+        aria-label="Dwell"
+        value={100 * Math.max(0, 1 - seconds / (place.dwell || 1))}
+        transitionDuration={900}
+      />
+      <Text size="sm" mt={6} role="timer" className={classes.timer}>
+        <b>{seconds > 0 ? formatDuration(seconds) : 'One more fix'}</b> until {OUTCOMES[place.mode]}
+        {seconds === 0 && silence}
+      </Text>
+    </div>
+  );
+}
+
+function since({ arrivedAt, place }: Pick<Dwell, 'arrivedAt' | 'place'>, now: number): string {
+  const elapsed = now - Date.parse(arrivedAt);
+  const format = elapsed < CLOCK_ONLY_MS ? formatTime : formatDateTime;
+  return `Since ${format(arrivedAt, place.timeZone)}${elapsed < 60_000 ? '' : ` · ${formatDuration(Math.floor(elapsed / 60_000) * 60)}`}`;
+}
+
+function awayFromPlaces({ devices, moving }: Now, now: number): Headline {
+  const device = devices.find(({ followed }) => followed) ?? devices[0];
+  if (!device) {
+    const more = (
+      <Button component={Link} href="/start">
+        Get started
+      </Button>
+    );
+    const detail = 'Add a place and pair a phone, and you will see yourself here.';
+    return { icon: IconAntennaBarsOff, tone: 'grey', title: 'No position yet', detail, more };
+  }
+  const detail = `Last fix ${formatRelative(Math.min(now, Date.parse(device.lastFixAt)), now)}`;
+  const isFresh = now - Date.parse(device.lastFixAt) < FRESH_MS;
+  if (!device.position) return { icon: IconLock, tone: 'violet', title: 'Somewhere private', detail };
+  if (moving) return { icon: IconWalk, tone: 'blue', title: isFresh ? 'On the move' : 'Last seen on the move', detail };
+  const { lat, lon } = device.position;
+  const more = (
+    <Button variant="default" onClick={() => navigate('/places/new', { state: { lat, lon } })}>
+      Add a place here
+    </Button>
+  );
+  return {
+    icon: IconMapPin,
+    tone: 'blue',
+    title: isFresh ? 'Not at any of your places' : 'Last seen outside your places',
+    detail,
+    more,
+  };
+}
+
+function headlineOf(whereabouts: Now, skewMs: number): Headline {
+  const { pause, dwell, visit } = whereabouts;
+  const now = Date.parse(whereabouts.time);
+  if (pause && !pause.record)
+    return { icon: IconPlayerPause, tone: 'amber', title: 'Paused', detail: 'Nothing is recorded or sent.' };
+  if (dwell) {
+    const more = <Countdown dwell={dwell} skewMs={skewMs} />;
+    return {
+      icon: IconHourglassHigh,
+      tone: 'sea',
+      title: `Arriving at ${dwell.place.name}`,
+      detail: since(dwell, now),
+      more,
+    };
+  }
+  if (!visit) return awayFromPlaces(whereabouts, now);
+  const more = visit.visitId === null && (
+    <Text size="sm">No new check-in: it is within the cooldown or outside the hours, or you checked in by hand.</Text>
+  );
+  return { icon: IconMapPinCheck, tone: 'sea', title: `At ${visit.place.name}`, detail: since(visit, now), more };
+}
+
+/** `skewMs` is how far the server's clock is ahead of this one. */
+export function Status({ now, skewMs }: { now: Now; skewMs: number }): ReactNode {
+  const { icon, tone, title, detail, more } = headlineOf(now, skewMs);
+  return (
+    <div className={classes.status}>
+      <Group wrap="nowrap" gap="sm">
+        <Medallion icon={icon} tone={tone} size={48} />
+        <div className={classes.words}>
+          <Text fz="lg" fw={650} lh={1.25} role="status">
+            {title}
+          </Text>
+          <Text size="sm" c="dimmed">
+            {detail}
+          </Text>
+        </div>
+      </Group>
+      {more}
+    </div>
+  );
+}

@@ -1,0 +1,78 @@
+import { Badge, Group, Loader, Stack, Text } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api, body, type Schemas } from '../../../api/client.ts';
+import { formatCount, formatDuration } from '../../../format/amounts.ts';
+import { formatDateTime } from '../../../format/time.ts';
+import classes from '../places.module.css';
+import { type Editing, rulesOf } from './draft.ts';
+
+/** Each run goes through a month of fixes, so it waits for a pause in the dragging. */
+const SETTLE_MS = 400;
+
+type Found = Schemas['FoundVisit'];
+
+function Changes({ visits, gained, placeId }: { visits: Found[]; gained: boolean; placeId: string }): ReactNode {
+  return visits.toReversed().map(({ place, arrivedAt, leftAt }) => (
+    <Group component="li" key={`${place.id} ${arrivedAt}`} gap="xs" wrap="nowrap">
+      <Badge color={gained ? 'sea' : 'red'} w="4.25rem" flex="none">
+        {gained ? 'Gained' : 'Lost'}
+      </Badge>
+      <Text size="sm" miw={0}>
+        {formatDateTime(arrivedAt, place.timeZone)}
+        {leftAt && `, ${formatDuration((Date.parse(leftAt) - Date.parse(arrivedAt)) / 1000)}`}
+        {place.id !== placeId && ` at ${place.name}`}
+      </Text>
+    </Group>
+  ));
+}
+
+/** What the place, as it stands in the editor, would have made of the last 30 days. */
+export function BackTest({ draft, saved }: Editing): ReactNode {
+  const wanted = JSON.stringify(rulesOf(draft));
+  const [rules] = useDebouncedValue(wanted, SETTLE_MS);
+  const { data, error, isFetching } = useQuery({
+    queryKey: ['back-test', saved?.id, rules],
+    queryFn: ({ signal }) =>
+      body(api.POST('/api/v1/back-tests', { body: { placeId: saved?.id, place: JSON.parse(rules) }, signal })),
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+  if (!data || data.fixes === 0) {
+    const waiting = data ? 'No fixes from the last 30 days to try it on.' : 'Trying it on the last 30 days…';
+    return (
+      <Text size="sm" c="dimmed" role="status">
+        {error?.message ?? waiting}
+      </Text>
+    );
+  }
+  const { gained, lost, unchanged } = data;
+  const placeId = saved?.id ?? 'new';
+  const here = unchanged.length + gained.filter(({ place }) => place.id === placeId).length;
+  const summary = (
+    <Group component="span" display="inline-flex" gap={6} role="status">
+      <span>
+        Last 30 days: <b>{formatCount(here, 'check-in')}</b>
+      </span>
+      {gained.length > 0 && <Badge component="span">{gained.length} gained</Badge>}
+      {lost.length > 0 && (
+        <Badge component="span" color="red">
+          {lost.length} lost
+        </Badge>
+      )}
+      {(isFetching || rules !== wanted) && <Loader size={12} />}
+    </Group>
+  );
+  if (gained.length + lost.length === 0) return <div className={classes.backTest}>{summary}</div>;
+  return (
+    <details className={classes.backTest}>
+      <summary>{summary}</summary>
+      <Stack component="ul" gap={6} tabIndex={0} aria-label="Check-ins gained and lost">
+        <Changes visits={lost} gained={false} placeId={placeId} />
+        <Changes visits={gained} gained placeId={placeId} />
+      </Stack>
+    </details>
+  );
+}

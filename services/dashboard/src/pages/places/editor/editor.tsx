@@ -1,0 +1,135 @@
+import { ActionIcon, Alert, Anchor, Button, Group, NativeSelect, Stack, TextInput, Title } from '@mantine/core';
+import { IconArrowLeft, IconHandFinger } from '@tabler/icons-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+import { Link } from 'wouter';
+import { api, body } from '../../../api/client.ts';
+import { PanelBody, PanelFooter, Section } from '../../../map/map-page.tsx';
+import { ConfirmButton } from '../../../ui/confirm.tsx';
+import { Form } from '../../../ui/form.tsx';
+import { announces } from '../modes.ts';
+import { PLACES_KEY } from '../queries.ts';
+import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
+import { BackTest } from './back-test.tsx';
+import { DestinationFields, DraftNightWarning } from './destinations.tsx';
+import type { Editing } from './draft.ts';
+import { MessageField } from './message.tsx';
+import { useSave } from './save.ts';
+import { ShapeFields } from './shape-fields.tsx';
+
+const FORM_ID = 'place';
+const ZONES = Intl.supportedValuesOf('timeZone');
+
+type ErrorAt = (name: string) => { error: string | undefined };
+
+function RuleFields({ draft, saved, change, field }: Editing & { field: ErrorAt }): ReactNode {
+  if (draft.mode === 'private') return null;
+  return (
+    <>
+      {(['dwell', 'cooldown'] as const).map((name) => (
+        <DurationField
+          key={name}
+          name={name}
+          error={field(name).error}
+          value={draft[name]}
+          onChange={(seconds) => change({ [name]: seconds })}
+        />
+      ))}
+      <HoursField value={draft.hours} onChange={(hours) => change({ hours })} />
+      {draft.hours && (
+        <NativeSelect
+          label="Time zone"
+          value={draft.timeZone ?? ''}
+          data={[{ value: '', label: saved?.timeZone ?? 'That of its position' }, ...ZONES]}
+          onChange={({ currentTarget }) => change({ timeZone: currentTarget.value || undefined })}
+        />
+      )}
+    </>
+  );
+}
+
+function Heading({ isNew, close }: { isNew: boolean; close: () => void }): ReactNode {
+  const heading = useRef<HTMLHeadingElement>(null);
+  // The name field would raise a phone's keyboard over the map.
+  useEffect(() => heading.current?.focus(), []);
+  return (
+    <Group gap={6} mb="sm">
+      <ActionIcon variant="subtle" color="gray" size="lg" ml={-8} aria-label="Back to the places" onClick={close}>
+        <IconArrowLeft size={20} aria-hidden />
+      </ActionIcon>
+      <Title order={1} fz="1.3rem" ref={heading} tabIndex={-1} style={{ outline: 'none' }}>
+        {isNew ? 'New place' : 'Edit place'}
+      </Title>
+    </Group>
+  );
+}
+
+export function Editor({ close, ...editing }: Editing & { close: () => void }): ReactNode {
+  const { draft, saved, change } = editing;
+  const save = useSave(editing, close);
+  return (
+    <>
+      <PanelBody>
+        <Heading isNew={!saved} close={close} />
+        <Form id={FORM_ID} action={{ ...save, mutate: () => save.mutate() }}>
+          {!draft.shape && (
+            <Alert p="sm" icon={<IconHandFinger aria-hidden />} role="note">
+              Click the map where it is, or search for it there.
+            </Alert>
+          )}
+          <TextInput
+            label="Name"
+            required
+            maxLength={200}
+            autoComplete="off"
+            value={draft.name}
+            onChange={({ currentTarget }) => change({ name: currentTarget.value })}
+            {...save.field('name')}
+          />
+          <ShapeFields {...editing} />
+          <ModeField value={draft.mode} onChange={(mode) => change({ mode })} />
+          <RuleFields {...editing} field={save.field} />
+          {announces(draft) && (
+            <Section title="Send to">
+              <DestinationFields {...editing} />
+              <MessageField {...editing} />
+            </Section>
+          )}
+          {saved && (
+            <Anchor component={Link} href={`/near-misses/why-not?place=${saved.id}`} size="sm">
+              Why was I not checked in here?
+            </Anchor>
+          )}
+        </Form>
+      </PanelBody>
+      <PanelFooter>
+        <Stack gap="xs">
+          <DraftNightWarning {...editing} />
+          {draft.shape && <BackTest {...editing} />}
+          <Group gap="xs">
+            {saved && (
+              <ConfirmButton
+                label="Delete"
+                variant="subtle"
+                color="red"
+                c="var(--mantine-color-error)"
+                title={`Delete ${saved.name}?`}
+                submit="Delete place"
+                run={() => body(api.DELETE('/api/v1/places/{id}', { params: { path: { id: saved.id } } })).then(close)}
+                refreshes={[PLACES_KEY]}
+                says={`Deleted ${saved.name}.`}
+              >
+                {saved.mode === 'private' ? 'Your positions there will be kept from now on.' : 'Its check-ins stay.'}
+              </ConfirmButton>
+            )}
+            <Button variant="default" ml="auto" onClick={close}>
+              Cancel
+            </Button>
+            <Button type="submit" form={FORM_ID} loading={save.isPending}>
+              Save place
+            </Button>
+          </Group>
+        </Stack>
+      </PanelFooter>
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useRef } from 'react';
+import { api, body } from '../../../api/client.ts';
+import classes from '../places.module.css';
+import { kindsQuery } from '../queries.ts';
+import type { Editing } from './draft.ts';
+
+const SETTLE_MS = 500;
+
+export function MessageField({ draft: { message }, saved, change }: Editing): ReactNode {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const variables = useQuery(kindsQuery).data?.templateVariables ?? [];
+  const [template] = useDebouncedValue(message.trim(), SETTLE_MS);
+  const preview = useQuery({
+    queryKey: ['message-preview', 'of-place', saved?.id, template],
+    queryFn: () => body(api.POST('/api/v1/message-preview', { body: { template, placeId: saved?.id } })),
+    enabled: template !== '',
+    placeholderData: keepPreviousData,
+  });
+
+  function insert(name: string): void {
+    const field = input.current;
+    if (!field) return;
+    field.setRangeText(`{{ ${name} }}`, field.selectionStart, field.selectionEnd, 'end');
+    field.focus();
+    change({ message: field.value });
+  }
+
+  return (
+    <Stack gap={6}>
+      <Textarea
+        ref={input}
+        label="Message"
+        name="message"
+        placeholder="Leave empty for each destination’s own"
+        rows={2}
+        maxLength={2000}
+        value={message}
+        error={preview.error?.message.replace(/^template: /, '')}
+        onChange={({ currentTarget }) => change({ message: currentTarget.value })}
+      />
+      <Group gap={4}>
+        {variables.map(({ name, description }) => (
+          <Button
+            key={name}
+            variant="default"
+            size="compact-xs"
+            h={24}
+            fw={500}
+            title={description}
+            aria-label={`Insert ${name}`}
+            onClick={() => insert(name)}
+          >
+            {name}
+          </Button>
+        ))}
+      </Group>
+      {template && preview.data && (
+        <div className={classes.preview} role="status">
+          <Text size="xs" c="dimmed">
+            For example
+          </Text>
+          <Text size="sm">{preview.data.text}</Text>
+        </div>
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,76 @@
+import { Button, Group, NumberInput, SegmentedControl, Slider, Stack, Text } from '@mantine/core';
+import { IconPencil } from '@tabler/icons-react';
+import { type ReactNode, useState } from 'react';
+import { formatCount } from '../../../format/amounts.ts';
+import { circleOf, converted, cornersOf, type Editing, RADIUS_METRES } from './draft.ts';
+
+const SLIDER_METRES = { least: 20, most: 500 };
+
+function RadiusFields({ radius, setRadius }: { radius: number; setRadius: (metres: number) => void }): ReactNode {
+  const [isEmpty, setEmpty] = useState(false);
+  return (
+    <Group align="end" wrap="nowrap">
+      <NumberInput
+        label="Radius"
+        name="radius"
+        suffix=" m"
+        w="7rem"
+        hideControls
+        step={5}
+        allowDecimal={false}
+        allowNegative={false}
+        max={RADIUS_METRES.most}
+        value={isEmpty ? '' : radius}
+        onChange={(value) => {
+          setEmpty(!Number(value));
+          if (Number(value)) setRadius(Number(value));
+        }}
+        onBlur={() => setEmpty(false)}
+      />
+      <Slider
+        thumbLabel="Radius in metres"
+        label={null}
+        flex={1}
+        mb={10}
+        step={5}
+        min={SLIDER_METRES.least}
+        max={SLIDER_METRES.most}
+        value={Math.min(SLIDER_METRES.most, Math.max(SLIDER_METRES.least, radius))}
+        onChange={setRadius}
+      />
+    </Group>
+  );
+}
+
+export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): ReactNode {
+  if (!shape) return null;
+  return (
+    <Stack gap="xs">
+      <SegmentedControl
+        aria-label="Shape"
+        data={['Circle', 'Polygon']}
+        value={shape.polygon ? 'Polygon' : 'Circle'}
+        onChange={() => change({ shape: converted(shape), isDrawing: false })}
+      />
+      {shape.polygon ? (
+        <Group wrap="nowrap" justify="space-between">
+          <Text size="sm" c="dimmed" role="status">
+            {isDrawing
+              ? 'Click each corner on the map, then the first one again. Sides must not cross.'
+              : `${formatCount(cornersOf(shape.polygon[0]).length, 'corner')}. Drag one to move it, or double-click to remove it.`}
+          </Text>
+          <Button
+            variant="default"
+            flex="none"
+            leftSection={!isDrawing && <IconPencil size={16} aria-hidden />}
+            onClick={() => change({ isDrawing: !isDrawing })}
+          >
+            {isDrawing ? 'Stop drawing' : 'Draw'}
+          </Button>
+        </Group>
+      ) : (
+        <RadiusFields radius={shape.radius} setRadius={(metres) => change({ shape: circleOf(shape, metres) })} />
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,128 @@
+import { Box, Checkbox, NativeSelect, NumberInput, Stack, Text } from '@mantine/core';
+import { DEFAULT_RADIUS_METRES } from '@sojourn/core/place';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { api, body } from '../../../api/client.ts';
+import { formatCount } from '../../../format/amounts.ts';
+import { useAction } from '../../../ui/action.ts';
+import { DialogForm } from '../../../ui/dialog.tsx';
+import type { Fields } from '../../../ui/form.tsx';
+import { hearsOf, NightWarning, nightsIn, setHearing } from '../audience.tsx';
+import { type Draft, draftOf, RADIUS_METRES } from '../editor/draft.ts';
+import { announces, type Place } from '../modes.ts';
+import { DESTINATIONS_KEY, destinationsQuery, nightsQuery, PLACES_KEY } from '../queries.ts';
+import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
+
+type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
+type Hearing = Record<string, boolean | undefined>;
+
+const LABELS: Record<keyof Rules, string> = {
+  mode: 'Change what happens on arrival',
+  radius: 'Change the radius',
+  dwell: 'Change the dwell',
+  cooldown: 'Change the cooldown',
+  hours: 'Change the hours',
+};
+
+function Exposure({
+  places,
+  change,
+  hearing,
+}: {
+  places: Place[];
+  change: Partial<Rules>;
+  hearing: Hearing;
+}): ReactNode {
+  const [destinations, nights] = [useQuery(destinationsQuery).data ?? [], useQuery(nightsQuery).data];
+  const exposed = places
+    .map((place) => ({ ...place, mode: change.mode ?? place.mode, radius: change.radius ?? place.radius }))
+    .filter((place) => announces(place) && nightsIn(place, nights) > 0)
+    .filter(({ id }) => destinations.some((each) => each.seenByOthers && (hearing[each.id] ?? hearsOf(each, id))));
+  if (exposed.length === 0) return null;
+  return <NightWarning>You spend nights at {exposed.map(({ name }) => name).join(', ')}.</NightWarning>;
+}
+
+async function changeAll(ids: string[], change: Partial<Rules>, hearing: Hearing): Promise<void> {
+  const switchAll = (hears: boolean): Promise<unknown> =>
+    Promise.all(Object.keys(hearing).map((id) => hearing[id] === hears && setHearing(id, ids, hears)));
+  await switchAll(false);
+  await body(api.POST('/api/v1/places/change-many', { body: { ids, change } }));
+  await switchAll(true);
+}
+
+export function ChangeMany({ places, close }: { places: Place[]; close: () => void }): ReactNode {
+  const destinations = useQuery(destinationsQuery).data ?? [];
+  const [change, setChange] = useState<Partial<Rules>>({});
+  const [hearing, setHearings] = useState<Hearing>({});
+  const counted = formatCount(places.length, 'place');
+  const ids = places.map(({ id }) => id);
+  const action = useAction((_: Fields) => changeAll(ids, change, hearing), {
+    refreshes: [PLACES_KEY, DESTINATIONS_KEY],
+    says: `Changed ${counted}.`,
+    onDone: close,
+  });
+  const first: Rules = { ...draftOf(places[0]), radius: places[0]?.radius ?? DEFAULT_RADIUS_METRES };
+
+  function rule<Name extends keyof Rules>(
+    name: Name,
+    field: (props: { value: Rules[Name]; onChange: (value: Rules[Name]) => void }) => ReactNode,
+  ): ReactNode {
+    const value = change[name] as Rules[Name] | undefined;
+    const onChange = (next?: Rules[Name]): void => setChange({ ...change, [name]: next });
+    const isChanged = value !== undefined;
+    return (
+      <Stack gap="xs">
+        <Checkbox
+          label={LABELS[name]}
+          checked={isChanged}
+          onChange={() => onChange(isChanged ? undefined : first[name])}
+        />
+        {isChanged && <Box pl={32}>{field({ value, onChange })}</Box>}
+      </Stack>
+    );
+  }
+
+  return (
+    <DialogForm action={action} submit={`Change ${counted}`} close={close}>
+      <Text size="sm" c="dimmed">
+        Whatever you leave stays as each place has it.
+      </Text>
+      {rule('mode', (props) => (
+        <ModeField {...props} />
+      ))}
+      {rule('radius', ({ value, onChange }) => (
+        <NumberInput
+          label="Radius"
+          description="Polygons keep their shape."
+          suffix=" m"
+          required
+          min={RADIUS_METRES.least}
+          max={RADIUS_METRES.most}
+          defaultValue={value}
+          onChange={(metres) => onChange(Number(metres))}
+        />
+      ))}
+      {rule('dwell', (props) => (
+        <DurationField {...props} {...action.field('change.dwell')} name="dwell" />
+      ))}
+      {rule('cooldown', (props) => (
+        <DurationField {...props} {...action.field('change.cooldown')} name="cooldown" />
+      ))}
+      {rule('hours', (props) => (
+        <HoursField {...props} />
+      ))}
+      {destinations.map(({ id, name, audience }) => (
+        <NativeSelect
+          key={id}
+          label={name}
+          description={audience}
+          data={['Leave as it is', 'Send', 'Do not send']}
+          onChange={({ currentTarget }) =>
+            setHearings({ ...hearing, [id]: [undefined, true, false][currentTarget.selectedIndex] })
+          }
+        />
+      ))}
+      <Exposure {...{ places, change, hearing }} />
+    </DialogForm>
+  );
+}

@@ -1,0 +1,38 @@
+import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { useCallback, useMemo, useState } from 'react';
+import type { Place } from '../modes.ts';
+import { placesQuery } from '../queries.ts';
+
+/** What the list and the map both show. It outlasts a visit to the editor. */
+export interface Listing {
+  query: UseQueryResult<Place[]>;
+  filter: string;
+  setFilter(text: string): void;
+  /** The places that pass the filter. */
+  shown: Place[];
+  /** Undefined unless places are being selected. */
+  selected: ReadonlySet<string> | undefined;
+  select(ids: ReadonlySet<string> | undefined): void;
+  toggle(id: string): void;
+}
+
+function plain(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().trim();
+}
+
+export function useListing(): Listing {
+  const query = useQuery(placesQuery);
+  const [filter, setFilter] = useState('');
+  const [selected, select] = useState<ReadonlySet<string>>();
+  const shown = useMemo(() => {
+    const wanted = plain(filter);
+    return query.data?.filter(({ name }) => plain(name).includes(wanted)) ?? [];
+  }, [query.data, filter]);
+  const toggle = useCallback((id: string) => {
+    select((before) => {
+      const ids = new Set(before);
+      return ids.delete(id) ? ids : ids.add(id);
+    });
+  }, []);
+  return { query, filter, setFilter, shown, selected, select, toggle };
+}

@@ -1,0 +1,165 @@
+import {
+  ActionIcon,
+  Button,
+  Card,
+  Group,
+  Input,
+  NativeSelect,
+  NumberInput,
+  SegmentedControl,
+  Stack,
+  Switch,
+  Text,
+  TextInput,
+} from '@mantine/core';
+import { WEEKDAYS } from '@sojourn/core/place';
+import { IconPlus, IconX } from '@tabler/icons-react';
+import { type ReactNode, useId, useState } from 'react';
+import { MODES, type Place } from './modes.ts';
+import classes from './places.module.css';
+
+type Window = NonNullable<Place['hours']>[number];
+
+interface FieldProps<Value> {
+  value: Value;
+  onChange: (value: Value) => void;
+}
+
+const UNIT_SECONDS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
+const WORKING_WEEK: Window = { days: WEEKDAYS.slice(0, 5), from: '09:00', to: '17:00' };
+const DURATIONS = {
+  dwell: { label: 'Dwell', description: 'How long you stay before it counts.' },
+  cooldown: { label: 'Cooldown', description: 'The least time from one check-in here to the next.' },
+};
+
+export function ModeField({ value, onChange }: FieldProps<Place['mode']>): ReactNode {
+  return (
+    <Input.Wrapper label="On arrival" labelElement="div" description={MODES[value].meaning}>
+      <SegmentedControl
+        aria-label="On arrival"
+        fullWidth
+        mb={6}
+        data={Object.entries(MODES).map(([mode, { label }]) => ({ value: mode, label }))}
+        value={value}
+        onChange={(mode) => onChange(mode as Place['mode'])}
+      />
+    </Input.Wrapper>
+  );
+}
+
+type DurationProps = FieldProps<number> & { name: keyof typeof DURATIONS; error: string | undefined };
+
+/** Seconds, typed in whichever unit suits. */
+export function DurationField({ name, value, onChange, error }: DurationProps): ReactNode {
+  const [unit, setUnit] = useState(
+    () => Object.values(UNIT_SECONDS).findLast((size) => (value || 60) % size === 0) ?? 1,
+  );
+  const id = useId();
+  const [amount, setAmount] = useState<number | string>(value / unit);
+  function set(nextAmount: number | string, nextUnit: number): void {
+    setAmount(nextAmount);
+    setUnit(nextUnit);
+    if (nextAmount !== '') onChange(Math.round(Number(nextAmount) * nextUnit));
+  }
+  const { label, description } = DURATIONS[name];
+  return (
+    <Input.Wrapper {...{ id, label, description, error }}>
+      <Group gap="xs" wrap="nowrap" mb={6}>
+        <NumberInput
+          {...{ id, name }}
+          w="7rem"
+          required
+          hideControls
+          aria-invalid={Boolean(error)}
+          allowNegative={false}
+          allowedDecimalSeparators={['.', ',']}
+          value={amount}
+          onChange={(typed) => set(typed, unit)}
+        />
+        <NativeSelect
+          aria-label={`${label} unit`}
+          data={Object.entries(UNIT_SECONDS).map(([word, size]) => ({ label: word, value: String(size) }))}
+          value={unit}
+          onChange={({ currentTarget }) => set(amount, Number(currentTarget.value))}
+        />
+      </Group>
+    </Input.Wrapper>
+  );
+}
+
+function WindowFields({ value, onChange, onRemove }: FieldProps<Window> & { onRemove: () => void }): ReactNode {
+  const { days } = value;
+  const clock = (end: 'from' | 'to', label: string): ReactNode => (
+    <TextInput
+      type="time"
+      aria-label={label}
+      required
+      flex={1}
+      value={value[end]}
+      onChange={({ currentTarget }) => onChange({ ...value, [end]: currentTarget.value })}
+    />
+  );
+  return (
+    <Card p="xs" radius="md">
+      <div className={classes.days}>
+        {WEEKDAYS.map((day) => (
+          <button
+            type="button"
+            key={day}
+            aria-pressed={days.includes(day)}
+            onClick={() => {
+              const toggled = WEEKDAYS.filter((each) => days.includes(each) !== (each === day));
+              if (toggled.length > 0) onChange({ ...value, days: toggled });
+            }}
+          >
+            {day}
+          </button>
+        ))}
+      </div>
+      <Group gap="xs" wrap="nowrap" mt="xs">
+        {clock('from', 'From')}
+        <Text size="sm">to</Text>
+        {clock('to', 'To')}
+        <ActionIcon variant="subtle" color="gray" size="lg" aria-label="Remove these hours" onClick={onRemove}>
+          <IconX size={16} aria-hidden />
+        </ActionIcon>
+      </Group>
+      {value.to <= value.from && (
+        <Text size="xs" c="dimmed" mt={6}>
+          Ends on the next day.
+        </Text>
+      )}
+    </Card>
+  );
+}
+
+/** Null means at any time. */
+export function HoursField({ value, onChange }: FieldProps<Window[] | null>): ReactNode {
+  return (
+    <Stack gap="xs">
+      <Switch
+        label="Only arrivals at certain hours"
+        checked={value !== null}
+        onChange={() => onChange(value ? null : [WORKING_WEEK])}
+      />
+      {value?.map((window, index) => (
+        <WindowFields
+          key={index}
+          value={window}
+          onChange={(changed) => onChange(value.with(index, changed))}
+          onRemove={() => onChange(value.length > 1 ? value.toSpliced(index, 1) : null)}
+        />
+      ))}
+      {value && (
+        <Button
+          variant="subtle"
+          size="xs"
+          leftSection={<IconPlus size={14} aria-hidden />}
+          onClick={() => onChange([...value, { ...WORKING_WEEK, days: ['sat', 'sun'] }])}
+        >
+          Add hours
+        </Button>
+      )}
+    </Stack>
+  );
+}

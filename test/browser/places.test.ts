@@ -1,0 +1,139 @@
+import { metresOutside } from '@sojourn/core/geometry';
+import { expect, test } from 'vitest';
+import { east, outing } from '../support/phone.ts';
+import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
+import { phoneOf } from './support/walks.ts';
+
+const MARKUP = '<img src=x onerror=alert(1)>';
+const HOUR_MS = 3_600_000;
+
+const placesOf = async ({ user }) => (await user.get('places')).items;
+
+async function find({ page }, text) {
+  await page.getByLabel('Find a place').fill(text);
+  await page.keyboard.press('Enter');
+}
+
+async function save(tab) {
+  await tab.press('Save place');
+  await tab.isAt('Places');
+}
+
+describeDashboard('the Places page', (dashboard) => {
+  atEachSize((size) => {
+    test('adds a circle by search and a polygon by drawing, and their names stay text', async () => {
+      const tab = await dashboard.openSignedIn(size, '/places');
+      const { page } = tab;
+      await tab.sees('No places yet');
+      await find(tab, 'library');
+      await page.getByRole('option', { name: 'Town Library' }).click();
+      expect(dashboard.providers.requests.findLast((url) => url.startsWith('/api'))).toBe('/api?q=library&limit=6');
+      await tab.fill({ Name: MARKUP, Dwell: '2', Message: 'Hello {{ name | size }}' });
+      await tab.sees(/^Hello \d+$/);
+      const edge = await page.getByRole('button', { name: /^Edge/ }).boundingBox();
+      await page.mouse.move(edge.x + 12, edge.y + 12);
+      await page.mouse.down();
+      await page.mouse.move(edge.x + 52, edge.y + 12, { steps: 3 });
+      await page.mouse.up();
+      await page.getByRole('switch', { name: /certain hours/ }).press('Space');
+      await tab.check('place-editor');
+      await save(tab);
+      const [circle] = await placesOf(tab);
+      expect(circle).toMatchObject({ name: MARKUP, lat: 48.5, lon: 9.25, dwell: 120, hours: [{ from: '09:00' }] });
+      expect(circle.radius).toBeGreaterThan(85);
+
+      await find(tab, `48°30'36"N 9°15'00"E`);
+      await tab.fill({ Name: '=1+1' });
+      await page.getByText('Polygon', { exact: true }).click();
+      await tab.press('Draw');
+      await page.locator('canvas[style*="crosshair"]').waitFor();
+      for (const [x, y] of [
+        [100, 100],
+        [250, 100],
+        [250, 220],
+        [100, 100],
+      ])
+        await page.locator('canvas').click({ position: { x, y } });
+      await tab.sees('3 corners');
+      await save(tab);
+      const polygon = (await placesOf(tab)).find(({ name }) => name === '=1+1');
+      expect(polygon.polygon[0]).toHaveLength(4);
+      expect(metresOutside(polygon, { lat: 48.51, lon: 9.25 })).toBeLessThan(300);
+      for (const name of [MARKUP, '=1+1']) await page.getByRole('link', { name }).waitFor();
+      await tab.check('places');
+    });
+  });
+
+  test('the keyboard alone puts a place on the map and reshapes it, on a style that fails', async () => {
+    const tab = await dashboard.openSignedIn(LAPTOP);
+    const { page } = tab;
+    await page.route('**/light.json', (route) => route.fulfill({ json: { message: 'Over quota' } }));
+    await tab.user.post('places', { name: 'Far', ...east(0), radius: 2000 });
+    await page.goto('/places');
+    await tab.sees('The street map did not load');
+    await page.getByRole('button', { name: 'Add a place' }).press('Enter');
+    await tab.isAt('New place');
+    await page.locator('canvas').press('Enter');
+    await page.getByRole('radio', { name: 'Circle' }).press('ArrowRight');
+    await page.getByRole('button', { name: /^Corner 2/ }).press('Delete');
+    await page.getByRole('button', { name: /^Corner 1/ }).press('ArrowUp');
+    await tab.fill({ Name: 'Yard' });
+    await page.keyboard.press('Enter');
+    await tab.isAt('Places');
+    const yard = (await placesOf(tab)).at(-1);
+    expect(yard.polygon[0]).toHaveLength(6);
+    expect(metresOutside(yard, east(0, 76))).toBeLessThan(0);
+  });
+
+  test('without WebGL, the editor back-tests, warns of nights, and opts a place in', async () => {
+    const tab = await dashboard.openSignedIn(PHONE);
+    const { page, user } = tab;
+    await page.addInitScript(() => Object.assign(HTMLCanvasElement.prototype, { getContext: () => null }));
+    const settings = { kind: 'icalendar', name: 'Shared feed', markedSeenByOthers: true };
+    const feed = await user.post('destinations', settings);
+    const dayAtHome = [30, 24, 18, 12, 6].flatMap((hours) => outing([[4, 0]], Date.now() - hours * HOUR_MS));
+    await (await phoneOf(dashboard, tab)).walk(dayAtHome);
+    await page.goto('/places');
+    await tab.sees('cannot draw the map');
+    await find(tab, `https://www.google.com/maps/place/Home/@${east(0).lat},${east(0).lon},17z`);
+    await tab.sees('1 gained');
+    await page.getByRole('switch', { name: /Shared feed/ }).press('Space');
+    await tab.sees('Others could learn where you sleep');
+    await tab.check('place-warning');
+    await save(tab);
+    await tab.sees('Others see it, and you spend nights here');
+    const [home] = await placesOf(tab);
+    expect((await user.get(`destinations/${feed.id}`)).optedInPlaces).toEqual([home.id]);
+    await page.getByRole('link', { name: 'Home' }).click();
+    await page.getByText('Log only').click();
+    await tab.sees('1 lost');
+  });
+
+  test('imports a list, then changes and deletes many at once', async () => {
+    const tab = await dashboard.openSignedIn(LAPTOP, '/places');
+    const rows = Array.from(
+      { length: 60 },
+      (_, index) => `${index % 2 ? 'Shop' : 'Café'} ${index};49,${100 + index};2,9`,
+    );
+    await tab.press('Import');
+    const buffer = Buffer.from(['Name;Latitude;Longitude', ...rows].join('\r\n'));
+    await tab.page.locator('input[type=file]').setInputFiles({ name: 'list.csv', mimeType: 'text/csv', buffer });
+    await tab.press('Add 60 places');
+    await tab.dialogClosed();
+    await tab.press('Select');
+    await tab.fill({ 'Filter by name': 'cafe' });
+    await tab.page.getByRole('checkbox', { name: /^Select all/ }).check();
+    await tab.press('Change');
+    await tab.page.getByLabel('Change the dwell').check();
+    await tab.fill({ Dwell: '10' });
+    await tab.check('change-many');
+    await tab.press('Change 30 places');
+    await tab.dialogClosed();
+    const kinds = async () => new Set((await placesOf(tab)).map(({ name, dwell }) => `${name.slice(0, 4)} ${dwell}`));
+    expect(await kinds()).toEqual(new Set(['Café 600', 'Shop 300']));
+    await tab.press('Delete');
+    await tab.press('Delete 30 places');
+    await tab.sees('Deleted 30 places');
+    expect(await kinds()).toEqual(new Set(['Shop 300']));
+  });
+});

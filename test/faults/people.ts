@@ -28,7 +28,7 @@ class Person {
 
   async furnish(places) {
     const { user, world } = this;
-    await Promise.all(places.map((place) => user.post('places', place)));
+    await user.post('places/add-many', { items: places });
     this.webhook = await user.post('destinations', { kind: 'webhook', url: world.receiver.url });
     const { username, password } = await user.post('devices', { name: 'Phone' });
     this.authorization = `Basic ${btoa(`${username}:${password}`)}`;

@@ -76,7 +76,7 @@ async function strikeAndJudge(world, plan, say) {
   // Work that is still on its way is not lost, so only what stays wrong counts. A double never comes right.
   for (const deadline = Date.now() + LONGEST_SETTLING_MS; ; await sleep(SECOND)) {
     const { faults, figures } = await judge(world);
-    const isFinal = faults.length === 0 || faults.some((fault) => fault.includes('DOUBLED')) || Date.now() > deadline;
+    const isFinal = faults.every((fault) => fault.includes('DOUBLED')) || Date.now() > deadline;
     if (isFinal) return { faults: [...troubles, ...faults], figures };
   }
 }

@@ -13,6 +13,8 @@ const PRAGMAS = [
   'synchronous = FULL',
   // Deleted positions are overwritten, not left readable in free pages.
   'secure_delete = ON',
+  // Else a statement that changes many rows copies each page to a temporary file first.
+  'temp_store = MEMORY',
 ];
 const OUTAGE_CODES = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|PROTOCOL|CORRUPT|NOTADB)/;
 

@@ -4,17 +4,18 @@ import type { StoreAdapter, StoredRow, Write } from './port.ts';
 import { type AnyTable, type Key, keyText } from './table.ts';
 
 const MAX_ROWS_A_CALL = 2000;
-const MAX_OWNERS_A_CALL = 500;
+const MAX_OWNERS_A_CALL = 1000;
 
 /** One table's keyed calls, merged so that concurrent callers share round trips. Results line up with arguments. */
 export interface BulkTable {
   read(keys: Key[]): Promise<(StoredRow | undefined)[]>;
-  readOwned(owners: string[]): Promise<StoredRow[][]>;
+  readOwned(owners: string[]): Promise<string[]>;
   write(writes: Write[]): Promise<boolean[]>;
 }
 
 /** Writes to one row keep their order: the second goes in a later call than the first. */
 async function writeInRounds(adapter: StoreAdapter, table: AnyTable, writes: Write[]): Promise<boolean[]> {
+  if (new Set(writes.map(keyText)).size === writes.length) return adapter.write(table, writes);
   const seen = new Map<string, number>();
   const rounds = groupBy(writes.entries(), ([, write]) => {
     const key = keyText(write);
@@ -35,14 +36,8 @@ async function writeInRounds(adapter: StoreAdapter, table: AnyTable, writes: Wri
 
 export function bulkTable(adapter: StoreAdapter, table: AnyTable): BulkTable {
   return {
-    read: gathered(async (keys) => {
-      const found = new Map((await adapter.read(table, keys)).map((row) => [keyText(row), row]));
-      return keys.map((key) => found.get(keyText(key)));
-    }, MAX_ROWS_A_CALL),
-    readOwned: gathered(async (owners) => {
-      const found = groupBy(await adapter.readOwned(table, [...new Set(owners)]), (row) => row.owner);
-      return owners.map((owner) => found.get(owner) ?? []);
-    }, MAX_OWNERS_A_CALL),
+    read: gathered((keys) => adapter.read(table, keys), MAX_ROWS_A_CALL),
+    readOwned: gathered((owners) => adapter.readOwned(table, owners), MAX_OWNERS_A_CALL),
     write: gathered((writes) => writeInRounds(adapter, table, writes), MAX_ROWS_A_CALL),
   };
 }

@@ -21,7 +21,7 @@ interface Format {
 
 const formats: Table<Format> = { name: 'format' };
 
-function formatVersion({ migrations }: Schema): number {
+export function formatVersion({ migrations }: Schema): number {
   return migrations.length + 1;
 }
 

@@ -1,3 +1,4 @@
+import { groupBy } from '@sojourn/runtime/collections';
 import type { AnyClientBulkWriteModel, Collection, Document, Filter, FindOptions, MongoClient } from 'mongodb';
 import { indexedFields, indexesOf, orderField } from './indexes.ts';
 import { asStoreError, connectMongo } from './mongo-connection.ts';
@@ -78,13 +79,16 @@ export class MongoAdapter implements StoreAdapter {
     await Promise.all(tables.map(build));
   }
 
-  read(table: AnyTable, keys: Key[]): Promise<StoredRow[]> {
-    return this.#find(table, { _id: { $in: keys.map(keyText) } }, {});
+  async read(table: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]> {
+    const rows = await this.#find(table, { _id: { $in: keys.map(keyText) } }, {});
+    const found = new Map(rows.map((row) => [keyText(row), row]));
+    return keys.map((key) => found.get(keyText(key)));
   }
 
-  async readOwned(table: AnyTable, owners: string[]): Promise<StoredRow[]> {
-    const filter = { $or: owners.map((owner) => ({ _id: ownedIds(owner) })) };
-    return this.#find(table, filter, { sort: { _id: 1 } });
+  async readOwned(table: AnyTable, owners: string[]): Promise<string[]> {
+    const filter = { $or: [...new Set(owners)].map((owner) => ({ _id: ownedIds(owner) })) };
+    const found = groupBy(await this.#find(table, filter, { sort: { _id: 1 } }), ({ owner }) => owner);
+    return owners.map((owner) => (found.get(owner) ?? []).map(({ body }) => body).join());
   }
 
   async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {

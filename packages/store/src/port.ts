@@ -46,10 +46,10 @@ export interface DueQuery {
 export interface StoreAdapter {
   /** Creates what is missing of these tables and their indexes. */
   prepare(tables: AnyTable[]): Promise<void>;
-  /** The rows that exist, in any order. */
-  read(table: AnyTable, keys: Key[]): Promise<StoredRow[]>;
-  /** Every row of these owners, each owner's in order of id. */
-  readOwned(table: AnyTable, owners: string[]): Promise<StoredRow[]>;
+  /** A result for each key. */
+  read(table: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]>;
+  /** For each owner, the bodies of all their rows in order of id, joined by commas. */
+  readOwned(table: AnyTable, owners: string[]): Promise<string[]>;
   /** Whether each write met its expectation. No key appears twice. */
   write(table: AnyTable, writes: Write[]): Promise<boolean[]>;
   list(table: AnyTable, owner: string, query: ListQuery): Promise<StoredRow[]>;

@@ -4,9 +4,11 @@ import { SqliteDatabase, type Statement, type Value } from '@sojourn/sqlite/data
 import { orderField } from './indexes.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
 import { roundTrips } from './round-trips.ts';
-import { schemaStatements, writeKind, writeStatement } from './sqlite-statements.ts';
+import { schemaStatements, writeKind, writeStatements } from './sqlite-statements.ts';
 import { type AnyTable, type Key, keyText } from './table.ts';
 
+/** Holds the key indexes of a million users. A small database never fills it. */
+const CACHE_KILOBYTES = 256 * 1024;
 const COLUMNS = 't.owner, t.id, t.version, t.body';
 
 function sortColumn({ order }: Range): string {
@@ -31,7 +33,7 @@ export class SqliteAdapter implements StoreAdapter {
   readonly #db: SqliteDatabase;
 
   constructor(path: string) {
-    this.#db = new SqliteDatabase(path, ['cache_size = -65536']);
+    this.#db = new SqliteDatabase(path, [`cache_size = -${CACHE_KILOBYTES}`]);
   }
 
   async prepare(tables: AnyTable[]): Promise<void> {
@@ -46,21 +48,28 @@ export class SqliteAdapter implements StoreAdapter {
     await create().catch((error) => (messageOf(error).includes('duplicate column') ? create() : Promise.reject(error)));
   }
 
-  read({ name }: AnyTable, keys: Key[]): Promise<StoredRow[]> {
-    const join = `CROSS JOIN "${name}" t ON t.owner = k.value ->> 0 AND t.id = k.value ->> 1`;
-    const wanted = JSON.stringify(keys.map(({ owner, id }) => [owner, id]));
-    return this.#select(`SELECT ${COLUMNS} FROM json_each(?) k ${join}`, [wanted]);
+  async read({ name }: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]> {
+    const sameKey = 't.owner = k.value ->> 0 AND t.id = k.value ->> 1';
+    const found = await this.#lookUp(
+      `SELECT t.version || ' ' || t.body FROM "${name}" t WHERE ${sameKey}`,
+      keys.map(({ owner, id }) => [owner, id]),
+    );
+    return keys.map(({ owner, id }, index) => {
+      const text = found[index];
+      const gap = text ? text.indexOf(' ') : 0;
+      return text ? { owner, id, version: Number(text.slice(0, gap)), body: text.slice(gap + 1) } : undefined;
+    });
   }
 
-  readOwned({ name }: AnyTable, owners: string[]): Promise<StoredRow[]> {
-    const where = 'owner IN (SELECT value FROM json_each(?))';
-    return this.#select(`SELECT ${COLUMNS} FROM "${name}" t WHERE ${where} ORDER BY owner, id`, [
-      JSON.stringify(owners),
-    ]);
+  readOwned({ name }: AnyTable, owners: string[]): Promise<string[]> {
+    return this.#lookUp(
+      `SELECT group_concat(body) FROM (SELECT body FROM "${name}" WHERE owner = k.value ORDER BY id)`,
+      owners,
+    );
   }
 
   async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {
-    const statements = [...groupBy(writes, writeKind)].map(([kind, group]) => writeStatement(table, kind, group));
+    const statements = [...groupBy(writes, writeKind)].flatMap(([kind, group]) => writeStatements(table, kind, group));
     const rows = (await this.#write(statements)).flat();
     const changed = new Set(
       rows.map(([first, id]) => (typeof id === 'string' ? keyText({ owner: `${first}`, id }) : first)),
@@ -113,6 +122,13 @@ export class SqliteAdapter implements StoreAdapter {
 
   close(): Promise<void> {
     return this.#db.close();
+  }
+
+  /** Runs a query for each item, which it knows as `k.value`. One column of text is the cheapest to fetch. */
+  async #lookUp(query: string, items: unknown[]): Promise<string[]> {
+    roundTrips.inc();
+    const rows = await this.#db.read<[string | null]>(`SELECT (${query}) FROM json_each(?) k`, [JSON.stringify(items)]);
+    return rows.map(([text]) => text ?? '');
   }
 
   async #select(sql: string, params: Value[]): Promise<StoredRow[]> {

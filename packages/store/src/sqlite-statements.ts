@@ -27,39 +27,50 @@ export function writeKind({ expect, body }: Write): WriteKind {
   return expect === 'any' ? 'put' : 'replace';
 }
 
-function writeSql(table: AnyTable, kind: WriteKind): string {
+/** From this many rows, leaving their unchanged index entries alone is worth a second statement. */
+const MANY_ROWS = 100;
+
+/** `keepsIndexes` narrows a replacement to the rows whose indexed fields stay as they are. */
+function writeSql(table: AnyTable, kind: WriteKind, keepsIndexes = false): string {
   const name = `"${table.name}"`;
-  const changing = ['version', ...indexedFields(table).map((field) => field.name), 'body'];
-  const columns = ['owner', 'id', 'expect', ...changing];
-  const given = `WITH w AS MATERIALIZED (SELECT ${columns.map((column, i) => `value ->> ${i} AS ${column}`)} FROM json_each(?))`;
+  const indexed = indexedFields(table).map((field) => field.name);
+  const columns = ['owner', 'id', 'expect', 'start', 'bytes', 'version', ...indexed];
+  const given = `WITH w AS MATERIALIZED (SELECT ${columns.map((column, i) => `value ->> ${i} AS ${column}`)} FROM json_each(?1))`;
   const sameRow = (row: string): string => `${row}.owner = w.owner AND ${row}.id = w.id`;
-  const insert = `${given} INSERT INTO ${name} (owner, id, ${changing}) SELECT owner, id, ${changing} FROM w WHERE true`;
-  const assign = (source: string): string => changing.map((column) => `${column} = ${source}.${column}`).join();
+  const copied = keepsIndexes ? ['version'] : ['version', ...indexed];
+  const body = 'CAST(substr(CAST(?2 AS BLOB), w.start, w.bytes) AS TEXT)';
+  const insert = `${given} INSERT INTO ${name} (owner, id, ${copied}, body) SELECT owner, id, ${copied}, ${body} FROM w WHERE true`;
+  const assign = (source: string): string => copied.map((column) => `${column} = ${source}.${column}`).join();
+  const unmoved = keepsIndexes ? indexed.map((column) => ` AND ${name}.${column} IS w.${column}`).join('') : '';
   switch (kind) {
     case 'insert':
-      return `${insert} ON CONFLICT DO NOTHING`;
+      return `${insert} ON CONFLICT DO NOTHING RETURNING version`;
     case 'put':
-      return `${insert} ON CONFLICT DO UPDATE SET ${assign('excluded')}`;
+      return `${insert} ON CONFLICT DO UPDATE SET ${assign('excluded')}, body = excluded.body`;
     case 'replace':
-      return `${given} UPDATE ${name} SET ${assign('w')} FROM w WHERE ${sameRow(name)} AND ${name}.version = w.expect`;
+      return `${given} UPDATE ${name} SET ${assign('w')}, body = ${body} FROM w
+        WHERE ${sameRow(name)} AND ${name}.version = w.expect${unmoved} RETURNING version`;
     case 'remove':
       return `${given} DELETE FROM ${name} WHERE rowid IN
-        (SELECT t.rowid FROM w CROSS JOIN ${name} t ON ${sameRow('t')} AND w.expect IN ('any', t.version))`;
+        (SELECT t.rowid FROM w CROSS JOIN ${name} t ON ${sameRow('t')} AND w.expect IN ('any', t.version))
+        RETURNING owner, id`;
   }
 }
 
-/** One statement for any number of writes of one kind. It returns the new version of each row, or the key of one removed. */
-export function writeStatement(table: AnyTable, kind: WriteKind, writes: Write[]): Statement {
-  const rows = writes.map(({ owner, id, expect, version, indexed, body }) => [
-    owner,
-    id,
-    expect,
-    version,
-    ...indexed,
-    body,
-  ]);
-  return {
-    sql: `${writeSql(table, kind)} RETURNING ${kind === 'remove' ? 'owner, id' : 'version'}`,
-    params: [JSON.stringify(rows)],
-  };
+/**
+ * A statement or two for any number of writes of one kind. They return the new version of each row, or the key of one
+ * removed. The bodies travel end to end in one text, which saves quoting JSON inside JSON.
+ */
+export function writeStatements(table: AnyTable, kind: WriteKind, writes: Write[]): Statement[] {
+  let end = 1;
+  const rows = writes.map(({ owner, id, expect, version, indexed, body }) => {
+    const [start, bytes] = [end, Buffer.byteLength(body ?? '')];
+    end += bytes;
+    return [owner, id, expect, start, bytes, version, ...indexed];
+  });
+  if (kind === 'remove') return [{ sql: writeSql(table, kind), params: [JSON.stringify(rows)] }];
+  const params = [JSON.stringify(rows), writes.map(({ body }) => body).join('')];
+  const spares = kind === 'replace' && writes.length >= MANY_ROWS && indexedFields(table).length > 0;
+  const statement = { sql: writeSql(table, kind), params };
+  return spares ? [{ sql: writeSql(table, kind, true), params }, statement] : [statement];
 }

@@ -266,4 +266,17 @@ describeBackends('the store', (backend) => {
     expect(results.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
     expect((await store.get(notes, owner, 'large')).text).toHaveLength(1024 * 1024);
   });
+
+  it('replaces many rows at once, whether their indexed fields move or not, and whatever their text', async () => {
+    const owner = newOwner();
+    const before = Array.from({ length: 150 }, (_, n) => ({ owner, id: `${n}`, expect: 'absent', value: { rank: n } }));
+    const versions = await store.write(crowd, before);
+    const textOf = (n) => ODD_TEXTS[n % ODD_TEXTS.length];
+    const after = before.map(({ id }, n) => {
+      return { owner, id, expect: n === 4 ? 1 : versions[n], value: { rank: n % 2 ? -n : n, text: textOf(n) } };
+    });
+    expect((await store.write(crowd, after)).flatMap((version, n) => (version === null ? [n] : []))).toEqual([4]);
+    const expected = after.map(({ value }, n) => (n === 4 ? { rank: 4 } : value)).sort((a, b) => a.rank - b.rank);
+    expect((await store.list(crowd, owner, { order: 'rank', limit: 200 })).map(({ value }) => value)).toEqual(expected);
+  });
 });

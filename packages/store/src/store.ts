@@ -64,8 +64,8 @@ export class Store {
 
   /** Everything that one owner has, in order of id. Only for tables in which that is bounded. */
   async all<T>(table: Table<T>, owner: string): Promise<T[]> {
-    const [rows = []] = await this.#bulk(table).readOwned([owner]);
-    return rows.map((row) => JSON.parse(row.body));
+    const [bodies] = await this.#bulk(table).readOwned([owner]);
+    return JSON.parse(`[${bodies}]`);
   }
 
   /** Gives each change's new version, or null where the row was not as expected. Changes succeed one by one. */

@@ -22,6 +22,9 @@ import { Turn } from './turn.ts';
 /** Bounds how far one write can grow a track's tail and outbox, and so a row and a log record. */
 const MOST_INPUTS_A_TURN = 2000;
 const MOST_RACES_LOST = 20;
+/** Few enough that a slice's objects die young, which is when collecting them is cheap. */
+const USERS_A_SLICE = 1000;
+const SLICES_AT_ONCE = 3;
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
@@ -43,16 +46,23 @@ export class Processor {
   }
 
   async handle(messages: Message[]): Promise<void> {
-    const { store, queue } = this.#platform;
     const inputs = messages.flatMap(({ body }): QueuedInput[] => JSON.parse(body));
-    const byUser = [...groupBy(inputs, ([userId]) => userId)];
+    await this.#listening.refresh(this.#platform.store);
+    // The lanes draw on one sequence of slices, so one can compute while another waits for the store.
+    const slices = chunksOf([...groupBy(inputs, ([userId]) => userId)], USERS_A_SLICE);
+    const lane = async (): Promise<void> => {
+      for (const slice of slices) await this.#handleSlice(slice);
+    };
+    await allFinished(Array.from({ length: SLICES_AT_ONCE }, lane));
+    processed.inc(inputs.length);
+    queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / 1000);
+  }
+
+  async #handleSlice(byUser: [string, QueuedInput[]][]): Promise<void> {
+    const { store, queue } = this.#platform;
     const keys = byUser.map(([owner]) => ({ owner, id: ONLY }));
-    const [userRows, trackRows] = await Promise.all([
-      store.read(users, keys),
-      store.read(tracks, keys),
-      this.#listening.refresh(store),
-    ]);
-    const results = await Promise.allSettled(
+    const [userRows, trackRows] = await Promise.all([store.read(users, keys), store.read(tracks, keys)]);
+    await allFinished(
       byUser.map(([userId, own], i) => {
         const user = userRows[i];
         // A deleted user's messages may still be in flight, and must bring nothing back.
@@ -60,11 +70,12 @@ export class Processor {
         return this.#handleUser(user, trackRows[i], user.value.suspended ? own.filter(isNotFix) : own);
       }),
     );
-    for (const result of results) if (result.status === 'rejected') throw result.reason;
-    if (this.#unlogged.length > 0) await queue.log.append(messagesByPartition(this.#unlogged, queue.partitions));
-    this.#unlogged = [];
-    processed.inc(inputs.length);
-    queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / 1000);
+    const records = this.#unlogged.splice(0);
+    if (records.length === 0) return;
+    await queue.log.append(messagesByPartition(records, queue.partitions)).catch((error) => {
+      this.#unlogged = records.concat(this.#unlogged);
+      throw error;
+    });
   }
 
   /** A fault in one user's inputs sets only those aside: a message holds many users. */
@@ -115,6 +126,11 @@ export class Processor {
     for (const range of turn.erased) await eraseStored(store, user.id, range);
     return true;
   }
+}
+
+/** Fails only once nothing is still running, so that a second try never races the first. */
+async function allFinished(work: unknown[]): Promise<void> {
+  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
 }
 
 function isNotFix([, input]: QueuedInput): boolean {

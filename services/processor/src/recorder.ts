@@ -6,22 +6,11 @@ import { draftOf, trackOf } from '@sojourn/core/state';
 import type { TimeRange } from '@sojourn/core/time';
 import { packFix } from '@sojourn/domain/history/packed-fix';
 import { type LogRecord, type LogStep, loggedResult } from '@sojourn/domain/tracking/log';
-import type { Track } from '@sojourn/domain/tracking/tables';
+import type { LogMark, Track } from '@sojourn/domain/tracking/tables';
 import type { TrackContext } from '@sojourn/domain/tracking/track';
 
 /** Keeps a record well inside the size of a message. */
 const MOST_STEPS_A_RECORD = 1000;
-
-/** Where the user's last record left off. It is saved with the track, and only the recorder reads it. */
-interface LogMark {
-  at: number;
-  writer: string;
-  /** Enough of the state to show that the API has since added a manual check-in, or erased a range. */
-  newestPast?: string;
-  erasedSum?: number;
-}
-
-type MarkedTrack = Track & { logMark?: LogMark };
 
 interface Writer {
   id: string;
@@ -45,14 +34,14 @@ function editsSince(mark: LogMark, state: TrackState): LogStep[] {
 }
 
 /** For a turn that stays out of the log: the user's next record, if there is one, then follows no other. */
-export function leaveUnlogged(track: MarkedTrack): LogRecord[] {
+export function leaveUnlogged(track: Track): LogRecord[] {
   track.logMark &&= { at: track.logMark.at + 1, writer: '' };
   return [];
 }
 
 /** Writes down one turn for replay. Each call comes after the track has taken the step. */
 export class Recorder {
-  readonly #track: MarkedTrack;
+  readonly #track: Track;
   readonly #context: TrackContext;
   readonly #writerId: string;
   readonly #records: LogRecord[] = [];
@@ -60,7 +49,7 @@ export class Recorder {
   #previousAt: number | null;
   #checkpoint: TrackState | undefined;
 
-  constructor(track: MarkedTrack, context: TrackContext, writer: Writer) {
+  constructor(track: Track, context: TrackContext, writer: Writer) {
     const { logMark: mark, state, checkpointAt } = track;
     this.#track = track;
     this.#context = context;

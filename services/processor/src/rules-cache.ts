@@ -6,8 +6,11 @@ import type { Store } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
 import { LRUCache } from 'lru-cache';
 
-/** About 200 MB. */
-const MOST_PLACES = 500_000;
+/** About 400 MB. */
+const MOST_PLACES = 1_200_000;
+/** So few are quick to read again. They only take room that is spare, so that a crowd of them evicts nobody. */
+const FEW_PLACES = 32;
+const ROOM_FOR_FEW = MOST_PLACES / 4;
 /** Bounds the harm where a process died between writing a place and marking its user as changed. */
 const LONGEST_KEPT_MS = 30 * MINUTE;
 
@@ -28,7 +31,8 @@ export class RulesCache {
     const cached = this.#entries.get(owner);
     if (cached?.version === version) return cached.rules;
     const rules = await loadRules(this.#store, value);
-    this.#entries.set(owner, { version, rules });
+    const isWorthKeeping = cached || rules.places.length > FEW_PLACES || this.#entries.calculatedSize < ROOM_FOR_FEW;
+    if (isWorthKeeping) this.#entries.set(owner, { version, rules });
     return rules;
   }
 }

@@ -5,11 +5,12 @@ import type { Service } from '@sojourn/domain/service';
 import { startWorker } from '@sojourn/queue/worker';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { Listening } from './listening.ts';
+import { paced } from './pace.ts';
 import { leasePartitions } from './partition-leases.ts';
 import { Processor } from './processor.ts';
 import { startTimers } from './timers.ts';
 
-const MOST_MESSAGES_A_BATCH = 1000;
+const MOST_MESSAGES_A_BATCH = 20_000;
 
 const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
 
@@ -20,7 +21,7 @@ export async function start(platform: Platform): Promise<Service> {
   const consumer = await queue.consumePartitions();
   const worker = startWorker({
     name: 'The processor',
-    consumer,
+    consumer: paced(consumer),
     log,
     maxBatch: MOST_MESSAGES_A_BATCH,
     handle: (messages) => processor.handle(messages),

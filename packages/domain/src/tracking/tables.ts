@@ -14,6 +14,15 @@ export type OutboxEntry =
   | { kind: 'stay'; stay: Stay }
   | { kind: 'wrong-clock'; device: string; at: number; ahead: boolean };
 
+/** Where the user's last record in the retained log left off. */
+export interface LogMark {
+  at: number;
+  writer: string;
+  /** Enough of the state to show that the API has since added a manual check-in, or erased a range. */
+  newestPast?: string;
+  erasedSum?: number;
+}
+
 /** One user's row in the processor: all that must change together with a fix, so that one write commits it. */
 export interface Track {
   partition: number;
@@ -26,6 +35,7 @@ export interface Track {
   tail: PackedFix[];
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
+  logMark?: LogMark;
   /** By device. */
   setAside?: Record<string, { lastAt: number; counts: Partial<Record<SetAsideReason, number>> }>;
 }

@@ -49,6 +49,7 @@ test('a wrong request names its field', async () => {
     [{ ...good, radius: '75' }, 'radius'],
     [{ ...good, dwell: -1 }, 'dwell'],
     [{ ...good, dwel: 60 }, 'dwel'],
+    [{ ...good, message: '{{ place' }, 'message'],
     [{ ...good, timeZone: 'Mars/Olympus' }, 'timeZone'],
     [{ ...good, hours: [{ days: ['mon'], from: '25:00', to: '02:00' }] }, 'hours.0.from'],
     [{ name: 'Line', polygon: [[square[0], square[1], square[0]]] }, 'polygon'],

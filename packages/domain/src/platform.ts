@@ -10,7 +10,7 @@ import { Vault } from '@sojourn/runtime/vault';
 import { openStore } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
-import { installation, schema } from './schema.ts';
+import { installation, RESTORING, schema } from './schema.ts';
 
 /** Everything that a service or command stands on, with no sign of which backend it is. */
 export interface Platform {
@@ -27,6 +27,8 @@ export interface Platform {
 export async function refuseOtherSecret(store: Store, { fingerprint }: Vault): Promise<void> {
   const stored = await store.update(installation, SYSTEM, 'secret', (found) => (found ? undefined : { fingerprint }));
   if (stored?.fingerprint === fingerprint) return;
+  if (stored?.fingerprint === RESTORING)
+    throw new InputError('A restore has not finished. Run `sojourn restore` again.');
   throw new InputError('SOJOURN_SECRET is not the secret that this data was stored with.');
 }
 

@@ -13,6 +13,9 @@ import { userTables } from './users/tables.ts';
 import { visits } from './visits/tables.ts';
 import { workerTables } from './workers/tables.ts';
 
+/** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
+export const RESTORING = 'restoring';
+
 export const installation: Table<{ fingerprint: string }> = { name: 'installation' };
 
 /** Backups and account deletion work from this list, so every table must be in it. */

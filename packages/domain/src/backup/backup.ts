@@ -1,3 +1,4 @@
+import { formatVersion } from '@sojourn/store/format';
 import type { AnyTable } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
 import { polledSources } from '../polling/tables.ts';
@@ -6,7 +7,7 @@ import { tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { visits } from '../visits/tables.ts';
 import { Cut } from './cut.ts';
-import { dataFormatOf, FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
+import { FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
 import { secureQueuedInputs } from './queued.ts';
 
 export interface BackupSummary {
@@ -38,7 +39,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
   }
 
   async function* lines(): AsyncGenerator<Line> {
-    const formats = { fileFormat: FILE_FORMAT, dataFormat: dataFormatOf(schema) };
+    const formats = { fileFormat: FILE_FORMAT, dataFormat: formatVersion(schema) };
     yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint: platform.vault.fingerprint };
     yield* linesOf(BEFORE_THE_QUEUE);
     summary.messagesLeftOut = yield* secureQueuedInputs(platform);

@@ -5,7 +5,8 @@ import { InputError } from '@sojourn/runtime/errors';
 import { loadSecret } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
 import type { Schema } from '@sojourn/store/format';
-import { dataFormatOf, FILE_FORMAT, type Header, readBackupFile } from './file.ts';
+import { formatVersion } from '@sojourn/store/format';
+import { FILE_FORMAT, type Header, readBackupFile } from './file.ts';
 
 /** Where an embedded installation keeps the secret that it made for itself. */
 export function secretFileOf({ backend, secret }: Config): string | undefined {
@@ -28,7 +29,7 @@ export async function checkBackup(path: string, config: Config, schema: Schema):
   let header: Header | undefined;
   for await (const line of readBackupFile(path)) {
     if (line.kind !== 'sojourn-backup') continue;
-    if (line.fileFormat > FILE_FORMAT || line.dataFormat > dataFormatOf(schema)) {
+    if (line.fileFormat > FILE_FORMAT || line.dataFormat > formatVersion(schema)) {
       throw new InputError('This backup is from a newer Sojourn. Upgrade Sojourn.');
     }
     refuseOtherSecret(config, line);

@@ -6,7 +6,6 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { InputError, messageOf } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Schema } from '@sojourn/store/format';
 import type { Key } from '@sojourn/store/table';
 import type { QueuedInput } from '../tracking/inputs.ts';
 
@@ -33,10 +32,6 @@ export type Line =
   | { kind: 'rows'; table: string; rows: BackupRow[] }
   | { kind: 'inputs'; inputs: QueuedInput[] }
   | { kind: 'end' };
-
-export function dataFormatOf({ migrations }: Schema): number {
-  return migrations.length + 1;
-}
 
 function textOf(line: Line): string {
   const text = JSON.stringify(line);

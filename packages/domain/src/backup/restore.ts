@@ -18,9 +18,6 @@ import { isRunning, readPresences } from '../workers/presence.ts';
 import { checkBackup } from './checks.ts';
 import { readBackupFile } from './file.ts';
 
-/** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
-const RESTORING = 'restoring';
-
 export interface RestoreSummary {
   backedUpAt: number;
   users: number;

@@ -1,14 +1,20 @@
 import type { Place } from '@sojourn/core/place';
-import { NotFoundError } from '@sojourn/runtime/errors';
+import { checkTemplate } from '@sojourn/destinations/template';
 import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
 import { publishInputs } from '../tracking/inputs.ts';
 import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
-import { changingPlaces } from './places.ts';
+import { changingPlaces, requirePlace } from './places.ts';
 import { places } from './tables.ts';
 
+async function checkMessages(changed: (Place | null)[]): Promise<void> {
+  for (const message of new Set(changed.map((place) => place?.message)))
+    if (message) await checkTemplate(message, 'message');
+}
+
 export async function addPlaces(store: Store, user: User, added: Place[]): Promise<void> {
+  await checkMessages(added);
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
@@ -36,10 +42,8 @@ export async function editPlaces(
   change: (place: Place) => Place | null,
 ): Promise<Place[]> {
   const { store, log } = platform;
-  for (const place of await Promise.all(ids.map((id) => store.get(places, userId, id)))) {
-    if (!place) throw new NotFoundError('place');
-    change(place);
-  }
+  const found = await Promise.all(ids.map((id) => requirePlace(store, userId, id)));
+  await checkMessages(found.map(change));
   const edited = await changingPlaces(store, userId, () =>
     Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
   );

@@ -10,7 +10,7 @@ import { type Row, SYSTEM, type Table } from '@sojourn/store/table';
 import { afterRestore, markRestored } from '../deliveries/controls.ts';
 import { deliveries } from '../deliveries/tables.ts';
 import { deadLetters } from '../operations/tables.ts';
-import { schema as currentSchema, installation } from '../schema.ts';
+import { schema as currentSchema, installation, RESTORING } from '../schema.ts';
 import { messagesByPartition, partitionOf } from '../tracking/inputs.ts';
 import { tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';

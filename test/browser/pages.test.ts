@@ -1,4 +1,6 @@
 import { text } from 'node:stream/consumers';
+import { bury } from '@sojourn/domain/operations/dead-letters';
+import { openPlatform } from '@sojourn/domain/platform';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { startTracker, TOKEN } from '../sources/trackers.ts';
@@ -159,18 +161,31 @@ describeDashboard(
         await tab.sees('No phone is paired');
       });
 
-      test('an administrator sees the status, and holds a kind', SLOW, async () => {
+      test('an administrator sees the status, holds a kind and drops a dead letter', SLOW, async () => {
         const tab = await dashboard.openSignedIn(size);
         const admin = await dashboard.admin();
         await admin.patch(`admin/users/${tab.user.id}`, { role: 'admin' });
+        const platform = await openPlatform({ ...dashboard.sojourn.env, SOJOURN_LOG_LEVEL: 'silent' });
+        onTestFinished(() => platform.close());
+        await bury(platform, 'inputs', { partition: 0, body: FORMULA }, new Error(MARKUP));
         await tab.page.goto('/admin/status');
         await tab.sees('on the embedded backend');
         const hold = tab.page.getByRole('switch', { name: 'Hold Mastodon' });
         await hold.press('Space');
         await tab.sees('Deliveries are held for mastodon');
+        await tab.sees(MARKUP);
         await tab.check('status');
         await hold.press('Space');
         await until('the release', async () => (await admin.get('admin/status')).heldKinds.length === 0);
+
+        await tab.press('Show the message');
+        await tab.press('Show it');
+        await tab.sees(FORMULA);
+        await tab.press('Close');
+        await tab.dialogClosed();
+        await tab.press('Drop');
+        await tab.press('Drop it');
+        await tab.sees('Every service is running');
       });
     }),
   startServices,

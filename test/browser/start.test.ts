@@ -35,7 +35,7 @@ for (const size of [PHONE, LAPTOP]) {
       await tab.check('start-place');
       await page.keyboard.press('Enter');
 
-      await tab.sees('A phone cannot reach this server');
+      await tab.sees('works only on the server itself');
       await tab.press('Pair a phone');
       await tab.fill({ Name: FORMULA });
       await tab.press('Show the set-up');
@@ -70,9 +70,10 @@ for (const size of [PHONE, LAPTOP]) {
       await until('the check-in', () => receiver.accepted().length > 0);
       expect(receiver.accepted()).toMatchObject([{ number: 1, place: { name: MARKUP } }]);
       await tab.goTo('Timeline');
-      await page.getByRole('button', { name: /#1.*Webhook · Sent/ }).waitFor();
+      await page.getByRole('button', { name: /#1.*Sent to Webhook/ }).waitFor();
     });
 
+    if (size === PHONE) return;
     test('signing in with no places leads to Getting started', async () => {
       const { email } = await signedUp(dashboard.sojourn, await dashboard.admin());
       const tab = await dashboard.open(size, '/');

@@ -72,6 +72,8 @@ export const colourVariables: CSSVariablesResolver = ({ colors }) => ({
     '--mantine-color-error': colors.red[3],
     '--mantine-color-sea-light': '#17423f',
     '--mantine-color-sea-light-hover': '#1b514c',
+    '--mantine-color-amber-light': '#3a3222',
+    '--mantine-color-amber-light-color': '#f8c877',
     '--canvas': colors.dark[8],
   },
 });

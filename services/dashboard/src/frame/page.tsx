@@ -22,6 +22,11 @@ export function usePageTitle(title: string): void {
   useDocumentTitle(`${title} · Sojourn`);
 }
 
+/** For when whatever had the focus has gone. */
+export function focusPage(): void {
+  document.getElementById('main')?.focus({ preventScroll: true });
+}
+
 export function Page({ title, description, actions, back, width = 'narrow', children }: PageProps): ReactNode {
   usePageTitle(title);
   return (

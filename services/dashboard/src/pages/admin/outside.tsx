@@ -9,7 +9,8 @@ import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { KIND_ICONS } from '../destinations/icons.ts';
-import { type Kind, kindsQuery } from '../destinations/queries.ts';
+import type { Kind } from '../destinations/queries.ts';
+import { kindsQuery } from '../places/queries.ts';
 import { STATUS_KEY } from './dead-letters.tsx';
 
 type Status = Schemas['InstallationStatus'];

@@ -15,7 +15,7 @@ import { Outcomes, Quotas } from './outside.tsx';
 type Status = Schemas['InstallationStatus'];
 
 const BEHIND_SECONDS = 60;
-const QUEUES = { inputs: 'Batches of fixes queued', deliveries: 'Deliveries queued', polls: 'Polls queued' };
+const QUEUES = { inputs: 'Fix batches queued', deliveries: 'Deliveries queued', polls: 'Polls queued' };
 const DUE = { timers: 'Timers due', deliveries: 'Deliveries due', polls: 'Polls due' };
 
 function backlogsOf({ queues, due }: Status): (Schemas['Overdue'] & { label: string })[] {

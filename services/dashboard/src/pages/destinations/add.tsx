@@ -1,17 +1,19 @@
 import { Badge, Button, Checkbox, Modal, Stack, Text, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { api, body } from '../../api/client.ts';
-import { useAction } from '../../ui/action.ts';
+import { type Action, useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { Tile, Tiles } from '../../ui/tiles.tsx';
+import type { Destination } from '../places/audience.tsx';
+import { DESTINATIONS_KEY, kindsQuery } from '../places/queries.ts';
 import { connect, Revealed } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
-import { DESTINATIONS_KEY, type Destination, type Kind, kindsQuery } from './queries.ts';
+import type { Kind } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
 const SUBMITS = { 'at-once': 'Add destination', oauth: 'Connect', confirmation: 'Add and ask to confirm' };
@@ -21,6 +23,11 @@ function isUnavailable({ kind, missingOperatorKeys }: Kind): boolean {
   return missingOperatorKeys.length > 0 && kind !== 'email';
 }
 
+/** What anyone can use comes first, then what needs a program, then what needs the operator. */
+function rankOf(kind: Kind): number {
+  return isUnavailable(kind) ? 2 : Number(kind.kind === 'webhook');
+}
+
 function MissingKeys({ kind }: { kind: Kind }): ReactNode {
   if (kind.missingOperatorKeys.length === 0) return null;
   return (
@@ -28,6 +35,38 @@ function MissingKeys({ kind }: { kind: Kind }): ReactNode {
       The operator has not set {kind.missingOperatorKeys.join(' and ')}
       {isUnavailable(kind) ? `, which ${kind.title} needs.` : ', so give a mail server of your own.'}
     </Notice>
+  );
+}
+
+/** What must be typed, and what decides the audience, comes first. The rest is folded away until it is needed. */
+function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['field'] }): ReactNode {
+  const first = kind.fields.filter(({ required, type }) => required || type === 'choice' || type === 'switch');
+  const rest = kind.fields.filter((field) => !first.includes(field));
+  const isNeeded = kind.missingOperatorKeys.length > 0 || rest.some(({ name }) => bind(name).error);
+  const details = useRef<HTMLDetailsElement>(null);
+  useLayoutEffect(() => {
+    if (isNeeded && details.current) details.current.open = true;
+  }, [isNeeded]);
+  return (
+    <>
+      <Notice title="Who will see a check-in">
+        {kind.audience} Where other people could, nothing is sent until you switch a place on.
+      </Notice>
+      <SettingFields fields={first} bind={bind} />
+      {rest.length > 0 && (
+        <details ref={details}>
+          <Text component="summary" size="sm" fw={550} style={{ cursor: 'pointer' }}>
+            More settings
+          </Text>
+          <Stack mt="sm">
+            <SettingFields fields={rest} bind={bind} />
+          </Stack>
+        </details>
+      )}
+      <TextInput label="Name" required defaultValue={kind.title} {...bind('name')} />
+      <Checkbox name="markedSeenByOthers" label="Treat it as seen by other people" />
+      {kind.takesNotices && <Checkbox name="sendsNotices" label="Also send questions and faults here" />}
+    </>
   );
 }
 
@@ -80,23 +119,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
   return (
     <DialogForm action={action} submit={SUBMITS[kind.connects]} close={close}>
       {about}
-      <Notice title="Who will see a check-in">
-        {kind.audience} Where other people could, nothing is sent until you switch a place on.
-      </Notice>
-      <SettingFields kind={kind} bind={action.field} />
-      <TextInput label="Name" required defaultValue={kind.title} {...action.field('name')} />
-      <Checkbox
-        name="markedSeenByOthers"
-        label="Other people can see it"
-        description="It then starts with no places."
-      />
-      {kind.takesNotices && (
-        <Checkbox
-          name="sendsNotices"
-          label="Also send questions and faults here"
-          defaultChecked={kind.kind === 'ntfy'}
-        />
-      )}
+      <NewFields kind={kind} bind={action.field} />
     </DialogForm>
   );
 }
@@ -116,7 +139,7 @@ export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): Re
         {({ items }) => (
           <Tiles>
             {items
-              .toSorted((a, b) => Number(isUnavailable(a)) - Number(isUnavailable(b)))
+              .toSorted((a, b) => rankOf(a) - rankOf(b))
               .map((each) => (
                 <Tile
                   key={each.kind}

@@ -7,20 +7,17 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { changeDestination, type Destination, getsPlace, nightsQuery, placesQuery } from './queries.ts';
+import { type Destination, hearsOf, NightWarning, nightsIn } from '../places/audience.tsx';
+import { nightsQuery, placesQuery } from '../places/queries.ts';
+import { changeDestination } from './queries.ts';
 
 /** Says which of `places` the user has slept at lately. */
-export function NightWarning({ places }: { places: Schemas['Place'][] }): ReactNode {
+export function NightsAt({ places }: { places: Schemas['Place'][] }): ReactNode {
   const { data, error } = useQuery({ ...nightsQuery, enabled: places.length > 0 });
   if (error) return <Notice tone="warning">Sojourn could not check whether you spend nights there.</Notice>;
-  const slept = places.filter(({ id }) => data?.items.some(({ placeIds }) => placeIds.includes(id)));
+  const slept = places.filter((place) => nightsIn(place, data) > 0).map(({ name }) => name);
   if (slept.length === 0) return null;
-  return (
-    <Notice tone="warning" title="This may show where you live">
-      You have lately spent nights at {new Intl.ListFormat('en-GB').format(slept.map(({ name }) => name))}. Check-ins
-      there tell people where you sleep, and when you are away.
-    </Notice>
-  );
+  return <NightWarning>You have lately spent nights at {new Intl.ListFormat('en-GB').format(slept)}.</NightWarning>;
 }
 
 function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): ReactNode {
@@ -34,8 +31,7 @@ function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): R
         submit="Remove the mark"
         run={() => mark(false)}
       >
-        Unless its kind is one that others see, it then gets every place that you have not switched off, and every new
-        one.
+        Unless its kind is one that others see, it then gets every place, also those that you have not switched on.
       </ConfirmButton>
     );
   }
@@ -49,7 +45,7 @@ function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): R
 
 export function Audience({ destination }: { destination: Destination }): ReactNode {
   const { seenByOthers, audience } = destination;
-  const places = useQuery(placesQuery).data?.items ?? [];
+  const places = useQuery(placesQuery).data ?? [];
   const Picture = seenByOthers ? IconEye : IconLock;
   return (
     <Panel title="Who sees a check-in" actions={<Marking {...destination} />}>
@@ -66,7 +62,7 @@ export function Audience({ destination }: { destination: Destination }): ReactNo
           </Text>
         </div>
       </Group>
-      {seenByOthers && <NightWarning places={places.filter(({ id }) => getsPlace(destination, id))} />}
+      {seenByOthers && <NightsAt places={places.filter(({ id }) => hearsOf(destination, id))} />}
     </Panel>
   );
 }

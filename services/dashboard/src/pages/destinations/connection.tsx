@@ -6,7 +6,9 @@ import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Secret } from '../../ui/secret.tsx';
-import { DELIVERIES_KEY, DESTINATIONS_KEY, type Destination, type Kind } from './queries.ts';
+import type { Destination } from '../places/audience.tsx';
+import { DESTINATIONS_KEY } from '../places/queries.ts';
+import { DELIVERIES_KEY, type Kind } from './queries.ts';
 
 const STATUSES = {
   connecting: { label: 'Not connected', color: 'amber', button: 'Connect' },

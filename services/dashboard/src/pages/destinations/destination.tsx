@@ -3,27 +3,22 @@ import { IconSend } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { api, body } from '../../api/client.ts';
-import { Page } from '../../frame/page.tsx';
+import { focusPage, Page } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { Problem } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PageTabs } from '../../ui/page-tabs.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
+import type { Destination } from '../places/audience.tsx';
+import { kindsQuery } from '../places/queries.ts';
 import { Audience } from './audience.tsx';
 import { Obstacle } from './connection.tsx';
 import { Deliveries } from './deliveries.tsx';
 import { deliveryPollMs, STATES } from './delivery-words.ts';
 import { Message } from './message.tsx';
 import { Places } from './places.tsx';
-import {
-  changeDestination,
-  DELIVERIES_KEY,
-  type Destination,
-  destinationsQuery,
-  type Kind,
-  kindsQuery,
-} from './queries.ts';
+import { changeDestination, DELIVERIES_KEY, destinationsQuery, type Kind } from './queries.ts';
 import { Settings } from './settings.tsx';
 
 function TestResult({ id, kind }: { id: string; kind: Kind }): ReactNode {
@@ -70,7 +65,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
   return (
     <Page
       title={name}
-      description={account ? `${kind.title}, connected as ${account}.` : kind.description}
+      description={account ? `${kind.title}, connected as ${account}.` : name !== kind.title && kind.title}
       actions={actions}
       back={{ href: '/destinations', label: 'Destinations' }}
     >
@@ -100,7 +95,7 @@ export function OneDestination({ id }: { id: string }): ReactNode {
   const kind = kinds.data?.items.find((each) => each.kind === destination?.kind);
   useEffect(() => {
     scrollTo(0, 0);
-    document.getElementById('main')?.focus({ preventScroll: true });
+    focusPage();
   }, []);
   if (destination && kind) return <Shown destination={destination} kind={kind} />;
   return (

@@ -5,19 +5,21 @@ import { Link } from 'wouter';
 import { formatCount } from '../../format/amounts.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
+import { type Destination, hearsOf } from '../places/audience.tsx';
+import { kindsQuery, placesQuery } from '../places/queries.ts';
 import { StatusBadge } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
-import { changeDestination, type Destination, getsPlace, kindsQuery, placesQuery } from './queries.ts';
+import { changeDestination } from './queries.ts';
 
 function reachOf(destination: Destination, placeIds: string[]): string {
   if (!destination.sendsCheckins) return 'Gets no check-ins.';
-  const count = placeIds.filter((id) => getsPlace(destination, id)).length;
+  const count = placeIds.filter((id) => hearsOf(destination, id)).length;
   if (count === placeIds.length && !destination.seenByOthers) return 'Gets every place.';
   return count === 0 ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}.`;
 }
 
 export function DestinationRows({ destinations }: { destinations: Destination[] }): ReactNode {
-  const placeIds = useQuery(placesQuery).data?.items.flatMap(({ id, mode }) => (mode === 'private' ? [] : id));
+  const placeIds = useQuery(placesQuery).data?.flatMap(({ id, mode }) => (mode === 'private' ? [] : id));
   return (
     <Rows>
       {destinations.map((destination) => (
@@ -52,7 +54,7 @@ function Badges({ destination }: { destination: Destination }): ReactNode {
   return (
     <>
       <StatusBadge destination={destination} />
-      {destination.seenByOthers && <Badge color="gray">Opt-in</Badge>}
+      {destination.seenByOthers && <Badge color="gray">Chosen places only</Badge>}
     </>
   );
 }

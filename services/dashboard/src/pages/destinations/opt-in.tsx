@@ -6,9 +6,11 @@ import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Loading } from '../../ui/states.tsx';
-import { NightWarning } from './audience.tsx';
+import { type Destination, hearsOf } from '../places/audience.tsx';
+import { nightsQuery } from '../places/queries.ts';
+import { NightsAt } from './audience.tsx';
 import { Preview } from './message.tsx';
-import { type Destination, getsPlace, type Kind, nightsQuery, switchPlace } from './queries.ts';
+import { type Kind, switchPlace } from './queries.ts';
 import { saveVenue, VenueFields } from './venues.tsx';
 
 interface OptInProps {
@@ -31,9 +33,9 @@ export function OptIn({ destination, kind, place, close }: OptInProps): ReactNod
   // There is no yes to give until the warning has had its chance.
   if (!nights.isFetchedAfterMount) return <Loading />;
   return (
-    <DialogForm action={action} submit={getsPlace(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
+    <DialogForm action={action} submit={hearsOf(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
       <Notice title="Who will see your check-ins there">{destination.audience}</Notice>
-      <NightWarning places={[place]} />
+      <NightsAt places={[place]} />
       {kind.defaultTemplate !== null && <Preview destinationId={destination.id} placeId={place.id} />}
       {kind.venues !== 'none' && <VenueFields {...{ destination, kind, place }} />}
     </DialogForm>

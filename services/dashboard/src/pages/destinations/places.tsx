@@ -10,11 +10,13 @@ import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
+import { type Destination, hearsOf } from '../places/audience.tsx';
+import { placesQuery } from '../places/queries.ts';
 import { OptIn } from './opt-in.tsx';
-import { type Destination, getsPlace, type Kind, placesQuery, switchPlace } from './queries.ts';
+import { type Kind, switchPlace } from './queries.ts';
 import { MostVisited } from './venues.tsx';
 
-const PAGE_LENGTH = 20;
+const PAGE_LENGTH = 12;
 const SEARCH_FROM = 8;
 
 interface Props {
@@ -25,7 +27,7 @@ interface Props {
 function PlaceRow({ destination, kind, place }: Props & { place: Schemas['Place'] }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const { mutate, isPending, variables } = useAction((on: boolean) => switchPlace(destination.id, place.id, on));
-  const isOn = isPending ? variables : getsPlace(destination, place.id);
+  const isOn = isPending ? variables : hearsOf(destination, place.id);
   const venue = destination.venues[place.id];
   const close = (): void => setAsking(false);
   const turn = (on: boolean): void =>
@@ -93,7 +95,7 @@ function PlaceList({ places, ...props }: Props & { places: Schemas['Place'][] })
 }
 
 export function Places({ destination, kind }: Props): ReactNode {
-  const query = useQuery({ ...placesQuery, select: ({ items }) => items.filter(({ mode }) => mode !== 'private') });
+  const query = useQuery({ ...placesQuery, select: (all) => all.filter(({ mode }) => mode !== 'private') });
   const offer = kind.searchesVenues && destination.status === 'ready' && (
     <DialogButton size="xs" label="Add from my venues" title="Your most-visited venues">
       {(close) => <MostVisited destination={destination} close={close} />}

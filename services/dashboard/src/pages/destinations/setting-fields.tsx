@@ -3,7 +3,8 @@ import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client.ts';
 import type { Fields } from '../../ui/form.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
-import type { Destination, Kind } from './queries.ts';
+import type { Destination } from '../places/audience.tsx';
+import type { Kind } from './queries.ts';
 
 type Field = Schemas['SettingField'];
 type Value = string | number | boolean;
@@ -42,9 +43,15 @@ function SettingInput({ field, bind, saved }: { field: Field; bind: Binding; sav
   );
 }
 
-/** The inputs that a kind declares. `bind` gives each its name and error. */
-export function SettingFields({ kind, bind, saved }: { kind: Kind; bind: Binding; saved?: Destination }): ReactNode {
-  return kind.fields.map((field) => <SettingInput key={field.name} {...{ field, bind, saved }} />);
+interface SettingFieldsProps {
+  fields: Field[];
+  /** Gives each input its name and error. */
+  bind: Binding;
+  saved?: Destination;
+}
+
+export function SettingFields({ fields, bind, saved }: SettingFieldsProps): ReactNode {
+  return fields.map((field) => <SettingInput key={field.name} {...{ field, bind, saved }} />);
 }
 
 /** What was typed under `prefix`. An emptied setting is null, but an empty secret is left out, and so kept. */

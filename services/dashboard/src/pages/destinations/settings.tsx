@@ -11,9 +11,11 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { NightWarning } from './audience.tsx';
+import { type Destination, hearsOf } from '../places/audience.tsx';
+import { DESTINATIONS_KEY, placesQuery } from '../places/queries.ts';
+import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
-import { changeDestination, DESTINATIONS_KEY, type Destination, getsPlace, type Kind, placesQuery } from './queries.ts';
+import { changeDestination, type Kind } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
 interface Props {
@@ -23,7 +25,7 @@ interface Props {
 
 function SettingsForm({ destination, kind }: Props): ReactNode {
   const { id, name, dailyCap, sendsCheckins, seenByOthers, settings: saved } = destination;
-  const optedIn = useQuery(placesQuery).data?.items.filter((place) => getsPlace(destination, place.id)) ?? [];
+  const optedIn = useQuery(placesQuery).data?.filter((place) => hearsOf(destination, place.id)) ?? [];
   const action = useAction(
     (fields: Fields) => {
       // Settings that are sent at all can start a confirmation or resume a refused destination.
@@ -42,11 +44,11 @@ function SettingsForm({ destination, kind }: Props): ReactNode {
   return (
     <Form action={action}>
       <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
-      <SettingFields kind={kind} saved={destination} bind={(field) => action.field(`settings.${field}`)} />
+      <SettingFields fields={kind.fields} saved={destination} bind={(field) => action.field(`settings.${field}`)} />
       {seenByOthers && kind.fields.length > 0 && optedIn.length > 0 && (
         <>
           <Notice>A wider audience applies at once to the {formatCount(optedIn.length, 'place')} switched on.</Notice>
-          <NightWarning places={optedIn} />
+          <NightsAt places={optedIn} />
         </>
       )}
       {seenByOthers && (
@@ -109,7 +111,9 @@ export function Settings({ destination, kind }: Props): ReactNode {
             {(close) => <ReplaceSecret {...{ id, what, close }} />}
           </DialogButton>
         )}
-        {kind.connects === 'oauth' && <ActionButton run={() => connect(id)}>Connect again</ActionButton>}
+        {kind.connects === 'oauth' && destination.status === 'ready' && (
+          <ActionButton run={() => connect(id)}>Connect again</ActionButton>
+        )}
         <ConfirmButton
           label="Delete"
           color="red"

@@ -8,8 +8,12 @@ import { formatCount } from '../../format/amounts.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
+import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { DESTINATIONS_KEY, type Destination, type Kind, placesQuery } from './queries.ts';
+import { addedWords } from '../devices/added-words.ts';
+import type { Destination } from '../places/audience.tsx';
+import { DESTINATIONS_KEY, PLACES_KEY, placesQuery } from '../places/queries.ts';
+import type { Kind } from './queries.ts';
 
 type Venue = Schemas['Venue'];
 
@@ -57,6 +61,7 @@ function VenueSearch({ destination, place }: Props): ReactNode {
           placeholder="Search nearby by another name"
           maxLength={200}
           leftSection={<IconSearch size={18} aria-hidden />}
+          onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
           onChange={({ target }) => setSearch(target.value)}
         />
         {confirmed && <Radio value={choiceOf(confirmed)} label={confirmed.name} description="Confirmed earlier" />}
@@ -94,20 +99,24 @@ export function VenueFields(props: Props): ReactNode {
 
 export function MostVisited({ destination, close }: { destination: Destination; close: () => void }): ReactNode {
   const query = useVenues(destination.id, {});
-  const places = useQuery(placesQuery).data?.items ?? [];
+  const places = useQuery(placesQuery).data ?? [];
   const known = new Set(places.map(({ id }) => destination.venues[id]?.id));
   const offered = query.data?.items.filter(({ id }) => !known.has(id));
   const action = useAction(
     async ({ optional }: Fields) => {
       const chosen = offered?.filter(({ id }) => optional(`venue.${id}`)) ?? [];
       if (chosen.length === 0) throw new Error('Tick the venues to add.');
+      let added = 0;
       for (const venue of chosen) {
         const items = [{ name: venue.name, lat: venue.lat, lon: venue.lon }];
         const [place] = (await body(api.POST('/api/v1/places/add-many', { body: { items } }))).items;
-        if (place) await confirmVenue(destination.id, place.id, venue);
+        if (!place) continue;
+        await confirmVenue(destination.id, place.id, venue);
+        added++;
       }
+      notify(addedWords(added, chosen.length - added));
     },
-    { refreshes: [placesQuery.queryKey, DESTINATIONS_KEY], says: 'Added. Switch on those to post.', onDone: close },
+    { refreshes: [PLACES_KEY, DESTINATIONS_KEY], onDone: close },
   );
   return (
     <Loaded query={{ ...query, data: offered }}>

@@ -20,20 +20,37 @@ const STATUSES = {
   failed: { children: 'Failed', color: 'red' },
 };
 
+/** The API names its options as a script would give them. */
+function inPlainWords(message: string): string {
+  return message
+    .replace('with timeZone', 'under Time zone')
+    .replace('with encoding', 'under Encoding')
+    .replaceAll('dateOrder=dmy', 'day first')
+    .replaceAll('dateOrder=mdy', 'month first')
+    .replaceAll('dateOrder=ymd', 'year first')
+    .replaceAll('dateOrder', 'the date order');
+}
+
 function Outcome({ status, progress, fixes, from, to, visits, stays, skipped, problem }: Job): ReactNode {
-  const span = from && to ? `, ${formatDate(from)} to ${formatDate(to)}` : '';
+  const days = from && to ? [...new Set([formatDate(from), formatDate(to)])] : [];
+  const span = days.length > 0 ? `, from ${days.join(' to ')}` : '';
   return (
     <>
       {status === 'running' && <Progress value={progress * 100} my={6} aria-label="Reading the file" />}
-      {problem && <Text size="sm">{problem.message}</Text>}
+      {problem && <Text size="sm">{inPlainWords(problem.message)}</Text>}
       {(!problem || fixes > 0) && (
         <Text size="sm" c="dimmed">
-          {formatCount(fixes, 'fix', 'fixes')} read{span}. Added {formatCount(visits, 'past visit')}, and{' '}
-          {formatCount(stays, 'stay')} to suggest{' '}
-          <Anchor component={Link} href="/places" inherit>
-            places
-          </Anchor>{' '}
-          from.
+          {formatCount(fixes, 'fix', 'fixes')} read{span}. Added {formatCount(visits, 'past visit')}.
+          {stays > 0 && (
+            <>
+              {' '}
+              From {formatCount(stays, 'stay')},{' '}
+              <Anchor component={Link} href="/places" inherit>
+                Places
+              </Anchor>{' '}
+              can suggest where you often go.
+            </>
+          )}
         </Text>
       )}
       {skipped.map(({ what, reason, count, first }) => (
@@ -51,7 +68,7 @@ function JobRow({ job, children }: { job: Job; children: ReactNode }): ReactNode
   const verb = status === 'running' ? 'Stop' : 'Dismiss';
   return (
     <Group component="li" wrap="nowrap" align="flex-start" gap="sm">
-      <ThemeIcon variant="light" size={38} radius="xl" flex="none">
+      <ThemeIcon variant="light" size={38} radius="xl" flex="none" visibleFrom="xs">
         <IconFileImport size={20} stroke={1.7} aria-hidden />
       </ThemeIcon>
       <Box flex={1} miw={0}>
@@ -90,7 +107,12 @@ export function Imports(): ReactNode {
     problem?.field && (
       <DialogButton label="Try again" title="Import history" size="xs" variant="filled">
         {(close) => (
-          <ImportForm {...form} problem={problem.message} last={sent?.jobId === id ? sent : undefined} close={close} />
+          <ImportForm
+            {...form}
+            problem={inPlainWords(problem.message)}
+            last={sent?.jobId === id ? sent : undefined}
+            close={close}
+          />
         )}
       </DialogButton>
     );

@@ -3,14 +3,15 @@ import { IconMapPin } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { formatCount, formatDistance } from '../../format/amounts.ts';
+import { formatDistance } from '../../format/amounts.ts';
 import { useAction } from '../../ui/action.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { placesQuery } from '../destinations/queries.ts';
+import { PLACES_KEY } from '../places/queries.ts';
+import { addedWords } from './added-words.ts';
 import { sourcesQuery } from './queries.ts';
 import { IntervalField, SourceForm } from './source-form.tsx';
 
@@ -34,11 +35,9 @@ function Zones({ source: { id }, close }: Props): ReactNode {
       return body(api.POST('/api/v1/places/add-many', { body: { items } }));
     },
     {
-      refreshes: [placesQuery.queryKey],
+      refreshes: [PLACES_KEY],
       onDone({ items, alreadyThere }) {
-        notify(
-          `Added ${formatCount(items.length, 'place')}.${alreadyThere ? ` You had ${alreadyThere} already.` : ''}`,
-        );
+        notify(addedWords(items.length, alreadyThere));
         close();
       },
     },

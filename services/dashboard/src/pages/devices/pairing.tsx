@@ -11,15 +11,8 @@ import { devicesQuery } from './queries.ts';
 
 type Paired = Schemas['PairedDevice'];
 
-export function AddressWarning({ reach, warning }: Schemas['ServerAddress']): ReactNode {
-  const title = reach === 'this-machine' ? 'A phone cannot reach this server' : 'A phone may not reach this server';
-  return (
-    warning && (
-      <Notice tone="warning" title={title}>
-        {warning}
-      </Notice>
-    )
-  );
+export function AddressWarning({ warning }: Schemas['ServerAddress']): ReactNode {
+  return warning && <Notice tone="warning">{warning}</Notice>;
 }
 
 function Arrival({ paired, device = paired }: { paired: Paired; device?: Schemas['Device'] }): ReactNode {
@@ -127,6 +120,11 @@ export function Pairing({ paired, close }: { paired: Paired; close: () => void }
         direction={isDone ? 'column' : 'row'}
         align={isDone ? 'stretch' : 'center'}
         justify="space-between"
+        pos="sticky"
+        bottom={0}
+        py="sm"
+        mb="-sm"
+        bg="var(--mantine-color-body)"
       >
         <Arrival paired={paired} device={device} />
         <Button variant={isDone ? 'filled' : 'default'} flex="none" onClick={close}>

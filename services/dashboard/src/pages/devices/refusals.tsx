@@ -8,7 +8,7 @@ import { formatRelative } from '../../format/time.ts';
 export function Refusals({ refusals }: { refusals: Schemas['Refusal'][] }): ReactNode {
   return refusals.map(({ reason, text, count, lastAt }) => (
     <Text key={reason} span inherit display="block" c="var(--mantine-color-amber-light-color)">
-      Refused {formatCount(count, 'time')}, last {formatRelative(lastAt)}: {text}
+      Refused: {text} ({formatCount(count, 'time')}, most recently {formatRelative(lastAt)})
     </Text>
   ));
 }

@@ -9,7 +9,7 @@ import { PlaceFinder } from '../../map/place-finder.tsx';
 import type { Found } from '../../map/read-position.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
-import { placesQuery } from '../destinations/queries.ts';
+import { PLACES_KEY } from '../places/queries.ts';
 
 export function FirstPlace({ places, onDone }: { places: Schemas['Place'][]; onDone: () => void }): ReactNode {
   const [spot, setSpot] = useState<Found>();
@@ -17,7 +17,7 @@ export function FirstPlace({ places, onDone }: { places: Schemas['Place'][]; onD
   const [finds, setFinds] = useState(0);
   const action = useAction(
     (_: Fields) => body(api.POST('/api/v1/places', { body: { name, lat: spot?.lat, lon: spot?.lon } })),
-    { refreshes: [placesQuery.queryKey], onDone },
+    { refreshes: [PLACES_KEY], onDone },
   );
   const drafts = useMemo(
     () => (spot ? [{ ...spot, id: 'new', name, radius: DEFAULT_RADIUS_METRES, emphasised: true }] : []),

@@ -7,11 +7,12 @@ import { Page } from '../../frame/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { KindTiles } from '../destinations/add.tsx';
 import { DestinationRows } from '../destinations/list.tsx';
-import { destinationsQuery, placesQuery } from '../destinations/queries.ts';
+import { destinationsQuery } from '../destinations/queries.ts';
 import { PairButton } from '../devices/pair.tsx';
 import { AddressWarning } from '../devices/pairing.tsx';
 import { DeviceRows } from '../devices/phones.tsx';
 import { appsQuery, devicesQuery, sourcesQuery } from '../devices/queries.ts';
+import { placesQuery } from '../places/queries.ts';
 import { FirstPlace } from './first-place.tsx';
 import { Step } from './step.tsx';
 import { LATEST_KEY, Trial } from './trial.tsx';
@@ -84,10 +85,10 @@ function planSteps({ places, devices, sources, destinations, visits }: SetUp, ne
       content: (
         <>
           {hasDestination && <DestinationRows destinations={destinations} />}
-          <KindTiles onAdded={({ status, seenByOthers }) => status === 'ready' && !seenByOthers && next()} />
           <Group>
             <Onward isDone={hasDestination} next={next} />
           </Group>
+          <KindTiles onAdded={({ status, seenByOthers }) => status === 'ready' && !seenByOthers && next()} />
         </>
       ),
     },
@@ -153,7 +154,7 @@ export default function StartPage(): ReactNode {
     sources.data &&
     destinations.data &&
     visits.data && {
-      places: places.data.items,
+      places: places.data,
       devices: devices.data.items,
       sources: sources.data.items,
       destinations: destinations.data.items,

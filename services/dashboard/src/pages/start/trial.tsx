@@ -1,7 +1,7 @@
-import { Button, Group, Loader, NativeSelect, Text } from '@mantine/core';
+import { Button, Group, Loader, NativeSelect, Stack, Text } from '@mantine/core';
 import { IconCheck, IconWalk } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
@@ -27,7 +27,8 @@ interface Sent {
 }
 
 function Result({ visit }: { visit: Schemas['Visit'] }): ReactNode {
-  const { status, place, deliveries } = visit;
+  const { status, place } = visit;
+  const deliveries = visit.deliveries.filter(({ event }) => event === 'arrival');
   if (status !== 'checked-in') {
     return (
       <>
@@ -66,15 +67,18 @@ function Progress({ visitId, walk, place, sentAt }: Sent): ReactNode {
     refetchInterval: () => (Date.now() - sentAt < PATIENCE_MS ? 700 : 5000),
   });
   const visit = query.data?.items.find(({ id }) => id === visitId);
+  const outcome = useRef<HTMLDivElement>(null);
   const status = visit?.status;
   useEffect(() => {
-    if (status) void queryClient.invalidateQueries({ queryKey: LATEST_KEY });
+    if (!status) return;
+    void queryClient.invalidateQueries({ queryKey: LATEST_KEY });
+    outcome.current?.scrollIntoView({ block: 'nearest' });
   }, [status]);
   const places = useMemo(() => [place], [place]);
   const isSlow = query.dataUpdatedAt - sentAt > PATIENCE_MS;
   const { lat, lon, name } = place;
   return (
-    <>
+    <Stack ref={outcome}>
       <Loaded query={query}>
         {() =>
           visit ? (
@@ -94,13 +98,13 @@ function Progress({ visitId, walk, place, sentAt }: Sent): ReactNode {
       <MapView
         label="The simulated walk"
         inset
-        height="14rem"
+        height="11rem"
         places={places}
         track={walk}
         fit={[place, ...walk]}
         markers={[{ id: 'trial', lat, lon, label: name, icon: visit ? IconCheck : IconWalk }]}
       />
-    </>
+    </Stack>
   );
 }
 

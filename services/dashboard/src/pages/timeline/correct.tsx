@@ -6,13 +6,14 @@ import { api, body } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { placesQuery, VISITS_KEY } from '../destinations/queries.ts';
+import { VISITS_KEY } from '../destinations/queries.ts';
+import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
 
 export function Correct({ visit, close }: { visit: Visit; close: () => void }): ReactNode {
   const { id, place } = visit;
   const zone = place.timeZone;
-  const others = useQuery(placesQuery).data?.items.filter((each) => each.mode !== 'private' && each.id !== place.id);
+  const others = useQuery(placesQuery).data?.filter((each) => each.mode !== 'private' && each.id !== place.id);
   const shown = (field: 'arrivedAt' | 'leftAt'): string => {
     const time = visit[field];
     return time ? DateTime.fromISO(time, { zone }).toFormat("yyyy-MM-dd'T'HH:mm") : '';

@@ -60,7 +60,7 @@ export function DaySummary({
         {track.error && ` · The track did not load. ${track.error.message}`}
       </Text>
       {Boolean(track.data?.total) && (
-        <Anchor component={Link} href={`/near-misses?day=${day.toISODate()}`} size="sm">
+        <Anchor component={Link} href={`/near-misses/why-not?day=${day.toISODate()}`} size="sm">
           Missed one?
         </Anchor>
       )}

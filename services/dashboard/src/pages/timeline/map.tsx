@@ -4,9 +4,9 @@ import { type ReactNode, useMemo } from 'react';
 import type { Schemas } from '../../api/client.ts';
 import { MapView } from '../../map/map-view.tsx';
 import type { Area, MapMarker } from '../../map/types.ts';
-import { placesQuery } from '../destinations/queries.ts';
+import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
-import { toneOf } from './visit-words.ts';
+import { letterOf, toneOf } from './visit-words.ts';
 
 /** About a street: close enough to see a visit's fixes, with the way there. */
 const AROUND_METRES = 200;
@@ -23,34 +23,36 @@ interface TimelineMapProps {
 }
 
 export function TimelineMap({ visits, track, subject, selectedId, select }: TimelineMapProps): ReactNode {
-  const all = useQuery(placesQuery).data?.items;
+  const all = useQuery(placesQuery).data;
   const selected = visits?.find(({ id }) => id === selectedId);
+  const isBare = visits?.length === 0 && !track?.length;
   const places = useMemo(() => {
     const visited = new Set(visits?.map(({ place }) => place.id));
     return all?.map((place) => ({
       ...place,
-      tone: visited.has(place.id) ? ('sea' as const) : ('grey' as const),
+      // A hundred names and dots would bury the track.
+      ...(!visited.has(place.id) && { tone: 'grey' as const, name: isBare ? place.name : undefined }),
       emphasised: place.id === selected?.place.id,
     }));
-  }, [all, visits, selected]);
+  }, [all, visits, selected, isBare]);
   // One pin for each place: the selected visit's, or else the first.
   const pins = new Map<string, MapMarker>();
   for (const [index, visit] of visits?.entries() ?? []) {
     const { id, name: label, lat, lon } = visit.place;
     if (pins.has(id) && visit !== selected) continue;
-    const face = track ? { text: String(index + 1) } : { icon: IconMapPin };
+    const face = track ? { text: letterOf(index) } : { icon: IconMapPin };
     const onClick = (): void => select(visit.id);
     pins.set(id, { id, label, lat, lon, ...face, tone: toneOf(visit), emphasised: visit === selected, onClick });
   }
   const around = ({ place }: Visit): Area => ({ ...place, radius: AROUND_METRES });
   const everything = visits && [...visits.map(around), ...(track ?? [])];
-  const fit = selected ? [around(selected)] : everything?.length === 0 ? all : everything;
+  const fit = selected ? [around(selected)] : isBare ? all : everything;
   return (
     <MapView
       label="Your track and visits"
       {...{ places, track, fit }}
       markers={[...pins.values()]}
-      fitKey={`${subject} ${selected?.place.id} ${everything?.length === 0}`}
+      fitKey={`${subject} ${selected?.place.id} ${isBare}`}
     />
   );
 }

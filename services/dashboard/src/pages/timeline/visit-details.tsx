@@ -3,6 +3,7 @@ import { DateTime } from 'luxon';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
+import { focusPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
@@ -28,7 +29,7 @@ function Undo({ visit: { id, number, deliveries }, close }: { visit: Visit; clos
       const query = { undo: String(!optional('keep')) };
       return body(api.DELETE('/api/v1/checkins/{id}', { params: { path: { id }, query } }));
     },
-    { refreshes: [VISITS_KEY, DELIVERIES_KEY], says: 'It is gone from your timeline.' },
+    { refreshes: [VISITS_KEY, DELIVERIES_KEY], says: 'It is gone from your timeline.', onDone: focusPage },
   );
   return (
     <DialogForm action={action} submit={number === null ? 'Delete visit' : 'Undo check-in'} danger close={close}>

@@ -1,13 +1,12 @@
 import { Badge, Group, Text } from '@mantine/core';
-import { IconMapPin } from '@tabler/icons-react';
+import { IconCheck, IconMapPin } from '@tabler/icons-react';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
-import { formatDuration } from '../../format/amounts.ts';
 import { usePalette } from '../../map/palette.ts';
 import { STATES } from '../destinations/delivery-words.ts';
 import type { Visit } from './queries.ts';
 import classes from './timeline.module.css';
 import { VisitDetails } from './visit-details.tsx';
-import { spanOf, standingOf, toneOf } from './visit-words.ts';
+import { inMinutes, letterOf, spanOf, standingOf, toneOf } from './visit-words.ts';
 
 interface ListProps {
   visits: Visit[];
@@ -17,24 +16,30 @@ interface ListProps {
   select: (id: string | null) => void;
 }
 
-/** A badge for each destination that has the arrival, and for anything that waits for the user. */
+/** Where the arrival went, quietly, and a badge for whatever is under way or waits for the user. */
 function Outcomes({ deliveries }: Visit): ReactNode {
-  const shown = deliveries.filter(
-    ({ event, state, actions }) => actions.includes('dismiss') || (event === 'arrival' && state !== 'skipped'),
+  const sent = deliveries.filter(({ event, state }) => event === 'arrival' && state === 'sent');
+  const notable = deliveries.filter(
+    ({ event, state, actions }) =>
+      actions.includes('dismiss') || (event === 'arrival' && ['waiting', 'offered', 'undoing'].includes(state)),
   );
-  const byLabel = new Map(
-    shown.map(({ destination, state }) => [`${destination.name} · ${STATES[state].label}`, STATES[state].color]),
+  const badges = new Map(
+    notable.map(({ destination, state }) => [`${destination.name} · ${STATES[state].label}`, STATES[state].color]),
   );
   return (
-    byLabel.size > 0 && (
-      <Group component="span" gap={4} mt={4}>
-        {[...byLabel].map(([label, color]) => (
-          <Badge component="span" key={label} color={color} maw="100%">
-            {label}
-          </Badge>
-        ))}
-      </Group>
-    )
+    <>
+      {sent.length > 0 && (
+        <Text span display="block" size="xs" c="dimmed" mt={2} truncate>
+          <IconCheck size={14} color="var(--mantine-color-anchor)" style={{ verticalAlign: '-0.2em' }} aria-hidden />{' '}
+          Sent to {sent.map(({ destination }) => destination.name).join(', ')}
+        </Text>
+      )}
+      {[...badges].map(([label, color]) => (
+        <Badge component="span" key={label} color={color} maw="100%" mr={4}>
+          {label}
+        </Badge>
+      ))}
+    </>
   );
 }
 
@@ -44,7 +49,7 @@ function Item({
   day,
   selectedId,
   select,
-}: Omit<ListProps, 'visits'> & { visit: Visit; stop: number }): ReactNode {
+}: Omit<ListProps, 'visits'> & { visit: Visit; stop: string }): ReactNode {
   const palette = usePalette();
   const item = useRef<HTMLLIElement>(null);
   const isOpen = visit.id === selectedId;
@@ -96,10 +101,10 @@ export function VisitList({ visits, ...list }: ListProps): ReactNode {
           <Fragment key={visit.id}>
             {list.day && index > 0 && (
               <li className={classes.between} aria-hidden>
-                {gapSeconds >= 60 && `${formatDuration(Math.round(gapSeconds / 60) * 60)} later`}
+                {gapSeconds >= 60 && `${inMinutes(gapSeconds)} later`}
               </li>
             )}
-            <Item {...list} visit={visit} stop={index + 1} />
+            <Item {...list} visit={visit} stop={letterOf(index)} />
           </Fragment>
         );
       })}

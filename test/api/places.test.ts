@@ -28,6 +28,21 @@ test('a change keeps what it does not name, and null clears', async () => {
   expect((await user.request('GET', path)).status).toBe(404);
 });
 
+test('a broken message is refused wherever a place is saved', async () => {
+  const user = await person({});
+  const [{ id }] = user.places;
+  const message = 'At {{ palce }}';
+  const place = { name: 'Yard', ...east(500), message };
+  const replies = await Promise.all([
+    user.request('POST', 'places', place),
+    user.request('PATCH', `places/${id}`, { message }),
+    user.request('POST', 'places/add-many', { items: [place] }),
+    user.request('POST', 'places/change-many', { ids: [id], change: { message } }),
+  ]);
+  expect(replies.map(({ body }) => body.field)).toEqual(['message', 'message', 'items.0.message', 'change.message']);
+  expect(await user.list('places')).toEqual(user.places);
+});
+
 test('a circle can become a polygon and back', async () => {
   const user = await person({});
   const path = `places/${user.places[0].id}`;

@@ -15,7 +15,7 @@ describeDashboard("the dashboard's frame", (dashboard) => {
       performance.getEntriesByType('resource').map(({ name }) => new URL(name).pathname),
     );
     const scripts = loaded
-      .filter((path) => path.endsWith('.js'))
+      .filter((path) => path.endsWith('.js') && !path.includes('maplibre'))
       .map((path) => readFileSync(`services/dashboard/dist${path}`));
     return scripts
       .filter((script) => !script.includes('maplibregl-canvas'))

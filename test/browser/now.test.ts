@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { east, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { atEachSize, describeDashboard } from './support/dashboard.ts';
+import { FORMULA, MARKUP } from './support/names.ts';
 import { phoneOf } from './support/walks.ts';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const MINUTE_MS = 60_000;
 
 describeDashboard('Now and Near misses', (dashboard) => {
@@ -40,7 +40,7 @@ describeDashboard('Now and Near misses', (dashboard) => {
     test('a near miss is explained, and fixed by one click', async () => {
       const tab = await dashboard.openSignedIn(size);
       const { page, user } = tab;
-      const place = await user.post('places', { name: '=1+1', ...east(0), radius: 50, timeZone: 'Asia/Tokyo' });
+      const place = await user.post('places', { name: FORMULA, ...east(0), radius: 50, timeZone: 'Asia/Tokyo' });
       const fixes = outing([
         [12, 90],
         [8, 400, 8],
@@ -54,7 +54,7 @@ describeDashboard('Now and Near misses', (dashboard) => {
 
       await page.getByRole('tab', { name: 'Why was I not checked in?' }).click();
       await tab.field('Place').click();
-      await page.getByRole('option', { name: '=1+1' }).click();
+      await page.getByRole('option', { name: FORMULA }).click();
       await tab.fill({ Day: inTokyo({ dateStyle: 'short' }) });
       await tab.sees('None lay inside');
       await tab.check('why-not');

@@ -1,10 +1,11 @@
 import { metresOutside } from '@sojourn/core/geometry';
 import { expect, test } from 'vitest';
 import { east, outing } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
 import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
+import { FORMULA, MARKUP } from './support/names.ts';
 import { phoneOf } from './support/walks.ts';
 
-const MARKUP = '<img src=x onerror=alert(1)>';
 const HOUR_MS = 3_600_000;
 
 const placesOf = async ({ user }) => (await user.get('places')).items;
@@ -14,9 +15,30 @@ async function find({ page }, text) {
   await page.keyboard.press('Enter');
 }
 
+function withoutWebGl(page) {
+  return page.addInitScript(() => Object.assign(HTMLCanvasElement.prototype, { getContext: () => null }));
+}
+
 async function save(tab) {
   await tab.press('Save place');
   await tab.isAt('Places');
+}
+
+/** Prints what each of some keys costs the page's thread, in processor time, which a busy machine does not stretch. */
+async function costMeter(page) {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busySeconds = async () =>
+    (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value;
+  return async (what, keys) => {
+    const before = await busySeconds();
+    for (const key of keys) {
+      await page.keyboard.press(key);
+      await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    }
+    const milliseconds = (1000 * ((await busySeconds()) - before)) / keys.length;
+    process.stderr.write(`With 1,000 places, ${what} takes ${milliseconds.toFixed(0)} ms.\n`);
+  };
 }
 
 describeDashboard('the Places page', (dashboard) => {
@@ -43,7 +65,7 @@ describeDashboard('the Places page', (dashboard) => {
       expect(circle.radius).toBeGreaterThan(85);
 
       await find(tab, `48°30'36"N 9°15'00"E`);
-      await tab.fill({ Name: '=1+1' });
+      await tab.fill({ Name: FORMULA });
       await page.getByText('Polygon', { exact: true }).click();
       await tab.press('Draw');
       await page.locator('canvas[style*="crosshair"]').waitFor();
@@ -56,10 +78,10 @@ describeDashboard('the Places page', (dashboard) => {
         await page.locator('canvas').click({ position: { x, y } });
       await tab.sees('3 corners');
       await save(tab);
-      const polygon = (await placesOf(tab)).find(({ name }) => name === '=1+1');
+      const polygon = (await placesOf(tab)).find(({ name }) => name === FORMULA);
       expect(polygon.polygon[0]).toHaveLength(4);
       expect(metresOutside(polygon, { lat: 48.51, lon: 9.25 })).toBeLessThan(300);
-      for (const name of [MARKUP, '=1+1']) await page.getByRole('link', { name }).waitFor();
+      for (const name of [MARKUP, FORMULA]) await page.getByRole('link', { name }).waitFor();
       await tab.check('places');
     });
   });
@@ -88,7 +110,7 @@ describeDashboard('the Places page', (dashboard) => {
   test('without WebGL, the editor back-tests, warns of nights, and opts a place in', async () => {
     const tab = await dashboard.openSignedIn(PHONE);
     const { page, user } = tab;
-    await page.addInitScript(() => Object.assign(HTMLCanvasElement.prototype, { getContext: () => null }));
+    await withoutWebGl(page);
     const settings = { kind: 'icalendar', name: 'Shared feed', markedSeenByOthers: true };
     const feed = await user.post('destinations', settings);
     const dayAtHome = [30, 24, 18, 12, 6].flatMap((hours) => outing([[4, 0]], Date.now() - hours * HOUR_MS));
@@ -109,31 +131,78 @@ describeDashboard('the Places page', (dashboard) => {
     await tab.sees('1 lost');
   });
 
-  test('imports a list, then changes and deletes many at once', async () => {
+  test('suggestions are taken or dismissed, and a place at the current position is checked in to by hand', async () => {
+    const { lat, lon } = east(9000);
+    const located = { geolocation: { latitude: lat, longitude: lon }, permissions: ['geolocation'] };
+    const tab = await dashboard.openSignedIn(PHONE, undefined, located);
+    const { page, user } = tab;
+    await withoutWebGl(page);
+    const errand = [
+      [25, 0],
+      [3, 500, 8],
+      [22, 2000],
+      [3, 2500, 8],
+    ];
+    const errands = [9, 6, 3].flatMap((hours) => outing(errand, Date.now() - hours * HOUR_MS));
+    await (await phoneOf(dashboard, tab)).walk(errands);
+    const suggested = (count) =>
+      until('suggestions', async () => (await user.get('suggestions')).items.length === count);
+    await suggested(2);
+    await page.goto('/places');
+    await page.getByRole('button', { name: 'Make it a place' }).first().click();
+    await tab.fill({ Name: 'Bakery' });
+    await save(tab);
+    await tab.press('Dismiss this suggestion');
+    await suggested(0);
+
+    await tab.press('Use my current position');
+    await tab.fill({ Name: 'Here' });
+    await save(tab);
+    await tab.goTo('Now');
+    await tab.press('Check in by hand');
+    await tab.field('Place').click();
+    await page.getByRole('option', { name: 'Here' }).click();
+    await tab.press('Check in');
+    await tab.sees('#1');
+    expect((await user.get('checkins')).items).toMatchObject([{ origin: 'manual', place: { lat, lon } }]);
+  });
+
+  test('imports a thousand places, then changes and deletes many at once', async () => {
     const tab = await dashboard.openSignedIn(LAPTOP, '/places');
-    const rows = Array.from(
-      { length: 60 },
-      (_, index) => `${index % 2 ? 'Shop' : 'Café'} ${index};49,${100 + index};2,9`,
-    );
+    const { page } = tab;
+    const rows = Array.from({ length: 1000 }, (_, index) => {
+      const { lat, lon } = east((index % 40) * 200, Math.floor(index / 40) * 200);
+      return `${index % 2 ? 'Shop' : 'Café'} ${index};${lat};${lon}`.replaceAll('.', ',');
+    });
     await tab.press('Import');
     const buffer = Buffer.from(['Name;Latitude;Longitude', ...rows].join('\r\n'));
-    await tab.page.locator('input[type=file]').setInputFiles({ name: 'list.csv', mimeType: 'text/csv', buffer });
-    await tab.press('Add 60 places');
+    await page.locator('input[type=file]').setInputFiles({ name: 'list.csv', mimeType: 'text/csv', buffer });
+    await tab.press('Add 1,000 places');
     await tab.dialogClosed();
+
+    const cost = await costMeter(page);
+    await page.getByRole('link', { name: 'Café 2 Check in' }).click();
+    await page.getByRole('slider', { name: 'Radius in metres' }).focus();
+    await cost('a step of the radius', Array(8).fill('ArrowLeft'));
+    await tab.press('Cancel');
     await tab.press('Select');
-    await tab.fill({ 'Filter by name': 'cafe' });
-    await tab.page.getByRole('checkbox', { name: /^Select all/ }).check();
+    await page.locator('canvas').focus();
+    await cost('a step of panning', Array(4).fill('ArrowRight'));
+    await tab.field('Filter by name').focus();
+    await cost('a letter of the filter', [...'cafe']);
+
+    await page.getByRole('checkbox', { name: /^Select all/ }).check();
     await tab.press('Change');
-    await tab.page.getByLabel('Change the dwell').check();
+    await page.getByLabel('Change the dwell').check();
     await tab.fill({ Dwell: '10' });
     await tab.check('change-many');
-    await tab.press('Change 30 places');
+    await tab.press('Change 500 places');
     await tab.dialogClosed();
     const kinds = async () => new Set((await placesOf(tab)).map(({ name, dwell }) => `${name.slice(0, 4)} ${dwell}`));
     expect(await kinds()).toEqual(new Set(['Café 600', 'Shop 300']));
     await tab.press('Delete');
-    await tab.press('Delete 30 places');
-    await tab.sees('Deleted 30 places');
+    await tab.press('Delete 500 places');
+    await tab.sees('Deleted 500 places');
     expect(await kinds()).toEqual(new Set(['Shop 300']));
   });
 });

@@ -11,6 +11,8 @@ import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
 
 const tags = ['places'];
+/** Gate 2 comes before Gate 10. */
+const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 export const crudRoutes: Routes = (api, platform) => {
   api.get(
@@ -18,7 +20,7 @@ export const crudRoutes: Routes = (api, platform) => {
     { schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } } },
     async ({ user }) => {
       const items = await platform.store.all(places, user.id);
-      return { items: items.sort((a, b) => a.name.localeCompare(b.name)) };
+      return { items: items.sort((a, b) => NAME_ORDER.compare(a.name, b.name)) };
     },
   );
 

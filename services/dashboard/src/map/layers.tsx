@@ -83,7 +83,7 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
         'text-size': 13,
         'text-anchor': 'top',
         'text-offset': [0, 0.5],
-        'text-padding': 4,
+        'text-padding': byZoom(11, 22, SHAPES_FROM_ZOOM, 3),
         'symbol-sort-key': ifSo('emphasised', 0, 1),
       },
       paint: { 'text-color': text, 'text-halo-color': halo, 'text-halo-width': 1.5 },
@@ -98,6 +98,8 @@ export function addOwnLayers(map: MapLibre, palette: Palette, font: string[]): v
       type: 'geojson',
       data: { type: 'FeatureCollection', features: [] },
       maxzoom: 20,
+      // The default simplifies a small circle into a visible polygon.
+      tolerance: 0.1,
     });
   for (const layer of ownLayers(palette, font)) map.addLayer(layer);
 }

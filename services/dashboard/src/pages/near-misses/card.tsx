@@ -15,8 +15,7 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { Medallion } from '../../map/medallion.tsx';
-import { useAction } from '../../ui/action.ts';
-import { notifyFailure } from '../../ui/notify.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
 import { PLACES_KEY } from '../places/queries.ts';
 import classes from './near-misses.module.css';
 
@@ -31,7 +30,7 @@ export const REASONS: Record<NearMiss['reason'], { label: string; icon: Icon }> 
   paused: { label: 'While paused', icon: IconPlayerPause },
 };
 
-function remedyOf({ change, place }: NearMiss): string {
+export function remedyOf({ change, place }: NearMiss): string {
   if (change?.dwell !== undefined) return `Set dwell to ${formatDuration(change.dwell)}`;
   if (change?.cooldown !== undefined) return `Set cooldown to ${formatDuration(change.cooldown)}`;
   if (change?.hours) return 'Add those hours';
@@ -41,14 +40,6 @@ function remedyOf({ change, place }: NearMiss): string {
 function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
   const { id, place, change, applied } = nearMiss;
   const params = { path: { id } };
-  const apply = useAction(() => body(api.POST('/api/v1/near-misses/{id}/apply', { params })), {
-    refreshes: [PLACES_KEY],
-    says: `Changed ${place.name}. A stay like this one now counts.`,
-  });
-  const dismiss = useAction(() => body(api.DELETE('/api/v1/near-misses/{id}', { params })), {
-    refreshes: [PLACES_KEY],
-  });
-  const options = { onError: notifyFailure };
   return (
     <Group gap={2} className={classes.actions}>
       {applied && (
@@ -57,22 +48,28 @@ function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
         </Text>
       )}
       {change && !applied && (
-        <Button size="xs" loading={apply.isPending} onClick={() => apply.mutate(undefined, options)}>
+        <ActionButton
+          size="xs"
+          variant="filled"
+          run={() => body(api.POST('/api/v1/near-misses/{id}/apply', { params }))}
+          refreshes={[PLACES_KEY]}
+          says={`Changed ${place.name} to catch such a stay.`}
+        >
           {remedyOf(nearMiss)}
-        </Button>
+        </ActionButton>
       )}
       <Button component={Link} href={`/places/${place.id}`} size="xs" px="xs" variant="subtle" ml="auto">
         Edit place
       </Button>
-      <Button
+      <ActionButton
         size="xs"
         px="xs"
         variant="subtle"
-        loading={dismiss.isPending}
-        onClick={() => dismiss.mutate(undefined, options)}
+        run={() => body(api.DELETE('/api/v1/near-misses/{id}', { params }))}
+        refreshes={[PLACES_KEY]}
       >
         Dismiss
-      </Button>
+      </ActionButton>
     </Group>
   );
 }

@@ -1,7 +1,7 @@
 import { Title } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { useRoute } from 'wouter';
+import { Redirect, useRoute, useSearch } from 'wouter';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
 import { PageTabs } from '../../ui/page-tabs.tsx';
@@ -11,9 +11,13 @@ import { SceneMap } from './map.tsx';
 import { RecentNearMisses, useRecent } from './recent.tsx';
 import { useAsking, WhyNot } from './why-not.tsx';
 
+/** A link that names a place or a day is a question, and leads here. */
+const WHY_NOT = '/near-misses/why-not';
+
 export default function NearMissesPage(): ReactNode {
   usePageTitle('Near misses');
-  const [isAsking] = useRoute('/near-misses/why-not');
+  const [isAsking] = useRoute(WHY_NOT);
+  const search = useSearch();
   const places = useQuery(placesQuery);
   const recent = useRecent();
   const asking = useAsking(places.data);
@@ -23,6 +27,7 @@ export default function NearMissesPage(): ReactNode {
       <Title order={1} mb="xs">
         Near misses
       </Title>
+      {search && !isAsking && <Redirect to={`${WHY_NOT}?${search}`} replace />}
       <PageTabs
         base="/near-misses"
         tabs={[

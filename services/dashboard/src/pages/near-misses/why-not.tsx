@@ -5,11 +5,12 @@ import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { api, body } from '../../api/client.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
 import { PLACES_KEY } from '../places/queries.ts';
-import type { NearMiss } from './card.tsx';
+import { type NearMiss, remedyOf } from './card.tsx';
 import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
 
@@ -46,6 +47,26 @@ export function useAsking(places: Place[] | undefined): Asking {
   return { scene, placeId, setPlaceId, day, today, setDay, answer };
 }
 
+/** These were found by the place's present rules, so their changes apply to it as they are. */
+function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
+  const byRemedy = new Map(nearMisses.filter(({ change }) => change).map((nearMiss) => [remedyOf(nearMiss), nearMiss]));
+  return [...byRemedy].map(
+    ([remedy, { place, change, applied }]) =>
+      change &&
+      !applied && (
+        <ActionButton
+          key={remedy}
+          variant="filled"
+          run={() => body(api.PATCH('/api/v1/places/{id}', { params: { path: { id: place.id } }, body: change }))}
+          refreshes={[PLACES_KEY]}
+          says={`Changed ${place.name}.`}
+        >
+          {remedy}
+        </ActionButton>
+      ),
+  );
+}
+
 export function WhyNot({ places, ...asking }: Asking & { places: Place[] }): ReactNode {
   const { scene, placeId, setPlaceId, day, today, setDay, answer } = asking;
   return (
@@ -63,16 +84,19 @@ export function WhyNot({ places, ...asking }: Asking & { places: Place[] }): Rea
       </Group>
       {scene ? (
         <Loaded query={answer}>
-          {({ sentences }) => (
+          {({ sentences, nearMisses }) => (
             <>
               <ol className={classes.story} aria-label="What happened" aria-live="polite">
                 {[...new Set(sentences)].map((sentence) => (
                   <li key={sentence}>{sentence}</li>
                 ))}
               </ol>
-              <Button component={Link} href={`/places/${placeId}`} variant="default">
-                Edit place
-              </Button>
+              <Group gap="xs">
+                <Remedies nearMisses={nearMisses} />
+                <Button component={Link} href={`/places/${placeId}`} variant="default">
+                  Edit place
+                </Button>
+              </Group>
             </>
           )}
         </Loaded>

@@ -1,6 +1,6 @@
 import type { Position } from '@sojourn/core/fix';
 import { useQuery } from '@tanstack/react-query';
-import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo } from 'react';
 import { Redirect, useLocation } from 'wouter';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapLayout } from '../../map/map-page.tsx';
@@ -16,12 +16,11 @@ import { type Listing, useListing } from './list/use-listing.ts';
 import { onMap } from './modes.ts';
 import classes from './places.module.css';
 import { recentFixesQuery, suggestionsQuery } from './queries.ts';
+import { useView } from './use-view.ts';
 
 const Handles = lazy(() => import('./editor/handles.tsx'));
 
 const NONE: never[] = [];
-/** Shown around a small place, so that the fixes that just miss it are in view. */
-const SURROUNDINGS_METRES = 130;
 const SUGGESTION = 'suggestion:';
 
 /** The edited place is left out, as the editor draws it. The map may lag behind typing, and never the reverse. */
@@ -44,12 +43,17 @@ export default function PlacesPage(): ReactNode {
   const suggestions = useQuery(suggestionsQuery).data ?? NONE;
   const fixes = useQuery(recentFixesQuery).data ?? NONE;
   const places = useMapPlaces(listing, suggestions, id);
-  const [sought, setSought] = useState<{ count: number; areas?: Area[] }>({ count: 0 });
+  const shape = editing?.draft.shape;
+  const { fit, fitKey, show } = useView({ listing, fixes, id, shape });
   usePageTitle(editing ? (editing.saved?.name ?? 'New place') : 'Places');
 
-  const show = (areas?: Area[]): void => setSought({ count: sought.count + 1, areas });
   const add = (seed?: Seed): void => navigate('/places/new', { state: seed });
-  const shape = editing?.draft.shape;
+
+  function close(): void {
+    navigate('/places');
+    // The focused button is about to go.
+    document.querySelector('main')?.focus();
+  }
 
   function onFound(found: Found): void {
     if (editing) editing.change({ shape: movedTo(shape, found), name: editing.draft.name || (found.name ?? '') });
@@ -69,15 +73,6 @@ export default function PlacesPage(): ReactNode {
     else navigate(`/places/${placeId}`);
   }
 
-  const everything = listing.query.data?.length === 0 ? fixes : listing.shown;
-  // The view follows a place that is opened, a search and the filter. Closing the editor leaves it where it is.
-  const [view, setView] = useState({ id, filter: listing.filter, count: 0 });
-  if (view.id !== id || view.filter !== listing.filter)
-    setView({ id, filter: listing.filter, count: view.count + Number(id !== undefined || view.id === id) });
-  const fit = id
-    ? shape && [shape, { lat: shape.lat, lon: shape.lon, radius: SURROUNDINGS_METRES }]
-    : (!listing.filter && sought.areas) || everything;
-
   return (
     <MapLayout
       map={
@@ -90,7 +85,7 @@ export default function PlacesPage(): ReactNode {
             places={places}
             dots={fixes}
             fit={fit}
-            fitKey={view.count + sought.count}
+            fitKey={fitKey}
             onClick={listing.selected && !editing ? undefined : onClick}
             onPlaceClick={editing ? undefined : onPlaceClick}
           >
@@ -100,7 +95,7 @@ export default function PlacesPage(): ReactNode {
       }
     >
       {editing ? (
-        <Editor key={id} {...editing} close={() => navigate('/places')} />
+        <Editor key={id} {...editing} close={close} />
       ) : (
         <PlaceList {...{ listing, suggestions, add, show }} />
       )}

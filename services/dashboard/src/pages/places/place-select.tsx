@@ -19,6 +19,7 @@ export function PlaceSelect({ places, value, onChange }: PlaceSelectProps): Reac
       nothingFoundMessage="No place has that name"
       required
       searchable
+      styles={{ input: { textOverflow: 'ellipsis' } }}
       allowDeselect={false}
       limit={MOST_SHOWN}
       onFocus={({ currentTarget }) => currentTarget.select()}

@@ -1,5 +1,6 @@
 import {
   ActionIcon,
+  Box,
   Button,
   Card,
   Group,
@@ -25,11 +26,11 @@ interface FieldProps<Value> {
   onChange: (value: Value) => void;
 }
 
-const UNIT_SECONDS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
+const UNIT_SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400 };
 const WORKING_WEEK: Window = { days: WEEKDAYS.slice(0, 5), from: '09:00', to: '17:00' };
 const DURATIONS = {
-  dwell: { label: 'Dwell', description: 'How long you stay before it counts.' },
-  cooldown: { label: 'Cooldown', description: 'The least time from one check-in here to the next.' },
+  dwell: { label: 'Dwell', description: 'How long to stay first' },
+  cooldown: { label: 'Cooldown', description: 'Before it counts again' },
 };
 
 export function ModeField({ value, onChange }: FieldProps<Place['mode']>): ReactNode {
@@ -63,27 +64,40 @@ export function DurationField({ name, value, onChange, error }: DurationProps): 
   }
   const { label, description } = DURATIONS[name];
   return (
-    <Input.Wrapper {...{ id, label, description, error }}>
-      <Group gap="xs" wrap="nowrap" mb={6}>
-        <NumberInput
-          {...{ id, name }}
-          w="7rem"
-          required
-          hideControls
-          aria-invalid={Boolean(error)}
-          allowNegative={false}
-          allowedDecimalSeparators={['.', ',']}
-          value={amount}
-          onChange={(typed) => set(typed, unit)}
-        />
-        <NativeSelect
-          aria-label={`${label} unit`}
-          data={Object.entries(UNIT_SECONDS).map(([word, size]) => ({ label: word, value: String(size) }))}
-          value={unit}
-          onChange={({ currentTarget }) => set(amount, Number(currentTarget.value))}
-        />
-      </Group>
-    </Input.Wrapper>
+    <Group gap="xs" wrap="nowrap">
+      <Box flex={1}>
+        <Input.Label htmlFor={id} mb={0}>
+          {label}
+        </Input.Label>
+        {error ? (
+          <Input.Error id={`${id}-note`}>{error}</Input.Error>
+        ) : (
+          <Input.Description id={`${id}-note`}>{description}</Input.Description>
+        )}
+      </Box>
+      <NumberInput
+        {...{ id, name }}
+        w="4rem"
+        required
+        hideControls
+        error={Boolean(error)}
+        attributes={{ input: { 'aria-describedby': `${id}-note` } }}
+        allowNegative={false}
+        allowedDecimalSeparators={['.', ',']}
+        value={amount}
+        onChange={(typed) => set(typed, unit)}
+      />
+      <NativeSelect
+        aria-label={`${label} unit`}
+        w="7.25rem"
+        data={Object.entries(UNIT_SECONDS).map(([word, size]) => ({
+          label: amount === 1 ? word : `${word}s`,
+          value: String(size),
+        }))}
+        value={unit}
+        onChange={({ currentTarget }) => set(amount, Number(currentTarget.value))}
+      />
+    </Group>
   );
 }
 

@@ -95,7 +95,7 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
             </Section>
           )}
           {saved && (
-            <Anchor component={Link} href={`/near-misses/why-not?place=${saved.id}`} size="sm">
+            <Anchor component={Link} href={`/near-misses?place=${saved.id}`} size="sm">
               Why was I not checked in here?
             </Anchor>
           )}

@@ -3,8 +3,8 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useRef } from 'react';
 import { api, body } from '../../../api/client.ts';
+import { kindsQuery } from '../../destinations/queries.ts';
 import classes from '../places.module.css';
-import { kindsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 
 const SETTLE_MS = 500;
@@ -23,7 +23,8 @@ export function MessageField({ draft: { message }, saved, change }: Editing): Re
   function insert(name: string): void {
     const field = input.current;
     if (!field) return;
-    field.setRangeText(`{{ ${name} }}`, field.selectionStart, field.selectionEnd, 'end');
+    const gap = /[\p{L}\d}]$/u.test(field.value.slice(0, field.selectionStart)) ? ' ' : '';
+    field.setRangeText(`${gap}{{ ${name} }}`, field.selectionStart, field.selectionEnd, 'end');
     field.focus();
     change({ message: field.value });
   }

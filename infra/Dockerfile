@@ -5,7 +5,7 @@ COPY . .
 RUN npm ci --ignore-scripts --no-audit
 RUN node scripts/build.js
 # The workspaces are bundled into the command, so only the root's runtime dependencies stay.
-RUN npm ci --ignore-scripts --no-audit --omit=dev --workspaces=false
+RUN npm pkg delete devDependencies workspaces && npm prune --ignore-scripts --no-audit
 RUN mkdir -p /app && cp -r --parents LICENSE package.json node_modules packages/cli/bin packages/cli/dist services/dashboard/dist /app
 
 FROM node:22-bookworm-slim

@@ -135,7 +135,8 @@ export async function fillDisk({ rig: { disk, servers }, fleet, people }) {
   const isFelt = () => sleep(500, disk.fill(pids)).then(() => refusals() > before + 2 * people.length);
   await until('phones to be refused', isFelt, 180 * SECOND);
   disk.free(pids);
-  // NATS switches JetStream off at a full disk, until it is restarted.
-  await servers?.NATS.restart();
+  // NATS switches JetStream off at a full disk, until it is restarted. 2.9.10 can then hang in shutting down.
+  await servers?.NATS.kill();
+  await servers?.NATS.start();
   return `filled the disk of ${servers ? 'NATS' : 'the data folder'} (${disk.how}) until phones were refused`;
 }

@@ -76,7 +76,8 @@ export class MongoAdapter implements StoreAdapter {
       }));
       return indexes.length > 0 && this.#use(table, (rows) => rows.createIndexes(indexes));
     };
-    await Promise.all(tables.map(build));
+    // One at a time: made together on a slow server, each waits for all the others and times out.
+    for (const table of tables) await build(table);
   }
 
   async read(table: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]> {

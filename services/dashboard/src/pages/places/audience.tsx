@@ -3,11 +3,18 @@ import { metresOutside } from '@sojourn/core/geometry';
 import type { Shape } from '@sojourn/core/place';
 import { IconMoon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { api, body } from '../../api/client.ts';
+import { api, body, type Schemas } from '../../api/client.ts';
 import type { Area } from '../../map/types.ts';
+
+export type Destination = Schemas['Destination'];
 
 /** A bed this near the edge is given away as well. */
 const NEXT_DOOR_METRES = 25;
+
+/** What others see hears only of places that are opted in. The rest hear of all that are not excluded. */
+export function hearsOf({ excludedPlaces, optedInPlaces, seenByOthers }: Destination, placeId = ''): boolean {
+  return !excludedPlaces.includes(placeId) && (!seenByOthers || optedInPlaces.includes(placeId));
+}
 
 export async function setHearing(destinationId: string, placeIds: string[], hears: boolean): Promise<void> {
   const params = { path: { id: destinationId } };

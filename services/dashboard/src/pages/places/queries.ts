@@ -1,27 +1,38 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
-import * as lists from '../destinations/queries.ts';
 
 const DAY_MS = 86_400_000;
 const RECENT_DAYS = 14;
 const MOST_RECENT_FIXES = 10_000;
 
 /** Everything that is worked out from the places has a key beneath this one. */
-export const PLACES_KEY = lists.placesQuery.queryKey;
+export const PLACES_KEY = ['places'];
+export const DESTINATIONS_KEY = ['destinations'];
 
-export const placesQuery = queryOptions({ ...lists.placesQuery, select: ({ items }) => items });
-
-export const nightsQuery = queryOptions({ ...lists.nightsQuery, select: ({ items }) => items });
-
-/** Those that take check-ins. */
-export const destinationsQuery = queryOptions({
-  ...lists.destinationsQuery,
-  select: ({ items }) => items.filter(({ sendsCheckins }) => sendsCheckins),
+export const placesQuery = queryOptions({
+  queryKey: [...PLACES_KEY, 'by-name'],
+  queryFn: async () => (await body(api.GET('/api/v1/places'))).items,
 });
 
 export const suggestionsQuery = queryOptions({
   queryKey: [...PLACES_KEY, 'suggestions'],
   queryFn: async () => (await body(api.GET('/api/v1/suggestions'))).items,
+});
+
+export const destinationsQuery = queryOptions({
+  queryKey: [...DESTINATIONS_KEY, 'of-checkins'],
+  queryFn: async () => (await body(api.GET('/api/v1/destinations'))).items.filter((each) => each.sendsCheckins),
+});
+
+export const kindsQuery = queryOptions({
+  queryKey: ['destination-kinds', 'for-places'],
+  queryFn: () => body(api.GET('/api/v1/destination-kinds')),
+  staleTime: 60_000,
+});
+
+export const nightsQuery = queryOptions({
+  queryKey: ['history', 'nights'],
+  queryFn: async () => (await body(api.GET('/api/v1/history/nights'))).items,
 });
 
 export const recentFixesQuery = queryOptions({

@@ -4,15 +4,14 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatCount } from '../../../format/amounts.ts';
 import { Loaded } from '../../../ui/states.tsx';
-import { type Destination, getsPlace } from '../../destinations/queries.ts';
-import { NightWarning, nightsIn } from '../audience.tsx';
+import { type Destination, hearsOf, NightWarning, nightsIn } from '../audience.tsx';
 import { announces } from '../modes.ts';
 import { destinationsQuery, nightsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 import { Venue } from './venue.tsx';
 
 function isOn({ draft, saved }: Editing, destination: Destination): boolean {
-  return draft.hearing[destination.id] ?? getsPlace(destination, saved?.id ?? '');
+  return draft.hearing[destination.id] ?? hearsOf(destination, saved?.id);
 }
 
 export function DestinationFields(editing: Editing): ReactNode {

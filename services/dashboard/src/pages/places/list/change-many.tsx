@@ -7,11 +7,10 @@ import { formatCount } from '../../../format/amounts.ts';
 import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
 import type { Fields } from '../../../ui/form.tsx';
-import { DESTINATIONS_KEY, getsPlace } from '../../destinations/queries.ts';
-import { NightWarning, nightsIn, setHearing } from '../audience.tsx';
+import { hearsOf, NightWarning, nightsIn, setHearing } from '../audience.tsx';
 import { type Draft, draftOf, RADIUS_METRES } from '../editor/draft.ts';
 import { announces, type Place } from '../modes.ts';
-import { destinationsQuery, nightsQuery, PLACES_KEY } from '../queries.ts';
+import { DESTINATIONS_KEY, destinationsQuery, nightsQuery, PLACES_KEY } from '../queries.ts';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
 
 type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
@@ -38,7 +37,7 @@ function Exposure({
   const exposed = places
     .map((place) => ({ ...place, mode: change.mode ?? place.mode, radius: change.radius ?? place.radius }))
     .filter((place) => announces(place) && nightsIn(place, nights) > 0)
-    .filter(({ id }) => destinations.some((each) => each.seenByOthers && (hearing[each.id] ?? getsPlace(each, id))));
+    .filter(({ id }) => destinations.some((each) => each.seenByOthers && (hearing[each.id] ?? hearsOf(each, id))));
   if (exposed.length === 0) return null;
   return <NightWarning>You spend nights at {exposed.map(({ name }) => name).join(', ')}.</NightWarning>;
 }

@@ -6,8 +6,7 @@ import { memo, type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { formatDistance, formatDuration } from '../../../format/amounts.ts';
 import { Medallion } from '../../../map/medallion.tsx';
-import { getsPlace } from '../../destinations/queries.ts';
-import { nightsIn } from '../audience.tsx';
+import { hearsOf, nightsIn } from '../audience.tsx';
 import { announces, MODES, type Place } from '../modes.ts';
 import classes from '../places.module.css';
 import { destinationsQuery, nightsQuery } from '../queries.ts';
@@ -79,7 +78,7 @@ export function PlaceRows({ places, selected, toggle }: PlaceRowsProps): ReactNo
     <>
       <ul className={classes.rows} aria-label="Places">
         {places.slice(0, count).map((place) => {
-          const isSeen = announces(place) && watching.some((destination) => getsPlace(destination, place.id));
+          const isSeen = announces(place) && watching.some((destination) => hearsOf(destination, place.id));
           const isSleptIn = isSeen && nightsIn(place, nights) > 0;
           return (
             <li key={place.id}>

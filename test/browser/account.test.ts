@@ -3,8 +3,7 @@ import { expect, test } from 'vitest';
 import { codeFor, PASSWORD, signedUp } from '../accounts/support/visitor.ts';
 import { apiClient } from '../support/installation.ts';
 import { atEachSize, describeDashboard } from './support/dashboard.ts';
-
-const MARKUP = '<img src=x onerror=alert(1)>';
+import { MARKUP } from './support/names.ts';
 
 describeDashboard('the account and admin pages', (dashboard) => {
   const openTab = (tab, name) => tab.page.getByRole('tab', { name }).click();

@@ -1,6 +1,6 @@
 import { Button, Center, Loader, Stack, Text, ThemeIcon } from '@mantine/core';
 import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
-import type { UseQueryResult } from '@tanstack/react-query';
+import type { UseInfiniteQueryResult, UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 
 export function Loading(): ReactNode {
@@ -65,4 +65,14 @@ interface LoadedProps<Data> {
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <ErrorState error={query.error} retry={() => query.refetch()} /> : <Loading />;
+}
+
+/** Beneath a list that comes in pages. */
+export function ShowMore({ query }: { query: UseInfiniteQueryResult }): ReactNode {
+  if (!query.hasNextPage) return null;
+  return (
+    <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+      Show more
+    </Button>
+  );
 }

@@ -1,4 +1,4 @@
-import { Button, Code, Group, Text } from '@mantine/core';
+import { Code, Group, Text } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
@@ -10,7 +10,7 @@ import { ConfirmButton } from '../../ui/confirm.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Panel, Rows } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Loaded, ShowMore } from '../../ui/states.tsx';
 
 export const STATUS_KEY = ['admin-status'];
 
@@ -105,11 +105,7 @@ export function DeadLetters({ count }: { count: number }): ReactNode {
           </Rows>
         )}
       </Loaded>
-      {query.hasNextPage && (
-        <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show more
-        </Button>
-      )}
+      <ShowMore query={query} />
     </Panel>
   );
 }

@@ -1,4 +1,4 @@
-import { Badge, Button, TextInput } from '@mantine/core';
+import { Badge, TextInput } from '@mantine/core';
 import { useDebouncedState } from '@mantine/hooks';
 import { IconSearch, IconUser, IconUserShield } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
@@ -7,7 +7,7 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { formatDate } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { ManageUser, USERS_KEY } from './manage-user.tsx';
 
 function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserOutline']): ReactNode {
@@ -71,11 +71,7 @@ export function Users(): ReactNode {
           )
         }
       </Loaded>
-      {query.hasNextPage && (
-        <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show more
-        </Button>
-      )}
+      <ShowMore query={query} />
     </Panel>
   );
 }

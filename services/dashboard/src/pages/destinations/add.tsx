@@ -18,6 +18,21 @@ import { readSettings, SettingFields } from './setting-fields.tsx';
 
 const SUBMITS = { 'at-once': 'Add destination', oauth: 'Connect', confirmation: 'Add and ask to confirm' };
 
+const EVERY_PLACE = 'It gets every place from now on, unless you treat it as seen by other people.';
+const NO_PLACE = 'Nothing is sent until you switch a place on.';
+const FIRST_PLACES: Record<Kind['kind'], string> = {
+  webhook: EVERY_PLACE,
+  mqtt: EVERY_PLACE,
+  icalendar: EVERY_PLACE,
+  'google-calendar': EVERY_PLACE,
+  email: 'Your own address gets every place, and any other only those that you switch on.',
+  ntfy: 'A protected topic gets every place, and any other only those that you switch on.',
+  swarm: NO_PLACE,
+  mastodon: NO_PLACE,
+  'facebook-page': NO_PLACE,
+  'facebook-share': NO_PLACE,
+};
+
 /** Mail can go through a server of the user's own. */
 function isUnavailable({ kind, missingOperatorKeys }: Kind): boolean {
   return missingOperatorKeys.length > 0 && kind !== 'email';
@@ -50,7 +65,7 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
   return (
     <>
       <Notice title="Who will see a check-in">
-        {kind.audience} Where other people could, nothing is sent until you switch a place on.
+        {kind.audience} {FIRST_PLACES[kind.kind]}
       </Notice>
       <SettingFields fields={first} bind={bind} />
       {rest.length > 0 && (

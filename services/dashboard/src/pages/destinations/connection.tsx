@@ -50,7 +50,7 @@ export function Obstacle({ destination, kind }: { destination: Destination; kind
   );
   return (
     <Notice tone="warning" title={STATUSES[status].label} action={button}>
-      {problem} {advice[status]}
+      {advice[status]} {problem}
     </Notice>
   );
 }

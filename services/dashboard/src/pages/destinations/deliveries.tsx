@@ -1,4 +1,3 @@
-import { Button } from '@mantine/core';
 import { IconBell, IconSend } from '@tabler/icons-react';
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -6,7 +5,7 @@ import { api, body } from '../../api/client.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { DeliveryRow } from './delivery.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
 import { DELIVERIES_KEY } from './queries.ts';
@@ -50,11 +49,7 @@ export function Deliveries({ filter, title, description, whenEmpty }: Deliveries
           )
         }
       </Loaded>
-      {query.hasNextPage && (
-        <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show more
-        </Button>
-      )}
+      <ShowMore query={query} />
     </Panel>
   );
 }

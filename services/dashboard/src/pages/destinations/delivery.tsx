@@ -15,7 +15,7 @@ type Delivery = Schemas['Delivery'];
 
 const refreshes = [DELIVERIES_KEY, VISITS_KEY];
 
-export function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
+function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
   return <Badge color={STATES[state].color}>{STATES[state].label}</Badge>;
 }
 

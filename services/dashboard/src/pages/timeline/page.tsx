@@ -7,7 +7,7 @@ import { useSearchParams } from 'wouter';
 import { formatDate } from '../../format/time.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { DayPicker, DaySummary, EmptyDay } from './day.tsx';
 import { ExportMenu } from './export.tsx';
 import { TimelineMap } from './map.tsx';
@@ -104,11 +104,7 @@ export default function TimelinePage(): ReactNode {
             )
           }
         </Loaded>
-        {query.hasNextPage && (
-          <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-            Show earlier visits
-          </Button>
-        )}
+        <ShowMore query={query} />
       </Stack>
     </MapPage>
   );

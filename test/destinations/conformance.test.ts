@@ -1,3 +1,4 @@
+import { deliveries } from '@sojourn/domain/deliveries/tables';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';
@@ -121,7 +122,13 @@ describeWith(['mosquitto'], 'a crash between sending and recording', () => {
       kinds.map(async (kind) => Object.assign(cases, { [kind]: await checkIn(world, kind, { fault: 'hang-after' }) })),
     );
     await until('every post', () => Object.values(cases).every(({ account }) => account.posts.length === 1));
-    await world.injectors[0].crashAndRestart();
+    await world.injectors[0].stop('SIGKILL');
+    // The leases would run out in 12 s.
+    const { store } = world.platform;
+    for (const { owner, id, value } of await store.due(deliveries, { upTo: 2 ** 50, limit: 100 })) {
+      await store.put(deliveries, owner, id, { ...value, dueAt: Date.now() });
+    }
+    await world.sojourn.serve('injector');
   });
 
   it.concurrent.each(kinds)('leaves one post at %s', async (kind) => {

@@ -1,4 +1,7 @@
 import { HOUR } from '@sojourn/core/time';
+import { recheckShownPlaces } from '@sojourn/domain/deliveries/shown-places';
+import { shownPlaces } from '@sojourn/domain/deliveries/tables';
+import { visits } from '@sojourn/domain/visits/tables';
 import ICAL from 'ical.js';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';
@@ -12,7 +15,7 @@ const iso = (time) => new Date(time).toISOString();
 
 describe('what each kind posts', () => {
   const kinds = ['ntfy', 'email', 'google-calendar', 'swarm', 'mastodon', 'facebook-page'];
-  const world = useWorld({ kinds, people: 30, injectors: 1 });
+  const world = useWorld({ kinds, people: 32, injectors: 1 });
 
   async function posted(kind, { settings, place, facts } = {}) {
     const person = await world.person(place);
@@ -175,10 +178,85 @@ describe('what each kind posts', () => {
     await person.post(`deliveries/${delivery.id}/undo`);
     expect(await read(feedUrl)).toEqual([]);
   });
+
+  it('puts earlier check-ins in a feed that nobody else sees, until their place is made private', async () => {
+    const person = await world.person();
+    for (const facts of [{}, { logOnly: true }, { origin: 'trial' }, { status: 'declined' }])
+      await person.arrive(facts);
+    const [own, shared] = [
+      await person.connect('icalendar'),
+      await person.connect('icalendar', { markedSeenByOthers: true }),
+    ];
+    const events = async ({ feedUrl }) => (await (await fetch(feedUrl)).text()).split('BEGIN:VEVENT').length - 1;
+    expect([await events(own), await events(shared)]).toEqual([1, 0]);
+    await person.patch(`places/${person.place.id}`, { mode: 'private' });
+    expect(await events(own)).toBe(0);
+  });
 });
 
 describeWith(['mosquitto'], 'MQTT', () => {
-  const world = useWorld({ kinds: ['mqtt'], people: 1, injectors: 1 });
+  const world = useWorld({ kinds: ['mqtt'], people: 12, injectors: 1 });
+
+  const shows = (home, place) => until(`the place to be ${place}`, () => home.place?.place === place);
+
+  /** Someone whom a broker shows at the cafe, with nothing more on its way there. */
+  async function atCafe(facts) {
+    const person = await world.person();
+    const home = await person.connect('mqtt');
+    const visit = await person.arrive(facts);
+    await person.settled(visit, home);
+    await until(
+      'rest',
+      async () => (await world.platform.store.get(shownPlaces, person.id, home.destinationId)).fingerprint,
+    );
+    await shows(home, 'Corner Cafe');
+    return { person, home, visit, path: `destinations/${home.destinationId}` };
+  }
+  /** Skips the half minute until the next comparison. */
+  const later = ({ id }) => recheckShownPlaces(world.platform.store, id);
+
+  it.concurrent.each([
+    ['a deletion without undo', 'away', ({ person, visit }) => person.delete(`checkins/${visit.id}?undo=false`)],
+    ['an exclusion', 'away', ({ person, path }) => person.patch(path, { excludedPlaces: [person.place.id] })],
+    ['switching off', null, ({ person, path }) => person.patch(path, { enabled: false })],
+    [
+      'a correction',
+      'Library',
+      async ({ person, visit }) =>
+        person.patch(`checkins/${visit.id}`, { placeId: (await person.addPlace({ name: 'Library' })).id }),
+    ],
+    [
+      'making the place private',
+      'away',
+      ({ person }) => person.patch(`places/${person.place.id}`, { mode: 'private' }).then(() => later(person)),
+    ],
+    ['deleting the destination', undefined, ({ person, path }) => person.delete(path)],
+    ['changing the topic', undefined, ({ person, path }) => person.patch(path, { settings: { topic: 'elsewhere' } })],
+    ['deleting the account', undefined, ({ person }) => person.delete('me')],
+  ])('after %s, shows %s as the place', async (_, place, act) => {
+    const scene = await atCafe();
+    await act(scene);
+    await shows(scene.home, place);
+    expect(scene.home.posts).toHaveLength(1);
+  });
+
+  it.concurrent('shows no place during a pause, and the truth after it', async () => {
+    const { person, home, visit } = await atCafe();
+    await person.put('pause', { record: true });
+    await shows(home, null);
+    await person.leave(visit);
+    await person.delete('pause');
+    await shows(home, 'away');
+    expect(home.posts).toHaveLength(1);
+  });
+
+  it.concurrent('stops showing a check-in by hand after 30 minutes', async () => {
+    const { person, home, visit } = await atCafe({ origin: 'manual' });
+    await world.platform.store.put(visits, person.id, visit.id, { ...visit, arrivedAt: Date.now() - 0.51 * HOUR });
+    await later(person);
+    await shows(home, 'away');
+    expect(home.place).toEqual({ place: 'away', place_id: null });
+  });
 
   it('is discovered by Home Assistant, and follows the current place through a stop inside it', async () => {
     const person = await world.person({ name: 'Campus' });
@@ -188,17 +266,18 @@ describeWith(['mosquitto'], 'MQTT', () => {
     const campus = await person.arrive();
     await person.settled(campus, home);
     const sensor = await retained(`homeassistant/sensor/sojourn_${home.destinationId}/config`);
-    const after = async (visit, event) => {
+    expect((await retained(sensor.state_topic)).place).toBe('Campus');
+    const after = async (place, visit, event) => {
       await person.settled(visit, home, event);
-      return (await retained(sensor.state_topic)).place;
+      await shows(home, place);
     };
 
     const stop = await person.arrive({}, cafe);
-    expect(await after(stop)).toBe('Cafe/#+');
-    expect(await after(await person.arrive({}, clinic))).toBe('Cafe/#+');
-    expect(await after(await person.leave(stop), 'departure')).toBe('Campus');
-    expect(await after(await person.arrive({ origin: 'trial' }, cafe))).toBe('Campus');
-    expect(await after(await person.leave(campus), 'departure')).toBe('away');
+    await after('Cafe/#+', stop);
+    await after('Cafe/#+', await person.arrive({}, clinic));
+    await after('Campus', await person.leave(stop), 'departure');
+    await after('Campus', await person.arrive({ origin: 'trial' }, cafe));
+    await after('away', await person.leave(campus), 'departure');
 
     await until('the events', () => home.posts.length === 5);
     const types = home.posts.map((event) => event.event_type);

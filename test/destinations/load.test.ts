@@ -114,12 +114,13 @@ describe('a destination that hangs for 1,000 users', () => {
     const idle = await medianMs(other);
     await Promise.all(crowd.map((user) => arrive(platform, user)));
     const behindTheBurst = await delayMs(other);
-    await until('all to hang', () => hanging === CROWD);
-    const figures = { idle, behindTheBurst, otherServer: await medianMs(other), sameServer: await medianMs(neighbour) };
-    console.log('Milliseconds from check-in to webhook:', figures);
-
-    // All of that happened before a single one of the hanging attempts had ended.
+    await until('all to hang', () => hanging >= CROWD);
+    await delayMs(neighbour);
+    // Both got through before a single one of the hanging attempts had ended.
     const running = (await allDeliveries(platform)).filter(({ value }) => value.attempts[0]?.outcome === 'running');
     expect(running.length).toBeGreaterThanOrEqual(CROWD);
+
+    const figures = { idle, behindTheBurst, otherServer: await medianMs(other), sameServer: await medianMs(neighbour) };
+    console.log('Milliseconds from check-in to webhook:', figures);
   });
 });

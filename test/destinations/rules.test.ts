@@ -7,12 +7,12 @@ import { changeUser, getUser } from '@sojourn/domain/users/users';
 import { describe, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { until } from '../support/wait.ts';
-import { useWorld } from './world.ts';
+import { useWorld, visitAt } from './world.ts';
 
 const typesAt = ({ posts }) => posts.map(({ type }) => type);
 
 describe('the rules of delivery', () => {
-  const world = useWorld({ kinds: ['webhook', 'mastodon'], people: 25 });
+  const world = useWorld({ kinds: ['webhook', 'mastodon'], people: 30 });
 
   async function someone(mastodonSettings) {
     const person = await world.person();
@@ -37,6 +37,50 @@ describe('the rules of delivery', () => {
     });
     expect((await person.settled(visit, hook)).state).toBe('sent');
     expect(social.writes).toBe(0);
+  });
+
+  it.each([
+    ['private', /made this place private/],
+    ['log', /logged only/],
+  ])('does not retry once the place is set to %s', async (mode, reason) => {
+    const { person, social } = await someone();
+    social.fault = 'limit';
+    const visit = await person.arrive();
+    await until('a retry', async () => (await person.deliveryOf(visit, social)).attempts[0]?.endedAt);
+    await person.patch(`places/${person.place.id}`, { mode });
+    expect(await person.settled(visit, social)).toMatchObject({
+      state: 'skipped',
+      reason: expect.stringMatching(reason),
+    });
+    expect(social.posts).toEqual([]);
+  });
+
+  it('does not retry a question that names a place which has been excluded since', async () => {
+    const person = await world.person();
+    const channel = await person.connect('webhook', { sendsNotices: true });
+    channel.receive = async () => {
+      await person.patch(`destinations/${channel.destinationId}`, { excludedPlaces: [person.place.id] });
+      return { status: 400 };
+    };
+    const asked = visitAt(person.id, person.place, {
+      status: 'asking',
+      number: null,
+      askUntil: Date.now() + 60 * MINUTE,
+    });
+    const visit = await person.record(asked, 'question');
+    expect(await person.settled(visit, channel, 'question')).toMatchObject({
+      state: 'skipped',
+      attempts: [{ outcome: 'not-sent' }],
+    });
+  });
+
+  it('keeps no token that a server quotes in its refusal', async () => {
+    const { person, social } = await someone();
+    const error = `Malformed token ${social.token}, ${'x'.repeat(190)} ${social.token}`;
+    social.receive = async () => ({ status: 401, body: { error } });
+    const delivery = await person.settled(await person.arrive(), social);
+    expect(delivery.reason).toMatch(/Malformed token \[hidden\], x+ \[hidden\]$/);
+    expect(JSON.stringify(await person.get('me/export'))).not.toContain(social.token.slice(0, 16));
   });
 
   it('counts the 30 minutes from a yes', async () => {
@@ -109,6 +153,7 @@ describe('the rules of delivery', () => {
     const { person, hook } = await someone();
     hook.fault = 'refusal';
     const visit = await person.leave(await person.arrive());
+    await person.settled(visit, hook);
     await person.settled(visit, hook, 'departure');
     expect(typesAt(hook)).toEqual(['checkin.created', 'checkin.ended']);
     const [first, second] = (await person.deliveryOf(visit, hook)).attempts;

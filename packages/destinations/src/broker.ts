@@ -19,7 +19,8 @@ export interface Broker {
 
 export interface BrokerMessage {
   topic: string;
-  payload: object;
+  /** Null removes a retained message. */
+  payload: object | null;
   /** A retained message overwrites the last, so sending it twice does no harm. Any other is an event. */
   retain: boolean;
 }
@@ -61,7 +62,10 @@ export async function publish(connection: Connection<Broker>, messages: BrokerMe
     await Promise.race([broken, new Promise((resolve) => client.once('connect', resolve))]);
     for (const { topic, payload, retain } of messages) {
       isEventOut = !retain;
-      await Promise.race([broken, client.publishAsync(topic, JSON.stringify(payload), { qos: 1, retain })]);
+      await Promise.race([
+        broken,
+        client.publishAsync(topic, payload ? JSON.stringify(payload) : '', { qos: 1, retain }),
+      ]);
     }
     await Promise.race([broken, client.endAsync()]).catch(() => {});
   } catch (error) {

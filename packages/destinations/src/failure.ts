@@ -20,6 +20,9 @@ export class SendFailure extends Error {
   }
 }
 
+/** Sojourn's own fault. The destination has done nothing wrong, so it is tried again at once. */
+export class OwnFault extends SendFailure {}
+
 /** The error and those beneath it: clients wrap the one that says what happened. */
 function causesOf(error: unknown): NodeJS.ErrnoException[] {
   if (!(error instanceof Error)) return [];
@@ -36,6 +39,9 @@ export function connectionFailure(error: unknown): SendFailure {
   );
   if (unopened) return new SendFailure('not-sent', `The server could not be reached (${unopened.code}).`);
   const wasCut = causes.some(({ code }) => code === 'ECONNRESET' || code === 'EPIPE');
+  // A busy process can send on a kept connection before it notices that the server has closed it.
+  const wasKept = (error as { request?: { reusedSocket?: boolean } }).request?.reusedSocket;
+  if (wasCut && wasKept) return new OwnFault('unknown', 'A connection that had been kept open was closed.');
   return new SendFailure('unknown', wasCut ? 'The server cut the connection.' : 'No whole answer came in time.');
 }
 

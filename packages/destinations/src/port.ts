@@ -71,6 +71,9 @@ export interface Venue extends Position {
   visits: number | null;
 }
 
+/** Where the user is, as far as a destination may know. It is `unknown` while it may be told nothing. */
+export type Whereabouts = CheckIn | 'away' | 'unknown';
+
 /** One user's destination, and the means to reach it. */
 export interface Connection<Settings = unknown, Credentials = unknown> {
   destinationId: string;
@@ -97,8 +100,7 @@ export interface Call<Settings = unknown, Credentials = unknown> extends Connect
   /** The check-in as it stands now. */
   latest: CheckIn | undefined;
   venueId: string | undefined;
-  /** Where the user is now, as far as this destination may know. */
-  currentPlace(): Promise<CheckIn | undefined>;
+  whereabouts(): Promise<Whereabouts>;
   /** Addresses that act without signing in. `answers` is set on a question. */
   links(): { answers?: { yes: string; no: string }; confirm: string; unsubscribe: string };
 }
@@ -169,6 +171,14 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   readBack?(call: Call<Settings, Credentials>): Promise<Receipt | undefined>;
   /** Must succeed where the post is gone already. */
   undo?(call: Call<Settings, Credentials>): Promise<void>;
+  /** Set where the destination keeps saying where the user is, until it is told otherwise. */
+  currentPlace?: {
+    /** The settings that say where that is kept. */
+    fields: string[];
+    show(connection: Connection<Settings, Credentials>, whereabouts: Whereabouts): Promise<void>;
+    /** Removes all that is kept there. */
+    clear(connection: Connection<Settings, Credentials>): Promise<void>;
+  };
   /** Tries the connection and posts nothing. */
   verify?(connection: Connection<Settings, Credentials>): Promise<void>;
 }

@@ -1,9 +1,11 @@
 import { SECOND } from '@sojourn/core/time';
-import { SendFailure } from '@sojourn/destinations/failure';
-import { connectionOf } from '@sojourn/domain/deliveries/connection';
+import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
+import { connectionOf, withoutSecrets } from '@sojourn/domain/deliveries/connection';
 import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
+import { doubtShownPlace } from '@sojourn/domain/deliveries/shown-places';
 import { type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
 import type { Platform } from '@sojourn/domain/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store/table';
 import { afterChange } from './aftermath.ts';
@@ -13,7 +15,7 @@ import { isGuarded, type Step } from './judge.ts';
 import { Lease } from './lease.ts';
 import { begun, finished, type Result } from './outcome.ts';
 import type { Situation } from './situation.ts';
-import { STEPS } from './steps.ts';
+import { runStep } from './steps.ts';
 import { ended, postponed } from './transitions.ts';
 
 const attempted = counter('delivery_attempts_total', 'Attempts at destinations.', ['kind', 'step', 'outcome']);
@@ -31,9 +33,13 @@ export async function settle(
   if (value && written !== null) await afterChange(platform, situation, value);
 }
 
-function asFailure({ log }: Platform, error: unknown): SendFailure {
-  if (error instanceof SendFailure) return error;
-  log.error({ err: error }, 'An attempt at a delivery broke');
+function asFailure(platform: Platform, { user }: Situation, { destination }: Step, error: unknown): SendFailure {
+  if (error instanceof SendFailure) {
+    return Object.assign(error, { message: withoutSecrets(platform, user.id, destination, error.message) });
+  }
+  // A step reads the store only before it posts.
+  if (error instanceof UnavailableError) return new OwnFault('not-sent', 'Sojourn could not reach its database.');
+  platform.log.error({ err: error }, 'An attempt at a delivery broke');
   return new SendFailure('unknown', 'Something went wrong in Sojourn.');
 }
 
@@ -50,11 +56,17 @@ export async function attempt(platform: Platform, row: Row<Delivery>, situation:
     }
   }
   const ready = needsRefresh(next.destination, Date.now())
-    ? await refreshToken(platform, user.id, next.destination).catch((error) => asFailure(platform, error))
+    ? await refreshToken(platform, user.id, next.destination).catch((error) =>
+        asFailure(platform, situation, next, error),
+      )
     : next.destination;
   if (!ready) return settle(platform, row, situation, postponed(delivery, 'Its token is being renewed.', Date.now()));
   const destination = ready instanceof SendFailure ? next.destination : ready;
   const call = callOf(platform, situation, destination, connectionOf(platform, user.id, destination));
+
+  const setsPlace = kind.currentPlace && !(delivery.post.event === 'test' && situation.seenByOthers);
+  // The attempt may set the current place and then crash, or be overtaken by an older one.
+  if (setsPlace) await doubtShownPlace(store, user.id, destination.id, Date.now() + call.timeoutMs);
 
   const startedAt = Date.now();
   const lease = await Lease.take(store, row, begun(delivery, step, startedAt));
@@ -62,7 +74,9 @@ export async function attempt(platform: Platform, row: Row<Delivery>, situation:
   const result: Result =
     ready instanceof SendFailure
       ? ready
-      : await STEPS[step](situation, call, lease).catch((error) => asFailure(platform, error));
+      : await runStep(step, situation, call, lease).catch((error) =>
+          asFailure(platform, situation, { step, destination }, error),
+        );
   const endedAt = Date.now();
   const hasPosted = step !== 'undo' && result.outcome === 'done';
   attempted.inc({ kind: destination.kind, step, outcome: result.outcome });
@@ -75,4 +89,5 @@ export async function attempt(platform: Platform, row: Row<Delivery>, situation:
   }
   const after = await lease.end((found) => finished(found, { kind, step, startedAt, result }, endedAt), hasPosted);
   if (after) await afterChange(platform, situation, after);
+  if (setsPlace) await doubtShownPlace(store, user.id, destination.id, Date.now());
 }

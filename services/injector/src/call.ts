@@ -1,38 +1,14 @@
 import { DAY, HOUR } from '@sojourn/core/time';
-import type { Call, CheckIn, Connection } from '@sojourn/destinations/port';
-import { checkInOf, whyWithheld } from '@sojourn/domain/deliveries/audience';
+import type { Call, Connection } from '@sojourn/destinations/port';
+import { checkInOf } from '@sojourn/domain/deliveries/audience';
 import { addressStamp } from '@sojourn/domain/deliveries/confirmation';
-import { deliveryKey } from '@sojourn/domain/deliveries/keys';
 import { linkUrl, sealLink } from '@sojourn/domain/deliveries/links';
-import { type Destination, deliveries } from '@sojourn/domain/deliveries/tables';
+import type { Destination } from '@sojourn/domain/deliveries/tables';
 import type { Platform } from '@sojourn/domain/platform';
-import { isStanding, visits } from '@sojourn/domain/visits/tables';
 import { arrivalKeyOf, type Situation } from './situation.ts';
+import { whereaboutsFor } from './whereabouts.ts';
 
 const CONFIRMATION_OPEN_MS = 3 * DAY;
-/** Enough to reach back past the stops inside one large place. */
-const RECENT_VISITS = 20;
-
-/** The newest open visit whose arrival went here. It is read when sending, so an old retry never sets an old state. */
-async function currentPlace(
-  { store }: Platform,
-  situation: Situation,
-  destination: Destination,
-): Promise<CheckIn | undefined> {
-  const { user, delivery, seenByOthers } = situation;
-  const recent = await store.list(visits, user.id, { order: 'arrival', descending: true, limit: RECENT_VISITS });
-  for (const { value: visit } of recent) {
-    if (!isStanding(visit) || visit.leftAt !== null || visit.logOnly || visit.origin === 'trial') continue;
-    if (whyWithheld(destination, seenByOthers, visit.place.id)) continue;
-    const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
-    const hasArrived =
-      key === delivery.id
-        ? delivery.state !== 'undoing'
-        : (await store.get(deliveries, user.id, key))?.state === 'sent';
-    if (hasArrived) return checkInOf(user, visit);
-  }
-  return undefined;
-}
 
 function answerLinks(
   platform: Platform,
@@ -80,7 +56,7 @@ export function callOf(
     receipt,
     latest: visit && checkInOf(user, visit),
     venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
-    currentPlace: () => currentPlace(platform, situation, destination),
+    whereabouts: () => whereaboutsFor(platform, user, destination, delivery),
     links: () => linksOf(platform, situation, destination),
   };
 }

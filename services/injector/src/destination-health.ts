@@ -38,7 +38,10 @@ export async function noteFailure(
   const now = Date.now();
   if (failure.outcome === 'rate-limited') {
     const limitedUntil = limitEnd(failure, now) ?? now + UNSTATED_LIMIT_MS;
-    await whileUnchanged(platform, userId, used, (found) => ({ ...found, limitedUntil }));
+    await whileUnchanged(platform, userId, used, (found) => ({
+      ...found,
+      limitedUntil: Math.max(limitedUntil, found.limitedUntil ?? 0),
+    }));
   } else if (failure.outcome === 'expired') {
     await whileUnchanged(platform, userId, used, (found) => ({ ...found, tokenExpiresAt: 0 }));
   } else if (failure.outcome === 'revoked') {

@@ -16,6 +16,7 @@ export class Lease {
   readonly #row: Row<Delivery>;
   readonly #renewing = setInterval(() => this.#renew(), RENEW_EVERY_MS);
   #until: number;
+  #hasEnded = false;
 
   private constructor(store: Store, row: Row<Delivery>, until: number) {
     this.#store = store;
@@ -30,9 +31,10 @@ export class Lease {
     return taken && new Lease(store, taken, dueAt);
   }
 
-  /** False after this process was frozen or cut off for long enough that another may have taken over. */
-  get isHeld(): boolean {
-    return Date.now() < this.#until;
+  /** False once another injector may have taken over. A lease that ran out while the store was slow is renewed. */
+  async isHeld(): Promise<boolean> {
+    if (Date.now() >= this.#until && !this.#hasEnded) await this.#renew();
+    return Date.now() < this.#until && !this.#hasEnded;
   }
 
   /**
@@ -40,6 +42,7 @@ export class Lease {
    * `hasPosted`. It waits out a short outage, since an outcome that is lost has to be shown as unknown.
    */
   async end(change: (delivery: Delivery) => Delivery, hasPosted: boolean): Promise<Delivery | undefined> {
+    this.#hasEnded = true;
     try {
       for (let tries = 1; ; tries++) {
         try {
@@ -75,6 +78,6 @@ export class Lease {
         found?.lease === value.lease && found?.dueAt ? { ...found, dueAt } : undefined,
       )
       .catch(() => undefined);
-    if (renewed?.lease === value.lease) this.#until = dueAt;
+    if (renewed?.lease === value.lease) this.#until = Math.max(this.#until, dueAt);
   }
 }

@@ -1,5 +1,5 @@
 import { MINUTE } from '@sojourn/core/time';
-import { whyWithheld } from '@sojourn/domain/deliveries/audience';
+import { whyClosed, whyWithheld } from '@sojourn/domain/deliveries/audience';
 import type { Delivery, Destination } from '@sojourn/domain/deliveries/tables';
 import { currentPause } from '@sojourn/domain/users/pauses';
 import type { VisitRecord } from '@sojourn/domain/visits/tables';
@@ -43,7 +43,7 @@ function whyNotCheckIn(
 
 /** The checks made just before sending. It gives the reason to skip, if there is one. */
 export function whySkipped(situation: Situation, destination: Destination, now: number): string | undefined {
-  const { delivery, user, visit, leader } = situation;
+  const { delivery, user, visit, leader, seenByOthers } = situation;
   const { event, checkIn } = delivery.post;
   if (user.suspended) return 'The account is suspended.';
   if (event === 'confirmation') return destination.status === 'confirming' ? undefined : 'It is confirmed already.';
@@ -51,8 +51,14 @@ export function whySkipped(situation: Situation, destination: Destination, now: 
   if (destination.status === 'connecting') return 'The destination is not connected.';
   if (event === 'test') return undefined;
   if (!destination.enabled) return 'The destination is switched off.';
+  const closed = situation.places.map(whyClosed).find(Boolean);
+  if (closed) return closed;
   if (checkIn && visit) return whyNotCheckIn(situation, destination, visit, now);
   if (!destination.sendsNotices) return 'This destination no longer takes questions and notices.';
+  const { namedPlaceId } = delivery;
+  const withheld = namedPlaceId && whyWithheld(destination, seenByOthers, namedPlaceId);
+  if (withheld) return withheld;
+  if (visit && seenByOthers && currentPause(user, now)) return 'You are paused.';
   if (event !== 'question') return undefined;
   const isOpen = delivery.asksAbout ? leader?.state === 'asking' : visit?.status === 'asking';
   return isOpen ? undefined : 'The question is no longer open.';

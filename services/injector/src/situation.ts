@@ -1,3 +1,4 @@
+import type { Place } from '@sojourn/core/place';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
 import { audienceOf } from '@sojourn/domain/deliveries/audience';
@@ -10,6 +11,7 @@ import {
   deliveries,
   destinations,
 } from '@sojourn/domain/deliveries/tables';
+import { places } from '@sojourn/domain/places/tables';
 import type { Platform } from '@sojourn/domain/platform';
 import type { User } from '@sojourn/domain/users/tables';
 import { getUser } from '@sojourn/domain/users/users';
@@ -25,6 +27,8 @@ export interface Situation {
   /** Undefined once deleted, like the visit. */
   destination: Destination | undefined;
   visit: VisitRecord | undefined;
+  /** The places that the post could give away, as they are now: its own, and the visit's after a correction. */
+  places: (Place | undefined)[];
   seenByOthers: boolean;
   /** The arrival that a departure or correction follows, or the delivery that a question is about. */
   leader: Delivery | undefined;
@@ -45,14 +49,19 @@ export async function readSituation(platform: Platform, row: Row<Delivery>): Pro
   const { store } = platform;
   const { owner, value: delivery } = row;
   const leaderKey = isFollower(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
-  const [user, destination, visit, leader, controls] = await Promise.all([
+  const placeId = delivery.post.checkIn?.place.id ?? delivery.namedPlaceId;
+  const [user, destination, visit, leader, controls, place] = await Promise.all([
     getUser(store, owner),
     store.get(destinations, owner, delivery.destination.id),
     delivery.visitId === null ? undefined : getVisit(store, owner, delivery.visitId),
     leaderKey === undefined ? undefined : store.get(deliveries, owner, leaderKey),
     readControls(store),
+    placeId === undefined ? undefined : store.get(places, owner, placeId),
   ]);
   if (!user) return undefined;
   const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
-  return { delivery, kind: KINDS[delivery.destination.kind], user, destination, visit, seenByOthers, leader, controls };
+  const movedTo =
+    visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
+  const kind = KINDS[delivery.destination.kind];
+  return { delivery, kind, user, destination, visit, places: [place, movedTo], seenByOthers, leader, controls };
 }

@@ -1,6 +1,7 @@
 import { SECOND } from '@sojourn/core/time';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
-import { deliveryTimeoutMs } from '@sojourn/domain/deliveries/connection';
+import { deliveryTimeoutMs, httpClient } from '@sojourn/domain/deliveries/connection';
+import { DESTINATION_ADDED } from '@sojourn/domain/deliveries/destinations';
 import { deliveries } from '@sojourn/domain/deliveries/tables';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
@@ -9,6 +10,7 @@ import { startWorker } from '@sojourn/queue/worker';
 import { repeat } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
 import { Machine } from './machine.ts';
+import { keepCurrentPlaces } from './place-keeper.ts';
 
 const SWEEP_EVERY_MS = SECOND / 2;
 const SWEEP_ROWS = 1000;
@@ -45,9 +47,14 @@ export async function start(platform: Platform): Promise<Service> {
     for (const row of due) machine.offer(row);
   });
 
+  const keeper = keepCurrentPlaces(platform);
+  // The client is slow to load, and a new destination's first check-in should not wait for that.
+  const stopListening = queue.listen(DESTINATION_ADDED, () => void httpClient(platform));
+
   return {
     async stop() {
-      await Promise.all([worker.stop(), sweep.stop(), machine.stop()]);
+      stopListening();
+      await Promise.all([worker.stop(), sweep.stop(), keeper.stop(), machine.stop()]);
     },
   };
 }

@@ -1,10 +1,13 @@
-import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
+import { beforePosting, OwnFault, SendFailure } from '@sojourn/destinations/failure';
 import type { Call } from '@sojourn/destinations/port';
 import type { Attempt } from '@sojourn/domain/deliveries/tables';
 import { MOST_READ_BACKS } from './judge.ts';
 import type { Lease } from './lease.ts';
 import type { Result } from './outcome.ts';
 import type { Situation } from './situation.ts';
+
+/** No step makes this many requests. */
+const MOST_REQUESTS = 4;
 
 async function send({ delivery, kind, seenByOthers }: Situation, call: Call, lease: Lease): Promise<Result> {
   const { event } = delivery.post;
@@ -16,7 +19,7 @@ async function send({ delivery, kind, seenByOthers }: Situation, call: Call, lea
   if (event === 'arrival' && kind.checkedInByHand && (await beforePosting(kind.checkedInByHand(call)))) {
     return { outcome: 'skipped', detail: 'You had already checked in there yourself.' };
   }
-  if (!lease.isHeld) throw new SendFailure('not-sent', 'Sojourn was held up just before sending.');
+  if (!(await lease.isHeld())) throw new OwnFault('not-sent', 'Sojourn was held up just before sending.');
   return { outcome: 'done', receipt: await kind.send(call) };
 }
 
@@ -36,8 +39,19 @@ async function undo({ delivery, kind }: Situation, call: Call): Promise<Result> 
   return { outcome: 'done' };
 }
 
-export const STEPS: Record<Attempt['step'], (situation: Situation, call: Call, lease: Lease) => Promise<Result>> = {
+const STEPS: Record<Attempt['step'], (situation: Situation, call: Call, lease: Lease) => Promise<Result>> = {
   send,
   'read-back': readBack,
   undo,
 };
+
+/** Always ends: a step that hung would have its lease renewed for ever, and no other injector could take over. */
+export function runStep(step: Attempt['step'], situation: Situation, call: Call, lease: Lease): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new SendFailure('unknown', 'No whole answer came in time.'));
+    const deadline = setTimeout(giveUp, call.timeoutMs * MOST_REQUESTS);
+    STEPS[step](situation, call, lease)
+      .then(resolve, reject)
+      .finally(() => clearTimeout(deadline));
+  });
+}

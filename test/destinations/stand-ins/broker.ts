@@ -47,14 +47,19 @@ function launchMosquitto(port, lockedPort) {
   return Server.launch({ port, url: `mqtt://127.0.0.1:${port}`, words, ready: /running/ });
 }
 
-/** A real Mosquitto. An account's `posts` are the events that a subscriber got under its topic prefix. */
+/** A real Mosquitto. An account's `posts` are the events that a subscriber got under its prefix, and `place` the last place. */
 export async function startBroker() {
   const [port, lockedPort] = await freePorts(2);
   const mosquitto = await launchMosquitto(port, lockedPort);
   const accounts = new Map();
   const subscriber = await connectAsync(mosquitto.url);
-  subscriber.on('message', (topic, payload) => accounts.get(topic.split('/')[0]).posts.push(JSON.parse(payload)));
-  await subscriber.subscribeAsync('+/+/event', { qos: 1 });
+  subscriber.on('message', (topic, payload) => {
+    const account = accounts.get(topic.split('/')[0]);
+    const body = payload.length > 0 ? JSON.parse(payload) : undefined;
+    if (topic.endsWith('/event')) account.posts.push(body);
+    else if (account) account.place = body;
+  });
+  await subscriber.subscribeAsync(['+/+/event', '+/+/place'], { qos: 1 });
   const relays = [];
   return {
     async open() {

@@ -18,7 +18,7 @@ function publish({ account, headers, body: { status, visibility = 'public', allo
     return { body: earlier || post };
   };
   return account.receive(write, {
-    limit: error(429, 'Too many requests', { 'x-ratelimit-reset': new Date(Date.now() + 60_000).toISOString() }),
+    limit: error(429, 'Too many requests', { 'x-ratelimit-reset': new Date(Date.now() + 600_000).toISOString() }),
     refusal: error(422, 'Validation failed'),
   });
 }

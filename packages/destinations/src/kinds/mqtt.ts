@@ -2,7 +2,7 @@ import { isoTime } from '@sojourn/core/time';
 import { z } from 'zod';
 import { type BrokerMessage, portOf, publish } from '../broker.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
-import type { Call, Kind } from '../port.ts';
+import type { Call, Connection, Kind, Whereabouts } from '../port.ts';
 import { oneLine } from '../template.ts';
 
 const AUDIENCE = 'Whoever your broker lets subscribe. Mark it as seen by others if your household reads it.';
@@ -21,14 +21,15 @@ const settings = z.strictObject({
   topic: topicField().default('sojourn').meta({ title: 'Topic prefix' }),
   discoveryPrefix: topicField().default('homeassistant').meta({ title: "Home Assistant's discovery prefix" }),
 });
+type MqttConnection = Connection<z.infer<typeof settings>>;
 type MqttCall = Call<z.infer<typeof settings>>;
 
-function topicOf({ settings, destinationId }: MqttCall, leaf: 'place' | 'event'): string {
+function topicOf({ settings, destinationId }: MqttConnection, leaf: 'place' | 'event'): string {
   return `${settings.topic}/${destinationId}/${leaf}`;
 }
 
 /** Retained, and sent with every event, so that Home Assistant finds them after it or the broker restarts. */
-function discovery(call: MqttCall): BrokerMessage[] {
+function discovery(call: MqttConnection): BrokerMessage[] {
   const id = `sojourn_${call.destinationId}`;
   const place = topicOf(call, 'place');
   const entities = {
@@ -48,18 +49,19 @@ function discovery(call: MqttCall): BrokerMessage[] {
   }));
 }
 
-async function currentPlace(call: MqttCall): Promise<BrokerMessage> {
-  const here = await call.currentPlace();
-  const payload = here
-    ? {
-        place: oneLine(here.place.name),
-        place_id: here.place.id,
-        latitude: here.place.lat,
-        longitude: here.place.lon,
-        since: isoTime(here.arrivedAt),
-      }
-    : { place: 'away', place_id: null };
-  return { topic: topicOf(call, 'place'), payload, retain: true };
+function placeMessage(connection: MqttConnection, here: Whereabouts): BrokerMessage {
+  // Home Assistant shows null as unknown, which sets off nothing that waits for "away".
+  const payload =
+    typeof here === 'string'
+      ? { place: here === 'away' ? here : null, place_id: null }
+      : {
+          place: oneLine(here.place.name),
+          place_id: here.place.id,
+          latitude: here.place.lat,
+          longitude: here.place.lon,
+          since: isoTime(here.arrivedAt),
+        };
+  return { topic: topicOf(connection, 'place'), payload, retain: true };
 }
 
 function event(call: MqttCall): BrokerMessage {
@@ -89,10 +91,22 @@ export const mqtt: Kind<MqttCall['settings']> = {
   host: (broker) => ({ field: 'host', target: { host: broker.host, port: portOf(broker) } }),
 
   async send(call) {
-    await publish(call, [...discovery(call), await currentPlace(call), event(call)]);
+    await publish(call, [...discovery(call), placeMessage(call, await call.whereabouts()), event(call)]);
     return {};
   },
 
-  undo: async (call) => publish(call, [await currentPlace(call)]),
+  currentPlace: {
+    fields: ['host', 'port', 'topic', 'discoveryPrefix'],
+    show: (connection, here) => publish(connection, [...discovery(connection), placeMessage(connection, here)]),
+    clear(connection) {
+      const kept = [placeMessage(connection, 'unknown'), ...discovery(connection)];
+      return publish(
+        connection,
+        kept.map((message) => ({ ...message, payload: null })),
+      );
+    },
+  },
+
+  undo: async (call) => publish(call, [placeMessage(call, await call.whereabouts())]),
   verify: (connection) => publish(connection, []),
 };

@@ -1,5 +1,5 @@
-import { randomBytes } from 'node:crypto';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { createHmac, randomBytes } from 'node:crypto';
+import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { z } from 'zod';
 import type { FailureOutcome } from '../failure.ts';
 import { urlField } from '../fields.ts';
@@ -9,14 +9,13 @@ import type { Call, CheckIn, DeliveryEvent, Kind } from '../port.ts';
 const settings = z.strictObject({ url: urlField().meta({ title: 'Address' }) });
 type WebhookCall = Call<z.infer<typeof settings>, { secret: string }>;
 
+const SECRET_PREFIX = 'whsec_';
 const AUDIENCE = 'Only the program at that address.';
 const CHECK_IN_TYPES: Partial<Record<DeliveryEvent, string>> = {
   arrival: 'created',
   departure: 'ended',
   correction: 'updated',
 };
-
-let signing: Promise<typeof import('standardwebhooks')> | undefined;
 
 /** A trial has types of its own, so that a receiver which ignores them never acts on one. */
 function typeOf(checkIn: CheckIn, happened: string): string {
@@ -39,18 +38,20 @@ function outcomeOf(status: number): FailureOutcome {
 }
 
 async function postSigned(call: WebhookCall, id: string, event: object): Promise<void> {
-  signing ??= import('standardwebhooks');
-  const { Webhook } = await signing;
-  const [body, now] = [JSON.stringify(event), new Date()];
+  const [body, seconds] = [Buffer.from(JSON.stringify(event)), Math.floor(Date.now() / SECOND)];
+  const key = Buffer.from(call.credentials.secret.slice(SECRET_PREFIX.length), 'base64');
+  const signature = createHmac('sha256', key).update(`${id}.${seconds}.`).update(body).digest('base64');
   const reply = await request(call, {
     method: 'POST',
     url: call.settings.url,
-    data: Buffer.from(body),
+    data: body,
+    transformRequest: [],
+    transformResponse: [],
     headers: {
       'content-type': 'application/json',
       'webhook-id': id,
-      'webhook-timestamp': Math.floor(now.getTime() / 1000),
-      'webhook-signature': new Webhook(call.credentials.secret).sign(id, now, body),
+      'webhook-timestamp': seconds,
+      'webhook-signature': `v1,${signature}`,
     },
     // Only the status counts. The body is thrown away as it comes, however large it is.
     responseType: 'stream',
@@ -71,7 +72,7 @@ export const webhook: Kind<WebhookCall['settings'], WebhookCall['credentials']> 
   events: ['arrival', 'departure', 'correction', 'question', 'notice', 'test'],
   deduplicatesForMs: Number.POSITIVE_INFINITY,
   host: ({ url }) => ({ field: 'url', target: new URL(url) }),
-  newSecret: () => `whsec_${randomBytes(32).toString('base64')}`,
+  newSecret: () => `${SECRET_PREFIX}${randomBytes(32).toString('base64')}`,
 
   async send(call) {
     const { type, data } = eventOf(call);

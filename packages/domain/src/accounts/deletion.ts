@@ -1,6 +1,8 @@
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
+import { clearShownPlace } from '../deliveries/shown-places.ts';
+import { destinations } from '../deliveries/tables.ts';
 import { forgetCredentials } from '../devices/credentials.ts';
 import type { Platform } from '../platform.ts';
 import { schema } from '../schema.ts';
@@ -39,6 +41,8 @@ async function sweep(platform: Platform, userId: string, { deletedAt, claims }: 
 /** Removes all that the user has. The tombstone is written first, so that maintenance finishes the job after a crash. */
 export async function deleteAccount(platform: Platform, { id, email }: User): Promise<void> {
   const linked = (await signInMethodsOf(platform, id)).filter(({ providerId }) => providerId === OIDC);
+  const connected = await platform.store.all(destinations, id);
+  await Promise.all(connected.map((destination) => clearShownPlace(platform, id, destination)));
   const now = Date.now();
   const claims = { email, identities: linked.map(({ accountId }) => identityKey(accountId)) };
   const tombstone: Tombstone = { deletedAt: now, sweepAt: now, claims };

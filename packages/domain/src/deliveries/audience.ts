@@ -1,3 +1,4 @@
+import type { Place } from '@sojourn/core/place';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Audience, CheckIn } from '@sojourn/destinations/port';
 import type { Platform } from '../platform.ts';
@@ -19,6 +20,12 @@ export function whyWithheld(destination: Destination, seenByOthers: boolean, pla
   if (destination.excludedPlaces.includes(placeId)) return 'This place is excluded from this destination.';
   if (!seenByOthers || destination.optedInPlaces.includes(placeId)) return undefined;
   return 'Other people see this destination, and this place is not opted in.';
+}
+
+/** Why no destination may hear of a place any more, if none may. A deleted place leaves its check-ins standing. */
+export function whyClosed(place: Place | undefined): string | undefined {
+  if (place?.mode === 'private') return 'You made this place private.';
+  return place?.mode === 'log' ? 'You set this place to be logged only.' : undefined;
 }
 
 /** What destinations may know of a visit. A departure during a pause is not part of that. */

@@ -33,7 +33,8 @@ export async function tellChannels(platform: Platform, user: User, telling: Tell
     if (!text) return;
     const key = deliveryKey(user.id, about?.checkIn.id ?? '', event, channel.id, variant);
     const delivery = newDelivery(key, channel, { event, createdAt: Date.now(), text, link });
-    await enqueue(platform, user.id, { ...delivery, visitId: about?.checkIn.id ?? null, asksAbout });
+    const namedPlaceId = withheld ? undefined : about?.checkIn.place.id;
+    await enqueue(platform, user.id, { ...delivery, visitId: about?.checkIn.id ?? null, asksAbout, namedPlaceId });
   };
   const all = await platform.store.all(destinations, user.id);
   await Promise.all(all.filter((channel) => channel.sendsNotices && isInUse(channel)).map(tell));

@@ -13,10 +13,14 @@ import { releaseWaiting } from './actions.ts';
 import { requestConfirmation } from './confirmation.ts';
 import { openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
 import { changeSettings } from './settings.ts';
-import { type Destination, destinations } from './tables.ts';
+import { clearShownPlace, doubtShownPlace, recheckShownPlaces } from './shown-places.ts';
+import { type Destination, destinations, shownPlaces } from './tables.ts';
 
 /** More than a busy day of real visits. */
 const DEFAULT_DAILY_CAP = 20;
+
+/** Announced with the kind of each new destination. */
+export const DESTINATION_ADDED = 'destination-added';
 
 export type Preferences = Partial<
   Pick<
@@ -132,6 +136,7 @@ export async function createDestination(
     sealed: sealSecrets(platform, user.id, id, { settings, credentials: secret && { secret } }),
   };
   await requestConfirmation(platform, user, destination, () => store.insert(destinations, user.id, id, destination));
+  await platform.queue.announce(DESTINATION_ADDED, kindName).catch(() => {});
   return { destination, secret };
 }
 
@@ -146,7 +151,11 @@ export async function editDestination(
   const before = await requireDestination(store, user.id, id);
   const kind = KINDS[before.kind];
   await checkPreferences(store, user.id, kind, preferences, before);
-  if (!given) return changeDestination(store, user.id, id, (found) => ({ ...found, ...preferences }));
+  if (!given) {
+    const changed = await changeDestination(store, user.id, id, (found) => ({ ...found, ...preferences }));
+    if (kind.currentPlace) await recheckShownPlaces(store, user.id);
+    return changed;
+  }
 
   const edited = (found: Destination): Destination => {
     const old = openSecrets(platform, user.id, found);
@@ -160,8 +169,14 @@ export async function editDestination(
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };
   const draft = edited(before);
-  await checkSettings(platform, user.id, draft, openSecrets(platform, user.id, draft).settings);
+  const { settings } = openSecrets(platform, user.id, draft);
+  await checkSettings(platform, user.id, draft, settings);
   await requestConfirmation(platform, user, draft, () => changeDestination(store, user.id, id, edited));
+  const old = openSecrets(platform, user.id, before).settings;
+  if (kind.currentPlace?.fields.some((field) => old[field] !== settings[field])) {
+    await clearShownPlace(platform, user.id, before);
+  }
+  if (await store.get(shownPlaces, user.id, id)) await doubtShownPlace(store, user.id, id, Date.now());
   await releaseWaiting(platform, user.id, id);
   return requireDestination(store, user.id, id);
 }
@@ -179,7 +194,9 @@ export async function replaceSecret(
 }
 
 export async function deleteDestination(platform: Platform, userId: string, id: string): Promise<void> {
-  await requireDestination(platform.store, userId, id);
+  const destination = await requireDestination(platform.store, userId, id);
   await platform.store.remove(destinations, userId, id);
   await releaseWaiting(platform, userId, id);
+  await clearShownPlace(platform, userId, destination);
+  await platform.store.remove(shownPlaces, userId, id);
 }

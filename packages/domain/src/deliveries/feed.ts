@@ -1,6 +1,7 @@
 import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
+import { places } from '../places/tables.ts';
 import type { Platform } from '../platform.ts';
 import { getUser } from '../users/users.ts';
 import { isStanding, visits } from '../visits/tables.ts';
@@ -17,7 +18,7 @@ export function feedUrl(platform: Platform, userId: string, destinationId: strin
   return linkUrl(platform, `feeds/${userId}/${destinationId}/${secret}/check-ins.ics`);
 }
 
-/** The check-ins that were delivered to a feed, as they stand now. */
+/** The check-ins that were delivered to a feed, as they stand now. One that nobody else sees has earlier ones too. */
 export async function readFeed(
   platform: Platform,
   { userId, id, secret }: { userId: string; id: string; secret: string },
@@ -35,14 +36,19 @@ export async function readFeed(
     .filter(isStanding)
     .filter(({ place, logOnly }) => !logOnly && !whyWithheld(feed, seenByOthers, place.id));
   const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
-  const arrivals = await store.read(deliveries, keys);
+  const placeKeys = shown.map(({ place }) => ({ owner: userId, id: place.id }));
+  const [arrivals, placesNow] = await Promise.all([store.read(deliveries, keys), store.read(places, placeKeys)]);
   const entries = shown.flatMap((visit, i): CalendarEntry[] => {
     const arrival = arrivals[i]?.value;
-    if (arrival?.state !== 'sent') return [];
+    const isEarlier = visit.status === 'checked-in' && visit.origin !== 'trial' && visit.recordedAt <= feed.createdAt;
+    const belongs = arrival ? arrival.state === 'sent' : isEarlier && feed.sendsCheckins && !seenByOthers;
+    if (!belongs || placesNow[i]?.value.mode === 'private') return [];
     const checkIn = checkInOf(user, visit);
     // The stored message may name what was corrected.
-    const description = arrival.corrected ? undefined : arrival.post.text;
-    return [{ ...checkIn, description, sequence: (arrival.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) }];
+    const description = arrival?.corrected ? undefined : arrival?.post.text;
+    return [
+      { ...checkIn, description, sequence: (arrival?.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) },
+    ];
   });
   return buildCalendar(feed.name, entries);
 }

@@ -11,6 +11,7 @@ import { canBeTakenDown } from './choices.ts';
 import { enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey, readVisitDeliveries } from './keys.ts';
 import { messageFor } from './message.ts';
+import { recheckShownPlaces } from './shown-places.ts';
 import { type Delivery, type Destination, destinations } from './tables.ts';
 
 export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction';
@@ -68,6 +69,7 @@ export async function planDeliveries(
   visit: VisitRecord,
   event: VisitEvent,
 ): Promise<void> {
+  if (event === 'correction') await recheckShownPlaces(platform.store, user.id);
   // A correction can move a check-in to a place that is only logged, which takes it out of calendars.
   if (visit.logOnly && event !== 'correction') return;
   if (visit.status !== (event === 'question' ? 'asking' : 'checked-in')) return;
@@ -96,4 +98,7 @@ export async function withdrawDeliveries(
       : null;
   const planned = await readVisitDeliveries(platform.store, userId, visitId);
   await Promise.all(planned.map(({ id }) => changeDelivery(platform, userId, id, withdraw)));
+  if (planned.some(({ destination }) => KINDS[destination.kind].currentPlace)) {
+    await recheckShownPlaces(platform.store, userId);
+  }
 }

@@ -81,7 +81,7 @@ export interface Delivery {
   /** Names the attempt that is running. */
   lease?: string;
   attempts: Attempt[];
-  /** Attempts to send or undo since the user last asked, which set the backoff. */
+  /** Attempts to send or undo since the user last asked, less those lost to Sojourn's own faults. It sets the backoff. */
   tries: number;
   /** When the first attempt began that may have got through. It is written before that attempt. */
   doubtSince?: number;
@@ -92,6 +92,8 @@ export interface Delivery {
   resentAt?: number;
   /** On a question about a weak check-in: the delivery that a yes releases. */
   asksAbout?: string;
+  /** On a question or notice: the place that its words give away. */
+  namedPlaceId?: string;
   /** On an arrival: how often its check-in has been corrected, and to what. */
   corrected?: { count: number; fingerprint: string };
   /** Its check-in was deleted, so the row goes once the undo has ended. */
@@ -115,6 +117,15 @@ export interface Notice {
   createdAt: number;
   destinationId?: string;
   dismissed?: true;
+}
+
+/** What a destination that holds the current place was last told. Its id is the destination's. */
+export interface ShownPlace {
+  /** Null where that is in doubt. */
+  fingerprint: string | null;
+  /** When an injector should next compare it with where the user is. */
+  dueAt: number | null;
+  failingSince?: number;
 }
 
 /** What the operator has decided for everyone. */
@@ -150,7 +161,16 @@ export const dailyCounts: Table<Record<string, number>> = {
   expiresAt: (counted) => Math.max(...Object.values(counted)) + DAY,
 };
 
+export const shownPlaces: Table<ShownPlace> = { name: 'shown_places', dueAt: (shown) => shown.dueAt };
+
 /** One system row. */
 export const deliveryControls: Table<Controls> = { name: 'delivery_controls' };
 
-export const deliveryTables: AnyTable[] = [destinations, deliveries, notices, dailyCounts, deliveryControls];
+export const deliveryTables: AnyTable[] = [
+  destinations,
+  deliveries,
+  notices,
+  dailyCounts,
+  shownPlaces,
+  deliveryControls,
+];

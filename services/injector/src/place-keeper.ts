@@ -1,0 +1,79 @@
+import { HOUR, SECOND } from '@sojourn/core/time';
+import { SendFailure } from '@sojourn/destinations/failure';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { connectionOf } from '@sojourn/domain/deliveries/connection';
+import { heldKinds } from '@sojourn/domain/deliveries/controls';
+import { doubtShownPlace } from '@sojourn/domain/deliveries/shown-places';
+import { destinations, type ShownPlace, shownPlaces } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { getUser } from '@sojourn/domain/users/users';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import { derivedId } from '@sojourn/runtime/tokens';
+import type { Row } from '@sojourn/store/table';
+import { whereaboutsFor } from './whereabouts.ts';
+
+/** Longer than a request can take, so it serves as the lease too. */
+const RECHECK_MS = 30 * SECOND;
+const MOST_IN_HAND = 1000;
+
+/** The longer a destination has been out of reach, the less often it is tried. */
+function retried({ failingSince = Date.now() }: ShownPlace): ShownPlace {
+  const waitMs = Math.min(Math.max((Date.now() - failingSince) / 4, 2 * SECOND), HOUR);
+  return { fingerprint: null, dueAt: Date.now() + Math.round(waitMs), failingSince };
+}
+
+async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> {
+  const { store } = platform;
+  const { owner, id, value: shown } = due;
+  // In doubt until the end, in case of a crash.
+  const row = await store.replace(shownPlaces, due, { ...shown, fingerprint: null, dueAt: Date.now() + RECHECK_MS });
+  if (!row) return;
+  const [user, destination, held] = await Promise.all([
+    getUser(store, owner),
+    store.get(destinations, owner, id),
+    heldKinds(store),
+  ]);
+  if (!user || !destination) return store.remove(shownPlaces, owner, id);
+  if (destination.status !== 'ready' || held.includes(destination.kind)) return;
+  const here = await whereaboutsFor(platform, user, destination);
+  const fingerprint = typeof here === 'string' ? here : derivedId(here.place.id, here.place.name, here.arrivedAt);
+  // Only an arrival or an edit ends these, and each sets a time of its own.
+  const isAtRest = here === 'away' || !destination.enabled || !destination.sendsCheckins;
+  let after: ShownPlace = { fingerprint, dueAt: isAtRest ? null : Date.now() + RECHECK_MS };
+  if (fingerprint === shown.fingerprint) return void (await store.replace(shownPlaces, row, after));
+  if ((destination.limitedUntil ?? 0) > Date.now()) return;
+  const startedAt = Date.now();
+  try {
+    await KINDS[destination.kind].currentPlace?.show(connectionOf(platform, owner, destination), here);
+  } catch (error) {
+    if (!(error instanceof SendFailure)) throw error;
+    after = retried(shown);
+  }
+  if (await store.replace(shownPlaces, row, after)) return;
+  // This may have overwritten something newer. The wait keeps two injectors from overtaking each other for ever.
+  await doubtShownPlace(store, owner, id, Date.now() + 2 * (Date.now() - startedAt));
+}
+
+/**
+ * Keeps each destination's current place true. Much that makes it stale sends no event, such as a pause, a deletion or
+ * a place made private, so it is compared with the truth for as long as it names a place.
+ */
+export function keepCurrentPlaces(platform: Platform): Stoppable {
+  const { store, log } = platform;
+  const inHand = new Map<string, Promise<void>>();
+  const search = repeat({ name: 'The search for stale places', everyMs: SECOND, log }, async () => {
+    for (const row of await store.due(shownPlaces, { upTo: Date.now(), limit: MOST_IN_HAND - inHand.size })) {
+      if (inHand.has(row.id)) continue;
+      const work = recheck(platform, row)
+        .catch((err) => log.warn({ err, destination: row.id }, 'A current place was left to be checked again'))
+        .finally(() => inHand.delete(row.id));
+      inHand.set(row.id, work);
+    }
+  });
+  return {
+    async stop() {
+      await search.stop();
+      await Promise.all(inHand.values());
+    },
+  };
+}

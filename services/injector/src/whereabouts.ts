@@ -1,0 +1,52 @@
+import type { Whereabouts } from '@sojourn/destinations/port';
+import { audienceOf, checkInOf, whyClosed, whyWithheld } from '@sojourn/domain/deliveries/audience';
+import { deliveryKey } from '@sojourn/domain/deliveries/keys';
+import { type Delivery, type Destination, deliveries } from '@sojourn/domain/deliveries/tables';
+import { places } from '@sojourn/domain/places/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { currentPause } from '@sojourn/domain/users/pauses';
+import type { User } from '@sojourn/domain/users/tables';
+import { isStanding, type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import { FRESH_MS } from './sanity.ts';
+
+/** Enough to reach back past the stops inside one large place. */
+const RECENT_VISITS = 20;
+
+/** A check-in by hand has no departure, so it holds only while it is fresh and the latest. */
+function isOpen({ leftAt, origin, arrivedAt }: VisitRecord, isLatest: boolean, now: number): boolean {
+  return leftAt === null && (origin !== 'manual' || (isLatest && now - arrivedAt <= FRESH_MS));
+}
+
+/**
+ * The newest open visit whose arrival went to `destination`, or is going there as `inHand`. It is read when sending, so
+ * an old retry never sets an old state.
+ */
+export async function whereaboutsFor(
+  platform: Platform,
+  user: User,
+  destination: Destination,
+  inHand?: Delivery,
+): Promise<Whereabouts> {
+  const { store } = platform;
+  const now = Date.now();
+  if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';
+  const { seenByOthers } = audienceOf(platform, user, destination);
+  const rows = await store.list(visits, user.id, { order: 'arrival', descending: true, limit: RECENT_VISITS });
+  const recent = rows
+    .map(({ value }) => value)
+    .filter(isStanding)
+    .filter(({ origin }) => origin !== 'trial');
+  for (const [i, visit] of recent.entries()) {
+    if (!isOpen(visit, i === 0, now) || visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id))
+      continue;
+    const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
+    const [arrival, place] = await Promise.all([
+      store.get(deliveries, user.id, key),
+      store.get(places, user.id, visit.place.id),
+    ]);
+    const hasGone = arrival?.state === 'sent' || arrival?.state === 'unknown';
+    const isGoing = arrival?.state === 'waiting' && (key === inHand?.id || arrival.lease !== undefined);
+    if ((hasGone || isGoing) && !whyClosed(place)) return checkInOf(user, visit);
+  }
+  return 'away';
+}

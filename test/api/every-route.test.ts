@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { HOUR } from '@sojourn/core/time';
+import { openPlatform } from '@sojourn/domain/platform';
+import { schema } from '@sojourn/domain/schema';
+import { afterAll, describe, expect, test } from 'vitest';
+import { buildApp } from '../../services/api/src/app.ts';
+import { createEmbedded } from '../support/backends.ts';
+import { iso } from '../support/person.ts';
+import { addHousehold } from './support/household.ts';
+import { fieldsOf, routesOf, sampleOf, send } from './support/requests.ts';
+
+const OPEN_ROUTES = [
+  'GET installation',
+  'GET auth/session',
+  ...['sign-in', 'code', 'sign-out', 'invitation', 'sign-up', 'forgot-password', 'reset-password', 'oidc'].map(
+    (step) => `POST auth/${step}`,
+  ),
+  ...[
+    'oauth/callback',
+    'links/answers/{token}',
+    'links/confirmations/{token}',
+    'links/unsubscriptions/{token}',
+  ].flatMap((path) => [`GET ${path}`, `POST ${path}`]),
+  'GET links/feeds/{userId}/{id}/{secret}/check-ins.ics',
+];
+
+/** What an id outside the path stands for. Null where it is not one of Sojourn's. */
+const KIND_OF_FIELD = {
+  placeId: 'places',
+  destinationId: 'destinations',
+  optedInPlaces: 'places',
+  excludedPlaces: 'places',
+  'POST places/change-many ids': 'places',
+  'POST places/delete-many ids': 'places',
+  'PUT destinations/{id}/venues/{placeId} id': null,
+};
+
+/** These only filter or label the caller's own rows, so an id that is not theirs matches nothing. */
+const ONLY_MATCHED = /^GET .* query\.|Places\.0$|^DELETE destinations\/\{id\}\/venues.* path\.placeId$/;
+
+const ODD_VALUES = [
+  ...[null, true, [], [[null]], {}, { $ne: null }, -1, 0.5, 1e308, Number.MAX_SAFE_INTEGER],
+  ...['', '__proto__', '\0\ud800 %{{\n', 'x'.repeat(3000), '0000-01-01T00:00:00Z', '9999-12-31T23:59:59-23:59'],
+];
+
+// It stands for every outside server that a request can name.
+const server = createServer((_, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
+await once(server, 'listening');
+const serverUrl = `http://127.0.0.1:${server.address().port}`;
+const storage = await createEmbedded();
+const settings = { SOJOURN_ALLOW_PRIVATE_HOSTS: new URL(serverUrl).host, SOJOURN_LOG_LEVEL: 'error' };
+const platform = await openPlatform({ ...storage.env, ...settings });
+const app = await buildApp(platform);
+const household = (name, role) => addHousehold({ app, platform, serverUrl }, name, role);
+afterAll(async () => {
+  server.close().closeAllConnections();
+  await app.close();
+  await platform.close();
+  await storage.dispose();
+});
+
+const routes = routesOf(app.swagger());
+const isAdmin = ({ path }) => path.startsWith('admin/');
+const ownRoutes = routes.filter((route) => !route.isOpen && !isAdmin(route));
+const each = (list) => test.each(list.map((item) => [item.name, item]));
+const OWNER = 'confidential';
+const owner = await household(OWNER);
+const rowsOfOwner = () => Promise.all(schema.tables.map((table) => platform.store.all(table, owner.ids.users)));
+const ownerRows = await rowsOfOwner();
+
+function kindOf(route, keys) {
+  const name = keys.findLast((key) => key !== 0);
+  if (keys.join() === 'path,id') return route.path.split('/{id}')[0].split('/').pop();
+  return KIND_OF_FIELD[`${route.name} ${name}` in KIND_OF_FIELD ? `${route.name} ${name}` : name];
+}
+
+/** A well-formed request about the caller's own things, but for `value` in the field at `target`. */
+function ask(caller, route, target = [], value = undefined) {
+  const idFields = fieldsOf(route.schema).filter(({ isId }) => isId);
+  const known = { url: serverUrl, from: iso(Date.now() - HOUR), to: iso(Date.now()), email: 'user@example.org' };
+  const chosen = (keys) => {
+    if (keys.length > 0 && keys.join() === target.join()) return value;
+    if (idFields.some((field) => field.keys.join() === keys.join())) return caller.ids[kindOf(route, keys)];
+    // A correction must correct something.
+    if (`${route.name} ${keys}` === 'PATCH checkins/{id} body' && target[0] !== 'body') return { leftAt: known.to };
+    return known[keys.at(-1)];
+  };
+  return send(app, caller.token, route, sampleOf(route.schema, target, chosen));
+}
+
+describe('without a credential', () => {
+  test('only the listed routes are open', () => {
+    const open = routes.filter(({ isOpen }) => isOpen).map(({ name }) => name);
+    expect(open.sort()).toEqual(OPEN_ROUTES.toSorted());
+  });
+
+  each(routes.filter(({ name }) => !OPEN_ROUTES.includes(name)))('%s refuses', async (_, route) => {
+    for (const token of [undefined, `${owner.token}x`]) {
+      expect((await ask({ ...owner, token }, route)).statusCode).toBe(401);
+    }
+  });
+
+  each(routes.filter(({ path }) => path.startsWith('links/')))('%s needs its secret', async (_, route) => {
+    const path = { userId: owner.ids.users, id: owner.ids.destinations, secret: 'guess', token: 'guess' };
+    expect((await send(app, undefined, route, { path })).statusCode).toBe(404);
+  });
+});
+
+describe('a plain user', () => {
+  each(routes.filter(isAdmin))('is refused %s', async (_, route) => {
+    expect((await ask(owner, route)).statusCode).toBe(403);
+  });
+});
+
+describe("another user's data", () => {
+  const idFields = ownRoutes.flatMap((route) =>
+    fieldsOf(route.schema)
+      .filter(({ isId, keys }) => isId && kindOf(route, keys) !== null)
+      .map(({ keys }) => ({ name: `${route.name} ${keys.join('.')}`, route, keys })),
+  );
+
+  each(idFields)('is out of reach of %s', async (name, { route, keys }) => {
+    const kind = kindOf(route, keys);
+    expect(Object.keys(owner.ids), 'addHousehold must make one, and KIND_OF_FIELD name it').toContain(kind);
+    // Not even an administrator may pass.
+    const stranger = await household('stranger', 'admin');
+    const foreign = await ask(stranger, route, keys, owner.ids[kind]);
+    expect(foreign.body).not.toContain(OWNER);
+    if (!ONLY_MATCHED.test(name)) expect(foreign.statusCode).toBe(404);
+    expect(await rowsOfOwner()).toEqual(ownerRows);
+
+    const own = await ask(stranger, route, keys, stranger.ids[kind]);
+    expect([200, 201, 202, 204, 409], own.body).toContain(own.statusCode);
+  });
+
+  each(ownRoutes)('is neither shown nor changed by %s', async (_, route) => {
+    const { body } = await ask(await household('stranger'), route);
+    for (const mark of [OWNER, ...Object.values(owner.ids)]) expect(body).not.toContain(mark);
+    expect(await rowsOfOwner()).toEqual(ownerRows);
+  });
+});
+
+describe('odd input', () => {
+  each(routes)('never breaks %s', async (_, route) => {
+    const caller = await household('careless', 'admin');
+    const failures = [];
+    for (const { keys } of fieldsOf(route.schema).filter(({ keys }) => keys.length > 1 || keys[0] === 'body')) {
+      for (const value of ODD_VALUES) {
+        const { statusCode } = await ask(caller, route, keys, value);
+        if (statusCode >= 500) failures.push(`${keys.join('.')} = ${JSON.stringify(value).slice(0, 40)}`);
+      }
+    }
+    // What was accepted must also be fit to read back.
+    for (const list of ownRoutes.filter(({ method, path }) => method === 'get' && !path.includes('{'))) {
+      if (route.method !== 'get' && (await ask(caller, list)).statusCode >= 500) failures.push(`then ${list.name}`);
+    }
+    expect(failures).toEqual([]);
+  });
+});

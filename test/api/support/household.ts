@@ -1,0 +1,55 @@
+import { DAY } from '@sojourn/core/time';
+import { sealRecord } from '@sojourn/domain/accounts/records';
+import { sessions } from '@sojourn/domain/accounts/tables';
+import { notifyUser } from '@sojourn/domain/deliveries/notices';
+import { nearMisses, retained } from '@sojourn/domain/history/tables';
+import { addJob } from '@sojourn/domain/imports/jobs';
+import { createApiToken } from '@sojourn/domain/users/api-tokens';
+import { createUser } from '@sojourn/domain/users/users';
+import { newId } from '@sojourn/runtime/tokens';
+import { iso } from '../../support/person.ts';
+import { ORIGIN } from '../../support/phone.ts';
+import { send } from './requests.ts';
+
+/** A user with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
+export async function addHousehold({ app, platform, serverUrl }, name, role = 'user') {
+  const { store, vault } = platform;
+  const user = await createUser(store, { email: `${name}-${newId()}@example.org`, name, role });
+  const { token } = await createApiToken(store, user.id, name);
+  async function call(method, path, body) {
+    const reply = await send(app, token, { method, path }, { body });
+    if (reply.statusCode >= 300) throw new Error(`${method} ${path}: ${reply.body}`);
+    return reply.json();
+  }
+  const add = async (path, body) => (await call('post', path, body)).id;
+  const first = async (path) => (await call('get', path)).items[0].id;
+  const now = Date.now();
+
+  const places = await add('places', { name, ...ORIGIN, timeZone: 'UTC' });
+  const destinations = await add('destinations', { name, kind: 'webhook', url: serverUrl });
+  const checkins = await add('checkins', { placeId: places, arrivedAt: iso(now - DAY) });
+  await notifyUser(platform, user.id, { kind: 'wrong-clock', key: user.id, text: name });
+  const miss = { id: newId(), placeId: places, ...ORIGIN, from: now, to: now, reason: 'outside', sentence: name };
+  const details = { figures: { stayedSeconds: 600 }, change: { radius: 200 }, ...retained(now, 1) };
+  await store.put(nearMisses, user.id, miss.id, { ...miss, ...details });
+  const session = { id: newId(), createdAt: iso(now), updatedAt: iso(now), expiresAt: iso(now + DAY), userAgent: name };
+  await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, user.id, session));
+  const connection = { kind: 'traccar', url: serverUrl, token: name };
+
+  const ids = {
+    users: user.id,
+    places,
+    destinations,
+    checkins,
+    questions: checkins,
+    devices: await add('devices', { name }),
+    sources: await add('sources', { name, connection, device: '1' }),
+    tokens: await add('me/tokens', { name }),
+    deliveries: await first('deliveries'),
+    notices: await first('notices'),
+    imports: (await addJob(store, user.id, name)).id,
+    'near-misses': miss.id,
+    sessions: session.id,
+  };
+  return { token, ids };
+}

@@ -65,7 +65,7 @@ test.each([
   await until('the pause to have a length', () => Date.now() > Date.parse(since) + 20);
   await user.delete('pause');
   await user.phone.report({ ...east(0), time: Date.parse(since) + 10 });
-  await user.walk([{ ...east(9000), time: Date.now() + 5 * MINUTE }]);
+  await user.walk([{ ...east(9000), time: Date.now() + MINUTE }]);
   expect(await user.awaitList('checkins', checkins.length)).toMatchObject(checkins);
   expect(await keptFixes(user)).toHaveLength(kept);
 });
@@ -77,6 +77,21 @@ test('a check-in by hand is not doubled by a second press, or by the phone', asy
   expect(replies.map(({ status }) => status).sort()).toEqual([201, 409, 409]);
   await user.walk(outing(STAY));
   expect(await user.list('checkins')).toMatchObject([{ number: 1, origin: 'manual' }]);
+});
+
+test('a check-in by hand ends when the phone leaves', async () => {
+  const user = await person({});
+  const day = outing([
+    [20, 0],
+    [10, 2000],
+  ]);
+  const { id } = await user.post('checkins', { placeId: user.places[0].id, arrivedAt: iso(day[2].time) });
+  await user.walk(day);
+  const [departure] = await until('the departure', () => {
+    const delivered = user.delivered('checkin.ended');
+    return delivered.length > 0 && delivered;
+  });
+  expect(departure).toMatchObject({ id, leftAt: iso(day[19].time) });
 });
 
 test('corrections and deletions survive the day being sent again, and no number is used twice', async () => {

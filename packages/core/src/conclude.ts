@@ -2,7 +2,7 @@ import type { Decision, Visit } from './decision.ts';
 import { metresOutside } from './geometry.ts';
 import { isWithinHours } from './hours.ts';
 import { derivedId } from './ids.ts';
-import { knownVisits, overlapsAny, remember } from './memory.ts';
+import { knownVisits, manualIdsDuring, overlapsAny, remember } from './memory.ts';
 import {
   missedInCooldown,
   missedInPause,
@@ -83,10 +83,10 @@ function concludeArrival({ state, rules, now, decisions, rerun }: Verdicts, even
 function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'left'>): void {
   const { visit, leftAt, goneBy, knownAt, uncertain } = event;
   const { placeId } = visit;
-  remember(state, rules, [placeId, visit.arrivedAt, visit.seenAt, goneBy, visit.cools === true]);
-  if (!visit.announced) return;
+  const ids = visit.announced ? [derivedId(placeId, visit.openedAt)] : manualIdsDuring(state, visit, goneBy);
+  if (!visit.dwell) remember(state, rules, [placeId, visit.arrivedAt, visit.seenAt, goneBy, visit.cools === true]);
   const late = rerun === true || now - knownAt > LATE_AFTER_MS;
-  decisions.push({ kind: 'departure', visitId: derivedId(placeId, visit.openedAt), placeId, leftAt, uncertain, late });
+  for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
 }
 
 function concludeStop({ state, rules, decisions }: Verdicts, stop: Stop): void {

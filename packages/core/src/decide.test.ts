@@ -29,8 +29,8 @@ describe('arriving', () => {
     expect(run([door], [stay(0, 5, 9000), fix(6, 0), stay(7, 9, 9000)]).arrivals).toEqual([]);
   });
 
-  it('waits no more than three dwells on a short dwell', () => {
-    expect(decidedMinutes(run([place('door', 0, { dwell: 20 })], [walkIn, fix(0, -80)]))).toEqual([1]);
+  it('waits only for the next report on a short dwell', () => {
+    expect(decidedMinutes(run([place('door', 0, { dwell: 20 })], [walkIn, fix(0, -80)]))).toEqual([1.2]);
   });
 
   it.each([

@@ -99,7 +99,7 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   const state = draftOf(before);
   const verdicts = { state, rules, now: received, decisions };
   if (state.future && standing === 'newest') {
-    for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held));
+    for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held, true));
   }
   takeFix(verdicts, fix, standing);
   // The server's clock has been set back, and the rerun must not wait for it to catch up.

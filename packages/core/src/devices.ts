@@ -1,7 +1,7 @@
 import type { KeptFix } from './decision.ts';
 import type { Position } from './fix.ts';
 import { distanceMetres } from './geometry.ts';
-import { accuracyOf, SHARP_METRES } from './motion.ts';
+import { accuracyOf, isUnderWay, SHARP_METRES } from './motion.ts';
 import { type DeviceTrack, type Tracking, trackOf } from './state.ts';
 import { HOUR } from './time.ts';
 
@@ -32,9 +32,16 @@ export function hasStirred({ parked }: DeviceTrack, fix: KeptFix): boolean {
   return accuracyOf(fix) <= SHARP_METRES && (!parked || isApart(parked.at, fix, accuracyOf(fix)));
 }
 
+/** Whether the followed device was carried to somewhere other than `at`, so the person was not there to pick one up. */
+function isOutOfReach(tracking: Tracking, at: Position | null): boolean {
+  const followed = trackOf(tracking, tracking.followed);
+  return followed?.carried === true && isApart(at, followed.last ?? null, followed.last?.accuracy ?? 0);
+}
+
 /**
  * Takes in a fix from a device that is not followed, and says whether to follow it from now on: two fixes running
- * show that it has been carried off, while the followed device has not moved.
+ * show that it has been carried off, while the followed device has not moved. Strays agree with each other, so a
+ * device that lay out of the person's reach must also be seen under way.
  */
 export function isCarriedOff(tracking: Tracking, track: DeviceTrack, fix: KeptFix): boolean {
   const accuracy = fix.private ? 0 : accuracyOf(fix);
@@ -48,7 +55,8 @@ export function isCarriedOff(tracking: Tracking, track: DeviceTrack, fix: KeptFi
   } else if (!isApart(parked.at, at, accuracy)) {
     track.parked = { at: parked.at, time: fix.time };
   } else if ((last || hidden) && isApart(parked.at, last ?? null, last?.accuracy ?? 0)) {
-    carried = (tracking.movedAt ?? 0) <= parked.time;
+    const underWay = last && !fix.private ? isUnderWay(last, fix) : hidden !== fix.private;
+    carried = (tracking.movedAt ?? 0) <= parked.time && (underWay || !isOutOfReach(tracking, parked.at));
     track.parked = { at, time: fix.time };
   }
   if (!carried) track.last = at ? { ...at, time: fix.time, accuracy } : undefined;

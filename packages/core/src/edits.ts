@@ -1,3 +1,4 @@
+import type { Visit } from './decision.ts';
 import { remember } from './memory.ts';
 import type { Rules } from './rules.ts';
 import { draftOf, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
@@ -7,10 +8,21 @@ import { MINUTE, type TimeRange } from './time.ts';
 const REPORTED_WITHIN_MS = 15 * MINUTE;
 const MOST_ERASED_RANGES = 32;
 
-/** Notes a check-in made by hand, so that the same visit is not checked in again, and its cooldown runs. */
-export function noteManualCheckin(before: TrackState, rules: Rules, placeId: string, at: number): TrackState {
+/**
+ * Notes a check-in made by hand, so that the same visit is not checked in again, and its cooldown runs. Without a
+ * `leftAt`, it gets the departure of the visit that it stands for.
+ */
+export function noteManualCheckin(
+  before: TrackState,
+  rules: Rules,
+  { id, placeId, arrivedAt }: Pick<Visit, 'id' | 'placeId' | 'arrivedAt'>,
+  leftAt: number | null,
+): TrackState {
   const state = draftOf(before);
-  remember(state, rules, [placeId, at, at + REPORTED_WITHIN_MS, at + REPORTED_WITHIN_MS, true]);
+  const until = leftAt ?? arrivedAt + REPORTED_WITHIN_MS;
+  const visit: PastVisit = [placeId, arrivedAt, until, until, true];
+  if (leftAt === null) visit[5] = id;
+  remember(state, rules, visit);
   return state;
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { at, fix, place, run, session, stay, uploaded } from '../test/journey.ts';
+import { at, fix, minuteOf, place, run, session, stay, uploaded } from '../test/journey.ts';
 import { Simulation } from './simulate.ts';
 import { DAY, HOUR, SECOND } from './time.ts';
 
@@ -80,6 +80,44 @@ describe('faults that other trackers have had', () => {
     expect(decisions).toMatchObject(earlier ? [] : [{ kind: 'arrival', visit: { arrivedAt: at(0) } }]);
   });
 
+  it('keeps fixes that a newer one overtook on the way to the queue', () => {
+    const live = session([cafe]);
+    live.feed(fix(0, -2000), uploaded(62, [fix(60, 3000)]));
+    live.feed(uploaded(61, stay(10, 40, 10)));
+    expect(live.finish().arrivals).toEqual(['cafe@10']);
+  });
+
+  it.each([30, 60])('waits for the next upload of a phone that sends one every %i minutes', (every) => {
+    const fixes = [...stay(0, 175, 900), ...stay(177, 179, 0), ...stay(181, 200, 900)];
+    const batched = fixes.map((one, n) => ({
+      ...one,
+      received: at(Math.floor(minuteOf(one.time) / every + 1) * every) + n,
+    }));
+    expect(run([cafe], batched).arrivals).toEqual([]);
+  });
+
+  it('lets a slow phone report again before a short dwell is finished by silence', () => {
+    const walk = [-840, -420, 0, 420, 840].map((east, n) => fix(n * 5, east, { speed: 1.4 }));
+    expect(run([{ ...cafe, dwell: 60 }], walk).arrivals).toEqual([]);
+  });
+
+  it('does not add up two brief stops with a drive between them', () => {
+    const fixes = [stay(0, 3, 0), fix(4, 700, { speed: 12 }), fix(5, 1200), fix(6, 600, { speed: 12 }), stay(7, 10, 0)];
+    expect(run([cafe], [...fixes, stay(11, 20, 600, { speed: 3 })]).arrivals).toEqual([]);
+  });
+
+  it("believes the phone's own visit report, however far from its last fix", () => {
+    const { visits } = run([cafe], [stay(0, 10, 9000), fix(10, 0, { hint: 'stopped' }), fix(200, 0)]);
+    expect(visits).toMatchObject([{ arrivedAt: at(10), decidedAt: at(15) }]);
+  });
+
+  it('is not drawn home by a run of strays from the tablet left there', () => {
+    const tablet = { device: 'tablet' };
+    const phone = [stay(0, 20, -2000), stay(25, 120, 0)];
+    const strayed = [stay(1, 59, -2000, tablet), stay(60, 62, -2400, tablet), stay(63, 120, -2000, tablet)];
+    expect(run([cafe, place('home', -2000)], [...phone, ...strayed]).arrivals).toEqual(['home@0', 'cafe@25']);
+  });
+
   it('makes one visit of a day at home', () => {
     expect(run([cafe], stay(0, 1440, 5, { every: 15 }))).toMatchObject({ arrivals: ['cafe@0'], departures: [] });
   });
@@ -102,10 +140,21 @@ describe('clocks', () => {
 
   it('holds a bounded number of them, spread over the whole time', () => {
     const live = session([cafe]);
-    live.feed(shiftReceived(stay(0, 2000, 0), -5 * DAY));
-    expect(live.simulation.state.future.length).toBeLessThanOrEqual(64);
-    live.feed(fix(2001, 0));
-    expect(live.finish().arrivals).toEqual(['cafe@0']);
+    live.feed(shiftReceived([...stay(0, 99, 900), ...stay(100, 120, 0), ...stay(121, 1500, 900)], -5 * DAY));
+    expect(live.simulation.state.future).toHaveLength(500);
+    live.feed(fix(1501, 900));
+    expect(live.finish().arrivals).toEqual(['cafe@100']);
+  });
+
+  it('does not believe one misdated fix because the phone then slept past its date', () => {
+    const misdated = (east) => fix(10, east, { time: at(130) });
+    expect(run([cafe], [stay(0, 9, 3000), misdated(0), stay(210, 230, 3000)]).arrivals).toEqual([]);
+    expect(run([cafe], [stay(0, 9, 0), misdated(5000), stay(210, 230, 0)]).arrivals).toEqual(['cafe@0']);
+  });
+
+  it('does not finish a dwell by one fix that is a few minutes ahead', () => {
+    const ahead = fix(2.5, 0, { time: at(10) });
+    expect(run([cafe], [stay(0, 2, 0), ahead, stay(4, 20, 900)]).arrivals).toEqual([]);
   });
 
   it('never acts on a future fix alone', () => {

@@ -2,14 +2,17 @@ import type { KeptFix, SetAsideReason } from './decision.ts';
 import { isUsablePosition } from './fix.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
 import { pauseDuring, type Rules } from './rules.ts';
-import { type TrackState, trackOf } from './state.ts';
+import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
 import { DAY, MINUTE } from './time.ts';
 
 /** Clocks set by hand are often a few minutes out. */
 const CLOCK_TOLERANCE_MS = 10 * MINUTE;
 /** No phone holds a backlog this long, but a receiver's week counter can roll back by twenty years. */
 const OLDEST_MS = 365 * DAY;
-const MOST_FUTURE_FIXES = 64;
+/** A clock does not gain this much from one fix to the next. */
+const CLOCK_LEAP_MS = 2 * MINUTE;
+/** Eight hours of a fix a minute. They lie in the user's state, so they must stay small. */
+const MOST_FUTURE_FIXES = 500;
 
 export type Standing = 'newest' | 'late' | 'repeat' | 'batch-again' | 'off-record' | SetAsideReason;
 
@@ -29,12 +32,22 @@ export function isSetAside(standing: Standing): standing is SetAsideReason {
   return standing === 'no-position' || standing === 'future' || standing === 'wrong-clock' || standing === 'too-late';
 }
 
-export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Standing {
+/** A fix a few minutes ahead is believed if the device's last fix was too. Otherwise it waits for the next. */
+function isAhead({ future }: TrackState, track: DeviceTrack | undefined, { device, time, received }: KeptFix): boolean {
+  const leadMs = time - received;
+  if (leadMs <= CLOCK_LEAP_MS) return false;
+  if (leadMs > CLOCK_TOLERANCE_MS) return true;
+  if (track && (time <= track.time || leadMs <= track.time - track.received + CLOCK_LEAP_MS)) return false;
+  return !future?.some((held) => held.device === device && held.time < time);
+}
+
+/** `borneOut` is for a held fix whose date the next one has confirmed. */
+export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneOut = false): Standing {
   const { time, received } = fix;
   const track = trackOf(state, fix.device);
   const hint = fix.private ? undefined : fix.hint;
   if (!fix.private && !isUsablePosition(fix)) return 'no-position';
-  if (time > received + CLOCK_TOLERANCE_MS) {
+  if (!borneOut && isAhead(state, track, fix)) {
     const held = state.future?.some((other) => other.time === time && other.device === fix.device);
     if (held || time === track?.time) return 'repeat';
     return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
@@ -43,7 +56,9 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Stand
   // A ping that does not say when it was written may be an old position under a new time.
   if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
   if (track && time <= track.time) {
-    if (hint === 'ping' || received < track.received) return 'repeat';
+    // The queue hands fixes over again after a crash. One from the gap before the newest was only overtaken.
+    const overtaken = time < track.time && time > track.time - (track.gap ?? Infinity);
+    if (hint === 'ping' || (received < track.received && !overtaken)) return 'repeat';
     if (track.batch && received === track.received && time >= track.batch.from) {
       if (track.batch.again) return 'repeat';
       if (time === track.batch.from) return 'batch-again';
@@ -56,10 +71,21 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix): Stand
   return 'newest';
 }
 
-/** Holds a fix dated in the future. At the limit every second one goes, so that the rest still span the time. */
+/** Holds a fix dated in the future. At the limit, the one goes that leaves the shortest gap. */
 export function holdFuture(state: TrackState, fix: KeptFix): void {
-  const held = state.future ?? [];
-  state.future = [...(held.length < MOST_FUTURE_FIXES ? held : held.filter((_, index) => index % 2 === 0)), fix];
+  const held = [...(state.future ?? []), fix].sort((a, b) => a.time - b.time);
+  if (held.length > MOST_FUTURE_FIXES) {
+    const gaps = held.map((_, index) => (held[index + 1]?.time ?? Infinity) - (held[index - 1]?.time ?? -Infinity));
+    held.splice(gaps.indexOf(Math.min(...gaps)), 1);
+  }
+  state.future = held;
+}
+
+/** A server's wrong clock shows in every fix, or runs backwards. One fix far ahead, among good ones, is the device's. */
+function isMisdated(held: KeptFix[], track: DeviceTrack | undefined): boolean {
+  const [only, another] = held;
+  if (!only || another || !track) return false;
+  return only.time > only.received + CLOCK_TOLERANCE_MS && only.received >= track.received;
 }
 
 /**
@@ -67,11 +93,9 @@ export function holdFuture(state: TrackState, fix: KeptFix): void {
  * returned. Those still ahead of it were wrong, and are dropped.
  */
 export function releaseFuture(state: TrackState, { device, time, received }: KeptFix): KeptFix[] {
-  const held = state.future ?? [];
-  const others = held.filter((fix) => fix.device !== device);
+  const own = state.future?.filter((fix) => fix.device === device) ?? [];
+  const others = state.future?.filter((fix) => fix.device !== device) ?? [];
   state.future = others.length > 0 ? others : undefined;
-  return held
-    .filter((fix) => fix.device === device && fix.time < time)
-    .map((fix) => ({ ...fix, received }))
-    .sort((a, b) => a.time - b.time);
+  if (isMisdated(own, trackOf(state, device))) return [];
+  return own.filter((fix) => fix.time < time).map((fix) => ({ ...fix, received }));
 }

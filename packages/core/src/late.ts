@@ -74,7 +74,11 @@ function endLeftBehind(live: Step, rerun: Step): void {
   const now = newestTime(tracking);
   for (const visit of tracking.visits) {
     const left = rerun.events.find(
-      (event) => event.kind === 'left' && event.visit.placeId === visit.placeId && event.goneBy >= visit.arrivedAt,
+      (event) =>
+        event.kind === 'left' &&
+        !event.visit.dwell &&
+        event.visit.placeId === visit.placeId &&
+        event.goneBy >= visit.arrivedAt,
     );
     if (left?.kind === 'left') Object.assign(visit, { seenAt: left.visit.seenAt, away: left.visit.away });
     if (left || !rerun.tracking.visits.some(({ placeId }) => placeId === visit.placeId)) endVisit(live, visit, now);

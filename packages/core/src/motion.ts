@@ -27,6 +27,8 @@ const SHORTEST_TRIP_MS = 90 * SECOND;
 const SPEED_BASELINE_MS = 30 * SECOND;
 /** A longer gap is the phone asleep or offline, not its pace. */
 const LONGEST_PACE_MS = 20 * MINUTE;
+/** Apps can be set to upload as seldom as once an hour. */
+const LONGEST_HOLD_MS = 65 * MINUTE;
 /** The weight of the newest gap in the pace. */
 const PACE_WEIGHT = 0.3;
 /** One missed report is common. Two and a half mean that the phone has stopped reporting. */
@@ -55,9 +57,13 @@ export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received
   const startsUpload = quiet > UPLOAD_GAP_MS || (gap > 0 && quiet >= gap / 2);
   if (startsUpload && fix.hint !== 'ping') {
     const held = Math.min(quiet, fix.received - fix.time);
-    track.holdBack = held > UPLOAD_GAP_MS && held <= LONGEST_PACE_MS ? Math.round(held / SECOND) : undefined;
+    // One long hold is a spell out of coverage. Two running are the phone's habit.
+    const longest = track.heldLong ? LONGEST_HOLD_MS : LONGEST_PACE_MS;
+    track.holdBack = held > UPLOAD_GAP_MS && held <= longest ? Math.round(held / SECOND) : undefined;
+    track.heldLong = held > LONGEST_PACE_MS / 2 || undefined;
   }
   track.batch = quiet === 0 && gap > 0 ? { from: track.batch?.from ?? track.time } : undefined;
+  if (gap > 0) track.gap = gap;
   track.time = fix.time;
   track.received = fix.received;
   track.hint = fix.hint;
@@ -65,10 +71,17 @@ export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received
 
 /** Whether the fix is too far from the last to have been reached in the time. */
 export function isJump(spot: Spot | undefined, last: Sighting, fix: Fix, metres: number): boolean {
+  // The phone's own visit report rests on many measurements, and no further fix may come to bear it out.
+  if (fix.hint === 'stopped') return false;
   const gap = fix.time - last.time;
   const restToRest = spot?.gait === 'resting' && (fix.speed ?? Infinity) <= WALK_SPEED && gap <= SHORTEST_TRIP_MS;
   const speed = restToRest ? TRAVEL_SPEED : Math.max(JUMP_SPEED, 2 * (fix.speed ?? 0));
   return metres - last.accuracy - accuracyOf(fix) > Math.max(NEARBY_METRES, (speed * gap) / SECOND);
+}
+
+/** Whether the fix shows movement, by its own speed or by lying further from the last than their errors explain. */
+export function isUnderWay(last: Sighting, fix: Fix): boolean {
+  return (fix.speed ?? 0) >= DAWDLE_SPEED || distanceMetres(last, fix) > SPOT_METRES + last.accuracy + accuracyOf(fix);
 }
 
 function gaitOf(fix: Fix, impliedSpeed: number, restedMs: number): Gait {

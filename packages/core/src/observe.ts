@@ -2,7 +2,7 @@ import type { KeptFix } from './decision.ts';
 import { addDevice, follow, isCarriedOff } from './devices.ts';
 import type { Fix } from './fix.ts';
 import { distanceMetres } from './geometry.ts';
-import { accuracyOf, isJump, moveSpot, noteReport, SHARP_METRES, stayedUntil } from './motion.ts';
+import { accuracyOf, isJump, isUnderWay, moveSpot, noteReport, SHARP_METRES, stayedUntil } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
 import { placeById, placesNear } from './rules.ts';
 import { passSilence } from './silence.ts';
@@ -49,6 +49,7 @@ function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void
   }
   if (spot.from !== before?.from) {
     if (before) leaveSpot(step, before, until, dwelling);
+    if (last && isUnderWay(last, fix)) track.carried = true;
     tracking.movedAt = fix.time;
   }
   finishCoarseStop(step);

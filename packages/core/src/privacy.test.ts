@@ -122,19 +122,37 @@ describe('erasing a range', () => {
 });
 
 describe('a check-in by hand', () => {
-  const byHand = ({ simulation }, minute) => {
-    simulation.state = noteManualCheckin(simulation.state, simulation.rules, 'cafe', at(minute));
+  const byHand = ({ simulation }, minute, leftAt = null) => {
+    const visit = { id: 'by-hand', placeId: 'cafe', arrivedAt: at(minute) };
+    simulation.state = noteManualCheckin(simulation.state, simulation.rules, visit, leftAt);
   };
 
   it.each([
     ['during the dwell', 2],
     ['before the phone has reported', -8],
-  ])('is not doubled when made %s', (_, minute) => {
+  ])('is not doubled, and gets its departure, when made %s', (_, minute) => {
     const live = session([cafe]);
     live.feed(stay(0, 2, 0));
     byHand(live, minute);
     live.feed(stay(3, 90, 0), stay(92, 100, 900));
-    expect(live.finish()).toMatchObject({ arrivals: [], departures: [], nearMisses: [] });
+    const departures = [{ visitId: 'by-hand', leftAt: at(90) }];
+    expect(live.finish()).toMatchObject({ arrivals: [], departures, nearMisses: [] });
+  });
+
+  it('gets its departure when the person leaves before the dwell is met, and not again from a later visit', () => {
+    const live = session([cafe]);
+    live.feed(stay(0, 1, 0));
+    byHand(live, 1);
+    live.feed(fix(2, 0), stay(4, 30, 900), stay(40, 60, 0), stay(62, 70, 900));
+    const { departures } = live.finish();
+    expect(departures.filter(({ visitId }) => visitId === 'by-hand')).toMatchObject([{ leftAt: at(2) }]);
+  });
+
+  it('stands for the whole of a stay whose end was given', () => {
+    const live = session([cafe]);
+    byHand(live, 0, at(120));
+    live.feed(uploaded(200, [...stay(40, 110, 0), ...stay(112, 120, 900)]));
+    expect(live.finish()).toMatchObject({ arrivals: [], departures: [] });
   });
 
   it('starts the cooldown', () => {

@@ -7,6 +7,8 @@ import { endVisit, meetDwell, type Step } from './visits.ts';
 
 /** Someone who chose a short dwell wants a prompt check-in, so no silence need outlast this many dwells. */
 const MOST_DWELLS_TO_WAIT = 3;
+/** Even so, a phone on the move gets to make its next regular report, which can be a little overdue. */
+const GAPS_TO_NEXT_REPORT = 1.2;
 
 /** When the running dwell is met, and when silence would settle that, both by the fixes' clock. */
 export function dwellTimes(
@@ -29,7 +31,9 @@ export function dwellTimes(
   const patience = patienceMs(track.suspect && spot.gait === 'resting' ? 'walking' : spot.gait, track);
   // One fix contradicted by one other: either may be the stray.
   if (patience === null || (track.suspect && spot.from === last.time)) return { endsAt, dueAt: null };
-  return { endsAt, dueAt: Math.max(endsAt, last.time + Math.min(patience, MOST_DWELLS_TO_WAIT * dwellMs)) };
+  const nextReportMs = spot.gait === 'resting' ? 0 : GAPS_TO_NEXT_REPORT * (track.pace ?? 0) * SECOND;
+  const longest = Math.max(MOST_DWELLS_TO_WAIT * dwellMs, nextReportMs);
+  return { endsAt, dueAt: Math.max(endsAt, last.time + Math.min(patience, longest)) };
 }
 
 function dueAt(tracking: Tracking, rules: Rules, visit: OpenVisit): number | null {

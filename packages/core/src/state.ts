@@ -14,13 +14,19 @@ export interface DeviceTrack {
   time: number;
   received: number;
   hint?: Hint;
+  /** Milliseconds from the fix before that. */
+  gap?: number;
   /** Where the newest fix came in a batch: the time of its first, and whether that has been seen a second time. */
   batch?: { from: number; again?: true };
   /** Its usual seconds between fixes. */
   pace?: number;
   /** Seconds for which it holds fixes back, where it uploads in batches. */
   holdBack?: number;
+  /** Its last upload was held back for long. */
+  heldLong?: true;
   last?: Sighting;
+  /** Seen on the move while followed, so it is not simply lying somewhere. */
+  carried?: true;
   /** In or about a private place. */
   hidden?: true;
   /** An implausible jump, which the next fix bears out or refutes. */
@@ -80,8 +86,18 @@ export interface Tracking {
   coarseStop?: Stop;
 }
 
-/** A tuple, as every user's state holds a day of them. `goneBy` is the first sign of being elsewhere. */
-export type PastVisit = [placeId: string, arrivedAt: number, seenAt: number, goneBy: number, cools: boolean];
+/**
+ * A tuple, as every user's state holds a day of them. `goneBy` is the first sign of being elsewhere. `manualId` is that
+ * of a check-in by hand whose departure the fixes are to supply.
+ */
+export type PastVisit = [
+  placeId: string,
+  arrivedAt: number,
+  seenAt: number,
+  goneBy: number,
+  cools: boolean,
+  manualId?: string,
+];
 
 /** Plain JSON of bounded size. Only this package looks inside. */
 export interface TrackState extends Tracking {
@@ -115,15 +131,18 @@ function copyTrack({
   time,
   received,
   hint,
+  gap,
   batch,
   pace,
   holdBack,
+  heldLong,
   last,
+  carried,
   hidden,
   suspect,
   parked,
 }: DeviceTrack): DeviceTrack {
-  return { id, time, received, hint, batch, pace, holdBack, last, hidden, suspect, parked };
+  return { id, time, received, hint, gap, batch, pace, holdBack, heldLong, last, carried, hidden, suspect, parked };
 }
 
 function copyVisit({ placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, away }: OpenVisit): OpenVisit {

@@ -37,7 +37,7 @@ export interface Move {
 
 export function endVisit({ tracking, events }: Step, visit: OpenVisit, knownAt: number): void {
   tracking.visits = tracking.visits.filter((open) => open !== visit);
-  if (visit.dwell) return;
+  if (visit.dwell && !visit.away) return;
   const { away, seenAt } = visit;
   const goneBy = Math.max(seenAt, away?.since ?? knownAt);
   const leftAt = Math.max(seenAt, away?.leftAt ?? seenAt);
@@ -51,7 +51,9 @@ export function noteAbsence(step: Step, visit: OpenVisit, time: number, leftAt: 
   const endsAt = far ? since + (away ? ABSENCE_MS : LONE_ABSENCE_MS) : null;
   visit.away = { since, leftAt: away?.leftAt ?? leftAt, endsAt };
   if (visit.dwell) visit.dwell = { counted: visit.dwell.counted, running: false };
-  if (time - since >= ABSENCE_MS) endVisit(step, visit, time);
+  // Two brief stops with a trip between them are not one stay.
+  const droveOff = visit.dwell && far && away?.endsAt;
+  if (droveOff || time - since >= ABSENCE_MS) endVisit(step, visit, time);
 }
 
 /** A coarse fix counts only against a visit: readily if the person was still moving, hardly ever once they have arrived. */

@@ -62,7 +62,7 @@ export async function checkInByHand(
     const earlier = (await visitsUpTo(store, user.id, track, arrivedAt)).filter(isStanding);
     const same = earlier.find((visit) => covers(visit, place.id, arrivedAt, Math.max(now, arrivedAt)));
     if (same) return same;
-    track.state = noteManualCheckin(track.state, rules, place.id, arrivedAt);
+    track.state = noteManualCheckin(track.state, rules, decided, leftAt);
     addVisit(track, { ...record, origin: 'manual', device: null, leftAt }, now);
     return undefined;
   });

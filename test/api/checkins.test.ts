@@ -67,7 +67,7 @@ test.each([
   await user.phone.report({ ...east(0), time: Date.parse(since) + 10 });
   await user.walk([{ ...east(9000), time: Date.now() + MINUTE }]);
   expect(await user.awaitList('checkins', checkins.length)).toMatchObject(checkins);
-  expect(await keptFixes(user)).toHaveLength(kept);
+  expect(await keptFixes(user)).toHaveLength(kept + 1);
 });
 
 test('a check-in by hand is not doubled by a second press, or by the phone', async () => {

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { schema } from '@sojourn/domain/schema';
 import { openStore } from '@sojourn/store/open';
+import { whenReady } from '../../infra/test-servers/server.ts';
 import { sojourn } from '../support/command.ts';
 import { apiClient } from '../support/installation.ts';
 import { until } from '../support/wait.ts';
@@ -75,7 +76,7 @@ async function strikeAndJudge(world, plan, say) {
   await living;
   // Work that is still on its way is not lost, so only what stays wrong counts. A double never comes right.
   for (const deadline = Date.now() + LONGEST_SETTLING_MS; ; await sleep(SECOND)) {
-    const { faults, figures } = await judge(world);
+    const { faults, figures } = await whenReady('a verdict', () => judge(world));
     const isFinal = faults.every((fault) => fault.includes('DOUBLED')) || Date.now() > deadline;
     if (isFinal) return { faults: [...troubles, ...faults], figures };
   }

@@ -18,10 +18,6 @@ export function wholeNumberSetting(min: number, max: number): z.ZodCoercedNumber
   return z.coerce.number({ error }).int({ error }).min(min, { error }).max(max, { error });
 }
 
-export function flagSetting(): z.ZodType<boolean, string | undefined> {
-  return z.stringbool({ error: 'must be true or false' }).default(false);
-}
-
 export function webAddressSetting(): z.ZodType<string, string> {
   const error = 'must be an address that starts with http:// or https://';
   return z.url({ protocol: /^https?$/, error }).transform((url) => url.replace(/\/+$/, ''));

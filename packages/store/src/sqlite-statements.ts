@@ -1,4 +1,5 @@
 import type { Statement } from '@sojourn/sqlite/database';
+import { joinTexts, textAt } from '@sojourn/sqlite/joined-texts';
 import { indexedFields, indexesOf } from './indexes.ts';
 import type { Write } from './port.ts';
 import type { AnyTable } from './table.ts';
@@ -38,7 +39,7 @@ function writeSql(table: AnyTable, kind: WriteKind, keepsIndexes = false): strin
   const given = `WITH w AS MATERIALIZED (SELECT ${columns.map((column, i) => `value ->> ${i} AS ${column}`)} FROM json_each(?1))`;
   const sameRow = (row: string): string => `${row}.owner = w.owner AND ${row}.id = w.id`;
   const copied = keepsIndexes ? ['version'] : ['version', ...indexed];
-  const body = 'CAST(substr(CAST(?2 AS BLOB), w.start, w.bytes) AS TEXT)';
+  const body = textAt('?2', 'w.start', 'w.bytes');
   const insert = `${given} INSERT INTO ${name} (owner, id, ${copied}, body) SELECT owner, id, ${copied}, ${body} FROM w WHERE true`;
   const assign = (source: string): string => copied.map((column) => `${column} = ${source}.${column}`).join();
   const unmoved = keepsIndexes ? indexed.map((column) => ` AND ${name}.${column} IS w.${column}`).join('') : '';
@@ -59,17 +60,20 @@ function writeSql(table: AnyTable, kind: WriteKind, keepsIndexes = false): strin
 
 /**
  * A statement or two for any number of writes of one kind. They return the new version of each row, or the key of one
- * removed. The bodies travel end to end in one text, which saves quoting JSON inside JSON.
+ * removed.
  */
 export function writeStatements(table: AnyTable, kind: WriteKind, writes: Write[]): Statement[] {
-  let end = 1;
-  const rows = writes.map(({ owner, id, expect, version, indexed, body }) => {
-    const [start, bytes] = [end, Buffer.byteLength(body ?? '')];
-    end += bytes;
-    return [owner, id, expect, start, bytes, version, ...indexed];
-  });
+  const { joined, spans } = joinTexts(writes.map(({ body }) => body ?? ''));
+  const rows = writes.map(({ owner, id, expect, version, indexed }, i) => [
+    owner,
+    id,
+    expect,
+    ...(spans[i] ?? []),
+    version,
+    ...indexed,
+  ]);
   if (kind === 'remove') return [{ sql: writeSql(table, kind), params: [JSON.stringify(rows)] }];
-  const params = [JSON.stringify(rows), writes.map(({ body }) => body).join('')];
+  const params = [JSON.stringify(rows), joined];
   const spares = kind === 'replace' && writes.length >= MANY_ROWS && indexedFields(table).length > 0;
   const statement = { sql: writeSql(table, kind), params };
   return spares ? [{ sql: writeSql(table, kind, true), params }, statement] : [statement];

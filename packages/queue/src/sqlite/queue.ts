@@ -14,7 +14,7 @@ import type {
 } from '../port.ts';
 import { checkMessages, fullMessage, type QueueSettings } from '../settings.ts';
 import { partitionConsumer, sharedConsumer } from './consumers.ts';
-import { insertsInto, retainedLog } from './log.ts';
+import { insertInto, retainedLog } from './log.ts';
 import { FULL_MARK, prepare } from './schema.ts';
 import { Watcher } from './watcher.ts';
 
@@ -51,7 +51,7 @@ export class SqliteQueue implements Queue {
     if (messages.length === 0) return;
     checkMessages(queue, messages, this.partitions);
     try {
-      await this.#db.write(insertsInto(queue, messages));
+      await this.#db.write([insertInto(queue, messages)]);
     } catch (error) {
       throw messageOf(error).includes(FULL_MARK) ? new UnavailableError(fullMessage(queue)) : error;
     }

@@ -51,15 +51,6 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect((await visitor().request('GET', 'installation')).body.setUp).toBe(true);
   });
 
-  test('an invitation for one address survives a wrong one, and works once', async () => {
-    const email = newEmail();
-    const invitation = tokenOf((await admin.post('admin/invitations', { email })).link);
-    const signUp = (as) => visitor().post('auth/sign-up', { email: as, password: PASSWORD, invitation });
-    expect((await signUp(newEmail())).body.field).toBe('email');
-    expect((await signUp(` ${email.toUpperCase()}`)).status).toBe(201);
-    expect((await signUp(email)).body.field).toBe('invitation');
-  });
-
   test('a session works in every process, until it is ended', async () => {
     const first = await signedUp(sojourn, admin, 'me@localhost');
     const second = visitor(1);
@@ -78,18 +69,6 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect(await second.whoAmI()).toBeNull();
   });
 
-  test('changing the password needs the present one, and ends other sessions', async () => {
-    const [owner, other] = [await signedUp(sojourn, admin), visitor()];
-    await other.signIn(owner.email);
-    const change = (password) => owner.request('PUT', 'me/password', { password, newPassword: OTHER_PASSWORD });
-    expect((await change(undefined)).body.field).toBe('password');
-    expect((await change('wrong')).body.field).toBe('password');
-    expect((await change(PASSWORD)).status).toBe(204);
-    expect([await other.whoAmI(), (await owner.whoAmI()).id]).toEqual([null, owner.id]);
-    expect((await other.signIn(owner.email)).status).toBe(401);
-    expect((await other.signIn(owner.email, OTHER_PASSWORD)).status).toBe(200);
-  });
-
   test('a mailed link resets the password once, and tells nothing of unknown addresses', async () => {
     const owner = await signedUp(sojourn, admin);
     for (const email of [newEmail(), owner.email]) {
@@ -101,6 +80,42 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect(await owner.whoAmI()).toBeNull();
     expect((await owner.signIn(owner.email, OTHER_PASSWORD)).status).toBe(200);
     expect(mailbox.mails).toHaveLength(1);
+  });
+
+  test('guesses are counted across processes, and lock out only their own address', async () => {
+    const { email } = await signedUp(sojourn, admin);
+    const guessers = sojourn.servers.map(({ url }) => new Visitor(url, { 'x-forwarded-for': '192.0.2.1' }));
+    const guesses = await Promise.all(Array.from({ length: 14 }, (_, i) => guessers[i % 2].signIn(email, 'a guess')));
+    expect(guesses.filter(({ status }) => status === 401)).toHaveLength(10);
+    // What a client writes in front of the proxy's own entry is not believed.
+    guessers[0].headers['x-forwarded-for'] = '192.0.2.99, 192.0.2.1';
+    const refused = await guessers[0].signIn(email);
+    expect([refused.status, Number(refused.headers.get('retry-after')) > 0]).toEqual([429, true]);
+    expect((await visitor().signIn(email)).status).toBe(200);
+  });
+
+  // Nothing below races, so it cannot differ between backends.
+  if (backend.kind !== 'embedded') return;
+
+  test('an invitation for one address survives a wrong one, and works once', async () => {
+    const email = newEmail();
+    const invitation = tokenOf((await admin.post('admin/invitations', { email })).link);
+    const signUp = (as) => visitor().post('auth/sign-up', { email: as, password: PASSWORD, invitation });
+    expect((await signUp(newEmail())).body.field).toBe('email');
+    expect((await signUp(` ${email.toUpperCase()}`)).status).toBe(201);
+    expect((await signUp(email)).body.field).toBe('invitation');
+  });
+
+  test('changing the password needs the present one, and ends other sessions', async () => {
+    const [owner, other] = [await signedUp(sojourn, admin), visitor()];
+    await other.signIn(owner.email);
+    const change = (password) => owner.request('PUT', 'me/password', { password, newPassword: OTHER_PASSWORD });
+    expect((await change(undefined)).body.field).toBe('password');
+    expect((await change('wrong')).body.field).toBe('password');
+    expect((await change(PASSWORD)).status).toBe(204);
+    expect([await other.whoAmI(), (await owner.whoAmI()).id]).toEqual([null, owner.id]);
+    expect((await other.signIn(owner.email)).status).toBe(401);
+    expect((await other.signIn(owner.email, OTHER_PASSWORD)).status).toBe(200);
   });
 
   test('with two-factor codes on, a password alone opens nothing', async () => {
@@ -126,18 +141,6 @@ describeBackends('signing in, with two API processes', (backend) => {
 
     expect((await owner.request('DELETE', 'me/two-factor', { password: PASSWORD })).status).toBe(204);
     expect((await visitor().signIn(owner.email)).body).toEqual({ needsCode: false });
-  });
-
-  test('guesses are counted across processes, and lock out only their own address', async () => {
-    const { email } = await signedUp(sojourn, admin);
-    const guessers = sojourn.servers.map(({ url }) => new Visitor(url, { 'x-forwarded-for': '192.0.2.1' }));
-    const guesses = await Promise.all(Array.from({ length: 14 }, (_, i) => guessers[i % 2].signIn(email, 'a guess')));
-    expect(guesses.filter(({ status }) => status === 401)).toHaveLength(10);
-    // What a client writes in front of the proxy's own entry is not believed.
-    guessers[0].headers['x-forwarded-for'] = '192.0.2.99, 192.0.2.1';
-    const refused = await guessers[0].signIn(email);
-    expect([refused.status, Number(refused.headers.get('retry-after')) > 0]).toEqual([429, true]);
-    expect((await visitor().signIn(email)).status).toBe(200);
   });
 
   test('guesses from many addresses lock the account, until its password is reset', async () => {

@@ -35,11 +35,9 @@ async function expectPosts(account, count) {
 vi.setConfig({ maxConcurrency: 16 });
 
 describeWith(['mosquitto'], 'every destination', () => {
-  const world = useWorld({ kinds, people: 60, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '4' } });
+  const world = useWorld({ kinds, people: 50, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' } });
 
   describe.concurrent.each(kinds)('%s', (kind) => {
-    const [afterNoWrite, afterWrite] = AFTER_SILENCE[kind];
-
     it('posts once', async () => {
       const { account, settled } = await checkIn(world, kind);
       expect(await settled()).toMatchObject({ state: 'sent', attempts: [{ step: 'send', outcome: 'done' }] });
@@ -79,6 +77,55 @@ describeWith(['mosquitto'], 'every destination', () => {
       await expectPosts(account, kind === 'webhook' ? 1 : 0);
     });
 
+    if (kind === 'email' || kind === 'mqtt') return;
+    it('finds its post after a 500 that followed the write', async () => {
+      const { account, settled } = await checkIn(world, kind, { fault: 'error-after' });
+      expect((await settled()).state).toBe('sent');
+      await expectPosts(account, 1);
+    });
+  });
+
+  describe('after a crash between sending and recording', () => {
+    const cases = {};
+
+    beforeAll(async () => {
+      await Promise.all(
+        kinds.map(async (kind) =>
+          Object.assign(cases, { [kind]: await checkIn(world, kind, { fault: 'hang-after' }) }),
+        ),
+      );
+      await until('every post', () => Object.values(cases).every(({ account }) => account.posts.length === 1));
+      await Promise.all(world.injectors.map((injector) => injector.stop('SIGKILL')));
+      // The leases would run out in 12 s.
+      const { store } = world.platform;
+      for (const { owner, id, value } of await store.due(deliveries, { upTo: 2 ** 50, limit: 100 })) {
+        await store.put(deliveries, owner, id, { ...value, dueAt: Date.now() });
+      }
+      await world.sojourn.serve('injector');
+    });
+
+    it.concurrent.each(kinds)('leaves one post at %s', async (kind) => {
+      const { account, settled } = cases[kind];
+      const delivery = await settled();
+      expect([delivery.state, outcomesOf(delivery)[0]]).toEqual([AFTER_SILENCE[kind][1], 'interrupted']);
+      expect(account.posts).toHaveLength(1);
+      expect(account.writes).toBe(kind === 'webhook' ? 2 : 1);
+    });
+  });
+});
+
+// Apart, so that on a slow machine the short limit cuts no other test's request.
+describeWith(['mosquitto'], 'a destination that falls silent', () => {
+  const world = useWorld({
+    kinds,
+    people: kinds.length * 2,
+    injectors: 1,
+    env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '4' },
+  });
+
+  describe.concurrent.each(kinds)('%s', (kind) => {
+    const [afterNoWrite, afterWrite] = AFTER_SILENCE[kind];
+
     it(`ends as ${afterNoWrite} after a timeout before the write`, async () => {
       const { person, account, settled } = await checkIn(world, kind, { fault: 'hang-before' });
       const { id, state } = await settled();
@@ -98,44 +145,5 @@ describeWith(['mosquitto'], 'every destination', () => {
       expect(account.writes).toBe(kind === 'webhook' ? 2 : 1);
       await expectPosts(account, 1);
     });
-
-    if (kind === 'email' || kind === 'mqtt') return;
-    it('finds its post after a 500 that followed the write', async () => {
-      const { account, settled } = await checkIn(world, kind, { fault: 'error-after' });
-      expect((await settled()).state).toBe('sent');
-      await expectPosts(account, 1);
-    });
-  });
-});
-
-describeWith(['mosquitto'], 'a crash between sending and recording', () => {
-  const world = useWorld({
-    kinds,
-    people: kinds.length,
-    injectors: 1,
-    env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' },
-  });
-  const cases = {};
-
-  beforeAll(async () => {
-    await Promise.all(
-      kinds.map(async (kind) => Object.assign(cases, { [kind]: await checkIn(world, kind, { fault: 'hang-after' }) })),
-    );
-    await until('every post', () => Object.values(cases).every(({ account }) => account.posts.length === 1));
-    await world.injectors[0].stop('SIGKILL');
-    // The leases would run out in 12 s.
-    const { store } = world.platform;
-    for (const { owner, id, value } of await store.due(deliveries, { upTo: 2 ** 50, limit: 100 })) {
-      await store.put(deliveries, owner, id, { ...value, dueAt: Date.now() });
-    }
-    await world.sojourn.serve('injector');
-  });
-
-  it.concurrent.each(kinds)('leaves one post at %s', async (kind) => {
-    const { account, settled } = cases[kind];
-    const delivery = await settled();
-    expect([delivery.state, outcomesOf(delivery)[0]]).toEqual([AFTER_SILENCE[kind][1], 'interrupted']);
-    expect(account.posts).toHaveLength(1);
-    expect(account.writes).toBe(kind === 'webhook' ? 2 : 1);
   });
 });

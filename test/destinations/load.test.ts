@@ -35,7 +35,7 @@ async function allDeliveries({ store }) {
 }
 
 describe('a mail queue', () => {
-  const [MEMBERS, INJECTORS, KILLS] = [2000, 8, 10];
+  const [MEMBERS, INJECTORS, KILLS] = process.env.SOJOURN_TEST_FULL_SIZE ? [2000, 8, 10] : [400, 4, 4];
   const world = useWorld({ kinds: ['email'], people: 1, injectors: 0 });
 
   it('mails nobody twice while injectors are killed, and shows each lost mail', { timeout: 240_000 }, async () => {

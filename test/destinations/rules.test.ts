@@ -131,8 +131,10 @@ describe('the rules of delivery', () => {
 
   it('stops at the daily cap, however many race', async () => {
     const { person, hook, social } = await someone({ dailyCap: 3 });
-    const flood = await Promise.all(Array.from({ length: 25 }, () => person.arrive()));
-    for (const visit of flood) await Promise.all([person.settled(visit, social), person.settled(visit, hook)]);
+    await Promise.all(Array.from({ length: 25 }, () => person.arrive()));
+    await until('all to settle', async () =>
+      (await world.platform.store.all(deliveries, person.id)).every(({ dueAt }) => dueAt === null),
+    );
     expect([social.posts.length, hook.posts.length]).toEqual([3, 25]);
   });
 

@@ -24,19 +24,26 @@ async function save(tab) {
   await tab.isAt('Places');
 }
 
-/** Prints what each of some keys costs the page's thread, in processor time, which a busy machine does not stretch. */
+/** Prints what each of some keys costs the page's thread, in processor time. */
 async function costMeter(page) {
   const devTools = await page.context().newCDPSession(page);
   await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
   const busySeconds = async () =>
     (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value;
-  return async (what, keys) => {
+  /** So that a measure holds all that its keys set off, and nothing from before. */
+  async function busySecondsAtRest() {
     const before = await busySeconds();
+    await page.waitForTimeout(600);
+    const after = await busySeconds();
+    return after - before < 0.01 ? after : busySecondsAtRest();
+  }
+  return async (what, keys) => {
+    const before = await busySecondsAtRest();
     for (const key of keys) {
       await page.keyboard.press(key);
       await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
     }
-    const milliseconds = (1000 * ((await busySeconds()) - before)) / keys.length;
+    const milliseconds = (1000 * ((await busySecondsAtRest()) - before)) / keys.length;
     process.stderr.write(`With 1,000 places, ${what} takes ${milliseconds.toFixed(0)} ms.\n`);
   };
 }
@@ -141,7 +148,7 @@ describeDashboard('the Places page', (dashboard) => {
       [25, 0],
       [3, 500, 8],
       [22, 2000],
-      [3, 2500, 8],
+      [8, 2500, 8],
     ];
     const errands = [9, 6, 3].flatMap((hours) => outing(errand, Date.now() - hours * HOUR_MS));
     await (await phoneOf(dashboard, tab)).walk(errands);
@@ -158,6 +165,13 @@ describeDashboard('the Places page', (dashboard) => {
     await tab.press('Use my current position');
     await tab.fill({ Name: 'Here' });
     await save(tab);
+    await tab.press('Select');
+    await page.getByRole('checkbox', { name: /^Select all/ }).check();
+    await tab.press('Change');
+    await page.getByLabel('Change the dwell').check();
+    await tab.check('change-many');
+    await tab.press('Cancel');
+    await tab.dialogClosed();
     await tab.goTo('Now');
     await tab.press('Check in by hand');
     await tab.field('Place').click();
@@ -183,7 +197,7 @@ describeDashboard('the Places page', (dashboard) => {
     const cost = await costMeter(page);
     await page.getByRole('link', { name: 'Café 2 Check in' }).click();
     await page.getByRole('slider', { name: 'Radius in metres' }).focus();
-    await cost('a step of the radius', Array(8).fill('ArrowLeft'));
+    await cost('a step of the radius', Array(10).fill('ArrowLeft'));
     await tab.press('Cancel');
     await tab.press('Select');
     await page.locator('canvas').focus();
@@ -195,7 +209,6 @@ describeDashboard('the Places page', (dashboard) => {
     await tab.press('Change');
     await page.getByLabel('Change the dwell').check();
     await tab.fill({ Dwell: '10' });
-    await tab.check('change-many');
     await tab.press('Change 500 places');
     await tab.dialogClosed();
     const kinds = async () => new Set((await placesOf(tab)).map(({ name, dwell }) => `${name.slice(0, 4)} ${dwell}`));
@@ -204,5 +217,5 @@ describeDashboard('the Places page', (dashboard) => {
     await tab.press('Delete 500 places');
     await tab.sees('Deleted 500 places');
     expect(await kinds()).toEqual(new Set(['Shop 300']));
-  });
+  }, 120_000);
 });

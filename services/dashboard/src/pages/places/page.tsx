@@ -78,7 +78,7 @@ export default function PlacesPage(): ReactNode {
       map={
         <>
           <div className={classes.finder}>
-            <PlaceFinder onFound={onFound} near={shape ?? fixes.at(-1) ?? listing.shown[0]} />
+            <PlaceFinder onFound={onFound} near={editing?.saved ?? fixes.at(-1) ?? listing.shown[0]} />
           </div>
           <MapView
             label={editing ? 'Map of the place being edited' : 'Map of your places'}

@@ -21,7 +21,7 @@ interface View {
 }
 
 /** The map follows the filter and a place that is opened. Closing the editor leaves it where it is. */
-export function useView({ listing: { filter, shown, query }, fixes, id, shape }: Subject): View {
+export function useView({ listing: { applied: filter, shown, query }, fixes, id, shape }: Subject): View {
   const [view, setView] = useState({ id, filter, fitKey: 0, areas: undefined as Area[] | undefined });
   const show = (areas?: Area[]): void => setView((before) => ({ ...before, areas, fitKey: before.fitKey + 1 }));
   if (view.id !== id || view.filter !== filter) {

@@ -21,7 +21,7 @@ function Changes({ visits, gained, placeId }: { visits: Found[]; gained: boolean
       </Badge>
       <Text size="sm" miw={0}>
         {formatDateTime(arrivedAt, place.timeZone)}
-        {leftAt && `, ${formatDuration((Date.parse(leftAt) - Date.parse(arrivedAt)) / 1000)}`}
+        {leftAt && ` · ${formatDuration((Date.parse(leftAt) - Date.parse(arrivedAt)) / 1000)}`}
         {place.id !== placeId && ` at ${place.name}`}
       </Text>
     </Group>

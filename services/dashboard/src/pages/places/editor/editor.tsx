@@ -1,6 +1,6 @@
 import { ActionIcon, Alert, Anchor, Button, Group, NativeSelect, Stack, TextInput, Title } from '@mantine/core';
 import { IconArrowLeft, IconHandFinger } from '@tabler/icons-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { memo, type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../../api/client.ts';
 import { PanelBody, PanelFooter, Section } from '../../../map/map-page.tsx';
@@ -11,7 +11,7 @@ import { PLACES_KEY } from '../queries.ts';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
 import { BackTest } from './back-test.tsx';
 import { DestinationFields, DraftNightWarning } from './destinations.tsx';
-import type { Editing } from './draft.ts';
+import type { Draft, Editing } from './draft.ts';
 import { MessageField } from './message.tsx';
 import { useSave } from './save.ts';
 import { ShapeFields } from './shape-fields.tsx';
@@ -47,6 +47,36 @@ function RuleFields({ draft, saved, change, field }: Editing & { field: ErrorAt 
   );
 }
 
+type SettingsProps = Editing & { error: Error | null; field: ErrorAt };
+
+function differOnlyInShape(before: SettingsProps, after: SettingsProps): boolean {
+  const names = Object.keys(after.draft).filter((name) => name !== 'shape') as (keyof Draft)[];
+  const isSameDraft = names.every((name) => before.draft[name] === after.draft[name]);
+  return isSameDraft && before.saved === after.saved && before.error === after.error;
+}
+
+/** Most of the form, which a drag on the map need not draw again. */
+const Settings = memo((props: SettingsProps): ReactNode => {
+  const { draft, saved, change } = props;
+  return (
+    <>
+      <ModeField value={draft.mode} onChange={(mode) => change({ mode })} />
+      <RuleFields {...props} />
+      {announces(draft) && (
+        <Section title="Send to">
+          <DestinationFields {...props} />
+          <MessageField {...props} />
+        </Section>
+      )}
+      {saved && (
+        <Anchor component={Link} href={`/near-misses?place=${saved.id}`} size="sm">
+          Why was I not checked in here?
+        </Anchor>
+      )}
+    </>
+  );
+}, differOnlyInShape);
+
 function Heading({ isNew, close }: { isNew: boolean; close: () => void }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   // The name field would raise a phone's keyboard over the map.
@@ -73,7 +103,7 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
         <Form id={FORM_ID} action={{ ...save, mutate: () => save.mutate() }}>
           {!draft.shape && (
             <Alert p="sm" icon={<IconHandFinger aria-hidden />} role="note">
-              Click the map where it is, or search for it there.
+              Click the map, or search for the place.
             </Alert>
           )}
           <TextInput
@@ -86,19 +116,7 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
             {...save.field('name')}
           />
           <ShapeFields {...editing} />
-          <ModeField value={draft.mode} onChange={(mode) => change({ mode })} />
-          <RuleFields {...editing} field={save.field} />
-          {announces(draft) && (
-            <Section title="Send to">
-              <DestinationFields {...editing} />
-              <MessageField {...editing} />
-            </Section>
-          )}
-          {saved && (
-            <Anchor component={Link} href={`/near-misses?place=${saved.id}`} size="sm">
-              Why was I not checked in here?
-            </Anchor>
-          )}
+          <Settings {...editing} error={save.error} field={save.field} />
         </Form>
       </PanelBody>
       <PanelFooter>

@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useCallback, useState } from 'react';
 import { useHistoryState } from 'wouter/use-browser-location';
 import type { Place } from '../modes.ts';
 import { type Draft, draftOf, type Editing, type Seed } from './draft.ts';
@@ -8,13 +8,15 @@ export function useEditing(id: string | undefined, places: Place[] | undefined):
   // A new place's position travels in the history's state, as an address may end up in a proxy's log.
   const seed = useHistoryState<Seed | null>();
   const [edit, setEdit] = useState<{ id: string; draft: Draft }>();
+  const change = useCallback(
+    (fields: Partial<Draft>) => setEdit((before) => before && { ...before, draft: { ...before.draft, ...fields } }),
+    [],
+  );
   const saved = places?.find((place) => place.id === id);
   const editedId = id === 'new' ? id : saved?.id;
   if (edit?.id !== editedId) {
     setEdit(editedId ? { id: editedId, draft: draftOf(saved ?? seed ?? undefined) } : undefined);
     return undefined;
   }
-  const change = (fields: Partial<Draft>): void =>
-    setEdit((before) => before && { ...before, draft: { ...before.draft, ...fields } });
   return edit && { draft: edit.draft, saved, change };
 }

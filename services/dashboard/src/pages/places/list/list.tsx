@@ -16,7 +16,8 @@ import { PlaceRows } from './rows.tsx';
 import { Suggestions } from './suggestions.tsx';
 import type { Listing } from './use-listing.ts';
 
-function Selection({ listing: { query, shown, selected, select } }: { listing: Listing }): ReactNode {
+function Selection({ listing }: { listing: Listing }): ReactNode {
+  const { query, filter, applied, shown, selected, select } = listing;
   const places = query.data?.filter(({ id }) => selected?.has(id)) ?? [];
   const hasAll = shown.length > 0 && shown.every(({ id }) => selected?.has(id));
   const counted = formatCount(places.length, 'place');
@@ -28,6 +29,7 @@ function Selection({ listing: { query, shown, selected, select } }: { listing: L
         mr="auto"
         aria-label={`Select all; ${places.length} selected`}
         label={places.length > 0 ? `${places.length.toLocaleString()} selected` : 'Select all'}
+        disabled={filter !== applied}
         checked={hasAll}
         indeterminate={!hasAll && places.length > 0}
         onChange={() => select(new Set(hasAll ? [] : [...ids, ...shown.map(({ id }) => id)]))}
@@ -78,7 +80,7 @@ function Places({ listing, total }: { listing: Listing; total: number }): ReactN
         </Button>
       </Group>
       {shown.length === 0 && <Empty icon={IconMapSearch} title="No place has that name" />}
-      <PlaceRows key={filter} places={shown} selected={selected} toggle={toggle} />
+      <PlaceRows key={listing.applied} places={shown} selected={selected} toggle={toggle} />
     </Stack>
   );
 }

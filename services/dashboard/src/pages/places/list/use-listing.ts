@@ -1,14 +1,20 @@
+import { useDebouncedValue } from '@mantine/hooks';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useCallback, useMemo, useState } from 'react';
 import type { Place } from '../modes.ts';
 import { placesQuery } from '../queries.ts';
+
+/** Each new filter redraws every place on the map. */
+const TYPING_PAUSE_MS = 200;
 
 /** What the list and the map both show. It outlasts a visit to the editor. */
 export interface Listing {
   query: UseQueryResult<Place[]>;
   filter: string;
   setFilter(text: string): void;
-  /** The places that pass the filter. */
+  /** The filter as it was at the last pause in the typing. */
+  applied: string;
+  /** The places that pass it. */
   shown: Place[];
   /** Undefined unless places are being selected. */
   selected: ReadonlySet<string> | undefined;
@@ -24,15 +30,16 @@ export function useListing(): Listing {
   const query = useQuery(placesQuery);
   const [filter, setFilter] = useState('');
   const [selected, select] = useState<ReadonlySet<string>>();
+  const [applied] = useDebouncedValue(filter, TYPING_PAUSE_MS);
   const shown = useMemo(() => {
-    const wanted = plain(filter);
+    const wanted = plain(applied);
     return query.data?.filter(({ name }) => plain(name).includes(wanted)) ?? [];
-  }, [query.data, filter]);
+  }, [query.data, applied]);
   const toggle = useCallback((id: string) => {
     select((before) => {
       const ids = new Set(before);
       return ids.delete(id) ? ids : ids.add(id);
     });
   }, []);
-  return { query, filter, setFilter, shown, selected, select, toggle };
+  return { query, filter, setFilter, applied, shown, selected, select, toggle };
 }

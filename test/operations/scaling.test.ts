@@ -13,7 +13,7 @@ async function decidedOrder({ queue }, userId) {
   const times = [];
   for await (const entries of queue.log.read({})) {
     const records = entries.flatMap(({ body }) => JSON.parse(body)).filter(([id]) => id === userId);
-    times.push(...records.flatMap(([, steps]) => steps.filter(Array.isArray).map(([time]) => time)));
+    times.push(...records.flatMap(([, , , steps]) => steps.filter(Array.isArray).map(([time]) => time)));
   }
   return times;
 }

@@ -2,6 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import { Slots } from '@sojourn/runtime/slots';
 import { type Reply, type Request, type Statement, serveDatabase, type ThreadData, type Value } from './thread.ts';
 
 export type { Statement, Value };
@@ -29,8 +30,7 @@ interface Pending {
  */
 export class SqliteDatabase {
   readonly #worker: Worker;
-  readonly #pending = new Map<number, Pending>();
-  #nextId = 0;
+  readonly #pending = new Slots<Pending>();
   #failure: Error | undefined;
 
   constructor(path: string, morePragmas: string[] = []) {
@@ -71,22 +71,19 @@ export class SqliteDatabase {
   #send(write: boolean, statements: Statement[]): Promise<Value[][][]> {
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
-      const request: Request = { id: this.#nextId++, write, statements };
-      this.#pending.set(request.id, { resolve, reject });
+      const request: Request = { id: this.#pending.add({ resolve, reject }), write, statements };
       this.#worker.postMessage(request);
     });
   }
 
   #settle(reply: Reply): void {
-    const pending = this.#pending.get(reply.id);
-    this.#pending.delete(reply.id);
+    const pending = this.#pending.take(reply.id);
     if ('rows' in reply) pending?.resolve(reply.rows);
     else pending?.reject(new (OUTAGE_CODES.test(reply.code) ? UnavailableError : Error)(`SQLite: ${reply.error}`));
   }
 
   #fail(message: string): void {
     this.#failure ??= new UnavailableError(message);
-    for (const { reject } of this.#pending.values()) reject(this.#failure);
-    this.#pending.clear();
+    for (const { reject } of this.#pending.all()) reject(this.#failure);
   }
 }

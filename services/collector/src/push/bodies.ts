@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { MINUTE, SECOND } from '@sojourn/core/time';
+import { Slots } from '@sojourn/runtime/slots';
 import type { Allowance } from './allowance.ts';
 
 const MOST_BYTES_IN_HAND = 64 * 1024 * 1024;
@@ -14,7 +15,7 @@ interface Pool {
   bytes: number;
   /** Counts the sweeps, which is cheaper than reading the clock for each body. */
   sweeps: number;
-  arriving: Set<Body>;
+  inHand: Slots<Body>;
 }
 
 /** One upload's body. It counts against the process's memory, and its device's, until it is released. */
@@ -24,6 +25,7 @@ export class Body {
   readonly startedAtSweep: number;
   readonly #pool: Pool;
   readonly #allowance: Allowance;
+  readonly #slot: number;
   #chunks: Buffer[] = [];
   #bytes = 0;
   #fate: Outcome = 'whole';
@@ -34,14 +36,11 @@ export class Body {
     this.#pool = pool;
     this.#allowance = allowance;
     allowance.uploadsInHand++;
-    pool.arriving.add(this);
+    this.#slot = pool.inHand.add(this);
     this.outcome = new Promise((resolve) => {
       if (request.destroyed) return resolve('cut-off');
       request.on('data', (chunk: Buffer) => this.#add(chunk, maxBytes));
-      request.on('end', () => {
-        pool.arriving.delete(this);
-        resolve(this.#fate);
-      });
+      request.on('end', () => resolve(this.#fate));
       request.on('error', () => resolve('cut-off'));
     });
   }
@@ -54,7 +53,7 @@ export class Body {
   release(): void {
     this.#hold(-this.#bytes);
     this.#allowance.uploadsInHand--;
-    this.#pool.arriving.delete(this);
+    this.#pool.inHand.take(this.#slot);
   }
 
   /** What cannot be kept is still read to its end, because an app that is cut off sends the same upload for ever. */
@@ -83,7 +82,7 @@ export class Body {
 
 /** Reads request bodies within a bound on memory, and cuts off those that stall. */
 export class Bodies {
-  readonly #pool: Pool = { bytes: 0, sweeps: 0, arriving: new Set() };
+  readonly #pool: Pool = { bytes: 0, sweeps: 0, inHand: new Slots() };
   readonly #sweeping = setInterval(() => this.#sweep(), SWEEP_EVERY_MS);
 
   read(request: IncomingMessage, maxBytes: number, allowance: Allowance): Body {
@@ -96,8 +95,8 @@ export class Bodies {
 
   #sweep(): void {
     const oldest = ++this.#pool.sweeps - SLOWEST_BODY_MS / SWEEP_EVERY_MS;
-    for (const { request, startedAtSweep } of this.#pool.arriving) {
-      if (startedAtSweep < oldest) request.destroy(new Error('The body stalled.'));
+    for (const { request, startedAtSweep } of this.#pool.inHand.all()) {
+      if (startedAtSweep < oldest && !request.complete) request.destroy(new Error('The body stalled.'));
     }
   }
 }

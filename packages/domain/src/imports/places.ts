@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Place, PlaceDraft } from '@sojourn/core/place';
+import { checkTemplate } from '@sojourn/destinations/template';
 import { InputError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { buildPlace } from '../places/build-place.ts';
@@ -26,6 +27,7 @@ export async function checkPlaces(name: string, { drafts, skipped }: Contents): 
   for (const [index, draft] of drafts.entries()) {
     if (index % PLACES_BETWEEN_BREAKS === 0) await setImmediate();
     try {
+      if (draft.message) await checkTemplate(draft.message, 'message');
       checked.places.push(placeOf(draft));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

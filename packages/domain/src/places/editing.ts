@@ -1,5 +1,4 @@
 import type { Place } from '@sojourn/core/place';
-import { checkTemplate } from '@sojourn/destinations/template';
 import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
 import { publishInputs } from '../tracking/inputs.ts';
@@ -8,13 +7,7 @@ import type { User } from '../users/tables.ts';
 import { changingPlaces, requirePlace } from './places.ts';
 import { places } from './tables.ts';
 
-async function checkMessages(changed: (Place | null)[]): Promise<void> {
-  for (const message of new Set(changed.map((place) => place?.message)))
-    if (message) await checkTemplate(message, 'message');
-}
-
 export async function addPlaces(store: Store, user: User, added: Place[]): Promise<void> {
-  await checkMessages(added);
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
@@ -43,7 +36,7 @@ export async function editPlaces(
 ): Promise<Place[]> {
   const { store, log } = platform;
   const found = await Promise.all(ids.map((id) => requirePlace(store, userId, id)));
-  await checkMessages(found.map(change));
+  for (const place of found) change(place);
   const edited = await changingPlaces(store, userId, () =>
     Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
   );

@@ -2,8 +2,7 @@ import type { Place } from '@sojourn/core/place';
 import { makeRules, type Rules } from '@sojourn/core/rules';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
-import type { User } from '../users/tables.ts';
-import { changeUser } from '../users/users.ts';
+import { ONLY, type User, users } from '../users/tables.ts';
 import { places } from './tables.ts';
 
 export async function requirePlace(store: Store, userId: string, placeId: string): Promise<Place> {
@@ -28,6 +27,8 @@ export async function changingPlaces<Result>(
   try {
     return await write();
   } finally {
-    await changeUser(store, userId, (user) => user);
+    // Losing this write to another is as good: that one, too, came after the read, and so after the places changed.
+    const row = await store.row(users, userId, ONLY);
+    if (row) await store.replace(users, row, row.value);
   }
 }

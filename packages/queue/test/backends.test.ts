@@ -1,3 +1,4 @@
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
@@ -127,6 +128,23 @@ describeWith(['nats-server'], 'the JetStream queue', () => {
     await queue.publish('polls', numbered(2));
     await administer(url, ({ consumers }) => consumers.delete('SOJOURN_POLLS', 'workers'));
     expect(bodiesOf(await takeExactly(consumer, 2))).toEqual(['0', '1']);
+  });
+
+  it('hands out messages that a crash has left behind its consumer', async () => {
+    const nats = await disposedAfterTest(startNats());
+    const messages = join(nats.folder, 'jetstream/$G/streams/SOJOURN_POLLS/msgs');
+    const before = join(nats.folder, 'before');
+    async function copyWhileStopped(from, to) {
+      await nats.stop();
+      rmSync(to, { recursive: true, force: true });
+      cpSync(from, to, { recursive: true });
+      await nats.start();
+      return (await open(nats.url)).consume('polls');
+    }
+    await (await open(nats.url)).publish('polls', numbered(2));
+    const first = await copyWhileStopped(messages, before);
+    await first.ack(await takeExactly(first, 2));
+    expect(bodiesOf(await takeExactly(await copyWhileStopped(before, messages), 2))).toEqual(['0', '1']);
   });
 
   it("carries on in order when a cluster's leader is killed", { timeout: 120_000 }, async () => {

@@ -13,8 +13,9 @@ const OUTAGE_TRIES = 10;
 /** The sole right to make one attempt at a delivery. It renews itself until it is ended. */
 export class Lease {
   readonly #store: Store;
-  readonly #row: Row<Delivery>;
   readonly #renewing = setInterval(() => this.#renew(), RENEW_EVERY_MS);
+  #row: Row<Delivery>;
+  #renewal: Promise<void> | undefined;
   #until: number;
   #hasEnded = false;
 
@@ -43,17 +44,15 @@ export class Lease {
    */
   async end(change: (delivery: Delivery) => Delivery, hasPosted: boolean): Promise<Delivery | undefined> {
     this.#hasEnded = true;
-    try {
-      for (let tries = 1; ; tries++) {
-        try {
-          return await this.#write(change, hasPosted);
-        } catch (error) {
-          if (tries === OUTAGE_TRIES) throw error;
-          await sleep(SECOND);
-        }
+    clearInterval(this.#renewing);
+    await this.#renewal;
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#write(change, hasPosted);
+      } catch (error) {
+        if (tries === OUTAGE_TRIES) throw error;
+        await sleep(SECOND);
       }
-    } finally {
-      clearInterval(this.#renewing);
     }
   }
 
@@ -70,14 +69,24 @@ export class Lease {
     return changed;
   }
 
-  async #renew(): Promise<void> {
+  /** One at a time: on a slow store, renewals that overlapped would each undo the other's version check, without end. */
+  #renew(): Promise<void> {
+    this.#renewal ??= this.#extend()
+      .catch(() => {})
+      .finally(() => {
+        this.#renewal = undefined;
+      });
+    return this.#renewal;
+  }
+
+  async #extend(): Promise<void> {
     const { owner, id, value } = this.#row;
+    const found = await this.#store.row(deliveries, owner, id);
+    if (!found?.value.dueAt || found.value.lease !== value.lease) return;
     const dueAt = Date.now() + LEASE_MS;
-    const renewed = await this.#store
-      .update(deliveries, owner, id, (found) =>
-        found?.lease === value.lease && found?.dueAt ? { ...found, dueAt } : undefined,
-      )
-      .catch(() => undefined);
-    if (renewed?.lease === value.lease) this.#until = Math.max(this.#until, dueAt);
+    const renewed = await this.#store.replace(deliveries, found, { ...found.value, dueAt });
+    if (!renewed) return;
+    this.#row = renewed;
+    this.#until = dueAt;
   }
 }

@@ -46,11 +46,11 @@ const publisherOf = perPlatform(({ queue }) =>
 );
 
 /** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */
-export async function publishInputs(platform: Platform, inputs: QueuedInput[]): Promise<void> {
-  await publisherOf(platform)(inputs);
+export function publishInputs(platform: Platform, inputs: QueuedInput[]): Promise<unknown> {
+  return publisherOf(platform)(inputs);
 }
 
-export function publishFixes(platform: Platform, userId: string, fixes: Fix[]): Promise<void> {
+export function publishFixes(platform: Platform, userId: string, fixes: Fix[]): Promise<unknown> {
   return publishInputs(
     platform,
     fixes.map((fix) => [userId, packFix(fix)]),

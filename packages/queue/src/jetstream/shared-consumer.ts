@@ -4,6 +4,20 @@ import type { Link } from './link.ts';
 import { type Delivery, deliveriesOf, pull, settle } from './pull.ts';
 import { type Durable, durableInfo } from './streams.ts';
 
+/**
+ * After a crash or a full disk, NATS can leave the consumer past messages that the stream still holds, where nobody
+ * would ever get them. A new consumer starts from the first.
+ */
+async function startOverIfStranded(link: Link, durable: Durable): Promise<void> {
+  const { stream, name, leaseMs } = durable;
+  const { num_pending, num_ack_pending, delivered } = await durableInfo(link, durable);
+  if (num_pending + num_ack_pending > 0) return;
+  const { messages, first_seq, first_ts } = (await link.call(() => link.manager.streams.info(stream))).state;
+  if (messages === 0 || first_seq > delivered.stream_seq || Date.now() - Date.parse(first_ts) < leaseMs) return;
+  await link.call(() => link.manager.consumers.delete(stream, name));
+  await durableInfo(link, durable);
+}
+
 /** It fetches nothing ahead, so a busy worker never sits on messages that an idle one could handle. */
 export async function sharedConsumer(link: Link, durable: Durable): Promise<Consumer> {
   const held = new Map<number, Delivery>();
@@ -22,6 +36,7 @@ export async function sharedConsumer(link: Link, durable: Durable): Promise<Cons
         // This fails in an outage, and makes the consumer again if it is gone.
         if (taken.size === 0) await durableInfo(link, durable);
       });
+      if (wait && taken.size === 0 && !signal.aborted) await startOverIfStranded(link, durable);
     }
     return [...taken.values()];
   }

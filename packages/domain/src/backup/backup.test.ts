@@ -5,6 +5,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { readConfig } from '@sojourn/runtime/config';
 import { Store } from '@sojourn/store/store';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { deleteAccount } from '../accounts/deletion.ts';
 import { readControls } from '../deliveries/controls.ts';
 import { newDelivery } from '../deliveries/enqueue.ts';
 import { deliveries } from '../deliveries/tables.ts';
@@ -12,7 +13,7 @@ import { buildPlace } from '../places/build-place.ts';
 import { places } from '../places/tables.ts';
 import { openPlatform, withPlatform } from '../platform.ts';
 import { schema } from '../schema.ts';
-import { partitionOf } from '../tracking/inputs.ts';
+import { partitionOf, publishFixes } from '../tracking/inputs.ts';
 import { tracks } from '../tracking/tables.ts';
 import { createUser, getUser } from '../users/users.ts';
 import { checkInByHand } from '../visits/manual.ts';
@@ -79,6 +80,25 @@ it('restores to one moment, so that numbers neither repeat nor gap, and holds wh
     expect((await store.get(tracks, user.id, '')).partition).toBe(partitionOf(user.id, 7));
     expect((await readControls(store)).restoredAt).toBeGreaterThan(user.createdAt);
   });
+});
+
+it('copies queued fixes past a message that cannot be read, but none of a deleted account', async () => {
+  const queuedPath = join(root, 'queued.gz');
+  const [stays, leaves] = await withPlatform(fresh(), async (platform) => {
+    const both = await Promise.all(
+      ['a', 'b'].map((name) => createUser(platform.store, { email: `${name}@example.org` })),
+    );
+    await platform.queue.publish('inputs', [{ partition: 0, body: 'not JSON' }]);
+    const fix = { time: 1, received: 1, device: 'phone', lat: 49.1, lon: 2.9 };
+    for (const { id } of both) await publishFixes(platform, id, [fix]);
+    await deleteAccount(platform, both[1]);
+    await backUp(platform, queuedPath);
+    return both;
+  });
+  const lines = gunzipSync(readFileSync(queuedPath)).toString().trim().split('\n');
+  const queued = JSON.stringify(lines.flatMap((line) => JSON.parse(line).inputs ?? []));
+  expect(queued).toContain(stays.id);
+  expect(queued).not.toContain(leaves.id);
 });
 
 const edited = (change) => gzipSync(change(gunzipSync(readFileSync(path)).toString()));

@@ -42,7 +42,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
     const formats = { fileFormat: FILE_FORMAT, dataFormat: formatVersion(schema) };
     yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint: platform.vault.fingerprint };
     yield* linesOf(BEFORE_THE_QUEUE);
-    summary.messagesLeftOut = yield* secureQueuedInputs(platform);
+    summary.messagesLeftOut = yield* secureQueuedInputs(platform, cut);
     yield* linesOf(AFTER_THE_QUEUE);
     const done = [installation, ...BEFORE_THE_QUEUE, ...AFTER_THE_QUEUE];
     yield* linesOf(schema.tables.filter((table) => !table.transient && !done.includes(table)));

@@ -18,10 +18,14 @@ export class Cut {
     return this.#lastNumbers.size;
   }
 
+  hasUser(userId: string): boolean {
+    return this.#lastNumbers.has(userId);
+  }
+
   /** The value to back up, if any. */
   valueOf(table: AnyTable, { owner, value }: BackupRow): unknown {
     if (table === users) this.#lastNumbers.set(owner, 0);
-    if (owner !== SYSTEM && !this.#lastNumbers.has(owner)) return undefined;
+    if (owner !== SYSTEM && !this.hasUser(owner)) return undefined;
     if (table === tracks) this.#lastNumbers.set(owner, (value as Track).lastNumber);
     if (table === visits) return this.#visit(owner, value as StoredVisit);
     if (table !== deliveries) return value;

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
+import { parseInputs } from '../operations/parse-inputs.ts';
 import type { Platform } from '../platform.ts';
-import type { QueuedInput } from '../tracking/inputs.ts';
 import { isRunning, readPresences } from '../workers/presence.ts';
+import type { Cut } from './cut.ts';
 import type { Line } from './file.ts';
 
 const LONGEST_WAIT_MS = 60 * SECOND;
@@ -16,7 +17,7 @@ async function isProcessorRunning({ store }: Platform): Promise<boolean> {
 }
 
 /** Nothing is acked, so the next processor still gets it all. */
-async function* copyInputs({ queue }: Platform, count: number): AsyncGenerator<Line, number> {
+async function* copyInputs({ queue }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
   const consumer = await queue.consumePartitions();
   let left = count;
   try {
@@ -25,7 +26,9 @@ async function* copyInputs({ queue }: Platform, count: number): AsyncGenerator<L
       const messages = await consumer.take(MESSAGES_AT_ONCE, AbortSignal.timeout(QUIET_MS));
       if (messages.length === 0) break;
       left -= messages.length;
-      yield { kind: 'inputs', inputs: messages.flatMap(({ body }): QueuedInput[] => JSON.parse(body)) };
+      // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
+      const inputs = messages.flatMap(({ body }) => parseInputs(body) ?? []);
+      yield { kind: 'inputs', inputs: inputs.filter(([userId]) => cut.hasUser(userId)) };
     }
   } finally {
     await consumer.close();
@@ -37,12 +40,12 @@ async function* copyInputs({ queue }: Platform, count: number): AsyncGenerator<L
  * Phones have dropped the fixes that are still queued. So this waits for the processor to finish with those that came
  * before it, or copies them where none is running. It returns how many messages it had to leave out.
  */
-export async function* secureQueuedInputs(platform: Platform): AsyncGenerator<Line, number> {
+export async function* secureQueuedInputs(platform: Platform, cut: Cut): AsyncGenerator<Line, number> {
   const startedAt = Date.now();
   for (;;) {
     const { messages, oldestPublishedAt } = await platform.queue.backlog('inputs');
     if (oldestPublishedAt === null || oldestPublishedAt > startedAt) return 0;
-    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages);
+    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages, cut);
     if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
     await sleep(LOOK_EVERY_MS);
   }

@@ -3,11 +3,11 @@ import type { QueueName } from '@sojourn/queue/port';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
-import { z } from 'zod';
 import type { PackedFix } from '../history/packed-fix.ts';
 import type { Platform } from '../platform.ts';
 import { publishInputs, type QueuedInput } from '../tracking/inputs.ts';
 import { recordReveal } from './audit.ts';
+import { parseInputs } from './parse-inputs.ts';
 import { type DeadLetter, deadLetters, type Reveal } from './tables.ts';
 
 /** A dead letter as JSON, without the message, which may hold positions. */
@@ -22,16 +22,9 @@ export interface DeadLetterSummary {
   retryable: boolean;
 }
 
-const inputsShape = z.array(z.tuple([z.string(), z.union([z.array(z.unknown()), z.looseObject({})])]));
-
 /** Undefined where the message is not a list of inputs, which may be why it failed. */
 function inputsOf({ queue, body }: DeadLetter): QueuedInput[] | undefined {
-  if (queue !== 'inputs' || body === null) return undefined;
-  try {
-    return inputsShape.parse(JSON.parse(body)) as QueuedInput[];
-  } catch {
-    return undefined;
-  }
+  return queue === 'inputs' && body !== null ? parseInputs(body) : undefined;
 }
 
 /** The id that operators see holds the owner, so that finding a letter takes one read. */

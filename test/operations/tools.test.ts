@@ -89,7 +89,10 @@ test('operator routes are for administrators, and metrics are not on the public 
 test('doctor names each fault of a set-up, and no tool makes an installation by mistake', SLOW, async () => {
   const sojourn = own(await startInstallation({ processes: [] }));
   expect((await doctor(sojourn.env)).warnings).toContain('store');
-  expect(await sojourn.run('hold', 'swarm')).toMatchObject({ code: 1, stderr: expect.stringContaining('no data') });
+  const backup = join(sojourn.env.SOJOURN_DATA_DIR, 'backup.gz');
+  for (const args of [['hold', 'swarm'], ['backup', backup], ['replay'], ['trace', 'id']]) {
+    expect(await sojourn.run(...args)).toMatchObject({ code: 1, stderr: expect.stringContaining('no data') });
+  }
   expect(existsSync(join(sojourn.env.SOJOURN_DATA_DIR, 'store.db'))).toBe(false);
 
   await sojourn.run('user', 'add', 'user@example.org');

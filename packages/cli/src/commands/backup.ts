@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { backUp } from '@sojourn/domain/backup/backup';
 import { secretFileOf } from '@sojourn/domain/backup/checks';
-import { withPlatform } from '@sojourn/domain/platform';
-import { readConfig } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command } from 'commander';
 import { counted } from '../files/report.ts';
+import { withExistingPlatform } from '../status/existing.ts';
 
 export const command = new Command('backup')
   .description('write all data to one file, also while serving')
@@ -14,14 +13,9 @@ export const command = new Command('backup')
   .option('--json', 'print the totals as JSON')
   .action(async (path: string, options: { force?: boolean; json?: boolean }) => {
     if (!options.force && existsSync(path)) throw new InputError(`${path} exists. Give --force to replace it.`);
-    const { backend } = readConfig(process.env);
-    // Run from the wrong folder, it would make an empty installation and back that up.
-    if (backend.kind === 'embedded' && !existsSync(backend.dataDir)) {
-      throw new InputError(`There is no data in ${backend.dataDir}. Set SOJOURN_DATA_DIR.`);
-    }
     const stopping = new AbortController();
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
-    await withPlatform(process.env, async (platform) => {
+    await withExistingPlatform(async (platform) => {
       const summary = await backUp(platform, path, stopping.signal);
       const { users, rows, messagesLeftOut } = summary;
       const text = `Backed up ${counted(users, 'user', 'users')} (${counted(rows, 'row', 'rows')}) to ${path}.`;

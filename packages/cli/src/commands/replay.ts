@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { isLogged } from '@sojourn/domain/history/retention';
 import { recordReveal } from '@sojourn/domain/operations/audit';
-import { type Platform, withPlatform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/domain/platform';
 import { type ReplayWindow, replayLog } from '@sojourn/domain/replay/replay';
 import { requireUser } from '@sojourn/domain/users/users';
 import { InputError } from '@sojourn/runtime/errors';
@@ -11,6 +11,7 @@ import { z } from 'zod';
 import { counted } from '../files/report.ts';
 import { eventFields, fieldsText } from '../replay/lines.ts';
 import { SavedCase } from '../replay/saved-case.ts';
+import { withExistingPlatform } from '../status/existing.ts';
 
 interface ReplayOptions extends Omit<ReplayWindow, 'userId'> {
   user?: string;
@@ -49,7 +50,7 @@ export const command = new Command('replay')
     const { from = 0, to = Infinity, fromSequence = 0, toSequence = Infinity } = options;
     if (from > to || fromSequence > toSequence) throw new InputError('The window ends before it starts.');
     if (options.save && !options.user) throw new InputError('--save needs --user.');
-    return withPlatform(process.env, (platform) => replay(platform, options));
+    return withExistingPlatform((platform) => replay(platform, options));
   });
 
 async function replay(platform: Platform, options: ReplayOptions): Promise<void> {

@@ -1,8 +1,8 @@
 import { recordReveal } from '@sojourn/domain/operations/audit';
-import { withPlatform } from '@sojourn/domain/platform';
 import { traceCheckin } from '@sojourn/domain/replay/trace';
 import { Command } from 'commander';
 import { fieldsText } from '../replay/lines.ts';
+import { withExistingPlatform } from '../status/existing.ts';
 import { traceFields } from '../trace/moments.ts';
 
 export const command = new Command('trace')
@@ -11,7 +11,7 @@ export const command = new Command('trace')
   .option('--reveal', 'show coordinates, the place’s name and what destinations answered; the asking is logged')
   .option('--json', 'print a line of JSON for each moment')
   .action((id: string, { reveal = false, json }: { reveal?: boolean; json?: boolean }) =>
-    withPlatform(process.env, async (platform) => {
+    withExistingPlatform(async (platform) => {
       const trace = await traceCheckin(platform.store, id);
       if (reveal) await recordReveal(platform, { tool: 'trace', userId: trace.userId });
       for (const fields of traceFields(trace, reveal)) {

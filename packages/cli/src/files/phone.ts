@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fix } from '@sojourn/core/fix';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import axios, { type AxiosResponse } from 'axios';
 
 const REPLY_WITHIN = 30 * SECOND;
-const RETRY = { first: SECOND, longest: 30 * SECOND, giveUpAfter: 5 * MINUTE };
+const RETRY = { first: SECOND, shortest: SECOND / 10, longest: 30 * SECOND, giveUpAfter: 5 * MINUTE };
 const KILOMETRES_AN_HOUR = 3.6;
 
 export interface Login {
@@ -47,7 +48,7 @@ export class Phone {
       if (status >= 200 && status < 300) break;
       if (status === 401) throw new InputError(this.#stopped("refused the device's username or password"));
       if (status !== 503 && status !== 429) throw new InputError(this.#stopped(`answered ${status}; check --url`));
-      const wait = retryAfter(String(headers['retry-after'])) ?? backoff;
+      const wait = Math.max(retryAfterMs(headers['retry-after'], Date.now()) ?? backoff, RETRY.shortest);
       if (Date.now() + wait > giveUpAt) throw new UnavailableError(this.#stopped('is too busy to take fixes'));
       if (backoff === RETRY.first) console.error(`The server is busy. Trying again in ${Math.ceil(wait / SECOND)} s.`);
       await sleep(wait);
@@ -75,10 +76,4 @@ export class Phone {
   #stopped(problem: string): string {
     return `The server at ${this.#endpoint.origin} ${problem}.${this.sent > 0 ? ` Fixes sent so far: ${this.sent}.` : ''}`;
   }
-}
-
-/** The header is a number of seconds or a date. */
-function retryAfter(header: string): number | undefined {
-  const wait = /^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - Date.now();
-  return Number.isNaN(wait) ? undefined : Math.max(wait, SECOND / 10);
 }

@@ -10,8 +10,8 @@ services:
     stop_grace_period: 30s
     read_only: true
     cap_drop: [ALL]
-    tmpfs: [/tmp]
-    volumes: [data:/data]
+    # /tmp is on disk, not in memory, as a file of several gigabytes waits there to be imported.
+    volumes: [data:/data, /tmp]
     # For the dashboard on this machine, where Caddy passes only phones' routes.
     ports: ["127.0.0.1:3000:3000"]
     env_file: [{ path: .env, required: false }]

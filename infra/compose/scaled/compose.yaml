@@ -9,7 +9,8 @@ x-sojourn: &sojourn
   stop_grace_period: 30s
   read_only: true
   cap_drop: [ALL]
-  tmpfs: [/tmp]
+  # /tmp is on disk, not in memory, as a file of several gigabytes waits there to be imported.
+  volumes: [/tmp]
   networks: [front, back]
   depends_on:
     nats: { condition: service_healthy }

@@ -75,7 +75,7 @@ export const APPS: Record<AppId, App> = {
       ALLOW_LOCATION,
       SPARE_BATTERY,
       'Under Logging details, turn on Log to custom URL, and enter the values.',
-      'Turn on Start on bootup, and tap Start Logging.',
+      'Under General options, turn on Start on bootup, and tap Start Logging.',
     ],
   },
   script: {

@@ -49,6 +49,7 @@ function read({ body, encryptionKey }: Upload): Contents {
   const message = parseJson(body);
   if (!isObject(message) || message._type !== 'encrypted') return readMessage(message);
   const opened = encryptionKey && decrypt(textOf(message.data), encryptionKey);
+  // It is acknowledged all the same: iOS encrypts as it queues, so a 503 would jam it even once the key is mended.
   return opened ? readMessage(parseJson(opened)) : contentsOf('wrong-key');
 }
 

@@ -73,7 +73,7 @@ function traccarClient({ publicUrl, deviceId, token }: Pairing): Setup {
   return setup(`org.traccar.client://config?url=${encodeURIComponent(url)}&${settings}`, `${url}?${settings}`, {
     'Server URL': url,
     'Location accuracy': 'High',
-    'Distance (metres)': DISTANCE_METRES,
+    'Distance (meters)': DISTANCE_METRES,
     'Interval (seconds)': INTERVAL_SECONDS,
   });
 }

@@ -1,11 +1,13 @@
 import { InputError } from '@sojourn/runtime/errors';
+import { KILOMETRES_AN_HOUR } from '../../push/values.ts';
 import type { Findings } from '../findings.ts';
 import { LIMITS, TOO_LONG } from '../limits.ts';
 import { type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
-import { accuracyOf, METRES_A_SECOND, speedOf } from '../values/numbers.ts';
+import { accuracyOf, speedOf } from '../values/numbers.ts';
 import { positionOf } from '../values/positions.ts';
 
-const KILOMETRES_AN_HOUR = { scale: METRES_A_SECOND.get('kmh') };
+/** The name of a region that Sojourn sent to the phone. As a place, it would double the one that it stands for. */
+const SENT_REGION = / \(Sojourn \d+\)$/;
 
 /** One OwnTracks message. Of a configuration, which holds passwords, only the regions are read. */
 export function readOwnTracksMessage(message: JsonObject, found: Findings): boolean {
@@ -19,6 +21,8 @@ export function readOwnTracksMessage(message: JsonObject, found: Findings): bool
     fix.speed = speedOf(message.vel, KILOMETRES_AN_HOUR);
     fix.written = found.times.read(message.created_at) || undefined;
     if (message.t === 'p') fix.hint = 'ping';
+  } else if (type === 'waypoint' && SENT_REGION.test(textOf(message.desc))) {
+    found.skip('a region that Sojourn sent to the phone', 'places');
   } else if (type === 'waypoint') {
     const name = textOf(message.desc);
     // A region with no radius above 0 is one that the phone does not watch.

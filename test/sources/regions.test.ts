@@ -118,4 +118,8 @@ test('an encrypted phone is understood, and gets its regions encrypted', async (
   });
   await until('the fix', async () => (await sojourn.kept(user)).length === 1);
   await until('the refusal', async () => (await user.get(`devices/${device.id}`)).refusals[0]?.reason === 'wrong-key');
+
+  await user.patch(`devices/${device.id}`, { encryptionKey: 'a new one' });
+  await postOwnTracks(sojourn.url, device, encrypt({ ...message, tst: message.tst + 60 }, 'a passphrase'));
+  await until('the fix queued under the old key', async () => (await sojourn.kept(user)).length === 2);
 });

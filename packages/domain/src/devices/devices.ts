@@ -23,7 +23,11 @@ function keyContext(userId: string, deviceId: string): string {
   return `device key ${userId} ${deviceId}`;
 }
 
-export function encryptionKeyOf(vault: Vault, userId: string, { id, encryptionKey }: Device): string | undefined {
+export function encryptionKeyOf(
+  vault: Vault,
+  userId: string,
+  { id, encryptionKey }: Pick<Device, 'id' | 'encryptionKey'>,
+): string | undefined {
   return encryptionKey && vault.open<string>(encryptionKey, keyContext(userId, id));
 }
 
@@ -68,8 +72,12 @@ export function configureDevice(
   id: string,
   { encryptionKey: key, ...settings }: Partial<DeviceSettings>,
 ): Promise<Device> {
-  const sealed = key !== undefined && { encryptionKey: sealKey(platform.vault, userId, id, key) };
-  return changeDevice(platform, userId, id, (device) => ({ ...device, ...settings, ...sealed }));
+  const { vault } = platform;
+  return changeDevice(platform, userId, id, (device) => {
+    if (key === undefined || key === encryptionKeyOf(vault, userId, device)) return { ...device, ...settings };
+    const formerEncryptionKey = device.encryptionKey ?? device.formerEncryptionKey;
+    return { ...device, ...settings, encryptionKey: sealKey(vault, userId, id, key), formerEncryptionKey };
+  });
 }
 
 /** With `keepOld`, the password that the phone has works until the new one is used, so that it drops no fix. */

@@ -32,6 +32,8 @@ export interface Device {
   previousSecretHash?: string;
   /** Sealed. */
   encryptionKey?: string;
+  /** Sealed too. It still opens what the phone had queued when the key was changed. */
+  formerEncryptionKey?: string;
   sendRegions: boolean;
   regions?: SentRegions;
   /** Ids of the regions that the user made on the phone, which take up slots. */

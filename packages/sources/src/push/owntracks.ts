@@ -44,11 +44,12 @@ function readMessage(message: unknown): Contents {
   return contentsOf(typeof type === 'string' ? 'not-a-fix' : 'unreadable');
 }
 
-function read({ body, encryptionKey }: Upload): Contents {
+function read({ body, encryptionKey, formerKey }: Upload): Contents {
   if (body === '') return contentsOf('not-a-fix');
   const message = parseJson(body);
   if (!isObject(message) || message._type !== 'encrypted') return readMessage(message);
-  const opened = encryptionKey && decrypt(textOf(message.data), encryptionKey);
+  const data = textOf(message.data);
+  const opened = (encryptionKey && decrypt(data, encryptionKey)) || (formerKey && decrypt(data, formerKey));
   // It is acknowledged all the same: iOS encrypts as it queues, so a 503 would jam it even once the key is mended.
   return opened ? readMessage(parseJson(opened)) : contentsOf('wrong-key');
 }

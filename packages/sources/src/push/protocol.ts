@@ -23,6 +23,8 @@ export interface Upload {
   query: string;
   received: number;
   encryptionKey: string | undefined;
+  /** The key before it, under which the phone may still hold queued messages. */
+  formerKey?: string;
 }
 
 export interface Contents {

@@ -106,7 +106,9 @@ export class Ingest {
       const fixes = contents.readings.map((reading) => Object.assign(reading, { device, received }));
       await publishFixes(this.#platform, sender.userId, fixes);
       target.route.uncountedFixes += fixes.length;
-      this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
+      // A phone whose messages cannot be opened is as good as silent, and its owner must come to hear of that.
+      if (contents.refusals[0] !== 'wrong-key')
+        this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
       if (contents.refusals.length > 0) this.#activity.refused(sender.userId, device, contents.refusals);
       const { protocol } = target.route;
       const regions = protocol === ownTracks ? this.#regions.update(sender, contents, received) : undefined;
@@ -121,11 +123,13 @@ export class Ingest {
   }
 
   #read({ target }: Exchange, sender: Sender, whole: Body | undefined, received: number): Contents {
-    const { encryptionKey, allowance } = sender;
+    const { encryptionKey, formerKey, allowance } = sender;
     const body = whole?.text();
     const { route, query } = target;
     const contents =
-      body === undefined ? contentsOf('too-large') : route.protocol.read({ body, query, received, encryptionKey });
+      body === undefined
+        ? contentsOf('too-large')
+        : route.protocol.read({ body, query, received, encryptionKey, formerKey });
     const bytes = body?.length ?? route.protocol.maxBodyBytes;
     allowance.spend(Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_A_FIX));
     return contents;

@@ -16,6 +16,7 @@ export interface Sender {
   userVersion: number;
   device: Device;
   encryptionKey: string | undefined;
+  formerKey: string | undefined;
   allowance: Allowance;
 }
 
@@ -71,6 +72,7 @@ export class Senders {
       userVersion: user.version,
       device,
       encryptionKey: encryptionKeyOf(vault, userId, device),
+      formerKey: encryptionKeyOf(vault, userId, { id: deviceId, encryptionKey: device.formerEncryptionKey }),
       allowance: this.#allowances.memo(deviceId),
     };
     if (byCredential.size < MOST_REMEMBERED) byCredential.set(credential, sender);

@@ -11,7 +11,9 @@ export async function startMailbox() {
     disableReverseLookup: true,
     closeTimeout: 100,
     async onData(stream, { envelope }, done) {
-      const source = await text(stream);
+      // A sender that is killed halfway has sent no mail.
+      const source = await text(stream).catch(() => null);
+      if (source === null) return;
       mailbox.mails.push({
         text: source.replaceAll('=\r\n', ''),
         to: envelope.rcptTo[0].address,

@@ -16,6 +16,9 @@ import { htmlReply, ignoreBodies, page } from './page.ts';
 
 const tags = ['Destinations'];
 const COOKIE = 'sojourn_oauth';
+const PROBLEM_SECONDS = 60;
+/** Even escaped, this many fit in a cookie. */
+const MOST_PROBLEM_CHARACTERS = 300;
 
 const callbackQuery = z.object({ state: z.string().max(2000).default(''), code: z.string().max(4000).optional() });
 
@@ -23,6 +26,10 @@ const connectReply = z.object({
   url: z.string().nullable().describe('Where to send the browser, for OAuth. It comes back to `/destinations`.'),
   destination: destinationSchema,
 });
+
+function cookieLimits({ config }: Platform, seconds: number): string {
+  return `Path=/; Max-Age=${seconds}; SameSite=Lax${config.publicUrl.startsWith('https:') ? '; Secure' : ''}`;
+}
 
 /** Ends at the dashboard, with `connected=ID` or `problem=WORDS`. */
 async function finish(platform: Platform, query: z.infer<typeof callbackQuery>, reply: FastifyReply): Promise<never> {
@@ -35,6 +42,9 @@ async function finish(platform: Platform, query: z.infer<typeof callbackQuery>, 
   } catch (error) {
     if (!(error instanceof InputError || error instanceof SendFailure)) throw error;
     outcome.set('problem', error.message);
+    // The dashboard shows only this copy of the words, which a link cannot forge.
+    const cookie = new URLSearchParams({ sojourn_problem: error.message.slice(0, MOST_PROBLEM_CHARACTERS) });
+    reply.header('set-cookie', `${cookie}; ${cookieLimits(platform, PROBLEM_SECONDS)}`);
   }
   return reply.redirect(`${platform.config.publicUrl}/destinations?${outcome}`, 303) as never;
 }
@@ -48,7 +58,7 @@ function flowOf(platform: Platform, state: string): { userId: string; flowId: st
 }
 
 export const oauthRoutes: Routes = (api, platform) => {
-  const { store, config } = platform;
+  const { store } = platform;
   ignoreBodies(api);
 
   api.post(
@@ -65,9 +75,8 @@ export const oauthRoutes: Routes = (api, platform) => {
     async ({ user, params }, reply) => {
       const flow = await askingDestination(connectDestination(platform, user, params.id));
       if (flow) {
-        const secure = config.publicUrl.startsWith('https:') ? '; Secure' : '';
-        const limits = `Path=/; Max-Age=${OAUTH_FLOW_MS / SECOND}; HttpOnly; SameSite=Lax${secure}`;
-        reply.header('set-cookie', `${COOKIE}=${flow.flowId}; ${limits}`);
+        const limits = cookieLimits(platform, OAUTH_FLOW_MS / SECOND);
+        reply.header('set-cookie', `${COOKIE}=${flow.flowId}; HttpOnly; ${limits}`);
       }
       const destination = await requireDestination(store, user.id, params.id);
       return { url: flow?.url ?? null, destination: destinationJson(platform, user, destination) };

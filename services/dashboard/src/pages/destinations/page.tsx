@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Redirect, useLocation, useSearchParams } from 'wouter';
 import { Page } from '../../frame/page.tsx';
 import { Problem } from '../../ui/form.tsx';
@@ -11,18 +11,22 @@ import { OneDestination } from './destination.tsx';
 import { Channels, DestinationRows } from './list.tsx';
 import { destinationsQuery } from './queries.ts';
 
-const MOST_PROBLEM_CHARACTERS = 300;
+/** Anyone can write words into a link, so those shown come from the cookie that the server set on the way here. */
+function ConnectingProblem(): ReactNode {
+  const [words] = useState(() => new URLSearchParams(document.cookie.replaceAll('; ', '&')).get('sojourn_problem'));
+  return <Problem>Connecting did not finish. {words ?? 'Open the destination, and try again.'}</Problem>;
+}
 
 function AllDestinations(): ReactNode {
   const [, navigate] = useLocation();
-  const problem = useSearchParams()[0].get('problem');
+  const hasProblem = useSearchParams()[0].has('problem');
   const query = useQuery(destinationsQuery);
   return (
     <Page
       title="Destinations"
       description="Where your check-ins appear. Other people see only places that you switch on."
     >
-      {problem && <Problem>Connecting did not finish: “{problem.slice(0, MOST_PROBLEM_CHARACTERS)}”</Problem>}
+      {hasProblem && <ConnectingProblem />}
       <Deliveries
         filter={{ needsAttention: 'true' }}
         title="Waiting for you"

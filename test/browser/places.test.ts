@@ -93,6 +93,35 @@ describeDashboard('the Places page', (dashboard) => {
     });
   });
 
+  test('the editor previews an unsaved name, and asks before its changes are lost', async () => {
+    const tab = await dashboard.openSignedIn(LAPTOP);
+    const { page } = tab;
+    await withoutWebGl(page);
+    await page.goto('/places');
+    await find(tab, '48.5, 9.25');
+    await tab.sees('No fixes from the last 14 days');
+    const name = String.raw`Jo's "100%}" \ bar`;
+    await tab.fill({ Name: name, Message: 'At {{ place }}!' });
+    await tab.sees(`At ${name}!`);
+    const goBack = () => page.evaluate(() => history.back());
+    for (const leave of [() => tab.press('Back to the places'), () => tab.goTo('Timeline'), goBack]) {
+      await leave();
+      await tab.press('Keep editing');
+      await tab.dialogClosed();
+      expect(await tab.field('Name').inputValue()).toBe(name);
+    }
+    await goBack();
+    await tab.press('Discard');
+    await tab.isAt('Places');
+
+    await find(tab, '48.5, 9.25');
+    await tab.fill({ Name: 'Bakery' });
+    await tab.goTo('Timeline');
+    await tab.press('Discard');
+    await tab.isAt('Timeline');
+    expect(await placesOf(tab)).toEqual([]);
+  });
+
   test('the keyboard alone puts a place on the map and reshapes it, on a style that fails', async () => {
     const tab = await dashboard.openSignedIn(LAPTOP);
     const { page } = tab;

@@ -14,6 +14,11 @@ export function formatDuration(exactSeconds: number): string {
   return inTwoUnits(Math.round(minutes / 60), 24, 'd', 'h');
 }
 
+/** In whole minutes, as fixes cannot time a stay to the second. */
+export function formatStay(seconds: number): string {
+  return formatDuration(Math.max(1, Math.round(seconds / 60)) * 60);
+}
+
 export function formatDistance(metres: number): string {
   if (Math.round(metres) < 1000) return `${Math.round(metres)} m`;
   return `${(metres / 1000).toLocaleString(undefined, { maximumFractionDigits: metres < 10_000 ? 1 : 0 })} km`;

@@ -1,12 +1,13 @@
 import { Badge, Group, Text } from '@mantine/core';
 import { IconCheck, IconMapPin } from '@tabler/icons-react';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
+import { formatStay } from '../../format/amounts.ts';
 import { usePalette } from '../../map/palette.ts';
 import { STATES } from '../destinations/delivery-words.ts';
 import type { Visit } from './queries.ts';
 import classes from './timeline.module.css';
 import { VisitDetails } from './visit-details.tsx';
-import { inMinutes, letterOf, spanOf, standingOf, toneOf } from './visit-words.ts';
+import { letterOf, spanOf, standingOf, toneOf } from './visit-words.ts';
 
 interface ListProps {
   visits: Visit[];
@@ -101,7 +102,7 @@ export function VisitList({ visits, ...list }: ListProps): ReactNode {
           <Fragment key={visit.id}>
             {list.day && index > 0 && (
               <li className={classes.between} aria-hidden>
-                {gapSeconds >= 60 && `${inMinutes(gapSeconds)} later`}
+                {gapSeconds >= 60 && `${formatStay(gapSeconds)} later`}
               </li>
             )}
             <Item {...list} visit={visit} stop={letterOf(index)} />

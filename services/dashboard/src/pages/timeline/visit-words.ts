@@ -1,4 +1,4 @@
-import { formatDuration } from '../../format/amounts.ts';
+import { formatStay } from '../../format/amounts.ts';
 import { formatDate, formatDateTime, formatTime } from '../../format/time.ts';
 import type { Tone } from '../../map/types.ts';
 import type { Visit } from './queries.ts';
@@ -16,10 +16,6 @@ export function letterOf(index: number): string {
   return (index >= 26 ? letterOf(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
 }
 
-export function inMinutes(seconds: number): string {
-  return formatDuration(Math.max(1, Math.round(seconds / 60)) * 60);
-}
-
 export function toneOf({ status, origin }: Visit): Tone {
   if (status === 'asking') return 'amber';
   if (origin === 'trial') return 'violet';
@@ -34,7 +30,7 @@ export function spanOf({ arrivedAt, leftAt, duration, leftUncertain, origin, pla
   const from = on(arrivedAt, day);
   if (leftAt === null) return origin === 'detected' ? `Since ${from}` : from;
   const to = on(leftAt, formatDate(arrivedAt, timeZone));
-  return `${from} – ${to} · ${leftUncertain ? 'about ' : ''}${inMinutes(duration ?? 0)}`;
+  return `${from} – ${to} · ${leftUncertain ? 'about ' : ''}${formatStay(duration ?? 0)}`;
 }
 
 export function remarksOn({ origin, weak, late, logOnly, corrected, leftUncertain }: Visit): string {

@@ -3,13 +3,16 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../../api/client.ts';
-import { formatCount, formatDuration } from '../../../format/amounts.ts';
+import { useMe } from '../../../api/session.ts';
+import { formatCount, formatStay } from '../../../format/amounts.ts';
 import { formatDateTime } from '../../../format/time.ts';
 import classes from '../places.module.css';
 import { type Editing, rulesOf } from './draft.ts';
 
 /** Each run goes through a month of fixes, so it waits for a pause in the dragging. */
 const SETTLE_MS = 400;
+/** How far back the API goes, where that much is kept. */
+const MOST_DAYS = 30;
 
 type Found = Schemas['FoundVisit'];
 
@@ -21,30 +24,33 @@ function Changes({ visits, gained, placeId }: { visits: Found[]; gained: boolean
       </Badge>
       <Text size="sm" miw={0}>
         {formatDateTime(arrivedAt, place.timeZone)}
-        {leftAt && ` · ${formatDuration((Date.parse(leftAt) - Date.parse(arrivedAt)) / 1000)}`}
+        {leftAt && ` · ${formatStay((Date.parse(leftAt) - Date.parse(arrivedAt)) / 1000)}`}
         {place.id !== placeId && ` at ${place.name}`}
       </Text>
     </Group>
   ));
 }
 
-/** What the place, as it stands in the editor, would have made of the last 30 days. */
+/** What the place, as it stands in the editor, would have made of the recent history. */
 export function BackTest({ draft, saved }: Editing): ReactNode {
+  const days = Math.min(useMe().historyDays, MOST_DAYS);
+  const span = days === 1 ? 'day' : `${days} days`;
   const wanted = JSON.stringify(rulesOf(draft));
   const [rules] = useDebouncedValue(wanted, SETTLE_MS);
   const { data, error, isFetching } = useQuery({
     queryKey: ['back-test', saved?.id, rules],
     queryFn: ({ signal }) =>
       body(api.POST('/api/v1/back-tests', { body: { placeId: saved?.id, place: JSON.parse(rules) }, signal })),
+    enabled: days > 0,
     placeholderData: keepPreviousData,
     refetchOnWindowFocus: false,
     gcTime: 0,
   });
   if (!data || data.fixes === 0) {
-    const waiting = data ? 'No fixes from the last 30 days to try it on.' : 'Trying it on the last 30 days…';
+    const waiting = data ? `No fixes from the last ${span} to try it on.` : `Trying it on the last ${span}…`;
     return (
       <Text size="sm" c="dimmed" role="status">
-        {error?.message ?? waiting}
+        {days === 0 ? 'You keep no history to try it on.' : (error?.message ?? waiting)}
       </Text>
     );
   }
@@ -54,7 +60,7 @@ export function BackTest({ draft, saved }: Editing): ReactNode {
   const summary = (
     <Group component="span" display="inline-flex" gap={6} role="status">
       <span>
-        Last 30 days: <b>{formatCount(here, 'check-in')}</b>
+        Last {span}: <b>{formatCount(here, 'check-in')}</b>
       </span>
       {gained.length > 0 && <Badge component="span">{gained.length} gained</Badge>}
       {lost.length > 0 && (

@@ -34,6 +34,7 @@ export interface Editing {
   draft: Draft;
   /** Undefined for a new place. */
   saved: Place | undefined;
+  isChanged: boolean;
   change(fields: Partial<Draft>): void;
 }
 

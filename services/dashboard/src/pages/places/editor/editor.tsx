@@ -6,6 +6,7 @@ import { api, body } from '../../../api/client.ts';
 import { PanelBody, PanelFooter, Section } from '../../../map/map-page.tsx';
 import { ConfirmButton } from '../../../ui/confirm.tsx';
 import { Form } from '../../../ui/form.tsx';
+import { dropGuard } from '../../../ui/leave-guard.ts';
 import { announces } from '../modes.ts';
 import { PLACES_KEY } from '../queries.ts';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
@@ -15,6 +16,7 @@ import type { Draft, Editing } from './draft.ts';
 import { MessageField } from './message.tsx';
 import { useSave } from './save.ts';
 import { ShapeFields } from './shape-fields.tsx';
+import { UnsavedQuestion } from './unsaved.tsx';
 
 const FORM_ID = 'place';
 const ZONES = Intl.supportedValuesOf('timeZone');
@@ -95,9 +97,14 @@ function Heading({ isNew, close }: { isNew: boolean; close: () => void }): React
 
 export function Editor({ close, ...editing }: Editing & { close: () => void }): ReactNode {
   const { draft, saved, change } = editing;
-  const save = useSave(editing, close);
+  function finish(): void {
+    dropGuard();
+    close();
+  }
+  const save = useSave(editing, finish);
   return (
     <>
+      <UnsavedQuestion isChanged={editing.isChanged} />
       <PanelBody>
         <Heading isNew={!saved} close={close} />
         <Form id={FORM_ID} action={{ ...save, mutate: () => save.mutate() }}>
@@ -132,14 +139,14 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
                 c="var(--mantine-color-error)"
                 title={`Delete ${saved.name}?`}
                 submit="Delete place"
-                run={() => body(api.DELETE('/api/v1/places/{id}', { params: { path: { id: saved.id } } })).then(close)}
+                run={() => body(api.DELETE('/api/v1/places/{id}', { params: { path: { id: saved.id } } })).then(finish)}
                 refreshes={[PLACES_KEY]}
                 says={`Deleted ${saved.name}.`}
               >
                 {saved.mode === 'private' ? 'Your positions there will be kept from now on.' : 'Its check-ins stay.'}
               </ConfirmButton>
             )}
-            <Button variant="default" ml="auto" onClick={close}>
+            <Button variant="default" ml="auto" onClick={finish}>
               Cancel
             </Button>
             <Button type="submit" form={FORM_ID} loading={save.isPending}>

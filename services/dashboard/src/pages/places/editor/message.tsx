@@ -8,14 +8,27 @@ import { kindsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 
 const SETTLE_MS = 500;
+const MOST_CHARACTERS = 2000;
 
-export function MessageField({ draft: { message }, saved, change }: Editing): ReactNode {
+/** The API knows only a saved name, so one that is still being typed is assigned in the template. */
+async function previewOf(template: string, placeId: string | undefined, newName: string): Promise<{ text: string }> {
+  const render = (text: string): Promise<{ text: string }> =>
+    body(api.POST('/api/v1/message-preview', { body: { template: text, placeId } }));
+  // First as it was typed, so that an error names the right column.
+  const plain = await render(template);
+  const named = `{% assign place = ${JSON.stringify(newName).replaceAll('%', '\\u0025')} %}${template}`;
+  return newName && named.length <= MOST_CHARACTERS ? render(named) : plain;
+}
+
+export function MessageField({ draft, saved, change }: Editing): ReactNode {
+  const { message } = draft;
   const input = useRef<HTMLTextAreaElement>(null);
   const variables = useQuery(kindsQuery).data?.templateVariables ?? [];
   const [template] = useDebouncedValue(message.trim(), SETTLE_MS);
+  const [newName] = useDebouncedValue(draft.name === saved?.name ? '' : draft.name.trim(), SETTLE_MS);
   const preview = useQuery({
-    queryKey: ['message-preview', 'of-place', saved?.id, template],
-    queryFn: () => body(api.POST('/api/v1/message-preview', { body: { template, placeId: saved?.id } })),
+    queryKey: ['message-preview', 'of-place', saved?.id, template, newName],
+    queryFn: () => previewOf(template, saved?.id, newName),
     enabled: template !== '',
     placeholderData: keepPreviousData,
   });
@@ -37,7 +50,7 @@ export function MessageField({ draft: { message }, saved, change }: Editing): Re
         name="message"
         placeholder="Leave empty for each destination’s own"
         rows={2}
-        maxLength={2000}
+        maxLength={MOST_CHARACTERS}
         value={message}
         error={preview.error?.message.replace(/^template: /, '')}
         onChange={({ currentTarget }) => change({ message: currentTarget.value })}

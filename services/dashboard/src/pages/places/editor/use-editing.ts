@@ -7,16 +7,17 @@ import { type Draft, draftOf, type Editing, type Seed } from './draft.ts';
 export function useEditing(id: string | undefined, places: Place[] | undefined): Editing | undefined {
   // A new place's position travels in the history's state, as an address may end up in a proxy's log.
   const seed = useHistoryState<Seed | null>();
-  const [edit, setEdit] = useState<{ id: string; draft: Draft }>();
+  const [edit, setEdit] = useState<{ id: string; draft: Draft; isChanged: boolean }>();
   const change = useCallback(
-    (fields: Partial<Draft>) => setEdit((before) => before && { ...before, draft: { ...before.draft, ...fields } }),
+    (fields: Partial<Draft>) =>
+      setEdit((before) => before && { ...before, draft: { ...before.draft, ...fields }, isChanged: true }),
     [],
   );
   const saved = places?.find((place) => place.id === id);
   const editedId = id === 'new' ? id : saved?.id;
   if (edit?.id !== editedId) {
-    setEdit(editedId ? { id: editedId, draft: draftOf(saved ?? seed ?? undefined) } : undefined);
+    setEdit(editedId ? { id: editedId, draft: draftOf(saved ?? seed ?? undefined), isChanged: false } : undefined);
     return undefined;
   }
-  return edit && { draft: edit.draft, saved, change };
+  return edit && { draft: edit.draft, saved, isChanged: edit.isChanged, change };
 }

@@ -82,7 +82,8 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
         'text-font': font,
         'text-size': 13,
         'text-anchor': 'top',
-        'text-offset': [0, 0.5],
+        // Far out, a name must clear the pin that covers its whole place.
+        'text-offset': ['step', ['zoom'], ['literal', [0, 1.2]], SHAPES_FROM_ZOOM, ['literal', [0, 0.5]]],
         'text-padding': byZoom(11, 22, SHAPES_FROM_ZOOM, 3),
         'symbol-sort-key': ifSo('emphasised', 0, 1),
       },

@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import type { Schemas } from '../../api/client.ts';
-import { formatDistance, formatDuration } from '../../format/amounts.ts';
+import { formatDistance, formatStay } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { formatRelative } from '../../format/time.ts';
 import { Section } from '../../map/map-page.tsx';
@@ -45,10 +45,10 @@ function Line({ icon, tone, title, detail, aside }: LineProps): ReactNode {
   );
 }
 
-function CheckinLine({ place, arrivedAt, duration, number, deliveries }: Schemas['Visit']): ReactNode {
+function CheckinLine({ id, place, arrivedAt, duration, number, deliveries }: Schemas['Visit']): ReactNode {
   const isStuck = deliveries.some(({ state }) => NEEDS_ATTENTION.includes(state));
   const attention = (
-    <Anchor component={Link} href="/timeline" inherit>
+    <Anchor component={Link} href={`/timeline?${new URLSearchParams({ day: arrivedAt, visit: id })}`} inherit>
       Not delivered
     </Anchor>
   );
@@ -57,7 +57,7 @@ function CheckinLine({ place, arrivedAt, duration, number, deliveries }: Schemas
       icon={IconCheck}
       tone={isStuck ? 'amber' : 'sea'}
       title={place.name}
-      detail={[formatRecent(arrivedAt, place.timeZone), duration !== null && formatDuration(duration)]}
+      detail={[formatRecent(arrivedAt, place.timeZone), duration !== null && formatStay(duration)]}
       aside={isStuck ? attention : `#${number}`}
     />
   );

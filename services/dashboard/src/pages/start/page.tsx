@@ -25,6 +25,14 @@ interface SetUp {
   visits: Schemas['Visit'][];
 }
 
+const MOST_NAMES = 3;
+
+function firstNames(made: { name: string }[]): string {
+  const names = made.slice(0, MOST_NAMES).map(({ name }) => name);
+  const others = made.length - names.length;
+  return `${names.join(', ')}${others > 0 ? ` and ${others.toLocaleString()} more` : ''}`;
+}
+
 interface StepPlan {
   title: string;
   purpose: string;
@@ -121,7 +129,7 @@ function Steps(setUp: SetUp): ReactNode {
           key={title}
           number={index + 1}
           title={title}
-          summary={made.map(({ name }) => name).join(', ') || purpose}
+          summary={firstNames(made) || purpose}
           isDone={made.length > 0}
           isOpen={index === open.index}
           takesFocus={index === open.index && open.takesFocus}

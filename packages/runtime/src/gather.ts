@@ -6,14 +6,17 @@ interface Waiting<Item, Result> {
 
 /**
  * Merges concurrent calls into bulk calls of about `maxItems`, one at a time and in order. A lone call leaves at the
- * end of this turn of the event loop; under load, calls gather while the one before is in flight.
+ * end of this turn of the event loop; under load, calls gather while the one before is in flight. Once `earlyCalls`
+ * are waiting they leave at once, so that their bulk call overlaps the rest of a long turn.
  */
 export function gathered<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
+  earlyCalls = Number.POSITIVE_INFINITY,
 ): (items: Item[]) => Promise<Result[]> {
   const waiting: Waiting<Item, Result>[] = [];
   let running = false;
+  let soon: NodeJS.Immediate | undefined;
 
   function takeCalls(): Waiting<Item, Result>[] {
     let [calls, items] = [0, 0];
@@ -22,6 +25,9 @@ export function gathered<Item, Result>(
   }
 
   async function drain(): Promise<void> {
+    clearImmediate(soon);
+    soon = undefined;
+    running = true;
     while (waiting.length > 0) {
       const calls = takeCalls();
       try {
@@ -42,7 +48,8 @@ export function gathered<Item, Result>(
     new Promise((resolve, reject) => {
       if (items.length === 0) return resolve([]);
       waiting.push({ items, resolve, reject });
-      if (!running) setImmediate(drain);
-      running = true;
+      if (running) return;
+      if (waiting.length >= earlyCalls) void drain();
+      else soon ??= setImmediate(drain);
     });
 }

@@ -56,6 +56,17 @@ describeBackends('polled sources', (backend) => {
     expect(JSON.stringify([stored, await user.get('sources')])).not.toMatch(/a-long-lived-token|a password/);
   });
 
+  test.concurrent('the user is told once that a polled phone has been silent for a day', async () => {
+    const { user, id, hurry } = await polled('traccar');
+    await hurry();
+    expect((await user.get('notices')).items).toEqual([]);
+    const lastFixAt = Date.now() - 25 * 3_600_000;
+    await sojourn.platform.store.update(polledSources, user.id, id, (source) => ({ ...source, lastFixAt }));
+    await hurry();
+    await hurry();
+    expect((await user.get('notices')).items).toMatchObject([{ kind: 'silent-device' }]);
+  });
+
   test.concurrent("Home Assistant's zones can be added as places", async () => {
     const { user, path } = await polled('home-assistant');
     const { items } = await user.get(`${path}/places`);

@@ -11,17 +11,26 @@ const DEVICES_A_CALL = 500;
 /** Our own downtime is not a phone's silence. Within this of its end, a working phone has retried or pinged. */
 const LISTEN_FIRST_MS = 30 * MINUTE;
 
+/** For a device or a polled source. The user is told once for each `heardAt`. */
+export async function tellOfSilence(
+  platform: Platform,
+  userId: string,
+  { id, name, heardAt }: Pick<Device, 'id' | 'name' | 'heardAt'>,
+  now: number,
+): Promise<void> {
+  const user = await getUser(platform.store, userId);
+  // Someone who has paused may well have turned the app off.
+  if (!user || user.suspended || currentPause(user, now)) return;
+  await notifyUser(platform, userId, {
+    key: `silent-device ${id} ${heardAt}`,
+    kind: 'silent-device',
+    text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
+  });
+}
+
 async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
-  const { id, name, app, heardAt } = row.value;
-  const user = await getUser(platform.store, row.owner);
-  // A script runs when it likes, and someone who has paused may well have turned the app off.
-  if (user && !user.suspended && app !== 'script' && !currentPause(user, now)) {
-    await notifyUser(platform, user.id, {
-      key: `silent-device ${id} ${heardAt}`,
-      kind: 'silent-device',
-      text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
-    });
-  }
+  // A script runs when it likes.
+  if (row.value.app !== 'script') await tellOfSilence(platform, row.owner, row.value, now);
   await platform.store.replace(devices, row, { ...row.value, silenceTold: true });
 }
 

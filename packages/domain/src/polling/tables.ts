@@ -25,6 +25,8 @@ export interface PolledSource {
   failures: number;
   lastPolledAt?: number;
   lastFixAt?: number;
+  /** The user has heard that no fix has come since `lastFixAt`. */
+  silenceTold?: boolean;
   problem?: string;
 }
 

@@ -1,5 +1,6 @@
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
 import { notifyUser } from '@sojourn/domain/deliveries/notices';
+import { tellOfSilence } from '@sojourn/domain/devices/silence';
 import type { Platform } from '@sojourn/domain/platform';
 import { gateOf } from '@sojourn/domain/polling/gate';
 import { connectionOf } from '@sojourn/domain/polling/sources';
@@ -69,7 +70,8 @@ async function fetchAndPublish(platform: Platform, claimed: Claim, signal: Abort
   const { userId, source, deadline } = claimed;
   const { id: device, kind } = source;
   const now = Date.now();
-  const question = TRACKERS[kind].history(source.device, rangeToRead(source.cursor, now));
+  const range = rangeToRead(source.cursor, now);
+  const question = TRACKERS[kind].history(source.device, range);
   const connection = connectionOf(platform.vault, userId, source);
   const answered = await gateOf(platform).ask(connection, question, { deadline, signal });
   polls.inc({ kind, outcome: answered ? (answered.ok ? 'ok' : answered.cause) : 'put-back' });
@@ -88,7 +90,10 @@ async function fetchAndPublish(platform: Platform, claimed: Claim, signal: Abort
   );
   polledFixes.inc({ kind }, fresh.length);
   const lastFixAt = fresh.length > 0 ? cursor.newest : source.lastFixAt;
-  return { ...polled, cursor, lastFixAt, failures: 0, problem: undefined };
+  // A source that is still catching up after our downtime may have fixes to come.
+  const isSilent = range.to >= now && now - (lastFixAt ?? now) >= DAY;
+  if (isSilent && !source.silenceTold) await tellOfSilence(platform, userId, { ...source, heardAt: lastFixAt }, now);
+  return { ...polled, cursor, lastFixAt, silenceTold: isSilent, failures: 0, problem: undefined };
 }
 
 /** The cursor moves only once the fixes are durable. If the user changed the source meanwhile, their change stands. */

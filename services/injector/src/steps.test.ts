@@ -11,14 +11,11 @@ afterEach(() => void vi.useRealTimers());
 function slowStore() {
   const store = {
     async replace(_table, row, value) {
+      if (!store.value) vi.setSystemTime(Date.now() + MINUTE);
       store.value = value;
-      vi.setSystemTime(Date.now() + MINUTE);
       return { ...row, value };
     },
-    async update(_table, _owner, _id, change) {
-      store.value = change(store.value) ?? store.value;
-      return store.value;
-    },
+    row: async () => ({ value: store.value }),
   };
   return store;
 }

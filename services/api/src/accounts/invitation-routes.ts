@@ -10,8 +10,7 @@ import type { Invitation } from '@sojourn/domain/accounts/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
-import { givenEmail } from './open-route.ts';
-import { role } from './schemas.ts';
+import { givenEmail, role } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
 const tags = ['admin'];

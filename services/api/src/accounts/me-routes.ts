@@ -12,9 +12,8 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { type BrowserSession, identify } from '../http/authenticate.ts';
 import { label, noContent, timeOut } from '../http/schemas.ts';
-import { givenEmail } from './open-route.ts';
 import { confirmation, confirmIdentity, FRESH_MS, requireSession } from './passwords.ts';
-import { signInMethods, userOutline } from './schemas.ts';
+import { givenEmail, signInMethods, userOutline } from './schemas.ts';
 
 const tags = ['account'];
 

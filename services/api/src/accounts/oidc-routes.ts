@@ -9,8 +9,9 @@ import { networkOf } from '../http/proxies.ts';
 import { noContent } from '../http/schemas.ts';
 import { requireTry } from './attempts.ts';
 import { libraryHeaders, passCookies, relay } from './library/call.ts';
-import { linkToken, openRoute } from './open-route.ts';
+import { openRoute } from './open-route.ts';
 import { confirmation, confirmIdentity, requireSession } from './passwords.ts';
+import { linkToken } from './schemas.ts';
 import { accountSettings } from './settings.ts';
 
 const toProvider = { 200: z.object({ url: z.string().describe('Where to send the browser.') }) };

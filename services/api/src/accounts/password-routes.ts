@@ -10,8 +10,9 @@ import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
 import { noContent } from '../http/schemas.ts';
 import { countTry, forgiveGuesses, requireTry } from './attempts.ts';
-import { givenEmail, linkToken, openRoute } from './open-route.ts';
+import { openRoute } from './open-route.ts';
 import { confirmIdentity, givenPassword, newPassword, requireSession, setPassword } from './passwords.ts';
+import { givenEmail, linkToken } from './schemas.ts';
 import { endOtherSessions } from './session-routes.ts';
 
 async function mailResetLink(platform: Platform, email: string): Promise<void> {

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import type { BrowserSession } from '../http/authenticate.ts';
 import { HttpError } from '../http/errors.ts';
 import { limitingGuesses } from './attempts.ts';
+import { aliasOf } from './library/alias.ts';
 import { callLibrary, passwordLibrary } from './library/call.ts';
 import { PASSWORD_LENGTH } from './library/constants.ts';
 
@@ -26,6 +27,20 @@ export async function setPassword(platform: Platform, userId: string, text: stri
   const password = await hasher.hash(text);
   if (await records.findCredentialAccount(userId)) await records.updatePassword(userId, password);
   else await records.createAccount({ userId, providerId: PASSWORD, accountId: userId, password });
+}
+
+/** Says whether a two-factor code must follow. An unknown address takes as long as a wrong password. */
+export async function signIn(
+  platform: Platform,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  { userId = 'nobody', password }: { userId?: string; password: string },
+): Promise<boolean> {
+  const body = { email: aliasOf(userId), password };
+  const result = await callLibrary(platform, request, reply, (library, context) =>
+    library.signInEmail({ ...context, body }),
+  );
+  return 'twoFactorRedirect' in result;
 }
 
 /** A leaked API token must not be enough to change how the account is signed in to. */

@@ -6,7 +6,8 @@ import { dataRoutes, meRoutes } from './me-routes.ts';
 import { oidcLinkRoutes, oidcSignInRoutes } from './oidc-routes.ts';
 import { passwordRoutes, resetRoutes } from './password-routes.ts';
 import { sessionRoutes } from './session-routes.ts';
-import { signInRoutes, signUpRoutes } from './sign-in-routes.ts';
+import { signInRoutes } from './sign-in-routes.ts';
+import { signUpRoutes } from './sign-up-routes.ts';
 import { tokenRoutes } from './token-routes.ts';
 import { twoFactorRoutes } from './two-factor-routes.ts';
 

@@ -1,6 +1,15 @@
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 
+export const givenEmail = z.string().trim().toLowerCase().min(1, 'must not be empty').max(254);
+export const linkToken = z.string().max(200).describe('What follows the # in the link.');
+
+/** Apps show a code as two groups. */
+export const givenCode = z
+  .string()
+  .max(40)
+  .transform((code) => code.replace(/\s/g, ''));
+
 export const role = z.enum(['user', 'admin']);
 
 export const userOutline = z.object({

@@ -1,35 +1,17 @@
-import { requireInvitation, SET_UP } from '@sojourn/domain/accounts/invitations';
 import type { Platform } from '@sojourn/domain/platform';
 import { findUserByEmail } from '@sojourn/domain/users/users';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
-import { networkOf } from '../http/proxies.ts';
-import { label, noContent } from '../http/schemas.ts';
-import { admit } from './admission.ts';
-import { countTry, limitingGuesses, requireTry } from './attempts.ts';
-import { aliasOf } from './library/alias.ts';
+import { noContent } from '../http/schemas.ts';
+import { countTry, limitingGuesses } from './attempts.ts';
 import { callLibrary, passwordLibrary } from './library/call.ts';
-import { givenEmail, linkToken, openRoute } from './open-route.ts';
-import { givenPassword, newPassword, setPassword } from './passwords.ts';
-import { givenCode } from './two-factor-routes.ts';
+import { openRoute } from './open-route.ts';
+import { givenPassword, signIn } from './passwords.ts';
+import { givenCode, givenEmail } from './schemas.ts';
 
 const tags = ['sign-in'];
-
-/** Says whether a two-factor code must follow. An unknown address takes as long as a wrong password. */
-async function signIn(
-  platform: Platform,
-  request: FastifyRequest,
-  reply: FastifyReply,
-  { userId = 'nobody', password }: { userId?: string; password: string },
-): Promise<boolean> {
-  const body = { email: aliasOf(userId), password };
-  const result = await callLibrary(platform, request, reply, (library, context) =>
-    library.signInEmail({ ...context, body }),
-  );
-  return 'twoFactorRedirect' in result;
-}
 
 /** The library takes a code as often as it is sent, so someone who had watched it being typed could follow. */
 async function checkCode(
@@ -96,52 +78,6 @@ export const signInRoutes: Routes = (api, platform) => {
     async (request, reply) => {
       await callLibrary(platform, request, reply, (library, context) => library.signOut(context));
       return reply.code(204).send();
-    },
-  );
-};
-
-export const signUpRoutes: Routes = (api, platform) => {
-  api.post(
-    '/auth/invitation',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Check an invitation or the set-up link, without using it',
-        tags,
-        body: z.strictObject({ invitation: linkToken }),
-        response: { 200: z.object({ email: z.string().nullable(), setsUp: z.boolean() }) },
-      },
-    },
-    async ({ body }) => {
-      const { id, value } = await requireInvitation(platform, body.invitation);
-      return { email: value.email, setsUp: id === SET_UP };
-    },
-  );
-
-  api.post(
-    '/auth/sign-up',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Create an account, and sign in to it',
-        tags,
-        body: z.strictObject({
-          email: givenEmail,
-          name: label.optional(),
-          password: newPassword,
-          invitation: linkToken.optional(),
-        }),
-        response: { 201: z.object({ id: z.string() }) },
-      },
-    },
-    async (request, reply) => {
-      const { password, ...details } = request.body;
-      if (details.invitation === undefined)
-        await requireTry(platform, reply, ['signUpsAtAddress', networkOf(request.ip)]);
-      const { id } = await admit(platform, details);
-      await setPassword(platform, id, password);
-      await signIn(platform, request, reply, { userId: id, password });
-      return reply.code(201).send({ id });
     },
   );
 };

@@ -6,16 +6,11 @@ import { noContent } from '../http/schemas.ts';
 import { limitingGuesses } from './attempts.ts';
 import { callLibrary } from './library/call.ts';
 import { givenPassword, requireSession } from './passwords.ts';
+import { givenCode } from './schemas.ts';
 
 const tags = ['account'];
 const withPassword = z.strictObject({ password: givenPassword });
 const recoveryCodes = z.array(z.string()).describe('Each stands in for a code once. They are shown only here.');
-
-/** Apps show a code as two groups. */
-export const givenCode = z
-  .string()
-  .max(40)
-  .transform((code) => code.replace(/\s/g, ''));
 
 function guarded<Result>(
   platform: Platform,

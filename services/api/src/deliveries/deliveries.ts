@@ -1,18 +1,17 @@
-import { isoTime } from '@sojourn/core/time';
 import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
 import { DELIVERY_ACTIONS } from '@sojourn/domain/deliveries/choices';
 import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
 import { requireDestination } from '@sojourn/domain/deliveries/destinations';
 import { enqueue, newDelivery } from '@sojourn/domain/deliveries/enqueue';
 import { deliveryKey } from '@sojourn/domain/deliveries/keys';
-import { DELIVERY_STATES, type Delivery, deliveries, NOTICE_KINDS, notices } from '@sojourn/domain/deliveries/tables';
+import { DELIVERY_STATES, type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
-import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
+import { id, idParams } from '../http/schemas.ts';
 import { deliveryJson, deliverySchema } from './views.ts';
 
 const tags = ['Deliveries'];
@@ -26,16 +25,6 @@ const filters = pageQuery.extend({
     .optional()
     .describe('Only those that are asking, unknown, failed or need reconnecting.'),
 });
-
-const noticeSchema = z
-  .object({
-    id: z.string(),
-    kind: z.enum(NOTICE_KINDS),
-    text: z.string(),
-    createdAt: timeOut,
-    destinationId: z.string().nullable(),
-  })
-  .meta({ id: 'Notice' });
 
 export const deliveryListRoutes: Routes = (api, platform) => {
   const { store } = platform;
@@ -107,47 +96,6 @@ export const deliveryListRoutes: Routes = (api, platform) => {
       });
       await enqueue(platform, user.id, delivery);
       return reply.code(202).send(deliveryJson(delivery));
-    },
-  );
-};
-
-export const noticeRoutes: Routes = (api, { store }) => {
-  api.get(
-    '/notices',
-    {
-      schema: {
-        tags,
-        summary: 'List the notices not yet dismissed, newest first',
-        querystring: pageQuery,
-        response: { 200: pageOf(noticeSchema) },
-      },
-    },
-    async ({ user, query }) => {
-      const { items, next } = await readPage(store, notices, user.id, { ...query, order: 'open', descending: true });
-      return {
-        items: items.map((notice) => ({
-          ...notice,
-          createdAt: isoTime(notice.createdAt),
-          destinationId: notice.destinationId ?? null,
-        })),
-        next,
-      };
-    },
-  );
-
-  api.delete(
-    '/notices/:id',
-    { schema: { tags, summary: 'Dismiss a notice', params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
-      // The row stays, so that the same fault is not reported again.
-      const notice = await store.update(
-        notices,
-        user.id,
-        params.id,
-        (found) => found && { ...found, dismissed: true as const },
-      );
-      if (!notice) throw new NotFoundError('notice');
-      return reply.code(204).send();
     },
   );
 };

@@ -1,16 +1,13 @@
 import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
 import { confirmRecipient, unsubscribeRecipient } from '@sojourn/domain/deliveries/connect';
-import { readFeed } from '@sojourn/domain/deliveries/feed';
 import { type LinkClaims, openLink } from '@sojourn/domain/deliveries/links';
 import { deliveries } from '@sojourn/domain/deliveries/tables';
 import type { Platform } from '@sojourn/domain/platform';
 import { getUser } from '@sojourn/domain/users/users';
 import { answerQuestion } from '@sojourn/domain/visits/questions';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import { hashSecret } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { id } from '../http/schemas.ts';
 import { htmlReply, ignoreBodies, page, showErrorsAsPages } from './page.ts';
 
 const tags = ['Links'];
@@ -74,30 +71,5 @@ export const linkRoutes: Routes = (api, platform) => {
       done: 'You will get no more of them.',
     },
     unsubscribeRecipient,
-  );
-};
-
-export const feedRoutes: Routes = (api, platform) => {
-  api.get(
-    '/links/feeds/:userId/:id/:secret/check-ins.ics',
-    {
-      config,
-      schema: {
-        tags,
-        summary: 'Read an iCalendar feed',
-        params: z.object({ userId: id, id, secret: id }),
-        response: {
-          200: { content: { 'text/calendar': { schema: z.string() } } },
-          304: z.undefined().describe('Unchanged.'),
-        },
-      },
-    },
-    async (request, reply) => {
-      const calendar = await readFeed(platform, request.params);
-      const etag = `"${hashSecret(calendar)}"`;
-      reply.header('etag', etag).header('cache-control', 'private, no-cache');
-      if (request.headers['if-none-match']?.includes(etag)) return reply.code(304).send();
-      return reply.type('text/calendar; charset=utf-8').send(calendar);
-    },
   );
 };

@@ -1,8 +1,10 @@
 import type { Routes } from '../http/api.ts';
-import { deliveryListRoutes, noticeRoutes } from './deliveries.ts';
+import { deliveryListRoutes } from './deliveries.ts';
 import { destinationRoutes } from './destinations.ts';
+import { feedRoutes } from './feeds.ts';
 import { kindRoutes } from './kinds.ts';
-import { feedRoutes, linkRoutes } from './links.ts';
+import { linkRoutes } from './links.ts';
+import { noticeRoutes } from './notices.ts';
 import { oauthRoutes } from './oauth.ts';
 import { venueRoutes, venueSearchRoutes } from './venues.ts';
 

@@ -1,0 +1,60 @@
+import { backTest } from '@sojourn/core/back-test';
+import { makeRules } from '@sojourn/core/rules';
+import { DAY } from '@sojourn/core/time';
+import { buildPlace } from '@sojourn/domain/places/build-place';
+import { placeFields } from '@sojourn/domain/places/fields';
+import { loadRules, requirePlace } from '@sojourn/domain/places/places';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { id, timeIn } from '../http/schemas.ts';
+import { foundJson, foundSchema } from './found-visits.ts';
+import { readBoundedHistory } from './range.ts';
+
+const BACK_TEST_DAYS = 30;
+const NEW_PLACE_ID = 'new';
+const tags = ['explanations'];
+
+export const backTestRoutes: Routes = (api, platform) => {
+  api.post(
+    '/back-tests',
+    {
+      schema: {
+        tags,
+        summary: 'Run a new or changed place over the kept history; nothing is saved or delivered',
+        body: z.strictObject({
+          placeId: id.optional().describe('The place to change. Absent for a new one.'),
+          place: placeFields,
+          from: timeIn.optional().describe(`By default, ${BACK_TEST_DAYS} days ago.`),
+        }),
+        response: {
+          200: z.object({
+            fixes: z.number().describe('How many were run through.'),
+            gained: z.array(foundSchema),
+            lost: z.array(foundSchema).describe('At any place: a new one can take check-ins from the one around it.'),
+            unchanged: z.array(foundSchema).describe('At this place.'),
+          }),
+        },
+      },
+    },
+    async ({ user, body }) => {
+      const { store } = platform;
+      const now = Date.now();
+      const before = body.placeId === undefined ? undefined : await requirePlace(store, user.id, body.placeId);
+      const place = buildPlace(before?.id ?? NEW_PLACE_ID, body.place, before);
+      const current = await loadRules(store, user);
+      const changed = makeRules([...current.places.filter(({ id }) => id !== place.id), place], user.pauses);
+      const history = await readBoundedHistory(store, user, {
+        from: body.from ?? now - BACK_TEST_DAYS * DAY,
+        to: now + DAY,
+      });
+      const { gained, lost, unchanged } = backTest(current, changed, history, now);
+      const here = unchanged.filter(({ placeId }) => placeId === place.id);
+      return {
+        fixes: history.length,
+        gained: foundJson(gained, changed),
+        lost: foundJson(lost, current),
+        unchanged: foundJson(here, changed),
+      };
+    },
+  );
+};

@@ -1,0 +1,47 @@
+import { whyNot, whyNotHistory } from '@sojourn/core/why-not';
+import { loadRules, requirePlace } from '@sojourn/domain/places/places';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { idParams } from '../http/schemas.ts';
+import { foundJson, foundSchema } from './found-visits.ts';
+import { nearMissJson, nearMissSchema } from './near-misses.ts';
+import { checkedRange, readBoundedHistory, timeRange } from './range.ts';
+import { describeRecorded } from './recorded.ts';
+
+const tags = ['explanations'];
+
+export const whyNotRoutes: Routes = (api, platform) => {
+  api.get(
+    '/places/:id/why-not',
+    {
+      schema: {
+        tags,
+        summary: 'What was seen and decided for a place in a range of time',
+        params: idParams,
+        querystring: timeRange,
+        response: {
+          200: z.object({
+            sentences: z.array(z.string()),
+            fixes: z.number(),
+            fixesInside: z.number(),
+            visits: z.array(foundSchema).describe('Those that the place’s present rules find.'),
+            nearMisses: z.array(nearMissSchema),
+          }),
+        },
+      },
+    },
+    async ({ user, params, query }) => {
+      const { store } = platform;
+      const range = checkedRange(query);
+      const [place, rules] = await Promise.all([requirePlace(store, user.id, params.id), loadRules(store, user)]);
+      const history = await readBoundedHistory(store, user, whyNotHistory(place, range));
+      const answer = whyNot(rules, place, range, history, Date.now());
+      return {
+        ...answer,
+        sentences: [...answer.sentences, ...(await describeRecorded(store, user, place, range, answer.visits))],
+        visits: foundJson(answer.visits, rules),
+        nearMisses: answer.nearMisses.flatMap((nearMiss) => nearMissJson(nearMiss, rules)),
+      };
+    },
+  );
+};

@@ -17,7 +17,7 @@ import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery } from '../http/paging.ts';
 import { idParams, noContent, timeOut } from '../http/schemas.ts';
 import { confirmation, confirmIdentity } from './passwords.ts';
-import { role, signInMethods, userOutline } from './schemas.ts';
+import { role, signInSummarySchema, userOutline } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
 const tags = ['admin'];
@@ -25,7 +25,7 @@ const outlineSchema = userOutline.meta({ id: 'UserOutline' });
 const detailsSchema = userOutline
   .extend({
     historyDays: z.number(),
-    signIn: signInMethods,
+    signIn: signInSummarySchema,
     stored: z.object({ places: z.number(), visits: z.number() }),
   })
   .meta({ id: 'UserDetails' });

@@ -13,14 +13,14 @@ import type { Routes } from '../http/api.ts';
 import { type BrowserSession, identify } from '../http/authenticate.ts';
 import { label, noContent, timeOut } from '../http/schemas.ts';
 import { confirmation, confirmIdentity, FRESH_MS, requireSession } from './passwords.ts';
-import { givenEmail, signInMethods, userOutline } from './schemas.ts';
+import { givenEmail, signInSummarySchema, userOutline } from './schemas.ts';
 
 const tags = ['account'];
 
 const meSchema = userOutline
   .extend({
     historyDays: z.number(),
-    signIn: signInMethods,
+    signIn: signInSummarySchema,
     freshUntil: timeOut.nullable().describe('Until then, this session needs no password to confirm a step.'),
   })
   .meta({ id: 'Me' });

@@ -22,4 +22,4 @@ export const userOutline = z.object({
   caps: z.object({ places: z.number(), devices: z.number(), destinations: z.number(), historyDays: z.number() }),
 });
 
-export const signInMethods = z.object({ password: z.boolean(), oidc: z.boolean(), twoFactor: z.boolean() });
+export const signInSummarySchema = z.object({ password: z.boolean(), oidc: z.boolean(), twoFactor: z.boolean() });

@@ -14,7 +14,7 @@ import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id, idParams } from '../http/schemas.ts';
 import { deliveryJson, deliverySchema } from './views.ts';
 
-const tags = ['Deliveries'];
+const tags = ['deliveries'];
 const TESTS_A_DAY = 100;
 
 const filters = pageQuery.extend({
@@ -26,7 +26,7 @@ const filters = pageQuery.extend({
     .describe('Only those that are asking, unknown, failed or need reconnecting.'),
 });
 
-export const deliveryListRoutes: Routes = (api, platform) => {
+export const deliveryRecordRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
   api.get(

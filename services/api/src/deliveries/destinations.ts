@@ -14,7 +14,7 @@ import type { Routes } from '../http/api.ts';
 import { id, idParams, label, listOf, noContent } from '../http/schemas.ts';
 import { destinationJson, destinationSchema, revealedJson, revealedSchema, settingValue } from './destination-views.ts';
 
-const tags = ['Destinations'];
+const tags = ['destinations'];
 const placeIds = z.array(id).max(20_000);
 
 const preferences = z

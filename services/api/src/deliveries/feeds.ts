@@ -10,7 +10,7 @@ export const feedRoutes: Routes = (api, platform) => {
     {
       config: { access: 'anyone' },
       schema: {
-        tags: ['Links'],
+        tags: ['links'],
         summary: 'Read an iCalendar feed',
         params: z.object({ userId: id, id, secret: id }),
         response: {

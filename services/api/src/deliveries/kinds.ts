@@ -15,7 +15,7 @@ import { id } from '../http/schemas.ts';
 import { settingValue } from './destination-views.ts';
 import { kindName } from './views.ts';
 
-const tags = ['Destinations'];
+const tags = ['destinations'];
 const PLAIN_TEMPLATE = 'At {{ place }}';
 
 const fieldSchema = z

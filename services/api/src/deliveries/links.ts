@@ -10,7 +10,7 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { htmlReply, ignoreBodies, page, showErrorsAsPages } from './page.ts';
 
-const tags = ['Links'];
+const tags = ['links'];
 const config = { access: 'anyone' } as const;
 const params = z.object({ token: z.string().max(2000) });
 

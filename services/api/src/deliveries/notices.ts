@@ -6,7 +6,7 @@ import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { idParams, noContent, timeOut } from '../http/schemas.ts';
 
-const tags = ['Deliveries'];
+const tags = ['deliveries'];
 
 const noticeSchema = z
   .object({

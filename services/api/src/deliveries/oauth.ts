@@ -14,7 +14,7 @@ import { askingDestination } from './asking.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
 import { htmlReply, ignoreBodies, page } from './page.ts';
 
-const tags = ['Destinations'];
+const tags = ['destinations'];
 const COOKIE = 'sojourn_oauth';
 const PROBLEM_SECONDS = 60;
 /** Even escaped, this many fit in a cookie. */

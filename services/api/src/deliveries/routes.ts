@@ -1,5 +1,5 @@
 import type { Routes } from '../http/api.ts';
-import { deliveryListRoutes } from './deliveries.ts';
+import { deliveryRecordRoutes } from './deliveries.ts';
 import { destinationRoutes } from './destinations.ts';
 import { feedRoutes } from './feeds.ts';
 import { kindRoutes } from './kinds.ts';
@@ -14,7 +14,7 @@ export const deliveryRoutes: Routes[] = [
   oauthRoutes,
   venueSearchRoutes,
   venueRoutes,
-  deliveryListRoutes,
+  deliveryRecordRoutes,
   noticeRoutes,
   linkRoutes,
   feedRoutes,

@@ -9,7 +9,7 @@ import { id, idParams, label, listOf } from '../http/schemas.ts';
 import { askingDestination } from './asking.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
 
-const tags = ['Destinations'];
+const tags = ['destinations'];
 const placeParams = idParams.extend({ placeId: id });
 
 const venueSchema = z

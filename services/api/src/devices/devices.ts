@@ -19,9 +19,9 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { addressSchema, appSchema, deviceChange, deviceSchema, newDevice, pairedDeviceSchema } from './schemas.ts';
-import { deviceView } from './views.ts';
+import { deviceJson } from './views.ts';
 
-const tags = ['Devices'];
+const tags = ['devices'];
 
 const rotation = z
   .strictObject({
@@ -30,7 +30,7 @@ const rotation = z
   .nullish();
 
 async function show({ store }: Platform, userId: string, device: Device): Promise<z.infer<typeof deviceSchema>> {
-  return deviceView(userId, device, await store.get(tracks, userId, ONLY));
+  return deviceJson(userId, device, await store.get(tracks, userId, ONLY));
 }
 
 async function showPaired(
@@ -48,7 +48,7 @@ async function showPaired(
   return { ...view, password, token, address: judgeAddress(publicUrl), setups };
 }
 
-export const phoneApps: Routes = (api, { config }) => {
+export const phoneAppRoutes: Routes = (api, { config }) => {
   const response = { 200: listOf(appSchema).extend({ address: addressSchema }) };
   api.get('/devices/apps', { schema: { tags, summary: 'List the apps that can send fixes', response } }, () => ({
     items: APP_IDS.map((app) => ({ app, ...APPS[app] })),
@@ -56,7 +56,7 @@ export const phoneApps: Routes = (api, { config }) => {
   }));
 };
 
-export const deviceCrud: Routes = (api, platform) => {
+export const deviceCrudRoutes: Routes = (api, platform) => {
   const { store } = platform;
   const one = { tags, params: idParams, response: { 200: deviceSchema } };
 
@@ -65,7 +65,7 @@ export const deviceCrud: Routes = (api, platform) => {
     { schema: { tags, summary: 'List devices', response: { 200: listOf(deviceSchema) } } },
     async ({ user }) => {
       const [all, track] = await Promise.all([store.all(devices, user.id), store.get(tracks, user.id, ONLY)]);
-      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceView(user.id, each, track)) };
+      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceJson(user.id, each, track)) };
     },
   );
 

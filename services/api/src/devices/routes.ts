@@ -1,4 +1,4 @@
 import type { Routes } from '../http/api.ts';
-import { deviceCrud, phoneApps } from './devices.ts';
+import { deviceCrudRoutes, phoneAppRoutes } from './devices.ts';
 
-export const deviceRoutes: Routes[] = [deviceCrud, phoneApps];
+export const deviceRoutes: Routes[] = [deviceCrudRoutes, phoneAppRoutes];

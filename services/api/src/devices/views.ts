@@ -17,7 +17,7 @@ const SET_ASIDE: Record<SetAsideReason, string> = {
 const TEXTS: Record<string, string> = { ...REFUSALS, ...SET_ASIDE };
 
 /** The collector's refusals beside what the decision set aside. */
-export function refusalViews(
+export function refusalsJson(
   deviceId: string,
   track: Track | undefined,
   refused: Device['refusals'] = {},
@@ -31,7 +31,7 @@ export function refusalViews(
     .map((refusal) => ({ ...refusal, text: TEXTS[refusal.reason] ?? '', lastAt: isoTime(refusal.lastAt) }));
 }
 
-export function deviceView(userId: string, device: Device, track?: Track): z.infer<typeof deviceSchema> {
+export function deviceJson(userId: string, device: Device, track?: Track): z.infer<typeof deviceSchema> {
   const { id, name, app, sendRegions } = device;
   const newest = track && trackOf(track.state, id);
   return {
@@ -47,6 +47,6 @@ export function deviceView(userId: string, device: Device, track?: Track): z.inf
     firstFixAt: isoTimeOrNull(device.firstFixAt),
     lastFixAt: isoTimeOrNull(newest?.time),
     lastHeardAt: isoTimeOrNull(Math.max(device.heardAt ?? 0, newest?.received ?? 0) || null),
-    refusals: refusalViews(id, track, device.refusals),
+    refusals: refusalsJson(id, track, device.refusals),
   };
 }

@@ -14,7 +14,7 @@ const tags = ['places'];
 /** Gate 2 comes before Gate 10. */
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
-export const crudRoutes: Routes = (api, platform) => {
+export const placeCrudRoutes: Routes = (api, platform) => {
   api.get(
     '/places',
     { schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } } },

@@ -1,5 +1,5 @@
 import type { Routes } from '../http/api.ts';
 import { bulkRoutes } from './bulk.ts';
-import { crudRoutes } from './crud.ts';
+import { placeCrudRoutes } from './crud.ts';
 
-export const placeRoutes: Routes[] = [crudRoutes, bulkRoutes];
+export const placeRoutes: Routes[] = [placeCrudRoutes, bulkRoutes];

@@ -44,7 +44,7 @@ async function test(platform: Platform, connection: Connection, device?: string)
   return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices };
 }
 
-export const sourceProbes: Routes = (api, platform) => {
+export const sourceProbeRoutes: Routes = (api, platform) => {
   const { store, vault } = platform;
   const response = { 200: testSchema };
 

@@ -1,5 +1,5 @@
 import type { Routes } from '../http/api.ts';
-import { sourceProbes } from './probes.ts';
-import { sourceCrud } from './sources.ts';
+import { sourceProbeRoutes } from './probes.ts';
+import { sourceCrudRoutes } from './sources.ts';
 
-export const pollingRoutes: Routes[] = [sourceCrud, sourceProbes];
+export const pollingRoutes: Routes[] = [sourceCrudRoutes, sourceProbeRoutes];

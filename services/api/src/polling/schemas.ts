@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { refusalSchema } from '../devices/schemas.ts';
 import { id, label, timeOut } from '../http/schemas.ts';
 
-export const tags = ['Polled sources'];
+export const tags = ['polled sources'];
 
 const kind = z.enum(TRACKER_KINDS);
 

@@ -5,14 +5,14 @@ import { type Track, tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY } from '@sojourn/domain/users/tables';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import type { z } from 'zod';
-import { refusalViews } from '../devices/views.ts';
+import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { newSource, sourceChange, sourceSchema, tags } from './schemas.ts';
 
-type SourceView = z.infer<typeof sourceSchema>;
+type SourceJson = z.infer<typeof sourceSchema>;
 
-function sourceView(source: PolledSource, track?: Track): SourceView {
+function sourceJson(source: PolledSource, track?: Track): SourceJson {
   const { id, name, kind, url, device, status } = source;
   return {
     id,
@@ -28,22 +28,22 @@ function sourceView(source: PolledSource, track?: Track): SourceView {
     lastPolledAt: isoTimeOrNull(source.lastPolledAt),
     nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? Date.now() : source.dueAt) : null,
     lastFixAt: isoTimeOrNull(source.lastFixAt),
-    refusals: refusalViews(id, track),
+    refusals: refusalsJson(id, track),
   };
 }
 
-export const sourceCrud: Routes = (api, platform) => {
+export const sourceCrudRoutes: Routes = (api, platform) => {
   const { store } = platform;
   const one = { tags, params: idParams, response: { 200: sourceSchema } };
-  const show = async (userId: string, source: PolledSource): Promise<SourceView> =>
-    sourceView(source, await store.get(tracks, userId, ONLY));
+  const show = async (userId: string, source: PolledSource): Promise<SourceJson> =>
+    sourceJson(source, await store.get(tracks, userId, ONLY));
 
   api.get(
     '/sources',
     { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
     async ({ user }) => {
       const [all, track] = await Promise.all([store.all(polledSources, user.id), store.get(tracks, user.id, ONLY)]);
-      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceView(source, track)) };
+      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, track)) };
     },
   );
 
@@ -51,7 +51,7 @@ export const sourceCrud: Routes = (api, platform) => {
     '/sources',
     { schema: { tags, summary: 'Add a polled source', body: newSource, response: { 201: sourceSchema } } },
     async ({ user, body: { interval, ...settings } }, reply) =>
-      reply.code(201).send(sourceView(await createSource(platform, user, { ...settings, intervalSeconds: interval }))),
+      reply.code(201).send(sourceJson(await createSource(platform, user, { ...settings, intervalSeconds: interval }))),
   );
 
   api.get('/sources/:id', { schema: { ...one, summary: 'Read a polled source' } }, async ({ user, params }) =>

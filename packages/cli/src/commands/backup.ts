@@ -3,8 +3,8 @@ import { backUp } from '@sojourn/domain/backup/backup';
 import { secretFileOf } from '@sojourn/domain/backup/checks';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command } from 'commander';
-import { counted } from '../files/report.ts';
-import { withExistingPlatform } from '../status/existing.ts';
+import { withExistingPlatform } from '../existing-platform.ts';
+import { counted } from '../output.ts';
 
 export const command = new Command('backup')
   .description('write all data to one file, also while serving')

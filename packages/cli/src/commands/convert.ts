@@ -1,11 +1,11 @@
-import { once } from 'node:events';
 import type { PlaceDraft } from '@sojourn/core/place';
 import { isoTime } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FileFix, FileKind } from '@sojourn/sources/files/read';
 import { Command, Option } from 'commander';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
-import { counted, readAndReport } from '../files/report.ts';
+import { readAndReport } from '../files/report.ts';
+import { counted, printLine } from '../output.ts';
 
 interface ConvertOptions extends FileOptions {
   json?: boolean;
@@ -28,7 +28,7 @@ async function convert(path: string, options: ConvertOptions): Promise<void> {
     total.places += places.length;
     total.skips = skipped.length;
     const lines = [...fixes.map(fixLine), ...places.map(placeLine)];
-    if (lines.length > 0 && !process.stdout.write(`${lines.join('\n')}\n`)) await once(process.stdout, 'drain');
+    if (lines.length > 0) await printLine(lines.join('\n'));
   }
   if (total.fixes + total.places === 0 && total.skips > 0) throw new InputError(`${path}: nothing in it can be used.`);
   console.error(`${counted(total.fixes, 'fix', 'fixes')} and ${counted(total.places, 'place', 'places')}`);

@@ -12,10 +12,11 @@ import type { Platform } from '@sojourn/domain/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Row } from '@sojourn/store/table';
 import { Command } from 'commander';
-import { withExistingPlatform } from '../status/existing.ts';
+import { withExistingPlatform } from '../existing-platform.ts';
+import { counted } from '../output.ts';
 
 function describe({ id, queue, fixes, failedAt, error, retryable }: DeadLetterSummary): string {
-  const kept = retryable ? `${fixes} ${fixes === 1 ? 'fix' : 'fixes'}` : 'message not kept';
+  const kept = retryable ? counted(fixes, 'fix', 'fixes') : 'message not kept';
   return `${id}  ${failedAt}  ${queue}  ${kept}\n  ${error}`;
 }
 

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { SetAsideReason } from '@sojourn/core/decision';
 import { makeRules, placeById } from '@sojourn/core/rules';
 import { Simulation } from '@sojourn/core/simulate';
@@ -8,7 +7,7 @@ import { jsonLine, textLine } from '../detect/lines.ts';
 import { fixesInOrder } from '../files/fixes.ts';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
 import { loadPlaces } from '../files/places.ts';
-import { counted } from '../files/report.ts';
+import { counted, printLine } from '../output.ts';
 
 interface DetectOptions extends FileOptions {
   places: string;
@@ -42,8 +41,7 @@ async function detect(path: string, options: DetectOptions): Promise<void> {
       const place = placeById(rules, (finding.visit ?? finding.nearMiss).placeId);
       if (!place) continue;
       if (finding.visit && finding.visit.action !== 'log') total.checkins++;
-      const line = (options.json ? jsonLine : textLine)(finding, place);
-      if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain');
+      await printLine((options.json ? jsonLine : textLine)(finding, place));
     }
   };
   for await (const fixes of fixesInOrder(path, options)) {

@@ -2,7 +2,7 @@ import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
 import { heldKinds, holdKind } from '@sojourn/domain/deliveries/controls';
 import { InputError } from '@sojourn/runtime/errors';
 import { Argument, Command } from 'commander';
-import { withExistingPlatform } from '../status/existing.ts';
+import { withExistingPlatform } from '../existing-platform.ts';
 
 export const command = new Command('hold')
   .description('make everyone’s deliveries to a kind of destination wait, and list what is held')

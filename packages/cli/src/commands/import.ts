@@ -10,7 +10,8 @@ import type { FileKind } from '@sojourn/sources/files/read';
 import type { Store } from '@sojourn/store/store';
 import { Command, Option } from 'commander';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
-import { counted, ProgressLine, reportSkips } from '../files/report.ts';
+import { ProgressLine, reportSkips } from '../files/report.ts';
+import { counted } from '../output.ts';
 
 interface ImportOptions extends FileOptions {
   user: string;

@@ -4,7 +4,7 @@ import { Command, Option } from 'commander';
 import { sortFixes } from '../files/fixes.ts';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
 import type { Login } from '../files/phone.ts';
-import { counted } from '../files/report.ts';
+import { counted } from '../output.ts';
 
 interface PlayOptions extends FileOptions, Login {
   device?: string;

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { isLogged } from '@sojourn/domain/history/retention';
 import { recordReveal } from '@sojourn/domain/operations/audit';
@@ -8,10 +7,10 @@ import { requireUser } from '@sojourn/domain/users/users';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
-import { counted } from '../files/report.ts';
+import { withExistingPlatform } from '../existing-platform.ts';
+import { counted, printLine } from '../output.ts';
 import { eventFields, fieldsText } from '../replay/lines.ts';
 import { SavedCase } from '../replay/saved-case.ts';
-import { withExistingPlatform } from '../status/existing.ts';
 
 interface ReplayOptions extends Omit<ReplayWindow, 'userId'> {
   user?: string;
@@ -71,8 +70,7 @@ async function replay(platform: Platform, options: ReplayOptions): Promise<void>
       if (options.differences) continue;
     }
     const fields = eventFields(event, options.reveal === true);
-    if (!process.stdout.write(`${options.json ? JSON.stringify(fields) : fieldsText(fields)}\n`))
-      await once(process.stdout, 'drain');
+    await printLine(options.json ? JSON.stringify(fields) : fieldsText(fields));
   }
   saved?.close();
   const gaps = total.gap > 0 ? `, and ${counted(total.gap, 'gap', 'gaps')} that could not be replayed` : '';

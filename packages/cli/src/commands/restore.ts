@@ -2,7 +2,7 @@ import { isoTime } from '@sojourn/core/time';
 import { restore } from '@sojourn/domain/backup/restore';
 import { readConfig } from '@sojourn/runtime/config';
 import { Command } from 'commander';
-import { counted } from '../files/report.ts';
+import { counted } from '../output.ts';
 
 const WARNING = `What happened after the backup is not in it:
 - Accounts, check-ins and history that were deleted since are back. Delete them again.

@@ -1,6 +1,6 @@
 import { readStatus } from '@sojourn/domain/operations/status';
 import { Command } from 'commander';
-import { withExistingPlatform } from '../status/existing.ts';
+import { withExistingPlatform } from '../existing-platform.ts';
 import { statusText } from '../status/text.ts';
 
 export const command = new Command('status')

@@ -1,8 +1,8 @@
 import { recordReveal } from '@sojourn/domain/operations/audit';
 import { traceCheckin } from '@sojourn/domain/replay/trace';
 import { Command } from 'commander';
+import { withExistingPlatform } from '../existing-platform.ts';
 import { fieldsText } from '../replay/lines.ts';
-import { withExistingPlatform } from '../status/existing.ts';
 import { traceFields } from '../trace/moments.ts';
 
 export const command = new Command('trace')

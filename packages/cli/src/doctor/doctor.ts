@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { secretFileOf } from '@sojourn/domain/backup/checks';
 import { type Platform, refuseOtherSecret } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
 import { openQueue } from '@sojourn/queue/open';
@@ -12,8 +12,8 @@ import { loadSecret } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
 import { Vault } from '@sojourn/runtime/vault';
 import { openStore } from '@sojourn/store/open';
+import { hasNoData } from '../existing-platform.ts';
 import { metricsAddress } from '../serve/metrics.ts';
-import { hasNoData } from '../status/existing.ts';
 import { checkDataFolder } from './disk.ts';
 import { attempt, type Finding, ok, problem, warning } from './finding.ts';
 import { checkMail, checkPublicUrl } from './outside.ts';
@@ -38,9 +38,9 @@ async function opened<Part>(
 }
 
 function existingVault(config: Config): Vault {
-  const { backend, secret } = config;
+  const file = secretFileOf(config);
   // Loading would make a new one, which fits no data.
-  if (backend.kind === 'embedded' && !secret && !existsSync(join(backend.dataDir, 'secret'))) {
+  if (file && !existsSync(file)) {
     throw new Error('SOJOURN_SECRET is not set, and the data folder has no file named "secret".');
   }
   return new Vault(loadSecret(config));

@@ -5,8 +5,8 @@ import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors
 import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import axios, { type AxiosResponse } from 'axios';
 
-const REPLY_WITHIN = 30 * SECOND;
-const RETRY = { first: SECOND, shortest: SECOND / 10, longest: 30 * SECOND, giveUpAfter: 5 * MINUTE };
+const REPLY_WITHIN_MS = 30 * SECOND;
+const RETRY_MS = { first: SECOND, shortest: SECOND / 10, longest: 30 * SECOND, giveUpAfter: 5 * MINUTE };
 const KILOMETRES_AN_HOUR = 3.6;
 
 export interface Login {
@@ -16,11 +16,11 @@ export interface Login {
 }
 
 /** Phones round `tst`, `acc` and `vel`. These are exact, so that the server decides as `detect` does. */
-export function ownTracksMessage(fix: Fix, shift: number): Record<string, unknown> {
+export function ownTracksMessage(fix: Fix, shiftMs: number): Record<string, unknown> {
   const { lat, lon, hint } = fix;
-  const common = { lat, lon, tst: (fix.time + shift) / SECOND, acc: fix.accuracy };
+  const common = { lat, lon, tst: (fix.time + shiftMs) / SECOND, acc: fix.accuracy };
   const vel = fix.speed === undefined ? undefined : fix.speed * KILOMETRES_AN_HOUR;
-  const created_at = fix.written === undefined ? undefined : (fix.written + shift) / SECOND;
+  const created_at = fix.written === undefined ? undefined : (fix.written + shiftMs) / SECOND;
   if (hint === 'entered' || hint === 'exited') {
     return { _type: 'transition', event: hint === 'entered' ? 'enter' : 'leave', t: 'c', ...common, vel, created_at };
   }
@@ -42,15 +42,16 @@ export class Phone {
   }
 
   async send(message: Record<string, unknown>): Promise<void> {
-    const giveUpAt = Date.now() + RETRY.giveUpAfter;
-    for (let backoff = RETRY.first; ; backoff = Math.min(2 * backoff, RETRY.longest)) {
+    const giveUpAt = Date.now() + RETRY_MS.giveUpAfter;
+    for (let backoff = RETRY_MS.first; ; backoff = Math.min(2 * backoff, RETRY_MS.longest)) {
       const { status, headers } = await this.#post(message);
       if (status >= 200 && status < 300) break;
       if (status === 401) throw new InputError(this.#stopped("refused the device's username or password"));
       if (status !== 503 && status !== 429) throw new InputError(this.#stopped(`answered ${status}; check --url`));
-      const wait = Math.max(retryAfterMs(headers['retry-after'], Date.now()) ?? backoff, RETRY.shortest);
+      const wait = Math.max(retryAfterMs(headers['retry-after'], Date.now()) ?? backoff, RETRY_MS.shortest);
       if (Date.now() + wait > giveUpAt) throw new UnavailableError(this.#stopped('is too busy to take fixes'));
-      if (backoff === RETRY.first) console.error(`The server is busy. Trying again in ${Math.ceil(wait / SECOND)} s.`);
+      if (backoff === RETRY_MS.first)
+        console.error(`The server is busy. Trying again in ${Math.ceil(wait / SECOND)} s.`);
       await sleep(wait);
     }
     this.sent++;
@@ -61,7 +62,7 @@ export class Phone {
     try {
       return await axios.post(this.#endpoint.href, message, {
         auth: { username, password },
-        timeout: REPLY_WITHIN,
+        timeout: REPLY_WITHIN_MS,
         maxRedirects: 0,
         // A proxy named in the environment would be handed the password of a server on this machine.
         proxy: false,

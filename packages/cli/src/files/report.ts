@@ -4,10 +4,6 @@ import type { FileOptions } from './options.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 
-export function counted(count: number, one: string, many: string): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
-}
-
 /** Shows on a terminal how far long work has come. */
 export class ProgressLine {
   readonly #startedAt = performance.now();

@@ -90,7 +90,12 @@ test('doctor names each fault of a set-up, and no tool makes an installation by 
   const sojourn = own(await startInstallation({ processes: [] }));
   expect((await doctor(sojourn.env)).warnings).toContain('store');
   const backup = join(sojourn.env.SOJOURN_DATA_DIR, 'backup.gz');
-  for (const args of [['hold', 'swarm'], ['backup', backup], ['replay'], ['trace', 'id']]) {
+  const aboutUsers = [
+    ['user', 'list'],
+    ['user', 'find', 'user@example.org'],
+    ['import', backup, '--user', 'user@example.org'],
+  ];
+  for (const args of [['hold', 'swarm'], ['backup', backup], ['replay'], ['trace', 'id'], ...aboutUsers]) {
     expect(await sojourn.run(...args)).toMatchObject({ code: 1, stderr: expect.stringContaining('no data') });
   }
   expect(existsSync(join(sojourn.env.SOJOURN_DATA_DIR, 'store.db'))).toBe(false);

@@ -3,12 +3,12 @@ import { type Contents, readContents } from '@sojourn/domain/imports/contents';
 import { importHistory, noProgress } from '@sojourn/domain/imports/history';
 import { checkPlaces } from '@sojourn/domain/imports/places';
 import { addNewPlaces } from '@sojourn/domain/places/editing';
-import { withPlatform } from '@sojourn/domain/platform';
 import type { User } from '@sojourn/domain/users/tables';
 import { requireUser } from '@sojourn/domain/users/users';
 import type { FileKind } from '@sojourn/sources/files/read';
 import type { Store } from '@sojourn/store/store';
 import { Command, Option } from 'commander';
+import { withExistingPlatform } from '../existing-platform.ts';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
 import { ProgressLine, reportSkips } from '../files/report.ts';
 import { counted } from '../output.ts';
@@ -65,7 +65,7 @@ function importFile(
   name: string,
   { only: kind, timeZone, dateOrder, encoding, ...options }: ImportOptions,
 ): Promise<void> {
-  return withPlatform(process.env, async ({ store }) => {
+  return withExistingPlatform(async ({ store }) => {
     const user = await requireUser(store, options.user);
     const line = new ProgressLine();
     const file = { source: name, name, options: { kind, timeZone, dateOrder, encoding } };

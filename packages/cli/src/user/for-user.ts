@@ -1,8 +1,9 @@
 import { detailsOf, type UserDetails } from '@sojourn/domain/accounts/operator';
-import { type Platform, withPlatform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/domain/platform';
 import type { User } from '@sojourn/domain/users/tables';
 import { requireUser } from '@sojourn/domain/users/users';
 import { Command } from 'commander';
+import { withExistingPlatform } from '../existing-platform.ts';
 
 function describe({
   id,
@@ -42,7 +43,7 @@ export function userCommand<Options>(
     .argument('<user>', 'an e-mail address or an id')
     .option('--json', 'print a line of JSON')
     .action((idOrEmail: string, options: Options & { json?: boolean }) =>
-      withPlatform(process.env, async (platform) => {
+      withExistingPlatform(async (platform) => {
         const result = await act(platform, await requireUser(platform.store, idOrEmail), options);
         const show = options.json ? JSON.stringify : describe;
         process.stdout.write(`${typeof result === 'string' ? result : show(await detailsOf(platform, result))}\n`);

@@ -1,14 +1,14 @@
 import { outlineOf } from '@sojourn/domain/accounts/operator';
-import { withPlatform } from '@sojourn/domain/platform';
 import { findUsers } from '@sojourn/domain/users/users';
 import { Command } from 'commander';
+import { withExistingPlatform } from '../existing-platform.ts';
 
 export const listCommand = new Command('list')
   .description('list users in order of address')
   .argument('[search]', 'part of an address')
   .option('--json', 'print a line of JSON for each')
   .action((search: string | undefined, { json }: { json?: boolean }) =>
-    withPlatform(process.env, async ({ store }) => {
+    withExistingPlatform(async ({ store }) => {
       for await (const user of findUsers(store, search)) {
         const outline = outlineOf(user);
         const standing = (user.suspended ? 'suspended' : user.role).padEnd(9);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { apiClient, startInstallation } from '../support/installation.ts';
-import { startMailbox } from './support/mailbox.ts';
+import { startMailbox } from '../support/mailbox.ts';
 import { startOidcProvider } from './support/oidc-provider.ts';
 import { codeFor, newEmail, PASSWORD, setUpLinkOf, signedUp, tokenOf, Visitor } from './support/visitor.ts';
 
@@ -30,7 +30,7 @@ describeBackends('signing in, with two API processes', (backend) => {
   });
   afterAll(async () => {
     await sojourn?.dispose();
-    await Promise.all([mailbox.close(), provider.close()]);
+    await Promise.all([mailbox.dispose(), provider.close()]);
   });
 
   test('of many who race with the set-up link, one becomes the administrator', async () => {

@@ -1,7 +1,7 @@
 import { afterAll, test } from 'vitest';
-import { startMailbox } from '../accounts/support/mailbox.ts';
 import { startOidcProvider } from '../accounts/support/oidc-provider.ts';
 import { newEmail, PASSWORD, setUpLinkOf, signedUp } from '../accounts/support/visitor.ts';
+import { startMailbox } from '../support/mailbox.ts';
 import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
 
 let mailbox;
@@ -12,7 +12,7 @@ async function startServices() {
   return { ...mailbox.env, ...provider.env };
 }
 
-afterAll(() => Promise.all([mailbox?.close(), provider?.close()]));
+afterAll(() => Promise.all([mailbox?.dispose(), provider?.close()]));
 
 describeDashboard(
   'getting in',

@@ -9,10 +9,10 @@ import { openStore } from '@sojourn/store/open';
 import { whenReady } from '../../infra/test-servers/server.ts';
 import { sojourn } from '../support/command.ts';
 import { apiClient } from '../support/installation.ts';
+import { startMailbox } from '../support/mailbox.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { startFleet } from './fleet.ts';
-import { startMailbox } from './mailbox.ts';
 import { Commuter, Walker } from './people.ts';
 import { seeded } from './random.ts';
 import { RIGS } from './rigs.ts';
@@ -31,8 +31,7 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
     SOJOURN_SECRET: randomBytes(24).toString('hex'),
     SOJOURN_PARTITIONS: '8',
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
-    SOJOURN_SMTP_URL: mailbox.url,
-    SOJOURN_MAIL_FROM: 'sojourn@example.org',
+    ...mailbox.env,
   };
   const emails = Array.from({ length: 2 * plan.peopleEach }, (_, i) => `user-${i}@example.org`);
   const added = await sojourn(['user', 'add', ...emails, '--admin', '--json'], env);

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startMailbox } from '../faults/mailbox.ts';
 import { describeBackends } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
+import { startMailbox } from '../support/mailbox.ts';
 import { east, pairPhone } from '../support/phone.ts';
 import { freePort, until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
@@ -41,8 +41,7 @@ describeBackends('status, hold and doctor', (backend) => {
       partitions: { total: 64, unowned: 64 },
       heldKinds: ['webhook', 'swarm'],
     });
-    const mail = { SOJOURN_SMTP_URL: mailbox.url, SOJOURN_MAIL_FROM: 'sojourn@example.org' };
-    const env = { ...sojourn.env, ...mail, SOJOURN_PUBLIC_URL: sojourn.url };
+    const env = { ...sojourn.env, ...mailbox.env, SOJOURN_PUBLIC_URL: sojourn.url };
     const sick = await doctor(env);
     expect(sick).toMatchObject({ code: 1, problems: ['services'] });
     expect(sick.ok).toEqual(expect.arrayContaining(['store', 'queue', 'secret', 'clock', 'public-url', 'mail']));

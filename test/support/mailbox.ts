@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
+import { until } from './wait.ts';
 
 /** A real SMTP server, which keeps every mail however often it comes. `beforeReply` runs once a mail is kept. */
 export async function startMailbox() {
@@ -26,7 +27,9 @@ export async function startMailbox() {
   const listening = server.listen(0, '127.0.0.1');
   await once(listening, 'listening');
   return Object.assign(mailbox, {
-    url: `smtp://127.0.0.1:${listening.address().port}`,
+    env: { SOJOURN_SMTP_URL: `smtp://127.0.0.1:${listening.address().port}`, SOJOURN_MAIL_FROM: 'sojourn@example.org' },
+    linkFor: (to) =>
+      until(`a mail to ${to}`, () => mailbox.mails.findLast((mail) => mail.to === to)?.text.match(/http\S+/)[0]),
     dispose: () => new Promise((done) => server.close(done)),
   });
 }

@@ -54,7 +54,7 @@ function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
   });
 }
 
-function messageOf({ post }: Call): string {
+function textOf({ post }: Call): string {
   return defused(post.text, /@/g);
 }
 
@@ -111,7 +111,7 @@ export const facebookPage: Kind<Settings, Credentials> = {
 
   async send(call) {
     const { pageId, token } = call.credentials;
-    const data = new URLSearchParams({ message: messageOf(call), ...(call.venueId && { place: call.venueId }) });
+    const data = new URLSearchParams({ message: textOf(call), ...(call.venueId && { place: call.venueId }) });
     const reply = await graph(call, token, { method: 'POST', url: `/${pageId}/feed`, data });
     return receiptOf(bodyOf(z.object({ id: z.string() }), reply).id);
   },
@@ -121,7 +121,7 @@ export const facebookPage: Kind<Settings, Credentials> = {
     const params = { fields: 'id,message,created_time', limit: 50 };
     const { data } = bodyOf(postsReply, await graph(call, token, { url: `/${pageId}/published_posts`, params }));
     const found = data.find(
-      (post) => Date.parse(post.created_time) >= earliestPostTime(call) && isSameText(post.message, messageOf(call)),
+      (post) => Date.parse(post.created_time) >= earliestPostTime(call) && isSameText(post.message, textOf(call)),
     );
     return found && receiptOf(found.id);
   },

@@ -2,6 +2,7 @@ import { Code, Group, Text } from '@mantine/core';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { STATUS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { formatDate, formatDateTime } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
@@ -11,8 +12,6 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Panel, Rows } from '../../ui/panel.tsx';
 import { Loaded, ShowMore } from '../../ui/states.tsx';
-
-export const STATUS_KEY = ['admin-status'];
 
 const WRAPPED = { whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' } as const;
 

@@ -12,8 +12,8 @@ import { ConfirmIdentity } from '../../ui/password-fields.tsx';
 import { Secret } from '../../ui/secret.tsx';
 import { Loaded } from '../../ui/states.tsx';
 
-export const USERS_KEY = ['admin-users'];
-const LIST_KEY = [...USERS_KEY, 'list'];
+const USERS_KEY = ['admin-users'];
+export const USER_LIST_KEY = [...USERS_KEY, 'list'];
 
 type User = Schemas['UserDetails'];
 
@@ -129,7 +129,7 @@ function Delete({ user, close }: Step): ReactNode {
           body: { password: optional('password') },
         }),
       ),
-    { refreshes: [LIST_KEY], says: `Deleted ${user.email}.`, onDone: close },
+    { refreshes: [USER_LIST_KEY], says: `Deleted ${user.email}.`, onDone: close },
   );
   return (
     <DialogForm action={action} submit="Delete for good" danger close={close}>

@@ -2,6 +2,7 @@ import { Progress, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { STATUS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { formatCount, formatDuration } from '../../format/amounts.ts';
 import { formatTime } from '../../format/time.ts';
@@ -10,8 +11,7 @@ import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { KIND_ICONS } from '../destinations/icons.ts';
 import type { Kind } from '../destinations/queries.ts';
-import { kindsQuery } from '../places/queries.ts';
-import { STATUS_KEY } from './dead-letters.tsx';
+import { kindsQuery } from '../destinations/queries.ts';
 
 type Status = Schemas['InstallationStatus'];
 

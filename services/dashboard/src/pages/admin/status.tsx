@@ -3,13 +3,14 @@ import { IconCpu } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { STATUS_KEY } from '../../api/keys.ts';
 import { formatCount, formatDuration } from '../../format/amounts.ts';
 import { formatRelative, formatTime } from '../../format/time.ts';
 import { Problem } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { DeadLetters, STATUS_KEY } from './dead-letters.tsx';
+import { DeadLetters } from './dead-letters.tsx';
 import { Outcomes, Quotas } from './outside.tsx';
 
 type Status = Schemas['InstallationStatus'];

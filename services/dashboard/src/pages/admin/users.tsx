@@ -8,7 +8,7 @@ import { formatDate } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
-import { ManageUser, USERS_KEY } from './manage-user.tsx';
+import { ManageUser, USER_LIST_KEY } from './manage-user.tsx';
 
 function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserOutline']): ReactNode {
   const badges = (
@@ -40,7 +40,7 @@ function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserO
 export function Users(): ReactNode {
   const [search, setSearch] = useDebouncedState('', 250);
   const query = useInfiniteQuery({
-    queryKey: [...USERS_KEY, 'list', search],
+    queryKey: [...USER_LIST_KEY, search],
     queryFn: ({ pageParam: cursor, signal }) =>
       body(api.GET('/api/v1/admin/users', { params: { query: { search, cursor, limit: 50 } }, signal })),
     initialPageParam: undefined as string | undefined,

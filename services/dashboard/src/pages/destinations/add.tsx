@@ -2,6 +2,7 @@ import { Badge, Button, Checkbox, Modal, Stack, Text, TextInput } from '@mantine
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { api, body } from '../../api/client.ts';
+import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { type Action, useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
@@ -10,10 +11,10 @@ import { notifyFailure } from '../../ui/notify.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { Tile, Tiles } from '../../ui/tiles.tsx';
 import type { Destination } from '../places/audience.tsx';
-import { DESTINATIONS_KEY, kindsQuery } from '../places/queries.ts';
 import { connect, Revealed } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
 import type { Kind } from './queries.ts';
+import { kindsQuery } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
 const SUBMITS = { 'at-once': 'Add destination', oauth: 'Connect', confirmation: 'Add and ask to confirm' };

@@ -1,14 +1,14 @@
 import { Anchor, Badge, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { DELIVERIES_KEY, DESTINATIONS_KEY } from '../../api/keys.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Secret } from '../../ui/secret.tsx';
 import type { Destination } from '../places/audience.tsx';
-import { DESTINATIONS_KEY } from '../places/queries.ts';
-import { DELIVERIES_KEY, type Kind } from './queries.ts';
+import type { Kind } from './queries.ts';
 
 const STATUSES = {
   connecting: { label: 'Not connected', color: 'amber', button: 'Connect' },

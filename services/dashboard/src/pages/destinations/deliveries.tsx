@@ -2,13 +2,13 @@ import { IconBell, IconSend } from '@tabler/icons-react';
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
+import { DELIVERIES_KEY } from '../../api/keys.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { DeliveryRow } from './delivery.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
-import { DELIVERIES_KEY } from './queries.ts';
 
 const NOTICES_KEY = ['notices'];
 const PAGE_LENGTH = 5;

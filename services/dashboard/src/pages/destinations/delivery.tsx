@@ -2,6 +2,7 @@ import { Anchor, Badge, Box, Button, Group, Stack, Text } from '@mantine/core';
 import { IconChevronDown, IconChevronUp } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { DELIVERIES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime, formatTime } from '../../format/time.ts';
@@ -9,7 +10,6 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { EVENTS, OUTCOMES, STATES, STEPS } from './delivery-words.ts';
 import { KIND_ICONS } from './icons.ts';
-import { DELIVERIES_KEY, VISITS_KEY } from './queries.ts';
 
 type Delivery = Schemas['Delivery'];
 

@@ -3,6 +3,7 @@ import { IconSend } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { api, body } from '../../api/client.ts';
+import { DELIVERIES_KEY } from '../../api/keys.ts';
 import { focusPage, Page } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { Problem } from '../../ui/form.tsx';
@@ -11,14 +12,13 @@ import { PageTabs } from '../../ui/page-tabs.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Destination } from '../places/audience.tsx';
-import { kindsQuery } from '../places/queries.ts';
 import { Audience } from './audience.tsx';
 import { Obstacle } from './connection.tsx';
 import { Deliveries } from './deliveries.tsx';
 import { deliveryPollMs, STATES } from './delivery-words.ts';
 import { Message } from './message.tsx';
 import { Places } from './places.tsx';
-import { changeDestination, DELIVERIES_KEY, destinationsQuery, type Kind } from './queries.ts';
+import { changeDestination, destinationsQuery, type Kind, kindsQuery } from './queries.ts';
 import { Settings } from './settings.tsx';
 
 function TestResult({ id, kind }: { id: string; kind: Kind }): ReactNode {

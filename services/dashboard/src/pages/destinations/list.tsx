@@ -6,10 +6,10 @@ import { formatCount } from '../../format/amounts.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { type Destination, hearsOf } from '../places/audience.tsx';
-import { kindsQuery, placesQuery } from '../places/queries.ts';
+import { placesQuery } from '../places/queries.ts';
 import { StatusBadge } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
-import { changeDestination } from './queries.ts';
+import { changeDestination, kindsQuery } from './queries.ts';
 
 function reachOf(destination: Destination, placeIds: string[]): string {
   if (!destination.sendsCheckins) return 'Gets no check-ins.';

@@ -7,8 +7,7 @@ import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import type { Destination } from '../places/audience.tsx';
-import { kindsQuery } from '../places/queries.ts';
-import { changeDestination, type Kind } from './queries.ts';
+import { changeDestination, type Kind, kindsQuery } from './queries.ts';
 
 export function Preview(request: { destinationId: string; placeId?: string; template?: string }): ReactNode {
   const { data, error } = useQuery({

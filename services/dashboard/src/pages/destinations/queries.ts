@@ -1,17 +1,20 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { type Destination, setHearing } from '../places/audience.tsx';
-import { DESTINATIONS_KEY } from '../places/queries.ts';
 
 export type Kind = Schemas['DestinationKind'];
-
-export const DELIVERIES_KEY = ['deliveries'];
-export const VISITS_KEY = ['visits'];
 
 export const destinationsQuery = queryOptions({
   queryKey: DESTINATIONS_KEY,
   queryFn: () => body(api.GET('/api/v1/destinations')),
+});
+
+export const kindsQuery = queryOptions({
+  queryKey: ['destination-kinds'],
+  queryFn: () => body(api.GET('/api/v1/destination-kinds')),
+  staleTime: 60_000,
 });
 
 type Preference =

@@ -4,6 +4,7 @@ import { IconSearch } from '@tabler/icons-react';
 import { keepPreviousData, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
@@ -12,7 +13,7 @@ import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { addedWords } from '../devices/added-words.ts';
 import type { Destination } from '../places/audience.tsx';
-import { DESTINATIONS_KEY, PLACES_KEY, placesQuery } from '../places/queries.ts';
+import { placesQuery } from '../places/queries.ts';
 import type { Kind } from './queries.ts';
 
 type Venue = Schemas['Venue'];

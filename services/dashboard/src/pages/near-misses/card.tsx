@@ -12,11 +12,11 @@ import {
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { PLACES_KEY } from '../../api/keys.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { Medallion } from '../../map/medallion.tsx';
 import { ActionButton } from '../../ui/action-button.tsx';
-import { PLACES_KEY } from '../places/queries.ts';
 import classes from './near-misses.module.css';
 
 export type NearMiss = Schemas['NearMiss'];

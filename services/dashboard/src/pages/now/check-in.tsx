@@ -11,7 +11,7 @@ import type { Fields } from '../../ui/form.tsx';
 import { hearsOf } from '../places/audience.tsx';
 import { announces, type Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
-import { destinationsQuery, placesQuery } from '../places/queries.ts';
+import { checkinDestinationsQuery, placesQuery } from '../places/queries.ts';
 import { NOW_KEY } from './queries.ts';
 
 interface CheckInProps {
@@ -30,7 +30,7 @@ function nearestFirst(places: Place[], { devices }: Schemas['Now']): Place[] {
 
 function CheckInForm({ now, close }: CheckInProps): ReactNode {
   const all = useQuery(placesQuery).data ?? [];
-  const destinations = useQuery(destinationsQuery).data;
+  const destinations = useQuery(checkinDestinationsQuery).data;
   const [places] = useState(() => nearestFirst(all, now));
   const [placeId, setPlaceId] = useState(now.dwell?.place.id ?? null);
   const place = places.find(({ id }) => id === placeId);

@@ -1,13 +1,10 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
+import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
 
 const DAY_MS = 86_400_000;
 const RECENT_DAYS = 14;
 const MOST_RECENT_FIXES = 10_000;
-
-/** Everything that is worked out from the places has a key beneath this one. */
-export const PLACES_KEY = ['places'];
-export const DESTINATIONS_KEY = ['destinations'];
 
 export const placesQuery = queryOptions({
   queryKey: [...PLACES_KEY, 'by-name'],
@@ -19,15 +16,9 @@ export const suggestionsQuery = queryOptions({
   queryFn: async () => (await body(api.GET('/api/v1/suggestions'))).items,
 });
 
-export const destinationsQuery = queryOptions({
+export const checkinDestinationsQuery = queryOptions({
   queryKey: [...DESTINATIONS_KEY, 'of-checkins'],
   queryFn: async () => (await body(api.GET('/api/v1/destinations'))).items.filter((each) => each.sendsCheckins),
-});
-
-export const kindsQuery = queryOptions({
-  queryKey: ['destination-kinds', 'for-places'],
-  queryFn: () => body(api.GET('/api/v1/destination-kinds')),
-  staleTime: 60_000,
 });
 
 export const nightsQuery = queryOptions({

@@ -3,13 +3,13 @@ import { DEFAULT_DWELL_SECONDS, DEFAULT_RADIUS_METRES } from '@sojourn/core/plac
 import { type ReactNode, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { PLACES_KEY } from '../../api/keys.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { MapView } from '../../map/map-view.tsx';
 import { PlaceFinder } from '../../map/place-finder.tsx';
 import type { Found } from '../../map/read-position.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
-import { PLACES_KEY } from '../places/queries.ts';
 
 export function FirstPlace({ places, onDone }: { places: Schemas['Place'][]; onDone: () => void }): ReactNode {
   const [spot, setSpot] = useState<Found>();

@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { VISITS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { MapView } from '../../map/map-view.tsx';
 import { useAction } from '../../ui/action.ts';
@@ -12,7 +13,6 @@ import { Notice } from '../../ui/notice.tsx';
 import { Rows } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { DeliveryRow } from '../destinations/delivery.tsx';
-import { VISITS_KEY } from '../destinations/queries.ts';
 import { VisitDetails } from '../timeline/visit-details.tsx';
 
 export const LATEST_KEY = [...VISITS_KEY, 'latest'];

@@ -3,10 +3,10 @@ import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
+import { VISITS_KEY } from '../../api/keys.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { VISITS_KEY } from '../destinations/queries.ts';
 import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
 

@@ -5,10 +5,10 @@ import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
+import { VISITS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { formatDate } from '../../format/time.ts';
 import { Empty } from '../../ui/states.tsx';
-import { VISITS_KEY } from '../destinations/queries.ts';
 import { rangeOf, type Track } from './queries.ts';
 
 interface DayProps {

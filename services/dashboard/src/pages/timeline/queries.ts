@@ -1,8 +1,8 @@
 import { type UseInfiniteQueryResult, type UseQueryResult, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { DateTime } from 'luxon';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { VISITS_KEY } from '../../api/keys.ts';
 import { deliveryPollMs } from '../destinations/delivery-words.ts';
-import { VISITS_KEY } from '../destinations/queries.ts';
 
 export type Visit = Schemas['Visit'];
 export type VisitFilter = { from: string; to: string } | { search: string };

@@ -6,7 +6,7 @@ import { formatCount } from '../../../format/amounts.ts';
 import { Loaded } from '../../../ui/states.tsx';
 import { type Destination, hearsOf, NightWarning, nightsIn } from '../audience.tsx';
 import { announces } from '../modes.ts';
-import { destinationsQuery, nightsQuery } from '../queries.ts';
+import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 import { Venue } from './venue.tsx';
 
@@ -17,7 +17,7 @@ function isOn({ draft, saved }: Editing, destination: Destination): boolean {
 export function DestinationFields(editing: Editing): ReactNode {
   const { draft, saved, change } = editing;
   return (
-    <Loaded query={useQuery(destinationsQuery)}>
+    <Loaded query={useQuery(checkinDestinationsQuery)}>
       {(destinations) => (
         <Stack gap="sm">
           {destinations.length === 0 && (
@@ -50,7 +50,7 @@ export function DestinationFields(editing: Editing): ReactNode {
 
 export function DraftNightWarning(editing: Editing): ReactNode {
   const { draft } = editing;
-  const [destinations, nights] = [useQuery(destinationsQuery).data ?? [], useQuery(nightsQuery).data];
+  const [destinations, nights] = [useQuery(checkinDestinationsQuery).data ?? [], useQuery(nightsQuery).data];
   const watching = destinations.filter((destination) => destination.seenByOthers && isOn(editing, destination));
   const count = draft.shape && announces(draft) && watching.length > 0 ? nightsIn(draft.shape, nights) : 0;
   if (count === 0) return null;

@@ -3,8 +3,8 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useRef } from 'react';
 import { api, body } from '../../../api/client.ts';
+import { kindsQuery } from '../../destinations/queries.ts';
 import classes from '../places.module.css';
-import { kindsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 
 const SETTLE_MS = 500;

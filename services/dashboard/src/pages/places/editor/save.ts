@@ -1,9 +1,9 @@
 import { useRef } from 'react';
 import { ApiError, api, body } from '../../../api/client.ts';
+import { DESTINATIONS_KEY, PLACES_KEY } from '../../../api/keys.ts';
 import { type Action, useAction } from '../../../ui/action.ts';
 import { setHearing } from '../audience.tsx';
 import { announces } from '../modes.ts';
-import { DESTINATIONS_KEY, PLACES_KEY } from '../queries.ts';
 import { type Editing, rulesOf } from './draft.ts';
 
 /** Saves in an order that tells no destination of too much, wherever it is cut short. */

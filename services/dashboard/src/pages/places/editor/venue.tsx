@@ -1,13 +1,14 @@
 import { Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ComponentProps, ReactNode } from 'react';
+import { DESTINATIONS_KEY } from '../../../api/keys.ts';
 import { useAction } from '../../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../../ui/dialog.tsx';
 import type { Fields } from '../../../ui/form.tsx';
+import { kindsQuery } from '../../destinations/queries.ts';
 import { saveVenue, VenueFields } from '../../destinations/venues.tsx';
 import type { Destination } from '../audience.tsx';
 import type { Place } from '../modes.ts';
-import { DESTINATIONS_KEY, kindsQuery } from '../queries.ts';
 
 function VenueForm({ close, ...props }: ComponentProps<typeof VenueFields> & { close: () => void }): ReactNode {
   const action = useAction((fields: Fields) => saveVenue(props, fields), {

@@ -3,6 +3,7 @@ import { DEFAULT_RADIUS_METRES } from '@sojourn/core/place';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api, body } from '../../../api/client.ts';
+import { DESTINATIONS_KEY, PLACES_KEY } from '../../../api/keys.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
@@ -10,7 +11,7 @@ import type { Fields } from '../../../ui/form.tsx';
 import { hearsOf, NightWarning, nightsIn, setHearing } from '../audience.tsx';
 import { type Draft, draftOf, RADIUS_METRES } from '../editor/draft.ts';
 import { announces, type Place } from '../modes.ts';
-import { DESTINATIONS_KEY, destinationsQuery, nightsQuery, PLACES_KEY } from '../queries.ts';
+import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
 
 type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
@@ -33,7 +34,7 @@ function Exposure({
   change: Partial<Rules>;
   hearing: Hearing;
 }): ReactNode {
-  const [destinations, nights] = [useQuery(destinationsQuery).data ?? [], useQuery(nightsQuery).data];
+  const [destinations, nights] = [useQuery(checkinDestinationsQuery).data ?? [], useQuery(nightsQuery).data];
   const exposed = places
     .map((place) => ({ ...place, mode: change.mode ?? place.mode, radius: change.radius ?? place.radius }))
     .filter((place) => announces(place) && nightsIn(place, nights) > 0)
@@ -51,7 +52,7 @@ async function changeAll(ids: string[], change: Partial<Rules>, hearing: Hearing
 }
 
 export function ChangeMany({ places, close }: { places: Place[]; close: () => void }): ReactNode {
-  const destinations = useQuery(destinationsQuery).data ?? [];
+  const destinations = useQuery(checkinDestinationsQuery).data ?? [];
   const [change, setChange] = useState<Partial<Rules>>({});
   const [hearing, setHearings] = useState<Hearing>({});
   const counted = formatCount(places.length, 'place');

@@ -2,6 +2,7 @@ import { Alert, Button, FileButton, NativeSelect, Stack, Text } from '@mantine/c
 import { IconFileUpload } from '@tabler/icons-react';
 import { type ReactNode, useMemo } from 'react';
 import { ApiError, api, body, type Schemas } from '../../../api/client.ts';
+import { PLACES_KEY } from '../../../api/keys.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import { MapView } from '../../../map/map-view.tsx';
 import { useAction } from '../../../ui/action.ts';
@@ -9,7 +10,6 @@ import { DialogForm } from '../../../ui/dialog.tsx';
 import { type Fields, Problem } from '../../../ui/form.tsx';
 import { notify } from '../../../ui/notify.ts';
 import { onMap, type Place } from '../modes.ts';
-import { PLACES_KEY } from '../queries.ts';
 
 const NAMES_SHOWN = 5;
 const ENCODINGS = ['utf-8', 'utf-16', 'windows-1252', 'windows-1250', 'windows-1251', 'shift_jis', 'gb18030', 'euc-kr'];

@@ -2,6 +2,7 @@ import { Button, Checkbox, Group, Stack, TextInput, Title } from '@mantine/core'
 import { IconFilter, IconMapPinPlus, IconMapSearch, IconPlus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../../api/client.ts';
+import { PLACES_KEY } from '../../../api/keys.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import { PanelBody, PanelFooter } from '../../../map/map-page.tsx';
 import { ConfirmButton } from '../../../ui/confirm.tsx';
@@ -9,7 +10,6 @@ import { DialogButton } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import type { Seed } from '../editor/draft.ts';
 import type { Place } from '../modes.ts';
-import { PLACES_KEY } from '../queries.ts';
 import { ChangeMany } from './change-many.tsx';
 import { ImportPlaces } from './import.tsx';
 import { PlaceRows } from './rows.tsx';

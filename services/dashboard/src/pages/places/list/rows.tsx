@@ -9,7 +9,7 @@ import { Medallion } from '../../../map/medallion.tsx';
 import { hearsOf, nightsIn } from '../audience.tsx';
 import { announces, MODES, type Place } from '../modes.ts';
 import classes from '../places.module.css';
-import { destinationsQuery, nightsQuery } from '../queries.ts';
+import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 
 /** Rows are added as the list is scrolled, so that a thousand places open as quickly as fifty. */
 const ROWS_AT_ONCE = 50;
@@ -67,7 +67,7 @@ interface PlaceRowsProps {
 }
 
 export function PlaceRows({ places, selected, toggle }: PlaceRowsProps): ReactNode {
-  const watching = useQuery(destinationsQuery).data?.filter(({ seenByOthers }) => seenByOthers) ?? [];
+  const watching = useQuery(checkinDestinationsQuery).data?.filter(({ seenByOthers }) => seenByOthers) ?? [];
   const nights = useQuery(nightsQuery).data;
   const [count, setCount] = useState(ROWS_AT_ONCE);
   const { ref, entry } = useIntersection();

@@ -1,6 +1,7 @@
 import type { Position } from '@sojourn/core/fix';
 import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geometry';
 import type { Ring } from '@sojourn/core/place';
+import { MINUTE } from '@sojourn/core/time';
 import type { Area, MapFix } from './types.ts';
 
 const CIRCLE_CORNERS = 64;
@@ -8,7 +9,7 @@ const RADIANS = Math.PI / 180;
 /** The map ends here. */
 const FURTHEST_LATITUDE = 85;
 /** A line across a longer silence would show a journey that nobody saw. */
-const LONGEST_JOINED_MS = 30 * 60_000;
+const LONGEST_JOINED_MS = 30 * MINUTE;
 
 /** The same meridian as `lon`, within half a turn of `near`. The map draws past 180° as the next copy of the world. */
 export function lonNear(lon: number, near: number): number {

@@ -3,6 +3,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { STATUS_KEY } from '../../api/keys.ts';
+import { pagedOptions } from '../../api/paged.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { formatDate, formatDateTime } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
@@ -82,12 +83,9 @@ function Letter({ id, queue, userId, failedAt, expiresAt, error, fixes, retryabl
 
 export function DeadLetters({ count }: { count: number }): ReactNode {
   const query = useInfiniteQuery({
-    queryKey: [...STATUS_KEY, 'dead-letters'],
-    queryFn: ({ pageParam: cursor }) =>
-      body(api.GET('/api/v1/admin/dead-letters', { params: { query: { cursor, limit: 10 } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    ...pagedOptions([...STATUS_KEY, 'dead-letters'], (cursor, signal) =>
+      body(api.GET('/api/v1/admin/dead-letters', { params: { query: { cursor, limit: 10 } }, signal })),
+    ),
     refetchInterval: 10_000,
     enabled: count > 0,
   });

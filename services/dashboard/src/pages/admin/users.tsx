@@ -4,6 +4,7 @@ import { IconSearch, IconUser, IconUserShield } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { pagedOptions } from '../../api/paged.ts';
 import { formatDate } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
@@ -40,12 +41,9 @@ function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserO
 export function Users(): ReactNode {
   const [search, setSearch] = useDebouncedState('', 250);
   const query = useInfiniteQuery({
-    queryKey: [...USER_LIST_KEY, search],
-    queryFn: ({ pageParam: cursor, signal }) =>
+    ...pagedOptions([...USER_LIST_KEY, search], (cursor, signal) =>
       body(api.GET('/api/v1/admin/users', { params: { query: { search, cursor, limit: 50 } }, signal })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    ),
     placeholderData: keepPreviousData,
   });
   return (

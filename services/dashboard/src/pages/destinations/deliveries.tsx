@@ -3,6 +3,7 @@ import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
 import { DELIVERIES_KEY } from '../../api/keys.ts';
+import { itemsOf, pagedOptions } from '../../api/paged.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
@@ -23,13 +24,10 @@ interface DeliveriesProps {
 
 export function Deliveries({ filter, title, description, whenEmpty }: DeliveriesProps): ReactNode {
   const query = useInfiniteQuery({
-    queryKey: [...DELIVERIES_KEY, 'pages', filter],
-    queryFn: ({ pageParam: cursor }) =>
-      body(api.GET('/api/v1/deliveries', { params: { query: { ...filter, cursor, limit: PAGE_LENGTH } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
-    refetchInterval: ({ state }) => deliveryPollMs(state.data?.pages.flatMap(({ items }) => items)),
+    ...pagedOptions([...DELIVERIES_KEY, 'pages', filter], (cursor, signal) =>
+      body(api.GET('/api/v1/deliveries', { params: { query: { ...filter, cursor, limit: PAGE_LENGTH } }, signal })),
+    ),
+    refetchInterval: ({ state }) => deliveryPollMs(itemsOf(state.data)),
   });
   if (!whenEmpty && !query.error && !query.data?.length) return null;
   return (

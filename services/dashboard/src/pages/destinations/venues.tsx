@@ -11,7 +11,7 @@ import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { addedWords } from '../devices/added-words.ts';
+import { addedWords } from '../places/added-words.ts';
 import type { Destination } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import type { Kind } from './queries.ts';

@@ -11,7 +11,7 @@ import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { addedWords } from './added-words.ts';
+import { addedWords } from '../places/added-words.ts';
 import { sourcesQuery } from './queries.ts';
 import { IntervalField, SourceForm } from './source-form.tsx';
 

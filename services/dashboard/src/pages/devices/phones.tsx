@@ -1,4 +1,5 @@
 import { Badge } from '@mantine/core';
+import { DAY } from '@sojourn/core/time';
 import { IconDeviceMobile, IconTerminal2 } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -13,7 +14,7 @@ import { PairButton } from './pair.tsx';
 import { appsQuery, devicesQuery } from './queries.ts';
 import { Refusals } from './refusals.tsx';
 
-const SILENT_AFTER_MS = 86_400_000;
+const SILENT_AFTER_MS = DAY;
 
 function StateBadge({ firstFixAt, lastHeardAt, rotating }: Schemas['Device']): ReactNode {
   if (!firstFixAt) return <Badge color="gray">No fix yet</Badge>;

@@ -1,9 +1,11 @@
 import { Button } from '@mantine/core';
+import { MINUTE } from '@sojourn/core/time';
 import { IconTargetArrow } from '@tabler/icons-react';
 import { type UseInfiniteQueryResult, useInfiniteQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
 import { api, body } from '../../api/client.ts';
 import { PLACES_KEY } from '../../api/keys.ts';
+import { pagedOptions } from '../../api/paged.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type NearMiss, NearMissCard } from './card.tsx';
 import type { Scene } from './map.tsx';
@@ -11,7 +13,7 @@ import classes from './near-misses.module.css';
 
 const PAGE_SIZE = 25;
 /** The way there and away again shows how the stay lay against the place. */
-const APPROACH_MS = 5 * 60_000;
+const APPROACH_MS = 5 * MINUTE;
 
 interface Recent {
   query: UseInfiniteQueryResult<NearMiss[]>;
@@ -21,14 +23,11 @@ interface Recent {
 
 export function useRecent(): Recent {
   const [shownId, show] = useState<string>();
-  const query = useInfiniteQuery({
-    queryKey: [...PLACES_KEY, 'near-misses'],
-    queryFn: ({ pageParam: cursor }) =>
-      body(api.GET('/api/v1/near-misses', { params: { query: { limit: PAGE_SIZE, cursor } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
-  });
+  const query = useInfiniteQuery(
+    pagedOptions([...PLACES_KEY, 'near-misses'], (cursor, signal) =>
+      body(api.GET('/api/v1/near-misses', { params: { query: { limit: PAGE_SIZE, cursor } }, signal })),
+    ),
+  );
   const shown = query.data?.find(({ id }) => id === shownId) ?? query.data?.[0];
   const scene = useMemo(
     () =>

@@ -1,4 +1,5 @@
 import { Button, Group, Stack, Switch, Text } from '@mantine/core';
+import { HOUR } from '@sojourn/core/time';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { formatDateTime } from '../../format/time.ts';
@@ -10,7 +11,6 @@ import { nowQuery } from './queries.ts';
 type Pause = Schemas['Pause'];
 type Wanted = Pick<Pause, 'until' | 'record'> | null;
 
-const HOUR_MS = 3_600_000;
 const LENGTHS = { '1 hour': 1, '8 hours': 8, '1 day': 24, '1 week': 168 };
 
 /** The pause as it is, or as it is about to be, and the way to change it. */
@@ -53,7 +53,7 @@ export function PauseOptions({ pause }: { pause: Pause }): ReactNode {
             size="compact-xs"
             h={26}
             variant="default"
-            onClick={() => set({ record, until: new Date(Date.now() + hours * HOUR_MS).toISOString() })}
+            onClick={() => set({ record, until: new Date(Date.now() + hours * HOUR).toISOString() })}
           >
             {label}
           </Button>

@@ -1,3 +1,4 @@
+import { HOUR } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 
@@ -6,7 +7,7 @@ const LIVE_MS = 2000;
 const UNHURRIED_MS = 10_000;
 const RECENT_CHECKINS = 4;
 const MOST_NOTICES = 5;
-const TRAIL_MS = 2 * 3_600_000;
+const TRAIL_MS = 2 * HOUR;
 const MOST_TRAIL_FIXES = 300;
 
 /** Every query of this page has a key beneath this one. */

@@ -1,4 +1,5 @@
 import { Button, Group, Progress, Text } from '@mantine/core';
+import { HOUR, MINUTE } from '@sojourn/core/time';
 import {
   type Icon,
   IconAntennaBarsOff,
@@ -23,8 +24,8 @@ type Now = Schemas['Now'];
 type Dwell = NonNullable<Now['dwell']>;
 
 /** A position older than this is where the person was, not where they are. */
-const FRESH_MS = 30 * 60_000;
-const CLOCK_ONLY_MS = 12 * 3_600_000;
+const FRESH_MS = 30 * MINUTE;
+const CLOCK_ONLY_MS = 12 * HOUR;
 const OUTCOMES = { auto: 'you are checked in', ask: 'you are asked', log: 'the visit is logged', private: 'it counts' };
 
 interface Headline {
@@ -62,7 +63,7 @@ function Countdown({ dwell, skewMs }: { dwell: Dwell; skewMs: number }): ReactNo
 function since({ arrivedAt, place }: Pick<Dwell, 'arrivedAt' | 'place'>, now: number): string {
   const elapsed = now - Date.parse(arrivedAt);
   const format = elapsed < CLOCK_ONLY_MS ? formatTime : formatDateTime;
-  return `Since ${format(arrivedAt, place.timeZone)}${elapsed < 60_000 ? '' : ` · ${formatDuration(Math.floor(elapsed / 60_000) * 60)}`}`;
+  return `Since ${format(arrivedAt, place.timeZone)}${elapsed < MINUTE ? '' : ` · ${formatDuration(Math.floor(elapsed / MINUTE) * 60)}`}`;
 }
 
 function awayFromPlaces({ devices, moving }: Now, now: number): Headline {

@@ -1,8 +1,8 @@
+import { DAY } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
 
-const DAY_MS = 86_400_000;
 const RECENT_DAYS = 14;
 const MOST_RECENT_FIXES = 10_000;
 
@@ -29,7 +29,7 @@ export const nightsQuery = queryOptions({
 export const recentFixesQuery = queryOptions({
   queryKey: ['history', 'recent'],
   async queryFn() {
-    const [from, to] = [new Date(Date.now() - RECENT_DAYS * DAY_MS).toISOString(), new Date().toISOString()];
+    const [from, to] = [new Date(Date.now() - RECENT_DAYS * DAY).toISOString(), new Date().toISOString()];
     const query = { from, to, limit: MOST_RECENT_FIXES };
     return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
   },

@@ -2,6 +2,7 @@ import { type UseInfiniteQueryResult, type UseQueryResult, useInfiniteQuery, use
 import type { DateTime } from 'luxon';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { VISITS_KEY } from '../../api/keys.ts';
+import { itemsOf, pagedOptions } from '../../api/paged.ts';
 import { deliveryPollMs } from '../destinations/delivery-words.ts';
 
 export type Visit = Schemas['Visit'];
@@ -17,14 +18,10 @@ export function rangeOf(day: DateTime<true>): { from: string; to: string } {
 export function useVisits(filter: VisitFilter): UseInfiniteQueryResult<Visit[]> {
   const limit = 'search' in filter ? PAGE_LENGTH : 500;
   return useInfiniteQuery({
-    queryKey: [...VISITS_KEY, 'pages', filter],
-    queryFn: ({ pageParam: cursor, signal }) =>
+    ...pagedOptions([...VISITS_KEY, 'pages', filter], (cursor, signal) =>
       body(api.GET('/api/v1/visits', { params: { query: { ...filter, cursor, limit } }, signal })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ next }) => next,
-    select: ({ pages }) => pages.flatMap(({ items }) => items),
-    refetchInterval: ({ state }) =>
-      deliveryPollMs(state.data?.pages.flatMap(({ items }) => items.flatMap(({ deliveries }) => deliveries))),
+    ),
+    refetchInterval: ({ state }) => deliveryPollMs(itemsOf(state.data).flatMap(({ deliveries }) => deliveries)),
   });
 }
 

@@ -9,6 +9,7 @@ import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
 import { type Fields, Problem } from '../../../ui/form.tsx';
 import { notify } from '../../../ui/notify.ts';
+import { addedWords } from '../added-words.ts';
 import { onMap, type Place } from '../modes.ts';
 
 const NAMES_SHOWN = 5;
@@ -62,7 +63,7 @@ export function ImportPlaces({ close, onAdded }: { close: () => void; onAdded: (
   const add = useAction((_: Fields) => body(api.POST('/api/v1/imports/places', requestOf(upload as Upload))), {
     refreshes: [PLACES_KEY],
     onDone({ items, alreadyThere }) {
-      notify(`Added ${formatCount(items.length, 'place')}.${alreadyThere ? ` You had ${alreadyThere} already.` : ''}`);
+      notify(addedWords(items.length, alreadyThere));
       onAdded(items);
       close();
     },

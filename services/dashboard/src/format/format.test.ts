@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { formatDistance, formatDuration } from './amounts.ts';
+import { formatRecent } from './recent.ts';
 import { formatRelative, formatTime } from './time.ts';
 
 test.each([
@@ -28,4 +29,13 @@ test('relative times look both ways', () => {
     '3 minutes ago',
     'in 2 days',
   ]);
+});
+
+test.each([
+  ['2026-03-30T00:10:00+02:00', '2026-03-30T00:30:00+02:00', 'Today'],
+  ['2026-03-29T12:00:00+02:00', '2026-03-30T00:30:00+02:00', 'Yesterday'],
+  ['2026-03-28T12:00:00+01:00', '2026-03-30T00:30:00+02:00', undefined],
+  ['2026-10-24T12:00:00+02:00', '2026-10-25T23:30:00+01:00', 'Yesterday'],
+])('as clocks change, %s seen at %s is %s', (time, now, day) => {
+  expect(/^(Today|Yesterday)/.exec(formatRecent(time, 'Europe/Berlin', Date.parse(now)))?.[0]).toBe(day);
 });

@@ -1,11 +1,13 @@
-import { formatDate, formatDateTime, formatTime } from './time.ts';
+import { DAY } from '@sojourn/core/time';
+import { formatDateTime, formatTime } from './time.ts';
 
-const DAY_MS = 86_400_000;
+/** Counts days by the calendar, as one on which clocks change does not last 24 hours. Swedish dates are ISO's. */
+function dayNumber(time: string | number, timeZone: string | undefined): number {
+  return Date.parse(new Date(time).toLocaleDateString('sv', { timeZone })) / DAY;
+}
 
 /** "Today, 09:30" or "Yesterday, 18:05" by the calendar of `timeZone`, and the whole date before that. */
 export function formatRecent(time: string, timeZone?: string, now = Date.now()): string {
-  const day = formatDate(time, timeZone);
-  if (day === formatDate(now, timeZone)) return `Today, ${formatTime(time, timeZone)}`;
-  if (day === formatDate(now - DAY_MS, timeZone)) return `Yesterday, ${formatTime(time, timeZone)}`;
-  return formatDateTime(time, timeZone);
+  const day = ['Today', 'Yesterday'][dayNumber(now, timeZone) - dayNumber(time, timeZone)];
+  return day ? `${day}, ${formatTime(time, timeZone)}` : formatDateTime(time, timeZone);
 }

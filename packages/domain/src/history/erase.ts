@@ -4,6 +4,7 @@ import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { deadLetters } from '../operations/tables.ts';
 import type { OutboxEntry, Track } from '../tracking/tables.ts';
+import { filterRuns } from './fix-runs.ts';
 import { eraseFixChunks, isWithin } from './fixes.ts';
 import { nearMisses, stays } from './tables.ts';
 
@@ -18,7 +19,7 @@ function tellsOf(entry: OutboxEntry, range: TimeRange): boolean {
 
 /** Takes out of the track, in place, the history of a range that is still on its way to the other tables. */
 export function dropHistory(track: Track, range: TimeRange): void {
-  track.tail = track.tail.filter(([time]) => !isWithin(time, range));
+  track.tail = filterRuns(track.tail, ({ time }) => !isWithin(time, range));
   if (track.outbox) track.outbox.entries = track.outbox.entries.filter((entry) => !tellsOf(entry, range));
 }
 

@@ -1,17 +1,12 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
-import { groupBy } from '@sojourn/runtime/collections';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { tracks } from '../tracking/tables.ts';
 import { ONLY, type User } from '../users/tables.ts';
-import { type PackedFix, unpackFix } from './packed-fix.ts';
+import { type FixRun, filterRuns, fixesOf, hourOf } from './fix-runs.ts';
 import { fixChunks, retained } from './tables.ts';
-
-function hourOf(time: number): number {
-  return Math.floor(time / HOUR) * HOUR;
-}
 
 function chunksCovering({ from, to }: TimeRange): { from: string; to: string } {
   return { from: sortableTime(hourOf(from)), to: sortableTime(hourOf(to) + HOUR) };
@@ -27,13 +22,13 @@ export function keptPart({ from, to }: TimeRange, { historyDays }: User, now: nu
 }
 
 /** Safe to repeat: a chunk's id comes from what it holds. */
-export async function writeFixChunks(store: Store, user: User, fixes: PackedFix[]): Promise<void> {
-  const changes = [...groupBy(fixes, ([time]) => hourOf(time))].map(([hour, inHour]) => ({
-    owner: user.id,
-    id: `${sortableTime(hour)}.${derivedId(inHour.join()).slice(0, 12)}`,
-    expect: 'absent' as const,
-    value: { ...retained(hour + HOUR, user.historyDays), fixes: inHour },
-  }));
+export async function writeFixChunks(store: Store, user: User, runs: FixRun[]): Promise<void> {
+  const changes = runs.map((run) => {
+    const hour = hourOf(run[1]);
+    const { keptFrom, expiresAt } = retained(hour + HOUR, user.historyDays);
+    const id = `${sortableTime(hour)}.${derivedId(...run).slice(0, 12)}`;
+    return { owner: user.id, id, expect: 'absent' as const, value: { keptFrom, expiresAt, run } };
+  });
   await store.write(fixChunks, changes);
 }
 
@@ -45,18 +40,18 @@ export async function* keptFixBatches(
   store: Store,
   user: User,
   wanted: TimeRange,
-  tail?: PackedFix[],
+  tail?: FixRun[],
 ): AsyncGenerator<KeptFix[]> {
   const range = keptPart(wanted, user, Date.now());
-  let waiting = tail ?? (await store.get(tracks, user.id, ONLY))?.tail ?? [];
+  let waiting = (tail ?? (await store.get(tracks, user.id, ONLY))?.tail ?? []).flatMap(fixesOf);
   const takeBefore = (end: number): KeptFix[] => {
-    const ready = waiting.filter(([time]) => time < end && isWithin(time, range));
-    waiting = waiting.filter(([time]) => time >= end);
-    const distinct = new Map(ready.map((fix) => [`${fix[0]} ${fix[2]}`, fix]));
-    return [...distinct.values()].map(unpackFix).sort((a, b) => a.time - b.time || a.received - b.received);
+    const ready = waiting.filter(({ time }) => time < end && isWithin(time, range));
+    waiting = waiting.filter(({ time }) => time >= end);
+    const distinct = new Map(ready.map((fix) => [`${fix.time} ${fix.device}`, fix]));
+    return [...distinct.values()].sort((a, b) => a.time - b.time || a.received - b.received);
   };
   for await (const chunks of store.pages(fixChunks, user.id, chunksCovering(range))) {
-    waiting = waiting.concat(chunks.flatMap(({ value }) => value.fixes));
+    waiting = waiting.concat(chunks.flatMap(({ value }) => fixesOf(value.run)));
     // The next page may hold more of this page's last hour.
     yield takeBefore(Number.parseInt(chunks.at(-1)?.id ?? '', 10));
   }
@@ -67,7 +62,7 @@ export async function readKeptFixes(
   store: Store,
   user: User,
   range: TimeRange,
-  tail?: PackedFix[],
+  tail?: FixRun[],
 ): Promise<KeptFix[]> {
   const batches: KeptFix[][] = [];
   for await (const batch of keptFixBatches(store, user, range, tail)) batches.push(batch);
@@ -79,8 +74,8 @@ export async function eraseFixChunks(store: Store, userId: string, range: TimeRa
   for await (const chunks of store.pages(fixChunks, userId, chunksCovering(range))) {
     const erase = (id: string): Promise<unknown> =>
       store.update(fixChunks, userId, id, (chunk) => {
-        const fixes = chunk?.fixes.filter(([time]) => !isWithin(time, range)) ?? [];
-        return chunk && fixes.length > 0 ? { ...chunk, fixes } : null;
+        const [run] = filterRuns(chunk ? [chunk.run] : [], ({ time }) => !isWithin(time, range));
+        return chunk && run ? { ...chunk, run } : null;
       });
     await Promise.all(chunks.map(({ id }) => erase(id)));
   }

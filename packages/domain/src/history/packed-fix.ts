@@ -1,7 +1,7 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import type { Fix, Hint } from '@sojourn/core/fix';
 
-/** A fix without its field names, which would be half of every message and history row. A marker has no position. */
+/** A fix without its field names, which would be half of every message and log record. A marker has no position. */
 export type PackedFix = [
   time: number,
   receivedAfterMs: number,

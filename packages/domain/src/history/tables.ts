@@ -2,7 +2,7 @@ import type { NearMiss, Stay } from '@sojourn/core/decision';
 import type { Position } from '@sojourn/core/fix';
 import { DAY } from '@sojourn/core/time';
 import type { AnyTable, Table } from '@sojourn/store/table';
-import type { PackedFix } from './packed-fix.ts';
+import type { FixRun } from './fix-runs.ts';
 
 /** A row that lives for the user's `historyDays`. */
 export interface Retained {
@@ -15,8 +15,8 @@ export function retained(keptFrom: number, historyDays: number): Retained {
   return { keptFrom, expiresAt: keptFrom + historyDays * DAY };
 }
 
-/** Some fixes of one hour. Its id starts with that hour. */
-export const fixChunks: Table<Retained & { fixes: PackedFix[] }> = {
+/** A chunk's id starts with the hour of its fixes. */
+export const fixChunks: Table<Retained & { run: FixRun }> = {
   name: 'fix_chunks',
   expiresAt: (chunk) => chunk.expiresAt,
 };

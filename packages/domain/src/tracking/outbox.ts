@@ -26,9 +26,7 @@ async function recordConfirmation(platform: Platform, user: User, entry: Entry<'
   const visit = await changeVisit(platform.store, user.id, entry.visitId, (asked) =>
     asked.number === null ? { ...asked, status: 'checked-in', number: entry.number, confirmedAt: entry.at } : undefined,
   );
-  if (!visit) return;
-  await planDeliveries(platform, user, visit, 'arrival');
-  if (visit.leftAt !== null) await planDeliveries(platform, user, visit, 'departure');
+  if (visit) await planDeliveries(platform, user, visit, 'arrival');
 }
 
 async function recordDeparture(platform: Platform, user: User, departure: Departure): Promise<void> {

@@ -2,7 +2,7 @@ import type { TrackState } from '@sojourn/core/decide';
 import type { Departure, NearMiss, SetAsideReason, Stay } from '@sojourn/core/decision';
 import { HOUR, SECOND } from '@sojourn/core/time';
 import type { Table } from '@sojourn/store/table';
-import type { PackedFix } from '../history/packed-fix.ts';
+import type { FixRun } from '../history/fix-runs.ts';
 import type { VisitRecord } from '../visits/tables.ts';
 
 /** Something decided, whose effects on other tables are still to be written. Each is safe to apply twice. */
@@ -32,7 +32,7 @@ export interface Track {
   lastNumber: number;
   outbox?: { since: number; entries: OutboxEntry[] };
   /** The newest kept fixes. They move to chunks together, so that history costs no write of its own for each fix. */
-  tail: PackedFix[];
+  tail: FixRun[];
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
@@ -44,14 +44,16 @@ export interface Track {
 const STRANDED_AFTER_MS = 10 * SECOND;
 /** Only chunks expire, so a quiet phone's last fixes must not stay in the tail. */
 const TAIL_KEPT_MS = HOUR;
-const MOST_TAIL_FIXES = 24;
+/** About 30 fixes. A longer tail costs more with each fix, and a shorter one more chunks. */
+const MOST_TAIL_CHARACTERS = 700;
 
-function tailDueAt({ tail: [oldest] }: Track): number {
-  return oldest ? oldest[0] + oldest[1] + TAIL_KEPT_MS : Number.POSITIVE_INFINITY;
+function tailDueAt({ tail }: Track): number {
+  return (tail[0]?.[2] ?? Number.POSITIVE_INFINITY) + TAIL_KEPT_MS;
 }
 
 export function isTailDue(track: Track, now: number): boolean {
-  return track.tail.length >= MOST_TAIL_FIXES || tailDueAt(track) <= now;
+  const characters = track.tail.reduce((sum, run) => sum + run[5].length, 0);
+  return characters >= MOST_TAIL_CHARACTERS || tailDueAt(track) <= now;
 }
 
 /** When the outbox or the tail must be written out, even if no fix comes. */

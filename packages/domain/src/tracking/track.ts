@@ -1,7 +1,7 @@
 import { initialState, type Outcome } from '@sojourn/core/decide';
 import type { Decision } from '@sojourn/core/decision';
 import { placeById, type Rules } from '@sojourn/core/rules';
-import { packFix } from '../history/packed-fix.ts';
+import { addToRuns } from '../history/fix-runs.ts';
 import type { User } from '../users/tables.ts';
 import type { VisitRecord } from '../visits/tables.ts';
 import { newVisitRecord } from '../visits/visits.ts';
@@ -50,7 +50,7 @@ function absorbDecision(track: Track, decision: Decision, { user, rules, now }: 
   } else if (decision.kind === 'departure') {
     addToOutbox(track, decision, now);
   } else if (user.historyDays > 0) {
-    if (decision.kind === 'keep') track.tail.push(packFix(decision.fix));
+    if (decision.kind === 'keep') addToRuns(track.tail, decision.fix);
     else addToOutbox(track, decision, now);
   }
 }

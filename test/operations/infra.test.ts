@@ -21,7 +21,8 @@ test('KEDA watches every queue, through consumers that exist', () => {
     stream,
     name,
   }));
-  const partitions = Array.from({ length: readQueueSettings({}).partitions }, (_, partition) => partition);
+  const scaled = readQueueSettings({ env: {}, backend: { kind: 'scaled' } });
+  const partitions = Array.from({ length: scaled.partitions }, (_, partition) => partition);
   const real = QUEUE_NAMES.flatMap((queue) => partitions.map((partition) => durableFor(queue, partition, 0)));
   for (const consumer of watched) expect(real).toContainEqual(expect.objectContaining(consumer));
   expect(new Set(watched.map(({ stream }) => stream)).size).toBe(QUEUE_NAMES.length);

@@ -33,12 +33,13 @@ describeBackends('status, hold and doctor', (backend) => {
     expect((await sojourn.run('hold', 'webhook', 'swarm')).stdout).toBe('Held kinds: webhook, swarm\n');
     await (await pairPhone(admin, sojourn.url)).report(east(0));
 
+    const partitions = backend.kind === 'scaled' ? 64 : 8;
     const [stalled] = (await sojourn.run('status', '--json')).lines();
     expect(stalled).toMatchObject({
       backend: backend.kind,
       queues: [{ name: 'inputs', messages: 1 }, { messages: 0 }, { messages: 0 }],
       missingServices: ['processor', 'injector', 'maintenance'],
-      partitions: { total: 64, unowned: 64 },
+      partitions: { total: partitions, unowned: partitions },
       heldKinds: ['webhook', 'swarm'],
     });
     const env = { ...sojourn.env, ...mailbox.env, SOJOURN_PUBLIC_URL: sojourn.url };
@@ -59,7 +60,7 @@ describeBackends('status, hold and doctor', (backend) => {
     const after = await until('the delivery to be counted', () => status().then(isSent), 120_000);
     expect(after).toMatchObject({
       deliveries: [{ kind: 'webhook', sent: 1, failed: 0, failedAttempts: 1 }],
-      workers: [{ partitions: [] }, { pid: worker.child.pid, partitions: { length: 64 } }],
+      workers: [{ partitions: [] }, { pid: worker.child.pid, partitions: { length: partitions } }],
       heldKinds: ['swarm'],
     });
     const { stdout } = await sojourn.run('status');

@@ -3,9 +3,10 @@ import type { Queue } from './port.ts';
 import { type QueueSettings, readQueueSettings } from './settings.ts';
 
 export async function openQueue(
-  { backend, env }: Config,
-  settings: QueueSettings = readQueueSettings(env),
+  config: Config,
+  settings: QueueSettings = readQueueSettings(config),
 ): Promise<Queue> {
+  const { backend } = config;
   if (backend.kind === 'scaled') {
     return (await import('./jetstream/queue.ts')).openJetStreamQueue(backend.natsUrl, settings);
   }

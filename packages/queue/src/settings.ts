@@ -1,15 +1,17 @@
+import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
-import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
+import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { MAX_BODY_BYTES, type OutgoingMessage, type QueueName } from './port.ts';
 
 const SETTINGS = {
-  // A partition has one reader, so this is also the most processors that can work at once.
-  SOJOURN_PARTITIONS: wholeNumberSetting(1, 1024).default(64),
+  SOJOURN_PARTITIONS: wholeNumberSetting(1, 1024).optional(),
   SOJOURN_QUEUE_MAX_MB: wholeNumberSetting(1, 1_000_000).optional(),
   SOJOURN_LOG_HOURS: wholeNumberSetting(1, 8760).optional(),
   SOJOURN_NATS_REPLICAS: wholeNumberSetting(1, 5).optional(),
 };
 
+/** A partition has one reader, so this is the most processors that can work at once. Fewer make for fewer messages. */
+const DEFAULT_PARTITIONS = { embedded: 8, scaled: 64 };
 const MB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
@@ -36,11 +38,11 @@ export interface QueueSettings {
   leaseMs: number;
 }
 
-export function readQueueSettings(env: Environment): QueueSettings {
+export function readQueueSettings({ env, backend }: Config): QueueSettings {
   const settings = readSettings(SETTINGS, env);
   const { SOJOURN_QUEUE_MAX_MB: maxMb, SOJOURN_LOG_HOURS: hours, SOJOURN_NATS_REPLICAS: replicas } = settings;
   return {
-    partitions: settings.SOJOURN_PARTITIONS,
+    partitions: settings.SOJOURN_PARTITIONS ?? DEFAULT_PARTITIONS[backend.kind],
     limits: {
       ...(maxMb && { maxBytes: maxMb * MB }),
       ...(hours && { retentionMs: hours * HOUR_MS }),

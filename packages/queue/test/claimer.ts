@@ -5,7 +5,8 @@ import { readConfig } from '@sojourn/runtime/config';
 import { openQueue } from '../src/open.ts';
 import { readQueueSettings } from '../src/settings.ts';
 
-const queue = await openQueue(readConfig(process.env), { ...readQueueSettings(process.env), leaseMs: 600_000 });
+const config = readConfig(process.env);
+const queue = await openQueue(config, { ...readQueueSettings(config), leaseMs: 600_000 });
 const consumer = await queue.consume('deliveries');
 const stopping = new AbortController();
 void once(process, 'disconnect').then(() => stopping.abort());

@@ -8,7 +8,8 @@ export const PATIENTLY = { timeout: 40_000, interval: 25 };
 
 /** A queue that is closed when the test ends. */
 export async function openForTest(env: Record<string, string>, leaseMs = LEASE_MS): Promise<Queue> {
-  const queue = await openQueue(readConfig(env), { ...readQueueSettings(env), leaseMs });
+  const config = readConfig(env);
+  const queue = await openQueue(config, { ...readQueueSettings(config), leaseMs });
   onTestFinished(() => queue.close());
   return queue;
 }

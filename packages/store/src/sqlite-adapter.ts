@@ -50,10 +50,13 @@ export class SqliteAdapter implements StoreAdapter {
 
   async read({ name }: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]> {
     const sameKey = 't.owner = k.value ->> 0 AND t.id = k.value ->> 1';
-    const found = await this.#lookUp(
-      `SELECT t.version || ' ' || t.body FROM "${name}" t WHERE ${sameKey}`,
+    const one = `SELECT t.version || ' ' || t.body FROM "${name}" t WHERE ${sameKey}`;
+    // One text is far cheaper to fetch than many, and JSON holds no line break.
+    const [lines = ''] = await this.#lookUp(
+      `group_concat(coalesce((${one}), ''), char(10))`,
       keys.map(({ owner, id }) => [owner, id]),
     );
+    const found = lines.split('\n');
     return keys.map(({ owner, id }, index) => {
       const text = found[index];
       const gap = text ? text.indexOf(' ') : 0;
@@ -63,7 +66,7 @@ export class SqliteAdapter implements StoreAdapter {
 
   readOwned({ name }: AnyTable, owners: string[]): Promise<string[]> {
     return this.#lookUp(
-      `SELECT group_concat(body) FROM (SELECT body FROM "${name}" WHERE owner = k.value ORDER BY id)`,
+      `(SELECT group_concat(body) FROM (SELECT body FROM "${name}" WHERE owner = k.value ORDER BY id))`,
       owners,
     );
   }
@@ -124,10 +127,10 @@ export class SqliteAdapter implements StoreAdapter {
     return this.#db.close();
   }
 
-  /** Runs a query for each item, which it knows as `k.value`. One column of text is the cheapest to fetch. */
-  async #lookUp(query: string, items: unknown[]): Promise<string[]> {
+  /** Selects one column of text over the items, each of which it knows as `k.value`. */
+  async #lookUp(column: string, items: unknown[]): Promise<string[]> {
     roundTrips.inc();
-    const rows = await this.#db.read<[string | null]>(`SELECT (${query}) FROM json_each(?) k`, [JSON.stringify(items)]);
+    const rows = await this.#db.read<[string | null]>(`SELECT ${column} FROM json_each(?) k`, [JSON.stringify(items)]);
     return rows.map(([text]) => text ?? '');
   }
 

@@ -20,6 +20,9 @@ export interface Change<T> extends Key {
   value: T | null;
 }
 
+/** Parses anew each time that it is called. */
+export type Unparsed<T> = () => T;
+
 function parsed<T>({ owner, id, version, body }: StoredRow): Row<T> {
   return { owner, id, version, value: JSON.parse(body) };
 }
@@ -54,8 +57,14 @@ export class Store {
     return (await this.#bulk(table).read(keys)).map((row) => row && parsed(row));
   }
 
+  /** For a large batch. Rows that are parsed one at a time die young, which is when collecting them is cheap. */
+  async readUnparsed<T>(table: Table<T>, keys: Key[]): Promise<Unparsed<Row<T> | undefined>[]> {
+    return (await this.#bulk(table).read(keys)).map((row) => () => row && parsed(row));
+  }
+
   async row<T>(table: Table<T>, owner: string, id: string): Promise<Row<T> | undefined> {
-    return (await this.read(table, [{ owner, id }]))[0];
+    const [row] = await this.#bulk(table).read([{ owner, id }]);
+    return row && parsed(row);
   }
 
   async get<T>(table: Table<T>, owner: string, id: string): Promise<T | undefined> {
@@ -70,16 +79,22 @@ export class Store {
 
   /** Gives each change's new version, or null where the row was not as expected. Changes succeed one by one. */
   async write<T>(table: Table<T>, changes: Change<T>[]): Promise<(number | null)[]> {
-    const { write, fields } = this.#bulk(table);
-    const writes = changes.map(({ owner, id, expect, value }): Write => {
-      const body = value === null ? null : JSON.stringify(value);
-      if (body && body.length > MAX_BODY_CHARACTERS) throw new Error(`A row of ${table.name} is too large to store.`);
-      if (UNSTORABLE.test(owner) || UNSTORABLE.test(id))
-        throw new InputError('An id has a character that cannot be stored.');
-      const indexed = fields.map(({ pick }) => (value === null ? null : pick(value)));
-      return { owner, id, expect, version: newVersion(), body, indexed };
-    });
-    const applied = await write(writes);
+    const writes = changes.map((change) => this.stage(table, change));
+    return await this.writeStaged(table, writes);
+  }
+
+  /** The first half of `write`, after which the value is no longer needed. */
+  stage<T>(table: Table<T>, { owner, id, expect, value }: Change<T>): Write {
+    const body = value === null ? null : JSON.stringify(value);
+    if (body && body.length > MAX_BODY_CHARACTERS) throw new Error(`A row of ${table.name} is too large to store.`);
+    if (UNSTORABLE.test(owner) || UNSTORABLE.test(id))
+      throw new InputError('An id has a character that cannot be stored.');
+    const indexed = this.#bulk(table).fields.map(({ pick }) => (value === null ? null : pick(value)));
+    return { owner, id, expect, version: newVersion(), body, indexed };
+  }
+
+  async writeStaged(table: AnyTable, writes: Write[]): Promise<(number | null)[]> {
+    const applied = await this.#bulk(table).write(writes);
     return writes.map(({ version }, i) => (applied[i] ? version : null));
   }
 

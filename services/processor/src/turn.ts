@@ -2,34 +2,33 @@ import { decide, historyNeeded, type Input, type Outcome } from '@sojourn/core/d
 import type { KeptFix } from '@sojourn/core/decision';
 import type { TimeRange } from '@sojourn/core/time';
 import { eraseFromTrack } from '@sojourn/domain/history/erase';
-import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import type { Track } from '@sojourn/domain/tracking/tables';
 import { absorb, type TrackContext } from '@sojourn/domain/tracking/track';
-import type { Store } from '@sojourn/store/store';
 import type { Listening } from './listening.ts';
 import type { Recorder } from './recorder.ts';
 import { runTrial } from './trial.ts';
 
-/** One user's share of a batch, worked through on their track in memory. Nothing is written here. */
+/** Stops only to ask for the kept fixes of a range. */
+type Steps = Generator<TimeRange, void, KeptFix[]>;
+
+/** One user's share of a batch, worked through on their track in memory. */
 export class Turn {
   /** Whether the track must be saved. */
   changed = false;
   readonly erased: TimeRange[] = [];
   readonly #track: Track;
   readonly #context: TrackContext;
-  readonly #store: Store;
   readonly #recorder: Recorder | undefined;
 
-  constructor(track: Track, context: TrackContext, store: Store, recorder: Recorder | undefined) {
+  constructor(track: Track, context: TrackContext, recorder: Recorder | undefined) {
     this.#recorder = recorder;
     this.#track = track;
     this.#context = context;
-    this.#store = store;
   }
 
-  async take(inputs: QueuedInput[], listening: Listening): Promise<void> {
+  *take(inputs: QueuedInput[], listening: Listening): Steps {
     const track = this.#track;
     for (const [, input] of inputs) {
       if (Array.isArray(input)) {
@@ -37,14 +36,14 @@ export class Turn {
         // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
         while (track.timer && listening.precedes(track.timer, fix.received)) {
           const { wakeAt } = track.timer;
-          await this.#wake(wakeAt);
+          yield* this.#wake(wakeAt);
           if (track.timer?.wakeAt === wakeAt) break;
         }
         const before = track.state;
         const outcome = this.#feed({ kind: 'fix', fix }, fix.received);
         this.#recorder?.fix(fix, before, outcome);
       } else if (input.kind === 'wake') {
-        if (input.timer) await this.#wake(input.at);
+        if (input.timer) yield* this.#wake(input.at);
       } else if (input.kind === 'trial') {
         runTrial(track, input, this.#context);
         this.changed = true;
@@ -57,10 +56,9 @@ export class Turn {
     }
   }
 
-  async #wake(at: number): Promise<void> {
+  *#wake(at: number): Steps {
     const range = historyNeeded(this.#track.state, at);
-    let history: KeptFix[] | undefined;
-    if (range) history = await readKeptFixes(this.#store, this.#context.user, range, this.#track.tail);
+    const history = range ? yield range : undefined;
     const outcome = this.#feed({ kind: 'wake', at, history }, at);
     this.#recorder?.wake(at, outcome);
   }

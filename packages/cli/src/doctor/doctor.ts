@@ -94,7 +94,7 @@ export async function diagnose(env: Environment): Promise<Finding[]> {
     ['settings', 'Those that all services share are valid.', SETTING_REMEDY],
     async () => {
       const config = readConfig(env);
-      readQueueSettings(env);
+      readQueueSettings(config);
       metricsAddress(env);
       return { config, guard: new HostGuard(config.allowedPrivateHosts) };
     },

@@ -26,6 +26,7 @@ export function dropHistory(track: Track, range: TimeRange): void {
 /** Changes the track in place. The decision remembers the range, so that a late upload cannot bring it back. */
 export function eraseFromTrack(track: Track, range: TimeRange): void {
   track.state = forgetRange(track.state, range);
+  track.vicinity = undefined;
   dropHistory(track, range);
 }
 

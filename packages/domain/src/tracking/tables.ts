@@ -1,6 +1,7 @@
 import type { TrackState } from '@sojourn/core/decide';
 import type { Departure, NearMiss, SetAsideReason, Stay } from '@sojourn/core/decision';
 import { HOUR, SECOND } from '@sojourn/core/time';
+import type { Vicinity } from '@sojourn/core/vicinity';
 import type { Table } from '@sojourn/store/table';
 import type { FixRun } from '../history/fix-runs.ts';
 import type { VisitRecord } from '../visits/tables.ts';
@@ -36,6 +37,8 @@ export interface Track {
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
+  /** A copy of the places round the user, good until then and while their row has that version. */
+  vicinity?: Vicinity & { userVersion: number; until: number };
   /** By device. */
   setAside?: Record<string, { lastAt: number; counts: Partial<Record<SetAsideReason, number>> }>;
 }

@@ -1,0 +1,67 @@
+import { isKnown, type Rules } from '@sojourn/core/rules';
+import { MINUTE } from '@sojourn/core/time';
+import { rulesWithin, vicinityOf } from '@sojourn/core/vicinity';
+import { loadRules } from '@sojourn/domain/places/places';
+import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
+import type { Track } from '@sojourn/domain/tracking/tables';
+import type { User } from '@sojourn/domain/users/tables';
+import type { Store } from '@sojourn/store/store';
+import type { Row } from '@sojourn/store/table';
+import { LRUCache } from 'lru-cache';
+
+/** About 400 MB. */
+const MOST_PLACES = 1_200_000;
+/** So few are quick to read again. They only take room that is spare, so that a crowd of them evicts nobody. */
+const FEW_PLACES = 32;
+const ROOM_FOR_FEW = MOST_PLACES / 8;
+/** Bounds the harm where a process died between writing a place and marking its user as changed. */
+const LONGEST_KEPT_MS = 30 * MINUTE;
+
+/**
+ * Gives each user's rules from memory, from the vicinity in their track, or from the store. The first two are good for
+ * as long as the user's row keeps its version.
+ */
+export class RulesSource {
+  readonly #store: Store;
+  readonly #cache = new LRUCache<string, { version: number; rules: Rules }>({
+    maxSize: MOST_PLACES,
+    sizeCalculation: ({ rules }) => rules.places.length + 1,
+    ttl: LONGEST_KEPT_MS,
+  });
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Undefined where they must be loaded. */
+  atHand({ owner, version, value }: Row<User>, track: Track, inputs: QueuedInput[], now: number): Rules | undefined {
+    const cached = this.#cache.get(owner);
+    if (cached?.version === version) return cached.rules;
+    const { vicinity } = track;
+    if (vicinity?.userVersion !== version || vicinity.until < now) return undefined;
+    const rules = rulesWithin(vicinity, value.pauses);
+    const staysPut = inputs.every(
+      ([, input]) => Array.isArray(input) && isKnown(rules, { lat: input[3] ?? 0, lon: input[4] ?? 0 }),
+    );
+    return staysPut ? rules : undefined;
+  }
+
+  async load({ owner, version, value }: Row<User>): Promise<Rules> {
+    const cache = this.#cache;
+    const rules = await loadRules(this.#store, value);
+    const isWorthKeeping = cache.has(owner) || rules.places.length > FEW_PLACES || cache.calculatedSize < ROOM_FOR_FEW;
+    if (isWorthKeeping) cache.set(owner, { version, rules });
+    return rules;
+  }
+
+  /** After a turn, gives a vicinity to a user who has no room in memory. Says whether an outdated one must be replaced. */
+  noteVicinity({ owner, version }: Row<User>, track: Track, rules: Rules, now: number): boolean {
+    if (rules.known) return false;
+    const isOutdated = track.vicinity !== undefined && track.vicinity.userVersion !== version;
+    const vicinity = this.#cache.has(owner) ? undefined : vicinityOf(rules, track.state);
+    // Spread out, so that those made together are not all read again together.
+    const until = now + Math.round((LONGEST_KEPT_MS * (1 + Math.random())) / 2);
+    track.vicinity = vicinity && { centre: vicinity.centre, places: vicinity.places, userVersion: version, until };
+    return isOutdated;
+  }
+}

@@ -13,15 +13,3 @@ test('a failure reaches those who shared the call, and no others', async () => {
   const results = await Promise.allSettled([call(['a']), call(['bad']), call(['b'])]);
   expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected', 'fulfilled']);
 });
-
-test('enough waiting calls leave before the turn ends, and the rest follow in order', async () => {
-  const bulks = [];
-  const call = gathered(async (items) => bulks.push(items) && items, 10, 2);
-  const results = Promise.all([1, 2, 3, 4, 5].map((item) => call([item])));
-  expect(bulks).toEqual([[1, 2]]);
-  expect(await results).toEqual([[1], [2], [3], [4], [5]]);
-  expect(bulks).toEqual([
-    [1, 2],
-    [3, 4, 5],
-  ]);
-});

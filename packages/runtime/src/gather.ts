@@ -6,17 +6,14 @@ interface Waiting<Item, Result> {
 
 /**
  * Merges concurrent calls into bulk calls of about `maxItems`, one at a time and in order. A lone call leaves at the
- * end of this turn of the event loop; under load, calls gather while the one before is in flight. Once `earlyCalls`
- * are waiting they leave at once, so that their bulk call overlaps the rest of a long turn.
+ * end of this turn of the event loop; under load, calls gather while the one before is in flight.
  */
 export function gathered<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
-  earlyCalls = Number.POSITIVE_INFINITY,
 ): (items: Item[]) => Promise<Result[]> {
   const waiting: Waiting<Item, Result>[] = [];
   let running = false;
-  let soon: NodeJS.Immediate | undefined;
 
   function takeCalls(): Waiting<Item, Result>[] {
     let [calls, items] = [0, 0];
@@ -25,13 +22,12 @@ export function gathered<Item, Result>(
   }
 
   async function drain(): Promise<void> {
-    clearImmediate(soon);
-    soon = undefined;
-    running = true;
     while (waiting.length > 0) {
       const calls = takeCalls();
       try {
-        const results = await bulk(calls.flatMap((call) => call.items));
+        const all: Item[] = [];
+        for (const { items } of calls) for (const item of items) all.push(item);
+        const results = await bulk(all);
         let start = 0;
         for (const { items, resolve } of calls) {
           resolve(results.slice(start, start + items.length));
@@ -49,7 +45,7 @@ export function gathered<Item, Result>(
       if (items.length === 0) return resolve([]);
       waiting.push({ items, resolve, reject });
       if (running) return;
-      if (waiting.length >= earlyCalls) void drain();
-      else soon ??= setImmediate(drain);
+      running = true;
+      setImmediate(drain);
     });
 }

@@ -3,7 +3,9 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { Slots } from '@sojourn/runtime/slots';
-import { type Reply, type Request, type Statement, serveDatabase, type ThreadData, type Value } from './thread.ts';
+import { connect, type Reply, type Request, type Statement, type Value } from './connection.ts';
+import { InlineWriter } from './inline-writer.ts';
+import { serveDatabase } from './thread.ts';
 
 export type { Statement, Value };
 
@@ -31,7 +33,9 @@ interface Pending {
 export class SqliteDatabase {
   readonly #worker: Worker;
   readonly #pending = new Slots<Pending>();
+  readonly #inline: InlineWriter;
   #failure: Error | undefined;
+  #smallWritesOnThread = 0;
 
   constructor(path: string, morePragmas: string[] = []) {
     try {
@@ -41,9 +45,11 @@ export class SqliteDatabase {
       const exists = (cause as NodeJS.ErrnoException).code === 'EEXIST';
       if (!exists) throw new UnavailableError(`${path} cannot be created: ${messageOf(cause)}`, { cause });
     }
-    const driverPath = createRequire(import.meta.url).resolve('libsql');
-    const workerData: ThreadData = { driverPath, path, pragmas: [...PRAGMAS, ...morePragmas] };
-    this.#worker = new Worker(`(${serveDatabase})(require)`, { eval: true, workerData, execArgv: [] });
+    const load = createRequire(import.meta.url);
+    const pragmas = [...PRAGMAS, ...morePragmas];
+    const workerData = { driverPath: load.resolve('libsql'), path, pragmas };
+    this.#inline = new InlineWriter(() => connect(load, { ...workerData, pragmas: [...pragmas, 'busy_timeout = 0'] }));
+    this.#worker = new Worker(`(${serveDatabase})(require, ${connect})`, { eval: true, workerData, execArgv: [] });
     this.#worker.on('message', (replies: Reply[]) => {
       for (const reply of replies) this.#settle(reply);
     });
@@ -61,10 +67,18 @@ export class SqliteDatabase {
     return this.#send(true, statements);
   }
 
+  /** For a small write that comes often. These keep their order among themselves, but may overtake a `write`. */
+  async writeSmall(statements: Statement[]): Promise<void> {
+    if (!this.#failure && this.#smallWritesOnThread === 0 && this.#inline.tryWrite(statements)) return;
+    this.#smallWritesOnThread++;
+    await this.write(statements).finally(() => this.#smallWritesOnThread--);
+  }
+
   async close(): Promise<void> {
     // The thread answers in order, so this waits for the work already sent.
     await this.write([]).catch(() => {});
     this.#fail('The database is closed.');
+    this.#inline.close();
     await this.#worker.terminate();
   }
 

@@ -5,7 +5,7 @@ import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
 /** With fewer messages than this, traffic is light, and the next fix is taken the moment that it comes. */
 const BUSY_MESSAGES = 16;
 const REST_MS = 15;
-const SATURATED = 0.85;
+const SATURATED = 0.7;
 const LONGEST_REST_MS = 1000;
 
 function isFullBatch(messages: Message[], max: number): boolean {
@@ -13,13 +13,12 @@ function isFullBatch(messages: Message[], max: number): boolean {
 }
 
 async function rest(signal: AbortSignal): Promise<void> {
-  const [startedAt, before] = [performance.now(), performance.eventLoopUtilization()];
-  do await sleep(REST_MS);
-  while (
-    !signal.aborted &&
-    performance.now() - startedAt < LONGEST_REST_MS &&
-    performance.eventLoopUtilization(before).utilization > SATURATED
-  );
+  const endsAt = performance.now() + LONGEST_REST_MS;
+  while (!signal.aborted && performance.now() < endsAt) {
+    const before = performance.eventLoopUtilization();
+    await sleep(REST_MS);
+    if (performance.eventLoopUtilization(before).utilization < SATURATED) return;
+  }
 }
 
 /**

@@ -58,12 +58,7 @@ export async function* keptFixBatches(
   yield takeBefore(Number.POSITIVE_INFINITY);
 }
 
-export async function readKeptFixes(
-  store: Store,
-  user: User,
-  range: TimeRange,
-  tail?: FixRun[],
-): Promise<KeptFix[]> {
+export async function readKeptFixes(store: Store, user: User, range: TimeRange, tail?: FixRun[]): Promise<KeptFix[]> {
   const batches: KeptFix[][] = [];
   for await (const batch of keptFixBatches(store, user, range, tail)) batches.push(batch);
   return batches.flat();

@@ -16,8 +16,6 @@ export type Command =
 export type QueuedInput = [userId: string, input: PackedFix | Command];
 
 const MAX_INPUTS_A_PUBLISH = 5000;
-/** Reading this many takes about as long as a commit, so the two keep each other busy. */
-const EARLY_UPLOADS = 48;
 
 /** FNV-1a. Stored tracks and queued messages depend on it never changing. */
 export function partitionOf(userId: string, partitions: number): number {
@@ -41,14 +39,10 @@ export function messagesByPartition(items: [string, ...unknown[]][], partitions:
 }
 
 const publisherOf = perPlatform(({ queue }) =>
-  gathered<QueuedInput, never>(
-    async (inputs) => {
-      await queue.publish('inputs', messagesByPartition(inputs, queue.partitions));
-      return [];
-    },
-    MAX_INPUTS_A_PUBLISH,
-    EARLY_UPLOADS,
-  ),
+  gathered<QueuedInput, never>(async (inputs) => {
+    await queue.publish('inputs', messagesByPartition(inputs, queue.partitions));
+    return [];
+  }, MAX_INPUTS_A_PUBLISH),
 );
 
 /** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */

@@ -16,7 +16,7 @@ const RESEND_AFTER_MS = DAY;
 /** Past this many places read in a second, phones get their regions with a later fix, so that fixes keep their pace. */
 const PLACES_A_SECOND = 5000;
 /** What the read and the write of one choice cost, counted in places. */
-const PLACES_A_CHOICE = 40;
+const PLACES_A_CHOICE = 200;
 const MOST_REMEMBERED = 50_000;
 
 function isCurrent(sent: SentRegions, reading: Reading, now: number): boolean {

@@ -4,6 +4,12 @@ interface Waiting<Item, Result> {
   reject: (error: unknown) => void;
 }
 
+export interface Gathered<Item, Result> {
+  (items: Item[]): Promise<Result[]>;
+  /** Lets the waiting calls leave now, unless a bulk call is in flight. */
+  flush(): void;
+}
+
 /**
  * Merges concurrent calls into bulk calls of about `maxItems`, one at a time and in order. A lone call leaves at the
  * end of this turn of the event loop; under load, calls gather while the one before is in flight.
@@ -11,9 +17,10 @@ interface Waiting<Item, Result> {
 export function gathered<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
-): (items: Item[]) => Promise<Result[]> {
+): Gathered<Item, Result> {
   const waiting: Waiting<Item, Result>[] = [];
   let running = false;
+  let soon: NodeJS.Immediate | undefined;
 
   function takeCalls(): Waiting<Item, Result>[] {
     let [calls, items] = [0, 0];
@@ -22,6 +29,7 @@ export function gathered<Item, Result>(
   }
 
   async function drain(): Promise<void> {
+    running = true;
     while (waiting.length > 0) {
       const calls = takeCalls();
       try {
@@ -40,12 +48,17 @@ export function gathered<Item, Result>(
     running = false;
   }
 
-  return (items) =>
+  function flush(): void {
+    clearImmediate(soon);
+    soon = undefined;
+    if (!running) void drain();
+  }
+
+  const call = (items: Item[]): Promise<Result[]> =>
     new Promise((resolve, reject) => {
       if (items.length === 0) return resolve([]);
       waiting.push({ items, resolve, reject });
-      if (running) return;
-      running = true;
-      setImmediate(drain);
+      if (!running) soon ??= setImmediate(flush);
     });
+  return Object.assign(call, { flush });
 }

@@ -50,6 +50,11 @@ export function publishInputs(platform: Platform, inputs: QueuedInput[]): Promis
   return publisherOf(platform)(inputs);
 }
 
+/** Starts on the inputs given so far, for a caller who knows that no more are about to come. */
+export function flushInputs(platform: Platform): void {
+  publisherOf(platform).flush();
+}
+
 export function publishFixes(platform: Platform, userId: string, fixes: Fix[]): Promise<unknown> {
   return publishInputs(
     platform,

@@ -20,7 +20,8 @@ interface Pool {
 
 /** One upload's body. It counts against the process's memory, and its device's, until it is released. */
 export class Body {
-  readonly outcome: Promise<Outcome>;
+  /** A promise only where some of the body is still to come. */
+  readonly outcome: Outcome | Promise<Outcome>;
   readonly request: IncomingMessage;
   readonly startedAtSweep: number;
   readonly #pool: Pool;
@@ -37,12 +38,7 @@ export class Body {
     this.#allowance = allowance;
     allowance.uploadsInHand++;
     this.#slot = pool.inHand.add(this);
-    this.outcome = new Promise((resolve) => {
-      if (request.destroyed) return resolve('cut-off');
-      request.on('data', (chunk: Buffer) => this.#add(chunk, maxBytes));
-      request.on('end', () => resolve(this.#fate));
-      request.on('error', () => resolve('cut-off'));
-    });
+    this.outcome = request.destroyed ? 'cut-off' : request.complete ? this.#take(maxBytes) : this.#await(maxBytes);
   }
 
   text(): string {
@@ -54,6 +50,20 @@ export class Body {
     this.#hold(-this.#bytes);
     this.#allowance.uploadsInHand--;
     this.#pool.inHand.take(this.#slot);
+  }
+
+  #take(maxBytes: number): Outcome {
+    const whole: Buffer | null = this.request.read();
+    if (whole) this.#add(whole, maxBytes);
+    return this.#fate;
+  }
+
+  #await(maxBytes: number): Promise<Outcome> {
+    return new Promise((resolve) => {
+      this.request.on('data', (chunk: Buffer) => this.#add(chunk, maxBytes));
+      this.request.on('end', () => resolve(this.#fate));
+      this.request.on('error', () => resolve('cut-off'));
+    });
   }
 
   /** What cannot be kept is still read to its end, because an app that is cut off sends the same upload for ever. */

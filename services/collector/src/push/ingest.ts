@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/domain/platform';
-import { publishFixes } from '@sojourn/domain/tracking/inputs';
+import { flushInputs, publishFixes } from '@sojourn/domain/tracking/inputs';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
@@ -55,6 +55,7 @@ export class Ingest {
   readonly #senders: Senders;
   readonly #regions: Regions;
   readonly #bodies = new Bodies();
+  #admitted: Exchange[] = [];
   #inHand = 0;
   #paused = 0;
   #failureLoggedAt = Number.NEGATIVE_INFINITY;
@@ -73,8 +74,7 @@ export class Ingest {
     if (!target) turnAway(response, NO_SUCH_ADDRESS);
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
     else if (this.#inHand >= MOST_UPLOADS_IN_HAND) turnAway(response, BUSY);
-    else
-      void this.#serve({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
+    else this.#admit({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
     return true;
   }
 
@@ -84,21 +84,34 @@ export class Ingest {
     await this.#activity.stop();
   }
 
+  #admit(exchange: Exchange): void {
+    this.#inHand++;
+    if (this.#admitted.push(exchange) === 1) setImmediate(() => this.#serveAdmitted());
+  }
+
+  /** By the end of this turn of the event loop most bodies are in, so these uploads wait for nothing but one publish. */
+  #serveAdmitted(): void {
+    const exchanges = this.#admitted;
+    this.#admitted = [];
+    for (const exchange of exchanges) void this.#serve(exchange);
+    flushInputs(this.#platform);
+  }
+
   async #serve(exchange: Exchange): Promise<void> {
     const { request, response, target, credential } = exchange;
     const senders = this.#senders;
     let body: Body | undefined;
-    this.#inHand++;
     try {
       const claimed = senders.remembered(credential) ?? (await senders.lookUp(credential));
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));
       if (claimed.allowance.isSpent) return this.#slowDown(response, claimed);
       body = this.#bodies.read(request, target.route.protocol.maxBodyBytes, claimed.allowance);
-      const outcome = await body.outcome;
+      const isSlow = typeof body.outcome !== 'string';
+      const outcome = isSlow ? await body.outcome : body.outcome;
       if (outcome === 'cut-off') return;
       if (outcome === 'no-room') return turnAway(response, BUSY);
       // The password may have been revoked while a slow body arrived.
-      const sender = senders.remembered(credential) ?? (await senders.lookUp(credential));
+      const sender = isSlow ? (senders.remembered(credential) ?? (await senders.lookUp(credential))) : claimed;
       if (typeof sender === 'string') return turnAway(response, replyTo(sender));
       const received = Date.now();
       const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);

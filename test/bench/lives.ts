@@ -2,6 +2,7 @@ import { decide } from '@sojourn/core/decide';
 import { between, offsetPosition } from '@sojourn/core/geometry';
 import { makeRules } from '@sojourn/core/rules';
 import { DAY, MINUTE } from '@sojourn/core/time';
+import { vicinityOf } from '@sojourn/core/vicinity';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import { isTailDue } from '@sojourn/domain/tracking/tables';
 import { absorb, newTrack } from '@sojourn/domain/tracking/track';
@@ -62,6 +63,10 @@ export class Life {
       if (isTailDue(track, time)) track.tail = [];
     }
     const checkpointAt = startAt - Math.floor(this.random() * DAY);
-    return { track: { ...track, outbox: undefined, checkpointAt }, visit };
+    return {
+      track: { ...track, outbox: undefined, checkpointAt },
+      visit,
+      vicinity: vicinityOf(context.rules, track.state),
+    };
   }
 }

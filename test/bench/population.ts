@@ -1,3 +1,4 @@
+import { MINUTE } from '@sojourn/core/time';
 import { checkInOf } from '@sojourn/domain/deliveries/audience';
 import { openSecrets, sealSecrets } from '@sojourn/domain/deliveries/connection';
 import { createDestination } from '@sojourn/domain/deliveries/destinations';
@@ -19,6 +20,10 @@ const PLACES_A_WRITE = 20_000;
 /** Users share this many different days, as living a day for each of a million would take hours. */
 const LIVES = 1000;
 
+const VICINITY_LASTS_MS = 22.5 * MINUTE;
+/** Written first, because rows that have grown and shrunk for a day have room on their pages. New ones are packed tight. */
+const LARGEST_TRACK = { partition: 0, tail: [], room: ' '.repeat(1900) };
+
 const row = (owner, id, value) => ({ owner, id, expect: 'any', value });
 
 /** Users written straight to the store, each with places and a webhook. */
@@ -34,7 +39,7 @@ export class Population {
     const byId = people.toSorted((a, b) => (a.id < b.id ? -1 : 1));
     for (const some of chunksOf(byId, Math.ceil(PLACES_A_WRITE / placeCount))) {
       const sealedFor = (id) => sealSecrets(platform, id, destination.id, secrets);
-      await Promise.all([
+      const [versions] = await Promise.all([
         store.write(
           users,
           some.map(({ id }) => row(id, ONLY, { ...user, id, email: `${id}@example.org` })),
@@ -48,6 +53,7 @@ export class Population {
           some.map(({ id }) => row(id, destination.id, { ...destination, sealed: sealedFor(id) })),
         ),
       ]);
+      for (const [n, person] of some.entries()) person.userVersion = versions[n];
     }
     return Object.assign(new Population(), { platform, user, destination, lives, people, byId });
   }
@@ -57,7 +63,16 @@ export class Population {
     const { store, queue } = this.platform;
     const days = new Map(this.lives.map((life) => [life, life.livedUntil(startAt, this.user)]));
     for (const some of chunksOf(this.byId, 2000)) {
-      const trackOf = ({ id, life }) => ({ ...days.get(life).track, partition: partitionOf(id, queue.partitions) });
+      const trackOf = ({ id, life, userVersion }) => {
+        const { track, vicinity } = days.get(life);
+        const until = startAt + Math.round(life.random() * VICINITY_LASTS_MS);
+        const partition = partitionOf(id, queue.partitions);
+        return { ...track, partition, vicinity: vicinity && { ...vicinity, userVersion, until } };
+      };
+      await store.write(
+        tracks,
+        some.map(({ id }) => row(id, ONLY, LARGEST_TRACK)),
+      );
       const leaving = some.filter(({ life }) => life.leavesBy(minutes));
       await Promise.all([
         store.write(

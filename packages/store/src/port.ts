@@ -13,6 +13,8 @@ export interface Write extends Key {
   body: string | null;
   /** In the order of `indexedFields`. */
   indexed: (SortValue | null)[];
+  /** Those are the same as in the version that is expected. */
+  keepsIndexes: boolean;
 }
 
 export interface Range {

@@ -4,7 +4,7 @@ import { SqliteDatabase, type Statement, type Value } from '@sojourn/sqlite/data
 import { orderField } from './indexes.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
 import { roundTrips } from './round-trips.ts';
-import { schemaStatements, writeKind, writeStatements } from './sqlite-statements.ts';
+import { schemaStatements, writeKind, writeStatement } from './sqlite-statements.ts';
 import { type AnyTable, type Key, keyText } from './table.ts';
 
 /** Holds the key indexes of a million users. A small database never fills it. */
@@ -72,7 +72,7 @@ export class SqliteAdapter implements StoreAdapter {
   }
 
   async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {
-    const statements = [...groupBy(writes, writeKind)].flatMap(([kind, group]) => writeStatements(table, kind, group));
+    const statements = [...groupBy(writes, writeKind)].map(([kind, group]) => writeStatement(table, kind, group));
     const rows = (await this.#write(statements)).flat();
     const changed = new Set(
       rows.map(([first, id]) => (typeof id === 'string' ? keyText({ owner: `${first}`, id }) : first)),

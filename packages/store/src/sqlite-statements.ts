@@ -20,37 +20,34 @@ export function schemaStatements(table: AnyTable, existing: string[]): Statement
   return [`CREATE TABLE IF NOT EXISTS "${name}" (${columns})`, ...added, ...indexes].map((sql) => ({ sql }));
 }
 
-type WriteKind = 'insert' | 'put' | 'replace' | 'remove';
+type WriteKind = 'insert' | 'put' | 'replace' | 'replace-body' | 'remove';
 
-export function writeKind({ expect, body }: Write): WriteKind {
+export function writeKind({ expect, body, keepsIndexes }: Write): WriteKind {
   if (body === null) return 'remove';
   if (expect === 'absent') return 'insert';
-  return expect === 'any' ? 'put' : 'replace';
+  if (expect === 'any') return 'put';
+  return keepsIndexes ? 'replace-body' : 'replace';
 }
 
-/** From this many rows, leaving their unchanged index entries alone is worth a second statement. */
-const MANY_ROWS = 100;
-
-/** `keepsIndexes` narrows a replacement to the rows whose indexed fields stay as they are. */
-function writeSql(table: AnyTable, kind: WriteKind, keepsIndexes = false): string {
+function writeSql(table: AnyTable, kind: WriteKind): string {
   const name = `"${table.name}"`;
-  const indexed = indexedFields(table).map((field) => field.name);
-  const columns = ['owner', 'id', 'expect', 'start', 'bytes', 'version', ...indexed];
+  // SQLite rewrites the index entry of any column that is assigned to, even with the same value.
+  const copied = ['version', ...(kind === 'replace-body' ? [] : indexedFields(table).map((field) => field.name))];
+  const columns = ['owner', 'id', 'expect', 'start', 'bytes', ...copied];
   const given = `WITH w AS MATERIALIZED (SELECT ${columns.map((column, i) => `value ->> ${i} AS ${column}`)} FROM json_each(?1))`;
   const sameRow = (row: string): string => `${row}.owner = w.owner AND ${row}.id = w.id`;
-  const copied = keepsIndexes ? ['version'] : ['version', ...indexed];
   const body = textAt('?2', 'w.start', 'w.bytes');
   const insert = `${given} INSERT INTO ${name} (owner, id, ${copied}, body) SELECT owner, id, ${copied}, ${body} FROM w WHERE true`;
   const assign = (source: string): string => copied.map((column) => `${column} = ${source}.${column}`).join();
-  const unmoved = keepsIndexes ? indexed.map((column) => ` AND ${name}.${column} IS w.${column}`).join('') : '';
   switch (kind) {
     case 'insert':
       return `${insert} ON CONFLICT DO NOTHING RETURNING version`;
     case 'put':
       return `${insert} ON CONFLICT DO UPDATE SET ${assign('excluded')}, body = excluded.body`;
     case 'replace':
+    case 'replace-body':
       return `${given} UPDATE ${name} SET ${assign('w')}, body = ${body} FROM w
-        WHERE ${sameRow(name)} AND ${name}.version = w.expect${unmoved} RETURNING version`;
+        WHERE ${sameRow(name)} AND ${name}.version = w.expect RETURNING version`;
     case 'remove':
       return `${given} DELETE FROM ${name} WHERE rowid IN
         (SELECT t.rowid FROM w CROSS JOIN ${name} t ON ${sameRow('t')} AND w.expect IN ('any', t.version))
@@ -58,23 +55,14 @@ function writeSql(table: AnyTable, kind: WriteKind, keepsIndexes = false): strin
   }
 }
 
-/**
- * A statement or two for any number of writes of one kind. They return the new version of each row, or the key of one
- * removed.
- */
-export function writeStatements(table: AnyTable, kind: WriteKind, writes: Write[]): Statement[] {
+/** One statement for any number of writes of one kind. It returns the new version of each row, or the key of one removed. */
+export function writeStatement(table: AnyTable, kind: WriteKind, writes: Write[]): Statement {
   const { joined, spans } = joinTexts(writes.map(({ body }) => body ?? ''));
-  const rows = writes.map(({ owner, id, expect, version, indexed }, i) => [
-    owner,
-    id,
-    expect,
-    ...(spans[i] ?? []),
-    version,
-    ...indexed,
-  ]);
-  if (kind === 'remove') return [{ sql: writeSql(table, kind), params: [JSON.stringify(rows)] }];
-  const params = [JSON.stringify(rows), joined];
-  const spares = kind === 'replace' && writes.length >= MANY_ROWS && indexedFields(table).length > 0;
-  const statement = { sql: writeSql(table, kind), params };
-  return spares ? [{ sql: writeSql(table, kind, true), params }, statement] : [statement];
+  const rows = JSON.stringify(
+    writes.map(({ owner, id, expect, version, indexed }, i) => {
+      const row = [owner, id, expect, spans[i]?.[0], spans[i]?.[1], version];
+      return kind === 'replace-body' ? row : [...row, ...indexed];
+    }),
+  );
+  return { sql: writeSql(table, kind), params: kind === 'remove' ? [rows] : [rows, joined] };
 }

@@ -83,14 +83,22 @@ export class Store {
     return await this.writeStaged(table, writes);
   }
 
-  /** The first half of `write`, after which the value is no longer needed. */
-  stage<T>(table: Table<T>, { owner, id, expect, value }: Change<T>): Write {
+  indexedOf<T>(table: Table<T>, value: T | null): Write['indexed'] {
+    return this.#bulk(table).fields.map(({ pick }) => (value === null ? null : pick(value)));
+  }
+
+  /**
+   * The first half of `write`, after which the value is no longer needed. `indexedBefore`, of the version that is
+   * expected, spares the rewriting of index entries that stay as they are.
+   */
+  stage<T>(table: Table<T>, { owner, id, expect, value }: Change<T>, indexedBefore?: Write['indexed']): Write {
     const body = value === null ? null : JSON.stringify(value);
     if (body && body.length > MAX_BODY_CHARACTERS) throw new Error(`A row of ${table.name} is too large to store.`);
     if (UNSTORABLE.test(owner) || UNSTORABLE.test(id))
       throw new InputError('An id has a character that cannot be stored.');
-    const indexed = this.#bulk(table).fields.map(({ pick }) => (value === null ? null : pick(value)));
-    return { owner, id, expect, version: newVersion(), body, indexed };
+    const indexed = this.indexedOf(table, value);
+    const keepsIndexes = indexedBefore?.every((field, i) => field === indexed[i]) ?? false;
+    return { owner, id, expect, version: newVersion(), body, indexed, keepsIndexes };
   }
 
   async writeStaged(table: AnyTable, writes: Write[]): Promise<(number | null)[]> {

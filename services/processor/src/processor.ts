@@ -28,7 +28,7 @@ import { Turn } from './turn.ts';
 const MOST_INPUTS_A_TURN = 2000;
 const MOST_RACES_LOST = 20;
 const USERS_A_SLICE = 1000;
-const SLICES_AT_ONCE = 3;
+const SLICES_AT_ONCE = 5;
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
@@ -151,6 +151,7 @@ export class Processor {
     const now = Date.now();
     const row = readTrack();
     const track = row?.value ?? newTrack(partitionOf(user.id, queue.partitions));
+    const indexedBefore = row && store.indexedOf(tracks, track);
     const atHand = mayUseVicinity ? this.#rules.atHand(userRow, track, inputs, now) : undefined;
     const context = { user, rules: atHand ?? (await this.#rules.load(userRow)), now };
     const writer = { id: this.#writerId, checkpointEveryMs: checkpointEveryMs(queue.log) };
@@ -164,7 +165,9 @@ export class Processor {
     const changed = this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed;
     const records = !changed ? [] : recorder ? recorder.finish() : leaveUnlogged(track);
     const expect = row?.version ?? 'absent';
-    const write = changed ? store.stage(tracks, { owner: user.id, id: ONLY, expect, value: track }) : undefined;
+    const write = changed
+      ? store.stage(tracks, { owner: user.id, id: ONLY, expect, value: track }, indexedBefore)
+      : undefined;
     const version = (write ?? row)?.version;
     const unsettled =
       version !== undefined && needsSettling(track, now)

@@ -2,7 +2,7 @@ import { decide, type Outcome, type TrackState } from '@sojourn/core/decide';
 import type { KeptFix } from '@sojourn/core/decision';
 import { isOffRecord } from '@sojourn/core/intake';
 import { masked } from '@sojourn/core/privacy';
-import { draftOf, trackOf } from '@sojourn/core/state';
+import { draftOf, type PastVisit, trackOf } from '@sojourn/core/state';
 import type { TimeRange } from '@sojourn/core/time';
 import { packFix } from '@sojourn/domain/history/packed-fix';
 import { type LogRecord, type LogStep, loggedResult } from '@sojourn/domain/tracking/log';
@@ -21,6 +21,11 @@ function erasedSum({ erased }: TrackState): number | undefined {
   return erased?.reduce((sum, { from, to }) => sum + from + to, 0);
 }
 
+/** Tells a user's past visits apart. Two check-ins by hand can share their times, but not their place too. */
+function signOf(visit: PastVisit | undefined): string | undefined {
+  return visit && `${visit[0]} ${(visit[1] + visit[2] + visit[3]) % 1e9}`;
+}
+
 function isSameState(a: TrackState, b: TrackState): boolean {
   return a === b || JSON.stringify(draftOf(a)) === JSON.stringify(draftOf(b));
 }
@@ -28,7 +33,7 @@ function isSameState(a: TrackState, b: TrackState): boolean {
 function editsSince(mark: LogMark, state: TrackState): LogStep[] {
   const edits: LogStep[] = [];
   if (erasedSum(state) !== mark.erasedSum) edits.push({ kind: 'erased', ranges: state.erased ?? [] });
-  const visits = state.past.slice(state.past.findLastIndex((visit) => visit.join() === mark.newestPast) + 1);
+  const visits = state.past.slice(state.past.findLastIndex((visit) => signOf(visit) === mark.newestPast) + 1);
   if (visits.length > 0) edits.push({ kind: 'remembered', visits });
   return edits;
 }
@@ -131,7 +136,7 @@ export class Recorder {
     this.#track.logMark = {
       at,
       writer: this.#writerId,
-      newestPast: state.past.at(-1)?.join(),
+      newestPast: signOf(state.past.at(-1)),
       erasedSum: erasedSum(state),
     };
     this.#steps = [];

@@ -47,8 +47,8 @@ export interface Track {
 const STRANDED_AFTER_MS = 10 * SECOND;
 /** Only chunks expire, so a quiet phone's last fixes must not stay in the tail. */
 const TAIL_KEPT_MS = HOUR;
-/** About 30 fixes. A longer tail costs more with each fix, and a shorter one more chunks. */
-const MOST_TAIL_CHARACTERS = 700;
+/** About 24 fixes. A longer tail costs more with each fix, and a shorter one more chunks. */
+const MOST_TAIL_CHARACTERS = 560;
 
 function tailDueAt({ tail }: Track): number {
   return (tail[0]?.[2] ?? Number.POSITIVE_INFINITY) + TAIL_KEPT_MS;

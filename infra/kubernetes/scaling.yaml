@@ -6,9 +6,9 @@ metadata:
 spec:
   scaleTargetRef: { name: sojourn-processor }
   minReplicaCount: 1
-  maxReplicaCount: 50
+  maxReplicaCount: 32
   triggers:
-    # A trigger reads one partition of the 64. Users are spread evenly, so a few stand for all, and 16 messages in each
+    # A trigger reads one partition of the 32. Users are spread evenly, so a few stand for all, and 32 messages in each
     # make the 1,000 that a processor takes at a time.
     - type: nats-jetstream
       metadata:
@@ -16,28 +16,28 @@ spec:
         account: $G
         stream: SOJOURN_INPUTS
         consumer: partition-0
-        lagThreshold: "16"
+        lagThreshold: "32"
+    - type: nats-jetstream
+      metadata:
+        natsServerMonitoringEndpoint: nats-headless.nats.svc:8222
+        account: $G
+        stream: SOJOURN_INPUTS
+        consumer: partition-10
+        lagThreshold: "32"
     - type: nats-jetstream
       metadata:
         natsServerMonitoringEndpoint: nats-headless.nats.svc:8222
         account: $G
         stream: SOJOURN_INPUTS
         consumer: partition-21
-        lagThreshold: "16"
+        lagThreshold: "32"
     - type: nats-jetstream
       metadata:
         natsServerMonitoringEndpoint: nats-headless.nats.svc:8222
         account: $G
         stream: SOJOURN_INPUTS
-        consumer: partition-42
-        lagThreshold: "16"
-    - type: nats-jetstream
-      metadata:
-        natsServerMonitoringEndpoint: nats-headless.nats.svc:8222
-        account: $G
-        stream: SOJOURN_INPUTS
-        consumer: partition-63
-        lagThreshold: "16"
+        consumer: partition-31
+        lagThreshold: "32"
 ---
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject

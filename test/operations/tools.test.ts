@@ -33,7 +33,7 @@ describeBackends('status, hold and doctor', (backend) => {
     expect((await sojourn.run('hold', 'webhook', 'swarm')).stdout).toBe('Held kinds: webhook, swarm\n');
     await (await pairPhone(admin, sojourn.url)).report(east(0));
 
-    const partitions = backend.kind === 'scaled' ? 64 : 8;
+    const partitions = backend.kind === 'scaled' ? 32 : 8;
     const [stalled] = (await sojourn.run('status', '--json')).lines();
     expect(stalled).toMatchObject({
       backend: backend.kind,

@@ -10,8 +10,8 @@ const SETTINGS = {
   SOJOURN_NATS_REPLICAS: wholeNumberSetting(1, 5).optional(),
 };
 
-/** A partition has one reader, so this is the most processors that can work at once. Fewer make for fewer messages. */
-const DEFAULT_PARTITIONS = { embedded: 8, scaled: 64 };
+/** A partition has one reader, so this is the most processors that can work at once. Each slows the queue. */
+const DEFAULT_PARTITIONS = { embedded: 8, scaled: 32 };
 const MB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { BeyondVicinity } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
 import { eraseStored } from '@sojourn/domain/history/erase';
@@ -27,8 +28,9 @@ import { Turn } from './turn.ts';
 /** Bounds how far one write can grow a track's tail and outbox, and so a row and a log record. */
 const MOST_INPUTS_A_TURN = 2000;
 const MOST_RACES_LOST = 20;
-const USERS_A_SLICE = 1000;
-const SLICES_AT_ONCE = 5;
+/** Working out a slice holds up the event loop, for about 10 ms. */
+const USERS_A_SLICE = 250;
+const SLICES_AT_ONCE = 16;
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
@@ -56,6 +58,7 @@ export class Processor {
   #unlogged: LogRecord[] = [];
   /** Marks the tracks whose every change this process knows to be in the log, or on its way there. */
   #writerId = newId();
+  #lastInLine: Promise<void> = Promise.resolve();
 
   constructor(platform: Platform, listening: Listening) {
     this.#platform = platform;
@@ -100,6 +103,7 @@ export class Processor {
     const { store } = this.#platform;
     const keys = shares.map(({ userId }) => ({ owner: userId, id: ONLY }));
     const [userRows, trackRows] = await Promise.all([store.read(users, keys), store.readUnparsed(tracks, keys)]);
+    await this.#ownTurnOfEventLoop();
     const turns = await allFinished(
       shares.map((share, i) => this.#play(share, userRows[i], trackRows[i] as Unparsed<Row<Track> | undefined>)),
     );
@@ -121,6 +125,12 @@ export class Processor {
     if (shares.some(({ racesLost }) => racesLost > MOST_RACES_LOST)) {
       throw new UnavailableError('Another process keeps changing a user’s state.');
     }
+  }
+
+  /** Slices whose reads came together would else be worked out in one go, while uploads, deliveries and the store wait. */
+  #ownTurnOfEventLoop(): Promise<void> {
+    this.#lastInLine = this.#lastInLine.then(() => setImmediate());
+    return this.#lastInLine;
   }
 
   #play(

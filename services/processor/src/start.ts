@@ -2,6 +2,7 @@ import { SECOND } from '@sojourn/core/time';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import type { Service } from '@sojourn/domain/service';
+import { crowdsPublished } from '@sojourn/domain/tracking/inputs';
 import { startWorker } from '@sojourn/queue/worker';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { Listening } from './listening.ts';
@@ -21,7 +22,7 @@ export async function start(platform: Platform): Promise<Service> {
   const consumer = await queue.consumePartitions();
   const worker = startWorker({
     name: 'The processor',
-    consumer: paced(consumer),
+    consumer: paced(consumer, () => crowdsPublished(platform)),
     log,
     maxBatch: MOST_MESSAGES_A_BATCH,
     handle: (messages) => processor.handle(messages),

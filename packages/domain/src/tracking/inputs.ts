@@ -16,6 +16,8 @@ export type Command =
 export type QueuedInput = [userId: string, input: PackedFix | Command];
 
 const MAX_INPUTS_A_PUBLISH = 5000;
+/** So many gather for one publish only when they come about as fast as they can be taken. */
+const CROWD = 40;
 
 /** FNV-1a. Stored tracks and queued messages depend on it never changing. */
 export function partitionOf(userId: string, partitions: number): number {
@@ -38,12 +40,20 @@ export function messagesByPartition(items: [string, ...unknown[]][], partitions:
   );
 }
 
-const publisherOf = perPlatform(({ queue }) =>
+const tallyOf = perPlatform(() => ({ crowds: 0 }));
+
+const publisherOf = perPlatform((platform) =>
   gathered<QueuedInput, never>(async (inputs) => {
-    await queue.publish('inputs', messagesByPartition(inputs, queue.partitions));
+    if (inputs.length >= CROWD) tallyOf(platform).crowds++;
+    await platform.queue.publish('inputs', messagesByPartition(inputs, platform.queue.partitions));
     return [];
   }, MAX_INPUTS_A_PUBLISH),
 );
+
+/** Counts the publishes of this process that held a crowd of inputs. */
+export function crowdsPublished(platform: Platform): number {
+  return tallyOf(platform).crowds;
+}
 
 /** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */
 export function publishInputs(platform: Platform, inputs: QueuedInput[]): Promise<unknown> {

@@ -29,6 +29,21 @@ function conditions(owner: string | undefined, range: Omit<ListQuery, 'limit'>):
   };
 }
 
+/** What a write's statement returns where it is applied. Null where it always is. */
+function signOfSuccess(write: Write): Value {
+  if (write.expect === 'any') return null;
+  return write.body === null ? keyText(write) : write.version;
+}
+
+/** It is given no bodies, so that they are garbage before the disk answers. */
+async function confirmed(signs: Value[], writing: Promise<Value[][][]>): Promise<boolean[]> {
+  const rows = (await writing).flat();
+  const found = new Set(
+    rows.map(([first, id]) => (typeof id === 'string' ? keyText({ owner: `${first}`, id }) : first)),
+  );
+  return signs.map((sign) => sign === null || found.has(sign));
+}
+
 export class SqliteAdapter implements StoreAdapter {
   readonly #db: SqliteDatabase;
 
@@ -71,15 +86,9 @@ export class SqliteAdapter implements StoreAdapter {
     );
   }
 
-  async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {
+  write(table: AnyTable, writes: Write[]): Promise<boolean[]> {
     const statements = [...groupBy(writes, writeKind)].map(([kind, group]) => writeStatement(table, kind, group));
-    const rows = (await this.#write(statements)).flat();
-    const changed = new Set(
-      rows.map(([first, id]) => (typeof id === 'string' ? keyText({ owner: `${first}`, id }) : first)),
-    );
-    return writes.map(
-      (write) => write.expect === 'any' || changed.has(write.body === null ? keyText(write) : write.version),
-    );
+    return confirmed(writes.map(signOfSuccess), this.#write(statements));
   }
 
   list({ name }: AnyTable, owner: string, query: ListQuery): Promise<StoredRow[]> {

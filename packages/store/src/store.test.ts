@@ -249,6 +249,23 @@ describeBackends('the store', (backend) => {
     expect(idsOf(await store.due(retries, { upTo: 3, limit: 10 }))).toEqual(['b', 'a']);
   });
 
+  it('keeps the due index right through staged writes, whether or not they move the row in it', async () => {
+    const lanes = ['staged'];
+    await putAll(timers, 'z', { stays: { at: 7, lane: 'staged' }, moves: { at: 8, lane: 'staged' } });
+    const [stays, moves] = await store.due(timers, { upTo: 10, lanes, limit: 10 });
+    const staged = ({ owner, id, version, value }, change) =>
+      store.stage(
+        timers,
+        { owner, id, expect: version, value: { ...value, ...change } },
+        store.indexedOf(timers, value),
+      );
+    const writes = [staged(stays, { note: 'new' }), staged(moves, { at: 6 })];
+    expect(await store.writeStaged(timers, writes)).toEqual([true, true]);
+    expect(await store.writeStaged(timers, [staged(stays, { note: 'stale' })])).toEqual([false]);
+    const due = await store.due(timers, { upTo: 7, lanes, limit: 10 });
+    expect(due.map(({ value }) => value)).toMatchObject([{ at: 6 }, { at: 7, note: 'new' }]);
+  });
+
   it('removes expired rows, a limited number at a time', async () => {
     await putAll(sessions, 'x', { a: { until: 1 }, b: { until: 2 }, c: { until: 3 }, d: { until: 4 } });
     await store.put(sessions, 'x', 'e', { until: null });

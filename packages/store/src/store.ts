@@ -80,7 +80,8 @@ export class Store {
   /** Gives each change's new version, or null where the row was not as expected. Changes succeed one by one. */
   async write<T>(table: Table<T>, changes: Change<T>[]): Promise<(number | null)[]> {
     const writes = changes.map((change) => this.stage(table, change));
-    return await this.writeStaged(table, writes);
+    const applied = await this.#bulk(table).write(writes);
+    return writes.map(({ version }, i) => (applied[i] ? version : null));
   }
 
   indexedOf<T>(table: Table<T>, value: T | null): Write['indexed'] {
@@ -101,9 +102,9 @@ export class Store {
     return { owner, id, expect, version: newVersion(), body, indexed, keepsIndexes };
   }
 
-  async writeStaged(table: AnyTable, writes: Write[]): Promise<(number | null)[]> {
-    const applied = await this.#bulk(table).write(writes);
-    return writes.map(({ version }, i) => (applied[i] ? version : null));
+  /** Whether each was applied. They leave at once, in a call of their own, so no key may appear twice. */
+  writeStaged(table: AnyTable, writes: Write[]): Promise<boolean[]> {
+    return writes.length === 0 ? Promise.resolve([]) : this.#adapter.write(table, writes);
   }
 
   /** False where the row exists already, which is how a key is claimed. */

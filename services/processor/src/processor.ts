@@ -1,29 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
-import { BeyondVicinity } from '@sojourn/core/rules';
-import type { TimeRange } from '@sojourn/core/time';
 import { eraseStored } from '@sojourn/domain/history/erase';
-import { readKeptFixes } from '@sojourn/domain/history/fixes';
-import { isLogged } from '@sojourn/domain/history/retention';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import { messagesByPartition, partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
-import { checkpointEveryMs, type LogRecord } from '@sojourn/domain/tracking/log';
-import { needsSettling, settleTrack } from '@sojourn/domain/tracking/settle';
-import { type Track, tracks } from '@sojourn/domain/tracking/tables';
-import { newTrack } from '@sojourn/domain/tracking/track';
-import { ONLY, type User, users } from '@sojourn/domain/users/tables';
+import type { LogRecord } from '@sojourn/domain/tracking/log';
+import { settleTrack } from '@sojourn/domain/tracking/settle';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY, users } from '@sojourn/domain/users/tables';
 import type { Message } from '@sojourn/queue/port';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
-import { newId } from '@sojourn/runtime/tokens';
 import type { Write } from '@sojourn/store/port';
-import type { Unparsed } from '@sojourn/store/store';
-import type { Row } from '@sojourn/store/table';
 import type { Listening } from './listening.ts';
-import { leaveUnlogged, Recorder } from './recorder.ts';
-import { RulesSource } from './rules-source.ts';
-import { Turn } from './turn.ts';
+import { type Hand, type Played, Player } from './player.ts';
 
 /** Bounds how far one write can grow a track's tail and outbox, and so a row and a log record. */
 const MOST_INPUTS_A_TURN = 2000;
@@ -42,28 +32,19 @@ interface Share {
   racesLost: number;
 }
 
-/** A turn that has been worked out. It holds the track only where there is more to do than to save it. */
-interface Played {
-  write: Write | undefined;
-  records: LogRecord[];
-  rest?: { user: User; unsettled: Row<Track> | undefined; erased: TimeRange[] };
-}
-
 /** Handles batches of inputs. Users go side by side, and share each read and write of the store. */
 export class Processor {
   readonly #platform: Platform;
   readonly #listening: Listening;
-  readonly #rules: RulesSource;
+  readonly #player: Player;
   /** Outlives a failed batch, whose second try sees only repeats and so has nothing to log. */
   #unlogged: LogRecord[] = [];
-  /** Marks the tracks whose every change this process knows to be in the log, or on its way there. */
-  #writerId = newId();
   #lastInLine: Promise<void> = Promise.resolve();
 
   constructor(platform: Platform, listening: Listening) {
     this.#platform = platform;
     this.#listening = listening;
-    this.#rules = new RulesSource(platform.store);
+    this.#player = new Player(platform, listening);
   }
 
   async handle(messages: Message[]): Promise<void> {
@@ -85,8 +66,7 @@ export class Processor {
     const { queue } = this.#platform;
     for (let shares = slice; shares.length > 0; shares = shares.filter(({ inputs }) => inputs.length > 0)) {
       await this.#takeTurns(shares).catch((error) => {
-        // Tracks may have been written all the same, with no record of it.
-        this.#writerId = newId();
+        this.#player.distrustLog();
         throw error;
       });
     }
@@ -100,31 +80,35 @@ export class Processor {
 
   /** One turn for each share, which loses the inputs that are finished with. */
   async #takeTurns(shares: Share[]): Promise<void> {
+    const hands = await this.#deal(shares);
+    await this.#ownTurnOfEventLoop();
+    const writes: Write[] = [];
+    const turns = await allFinished(
+      hands.map((hand) => hand && this.#player.play(hand, writes).catch((error) => this.#setAside(hand, error))),
+    );
+    const applied = await this.#platform.store.writeStaged(tracks, writes.splice(0));
+    await allFinished(
+      shares.map((share, i) => {
+        const [hand, turn] = [hands[i], turns[i]];
+        if (turn?.writeIndex !== undefined && !applied[turn.writeIndex]) return noteLostRace(share);
+        share.inputs = share.inputs.slice(MOST_INPUTS_A_TURN);
+        // A deleted user's messages may still be in flight, and must bring nothing back.
+        if (!hand) return this.#platform.store.remove(tracks, share.userId, ONLY);
+        return turn && this.#finish(hand, turn);
+      }),
+    );
+  }
+
+  /** Undefined for a user who has been deleted. */
+  async #deal(shares: Share[]): Promise<(Hand | undefined)[]> {
     const { store } = this.#platform;
     const keys = shares.map(({ userId }) => ({ owner: userId, id: ONLY }));
     const [userRows, trackRows] = await Promise.all([store.read(users, keys), store.readUnparsed(tracks, keys)]);
-    await this.#ownTurnOfEventLoop();
-    const turns = await allFinished(
-      shares.map((share, i) => this.#play(share, userRows[i], trackRows[i] as Unparsed<Row<Track> | undefined>)),
-    );
-    const writes = turns.map((turn) => turn?.write).filter((write) => write !== undefined);
-    const saved = new Set(await store.writeStaged(tracks, writes));
-    const finishing: Promise<unknown>[] = [];
-    shares.forEach((share, i) => {
-      const turn = turns[i];
-      if (turn?.write && !saved.has(turn.write.version)) {
-        share.racesLost++;
-        return;
-      }
-      const inputs = share.inputs.splice(0, MOST_INPUTS_A_TURN);
-      for (const record of turn?.records ?? []) this.#unlogged.push(record);
-      const rest = turn?.rest;
-      if (rest) finishing.push(this.#finish(rest).catch((error) => this.#setAside(rest.user, inputs, error)));
+    return trackRows.map((readTrack, i) => {
+      const user = userRows[i];
+      const inputs = shares[i]?.inputs.slice(0, MOST_INPUTS_A_TURN) ?? [];
+      return user && { user, readTrack, inputs: user.value.suspended ? inputs.filter(isNotFix) : inputs };
     });
-    await allFinished(finishing);
-    if (shares.some(({ racesLost }) => racesLost > MOST_RACES_LOST)) {
-      throw new UnavailableError('Another process keeps changing a user’s state.');
-    }
   }
 
   /** Slices whose reads came together would else be worked out in one go, while uploads, deliveries and the store wait. */
@@ -133,75 +117,32 @@ export class Processor {
     return this.#lastInLine;
   }
 
-  #play(
-    share: Share,
-    user: Row<User> | undefined,
-    track: Unparsed<Row<Track> | undefined>,
-  ): Promise<Played | undefined> {
-    // A deleted user's messages may still be in flight, and must bring nothing back.
-    if (!user) return this.#platform.store.remove(tracks, share.userId, ONLY).then(() => undefined);
-    const next = share.inputs.slice(0, MOST_INPUTS_A_TURN);
-    const inputs = user.value.suspended ? next.filter(isNotFix) : next;
-    const play = (mayUseVicinity: boolean): Promise<Played | undefined> =>
-      this.#workOut(user, track, inputs, mayUseVicinity).catch((error) =>
-        error instanceof BeyondVicinity ? play(false) : this.#setAside(user.value, inputs, error),
-      );
-    return play(true);
+  #finish(hand: Hand, turn: Played): Promise<void> | undefined {
+    this.#unlogged.push(...turn.records);
+    if (!turn.unsettled && turn.erased.length === 0) return undefined;
+    return this.#tidy(hand, turn).catch((error) => this.#setAside(hand, error));
   }
 
-  /** It usually waits for nothing, and then the parsed track is garbage before the next user's is made. */
-  async #workOut(
-    userRow: Row<User>,
-    readTrack: Unparsed<Row<Track> | undefined>,
-    inputs: QueuedInput[],
-    mayUseVicinity: boolean,
-  ): Promise<Played> {
-    const { store, queue } = this.#platform;
-    const user = userRow.value;
-    const now = Date.now();
-    const row = readTrack();
-    const track = row?.value ?? newTrack(partitionOf(user.id, queue.partitions));
-    const indexedBefore = row && store.indexedOf(tracks, track);
-    const atHand = mayUseVicinity ? this.#rules.atHand(userRow, track, inputs, now) : undefined;
-    const context = { user, rules: atHand ?? (await this.#rules.load(userRow)), now };
-    const writer = { id: this.#writerId, checkpointEveryMs: checkpointEveryMs(queue.log) };
-    const recorder = isLogged(this.#platform, user) ? new Recorder(track, context, writer) : undefined;
-    const turn = new Turn(track, context, recorder);
-    const steps = turn.take(inputs, this.#listening);
-    for (let wanted = steps.next(); !wanted.done; ) {
-      wanted = steps.next(await readKeptFixes(store, user, wanted.value, track.tail));
-    }
-
-    const changed = this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed;
-    const records = !changed ? [] : recorder ? recorder.finish() : leaveUnlogged(track);
-    const expect = row?.version ?? 'absent';
-    const write = changed
-      ? store.stage(tracks, { owner: user.id, id: ONLY, expect, value: track }, indexedBefore)
-      : undefined;
-    const version = (write ?? row)?.version;
-    const unsettled =
-      version !== undefined && needsSettling(track, now)
-        ? { owner: user.id, id: ONLY, version, value: track }
-        : undefined;
-    const { erased } = turn;
-    return { write, records, rest: unsettled || erased.length > 0 ? { user, unsettled, erased } : undefined };
-  }
-
-  async #finish({ user, unsettled, erased }: NonNullable<Played['rest']>): Promise<void> {
-    if (unsettled) await settleTrack(this.#platform, user, unsettled);
-    for (const range of erased) await eraseStored(this.#platform.store, user.id, range);
+  async #tidy({ user }: Hand, { unsettled, erased }: Played): Promise<void> {
+    if (unsettled) await settleTrack(this.#platform, user.value, unsettled);
+    for (const range of erased) await eraseStored(this.#platform.store, user.owner, range);
   }
 
   /** A fault in one user's inputs sets only those aside: a message holds many users. */
-  async #setAside(user: User, inputs: QueuedInput[], error: unknown): Promise<undefined> {
+  async #setAside({ user, inputs }: Hand, error: unknown): Promise<undefined> {
     if (error instanceof UnavailableError) throw error;
-    const message = { partition: partitionOf(user.id, this.#platform.queue.partitions), body: JSON.stringify(inputs) };
-    await bury(this.#platform, 'inputs', message, error, user);
+    const partition = partitionOf(user.owner, this.#platform.queue.partitions);
+    await bury(this.#platform, 'inputs', { partition, body: JSON.stringify(inputs) }, error, user.value);
   }
 }
 
+function noteLostRace(share: Share): Promise<never> | undefined {
+  if (++share.racesLost <= MOST_RACES_LOST) return undefined;
+  return Promise.reject(new UnavailableError('Another process keeps changing a user’s state.'));
+}
+
 /** Fails only once nothing is still running, so that a second try never races the first. */
-function allFinished<Result>(work: Promise<Result>[]): Promise<Result[]> {
+function allFinished<Result>(work: Result[]): Promise<Awaited<Result>[]> {
   return Promise.all(work).catch(async (error) => {
     await Promise.allSettled(work);
     throw error;

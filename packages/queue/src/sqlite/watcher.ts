@@ -5,7 +5,7 @@ import { Listeners } from '../listeners.ts';
 import { QUEUE_NAMES, type QueueName } from '../port.ts';
 
 const BUSY_POLL_MS = 15;
-const IDLE_POLL_MS = 150;
+const IDLE_POLL_MS = 250;
 const BUSY_FOR_MS = 3000;
 const NOTICE_LIFE_MS = 60_000;
 

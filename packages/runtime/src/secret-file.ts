@@ -17,6 +17,13 @@ function createOnce(path: string): void {
   }
 }
 
+const FILE_NAME = 'secret';
+
+/** Where an embedded installation keeps the secret that it made for itself. */
+export function secretFileOf({ backend, secret }: Config): string | undefined {
+  return backend.kind === 'embedded' && !secret ? join(backend.dataDir, FILE_NAME) : undefined;
+}
+
 /** Gives `SOJOURN_SECRET`. When embedded, it also makes the data folder and, if need be, a secret in it. */
 export function loadSecret({ backend, secret }: Config): string {
   if (backend.kind === 'scaled') {
@@ -26,7 +33,7 @@ export function loadSecret({ backend, secret }: Config): string {
   try {
     mkdirSync(backend.dataDir, { recursive: true, mode: 0o700 });
     if (secret) return secret;
-    const path = join(backend.dataDir, 'secret');
+    const path = join(backend.dataDir, FILE_NAME);
     if (!existsSync(path)) createOnce(path);
     return readFileSync(path, 'utf8').trim();
   } catch (cause) {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { backUp } from '@sojourn/domain/backup/backup';
-import { secretFileOf } from '@sojourn/domain/backup/checks';
 import { InputError } from '@sojourn/runtime/errors';
+import { secretFileOf } from '@sojourn/runtime/secret-file';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { counted } from '../output.ts';

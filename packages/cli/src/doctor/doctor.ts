@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { secretFileOf } from '@sojourn/domain/backup/checks';
 import { type Platform, refuseOtherSecret } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
 import { openQueue } from '@sojourn/queue/open';
@@ -8,7 +7,7 @@ import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog } from '@sojourn/runtime/log';
-import { loadSecret } from '@sojourn/runtime/secret-file';
+import { loadSecret, secretFileOf } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
 import { Vault } from '@sojourn/runtime/vault';
 import { openStore } from '@sojourn/store/open';

@@ -55,7 +55,8 @@ export async function supervise(names: ServiceName[]): Promise<void> {
   if (!names.some((name) => WEB_SERVICES.includes(name))) {
     await listen(config, ({ url }, response) => {
       const isReady = hasBacklogs && pools.every((pool) => pool.children.some((child) => child.isReady));
-      if (url === '/livez' || (url === '/readyz' && isReady)) answer(response, 200, 'Running.');
+      if (url === '/livez' || (url === '/readyz' && isReady))
+        answer(response, 200, url === '/livez' ? 'Running.' : 'Ready.');
       else
         answer(response, 503, `This supervisor runs only ${names.join(', ')}${isReady ? '' : ', and is not ready'}.`);
     });

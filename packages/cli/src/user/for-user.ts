@@ -4,6 +4,7 @@ import type { User } from '@sojourn/domain/users/tables';
 import { requireUser } from '@sojourn/domain/users/users';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
+import { counted } from '../output.ts';
 
 function describe({
   id,
@@ -28,7 +29,7 @@ function describe({
   role      ${role}${suspended ? ', suspended' : ''}
   created   ${createdAt}
   signs in  ${methods.filter(Boolean).join(', ') || 'with API tokens only'}
-  stores    ${stored.places} places, ${stored.visits} visits, ${historyDays} days of history
+  stores    ${counted(stored.places, 'place', 'places')}, ${counted(stored.visits, 'visit', 'visits')}, ${counted(historyDays, 'day', 'days')} of history
   caps      ${caps.places} places, ${caps.devices} devices, ${caps.destinations} destinations, ${caps.historyDays} days of history`;
 }
 

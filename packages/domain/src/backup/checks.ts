@@ -1,17 +1,11 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
-import { loadSecret } from '@sojourn/runtime/secret-file';
+import { loadSecret, secretFileOf } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
 import type { Schema } from '@sojourn/store/format';
 import { formatVersion } from '@sojourn/store/format';
 import { FILE_FORMAT, type Header, readBackupFile } from './file.ts';
-
-/** Where an embedded installation keeps the secret that it made for itself. */
-export function secretFileOf({ backend, secret }: Config): string | undefined {
-  return backend.kind === 'embedded' && !secret ? join(backend.dataDir, 'secret') : undefined;
-}
 
 function refuseOtherSecret(config: Config, { fingerprint }: Header): void {
   const file = secretFileOf(config);

@@ -4,8 +4,8 @@ import { z } from 'zod';
 const MOST_CORNERS = 5000;
 const DAY_SECONDS = 86_400;
 
-const latitude = z.number().min(-90).max(90);
-const longitude = z.number().min(-180).max(180);
+export const latitude = z.number().min(-90).max(90);
+export const longitude = z.number().min(-180).max(180);
 const clock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'must be a time from 00:00 to 23:59');
 
 export const hoursSchema = z

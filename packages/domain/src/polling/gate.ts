@@ -69,7 +69,7 @@ class Gate {
     for (;;) {
       const [slot] = await this.#reserve([{ provider, deadline }]);
       if (slot === undefined) return undefined;
-      if (slot > Date.now()) await sleep(slot - Date.now());
+      if (slot > Date.now()) await sleep(slot - Date.now(), undefined, { signal }).catch(() => {});
       const sentAt = Date.now();
       if (signal?.aborted || sentAt > deadline) return undefined;
       if (sentAt > slot + graceMs || sentAt < (this.#blockedUntil.get(provider) ?? 0)) continue;

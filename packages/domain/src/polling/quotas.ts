@@ -66,7 +66,7 @@ export interface QuotaUse {
   blockedUntil: number | null;
 }
 
-/** The providers nearest to their quotas, fullest first. */
+/** The providers with the longest waits, and then those nearest to their quotas. */
 export async function listQuotaUse(platform: Platform, now: number, limit = 20): Promise<QuotaUse[]> {
   let fullest: QuotaUse[] = [];
   for await (const rows of platform.store.scan(providers)) {

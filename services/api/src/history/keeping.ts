@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time';
+import { HOUR } from '@sojourn/core/time';
 import { eraseFromTrack, eraseStored } from '@sojourn/domain/history/erase';
 import { isLogged, STORE_LAG_MS, setHistoryDays } from '@sojourn/domain/history/retention';
 import type { Platform } from '@sojourn/domain/platform';
@@ -22,7 +22,8 @@ const settingsSchema = z
   .meta({ id: 'HistorySettings' });
 
 function hours(ms: number): string {
-  return `${Math.round(ms / SECOND / 3600)} hours`;
+  const count = Math.round(ms / HOUR);
+  return count === 1 ? '1 hour' : `${count} hours`;
 }
 
 function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSchema> {

@@ -3,10 +3,11 @@ import { distanceMetres } from '@sojourn/core/geometry';
 import { suggestPlaces } from '@sojourn/core/suggest';
 import { isoTime } from '@sojourn/core/time';
 import { dismissedSpots, retained, stays } from '@sojourn/domain/history/tables';
+import { latitude, longitude } from '@sojourn/domain/places/fields';
 import { places } from '@sojourn/domain/places/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { latitude, listOf, longitude, noContent, timeOut } from '../http/schemas.ts';
+import { listOf, noContent, timeOut } from '../http/schemas.ts';
 
 const MOST_SUGGESTIONS = 50;
 /** A suggestion's centre drifts as stays come and go. */

@@ -15,9 +15,6 @@ export const idParams = z.object({ id });
 
 export const label = z.string().trim().min(1, 'must not be empty').max(200);
 
-export const latitude = z.number().min(-90).max(90);
-export const longitude = z.number().min(-180).max(180);
-
 export const noContent = { 204: z.undefined().describe('Done.') };
 
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item> }> {

@@ -30,7 +30,12 @@ type FileRequest = {
 /** The file itself is the body, which the generated types know only as a string. */
 function requestOf({ file, encoding }: Upload): FileRequest {
   const headers = { 'content-type': 'application/octet-stream' };
-  return { params: { query: { name: file.name, encoding } }, body: file.name, bodySerializer: () => file, headers };
+  return {
+    params: { query: { name: file.name.slice(0, 200), encoding } },
+    body: file.name,
+    bodySerializer: () => file,
+    headers,
+  };
 }
 
 function Preview({ items, skipped }: { items: Schemas['PlaceDraft'][]; skipped: Schemas['Skipped'][] }): ReactNode {

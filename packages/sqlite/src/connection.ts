@@ -21,14 +21,11 @@ export interface ConnectionSettings {
   pragmas: string[];
 }
 
-export interface Connection {
-  /** Never throws. Writes share one commit. */
-  answer(requests: Request[], write: boolean): Reply[];
-  close(): void;
-}
+/** Never throws. Writes share one commit. */
+export type Answer = (requests: Request[], write: boolean) => Reply[];
 
 /** A thread runs this from its source text, so it can use nothing from outside itself. */
-export function connect(load: NodeJS.Require, { driverPath, path, pragmas }: ConnectionSettings): Connection {
+export function connect(load: NodeJS.Require, { driverPath, path, pragmas }: ConnectionSettings): Answer {
   const Database: typeof Driver = load(driverPath);
   const db = new Database(path);
   const prepared = new Map<string, { statement: Driver.Statement; hasRows: boolean }>();
@@ -79,5 +76,5 @@ export function connect(load: NodeJS.Require, { driverPath, path, pragmas }: Con
     }
   }
 
-  return { answer, close: () => db.close() };
+  return answer;
 }

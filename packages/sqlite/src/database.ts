@@ -3,14 +3,20 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { Slots } from '@sojourn/runtime/slots';
-import { connect, type Reply, type Request, type Statement, type Value } from './connection.ts';
+import {
+  type ConnectionSettings,
+  connect,
+  type Reply,
+  type Request,
+  type Statement,
+  type Value,
+} from './connection.ts';
 import { InlineWriter } from './inline-writer.ts';
 import { serveDatabase } from './thread.ts';
 
 export type { Statement, Value };
 
 const PRAGMAS = [
-  'busy_timeout = 10000',
   'journal_mode = WAL',
   // A commit survives a power cut, which is what a phone's 200 promises.
   'synchronous = FULL',
@@ -19,6 +25,7 @@ const PRAGMAS = [
   // Else a statement that changes many rows copies each page to a temporary file first.
   'temp_store = MEMORY',
 ];
+const LONGEST_LOCK_WAIT_MS = 10_000;
 const OUTAGE_CODES = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|PROTOCOL|CORRUPT|NOTADB)/;
 
 interface Pending {
@@ -27,7 +34,7 @@ interface Pending {
 }
 
 /**
- * One SQLite file, on a thread of its own so that disk syncs and other processes' locks never stall the event loop.
+ * One SQLite file, on a thread of its own so that a slow disk and other processes' locks do not stall the event loop.
  * Writes that arrive together share one commit. Statements are cached by their text, so keep values out of it.
  */
 export class SqliteDatabase {
@@ -47,8 +54,13 @@ export class SqliteDatabase {
     }
     const load = createRequire(import.meta.url);
     const pragmas = [...PRAGMAS, ...morePragmas];
-    const workerData = { driverPath: load.resolve('libsql'), path, pragmas };
-    this.#inline = new InlineWriter(() => connect(load, { ...workerData, pragmas: [...pragmas, 'busy_timeout = 0'] }));
+    const waiting = (ms: number): ConnectionSettings => ({
+      driverPath: load.resolve('libsql'),
+      path,
+      pragmas: [`busy_timeout = ${ms}`, ...pragmas],
+    });
+    const workerData = waiting(LONGEST_LOCK_WAIT_MS);
+    this.#inline = new InlineWriter(() => connect(load, waiting(0)));
     this.#worker = new Worker(`(${serveDatabase})(require, ${connect})`, { eval: true, workerData, execArgv: [] });
     this.#worker.on('message', (replies: Reply[]) => {
       for (const reply of replies) this.#settle(reply);
@@ -77,8 +89,9 @@ export class SqliteDatabase {
   async close(): Promise<void> {
     // The thread answers in order, so this waits for the work already sent.
     await this.write([]).catch(() => {});
+    // The driver cannot close a connection that has prepared statements, and only the last to close empties the WAL.
+    if (this.#inline.hasOpened) await this.read('PRAGMA wal_checkpoint(TRUNCATE)').catch(() => {});
     this.#fail('The database is closed.');
-    this.#inline.close();
     await this.#worker.terminate();
   }
 

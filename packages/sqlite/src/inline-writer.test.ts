@@ -9,7 +9,7 @@ function writerOn(disk) {
     vi.advanceTimersByTime(disk.commitMs);
     return [disk.locked ? { error: 'locked', code: 'SQLITE_BUSY' } : { rows: [] }];
   };
-  const writer = new InlineWriter(() => ({ answer }));
+  const writer = new InlineWriter(() => answer);
   return (count, gapMs) =>
     Array.from({ length: count }, () => {
       vi.advanceTimersByTime(gapMs);
@@ -24,6 +24,13 @@ test('only frequent writes are made inline, and one that fails is left to the ca
   expect(write(3, 2)).toEqual([true, true, true]);
   disk.locked = true;
   expect(write(1, 2)).toEqual([false]);
+});
+
+test('a connection that cannot be opened leaves the write to the caller', () => {
+  const writer = new InlineWriter(() => {
+    throw new Error('Too many open files');
+  });
+  expect([writer.tryWrite([]), writer.tryWrite([])]).toEqual([false, false]);
 });
 
 test('a slow disk is left to the thread, and tried again later', () => {

@@ -1,4 +1,4 @@
-import type { Connection, Statement } from './connection.ts';
+import type { Answer, Statement } from './connection.ts';
 
 /** Writes this close together are a load. */
 const BUSY_GAP_MS = 20;
@@ -13,15 +13,19 @@ const SLOW_FOR_MS = 5000;
  * thread and waking up for its answer then costs more than the write.
  */
 export class InlineWriter {
-  readonly #open: () => Connection;
-  #connection: Connection | undefined;
+  readonly #open: () => Answer;
+  #answer: Answer | undefined;
   #askedAt = Number.NEGATIVE_INFINITY;
   #slowUntil = 0;
   #usualMs = 0;
 
   /** The connection must never wait for a lock. */
-  constructor(open: () => Connection) {
+  constructor(open: () => Answer) {
     this.#open = open;
+  }
+
+  get hasOpened(): boolean {
+    return this.#answer !== undefined;
   }
 
   /** False where nothing was written, for whatever reason. */
@@ -30,15 +34,16 @@ export class InlineWriter {
     const isBusy = now - this.#askedAt < BUSY_GAP_MS;
     this.#askedAt = now;
     if (!isBusy || now < this.#slowUntil) return false;
-    this.#connection ??= this.#open();
+    try {
+      this.#answer ??= this.#open();
+    } catch {
+      this.#slowUntil = now + SLOW_FOR_MS;
+      return false;
+    }
     const startedAt = performance.now();
-    const [reply] = this.#connection.answer([{ id: 0, write: true, statements }], true);
+    const [reply] = this.#answer([{ id: 0, write: true, statements }], true);
     this.#usualMs += (performance.now() - startedAt - this.#usualMs) * NEWEST_WEIGHT;
     if (this.#usualMs > QUICK_COMMIT_MS) [this.#slowUntil, this.#usualMs] = [performance.now() + SLOW_FOR_MS, 0];
     return reply !== undefined && 'rows' in reply;
-  }
-
-  close(): void {
-    this.#connection?.close();
   }
 }

@@ -8,7 +8,7 @@ import type { connect, Request } from './connection.ts';
 export function serveDatabase(load: NodeJS.Require, open: typeof connect): void {
   const { parentPort, workerData, receiveMessageOnPort }: typeof Threads = load('node:worker_threads');
   const port = parentPort as Threads.MessagePort;
-  const { answer } = open(load, workerData);
+  const answer = open(load, workerData);
 
   port.on('message', (first: Request) => {
     const writes: Request[] = [];

@@ -53,8 +53,7 @@ export class Body {
   }
 
   #take(maxBytes: number): Outcome {
-    const whole: Buffer | null = this.request.read();
-    if (whole) this.#add(whole, maxBytes);
+    for (let chunk = this.request.read(); chunk !== null; chunk = this.request.read()) this.#add(chunk, maxBytes);
     return this.#fate;
   }
 

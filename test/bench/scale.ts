@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { packFix } from '@sojourn/domain/history/packed-fix';
@@ -9,7 +11,7 @@ const MILLION = 1_000_000;
 const FIXES_A_SECOND = MILLION / 60;
 const PUBLISH_EVERY_MS = 100;
 /** An allowance for writing the tracks, whose last fix should be about a minute old when the run starts. */
-const SEEDING_MS_A_USER = 0.05;
+const SEEDING_MS_A_USER = 0.1;
 
 /** Sends `FIXES_A_SECOND` to the queue. With under a million users, their minutes pass faster than the clock's. */
 async function feed({ platform, people }, startAt, seconds, eachSecond) {
@@ -45,6 +47,8 @@ async function runPopulation({ count, placeCount, seconds }) {
       const { oldestPublishedAt } = await platform.queue.backlog('inputs');
       waits.push(oldestPublishedAt === null ? 0 : (Date.now() - oldestPublishedAt) / SECOND);
     };
+    const bytesOf = (file) => statSync(join(platform.config.backend.dataDir, file)).size;
+    const seededBytes = bytesOf('store.db');
     const [before, began] = [usageOf(child.pid), Date.now()];
     await feed(population, startAt, seconds, noteWait);
     const [after, fixes] = [usageOf(child.pid), await metric('inputs_processed_total')];
@@ -55,6 +59,9 @@ async function runPopulation({ count, placeCount, seconds }) {
       peakMegabytes: after.peakMegabytes,
       tripsAFix: (await metric('store_round_trips_total')) / fixes,
       checkins: receiver.checkins,
+      bytesAUser: seededBytes / count,
+      storeBytesAFix: (bytesOf('store.db') - seededBytes) / fixes,
+      queueBytesAFix: bytesOf('queue.db') / fixes,
     };
   }).finally(receiver.close);
 }
@@ -78,7 +85,7 @@ export async function millionUsers() {
       baseline: `${first.toFixed(1)} s in the first`,
       target: 'does not grow',
       // The age saws up and down by a batch, which is no growth.
-      met: last <= first + 0.5,
+      met: last <= first + 0.5 && large.rate >= 0.99 * FIXES_A_SECOND,
     },
     {
       what: 'A million users: memory',
@@ -88,6 +95,11 @@ export async function millionUsers() {
       met: large.peakMegabytes <= 2000,
     },
     growthRow('Growth from 10,000 to 1,000,000 users', small, large),
+    {
+      what: 'Disk',
+      figure: `${whole(large.bytesAUser)} bytes a user; for each fix, ${whole(small.storeBytesAFix)} in the store and ${whole(small.queueBytesAFix)} in the log`,
+      target: '',
+    },
   ];
 }
 

@@ -78,7 +78,7 @@ test('a full queue gives 503, keeps what was acknowledged, and recovers', async 
 test('an outage of the store gives 503, never 401', async () => {
   const { platform, pair } = await startCollector();
   const phone = await pair();
-  const read = vi.spyOn(platform.store, 'read').mockRejectedValue(new UnavailableError('The store is down.'));
+  const read = vi.spyOn(platform.store, 'row').mockRejectedValue(new UnavailableError('The store is down.'));
   expect((await phone.report()).status).toBe(503);
   read.mockRestore();
   expect((await phone.report()).status).toBe(200);

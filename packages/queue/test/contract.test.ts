@@ -118,17 +118,17 @@ describeBackends('the queue', (backend) => {
     for (let first = 0; first < 900; first += 300) {
       await queue.publish(
         'inputs',
-        [1, 2, 63].flatMap((partition) => numbered(300, partition, first)),
+        [1, 2, 7].flatMap((partition) => numbered(300, partition, first)),
       );
     }
-    const consumer = await owning(queue, [1, 63]);
+    const consumer = await owning(queue, [1, 7]);
     const taken = [];
     while (taken.length < 1800) {
       const batch = await takeExactly(consumer, 100);
       taken.push(...batch);
       await consumer.ack(batch);
     }
-    for (const own of [1, 63]) {
+    for (const own of [1, 7]) {
       expect(bodiesOf(taken.filter(({ partition }) => partition === own))).toEqual(bodiesOf(numbered(900)));
     }
     expect(await takeBriefly(consumer)).toEqual([]);

@@ -3,7 +3,11 @@ import { expect, test } from 'vitest';
 import { addToRuns, filterRuns, fixesOf, hourOf } from './fix-runs.ts';
 
 const START = Date.UTC(2026, 0, 1);
-const degrees = (most) => fc.integer({ min: -most * 1e7, max: most * 1e7 }).map((units) => units / 1e7);
+const degrees = (most) =>
+  fc.oneof(
+    fc.integer({ min: -most * 1e7, max: most * 1e7 }).map((units) => units / 1e7),
+    fc.double({ min: -most, max: most, noNaN: true }).map((value) => value + 0),
+  );
 const measure = fc.double({ min: 0, max: 1e6, noNaN: true });
 const times = {
   device: fc.constantFrom('phone', 'a,b;c'),
@@ -39,11 +43,6 @@ test('each run gives back the fixes of its device and hour, in the order that th
     }
   };
   fc.assert(fc.property(fc.array(fc.oneof(located, marker), { maxLength: 30 }), holds), { seed: 1 });
-});
-
-test('a position is kept to seven decimals', () => {
-  const [run] = runsOf([{ device: 'phone', time: START, received: START, lat: 49.123456789, lon: -2.987654321 }]);
-  expect(fixesOf(run)).toMatchObject([{ lat: 49.1234568, lon: -2.9876543 }]);
 });
 
 test('nothing is left of a first fix that is taken out', () => {

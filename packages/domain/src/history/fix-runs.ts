@@ -9,19 +9,27 @@ import { HOUR } from '@sojourn/core/time';
  */
 export type FixRun = [device: string, time: number, received: number, north: number, east: number, steps: string];
 
-/** Positions are kept to about a centimetre. */
+/** Most apps send at most seven decimals. */
 const UNITS_A_DEGREE = 1e7;
 
 export function hourOf(time: number): number {
   return Math.floor(time / HOUR) * HOUR;
 }
 
+/** Whole units from `first` where that loses nothing, and else the degrees themselves after an equals sign. */
+function stepTo(degrees: number, first: number): number | string {
+  const units = Math.round(degrees * UNITS_A_DEGREE);
+  return units / UNITS_A_DEGREE === degrees ? units - first : `=${degrees}`;
+}
+
+function degreesAfter(step: string, first: number): number {
+  return step.startsWith('=') ? Number(step.slice(1)) : (first + Number(step)) / UNITS_A_DEGREE;
+}
+
 /** What follows the times in a step. A marker of a private place has none of it. */
 function positionIn(run: FixRun, { lat, lon, accuracy, speed, written, hint }: Fix): string {
-  const north = Math.round(lat * UNITS_A_DEGREE);
-  const east = Math.round(lon * UNITS_A_DEGREE);
   const rare = written === undefined && hint === undefined ? '' : `,${written ?? ''},${hint ?? ''}`;
-  return `,${north - run[3]},${east - run[4]},${accuracy ?? ''},${speed ?? ''}${rare}`;
+  return `,${stepTo(lat, run[3])},${stepTo(lon, run[4])},${accuracy ?? ''},${speed ?? ''}${rare}`;
 }
 
 function newRun(fix: KeptFix): FixRun {
@@ -49,9 +57,9 @@ export function fixesOf([device, firstTime, firstReceived, firstNorth, firstEast
       const [afterMs, delayChange, north, east, accuracy, speed, written, hint] = step.split(',');
       const time = firstTime + Number(afterMs);
       const received = firstReceived + Number(afterMs) + Number(delayChange);
-      if (north === undefined) return { private: true, time, received, device };
-      const lat = (firstNorth + Number(north)) / UNITS_A_DEGREE;
-      const fix: Fix = { time, received, device, lat, lon: (firstEast + Number(east)) / UNITS_A_DEGREE };
+      if (north === undefined || east === undefined) return { private: true, time, received, device };
+      const lat = degreesAfter(north, firstNorth);
+      const fix: Fix = { time, received, device, lat, lon: degreesAfter(east, firstEast) };
       if (accuracy) fix.accuracy = Number(accuracy);
       if (speed) fix.speed = Number(speed);
       if (written) fix.written = Number(written);

@@ -10,6 +10,8 @@ const SWEEP_EVERY_MS = SECOND;
 const MOST_AT_ONCE = 5000;
 /** A wake-up that is still queued behind a backlog is not sent again for this long. */
 const RESEND_AFTER_MS = 30 * SECOND;
+/** Behind a backlog the same rows stay due, and reading them each second would only lengthen it. */
+const REST_MS_A_ROW_PASSED_OVER = 2;
 
 /**
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
@@ -18,10 +20,11 @@ const RESEND_AFTER_MS = 30 * SECOND;
 export function startTimers(platform: Platform, listening: Listening, heldPartitions: () => number[]): Stoppable {
   const { store, log } = platform;
   const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
+  let restsUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
     const lanes = heldPartitions();
-    if (lanes.length === 0) return;
+    if (lanes.length === 0 || performance.now() < restsUntil) return;
     const at = Date.now();
     const due = await store.due(tracks, { upTo: at, lanes, limit: MOST_AT_ONCE });
     if (due.length > 0) await listening.refresh(store);
@@ -30,6 +33,7 @@ export function startTimers(platform: Platform, listening: Listening, heldPartit
       if (sentForVersion.get(owner) === version || !(timer || tidyAt(value) <= at)) return [];
       return [{ owner, version, input: [owner, { kind: 'wake', at, timer }] satisfies QueuedInput }];
     });
+    restsUntil = performance.now() + (due.length - wakes.length) * REST_MS_A_ROW_PASSED_OVER;
     await publishInputs(
       platform,
       wakes.map(({ input }) => input),

@@ -18,7 +18,7 @@ const HOUR_MS = 3_600_000;
 /** Short enough that a killed worker's messages are taken again well within 30 s. */
 export const LEASE_MS = 15_000;
 /** A batch stops growing once it holds this much. */
-export const MAX_BATCH_BYTES = 2 * MB;
+export const MAX_BATCH_BYTES = 4 * MB;
 export const FORMAT_VERSION = 1;
 
 export interface Limits {

@@ -4,8 +4,9 @@ import type { Answer, Statement } from './connection.ts';
 const BUSY_GAP_MS = 20;
 /** A disk that usually takes longer would hold up the event loop by more than a thread costs. */
 const QUICK_COMMIT_MS = 3;
-/** The weight of the newest commit in the usual time, so that one checkpoint does not pass for a slow disk. */
+/** These limit what one commit adds to the usual time, so that a checkpoint does not pass for a slow disk. */
 const NEWEST_WEIGHT = 0.05;
+const MOST_COUNTED_MS = 20;
 const SLOW_FOR_MS = 5000;
 
 /**
@@ -42,7 +43,7 @@ export class InlineWriter {
     }
     const startedAt = performance.now();
     const [reply] = this.#answer([{ id: 0, write: true, statements }], true);
-    this.#usualMs += (performance.now() - startedAt - this.#usualMs) * NEWEST_WEIGHT;
+    this.#usualMs += (Math.min(performance.now() - startedAt, MOST_COUNTED_MS) - this.#usualMs) * NEWEST_WEIGHT;
     if (this.#usualMs > QUICK_COMMIT_MS) [this.#slowUntil, this.#usualMs] = [performance.now() + SLOW_FOR_MS, 0];
     return reply !== undefined && 'rows' in reply;
   }

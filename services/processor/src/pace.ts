@@ -5,7 +5,9 @@ import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
 /** With fewer messages than this, traffic is light, and the next fix is taken the moment that it comes. */
 const BUSY_MESSAGES = 16;
 const REST_MS = 15;
-const LONGEST_REST_MS = 1000;
+/** Once crowds have come, a gap must last this many rests to be their end. */
+const CALM_STEPS = 3;
+const LONGEST_REST_MS = 2000;
 
 function isFullBatch(messages: Message[], max: number): boolean {
   return messages.length >= max || messages.reduce((sum, { body }) => sum + body.length, 0) >= MAX_BATCH_BYTES;
@@ -13,17 +15,17 @@ function isFullBatch(messages: Message[], max: number): boolean {
 
 async function rest(crowds: () => number, signal: AbortSignal): Promise<void> {
   const endsAt = performance.now() + LONGEST_REST_MS;
-  while (!signal.aborted && performance.now() < endsAt) {
+  for (let stepsLeft = 1; stepsLeft > 0 && !signal.aborted && performance.now() < endsAt; ) {
     const before = crowds();
     await sleep(REST_MS);
     // One crowd may only have gathered during a pause of the event loop.
-    if (crowds() - before < 2) return;
+    stepsLeft = crowds() - before >= 2 ? CALM_STEPS : stepsLeft - 1;
   }
 }
 
 /**
  * Lets batches gather under load, as a larger one costs less for each fix. While uploads keep arriving in crowds at a
- * collector in this process, it gives way to them for up to a second. It never rests while behind.
+ * collector in this process, it gives way to them for up to two seconds. It never rests while behind.
  */
 export function paced(consumer: Consumer, crowds: () => number): Consumer {
   let isBusy = false;

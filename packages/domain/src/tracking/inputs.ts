@@ -17,7 +17,7 @@ export type QueuedInput = [userId: string, input: PackedFix | Command];
 
 const MAX_INPUTS_A_PUBLISH = 5000;
 /** So many gather for one publish only when they come about as fast as they can be taken. */
-const CROWD = 40;
+const CROWD = 64;
 
 /** FNV-1a. Stored tracks and queued messages depend on it never changing. */
 export function partitionOf(userId: string, partitions: number): number {

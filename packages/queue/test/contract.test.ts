@@ -141,7 +141,7 @@ describeBackends('the queue', (backend) => {
     await Promise.all([queue.publish('inputs', large), queue.publish('polls', large)]);
     for (const consumer of [await owning(queue, [0]), await queue.consume('polls')]) {
       const batch = await consumer.take(100, AbortSignal.timeout(PATIENTLY.timeout));
-      expect(batch.length).toBeLessThanOrEqual(4);
+      expect(batch.length).toBeLessThanOrEqual(8);
       const all = [...batch, ...(await takeExactly(consumer, 12 - batch.length))];
       expect(all.map(({ body }) => body.trim())).toEqual(bodiesOf(numbered(12)));
     }

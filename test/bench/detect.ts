@@ -34,9 +34,7 @@ async function runDetect(fixes) {
   try {
     const inputs = writeInputs(folder, fixes);
     const startedAt = performance.now();
-    const child = spawn(process.execPath, [COMMAND, 'detect', ...inputs, '--json'], {
-      stdio: ['ignore', 'ignore', 'inherit'],
-    });
+    const child = spawn(process.execPath, [COMMAND, 'detect', ...inputs, '--json'], { stdio: 'ignore' });
     let megabytes = 0;
     for (; child.exitCode === null && child.signalCode === null; await sleep(20)) {
       megabytes = Math.max(megabytes, usageOf(child.pid).peakMegabytes);

@@ -32,7 +32,8 @@ function fullestMinute(times) {
   return fullest;
 }
 
-function longestGap(times, from, to) {
+/** The gap after a source's first poll is left out: it is stretched on purpose, to spread sources out. */
+function longestGap([, ...times], from, to) {
   const edges = [times.findLast((time) => time < from) ?? from, ...times.filter((time) => time >= from), to];
   return Math.max(...edges.slice(1).map((time, index) => time - edges[index]));
 }
@@ -72,7 +73,7 @@ export async function polling() {
         baseline: `fullest minute ${whole(fullest)} of a quota of ${whole(QUOTA_A_MINUTE)}`,
         target: 'each once a minute',
         // A source is never polled early, so each gap is a little over the minute.
-        met: aMinute >= 0.97 * SOURCES && fullest <= QUOTA_A_MINUTE && longest <= 2 * MINUTE,
+        met: aMinute >= 0.97 * SOURCES && fullest <= QUOTA_A_MINUTE && longest <= 1.5 * MINUTE,
       },
     ];
   }).finally(tracker.close);

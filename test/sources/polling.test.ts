@@ -1,6 +1,6 @@
 import { polledSources } from '@sojourn/domain/polling/tables';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { describeBackends } from '../support/backends.ts';
+import { describeSlowBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
@@ -13,7 +13,7 @@ const minutesAgo = (minutes, metres) => ({
   ...east(metres),
 });
 
-describeBackends('polled sources', (backend) => {
+describeSlowBackends('polled sources', (backend) => {
   const trackers = [];
   let sojourn;
   let users;

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, inject } from 'vitest';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { startNats } from '../../infra/test-servers/nats.ts';
+import { MONGOD_IS_EMULATED } from '../../infra/test-servers/programs.ts';
 import { describeWith, IN_CI } from './programs.ts';
 
 export interface Installation {
@@ -61,4 +62,10 @@ export function describeBackends(name: string, suite: (backend: TestBackend) => 
   if (wanted.includes('scaled')) {
     describeWith(['nats-server', 'mongod'], `${name} (scaled)`, () => suite({ kind: 'scaled', create: createScaled }));
   }
+}
+
+/** For a suite that is so slow on an emulated MongoDB that CI has the time for its scaled run only on x64. */
+export function describeSlowBackends(name: string, suite: (backend: TestBackend) => void): void {
+  if (!(IN_CI && MONGOD_IS_EMULATED)) describeBackends(name, suite);
+  else describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
 }

@@ -5,7 +5,7 @@ import type { Consumer, Message, PartitionConsumer, QueueName, SharedQueueName }
 import { batchOf, MESSAGE_COLUMNS, type MessageRow, messageOfRow } from './schema.ts';
 
 // No bell rings for a lease that runs out.
-const RECHECK_MS = 1000;
+const RECHECKS_A_LEASE = 3;
 const LISTED = 'IN (SELECT value FROM json_each(?))';
 
 function sequencesOf(messages: Message[]): string {
@@ -16,12 +16,17 @@ async function remove(db: SqliteDatabase, queue: QueueName, messages: Message[])
   await db.write([{ sql: `DELETE FROM ${queue} WHERE sequence ${LISTED}`, params: [sequencesOf(messages)] }]);
 }
 
-async function waitForWork(bell: Bell, signal: AbortSignal, look: () => Promise<Message[]>): Promise<Message[]> {
+async function waitForWork(
+  bell: Bell,
+  signal: AbortSignal,
+  leaseMs: number,
+  look: () => Promise<Message[]>,
+): Promise<Message[]> {
   while (!signal.aborted) {
     const seen = bell.rings;
     const messages = await look();
     if (messages.length > 0) return messages;
-    await bell.wait(seen, signal, RECHECK_MS);
+    await bell.wait(seen, signal, leaseMs / RECHECKS_A_LEASE);
   }
   return [];
 }
@@ -34,7 +39,7 @@ export function sharedConsumer(db: SqliteDatabase, queue: SharedQueueName, bell:
     WHERE sequence IN (${batchOf(queue, `leased_until <= ${now}`)}) RETURNING ${MESSAGE_COLUMNS}`;
   return {
     take: (max, signal) =>
-      waitForWork(bell, signal, async () => {
+      waitForWork(bell, signal, leaseMs, async () => {
         const [rows] = await db.write([{ sql: claim, params: [holder, leaseMs, max] }]);
         return (rows as MessageRow[]).map(messageOfRow).sort((a, b) => a.sequence - b.sequence);
       }),
@@ -56,7 +61,7 @@ export function sharedConsumer(db: SqliteDatabase, queue: SharedQueueName, bell:
  * The caller's lease on a partition covers its messages, so taking is a plain read that costs no commit. A new owner
  * reads from the oldest row, which is where its predecessor's unacked messages are.
  */
-export function partitionConsumer(db: SqliteDatabase, bell: Bell): PartitionConsumer {
+export function partitionConsumer(db: SqliteDatabase, bell: Bell, leaseMs: number): PartitionConsumer {
   const select = `SELECT ${MESSAGE_COLUMNS} FROM inputs
     WHERE sequence IN (${batchOf('inputs', `sequence > ? AND part ${LISTED} AND sequence NOT ${LISTED}`)})
     ORDER BY sequence`;
@@ -85,7 +90,7 @@ export function partitionConsumer(db: SqliteDatabase, bell: Bell): PartitionCons
 
   return {
     assign,
-    take: (max, signal) => waitForWork(bell, signal, () => look(max)),
+    take: (max, signal) => waitForWork(bell, signal, leaseMs, () => look(max)),
     async ack(messages) {
       await remove(db, 'inputs', messages);
       for (const { sequence } of messages) inHand.delete(sequence);

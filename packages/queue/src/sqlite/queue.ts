@@ -63,7 +63,7 @@ export class SqliteQueue implements Queue {
   }
 
   async consumePartitions(): Promise<PartitionConsumer> {
-    return partitionConsumer(this.#db, this.#watcher.bells.inputs);
+    return partitionConsumer(this.#db, this.#watcher.bells.inputs, this.#leaseMs);
   }
 
   async backlog(queue: QueueName): Promise<Backlog> {

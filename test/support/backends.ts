@@ -50,15 +50,17 @@ async function createScaled(): Promise<Installation> {
   };
 }
 
+function describeEmbedded(name: string, suite: (backend: TestBackend) => void): void {
+  describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
+}
+
 /** Runs a suite once on each backend. Outside CI, SOJOURN_TEST_BACKENDS can name just one of them. */
 export function describeBackends(name: string, suite: (backend: TestBackend) => void): void {
   const wanted = (!IN_CI && process.env.SOJOURN_TEST_BACKENDS) || 'embedded,scaled';
   if (!/^(embedded|scaled)(,(embedded|scaled))?$/.test(wanted)) {
     throw new Error('SOJOURN_TEST_BACKENDS must be embedded or scaled.');
   }
-  if (wanted.includes('embedded')) {
-    describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
-  }
+  if (wanted.includes('embedded')) describeEmbedded(name, suite);
   if (wanted.includes('scaled')) {
     describeWith(['nats-server', 'mongod'], `${name} (scaled)`, () => suite({ kind: 'scaled', create: createScaled }));
   }
@@ -66,6 +68,6 @@ export function describeBackends(name: string, suite: (backend: TestBackend) => 
 
 /** For a suite that is so slow on an emulated MongoDB that CI has the time for its scaled run only on x64. */
 export function describeSlowBackends(name: string, suite: (backend: TestBackend) => void): void {
-  if (!(IN_CI && MONGOD_IS_EMULATED)) describeBackends(name, suite);
-  else describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
+  if (IN_CI && MONGOD_IS_EMULATED) describeEmbedded(name, suite);
+  else describeBackends(name, suite);
 }

@@ -63,8 +63,7 @@ export class Store {
   }
 
   async row<T>(table: Table<T>, owner: string, id: string): Promise<Row<T> | undefined> {
-    const [row] = await this.#bulk(table).read([{ owner, id }]);
-    return row && parsed(row);
+    return (await this.read(table, [{ owner, id }]))[0];
   }
 
   async get<T>(table: Table<T>, owner: string, id: string): Promise<T | undefined> {

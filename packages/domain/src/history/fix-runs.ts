@@ -16,9 +16,13 @@ export function hourOf(time: number): number {
   return Math.floor(time / HOUR) * HOUR;
 }
 
+function unitsOf(degrees: number): number {
+  return Math.round(degrees * UNITS_A_DEGREE);
+}
+
 /** Whole units from `first` where that loses nothing, and else the degrees themselves after an equals sign. */
 function stepTo(degrees: number, first: number): number | string {
-  const units = Math.round(degrees * UNITS_A_DEGREE);
+  const units = unitsOf(degrees);
   return units / UNITS_A_DEGREE === degrees ? units - first : `=${degrees}`;
 }
 
@@ -34,7 +38,7 @@ function positionIn(run: FixRun, { lat, lon, accuracy, speed, written, hint }: F
 
 function newRun(fix: KeptFix): FixRun {
   const { lat, lon } = fix.private ? { lat: 0, lon: 0 } : fix;
-  return [fix.device, fix.time, fix.received, Math.round(lat * UNITS_A_DEGREE), Math.round(lon * UNITS_A_DEGREE), ''];
+  return [fix.device, fix.time, fix.received, unitsOf(lat), unitsOf(lon), ''];
 }
 
 /** Adds the fix, in place, to the run of its device and hour. */

@@ -1,4 +1,4 @@
-import type { KeptFix } from './decision.ts';
+import type { KeptFix, PrivateMarker } from './decision.ts';
 import type { Fix, Position } from './fix.ts';
 import { metresOutside, reachMetres } from './geometry.ts';
 import { accuracyOf, SHARP_METRES } from './motion.ts';
@@ -10,6 +10,8 @@ import type { Tracking } from './state.ts';
 const DOORSTEP_METRES = 25;
 /** Someone already in a private place stays hidden for this much further, so that drift never shows them. */
 const DRIFT_METRES = 50;
+/** Whatever its accuracy, a hidden device's next fix is masked this far out. */
+export const STILL_HIDDEN_METRES = DOORSTEP_METRES + DRIFT_METRES;
 /** A place this many times as wide as a private one inside it is its surroundings, not its neighbour. */
 const SURROUNDINGS_RATIO = 4;
 
@@ -26,10 +28,14 @@ export function isAboutPrivate(rules: Rules, position: Position, accuracy: numbe
   return isNearPrivate(rules, position, Math.min(NEAR_METRES, metres));
 }
 
+export function markerOf({ device, time, received }: KeptFix): PrivateMarker {
+  return { private: true, device, time, received };
+}
+
 /** The fix itself, or a marker with no position if it is in or about a private place. */
 export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix {
   if (fix.private || !isAboutPrivate(rules, fix, accuracyOf(fix), wasHidden)) return fix;
-  return { private: true, device: fix.device, time: fix.time, received: fix.received };
+  return markerOf(fix);
 }
 
 /**

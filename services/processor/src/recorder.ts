@@ -1,7 +1,7 @@
 import { decide, type Outcome, type TrackState } from '@sojourn/core/decide';
 import type { KeptFix } from '@sojourn/core/decision';
 import { isOffRecord } from '@sojourn/core/intake';
-import { masked } from '@sojourn/core/privacy';
+import { markerOf, masked } from '@sojourn/core/privacy';
 import { draftOf, type PastVisit, trackOf } from '@sojourn/core/state';
 import type { TimeRange } from '@sojourn/core/time';
 import { packFix } from '@sojourn/domain/history/packed-fix';
@@ -91,7 +91,7 @@ export class Recorder {
   #unkeptFix(fix: KeptFix, before: TrackState, outcome: Outcome): void {
     const { rules } = this.#context;
     const { device, time, received } = fix;
-    const marker: KeptFix = { private: true, device, time, received };
+    const marker = markerOf(fix);
     if (isSameState(before, outcome.state)) {
       const aside = outcome.decisions.find((decision) => decision.kind === 'set-aside');
       if (aside) this.#add({ kind: 'set-aside', fix: packFix(marker), reason: aside.reason }, outcome);

@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { setFlagsFromString } from 'node:v8';
 import { tallyDeliveries } from '@sojourn/domain/operations/tallies';
 import { openPlatform, type Platform } from '@sojourn/domain/platform';
 import type { Service, ServiceName } from '@sojourn/domain/service';
 import { announcePresence } from '@sojourn/domain/workers/presence';
+import { tuneHeap } from './heap.ts';
 import { answer } from './listen.ts';
 
 const SERVICES: Record<ServiceName, () => Promise<{ start(platform: Platform): Promise<Service> }>> = {
@@ -24,14 +24,6 @@ export interface Running {
   stop(drain: () => Promise<unknown>): Promise<void>;
 }
 
-/**
- * A processor's batch outlives a few collections. V8 would learn from that to make every upload's objects in the old
- * generation too, where they keep more garbage alive. That costs an eighth of all CPU time.
- */
-function keepGarbageYoung(): void {
-  setFlagsFromString('--no-allocation-site-pretenuring');
-}
-
 export async function startServices(names: ServiceName[]): Promise<Running> {
   const [platform, modules] = await Promise.all([
     openPlatform(process.env),
@@ -40,7 +32,7 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
   const services = await Promise.all(modules.map(({ start }) => start(platform)));
   const tally = names.includes('injector') ? tallyDeliveries(platform) : undefined;
   const presence = await announcePresence(platform, names);
-  keepGarbageYoung();
+  tuneHeap();
   let stopping = false;
   const isReady = (): boolean => !stopping && presence.isHealthy();
 

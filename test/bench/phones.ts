@@ -18,7 +18,7 @@ export function addPhones(platform, { count, dwell, webhookUrl, random }) {
     const places = Array.from({ length: 10 }, (_, n) =>
       buildPlace(newId(), { name: `Place ${n}`, dwell, ...offsetPosition(home, 0, n * 600) }),
     );
-    await addPlaces(platform.store, user, places);
+    await addPlaces(platform, user, places);
     await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
     const settings = { name: 'Phone', app: 'owntracks', sendRegions: true, encryptionKey: null };
     const { device, password } = await createDevice(platform, user, settings);

@@ -8,7 +8,7 @@ import { importTables } from './imports/tables.ts';
 import { operationTables } from './operations/tables.ts';
 import { places } from './places/tables.ts';
 import { pollingTables } from './polling/tables.ts';
-import { tracks } from './tracking/tables.ts';
+import { heldFixes, tracks } from './tracking/tables.ts';
 import { userTables } from './users/tables.ts';
 import { visits } from './visits/tables.ts';
 import { workerTables } from './workers/tables.ts';
@@ -27,6 +27,7 @@ export const schema: Schema = {
     places,
     ...deviceTables,
     ...pollingTables,
+    heldFixes,
     tracks,
     visits,
     ...historyTables,

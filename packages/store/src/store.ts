@@ -57,9 +57,12 @@ export class Store {
     return (await this.#bulk(table).read(keys)).map((row) => row && parsed(row));
   }
 
-  /** For a large batch. Rows that are parsed one at a time die young, which is when collecting them is cheap. */
+  /**
+   * For a large batch, which leaves at once in a call of its own. Rows that are parsed one at a time die young, which is
+   * when collecting them is cheap.
+   */
   async readUnparsed<T>(table: Table<T>, keys: Key[]): Promise<Unparsed<Row<T> | undefined>[]> {
-    return (await this.#bulk(table).read(keys)).map((row) => () => row && parsed(row));
+    return (await this.#adapter.read(table, keys)).map((row) => () => row && parsed(row));
   }
 
   async row<T>(table: Table<T>, owner: string, id: string): Promise<Row<T> | undefined> {

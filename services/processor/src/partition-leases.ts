@@ -1,63 +1,100 @@
+import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/domain/platform';
 import { workerIdOf } from '@sojourn/domain/workers/presence';
 import { type Assignment, assignments } from '@sojourn/domain/workers/tables';
-import type { PartitionConsumer } from '@sojourn/queue/port';
 import type { Worker } from '@sojourn/queue/worker';
-import { repeat } from '@sojourn/runtime/repeat';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { SYSTEM } from '@sojourn/store/table';
 import { fairShare, LEASE_MS, leave, partitionsOf, release, renew } from './rebalance.ts';
 
 const RENEW_EVERY_MS = LEASE_MS / 5;
+/** Machines' clocks may differ by this much. */
+const CLOCK_SKEW_MS = 2 * SECOND;
 const ROW = 'inputs';
 
-export interface PartitionLeases {
-  held(): number[];
-  /** Call once the worker has stopped, so that others can take over at once. */
-  leave(): Promise<void>;
-}
+/** Makes the processor read just these partitions. */
+type Read = (partitions: number[]) => Promise<void>;
 
 /**
- * Keeps this processor reading its fair share of the partitions. The leases give order, not safety: a processor that
- * was frozen past its lease loses each version check instead.
+ * Keeps this processor reading its fair share of the partitions. No check-in's safety rests on the leases: a processor
+ * that was frozen past its own loses each version check instead. The order of held fixes does, through `areSure`.
  */
-export function leasePartitions(platform: Platform, consumer: PartitionConsumer, worker: Worker): PartitionLeases {
-  const { store, queue, log } = platform;
-  const self = workerIdOf(platform);
-  let held: number[] = [];
-  let switching: Promise<unknown> | undefined;
+export class PartitionLeases {
+  held: number[] = [];
+  readonly #platform: Platform;
+  readonly #self: string;
+  #renewal: Stoppable | undefined;
+  #renewedAt = 0;
+  /** After a break, it must start on its partitions afresh, even where it has the same ones back. */
+  #breaks = 0;
+  #breaksMended = 0;
+  #isSwitching = false;
 
-  const change = (how: (assignment: Assignment) => Assignment): Promise<unknown> =>
-    store.update(assignments, SYSTEM, ROW, (assignment) => assignment && how(assignment));
-
-  async function switchTo(wanted: number[], owned: number[]): Promise<void> {
-    await worker.between(() => consumer.assign(wanted));
-    held = wanted;
-    if (wanted.length < owned.length) await change((assignment) => release(assignment, self, wanted));
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#self = workerIdOf(platform);
   }
 
-  const renewal = repeat({ name: 'Leasing partitions', everyMs: RENEW_EVERY_MS, log }, async () => {
-    const assignment = await store.update(assignments, SYSTEM, ROW, (before) =>
-      renew(before, self, queue.partitions, Date.now()),
-    );
-    if (!assignment || switching) return;
-    const owned = partitionsOf(assignment, self);
-    const wanted = owned.slice(0, fairShare(assignment, self));
-    if (wanted.length === owned.length && wanted.join() === held.join()) return;
-    // Not awaited: the lease must go on being renewed while a long batch finishes.
-    switching = switchTo(wanted, owned)
-      .catch((err) => log.warn({ err }, 'Changing partitions failed, and will be tried again'))
-      .finally(() => {
-        switching = undefined;
-      });
-  });
+  /** Whether no other processor can have had a partition since this one began to read it. */
+  get areSure(): boolean {
+    const isFresh = Math.abs(Date.now() - this.#renewedAt) < LEASE_MS - CLOCK_SKEW_MS;
+    return isFresh && this.#breaksMended === this.#breaks;
+  }
 
-  return {
-    held: () => held,
-    async leave() {
-      await renewal.stop();
-      await change((assignment) => leave(assignment, self)).catch((err) =>
-        log.warn({ err }, 'The partitions will pass on when their lease ends'),
-      );
-    },
-  };
+  start(worker: Worker, read: Read): void {
+    const { log } = this.#platform;
+    this.#renewal = repeat({ name: 'Leasing partitions', everyMs: RENEW_EVERY_MS, log }, async () => {
+      const assignment = await this.#renew();
+      if (!assignment || this.#isSwitching) return;
+      const owned = partitionsOf(assignment, this.#self);
+      const wanted = owned.slice(0, fairShare(assignment, this.#self));
+      if (this.areSure && wanted.length === owned.length && wanted.join() === this.held.join()) return;
+      this.#isSwitching = true;
+      const breaks = this.#breaks;
+      // Not awaited: the lease must go on being renewed while a long batch finishes.
+      void worker
+        .between(() => this.#switchTo(wanted, breaks, read))
+        .then(() => wanted.length < owned.length && this.#change((before) => release(before, this.#self, wanted)))
+        .catch((err) => log.warn({ err }, 'Changing partitions failed, and will be tried again'))
+        .finally(() => {
+          this.#isSwitching = false;
+        });
+    });
+  }
+
+  /** Call once the worker has stopped, so that others can take over at once. */
+  async leave(): Promise<void> {
+    await this.#renewal?.stop();
+    await this.#change((assignment) => leave(assignment, this.#self)).catch((err) =>
+      this.#platform.log.warn({ err }, 'The partitions will pass on when their lease ends'),
+    );
+  }
+
+  async #renew(): Promise<Assignment | undefined> {
+    const { store, queue } = this.#platform;
+    const startedAt = Date.now();
+    const assignment = await store.update(assignments, SYSTEM, ROW, (before) => {
+      if (before?.leases[this.#self] === undefined) this.#breaks++;
+      return renew(before, this.#self, queue.partitions, Date.now());
+    });
+    this.#renewedAt = startedAt;
+    return assignment;
+  }
+
+  /** `breaks` is their count when `wanted` was worked out. */
+  async #switchTo(wanted: number[], breaks: number, read: Read): Promise<void> {
+    try {
+      if (breaks !== this.#breaksMended) await read([]);
+      await read(wanted);
+    } catch (error) {
+      this.#breaks++;
+      throw error;
+    }
+    this.held = wanted;
+    this.#breaksMended = breaks;
+  }
+
+  #change(how: (assignment: Assignment) => Assignment): Promise<unknown> {
+    return this.#platform.store.update(assignments, SYSTEM, ROW, (assignment) => assignment && how(assignment));
+  }
 }

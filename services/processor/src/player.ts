@@ -1,17 +1,20 @@
+import type { Position } from '@sojourn/core/fix';
+import { type QuietZone, quietZone } from '@sojourn/core/quiet-zone';
 import { BeyondVicinity } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
 import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { isLogged } from '@sojourn/domain/history/retention';
+import type { FixChunk } from '@sojourn/domain/history/tables';
 import type { Platform } from '@sojourn/domain/platform';
 import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
-import { checkpointEveryMs, type LogRecord } from '@sojourn/domain/tracking/log';
-import { needsSettling } from '@sojourn/domain/tracking/settle';
+import { checkpointEveryMs, type RecordText, recordText } from '@sojourn/domain/tracking/log';
+import { takeDueTail } from '@sojourn/domain/tracking/settle';
 import { type Track, tracks } from '@sojourn/domain/tracking/tables';
 import { newTrack } from '@sojourn/domain/tracking/track';
 import { ONLY, type User } from '@sojourn/domain/users/tables';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Write } from '@sojourn/store/port';
-import type { Unparsed } from '@sojourn/store/store';
+import type { Change, Unparsed } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
 import type { Listening } from './listening.ts';
 import { leaveUnlogged, Recorder } from './recorder.ts';
@@ -22,16 +25,33 @@ export interface Hand {
   user: Row<User>;
   readTrack: Unparsed<Row<Track> | undefined>;
   inputs: QueuedInput[];
+  /** Says whether it has held all the inputs, which then need no turn. */
+  hold: ((zone: QuietZone) => boolean) | undefined;
 }
 
-/** What follows from a turn, once its write has been applied. */
+/** The chunks must be stored first, as the tracks no longer hold their fixes. */
+export interface Writes {
+  chunks: Change<FixChunk>[];
+  tracks: Write[];
+}
+
+/** What a turn leaves to do in other tables. */
+export interface Untidy {
+  user: User;
+  inputs: QueuedInput[];
+  /** The track, only if its outbox must be written out. */
+  unsettled: Row<Track> | undefined;
+  erased: TimeRange[];
+}
+
+/** What follows from a turn, once its write has been applied. It is small, as it outlives the wait for that. */
 export interface Played {
   /** Where its write stands among the others. Absent if nothing changed. */
   writeIndex: number | undefined;
-  records: LogRecord[];
-  /** The track, only if its outbox or tail must be written out. */
-  unsettled: Row<Track> | undefined;
-  erased: TimeRange[];
+  records: RecordText[];
+  /** Where the user's next fixes may be held back. */
+  zone: QuietZone | undefined;
+  untidy: Untidy | undefined;
 }
 
 /** Works out turns, and stores nothing. */
@@ -53,15 +73,19 @@ export class Player {
     this.#writerId = newId();
   }
 
-  /** Adds the track's write, if it needs one, to `writes`. */
-  play(hand: Hand, writes: Write[]): Promise<Played> {
+  /** Adds what must be stored, if anything, to `writes`. */
+  play(hand: Hand, writes: Writes): Promise<Played | 'held'> {
     return this.#play(hand, writes, true).catch((error) =>
       error instanceof BeyondVicinity ? this.#play(hand, writes, false) : Promise.reject(error),
     );
   }
 
   /** It seldom waits for anything, so one user's parsed track is garbage before the next is made. */
-  async #play({ user: userRow, readTrack, inputs }: Hand, writes: Write[], mayUseAtHand: boolean): Promise<Played> {
+  async #play(
+    { user: userRow, readTrack, inputs, hold }: Hand,
+    writes: Writes,
+    mayUseAtHand: boolean,
+  ): Promise<Played | 'held'> {
     const { store, queue } = this.#platform;
     const user = userRow.value;
     const now = Date.now();
@@ -70,26 +94,37 @@ export class Player {
     const indexedBefore = row && store.indexedOf(tracks, track);
     const atHand = mayUseAtHand ? this.#rules.atHand(userRow, track, inputs, now) : undefined;
     const context = { user, rules: atHand ?? (await this.#rules.load(userRow)), now };
+    const logged = isLogged(this.#platform, user);
+    // Held fixes outlive an erasure by minutes, so they are only of those whose fixes the log keeps anyway.
+    const zoneNow = (seenAt?: Position): QuietZone | undefined =>
+      logged && !user.suspended ? quietZone(track.state, context.rules, seenAt) : undefined;
+    const zoneBefore = hold && zoneNow();
+    if (zoneBefore && hold(zoneBefore)) return 'held';
+
     const writer = { id: this.#writerId, checkpointEveryMs: checkpointEveryMs(queue.log) };
-    const recorder = isLogged(this.#platform, user) ? new Recorder(track, context, writer) : undefined;
+    const recorder = logged ? new Recorder(track, context, writer) : undefined;
     const turn = new Turn(track, context, recorder);
     const steps = turn.take(inputs, this.#listening);
     for (let wanted = steps.next(); !wanted.done; ) {
       wanted = steps.next(await readKeptFixes(store, user, wanted.value, track.tail));
     }
 
-    const played: Played = { writeIndex: undefined, records: [], unsettled: undefined, erased: turn.erased };
+    const zone = zoneNow(turn.lastSeenAt);
+    const played: Played = { writeIndex: undefined, records: [], zone, untidy: undefined };
     let version = row?.version;
-    if (this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed) {
-      played.records = recorder ? recorder.finish() : leaveUnlogged(track);
+    const chunks = takeDueTail(track, user, now);
+    if (this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed || chunks) {
+      played.records = (recorder ? recorder.finish() : leaveUnlogged(track)).map(recordText);
       const change = { owner: user.id, id: ONLY, expect: version ?? ('absent' as const), value: track };
       const write = store.stage(tracks, change, indexedBefore);
-      played.writeIndex = writes.push(write) - 1;
+      if (chunks) writes.chunks.push(...chunks);
+      played.writeIndex = writes.tracks.push(write) - 1;
       version = write.version;
     }
-    if (version !== undefined && needsSettling(track, now)) {
-      played.unsettled = { owner: user.id, id: ONLY, version, value: track };
-    }
+    const { erased } = turn;
+    const unsettled =
+      version !== undefined && track.outbox ? { owner: user.id, id: ONLY, version, value: track } : undefined;
+    if (unsettled || erased.length > 0) played.untidy = { user, inputs, unsettled, erased };
     return played;
   }
 }

@@ -13,7 +13,7 @@ import { ONLY } from '@sojourn/domain/users/tables';
 import { createUser } from '@sojourn/domain/users/users';
 import { visits } from '@sojourn/domain/visits/tables';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { Processor } from './processor.ts';
+import { startProcessor } from '../test/support.ts';
 
 // As with a million users, there is no room in memory for anyone's places.
 vi.mock('lru-cache', () => ({
@@ -27,7 +27,6 @@ vi.mock('lru-cache', () => ({
 }));
 
 const east = (metres) => offsetPosition({ lat: 49.1, lon: 2.9 }, metres, 0);
-const listening = { refresh: async () => {}, precedes: ({ wakeAt }, received) => wakeAt < received };
 const folder = mkdtempSync(join(tmpdir(), 'sojourn-processor-'));
 let platform;
 
@@ -43,12 +42,11 @@ afterAll(async () => {
 async function person(name) {
   const { store } = platform;
   const user = await createUser(store, { email: `${name}@example.org` });
-  const add = (id, metres) => addPlaces(store, user, [buildPlace(id, { name: id, ...east(metres) })]);
+  const add = (id, metres) => addPlaces(platform, user, [buildPlace(id, { name: id, ...east(metres) })]);
   await add('cafe', 0);
   await add('office', 3000);
-  const processor = new Processor(platform, listening);
-  const handle = (inputs) =>
-    processor.handle([{ body: JSON.stringify(inputs.map((input) => [user.id, input])), publishedAt: 0 }]);
+  const processor = await startProcessor(platform);
+  const handle = (inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   let time = Date.now() - 50 * MINUTE;
   const nextFix = (metres, gapMs = MINUTE) => {
     time += gapMs;

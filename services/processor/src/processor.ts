@@ -1,114 +1,178 @@
 import { setImmediate } from 'node:timers/promises';
 import { eraseStored } from '@sojourn/domain/history/erase';
+import { fixChunks } from '@sojourn/domain/history/tables';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
-import { messagesByPartition, partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
-import type { LogRecord } from '@sojourn/domain/tracking/log';
+import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import { logMessages, type RecordText } from '@sojourn/domain/tracking/log';
 import { settleTrack } from '@sojourn/domain/tracking/settle';
 import { tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY, users } from '@sojourn/domain/users/tables';
+import { ONLY, type User, users } from '@sojourn/domain/users/tables';
 import type { Message } from '@sojourn/queue/port';
-import { chunksOf, groupBy } from '@sojourn/runtime/collections';
+import { chunksOf } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
-import type { Write } from '@sojourn/store/port';
+import type { Held, Holding } from './holding.ts';
 import type { Listening } from './listening.ts';
-import { type Hand, type Played, Player } from './player.ts';
+import { type Played, Player, type Untidy, type Writes } from './player.ts';
+import { allFinished, awaitedLater } from './promises.ts';
 
 /** Bounds how far one write can grow a track's tail and outbox, and so a row and a log record. */
 const MOST_INPUTS_A_TURN = 2000;
 const MOST_RACES_LOST = 20;
 /** Working out a slice holds up the event loop, for about 10 ms. */
-const USERS_A_SLICE = 250;
-const SLICES_AT_ONCE = 16;
+const USERS_A_SLICE = 200;
+const SLICES_AT_ONCE = 6;
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
 
-/** What is left of one user's inputs in a batch. */
+/** One user's part of a batch. */
 interface Share {
   userId: string;
-  inputs: QueuedInput[];
+  /** Their held fixes come before these. */
+  own: QueuedInput[];
+  /** How many inputs there are with those, and how many are finished with. */
+  total: number;
+  done: number;
   racesLost: number;
 }
+
+type Slice = [userId: string, own: QueuedInput[]][];
 
 /** Handles batches of inputs. Users go side by side, and share each read and write of the store. */
 export class Processor {
   readonly #platform: Platform;
   readonly #listening: Listening;
+  readonly #holding: Holding;
   readonly #player: Player;
   /** Outlives a failed batch, whose second try sees only repeats and so has nothing to log. */
-  #unlogged: LogRecord[] = [];
+  #unlogged: RecordText[] = [];
   #lastInLine: Promise<void> = Promise.resolve();
 
-  constructor(platform: Platform, listening: Listening) {
+  constructor(platform: Platform, listening: Listening, holding: Holding) {
     this.#platform = platform;
     this.#listening = listening;
+    this.#holding = holding;
     this.#player = new Player(platform, listening);
   }
 
   async handle(messages: Message[]): Promise<void> {
-    const inputs = messages.flatMap(({ body }): QueuedInput[] => JSON.parse(body));
     await this.#listening.refresh(this.#platform.store);
-    const byUser = groupBy(inputs, (input) => input[0]);
-    const shares = Array.from(byUser, ([userId, own]) => ({ userId, inputs: own, racesLost: 0 }));
-    // The lanes draw on one sequence of slices, so one can compute while another waits for the store.
-    const slices = chunksOf(shares, USERS_A_SLICE);
-    const lane = async (): Promise<void> => {
-      for (const slice of slices) await this.#handleSlice(slice);
-    };
-    await allFinished(Array.from({ length: SLICES_AT_ONCE }, lane));
-    processed.inc(inputs.length);
+    let count = 0;
+    // Parsed a message at a time, so that a fix which is held dies young.
+    function* inputs(): Generator<QueuedInput> {
+      count = 0;
+      for (const { body } of messages) {
+        const some: QueuedInput[] = JSON.parse(body);
+        count += some.length;
+        yield* some;
+      }
+    }
+    const newestAt = messages.reduce((newest, { publishedAt }) => Math.max(newest, publishedAt), 0);
+    await this.#holding.pass(inputs, newestAt, (byUser, held) => this.#handleUsers(byUser, held));
+    processed.inc(count);
     queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / 1000);
   }
 
-  async #handleSlice(slice: Share[]): Promise<void> {
-    const { queue } = this.#platform;
-    for (let shares = slice; shares.length > 0; shares = shares.filter(({ inputs }) => inputs.length > 0)) {
-      await this.#takeTurns(shares).catch((error) => {
+  async #handleUsers(byUser: Map<string, QueuedInput[]>, held: Held): Promise<void> {
+    // The lanes draw on one sequence of slices, so one can compute while another waits for the store.
+    const slices = chunksOf([...byUser], USERS_A_SLICE);
+    const followUps: Promise<unknown>[] = [];
+    const lane = async (): Promise<void> => {
+      for (const slice of slices) {
+        const { followUp } = await this.#handleSlice(slice, held).catch((error) => this.#oneByOne(slice, held, error));
+        if (followUp) followUps.push(awaitedLater(followUp));
+      }
+    };
+    await allFinished(Array.from({ length: SLICES_AT_ONCE }, lane)).finally(() => allFinished(followUps));
+  }
+
+  /** Resolves once the last turns are written. What follows from those takes many small round trips, and goes on. */
+  async #handleSlice(slice: Slice, held: Held): Promise<{ followUp?: Promise<unknown> }> {
+    let shares: Share[] = slice.map(([userId, own]) => ({ userId, own, total: Infinity, done: 0, racesLost: 0 }));
+    for (;;) {
+      const { tidying } = await this.#takeTurns(shares, held).catch((error) => {
         this.#player.distrustLog();
         throw error;
       });
+      shares = shares.filter(({ done, total }) => done < total);
+      if (shares.length === 0) return { followUp: allFinished([tidying, this.#appendToLog()]) };
+      await tidying;
     }
+  }
+
+  /** The sweep's users join every batch until they are done, so a lasting fault of one must not be blamed on messages. */
+  async #oneByOne(slice: Slice, held: Held, error: unknown): Promise<{ followUp?: undefined }> {
+    if (error instanceof UnavailableError || slice.every(([, own]) => own.length > 0)) throw error;
+    for (const [userId, own] of slice) {
+      await this.#handleSlice([[userId, own]], held).then(
+        ({ followUp }) => followUp,
+        (fault) => (own.length > 0 ? Promise.reject(fault) : this.#setAside(userId, held.heldOf(userId), fault)),
+      );
+    }
+    return {};
+  }
+
+  async #appendToLog(): Promise<void> {
+    const { queue } = this.#platform;
     const records = this.#unlogged.splice(0);
     if (records.length === 0) return;
-    await queue.log.append(messagesByPartition(records, queue.partitions)).catch((error) => {
+    await queue.log.append(logMessages(records, queue.partitions)).catch((error) => {
       this.#unlogged = records.concat(this.#unlogged);
       throw error;
     });
   }
 
-  /** One turn for each share, which loses the inputs that are finished with. */
-  async #takeTurns(shares: Share[]): Promise<void> {
-    const hands = await this.#deal(shares);
-    await this.#ownTurnOfEventLoop();
-    const writes: Write[] = [];
-    const turns = await allFinished(
-      hands.map((hand) => hand && this.#player.play(hand, writes).catch((error) => this.#setAside(hand, error))),
-    );
-    const applied = await this.#platform.store.writeStaged(tracks, writes.splice(0));
-    await allFinished(
-      shares.map((share, i) => {
-        const [hand, turn] = [hands[i], turns[i]];
-        if (turn?.writeIndex !== undefined && !applied[turn.writeIndex]) return noteLostRace(share);
-        share.inputs = share.inputs.slice(MOST_INPUTS_A_TURN);
-        // A deleted user's messages may still be in flight, and must bring nothing back.
-        if (!hand) return this.#platform.store.remove(tracks, share.userId, ONLY);
-        return turn && this.#finish(hand, turn);
-      }),
-    );
+  /** One turn for each share. */
+  async #takeTurns(shares: Share[], held: Held): Promise<{ tidying: Promise<unknown> }> {
+    const { store } = this.#platform;
+    const writes: Writes = { chunks: [], tracks: [] };
+    const turns = await this.#play(shares, writes, held);
+    await store.write(fixChunks, writes.chunks.splice(0));
+    const applied = await store.writeStaged(tracks, writes.tracks.splice(0));
+    const tidying = shares.map((share, i) => {
+      const turn = turns[i];
+      const played = typeof turn === 'object' ? turn : undefined;
+      if (played?.writeIndex !== undefined && !applied[played.writeIndex]) return noteLostRace(share);
+      share.done += turn === 'deleted' ? Number.POSITIVE_INFINITY : MOST_INPUTS_A_TURN;
+      if (share.done >= share.total && turn !== 'held') held.restart(share.userId, played?.zone);
+      // A deleted user's messages may still be in flight, and must bring nothing back.
+      if (turn === 'deleted') return store.remove(tracks, share.userId, ONLY);
+      return played && this.#finish(played);
+    });
+    return { tidying: allFinished(tidying.filter((work) => work !== undefined)) };
   }
 
-  /** Undefined for a user who has been deleted. */
-  async #deal(shares: Share[]): Promise<(Hand | undefined)[]> {
+  async #play(
+    shares: Share[],
+    writes: Writes,
+    { heldOf, hold }: Held,
+  ): Promise<(Played | 'held' | 'deleted' | 'set-aside')[]> {
     const { store } = this.#platform;
     const keys = shares.map(({ userId }) => ({ owner: userId, id: ONLY }));
-    const [userRows, trackRows] = await Promise.all([store.read(users, keys), store.readUnparsed(tracks, keys)]);
-    return trackRows.map((readTrack, i) => {
-      const user = userRows[i];
-      const inputs = shares[i]?.inputs.slice(0, MOST_INPUTS_A_TURN) ?? [];
-      return user && { user, readTrack, inputs: user.value.suspended ? inputs.filter(isNotFix) : inputs };
-    });
+    const [userRows, trackRows] = await Promise.all([
+      store.readUnparsed(users, keys),
+      store.readUnparsed(tracks, keys),
+    ]);
+    await this.#ownTurnOfEventLoop();
+    return allFinished(
+      trackRows.map((readTrack, i) => {
+        const [user, share] = [userRows[i]?.(), shares[i]];
+        if (!user || !share) return 'deleted';
+        const { userId, own, done } = share;
+        // Made only now, so that they are garbage before the store is waited for.
+        const earlier = heldOf(userId);
+        const all = earlier.concat(own);
+        share.total = all.length;
+        const next = all.slice(done, done + MOST_INPUTS_A_TURN);
+        const mayHold = hold && earlier.length === 0 && next.length === own.length;
+        const inputs = user.value.suspended ? next.filter((input) => isNotFix(input) || earlier.includes(input)) : next;
+        return this.#player
+          .play({ user, readTrack, inputs, hold: mayHold ? (zone) => hold(userId, zone, own) : undefined }, writes)
+          .catch((error) => this.#setAside(userId, inputs, error, user.value));
+      }),
+    );
   }
 
   /** Slices whose reads came together would else be worked out in one go, while uploads, deliveries and the store wait. */
@@ -117,36 +181,30 @@ export class Processor {
     return this.#lastInLine;
   }
 
-  #finish(hand: Hand, turn: Played): Promise<void> | undefined {
-    this.#unlogged.push(...turn.records);
-    if (!turn.unsettled && turn.erased.length === 0) return undefined;
-    return this.#tidy(hand, turn).catch((error) => this.#setAside(hand, error));
+  #finish({ records, untidy }: Played): Promise<unknown> | undefined {
+    this.#unlogged.push(...records);
+    return (
+      untidy && this.#tidy(untidy).catch((error) => this.#setAside(untidy.user.id, untidy.inputs, error, untidy.user))
+    );
   }
 
-  async #tidy({ user }: Hand, { unsettled, erased }: Played): Promise<void> {
-    if (unsettled) await settleTrack(this.#platform, user.value, unsettled);
-    for (const range of erased) await eraseStored(this.#platform.store, user.owner, range);
+  async #tidy({ user, unsettled, erased }: Untidy): Promise<void> {
+    if (unsettled) await settleTrack(this.#platform, user, unsettled);
+    for (const range of erased) await eraseStored(this.#platform.store, user.id, range);
   }
 
   /** A fault in one user's inputs sets only those aside: a message holds many users. */
-  async #setAside({ user, inputs }: Hand, error: unknown): Promise<undefined> {
+  async #setAside(userId: string, inputs: QueuedInput[], error: unknown, user?: User): Promise<'set-aside'> {
     if (error instanceof UnavailableError) throw error;
-    const partition = partitionOf(user.owner, this.#platform.queue.partitions);
-    await bury(this.#platform, 'inputs', { partition, body: JSON.stringify(inputs) }, error, user.value);
+    const partition = partitionOf(userId, this.#platform.queue.partitions);
+    await bury(this.#platform, 'inputs', { partition, body: JSON.stringify(inputs) }, error, user);
+    return 'set-aside';
   }
 }
 
 function noteLostRace(share: Share): Promise<never> | undefined {
   if (++share.racesLost <= MOST_RACES_LOST) return undefined;
   return Promise.reject(new UnavailableError('Another process keeps changing a user’s state.'));
-}
-
-/** Fails only once nothing is still running, so that a second try never races the first. */
-function allFinished<Result>(work: Result[]): Promise<Awaited<Result>[]> {
-  return Promise.all(work).catch(async (error) => {
-    await Promise.allSettled(work);
-    throw error;
-  });
 }
 
 function isNotFix([, input]: QueuedInput): boolean {

@@ -20,11 +20,10 @@ import { checkInByHand } from '@sojourn/domain/visits/manual';
 import { visits } from '@sojourn/domain/visits/tables';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { Processor } from './processor.ts';
+import { startProcessor } from '../test/support.ts';
 
 const east = (metres) => offsetPosition({ lat: 49.1, lon: 2.9 }, metres, 0);
 const SPOTS = { auto: 0, ask: 2000, log: 4000, private: 6000, nowhere: 8000, paused: 50_000 };
-const listening = { refresh: async () => {}, precedes: ({ wakeAt }, received) => wakeAt < received };
 const folder = mkdtempSync(join(tmpdir(), 'sojourn-replay-'));
 let platform;
 
@@ -49,10 +48,9 @@ async function person() {
   const { store, queue } = platform;
   const user = await createUser(store, { email: `user${await store.count(tracks)}-${Date.now()}@example.org` });
   const places = ['auto', 'ask', 'log', 'private'].map((mode) => buildPlace(mode, { mode, ...east(SPOTS[mode]) }));
-  await addPlaces(store, user, places);
-  let processor = new Processor(platform, listening);
-  const messagesOf = (inputs) => [{ body: JSON.stringify(inputs.map((input) => [user.id, input])), publishedAt: 0 }];
-  const handle = (...inputs) => processor.handle(messagesOf(inputs));
+  await addPlaces(platform, user, places);
+  let processor = await startProcessor(platform);
+  const handle = (...inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   const fixesAt = (spot, minutes, fields) =>
     Array.from({ length: minutes }, (_, n) => ({
       ...east(SPOTS[spot] + (n % 3)),
@@ -83,7 +81,7 @@ async function person() {
       const append = vi.spyOn(queue.log, 'append').mockRejectedValueOnce(new UnavailableError('Down.'));
       await handle(...received(fixes)).catch(() => {});
       append.mockRestore();
-      if (restart) processor = new Processor(platform, listening);
+      if (restart) processor = await startProcessor(platform);
       await handle(...received(fixes));
     },
     async erase(range) {
@@ -159,10 +157,10 @@ function happenings(one, pick) {
     async () => {
       const record = pick([true, false]);
       pass(1000);
-      await pauseUser(platform.store, user.id, { to: null, record });
+      await pauseUser(platform, user.id, { to: null, record });
       await stay(record ? spot() : 'paused', 10);
       pass(1000);
-      await resumeUser(platform.store, user.id);
+      await resumeUser(platform, user.id);
     },
     () => one.erase({ from: Date.now() - 20 * MINUTE, to: Date.now() - pick([0, 10 * MINUTE]) }),
   ];

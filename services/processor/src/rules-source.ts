@@ -41,7 +41,8 @@ export class RulesSource {
     if (vicinity?.userVersion !== version || vicinity.until < now) return undefined;
     const rules = rulesWithin(vicinity, value.pauses);
     const staysPut = inputs.every(
-      ([, input]) => Array.isArray(input) && isKnown(rules, { lat: input[3] ?? 0, lon: input[4] ?? 0 }),
+      ([, input]) =>
+        Array.isArray(input) && (input[3] === undefined || isKnown(rules, { lat: input[3], lon: input[4] ?? 0 })),
     );
     return staysPut ? rules : undefined;
   }

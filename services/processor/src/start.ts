@@ -5,21 +5,35 @@ import type { Service } from '@sojourn/domain/service';
 import { crowdsPublished } from '@sojourn/domain/tracking/inputs';
 import { startWorker } from '@sojourn/queue/worker';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
+import { fenced } from './fence.ts';
+import { Holding } from './holding.ts';
 import { Listening } from './listening.ts';
 import { paced } from './pace.ts';
-import { leasePartitions } from './partition-leases.ts';
+import { PartitionLeases } from './partition-leases.ts';
 import { Processor } from './processor.ts';
 import { startTimers } from './timers.ts';
 
 const MOST_MESSAGES_A_BATCH = 20_000;
 
-const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
+const SETTINGS = {
+  SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60),
+  SOJOURN_HOLD_FROM_USERS: wholeNumberSetting(0, 1_000_000_000).default(100_000),
+  SOJOURN_HOLD_SECONDS: wholeNumberSetting(1, 900).default(600),
+};
 
 export async function start(platform: Platform): Promise<Service> {
   const { queue, log, config } = platform;
-  const listening = new Listening(readSettings(SETTINGS, config.env).SOJOURN_TIMER_GRACE_SECONDS * SECOND);
-  const processor = new Processor(platform, listening);
-  const consumer = await queue.consumePartitions();
+  const settings = readSettings(SETTINGS, config.env);
+  const listening = new Listening(settings.SOJOURN_TIMER_GRACE_SECONDS * SECOND);
+  const leases = new PartitionLeases(platform);
+  const isSoleOwner = (): boolean => leases.areSure;
+  const holding = new Holding(platform, {
+    fromUsers: settings.SOJOURN_HOLD_FROM_USERS,
+    holdMs: settings.SOJOURN_HOLD_SECONDS * SECOND,
+    isSoleOwner,
+  });
+  const processor = new Processor(platform, listening, holding);
+  const consumer = fenced(await queue.consumePartitions(), isSoleOwner);
   const worker = startWorker({
     name: 'The processor',
     consumer: paced(consumer, () => crowdsPublished(platform)),
@@ -28,8 +42,11 @@ export async function start(platform: Platform): Promise<Service> {
     handle: (messages) => processor.handle(messages),
     bury: (message, error) => bury(platform, 'inputs', message, error),
   });
-  const leases = leasePartitions(platform, consumer, worker);
-  const timers = startTimers(platform, listening, leases.held);
+  leases.start(worker, async (partitions) => {
+    await holding.own(partitions);
+    await consumer.assign(partitions);
+  });
+  const timers = startTimers(platform, listening, holding, () => leases.held);
   return {
     async stop() {
       await Promise.all([timers.stop(), worker.stop()]);

@@ -4,6 +4,7 @@ import { publishInputs, type QueuedInput } from '@sojourn/domain/tracking/inputs
 import { tidyAt, tracks } from '@sojourn/domain/tracking/tables';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { LRUCache } from 'lru-cache';
+import type { Holding } from './holding.ts';
 import type { Listening } from './listening.ts';
 
 const SWEEP_EVERY_MS = SECOND;
@@ -17,14 +18,21 @@ const REST_MS_A_ROW_PASSED_OVER = 2;
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
  * timer never overtakes the fix that would cancel it.
  */
-export function startTimers(platform: Platform, listening: Listening, heldPartitions: () => number[]): Stoppable {
-  const { store, log } = platform;
+export function startTimers(
+  platform: Platform,
+  listening: Listening,
+  holding: Holding,
+  heldPartitions: () => number[],
+): Stoppable {
+  const { store, queue, log } = platform;
   const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
   let restsUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
     const lanes = heldPartitions();
-    if (lanes.length === 0 || performance.now() < restsUntil) return;
+    const [partition] = lanes;
+    if (partition === undefined || performance.now() < restsUntil) return;
+    if (holding.isOverdue) await queue.publish('inputs', [{ partition, body: '[]' }]);
     const at = Date.now();
     const due = await store.due(tracks, { upTo: at, lanes, limit: MOST_AT_ONCE });
     if (due.length > 0) await listening.refresh(store);

@@ -1,5 +1,6 @@
 import { decide, historyNeeded, type Input, type Outcome } from '@sojourn/core/decide';
 import type { KeptFix } from '@sojourn/core/decision';
+import type { Position } from '@sojourn/core/fix';
 import type { TimeRange } from '@sojourn/core/time';
 import { eraseFromTrack } from '@sojourn/domain/history/erase';
 import { unpackFix } from '@sojourn/domain/history/packed-fix';
@@ -17,6 +18,8 @@ type Steps = Generator<TimeRange, void, KeptFix[]>;
 export class Turn {
   /** Whether the track must be saved. */
   changed = false;
+  /** Not masked, so it must not be stored. */
+  lastSeenAt: Position | undefined;
   readonly erased: TimeRange[] = [];
   readonly #track: Track;
   readonly #context: TrackContext;
@@ -33,6 +36,7 @@ export class Turn {
     for (const [, input] of inputs) {
       if (Array.isArray(input)) {
         const fix = unpackFix(input);
+        if (!fix.private) this.lastSeenAt = fix;
         // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
         while (track.timer && listening.precedes(track.timer, fix.received)) {
           const { wakeAt } = track.timer;

@@ -3,6 +3,7 @@ import { type Contents, readContents } from '@sojourn/domain/imports/contents';
 import { importHistory, noProgress } from '@sojourn/domain/imports/history';
 import { checkPlaces } from '@sojourn/domain/imports/places';
 import { addNewPlaces } from '@sojourn/domain/places/editing';
+import type { Platform } from '@sojourn/domain/platform';
 import type { User } from '@sojourn/domain/users/tables';
 import { requireUser } from '@sojourn/domain/users/users';
 import type { FileKind } from '@sojourn/sources/files/read';
@@ -35,9 +36,9 @@ export const command = addFileOptions(
     .option('--json', 'print the totals as JSON'),
 ).action(importFile);
 
-async function addPlaces(store: Store, user: User, contents: NamedContents): Promise<Result> {
+async function addPlaces(platform: Platform, user: User, contents: NamedContents): Promise<Result> {
   const { places, skipped } = await checkPlaces(contents.name, contents);
-  const added = (await addNewPlaces(store, user, places)).length;
+  const added = (await addNewPlaces(platform, user, places)).length;
   const alreadyThere = places.length - added;
   reportSkips(contents.name, skipped);
   const text = `Added ${counted(added, 'place', 'places')}; ${alreadyThere} already there.`;
@@ -65,7 +66,8 @@ function importFile(
   name: string,
   { only: kind, timeZone, dateOrder, encoding, ...options }: ImportOptions,
 ): Promise<void> {
-  return withExistingPlatform(async ({ store }) => {
+  return withExistingPlatform(async (platform) => {
+    const { store } = platform;
     const user = await requireUser(store, options.user);
     const line = new ProgressLine();
     const file = { source: name, name, options: { kind, timeZone, dateOrder, encoding } };
@@ -74,7 +76,7 @@ function importFile(
       name,
     };
     const isHistory = contents.fixes.count > 0 || (contents.drafts.length === 0 && kind !== 'places');
-    const adding = isHistory ? addHistory(store, user, contents, line) : addPlaces(store, user, contents);
+    const adding = isHistory ? addHistory(store, user, contents, line) : addPlaces(platform, user, contents);
     const { text, json } = await adding.finally(() => contents.fixes.close());
     process.stdout.write(`${options.json ? JSON.stringify(json) : text}\n`);
   });

@@ -6,6 +6,7 @@ import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
 import { schema } from '../schema.ts';
 import { tracks } from '../tracking/tables.ts';
+import { waitForHeldFixes } from '../tracking/wake.ts';
 import { type User, users } from '../users/tables.ts';
 import { accountTables } from './tables.ts';
 
@@ -50,6 +51,7 @@ async function* visibleFixes({ store }: Platform, user: User): AsyncGenerator<un
 
 /** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
 export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
+  await waitForHeldFixes(platform, user.id);
   yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
   for (const table of schema.tables) {
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, liveValues(platform, table, user.id));

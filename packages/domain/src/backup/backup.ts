@@ -3,7 +3,7 @@ import type { AnyTable } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
 import { polledSources } from '../polling/tables.ts';
 import { installation, schema } from '../schema.ts';
-import { tracks } from '../tracking/tables.ts';
+import { heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { visits } from '../visits/tables.ts';
 import { Cut } from './cut.ts';
@@ -19,7 +19,8 @@ export interface BackupSummary {
 
 /** A poll's cursor is read before the fixes behind it are secured, so that it is never ahead of them. */
 const BEFORE_THE_QUEUE: AnyTable[] = [users, polledSources];
-const AFTER_THE_QUEUE: AnyTable[] = [tracks, visits];
+/** In the order in which a fix moves through them, so that none slips past. */
+const AFTER_THE_QUEUE: AnyTable[] = [heldFixes, tracks, visits];
 
 /** Writes everything durable to one file. It only reads, so it works while the services run. */
 export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {

@@ -1,6 +1,6 @@
 import { type AnyTable, SYSTEM } from '@sojourn/store/table';
 import { type Delivery, deliveries } from '../deliveries/tables.ts';
-import { type Track, tracks } from '../tracking/tables.ts';
+import { type HeldFix, heldFixes, type Track, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { isStanding, type StoredVisit, visits } from '../visits/tables.ts';
 import type { BackupRow } from './file.ts';
@@ -26,6 +26,7 @@ export class Cut {
   valueOf(table: AnyTable, { owner, value }: BackupRow): unknown {
     if (table === users) this.#lastNumbers.set(owner, 0);
     if (owner !== SYSTEM && !this.hasUser(owner)) return undefined;
+    if (table === heldFixes) return (value as HeldFix[]).filter(([userId]) => this.hasUser(userId));
     if (table === tracks) this.#lastNumbers.set(owner, (value as Track).lastNumber);
     if (table === visits) return this.#visit(owner, value as StoredVisit);
     if (table !== deliveries) return value;

@@ -11,8 +11,9 @@ import { afterRestore, markRestored } from '../deliveries/controls.ts';
 import { deliveries } from '../deliveries/tables.ts';
 import { deadLetters } from '../operations/tables.ts';
 import { schema as currentSchema, installation, RESTORING } from '../schema.ts';
+import { heldRows } from '../tracking/held.ts';
 import { messagesByPartition, partitionOf } from '../tracking/inputs.ts';
-import { tracks } from '../tracking/tables.ts';
+import { type HeldFix, heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { isRunning, readPresences } from '../workers/presence.ts';
 import { checkBackup } from './checks.ts';
@@ -62,12 +63,16 @@ async function load(store: Store, queue: Queue, schema: Schema, path: string): P
     const table = tables.get(line.table) ?? { name: line.table };
     if (!tables.has(table.name)) await store.prepare([table]);
     tables.set(table.name, table);
-    rows += (
-      await store.write(
-        table,
-        line.rows.map((row) => ({ ...row, expect: 'any' })),
-      )
-    ).length;
+    // Their ids name a partition, and the queue here may have others.
+    const changes =
+      table === heldFixes
+        ? heldRows(
+            line.rows.flatMap(({ value }) => value as HeldFix[]),
+            queue.partitions,
+          )
+        : line.rows.map((row) => ({ ...row, expect: 'any' as const }));
+    await store.write(table, changes);
+    rows += line.rows.length;
   }
   return rows;
 }

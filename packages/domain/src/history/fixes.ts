@@ -1,12 +1,12 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Change, Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { tracks } from '../tracking/tables.ts';
 import { ONLY, type User } from '../users/tables.ts';
 import { type FixRun, filterRuns, fixesOf, hourOf } from './fix-runs.ts';
-import { fixChunks, retained } from './tables.ts';
+import { type FixChunk, fixChunks, retained } from './tables.ts';
 
 function chunksCovering({ from, to }: TimeRange): { from: string; to: string } {
   return { from: sortableTime(hourOf(from)), to: sortableTime(hourOf(to) + HOUR) };
@@ -21,15 +21,14 @@ export function keptPart({ from, to }: TimeRange, { historyDays }: User, now: nu
   return { from: historyDays === 0 ? to : Math.max(from, now - historyDays * DAY), to };
 }
 
-/** Safe to repeat: a chunk's id comes from what it holds. */
-export async function writeFixChunks(store: Store, user: User, runs: FixRun[]): Promise<void> {
-  const changes = runs.map((run) => {
+/** Safe to write twice: a chunk's id comes from what it holds. */
+export function chunksOfRuns(user: User, runs: FixRun[]): Change<FixChunk>[] {
+  return runs.map((run) => {
     const hour = hourOf(run[1]);
     const { keptFrom, expiresAt } = retained(hour + HOUR, user.historyDays);
     const id = `${sortableTime(hour)}.${derivedId(...run).slice(0, 12)}`;
     return { owner: user.id, id, expect: 'absent' as const, value: { keptFrom, expiresAt, run } };
   });
-  await store.write(fixChunks, changes);
 }
 
 /**

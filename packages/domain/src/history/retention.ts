@@ -5,6 +5,7 @@ import type { Table } from '@sojourn/store/table';
 import { deadLetters } from '../operations/tables.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
+import { wakeAfterChange } from '../tracking/wake.ts';
 import { capsOf } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
 import { changeUser } from '../users/users.ts';
@@ -54,5 +55,6 @@ export async function setHistoryDays(platform: Platform, before: User, historyDa
   await restamp(store, stays, user.id, expiry);
   await restamp(store, dismissedSpots, user.id, expiry);
   await restamp(store, deadLetters, user.id, (letter) => Math.min(letter.expiresAt, expiry(letter)));
+  await wakeAfterChange(platform, user.id);
   return user;
 }

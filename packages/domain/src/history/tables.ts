@@ -15,8 +15,10 @@ export function retained(keptFrom: number, historyDays: number): Retained {
   return { keptFrom, expiresAt: keptFrom + historyDays * DAY };
 }
 
+export type FixChunk = Retained & { run: FixRun };
+
 /** A chunk's id starts with the hour of its fixes. */
-export const fixChunks: Table<Retained & { run: FixRun }> = {
+export const fixChunks: Table<FixChunk> = {
   name: 'fix_chunks',
   expiresAt: (chunk) => chunk.expiresAt,
 };

@@ -1,17 +1,20 @@
 import type { Place } from '@sojourn/core/place';
-import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
-import { publishInputs } from '../tracking/inputs.ts';
+import { waitForHeldFixes, wakeAfterChange } from '../tracking/wake.ts';
 import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
 import { changingPlaces, requirePlace } from './places.ts';
 import { places } from './tables.ts';
 
-export async function addPlaces(store: Store, user: User, added: Place[]): Promise<void> {
+export async function addPlaces(platform: Platform, user: User, added: Place[]): Promise<void> {
+  const { store } = platform;
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
+  // They were taken before the place was there, and must not check in at it.
+  await waitForHeldFixes(platform, user.id);
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
   );
+  await wakeAfterChange(platform, user.id);
 }
 
 /** The same name within about a metre. */
@@ -20,10 +23,10 @@ function identityOf({ name, lat, lon }: Place): string {
 }
 
 /** Adds, and gives, those that the user does not have yet. */
-export async function addNewPlaces(store: Store, user: User, offered: Place[]): Promise<Place[]> {
-  const known = new Set((await store.all(places, user.id)).map(identityOf));
+export async function addNewPlaces(platform: Platform, user: User, offered: Place[]): Promise<Place[]> {
+  const known = new Set((await platform.store.all(places, user.id)).map(identityOf));
   const added = offered.filter((place) => known.size < known.add(identityOf(place)).size);
-  await addPlaces(store, user, added);
+  await addPlaces(platform, user, added);
   return added;
 }
 
@@ -34,15 +37,13 @@ export async function editPlaces(
   ids: string[],
   change: (place: Place) => Place | null,
 ): Promise<Place[]> {
-  const { store, log } = platform;
+  const { store } = platform;
   const found = await Promise.all(ids.map((id) => requirePlace(store, userId, id)));
   for (const place of found) change(place);
+  await waitForHeldFixes(platform, userId);
   const edited = await changingPlaces(store, userId, () =>
     Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
   );
-  // The phone may be silent, and a running dwell should still feel the change. Failing that, the next fix brings it.
-  await publishInputs(platform, [[userId, { kind: 'wake', at: Date.now(), timer: true }]]).catch((err) =>
-    log.debug({ err }, 'A changed place will apply from the next fix'),
-  );
+  await wakeAfterChange(platform, userId, { timer: true });
   return edited.filter((place) => place !== undefined);
 }

@@ -2,7 +2,7 @@ import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Platform } from '../platform.ts';
 import { ONLY, type User } from '../users/tables.ts';
 import { partitionOf } from './inputs.ts';
-import { needsSettling, settleTrack } from './settle.ts';
+import { settleTrack } from './settle.ts';
 import { type Track, tracks } from './tables.ts';
 import { newTrack } from './track.ts';
 
@@ -25,7 +25,7 @@ export async function amendTrack<Result>(
     const result = await amend(value);
     const [version] = await store.write(tracks, [{ ...key, expect: row?.version ?? 'absent', value }]);
     if (typeof version !== 'number') continue;
-    if (needsSettling(value, Date.now())) await settleTrack(platform, user, { ...key, version, value });
+    if (value.outbox) await settleTrack(platform, user, { ...key, version, value });
     return result;
   }
   throw new UnavailableError('The processor kept changing this user’s state.');

@@ -2,8 +2,9 @@ import type { TrackState } from '@sojourn/core/decide';
 import type { Decision, SetAsideReason, Visit } from '@sojourn/core/decision';
 import type { PastVisit } from '@sojourn/core/state';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
-import type { RetainedLog } from '@sojourn/queue/port';
+import type { OutgoingMessage, RetainedLog } from '@sojourn/queue/port';
 import type { PackedFix } from '../history/packed-fix.ts';
+import { messagesByPartition } from './inputs.ts';
 
 /** What a replay is compared with. The visits table would not do, as users correct and delete its rows. */
 export type LoggedResult =
@@ -35,6 +36,16 @@ export type LogRecord = [
   /** The state before the steps. */
   checkpoint?: TrackState,
 ];
+
+export type RecordText = [userId: string, json: string];
+
+export function recordText(record: LogRecord): RecordText {
+  return [record[0], JSON.stringify(record)];
+}
+
+export function logMessages(records: RecordText[], partitions: number): OutgoingMessage[] {
+  return messagesByPartition(records, partitions, (some) => `[${some.map(([, json]) => json).join()}]`);
+}
 
 /** Every record has a checkpoint at most this long before it, so only this much of the log cannot be replayed. */
 export function checkpointEveryMs({ retentionMs }: RetainedLog): number {

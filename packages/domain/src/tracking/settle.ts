@@ -1,24 +1,25 @@
+import type { Change } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
-import { writeFixChunks } from '../history/fixes.ts';
+import { chunksOfRuns } from '../history/fixes.ts';
+import type { FixChunk } from '../history/tables.ts';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import { applyEntry } from './outbox.ts';
 import { isTailDue, type Track, tracks } from './tables.ts';
 
-export function needsSettling(track: Track, now: number): boolean {
-  return track.outbox !== undefined || isTailDue(track, now);
+/** Empties the tail in place, where it is due, and gives the chunks that must be stored before the track is. */
+export function takeDueTail(track: Track, user: User, now: number): Change<FixChunk>[] | undefined {
+  if (!isTailDue(track, now)) return undefined;
+  const runs = track.tail.splice(0);
+  return user.historyDays > 0 ? chunksOfRuns(user, runs) : [];
 }
 
 /**
- * Moves a committed track's outbox and tail to their own tables, and only then clears them. After a crash, or a lost
- * race for the row, they are still there and whoever comes next does it again.
+ * Moves a committed track's outbox to its own tables, and only then clears it. After a crash, or a lost race for the
+ * row, it is still there and whoever comes next does it again.
  */
 export async function settleTrack(platform: Platform, user: User, row: Row<Track>): Promise<void> {
   const { outbox, ...track } = row.value;
   for (const entry of outbox?.entries ?? []) await applyEntry(platform, user, entry);
-  if (isTailDue(track, Date.now())) {
-    if (user.historyDays > 0) await writeFixChunks(platform.store, user, track.tail);
-    track.tail = [];
-  }
   await platform.store.replace(tracks, row, track);
 }

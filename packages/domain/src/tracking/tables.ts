@@ -4,6 +4,7 @@ import { HOUR, SECOND } from '@sojourn/core/time';
 import type { Vicinity } from '@sojourn/core/vicinity';
 import type { Table } from '@sojourn/store/table';
 import type { FixRun } from '../history/fix-runs.ts';
+import type { PackedFix } from '../history/packed-fix.ts';
 import type { VisitRecord } from '../visits/tables.ts';
 
 /** Something decided, whose effects on other tables are still to be written. Each is safe to apply twice. */
@@ -72,3 +73,11 @@ export const tracks: Table<Track> = {
     return Number.isFinite(dueAt) ? dueAt : null;
   },
 };
+
+export type HeldFix = [userId: string, fix: PackedFix];
+
+/**
+ * Fixes that have left the queue and may not be in their tracks yet. They are system rows, as one holds many users of a
+ * partition. Like the retained log, they are masked, and an erasure does not reach them.
+ */
+export const heldFixes: Table<HeldFix[]> = { name: 'held_fixes' };

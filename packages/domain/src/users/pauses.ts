@@ -1,7 +1,8 @@
 import type { Pause } from '@sojourn/core/rules';
 import { DAY } from '@sojourn/core/time';
-import type { Store } from '@sojourn/store/store';
 import { recheckShownPlaces } from '../deliveries/shown-places.ts';
+import type { Platform } from '../platform.ts';
+import { wakeAfterChange } from '../tracking/wake.ts';
 import type { User } from './tables.ts';
 import { changeUser } from './users.ts';
 
@@ -20,18 +21,19 @@ function endedAt(pauses: Pause[], now: number): Pause[] {
     .slice(-MOST_REMEMBERED);
 }
 
-async function changePauses(store: Store, userId: string, change: (pauses: Pause[]) => Pause[]): Promise<User> {
-  const changed = await changeUser(store, userId, (user) => ({ ...user, pauses: change(user.pauses) }));
-  await recheckShownPlaces(store, userId);
+async function changePauses(platform: Platform, userId: string, change: (pauses: Pause[]) => Pause[]): Promise<User> {
+  const changed = await changeUser(platform.store, userId, (user) => ({ ...user, pauses: change(user.pauses) }));
+  await recheckShownPlaces(platform.store, userId);
+  await wakeAfterChange(platform, userId);
   return changed;
 }
 
 /** Starts a pause now, in place of any that is running. */
-export function pauseUser(store: Store, userId: string, { to, record }: Omit<Pause, 'from'>): Promise<User> {
+export function pauseUser(platform: Platform, userId: string, { to, record }: Omit<Pause, 'from'>): Promise<User> {
   const from = Date.now();
-  return changePauses(store, userId, (pauses) => [...endedAt(pauses, from), { from, to, record }]);
+  return changePauses(platform, userId, (pauses) => [...endedAt(pauses, from), { from, to, record }]);
 }
 
-export function resumeUser(store: Store, userId: string): Promise<User> {
-  return changePauses(store, userId, (pauses) => endedAt(pauses, Date.now()));
+export function resumeUser(platform: Platform, userId: string): Promise<User> {
+  return changePauses(platform, userId, (pauses) => endedAt(pauses, Date.now()));
 }

@@ -48,7 +48,7 @@ export const placeImportRoutes: Routes = (api, platform) => {
     },
     async (request, reply) => {
       const { places, skipped } = await readPlaces(await uploads.receive(request, 'places'));
-      const items = await addNewPlaces(platform.store, request.user, places);
+      const items = await addNewPlaces(platform, request.user, places);
       return reply.code(201).send({ items, alreadyThere: places.length - items.length, skipped });
     },
   );

@@ -36,7 +36,7 @@ export const bulkRoutes: Routes = (api, platform) => {
     },
     async ({ user, body }, reply) => {
       for (const [index, item] of body.items.entries()) await checkMessage(item, `items.${index}.message`);
-      const items = await addNewPlaces(platform.store, user, body.items.map(buildItem));
+      const items = await addNewPlaces(platform, user, body.items.map(buildItem));
       return reply.code(201).send({ items, alreadyThere: body.items.length - items.length });
     },
   );

@@ -30,7 +30,7 @@ export const placeCrudRoutes: Routes = (api, platform) => {
     async ({ user, body }, reply) => {
       await checkMessage(body);
       const place = buildPlace(newId(), body);
-      await addPlaces(platform.store, user, [place]);
+      await addPlaces(platform, user, [place]);
       return reply.code(201).send(place);
     },
   );

@@ -4,6 +4,7 @@ import { whereabouts } from '@sojourn/core/whereabouts';
 import { loadRules } from '@sojourn/domain/places/places';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { newTrack } from '@sojourn/domain/tracking/track';
+import { askForHeldFixes } from '@sojourn/domain/tracking/wake';
 import { ONLY } from '@sojourn/domain/users/tables';
 import { visitIdOf } from '@sojourn/domain/visits/tables';
 import { z } from 'zod';
@@ -64,6 +65,7 @@ export const nowRoutes: Routes = (api, platform) => {
       const [track = newTrack(0), rules] = await Promise.all([
         store.get(tracks, user.id, ONLY),
         loadRules(store, user),
+        askForHeldFixes(platform, user.id).catch((err) => platform.log.debug({ err }, 'Held fixes stay held')),
       ]);
       const found = whereabouts(track.state, rules);
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];

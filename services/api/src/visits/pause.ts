@@ -34,11 +34,11 @@ export const pauseRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }) =>
-      pauseJson(await pauseUser(platform.store, user.id, { to: body.until ?? null, record: body.record })),
+      pauseJson(await pauseUser(platform, user.id, { to: body.until ?? null, record: body.record })),
   );
 
   api.delete('/pause', { schema: { tags, summary: 'Resume', response: noContent } }, async ({ user }, reply) => {
-    await resumeUser(platform.store, user.id);
+    await resumeUser(platform, user.id);
     return reply.code(204).send();
   });
 };

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import { SYSTEM } from '@sojourn/store/table';
+import type { Platform } from '../platform.ts';
+import { heldRange } from './held.ts';
+import { partitionOf, publishInputs } from './inputs.ts';
+import { heldFixes } from './tables.ts';
+
+const LONGEST_WAIT_MS = 10 * SECOND;
+const LOOK_EVERY_MS = 100;
+
+async function mayHaveHeldFixes({ store, queue }: Platform, userId: string): Promise<boolean> {
+  const range = heldRange(partitionOf(userId, queue.partitions));
+  return (await store.list(heldFixes, SYSTEM, { ...range, limit: 1 })).length > 0;
+}
+
+function publishWake(platform: Platform, userId: string, timer = false): Promise<unknown> {
+  return publishInputs(platform, [[userId, { kind: 'wake', at: Date.now(), timer }]]);
+}
+
+/**
+ * Gives the user a turn after a change to their places or pauses. With `timer`, a running dwell feels the change even
+ * if the phone is silent. It fails with the queue only where fixes are being held: elsewhere the next fix brings a turn.
+ */
+export async function wakeAfterChange(platform: Platform, userId: string, { timer = false } = {}): Promise<void> {
+  await publishWake(platform, userId, timer).catch(async (err) => {
+    if (await mayHaveHeldFixes(platform, userId)) throw err;
+    platform.log.debug({ err }, 'A change will apply from the next fix');
+  });
+}
+
+/** Has the user's held fixes put into their track, a moment later. False where there can be none. */
+export async function askForHeldFixes(platform: Platform, userId: string): Promise<boolean> {
+  const mayHave = await mayHaveHeldFixes(platform, userId);
+  if (mayHave) await publishWake(platform, userId);
+  return mayHave;
+}
+
+/** The same, and waits for it unless the processor is far behind. */
+export async function waitForHeldFixes(platform: Platform, userId: string): Promise<void> {
+  if (!(await askForHeldFixes(platform, userId))) return;
+  for (const askedAt = Date.now(); Date.now() < askedAt + LONGEST_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
+    const { oldestPublishedAt } = await platform.queue.backlog('inputs');
+    if (oldestPublishedAt === null || oldestPublishedAt > askedAt) return;
+  }
+}

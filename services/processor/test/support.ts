@@ -1,0 +1,17 @@
+import { MINUTE } from '@sojourn/core/time';
+import { Holding } from '../src/holding.ts';
+import { Processor } from '../src/processor.ts';
+
+const listening = { refresh: async () => {}, precedes: ({ wakeAt }, received) => wakeAt < received };
+
+/** As after a start or a takeover. It holds nothing back unless `options` say so. */
+export async function startProcessor(platform, options = {}) {
+  const defaults = { fromUsers: Number.POSITIVE_INFINITY, holdMs: 5 * MINUTE, isSoleOwner: () => true };
+  const holding = new Holding(platform, { ...defaults, ...options });
+  await holding.own([...Array(platform.queue.partitions).keys()]);
+  const processor = new Processor(platform, listening, holding);
+  return {
+    holding,
+    handle: (inputs) => processor.handle([{ body: JSON.stringify(inputs), publishedAt: performance.now() }]),
+  };
+}

@@ -1,0 +1,40 @@
+import { heldFixes } from '@sojourn/domain/tracking/tables';
+import { expect, test } from 'vitest';
+import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
+import { startWithPlatform, useOwnership } from './support.ts';
+
+const own = useOwnership();
+
+test('a user whose fixes are held sees them in an export and on the first page, and a new place applies from the next fix', async () => {
+  const { sojourn, platform } = await startWithPlatform(own, { env: { SOJOURN_HOLD_FROM_USERS: '0' } });
+  const user = await sojourn.addUser();
+  const phone = await pairPhone(user, sojourn.url);
+  const fixes = outing([[15, 0]]);
+  let sent = 0;
+  async function send(count) {
+    await phone.reportAll(fixes.slice(sent, sent + count));
+    sent += count;
+    await until('the processor', async () => (await platform.queue.backlog('inputs')).messages === 0);
+  }
+  async function holdTwo() {
+    await send(2);
+    expect(await keptFixes(user)).toHaveLength(sent - 2);
+  }
+  await send(8);
+  await user.get('me/export');
+  expect(await keptFixes(user)).toHaveLength(sent);
+
+  await holdTwo();
+  expect(await platform.store.count(heldFixes)).toBeGreaterThan(0);
+  expect((await user.get('me/export')).fixes).toHaveLength(sent);
+
+  await holdTwo();
+  const newest = new Date(fixes[sent - 1].time).toISOString();
+  await until('the newest fix', async () => (await user.get('now')).devices[0].lastFixAt === newest);
+
+  await holdTwo();
+  await user.post('places', { name: 'Cafe', dwell: 0, ...east(0) });
+  await send(1);
+  expect((await user.get('checkins')).items).toMatchObject([{ arrivedAt: new Date(fixes.at(-1).time).toISOString() }]);
+});

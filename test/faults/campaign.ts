@@ -23,10 +23,11 @@ const reporter = (name) => (text) => {
 async function run(name, options) {
   const say = reporter(name);
   const { faults, figures } = await runCampaign({ seed: `${seed} ${name}`, say, ...options });
-  const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent } = figures;
+  const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent, heldRows } = figures;
   for (const fault of faults) say(`FAULT ${fault}`);
   say(`${kills} SIGKILLs, ${fixes} acknowledged fixes, ${checkins} check-ins, ${mails} mails, ${faults.length} faults`);
   say(`of the mails shown as unknown, ${unknownButArrived} had arrived and ${unknownAndAbsent} had not`);
+  say(`${heldRows} rows of held fixes were waiting, in all, as the faults struck`);
   return { faults, kills };
 }
 

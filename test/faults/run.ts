@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { schema } from '@sojourn/domain/schema';
+import { heldFixes } from '@sojourn/domain/tracking/tables';
 import { openStore } from '@sojourn/store/open';
 import { whenReady } from '../../infra/test-servers/server.ts';
 import { sojourn } from '../support/command.ts';
@@ -30,6 +31,9 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
     ...rig.env,
     SOJOURN_SECRET: randomBytes(24).toString('hex'),
     SOJOURN_PARTITIONS: '8',
+    // As with a million users, but with a sweep that comes round many times in a run.
+    SOJOURN_HOLD_FROM_USERS: '0',
+    SOJOURN_HOLD_SECONDS: '8',
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
     ...mailbox.env,
   };
@@ -43,6 +47,7 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
   const users = added.lines().map((user) => ({ ...user, ...apiClient(fleet.running('api')[0].url, user.token) }));
   const world = { rig, mailbox, receiver, fleet, store, random: seeded(seed), stopsEach: plan.stopsEach };
   world.admin = users[0];
+  world.heldRows = 0;
   world.people = users.map((user, i) => new (i % 2 ? Walker : Commuter)(user, world));
   world.walkers = world.people.filter((person) => person instanceof Walker);
   await Promise.all(world.people.map((person) => person.furnish()));
@@ -50,10 +55,12 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
 }
 
 /** So that each fault strikes a system at work, and not one that is still down from the last. */
-async function recovery({ receiver, fleet }) {
+async function recovery(world) {
+  const { receiver, fleet, store } = world;
   await fleet.ready();
   const before = receiver.accepted().length;
   await until('check-ins to flow', () => receiver.accepted().length > before, LONGEST_RECOVERY_MS);
+  world.heldRows += await store.count(heldFixes).catch(() => 0);
 }
 
 async function strikeAndJudge(world, plan, say) {

@@ -32,8 +32,7 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
     SOJOURN_SECRET: randomBytes(24).toString('hex'),
     SOJOURN_PARTITIONS: '8',
     // As with a million users, but with a sweep that comes round many times in a run.
-    SOJOURN_HOLD_FROM_USERS: '0',
-    SOJOURN_HOLD_SECONDS: '8',
+    SOJOURN_TURNS_A_SECOND: '1',
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
     ...mailbox.env,
   };

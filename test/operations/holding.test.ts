@@ -7,7 +7,7 @@ import { startWithPlatform, useOwnership } from './support.ts';
 const own = useOwnership();
 
 test('a user whose fixes are held sees them in an export and on the first page, and a new place applies from the next fix', async () => {
-  const { sojourn, platform } = await startWithPlatform(own, { env: { SOJOURN_HOLD_FROM_USERS: '0' } });
+  const { sojourn, platform } = await startWithPlatform(own, { env: { SOJOURN_TURNS_A_SECOND: '0' } });
   const user = await sojourn.addUser();
   const phone = await pairPhone(user, sojourn.url);
   const fixes = outing([[15, 0]]);

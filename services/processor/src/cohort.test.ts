@@ -16,8 +16,8 @@ test('users whose ids share a hash each get their own fixes and zone back, whole
   cohort.add(other, [marker]);
   expect(cohort.fixesOf(one).map(unpackFix)).toEqual([located, marker]);
   expect([cohort.zoneOf(one), cohort.zoneOf(other)]).toEqual([zone, undefined]);
-  expect(cohort).toMatchObject({ quiet: 1, held: 3 });
+  expect(cohort).toMatchObject({ users: 2, held: 3 });
   cohort.restart(one, undefined);
   expect([...cohort.usersWithFixes()]).toEqual([other]);
-  expect(cohort).toMatchObject({ quiet: 0, held: 1 });
+  expect(cohort).toMatchObject({ held: 1 });
 });

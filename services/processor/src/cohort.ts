@@ -44,8 +44,7 @@ function orNull(value: number): number | null {
  * take a third of all CPU time. Nothing is freed until the whole cohort is.
  */
 export class Cohort {
-  /** How many users have a zone, and how many fixes are held. */
-  quiet = 0;
+  /** How many fixes are held. */
   held = 0;
   /** By the hash of the user's id, or the next number that is free. */
   readonly #slots = new Map<number, number>();
@@ -127,9 +126,7 @@ export class Cohort {
   }
 
   #write(slot: number, newest: number, count: number, lastDevice: number, zone: QuietZone | undefined): void {
-    const [, countBefore, , metresBefore] = this.#read(slot);
-    this.quiet += Number(zone !== undefined) - Number(!Number.isNaN(metresBefore));
-    this.held += count - countBefore;
+    this.held += count - this.#read(slot)[1];
     const { metres = ABSENT, lat = ABSENT, lon = ABSENT, after = ABSENT, hidden } = zone ?? {};
     const device = zone ? this.#numberOf(zone.device, lastDevice) : lastDevice;
     const numbers: Slot = [newest, count, device, metres, lat, lon, after, Number(hidden)];

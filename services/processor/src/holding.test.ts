@@ -54,11 +54,11 @@ afterEach(async () => {
 });
 afterAll(() => rmSync(root, { recursive: true }));
 
-const startHolding = (options) => startProcessor(platform, { fromUsers: 0, ...options });
+const startHolding = (options) => startProcessor(platform, { turnsASecond: 0, ...options });
 const journal = async () => (await platform.store.all(heldFixes, SYSTEM)).flat();
 
 async function sweepRound({ handle }) {
-  vi.advanceTimersByTime(6 * MINUTE);
+  vi.advanceTimersByTime(11 * MINUTE);
   await handle([]);
 }
 
@@ -102,10 +102,10 @@ test('a resting user’s fixes cost no write of the track, and reach history wit
   expect(await journal()).toEqual([]);
 });
 
-test('nothing is held among few users, for one who keeps little history, or under a doubtful lease', async () => {
+test('nothing is held under a light load, for one who keeps little history, or under a doubtful lease', async () => {
   const [among, brief, doubted] = [await person(), await person(), await person()];
   await setHistoryDays(platform, brief.user, 1);
-  await among.stay(await startHolding({ fromUsers: 2 }), 'cafe', 10);
+  await among.stay(await startHolding({ turnsASecond: 1500 }), 'cafe', 10);
   await brief.stay(await startHolding(), 'cafe', 10);
   await doubted.stay(await startHolding({ isSoleOwner: () => false }), 'cafe', 10);
   for (const one of [among, brief, doubted]) expect(await one.history()).toHaveLength(10);

@@ -1,13 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
 import type { KeptFix } from '@sojourn/core/decision';
 import { keptIn, type QuietZone } from '@sojourn/core/quiet-zone';
-import { SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { packFix, unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { Platform } from '@sojourn/domain/platform';
 import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
 import { gauge } from '@sojourn/runtime/metrics';
 import { Cohort } from './cohort.ts';
 import { type Draft, Journal } from './journal.ts';
+import { Load } from './load.ts';
 import { allFinished } from './promises.ts';
 
 /** So that a million users come due about a thousand at a time. */
@@ -18,13 +19,16 @@ const MOST_FIXES = 8_000_000;
 const MOST_USERS_A_SWEEP = 20_000;
 /** Sorting so many holds up the event loop for about 10 ms. */
 const INPUTS_A_SPELL = 2000;
+const LONGEST_ROUND_MS = 10 * MINUTE;
+const LOOK_FOR_STRAYS_EVERY_MS = MINUTE;
+/** A batch this small is no sign that its users have many fixes each. */
+const SMALL_BATCH = 100;
 
 const heldNow = gauge('fixes_held', 'Fixes that are stored, and wait to join their tracks.');
 
 export interface HoldingOptions {
-  /** Nothing is held while fewer users than this have a quiet zone. */
-  fromUsers: number;
-  holdMs: number;
+  /** How many users a second the sweep comes to. Nothing is held until inputs come twice as fast. */
+  turnsASecond: number;
   /** Whether no other processor can have taken over a partition that this one is reading. */
   isSoleOwner: () => boolean;
 }
@@ -43,7 +47,7 @@ type TakeTurns = (inputsByUser: Map<string, QueuedInput[]>, held: Held) => Promi
 
 /**
  * Holds back fixes that cannot lead to a check-in, so that several share one read and write of their user's track.
- * They go first in that user's next turn. A sweep comes round to every cohort of users within `holdMs`, and forces one.
+ * They go first in that user's next turn. A sweep comes round to every cohort of users in turn, and forces one.
  * Only one call may be in progress at a time.
  */
 export class Holding {
@@ -55,11 +59,12 @@ export class Holding {
   readonly #cohorts = new Map<number, Cohort>();
   /** Those that the sweep has passed, until their users have had their turns. */
   readonly #swept = new Map<number, Cohort>();
+  readonly #load = new Load();
   #owned: number[] = [];
   /** How many cohorts have ever been swept, and when the next is due. */
   #sweepSteps = 0;
   #sweepDueAt = 0;
-  #straysDueAtStep = 0;
+  #straysSoughtAt = 0;
   #passedAt = 0;
 
   constructor(platform: Platform, options: HoldingOptions) {
@@ -82,36 +87,38 @@ export class Holding {
     const gained = partitions.filter((partition) => !this.#owned.includes(partition));
     await allFinished(gained.map((partition) => this.#adopt(partition)));
     this.#owned = partitions;
-    // Before the adopted rows go, which may leave the journal empty.
-    if (gained.length > 0) this.#straysDueAtStep = this.#sweepSteps + this.#cohortCount;
     heldNow.set(this.#totals().held);
   }
 
-  /** Resolves once every input is stored as held, or has had its turn. Safe to repeat after a failure. */
-  async pass(inputs: () => Iterable<QueuedInput>, publishedAt: number, takeTurns: TakeTurns): Promise<void> {
-    const { fromUsers, isSoleOwner } = this.#options;
-    const { quiet, room } = this.#totals();
+  /** Counts the inputs, once each is stored as held or has had its turn. Safe to repeat after a failure. */
+  async pass(inputs: () => Iterable<QueuedInput>, publishedAt: number, takeTurns: TakeTurns): Promise<number> {
+    const { turnsASecond, isSoleOwner } = this.#options;
+    const { users, room } = this.#totals();
+    // Where a batch has many fixes for each user, they share a turn as it is.
+    const pays = this.#load.inputsASecond >= 2 * turnsASecond && this.#load.lastBatch <= 2 * users + SMALL_BATCH;
     this.#passedAt = Number.POSITIVE_INFINITY;
     try {
-      if (this.#swept.size === 0) this.#sweepUpTo(publishedAt);
-      const draft = quiet >= fromUsers && room < MOST_FIXES ? this.#journal.draft(this.#sweepSteps) : undefined;
-      await this.#sortAndTake(inputs(), draft, takeTurns).finally(() => draft?.finish());
+      if (this.#swept.size === 0) this.#sweepUpTo(publishedAt, users);
+      const draft = pays && room < MOST_FIXES ? this.#journal.draft(this.#sweepSteps) : undefined;
+      const count = await this.#sortAndTake(inputs(), draft, takeTurns).finally(() => draft?.finish());
+      this.#load.note(count, publishedAt);
       this.#swept.clear();
       // A successor may have read the journal before this write, and will never see messages that are acked now.
       if (draft && !isSoleOwner()) {
         await this.#sortAndTake(inputs(), undefined, takeTurns);
         await draft.withdraw();
       }
-      await this.#adoptStrays();
+      await this.#adoptStrays(publishedAt);
       heldNow.set(this.#totals().held);
       await this.#journal.removeUpTo(this.#sweepSteps - this.#cohortCount);
+      return count;
     } finally {
       this.#passedAt = performance.now();
     }
   }
 
   /** With no draft, nothing more is held. */
-  async #sortAndTake(inputs: Iterable<QueuedInput>, draft: Draft | undefined, takeTurns: TakeTurns): Promise<void> {
+  async #sortAndTake(inputs: Iterable<QueuedInput>, draft: Draft | undefined, takeTurns: TakeTurns): Promise<number> {
     const urgent = new Map<string, QueuedInput[]>();
     let sorted = 0;
     for (const input of inputs) {
@@ -130,6 +137,7 @@ export class Holding {
       hold: draft && ((userId, zone, own) => this.#hold(userId, zone, own, draft)),
       restart: (userId, zone) => this.#cohortOf(userId).restart(userId, zone),
     });
+    return sorted;
   }
 
   #hold(userId: string, zone: QuietZone | undefined, inputs: QueuedInput[], draft: Draft): boolean {
@@ -157,18 +165,19 @@ export class Holding {
    * It goes by the queue's time, as by the clock's it would take ever more of a processor that has fallen behind. Zones
    * go with their cohort, which bounds the harm where word of a changed place was lost.
    */
-  #sweepUpTo(now: number): void {
-    const { holdMs } = this.#options;
+  #sweepUpTo(now: number, users: number): void {
+    const roundMs = Math.min(LONGEST_ROUND_MS, (Math.max(1, users) * SECOND) / this.#options.turnsASecond);
     // At the start, or after a long quiet or a change of the clock, one round is all that is owed.
-    const wasSetBack = this.#sweepDueAt > Math.max(now, Date.now()) + holdMs;
-    if (wasSetBack || this.#sweepDueAt < now - holdMs) this.#sweepDueAt = now - holdMs;
-    for (let users = 0; this.#sweepDueAt <= now && users < MOST_USERS_A_SWEEP; ) {
+    const wasSetBack = this.#sweepDueAt > Math.max(now, Date.now()) + LONGEST_ROUND_MS;
+    if (wasSetBack || this.#sweepDueAt < now - roundMs) this.#sweepDueAt = now - roundMs;
+    const roundEnd = this.#sweepSteps + this.#cohortCount;
+    for (let swept = 0; this.#sweepDueAt <= now && swept < MOST_USERS_A_SWEEP && this.#sweepSteps < roundEnd; ) {
       const index = this.#sweepSteps++ % this.#cohortCount;
       const cohort = this.#cohorts.get(index);
       if (cohort) this.#swept.set(index, cohort);
       this.#cohorts.delete(index);
-      users += cohort?.users ?? 0;
-      this.#sweepDueAt += holdMs / this.#cohortCount;
+      swept += cohort?.users ?? 0;
+      this.#sweepDueAt += roundMs / this.#cohortCount;
     }
   }
 
@@ -178,12 +187,17 @@ export class Holding {
     }
   }
 
-  /** Once a round, so that no row is left for good. */
-  async #adoptStrays(): Promise<void> {
-    if (this.#sweepSteps < this.#straysDueAtStep || this.#journal.isEmpty || !this.#options.isSoleOwner()) return;
+  /** So that no row is left for good. */
+  async #adoptStrays(now: number): Promise<void> {
+    if (
+      Math.abs(now - this.#straysSoughtAt) < LOOK_FOR_STRAYS_EVERY_MS ||
+      this.#journal.isEmpty ||
+      !this.#options.isSoleOwner()
+    )
+      return;
     for (const partition of this.#owned)
       if (await this.#journal.hasUnknownRows(partition)) await this.#adopt(partition);
-    this.#straysDueAtStep = this.#sweepSteps + this.#cohortCount;
+    this.#straysSoughtAt = now;
   }
 
   #disown(partition: number): void {
@@ -205,10 +219,10 @@ export class Holding {
     return cohort;
   }
 
-  #totals(): { quiet: number; held: number; room: number } {
-    const totals = { quiet: 0, held: 0, room: 0 };
-    for (const { quiet, held, room } of this.#cohorts.values()) {
-      totals.quiet += quiet;
+  #totals(): { users: number; held: number; room: number } {
+    const totals = { users: 0, held: 0, room: 0 };
+    for (const { users, held, room } of this.#cohorts.values()) {
+      totals.users += users;
       totals.held += held;
       totals.room += room;
     }

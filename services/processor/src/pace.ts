@@ -5,22 +5,12 @@ import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
 /** With fewer messages than this, traffic is light, and the next fix is taken the moment that it comes. */
 const BUSY_MESSAGES = 16;
 const REST_MS = 15;
-/** Once crowds have come, a gap must last this many rests to be their end. */
-const CALM_STEPS = 3;
+/** Each rest with crowds earns one without, up to this many. So a brief crowd costs little, and a brief gap ends nothing. */
+const MOST_CALM_RESTS = 6;
 const LONGEST_REST_MS = 2000;
 
 function isFullBatch(messages: Message[], max: number): boolean {
   return messages.length >= max || messages.reduce((sum, { body }) => sum + body.length, 0) >= MAX_BATCH_BYTES;
-}
-
-async function rest(crowds: () => number, signal: AbortSignal): Promise<void> {
-  const endsAt = performance.now() + LONGEST_REST_MS;
-  for (let stepsLeft = 1; stepsLeft > 0 && !signal.aborted && performance.now() < endsAt; ) {
-    const before = crowds();
-    await sleep(REST_MS);
-    // One crowd may only have gathered during a pause of the event loop.
-    stepsLeft = crowds() - before >= 2 ? CALM_STEPS : stepsLeft - 1;
-  }
 }
 
 /**
@@ -29,9 +19,21 @@ async function rest(crowds: () => number, signal: AbortSignal): Promise<void> {
  */
 export function paced(consumer: Consumer, crowds: () => number): Consumer {
   let isBusy = false;
+  let calmRests = 0;
+
+  async function rest(signal: AbortSignal): Promise<void> {
+    const endsAt = performance.now() + LONGEST_REST_MS;
+    do {
+      const before = crowds();
+      await sleep(REST_MS);
+      // One crowd may only have gathered during a pause of the event loop.
+      calmRests = crowds() - before >= 2 ? Math.min(MOST_CALM_RESTS, calmRests + 1) : Math.max(0, calmRests - 1);
+    } while (calmRests > 0 && !signal.aborted && performance.now() < endsAt);
+  }
+
   return {
     async take(max, signal) {
-      if (isBusy) await rest(crowds, signal);
+      if (isBusy) await rest(signal);
       const messages = await consumer.take(max, signal);
       isBusy = messages.length >= BUSY_MESSAGES && !isFullBatch(messages, max);
       return messages;

@@ -59,18 +59,12 @@ export class Processor {
 
   async handle(messages: Message[]): Promise<void> {
     await this.#listening.refresh(this.#platform.store);
-    let count = 0;
     // Parsed a message at a time, so that a fix which is held dies young.
     function* inputs(): Generator<QueuedInput> {
-      count = 0;
-      for (const { body } of messages) {
-        const some: QueuedInput[] = JSON.parse(body);
-        count += some.length;
-        yield* some;
-      }
+      for (const { body } of messages) yield* JSON.parse(body);
     }
     const newestAt = messages.reduce((newest, { publishedAt }) => Math.max(newest, publishedAt), 0);
-    await this.#holding.pass(inputs, newestAt, (byUser, held) => this.#handleUsers(byUser, held));
+    const count = await this.#holding.pass(inputs, newestAt, (byUser, held) => this.#handleUsers(byUser, held));
     processed.inc(count);
     queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / 1000);
   }

@@ -17,8 +17,7 @@ const MOST_MESSAGES_A_BATCH = 20_000;
 
 const SETTINGS = {
   SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60),
-  SOJOURN_HOLD_FROM_USERS: wholeNumberSetting(0, 1_000_000_000).default(100_000),
-  SOJOURN_HOLD_SECONDS: wholeNumberSetting(1, 900).default(600),
+  SOJOURN_TURNS_A_SECOND: wholeNumberSetting(0, 1_000_000).default(1500),
 };
 
 export async function start(platform: Platform): Promise<Service> {
@@ -27,11 +26,7 @@ export async function start(platform: Platform): Promise<Service> {
   const listening = new Listening(settings.SOJOURN_TIMER_GRACE_SECONDS * SECOND);
   const leases = new PartitionLeases(platform);
   const isSoleOwner = (): boolean => leases.areSure;
-  const holding = new Holding(platform, {
-    fromUsers: settings.SOJOURN_HOLD_FROM_USERS,
-    holdMs: settings.SOJOURN_HOLD_SECONDS * SECOND,
-    isSoleOwner,
-  });
+  const holding = new Holding(platform, { turnsASecond: settings.SOJOURN_TURNS_A_SECOND, isSoleOwner });
   const processor = new Processor(platform, listening, holding);
   const consumer = fenced(await queue.consumePartitions(), isSoleOwner);
   const worker = startWorker({

@@ -1,4 +1,3 @@
-import { MINUTE } from '@sojourn/core/time';
 import { Holding } from '../src/holding.ts';
 import { Processor } from '../src/processor.ts';
 
@@ -6,7 +5,7 @@ const listening = { refresh: async () => {}, precedes: ({ wakeAt }, received) =>
 
 /** As after a start or a takeover. It holds nothing back unless `options` say so. */
 export async function startProcessor(platform, options = {}) {
-  const defaults = { fromUsers: Number.POSITIVE_INFINITY, holdMs: 5 * MINUTE, isSoleOwner: () => true };
+  const defaults = { turnsASecond: Number.POSITIVE_INFINITY, isSoleOwner: () => true };
   const holding = new Holding(platform, { ...defaults, ...options });
   await holding.own([...Array(platform.queue.partitions).keys()]);
   const processor = new Processor(platform, listening, holding);

@@ -9,6 +9,8 @@ const CONNECTIONS = 128;
 const FIXES_A_USER = 150;
 const PROBES = 300;
 const PROBE_GAP_MS = 30;
+/** The load starts with a thousand phones that the server has never seen. These probes, of its first 1.5 s, count apart. */
+const EARLY_PROBES = 50;
 
 const PARSING_SERVER = `
   const server = require('node:http').createServer((request, response) => {
@@ -47,15 +49,15 @@ async function bareRate(lanes) {
 /** Milliseconds from sending a fix that decides at once to its webhook. Probes leave on time, however slow the last. */
 async function delaysOf(probes, url, receiver) {
   const sentAt = new Map();
-  const delays = [];
-  receiver.onCheckin = (userId) => sentAt.has(userId) && delays.push(performance.now() - sentAt.get(userId));
+  const delays = new Map();
+  receiver.onCheckin = (userId) => sentAt.has(userId) && delays.set(userId, performance.now() - sentAt.get(userId));
   for (const probe of probes) {
     sentAt.set(probe.userId, performance.now());
     void sendInTurn(url, [uploadOf(probe, { metresAway: 0, time: Date.now() })]);
     await sleep(PROBE_GAP_MS);
   }
-  await until('the probes', () => delays.length === probes.length);
-  return delays;
+  await until('the probes', () => delays.size === probes.length);
+  return probes.map(({ userId }) => delays.get(userId));
 }
 
 /** One fix a request, timed until the last check-in has reached the webhook. */
@@ -75,14 +77,14 @@ export async function measureUploads({ backend, users, withDelays }) {
     if (!withDelays) return result;
 
     const idle = await delaysOf(await add(PROBES, 0), url, receiver);
-    const [probes, crowd] = [await add(PROBES, 0), walksHome(await add(users, 300), random)];
+    const [probes, crowd] = [await add(EARLY_PROBES + PROBES, 0), walksHome(await add(users, 300), random)];
     const gapMs = (CONNECTIONS * 1000) / (rate / 2);
     const load = Promise.all(
       crowd.map((lane, n) => sleep((gapMs * n) / CONNECTIONS).then(() => sendInTurn(url, lane, gapMs))),
     );
     const loaded = await delaysOf(probes, url, receiver);
     await load;
-    return { ...result, idle, loaded };
+    return { ...result, idle, early: loaded.slice(0, EARLY_PROBES), loaded: loaded.slice(EARLY_PROBES) };
   }).finally(receiver.close);
 }
 
@@ -108,6 +110,7 @@ export async function embeddedUploads() {
     rateRow('One fix a request, embedded', result, 0.5),
     delayRow('Fix to webhook, idle', result.idle, 95, 50),
     delayRow('Fix to webhook, at half of peak', result.loaded, 99, 250),
+    { what: 'The same, as that load starts', figure: `at most ${whole(Math.max(...result.early))} ms`, target: '' },
     roundTripRow('embedded', result),
   ];
 }

@@ -2,8 +2,12 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '@sojourn/core/time';
+import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { packFix } from '@sojourn/domain/history/packed-fix';
 import { publishInputs } from '@sojourn/domain/tracking/inputs';
+import { askForHeldFixes } from '@sojourn/domain/tracking/wake';
+import { getUser } from '@sojourn/domain/users/users';
+import { until } from '../support/wait.ts';
 import { startCountingReceiver, usageOf, whole, withInstallation } from './measure.ts';
 import { Population } from './population.ts';
 
@@ -12,6 +16,9 @@ const FIXES_A_SECOND = MILLION / 60;
 const PUBLISH_EVERY_MS = 100;
 /** An allowance for writing the tracks, whose last fix should be about a minute old when the run starts. */
 const SEEDING_MS_A_USER = 0.1;
+const USERS_CHECKED = 1000;
+/** Until fixes have been held for their full time, less work is done than will be later. */
+const SETTLING_SECONDS = 720;
 
 /** Sends `FIXES_A_SECOND` to the queue. With under a million users, their minutes pass faster than the clock's. */
 async function feed({ platform, people }, startAt, seconds, eachSecond) {
@@ -30,38 +37,68 @@ async function feed({ platform, people }, startAt, seconds, eachSecond) {
   }
 }
 
-/** Runs every service in one process under a million users' load. */
-async function runPopulation({ count, placeCount, seconds }) {
+/** Kills the server, has its successor wake some users, and counts the fixes that their history lacks. */
+async function afterCrash(server, { platform, people }, startAt, minutes) {
+  const killedAt = Date.now();
+  await server.crashAndRestart();
+  const sample = people.filter((_, n) => n % (people.length / USERS_CHECKED) === 0);
+  await Promise.all(sample.map(({ id }) => askForHeldFixes(platform, id)));
+  const isDone = async () => (await platform.queue.backlog('inputs')).messages === 0;
+  await until('the backlog to clear', isDone, 30 * MINUTE);
+  const resumedSeconds = (Date.now() - killedAt) / SECOND;
+  const range = { from: startAt, to: startAt + minutes * MINUTE };
+  const histories = await Promise.all(
+    sample.map(async ({ id }) => readKeptFixes(platform.store, await getUser(platform.store, id), range)),
+  );
+  const missing = histories.reduce((sum, kept) => sum + minutes - kept.length, 0);
+  return { missing, resumedSeconds, resumedMegabytes: usageOf(server.child.pid).peakMegabytes };
+}
+
+/** Runs every service in one process under a million users' load. It measures `seconds`, after `settlingSeconds`. */
+async function runPopulation({ count, placeCount, seconds, settlingSeconds = 0 }) {
   const receiver = await startCountingReceiver();
   return withInstallation({}, async ({ platform, serve, metric }) => {
     const population = await Population.create(platform, { count, placeCount, webhookUrl: receiver.url });
-    const minutes = Math.ceil((seconds * FIXES_A_SECOND) / count);
+    const allSeconds = settlingSeconds + seconds;
+    const minutes = Math.round((allSeconds * FIXES_A_SECOND) / count);
     const readyAt = Date.now() + 10 * SECOND + count * SEEDING_MS_A_USER;
-    const startAt = readyAt + seconds * SECOND - minutes * MINUTE;
+    const startAt = readyAt + allSeconds * SECOND - minutes * MINUTE;
     await population.startAt(startAt, minutes);
     await sleep(readyAt - Date.now());
-    const { child } = await serve();
+    const server = await serve();
 
-    const waits = [];
-    const noteWait = async () => {
-      const { oldestPublishedAt } = await platform.queue.backlog('inputs');
-      waits.push(oldestPublishedAt === null ? 0 : (Date.now() - oldestPublishedAt) / SECOND);
-    };
     const bytesOf = (file) => statSync(join(platform.config.backend.dataDir, file)).size;
     const seededBytes = bytesOf('store.db');
-    const [before, began] = [usageOf(child.pid), Date.now()];
-    await feed(population, startAt, seconds, noteWait);
-    const [after, fixes] = [usageOf(child.pid), await metric('inputs_processed_total')];
+    const snapshot = async () => ({
+      at: Date.now(),
+      ...usageOf(server.child.pid),
+      fixes: await metric('inputs_processed_total'),
+      trips: await metric('store_round_trips_total'),
+      held: await metric('fixes_held'),
+      checkins: receiver.checkins,
+    });
+    const waits = [];
+    let starting = snapshot();
+    await feed(population, startAt, allSeconds, async () => {
+      const { oldestPublishedAt } = await platform.queue.backlog('inputs');
+      waits.push(oldestPublishedAt === null ? 0 : (Date.now() - oldestPublishedAt) / SECOND);
+      if (waits.length === settlingSeconds) starting = snapshot();
+    });
+    const [before, after] = [await starting, await snapshot()];
+    const fixes = after.fixes - before.fixes;
     return {
-      waits,
-      rate: (fixes * SECOND) / (Date.now() - began),
+      settlingWaits: waits.slice(0, settlingSeconds),
+      waits: waits.slice(settlingSeconds),
+      held: [before.held, after.held],
+      rate: (fixes * SECOND) / (after.at - before.at),
       microsecondsAFix: (after.cpuMicroseconds - before.cpuMicroseconds) / fixes,
       peakMegabytes: after.peakMegabytes,
-      tripsAFix: (await metric('store_round_trips_total')) / fixes,
-      checkins: receiver.checkins,
+      tripsAFix: (after.trips - before.trips) / fixes,
+      checkins: after.checkins - before.checkins,
       bytesAUser: seededBytes / count,
-      storeBytesAFix: (bytesOf('store.db') - seededBytes) / fixes,
-      queueBytesAFix: bytesOf('queue.db') / fixes,
+      storeBytesAFix: (bytesOf('store.db') - seededBytes) / after.fixes,
+      queueBytesAFix: bytesOf('queue.db') / after.fixes,
+      ...(settlingSeconds > 0 && (await afterCrash(server, population, startAt, minutes))),
     };
   }).finally(receiver.close);
 }
@@ -76,8 +113,14 @@ function growthRow(what, small, large) {
 
 export async function millionUsers() {
   const small = await runPopulation({ count: 10_000, placeCount: 10, seconds: 60 });
-  const large = await runPopulation({ count: MILLION, placeCount: 10, seconds: 300 });
+  const large = await runPopulation({
+    count: MILLION,
+    placeCount: 10,
+    seconds: 300,
+    settlingSeconds: SETTLING_SECONDS,
+  });
   const [first, last] = [large.waits.slice(0, 60), large.waits.slice(-60)].map(mean);
+  const [heldBefore, heldAfter] = large.held;
   return [
     {
       what: 'A million users for 5 minutes: backlog',
@@ -86,6 +129,25 @@ export async function millionUsers() {
       target: 'does not grow',
       // The age saws up and down by a batch, which is no growth.
       met: last <= first + 0.5 && large.rate >= 0.99 * FIXES_A_SECOND,
+    },
+    {
+      what: 'A million users: fixes held back',
+      figure: `${whole(heldAfter)} at the end`,
+      baseline: `${whole(heldBefore)} at the start`,
+      target: 'does not grow',
+      // Two seconds' fixes, as the count also saws.
+      met: heldAfter <= heldBefore + 2 * FIXES_A_SECOND,
+    },
+    {
+      what: 'A million users: fixes missing after a kill',
+      figure: `${large.missing} for ${whole(USERS_CHECKED)} users; at work again after ${whole(large.resumedSeconds)} s, in ${whole(large.resumedMegabytes)} MB`,
+      target: '0',
+      met: large.missing === 0,
+    },
+    {
+      what: 'A million users: the 12 minutes before, from a start',
+      figure: `backlog up to ${whole(Math.max(...large.settlingWaits))} s old, and over 5 s for ${large.settlingWaits.filter((wait) => wait > 5).length} s`,
+      target: '',
     },
     {
       what: 'A million users: memory',

@@ -30,9 +30,9 @@ class Member {
       hasRun ||= text.includes('Sojourn is running');
       if (this.child === child && !child.wasKilled) this.isReady = hasRun;
     });
-    child.on('close', () => {
+    child.on('close', (code, signal) => {
       this.isReady = false;
-      if (hasRun && !child.wasKilled) this.crashes.push(this.output.slice(-1500));
+      if (hasRun && !child.wasKilled) this.crashes.push(`${this.output.slice(-1500)}(${signal ?? `exit ${code}`})`);
       setTimeout(() => this.#start(), child.wasKilled ? 0 : RESTART_AFTER_MS);
     });
   }

@@ -4,22 +4,17 @@ import { keptIn, type QuietZone } from '@sojourn/core/quiet-zone';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { packFix, unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { Platform } from '@sojourn/domain/platform';
-import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import { gauge } from '@sojourn/runtime/metrics';
-import { Cohort } from './cohort.ts';
+import { Cohorts } from './cohorts.ts';
 import { type Draft, Journal } from './journal.ts';
 import { Load } from './load.ts';
 import { allFinished } from './promises.ts';
 
-/** So that a million users come due about a thousand at a time. */
-const LEAST_COHORTS = 1024;
-/** About 700 MB. */
+/** About 800 MB. */
 const MOST_FIXES = 8_000_000;
-/** A sweep that has fallen behind catches up over several batches. */
-const MOST_USERS_A_SWEEP = 20_000;
 /** Sorting so many holds up the event loop for about 10 ms. */
 const INPUTS_A_SPELL = 2000;
-const LONGEST_ROUND_MS = 10 * MINUTE;
 const LOOK_FOR_STRAYS_EVERY_MS = MINUTE;
 /** A batch this small is no sign that its users have many fixes each. */
 const SMALL_BATCH = 100;
@@ -54,16 +49,9 @@ export class Holding {
   readonly #options: HoldingOptions;
   readonly #journal: Journal;
   readonly #partitions: number;
-  /** A multiple of the partitions, so that each cohort lies in one. */
-  readonly #cohortCount: number;
-  readonly #cohorts = new Map<number, Cohort>();
-  /** Those that the sweep has passed, until their users have had their turns. */
-  readonly #swept = new Map<number, Cohort>();
+  readonly #cohorts: Cohorts;
   readonly #load = new Load();
   #owned: number[] = [];
-  /** How many cohorts have ever been swept, and when the next is due. */
-  #sweepSteps = 0;
-  #sweepDueAt = 0;
   #straysSoughtAt = 0;
   #passedAt = 0;
 
@@ -71,7 +59,7 @@ export class Holding {
     this.#options = options;
     this.#journal = new Journal(platform);
     this.#partitions = platform.queue.partitions;
-    this.#cohortCount = this.#partitions * Math.ceil(LEAST_COHORTS / this.#partitions);
+    this.#cohorts = new Cohorts(this.#partitions, options.turnsASecond);
   }
 
   /** The sweep moves only with batches, so it now needs one, if only an empty one. */
@@ -82,35 +70,38 @@ export class Holding {
   /** Must have finished before any message of a newly gained partition is handled. */
   async own(partitions: number[]): Promise<void> {
     for (let partition = 0; partition < this.#partitions; partition++) {
-      if (!partitions.includes(partition)) this.#disown(partition);
+      if (partitions.includes(partition)) continue;
+      this.#journal.disown(partition);
+      this.#cohorts.forgetPartition(partition);
     }
+    this.#owned = this.#owned.filter((partition) => partitions.includes(partition));
     const gained = partitions.filter((partition) => !this.#owned.includes(partition));
     await allFinished(gained.map((partition) => this.#adopt(partition)));
     this.#owned = partitions;
-    heldNow.set(this.#totals().held);
+    heldNow.set(this.#cohorts.totals().held);
   }
 
   /** Counts the inputs, once each is stored as held or has had its turn. Safe to repeat after a failure. */
   async pass(inputs: () => Iterable<QueuedInput>, publishedAt: number, takeTurns: TakeTurns): Promise<number> {
     const { turnsASecond, isSoleOwner } = this.#options;
-    const { users, room } = this.#totals();
+    const { users, room } = this.#cohorts.totals();
     // Where a batch has many fixes for each user, they share a turn as it is.
     const pays = this.#load.inputsASecond >= 2 * turnsASecond && this.#load.lastBatch <= 2 * users + SMALL_BATCH;
     this.#passedAt = Number.POSITIVE_INFINITY;
     try {
-      if (this.#swept.size === 0) this.#sweepUpTo(publishedAt, users);
-      const draft = pays && room < MOST_FIXES ? this.#journal.draft(this.#sweepSteps) : undefined;
+      this.#cohorts.sweepUpTo(publishedAt, users);
+      const draft = pays && room < MOST_FIXES ? this.#journal.draft(this.#cohorts.steps) : undefined;
       const count = await this.#sortAndTake(inputs(), draft, takeTurns).finally(() => draft?.finish());
       this.#load.note(count, publishedAt);
-      this.#swept.clear();
+      this.#cohorts.forgetSwept();
       // A successor may have read the journal before this write, and will never see messages that are acked now.
       if (draft && !isSoleOwner()) {
         await this.#sortAndTake(inputs(), undefined, takeTurns);
         await draft.withdraw();
       }
       await this.#adoptStrays(publishedAt);
-      heldNow.set(this.#totals().held);
-      await this.#journal.removeUpTo(this.#sweepSteps - this.#cohortCount);
+      heldNow.set(this.#cohorts.totals().held);
+      await this.#journal.removeUpTo(this.#cohorts.steps - this.#cohorts.stepsARound);
       return count;
     } finally {
       this.#passedAt = performance.now();
@@ -126,16 +117,14 @@ export class Holding {
       const [userId] = input;
       const own = urgent.get(userId);
       if (own) own.push(input);
-      else if (!draft || !this.#hold(userId, this.#cohortOf(userId).zoneOf(userId), [input], draft))
+      else if (!draft || !this.#hold(userId, this.#cohorts.of(userId).zoneOf(userId), [input], draft))
         urgent.set(userId, [input]);
     }
-    for (const cohort of this.#swept.values()) {
-      for (const userId of cohort.usersWithFixes()) if (!urgent.has(userId)) urgent.set(userId, []);
-    }
+    for (const userId of this.#cohorts.sweptUsers()) if (!urgent.has(userId)) urgent.set(userId, []);
     await takeTurns(urgent, {
-      heldOf: (userId) => this.#heldOf(userId),
+      heldOf: (userId) => this.#cohorts.heldOf(userId),
       hold: draft && ((userId, zone, own) => this.#hold(userId, zone, own, draft)),
-      restart: (userId, zone) => this.#cohortOf(userId).restart(userId, zone),
+      restart: (userId, zone) => this.#cohorts.of(userId).restart(userId, zone),
     });
     return sorted;
   }
@@ -149,41 +138,14 @@ export class Holding {
       zone.after = fix.time;
       fixes.push(fix);
     }
-    this.#cohortOf(userId).add(userId, fixes, zone);
+    this.#cohorts.of(userId).add(userId, fixes, zone);
     for (const fix of fixes) draft.add([userId, packFix(fix)]);
     return true;
   }
 
-  /** Some may be in the track already. The decision ignores those, as it does any fix that comes twice. */
-  #heldOf(userId: string): QueuedInput[] {
-    const swept = this.#swept.get(partitionOf(userId, this.#cohortCount))?.fixesOf(userId) ?? [];
-    const fixes = swept.concat(this.#cohortOf(userId).fixesOf(userId));
-    return fixes.sort((a, b) => a[0] - b[0]).map((fix) => [userId, fix]);
-  }
-
-  /**
-   * It goes by the queue's time, as by the clock's it would take ever more of a processor that has fallen behind. Zones
-   * go with their cohort, which bounds the harm where word of a changed place was lost.
-   */
-  #sweepUpTo(now: number, users: number): void {
-    const roundMs = Math.min(LONGEST_ROUND_MS, (Math.max(1, users) * SECOND) / this.#options.turnsASecond);
-    // At the start, or after a long quiet or a change of the clock, one round is all that is owed.
-    const wasSetBack = this.#sweepDueAt > Math.max(now, Date.now()) + LONGEST_ROUND_MS;
-    if (wasSetBack || this.#sweepDueAt < now - roundMs) this.#sweepDueAt = now - roundMs;
-    const roundEnd = this.#sweepSteps + this.#cohortCount;
-    for (let swept = 0; this.#sweepDueAt <= now && swept < MOST_USERS_A_SWEEP && this.#sweepSteps < roundEnd; ) {
-      const index = this.#sweepSteps++ % this.#cohortCount;
-      const cohort = this.#cohorts.get(index);
-      if (cohort) this.#swept.set(index, cohort);
-      this.#cohorts.delete(index);
-      swept += cohort?.users ?? 0;
-      this.#sweepDueAt += roundMs / this.#cohortCount;
-    }
-  }
-
   async #adopt(partition: number): Promise<void> {
-    for await (const fixes of this.#journal.adopt(partition, this.#sweepSteps)) {
-      for (const [userId, fix] of fixes) this.#cohortOf(userId).add(userId, [unpackFix(fix)]);
+    for await (const fixes of this.#journal.adopt(partition, this.#cohorts.steps)) {
+      for (const [userId, fix] of fixes) this.#cohorts.of(userId).add(userId, [unpackFix(fix)]);
     }
   }
 
@@ -198,34 +160,5 @@ export class Holding {
     for (const partition of this.#owned)
       if (await this.#journal.hasUnknownRows(partition)) await this.#adopt(partition);
     this.#straysSoughtAt = now;
-  }
-
-  #disown(partition: number): void {
-    this.#owned = this.#owned.filter((other) => other !== partition);
-    this.#journal.disown(partition);
-    for (let index = partition; index < this.#cohortCount; index += this.#partitions) {
-      this.#cohorts.delete(index);
-      this.#swept.delete(index);
-    }
-  }
-
-  #cohortOf(userId: string): Cohort {
-    const index = partitionOf(userId, this.#cohortCount);
-    let cohort = this.#cohorts.get(index);
-    if (!cohort) {
-      cohort = new Cohort();
-      this.#cohorts.set(index, cohort);
-    }
-    return cohort;
-  }
-
-  #totals(): { users: number; held: number; room: number } {
-    const totals = { users: 0, held: 0, room: 0 };
-    for (const { users, held, room } of this.#cohorts.values()) {
-      totals.users += users;
-      totals.held += held;
-      totals.room += room;
-    }
-    return totals;
   }
 }

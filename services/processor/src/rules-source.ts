@@ -1,5 +1,5 @@
 import { isKnown, type Rules } from '@sojourn/core/rules';
-import { MINUTE } from '@sojourn/core/time';
+import { HOUR } from '@sojourn/core/time';
 import { rulesWithin, vicinityOf } from '@sojourn/core/vicinity';
 import { loadRules } from '@sojourn/domain/places/places';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
@@ -14,8 +14,8 @@ const MOST_PLACES = 1_200_000;
 /** So few are quick to read again. They only take room that is spare, so that a crowd of them evicts nobody. */
 const FEW_PLACES = 32;
 const ROOM_FOR_FEW = MOST_PLACES / 8;
-/** Bounds the harm where a process died between writing a place and marking its user as changed. */
-const LONGEST_KEPT_MS = 30 * MINUTE;
+/** Bounds the harm where places were read in the very moment of a change, whose process then died. */
+const LONGEST_KEPT_MS = 4 * HOUR;
 
 /**
  * Gives each user's rules from memory, from the vicinity in their track, or from the store. The first two are good for

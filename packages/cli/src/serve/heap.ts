@@ -1,7 +1,7 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
-const LARGE_HEAP_BYTES = 512 * 1024 * 1024;
-const LOOK_EVERY_MS = 5000;
+const LARGE_HEAP_BYTES = 320 * 1024 * 1024;
+const LOOK_EVERY_MS = 2000;
 
 export function tuneHeap(): void {
   // A processor's batch outlives a few collections. V8 would learn from that to make every upload's objects in the old

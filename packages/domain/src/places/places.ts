@@ -15,20 +15,25 @@ export async function loadRules(store: Store, user: User): Promise<Rules> {
   return makeRules(await store.all(places, user.id), user.pauses);
 }
 
+async function markChanged(store: Store, userId: string): Promise<void> {
+  // Losing this write to another is as good: that one, too, came after the read.
+  const row = await store.row(users, userId, ONLY);
+  if (row) await store.replace(users, row, row.value);
+}
+
 /**
- * Wraps every write to a user's places. Processors compare the user row's version with each batch, so rewriting that
- * row is what makes a change apply to the very next fix, in every process.
+ * Wraps every write to a user's places. Processors compare the user row's version with each turn, so rewriting that
+ * row is what makes a change apply to the very next fix, in every process. Doing it first as well covers a crash halfway.
  */
 export async function changingPlaces<Result>(
   store: Store,
   userId: string,
   write: () => Promise<Result>,
 ): Promise<Result> {
+  await markChanged(store, userId);
   try {
     return await write();
   } finally {
-    // Losing this write to another is as good: that one, too, came after the read, and so after the places changed.
-    const row = await store.row(users, userId, ONLY);
-    if (row) await store.replace(users, row, row.value);
+    await markChanged(store, userId);
   }
 }

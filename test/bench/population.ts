@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time';
+import { HOUR } from '@sojourn/core/time';
 import { checkInOf } from '@sojourn/domain/deliveries/audience';
 import { openSecrets, sealSecrets } from '@sojourn/domain/deliveries/connection';
 import { createDestination } from '@sojourn/domain/deliveries/destinations';
@@ -20,7 +20,7 @@ const PLACES_A_WRITE = 20_000;
 /** Users share this many different days, as living a day for each of a million would take hours. */
 const LIVES = 1000;
 
-const VICINITY_LASTS_MS = 22.5 * MINUTE;
+const VICINITY_LASTS_MS = 3 * HOUR;
 /** Written first, because rows that have grown and shrunk for a day have room on their pages. New ones are packed tight. */
 const LARGEST_TRACK = { partition: 0, tail: [], room: ' '.repeat(1900) };
 
@@ -35,10 +35,17 @@ export class Population {
     const secrets = openSecrets(platform, user.id, destination);
     const lives = Array.from({ length: LIVES }, (_, seed) => new Life(seed, placeCount));
     // Written in order of id, which is quick. They report in the order of `people`, which has nothing to do with that.
-    const people = Array.from({ length: count }, (_, n) => ({ id: newId(), life: lives[n % LIVES] }));
+    const people = Array.from({ length: count }, (_, n) => ({
+      id: newId(),
+      destinationId: newId(),
+      life: lives[n % LIVES],
+    }));
     const byId = people.toSorted((a, b) => (a.id < b.id ? -1 : 1));
     for (const some of chunksOf(byId, Math.ceil(PLACES_A_WRITE / placeCount))) {
-      const sealedFor = (id) => sealSecrets(platform, id, destination.id, secrets);
+      const webhookOf = ({ id, destinationId }) => {
+        const sealed = sealSecrets(platform, id, destinationId, secrets);
+        return row(id, destinationId, { ...destination, id: destinationId, sealed });
+      };
       const [versions] = await Promise.all([
         store.write(
           users,
@@ -48,10 +55,7 @@ export class Population {
           places,
           some.flatMap(({ id, life }) => life.places.map((place) => row(id, place.id, place))),
         ),
-        store.write(
-          destinations,
-          some.map(({ id }) => row(id, destination.id, { ...destination, sealed: sealedFor(id) })),
-        ),
+        store.write(destinations, some.map(webhookOf)),
       ]);
       for (const [n, person] of some.entries()) person.userVersion = versions[n];
     }
@@ -84,8 +88,9 @@ export class Population {
     }
   }
 
-  #addDeliveredVisit({ id, life }, { visit, track }) {
-    const { platform, user, destination } = this;
+  #addDeliveredVisit({ id, destinationId, life }, { visit, track }) {
+    const { platform, user } = this;
+    const destination = { ...this.destination, id: destinationId };
     const place = life.places.find((each) => each.id === visit.placeId);
     const record = { ...newVisitRecord(id, visit, place, visit.decidedAt), number: track.lastNumber };
     const key = deliveryKey(id, record.id, 'arrival', destination.id);

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '@sojourn/core/time';
+import { deliveries } from '@sojourn/domain/deliveries/tables';
 import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { packFix } from '@sojourn/domain/history/packed-fix';
 import { publishInputs } from '@sojourn/domain/tracking/inputs';
@@ -35,6 +36,12 @@ async function feed({ platform, people }, startAt, seconds, eachSecond) {
     await publishInputs(platform, inputs);
     for (; sampled < (now - began) / SECOND; sampled++) await eachSecond();
   }
+}
+
+async function deliveryWaitOf({ store }) {
+  const now = Date.now();
+  const [oldest] = await store.due(deliveries, { upTo: now, limit: 1 });
+  return oldest ? (now - oldest.value.post.createdAt) / SECOND : 0;
 }
 
 /** Kills the server, has its successor wake some users, and counts the fixes that their history lacks. */
@@ -76,6 +83,7 @@ async function runPopulation({ count, placeCount, seconds, settlingSeconds = 0 }
       trips: await metric('store_round_trips_total'),
       held: await metric('fixes_held'),
       checkins: receiver.checkins,
+      deliveryWait: await deliveryWaitOf(platform),
     });
     const waits = [];
     let starting = snapshot();
@@ -90,6 +98,7 @@ async function runPopulation({ count, placeCount, seconds, settlingSeconds = 0 }
       settlingWaits: waits.slice(0, settlingSeconds),
       waits: waits.slice(settlingSeconds),
       held: [before.held, after.held],
+      deliveryWaits: [before.deliveryWait, after.deliveryWait],
       rate: (fixes * SECOND) / (after.at - before.at),
       microsecondsAFix: (after.cpuMicroseconds - before.cpuMicroseconds) / fixes,
       peakMegabytes: after.peakMegabytes,
@@ -137,6 +146,13 @@ export async function millionUsers() {
       target: 'does not grow',
       // Two seconds' fixes, as the count also saws.
       met: heldAfter <= heldBefore + 2 * FIXES_A_SECOND,
+    },
+    {
+      what: 'A million users: longest-due delivery',
+      figure: `${large.deliveryWaits[1].toFixed(1)} s old at the end`,
+      baseline: `${large.deliveryWaits[0].toFixed(1)} s at the start`,
+      target: '≤ 5 s',
+      met: large.deliveryWaits[1] <= 5,
     },
     {
       what: 'A million users: fixes missing after a kill',

@@ -37,7 +37,8 @@ describeSlowBackends('status, hold and doctor', (backend) => {
     const [stalled] = (await sojourn.run('status', '--json')).lines();
     expect(stalled).toMatchObject({
       backend: backend.kind,
-      queues: [{ name: 'inputs', messages: 1 }, { messages: 0 }, { messages: 0 }],
+      // The new place's wake-up, and the fix.
+      queues: [{ name: 'inputs', messages: 2 }, { messages: 0 }, { messages: 0 }],
       missingServices: ['processor', 'injector', 'maintenance'],
       partitions: { total: partitions, unowned: partitions },
       heldKinds: ['webhook', 'swarm'],

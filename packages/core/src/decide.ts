@@ -15,7 +15,9 @@ import type { Step } from './visits.ts';
 
 export type { TrackState };
 
-export type Input = { kind: 'fix'; fix: KeptFix } | { kind: 'wake'; at: number; history?: KeptFix[] };
+export type Input =
+  /** A `quiet` fix lay in a quiet zone when it came. It opens no visit, even at a place that has been added since. */
+  { kind: 'fix'; fix: KeptFix; quiet?: boolean } | { kind: 'wake'; at: number; history?: KeptFix[] };
 
 export interface Outcome {
   /** The same object as was passed in, if nothing changed. */
@@ -57,9 +59,9 @@ function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
   noteReport(track, fix);
 }
 
-function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
+function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = false): void {
   const { state, rules, decisions } = verdicts;
-  const step: Step = { tracking: state, rules, events: [] };
+  const step: Step = { tracking: state, rules, events: [], quiet };
   const track = trackOf(state, raw.device);
   const fix = masked(rules, raw, track?.hidden === true);
   if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
@@ -85,7 +87,7 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
   if (step.events.length > 0) conclude(verdicts, step.events);
 }
 
-function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
+function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false): Outcome {
   const standing = standingOf(before, rules, fix);
   const decisions: Decision[] = [];
   const { device, time, received } = fix;
@@ -101,7 +103,7 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   if (state.future && standing === 'newest') {
     for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held, true));
   }
-  takeFix(verdicts, fix, standing);
+  takeFix(verdicts, fix, standing, quiet);
   // The server's clock has been set back, and the rerun must not wait for it to catch up.
   if (state.late && received < state.late.since - MINUTE) {
     state.late = { ...state.late, since: received, wakeAt: received };
@@ -132,5 +134,7 @@ function decideWake(before: TrackState, rules: Rules, at: number, history: KeptF
  * changed brings the timer up to date.
  */
 export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
-  return input.kind === 'fix' ? decideFix(state, rules, input.fix) : decideWake(state, rules, input.at, input.history);
+  return input.kind === 'fix'
+    ? decideFix(state, rules, input.fix, input.quiet)
+    : decideWake(state, rules, input.at, input.history);
 }

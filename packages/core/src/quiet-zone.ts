@@ -55,7 +55,7 @@ function circleUnderWay({ visits }: TrackState, rules: Rules, { lat, lon }: Spot
   return { lat, lon, metres };
 }
 
-/** Any private place would be right. The one nearest `seenAt` is the one that further fixes will lie in. */
+/** Any private place would be right, but further fixes are likely to lie in one that is near `seenAt`. */
 function circleOutOfSight({ visits }: TrackState, rules: Rules, seenAt: Position | undefined): Circle | undefined {
   const carriesOn = visits.every(({ placeId }) => {
     const place = placeById(rules, placeId);

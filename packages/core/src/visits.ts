@@ -24,6 +24,8 @@ export interface Step {
   tracking: Tracking;
   rules: Rules;
   events: TrackEvent[];
+  /** No visit may open. */
+  quiet?: boolean;
 }
 
 /** A believed fix, with what is known of the time since the one before. */
@@ -120,6 +122,7 @@ function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Mov
     const lapsed = visit.seenAt < previousAt || visit.away;
     if (visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS) endVisit(step, visit, fix.time);
   }
+  if (step.quiet) return;
   for (const place of near) {
     if (place.mode === 'private' || tracking.visits.length >= MOST_OPEN_VISITS) continue;
     if (tracking.visits.some(({ placeId }) => placeId === place.id) || !vouchesFor(place, fix)) continue;

@@ -1,4 +1,3 @@
-import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import { partitionOf } from '@sojourn/domain/tracking/inputs';
 import { expect, test } from 'vitest';
 import { Cohort } from './cohort.ts';
@@ -14,7 +13,7 @@ test('users whose ids share a hash each get their own fixes and zone back, whole
   cohort.add(one, [located, marker], zone);
   expect([cohort.zoneOf(other), cohort.fixesOf(other)]).toEqual([undefined, []]);
   cohort.add(other, [marker]);
-  expect(cohort.fixesOf(one).map(unpackFix)).toEqual([located, marker]);
+  expect(cohort.fixesOf(one)).toEqual([located, marker]);
   expect([cohort.zoneOf(one), cohort.zoneOf(other)]).toEqual([zone, undefined]);
   expect(cohort).toMatchObject({ users: 2, held: 3 });
   cohort.restart(one, undefined);

@@ -1,6 +1,6 @@
 import type { KeptFix } from '@sojourn/core/decision';
+import type { Fix } from '@sojourn/core/fix';
 import type { QuietZone } from '@sojourn/core/quiet-zone';
-import type { PackedFix } from '@sojourn/domain/history/packed-fix';
 import { partitionOf } from '@sojourn/domain/tracking/inputs';
 import { Texts } from './texts.ts';
 
@@ -35,8 +35,13 @@ const ABSENT = Number.NaN;
 /** A prime, as a cohort's users all have the same remainder by a power of two. */
 const HASHES = 2 ** 31 - 1;
 
-function orNull(value: number): number | null {
-  return Number.isNaN(value) ? null : value;
+function fixFrom([, , time, received, lat, lon, accuracy, speed, written]: FixNumbers, device: string): KeptFix {
+  if (Number.isNaN(lat)) return { private: true, time, received, device };
+  const fix: Fix = { time, received, device, lat, lon };
+  if (!Number.isNaN(accuracy)) fix.accuracy = accuracy;
+  if (!Number.isNaN(speed)) fix.speed = speed;
+  if (!Number.isNaN(written)) fix.written = written;
+  return fix;
 }
 
 /**
@@ -100,18 +105,13 @@ export class Cohort {
   }
 
   /** In the order that they were added. */
-  fixesOf(userId: string): PackedFix[] {
+  fixesOf(userId: string): KeptFix[] {
     const slot = this.#slots.get(this.#keyOf(userId));
-    const found: PackedFix[] = [];
+    const found: KeptFix[] = [];
     for (let at = slot === undefined ? NONE : this.#read(slot)[0]; at !== NONE; ) {
       const numbers = this.#fixNumbers.slice(at * FIX_LENGTH, (at + 1) * FIX_LENGTH) as FixNumbers;
-      const [earlier, deviceNumber, time, received, lat, lon, accuracy, speed, written] = numbers;
-      const device = this.#devices.at(deviceNumber);
-      found.push(
-        Number.isNaN(lat)
-          ? [time, received - time, device]
-          : [time, received - time, device, lat, lon, orNull(accuracy), orNull(speed), orNull(written)],
-      );
+      const [earlier, device] = numbers;
+      found.push(fixFrom(numbers, this.#devices.at(device)));
       at = earlier;
     }
     return found.reverse();

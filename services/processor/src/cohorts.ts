@@ -1,5 +1,6 @@
+import type { KeptFix } from '@sojourn/core/decision';
 import { MINUTE, SECOND } from '@sojourn/core/time';
-import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/inputs';
 import { Cohort } from './cohort.ts';
 
 /** So that a million users come due about a thousand at a time. */
@@ -10,11 +11,11 @@ const LONGEST_ROUND_MS = 10 * MINUTE;
 
 /** All of a processor's cohorts, and the sweep that ends each in turn. */
 export class Cohorts {
+  readonly partitions: number;
   /** A multiple of the partitions, so that each cohort lies in one. */
   readonly stepsARound: number;
   /** How many steps the sweep has ever taken. */
   steps = 0;
-  readonly #partitions: number;
   readonly #usersASecond: number;
   readonly #current = new Map<number, Cohort>();
   /** Those that the sweep has passed, until their users have had their turns. */
@@ -22,7 +23,7 @@ export class Cohorts {
   #dueAt = 0;
 
   constructor(partitions: number, usersASecond: number) {
-    this.#partitions = partitions;
+    this.partitions = partitions;
     this.#usersASecond = usersASecond;
     this.stepsARound = partitions * Math.ceil(LEAST_COHORTS / partitions);
   }
@@ -38,10 +39,10 @@ export class Cohorts {
   }
 
   /** In order. Some may be in the track already: the decision ignores those, as it does any fix that comes twice. */
-  heldOf(userId: string): QueuedInput[] {
+  heldOf(userId: string): KeptFix[] {
     const index = partitionOf(userId, this.stepsARound);
     const fixes = [this.#swept, this.#current].flatMap((cohorts) => cohorts.get(index)?.fixesOf(userId) ?? []);
-    return fixes.sort((a, b) => a[0] - b[0]).map((fix) => [userId, fix]);
+    return fixes.sort((a, b) => a.time - b.time);
   }
 
   totals(): Pick<Cohort, 'users' | 'held' | 'room'> {
@@ -85,7 +86,7 @@ export class Cohorts {
   }
 
   forgetPartition(partition: number): void {
-    for (let index = partition; index < this.stepsARound; index += this.#partitions) {
+    for (let index = partition; index < this.stepsARound; index += this.partitions) {
       this.#current.delete(index);
       this.#swept.delete(index);
     }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { offsetPosition } from '@sojourn/core/geometry';
 import { HOUR, MINUTE } from '@sojourn/core/time';
 import { deleteAccount } from '@sojourn/domain/accounts/deletion';
+import { exportAccount } from '@sojourn/domain/accounts/export';
 import { backUp } from '@sojourn/domain/backup/backup';
 import { restore } from '@sojourn/domain/backup/restore';
 import { readKeptFixes } from '@sojourn/domain/history/fixes';
@@ -12,7 +13,7 @@ import { setHistoryDays } from '@sojourn/domain/history/retention';
 import { fixChunks } from '@sojourn/domain/history/tables';
 import { deadLetters } from '@sojourn/domain/operations/tables';
 import { buildPlace } from '@sojourn/domain/places/build-place';
-import { addPlaces } from '@sojourn/domain/places/editing';
+import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
 import { openPlatform, withPlatform } from '@sojourn/domain/platform';
 import { heldRows } from '@sojourn/domain/tracking/held';
 import { heldFixes, tracks } from '@sojourn/domain/tracking/tables';
@@ -120,9 +121,36 @@ test('a fix in a private place is stored without its position, also after a swee
   expect(await journal()).toEqual(Array(2).fill([one.user.id, [expect.any(Number), 200, 'phone']]));
 });
 
-test('a backup brings held fixes to other partitions, but none of a deleted account', async () => {
-  const [processor, stays, leaves] = [await startHolding(), await person(), await person()];
-  for (const one of [stays, leaves]) await one.stay(processor, 'cafe', 10);
+test.each([
+  ['added', (user, here) => addPlaces(platform, user, [buildPlace('park', { name: 'park', ...here })])],
+  ['moved', (user, here) => editPlaces(platform, user.id, ['office'], (place) => ({ ...place, ...here }))],
+])('a place that is %s behind a backlog counts no fix that was held before', async (_, change) => {
+  const [processor, one] = [await startHolding(), await person()];
+  await one.stay(processor, 'nowhere', 15);
+  expect((await journal()).length).toBeGreaterThan(8);
+  await change(one.user, east(SPOTS.nowhere));
+  await sweepRound(processor);
+  expect(await one.history()).toHaveLength(15);
+  expect(await one.visits()).toEqual([]);
+  await one.stay(processor, 'nowhere', 7);
+  expect(await one.visits()).toMatchObject([{ arrivedAt: START + 16 * MINUTE }]);
+});
+
+test('an export behind a backlog fails, rather than lack the held fixes', async () => {
+  const [processor, one] = [await startHolding(), await person()];
+  await one.stay(processor, 'cafe', 8);
+  vi.useFakeTimers({ toFake: ['Date'] });
+  vi.spyOn(platform.queue, 'backlog').mockImplementation(async () => {
+    vi.advanceTimersByTime(MINUTE);
+    return { messages: 1, oldestPublishedAt: START };
+  });
+  await expect(exportAccount(platform, one.user)).rejects.toThrow(UnavailableError);
+});
+
+test('a backup brings held fixes to other partitions, but none of a deleted account or an erased time', async () => {
+  const [processor, stays, leaves, erases] = [await startHolding(), await person(), await person(), await person()];
+  for (const one of [stays, leaves, erases]) await one.stay(processor, 'cafe', 10);
+  await processor.handle([[erases.user.id, { kind: 'erase', range: { from: START, to: START + HOUR } }]]);
   await deleteAccount(platform, leaves.user);
   const [path, env] = [join(root, 'backup.gz'), fresh(7)];
   await backUp(platform, path);

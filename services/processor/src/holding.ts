@@ -31,7 +31,7 @@ export interface HoldingOptions {
 /** What the turns of one batch ask and tell. */
 export interface Held {
   /** In order. They go before the user's other inputs. */
-  heldOf(userId: string): QueuedInput[];
+  heldOf(userId: string): KeptFix[];
   /** In place of a turn, for a user with none held and a zone in their track. It takes all the inputs or none. */
   hold: ((userId: string, zone: QuietZone, inputs: QueuedInput[]) => boolean) | undefined;
   /** Once all of a user's inputs are finished with. */
@@ -48,7 +48,6 @@ type TakeTurns = (inputsByUser: Map<string, QueuedInput[]>, held: Held) => Promi
 export class Holding {
   readonly #options: HoldingOptions;
   readonly #journal: Journal;
-  readonly #partitions: number;
   readonly #cohorts: Cohorts;
   readonly #load = new Load();
   #owned: number[] = [];
@@ -58,8 +57,7 @@ export class Holding {
   constructor(platform: Platform, options: HoldingOptions) {
     this.#options = options;
     this.#journal = new Journal(platform);
-    this.#partitions = platform.queue.partitions;
-    this.#cohorts = new Cohorts(this.#partitions, options.turnsASecond);
+    this.#cohorts = new Cohorts(platform.queue.partitions, options.turnsASecond);
   }
 
   /** The sweep moves only with batches, so it now needs one, if only an empty one. */
@@ -69,7 +67,7 @@ export class Holding {
 
   /** Must have finished before any message of a newly gained partition is handled. */
   async own(partitions: number[]): Promise<void> {
-    for (let partition = 0; partition < this.#partitions; partition++) {
+    for (let partition = 0; partition < this.#cohorts.partitions; partition++) {
       if (partitions.includes(partition)) continue;
       this.#journal.disown(partition);
       this.#cohorts.forgetPartition(partition);

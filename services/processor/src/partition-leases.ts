@@ -20,7 +20,7 @@ type Read = (partitions: number[]) => Promise<void>;
  * that was frozen past its own loses each version check instead. The order of held fixes does, through `areSure`.
  */
 export class PartitionLeases {
-  held: number[] = [];
+  reading: number[] = [];
   readonly #platform: Platform;
   readonly #self: string;
   #renewal: Stoppable | undefined;
@@ -48,7 +48,7 @@ export class PartitionLeases {
       if (!assignment || this.#isSwitching) return;
       const owned = partitionsOf(assignment, this.#self);
       const wanted = owned.slice(0, fairShare(assignment, this.#self));
-      if (this.areSure && wanted.length === owned.length && wanted.join() === this.held.join()) return;
+      if (this.areSure && wanted.length === owned.length && wanted.join() === this.reading.join()) return;
       this.#isSwitching = true;
       const breaks = this.#breaks;
       // Not awaited: the lease must go on being renewed while a long batch finishes.
@@ -90,7 +90,7 @@ export class PartitionLeases {
       this.#breaks++;
       throw error;
     }
-    this.held = wanted;
+    this.reading = wanted;
     this.#breaksMended = breaks;
   }
 

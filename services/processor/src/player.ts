@@ -6,7 +6,7 @@ import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { isLogged } from '@sojourn/domain/history/retention';
 import type { FixChunk } from '@sojourn/domain/history/tables';
 import type { Platform } from '@sojourn/domain/platform';
-import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/inputs';
 import { checkpointEveryMs, type RecordText, recordText } from '@sojourn/domain/tracking/log';
 import { takeDueTail } from '@sojourn/domain/tracking/settle';
 import { type Track, tracks } from '@sojourn/domain/tracking/tables';
@@ -19,12 +19,11 @@ import type { Row } from '@sojourn/store/table';
 import type { Listening } from './listening.ts';
 import { leaveUnlogged, Recorder } from './recorder.ts';
 import { RulesSource } from './rules-source.ts';
-import { Turn } from './turn.ts';
+import { type Dealt, Turn } from './turn.ts';
 
-export interface Hand {
+export interface Hand extends Dealt {
   user: Row<User>;
   readTrack: Unparsed<Row<Track> | undefined>;
-  inputs: QueuedInput[];
   /** Says whether it has held all the inputs, which then need no turn. */
   hold: ((zone: QuietZone) => boolean) | undefined;
 }
@@ -36,9 +35,8 @@ export interface Writes {
 }
 
 /** What a turn leaves to do in other tables. */
-export interface Untidy {
+export interface Untidy extends Dealt {
   user: User;
-  inputs: QueuedInput[];
   /** The track, only if its outbox must be written out. */
   unsettled: Row<Track> | undefined;
   erased: TimeRange[];
@@ -82,7 +80,7 @@ export class Player {
 
   /** It seldom waits for anything, so one user's parsed track is garbage before the next is made. */
   async #play(
-    { user: userRow, readTrack, inputs, hold }: Hand,
+    { user: userRow, readTrack, held, inputs, hold }: Hand,
     writes: Writes,
     mayUseAtHand: boolean,
   ): Promise<Played | 'held'> {
@@ -92,7 +90,7 @@ export class Player {
     const row = readTrack();
     const track = row?.value ?? newTrack(partitionOf(user.id, queue.partitions));
     const indexedBefore = row && store.indexedOf(tracks, track);
-    const atHand = mayUseAtHand ? this.#rules.atHand(userRow, track, inputs, now) : undefined;
+    const atHand = mayUseAtHand ? this.#rules.atHand(userRow, track, { held, inputs }, now) : undefined;
     const context = { user, rules: atHand ?? (await this.#rules.load(userRow)), now };
     const logged = isLogged(this.#platform, user);
     // Held fixes outlive an erasure by minutes, so they are only of those whose fixes the log keeps anyway.
@@ -104,7 +102,7 @@ export class Player {
     const writer = { id: this.#writerId, checkpointEveryMs: checkpointEveryMs(queue.log) };
     const recorder = logged ? new Recorder(track, context, writer) : undefined;
     const turn = new Turn(track, context, recorder);
-    const steps = turn.take(inputs, this.#listening);
+    const steps = turn.take({ held, inputs }, this.#listening);
     for (let wanted = steps.next(); !wanted.done; ) {
       wanted = steps.next(await readKeptFixes(store, user, wanted.value, track.tail));
     }
@@ -124,7 +122,7 @@ export class Player {
     const { erased } = turn;
     const unsettled =
       version !== undefined && track.outbox ? { owner: user.id, id: ONLY, version, value: track } : undefined;
-    if (unsettled || erased.length > 0) played.untidy = { user, inputs, unsettled, erased };
+    if (unsettled || erased.length > 0) played.untidy = { user, held, inputs, unsettled, erased };
     return played;
   }
 }

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { eraseStored } from '@sojourn/domain/history/erase';
+import { packFix } from '@sojourn/domain/history/packed-fix';
 import { fixChunks } from '@sojourn/domain/history/tables';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
@@ -16,6 +17,7 @@ import type { Held, Holding } from './holding.ts';
 import type { Listening } from './listening.ts';
 import { type Played, Player, type Untidy, type Writes } from './player.ts';
 import { allFinished, awaitedLater } from './promises.ts';
+import type { Dealt } from './turn.ts';
 
 /** Bounds how far one write can grow a track's tail and outbox, and so a row and a log record. */
 const MOST_INPUTS_A_TURN = 2000;
@@ -102,7 +104,10 @@ export class Processor {
     for (const [userId, own] of slice) {
       await this.#handleSlice([[userId, own]], held).then(
         ({ followUp }) => followUp,
-        (fault) => (own.length > 0 ? Promise.reject(fault) : this.#setAside(userId, held.heldOf(userId), fault)),
+        (fault) =>
+          own.length > 0
+            ? Promise.reject(fault)
+            : this.#setAside(userId, { held: held.heldOf(userId), inputs: [] }, fault),
       );
     }
     return {};
@@ -157,14 +162,18 @@ export class Processor {
         const { userId, own, done } = share;
         // Made only now, so that they are garbage before the store is waited for.
         const earlier = heldOf(userId);
-        const all = earlier.concat(own);
-        share.total = all.length;
-        const next = all.slice(done, done + MOST_INPUTS_A_TURN);
+        share.total = earlier.length + own.length;
+        const held = earlier.slice(done, done + MOST_INPUTS_A_TURN);
+        const from = Math.max(0, done - earlier.length);
+        const next = own.slice(from, from + MOST_INPUTS_A_TURN - held.length);
+        const inputs = user.value.suspended ? next.filter(isNotFix) : next;
         const mayHold = hold && earlier.length === 0 && next.length === own.length;
-        const inputs = user.value.suspended ? next.filter((input) => isNotFix(input) || earlier.includes(input)) : next;
         return this.#player
-          .play({ user, readTrack, inputs, hold: mayHold ? (zone) => hold(userId, zone, own) : undefined }, writes)
-          .catch((error) => this.#setAside(userId, inputs, error, user.value));
+          .play(
+            { user, readTrack, held, inputs, hold: mayHold ? (zone) => hold(userId, zone, own) : undefined },
+            writes,
+          )
+          .catch((error) => this.#setAside(userId, { held, inputs }, error, user.value));
       }),
     );
   }
@@ -177,9 +186,7 @@ export class Processor {
 
   #finish({ records, untidy }: Played): Promise<unknown> | undefined {
     this.#unlogged.push(...records);
-    return (
-      untidy && this.#tidy(untidy).catch((error) => this.#setAside(untidy.user.id, untidy.inputs, error, untidy.user))
-    );
+    return untidy && this.#tidy(untidy).catch((error) => this.#setAside(untidy.user.id, untidy, error, untidy.user));
   }
 
   async #tidy({ user, unsettled, erased }: Untidy): Promise<void> {
@@ -188,10 +195,11 @@ export class Processor {
   }
 
   /** A fault in one user's inputs sets only those aside: a message holds many users. */
-  async #setAside(userId: string, inputs: QueuedInput[], error: unknown, user?: User): Promise<'set-aside'> {
+  async #setAside(userId: string, { held, inputs }: Dealt, error: unknown, user?: User): Promise<'set-aside'> {
     if (error instanceof UnavailableError) throw error;
     const partition = partitionOf(userId, this.#platform.queue.partitions);
-    await bury(this.#platform, 'inputs', { partition, body: JSON.stringify(inputs) }, error, user);
+    const body = JSON.stringify([...held.map((fix) => [userId, packFix(fix)]), ...inputs]);
+    await bury(this.#platform, 'inputs', { partition, body }, error, user);
     return 'set-aside';
   }
 }

@@ -2,12 +2,12 @@ import { isKnown, type Rules } from '@sojourn/core/rules';
 import { HOUR } from '@sojourn/core/time';
 import { rulesWithin, vicinityOf } from '@sojourn/core/vicinity';
 import { loadRules } from '@sojourn/domain/places/places';
-import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import type { Track } from '@sojourn/domain/tracking/tables';
 import type { User } from '@sojourn/domain/users/tables';
 import type { Store } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
 import { LRUCache } from 'lru-cache';
+import type { Dealt } from './turn.ts';
 
 /** About 400 MB. */
 const MOST_PLACES = 1_200_000;
@@ -16,6 +16,16 @@ const FEW_PLACES = 32;
 const ROOM_FOR_FEW = MOST_PLACES / 8;
 /** Bounds the harm where places were read in the very moment of a change, whose process then died. */
 const LONGEST_KEPT_MS = 4 * HOUR;
+
+function staysWithin(rules: Rules, { held, inputs }: Dealt): boolean {
+  return (
+    held.every((fix) => fix.private || isKnown(rules, fix)) &&
+    inputs.every(
+      ([, input]) =>
+        Array.isArray(input) && (input[3] === undefined || isKnown(rules, { lat: input[3], lon: input[4] ?? 0 })),
+    )
+  );
+}
 
 /**
  * Gives each user's rules from memory, from the vicinity in their track, or from the store. The first two are good for
@@ -34,17 +44,13 @@ export class RulesSource {
   }
 
   /** Undefined where they must be loaded. */
-  atHand({ owner, version, value }: Row<User>, track: Track, inputs: QueuedInput[], now: number): Rules | undefined {
+  atHand({ owner, version, value }: Row<User>, track: Track, dealt: Dealt, now: number): Rules | undefined {
     const cached = this.#cache.get(owner);
     if (cached?.version === version) return cached.rules;
     const { vicinity } = track;
     if (vicinity?.userVersion !== version || vicinity.until < now) return undefined;
     const rules = rulesWithin(vicinity, value.pauses);
-    const staysPut = inputs.every(
-      ([, input]) =>
-        Array.isArray(input) && (input[3] === undefined || isKnown(rules, { lat: input[3], lon: input[4] ?? 0 })),
-    );
-    return staysPut ? rules : undefined;
+    return staysWithin(rules, dealt) ? rules : undefined;
   }
 
   async load({ owner, version, value }: Row<User>): Promise<Rules> {

@@ -41,7 +41,7 @@ export async function start(platform: Platform): Promise<Service> {
     await holding.own(partitions);
     await consumer.assign(partitions);
   });
-  const timers = startTimers(platform, listening, holding, () => leases.held);
+  const timers = startTimers(platform, listening, holding, () => leases.reading);
   return {
     async stop() {
       await Promise.all([timers.stop(), worker.stop()]);

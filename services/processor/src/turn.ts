@@ -14,6 +14,12 @@ import { runTrial } from './trial.ts';
 /** Stops only to ask for the kept fixes of a range. */
 type Steps = Generator<TimeRange, void, KeptFix[]>;
 
+/** What one turn takes. The held fixes go first. */
+export interface Dealt {
+  held: KeptFix[];
+  inputs: QueuedInput[];
+}
+
 /** One user's share of a batch, worked through on their track in memory. */
 export class Turn {
   /** Whether the track must be saved. */
@@ -31,21 +37,12 @@ export class Turn {
     this.#context = context;
   }
 
-  *take(inputs: QueuedInput[], listening: Listening): Steps {
+  *take({ held, inputs }: Dealt, listening: Listening): Steps {
     const track = this.#track;
+    for (const fix of held) yield* this.#fix(fix, listening, true);
     for (const [, input] of inputs) {
       if (Array.isArray(input)) {
-        const fix = unpackFix(input);
-        if (!fix.private) this.lastSeenAt = fix;
-        // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
-        while (track.timer && listening.precedes(track.timer, fix.received)) {
-          const { wakeAt } = track.timer;
-          yield* this.#wake(wakeAt);
-          if (track.timer?.wakeAt === wakeAt) break;
-        }
-        const before = track.state;
-        const outcome = this.#feed({ kind: 'fix', fix }, fix.received);
-        this.#recorder?.fix(fix, before, outcome);
+        yield* this.#fix(unpackFix(input), listening, false);
       } else if (input.kind === 'wake') {
         if (input.timer) yield* this.#wake(input.at);
       } else if (input.kind === 'trial') {
@@ -58,6 +55,20 @@ export class Turn {
         this.changed = true;
       }
     }
+  }
+
+  *#fix(fix: KeptFix, listening: Listening, quiet: boolean): Steps {
+    const track = this.#track;
+    if (!fix.private) this.lastSeenAt = fix;
+    // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
+    while (track.timer && listening.precedes(track.timer, fix.received)) {
+      const { wakeAt } = track.timer;
+      yield* this.#wake(wakeAt);
+      if (track.timer?.wakeAt === wakeAt) break;
+    }
+    const before = track.state;
+    const outcome = this.#feed({ kind: 'fix', fix, quiet }, fix.received);
+    this.#recorder?.fix(fix, before, outcome);
   }
 
   *#wake(at: number): Steps {

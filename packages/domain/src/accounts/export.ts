@@ -49,13 +49,17 @@ async function* visibleFixes({ store }: Platform, user: User): AsyncGenerator<un
   }
 }
 
-/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
-export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
-  await waitForHeldFixes(platform, user.id);
+async function* pieces(platform: Platform, user: User): AsyncGenerator<string> {
   yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
   for (const table of schema.tables) {
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, liveValues(platform, table, user.id));
   }
   yield* member('fixes', visibleFixes(platform, user));
   yield '\n}\n';
+}
+
+/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
+export async function exportAccount(platform: Platform, user: User): Promise<AsyncGenerator<string>> {
+  await waitForHeldFixes(platform, user.id);
+  return pieces(platform, user);
 }

@@ -22,6 +22,11 @@ const BEFORE_THE_QUEUE: AnyTable[] = [users, polledSources];
 /** In the order in which a fix moves through them, so that none slips past. */
 const AFTER_THE_QUEUE: AnyTable[] = [heldFixes, tracks, visits];
 
+async function noteErasures({ store }: Platform, cut: Cut): Promise<void> {
+  if ((await store.count(heldFixes)) === 0) return;
+  for await (const page of store.scan(tracks)) for (const { owner, value } of page) cut.noteErasures(owner, value);
+}
+
 /** Writes everything durable to one file. It only reads, so it works while the services run. */
 export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {
   const cut = new Cut();
@@ -44,6 +49,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
     yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint: platform.vault.fingerprint };
     yield* linesOf(BEFORE_THE_QUEUE);
     summary.messagesLeftOut = yield* secureQueuedInputs(platform, cut);
+    await noteErasures(platform, cut);
     yield* linesOf(AFTER_THE_QUEUE);
     const done = [installation, ...BEFORE_THE_QUEUE, ...AFTER_THE_QUEUE];
     yield* linesOf(schema.tables.filter((table) => !table.transient && !done.includes(table)));

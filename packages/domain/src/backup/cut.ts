@@ -1,5 +1,7 @@
+import type { TimeRange } from '@sojourn/core/time';
 import { type AnyTable, SYSTEM } from '@sojourn/store/table';
 import { type Delivery, deliveries } from '../deliveries/tables.ts';
+import { isWithin } from '../history/fixes.ts';
 import { type HeldFix, heldFixes, type Track, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { isStanding, type StoredVisit, visits } from '../visits/tables.ts';
@@ -13,6 +15,7 @@ import type { BackupRow } from './file.ts';
 export class Cut {
   readonly #lastNumbers = new Map<string, number>();
   readonly #laterVisits = new Set<string>();
+  readonly #erased = new Map<string, TimeRange[]>();
 
   get users(): number {
     return this.#lastNumbers.size;
@@ -22,17 +25,26 @@ export class Cut {
     return this.#lastNumbers.has(userId);
   }
 
+  /** An erasure does not reach the rows of held fixes, so it must be known before they are copied. */
+  noteErasures(owner: string, { state }: Track): void {
+    if (state.erased?.length) this.#erased.set(owner, state.erased);
+  }
+
   /** The value to back up, if any. */
   valueOf(table: AnyTable, { owner, value }: BackupRow): unknown {
     if (table === users) this.#lastNumbers.set(owner, 0);
     if (owner !== SYSTEM && !this.hasUser(owner)) return undefined;
-    if (table === heldFixes) return (value as HeldFix[]).filter(([userId]) => this.hasUser(userId));
+    if (table === heldFixes) return (value as HeldFix[]).filter((held) => this.#isKept(held));
     if (table === tracks) this.#lastNumbers.set(owner, (value as Track).lastNumber);
     if (table === visits) return this.#visit(owner, value as StoredVisit);
     if (table !== deliveries) return value;
     const { visitId, post } = value as Delivery;
     const isLater = (post.checkIn?.number ?? 0) > (this.#lastNumbers.get(owner) ?? 0);
     return isLater || (this.#laterVisits.has(visitId ?? '') && post.event !== 'question') ? undefined : value;
+  }
+
+  #isKept([userId, [time]]: HeldFix): boolean {
+    return this.hasUser(userId) && !this.#erased.get(userId)?.some((range) => isWithin(time, range));
   }
 
   #visit(owner: string, visit: StoredVisit): StoredVisit | undefined {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { parseInputs } from '../operations/parse-inputs.ts';
 import type { Platform } from '../platform.ts';
+import { backlogFrom } from '../tracking/inputs.ts';
 import { isRunning, readPresences } from '../workers/presence.ts';
 import type { Cut } from './cut.ts';
 import type { Line } from './file.ts';
@@ -43,8 +44,8 @@ async function* copyInputs({ queue }: Platform, count: number, cut: Cut): AsyncG
 export async function* secureQueuedInputs(platform: Platform, cut: Cut): AsyncGenerator<Line, number> {
   const startedAt = Date.now();
   for (;;) {
-    const { messages, oldestPublishedAt } = await platform.queue.backlog('inputs');
-    if (oldestPublishedAt === null || oldestPublishedAt > startedAt) return 0;
+    const messages = await backlogFrom(platform, startedAt);
+    if (messages === 0) return 0;
     if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages, cut);
     if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
     await sleep(LOOK_EVERY_MS);

@@ -1,6 +1,6 @@
 import type { Place } from '@sojourn/core/place';
 import type { Platform } from '../platform.ts';
-import { waitForHeldFixes, wakeAfterChange } from '../tracking/wake.ts';
+import { wakeAfterChange } from '../tracking/wake.ts';
 import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
 import { changingPlaces, requirePlace } from './places.ts';
@@ -9,8 +9,6 @@ import { places } from './tables.ts';
 export async function addPlaces(platform: Platform, user: User, added: Place[]): Promise<void> {
   const { store } = platform;
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
-  // They were taken before the place was there, and must not check in at it.
-  await waitForHeldFixes(platform, user.id);
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
   );
@@ -40,7 +38,6 @@ export async function editPlaces(
   const { store } = platform;
   const found = await Promise.all(ids.map((id) => requirePlace(store, userId, id)));
   for (const place of found) change(place);
-  await waitForHeldFixes(platform, userId);
   const edited = await changingPlaces(store, userId, () =>
     Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
   );

@@ -69,6 +69,12 @@ export function flushInputs(platform: Platform): void {
   publisherOf(platform).flush();
 }
 
+/** How many messages are queued, or 0 once all that were published by `time` are finished with. */
+export async function backlogFrom({ queue }: Platform, time: number): Promise<number> {
+  const { messages, oldestPublishedAt } = await queue.backlog('inputs');
+  return oldestPublishedAt === null || oldestPublishedAt > time ? 0 : messages;
+}
+
 export function publishFixes(platform: Platform, userId: string, fixes: Fix[]): Promise<unknown> {
   return publishInputs(
     platform,

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import { SYSTEM } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
 import { heldRange } from './held.ts';
-import { partitionOf, publishInputs } from './inputs.ts';
+import { backlogFrom, partitionOf, publishInputs } from './inputs.ts';
 import { heldFixes } from './tables.ts';
 
 const LONGEST_WAIT_MS = 10 * SECOND;
@@ -36,11 +37,11 @@ export async function askForHeldFixes(platform: Platform, userId: string): Promi
   return mayHave;
 }
 
-/** The same, and waits for it unless the processor is far behind. */
+/** The same, and waits for it. It fails where the processor is far behind. */
 export async function waitForHeldFixes(platform: Platform, userId: string): Promise<void> {
   if (!(await askForHeldFixes(platform, userId))) return;
   for (const askedAt = Date.now(); Date.now() < askedAt + LONGEST_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
-    const { oldestPublishedAt } = await platform.queue.backlog('inputs');
-    if (oldestPublishedAt === null || oldestPublishedAt > askedAt) return;
+    if ((await backlogFrom(platform, askedAt)) === 0) return;
   }
+  throw new UnavailableError('The processor is too far behind to give a user’s held fixes their turn.');
 }

@@ -94,11 +94,13 @@ export const dataRoutes: Routes = (api, platform) => {
         },
       },
     },
-    ({ user }, reply) =>
-      reply
+    async ({ user }, reply) => {
+      const pieces = await exportAccount(platform, user);
+      return reply
         .type('application/json; charset=utf-8')
         .header('content-disposition', `attachment; filename="sojourn-${isoTime(Date.now()).slice(0, 10)}.json"`)
-        .send(Readable.from(exportAccount(platform, user), { objectMode: false })),
+        .send(Readable.from(pieces, { objectMode: false }));
+    },
   );
 
   api.delete(

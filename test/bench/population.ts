@@ -6,7 +6,7 @@ import { newDelivery } from '@sojourn/domain/deliveries/enqueue';
 import { deliveryKey } from '@sojourn/domain/deliveries/keys';
 import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
 import { places } from '@sojourn/domain/places/tables';
-import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY, users } from '@sojourn/domain/users/tables';
 import { createUser } from '@sojourn/domain/users/users';

@@ -5,7 +5,7 @@ import { stays } from '@sojourn/domain/history/tables';
 import { importJobs } from '@sojourn/domain/imports/tables';
 import { places } from '@sojourn/domain/places/tables';
 import { openPlatform } from '@sojourn/domain/platform';
-import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { addVisit, newTrack } from '@sojourn/domain/tracking/track';
 import { visits } from '@sojourn/domain/visits/tables';

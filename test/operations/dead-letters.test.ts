@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { places } from '@sojourn/domain/places/tables';
-import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { changeUser } from '@sojourn/domain/users/users';
 import { expect, test } from 'vitest';
 import { describeSlowBackends } from '../support/backends.ts';

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { packFix } from '@sojourn/domain/history/packed-fix';
-import { messagesByPartition, publishFixes } from '@sojourn/domain/tracking/inputs';
+import { publishFixes } from '@sojourn/domain/tracking/inputs';
+import { messagesByPartition } from '@sojourn/domain/tracking/partitions';
 import { readWorkers } from '@sojourn/domain/workers/roster';
 import { expect, test } from 'vitest';
 import { describeSlowBackends } from '../support/backends.ts';

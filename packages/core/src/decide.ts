@@ -16,7 +16,7 @@ import type { Step } from './visits.ts';
 export type { TrackState };
 
 export type Input =
-  /** A `quiet` fix lay in a quiet zone when it came. It opens no visit, even at a place that has been added since. */
+  /** A `quiet` fix lay in a quiet zone when it came. However the places have changed since, it opens and ends no visit. */
   { kind: 'fix'; fix: KeptFix; quiet?: boolean } | { kind: 'wake'; at: number; history?: KeptFix[] };
 
 export interface Outcome {
@@ -65,7 +65,7 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
   const track = trackOf(state, raw.device);
   const fix = masked(rules, raw, track?.hidden === true);
   if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
-  dropOrphans(step);
+  if (!quiet) dropOrphans(step);
   if (standing === 'newest') {
     if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
     takeNewest(step, state, fix);

@@ -27,6 +27,7 @@ function hide(step: Step, track: DeviceTrack, time: number): void {
   if (!track.hidden) tracking.movedAt = time;
   track.last = undefined;
   track.suspect = undefined;
+  if (step.quiet) return;
   for (const visit of tracking.visits) {
     const place = placeById(rules, visit.placeId);
     if (place && !surroundsPrivate(rules, place)) noteAbsence(step, visit, time, visit.seenAt, true);
@@ -44,7 +45,9 @@ function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
   const near = placesNear(rules, fix);
-  if (near.length > 0 || tracking.visits.length > 0) {
+  if (step.quiet) {
+    for (const visit of tracking.visits) visit.seenAt = Math.max(visit.seenAt, fix.time);
+  } else if (near.length > 0 || tracking.visits.length > 0) {
     weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
   }
   if (spot.from !== before?.from) {

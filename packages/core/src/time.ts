@@ -2,6 +2,8 @@ export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
+/** The clocks of an installation's machines may differ by this much. */
+export const CLOCK_SKEW_MS = 2 * SECOND;
 
 /** From `from` up to, but not including, `to`. */
 export interface TimeRange {

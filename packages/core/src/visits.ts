@@ -24,7 +24,7 @@ export interface Step {
   tracking: Tracking;
   rules: Rules;
   events: TrackEvent[];
-  /** No visit may open. */
+  /** The fix is known to leave the open visits as they are. */
   quiet?: boolean;
 }
 
@@ -122,7 +122,6 @@ function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Mov
     const lapsed = visit.seenAt < previousAt || visit.away;
     if (visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS) endVisit(step, visit, fix.time);
   }
-  if (step.quiet) return;
   for (const place of near) {
     if (place.mode === 'private' || tracking.visits.length >= MOST_OPEN_VISITS) continue;
     if (tracking.visits.some(({ placeId }) => placeId === place.id) || !vouchesFor(place, fix)) continue;

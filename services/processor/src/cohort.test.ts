@@ -1,4 +1,4 @@
-import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { expect, test } from 'vitest';
 import { Cohort } from './cohort.ts';
 
@@ -16,7 +16,7 @@ test('users whose ids share a hash each get their own fixes and zone back, whole
   expect(cohort.fixesOf(one)).toEqual([located, marker]);
   expect([cohort.zoneOf(one), cohort.zoneOf(other)]).toEqual([zone, undefined]);
   expect(cohort).toMatchObject({ users: 2, held: 3 });
-  cohort.restart(one, undefined);
+  cohort.release(one, undefined);
   expect([...cohort.usersWithFixes()]).toEqual([other]);
   expect(cohort).toMatchObject({ held: 1 });
 });

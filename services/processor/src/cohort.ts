@@ -1,7 +1,7 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import type { Fix } from '@sojourn/core/fix';
 import type { QuietZone } from '@sojourn/core/quiet-zone';
-import { partitionOf } from '@sojourn/domain/tracking/inputs';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { Texts } from './texts.ts';
 
 /** A user's numbers. Without a zone, its own are absent, and `device` is the last that was needed. */
@@ -99,7 +99,7 @@ export class Cohort {
   }
 
   /** Forgets the user's fixes, and gives them this zone or none. */
-  restart(userId: string, zone: QuietZone | undefined): void {
+  release(userId: string, zone: QuietZone | undefined): void {
     const slot = zone ? this.#slotFor(userId) : this.#slots.get(this.#keyOf(userId));
     if (slot !== undefined) this.#write(slot, NONE, 0, this.#read(slot)[2], zone);
   }

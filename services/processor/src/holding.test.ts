@@ -65,8 +65,13 @@ async function sweepRound({ handle }) {
 
 async function person() {
   const user = await createUser(platform.store, { email: `${newId()}@example.org` });
-  await addPlaces(platform, user, PLACES);
   let minute = 0;
+  /** Makes a change between the last fix and the next. */
+  async function change(work) {
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(START + (minute + 0.5) * MINUTE);
+    await work().finally(() => clock.mockRestore());
+  }
+  await change(() => addPlaces(platform, user, PLACES));
   const next = (spot) => {
     const time = START + ++minute * MINUTE;
     const position = east(SPOTS[spot] + (minute % 4) * 3);
@@ -75,6 +80,9 @@ async function person() {
   return {
     user,
     next,
+    add: (fields) => change(() => addPlaces(platform, user, [buildPlace('new', { name: 'new', ...fields })])),
+    edit: (id, edit) => change(() => editPlaces(platform, user.id, [id], edit)),
+    wake: ({ handle }) => handle([[user.id, { kind: 'wake', at: START + (minute + 0.5) * MINUTE, timer: true }]]),
     async stay({ handle }, spot, minutes) {
       for (let n = 0; n < minutes; n++) await handle([next(spot)]);
     },
@@ -122,18 +130,51 @@ test('a fix in a private place is stored without its position, also after a swee
 });
 
 test.each([
-  ['added', (user, here) => addPlaces(platform, user, [buildPlace('park', { name: 'park', ...here })])],
-  ['moved', (user, here) => editPlaces(platform, user.id, ['office'], (place) => ({ ...place, ...here }))],
+  ['added', (one, here) => one.add(here)],
+  ['moved', (one, here) => one.edit('office', (place) => ({ ...place, ...here }))],
 ])('a place that is %s behind a backlog counts no fix that was held before', async (_, change) => {
   const [processor, one] = [await startHolding(), await person()];
   await one.stay(processor, 'nowhere', 15);
   expect((await journal()).length).toBeGreaterThan(8);
-  await change(one.user, east(SPOTS.nowhere));
+  await change(one, east(SPOTS.nowhere));
   await sweepRound(processor);
   expect(await one.history()).toHaveLength(15);
   expect(await one.visits()).toEqual([]);
   await one.stay(processor, 'nowhere', 7);
   expect(await one.visits()).toMatchObject([{ arrivedAt: START + 16 * MINUTE }]);
+});
+
+test('a new place counts the fixes after it, even where the processor could not be told', async () => {
+  const [processor, one] = [await startHolding(), await person()];
+  await one.stay(processor, 'nowhere', 11);
+  vi.spyOn(platform.queue, 'publish').mockRejectedValueOnce(new UnavailableError('Full.'));
+  await one.add(east(SPOTS.nowhere));
+  await one.stay(processor, 'nowhere', 8);
+  await one.stay(processor, 'cafe', 3);
+  expect(await one.visits()).toMatchObject([{ name: 'new', arrivedAt: START + 12 * MINUTE }]);
+});
+
+const moveOffice = (metres) => (one) => one.edit('office', (place) => ({ ...place, ...east(SPOTS.office + metres) }));
+
+test.each([
+  ['moved and moved back', [moveOffice(400), moveOffice(0)]],
+  [
+    'hidden for a moment',
+    [(one) => one.add({ mode: 'private', ...east(SPOTS.office) }), (one) => one.edit('new', () => null)],
+  ],
+  ['deleted', [(one) => one.edit('office', () => null)]],
+])('a visit to a place that is %s comes out as without holding', async (_, changes) => {
+  async function visitsWith(processor) {
+    const one = await person();
+    await one.stay(processor, 'office', 20);
+    for (const change of changes) await change(one).then(() => one.wake(processor));
+    await one.stay(processor, 'office', 10);
+    return one.visits();
+  }
+  const plain = await visitsWith(await startProcessor(platform));
+  expect(plain).toHaveLength(1);
+  expect(await visitsWith(await startHolding())).toEqual(plain);
+  expect((await journal()).length).toBeGreaterThan(10);
 });
 
 test('an export behind a backlog fails, rather than lack the held fixes', async () => {
@@ -148,10 +189,13 @@ test('an export behind a backlog fails, rather than lack the held fixes', async 
 });
 
 test('a backup brings held fixes to other partitions, but none of a deleted account or an erased time', async () => {
-  const [processor, stays, leaves, erases] = [await startHolding(), await person(), await person(), await person()];
-  for (const one of [stays, leaves, erases]) await one.stay(processor, 'cafe', 10);
+  const [processor, people] = [await startHolding(), []];
+  while (people.length < 4) people.push(await person());
+  const [stays, leaves, erases, forgets] = people;
+  for (const one of people) await one.stay(processor, 'cafe', 10);
   await processor.handle([[erases.user.id, { kind: 'erase', range: { from: START, to: START + HOUR } }]]);
   await deleteAccount(platform, leaves.user);
+  await setHistoryDays(platform, forgets.user, 0);
   const [path, env] = [join(root, 'backup.gz'), fresh(7)];
   await backUp(platform, path);
   await restore(readConfig(env), path);
@@ -168,10 +212,9 @@ test('a backup brings held fixes to other partitions, but none of a deleted acco
   expect(await platform.store.get(tracks, leaves.user.id, ONLY)).toBeUndefined();
 });
 
-test('a row that lands after a takeover is found, and goes', async () => {
-  const [former, one] = [await startHolding(), await person()];
-  await one.stay(former, 'cafe', 8);
-  const successor = await startHolding();
+test('a row that lands after a takeover is found, and goes, though nothing else is held', async () => {
+  const [successor, one] = [await startProcessor(platform), await person()];
+  await one.stay(successor, 'cafe', 8);
   await platform.store.write(heldFixes, heldRows([one.next('cafe')], 2));
   for (let round = 0; round < 2; round++) await sweepRound(successor);
   expect(await one.history()).toHaveLength(9);

@@ -35,7 +35,7 @@ export interface Held {
   /** In place of a turn, for a user with none held and a zone in their track. It takes all the inputs or none. */
   hold: ((userId: string, zone: QuietZone, inputs: QueuedInput[]) => boolean) | undefined;
   /** Once all of a user's inputs are finished with. */
-  restart(userId: string, zone: QuietZone | undefined): void;
+  release(userId: string, zone: QuietZone | undefined): void;
 }
 
 type TakeTurns = (inputsByUser: Map<string, QueuedInput[]>, held: Held) => Promise<void>;
@@ -122,7 +122,7 @@ export class Holding {
     await takeTurns(urgent, {
       heldOf: (userId) => this.#cohorts.heldOf(userId),
       hold: draft && ((userId, zone, own) => this.#hold(userId, zone, own, draft)),
-      restart: (userId, zone) => this.#cohorts.of(userId).restart(userId, zone),
+      release: (userId, zone) => this.#cohorts.of(userId).release(userId, zone),
     });
     return sorted;
   }
@@ -149,12 +149,7 @@ export class Holding {
 
   /** So that no row is left for good. */
   async #adoptStrays(now: number): Promise<void> {
-    if (
-      Math.abs(now - this.#straysSoughtAt) < LOOK_FOR_STRAYS_EVERY_MS ||
-      this.#journal.isEmpty ||
-      !this.#options.isSoleOwner()
-    )
-      return;
+    if (Math.abs(now - this.#straysSoughtAt) < LOOK_FOR_STRAYS_EVERY_MS || !this.#options.isSoleOwner()) return;
     for (const partition of this.#owned)
       if (await this.#journal.hasUnknownRows(partition)) await this.#adopt(partition);
     this.#straysSoughtAt = now;

@@ -5,7 +5,7 @@ import { leave, renew } from './rebalance.ts';
 
 // The test runs each renewal itself.
 const renewal = vi.hoisted(() => ({}));
-vi.mock('@sojourn/runtime/repeat', () => ({ repeat: (_, task) => Object.assign(renewal, { task }) }));
+vi.mock('@sojourn/runtime/repeat', () => ({ repeat: (_, task) => Object.assign(renewal, { task, stop() {} }) }));
 
 beforeEach(() => vi.useFakeTimers({ toFake: ['Date'] }));
 afterEach(() => vi.useRealTimers());
@@ -44,6 +44,12 @@ test('partitions that another has had meanwhile are read afresh, until that succ
   expect(leases.areSure).toBe(false);
   expect(await renewNow()).toEqual([[], [0, 1]]);
   expect(leases.areSure).toBe(true);
+});
+
+test('a lease that has been given up is in doubt at once', async () => {
+  const { leases } = await leased();
+  await leases.leave();
+  expect(leases.areSure).toBe(false);
 });
 
 test('messages taken in doubt wait, and those of a partition that is lost are never given', async () => {

@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time';
+import { CLOCK_SKEW_MS } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/domain/platform';
 import { workerIdOf } from '@sojourn/domain/workers/presence';
 import { type Assignment, assignments } from '@sojourn/domain/workers/tables';
@@ -8,8 +8,6 @@ import { SYSTEM } from '@sojourn/store/table';
 import { fairShare, LEASE_MS, leave, partitionsOf, release, renew } from './rebalance.ts';
 
 const RENEW_EVERY_MS = LEASE_MS / 5;
-/** Machines' clocks may differ by this much. */
-const CLOCK_SKEW_MS = 2 * SECOND;
 const ROW = 'inputs';
 
 /** Makes the processor read just these partitions. */
@@ -65,6 +63,8 @@ export class PartitionLeases {
   /** Call once the worker has stopped, so that others can take over at once. */
   async leave(): Promise<void> {
     await this.#renewal?.stop();
+    // A batch that outlasted the stop may still be in hand.
+    this.#breaks++;
     await this.#change((assignment) => leave(assignment, this.#self)).catch((err) =>
       this.#platform.log.warn({ err }, 'The partitions will pass on when their lease ends'),
     );

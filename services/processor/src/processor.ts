@@ -4,8 +4,9 @@ import { packFix } from '@sojourn/domain/history/packed-fix';
 import { fixChunks } from '@sojourn/domain/history/tables';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
-import { partitionOf, type QueuedInput } from '@sojourn/domain/tracking/inputs';
+import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import { logMessages, type RecordText } from '@sojourn/domain/tracking/log';
+import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { settleTrack } from '@sojourn/domain/tracking/settle';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY, type User, users } from '@sojourn/domain/users/tables';
@@ -135,7 +136,7 @@ export class Processor {
       const played = typeof turn === 'object' ? turn : undefined;
       if (played?.writeIndex !== undefined && !applied[played.writeIndex]) return noteLostRace(share);
       share.done += turn === 'deleted' ? Number.POSITIVE_INFINITY : MOST_INPUTS_A_TURN;
-      if (share.done >= share.total && turn !== 'held') held.restart(share.userId, played?.zone);
+      if (share.done >= share.total && turn !== 'held') held.release(share.userId, played?.zone);
       // A deleted user's messages may still be in flight, and must bring nothing back.
       if (turn === 'deleted') return store.remove(tracks, share.userId, ONLY);
       return played && this.#finish(played);

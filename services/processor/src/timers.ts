@@ -16,20 +16,20 @@ const REST_MS_A_ROW_PASSED_OVER = 2;
 
 /**
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
- * timer never overtakes the fix that would cancel it.
+ * timer never overtakes the fix that would cancel it. With no traffic, it also keeps the sweep of held fixes moving.
  */
 export function startTimers(
   platform: Platform,
   listening: Listening,
   holding: Holding,
-  heldPartitions: () => number[],
+  partitionsBeingRead: () => number[],
 ): Stoppable {
   const { store, queue, log } = platform;
   const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
   let restsUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
-    const lanes = heldPartitions();
+    const lanes = partitionsBeingRead();
     const [partition] = lanes;
     if (partition === undefined || performance.now() < restsUntil) return;
     if (holding.isOverdue) await queue.publish('inputs', [{ partition, body: '[]' }]);

@@ -39,7 +39,8 @@ export class Turn {
 
   *take({ held, inputs }: Dealt, listening: Listening): Steps {
     const track = this.#track;
-    for (const fix of held) yield* this.#fix(fix, listening, true);
+    const { placesChangedAt = 0 } = this.#context.user;
+    for (const fix of held) yield* this.#fix(fix, listening, fix.received <= placesChangedAt);
     for (const [, input] of inputs) {
       if (Array.isArray(input)) {
         yield* this.#fix(unpackFix(input), listening, false);

@@ -5,3 +5,8 @@ nameSuffix: -processor
 labels:
   - pairs: { app.kubernetes.io/component: processor }
     includeSelectors: true
+patches:
+  # The first processor to start takes every partition, and reads all of their held fixes.
+  - target: { kind: Deployment }
+    patch: |
+      - { op: replace, path: /spec/template/spec/containers/0/resources/limits/memory, value: 3Gi }

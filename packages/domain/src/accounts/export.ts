@@ -5,8 +5,8 @@ import { fixChunks } from '../history/tables.ts';
 import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
 import { schema } from '../schema.ts';
+import { waitForHeldFixes } from '../tracking/catch-up.ts';
 import { tracks } from '../tracking/tables.ts';
-import { waitForHeldFixes } from '../tracking/wake.ts';
 import { type User, users } from '../users/tables.ts';
 import { accountTables } from './tables.ts';
 

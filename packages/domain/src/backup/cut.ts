@@ -3,7 +3,7 @@ import { type AnyTable, SYSTEM } from '@sojourn/store/table';
 import { type Delivery, deliveries } from '../deliveries/tables.ts';
 import { isWithin } from '../history/fixes.ts';
 import { type HeldFix, heldFixes, type Track, tracks } from '../tracking/tables.ts';
-import { users } from '../users/tables.ts';
+import { type User, users } from '../users/tables.ts';
 import { isStanding, type StoredVisit, visits } from '../visits/tables.ts';
 import type { BackupRow } from './file.ts';
 
@@ -27,12 +27,12 @@ export class Cut {
 
   /** An erasure does not reach the rows of held fixes, so it must be known before they are copied. */
   noteErasures(owner: string, { state }: Track): void {
-    if (state.erased?.length) this.#erased.set(owner, state.erased);
+    if (state.erased?.length && !this.#erased.has(owner)) this.#erased.set(owner, state.erased);
   }
 
   /** The value to back up, if any. */
   valueOf(table: AnyTable, { owner, value }: BackupRow): unknown {
-    if (table === users) this.#lastNumbers.set(owner, 0);
+    if (table === users) this.#noteUser(value as User);
     if (owner !== SYSTEM && !this.hasUser(owner)) return undefined;
     if (table === heldFixes) return (value as HeldFix[]).filter((held) => this.#isKept(held));
     if (table === tracks) this.#lastNumbers.set(owner, (value as Track).lastNumber);
@@ -41,6 +41,11 @@ export class Cut {
     const { visitId, post } = value as Delivery;
     const isLater = (post.checkIn?.number ?? 0) > (this.#lastNumbers.get(owner) ?? 0);
     return isLater || (this.#laterVisits.has(visitId ?? '') && post.event !== 'question') ? undefined : value;
+  }
+
+  #noteUser({ id, historyDays }: User): void {
+    this.#lastNumbers.set(id, 0);
+    if (historyDays === 0) this.#erased.set(id, [{ from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY }]);
   }
 
   #isKept([userId, [time]]: HeldFix): boolean {

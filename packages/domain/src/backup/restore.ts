@@ -12,7 +12,7 @@ import { deliveries } from '../deliveries/tables.ts';
 import { deadLetters } from '../operations/tables.ts';
 import { schema as currentSchema, installation, RESTORING } from '../schema.ts';
 import { heldRows } from '../tracking/held.ts';
-import { messagesByPartition, partitionOf } from '../tracking/inputs.ts';
+import { messagesByPartition, partitionOf } from '../tracking/partitions.ts';
 import { type HeldFix, heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { isRunning, readPresences } from '../workers/presence.ts';

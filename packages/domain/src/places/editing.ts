@@ -12,7 +12,8 @@ export async function addPlaces(platform: Platform, user: User, added: Place[]):
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
   );
-  await wakeAfterChange(platform, user.id);
+  // A caller who tried again would add them twice, while a lost wake-up only makes a check-in late.
+  await wakeAfterChange(platform, user.id).catch((err) => platform.log.warn({ err }, 'New places will apply late'));
 }
 
 /** The same name within about a metre. */

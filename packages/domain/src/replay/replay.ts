@@ -2,8 +2,8 @@ import type { Rules } from '@sojourn/core/rules';
 import { MINUTE } from '@sojourn/core/time';
 import type { RetainedLog } from '@sojourn/queue/port';
 import type { Platform } from '../platform.ts';
-import { partitionOf } from '../tracking/inputs.ts';
 import { checkpointEveryMs, type LogRecord } from '../tracking/log.ts';
+import { partitionOf } from '../tracking/partitions.ts';
 import { type UserEvent, UserReplay } from './user-replay.ts';
 
 /** Allows for machines' clocks, and for records that waited out an outage before they were appended. */

@@ -1,7 +1,7 @@
 import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Platform } from '../platform.ts';
 import { ONLY, type User } from '../users/tables.ts';
-import { partitionOf } from './inputs.ts';
+import { partitionOf } from './partitions.ts';
 import { settleTrack } from './settle.ts';
 import { type Track, tracks } from './tables.ts';
 import { newTrack } from './track.ts';

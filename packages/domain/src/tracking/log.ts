@@ -4,7 +4,7 @@ import type { PastVisit } from '@sojourn/core/state';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
 import type { OutgoingMessage, RetainedLog } from '@sojourn/queue/port';
 import type { PackedFix } from '../history/packed-fix.ts';
-import { messagesByPartition } from './inputs.ts';
+import { messagesByPartition } from './partitions.ts';
 
 /** What a replay is compared with. The visits table would not do, as users correct and delete its rows. */
 export type LoggedResult =

@@ -1,21 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time';
-import { UnavailableError } from '@sojourn/runtime/errors';
-import { SYSTEM } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
-import { heldRange } from './held.ts';
-import { backlogFrom, partitionOf, publishInputs } from './inputs.ts';
-import { heldFixes } from './tables.ts';
+import { mayHaveHeldFixes } from './held.ts';
+import { publishInputs } from './inputs.ts';
 
-const LONGEST_WAIT_MS = 10 * SECOND;
-const LOOK_EVERY_MS = 100;
-
-async function mayHaveHeldFixes({ store, queue }: Platform, userId: string): Promise<boolean> {
-  const range = heldRange(partitionOf(userId, queue.partitions));
-  return (await store.list(heldFixes, SYSTEM, { ...range, limit: 1 })).length > 0;
-}
-
-function publishWake(platform: Platform, userId: string, timer = false): Promise<unknown> {
+export function publishWake(platform: Platform, userId: string, timer = false): Promise<unknown> {
   return publishInputs(platform, [[userId, { kind: 'wake', at: Date.now(), timer }]]);
 }
 
@@ -28,20 +15,4 @@ export async function wakeAfterChange(platform: Platform, userId: string, { time
     if (await mayHaveHeldFixes(platform, userId)) throw err;
     platform.log.debug({ err }, 'A change will apply from the next fix');
   });
-}
-
-/** Has the user's held fixes put into their track, a moment later. False where there can be none. */
-export async function askForHeldFixes(platform: Platform, userId: string): Promise<boolean> {
-  const mayHave = await mayHaveHeldFixes(platform, userId);
-  if (mayHave) await publishWake(platform, userId);
-  return mayHave;
-}
-
-/** The same, and waits for it. It fails where the processor is far behind. */
-export async function waitForHeldFixes(platform: Platform, userId: string): Promise<void> {
-  if (!(await askForHeldFixes(platform, userId))) return;
-  for (const askedAt = Date.now(); Date.now() < askedAt + LONGEST_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
-    if ((await backlogFrom(platform, askedAt)) === 0) return;
-  }
-  throw new UnavailableError('The processor is too far behind to give a user’s held fixes their turn.');
 }

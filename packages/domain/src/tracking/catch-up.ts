@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import type { Platform } from '../platform.ts';
+import { mayHaveHeldFixes } from './held.ts';
+import { backlogFrom } from './inputs.ts';
+import { publishWake } from './wake.ts';
+
+const LONGEST_WAIT_MS = 10 * SECOND;
+const LOOK_EVERY_MS = 100;
+
+/** Has the user's held fixes put into their track, a moment later. False where there can be none. */
+export async function askForHeldFixes(platform: Platform, userId: string): Promise<boolean> {
+  const mayHave = await mayHaveHeldFixes(platform, userId);
+  if (mayHave) await publishWake(platform, userId);
+  return mayHave;
+}
+
+/** The same, and waits for it. It fails where the processor is far behind. */
+export async function waitForHeldFixes(platform: Platform, userId: string): Promise<void> {
+  if (!(await askForHeldFixes(platform, userId))) return;
+  for (const askedAt = Date.now(); Date.now() < askedAt + LONGEST_WAIT_MS; await sleep(LOOK_EVERY_MS)) {
+    if ((await backlogFrom(platform, askedAt)) === 0) return;
+  }
+  throw new UnavailableError('The processor is too far behind to give a user’s held fixes their turn.');
+}

@@ -1,5 +1,8 @@
-import { heldFixes } from '@sojourn/domain/tracking/tables';
-import { expect, test } from 'vitest';
+import { buildPlace } from '@sojourn/domain/places/build-place';
+import { addPlaces } from '@sojourn/domain/places/editing';
+import { heldFixes, tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY, users } from '@sojourn/domain/users/tables';
+import { expect, test, vi } from 'vitest';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { startWithPlatform, useOwnership } from './support.ts';
@@ -37,4 +40,23 @@ test('a user whose fixes are held sees them in an export and on the first page, 
   await user.post('places', { name: 'Cafe', dwell: 0, ...east(0) });
   await send(1);
   expect((await user.get('checkins')).items).toMatchObject([{ arrivedAt: new Date(fixes.at(-1).time).toISOString() }]);
+});
+
+test('a place that is added while the queue is down applies once it is back', async () => {
+  const { sojourn, platform } = await startWithPlatform(own, { env: { SOJOURN_TURNS_A_SECOND: '0' } });
+  const { store, queue } = platform;
+  const user = await sojourn.addUser();
+  const phone = await pairPhone(user, sojourn.url);
+  const fixes = outing([[15, 0]]);
+  for (const fix of fixes.slice(0, -1)) await phone.reportAll([fix]);
+  await until('the processor', async () => (await queue.backlog('inputs')).messages === 0);
+  expect(await store.count(heldFixes)).toBeGreaterThan(0);
+
+  vi.spyOn(queue, 'publish').mockRejectedValue(new Error('Down.'));
+  const cafe = buildPlace('cafe', { name: 'Cafe', dwell: 0, ...east(0) });
+  await addPlaces(platform, await store.get(users, user.id, ONLY), [cafe]);
+  await until('the wake-up', async () => !(await store.get(tracks, user.id, ONLY)).wakeOwedAt);
+  await phone.reportAll(fixes.slice(-1));
+  const checkin = await until('the check-in', async () => (await user.get('checkins')).items[0]);
+  expect(checkin.arrivedAt).toBe(new Date(fixes.at(-1).time).toISOString());
 });

@@ -68,7 +68,8 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
   if (!quiet) dropOrphans(step);
   if (standing === 'newest') {
     if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
-    takeNewest(step, state, fix);
+    // A quiet fix was masked as it came. A newer private place hides it only from history.
+    takeNewest(step, state, quiet ? raw : fix);
   } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
     // A fix far from every place yields no visit. It matters only to a running dwell, or as a sign of more to come.

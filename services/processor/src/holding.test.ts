@@ -17,7 +17,6 @@ import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
 import { openPlatform, withPlatform } from '@sojourn/domain/platform';
 import { heldRows } from '@sojourn/domain/tracking/held';
 import { heldFixes, tracks } from '@sojourn/domain/tracking/tables';
-import { pauseUser } from '@sojourn/domain/users/pauses';
 import { ONLY, users } from '@sojourn/domain/users/tables';
 import { createUser } from '@sojourn/domain/users/users';
 import { visits } from '@sojourn/domain/visits/tables';
@@ -65,13 +64,8 @@ async function sweepRound({ handle }) {
 
 async function person() {
   const user = await createUser(platform.store, { email: `${newId()}@example.org` });
+  await addPlaces(platform, user, PLACES);
   let minute = 0;
-  /** Makes a change between the last fix and the next. */
-  async function change(work) {
-    const clock = vi.spyOn(Date, 'now').mockReturnValue(START + (minute + 0.5) * MINUTE);
-    await work().finally(() => clock.mockRestore());
-  }
-  await change(() => addPlaces(platform, user, PLACES));
   const next = (spot) => {
     const time = START + ++minute * MINUTE;
     const position = east(SPOTS[spot] + (minute % 4) * 3);
@@ -80,8 +74,8 @@ async function person() {
   return {
     user,
     next,
-    add: (fields) => change(() => addPlaces(platform, user, [buildPlace('new', { name: 'new', ...fields })])),
-    edit: (id, edit) => change(() => editPlaces(platform, user.id, [id], edit)),
+    add: (fields) => addPlaces(platform, user, [buildPlace('new', { name: 'new', ...fields })]),
+    edit: (id, edit) => editPlaces(platform, user.id, [id], edit),
     wake: ({ handle }) => handle([[user.id, { kind: 'wake', at: START + (minute + 0.5) * MINUTE, timer: true }]]),
     async stay({ handle }, spot, minutes) {
       for (let n = 0; n < minutes; n++) await handle([next(spot)]);
@@ -144,14 +138,17 @@ test.each([
   expect(await one.visits()).toMatchObject([{ arrivedAt: START + 16 * MINUTE }]);
 });
 
-test('a new place counts the fixes after it, even where the processor could not be told', async () => {
+test('a wake-up that the queue refuses stays due in the track until one has come', async () => {
   const [processor, one] = [await startHolding(), await person()];
+  const due = () => platform.store.due(tracks, { upTo: Date.now(), lanes: [0, 1], limit: 1 });
   await one.stay(processor, 'nowhere', 11);
+  expect(await due()).toEqual([]);
   vi.spyOn(platform.queue, 'publish').mockRejectedValueOnce(new UnavailableError('Full.'));
   await one.add(east(SPOTS.nowhere));
-  await one.stay(processor, 'nowhere', 8);
-  await one.stay(processor, 'cafe', 3);
-  expect(await one.visits()).toMatchObject([{ name: 'new', arrivedAt: START + 12 * MINUTE }]);
+  await sweepRound(processor);
+  expect(await due()).toHaveLength(1);
+  await one.wake(processor);
+  expect(await due()).toEqual([]);
 });
 
 const moveOffice = (metres) => (one) => one.edit('office', (place) => ({ ...place, ...east(SPOTS.office + metres) }));
@@ -162,6 +159,7 @@ test.each([
     'hidden for a moment',
     [(one) => one.add({ mode: 'private', ...east(SPOTS.office) }), (one) => one.edit('new', () => null)],
   ],
+  ['made private', [(one) => one.edit('office', (place) => ({ ...place, mode: 'private' }))]],
   ['deleted', [(one) => one.edit('office', () => null)]],
 ])('a visit to a place that is %s comes out as without holding', async (_, changes) => {
   async function visitsWith(processor) {
@@ -230,15 +228,6 @@ test('a swept user whose row cannot be read is set aside alone', async () => {
   expect(await sound.history()).toHaveLength(8);
   expect(await platform.store.count(deadLetters)).toBe(1);
   expect(await journal()).toEqual([]);
-});
-
-test('a pause that the processor cannot be told of fails only while fixes are held', async () => {
-  const [processor, one] = [await startHolding(), await person()];
-  vi.spyOn(platform.queue, 'publish').mockRejectedValue(new UnavailableError('Down.'));
-  const pause = () => pauseUser(platform, one.user.id, { to: null, record: true });
-  await pause();
-  await one.stay(processor, 'cafe', 8);
-  await expect(pause()).rejects.toThrow('Down.');
 });
 
 function failOnce(method, table) {

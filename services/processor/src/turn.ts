@@ -39,12 +39,13 @@ export class Turn {
 
   *take({ held, inputs }: Dealt, listening: Listening): Steps {
     const track = this.#track;
-    const { placesChangedAt = 0 } = this.#context.user;
-    for (const fix of held) yield* this.#fix(fix, listening, fix.received <= placesChangedAt);
+    for (const fix of held) yield* this.#fix(fix, listening, true);
     for (const [, input] of inputs) {
       if (Array.isArray(input)) {
         yield* this.#fix(unpackFix(input), listening, false);
       } else if (input.kind === 'wake') {
+        if (track.wakeOwedAt !== undefined) this.changed = true;
+        track.wakeOwedAt = undefined;
         if (input.timer) yield* this.#wake(input.at);
       } else if (input.kind === 'trial') {
         runTrial(track, input, this.#context);

@@ -12,8 +12,7 @@ export async function addPlaces(platform: Platform, user: User, added: Place[]):
   await changingPlaces(store, user.id, () =>
     Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
   );
-  // A caller who tried again would add them twice, while a lost wake-up only makes a check-in late.
-  await wakeAfterChange(platform, user.id).catch((err) => platform.log.warn({ err }, 'New places will apply late'));
+  await wakeAfterChange(platform, user.id);
 }
 
 /** The same name within about a metre. */

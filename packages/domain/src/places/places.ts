@@ -16,14 +16,9 @@ export async function loadRules(store: Store, user: User): Promise<Rules> {
 }
 
 async function markChanged(store: Store, userId: string): Promise<void> {
-  let first: User | undefined;
-  await store.update(users, userId, ONLY, (user) => {
-    first ??= user;
-    // Losing this write to another mark is as good: that one, too, came after the read.
-    return user && user.placesChangedAt === first?.placesChangedAt
-      ? { ...user, placesChangedAt: Date.now() }
-      : undefined;
-  });
+  // Losing this write to another is as good: that one, too, came after the read.
+  const row = await store.row(users, userId, ONLY);
+  if (row) await store.replace(users, row, row.value);
 }
 
 /**

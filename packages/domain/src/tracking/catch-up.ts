@@ -1,13 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { UnavailableError } from '@sojourn/runtime/errors';
+import { SYSTEM } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
-import { mayHaveHeldFixes } from './held.ts';
+import { heldRange } from './held.ts';
 import { backlogFrom } from './inputs.ts';
+import { partitionOf } from './partitions.ts';
+import { heldFixes } from './tables.ts';
 import { publishWake } from './wake.ts';
 
-const LONGEST_WAIT_MS = 10 * SECOND;
+const LONGEST_WAIT_MS = 12 * SECOND;
 const LOOK_EVERY_MS = 100;
+
+async function mayHaveHeldFixes({ store, queue }: Platform, userId: string): Promise<boolean> {
+  const range = heldRange(partitionOf(userId, queue.partitions));
+  return (await store.list(heldFixes, SYSTEM, { ...range, limit: 1 })).length > 0;
+}
 
 /** Has the user's held fixes put into their track, a moment later. False where there can be none. */
 export async function askForHeldFixes(platform: Platform, userId: string): Promise<boolean> {

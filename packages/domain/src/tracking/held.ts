@@ -3,20 +3,14 @@ import { newId } from '@sojourn/runtime/tokens';
 import type { Range } from '@sojourn/store/port';
 import type { Change } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
-import type { Platform } from '../platform.ts';
 import { partitionOf } from './partitions.ts';
-import { type HeldFix, heldFixes } from './tables.ts';
+import type { HeldFix } from './tables.ts';
 
 /** About 50 kB. */
 const MOST_FIXES_A_ROW = 500;
 
 export function heldRange(partition: number): Range {
   return { from: `${partition}.`, to: `${partition}/` };
-}
-
-export async function mayHaveHeldFixes({ store, queue }: Platform, userId: string): Promise<boolean> {
-  const range = heldRange(partitionOf(userId, queue.partitions));
-  return (await store.list(heldFixes, SYSTEM, { ...range, limit: 1 })).length > 0;
 }
 
 export function heldRows(fixes: HeldFix[], partitions: number): (Change<HeldFix[]> & { partition: number })[] {

@@ -31,6 +31,8 @@ export interface Track {
   state: TrackState;
   /** The decision's next wake-up, and when it was set. */
   timer?: { wakeAt: number; setAt: number };
+  /** When a change was made whose wake-up the queue would not take. */
+  wakeOwedAt?: number;
   lastNumber: number;
   outbox?: { since: number; entries: OutboxEntry[] };
   /** The newest kept fixes. They move to chunks together, so that history costs no write of its own for each fix. */
@@ -60,9 +62,10 @@ export function isTailDue(track: Track, now: number): boolean {
   return characters >= MOST_TAIL_CHARACTERS || tailDueAt(track) <= now;
 }
 
-/** When the outbox or the tail must be written out, even if no fix comes. */
+/** When the track needs a turn even if no fix comes, apart from its timer. */
 export function tidyAt(track: Track): number {
-  return Math.min(tailDueAt(track), track.outbox ? track.outbox.since + STRANDED_AFTER_MS : Number.POSITIVE_INFINITY);
+  const { outbox, wakeOwedAt = Number.POSITIVE_INFINITY } = track;
+  return Math.min(tailDueAt(track), wakeOwedAt, outbox ? outbox.since + STRANDED_AFTER_MS : Number.POSITIVE_INFINITY);
 }
 
 export const tracks: Table<Track> = {

@@ -14,8 +14,6 @@ export interface User {
   /** How long fixes, near misses and stays are kept. 0 keeps none. */
   historyDays: number;
   pauses: Pause[];
-  /** Fixes that were being held back by then came under other places. */
-  placesChangedAt?: number;
   /** Set by an operator: nothing is collected or delivered, and the API is closed. */
   suspended?: true;
   /** Set by an operator, in place of the installation's limits. */

@@ -7,9 +7,9 @@ const CLAIM = /store\.insert\((deliveries\d*, userId, delivery\.id, delivery)\)/
 const NO_CLAIM = 'store.put($1).then(() => true)';
 
 /** Gives the command of a temporary copy of the build that lacks the idempotency claim. */
-export function commandWithoutClaim() {
+export function commandWithoutClaim(atEnd = (remove) => process.on('exit', remove)) {
   const root = mkdtempSync(join(tmpdir(), 'sojourn-sabotaged-'));
-  process.on('exit', () => rmSync(root, { recursive: true, force: true }));
+  atEnd(() => rmSync(root, { recursive: true, force: true }));
   for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/dist']) {
     cpSync(path, join(root, path), { recursive: true });
   }

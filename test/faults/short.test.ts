@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { SHORT } from './plans.ts';
 import { runCampaign } from './run.ts';
@@ -16,5 +16,5 @@ describeBackends('the fault campaign, in short', ({ kind }) => {
 });
 
 test('the full campaign can still find the claim that its control removes', () => {
-  expect(commandWithoutClaim).not.toThrow();
+  expect(() => commandWithoutClaim(onTestFinished)).not.toThrow();
 });

@@ -51,6 +51,7 @@ test('the fixes that a zone takes start and end no visit, set no timer, and are 
         expect(outcome.decisions.filter(({ kind }) => !['near-miss', 'stay'].includes(kind))).toEqual([
           { kind: 'keep', fix: kept },
         ]);
+        if (zone.hidden) expect(decide(state, rules, { kind: 'fix', fix: kept })).toEqual(outcome);
         expect(decide(state, rules, { kind: 'fix', fix: kept, quiet: true })).toEqual(outcome);
       }
       if (zone) counts[kept ? (zone.hidden ? 'hidden' : next.speed ? 'underWay' : 'atRest') : 'refused']++;

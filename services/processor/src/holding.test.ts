@@ -210,9 +210,13 @@ test('a backup brings held fixes to other partitions, but none of a deleted acco
   expect(await platform.store.get(tracks, leaves.user.id, ONLY)).toBeUndefined();
 });
 
-test('a row that lands after a takeover is found, and goes, though nothing else is held', async () => {
-  const [successor, one] = [await startProcessor(platform), await person()];
-  await one.stay(successor, 'cafe', 8);
+test.each([
+  ['among others', startHolding],
+  ['where nothing else is held', () => startProcessor(platform)],
+])('a row that lands after a takeover, %s, is found and goes', async (_, start) => {
+  const [former, one] = [await start(), await person()];
+  await one.stay(former, 'cafe', 8);
+  const successor = await start();
   await platform.store.write(heldFixes, heldRows([one.next('cafe')], 2));
   for (let round = 0; round < 2; round++) await sweepRound(successor);
   expect(await one.history()).toHaveLength(9);

@@ -44,11 +44,13 @@ function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void
   const dwelling = runningDwell(step);
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
-  const near = placesNear(rules, fix);
   if (step.quiet) {
     for (const visit of tracking.visits) visit.seenAt = Math.max(visit.seenAt, fix.time);
-  } else if (near.length > 0 || tracking.visits.length > 0) {
-    weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
+  } else {
+    const near = placesNear(rules, fix);
+    if (near.length > 0 || tracking.visits.length > 0) {
+      weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
+    }
   }
   if (spot.from !== before?.from) {
     if (before) leaveSpot(step, before, until, dwelling);

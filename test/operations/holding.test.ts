@@ -1,7 +1,8 @@
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import { addPlaces } from '@sojourn/domain/places/editing';
 import { heldFixes, tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY, users } from '@sojourn/domain/users/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+import { getUser } from '@sojourn/domain/users/users';
 import { expect, test, vi } from 'vitest';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
@@ -54,7 +55,7 @@ test('a place that is added while the queue is down applies once it is back', as
 
   vi.spyOn(queue, 'publish').mockRejectedValue(new Error('Down.'));
   const cafe = buildPlace('cafe', { name: 'Cafe', dwell: 0, ...east(0) });
-  await addPlaces(platform, await store.get(users, user.id, ONLY), [cafe]);
+  await addPlaces(platform, await getUser(store, user.id), [cafe]);
   await until('the wake-up', async () => !(await store.get(tracks, user.id, ONLY)).wakeOwedAt);
   await phone.reportAll(fixes.slice(-1));
   const checkin = await until('the check-in', async () => (await user.get('checkins')).items[0]);

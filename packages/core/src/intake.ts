@@ -3,7 +3,7 @@ import { isUsablePosition } from './fix.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
 import { pauseDuring, type Rules } from './rules.ts';
 import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
-import { DAY, MINUTE } from './time.ts';
+import { DAY, isWithin, MINUTE } from './time.ts';
 
 /** Clocks set by hand are often a few minutes out. */
 const CLOCK_TOLERANCE_MS = 10 * MINUTE;
@@ -19,7 +19,7 @@ export type Standing = 'newest' | 'late' | 'repeat' | 'batch-again' | 'off-recor
 /** In a pause without recording, or an erased range. */
 export function isOffRecord({ erased }: TrackState, rules: Rules, time: number): boolean {
   if (pauseDuring(rules, time, time)?.record === false) return true;
-  return erased?.some(({ from, to }) => time >= from && time < to) ?? false;
+  return erased?.some((range) => isWithin(time, range)) ?? false;
 }
 
 /** Whether an off-record fix is the followed device's first since it was last located. */

@@ -11,6 +11,10 @@ export interface TimeRange {
   to: number;
 }
 
+export function isWithin(time: number, { from, to }: TimeRange): boolean {
+  return time >= from && time < to;
+}
+
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }

@@ -1,7 +1,6 @@
-import type { TimeRange } from '@sojourn/core/time';
+import { isWithin, type TimeRange } from '@sojourn/core/time';
 import { type AnyTable, SYSTEM } from '@sojourn/store/table';
 import { type Delivery, deliveries } from '../deliveries/tables.ts';
-import { isWithin } from '../history/fixes.ts';
 import { type HeldFix, heldFixes, type Track, tracks } from '../tracking/tables.ts';
 import { type User, users } from '../users/tables.ts';
 import { isStanding, type StoredVisit, visits } from '../visits/tables.ts';
@@ -15,6 +14,7 @@ import type { BackupRow } from './file.ts';
 export class Cut {
   readonly #lastNumbers = new Map<string, number>();
   readonly #laterVisits = new Set<string>();
+  readonly #withoutHistory = new Set<string>();
   readonly #erased = new Map<string, TimeRange[]>();
 
   get users(): number {
@@ -27,7 +27,7 @@ export class Cut {
 
   /** An erasure does not reach the rows of held fixes, so it must be known before they are copied. */
   noteErasures(owner: string, { state }: Track): void {
-    if (state.erased?.length && !this.#erased.has(owner)) this.#erased.set(owner, state.erased);
+    if (state.erased?.length) this.#erased.set(owner, state.erased);
   }
 
   /** The value to back up, if any. */
@@ -45,11 +45,12 @@ export class Cut {
 
   #noteUser({ id, historyDays }: User): void {
     this.#lastNumbers.set(id, 0);
-    if (historyDays === 0) this.#erased.set(id, [{ from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY }]);
+    if (historyDays === 0) this.#withoutHistory.add(id);
   }
 
   #isKept([userId, [time]]: HeldFix): boolean {
-    return this.hasUser(userId) && !this.#erased.get(userId)?.some((range) => isWithin(time, range));
+    if (!this.hasUser(userId) || this.#withoutHistory.has(userId)) return false;
+    return !this.#erased.get(userId)?.some((range) => isWithin(time, range));
   }
 
   #visit(owner: string, visit: StoredVisit): StoredVisit | undefined {

@@ -1,11 +1,11 @@
 import { forgetRange } from '@sojourn/core/edits';
-import type { TimeRange } from '@sojourn/core/time';
+import { isWithin, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { deadLetters } from '../operations/tables.ts';
 import type { OutboxEntry, Track } from '../tracking/tables.ts';
 import { filterRuns } from './fix-runs.ts';
-import { eraseFixChunks, isWithin } from './fixes.ts';
+import { eraseFixChunks } from './fixes.ts';
 import { nearMisses, stays } from './tables.ts';
 
 function overlaps(span: TimeRange, range: TimeRange): boolean {

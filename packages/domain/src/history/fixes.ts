@@ -1,5 +1,5 @@
 import type { KeptFix } from '@sojourn/core/decision';
-import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
+import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Change, Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
@@ -10,10 +10,6 @@ import { type FixChunk, fixChunks, retained } from './tables.ts';
 
 function chunksCovering({ from, to }: TimeRange): { from: string; to: string } {
   return { from: sortableTime(hourOf(from)), to: sortableTime(hourOf(to) + HOUR) };
-}
-
-export function isWithin(time: number, { from, to }: TimeRange): boolean {
-  return time >= from && time < to;
 }
 
 /** The part of `range` that the user still keeps. Removal lags, so every reader narrows its range with this. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time';
+import { CLOCK_SKEW_MS, SECOND } from '@sojourn/core/time';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { SYSTEM } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
@@ -9,7 +9,7 @@ import { partitionOf } from './partitions.ts';
 import { heldFixes } from './tables.ts';
 import { publishWake } from './wake.ts';
 
-const LONGEST_WAIT_MS = 12 * SECOND;
+const LONGEST_WAIT_MS = 10 * SECOND + CLOCK_SKEW_MS;
 const LOOK_EVERY_MS = 100;
 
 async function mayHaveHeldFixes({ store, queue }: Platform, userId: string): Promise<boolean> {

@@ -1,8 +1,7 @@
 import type { Place } from '@sojourn/core/place';
-import type { TimeRange } from '@sojourn/core/time';
+import { isWithin, type TimeRange } from '@sojourn/core/time';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { planDeliveries, withdrawDeliveries } from '../deliveries/plan.ts';
-import { isWithin } from '../history/fixes.ts';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import { isStanding, type VisitRecord, visits } from './tables.ts';

@@ -1,5 +1,5 @@
 import type { Reading } from '@sojourn/core/fix';
-import { DAY, HOUR, MINUTE, type TimeRange } from '@sojourn/core/time';
+import { DAY, HOUR, isWithin, MINUTE, type TimeRange } from '@sojourn/core/time';
 import { groupBy } from '@sojourn/runtime/collections';
 
 const BUCKET_MS = 5 * MINUTE;
@@ -75,7 +75,7 @@ function moveFloor(cursor: Cursor, now: number): Cursor {
  */
 export function advance(cursor: Cursor, answer: Reading[], now: number): { cursor: Cursor; fresh: Reading[] } {
   const { from, to } = rangeToRead(cursor, now);
-  const inRange = answer.filter(({ time }) => time >= from && time < to).sort((a, b) => a.time - b.time);
+  const inRange = answer.filter(({ time }) => isWithin(time, { from, to })).sort((a, b) => a.time - b.time);
   const distinct = inRange.filter(({ time }, index) => time !== inRange[index - 1]?.time);
   const counts = { ...cursor.counts };
   const fresh = [...groupBy(distinct, ({ time }) => bucketOf(time))].flatMap(([bucket, readings]) => {

@@ -2,7 +2,11 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-export type Program = 'nats-server' | 'mongod' | 'mosquitto' | 'chromium' | 'promtool' | 'caddy';
+/** The machine's own NATS, 2.10, and the newest that Debian has. They differ in what a crash does. */
+export const NATS_PROGRAMS = ['nats-server', 'nats-server-2.10', 'nats-server-newest'] as const;
+export type NatsProgram = (typeof NATS_PROGRAMS)[number];
+export type Program = NatsProgram | 'mongod' | 'mosquitto' | 'chromium' | 'promtool' | 'caddy';
+export type DebianSuite = 'trixie' | 'forky';
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
 export const MONGODB_PREFIX = join(CACHE, 'mongodb');
@@ -13,6 +17,8 @@ const X64_LIBRARIES = '/usr/x86_64-linux-gnu';
 
 export const INSTALL_HINTS: Record<Program, string> = {
   'nats-server': 'install nats-server 2.9.10 or later (apt-get install nats-server)',
+  'nats-server-2.10': 'run npm test on Debian, which fetches NATS 2.10 from trixie',
+  'nats-server-newest': 'run npm test on Debian, which fetches NATS from forky',
   mongod: `install MongoDB 8.0 or later, or micromamba${
     MONGOD_IS_EMULATED ? ', qemu-user and libc6-amd64-cross' : ''
   } so that npm test can fetch it`,
@@ -21,6 +27,11 @@ export const INSTALL_HINTS: Record<Program, string> = {
   caddy: 'install Caddy (apt-get install caddy)',
   chromium: 'install Chromium (apt-get install chromium), or set CHROMIUM to its path',
 };
+
+/** Where `unpackFromDebian` puts a package's files. */
+export function unpackedFolder(name: string, suite: DebianSuite): string {
+  return join(CACHE, `${name}-${suite}`);
+}
 
 function isExecutable(path: string): boolean {
   try {
@@ -57,6 +68,10 @@ export function findProgram(program: Program): string[] | undefined {
   switch (program) {
     case 'nats-server':
       return firstOf(onPath(program), join(NATS_PREFIX, 'bin', program));
+    case 'nats-server-2.10':
+      return firstOf(join(unpackedFolder('nats-server', 'trixie'), 'usr/sbin/nats-server'));
+    case 'nats-server-newest':
+      return firstOf(join(unpackedFolder('nats-server', 'forky'), 'usr/sbin/nats-server'));
     case 'mongod':
       return firstOf(onPath(program)) ?? cachedMongod();
     case 'mosquitto':

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { unpackFromDebian } from './debian.ts';
 import {
   findProgram,
   MONGOD_IS_EMULATED,
@@ -40,6 +41,8 @@ installFromDebian([
   ...(needsEmulator ? ['qemu-user', 'libc6-amd64-cross'] : []),
 ]);
 if (!findProgram('nats-server')) installFromCondaForge(NATS_PREFIX, 'nats-server');
+unpackFromDebian('nats-server', 'trixie');
+unpackFromDebian('nats-server', 'forky');
 if (!findProgram('mongod') && !existsSync(join(MONGODB_PREFIX, 'bin/mongod'))) {
   if (!MONGOD_IS_EMULATED) installFromCondaForge(MONGODB_PREFIX, 'mongodb=8.0');
   else if (x64Emulator()) installFromCondaForge(MONGODB_PREFIX, '--platform', 'linux-64', 'mongodb=8.0');

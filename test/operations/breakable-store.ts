@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { startProxy } from '../faults/proxy.ts';
 
 /** Lets a test take the store, and not the queue, from the processes that are started with `env` after this call. */
 export async function breakableStore(own, env) {
   if (env.SOJOURN_DATA_DIR) {
-    const database = own(new Database(join(env.SOJOURN_DATA_DIR, 'store.db')), (open) => open.close());
+    const database = own(new DatabaseSync(join(env.SOJOURN_DATA_DIR, 'store.db')), (open) => open.close());
     database.exec('PRAGMA busy_timeout = 30000');
     return { begin: () => database.exec('BEGIN IMMEDIATE'), end: () => database.exec('ROLLBACK') };
   }

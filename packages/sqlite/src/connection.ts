@@ -1,4 +1,4 @@
-import type Driver from 'libsql';
+import type * as Driver from '@photostructure/sqlite';
 
 export type Value = string | number | null;
 
@@ -13,7 +13,8 @@ export interface Request {
   statements: Statement[];
 }
 
-export type Reply = { id: number; rows: Value[][][] } | { id: number; error: string; code: string };
+/** `error` is SQLite's own message, as the driver gives no code for a statement that returns rows. */
+export type Reply = { id: number; rows: Value[][][] } | { id: number; error: string };
 
 export interface ConnectionSettings {
   driverPath: string;
@@ -26,9 +27,10 @@ export type Answer = (requests: Request[], write: boolean) => Reply[];
 
 /** A thread runs this from its source text, so it can use nothing from outside itself. */
 export function connect(load: NodeJS.Require, { driverPath, path, pragmas }: ConnectionSettings): Answer {
-  const Database: typeof Driver = load(driverPath);
-  const db = new Database(path);
-  const prepared = new Map<string, { statement: Driver.Statement; hasRows: boolean }>();
+  const { DatabaseSync }: typeof Driver = load(driverPath);
+  const db = new DatabaseSync(path, { returnArrays: true });
+  const prepared = new Map<string, Driver.StatementSyncInstance>();
+  const isLocked = (error: unknown): boolean => (error as Error).message === 'database is locked';
 
   // Processes that start together race to switch a new file to WAL, and the busy timeout does not cover that.
   for (let attempt = 1; ; attempt++) {
@@ -36,43 +38,28 @@ export function connect(load: NodeJS.Require, { driverPath, path, pragmas }: Con
       for (const pragma of pragmas) db.exec(`PRAGMA ${pragma}`);
       break;
     } catch (error) {
-      if (attempt === 200 || !String((error as { code?: string }).code).startsWith('SQLITE_BUSY')) throw error;
+      if (attempt === 200 || !isLocked(error)) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 25);
     }
   }
 
   function run({ sql, params = [] }: Statement): Value[][] {
-    let entry = prepared.get(sql);
-    if (!entry) {
-      const statement = db.prepare(sql);
-      const hasRows = statement.columns().length > 0;
-      entry = { statement: hasRows ? statement.raw() : statement, hasRows };
-      prepared.set(sql, entry);
-    }
-    try {
-      if (entry.hasRows) return entry.statement.all(params) as Value[][];
-      entry.statement.run(params);
-      return [];
-    } catch (error) {
-      prepared.delete(sql);
-      throw error;
-    }
+    const statement = prepared.get(sql) ?? db.prepare(sql);
+    prepared.set(sql, statement);
+    return statement.all(...params);
   }
 
   function answer(requests: Request[], write: boolean): Reply[] {
     try {
-      // Not prepared: one that met a lock would keep its snapshot, and fail every later write, until it was collected.
       if (write) db.exec('BEGIN IMMEDIATE');
       const replies = requests.map(({ id, statements }) => ({ id, rows: statements.map(run) }));
       if (write) db.exec('COMMIT');
       return replies;
     } catch (error) {
-      if (db.inTransaction) db.exec('ROLLBACK');
-      const { message, code = '' } = error as Error & { code?: string };
+      if (db.isTransaction) db.exec('ROLLBACK');
       // One bad request must not fail those that happened to share its commit.
-      if (requests.length > 1 && !code.startsWith('SQLITE_BUSY'))
-        return requests.flatMap((one) => answer([one], write));
-      return requests.map(({ id }) => ({ id, error: message, code }));
+      if (requests.length > 1 && !isLocked(error)) return requests.flatMap((one) => answer([one], write));
+      return requests.map(({ id }) => ({ id, error: (error as Error).message }));
     }
   }
 

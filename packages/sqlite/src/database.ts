@@ -20,13 +20,33 @@ const PRAGMAS = [
   'journal_mode = WAL',
   // A commit survives a power cut, which is what a phone's 200 promises.
   'synchronous = FULL',
+  // On macOS a plain sync stops at the drive's cache.
+  'fullfsync = ON',
+  'checkpoint_fullfsync = ON',
   // Deleted positions are overwritten, not left readable in free pages.
   'secure_delete = ON',
   // Else a statement that changes many rows copies each page to a temporary file first.
   'temp_store = MEMORY',
 ];
 const LONGEST_LOCK_WAIT_MS = 10_000;
-const OUTAGE_CODES = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM|PROTOCOL|CORRUPT|NOTADB)/;
+/** How SQLite words the failures that are no fault of the statement. */
+const OUTAGES = [
+  'database is locked',
+  'database table is locked',
+  'database or disk is full',
+  'disk I/O error',
+  'unable to open database file',
+  'attempt to write a readonly database',
+  'out of memory',
+  'locking protocol',
+  'database disk image is malformed',
+  'file is not a database',
+];
+
+function errorFrom(message: string): Error {
+  const isOutage = OUTAGES.some((words) => message.startsWith(words));
+  return new (isOutage ? UnavailableError : Error)(`SQLite: ${message}`);
+}
 
 interface Pending {
   resolve: (rows: Value[][][]) => void;
@@ -55,7 +75,7 @@ export class SqliteDatabase {
     const load = createRequire(import.meta.url);
     const pragmas = [...PRAGMAS, ...morePragmas];
     const waiting = (ms: number): ConnectionSettings => ({
-      driverPath: load.resolve('libsql'),
+      driverPath: load.resolve('@photostructure/sqlite'),
       path,
       pragmas: [`busy_timeout = ${ms}`, ...pragmas],
     });
@@ -106,7 +126,7 @@ export class SqliteDatabase {
   #settle(reply: Reply): void {
     const pending = this.#pending.take(reply.id);
     if ('rows' in reply) pending?.resolve(reply.rows);
-    else pending?.reject(new (OUTAGE_CODES.test(reply.code) ? UnavailableError : Error)(`SQLite: ${reply.error}`));
+    else pending?.reject(errorFrom(reply.error));
   }
 
   #fail(message: string): void {

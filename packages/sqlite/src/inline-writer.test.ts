@@ -7,7 +7,7 @@ afterEach(() => vi.useRealTimers());
 function writerOn(disk) {
   const answer = () => {
     vi.advanceTimersByTime(disk.commitMs);
-    return [disk.locked ? { error: 'locked', code: 'SQLITE_BUSY' } : { rows: [] }];
+    return [disk.locked ? { error: 'database is locked' } : { rows: [] }];
   };
   const writer = new InlineWriter(() => answer);
   return (count, gapMs) =>

@@ -12,6 +12,7 @@ import { takeDueTail } from '@sojourn/domain/tracking/settle';
 import { type Track, tracks } from '@sojourn/domain/tracking/tables';
 import { newTrack } from '@sojourn/domain/tracking/track';
 import { ONLY, type User } from '@sojourn/domain/users/tables';
+import { nextSlice } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Write } from '@sojourn/store/port';
 import type { Change, Unparsed } from '@sojourn/store/store';
@@ -104,7 +105,8 @@ export class Player {
     const turn = new Turn(track, context, recorder);
     const steps = turn.take({ held, inputs }, this.#listening);
     for (let wanted = steps.next(); !wanted.done; ) {
-      wanted = steps.next(await readKeptFixes(store, user, wanted.value, track.tail));
+      if (!wanted.value) await nextSlice(user.id);
+      wanted = steps.next(wanted.value && (await readKeptFixes(store, user, wanted.value, track.tail)));
     }
 
     const zone = zoneNow(turn.lastSeenAt);

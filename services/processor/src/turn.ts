@@ -7,12 +7,16 @@ import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import type { Track } from '@sojourn/domain/tracking/tables';
 import { absorb, type TrackContext } from '@sojourn/domain/tracking/track';
+import { isSliceOver } from '@sojourn/runtime/time-slices';
 import type { Listening } from './listening.ts';
 import type { Recorder } from './recorder.ts';
 import { runTrial } from './trial.ts';
 
-/** Stops only to ask for the kept fixes of a range. */
-type Steps = Generator<TimeRange, void, KeptFix[]>;
+/** Stops to ask for the kept fixes of a range or, with none, to let other work go first. */
+type Steps = Generator<TimeRange | undefined, void, KeptFix[] | undefined>;
+
+/** A turn of fewer fixes never gives way, which spares the usual one a wait. */
+const FIXES_BETWEEN_BREAKS = 16;
 
 /** What one turn takes. The held fixes go first. */
 export interface Dealt {
@@ -30,6 +34,7 @@ export class Turn {
   readonly #track: Track;
   readonly #context: TrackContext;
   readonly #recorder: Recorder | undefined;
+  #fixesTaken = 0;
 
   constructor(track: Track, context: TrackContext, recorder: Recorder | undefined) {
     this.#recorder = recorder;
@@ -61,6 +66,7 @@ export class Turn {
 
   *#fix(fix: KeptFix, listening: Listening, quiet: boolean): Steps {
     const track = this.#track;
+    if (++this.#fixesTaken % FIXES_BETWEEN_BREAKS === 0 && isSliceOver()) yield;
     if (!fix.private) this.lastSeenAt = fix;
     // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
     while (track.timer && listening.precedes(track.timer, fix.received)) {

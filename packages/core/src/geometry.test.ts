@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { isPointInPolygon } from 'geolib';
 import { describe, expect, it } from 'vitest';
 import { ORIGIN, place, polygonPlace, run, stay } from '../test/journey.ts';
 import { areaSquareMetres, distanceMetres, metresOutside, offsetPosition } from './geometry.ts';
@@ -53,4 +54,21 @@ describe.each(ORIGINS)('at $lat, $lon', (origin) => {
 it('finds a place at the pole among many', () => {
   const places = [place('pole', 0, { lat: -90, lon: 0 }), ...Array.from({ length: 20 }, (_, n) => place(`${n}`, n))];
   expect(run(places, stay(0, 10, 0, { lat: -89.9996, lon: 140 })).arrivals).toEqual(['pole@0']);
+});
+
+it('measures a ring of many corners as if it had looked at every side', () => {
+  const metres = fc.integer({ min: -900, max: 900 });
+  const radii = fc.array(fc.integer({ min: 300, max: 700 }), { minLength: 3, maxLength: 400, size: 'max' });
+  const property = fc.property(radii, fc.array(fc.tuple(metres, metres)), (all, points) => {
+    const angle = (i) => (2 * Math.PI * i) / all.length;
+    const star = polygonPlace('star', [all.map((r, i) => [r * Math.cos(angle(i)), r * Math.sin(angle(i))])]);
+    const [ring] = star.polygon;
+    for (const [east, north] of points) {
+      const position = offsetPosition(ORIGIN, east + 0.3, north + 0.3);
+      const toSide = (from, i) => metresOutside({ ...ORIGIN, polygon: [[from, ring.at(i - 1)]] }, position);
+      const sign = isPointInPolygon([position.lon, position.lat], ring) ? -1 : 1;
+      expect(metresOutside(star, position)).toBeCloseTo(sign * Math.min(...ring.map(toSide)), 6);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });

@@ -1,6 +1,7 @@
-import { getDistance, isPointInPolygon } from 'geolib';
+import { getDistance } from 'geolib';
 import type { Position } from './fix.ts';
 import type { Ring, Shape } from './place.ts';
+import { nearestShare, type Probe, RingIndex } from './ring-index.ts';
 
 /** On the sphere that geolib measures with. */
 export const METRES_PER_DEGREE = 111_319.49;
@@ -54,22 +55,17 @@ function flatten(ring: Ring, origin: Position): Ring {
   });
 }
 
-function* sides(ring: Ring): Generator<[number, number, number, number]> {
-  let from = ring.at(-1);
-  for (const to of ring) {
-    if (from) yield [from[0], from[1], to[0], to[1]];
-    from = to;
-  }
-}
-
 /** The signed area of a flat ring, and its centre of mass. */
 function weigh(ring: Ring): { area: number; east: number; north: number } {
   let [area, east, north] = [0, 0, 0];
-  for (const [x1, y1, x2, y2] of sides(ring)) {
+  let [x1, y1] = ring.at(-1) ?? [0, 0];
+  for (const [x2, y2] of ring) {
     const cross = x1 * y2 - x2 * y1;
     area += cross / 2;
     east += (x1 + x2) * cross;
     north += (y1 + y2) * cross;
+    x1 = x2;
+    y1 = y2;
   }
   return area === 0 ? { area, east: 0, north: 0 } : { area, east: east / (6 * area), north: north / (6 * area) };
 }
@@ -81,49 +77,81 @@ export function polygonCentre([outline = []]: Ring[]): Position {
   return offsetPosition({ lat, lon }, east, north);
 }
 
-export function areaSquareMetres(shape: Shape): number {
-  if (!shape.polygon) return Math.PI * shape.radius ** 2;
-  const [outline = 0, ...holes] = shape.polygon.map((ring) => Math.abs(weigh(flatten(ring, shape)).area));
+/** Works a value out once for each polygon. Polygons are never changed in place, and each has one centre. */
+function perPolygon<Value, Rest extends unknown[]>(make: (polygon: Ring[], ...rest: Rest) => Value): typeof make {
+  const made = new WeakMap<Ring[], Value>();
+  return (polygon, ...rest) => {
+    const known = made.get(polygon);
+    if (known !== undefined) return known;
+    const value = make(polygon, ...rest);
+    made.set(polygon, value);
+    return value;
+  };
+}
+
+const polygonArea = perPolygon((polygon, centre: Position) => {
+  const [outline = 0, ...holes] = polygon.map((ring) => Math.abs(weigh(flatten(ring, centre)).area));
   return holes.reduce((area, hole) => area - hole, outline);
+});
+
+const polygonReach = perPolygon(([outline = []], centre: Position) =>
+  outline.reduce((most, [lon, lat]) => Math.max(most, distanceMetres(centre, { lat, lon })), 0),
+);
+
+const ringIndexes = perPolygon((polygon) => polygon.map((ring) => indexRing(ring, polygon)));
+
+export function areaSquareMetres(shape: Shape): number {
+  return shape.polygon ? polygonArea(shape.polygon, shape) : Math.PI * shape.radius ** 2;
 }
 
 /** The radius of the smallest circle about the shape's centre that holds all of it. */
 export function reachMetres(shape: Shape): number {
-  if (!shape.polygon) return shape.radius;
-  return (shape.polygon[0] ?? []).reduce((most, [lon, lat]) => Math.max(most, distanceMetres(shape, { lat, lon })), 0);
+  return shape.polygon ? polygonReach(shape.polygon, shape) : shape.radius;
 }
 
-/** The side of a flat ring that passes nearest the origin, by the index of its end, and the point where it does. */
-function nearestSide(ring: Ring): { index: number; east: number; north: number; metres: number } {
-  let nearest = { index: 0, east: 0, north: 0, metres: Number.POSITIVE_INFINITY };
-  let index = 0;
-  for (const [x1, y1, x2, y2] of sides(ring)) {
-    const [dx, dy] = [x2 - x1, y2 - y1];
-    const share = Math.min(1, Math.max(0, -(x1 * dx + y1 * dy) / (dx * dx + dy * dy || 1)));
-    const [east, north] = [x1 + share * dx, y1 + share * dy];
-    const metres = Math.sqrt(east * east + north * north);
-    if (metres < nearest.metres && (dx !== 0 || dy !== 0)) nearest = { index, east, north, metres };
-    index++;
-  }
-  return nearest;
+/** Counting from its first corner keeps a polygon whole across the date line. */
+function degreesEastOf(polygon: Ring[], lon: number): number {
+  return wrapDegrees(lon - (polygon[0]?.[0]?.[0] ?? 0));
+}
+
+function indexRing(ring: Ring, polygon: Ring[]): RingIndex {
+  const closed = [...ring, ...ring.slice(0, 1)];
+  return new RingIndex(
+    closed.map(([lon]) => degreesEastOf(polygon, lon)),
+    closed.map(([, lat]) => lat),
+  );
+}
+
+function probeAt(polygon: Ring[], { lat, lon }: Position): Probe {
+  return { x: degreesEastOf(polygon, lon), y: lat, xScale: metresPerDegreeEast(lat) / METRES_PER_DEGREE };
 }
 
 /** How far a position lies outside a shape's edge: negative inside it. */
 export function metresOutside(shape: Shape, position: Position): number {
   if (!shape.polygon) return greatCircleMetres(shape, position) - shape.radius;
-  const metres = Math.min(...shape.polygon.map((ring) => nearestSide(flatten(ring, position)).metres));
-  const point: [number, number] = [position.lon, position.lat];
-  const inside = shape.polygon.every((ring, index) => isPointInPolygon(point, ring) === (index === 0));
-  return inside ? -metres : metres;
+  const rings = ringIndexes(shape.polygon);
+  const probe = probeAt(shape.polygon, position);
+  const nearest = { from: 0, distance: Number.POSITIVE_INFINITY };
+  for (const ring of rings) ring.findNearest(probe, nearest);
+  const inside = rings.every((ring, index) => ring.contains(probe) === (index === 0));
+  return nearest.distance * (inside ? -METRES_PER_DEGREE : METRES_PER_DEGREE);
 }
 
 /** The polygon with its nearest side pulled out `marginMetres` past a position, or without the hole that holds it. */
-export function stretchPolygon([outline = [], ...holes]: Ring[], position: Position, marginMetres: number): Ring[] {
-  const otherHoles = holes.filter((hole) => !isPointInPolygon([position.lon, position.lat], hole));
+export function stretchPolygon(polygon: Ring[], position: Position, marginMetres: number): Ring[] {
+  const [outline = [], ...holes] = polygon;
+  const [outlineIndex, ...holeIndexes] = ringIndexes(polygon);
+  const probe = probeAt(polygon, position);
+  const otherHoles = holes.filter((_, hole) => !holeIndexes[hole]?.contains(probe));
   if (otherHoles.length < holes.length) return [outline, ...otherHoles];
+  const nearest = { from: 0, distance: Number.POSITIVE_INFINITY };
+  outlineIndex?.findNearest(probe, nearest);
+  const index = (nearest.from + 1) % outline.length;
   const flat = flatten(outline, position);
-  const { index, east, north, metres } = nearestSide(flat);
-  const scale = -marginMetres / (metres || 1);
+  const [[x1, y1] = [0, 0], [x2, y2] = [0, 0]] = [flat[nearest.from], flat[index]];
+  const share = nearestShare(x1, y1, x2 - x1, y2 - y1);
+  const [east, north] = [x1 + share * (x2 - x1), y1 + share * (y2 - y1)];
+  const scale = -marginMetres / (Math.hypot(east, north) || 1);
   const [outEast, outNorth] = [east * scale, north * scale];
   // The new corners must follow the ring's own direction, or its sides would cross.
   const corners = (weigh(flat).area > 0 ? [-1, 1] : [1, -1]).map((turn): [number, number] => {

@@ -1,3 +1,4 @@
+import { outlineFault } from '@sojourn/core/outline-fault';
 import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
@@ -21,6 +22,10 @@ export async function loadPlaces(path: string, options: FileOptions = {}): Promi
     if (skips > 0) throw new InputError(`${path}: none of its places can be used.`);
     console.error(`${path}: it holds no places`);
     return [];
+  }
+  for (const { name, polygon } of drafts) {
+    const fault = polygon && outlineFault(polygon);
+    if (fault) throw new InputError(`${path}: the polygon of ${JSON.stringify(name)} ${fault.reason}.`);
   }
   const { default: zoneAt } = await import('@photostructure/tz-lookup');
   return drafts.map(({ radius = DEFAULT_RADIUS_METRES, polygon, ...draft }, index) => ({

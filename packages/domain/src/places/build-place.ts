@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import timeZoneAt from '@photostructure/tz-lookup';
 import { isUsablePosition } from '@sojourn/core/fix';
 import { areaSquareMetres, polygonCentre, reachMetres } from '@sojourn/core/geometry';
+import { outlineFault } from '@sojourn/core/outline-fault';
 import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
@@ -20,14 +22,18 @@ function refuse(field: string, reason: string): never {
 }
 
 function polygonShape(polygon: Ring[]): Shape {
+  const fault = outlineFault(polygon);
+  if (fault) refuse('polygon', fault.reason);
   const shape = { ...polygonCentre(polygon), polygon };
-  if (!(areaSquareMetres(shape) >= 1)) refuse('polygon', 'encloses no area. Do its sides cross?');
+  if (!(areaSquareMetres(shape) >= 1)) refuse('polygon', 'encloses no area');
   if (reachMetres(shape) > WIDEST_REACH_METRES) refuse('polygon', 'is over 1,000 km across. Are its pairs [lon, lat]?');
   return shape;
 }
 
 function shapeOf({ polygon, radius, ...fields }: PlaceFields, before?: Place): Shape {
   if (polygon && radius !== undefined) refuse('radius', 'cannot be given with a polygon');
+  // An outline that is sent back unchanged is not judged again, so its place can be edited whatever its shape.
+  if (polygon && before && isDeepStrictEqual(polygon, before.polygon)) return shapeOf({}, before);
   if (polygon) return polygonShape(polygon);
   const { lat = before?.lat, lon = before?.lon } = fields;
   if (before?.polygon && radius === undefined) {

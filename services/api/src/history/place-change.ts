@@ -2,23 +2,32 @@ import type { NearMiss } from '@sojourn/core/decision';
 import { metresOutside, stretchPolygon } from '@sojourn/core/geometry';
 import { hoursIncluding, isWithinHours } from '@sojourn/core/hours';
 import { MARGIN_METRES } from '@sojourn/core/near-miss';
-import type { Place } from '@sojourn/core/place';
+import { outlineFault } from '@sojourn/core/outline-fault';
+import type { Place, Ring } from '@sojourn/core/place';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import type { PlaceFields } from '@sojourn/domain/places/fields';
 
+/** Less than the full margin is for a stay in a narrow gap, where more would cross the sides beyond it. */
+const MARGINS_METRES = [MARGIN_METRES, MARGIN_METRES / 3, 1, 0.1];
+
+function isStillOutside(place: Place, nearMiss: NearMiss): boolean {
+  const { radius, polygon } = nearMiss.change ?? {};
+  return Boolean(place.polygon && (polygon || radius)) && metresOutside(place, nearMiss) > 0;
+}
+
+function stretched(polygon: Ring[], nearMiss: NearMiss): Ring[] {
+  const margin = MARGINS_METRES.find((metres) => !outlineFault(stretchPolygon(polygon, nearMiss, metres)));
+  return stretchPolygon(polygon, nearMiss, margin ?? MARGIN_METRES);
+}
+
 /**
- * What is left to do of a near miss's change. The place may have been edited since, so the change only ever widens it
- * from where it stands: an old near miss never takes back a later edit.
+ * What is left to do of a near miss's change, other than to an outline. The place may have been edited since, so the
+ * change only ever widens it from where it stands: an old near miss never takes back a later edit.
  */
 function remainingChange(place: Place, nearMiss: NearMiss): PlaceFields {
-  const { radius, polygon, dwell, cooldown, hours } = nearMiss.change ?? {};
+  const { radius, dwell, cooldown, hours } = nearMiss.change ?? {};
   const fields: PlaceFields = {};
-  if (place.polygon) {
-    const outside = (polygon || radius) && metresOutside(place, nearMiss) > 0;
-    if (outside) fields.polygon = stretchPolygon(place.polygon, nearMiss, MARGIN_METRES);
-  } else if (radius !== undefined && radius > place.radius) {
-    fields.radius = radius;
-  }
+  if (!place.polygon && radius !== undefined && radius > place.radius) fields.radius = radius;
   if (dwell !== undefined && dwell < place.dwell) fields.dwell = dwell;
   if (cooldown !== undefined && cooldown < place.cooldown) fields.cooldown = cooldown;
   if (hours && place.hours && !isWithinHours(place.hours, nearMiss.from, place.timeZone)) {
@@ -28,9 +37,11 @@ function remainingChange(place: Place, nearMiss: NearMiss): PlaceFields {
 }
 
 export function isApplied(place: Place, nearMiss: NearMiss): boolean {
-  return nearMiss.change !== null && Object.keys(remainingChange(place, nearMiss)).length === 0;
+  if (nearMiss.change === null || isStillOutside(place, nearMiss)) return false;
+  return Object.keys(remainingChange(place, nearMiss)).length === 0;
 }
 
 export function withChange(place: Place, nearMiss: NearMiss): Place {
-  return buildPlace(place.id, remainingChange(place, nearMiss), place);
+  const polygon = place.polygon && isStillOutside(place, nearMiss) ? stretched(place.polygon, nearMiss) : undefined;
+  return buildPlace(place.id, { ...remainingChange(place, nearMiss), polygon }, place);
 }

@@ -75,6 +75,19 @@ describeDashboard(
       await tab.press('Dismiss');
       await tab.sees('You dismissed it.');
       expect(account.posts).toEqual([]);
+
+      const checkin = await user.post('checkins', { placeId: cafe.id });
+      await until('the post', async () => (await user.get('deliveries?state=sent')).items.length > 0);
+      account.revoked = true;
+      await user.delete(`checkins/${checkin.id}`);
+      await until('both notices', async () => (await user.get('notices')).items.length === 2);
+      await page.goto('/destinations');
+      await tab.sees('Take-down pending');
+      await tab.check('take-down');
+      await tab.press('Dismiss');
+      await tab.press('Leave it up');
+      await page.getByText('could not be taken down').waitFor({ state: 'detached' });
+      expect([(await user.get('deliveries?needsAttention=true')).items, account.posts.length]).toEqual([[], 1]);
     });
 
     test("a failed connection shows the server's words, and never a link's", async () => {

@@ -70,7 +70,7 @@ describeDashboard(
         const { id } = await user.post('checkins', { placeId: home.id });
         await until('the refusal', async () => (await user.get('deliveries?state=failed')).items.length > 0);
         await tab.goTo('Destinations');
-        await tab.sees('Waiting for you');
+        await tab.sees(/^Pending$/);
         await tab.check('destinations');
 
         await tab.goTo('Timeline');
@@ -84,7 +84,7 @@ describeDashboard(
         await tab.check('timeline');
 
         await tab.press('Undo');
-        await tab.sees(`It is taken down from ${MARKUP}.`);
+        await tab.sees(`Sojourn will try to take it down from ${MARKUP}.`);
         await tab.press('Undo check-in');
         await until('the post to go', () => account.posts.length === 0);
         expect((await user.request('GET', `checkins/${id}`)).status).toBe(404);

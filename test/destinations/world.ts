@@ -114,6 +114,12 @@ async function newPerson(world, placeDraft = {}) {
     arrive: (more, place = person.place) => record(visitAt(user.id, place, more), 'arrival'),
     leave: (visit) => record({ ...visit, leftAt: Date.now() }, 'departure'),
     deliveryOf,
+    /** Reads the delivery at `path`, and has it tried again at once. */
+    async hurried(path) {
+      const delivery = await user.get(path);
+      await hurry(platform, user.id, delivery);
+      return delivery;
+    },
     /** Waits until nothing more will happen to a delivery, hurrying its retries. */
     settled: (...which) =>
       until('a delivery to settle', async () => {

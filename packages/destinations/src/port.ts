@@ -169,8 +169,14 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   send(call: Call<Settings, Credentials>): Promise<Receipt>;
   /** Looks for the post of an attempt whose outcome is unknown. */
   readBack?(call: Call<Settings, Credentials>): Promise<Receipt | undefined>;
-  /** Must succeed where the post is gone already. */
+  /** Must succeed where the post is gone already, and only on the service's own word: a proxy's 404 is not that. */
   undo?(call: Call<Settings, Credentials>): Promise<void>;
+  /** `undo` needs no receipt, so a post in doubt need not be read back first. */
+  undoesByKey?: true;
+  /** Names the account, calendar or topic that holds the posts. Only there can they be taken down. */
+  accountOf?(connection: Connection<Settings, Credentials>): string | undefined;
+  /** Its posts are gone once the destination is. */
+  isServedBySojourn?: true;
   /** Set where the destination keeps saying where the user is, until it is told otherwise. */
   currentPlace?: {
     /** The settings that say where that is kept. */

@@ -1,31 +1,35 @@
-import { DAY } from '@sojourn/core/time';
+import { DAY, MINUTE } from '@sojourn/core/time';
 import { oneLine } from '@sojourn/destinations/template';
 import { releaseWaiting } from '@sojourn/domain/deliveries/actions';
 import { tellChannels } from '@sojourn/domain/deliveries/channels';
 import { type NoticeDraft, notifyUser } from '@sojourn/domain/deliveries/notices';
-import { type Delivery, deliveries, destinations } from '@sojourn/domain/deliveries/tables';
+import { type Delivery, destinations } from '@sojourn/domain/deliveries/tables';
+import { closeTakeDown, reportStuckTakeDown } from '@sojourn/domain/deliveries/take-downs';
 import type { Platform } from '@sojourn/domain/platform';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Situation } from './situation.ts';
 
 const settled = counter('deliveries_total', 'Deliveries that came to a state.', ['kind', 'state']);
 
-function faultOf(before: Delivery, { state, destination: { name } }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
-  if (before.state === 'undoing') {
-    const text = `A post at "${name}" could not be taken down. Remove it there yourself.`;
-    return state === 'undone' ? undefined : { kind: 'undo-failed', text };
-  }
+/** Time for a few quick retries. */
+const UNDO_STUCK_AFTER_MS = MINUTE;
+
+function isStuck({ dueAt, undoAskedAt = 0 }: Delivery): boolean {
+  return dueAt === null || dueAt > undoAskedAt + UNDO_STUCK_AFTER_MS;
+}
+
+function faultOf({ state, destination: { name } }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
   if (state === 'failed') return { kind: 'delivery-failed', text: `A check-in could not be sent to "${name}".` };
   if (state !== 'unknown') return undefined;
   return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a check-in reached "${name}".` };
 }
 
-async function tellUser(platform: Platform, { user, delivery: before }: Situation, after: Delivery): Promise<void> {
+async function tellUser(platform: Platform, { user }: Situation, after: Delivery): Promise<void> {
   const { id, state, destination, receipt, post } = after;
   // A notice that fails must not cause another.
   if (!post.checkIn) return;
   const place = oneLine(post.checkIn.place.name);
-  const fault = faultOf(before, after);
+  const fault = faultOf(after);
   if (fault) {
     // A dead destination is worth one notice a day, not one for each check-in.
     const key = `${fault.kind} ${destination.id} ${Math.floor(Date.now() / DAY)}`;
@@ -50,14 +54,19 @@ async function tellUser(platform: Platform, { user, delivery: before }: Situatio
   }
 }
 
-/** What follows once a delivery has been stored in a new state. */
+/** What follows once a delivery has been changed and stored. */
 export async function afterChange(platform: Platform, situation: Situation, after: Delivery): Promise<void> {
   const { store } = platform;
   const { user, delivery: before } = situation;
-  if (after.state === before.state || after.state === 'undoing') return;
+  if (after.state === 'undoing') {
+    // An attempt to send that has just ended says nothing of the take-down that waited for it.
+    if (before.state === 'undoing' && isStuck(after)) await reportStuckTakeDown(platform, user.id, after);
+    return;
+  }
+  if (after.state === before.state) return;
   settled.inc({ kind: after.destination.kind, state: after.state });
   await tellUser(platform, situation, after);
-  if (after.withdrawn) await store.remove(deliveries, user.id, after.id);
+  if (before.state === 'undoing') await closeTakeDown(platform, user.id, after);
   if (after.state !== 'reconnect') return;
   // The user may have reconnected while this was being written, too early for it to be released with the others.
   const destination = await store.get(destinations, user.id, after.destination.id);

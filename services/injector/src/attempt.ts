@@ -69,7 +69,8 @@ export async function attempt(platform: Platform, row: Row<Delivery>, situation:
   if (setsPlace) await doubtShownPlace(store, user.id, destination.id, Date.now() + call.timeoutMs);
 
   const startedAt = Date.now();
-  const lease = await Lease.take(store, row, begun(delivery, step, startedAt));
+  const sentTo = step === 'send' ? situation.account : delivery.sentTo;
+  const lease = await Lease.take(store, row, begun({ ...delivery, sentTo }, step, startedAt));
   if (!lease) return;
   const result: Result =
     ready instanceof SendFailure

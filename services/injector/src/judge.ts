@@ -4,7 +4,7 @@ import { afterRestore, isAlwaysRepeatable } from '@sojourn/domain/deliveries/con
 import type { Attempt, Delivery, Destination } from '@sojourn/domain/deliveries/tables';
 import { FRESH_MS, freshSince, whySkipped } from './sanity.ts';
 import { isFollower, type Situation } from './situation.ts';
-import { ended, postponed, undoFailed } from './transitions.ts';
+import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
 /** An empty read can race a slow write, so there are several, spread out. */
 export const MOST_READ_BACKS = 3;
@@ -26,10 +26,22 @@ function whileBlocked({ delivery, controls }: Situation, destination: Destinatio
   return { ...delivery, reason: 'The destination asked Sojourn to wait.', dueAt: destination.limitedUntil ?? now };
 }
 
+/** Only success or the user ends a take-down. Reconnecting or editing its destination cuts these waits short. */
 function judgeUndo(situation: Situation, now: number): Verdict {
-  const { delivery, destination } = situation;
-  if (!mayBePosted(delivery) && !delivery.receipt) return { becomes: ended(delivery, 'undone', 'You cancelled it.') };
-  if (destination?.status !== 'ready') return { becomes: undoFailed(delivery, 'The destination is not connected.') };
+  const { delivery, destination, kind, account } = situation;
+  const delayed = (why: string, dueAt: number | null = now + UNDO_WAIT_MS): Verdict => ({
+    becomes: undoDelayed(delivery, why, dueAt),
+  });
+  if (!mayBePosted(delivery)) return { becomes: ended(delivery, 'undone', 'You cancelled it.') };
+  if (!destination) {
+    if (kind.isServedBySojourn) return { becomes: ended(delivery, 'undone', 'The destination was deleted.') };
+    return delayed('The destination was deleted: remove it there yourself, then dismiss this.', null);
+  }
+  if (destination.status !== 'ready') return delayed('Sojourn goes on once you reconnect the destination.');
+  // Another account would answer that there is no such post, which passes for success.
+  if (delivery.sentTo && delivery.sentTo !== account) {
+    return delayed('The destination now posts somewhere else: change it back, or remove the post yourself.');
+  }
   const blocked = whileBlocked(situation, destination, now);
   return blocked ? { becomes: blocked } : { step: 'undo', destination };
 }

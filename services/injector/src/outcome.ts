@@ -2,7 +2,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
 import type { Kind, Receipt } from '@sojourn/destinations/port';
 import type { Attempt, Delivery } from '@sojourn/domain/deliveries/tables';
-import { ended, undoFailed } from './transitions.ts';
+import { ended, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
 /** 32 hours in all. */
 const RETRY_WAITS_MS = [
@@ -64,8 +64,10 @@ function afterFailedSend(delivery: Delivery, kind: Kind, failure: SendFailure, n
 
 function afterUndo(delivery: Delivery, result: Result, now: number): Delivery {
   if (!(result instanceof SendFailure)) return ended(delivery, 'undone', result.detail ?? null);
-  const isFinal = result.outcome === 'refused' || result.outcome === 'revoked';
-  return (isFinal ? undefined : retried(delivery, result, now)) ?? undoFailed(delivery, result.message);
+  if (delivery.state !== 'undoing') return delivery;
+  const latest = Math.max(now + UNDO_WAIT_MS, limitEnd(result, now) ?? 0);
+  const retry = result.outcome === 'refused' ? undefined : retried(delivery, result, now);
+  return undoDelayed(delivery, result.message, Math.min(retry?.dueAt ?? latest, latest));
 }
 
 /** A server that cuts a kept connection twice running is at fault itself. */

@@ -2,6 +2,7 @@ import type { Place } from '@sojourn/core/place';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
 import { audienceOf } from '@sojourn/domain/deliveries/audience';
+import { accountStamp } from '@sojourn/domain/deliveries/connection';
 import { readControls } from '@sojourn/domain/deliveries/controls';
 import { deliveryKey } from '@sojourn/domain/deliveries/keys';
 import {
@@ -26,6 +27,8 @@ export interface Situation {
   user: User;
   /** Undefined once deleted, like the visit. */
   destination: Destination | undefined;
+  /** To compare with the delivery's `sentTo`. */
+  account: string | undefined;
   visit: VisitRecord | undefined;
   /** The places that the post could give away, as they are now: its own, and the visit's after a correction. */
   places: (Place | undefined)[];
@@ -63,5 +66,17 @@ export async function readSituation(platform: Platform, row: Row<Delivery>): Pro
   const movedTo =
     visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
   const kind = KINDS[delivery.destination.kind];
-  return { delivery, kind, user, destination, visit, places: [place, movedTo], seenByOthers, leader, controls };
+  const account = destination && accountStamp(platform, owner, destination);
+  return {
+    delivery,
+    kind,
+    user,
+    destination,
+    account,
+    visit,
+    places: [place, movedTo],
+    seenByOthers,
+    leader,
+    controls,
+  };
 }

@@ -28,10 +28,11 @@ async function readBack({ kind }: Situation, call: Call): Promise<Result> {
   return receipt ? { outcome: 'done', receipt } : { outcome: 'absent' };
 }
 
-/** A post whose attempt got no answer has to be found before it can be removed. */
+/** A post whose attempt got no answer has to be found before it can be removed, unless its key names it. */
 async function undo({ delivery, kind }: Situation, call: Call): Promise<Result> {
-  const receipt = call.receipt ?? (await kind.readBack?.(call));
-  if (!receipt && kind.readBack) {
+  const mustFind = !call.receipt && kind.readBack && !kind.undoesByKey;
+  const receipt = mustFind ? await kind.readBack?.(call) : call.receipt;
+  if (mustFind && !receipt) {
     if (delivery.tries + 1 < MOST_READ_BACKS) throw new SendFailure('not-sent', 'No post has been found there yet.');
     return { outcome: 'done', detail: 'No post was found there.' };
   }

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 import { isAlwaysRepeatable } from '@sojourn/domain/deliveries/controls';
 import type { Delivery, DeliveryState } from '@sojourn/domain/deliveries/tables';
 
@@ -12,10 +12,12 @@ export function ended(delivery: Delivery, state: DeliveryState, reason: string |
   return { ...delivery, state: 'unknown', reason: reason ? `${reason} ${MAY_HAVE_GONE}` : MAY_HAVE_GONE, dueAt: null };
 }
 
+/** A take-down never gives up, so this is its longest wait. */
+export const UNDO_WAIT_MS = HOUR;
+
 /** The post is still there, or as much in doubt as before. */
-export function undoFailed(delivery: Delivery, why: string): Delivery {
-  const state = delivery.receipt ? 'sent' : 'unknown';
-  return { ...delivery, state, reason: `It could not be taken down. ${why}`, dueAt: null };
+export function undoDelayed(delivery: Delivery, why: string, dueAt: number | null): Delivery {
+  return { ...delivery, reason: `It has not been taken down. ${why}`, dueAt };
 }
 
 /** Waits for something outside the delivery. The older it is, the less often it looks, so a long wait costs little. */

@@ -4,7 +4,8 @@ export const never = () => new Promise(() => {});
 
 /**
  * One person's account at a stand-in. `fault` is what meets their next post: `limit`, `refusal`, `hang-before` or
- * `hang-after` the write, or `error-after` it. With `revoked` set, their credentials are refused.
+ * `hang-after` the write, or `error-after` it. With `revoked` set, their credentials are refused. An
+ * `outage` is the reply to all their requests over HTTP.
  */
 export function newAccount() {
   const account = { id: randomUUID().replaceAll('-', ''), posts: [], writes: 0, fault: undefined, revoked: false };

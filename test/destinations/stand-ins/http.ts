@@ -30,15 +30,17 @@ export async function startStandIn(routes) {
     const token = query.oauth_token ?? headers.authorization?.replace('Bearer ', '');
     const owner = [...accounts.values()].find((account) => account.token === token);
     const route = patterns.find(({ pattern }) => pattern.test(`${method} ${pathname}`));
-    const reply = await route?.handle({
-      segments: route.pattern.exec(`${method} ${pathname}`).slice(1).map(decodeURIComponent),
-      query,
-      headers,
-      raw,
-      body: raw && parsed(raw, headers['content-type']),
-      accounts,
-      account: owner?.revoked ? undefined : owner,
-    });
+    const reply =
+      owner?.outage ??
+      (await route?.handle({
+        segments: route.pattern.exec(`${method} ${pathname}`).slice(1).map(decodeURIComponent),
+        query,
+        headers,
+        raw,
+        body: raw && parsed(raw, headers['content-type']),
+        accounts,
+        account: owner?.revoked ? undefined : owner,
+      }));
     const { status = 200, body, headers: more } = reply ?? { status: 404 };
     response.writeHead(status, { 'content-type': 'application/json', ...more });
     response.end(typeof body === 'string' ? body : JSON.stringify(body));

@@ -54,6 +54,12 @@ function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
   });
 }
 
+async function newestPosts(connection: Connection<Settings, Credentials>): Promise<z.infer<typeof postsReply>['data']> {
+  const { pageId, token } = connection.credentials;
+  const params = { fields: 'id,message,created_time', limit: 50 };
+  return bodyOf(postsReply, await graph(connection, token, { url: `/${pageId}/published_posts`, params })).data;
+}
+
 function textOf({ post }: Call): string {
   return defused(post.text, /@/g);
 }
@@ -117,10 +123,7 @@ export const facebookPage: Kind<Settings, Credentials> = {
   },
 
   async readBack(call) {
-    const { pageId, token } = call.credentials;
-    const params = { fields: 'id,message,created_time', limit: 50 };
-    const { data } = bodyOf(postsReply, await graph(call, token, { url: `/${pageId}/published_posts`, params }));
-    const found = data.find(
+    const found = (await newestPosts(call)).find(
       (post) => Date.parse(post.created_time) >= earliestPostTime(call) && isSameText(post.message, textOf(call)),
     );
     return found && receiptOf(found.id);
@@ -128,11 +131,13 @@ export const facebookPage: Kind<Settings, Credentials> = {
 
   async undo(call) {
     const reply = await graph(call, call.credentials.token, { method: 'DELETE', url: `/${call.receipt?.id}` });
-    if (reply.data?.error?.error_subcode !== NO_SUCH_OBJECT) bodyOf(z.unknown(), reply);
+    // Facebook gives one error for a post that is gone and for one that the token may not touch.
+    const isGone =
+      reply.data?.error?.error_subcode === NO_SUCH_OBJECT &&
+      !(await newestPosts(call)).some(({ id }) => id === call.receipt?.id);
+    if (!isGone) bodyOf(z.object({ success: z.literal(true) }), reply);
   },
 
-  async verify(connection) {
-    const { pageId, token } = connection.credentials;
-    bodyOf(postsReply, await graph(connection, token, { url: `/${pageId}/published_posts`, params: { limit: 1 } }));
-  },
+  accountOf: ({ credentials }) => credentials.pageId,
+  verify: async (connection) => void (await newestPosts(connection)),
 };

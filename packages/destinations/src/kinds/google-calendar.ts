@@ -113,6 +113,8 @@ export const googleCalendar: Kind<unknown, Credentials> = {
     await fromGoogle(events.delete({ calendarId: call.credentials.calendarId, eventId: call.arrivalKey }), GONE);
   },
 
+  accountOf: ({ credentials }) => credentials.calendarId,
+
   async verify(connection) {
     const { accessToken, calendarId } = connection.credentials;
     await fromGoogle((await calendarClient(connection, accessToken)).calendars.get({ calendarId }));

@@ -16,6 +16,7 @@ export const icalendar: Kind = {
   deduplicatesForMs: Number.POSITIVE_INFINITY,
   defaultTemplate: 'Arrived at {{ time }}.',
   newSecret,
+  isServedBySojourn: true,
   send: async () => ({}),
   undo: async () => {},
 };

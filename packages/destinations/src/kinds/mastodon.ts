@@ -137,8 +137,11 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
   async undo(call) {
     const url = `/api/v1/statuses/${encodeURIComponent(call.receipt?.id ?? '')}`;
     const reply = await ask(call, call.credentials.token, { method: 'DELETE', url });
-    if (reply.status !== 404) bodyOf(z.unknown(), reply);
+    const isGone = reply.status === 404 && typeof reply.data?.error === 'string';
+    if (!isGone) bodyOf(z.object({}), reply);
   },
+
+  accountOf: ({ settings, credentials }) => `${new URL(settings.server).origin} ${credentials.accountId}`,
 
   verify: async (connection) => void (await readAccount(connection, connection.credentials.token)),
 };

@@ -133,7 +133,10 @@ export const ntfy: Kind<Settings> = {
     const reply = await ask(call, { method: 'DELETE', url: `/${call.settings.topic}/${call.key}` });
     if (reply.status === 404) throw new SendFailure('refused', 'Only ntfy 2.16 and later can delete a notification.');
     if (!isSuccess(reply)) throw failureOf(reply);
+    parseReply(z.object({ event: z.literal('message_delete') }), reply.data);
   },
 
+  undoesByKey: true,
+  accountOf: ({ settings }) => `${settings.server} ${settings.topic}`,
   verify: async (connection) => void (await poll(connection, 'sojourn')),
 };

@@ -72,7 +72,7 @@ function shoutOf({ post }: Call): string {
 
 async function remove(connection: SwarmConnection, id: string | undefined): Promise<void> {
   const reply = await ask(connection, { method: 'POST', url: `/checkins/${id}/delete` });
-  const isGone = reply.status === 404 || reply.data?.meta?.errorType === 'param_error';
+  const isGone = reply.data?.meta?.errorType === 'param_error';
   if (!isGone) bodyOf({}, reply);
 }
 

@@ -4,6 +4,7 @@ import { actionsOf, canBeTakenDown, type DeliveryAction } from './choices.ts';
 import { wakeInjectors } from './enqueue.ts';
 import { readVisitDeliveries } from './keys.ts';
 import { type Delivery, deliveries } from './tables.ts';
+import { closeTakeDown, undoing } from './take-downs.ts';
 
 /** Changes a delivery that exists, and wakes an injector where it is then due. `change` is as for `Store.update`. */
 export async function changeDelivery(
@@ -21,9 +22,10 @@ function waitingAgain(delivery: Delivery): Delivery {
   return { ...delivery, state: 'waiting', reason: null, dueAt: Date.now(), tries: 0 };
 }
 
-/** An attempt in flight keeps its lease: the post that it may make is taken down once it ends. */
-export function undoing(delivery: Delivery): Delivery {
-  return { ...delivery, state: 'undoing', reason: null, dueAt: delivery.lease ? delivery.dueAt : Date.now(), tries: 0 };
+function dismissed(delivery: Delivery): Delivery {
+  const reason =
+    delivery.state === 'undoing' ? 'You dismissed the take-down, so it may still be there.' : 'You dismissed it.';
+  return { ...delivery, state: 'dismissed', reason, dueAt: null };
 }
 
 function undone(delivery: Delivery): Delivery {
@@ -37,7 +39,7 @@ const CHANGES: Record<DeliveryAction, (delivery: Delivery) => Delivery> = {
   approve: (delivery) => ({ ...waitingAgain(delivery), approvedAt: Date.now() }),
   // The user takes the risk of a second post, so the doubt is dropped.
   resend: (delivery) => ({ ...waitingAgain(delivery), resentAt: Date.now(), doubtSince: undefined, lease: undefined }),
-  dismiss: (delivery) => ({ ...delivery, state: 'dismissed', reason: 'You dismissed it.', dueAt: null }),
+  dismiss: dismissed,
   undo: undone,
 };
 
@@ -68,15 +70,18 @@ export async function actOnDelivery(
   });
   if (!delivery) throw new NotFoundError('delivery');
   if (action === 'resend') await reopenFollowers(platform, userId, delivery);
+  if (action === 'dismiss') await closeTakeDown(platform, userId, delivery);
   return delivery;
 }
 
-/** Has the injector look again at what waited for a destination, now that it is reconnected or gone. */
+/** Has the injector look again at what waited for a destination, now that it is reconnected, changed or gone. */
 export async function releaseWaiting(platform: Platform, userId: string, destinationId: string): Promise<void> {
-  const release = (found: Delivery): Delivery | undefined =>
-    found.state === 'reconnect' ? waitingAgain(found) : undefined;
+  const release = (found: Delivery): Delivery | undefined => {
+    if (found.state === 'undoing') return undoing(found);
+    return found.state === 'reconnect' ? waitingAgain(found) : undefined;
+  };
   for await (const rows of platform.store.pages(deliveries, userId, { order: 'attention' })) {
-    const waiting = rows.filter(({ value }) => value.state === 'reconnect' && value.destination.id === destinationId);
+    const waiting = rows.filter(({ value }) => value.destination.id === destinationId && release(value));
     await Promise.all(waiting.map(({ id }) => changeDelivery(platform, userId, id, release)));
   }
 }

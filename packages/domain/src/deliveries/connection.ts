@@ -2,6 +2,7 @@ import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
+import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosInstance } from 'axios';
 import { type Platform, perPlatform } from '../platform.ts';
 import { isSecretField } from './settings.ts';
@@ -65,6 +66,13 @@ export function withCredentials(
 ): Destination {
   const { settings } = openSecrets(platform, userId, destination);
   return { ...destination, sealed: sealSecrets(platform, userId, destination.id, { settings, credentials }) };
+}
+
+/** A hash of the account or topic that the destination posts to now, where that is known. */
+export function accountStamp(platform: Platform, userId: string, destination: Destination): string | undefined {
+  if (destination.status === 'connecting') return undefined;
+  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, userId, destination));
+  return account && derivedId(account);
 }
 
 export function connectionOf(platform: Platform, userId: string, destination: Destination): Connection {

@@ -1,5 +1,6 @@
 import { HOUR } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
 import { getUser } from '../users/users.ts';
 import { tellChannels } from './channels.ts';
@@ -13,13 +14,22 @@ export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destination
   key: string;
 }
 
+export function noticeId(key: string): string {
+  return derivedId(key);
+}
+
 /** Tells the user of a fault, in the API and on the channel that they picked. Safe to repeat. Name no place in it. */
 export async function notifyUser(platform: Platform, userId: string, { key, ...draft }: NoticeDraft): Promise<void> {
   const { store } = platform;
   const user = await getUser(store, userId);
   if (!user) return;
-  const [id, createdAt] = [derivedId(key), Date.now()];
+  const [id, createdAt] = [noticeId(key), Date.now()];
   const notice = await store.update(notices, userId, id, (found) => (found ? undefined : { ...draft, id, createdAt }));
   if (!notice || notice.createdAt < createdAt - FRESH_MS) return;
   await tellChannels(platform, user, { event: 'notice', variant: id, text: notice.text });
+}
+
+/** The row stays, so that the same fault is not reported again. Undefined where there is no such notice. */
+export function dismissNotice(store: Store, userId: string, id: string): Promise<Notice | undefined> {
+  return store.update(notices, userId, id, (found) => found && { ...found, dismissed: true as const });
 }

@@ -4,7 +4,7 @@ import { derivedId } from '@sojourn/runtime/tokens';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import type { VisitRecord } from '../visits/tables.ts';
-import { changeDelivery, undoing } from './actions.ts';
+import { changeDelivery } from './actions.ts';
 import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
 import { isInUse, tellChannels } from './channels.ts';
 import { canBeTakenDown } from './choices.ts';
@@ -13,6 +13,7 @@ import { deliveryKey, readVisitDeliveries } from './keys.ts';
 import { messageFor } from './message.ts';
 import { recheckShownPlaces } from './shown-places.ts';
 import { type Delivery, type Destination, destinations } from './tables.ts';
+import { undoing } from './take-downs.ts';
 
 export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction';
 

@@ -54,8 +54,8 @@ export const DELIVERY_STATES = [
 ] as const;
 export type DeliveryState = (typeof DELIVERY_STATES)[number];
 
-/** Nothing more happens to these until the user acts. */
-const NEEDING_ATTENTION: DeliveryState[] = ['asking', 'unknown', 'failed', 'reconnect'];
+/** The user can dismiss these. All but a take-down go no further until the user acts. */
+export const NEEDING_ATTENTION: DeliveryState[] = ['asking', 'unknown', 'failed', 'reconnect', 'undoing'];
 
 export const ATTEMPT_STEPS = ['send', 'read-back', 'undo'] as const;
 export const ATTEMPT_OUTCOMES = ['running', 'done', 'absent', 'skipped', 'interrupted', ...FAILURE_OUTCOMES] as const;
@@ -88,15 +88,18 @@ export interface Delivery {
   /** Read-backs since the last attempt to send. */
   readBacks?: number;
   receipt?: Receipt;
+  /** A hash of the account or topic that it was last sent to, where its kind has those. */
+  sentTo?: string;
   approvedAt?: number;
   resentAt?: number;
+  undoAskedAt?: number;
   /** On a question about a weak check-in: the delivery that a yes releases. */
   asksAbout?: string;
   /** On a question or notice: the place that its words give away. */
   namedPlaceId?: string;
   /** On an arrival: how often its check-in has been corrected, and to what. */
   corrected?: { count: number; fingerprint: string };
-  /** Its check-in was deleted, so the row goes once the undo has ended. */
+  /** Its check-in was deleted, so the row goes once the take-down has succeeded or been dismissed. */
   withdrawn?: true;
 }
 

@@ -23,7 +23,7 @@ const filters = pageQuery.extend({
   needsAttention: z
     .stringbool()
     .optional()
-    .describe('Only those that are asking, unknown, failed or need reconnecting.'),
+    .describe('Only those that are asking, unknown, failed, need reconnecting or are still to be taken down.'),
 });
 
 export const deliveryRecordRoutes: Routes = (api, platform) => {

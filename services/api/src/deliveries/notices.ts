@@ -1,4 +1,5 @@
 import { isoTime } from '@sojourn/core/time';
+import { dismissNotice } from '@sojourn/domain/deliveries/notices';
 import { NOTICE_KINDS, notices } from '@sojourn/domain/deliveries/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
@@ -46,14 +47,7 @@ export const noticeRoutes: Routes = (api, { store }) => {
     '/notices/:id',
     { schema: { tags, summary: 'Dismiss a notice', params: idParams, response: noContent } },
     async ({ user, params }, reply) => {
-      // The row stays, so that the same fault is not reported again.
-      const notice = await store.update(
-        notices,
-        user.id,
-        params.id,
-        (found) => found && { ...found, dismissed: true as const },
-      );
-      if (!notice) throw new NotFoundError('notice');
+      if (!(await dismissNotice(store, user.id, params.id))) throw new NotFoundError('notice');
       return reply.code(204).send();
     },
   );

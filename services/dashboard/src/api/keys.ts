@@ -6,3 +6,4 @@ export const DESTINATIONS_KEY = ['destinations'];
 export const DELIVERIES_KEY = ['deliveries'];
 export const VISITS_KEY = ['visits'];
 export const STATUS_KEY = ['admin-status'];
+export const NOTICES_KEY = ['notices'];

@@ -41,7 +41,7 @@ function DeleteForm({ close }: { close: () => void }): ReactNode {
     <DialogForm action={action} submit="Delete for good" danger close={close}>
       <Text size="sm">
         This deletes {email} with its places, check-ins, history, devices and destinations. What was posted elsewhere
-        stays there.
+        stays there, even if its take-down is pending.
       </Text>
       {role === 'admin' && (
         <Text size="sm">If no administrator is left, Sojourn prints a link for a new one when it next starts.</Text>

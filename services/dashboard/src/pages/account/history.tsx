@@ -94,7 +94,11 @@ function EraseForm({ close }: { close: () => void }): ReactNode {
       </Text>
       <TextInput label="From" type="datetime-local" max="9999-12-31T23:59" required {...action.field('from')} />
       <TextInput label="Until" type="datetime-local" max="9999-12-31T23:59" required {...action.field('to')} />
-      <Checkbox name="undo" label="Also take down what was posted, where that is possible" />
+      <Checkbox
+        name="undo"
+        label="Also take down what was posted, where that is possible"
+        description="Until a post is down, it shows as pending under Destinations."
+      />
     </DialogForm>
   );
 }

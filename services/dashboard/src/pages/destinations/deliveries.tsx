@@ -2,7 +2,7 @@ import { IconBell, IconSend } from '@tabler/icons-react';
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
-import { DELIVERIES_KEY } from '../../api/keys.ts';
+import { DELIVERIES_KEY, NOTICES_KEY } from '../../api/keys.ts';
 import { itemsOf, pagedOptions } from '../../api/paged.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -11,7 +11,6 @@ import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { DeliveryRow } from './delivery.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
 
-const NOTICES_KEY = ['notices'];
 const PAGE_LENGTH = 5;
 
 interface DeliveriesProps {

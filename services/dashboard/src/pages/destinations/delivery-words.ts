@@ -11,7 +11,7 @@ export const STATES: Record<Delivery['state'], { label: string; color: string }>
   unknown: { label: 'Unknown', color: 'amber' },
   failed: { label: 'Failed', color: 'red' },
   reconnect: { label: 'Needs reconnecting', color: 'red' },
-  undoing: { label: 'Taking down', color: 'gray' },
+  undoing: { label: 'Take-down pending', color: 'amber' },
   undone: { label: 'Undone', color: 'gray' },
   dismissed: { label: 'Dismissed', color: 'gray' },
 };

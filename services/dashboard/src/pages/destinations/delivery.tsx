@@ -2,7 +2,7 @@ import { Anchor, Badge, Box, Button, Group, Stack, Text } from '@mantine/core';
 import { IconChevronDown, IconChevronUp } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { DELIVERIES_KEY, VISITS_KEY } from '../../api/keys.ts';
+import { DELIVERIES_KEY, NOTICES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime, formatTime } from '../../format/time.ts';
@@ -13,7 +13,7 @@ import { KIND_ICONS } from './icons.ts';
 
 type Delivery = Schemas['Delivery'];
 
-const refreshes = [DELIVERIES_KEY, VISITS_KEY];
+const refreshes = [DELIVERIES_KEY, VISITS_KEY, NOTICES_KEY];
 
 function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
   return <Badge color={STATES[state].color}>{STATES[state].label}</Badge>;
@@ -25,7 +25,7 @@ function Actions({ delivery: { id, actions, state, destination } }: { delivery: 
     refreshes,
     run: () => body(api.POST('/api/v1/deliveries/{id}/{action}', { params: { path: { id, action } } })),
   });
-  const isPosted = state === 'sent' || state === 'unknown';
+  const isPosted = state === 'sent' || state === 'unknown' || state === 'dismissed';
   return (
     <>
       {actions.includes('approve') && (
@@ -40,7 +40,13 @@ function Actions({ delivery: { id, actions, state, destination } }: { delivery: 
             : 'It is sent now, however long ago the visit was.'}
         </ConfirmButton>
       )}
-      {actions.includes('dismiss') && <ActionButton {...doing('dismiss')}>Dismiss</ActionButton>}
+      {state === 'undoing' ? (
+        <ConfirmButton label="Dismiss" title="Dismiss this take-down?" submit="Leave it up" {...doing('dismiss')}>
+          Sojourn will not try again. The post stays at {destination.name} unless you remove it there yourself.
+        </ConfirmButton>
+      ) : (
+        actions.includes('dismiss') && <ActionButton {...doing('dismiss')}>Dismiss</ActionButton>
+      )}
       {actions.includes('undo') && (isPosted || !actions.includes('dismiss')) && (
         <ConfirmButton
           label={isPosted ? 'Take down' : 'Cancel'}

@@ -29,8 +29,8 @@ function AllDestinations(): ReactNode {
       {hasProblem && <ConnectingProblem />}
       <Deliveries
         filter={{ needsAttention: 'true' }}
-        title="Waiting for you"
-        description="Nothing more happens to these deliveries until you decide."
+        title="Pending"
+        description="Each of these waits for you to decide, or is still to be taken down."
       />
       <Notices />
       <Loaded query={query}>

@@ -124,7 +124,8 @@ export function Settings({ destination, kind }: Props): ReactNode {
           run={remove}
           refreshes={[DESTINATIONS_KEY]}
         >
-          Nothing more is sent there. What has been posted stays, and can no longer be taken down from here.
+          Nothing more is sent there. What has been posted stays, and can no longer be taken down from here. A take-down
+          that is pending stays listed, for you to finish by hand.
         </ConfirmButton>
       </Group>
     </>

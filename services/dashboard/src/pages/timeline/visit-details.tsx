@@ -17,7 +17,11 @@ import type { Visit } from './queries.ts';
 import { remarksOn } from './visit-words.ts';
 
 function Undo({ visit: { id, number, deliveries }, close }: { visit: Visit; close: () => void }): ReactNode {
-  const posted = deliveries.filter(({ event, state }) => event === 'arrival' && ['sent', 'unknown'].includes(state));
+  const posted = deliveries.filter(
+    ({ event, state, actions }) =>
+      event === 'arrival' &&
+      (['sent', 'unknown'].includes(state) || (state === 'dismissed' && actions.includes('undo'))),
+  );
   const namesWhere = (canUndo: boolean): string =>
     new Intl.ListFormat('en-GB').format(
       posted.filter(({ actions }) => actions.includes('undo') === canUndo).map(({ destination }) => destination.name),
@@ -36,7 +40,8 @@ function Undo({ visit: { id, number, deliveries }, close }: { visit: Visit; clos
       <Text size="sm">
         It leaves your timeline for good, and nothing more is sent.
         {number !== null && ` Number ${number} is not used again.`}
-        {removable && ` It is taken down from ${removable}.`}
+        {removable &&
+          ` Sojourn will try to take it down from ${removable}. Until that succeeds, it shows as pending under Destinations.`}
       </Text>
       {lasting && <Notice tone="warning">What went to {lasting} cannot be taken back from here.</Notice>}
       {removable && <Checkbox name="keep" label="Leave the posts up, and only delete it here" />}

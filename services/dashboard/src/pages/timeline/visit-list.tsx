@@ -22,7 +22,7 @@ function Outcomes({ deliveries }: Visit): ReactNode {
   const sent = deliveries.filter(({ event, state }) => event === 'arrival' && state === 'sent');
   const notable = deliveries.filter(
     ({ event, state, actions }) =>
-      actions.includes('dismiss') || (event === 'arrival' && ['waiting', 'offered', 'undoing'].includes(state)),
+      actions.includes('dismiss') || (event === 'arrival' && ['waiting', 'offered'].includes(state)),
   );
   const badges = new Map(
     notable.map(({ destination, state }) => [`${destination.name} · ${STATES[state].label}`, STATES[state].color]),

@@ -16,7 +16,6 @@ describe('behind a TLS proxy, with open sign-up', () => {
   let provider;
   beforeAll(async () => {
     provider = await startOidcProvider();
-    provider.isDown = true;
     const env = {
       ...provider.env,
       SOJOURN_PUBLIC_URL: PUBLIC_URL,
@@ -58,7 +57,7 @@ describe('behind a TLS proxy, with open sign-up', () => {
     const visitor = new Visitor(sojourn.url);
     expect((await visitor.post('auth/oidc', {})).body.message).toContain('cannot be reached');
     expect((await signUp(sojourn.url)).reply.status).toBe(201);
-    provider.isDown = false;
+    provider.register(PUBLIC_URL);
     const { searchParams } = new URL((await visitor.post('auth/oidc', {})).body.url);
     expect(searchParams.get('redirect_uri')).toBe(`${PUBLIC_URL}/api/v1/auth/callback/oidc`);
   });

@@ -18,7 +18,7 @@ describeBackends('signing in, with two API processes', (backend) => {
   async function throughProvider(browser, person, body = {}, path = 'auth/oidc') {
     provider.person = person;
     const { url } = (await browser.post(path, body)).body;
-    const back = (await fetch(url, { redirect: 'manual' })).headers.get('location');
+    const back = await provider.visit(url);
     const { pathname, search } = new URL((await browser.request('GET', back)).headers.get('location'));
     return pathname + search;
   }
@@ -27,6 +27,7 @@ describeBackends('signing in, with two API processes', (backend) => {
     [mailbox, provider] = await Promise.all([startMailbox(), startOidcProvider()]);
     const env = { ...mailbox.env, ...provider.env };
     sojourn = await startInstallation({ backend, env, processes: [['api'], ['api']] });
+    provider.register(...sojourn.servers.map(({ url }) => url));
   });
   afterAll(async () => {
     await sojourn?.dispose();
@@ -170,6 +171,12 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect(await throughProvider(visitor(), person)).toMatch(/error=not_invited/);
   });
 
+  test('declining at the provider leads back to the sign-in page', async () => {
+    const browser = visitor();
+    expect(await throughProvider(browser, undefined)).toMatch(/^\/sign-in\?error=access_denied/);
+    expect(await browser.whoAmI()).toBeNull();
+  });
+
   test('an address at the provider does not open an account that someone signs in to', async () => {
     const owner = await signedUp(sojourn, admin);
     const person = { sub: 'same-address', email: owner.email, email_verified: true };
@@ -189,9 +196,9 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect(await throughProvider(browser, { sub: 'added', email, email_verified: false })).toMatch(
       /account_not_linked/,
     );
-    provider.signsWithWrongKey = true;
+    provider.forgesTokens = true;
     expect(await throughProvider(browser, { sub: 'added', email, email_verified: true })).toMatch(/error=/);
-    provider.signsWithWrongKey = false;
+    provider.forgesTokens = false;
     expect(await browser.whoAmI()).toBeNull();
     await throughProvider(browser, { sub: 'added', email, email_verified: true });
     expect((await browser.whoAmI()).id).toBe(id);

@@ -70,6 +70,7 @@ describeDashboard(
     });
 
     test('an invitation is accepted through the provider, also when opened as localhost', async () => {
+      provider.register(dashboard.sojourn.url);
       provider.person = { sub: 'newcomer', email: newEmail(), email_verified: true };
       const tab = await dashboard.open(PHONE, '/');
       await tab.press('Continue with Example ID');

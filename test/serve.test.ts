@@ -23,12 +23,18 @@ async function refusal(env) {
 test.each([
   [{ PORT: 'eighty' }, /PORT must be a whole number/],
   [{ SOJOURN_PUBLIC_URL: 'example.org' }, /SOJOURN_PUBLIC_URL must be an address/],
+  [{ SOJOURN_PUBLIC_URL: 'https://example.org/sojourn' }, /SOJOURN_PUBLIC_URL must have no path/],
   [{ SOJOURN_SECRET: 'short' }, /SOJOURN_SECRET must have 32/],
   [{ SOJOURN_SECRET: 'x'.repeat(32) }, /not the secret that this data was stored with/],
   [{ SOJOURN_NATS_URL: 'nats://127.0.0.1:1' }, /Set both/],
   [{ SOJOURN_ALLOW_PRIVATE_HOSTS: 'http://nas/' }, /SOJOURN_ALLOW_PRIVATE_HOSTS holds/],
 ])('the wrong setting %j gives one clear line', async (env, message) => {
   expect(await refusal(env)).toMatch(message);
+});
+
+test('doctor refuses a path in the public address too', async () => {
+  const env = { ...installation.env, SOJOURN_PUBLIC_URL: 'http://127.0.0.1/sojourn/' };
+  expect(await sojourn(['doctor'], env)).toMatchObject({ code: 1, stdout: expect.stringContaining('no path') });
 });
 
 test('a busy port gives one clear line', async () => {

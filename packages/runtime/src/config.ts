@@ -2,14 +2,14 @@ import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError } from './errors.ts';
-import { type Environment, readSettings, webAddressSetting, wholeNumberSetting } from './settings.ts';
+import { type Environment, originSetting, readSettings, wholeNumberSetting } from './settings.ts';
 
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'] as const;
 
 const SETTINGS = {
   PORT: wholeNumberSetting(1, 65_535).default(3000),
   HOST: z.string().default('127.0.0.1'),
-  SOJOURN_PUBLIC_URL: webAddressSetting().optional(),
+  SOJOURN_PUBLIC_URL: originSetting().optional(),
   SOJOURN_DATA_DIR: z.string().default('data'),
   SOJOURN_NATS_URL: z
     .string()
@@ -31,7 +31,7 @@ export interface Config {
   env: Environment;
   port: number;
   host: string;
-  /** With no trailing slash. */
+  /** An origin: it has no path, and no trailing slash. */
   publicUrl: string;
   backend: Backend;
   secret: string | undefined;

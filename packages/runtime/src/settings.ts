@@ -22,3 +22,12 @@ export function webAddressSetting(): z.ZodType<string, string> {
   const error = 'must be an address that starts with http:// or https://';
   return z.url({ protocol: /^https?$/, error }).transform((url) => url.replace(/\/+$/, ''));
 }
+
+/** A scheme, a host and a port, and nothing more. */
+export function originSetting(): z.ZodType<string, string> {
+  const error = 'must have no path, query, fragment or password. Give Sojourn a host name or a port of its own';
+  return webAddressSetting()
+    .transform((address) => new URL(address))
+    .refine(({ href, origin }) => href === `${origin}/`, { error })
+    .transform(({ origin }) => origin);
+}

@@ -12,7 +12,9 @@ export type Hint =
   | 'exited'
   /** The phone's own visit detection: it has stopped here, or has moved on from here. */
   | 'stopped'
-  | 'resumed';
+  | 'resumed'
+  /** The device has just left this circle. Where it went is unknown, and no fix from there need follow. */
+  | 'left';
 
 /** One measured position, as a protocol or file gives it. All times in Sojourn are epoch milliseconds. */
 export interface Reading extends Position {

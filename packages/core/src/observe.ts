@@ -1,8 +1,17 @@
 import type { KeptFix } from './decision.ts';
 import { addDevice, follow, isCarriedOff } from './devices.ts';
 import type { Fix } from './fix.ts';
-import { distanceMetres } from './geometry.ts';
-import { accuracyOf, isJump, isUnderWay, moveSpot, noteReport, SHARP_METRES, stayedUntil } from './motion.ts';
+import { distanceMetres, metresOutside } from './geometry.ts';
+import {
+  accuracyOf,
+  isJump,
+  isUnderWay,
+  moveSpot,
+  NEARBY_METRES,
+  noteReport,
+  SHARP_METRES,
+  stayedUntil,
+} from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
 import { placeById, placesNear } from './rules.ts';
 import { passSilence } from './silence.ts';
@@ -31,6 +40,24 @@ function hide(step: Step, track: DeviceTrack, time: number): void {
   for (const visit of tracking.visits) {
     const place = placeById(rules, visit.placeId);
     if (place && !surroundsPrivate(rules, place)) noteAbsence(step, visit, time, visit.seenAt, true);
+  }
+}
+
+/** Leaving a circle is leaving the places of about its size there. It says nothing of a town around it. */
+function depart(step: Step, track: DeviceTrack, fix: Fix): void {
+  const { tracking, rules } = step;
+  const accuracy = accuracyOf(fix);
+  if (track.last && distanceMetres(track.last, fix) <= accuracy) track.last = { ...track.last, time: fix.time };
+  loseSight(step);
+  track.last = undefined;
+  track.suspect = undefined;
+  for (const visit of tracking.visits) {
+    const place = placeById(rules, visit.placeId);
+    if (!place || visit.away) continue;
+    const depth = -metresOutside(place, fix);
+    if (depth < 0 || depth > accuracy + NEARBY_METRES) continue;
+    visit.seenAt = fix.time;
+    noteAbsence(step, visit, fix.time, fix.time, true);
   }
 }
 
@@ -106,6 +133,7 @@ export function observe(step: Step, fix: KeptFix): void {
       follow(tracking, track, fix.time);
     }
     if (fix.private) hide(step, track, fix.time);
+    else if (fix.hint === 'left') depart(step, track, fix);
     else locate(step, track, fix);
   }
   noteReport(track, fix);

@@ -24,7 +24,7 @@ export function ownTracksMessage(fix: Fix, shiftMs: number): Record<string, unkn
   if (hint === 'entered' || hint === 'exited') {
     return { _type: 'transition', event: hint === 'entered' ? 'enter' : 'leave', t: 'c', ...common, vel, created_at };
   }
-  const t = hint && { ping: 'p', stopped: 'v', resumed: undefined }[hint];
+  const t = hint && { ping: 'p', stopped: 'v', resumed: undefined, left: undefined }[hint];
   return { _type: 'location', t, ...common, vel, created_at };
 }
 

@@ -6,7 +6,7 @@ import { type JsonObject, nameOf, textOf } from './values/json.ts';
 import { accuracyOf, isBlank, type NumberStyle, speedOf } from './values/numbers.ts';
 import { positionOf, positionOfE7, positionOfMapLink, positionOfPair } from './values/positions.ts';
 
-const HINTS: Hint[] = ['ping', 'entered', 'exited', 'stopped', 'resumed'];
+const HINTS: Hint[] = ['ping', 'entered', 'exited', 'stopped', 'resumed', 'left'];
 
 /** Features nearly always have the properties of the one before. */
 let lastLayout: { names: string; columns: Columns } = { names: '', columns: {} };

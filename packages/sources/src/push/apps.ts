@@ -16,7 +16,8 @@ const SPARE_BATTERY = "On Android, set the app's battery use to Unrestricted, or
 export const APPS: Record<AppId, App> = {
   owntracks: {
     name: 'OwnTracks',
-    summary: 'The best choice: easy on the battery, and Sojourn has it wake when you reach a place.',
+    summary:
+      'The best choice: easy on the battery, and Sojourn has it wake when you reach a place. An iPhone chimes at each one that you pass, until you silence it as the set-up shows.',
     platforms: ['android', 'ios'],
     website: 'https://owntracks.org',
     steps: [
@@ -25,6 +26,7 @@ export const APPS: Record<AppId, App> = {
       "In the app's settings, allow external configuration. Recent versions refuse set-up links until you do.",
       'Open the link on the phone, or scan the code with its camera, and accept the configuration.',
       'Check that remote commands and remote configuration are on, so that the app takes your places as regions.',
+      'An iPhone chimes as you enter or leave each of those, even in passing. To stop that, open Settings › Notifications › OwnTracks, and turn off Sounds or Allow Notifications. Check-ins go on.',
       'Tap the upload arrow above the map to send a first fix.',
     ],
   },

@@ -117,6 +117,21 @@ describeDashboard(
       expect((await user.get(`places/${place.id}`)).radius).toBeGreaterThanOrEqual(100);
     });
 
+    test('renaming a tracker that needs reconnecting does not pause it', async () => {
+      const tracker = await startTracker('traccar');
+      onTestFinished(() => tracker.close());
+      const tab = await dashboard.openSignedIn(PHONE);
+      const connection = { ...tracker.connection, token: 'lapsed' };
+      const { id } = await tab.user.post('sources', { name: 'Van', device: '7', connection });
+      await until('the stop', async () => (await tab.user.get(`sources/${id}`)).status === 'stopped');
+      await tab.page.goto('/devices');
+      await tab.press('Manage Van');
+      await tab.fill({ Name: 'Bus' });
+      await tab.press('Save');
+      await tab.dialogClosed();
+      expect(await tab.user.get(`sources/${id}`)).toMatchObject({ name: 'Bus', status: 'stopped' });
+    });
+
     test.each(['traccar', 'owntracks-recorder'])('a tracker of the kind %s is added', async (kind) => {
       const tracker = await startTracker(kind);
       onTestFinished(() => tracker.close());

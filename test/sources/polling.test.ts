@@ -1,12 +1,14 @@
 import { polledSources } from '@sojourn/domain/polling/tables';
+import { newCursor } from '@sojourn/sources/poll/cursor';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeSlowBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { startInspected } from './kept.ts';
-import { startTracker, TOKEN } from './trackers.ts';
+import { startTracker, TOKEN, traccarToken } from './trackers.ts';
 
+const DAY = 86_400_000;
 const DEVICES = { traccar: '7', 'home-assistant': 'person.me', 'owntracks-recorder': 'user/phone' };
 const minutesAgo = (minutes, metres) => ({
   time: Math.floor(Date.now() / 1000 - minutes * 60) * 1000,
@@ -19,15 +21,19 @@ describeSlowBackends('polled sources', (backend) => {
   let users;
   beforeAll(async () => {
     sojourn = await startInspected({ backend });
-    users = await sojourn.addUsers(12);
+    users = await sojourn.addUsers(20);
   });
   afterAll(() => Promise.all([sojourn?.dispose(), ...trackers.map((tracker) => tracker.close())]));
 
-  async function polled(kind, { prepare, device = DEVICES[kind] } = {}) {
+  async function polled(kind, { prepare } = {}) {
     const [user, tracker] = [users.pop(), await startTracker(kind)];
     trackers.push(tracker);
-    prepare?.(tracker);
-    const { id } = await user.post('sources', { name: 'Tracker', connection: tracker.connection, device });
+    await prepare?.(tracker, user);
+    const { id } = await user.post('sources', {
+      name: 'Tracker',
+      connection: tracker.connection,
+      device: DEVICES[kind],
+    });
     const path = `sources/${id}`;
     const shows = (what, matches) => until(what, async () => [await user.get(path)].find(matches));
     /** Ends the interval early, once the poll in hand is over. */
@@ -36,7 +42,13 @@ describeSlowBackends('polled sources', (backend) => {
       await sojourn.platform.store.update(polledSources, user.id, id, (source) => ({ ...source, dueAt: Date.now() }));
       return shows('the next poll', (source) => source.lastPolledAt !== lastPolledAt);
     }
-    return { user, tracker, id, path, shows, hurry };
+    /** Moves times that the source has stored into the past. */
+    async function backdate(times) {
+      await shows('a poll', (source) => source.lastPolledAt);
+      await sojourn.platform.store.update(polledSources, user.id, id, (source) => ({ ...source, ...times }));
+    }
+    const notices = async () => (await user.get('notices')).items;
+    return { user, tracker, id, path, shows, hurry, backdate, notices };
   }
 
   test.concurrent.each(Object.keys(DEVICES))('%s gives each fix once, late uploads included', async (kind) => {
@@ -56,15 +68,89 @@ describeSlowBackends('polled sources', (backend) => {
     expect(JSON.stringify([stored, await user.get('sources')])).not.toMatch(/a-long-lived-token|a password/);
   });
 
-  test.concurrent('the user is told once that a polled phone has been silent for a day', async () => {
-    const { user, id, hurry } = await polled('traccar');
+  test.concurrent('a source with no fix for a day, or ever, says so once, and recovers with the next', async () => {
+    const { tracker, hurry, backdate, notices } = await polled('traccar');
+    expect(await hurry()).toMatchObject({ status: 'active', problem: null });
+    await backdate({ createdAt: Date.now() - 3 * DAY });
     await hurry();
-    expect((await user.get('notices')).items).toEqual([]);
-    const lastFixAt = Date.now() - 25 * 3_600_000;
-    await sojourn.platform.store.update(polledSources, user.id, id, (source) => ({ ...source, lastFixAt }));
+    expect(await hurry()).toMatchObject({ status: 'failing', problem: expect.stringContaining('nothing new') });
+    expect(await notices()).toMatchObject([{ kind: 'silent-device' }]);
+    tracker.fixes.push(minutesAgo(0, 0));
+    expect(await hurry()).toMatchObject({ status: 'active', problem: null });
+    await backdate({ lastFixAt: Date.now() - DAY });
+    expect((await hurry()).status).toBe('failing');
+    expect(await notices()).toHaveLength(2);
+  });
+
+  test.concurrent.each(Object.keys(DEVICES))('%s without the device says so once, and recovers', async (kind) => {
+    const prepare = (server) => Object.assign(server, { hasDevice: false });
+    const { tracker, shows, hurry, backdate, notices } = await polled(kind, { prepare });
+    const missing = { status: 'failing', problem: expect.stringContaining(`has no device ${DEVICES[kind]}`) };
+    expect(await shows('a poll', (source) => source.lastPolledAt)).toMatchObject(missing);
+    expect(await notices()).toEqual([]);
     await hurry();
+    expect(await hurry()).toMatchObject(missing);
+    expect(await notices()).toMatchObject([{ kind: 'silent-device', text: missing.problem }]);
+    tracker.hasDevice = true;
+    await backdate({ checkedAt: Date.now() - DAY });
+    expect(await hurry()).toMatchObject({ status: 'active', problem: null });
+  });
+
+  test.concurrent('a person whom only a router sees arrives and leaves, and passing by is no check-in', async () => {
+    const at = (minutes, state, zones) => ({ time: minutesAgo(minutes, 0).time, state, zones });
+    const [home, away] = [['zone.home', 'zone.town'], []];
+    const rows = [
+      [at(300, 'home', home), at(298, 'not_home', away)],
+      [at(240, 'home', home), at(220, 'unavailable'), at(219, 'home', home)],
+      [at(200, 'not_home', away), at(190, 'home', home), at(150, 'not_home', away)],
+      [at(60, 'home', home), at(50, 'home', home), at(10, 'not_home', away), at(9, 'not_home', ['zone.town'])],
+    ];
+    async function prepare(server, owner) {
+      server.zones = {
+        'zone.home': { name: 'Home', ...east(0), radius: 100 },
+        'zone.town': { name: 'Town', ...east(2000), radius: 5000 },
+      };
+      await owner.post('places', { name: 'Home', ...east(20), radius: 100, cooldown: 0 });
+      await owner.post('places', { name: 'Town hall', ...east(2000), radius: 100, dwell: 0 });
+    }
+    const { user, tracker, hurry, backdate } = await polled('home-assistant', { prepare });
+    await backdate({ cursor: newCursor(Date.now(), Date.now() - DAY) });
+    tracker.fixes.push(...rows.flat());
     await hurry();
-    expect((await user.get('notices')).items).toMatchObject([{ kind: 'silent-device' }]);
+    await until('every fix', async () => (await sojourn.kept(user)).length === 9);
+    const checkins = await until('two check-ins', async () => {
+      const { items } = await user.get('checkins');
+      return items.length >= 2 && items;
+    });
+    expect(checkins.map(({ place, arrivedAt }) => [place.name, Date.parse(arrivedAt)])).toEqual([
+      ['Home', rows[3][0].time],
+      ['Home', rows[1][0].time],
+    ]);
+    expect(Date.parse(checkins[1].leftAt)).toBeCloseTo(rows[2][2].time, -1);
+    const asked = tracker.requests.length;
+    await hurry();
+    expect(tracker.requests.slice(asked).map(({ url }) => url.pathname)).toEqual([expect.stringContaining('history')]);
+  });
+
+  test.concurrent("the end of Traccar's token is shown, and told of once before it comes", async () => {
+    const { user, tracker, path, hurry, notices } = await polled('traccar');
+    expect((await hurry()).tokenExpiresAt).toBeNull();
+    async function reconnect(days) {
+      const expiresAt = Date.now() + days * DAY;
+      tracker.token = traccarToken(expiresAt);
+      const [connection, shown] = [
+        { ...tracker.connection, token: tracker.token },
+        { tokenExpiresAt: new Date(expiresAt).toISOString() },
+      ];
+      expect(await user.post('sources/test', connection)).toMatchObject(shown);
+      expect(await user.patch(path, { connection })).toMatchObject(shown);
+      await hurry();
+      await hurry();
+    }
+    await reconnect(7);
+    expect(await notices()).toEqual([]);
+    await reconnect(2);
+    expect(await notices()).toMatchObject([{ kind: 'source-expiring', text: expect.stringContaining('2 days') }]);
   });
 
   test.concurrent("Home Assistant's zones can be added as places", async () => {
@@ -74,24 +160,36 @@ describeSlowBackends('polled sources', (backend) => {
     expect(await user.post('places', items[0])).toMatchObject(items[0]);
   });
 
-  test.concurrent('rejected credentials stop a source until it gets new ones', async () => {
-    const { user, tracker, path, shows } = await polled('traccar', { device: '404' });
+  test.concurrent('a stopped source catches up once reconnected, whatever was edited meanwhile', async () => {
+    const prepare = (server) => Object.assign(server, { token: 'another' });
+    const { user, tracker, path, shows, backdate, notices } = await polled('traccar', { prepare });
     expect((await shows('the stop', ({ status }) => status === 'stopped')).problem).toContain('rejected');
-    expect((await user.get('notices')).items).toMatchObject([{ kind: 'source-stopped' }]);
-    const wrong = await user.post('sources/test', { ...tracker.connection, token: 'wrong' });
+    expect(await notices()).toMatchObject([{ kind: 'source-stopped' }]);
+    const wrong = await user.post('sources/test', tracker.connection);
     expect(wrong).toMatchObject({ ok: false, problem: expect.stringContaining('rejected') });
-    tracker.fixes.push(minutesAgo(1, 0));
-    await user.patch(path, { connection: { ...tracker.connection, url: `${tracker.url}/api/` }, device: '7' });
-    await shows('a fix', ({ status, lastFixAt, problem }) => status === 'active' && lastFixAt && !problem);
+    await backdate({ cursor: newCursor(Date.now() - DAY) });
+    expect(await user.patch(path, { name: 'Renamed' })).toMatchObject({ status: 'stopped', problem: wrong.problem });
+
+    const moved = await startTracker('traccar');
+    trackers.push(moved);
+    await user.patch(path, { enabled: false });
+    moved.fixes.push(minutesAgo(600, 0), { time: Date.now(), ...east(100) });
+    await user.patch(path, { connection: { ...moved.connection, url: `${moved.url}/api/` } });
+    await user.patch(path, { enabled: true });
+    const { lastFixAt } = await shows('a fix', (source) => source.status === 'active' && source.lastFixAt);
+    expect(Date.parse(lastFixAt)).toBe(moved.fixes[0].time);
   });
 
   test.concurrent('errors slow the polls, and Retry-After holds them', async () => {
     const prepare = (server) => Object.assign(server, { intercept: () => [500, 'broken'] });
-    const { tracker, hurry } = await polled('traccar', { prepare });
+    const { tracker, hurry, backdate, notices } = await polled('traccar', { prepare });
+    await backdate({ createdAt: Date.now() - DAY });
     await hurry();
     const failing = await hurry();
     expect(failing).toMatchObject({ status: 'failing', problem: 'Traccar answered with status 500.' });
     expect(Date.parse(failing.nextPollAt) - Date.parse(failing.lastPolledAt)).toBeGreaterThanOrEqual(240_000);
+    expect(await notices()).toMatchObject([{ text: expect.stringContaining('status 500') }]);
+    tracker.fixes.push(minutesAgo(0, 0));
     tracker.intercept = () => [429, '', { 'retry-after': '4' }];
     await hurry();
     tracker.intercept = () => undefined;

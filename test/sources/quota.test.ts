@@ -20,6 +20,8 @@ const gapsOf = (polls) => polls.slice(1).map(({ at }, index) => at - polls[index
 /** Refuses any request that makes more than the quota in the window that ends with it. */
 async function startStrictTracker() {
   const tracker = Object.assign(await startTracker('traccar'), { fullestWindow: 0 });
+  // With a fix, a source has no need to ask for the list of devices. A coarse one leaves its user at rest.
+  tracker.fixes.push({ time: Date.now(), lat: 49.1, lon: 2.9, accuracy: 2000 });
   let oldest = 0;
   tracker.intercept = () => {
     const { requests } = tracker;

@@ -106,6 +106,7 @@ export interface Delivery {
 export const NOTICE_KINDS = [
   'wrong-clock',
   'source-stopped',
+  'source-expiring',
   'silent-device',
   'reconnect',
   'delivery-unknown',

@@ -1,6 +1,6 @@
 import { MINUTE } from '@sojourn/core/time';
 import type { Row } from '@sojourn/store/table';
-import { notifyUser } from '../deliveries/notices.ts';
+import { type NoticeDraft, notifyUser } from '../deliveries/notices.ts';
 import type { Platform } from '../platform.ts';
 import { currentPause } from '../users/pauses.ts';
 import { getUser } from '../users/users.ts';
@@ -11,26 +11,28 @@ const DEVICES_A_CALL = 500;
 /** Our own downtime is not a phone's silence. Within this of its end, a working phone has retried or pinged. */
 const LISTEN_FIRST_MS = 30 * MINUTE;
 
-/** For a device or a polled source. The user is told once for each `heardAt`. */
+/** For a device or a polled source. */
 export async function tellOfSilence(
   platform: Platform,
   userId: string,
-  { id, name, heardAt }: Pick<Device, 'id' | 'name' | 'heardAt'>,
   now: number,
+  notice: Pick<NoticeDraft, 'key' | 'text'>,
 ): Promise<void> {
   const user = await getUser(platform.store, userId);
   // Someone who has paused may well have turned the app off.
   if (!user || user.suspended || currentPause(user, now)) return;
-  await notifyUser(platform, userId, {
-    key: `silent-device ${id} ${heardAt}`,
-    kind: 'silent-device',
-    text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
-  });
+  await notifyUser(platform, userId, { ...notice, kind: 'silent-device' });
 }
 
 async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
+  const { id, name, app, heardAt } = row.value;
   // A script runs when it likes.
-  if (row.value.app !== 'script') await tellOfSilence(platform, row.owner, row.value, now);
+  if (app !== 'script') {
+    await tellOfSilence(platform, row.owner, now, {
+      key: `silent-device ${id} ${heardAt}`,
+      text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
+    });
+  }
   await platform.store.replace(devices, row, { ...row.value, silenceTold: true });
 }
 

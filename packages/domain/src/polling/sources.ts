@@ -2,8 +2,8 @@ import { SECOND } from '@sojourn/core/time';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Connection, Secret } from '@sojourn/sources/poll/ask';
-import { newCursor } from '@sojourn/sources/poll/cursor';
+import { type Connection, type Secret, tokenExpiryOf } from '@sojourn/sources/poll/ask';
+import { newCursor, withPause } from '@sojourn/sources/poll/cursor';
 import { TRACKERS, type TrackerKind } from '@sojourn/sources/poll/trackers';
 import type { Store } from '@sojourn/store/store';
 import { requireRoomForDevice } from '../devices/room.ts';
@@ -29,10 +29,12 @@ async function sealConnection(
   { vault, guard }: Platform,
   userId: string,
   sourceId: string,
-  { kind, url, ...secret }: Connection,
-): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret'>> {
+  connection: Connection,
+): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret' | 'tokenExpiresAt' | 'expiryTold'>> {
+  const { kind, url, ...secret } = connection;
   await guard.check(new URL(url), 'connection.url');
-  return { kind, url, secret: vault.seal(secret, secretContext(userId, sourceId)) };
+  const sealed = vault.seal(secret, secretContext(userId, sourceId));
+  return { kind, url, secret: sealed, tokenExpiresAt: tokenExpiryOf(connection), expiryTold: undefined };
 }
 
 function checkDevice(kind: TrackerKind, device: string): void {
@@ -70,9 +72,16 @@ export async function requireSource(store: Store, userId: string, id: string): P
   return source;
 }
 
-/** Whether two versions of a source read the same track. */
-function isSameTrack(a: PolledSource, b: PolledSource): boolean {
-  return a.kind === b.kind && a.url === b.url && a.device === b.device;
+/** Where reading goes on after a change. A server that has moved to another address still has the same track. */
+function progressAfter(before: PolledSource, after: PolledSource, now: number): Partial<PolledSource> {
+  const [wasPaused, isPaused] = [before.status === 'paused', after.status === 'paused'];
+  const start = { startedAt: now, pausedAt: undefined, silenceTold: undefined };
+  if (before.kind !== after.kind || before.device !== after.device)
+    return { ...start, cursor: newCursor(now, wasPaused ? now : undefined) };
+  if (wasPaused === isPaused) return {};
+  if (isPaused) return { pausedAt: now };
+  const { cursor, pausedAt } = before;
+  return { ...start, cursor: pausedAt ? withPause(cursor, { from: pausedAt, to: now }) : newCursor(now, now) };
 }
 
 /** New credentials, or enabling, restart a stopped source, which then catches up. What a pause covered is never read. */
@@ -90,10 +99,10 @@ export async function changeSource(
     checkDevice(after.kind, after.device);
     if (enabled !== undefined) after.status = enabled ? 'active' : 'paused';
     else if (sealed && before.status === 'stopped') after.status = 'active';
-    if (before.status === 'paused') after.cursor = newCursor(now, now);
-    else if (!isSameTrack(before, after)) after.cursor = newCursor(now);
+    Object.assign(after, progressAfter(before, after, now));
     if (sealed || after.status !== before.status || after.device !== before.device) {
-      return { ...after, phase: 'resting' as const, dueAt: now, failures: 0, problem: undefined };
+      const untried = { failures: 0, problem: undefined, checkedAt: undefined, misses: undefined };
+      return { ...after, ...untried, phase: 'resting' as const, dueAt: now };
     }
     const isSooner = after.intervalSeconds < before.intervalSeconds;
     return isSooner ? { ...after, dueAt: Math.min(after.dueAt, now + after.intervalSeconds * SECOND) } : after;

@@ -15,6 +15,10 @@ export interface PolledSource {
   secret: string;
   intervalSeconds: number;
   createdAt: number;
+  /** When it was last resumed, or turned to another device. */
+  startedAt?: number;
+  /** When the present pause began, unless it has been paused since it was given its device. */
+  pausedAt?: number;
   /** `stopped` is for rejected credentials, and `paused` is the user's choice. */
   status: 'active' | 'paused' | 'stopped';
   /** What `dueAt` ends: its interval, its wait for a turn within the quota, or its time in the queue. */
@@ -25,8 +29,16 @@ export interface PolledSource {
   failures: number;
   lastPolledAt?: number;
   lastFixAt?: number;
-  /** The user has heard that no fix has come since `lastFixAt`. */
+  /** When a fix, or the server's list, last showed whether it has the device. */
+  checkedAt?: number;
+  /** How many times in a row it has not had it. */
+  misses?: number;
+  /** The user has heard of the present silence. */
   silenceTold?: boolean;
+  tokenExpiresAt?: number;
+  /** The user has heard that this token is about to expire. */
+  expiryTold?: boolean;
+  /** Why it gives no fixes, in words fit to show. */
   problem?: string;
 }
 

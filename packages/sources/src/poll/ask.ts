@@ -22,13 +22,17 @@ export interface Connection extends Secret {
 
 export interface Failure {
   ok: false;
-  cause: 'rejected' | 'throttled' | 'too-large' | 'failed';
+  cause: 'rejected' | 'no-device' | 'throttled' | 'too-large' | 'failed';
   /** Fit to show. It never quotes the reply. */
   message: string;
   retryAfterMs?: number;
 }
 
 export type Answered<Answer> = { ok: true; answer: Answer } | Failure;
+
+export function tokenExpiryOf({ kind, token }: Connection): number | undefined {
+  return token === undefined ? undefined : TRACKERS[kind].tokenExpiry?.(token);
+}
 
 function authorization({ token, username, password = '' }: Secret): string | undefined {
   if (token) return `Bearer ${token}`;
@@ -48,10 +52,10 @@ function unanswered({ name }: Tracker, error: AxiosError): Failure {
   return failure('failed', `${name} could not be reached (${error.code ?? 'no reply'}).`);
 }
 
-function refused({ name, rejects }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
-  if (status === 401 || status === 403 || rejects?.(status, data)) {
-    return failure('rejected', `${name} rejected the credentials, or they may not read this device.`);
-  }
+function refused({ name, refuses }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
+  const what = status === 401 || status === 403 ? 'credentials' : refuses?.(status, data);
+  if (what === 'credentials') return failure('rejected', `${name} rejected the credentials.`);
+  if (what === 'device') return failure('no-device', `${name} does not show this device to the account.`);
   const wait = retryAfterMs(headers['retry-after'], Date.now());
   if (status === 429 || (status === 503 && wait !== undefined)) {
     return { ...failure('throttled', `${name} asked for fewer requests.`), retryAfterMs: wait };

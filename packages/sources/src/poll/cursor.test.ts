@@ -1,13 +1,13 @@
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { advance, narrowed, newCursor, rangeToRead } from './cursor.ts';
+import { advance, narrowed, newCursor, rangeToRead, withPause } from './cursor.ts';
 
 const START = Date.UTC(2026, 2, 4, 9, 2);
 
 /** Polls at each of `times`, a server that holds `[measured, uploaded]` pairs. Gives the times passed on, in order. */
-function pollAt(times, uploads, mostInAReply = Number.POSITIVE_INFINITY) {
-  let cursor = newCursor(START);
+function pollAt(times, uploads, mostInAReply = Number.POSITIVE_INFINITY, pauses = []) {
+  let cursor = pauses.map(([from, to]) => ({ from: START + from, to: START + to })).reduce(withPause, newCursor(START));
   return times.flatMap((offset) => {
     const now = START + offset;
     const { from, to } = rangeToRead(cursor, now);
@@ -48,6 +48,15 @@ test('a long gap that is filled in after the newest fix is found', () => {
 test('a range too large for one reply is read in parts, across an empty stretch', () => {
   const times = minutes(2000, 2880);
   expect(pollAt(minutes(2880, 2940), live(times), 150)).toEqual(times);
+});
+
+test('pauses are left out, and what came before and between them is not', () => {
+  const pauses = [
+    [400 * MINUTE, 500 * MINUTE],
+    [520 * MINUTE, 600 * MINUTE],
+  ];
+  const passed = pollAt(minutes(600, 700), live(minutes(0, 700)), 150, pauses);
+  expect(passed).toEqual([...minutes(0, 400), ...minutes(500, 520), ...minutes(600, 700)]);
 });
 
 test('a fix dated in the future does not move the cursor', () => {

@@ -1,4 +1,3 @@
-import type { Reading } from '@sojourn/core/fix';
 import { DAY, HOUR, isWithin, MINUTE, type TimeRange } from '@sojourn/core/time';
 import { groupBy } from '@sojourn/runtime/collections';
 
@@ -6,7 +5,7 @@ const BUCKET_MS = 5 * MINUTE;
 const SWEEP_EVERY_MS = 15 * MINUTE;
 /** A sweep finds a straggler this far behind the newest fix. */
 const SWEEP_DEPTH_MS = 2 * HOUR;
-/** The decision takes no fix that is further out of order. */
+/** Each sweep reads its whole range again, so it has a bound. */
 const DEEPEST_SWEEP_MS = DAY;
 const LONGEST_CATCH_UP_MS = 7 * DAY;
 /** Phones' clocks run a little fast. A fix dated further ahead is left until its time has come. */
@@ -28,6 +27,8 @@ export interface Cursor {
   newestAtSweep: number;
   /** Set after a reply was too large: the next poll reads only up to here. */
   until?: number;
+  /** The pauses that reading has yet to reach, in order. It goes up to each, and on from its end. */
+  pauses?: TimeRange[];
 }
 
 function bucketOf(time: number): number {
@@ -43,6 +44,10 @@ export function newCursor(now: number, floor = now - 2 * BUCKET_MS): Cursor {
   return { floor, newest: floor - 1, counts: {}, sweptAt: now, newestAtSweep: floor };
 }
 
+export function withPause(cursor: Cursor, pause: TimeRange): Cursor {
+  return { ...cursor, pauses: [...(cursor.pauses ?? []), pause] };
+}
+
 function isSweepDue({ sweptAt, until }: Cursor, now: number): boolean {
   return until === undefined && now - sweptAt >= SWEEP_EVERY_MS;
 }
@@ -50,7 +55,8 @@ function isSweepDue({ sweptAt, until }: Cursor, now: number): boolean {
 export function rangeToRead(cursor: Cursor, now: number): TimeRange {
   const overlap = isSweepDue(cursor, now) ? 0 : bucketStart(cursor.newest - BUCKET_MS);
   const from = Math.max(cursor.floor, overlap, bucketStart(now - LONGEST_CATCH_UP_MS));
-  return { from, to: Math.max(from + 1, cursor.until ?? now + AHEAD_MS) };
+  const to = Math.min(cursor.until ?? now + AHEAD_MS, cursor.pauses?.[0]?.from ?? Number.POSITIVE_INFINITY);
+  return { from, to: Math.max(from + 1, to) };
 }
 
 /** After a reply that was too large. A sweep is skipped, and any other range is halved. */
@@ -62,6 +68,8 @@ export function narrowed(cursor: Cursor, now: number): Cursor {
 
 function moveFloor(cursor: Cursor, now: number): Cursor {
   const { newest, newestAtSweep, until } = cursor;
+  const [pause, ...pauses] = cursor.pauses ?? [];
+  if (pause && pause.from <= (until ?? now + AHEAD_MS)) return { ...cursor, floor: pause.to, until: undefined, pauses };
   // A part of a long range may be empty, and must not be read for ever.
   if (until !== undefined) return { ...cursor, floor: Math.min(until, now), until: undefined };
   if (!isSweepDue(cursor, now)) return cursor;
@@ -73,7 +81,11 @@ function moveFloor(cursor: Cursor, now: number): Cursor {
  * Picks what is new from the answer to `rangeToRead(cursor, now)`. Where a bucket has grown behind the newest fix, all
  * of it is passed on again: history keeps each fix once.
  */
-export function advance(cursor: Cursor, answer: Reading[], now: number): { cursor: Cursor; fresh: Reading[] } {
+export function advance<Timed extends { time: number }>(
+  cursor: Cursor,
+  answer: Timed[],
+  now: number,
+): { cursor: Cursor; fresh: Timed[] } {
   const { from, to } = rangeToRead(cursor, now);
   const inRange = answer.filter(({ time }) => isWithin(time, { from, to })).sort((a, b) => a.time - b.time);
   const distinct = inRange.filter(({ time }, index) => time !== inRange[index - 1]?.time);

@@ -1,27 +1,31 @@
 import { isUsablePosition, type Reading } from '@sojourn/core/fix';
-import type { PlaceDraft } from '@sojourn/core/place';
 import { isoTime } from '@sojourn/core/time';
 import { type JsonObject, listOf, objectOf, textOf } from '../files/values/json.ts';
 import { accuracyOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';
 import { readingOf, timeOf } from '../push/values.ts';
 import { type Question, type TrackedDevice, type Tracker, usable } from './tracker.ts';
+import type { Report, Zone } from './zones.ts';
 
 const TRACKED_ENTITY = /^(person|device_tracker)\.\w+$/;
+/** An entity passes through these at every restart, and its owner has gone nowhere. */
+const UNINFORMATIVE_STATES = ['unknown', 'unavailable', ''];
 
 function nameOf({ entity_id, attributes }: JsonObject): string {
   return textOf(objectOf(attributes).friendly_name) || textOf(entity_id);
 }
 
 function readDevice(state: JsonObject): TrackedDevice[] {
+  // The placeholder for an entity that its integration no longer provides.
+  if (objectOf(state.attributes).restored === true) return [];
   return [{ id: textOf(state.entity_id), name: nameOf(state), lastSeenAt: timeOf(state.last_updated) }];
 }
 
-function readZone(state: JsonObject): PlaceDraft[] {
+function readZone(state: JsonObject): Zone[] {
   const { latitude, longitude, radius } = objectOf(state.attributes);
   const position = positionOf(latitude, longitude);
   if (!position || !isUsablePosition(position)) return [];
-  return [{ name: nameOf(state), ...position, radius: accuracyOf(radius) }];
+  return [{ id: textOf(state.entity_id), name: nameOf(state), ...position, radius: accuracyOf(radius) }];
 }
 
 function states<Item>(entities: RegExp, read: (state: JsonObject) => Item[]): Question<Item[]> {
@@ -32,32 +36,63 @@ function states<Item>(entities: RegExp, read: (state: JsonObject) => Item[]): Qu
   };
 }
 
+/** `in_zones` holds passive zones too, which the state never names. Older versions have only the state. */
+function zonesOf({ state, attributes }: JsonObject): string[] {
+  const listed = listOf(objectOf(attributes).in_zones).map(textOf);
+  if (listed.length > 0 || state === 'not_home') return listed;
+  return [state === 'home' ? 'zone.home' : textOf(state)];
+}
+
+function readCoordinates({ attributes }: JsonObject, time: number): Reading | undefined {
+  const { latitude, longitude, gps_accuracy } = objectOf(attributes);
+  return usable([readingOf(positionOf(latitude, longitude), time, accuracyOf(gps_accuracy), undefined)])[0];
+}
+
+function isSamePosition(a: Reading, b: Reading | undefined): boolean {
+  return a.lat === b?.lat && a.lon === b.lon && a.accuracy === b.accuracy;
+}
+
 /**
- * A state has no time of measuring, and is restamped when any attribute changes, so only a changed position is a fix.
- * The first row is the state before the range, restamped to just before it: it serves only to compare with.
+ * A state has no time of measuring, and is restamped when any attribute changes, so only a change of position or of
+ * zones is news. A person whom the router loses goes back to their phone's last coordinates, which are none.
  */
-function readHistory(rows: JsonObject[], from: number): Reading[] {
-  const readings = usable(
-    rows.map(({ attributes, last_updated }) => {
-      const { latitude, longitude, gps_accuracy } = objectOf(attributes);
-      return readingOf(positionOf(latitude, longitude), timeOf(last_updated), accuracyOf(gps_accuracy), undefined);
-    }),
-  );
-  return readings.filter(({ time, lat, lon, accuracy }, index) => {
-    const before = readings[index - 1];
-    return time >= from && !(before?.lat === lat && before.lon === lon && before.accuracy === accuracy);
-  });
+function readHistory(rows: JsonObject[]): Report[] {
+  const reports: Report[] = [];
+  let lastMeasured: Reading | undefined;
+  // The zones that stand in for a position, while there is no newer one.
+  let standing: string[] = [];
+  for (const row of rows) {
+    const time = timeOf(row.last_updated);
+    if (time === undefined || UNINFORMATIVE_STATES.includes(textOf(row.state))) continue;
+    const [zones, measured] = [zonesOf(row), readCoordinates(row, time)];
+    if (standing.some((zone) => !zones.includes(zone))) {
+      // A device has one fix for each moment, and this row may give another.
+      reports.push({ time: time - 1, zones: standing, hint: 'left' });
+      standing = [];
+    }
+    if (measured && !isSamePosition(measured, lastMeasured)) {
+      reports.push(measured);
+      lastMeasured = measured;
+      standing = [];
+    } else if (!measured && zones.length > standing.length) {
+      reports.push({ time, zones, hint: 'stopped' });
+      standing = zones;
+    }
+  }
+  return reports;
 }
 
 export const homeAssistant: Tracker = {
   name: 'Home Assistant',
   deviceId: { pattern: TRACKED_ENTITY, description: 'an entity such as person.me or device_tracker.phone' },
   devices: states(TRACKED_ENTITY, readDevice),
-  places: states(/^zone\./, readZone),
+  zones: states(/^zone\./, readZone),
   history: (deviceId, { from, to }) => ({
+    // The first row is the state before the range, restamped to just before it: it serves only to compare with.
     path: `/api/history/period/${isoTime(from - 1)}`,
     // Moves within one state are not significant to it.
     query: { filter_entity_id: deviceId, end_time: isoTime(to), significant_changes_only: '0' },
-    read: (json) => (Array.isArray(json) ? readHistory(listOf(json[0]).map(objectOf), from) : undefined),
+    read: (json) =>
+      Array.isArray(json) ? readHistory(listOf(json[0]).map(objectOf)).filter(({ time }) => time >= from) : undefined,
   }),
 };

@@ -4,7 +4,7 @@ import { type JsonObject, objectOf, textOf } from '../files/values/json.ts';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';
 import type { Refusal } from '../push/protocol.ts';
-import { KNOTS, readingOf, timeOf } from '../push/values.ts';
+import { KNOTS, parseJson, readingOf, timeOf } from '../push/values.ts';
 import { type TrackedDevice, type Tracker, usable } from './tracker.ts';
 
 function readDevice({ id, name, lastUpdate }: JsonObject): TrackedDevice {
@@ -16,6 +16,12 @@ function readPosition(row: JsonObject): Reading | Refusal {
   if (row.valid === false || row.outdated === true) return 'no-position';
   const position = positionOf(row.latitude, row.longitude);
   return readingOf(position, timeOf(row.fixTime), accuracyOf(row.accuracy), speedOf(row.speed, KNOTS));
+}
+
+/** A token is signed, not encrypted: one byte for the signature's length, the signature, and then JSON. */
+function tokenExpiry(token: string): number | undefined {
+  const bytes = Buffer.from(token, 'base64url');
+  return timeOf(objectOf(parseJson(bytes.subarray(1 + (bytes[0] ?? 0)).toString())).e);
 }
 
 export const traccar: Tracker = {
@@ -30,6 +36,10 @@ export const traccar: Tracker = {
     query: { deviceId, from: isoTime(from), to: isoTime(to) },
     read: (json) => (Array.isArray(json) ? usable(json.map(objectOf).map(readPosition)) : undefined),
   }),
-  // An expired token or a missing permission is a 400 with a stack trace.
-  rejects: (status, body) => status === 400 && body.includes('SecurityException'),
+  refuses(status, body) {
+    // Most errors are a 400 with a stack trace. A deleted device is denied as another user's is.
+    if (status !== 400 || !body.includes('SecurityException')) return undefined;
+    return body.includes('Device access denied') ? 'device' : 'credentials';
+  },
+  tokenExpiry,
 };

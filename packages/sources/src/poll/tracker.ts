@@ -1,7 +1,7 @@
 import type { Reading } from '@sojourn/core/fix';
-import type { PlaceDraft } from '@sojourn/core/place';
 import type { TimeRange } from '@sojourn/core/time';
 import type { Refusal } from '../push/protocol.ts';
+import type { Report, Zone } from './zones.ts';
 
 /** One GET, and how to read its JSON. `read` gives undefined for a reply that this kind of server never sends. */
 export interface Question<Answer> {
@@ -21,13 +21,20 @@ export interface Tracker {
   name: string;
   deviceId: { pattern: RegExp; description: string };
   devices: Question<TrackedDevice[]>;
-  /** Everything recorded in the range, in one request. */
-  history(deviceId: string, range: TimeRange): Question<Reading[]>;
-  places?: Question<PlaceDraft[]>;
-  /** Whether a reply other than 401 or 403 refuses the credentials. */
-  rejects?(status: number, body: string): boolean;
+  /** Everything recorded in the range, in one request. It may well be empty for a device that does not exist. */
+  history(deviceId: string, range: TimeRange): Question<Report[]>;
+  zones?: Question<Zone[]>;
+  /** What a reply other than 200, 401 or 403 refuses, where only its text tells. */
+  refuses?(status: number, body: string): 'credentials' | 'device' | undefined;
+  /** When a token stops working, where the token itself says so. */
+  tokenExpiry?(token: string): number | undefined;
 }
 
 export function usable(parts: (Reading | Refusal)[]): Reading[] {
   return parts.filter((part) => typeof part !== 'string');
+}
+
+/** The Recorder lists in lower case what it finds in any. */
+export function isListed(devices: Pick<TrackedDevice, 'id'>[], deviceId: string): boolean {
+  return devices.some(({ id }) => id.toLowerCase() === deviceId.toLowerCase());
 }

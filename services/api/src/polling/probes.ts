@@ -2,13 +2,13 @@ import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/domain/platform';
 import { connectionOf, requireSource } from '@sojourn/domain/polling/sources';
 import { ConflictError } from '@sojourn/runtime/errors';
-import type { Answered, Connection } from '@sojourn/sources/poll/ask';
-import type { Question } from '@sojourn/sources/poll/tracker';
+import { type Answered, type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
+import { isListed, type Question } from '@sojourn/sources/poll/tracker';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, timeOut } from '../http/schemas.ts';
-import { connectionSchema, tags } from './schemas.ts';
+import { connectionSchema, tags, tokenExpiresAt } from './schemas.ts';
 
 const LONGEST_WAIT_MS = 10 * SECOND;
 
@@ -17,6 +17,7 @@ const testSchema = z
     ok: z.boolean(),
     problem: z.string().nullable().describe('Why not, in words fit to show.'),
     devices: z.array(z.object({ id: z.string(), name: z.string(), lastSeenAt: timeOut.nullable() })),
+    tokenExpiresAt,
   })
   .meta({ id: 'SourceTest' });
 
@@ -38,10 +39,11 @@ async function askNow<Answer>(
 async function test(platform: Platform, connection: Connection, device?: string): Promise<z.infer<typeof testSchema>> {
   const tracker = TRACKERS[connection.kind];
   const answered = await askNow(platform, connection, tracker.devices);
-  if (!answered.ok) return { ok: false, problem: answered.message, devices: [] };
+  const token = { tokenExpiresAt: isoTimeOrNull(tokenExpiryOf(connection)) };
+  if (!answered.ok) return { ok: false, problem: answered.message, devices: [], ...token };
   const devices = answered.answer.map((found) => ({ ...found, lastSeenAt: isoTimeOrNull(found.lastSeenAt) }));
-  const ok = device === undefined || devices.some(({ id }) => id === device);
-  return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices };
+  const ok = device === undefined || isListed(devices, device);
+  return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices, ...token };
 }
 
 export const sourceProbeRoutes: Routes = (api, platform) => {
@@ -75,9 +77,9 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
     },
     async ({ user, params }) => {
       const source = await requireSource(store, user.id, params.id);
-      const { places } = TRACKERS[source.kind];
-      if (!places) return { items: [] };
-      const answered = await askNow(platform, connectionOf(vault, user.id, source), places);
+      const { zones } = TRACKERS[source.kind];
+      if (!zones) return { items: [] };
+      const answered = await askNow(platform, connectionOf(vault, user.id, source), zones);
       if (!answered.ok) throw new ConflictError(answered.message);
       return { items: answered.answer };
     },

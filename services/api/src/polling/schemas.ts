@@ -59,6 +59,8 @@ export const newSource = z.strictObject({
 
 export const sourceChange = z.strictObject(settings).partial();
 
+export const tokenExpiresAt = timeOut.nullable().describe("Known for Traccar's tokens, which say so themselves.");
+
 export const sourceSchema = z
   .object({
     id,
@@ -69,13 +71,16 @@ export const sourceSchema = z
     interval: z.number(),
     status: z
       .enum(['active', 'failing', 'paused', 'stopped'])
-      .describe('A failing source is tried again. A stopped one needs a new `connection`, or `enabled: true`.'),
-    problem: z.string().nullable().describe('Why the last poll failed, in words fit to show.'),
+      .describe(
+        'A failing source is still polled, and recovers by itself. A stopped one needs a new `connection`, or `enabled: true`.',
+      ),
+    problem: z.string().nullable().describe('Why it gives no fixes, in words fit to show.'),
     offersPlaces: z.boolean(),
     createdAt: timeOut,
     lastPolledAt: timeOut.nullable(),
     nextPollAt: timeOut.nullable(),
     lastFixAt: timeOut.nullable(),
+    tokenExpiresAt,
     refusals: z.array(refusalSchema),
   })
   .meta({ id: 'PolledSource' });

@@ -21,13 +21,14 @@ function sourceJson(source: PolledSource, track?: Track): SourceJson {
     url,
     device,
     interval: source.intervalSeconds,
-    status: status === 'active' && source.failures > 0 ? 'failing' : status,
+    status: status === 'active' && source.problem !== undefined ? 'failing' : status,
     problem: source.problem ?? null,
-    offersPlaces: TRACKERS[kind].places !== undefined,
+    offersPlaces: TRACKERS[kind].zones !== undefined,
     createdAt: isoTime(source.createdAt),
     lastPolledAt: isoTimeOrNull(source.lastPolledAt),
     nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? Date.now() : source.dueAt) : null,
     lastFixAt: isoTimeOrNull(source.lastFixAt),
+    tokenExpiresAt: isoTimeOrNull(source.tokenExpiresAt),
     refusals: refusalsJson(id, track),
   };
 }

@@ -1,34 +1,52 @@
-import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { notifyUser } from '@sojourn/domain/deliveries/notices';
-import { tellOfSilence } from '@sojourn/domain/devices/silence';
 import type { Platform } from '@sojourn/domain/platform';
 import { gateOf } from '@sojourn/domain/polling/gate';
 import { connectionOf } from '@sojourn/domain/polling/sources';
-import { type PolledSource, polledSources } from '@sojourn/domain/polling/tables';
+import { polledSources } from '@sojourn/domain/polling/tables';
 import { publishFixes } from '@sojourn/domain/tracking/inputs';
 import { getUser } from '@sojourn/domain/users/users';
 import { counter } from '@sojourn/runtime/metrics';
-import type { Failure } from '@sojourn/sources/poll/ask';
+import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
+import { isListed, type Question } from '@sojourn/sources/poll/tracker';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { isZoneReport, locate, type Report, type Zone } from '@sojourn/sources/poll/zones';
 import type { Key } from '@sojourn/store/table';
+import {
+  deviceFound,
+  deviceMissed,
+  type Findings,
+  isListCheckDue,
+  judgeHealth,
+  type Polled,
+  tellOfSilentDay,
+  warnOfExpiry,
+} from './health.ts';
 
 const LONGEST_WAIT_FOR_SLOT_MS = 10 * SECOND;
+/** Short, so that checks give way to polls where the quota is tight. */
+const LONGEST_WAIT_TO_CHECK_MS = 2 * SECOND;
 /** Longer than a request may take, so that a source is not due again while one hangs. */
 const LONGEST_POLL_MS = 20 * SECOND;
 const LONGEST_BACKOFF_MS = 30 * MINUTE;
+/** More than a restart explains. */
+const FAILURES_OF_AN_OUTAGE = 3;
+const NO_ZONES: Answered<Zone[]> = { ok: true, answer: [] };
 
 const polls = counter('polls_total', 'Polls of other servers, by how they ended.', ['kind', 'outcome']);
 const polledFixes = counter('polled_fixes_total', 'New fixes that polls brought.', ['kind']);
 
 /** The right to poll one source once, if the request is sent by `deadline`. */
-export interface Claim {
-  userId: string;
-  source: PolledSource;
+export interface Claim extends Polled {
   deadline: number;
 }
 
-type Result = Partial<PolledSource>;
+/** Undefined where the request could not be sent by `deadline`. */
+type Ask = <Answer>(
+  question: Question<Answer>,
+  deadline: number,
+) => Promise<(Answered<Answer> & { sentAt: number }) | undefined>;
 
 /**
  * The claim itself puts off the next poll by a whole interval. So neither a message that is delivered again nor a
@@ -43,15 +61,12 @@ export async function claim({ store }: Platform, { owner, id }: Key): Promise<Cl
   return claimed && user && !user.suspended ? { userId: owner, source: claimed.value, deadline } : undefined;
 }
 
-async function afterFailure(
-  platform: Platform,
-  { userId, source }: Claim,
-  failure: Failure,
-  now: number,
-): Promise<Result> {
+async function afterFailure(platform: Platform, polled: Polled, failure: Failure, now: number): Promise<Findings> {
+  const { userId, source } = polled;
   const problem = failure.message;
   if (failure.cause === 'throttled') return { problem };
   if (failure.cause === 'too-large') return { problem, cursor: narrowed(source.cursor, now) };
+  if (failure.cause === 'no-device') return judged(platform, polled, await deviceMissed(platform, polled, now), now);
   if (failure.cause === 'rejected') {
     await notifyUser(platform, userId, {
       key: `source-stopped ${source.id} ${source.lastPolledAt}`,
@@ -63,37 +78,76 @@ async function afterFailure(
   const [intervalMs, failures] = [source.intervalSeconds * SECOND, source.failures + 1];
   // One failure is often a restart, so only the second slows the polls.
   const waitMs = Math.max(intervalMs, Math.min(intervalMs * 2 ** (failures - 1), LONGEST_BACKOFF_MS));
-  return { problem, failures, dueAt: Date.now() + waitMs };
+  const told = failures >= FAILURES_OF_AN_OUTAGE && (await tellOfSilentDay(platform, polled, problem, now));
+  return { problem, failures, dueAt: Date.now() + waitMs, ...told };
 }
 
-async function fetchAndPublish(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<Result> {
-  const { userId, source, deadline } = claimed;
+async function judged(
+  platform: Platform,
+  { userId, source }: Polled,
+  findings: Findings,
+  now: number,
+): Promise<Findings> {
+  const health = await judgeHealth(platform, { userId, source: { ...source, ...findings } }, now);
+  return { ...findings, ...health, failures: 0 };
+}
+
+/** Having nothing new and having no such device look alike. A check that fails tells nothing. */
+async function checkList(platform: Platform, polled: Polled, askServer: Ask, now: number): Promise<Findings> {
+  const { source } = polled;
+  if (!isListCheckDue(source, now)) return {};
+  const listed = await askServer(TRACKERS[source.kind].devices, Date.now() + LONGEST_WAIT_TO_CHECK_MS);
+  if (!listed) return {};
+  if (!listed.ok) return { checkedAt: now };
+  return isListed(listed.answer, source.device) ? deviceFound(now) : deviceMissed(platform, polled, now);
+}
+
+async function takeIn(
+  platform: Platform,
+  polled: Polled,
+  askServer: Ask,
+  reports: Report[],
+  now: number,
+): Promise<Findings> {
+  const { userId, source } = polled;
   const { id: device, kind } = source;
+  const { cursor, fresh } = advance(source.cursor, reports, now);
+  const question = fresh.some(isZoneReport) ? TRACKERS[kind].zones : undefined;
+  const zones = question ? await askServer(question, Date.now() + LONGEST_WAIT_FOR_SLOT_MS) : NO_ZONES;
+  if (!zones) return { dueAt: Date.now() };
+  // A shorter range would not make this reply any smaller.
+  if (!zones.ok)
+    return afterFailure(platform, polled, zones.cause === 'too-large' ? { ...zones, cause: 'failed' } : zones, now);
+  const received = Date.now();
+  const fixes = locate(fresh, zones.answer).map((reading) => ({ ...reading, device, received }));
+  await publishFixes(platform, userId, fixes);
+  polledFixes.inc({ kind }, fixes.length);
+  const newest = fixes.at(-1);
+  const seen = newest
+    ? { ...deviceFound(now), lastFixAt: Math.max(source.lastFixAt ?? 0, newest.time) }
+    : await checkList(platform, polled, askServer, now);
+  // A source that is still catching up may have fixes to come, so it is judged as of where it has got to.
+  return judged(platform, polled, { ...seen, cursor }, Math.min(now, rangeToRead(source.cursor, now).to));
+}
+
+async function fetchAndPublish(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<Findings> {
+  const { userId, source } = claimed;
+  const { kind } = source;
   const now = Date.now();
-  const range = rangeToRead(source.cursor, now);
-  const question = TRACKERS[kind].history(source.device, range);
   const connection = connectionOf(platform.vault, userId, source);
-  const answered = await gateOf(platform).ask(connection, question, { deadline, signal });
+  const askServer: Ask = (question, deadline) => gateOf(platform).ask(connection, question, { deadline, signal });
+  const history = TRACKERS[kind].history(source.device, rangeToRead(source.cursor, now));
+  const answered = await askServer(history, claimed.deadline);
   polls.inc({ kind, outcome: answered ? (answered.ok ? 'ok' : answered.cause) : 'put-back' });
   if (!answered) return { dueAt: Date.now() };
   // Sources that were added together are spread over the interval after their first poll.
   const intervals = source.lastPolledAt === undefined ? 1 + Math.random() : 1;
   const dueAt = answered.sentAt + Math.round(intervals * source.intervalSeconds * SECOND);
-  const polled = { lastPolledAt: answered.sentAt, dueAt };
-  if (!answered.ok) return { ...polled, ...(await afterFailure(platform, claimed, answered, now)) };
-  const { cursor, fresh } = advance(source.cursor, answered.answer, now);
-  const received = Date.now();
-  await publishFixes(
-    platform,
-    userId,
-    fresh.map((reading) => ({ ...reading, device, received })),
-  );
-  polledFixes.inc({ kind }, fresh.length);
-  const lastFixAt = fresh.length > 0 ? cursor.newest : source.lastFixAt;
-  // A source that is still catching up after our downtime may have fixes to come.
-  const isSilent = range.to >= now && now - (lastFixAt ?? now) >= DAY;
-  if (isSilent && !source.silenceTold) await tellOfSilence(platform, userId, { ...source, heardAt: lastFixAt }, now);
-  return { ...polled, cursor, lastFixAt, silenceTold: isSilent, failures: 0, problem: undefined };
+  const findings = answered.ok
+    ? await takeIn(platform, claimed, askServer, answered.answer, now)
+    : await afterFailure(platform, claimed, answered, now);
+  const expiry = await warnOfExpiry(platform, claimed, connection, now);
+  return { lastPolledAt: answered.sentAt, dueAt, ...findings, ...expiry };
 }
 
 /** The cursor moves only once the fixes are durable. If the user changed the source meanwhile, their change stands. */

@@ -82,11 +82,18 @@ const TASKS = { zones: Zones, reconnect: SourceForm, remove: Remove };
 
 export function ManageSource({ source, close }: Props): ReactNode {
   const { id, name, interval, status, offersPlaces } = source;
+  const isEnabled = status !== 'paused';
   const params = { path: { id } };
   const [task, setTask] = useState<keyof typeof TASKS>();
   const action = useAction(
     ({ text }: Fields) => {
-      const change = { name: text('name'), interval: Number(text('interval')), enabled: text('enabled') !== '' };
+      const enabled = text('enabled') !== '';
+      // Enabling a source that needs reconnecting would try its rejected credentials again.
+      const change = {
+        name: text('name'),
+        interval: Number(text('interval')),
+        ...(enabled !== isEnabled && { enabled }),
+      };
       return body(api.PATCH('/api/v1/sources/{id}', { params, body: change }));
     },
     { refreshes, onDone: close },
@@ -102,7 +109,7 @@ export function ManageSource({ source, close }: Props): ReactNode {
       <DialogForm action={action} submit="Save" close={close}>
         <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
         <IntervalField defaultValue={interval} {...action.field('interval')} />
-        <Checkbox name="enabled" label="Poll it" defaultChecked={status === 'active' || status === 'failing'} />
+        <Checkbox name="enabled" label="Poll it" defaultChecked={isEnabled} />
       </DialogForm>
       <Divider />
       <Group gap="xs">

@@ -1,7 +1,7 @@
 import { NativeSelect, Text, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { formatRelative } from '../../format/time.ts';
+import { formatDate, formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
@@ -20,7 +20,7 @@ export const TRACKERS: Record<Source['kind'], { name: string; example: string; t
   traccar: {
     name: 'Traccar',
     example: 'https://traccar.example.org',
-    token: 'From your account’s preferences.',
+    token: 'From your account’s preferences. Set its expiration far ahead: by default it lasts only 7 days.',
     login: 'With a password, in place of a token.',
   },
   'owntracks-recorder': {
@@ -40,9 +40,9 @@ export function IntervalField(props: { name: string; error?: string; defaultValu
   return <TextInput label="Seconds between polls" type="number" required {...props} />;
 }
 
-type Found = Pick<Schemas['SourceTest'], 'devices'> & { connection: Connection };
+type Found = Pick<Schemas['SourceTest'], 'devices' | 'tokenExpiresAt'> & { connection: Connection };
 
-function ChooseDevice({ source, connection, devices, close }: Props & Found): ReactNode {
+function ChooseDevice({ source, connection, devices, tokenExpiresAt, close }: Props & Found): ReactNode {
   const action = useAction(
     ({ text }: Fields) => {
       const device = text('device');
@@ -60,7 +60,10 @@ function ChooseDevice({ source, connection, devices, close }: Props & Found): Re
   }));
   return (
     <DialogForm action={action} submit="Start polling" close={close}>
-      <Text size="sm">Connected to {TRACKERS[connection.kind].name}.</Text>
+      <Text size="sm">
+        Connected to {TRACKERS[connection.kind].name}.
+        {tokenExpiresAt && ` This token expires on ${formatDate(tokenExpiresAt)}, and polling stops then.`}
+      </Text>
       <NativeSelect
         label="The device that you carry"
         autoFocus
@@ -78,9 +81,9 @@ export function SourceForm({ source, close }: Props): ReactNode {
   const action = useAction(async ({ text, optional }: Fields): Promise<Found> => {
     const login = { token: optional('token'), username: optional('username'), password: optional('password') };
     const connection = { kind, url: text('url').trim(), ...login };
-    const { problem, devices } = await body(api.POST('/api/v1/sources/test', { body: connection }));
+    const { problem, devices, tokenExpiresAt } = await body(api.POST('/api/v1/sources/test', { body: connection }));
     if (devices.length === 0) throw new Error(problem ?? 'The server answered, but lists no device with a position.');
-    return { connection, devices };
+    return { connection, devices, tokenExpiresAt };
   });
   if (action.data) return <ChooseDevice source={source} close={close} {...action.data} />;
   const { example, token, login } = TRACKERS[kind];

@@ -4,7 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client.ts';
 import { formatDuration } from '../../format/amounts.ts';
-import { formatRelative } from '../../format/time.ts';
+import { formatDate, formatRelative } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -21,11 +21,12 @@ const STATUSES = {
 };
 
 function SourceRow({ source }: { source: Schemas['PolledSource'] }): ReactNode {
-  const { name, kind, interval, status, problem, lastFixAt, refusals } = source;
+  const { name, kind, interval, status, problem, lastFixAt, tokenExpiresAt, refusals } = source;
   const detail = (
     <>
       {TRACKERS[kind].name} · every {formatDuration(interval)} ·{' '}
       {lastFixAt ? `last fix ${formatRelative(lastFixAt)}` : 'no fix yet'}
+      {tokenExpiresAt && ` · token valid until ${formatDate(tokenExpiresAt)}`}
       <Text span inherit display="block" c="var(--mantine-color-error)">
         {problem}
       </Text>

@@ -1,0 +1,92 @@
+import { DAY, MINUTE } from '@sojourn/core/time';
+import { notifyUser } from '@sojourn/domain/deliveries/notices';
+import { tellOfSilence } from '@sojourn/domain/devices/silence';
+import type { Platform } from '@sojourn/domain/platform';
+import type { PolledSource } from '@sojourn/domain/polling/tables';
+import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
+import { TRACKERS } from '@sojourn/sources/poll/trackers';
+
+const CHECK_LIST_EVERY_MS = 15 * MINUTE;
+/** A server that is starting up may not list a device yet. */
+const MISSES_TO_TELL = 2;
+/** Long enough to act on over a weekend, and under half the life of a default token of Traccar's. */
+const EXPIRY_WARNING_MS = 3 * DAY;
+
+/** What a poll has learnt, to be written over the source. */
+export type Findings = Partial<PolledSource>;
+
+export interface Polled {
+  userId: string;
+  source: PolledSource;
+}
+
+function quietSince({ lastFixAt = 0, createdAt, startedAt = createdAt }: PolledSource): number {
+  return Math.max(lastFixAt, startedAt);
+}
+
+/** Whether to ask a server that has sent nothing new if it still has the device. A first miss is checked at once. */
+export function isListCheckDue({ checkedAt = 0, misses = 0 }: PolledSource, now: number): boolean {
+  return now - checkedAt >= CHECK_LIST_EVERY_MS || (misses > 0 && misses < MISSES_TO_TELL);
+}
+
+export function deviceFound(now: number): Findings {
+  return { checkedAt: now, misses: undefined };
+}
+
+export async function deviceMissed(platform: Platform, { userId, source }: Polled, now: number): Promise<Findings> {
+  const misses = (source.misses ?? 0) + 1;
+  if (misses === MISSES_TO_TELL) {
+    await tellOfSilence(platform, userId, now, {
+      key: `missing-device ${source.id} ${quietSince(source)}`,
+      text: `"${source.name}" cannot check you in. ${missingDevice(source)}`,
+    });
+  }
+  return { checkedAt: now, misses };
+}
+
+function missingDevice({ kind, device }: PolledSource): string {
+  return `${TRACKERS[kind].name} has no device ${device}, or does not show it to this account. Restore it there, or reconnect and choose another.`;
+}
+
+/** Tells the user, once, if a day has passed with no fix. Undefined where it has not. */
+export async function tellOfSilentDay(
+  platform: Platform,
+  { userId, source }: Polled,
+  problem: string,
+  now: number,
+): Promise<Findings | undefined> {
+  if (now - quietSince(source) < DAY) return undefined;
+  if (!source.silenceTold) {
+    await tellOfSilence(platform, userId, now, {
+      key: `silent-device ${source.id} ${quietSince(source)}`,
+      text: `"${source.name}" has given no position for a day. ${problem}`,
+    });
+  }
+  return { problem, silenceTold: true };
+}
+
+/** Says what is wrong, if anything, with a source whose server answers. */
+export async function judgeHealth(platform: Platform, polled: Polled, now: number): Promise<Findings> {
+  const { source } = polled;
+  if (source.misses) return { problem: missingDevice(source) };
+  const problem = `${TRACKERS[source.kind].name} answers, but has nothing new. If you have moved, check that the device reports to it, and that its history is recorded.`;
+  return (await tellOfSilentDay(platform, polled, problem, now)) ?? { problem: undefined, silenceTold: undefined };
+}
+
+export async function warnOfExpiry(
+  platform: Platform,
+  { userId, source }: Polled,
+  connection: Connection,
+  now: number,
+): Promise<Findings> {
+  const tokenExpiresAt = tokenExpiryOf(connection);
+  const leftMs = (tokenExpiresAt ?? Number.POSITIVE_INFINITY) - now;
+  if (source.expiryTold || leftMs <= 0 || leftMs > EXPIRY_WARNING_MS) return { tokenExpiresAt };
+  const when = leftMs > DAY ? `${Math.ceil(leftMs / DAY)} days` : 'a day';
+  await notifyUser(platform, userId, {
+    key: `source-expiring ${source.id} ${tokenExpiresAt}`,
+    kind: 'source-expiring',
+    text: `The token of "${source.name}" expires within ${when}, and it will then stop. Make one with a later date in ${TRACKERS[source.kind].name}, and reconnect.`,
+  });
+  return { tokenExpiresAt, expiryTold: true };
+}

@@ -76,10 +76,11 @@ describeDashboard(
       await tab.sees('You dismissed it.');
       expect(account.posts).toEqual([]);
 
-      const checkin = await user.post('checkins', { placeId: cafe.id });
-      await until('the post', async () => (await user.get('deliveries?state=sent')).items.length > 0);
+      await tab.press('Resend');
+      await tab.press('Send it');
+      const { checkinId } = await until('the post', async () => (await user.get('deliveries?state=sent')).items[0]);
       account.revoked = true;
-      await user.delete(`checkins/${checkin.id}`);
+      await user.delete(`checkins/${checkinId}`);
       await until('both notices', async () => (await user.get('notices')).items.length === 2);
       await page.goto('/destinations');
       await tab.sees('Take-down pending');

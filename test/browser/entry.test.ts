@@ -2,7 +2,7 @@ import { afterAll, test } from 'vitest';
 import { startOidcProvider } from '../accounts/support/oidc-provider.ts';
 import { newEmail, PASSWORD, setUpLinkOf, signedUp } from '../accounts/support/visitor.ts';
 import { startMailbox } from '../support/mailbox.ts';
-import { atEachSizeOutsideCi, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
+import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
 
 let mailbox;
 let provider;
@@ -40,7 +40,7 @@ describeDashboard(
       await stranger.isAt('This link does not work');
     });
 
-    atEachSizeOutsideCi((size) => {
+    atEachSize((size) => {
       test('a forgotten password is reset by mail, and signing in opens the page that was asked for', async () => {
         const { email } = await signedUp(dashboard.sojourn, await dashboard.admin());
         const tab = await dashboard.open(size, '/');

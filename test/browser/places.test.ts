@@ -2,7 +2,7 @@ import { metresOutside } from '@sojourn/core/geometry';
 import { expect, test } from 'vitest';
 import { east, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
-import { atEachSizeOutsideCi, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
+import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
 import { FORMULA, MARKUP } from './support/names.ts';
 import { phoneOf } from './support/walks.ts';
 
@@ -49,7 +49,7 @@ async function costMeter(page) {
 }
 
 describeDashboard('the Places page', (dashboard) => {
-  atEachSizeOutsideCi((size) => {
+  atEachSize((size) => {
     test('adds a circle by search and a polygon by drawing, and their names stay text', async () => {
       const tab = await dashboard.openSignedIn(size, '/places');
       const { page } = tab;

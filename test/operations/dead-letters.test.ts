@@ -3,7 +3,7 @@ import { places } from '@sojourn/domain/places/tables';
 import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { changeUser } from '@sojourn/domain/users/users';
 import { expect, test } from 'vitest';
-import { describeSlowBackends } from '../support/backends.ts';
+import { describeBackends } from '../support/backends.ts';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { breakableStore } from './breakable-store.ts';
@@ -12,7 +12,7 @@ import { startWithPlatform, useOwnership } from './support.ts';
 const own = useOwnership();
 const SLOW = { timeout: 180_000 };
 
-describeSlowBackends('dead letters', (backend) => {
+describeBackends('dead letters', (backend) => {
   test('a failing message blocks nobody, and a retry gets its fixes processed', SLOW, async () => {
     // With one partition, everyone stands behind the failing messages.
     const { sojourn, platform } = await startWithPlatform(own, { backend, env: { SOJOURN_PARTITIONS: '1' } });

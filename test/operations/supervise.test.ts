@@ -5,7 +5,7 @@ import { publishFixes } from '@sojourn/domain/tracking/inputs';
 import { messagesByPartition } from '@sojourn/domain/tracking/partitions';
 import { readWorkers } from '@sojourn/domain/workers/roster';
 import { expect, test } from 'vitest';
-import { describeSlowBackends } from '../support/backends.ts';
+import { describeBackends } from '../support/backends.ts';
 import { sojourn as run, Server } from '../support/command.ts';
 import { east, keptFixes, pairPhone } from '../support/phone.ts';
 import { freePort, until } from '../support/wait.ts';
@@ -33,7 +33,7 @@ async function supervised(backend, services, env) {
   return { sojourn, platform, supervisor, workers };
 }
 
-describeSlowBackends('supervise', (backend) => {
+describeBackends('supervise', (backend) => {
   test('goes from one processor to several under a burst, drains it, and goes back', SLOW, async () => {
     const env = { SOJOURN_MAX_WORKERS: '3', SOJOURN_SHRINK_AFTER_SECONDS: '2', SOJOURN_PARTITIONS: '6' };
     const { sojourn, platform, supervisor, workers } = await supervised(backend, ['processor', 'api'], env);

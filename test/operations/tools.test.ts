@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeSlowBackends } from '../support/backends.ts';
+import { describeBackends } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startMailbox } from '../support/mailbox.ts';
@@ -22,7 +22,7 @@ async function doctor(env) {
   return { code, wrong, ok: checks('ok'), warnings: checks('warning'), problems: checks('problem') };
 }
 
-describeSlowBackends('status, hold and doctor', (backend) => {
+describeBackends('status, hold and doctor', (backend) => {
   test('follow a check-in from the backlog, past a hold, to its delivery', SLOW, async () => {
     const [receiver, mailbox] = [own(await startWebhookReceiver(), closing), own(await startMailbox())];
     const sojourn = own(await startInstallation({ backend, processes: [['api', 'collector']] }));

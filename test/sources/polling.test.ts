@@ -1,7 +1,7 @@
 import { polledSources } from '@sojourn/domain/polling/tables';
 import { newCursor } from '@sojourn/sources/poll/cursor';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { describeSlowBackends } from '../support/backends.ts';
+import { describeBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
@@ -15,7 +15,7 @@ const minutesAgo = (minutes, metres) => ({
   ...east(metres),
 });
 
-describeSlowBackends('polled sources', (backend) => {
+describeBackends('polled sources', (backend) => {
   const trackers = [];
   let sojourn;
   let users;

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { describe, inject } from 'vitest';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { startNats } from '../../infra/test-servers/nats.ts';
-import { MONGOD_IS_EMULATED } from '../../infra/test-servers/programs.ts';
 import { describeWith, IN_CI } from './programs.ts';
 
 export interface Installation {
@@ -50,24 +49,19 @@ async function createScaled(): Promise<Installation> {
   };
 }
 
-function describeEmbedded(name: string, suite: (backend: TestBackend) => void): void {
-  describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
-}
-
-/** Runs a suite once on each backend. Outside CI, SOJOURN_TEST_BACKENDS can name just one of them. */
-export function describeBackends(name: string, suite: (backend: TestBackend) => void): void {
+/** Outside CI, SOJOURN_TEST_BACKENDS can name just one of them. */
+export function isWanted(kind: TestBackend['kind']): boolean {
   const wanted = (!IN_CI && process.env.SOJOURN_TEST_BACKENDS) || 'embedded,scaled';
   if (!/^(embedded|scaled)(,(embedded|scaled))?$/.test(wanted)) {
     throw new Error('SOJOURN_TEST_BACKENDS must be embedded or scaled.');
   }
-  if (wanted.includes('embedded')) describeEmbedded(name, suite);
-  if (wanted.includes('scaled')) {
-    describeWith(['nats-server', 'mongod'], `${name} (scaled)`, () => suite({ kind: 'scaled', create: createScaled }));
-  }
+  return wanted.includes(kind);
 }
 
-/** For a suite that is so slow on an emulated MongoDB that CI has the time for its scaled run only on x64. */
-export function describeSlowBackends(name: string, suite: (backend: TestBackend) => void): void {
-  if (IN_CI && MONGOD_IS_EMULATED) describeEmbedded(name, suite);
-  else describeBackends(name, suite);
+/** Runs a suite once on each backend. */
+export function describeBackends(name: string, suite: (backend: TestBackend) => void): void {
+  if (isWanted('embedded')) describe(`${name} (embedded)`, () => suite({ kind: 'embedded', create: createEmbedded }));
+  if (isWanted('scaled')) {
+    describeWith(['nats-server', 'mongod'], `${name} (scaled)`, () => suite({ kind: 'scaled', create: createScaled }));
+  }
 }

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
 import { requireProgram } from '../../../infra/test-servers/programs.ts';
 import { signedUp } from '../../accounts/support/visitor.ts';
 import { apiClient, startInstallation } from '../../support/installation.ts';
-import { describeWith, IN_CI } from '../../support/programs.ts';
+import { describeWith } from '../../support/programs.ts';
 import { startProviders } from './providers.ts';
 import { Tab } from './tab.ts';
 
@@ -87,11 +87,6 @@ export function describeDashboard(name, suite, settings = () => ({})) {
   });
 }
 
-export function atEachSize(suite, sizes = [PHONE, LAPTOP]) {
-  for (const size of sizes) describe(`at ${size.width} px`, () => suite(size));
-}
-
-/** For long side paths, which CI has the time to walk at one size only. */
-export function atEachSizeOutsideCi(suite) {
-  atEachSize(suite, IN_CI ? [PHONE] : undefined);
+export function atEachSize(suite) {
+  for (const size of [PHONE, LAPTOP]) describe(`at ${size.width} px`, () => suite(size));
 }

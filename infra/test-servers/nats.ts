@@ -1,4 +1,4 @@
-import { requireProgram } from './programs.ts';
+import { type NatsProgram, requireProgram } from './programs.ts';
 import { type Cluster, disposeAll, freePorts, Server, whenReady } from './server.ts';
 
 const NODES = 3;
@@ -13,8 +13,8 @@ interface JetStreamReport {
   account_details?: { stream_detail?: { name: string; cluster?: { leader?: string } }[] }[];
 }
 
-function launch(port: number, moreArguments: string[]): Promise<Server> {
-  const program = requireProgram('nats-server');
+function launch(port: number, moreArguments: string[], version: NatsProgram): Promise<Server> {
+  const program = requireProgram(version);
   return Server.launch({
     port,
     url: `nats://127.0.0.1:${port}`,
@@ -23,9 +23,9 @@ function launch(port: number, moreArguments: string[]): Promise<Server> {
   });
 }
 
-export async function startNats(moreArguments: string[] = []): Promise<Server> {
+export async function startNats(moreArguments: string[] = [], version: NatsProgram = 'nats-server'): Promise<Server> {
   const [port = 0] = await freePorts(1);
-  return launch(port, moreArguments);
+  return launch(port, moreArguments, version);
 }
 
 async function leaderSeenBy(monitorPort: number | undefined, stream: string | undefined): Promise<string | undefined> {
@@ -37,14 +37,14 @@ async function leaderSeenBy(monitorPort: number | undefined, stream: string | un
 }
 
 /** Three nodes. Set SOJOURN_NATS_REPLICAS to 3 for streams that outlive one of them. */
-export async function startNatsCluster(): Promise<NatsCluster> {
+export async function startNatsCluster(version: NatsProgram = 'nats-server'): Promise<NatsCluster> {
   const ports = await freePorts(NODES * 3);
   const [clientPorts, monitorPorts] = [ports.splice(0, NODES), ports.splice(0, NODES)];
   const routes = ports.map((port) => `nats://127.0.0.1:${port}`);
   const nodes = await Promise.all(
     clientPorts.map((port, i) => {
       const clustering = ['--cluster_name', 'test', '--cluster', `${routes[i]}`, '--routes', routes.join()];
-      return launch(port, ['-n', `node${i}`, '-m', `${monitorPorts[i]}`, ...clustering]);
+      return launch(port, ['-n', `node${i}`, '-m', `${monitorPorts[i]}`, ...clustering], version);
     }),
   );
   const leader = (stream?: string): Promise<Server> =>

@@ -1,13 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { Command, Option } from 'commander';
+import { NATS_PROGRAMS } from '../../infra/test-servers/programs.ts';
 import { killInMidCheckIn } from './faults.ts';
 import { FULL } from './plans.ts';
 import { runCampaign } from './run.ts';
 import { commandWithoutClaim } from './sabotage.ts';
 
-const { seed, rigs, withoutClaim } = new Command('npm run faults --')
+const { seed, rigs, nats, withoutClaim } = new Command('npm run faults --')
   .option('--seed <seed>', 'repeat the choices of an earlier run', `${randomInt(1e9)}`)
   .addOption(new Option('--rigs <names...>', 'run only these').choices(Object.keys(FULL)).default(Object.keys(FULL)))
+  .addOption(new Option('--nats <program>', 'the version of NATS').choices(NATS_PROGRAMS).default(NATS_PROGRAMS[0]))
   .option('--without-claim', 'run on a copy of the build that lacks the idempotency claim, which must fail')
   .parse()
   .opts();
@@ -34,7 +36,7 @@ async function run(name, options) {
 console.log(`Seed ${seed}`);
 const command = withoutClaim ? commandWithoutClaim() : undefined;
 const results = [];
-for (const rigName of rigs) results.push(await run(rigName, { rigName, plan: FULL[rigName], command }));
+for (const rigName of rigs) results.push(await run(rigName, { rigName, plan: { ...FULL[rigName], nats }, command }));
 const faults = results.flatMap((result) => result.faults);
 
 if (!withoutClaim && rigs.includes('embedded')) {

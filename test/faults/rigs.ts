@@ -12,7 +12,7 @@ export const RIGS = {
 
   async scaled(options, own) {
     const disk = own(makeDisk(options));
-    const nats = own(await startNats(['-sd', disk.folder]));
+    const nats = own(await startNats(['-sd', disk.folder], options.nats));
     const mongod = own(await startMongod());
     const proxies = { NATS: own(await startProxy(nats.port)), MongoDB: own(await startProxy(mongod.port)) };
     const env = {
@@ -24,8 +24,8 @@ export const RIGS = {
     return { env, backend, disk, proxies, servers: { NATS: nats, MongoDB: mongod } };
   },
 
-  async clustered(_options, own) {
-    const nats = own(await startNatsCluster());
+  async clustered(options, own) {
+    const nats = own(await startNatsCluster(options.nats));
     const mongodb = own(await startMongoReplicaSet());
     const env = { SOJOURN_NATS_URL: nats.url, SOJOURN_MONGODB_URL: mongodb.url, SOJOURN_NATS_REPLICAS: '3' };
     return { env, backend: { kind: 'scaled', mongodbUrl: mongodb.url }, clusters: { NATS: nats, MongoDB: mongodb } };

@@ -8,9 +8,18 @@ import { SqliteDatabase } from '@sojourn/sqlite/database';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startNats, startNatsCluster } from '../../../infra/test-servers/nats.ts';
 import { createEmbedded } from '../../../test/support/backends.ts';
-import { describeWith } from '../../../test/support/programs.ts';
+import { durableFor } from '../src/jetstream/streams.ts';
 import { startWorker } from '../src/worker.ts';
-import { bodiesOf, numbered, openForTest, PATIENTLY, takeExactly } from './support.ts';
+import {
+  bodiesOf,
+  describeEachNats,
+  natsSettings,
+  numbered,
+  openForTest,
+  PATIENTLY,
+  takeBriefly,
+  takeExactly,
+} from './support.ts';
 
 const TOO_NEW = 'This queue has format 2, and this Sojourn reads formats up to 1.';
 
@@ -40,10 +49,9 @@ describe('the SQLite queue', () => {
   });
 });
 
-describeWith(['nats-server'], 'the JetStream queue', () => {
-  // Opening a queue never connects to MongoDB, but the setting chooses the backend.
-  const open = (url, more = {}) =>
-    openForTest({ SOJOURN_NATS_URL: url, SOJOURN_MONGODB_URL: 'mongodb://unused', ...more }, 3000);
+describeEachNats('the JetStream queue', (version) => {
+  const start = (words = []) => disposedAfterTest(startNats(words, version));
+  const open = (url, more = {}) => openForTest({ ...natsSettings(url), ...more }, 3000);
 
   async function administer(url, work) {
     const connection = await connect({ servers: url });
@@ -83,7 +91,7 @@ describeWith(['nats-server'], 'the JetStream queue', () => {
   }
 
   it('signs in with the credentials in its URL, and keeps them out of errors', async () => {
-    const nats = await disposedAfterTest(startNats(['--user', 'sojourn', '--pass', 'p@ss,word']));
+    const nats = await start(['--user', 'sojourn', '--pass', 'p@ss,word']);
     const url = (password) => `nats://sojourn:${encodeURIComponent(password)}@127.0.0.1:${nats.port}`;
     await (await open(url('p@ss,word'))).ping();
     await expect(open(url('wrong'))).rejects.toEqual(
@@ -94,21 +102,21 @@ describeWith(['nats-server'], 'the JetStream queue', () => {
   });
 
   it('names the setting that the server cannot meet', async () => {
-    const { url } = await disposedAfterTest(startNats());
+    const { url } = await start();
     await expect(open(url, { SOJOURN_NATS_REPLICAS: '3' })).rejects.toThrow('SOJOURN_NATS_REPLICAS');
-    const plain = await disposedAfterTest(startNats(['-js=false']));
+    const plain = await start(['-js=false']);
     await expect(open(plain.url)).rejects.toThrow('JetStream off');
   });
 
   it('refuses a newer format', async () => {
-    const { url } = await disposedAfterTest(startNats());
+    const { url } = await start();
     await open(url);
     await administer(url, ({ streams }) => streams.update('SOJOURN_INPUTS', { description: '{"format":2}' }));
     await expect(open(url)).rejects.toThrow(TOO_NEW);
   });
 
   it.each(['stop', 'kill'])('refuses work while the server is down after a %s, and recovers by itself', async (end) => {
-    const nats = await disposedAfterTest(startNats());
+    const nats = await start();
     const queue = await open(nats.url);
     const { send, expectAllHandled } = await traffic(queue);
     await send(30);
@@ -122,7 +130,7 @@ describeWith(['nats-server'], 'the JetStream queue', () => {
   });
 
   it('makes a deleted consumer again', async () => {
-    const { url } = await disposedAfterTest(startNats());
+    const { url } = await start();
     const queue = await open(url);
     const consumer = await queue.consume('polls');
     await queue.publish('polls', numbered(2));
@@ -130,25 +138,93 @@ describeWith(['nats-server'], 'the JetStream queue', () => {
     expect(bodiesOf(await takeExactly(consumer, 2))).toEqual(['0', '1']);
   });
 
-  it('hands out messages that a crash has left behind its consumer', async () => {
-    const nats = await disposedAfterTest(startNats());
-    const messages = join(nats.folder, 'jetstream/$G/streams/SOJOURN_POLLS/msgs');
-    const before = join(nats.folder, 'before');
-    async function copyWhileStopped(from, to) {
+  describe.each(['inputs', 'polls'])('after a crash that loses what %s had last written', (name) => {
+    /** `crash` takes one part of the stream's folder back to this moment: its `msgs`, or its consumers in `obs`. */
+    async function startWithSnapshot(part, published) {
+      const nats = await start();
+      const folder = join(nats.folder, `jetstream/$G/streams/SOJOURN_${name.toUpperCase()}`, part);
+      const snapshot = join(nats.folder, 'snapshot');
+      const first = await open(nats.url);
+      await first.publish(name, numbered(published));
+      await first.close();
+      const { stream, name: durable_name, subject: filter_subject } = durableFor(name, 0, 0);
+      const config = { durable_name, filter_subject, ack_policy: 'explicit', ack_wait: 3e9, max_ack_pending: -1 };
+      await administer(nats.url, ({ consumers }) => consumers.add(stream, config));
       await nats.stop();
-      rmSync(to, { recursive: true, force: true });
-      cpSync(from, to, { recursive: true });
+      cpSync(folder, snapshot, { recursive: true });
       await nats.start();
-      return (await open(nats.url)).consume('polls');
+      const queue = await open(nats.url);
+      const consumer = await (name === 'inputs' ? queue.consumePartitions() : queue.consume(name));
+      await consumer.assign?.([0]);
+      async function crash() {
+        await nats.stop();
+        rmSync(folder, { recursive: true });
+        cpSync(snapshot, folder, { recursive: true });
+        await nats.start();
+        await vi.waitFor(() => queue.backlog(name), PATIENTLY);
+      }
+      return { queue, consumer, crash };
     }
-    await (await open(nats.url)).publish('polls', numbered(2));
-    const first = await copyWhileStopped(messages, before);
-    await first.ack(await takeExactly(first, 2));
-    expect(bodiesOf(await takeExactly(await copyWhileStopped(before, messages), 2))).toEqual(['0', '1']);
+
+    /** A worker whose first batch stays in hand until `during` is done. Gives what it handled, once all is acked. */
+    async function handledAround({ queue, consumer }, during) {
+      const handled = new Set();
+      let pause = null;
+      async function handle(messages) {
+        pause ??= during();
+        await pause;
+        for (const body of bodiesOf(messages)) handled.add(body);
+      }
+      const worker = startWorker({ name, consumer, log: createLog('silent'), maxBatch: 100, handle, bury: vi.fn() });
+      onTestFinished(() => worker.stop());
+      await vi.waitUntil(() => handled.size > 0, PATIENTLY);
+      await expect.poll(async () => (await queue.backlog(name)).messages, PATIENTLY).toBe(0);
+      return [...handled];
+    }
+
+    it('carries on where the consumer is rewound to before the batch in hand', async () => {
+      const world = await startWithSnapshot('obs', 600);
+      expect(await handledAround(world, world.crash)).toEqual(bodiesOf(numbered(600)));
+    });
+
+    it('does not take new messages for those in hand, whose sequences the stream gives again', async () => {
+      const { queue, consumer, crash } = await startWithSnapshot('msgs', 0);
+      await queue.publish(name, numbered(3));
+      const inHand = await takeExactly(consumer, 3);
+      await crash();
+      await queue.publish(name, numbered(2, 0, 3));
+      await consumer.ack(inHand);
+      await queue.publish(name, numbered(3, 0, 5));
+      const handled = await handledAround({ queue, consumer }, async () => {});
+      expect(name === 'inputs' ? handled : handled.sort()).toEqual(bodiesOf(numbered(5, 0, 3)));
+    });
+
+    it('hands out messages that are back, though the consumer is past them', async () => {
+      const { queue, consumer, crash } = await startWithSnapshot('msgs', 2);
+      await consumer.ack(await takeExactly(consumer, 2));
+      await crash();
+      await vi.waitUntil(async () => {
+        await consumer.ack(await takeBriefly(consumer));
+        return (await queue.backlog(name)).messages === 0;
+      }, PATIENTLY);
+    });
+  });
+
+  it('gives up on a server that has stopped answering', async () => {
+    const nats = await start();
+    const queue = await open(nats.url);
+    const consumer = await queue.consume('polls');
+    await queue.publish('polls', numbered(1));
+    const inHand = await takeExactly(consumer, 1);
+    process.kill(nats.pid, 'SIGSTOP');
+    const large = Array(40).fill({ partition: 0, body: 'x'.repeat(500_000) });
+    const calls = [queue.ping(), queue.announce('a', 'b'), consumer.ack(inHand), queue.publish('polls', large)];
+    await Promise.all(calls.map((call) => expect(call).rejects.toThrow(UnavailableError)));
+    await queue.close();
   });
 
   it("carries on in order when a cluster's leader is killed", { timeout: 120_000 }, async () => {
-    const cluster = await disposedAfterTest(startNatsCluster());
+    const cluster = await disposedAfterTest(startNatsCluster(version));
     const { send, expectAllHandled } = await traffic(await open(cluster.url, { SOJOURN_NATS_REPLICAS: '3' }));
     await send(30);
     await (await cluster.leader('SOJOURN_INPUTS')).kill();

@@ -3,20 +3,19 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
-import { describeBackends } from '../../../test/support/backends.ts';
 import { MAX_BODY_BYTES } from '../src/port.ts';
-import { bodiesOf, numbered, openForTest, PATIENTLY, takeBriefly, takeExactly } from './support.ts';
+import { bodiesOf, describeQueues, numbered, openForTest, PATIENTLY, takeBriefly, takeExactly } from './support.ts';
 
 const LONG_LEASE_MS = 600_000;
 
-describeBackends('the queue', (backend) => {
+describeQueues('the queue', (create) => {
   let env;
   const open = (more = {}, leaseMs = LONG_LEASE_MS) => openForTest({ ...env, ...more }, leaseMs);
   const emptied = (queue, name) =>
     expect.poll(() => queue.backlog(name), PATIENTLY).toEqual({ messages: 0, bytes: 0, oldestPublishedAt: null });
 
   beforeEach(async () => {
-    const installation = await backend.create();
+    const installation = await create();
     env = installation.env;
     onTestFinished(installation.dispose);
   });

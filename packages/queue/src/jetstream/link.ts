@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type JetStreamManager, jetstreamManager } from '@nats-io/jetstream';
 import { AuthorizationError, type ConnectionOptions, connect, type NatsConnection } from '@nats-io/transport-node';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
@@ -59,18 +60,27 @@ export class Link {
     return new Link(connection, await jetstreamManager(connection, { checkAPI: false, timeout: REQUEST_TIMEOUT_MS }));
   }
 
-  /** Runs `work`. Any failure, and a connection lost meanwhile, is an `UnavailableError` with its cause. */
-  call<Result>(work: () => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) => {
-      const lost = (): void => reject(new UnavailableError('NATS is unavailable: the connection is down.'));
+  /** Runs `work`. Any failure, a connection lost meanwhile, and `limitMs` passing are each an `UnavailableError`. */
+  call<Result>(work: () => Promise<Result>, limitMs = REQUEST_TIMEOUT_MS): Promise<Result> {
+    let tidy = (): void => {};
+    return new Promise<Result>((resolve, reject) => {
+      const fail = (why: string, cause?: unknown): void =>
+        reject(new UnavailableError(`NATS is unavailable: ${why}.`, { cause }));
+      const lost = (): void => fail('the connection is down');
       if (!this.#up) return lost();
-      const failed = (cause: unknown): void =>
-        reject(new UnavailableError(`NATS is unavailable: ${messageOf(cause)}.`, { cause }));
-      this.#onLoss.add(lost);
-      (async () => work())()
-        .then(resolve, failed)
-        .finally(() => this.#onLoss.delete(lost));
-    });
+      const [timer, stopListening] = [setTimeout(fail, limitMs, 'it gave no answer'), this.onLoss(lost)];
+      tidy = () => {
+        clearTimeout(timer);
+        stopListening();
+      };
+      (async () => work())().then(resolve, (cause) => fail(messageOf(cause), cause));
+    }).finally(() => tidy());
+  }
+
+  /** Calls `listener` each time that the connection is lost. Returns the function that stops listening. */
+  onLoss(listener: () => void): () => void {
+    this.#onLoss.add(listener);
+    return () => void this.#onLoss.delete(listener);
   }
 
   /** Resolves once the server has read everything sent so far. */
@@ -80,7 +90,8 @@ export class Link {
 
   async close(): Promise<void> {
     this.#lose();
-    await this.connection.close();
+    // Closing waits for unsent bytes, which a frozen server never takes.
+    await Promise.race([this.connection.close(), sleep(REQUEST_TIMEOUT_MS, undefined, { ref: false })]);
   }
 
   async #follow(): Promise<void> {
@@ -93,6 +104,5 @@ export class Link {
   #lose(): void {
     this.#up = false;
     for (const lost of this.#onLoss) lost();
-    this.#onLoss.clear();
   }
 }

@@ -5,7 +5,7 @@ import type { LogQuery, Message } from '../port.ts';
 import { MAX_BATCH_BYTES } from '../settings.ts';
 import type { Link } from './link.ts';
 import { type Pulled, pull } from './pull.ts';
-import { streamOf, subjectOf } from './streams.ts';
+import { streamOf, streamState, subjectOf } from './streams.ts';
 
 const PAGE_MESSAGES = 1000;
 // The server removes the consumer of a reader that died after this long.
@@ -26,9 +26,9 @@ function readerConfig({ fromTime, fromSequence, partition }: LogQuery): Partial<
 
 /** Reads through a temporary consumer, and fails rather than skip an entry. */
 export async function* readLog(link: Link, query: LogQuery): AsyncGenerator<Message[]> {
-  const { streams, consumers } = link.manager;
+  const { consumers } = link.manager;
   const stream = streamOf('log');
-  const last = (await link.call(() => streams.info(stream))).state.last_seq;
+  const last = (await streamState(link, stream)).last_seq;
   const first = query.fromSequence ?? 0;
   if (first > last) return;
   const { name } = await link.call(() => consumers.add(stream, readerConfig(query)));

@@ -3,16 +3,17 @@ import type { Message, PartitionConsumer } from '../port.ts';
 import { MAX_BATCH_BYTES } from '../settings.ts';
 import type { Link } from './link.ts';
 import { PartitionReader } from './partition-reader.ts';
-import { type Delivery, deliveriesOf, settle } from './pull.ts';
+import type { Delivery } from './pull.ts';
 import { durableFor } from './streams.ts';
+import { Unacked } from './unacked.ts';
 
 /** Merges its partitions' messages into batches. Each partition has a durable consumer, which outlives its owners. */
 export class JetStreamPartitions implements PartitionConsumer {
   readonly #link: Link;
   readonly #leaseMs: number;
   readonly #readers = new Map<number, PartitionReader>();
-  /** Waiting or taken, and not yet acked. */
-  readonly #held = new Map<number, Delivery>();
+  /** Waiting or taken. */
+  readonly #unacked: Unacked;
   readonly #bell = new Bell();
   #waiting: Delivery[] = [];
   #failure: unknown;
@@ -20,6 +21,7 @@ export class JetStreamPartitions implements PartitionConsumer {
   constructor(link: Link, leaseMs: number) {
     this.#link = link;
     this.#leaseMs = leaseMs;
+    this.#unacked = new Unacked(link, () => this.#startOver());
   }
 
   async assign(partitions: number[]): Promise<void> {
@@ -28,7 +30,7 @@ export class JetStreamPartitions implements PartitionConsumer {
     for (const [partition] of lost) this.#readers.delete(partition);
     if (lost.length > 0) {
       this.#waiting = this.#waiting.filter(({ message }) => kept.has(message.partition));
-      for (const [sequence, { message }] of this.#held) if (!kept.has(message.partition)) this.#held.delete(sequence);
+      this.#unacked.remove(this.#unacked.messages.filter(({ partition }) => !kept.has(partition)));
     }
     for (const partition of kept)
       if (!this.#readers.has(partition)) this.#readers.set(partition, this.#read(partition));
@@ -55,23 +57,32 @@ export class JetStreamPartitions implements PartitionConsumer {
     return messages;
   }
 
-  async ack(messages: Message[]): Promise<void> {
-    await settle(this.#link, '+ACK', deliveriesOf(this.#held, messages));
-    for (const { sequence } of messages) this.#held.delete(sequence);
+  ack(messages: Message[]): Promise<void> {
+    return this.#unacked.ack(messages);
   }
 
   extend(messages: Message[]): Promise<void> {
-    return settle(this.#link, '+WPI', deliveriesOf(this.#held, messages));
+    return this.#unacked.extend(messages);
   }
 
   close(): Promise<void> {
+    this.#unacked.close();
     return this.assign([]);
+  }
+
+  /** Reads each partition as a new owner would. */
+  #startOver(): void {
+    this.#waiting = [];
+    for (const [partition, reader] of this.#readers) {
+      void reader.stop();
+      this.#readers.set(partition, this.#read(partition));
+    }
   }
 
   #read(partition: number): PartitionReader {
     const offer = (delivery: Delivery): boolean => {
-      if (this.#held.has(delivery.message.sequence)) return false;
-      this.#held.set(delivery.message.sequence, delivery);
+      if (this.#unacked.has(delivery.message)) return false;
+      this.#unacked.add(delivery);
       this.#waiting.push(delivery);
       this.#bell.ring();
       return true;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Bell } from '../bell.ts';
 import type { Link } from './link.ts';
 import { ackSubjectFor, type Delivery, LEAST_PULL_BYTES, type Pulled, pull } from './pull.ts';
-import { type Durable, durableInfo, partitionOf } from './streams.ts';
+import { type Durable, durableInfo, partitionOf, removeDurable, streamState } from './streams.ts';
 
 // It pulls again once less than this is waiting to be taken, so a partition holds under 1 MB.
 const LOW_MESSAGES = 128;
@@ -68,6 +68,10 @@ export class PartitionReader {
   async #catchUp(): Promise<void> {
     const { stream, name, subject } = this.#durable;
     const { delivered } = await durableInfo(this.#link, this.#durable);
+    // The stream has lost its tail, and the consumer would pass over the messages that get those sequences next.
+    if (delivered.stream_seq > (await streamState(this.#link, stream)).last_seq) {
+      return removeDurable(this.#link, this.#durable);
+    }
     for (let seq = 1; seq <= delivered.stream_seq && (await this.#whenRoom()); ) {
       // The client's types leave out `next_by_subj`, which servers have had since 2.9.
       const query = { seq, next_by_subj: subject };

@@ -1,6 +1,6 @@
 import { createInbox, type Msg } from '@nats-io/transport-node';
 import type { OutgoingMessage, QueueName } from '../port.ts';
-import { type Link, REQUEST_TIMEOUT_MS } from './link.ts';
+import type { Link } from './link.ts';
 import { subjectOf } from './streams.ts';
 
 export type Publish = (target: QueueName | 'log', messages: OutgoingMessage[]) => Promise<void>;
@@ -26,10 +26,8 @@ export function publisher(link: Link): Publish {
   return async (target, messages) => {
     if (messages.length === 0) return;
     const options = { reply: `${inbox}.${callsMade++}` };
-    let timer: NodeJS.Timeout | undefined;
     const send = (resolve: () => void, reject: (error: Error) => void): void => {
       let unconfirmed = messages.length;
-      timer = setTimeout(() => reject(new Error('a publish had no answer')), REQUEST_TIMEOUT_MS);
       calls.set(options.reply, (answer) => {
         const refusal = refusalIn(answer);
         if (refusal) reject(new Error(refusal));
@@ -37,11 +35,6 @@ export function publisher(link: Link): Publish {
       });
       for (const { partition, body } of messages) link.connection.publish(subjectOf(target, partition), body, options);
     };
-    try {
-      await link.call(() => new Promise<void>(send));
-    } finally {
-      clearTimeout(timer);
-      calls.delete(options.reply);
-    }
+    await link.call(() => new Promise<void>(send)).finally(() => calls.delete(options.reply));
   };
 }

@@ -1,6 +1,6 @@
 import { createInbox, type Msg, nanos } from '@nats-io/transport-node';
 import { MAX_BODY_BYTES, type Message } from '../port.ts';
-import { type Link, REQUEST_TIMEOUT_MS } from './link.ts';
+import type { Link } from './link.ts';
 import { partitionOf } from './streams.ts';
 
 // Shorter than any lease, so that a frozen process has no request open by the time its work passes to another.
@@ -75,12 +75,10 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
             if (++received === batch) resolve();
           },
         });
-        const silence = setTimeout(() => reject(new Error('a pull had no answer')), (wait ? WAIT_MS : 0) + SILENCE_MS);
         // Draining hands over what is already on its way, which would otherwise wait out a lease.
         const abort = (): void => void inbox.drain().then(resolve, reject);
         signal?.addEventListener('abort', abort);
         tidy = () => {
-          clearTimeout(silence);
           signal?.removeEventListener('abort', abort);
           inbox.unsubscribe();
         };
@@ -88,21 +86,7 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
         const subject = `$JS.API.CONSUMER.MSG.NEXT.${stream}.${name}`;
         link.connection.publish(subject, JSON.stringify(body), { reply: inbox.getSubject() });
       }),
+    (wait ? WAIT_MS : 0) + SILENCE_MS,
   );
   await ended.finally(() => tidy());
-}
-
-/** Acks, releases or renews. One reply stands for them all, as the server reads a connection in order. */
-export async function settle(link: Link, verdict: '+ACK' | '-NAK' | '+WPI', deliveries: Delivery[]): Promise<void> {
-  const last = deliveries.at(-1);
-  if (!last) return;
-  const payload = Buffer.from(verdict);
-  await link.call(() => {
-    for (const { ackSubject } of deliveries.slice(0, -1)) link.connection.publish(ackSubject, payload);
-    return link.connection.request(last.ackSubject, payload, { timeout: REQUEST_TIMEOUT_MS });
-  });
-}
-
-export function deliveriesOf(held: Map<number, Delivery>, messages: Message[]): Delivery[] {
-  return messages.flatMap(({ sequence }) => held.get(sequence) ?? []);
 }

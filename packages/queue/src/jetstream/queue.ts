@@ -8,12 +8,12 @@ import { readLog } from './log.ts';
 import { JetStreamPartitions } from './partition-consumer.ts';
 import { type Publish, publisher } from './publisher.ts';
 import { sharedConsumer } from './shared-consumer.ts';
-import { durableFor, prepareStreams, streamOf } from './streams.ts';
+import { durableFor, prepareStreams, streamOf, streamState } from './streams.ts';
 
 const NOTICES = 'sojourn.notices';
 
 async function backlogOf(link: Link, queue: QueueName): Promise<Backlog> {
-  const { messages, bytes, first_ts } = (await link.call(() => link.manager.streams.info(streamOf(queue)))).state;
+  const { messages, bytes, first_ts } = await streamState(link, streamOf(queue));
   return { messages, bytes, oldestPublishedAt: messages > 0 ? Date.parse(first_ts) : null };
 }
 

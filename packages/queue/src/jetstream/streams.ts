@@ -9,6 +9,7 @@ import {
   RetentionPolicy,
   type StreamConfig,
   type StreamInfo,
+  type StreamState,
 } from '@nats-io/jetstream';
 import { millis, nanos } from '@nats-io/transport-node';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
@@ -116,6 +117,10 @@ export async function prepareStreams(
   }
 }
 
+export async function streamState(link: Link, stream: string): Promise<StreamState> {
+  return (await link.call(() => link.manager.streams.info(stream))).state;
+}
+
 export interface Durable {
   stream: string;
   name: string;
@@ -144,4 +149,9 @@ export function durableInfo(link: Link, { stream, name, subject, leaseMs }: Dura
       });
     }),
   );
+}
+
+/** Its messages stay in the stream, and `durableInfo` makes a consumer that starts from the first. */
+export async function removeDurable(link: Link, { stream, name }: Durable): Promise<void> {
+  await link.call(() => link.manager.consumers.delete(stream, name));
 }

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +12,12 @@ function open(pragmas = []) {
   const db = new SqliteDatabase(join(folder, 'test.db'), pragmas);
   onTestFinished(() => db.close().then(() => rmSync(folder, { recursive: true })));
   return { folder, db };
+}
+
+function contentsOf(folder) {
+  return readdirSync(folder)
+    .map((name) => readFileSync(join(folder, name), 'latin1'))
+    .join();
 }
 
 test('SQLite is 3.51.3 or later, which mended a race that corrupts the WAL', async () => {
@@ -49,6 +56,37 @@ test('small writes keep their order, and once deleted are in no file of the clos
 
   await db.write([{ sql: 'DELETE FROM notes' }]);
   await db.close();
-  const holding = readdirSync(folder).filter((name) => readFileSync(join(folder, name)).includes('private position'));
-  expect(holding).toEqual([]);
+  expect(contentsOf(folder)).not.toContain('private position');
+});
+
+test('a rebuild leaves no piece of deleted rows that had moved between pages', async () => {
+  const { db, folder } = open();
+  let seed = 1;
+  const random = (below) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % below;
+  };
+  const puts = Array.from({ length: 5000 }, () => random(600)).map((id) => ({
+    sql: 'INSERT INTO notes VALUES (?, ?) ON CONFLICT DO UPDATE SET text = excluded.text',
+    params: [id, (id % 2 ? 'private ' : 'ordinary').repeat(1 + random(200))],
+  }));
+  const schema = { sql: 'CREATE TABLE notes (id INTEGER PRIMARY KEY, text)' };
+  await db.write([schema, ...puts, { sql: 'DELETE FROM notes WHERE id % 2' }]);
+  await db.read('PRAGMA wal_checkpoint(TRUNCATE)');
+  expect(contentsOf(folder).includes('private')).toBe(true);
+  db.rebuildSoon();
+  await db.close();
+  expect(contentsOf(folder).includes('private')).toBe(false);
+});
+
+test('a process that exits in the middle of a query keeps its exit code', () => {
+  const program = `
+    import { SqliteDatabase } from '${new URL('database.ts', import.meta.url)}';
+    const db = new SqliteDatabase(process.argv[1]);
+    const first = db.read('SELECT 1');
+    db.read('WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200000) SELECT i FROM n');
+    await first;
+    process.exit(3);`;
+  const words = ['--import', './scripts/typescript.js', '--input-type=module', '--eval', program];
+  expect(spawnSync(process.execPath, [...words, join(open().folder, 'other.db')]).status).toBe(3);
 });

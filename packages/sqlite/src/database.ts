@@ -1,6 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { Slots } from '@sojourn/runtime/slots';
 import {
@@ -12,7 +11,7 @@ import {
   type Value,
 } from './connection.ts';
 import { InlineWriter } from './inline-writer.ts';
-import { serveDatabase } from './thread.ts';
+import { startThread } from './thread.ts';
 
 export type { Statement, Value };
 
@@ -29,6 +28,12 @@ const PRAGMAS = [
   'temp_store = MEMORY',
 ];
 const LONGEST_LOCK_WAIT_MS = 10_000;
+/** Often enough that deleted rows leave the disk within a minute, though several tries meet a lock. */
+const SCRUB_EVERY_MS = 10_000;
+/** Writers stand behind a scrub while it waits, as for another program's long read. */
+const SCRUB_LOCK_WAIT_MS = 200;
+/** A rebuild holds up every write, for a fraction of a second at this size. */
+const LARGEST_REBUILT_BYTES = 32 * 1024 * 1024;
 /** How SQLite words the failures that are no fault of the statement. */
 const OUTAGES = [
   'database is locked',
@@ -58,10 +63,13 @@ interface Pending {
  * Writes that arrive together share one commit. Statements are cached by their text, so keep values out of it.
  */
 export class SqliteDatabase {
-  readonly #worker: Worker;
+  readonly #thread: ReturnType<typeof startThread>;
   readonly #pending = new Slots<Pending>();
   readonly #inline: InlineWriter;
+  readonly #scrubbing: NodeJS.Timeout;
   #failure: Error | undefined;
+  #closing: Promise<void> | undefined;
+  #wantsRebuild = false;
   #smallWritesOnThread = 0;
 
   constructor(path: string, morePragmas: string[] = []) {
@@ -79,13 +87,13 @@ export class SqliteDatabase {
       path,
       pragmas: [`busy_timeout = ${ms}`, ...pragmas],
     });
-    const workerData = waiting(LONGEST_LOCK_WAIT_MS);
     this.#inline = new InlineWriter(() => connect(load, waiting(0)));
-    this.#worker = new Worker(`(${serveDatabase})(require, ${connect})`, { eval: true, workerData, execArgv: [] });
-    this.#worker.on('message', (replies: Reply[]) => {
+    this.#thread = startThread(waiting(LONGEST_LOCK_WAIT_MS));
+    this.#thread.worker.on('message', (replies: Reply[]) => {
       for (const reply of replies) this.#settle(reply);
     });
-    this.#worker.on('error', (cause) => this.#fail(`${path} cannot be used: ${cause.message}`));
+    this.#thread.worker.on('error', (cause) => this.#fail(`${path} cannot be used: ${cause.message}`));
+    this.#scrubbing = setInterval(() => this.#scrub(), SCRUB_EVERY_MS).unref();
   }
 
   /** The rows of one query, each an array of its columns. */
@@ -106,20 +114,52 @@ export class SqliteDatabase {
     await this.write(statements).finally(() => this.#smallWritesOnThread--);
   }
 
-  async close(): Promise<void> {
+  /**
+   * Has the file rebuilt at the next scrub, unless it is large. When SQLite moves a row between pages, it can leave a
+   * piece in the unused part of the old page, and `secure_delete` does not reach that.
+   */
+  rebuildSoon(): void {
+    this.#wantsRebuild = true;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    clearInterval(this.#scrubbing);
     // The thread answers in order, so this waits for the work already sent.
     await this.write([]).catch(() => {});
-    // The driver cannot close a connection that has prepared statements, and only the last to close empties the WAL.
-    if (this.#inline.hasOpened) await this.read('PRAGMA wal_checkpoint(TRUNCATE)').catch(() => {});
+    await this.#scrub();
     this.#fail('The database is closed.');
-    await this.#worker.terminate();
+    await this.#thread.end();
+  }
+
+  /** Empties the WAL, where old copies of deleted rows stay readable. What fails is left to the next scrub. */
+  async #scrub(): Promise<void> {
+    const waiting = (ms: number): Statement => ({ sql: `PRAGMA busy_timeout = ${ms}` });
+    const checkpoint = (mode: string): Statement => ({ sql: `PRAGMA wal_checkpoint(${mode})` });
+    if (this.#wantsRebuild) await this.#rebuild().catch(() => this.rebuildSoon());
+    // The first does most of the copying, and holds up no writer.
+    const steps = [checkpoint('PASSIVE'), waiting(SCRUB_LOCK_WAIT_MS), checkpoint('TRUNCATE')];
+    const usual = waiting(LONGEST_LOCK_WAIT_MS);
+    await this.#send(false, [...steps, usual]).catch(() => this.#send(false, [usual]).catch(() => {}));
+  }
+
+  async #rebuild(): Promise<void> {
+    this.#wantsRebuild = false;
+    const size =
+      'SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size';
+    const [[bytes] = [0]] = await this.read<[number]>(size);
+    if (bytes <= LARGEST_REBUILT_BYTES) await this.read('VACUUM');
   }
 
   #send(write: boolean, statements: Statement[]): Promise<Value[][][]> {
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
       const request: Request = { id: this.#pending.add({ resolve, reject }), write, statements };
-      this.#worker.postMessage(request);
+      this.#thread.worker.postMessage(request);
     });
   }
 

@@ -25,10 +25,6 @@ export class InlineWriter {
     this.#open = open;
   }
 
-  get hasOpened(): boolean {
-    return this.#answer !== undefined;
-  }
-
   /** False where nothing was written, for whatever reason. */
   tryWrite(statements: Statement[]): boolean {
     const now = performance.now();

@@ -140,6 +140,9 @@ export class MongoAdapter implements StoreAdapter {
     });
   }
 
+  /** MongoDB's files are its own, and it overwrites freed space only when it needs the room. */
+  shredRemoved(): void {}
+
   close(): Promise<void> {
     return this.#client.close();
   }

@@ -63,5 +63,7 @@ export interface StoreAdapter {
   removeRange(table: AnyTable, owner: string, range: Range): Promise<void>;
   /** Removes up to `limit` expired rows and says how many. */
   removeExpired(table: AnyTable, now: number, limit: number): Promise<number>;
+  /** After removing rows that must leave no trace: has the backend clear out what is left of them, where it can. */
+  shredRemoved(): void;
   close(): Promise<void>;
 }

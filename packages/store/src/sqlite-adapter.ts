@@ -132,6 +132,10 @@ export class SqliteAdapter implements StoreAdapter {
     return (await this.#write([{ sql, params: [now, limit] }])).flat().length;
   }
 
+  shredRemoved(): void {
+    this.#db.rebuildSoon();
+  }
+
   close(): Promise<void> {
     return this.#db.close();
   }

@@ -193,6 +193,10 @@ export class Store {
     return this.#adapter.removeExpired(table, now, limit);
   }
 
+  shredRemoved(): void {
+    this.#adapter.shredRemoved();
+  }
+
   close(): Promise<void> {
     return this.#adapter.close();
   }

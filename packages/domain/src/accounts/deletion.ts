@@ -32,6 +32,7 @@ async function sweep(platform: Platform, userId: string, { deletedAt, claims }: 
   await store.remove(users, userId, ONLY);
   await forgetCredentials(platform, userId);
   await Promise.all(schema.tables.map((table) => store.removeRange(table, userId)));
+  store.shredRemoved();
   if (claims) await releaseClaims(store, userId, claims);
   const sweepAt = SWEEPS_AFTER_MS.map((after) => deletedAt + after).find((time) => time > now);
   if (sweepAt === undefined) await store.remove(tombstones, SYSTEM, userId);

@@ -42,7 +42,7 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
       answer(response, 200, 'Running.');
     } else if (request.url === '/readyz') {
       if (isReady()) answer(response, 200, 'Ready.');
-      else answer(response, 503, stopping ? 'Sojourn is stopping.' : 'The store or the queue cannot be reached.');
+      else answer(response, 503, stopping ? 'Sojourn is stopping.' : 'The store or the queue is down, or full.');
     } else if (!services.some((service) => service.handle?.(request, response))) {
       // A phone sent to the wrong service must keep its fix, and some drop it on any 4xx.
       const status = request.url?.startsWith('/ingest/') ? 503 : 404;

@@ -1,5 +1,6 @@
 import type { Fix } from '@sojourn/core/fix';
 import { CLOCK_SKEW_MS, type TimeRange } from '@sojourn/core/time';
+import { MAX_BODY_BYTES } from '@sojourn/queue/port';
 import { gathered } from '@sojourn/runtime/gather';
 import { type PackedFix, packFix } from '../history/packed-fix.ts';
 import { type Platform, perPlatform } from '../platform.ts';
@@ -18,12 +19,17 @@ const MAX_INPUTS_A_PUBLISH = 5000;
 /** So many gather for one publish only when they come about as fast as they can be taken. */
 const CROWD = 64;
 
-const tallyOf = perPlatform(() => ({ crowds: 0 }));
+const tallyOf = perPlatform(() => ({ crowds: 0, refusedBytes: 0 }));
 
 const publisherOf = perPlatform((platform) =>
   gathered<QueuedInput, never>(async (inputs) => {
     if (inputs.length >= CROWD) tallyOf(platform).crowds++;
-    await platform.queue.publish('inputs', messagesByPartition(inputs, platform.queue.partitions));
+    const messages = messagesByPartition(inputs, platform.queue.partitions);
+    await platform.queue.publish('inputs', messages).catch((error) => {
+      const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
+      tallyOf(platform).refusedBytes = Math.max(tallyOf(platform).refusedBytes, bytes);
+      throw error;
+    });
     return [];
   }, MAX_INPUTS_A_PUBLISH),
 );
@@ -36,6 +42,23 @@ export function crowdsPublished(platform: Platform): number {
 /** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */
 export function publishInputs(platform: Platform, inputs: QueuedInput[]): Promise<unknown> {
   return publisherOf(platform)(inputs);
+}
+
+/** Whether the queue has refused this process's inputs, and is not known to take them again. */
+export function areInputsRefused(platform: Platform): boolean {
+  return tallyOf(platform).refusedBytes > 0;
+}
+
+/**
+ * Finds out whether a refusal is over, for when no phone comes to try. It publishes an empty list of the size that was
+ * refused, since a smaller write can succeed on a disk that is all but full.
+ */
+export async function recheckRefusal(platform: Platform): Promise<void> {
+  const tally = tallyOf(platform);
+  if (tally.refusedBytes === 0) return;
+  const body = '[]'.padEnd(Math.min(tally.refusedBytes, MAX_BODY_BYTES));
+  await platform.queue.publish('inputs', [{ partition: 0, body }]);
+  tally.refusedBytes = 0;
 }
 
 /** Starts on the inputs given so far, for a caller who knows that no more are about to come. */

@@ -6,6 +6,7 @@ import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
 import { type Platform, perPlatform } from '../platform.ts';
 import type { ServiceName } from '../service.ts';
+import { areInputsRefused, recheckRefusal } from '../tracking/inputs.ts';
 import { type Presence, presences } from './tables.ts';
 
 export const HEARTBEAT_MS = 3 * SECOND;
@@ -39,23 +40,30 @@ export async function announcePresence(
     seenAt: startedAt,
   };
   let healthy = true;
+  let beatAt = performance.now();
+  // A full queue is no reason for the other services to stand back: they are what empties it.
+  const hearsPhones = services.includes('collector');
+  const refusesPhones = (): boolean => hearsPhones && areInputsRefused(platform);
   await store.put(presences, SYSTEM, presence.id, presence);
 
   const heartbeat = repeat({ name: 'The heartbeat', everyMs: HEARTBEAT_MS, log }, async () => {
     try {
       await queue.ping();
+      const wasRefusing = refusesPhones();
+      if (wasRefusing) await recheckRefusal(platform).catch(() => {});
       const seenAt = Date.now();
-      const unbroken = healthy && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
+      const unbroken = healthy && !wasRefusing && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
       presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };
       await store.put(presences, SYSTEM, presence.id, presence);
-      healthy = true;
+      [healthy, beatAt] = [true, performance.now()];
     } catch (error) {
       healthy = false;
       throw error;
     }
   });
   return {
-    isHealthy: () => healthy,
+    // A write that hangs is as bad as one that fails.
+    isHealthy: () => healthy && performance.now() - beatAt <= LONGEST_GAP_MS && !refusesPhones(),
     async stop() {
       await heartbeat.stop();
       // Without this write, the row stops counting as running a few seconds later.

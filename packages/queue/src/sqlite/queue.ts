@@ -83,7 +83,8 @@ export class SqliteQueue implements Queue {
   }
 
   async ping(): Promise<void> {
-    await this.#db.read('SELECT version FROM format');
+    // It takes the write lock and changes nothing, so it costs no sync.
+    await this.#db.write([{ sql: 'SELECT version FROM format' }]);
   }
 
   close(): Promise<void> {

@@ -108,6 +108,7 @@ export const NOTICE_KINDS = [
   'source-stopped',
   'source-expiring',
   'silent-device',
+  'wrong-key',
   'reconnect',
   'delivery-unknown',
   'delivery-failed',

@@ -1,12 +1,13 @@
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
-import type { Vault } from '@sojourn/runtime/vault';
 import type { Store } from '@sojourn/store/store';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import { forgetCredentials } from './credentials.ts';
+import { encryptionKeysOf, sealKey } from './keys.ts';
 import { requireRoomForDevice } from './room.ts';
 import { type Device, devices } from './tables.ts';
+import { dropUnopened, openKeptMessages } from './unopened.ts';
 
 export interface DeviceSettings extends Pick<Device, 'name' | 'app' | 'sendRegions'> {
   /** Null for none. */
@@ -17,22 +18,6 @@ export interface DeviceSettings extends Pick<Device, 'name' | 'app' | 'sendRegio
 export interface PairedDevice {
   device: Device;
   password: string;
-}
-
-function keyContext(userId: string, deviceId: string): string {
-  return `device key ${userId} ${deviceId}`;
-}
-
-export function encryptionKeyOf(
-  vault: Vault,
-  userId: string,
-  { id, encryptionKey }: Pick<Device, 'id' | 'encryptionKey'>,
-): string | undefined {
-  return encryptionKey && vault.open<string>(encryptionKey, keyContext(userId, id));
-}
-
-function sealKey(vault: Vault, userId: string, deviceId: string, key: string | null): string | undefined {
-  return key === null ? undefined : vault.seal(key, keyContext(userId, deviceId));
 }
 
 export async function createDevice(
@@ -66,18 +51,22 @@ async function changeDevice(
   return device;
 }
 
-export function configureDevice(
+/** A key that is given is tried on the messages that wait for one, also where it is the same as before. */
+export async function configureDevice(
   platform: Platform,
   userId: string,
   id: string,
   { encryptionKey: key, ...settings }: Partial<DeviceSettings>,
 ): Promise<Device> {
   const { vault } = platform;
-  return changeDevice(platform, userId, id, (device) => {
-    if (key === undefined || key === encryptionKeyOf(vault, userId, device)) return { ...device, ...settings };
+  const changed = await changeDevice(platform, userId, id, (device) => {
+    if (key === undefined || key === encryptionKeysOf(vault, userId, device).encryptionKey)
+      return { ...device, ...settings };
     const formerEncryptionKey = device.encryptionKey ?? device.formerEncryptionKey;
     return { ...device, ...settings, encryptionKey: sealKey(vault, userId, id, key), formerEncryptionKey };
   });
+  if (key) await openKeptMessages(platform, userId, changed);
+  return changed;
 }
 
 /** With `keepOld`, the password that the phone has works until the new one is used, so that it drops no fix. */
@@ -100,4 +89,5 @@ export async function deleteDevice(platform: Platform, userId: string, id: strin
   await requireDevice(platform.store, userId, id);
   await platform.store.remove(devices, userId, id);
   await forgetCredentials(platform, userId);
+  await dropUnopened(platform, userId, id);
 }

@@ -2,6 +2,7 @@ import { DAY, HOUR } from '@sojourn/core/time';
 import type { AppId } from '@sojourn/sources/push/apps';
 import type { Refusal } from '@sojourn/sources/push/protocol';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import type { Retained } from '../history/tables.ts';
 
 /** `heardAt` is rewritten this rarely, so that a fix costs no write. */
 export const HEARD_PRECISION_MS = HOUR;
@@ -52,4 +53,10 @@ export const devices: Table<Device> = {
     heardAt === undefined || silenceTold ? null : heardAt + HEARD_PRECISION_MS + DAY,
 };
 
-export const deviceTables: AnyTable[] = [devices];
+/** OwnTracks messages that wait for their key, as the phone encrypted them. An id starts with its device's. */
+export const unopenedMessages: Table<Retained & { sealed: string }> = {
+  name: 'unopened_messages',
+  expiresAt: (message) => message.expiresAt,
+};
+
+export const deviceTables: AnyTable[] = [devices, unopenedMessages];

@@ -2,6 +2,7 @@ import { DAY, HOUR } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import type { Table } from '@sojourn/store/table';
+import { unopenedMessages } from '../devices/tables.ts';
 import { deadLetters } from '../operations/tables.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
@@ -54,6 +55,7 @@ export async function setHistoryDays(platform: Platform, before: User, historyDa
   await restamp(store, nearMisses, user.id, expiry);
   await restamp(store, stays, user.id, expiry);
   await restamp(store, dismissedSpots, user.id, expiry);
+  await restamp(store, unopenedMessages, user.id, expiry);
   await restamp(store, deadLetters, user.id, (letter) => Math.min(letter.expiresAt, expiry(letter)));
   await wakeAfterChange(platform, user.id);
   return user;

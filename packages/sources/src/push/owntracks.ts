@@ -4,7 +4,15 @@ import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';
 import { decrypt } from './owntracks-encryption.ts';
 import { ownRegionIds } from './owntracks-regions.ts';
-import { type Contents, contentsOf, type Protocol, type Refusal, type Reply, type Upload } from './protocol.ts';
+import {
+  type Contents,
+  contentsOf,
+  type EncryptionKeys,
+  type Protocol,
+  type Refusal,
+  type Reply,
+  type Upload,
+} from './protocol.ts';
 import { KILOMETRES_AN_HOUR, parseJson, readingOf, timeOf } from './values.ts';
 
 const NOTHING_TO_SAY: Reply = { status: 200, body: '[]' };
@@ -44,14 +52,16 @@ function readMessage(message: unknown): Contents {
   return contentsOf(typeof type === 'string' ? 'not-a-fix' : 'unreadable');
 }
 
-function read({ body, encryptionKey, formerKey }: Upload): Contents {
-  if (body === '') return contentsOf('not-a-fix');
-  const message = parseJson(body);
-  if (!isObject(message) || message._type !== 'encrypted') return readMessage(message);
-  const data = textOf(message.data);
+export function readEncrypted(data: string, { encryptionKey, formerKey }: EncryptionKeys): Contents {
   const opened = (encryptionKey && decrypt(data, encryptionKey)) || (formerKey && decrypt(data, formerKey));
-  // It is acknowledged all the same: iOS encrypts as it queues, so a 503 would jam it even once the key is mended.
-  return opened ? readMessage(parseJson(opened)) : contentsOf('wrong-key');
+  return opened ? readMessage(parseJson(opened)) : { ...contentsOf('wrong-key'), unopened: data };
+}
+
+function read(upload: Upload): Contents {
+  if (upload.body === '') return contentsOf('not-a-fix');
+  const message = parseJson(upload.body);
+  const isEncrypted = isObject(message) && message._type === 'encrypted';
+  return isEncrypted ? readEncrypted(textOf(message.data), upload) : readMessage(message);
 }
 
 export const ownTracks: Protocol = { maxBodyBytes: 1024 * 1024, read, reply: () => NOTHING_TO_SAY };

@@ -7,7 +7,8 @@ export const REFUSALS = {
   'no-time': 'Fixes whose time is missing or cannot be read.',
   unreadable: 'Uploads that are not in the format of the address they were sent to.',
   'too-large': 'Uploads above the size limit.',
-  'wrong-key': 'Encrypted messages that could not be opened. Give the app and the device the same encryption key.',
+  'wrong-key':
+    "Encrypted messages that no key opened when they came. Entering the app's key here opens any that still wait.",
   'wrong-password': 'Uploads with a wrong or replaced password. Pair the phone again.',
   'too-fast': 'Uploads that came faster than one device may send. The app keeps them and tries again.',
 } as const;
@@ -17,14 +18,17 @@ export type Refusal = keyof typeof REFUSALS;
 export const MAX_BATCH_FIXES = 25_000;
 export const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 
-export interface Upload {
+export interface EncryptionKeys {
+  encryptionKey: string | undefined;
+  /** The key before it, under which the phone may still hold queued messages. */
+  formerKey?: string;
+}
+
+export interface Upload extends EncryptionKeys {
   body: string;
   /** The URL's query, without the question mark. */
   query: string;
   received: number;
-  encryptionKey: string | undefined;
-  /** The key before it, under which the phone may still hold queued messages. */
-  formerKey?: string;
 }
 
 export interface Contents {
@@ -35,6 +39,8 @@ export interface Contents {
   refusedIndexes?: number[];
   /** OwnTracks only: regions that the user made on the phone, and whether these are all of them. */
   ownRegions?: { ids: string[]; complete: boolean };
+  /** OwnTracks only: the encrypted data, where no key opened it. */
+  unopened?: string;
 }
 
 export interface Reply {

@@ -3,11 +3,11 @@ import {
   configureDevice,
   createDevice,
   deleteDevice,
-  encryptionKeyOf,
   type PairedDevice,
   requireDevice,
   rotatePassword,
 } from '@sojourn/domain/devices/devices';
+import { encryptionKeysOf } from '@sojourn/domain/devices/keys';
 import { judgeAddress } from '@sojourn/domain/devices/reach';
 import { type Device, devices } from '@sojourn/domain/devices/tables';
 import type { Platform } from '@sojourn/domain/platform';
@@ -41,7 +41,7 @@ async function showPaired(
   const token = tokenOf({ userId, deviceId: device.id, password });
   const view = await show(platform, userId, device);
   const { publicUrl } = platform.config;
-  const encryptionKey = encryptionKeyOf(platform.vault, userId, device);
+  const { encryptionKey } = encryptionKeysOf(platform.vault, userId, device);
   const { id: deviceId, username, sendRegions } = view;
   const pairing = { publicUrl, deviceId, username, password, token, encryptionKey, sendRegions };
   const setups = APP_IDS.map((app) => ({ app, ...APPS[app], ...SETUPS[app](pairing) }));

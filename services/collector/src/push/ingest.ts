@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { SECOND } from '@sojourn/core/time';
+import { keepUnopened } from '@sojourn/domain/devices/unopened';
 import type { Platform } from '@sojourn/domain/platform';
 import { flushInputs, publishFixes } from '@sojourn/domain/tracking/inputs';
 import { UnavailableError } from '@sojourn/runtime/errors';
@@ -9,7 +10,7 @@ import { type Contents, contentsOf, type Reply } from '@sojourn/sources/push/pro
 import { Activity } from './activity.ts';
 import { Bodies, type Body } from './bodies.ts';
 import { Regions } from './regions.ts';
-import { BUSY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
+import { BUSY, NO_KEY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
 import { ROUTES, type Target, targetOf } from './routes.ts';
 import { type Denial, type Sender, Senders } from './senders.ts';
 
@@ -115,13 +116,13 @@ export class Ingest {
       if (typeof sender === 'string') return turnAway(response, replyTo(sender));
       const received = Date.now();
       const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);
+      if (contents.unopened !== undefined)
+        return await this.#keepUnopened(exchange, sender, contents, contents.unopened);
       const device = sender.device.id;
       const fixes = contents.readings.map((reading) => Object.assign(reading, { device, received }));
       await publishFixes(this.#platform, sender.userId, fixes);
       target.route.uncountedFixes += fixes.length;
-      // A phone whose messages cannot be opened is as good as silent, and its owner must come to hear of that.
-      if (contents.refusals[0] !== 'wrong-key')
-        this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
+      this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
       if (contents.refusals.length > 0) this.#activity.refused(sender.userId, device, contents.refusals);
       const { protocol } = target.route;
       const regions = protocol === ownTracks ? this.#regions.update(sender, contents, received) : undefined;
@@ -133,6 +134,19 @@ export class Ingest {
       this.#inHand--;
       body?.release();
     }
+  }
+
+  /** The phone does not count as heard: while its messages cannot be opened, it is as good as silent. */
+  async #keepUnopened(
+    { response, target }: Exchange,
+    { userId, device }: Sender,
+    contents: Contents,
+    sealed: string,
+  ): Promise<void> {
+    this.#activity.refused(userId, device.id, contents.refusals);
+    if (await keepUnopened(this.#platform, userId, device, sealed))
+      send(response, target.route.protocol.reply(contents));
+    else turnAway(response, NO_KEY);
   }
 
   #read({ target }: Exchange, sender: Sender, whole: Body | undefined, received: number): Contents {

@@ -12,6 +12,10 @@ export const SUSPENDED = problem(403, 'This account is suspended. Ask the operat
 /** Never 429: OwnTracks on iOS deletes a fix on any 4xx. */
 export const BUSY = problem(503, 'Sojourn is busy or down. Keep the fix and send it again.');
 export const TOO_FAST = problem(503, 'This device is sending too fast. Keep the fix and send it again.');
+export const NO_KEY = problem(
+  503,
+  "No key opens this message, and it cannot wait here. Give the device the app's key.",
+);
 
 export function send(response: ServerResponse, { status, body }: Reply): void {
   const headers = ['content-type', 'application/json', 'content-length', String(Buffer.byteLength(body))];

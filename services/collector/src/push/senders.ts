@@ -1,9 +1,10 @@
 import { CREDENTIAL_TRUST_MS, CREDENTIALS_TOPIC, readLogin } from '@sojourn/domain/devices/credentials';
-import { encryptionKeyOf } from '@sojourn/domain/devices/devices';
+import { encryptionKeysOf } from '@sojourn/domain/devices/keys';
 import { type Device, devices } from '@sojourn/domain/devices/tables';
 import type { Platform } from '@sojourn/domain/platform';
 import { ONLY, users } from '@sojourn/domain/users/tables';
 import { secretMatches } from '@sojourn/runtime/tokens';
+import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';
 import type { Activity } from './activity.ts';
 import { Allowance } from './allowance.ts';
@@ -11,12 +12,10 @@ import { Allowance } from './allowance.ts';
 const MOST_REMEMBERED = 50_000;
 
 /** A device that has shown its password, as it was stored a moment ago. */
-export interface Sender {
+export interface Sender extends EncryptionKeys {
   userId: string;
   userVersion: number;
   device: Device;
-  encryptionKey: string | undefined;
-  formerKey: string | undefined;
   allowance: Allowance;
 }
 
@@ -71,8 +70,7 @@ export class Senders {
       userId,
       userVersion: user.version,
       device,
-      encryptionKey: encryptionKeyOf(vault, userId, device),
-      formerKey: encryptionKeyOf(vault, userId, { id: deviceId, encryptionKey: device.formerEncryptionKey }),
+      ...encryptionKeysOf(vault, userId, device),
       allowance: this.#allowances.memo(deviceId),
     };
     if (byCredential.size < MOST_REMEMBERED) byCredential.set(credential, sender);

@@ -3,7 +3,8 @@ import { createServer } from 'node:http';
 import { HOUR } from '@sojourn/core/time';
 import { openPlatform } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { iso } from '../support/person.ts';
@@ -66,6 +67,7 @@ const ownRoutes = routes.filter((route) => !route.isOpen && !isAdmin(route));
 const each = (list) => test.each(list.map((item) => [item.name, item]));
 const OWNER = 'confidential';
 const owner = await household(OWNER);
+const admin = await household('operator', 'admin');
 const rowsOfOwner = () => Promise.all(schema.tables.map((table) => platform.store.all(table, owner.ids.users)));
 const ownerRows = await rowsOfOwner();
 
@@ -156,5 +158,38 @@ describe('odd input', () => {
       if (route.method !== 'get' && (await ask(caller, list)).statusCode >= 500) failures.push(`then ${list.name}`);
     }
     expect(failures).toEqual([]);
+  });
+});
+
+describe('a huge wrong body', () => {
+  const withBody = routes.filter(({ schema, path }) => schema.properties.body && !path.startsWith('links/'));
+  const HUGE = [
+    Array(1_000_001).fill(0),
+    Object.fromEntries(Array.from({ length: 2000 }, (_, i) => [i, 0])),
+    JSON.parse(`${'['.repeat(100)}${']'.repeat(100)}`),
+  ];
+
+  each(withBody)('is refused unparsed by %s', async (_, route) => {
+    for (const body of HUGE) {
+      const reply = await send(app, admin.token, route, { body });
+      if (reply.statusCode !== 413) expect(reply.json().message).toMatch(/^body: (holds|has|is nested) over/);
+    }
+  });
+
+  const lists = withBody.flatMap((route) =>
+    fieldsOf(route.schema)
+      .filter(({ keys }) => keys.at(-1) === 0)
+      .map(({ keys }) => ({ name: `${route.name} ${keys.slice(0, -1).join('.')}`, route, keys: keys.slice(0, -1) })),
+  );
+
+  each(lists)('is checked no further than the first wrong item of %s', async (_, { route, keys }) => {
+    let faults = 0;
+    z.config({ customError: () => void faults++ });
+    onTestFinished(() => z.config({ customError: undefined }));
+    for (const wrong of [null, '!', [999, 999], [[999, 999]], { days: [], from: '', to: '' }]) {
+      faults = 0;
+      expect((await ask(admin, route, keys, Array(1000).fill(wrong))).statusCode).toBe(400);
+      expect(faults, JSON.stringify(wrong)).toBeLessThan(10);
+    }
   });
 });

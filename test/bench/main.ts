@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { detect } from './detect.ts';
 import { embeddedUploads } from './http.ts';
+import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
 import { manyPlaces, millionUsers } from './scale.ts';
 import { queueAdapter, scaledUploads } from './scaled.ts';
@@ -14,6 +15,7 @@ const PARTS = {
   scaled: scaledUploads,
   jetstream: queueAdapter,
   polling,
+  neighbours,
   idle: smallHost,
   detect,
 };

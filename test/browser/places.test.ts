@@ -93,6 +93,24 @@ describeDashboard('the Places page', (dashboard) => {
     });
   });
 
+  test('the editor says where an outline crosses itself, until it is mended', async () => {
+    const tab = await dashboard.openSignedIn(PHONE);
+    const corners = [east(0, 0), east(200, 0), east(200, 200), east(100, 5), east(0, 200)];
+    const { id } = await tab.user.post('places', {
+      name: 'Park',
+      polygon: [corners.map(({ lat, lon }) => [lon, lat])],
+    });
+    await tab.page.goto(`/places/${id}`);
+    const corner = tab.page.getByRole('button', { name: /^Corner 4/ });
+    const warning = tab.page.getByText(/^This outline has sides that cross at latitude 49\.1/);
+    tab.expectRefusal(400);
+    await corner.press('ArrowDown');
+    await warning.scrollIntoViewIfNeeded();
+    await tab.check('crossing-outline');
+    await corner.press('ArrowUp');
+    await warning.waitFor({ state: 'detached' });
+  });
+
   test('the editor previews an unsaved name, and asks before its changes are lost', async () => {
     const tab = await dashboard.openSignedIn(LAPTOP);
     const { page } = tab;

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
@@ -6,7 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { importJobs } from '@sojourn/domain/imports/tables';
 import { withPlatform } from '@sojourn/domain/platform';
 import { tracks } from '@sojourn/domain/tracking/tables';
-import { afterAll, describe, expect, it } from 'vitest';
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, keptFixes, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
@@ -156,6 +157,22 @@ describe('importing history', () => {
     await until('the second to be refused', async () => (await preview()) === 409);
     slow.destroy();
     await until('the turn to be free again', async () => (await preview()) === 200);
+  });
+
+  it('takes files while any number of other uploads have stalled', async () => {
+    const [user, ...others] = await shared.sojourn.addUsers(5);
+    const place = 'name,lat,lon\nA,1,2';
+    for (const [index, other] of others.entries()) {
+      const path = index % 2 ? 'history' : 'places/preview';
+      const headers = { authorization: `Bearer ${other.token}`, 'content-type': 'text/csv', expect: '100-continue' };
+      const stalled = request(`${shared.sojourn.url}/api/v1/imports/${path}`, { method: 'POST', headers });
+      onTestFinished(() => void stalled.destroy());
+      await once(stalled, 'continue');
+      stalled.on('error', () => {}).write('name,');
+      await until('the upload to be under way', async () => (await upload(other, path, place)).status === 409);
+    }
+    expect((await upload(user, 'places', place)).status).toBe(201);
+    expect(await importHistory(user, csv(threeDays))).toMatchObject({ status: 'done' });
   });
 
   it('shows a job whose process has gone as failed, and only to its owner', async () => {

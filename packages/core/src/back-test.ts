@@ -1,6 +1,7 @@
 import type { Decision, KeptFix, Visit } from './decision.ts';
 import type { Rules } from './rules.ts';
 import { simulateHistory } from './simulate.ts';
+import type { Steps } from './steps.ts';
 
 export interface FoundVisit extends Visit {
   /** Null for a visit still open. */
@@ -36,11 +37,13 @@ function isSameVisit(a: FoundVisit, b: FoundVisit): boolean {
  * The check-ins that changed rules gain and lose over kept history, at any place: a new place can take them from the
  * one around it. `now` stops a dwell that is still counting down from being finished.
  */
-export function backTest(current: Rules, changed: Rules, history: readonly KeptFix[], now?: number): BackTest {
-  const checkins = (rules: Rules): FoundVisit[] =>
-    visitsIn(simulateHistory(rules, history, now)).filter(({ action }) => action !== 'log');
-  const result: BackTest = { gained: [], lost: checkins(current), unchanged: [] };
-  for (const visit of checkins(changed)) {
+export function* backTest(current: Rules, changed: Rules, history: readonly KeptFix[], now?: number): Steps<BackTest> {
+  function* checkins(rules: Rules): Steps<FoundVisit[]> {
+    return visitsIn(yield* simulateHistory(rules, history, now)).filter(({ action }) => action !== 'log');
+  }
+  const result: BackTest = { gained: [], lost: yield* checkins(current), unchanged: [] };
+  for (const visit of yield* checkins(changed)) {
+    yield;
     const index = result.lost.findIndex((other) => isSameVisit(visit, other));
     if (index >= 0) result.lost.splice(index, 1);
     (index >= 0 ? result.unchanged : result.gained).push(visit);

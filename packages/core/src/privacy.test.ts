@@ -3,6 +3,7 @@ import { at, fix, place, run, session, stay, uploaded } from '../test/journey.ts
 import { backTest } from './back-test.ts';
 import { forgetRange, noteManualCheckin } from './edits.ts';
 import { makeRules } from './rules.ts';
+import { atOnce } from './steps.ts';
 import { whereabouts } from './whereabouts.ts';
 
 const cafe = place('cafe');
@@ -30,7 +31,7 @@ describe('a private place', () => {
     const evening = [fix(0, -60), ...stay(1, 120, 20), fix(125, 900)];
     const result = run([cafe, flat], uploaded(126, evening.toReversed()));
     expect(result.arrivals).toEqual([]);
-    expect(backTest(makeRules([flat], []), makeRules([flat, cafe], []), result.kept).gained).toEqual([]);
+    expect(atOnce(backTest(makeRules([flat], []), makeRules([flat, cafe], []), result.kept)).gained).toEqual([]);
   });
 
   it('ends a visit next to it, but not one around it', () => {

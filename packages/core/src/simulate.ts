@@ -6,6 +6,7 @@ import { LATE_LIMIT_MS } from './memory.ts';
 import { loseSight } from './observe.ts';
 import type { Rules } from './rules.ts';
 import { draftOf, newestTime } from './state.ts';
+import type { Steps } from './steps.ts';
 import { HOUR } from './time.ts';
 import type { Step } from './visits.ts';
 
@@ -87,10 +88,12 @@ export class Simulation {
 }
 
 /** Everything but `keep` that kept history yields, had each fix arrived as it was taken. Any order; repeats are fine. */
-export function simulateHistory(rules: Rules, history: readonly KeptFix[], until?: number): Decision[] {
+export function* simulateHistory(rules: Rules, history: readonly KeptFix[], until?: number): Steps<Decision[]> {
   const simulation = new Simulation(rules);
-  const decisions = history
-    .toSorted((a, b) => a.time - b.time)
-    .flatMap((fix) => simulation.feed({ ...fix, received: fix.time }).filter(({ kind }) => kind !== 'keep'));
+  const decisions: Decision[] = [];
+  for (const fix of history.toSorted((a, b) => a.time - b.time)) {
+    decisions.push(...simulation.feed({ ...fix, received: fix.time }).filter(({ kind }) => kind !== 'keep'));
+    yield;
+  }
   return decisions.concat(simulation.finish(until));
 }

@@ -4,6 +4,7 @@ import { between, distanceMetres, METRES_PER_DEGREE, metresOutside } from './geo
 import { DEFAULT_RADIUS_METRES, type Place } from './place.ts';
 import { isNearPrivate } from './privacy.ts';
 import { makeRules, placesNear } from './rules.ts';
+import { filterInSteps, type Steps } from './steps.ts';
 import { HOUR, SECOND } from './time.ts';
 
 /** Stays this close are at one spot. */
@@ -28,7 +29,7 @@ interface Cluster {
 }
 
 /** Sweeps from south to north, so that each stay is compared only with the clusters at its own latitude. */
-function cluster(stays: Stay[]): Cluster[] {
+function* cluster(stays: Stay[]): Steps<Cluster[]> {
   const clusters: Cluster[] = [];
   let reachable: Cluster[] = [];
   for (const stay of stays.toSorted((a, b) => a.lat - b.lat)) {
@@ -40,6 +41,7 @@ function cluster(stays: Stay[]): Cluster[] {
       reachable.push(found);
     }
     found.centre = between(found.centre, stay, 1 / found.stays.push(stay));
+    yield;
   }
   return clusters;
 }
@@ -64,13 +66,12 @@ function summarise({ centre, stays }: Cluster): Suggestion {
 }
 
 /** Spots where the person often stays and has no place, the most frequent first. */
-export function suggestPlaces(stays: readonly Stay[], places: Place[]): Suggestion[] {
+export function* suggestPlaces(stays: readonly Stay[], places: Place[]): Steps<Suggestion[]> {
   const rules = makeRules(places, []);
   const isFree = (position: Position): boolean =>
     !isNearPrivate(rules, position, SAME_SPOT_METRES) &&
     placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
-  return cluster(stays.filter(isFree))
-    .map(summarise)
-    .filter((suggestion) => suggestion.stays >= FEWEST_STAYS && isFree(suggestion))
-    .sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);
+  const clusters = yield* cluster(yield* filterInSteps(stays, isFree));
+  const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= FEWEST_STAYS);
+  return (yield* filterInSteps(frequent, isFree)).sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);
 }

@@ -8,6 +8,7 @@ import type { Place } from './place.ts';
 import { masked } from './privacy.ts';
 import { placeById, type Rules } from './rules.ts';
 import { simulateHistory } from './simulate.ts';
+import { filterInSteps, type Steps } from './steps.ts';
 import { DAY, MINUTE, SECOND, type TimeRange } from './time.ts';
 import { vouchesFor } from './visits.ts';
 import { countFixes, formatDistance, formatDuration, formatMoment } from './wording.ts';
@@ -29,16 +30,19 @@ export function whyNotHistory(place: Place, { from, to }: TimeRange): TimeRange 
   return { from: from - Math.max(DAY, place.cooldown * SECOND + LEAD_IN_MS), to: to + LEAD_IN_MS };
 }
 
-function describeSightings(place: Place, located: Fix[], inside: Fix[]): string[] {
+function* describeSightings(place: Place, located: Fix[], inside: Fix[]): Steps<string[]> {
   const at = ({ time }: Fix): string => formatMoment(time, place.timeZone);
   const [first, last] = [inside[0], inside.at(-1)];
   if (first && last) {
     const when = first === last ? `on ${at(first)}` : `from ${at(first)} to ${at(last)}`;
     return [`${countFixes(inside.length)} lay inside, ${when}.`];
   }
-  const [nearest] = located
-    .map((fix) => ({ fix, metres: metresOutside(place, fix) }))
-    .sort((a, b) => a.metres - b.metres);
+  let nearest: { fix: Fix; metres: number } | undefined;
+  for (const fix of located) {
+    const metres = metresOutside(place, fix);
+    if (!nearest || metres < nearest.metres) nearest = { fix, metres };
+    yield;
+  }
   if (!nearest) return [];
   const { fix, metres } = nearest;
   const accuracy = formatDistance(accuracyOf(fix));
@@ -66,12 +70,12 @@ function describeVisit({ timeZone }: Place, { arrivedAt, action }: FoundVisit): 
 }
 
 /** Why fixes inside made neither a visit nor a near miss. */
-function describePassing(rules: Rules, place: Place, inside: Fix[], visits: FoundVisit[]): string {
-  const rival = visits.find((visit) =>
+function* describePassing(rules: Rules, place: Place, inside: Fix[], visits: FoundVisit[]): Steps<string> {
+  const [rival] = yield* filterInSteps(visits, (visit) =>
     inside.some(({ time }) => time >= visit.dwellEndedAt && time <= (visit.leftAt ?? Infinity)),
   );
   const other = rival && placeById(rules, rival.placeId);
-  if (other && inside.some((fix) => vouchesFor(other, fix))) {
+  if (other && (yield* filterInSteps(inside, (fix) => vouchesFor(other, fix))).length > 0) {
     return `That time counted towards ${other.name}: where places overlap, the smallest wins, then the nearest.`;
   }
   if (other) return `Those came from a device left behind, or were strays: another showed you at ${other.name}.`;
@@ -79,24 +83,32 @@ function describePassing(rules: Rules, place: Place, inside: Fix[], visits: Foun
   return `They do not show a stay of the ${dwell} needed by the device that you carried, so it counts as passing by.`;
 }
 
+/** The fixes of a range, masked, each once and in order of time. */
+function* distinctFixes(rules: Rules, { from, to }: TimeRange, history: readonly KeptFix[]): Steps<KeptFix[]> {
+  const distinct = new Map<string, KeptFix>();
+  for (const fix of history) {
+    if (fix.time >= from && fix.time < to) distinct.set(`${fix.time} ${fix.device}`, masked(rules, fix, false));
+    yield;
+  }
+  return [...distinct.values()].sort((a, b) => a.time - b.time);
+}
+
 /** What kept history shows of a place during a range, and what the present rules make of it. */
-export function whyNot(
+export function* whyNot(
   rules: Rules,
   place: Place,
   range: TimeRange,
   history: readonly KeptFix[],
   now = Infinity,
-): WhyNot {
+): Steps<WhyNot> {
   const nothing = { fixes: 0, fixesInside: 0, visits: [], nearMisses: [] };
   if (place.mode === 'private') {
     return { ...nothing, sentences: ['This place is private, so nothing is recorded or checked in there.'] };
   }
-  const within = history.filter(({ time }) => time >= range.from && time < range.to);
-  const distinct = new Map(within.map((fix) => [`${fix.time} ${fix.device}`, masked(rules, fix, false)]));
-  const fixes = [...distinct.values()].sort((a, b) => a.time - b.time);
+  const fixes = yield* distinctFixes(rules, range, history);
   const located = fixes.filter((fix) => !fix.private);
-  const inside = located.filter((fix) => vouchesFor(place, fix));
-  const decisions = simulateHistory(rules, history, now);
+  const inside = yield* filterInSteps(located, (fix) => vouchesFor(place, fix));
+  const decisions = yield* simulateHistory(rules, history, now);
   const allVisits = visitsIn(decisions).filter(
     (visit) => visit.arrivedAt < range.to && (visit.leftAt ?? Infinity) >= range.from,
   );
@@ -116,11 +128,15 @@ export function whyNot(
       `${countFixes(fixes.length - located.length)} fell in or about a private place, where nothing counts.`,
     );
   }
-  sentences.push(...describeSightings(place, located, inside));
+  sentences.push(...(yield* describeSightings(place, located, inside)));
   if (fixes.length > 0) sentences.push(...describeSilence(place, fixes, { ...range, to: Math.min(range.to, now) }));
-  sentences.push(...visits.map((visit) => describeVisit(place, visit)), ...nearMisses.map(({ sentence }) => sentence));
+  for (const visit of visits) {
+    sentences.push(describeVisit(place, visit));
+    yield;
+  }
+  for (const { sentence } of nearMisses) sentences.push(sentence);
   if (inside.length > 0 && visits.length + nearMisses.length === 0) {
-    sentences.push(describePassing(rules, place, inside, allVisits));
+    sentences.push(yield* describePassing(rules, place, inside, allVisits));
   }
   return { sentences, fixes: fixes.length, fixesInside: inside.length, visits, nearMisses };
 }

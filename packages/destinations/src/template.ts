@@ -1,10 +1,8 @@
 import { InputError, messageOf } from '@sojourn/runtime/errors';
-import type { Liquid } from 'liquidjs';
+import { nextSlice } from '@sojourn/runtime/time-slices';
 
 export const MAX_TEMPLATE_CHARACTERS = 2000;
 const MAX_MESSAGE_CHARACTERS = 2000;
-/** The others read files, or loop and capture, which the library's memory limit does not count. */
-const TAGS = ['if', 'unless', 'case', 'assign', 'comment', 'raw'];
 // Line breaks, other control characters, and the marks that reverse the text after them.
 const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu;
 
@@ -36,22 +34,6 @@ export const TEMPLATE_VARIABLES = {
   name: 'Your name',
 };
 
-let loading: Promise<Liquid> | undefined;
-
-async function createEngine(): Promise<Liquid> {
-  const { Liquid } = await import('liquidjs');
-  const liquid = new Liquid({
-    ownPropertyOnly: true,
-    strictVariables: true,
-    strictFilters: true,
-    parseLimit: MAX_TEMPLATE_CHARACTERS,
-    renderLimit: 1000,
-    memoryLimit: 20_000,
-  });
-  for (const tag of Object.keys(liquid.tags)) if (!TAGS.includes(tag)) delete liquid.tags[tag];
-  return liquid;
-}
-
 export function oneLine(text: string): string {
   return text.replace(CONTROLS, ' ').trim();
 }
@@ -64,10 +46,13 @@ export function shortened(text: string, most: number): string {
 
 /** Throws an `InputError` for `field` where the template is wrong or too costly. */
 export async function renderMessage(
+  userId: string,
   template: string,
   { place, name, arrivedAt, timeZone, number, visits }: MessageFacts,
   { asText = (value) => value, field = 'template' }: { asText?: (value: string) => string; field?: string } = {},
 ): Promise<string> {
+  const { renderTemplate } = await import('./template-engine.ts');
+  await nextSlice(userId);
   const arrival = new Date(arrivedAt);
   const variables: Record<keyof typeof TEMPLATE_VARIABLES, unknown> = {
     place: asText(oneLine(place)),
@@ -77,16 +62,15 @@ export async function renderMessage(
     number,
     visits,
   };
-  loading ??= createEngine();
-  const liquid = await loading;
   try {
-    return shortened(liquid.parseAndRenderSync(template, variables).trim(), MAX_MESSAGE_CHARACTERS);
+    if (template.length > MAX_TEMPLATE_CHARACTERS) throw new Error(`can have ${MAX_TEMPLATE_CHARACTERS} characters`);
+    return shortened(renderTemplate(template, variables).trim(), MAX_MESSAGE_CHARACTERS);
   } catch (error) {
     throw new InputError(`${field}: ${messageOf(error)}`, { field });
   }
 }
 
 /** For when a template is saved. */
-export async function checkTemplate(template: string, field: string): Promise<void> {
-  await renderMessage(template, EXAMPLE_FACTS, { field });
+export async function checkTemplate(userId: string, template: string, field: string): Promise<void> {
+  await renderMessage(userId, template, EXAMPLE_FACTS, { field });
 }

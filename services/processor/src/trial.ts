@@ -1,5 +1,6 @@
 import { makeRules, placeById } from '@sojourn/core/rules';
 import { simulateHistory } from '@sojourn/core/simulate';
+import { atOnce } from '@sojourn/core/steps';
 import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { Command } from '@sojourn/domain/tracking/inputs';
 import type { Track } from '@sojourn/domain/tracking/tables';
@@ -14,7 +15,7 @@ export function runTrial(track: Track, trial: Command & { kind: 'trial' }, { use
   const place = placeById(rules, trial.placeId);
   if (!place || place.mode === 'private') return;
   const alone = makeRules([{ ...place, hours: undefined, mode: place.mode === 'log' ? 'log' : 'auto' }], []);
-  const arrival = simulateHistory(alone, trial.fixes.map(unpackFix)).find(({ kind }) => kind === 'arrival');
+  const arrival = atOnce(simulateHistory(alone, trial.fixes.map(unpackFix))).find(({ kind }) => kind === 'arrival');
   if (arrival?.kind !== 'arrival') return;
   const visit = newVisitRecord(user.id, { ...arrival.visit, id: trial.id }, place, now);
   addVisit(track, { ...visit, origin: 'trial', device: null, leftAt: now }, now);

@@ -37,7 +37,7 @@ export const command = addFileOptions(
 ).action(importFile);
 
 async function addPlaces(platform: Platform, user: User, contents: NamedContents): Promise<Result> {
-  const { places, skipped } = await checkPlaces(contents.name, contents);
+  const { places, skipped } = await checkPlaces(user.id, contents.name, contents);
   const added = (await addNewPlaces(platform, user, places)).length;
   const alreadyThere = places.length - added;
   reportSkips(contents.name, skipped);

@@ -65,7 +65,7 @@ async function checkPreferences(
   given: Preferences,
   known?: Destination,
 ): Promise<void> {
-  if (given.template) await checkTemplate(given.template, 'template');
+  if (given.template) await checkTemplate(userId, given.template, 'template');
   if (given.sendsNotices && !kind.events.includes('notice')) {
     throw new InputError('sendsNotices: this kind of destination takes no notices', { field: 'sendsNotices' });
   }

@@ -28,7 +28,7 @@ export async function messageFor(
     visits: template.includes('visits') ? await countVisitsSoFar(store, user.id, visit) : 0,
   };
   // A template that passed when it was saved can still fail on a branch, or say nothing. The check-in matters more.
-  const own = await renderMessage(template, facts, { asText }).catch(() => '');
-  const text = own || (await renderMessage(defaultTemplate, facts, { asText }));
+  const own = await renderMessage(user.id, template, facts, { asText }).catch(() => '');
+  const text = own || (await renderMessage(user.id, defaultTemplate, facts, { asText }));
   return visit.origin === 'trial' ? `Trial: ${text}` : text;
 }

@@ -5,6 +5,7 @@ import { pauseDuring, placeById, type Rules } from '@sojourn/core/rules';
 import { Simulation } from '@sojourn/core/simulate';
 import type { TimeRange } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { retained, stays } from '../history/tables.ts';
@@ -151,7 +152,8 @@ export async function importHistory(
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
-    for (const fix of batch.map((fix) => stated.sift(fix))) if (fix) harvest.add(simulation.feed(fix));
+    const sifted = batch.map((fix) => stated.sift(fix));
+    await mapInSlices(userId, sifted, (fix) => fix && harvest.add(simulation.feed(fix)));
     const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;

@@ -1,14 +1,12 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Place, PlaceDraft } from '@sojourn/core/place';
 import { checkTemplate } from '@sojourn/destinations/template';
 import { InputError } from '@sojourn/runtime/errors';
+import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';
 import { buildPlace } from '../places/build-place.ts';
 import { newPlaceFields } from '../places/fields.ts';
 import { type Contents, noteSkip, nothingUsable } from './contents.ts';
 import type { Skipped } from './tables.ts';
-
-const PLACES_BETWEEN_BREAKS = 500;
 
 export interface CheckedPlaces {
   places: Place[];
@@ -22,12 +20,12 @@ function placeOf({ radius, ...draft }: PlaceDraft): Place {
 }
 
 /** Holds a file's places to the same rules as those made by hand. One that breaks a rule is skipped. */
-export async function checkPlaces(name: string, { drafts, skipped }: Contents): Promise<CheckedPlaces> {
+export async function checkPlaces(userId: string, name: string, { drafts, skipped }: Contents): Promise<CheckedPlaces> {
   const checked: CheckedPlaces = { places: [], skipped: structuredClone(skipped) };
-  for (const [index, draft] of drafts.entries()) {
-    if (index % PLACES_BETWEEN_BREAKS === 0) await setImmediate();
+  for (const draft of drafts) {
+    if (isSliceOver()) await nextSlice(userId);
     try {
-      if (draft.message) await checkTemplate(draft.message, 'message');
+      if (draft.message) await checkTemplate(userId, draft.message, 'message');
       checked.places.push(placeOf(draft));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -1,16 +1,28 @@
 import type { Place } from '@sojourn/core/place';
+import { chunksOf } from '@sojourn/runtime/collections';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Platform } from '../platform.ts';
 import { wakeAfterChange } from '../tracking/wake.ts';
 import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
+import { countCorners, withRoomForCorners } from './corners.ts';
 import { changingPlaces, requirePlace } from './places.ts';
 import { places } from './tables.ts';
+
+const PLACES_A_ROUND_TRIP = 200;
+
+/** Thousands of calls at once would share one round trip, and be worked through with no break. */
+async function inGroups<Item, Result>(items: Item[], call: (item: Item) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const group of chunksOf(items, PLACES_A_ROUND_TRIP)) results.push(...(await Promise.all(group.map(call))));
+  return results;
+}
 
 export async function addPlaces(platform: Platform, user: User, added: Place[]): Promise<void> {
   const { store } = platform;
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
-  await changingPlaces(store, user.id, () =>
-    Promise.all(added.map((place) => store.insert(places, user.id, place.id, place))),
+  await withRoomForCorners(store, user.id, countCorners(added), () =>
+    changingPlaces(store, user.id, () => inGroups(added, (place) => store.insert(places, user.id, place.id, place))),
   );
   await wakeAfterChange(platform, user.id);
 }
@@ -36,10 +48,13 @@ export async function editPlaces(
   change: (place: Place) => Place | null,
 ): Promise<Place[]> {
   const { store } = platform;
-  const found = await Promise.all(ids.map((id) => requirePlace(store, userId, id)));
-  for (const place of found) change(place);
-  const edited = await changingPlaces(store, userId, () =>
-    Promise.all([...new Set(ids)].map((id) => store.update(places, userId, id, (place) => place && change(place)))),
+  const distinct = [...new Set(ids)];
+  const found = await inGroups(distinct, (id) => requirePlace(store, userId, id));
+  const changed = (await mapInSlices(userId, found, change)).filter((place) => place !== null);
+  const edited = await withRoomForCorners(store, userId, countCorners(changed) - countCorners(found), () =>
+    changingPlaces(store, userId, () =>
+      inGroups(distinct, (id) => store.update(places, userId, id, (place) => place && change(place))),
+    ),
   );
   await wakeAfterChange(platform, userId, { timer: true });
   return edited.filter((place) => place !== undefined);

@@ -1,15 +1,21 @@
 import { PLACE_MODES, WEEKDAYS } from '@sojourn/core/place';
 import { z } from 'zod';
+import { countCorners } from './corners.ts';
 
 const MOST_CORNERS = 5000;
 const DAY_SECONDS = 86_400;
 
-export const latitude = z.number().min(-90).max(90);
-export const longitude = z.number().min(-180).max(180);
-const clock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, 'must be a time from 00:00 to 23:59');
+/** Lets a list stop at its first wrong item. */
+const abort = true;
+
+export const latitude = z.number().min(-90, { abort }).max(90, { abort });
+export const longitude = z.number().min(-180, { abort }).max(180, { abort });
+const clock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, { error: 'must be a time from 00:00 to 23:59', abort });
 
 export const hoursSchema = z
-  .array(z.strictObject({ days: z.array(z.enum(WEEKDAYS)).min(1).max(7), from: clock, to: clock }))
+  .array(
+    z.strictObject({ days: z.array(z.enum(WEEKDAYS)).min(1, { abort }).max(7, { abort }), from: clock, to: clock }),
+  )
   .describe('When arrivals count, in the place’s zone. A window whose `to` is not after `from` ends the next day.');
 
 export const polygonSchema = z
@@ -50,7 +56,7 @@ export const placeFields = placeRules.extend({
   polygon: polygonSchema
     .min(1)
     .refine((rings) => rings.every((ring) => ring.length >= 3), 'each ring needs three corners or more')
-    .refine((rings) => rings.flat().length <= MOST_CORNERS, `can have ${MOST_CORNERS} corners`)
+    .refine((rings) => countCorners([{ polygon: rings }]) <= MOST_CORNERS, `can have ${MOST_CORNERS} corners`)
     .optional(),
 });
 

@@ -41,6 +41,12 @@ function countSetAside(track: Track, { fix, reason }: Decision & { kind: 'set-as
   addToOutbox(track, { kind: 'wrong-clock', device: fix.device, at: fix.received, ahead: reason === 'future' }, now);
 }
 
+/** A few copies of a large outline would overfill the track. Readers stretch the place's own, as it then stands. */
+function withoutOutline(decision: Decision & OutboxEntry): OutboxEntry {
+  if (decision.kind !== 'near-miss' || !decision.nearMiss.change?.polygon) return decision;
+  return { ...decision, nearMiss: { ...decision.nearMiss, change: { polygon: [] } } };
+}
+
 function absorbDecision(track: Track, decision: Decision, { user, rules, now }: TrackContext): void {
   if (decision.kind === 'set-aside') {
     countSetAside(track, decision, now);
@@ -51,7 +57,7 @@ function absorbDecision(track: Track, decision: Decision, { user, rules, now }: 
     addToOutbox(track, decision, now);
   } else if (user.historyDays > 0) {
     if (decision.kind === 'keep') addToRuns(track.tail, decision.fix);
-    else addToOutbox(track, decision, now);
+    else addToOutbox(track, withoutOutline(decision), now);
   }
 }
 

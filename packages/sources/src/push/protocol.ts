@@ -17,6 +17,8 @@ export type Refusal = keyof typeof REFUSALS;
 /** The most in one batch: 25 times what any app sends. */
 export const MAX_BATCH_FIXES = 25_000;
 export const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+/** A body up to this size is quick to read, whatever it holds. */
+export const ALWAYS_QUICK_BYTES = 4096;
 
 export interface EncryptionKeys {
   encryptionKey: string | undefined;

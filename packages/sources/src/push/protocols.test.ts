@@ -97,3 +97,12 @@ test('a region whose time cannot be turned into a number is acknowledged', () =>
   const message = { _type: 'waypoint', rad: 50, tst: { toString: 1, valueOf: 1 } };
   expect(read(ownTracks, message)).toEqual(['not-a-fix']);
 });
+
+test('the largest batch is read, and a body of countless tiny values is not', () => {
+  expect(read(script, { fixes: Array(25_000).fill({ ...HERE, time: TIME, accuracy: 5, speed: 0 }) })).toHaveLength(
+    25_000,
+  );
+  const padding = Array(1_000_000).fill([]);
+  expect(read(script, { fixes: [], padding })).toEqual(['unreadable']);
+  expect(read(overland, { locations: [], padding })).toEqual(['unreadable']);
+});

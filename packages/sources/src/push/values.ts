@@ -1,7 +1,8 @@
 import { isUsablePosition, type Position, type Reading } from '@sojourn/core/fix';
 import { SECOND } from '@sojourn/core/time';
+import { jsonExcess } from '@sojourn/runtime/json-size';
 import { METRES_A_SECOND, numberOf } from '../files/values/numbers.ts';
-import type { Refusal } from './protocol.ts';
+import { ALWAYS_QUICK_BYTES, type Refusal } from './protocol.ts';
 
 export const KILOMETRES_AN_HOUR = { scale: METRES_A_SECOND.get('kmh') };
 export const KNOTS = { scale: METRES_A_SECOND.get('knots') };
@@ -11,8 +12,12 @@ const LEAST_EPOCH_MS = 1e11;
 const LATEST_TIME = Date.UTC(9999, 0);
 const DATE_AND_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+ -]\d\d:?\d\d)?$/i;
 
-/** Undefined where the text is not JSON. */
+/** Twice what the largest batch of any app holds. */
+const MOST_JSON_VALUES = 500_000;
+
+/** Undefined where the text is not JSON, or is far more intricate than any app's. */
 export function parseJson(text: string): unknown {
+  if (text.length > ALWAYS_QUICK_BYTES && jsonExcess(text, MOST_JSON_VALUES)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

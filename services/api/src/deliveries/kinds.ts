@@ -129,7 +129,7 @@ export const kindRoutes: Routes = (api, { store, config }) => {
       const chosen = template || place?.message || destination?.template || kind?.defaultTemplate || PLAIN_TEMPLATE;
       const here = place && { place: place.name, timeZone: place.timeZone, arrivedAt: Date.now() };
       const facts = { ...EXAMPLE_FACTS, name: user.name, ...here };
-      return { text: await renderMessage(chosen, facts, { asText: kind?.asText }) };
+      return { text: await renderMessage(user.id, chosen, facts, { asText: kind?.asText }) };
     },
   );
 };

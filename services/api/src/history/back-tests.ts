@@ -4,6 +4,7 @@ import { DAY } from '@sojourn/core/time';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import { placeFields } from '@sojourn/domain/places/fields';
 import { loadRules, requirePlace } from '@sojourn/domain/places/places';
+import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, timeIn } from '../http/schemas.ts';
@@ -18,6 +19,7 @@ export const backTestRoutes: Routes = (api, platform) => {
   api.post(
     '/back-tests',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'Run a new or changed place over the kept history; nothing is saved or delivered',
@@ -47,7 +49,7 @@ export const backTestRoutes: Routes = (api, platform) => {
         from: body.from ?? now - BACK_TEST_DAYS * DAY,
         to: now + DAY,
       });
-      const { gained, lost, unchanged } = backTest(current, changed, history, now);
+      const { gained, lost, unchanged } = await runInSlices(user.id, backTest(current, changed, history, now));
       const here = unchanged.filter(({ placeId }) => placeId === place.id);
       return {
         fixes: history.length,

@@ -4,6 +4,7 @@ import { masked } from '@sojourn/core/privacy';
 import { placesNear } from '@sojourn/core/rules';
 import { DAY, isoTime } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/domain/places/places';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf, timeOut } from '../http/schemas.ts';
@@ -35,6 +36,7 @@ export const fixRoutes: Routes = (api, platform) => {
   api.get(
     '/history/fixes',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'The kept fixes of a range, oldest first, evenly thinned where there are more than `limit`',
@@ -48,8 +50,13 @@ export const fixRoutes: Routes = (api, platform) => {
         readBoundedHistory(store, user, checkedRange(query)),
       ]);
       // A place that was made private later hides what had been kept of it.
-      const fixes = kept.map((fix) => masked(rules, fix, false)).filter((fix): fix is Fix => !fix.private);
-      const items = evenlyThinned(fixes, query.limit).map((fix) => ({ ...fix, time: isoTime(fix.time) }));
+      const fixes = (await mapInSlices(user.id, kept, (fix) => masked(rules, fix, false))).filter(
+        (fix): fix is Fix => !fix.private,
+      );
+      const items = await mapInSlices(user.id, evenlyThinned(fixes, query.limit), (fix) => ({
+        ...fix,
+        time: isoTime(fix.time),
+      }));
       return { items, total: fixes.length };
     },
   );
@@ -57,6 +64,7 @@ export const fixRoutes: Routes = (api, platform) => {
   api.get(
     '/history/nights',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'Where recent nights were spent, to warn before others are told of such a place',

@@ -1,19 +1,23 @@
 import type { NearMiss } from '@sojourn/core/decision';
+import type { Place } from '@sojourn/core/place';
 import { isAboutPrivate } from '@sojourn/core/privacy';
 import { placeById, type Rules } from '@sojourn/core/rules';
 import { isoTime } from '@sojourn/core/time';
 import { nearMisses } from '@sojourn/domain/history/tables';
+import { countCorners } from '@sojourn/domain/places/corners';
 import { editPlaces } from '@sojourn/domain/places/editing';
 import { hoursSchema, polygonSchema } from '@sojourn/domain/places/fields';
 import { loadRules } from '@sojourn/domain/places/places';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
 import { placeSchema } from '../places/schemas.ts';
-import { isApplied, withChange } from './place-change.ts';
+import { isApplied, shownChange, withChange } from './place-change.ts';
 
+const CORNERS_A_LIST = 50_000;
 const tags = ['explanations'];
 const figure = z.number().optional();
 
@@ -49,12 +53,17 @@ export const nearMissSchema = z
   })
   .meta({ id: 'NearMiss' });
 
+/** Each near miss repeats its place's outline twice over, so large outlines make for short lists. */
+export function mostNearMisses(places: readonly Place[]): number {
+  return Math.ceil(CORNERS_A_LIST / Math.max(1, ...places.map((place) => countCorners([place]))));
+}
+
 /** Nothing, where the place is gone or the stay is now private. */
 export function nearMissJson(nearMiss: NearMiss, rules: Rules): z.infer<typeof nearMissSchema>[] {
   const place = placeById(rules, nearMiss.placeId);
   if (!place || place.mode === 'private' || isAboutPrivate(rules, nearMiss, 0, false)) return [];
   const times = { from: isoTime(nearMiss.from), to: isoTime(nearMiss.to) };
-  return [{ ...nearMiss, ...times, place, applied: isApplied(place, nearMiss) }];
+  return [{ ...nearMiss, ...times, place, change: shownChange(place, nearMiss), applied: isApplied(place, nearMiss) }];
 }
 
 export const nearMissRoutes: Routes = (api, platform) => {
@@ -63,6 +72,7 @@ export const nearMissRoutes: Routes = (api, platform) => {
   api.get(
     '/near-misses',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'List the stays that almost became check-ins, latest first',
@@ -76,13 +86,13 @@ export const nearMissRoutes: Routes = (api, platform) => {
         store,
         nearMisses,
         user.id,
-        { ...page, order: 'start', descending: true },
+        { ...page, limit: Math.min(page.limit, mostNearMisses(rules.places)), order: 'start', descending: true },
         (miss) =>
           miss.expiresAt > Date.now() &&
           miss.placeId === (placeId ?? miss.placeId) &&
           nearMissJson(miss, rules).length > 0,
       );
-      return { items: items.flatMap((nearMiss) => nearMissJson(nearMiss, rules)), next };
+      return { items: (await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules))).flat(), next };
     },
   );
 

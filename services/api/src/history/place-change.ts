@@ -36,6 +36,15 @@ function remainingChange(place: Place, nearMiss: NearMiss): PlaceFields {
   return fields;
 }
 
+/** Its outline is worked out from the place as it now stands. */
+export function shownChange(place: Place, nearMiss: NearMiss): NearMiss['change'] {
+  if (!nearMiss.change?.polygon) return nearMiss.change;
+  const { polygon } = place;
+  return {
+    polygon: polygon && isStillOutside(place, nearMiss) ? stretchPolygon(polygon, nearMiss, MARGIN_METRES) : polygon,
+  };
+}
+
 export function isApplied(place: Place, nearMiss: NearMiss): boolean {
   if (nearMiss.change === null || isStillOutside(place, nearMiss)) return false;
   return Object.keys(remainingChange(place, nearMiss)).length === 0;

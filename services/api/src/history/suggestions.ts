@@ -5,6 +5,7 @@ import { isoTime } from '@sojourn/core/time';
 import { dismissedSpots, retained, stays } from '@sojourn/domain/history/tables';
 import { latitude, longitude } from '@sojourn/domain/places/fields';
 import { places } from '@sojourn/domain/places/tables';
+import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf, noContent, timeOut } from '../http/schemas.ts';
@@ -32,6 +33,7 @@ export const suggestionRoutes: Routes = (api, platform) => {
   api.get(
     '/suggestions',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'List the spots where you often stay and have no place; add a place there to accept one',
@@ -45,7 +47,7 @@ export const suggestionRoutes: Routes = (api, platform) => {
         kept.push(...rows.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now));
       }
       const [own, dismissed] = await Promise.all([store.all(places, user.id), store.all(dismissedSpots, user.id)]);
-      const items = suggestPlaces(kept, own)
+      const items = (await runInSlices(user.id, suggestPlaces(kept, own)))
         .filter((suggestion) => dismissed.every((spot) => distanceMetres(spot, suggestion) > SAME_SPOT_METRES))
         .slice(0, MOST_SUGGESTIONS)
         .map((found) => ({ ...found, firstAt: isoTime(found.firstAt), lastAt: isoTime(found.lastAt) }));

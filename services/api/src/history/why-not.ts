@@ -1,10 +1,11 @@
 import { whyNot, whyNotHistory } from '@sojourn/core/why-not';
 import { loadRules, requirePlace } from '@sojourn/domain/places/places';
+import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams } from '../http/schemas.ts';
 import { foundJson, foundSchema } from './found-visits.ts';
-import { nearMissJson, nearMissSchema } from './near-misses.ts';
+import { mostNearMisses, nearMissJson, nearMissSchema } from './near-misses.ts';
 import { checkedRange, readBoundedHistory, timeRange } from './range.ts';
 import { describeRecorded } from './recorded.ts';
 
@@ -14,6 +15,7 @@ export const whyNotRoutes: Routes = (api, platform) => {
   api.get(
     '/places/:id/why-not',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'What was seen and decided for a place in a range of time',
@@ -35,12 +37,14 @@ export const whyNotRoutes: Routes = (api, platform) => {
       const range = checkedRange(query);
       const [place, rules] = await Promise.all([requirePlace(store, user.id, params.id), loadRules(store, user)]);
       const history = await readBoundedHistory(store, user, whyNotHistory(place, range));
-      const answer = whyNot(rules, place, range, history, Date.now());
+      const answer = await runInSlices(user.id, whyNot(rules, place, range, history, Date.now()));
       return {
         ...answer,
         sentences: [...answer.sentences, ...(await describeRecorded(store, user, place, range, answer.visits))],
         visits: foundJson(answer.visits, rules),
-        nearMisses: answer.nearMisses.flatMap((nearMiss) => nearMissJson(nearMiss, rules)),
+        nearMisses: answer.nearMisses
+          .slice(-mostNearMisses([place]))
+          .flatMap((nearMiss) => nearMissJson(nearMiss, rules)),
       };
     },
   );

@@ -17,6 +17,10 @@ declare module 'fastify' {
   interface FastifyContextConfig {
     /** Without it, a route needs a signed-in user. A route open to anyone checks a secret of its own. */
     access?: 'anyone' | 'admin';
+    /** Its work grows with the user's places or history, so it serves each user one request at a time. */
+    costly?: boolean;
+    /** The most values in a JSON body, where that is not the usual limit. */
+    bodyValues?: number;
   }
 }
 

@@ -26,13 +26,6 @@ function statusOf(error: InputError): number {
 }
 
 function problemOf(error: FastifyError): Problem {
-  const [invalid] = error.validation ?? [];
-  if (invalid) {
-    const unknownKeys = (invalid.params.keys as string[] | undefined) ?? [];
-    const path = [...invalid.instancePath.split('/').filter(Boolean), ...unknownKeys.slice(0, 1)];
-    const field = path.join('.') || error.validationContext;
-    return { status: 400, field, message: `${field}: ${invalid.message}` };
-  }
   if (error instanceof InputError) return { status: statusOf(error), field: error.field, message: error.message };
   if (error instanceof UnavailableError) return { status: 503, message: 'Sojourn is busy or down. Try again shortly.' };
   if (error.statusCode && error.statusCode < 500) return { status: error.statusCode, message: error.message };

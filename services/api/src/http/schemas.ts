@@ -9,7 +9,7 @@ export const timeIn = z.iso
 export const timeOut = z.string().meta({ format: 'date-time' });
 
 /** Only what Sojourn's own ids hold, so that nothing else reaches the store as a key. */
-export const id = z.string().regex(/^[\w.-]{1,200}$/, 'is not an id');
+export const id = z.string().regex(/^[\w.-]{1,200}$/, { error: 'is not an id', abort: true });
 
 export const idParams = z.object({ id });
 

@@ -10,9 +10,9 @@ import { takeRawBodies, type Upload, uploadsOf } from './uploads.ts';
 
 const draftSchema = placeSchema.omit({ id: true }).meta({ id: 'PlaceDraft' });
 
-async function readPlaces(upload: Upload): Promise<CheckedPlaces> {
+async function readPlaces(userId: string, upload: Upload): Promise<CheckedPlaces> {
   try {
-    return await checkPlaces(upload.name, await readContents(upload));
+    return await checkPlaces(userId, upload.name, await readContents(upload));
   } finally {
     await upload.release();
   }
@@ -32,7 +32,7 @@ export const placeImportRoutes: Routes = (api, platform) => {
       },
     },
     async (request) => {
-      const { places, skipped } = await readPlaces(await uploads.receive(request, 'places'));
+      const { places, skipped } = await readPlaces(request.user.id, await uploads.receive(request, 'places'));
       return { items: places, skipped };
     },
   );
@@ -47,7 +47,7 @@ export const placeImportRoutes: Routes = (api, platform) => {
       },
     },
     async (request, reply) => {
-      const { places, skipped } = await readPlaces(await uploads.receive(request, 'places'));
+      const { places, skipped } = await readPlaces(request.user.id, await uploads.receive(request, 'places'));
       const items = await addNewPlaces(platform, request.user, places);
       return reply.code(201).send({ items, alreadyThere: places.length - items.length, skipped });
     },

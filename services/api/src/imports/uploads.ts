@@ -2,12 +2,14 @@ import { type FileHandle, open, unlink } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { MINUTE } from '@sojourn/core/time';
 import type { FileToImport } from '@sojourn/domain/imports/contents';
 import { perPlatform } from '@sojourn/domain/platform';
 import { ConflictError, InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { newId } from '@sojourn/runtime/tokens';
 import type { FileKind } from '@sojourn/sources/files/read';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { z } from 'zod';
 import type { Api } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
@@ -18,6 +20,8 @@ const SETTINGS = {
   SOJOURN_IMPORTS_AT_ONCE: wholeNumberSetting(1, 100).default(3),
 };
 const MB = 1024 * 1024;
+const LONGEST_STALL_MS = MINUTE;
+const BUSY = 'Other files are being read. Try again shortly.';
 export const ONE_AT_A_TIME = 'Your last file is still being read. Wait for it to finish.';
 
 interface UploadRequest {
@@ -45,15 +49,23 @@ async function openNameless(): Promise<FileHandle> {
   return file;
 }
 
-/** The files that one process is receiving or reading. */
+/** A file that is arriving, or waiting to be read, or being read. */
+interface Held {
+  body: IncomingMessage;
+  bytes: number;
+  isWhole: boolean;
+}
+
+/** The files that one process holds. Only a whole one takes a reader, so no slow sender holds up anyone else. */
 class Uploads {
   readonly maxBytes: number;
-  readonly #atOnce: number;
-  readonly #turns = new Set<string>();
+  readonly #readers: LimitFunction;
+  /** By user and kind. */
+  readonly #held = new Map<string, Held>();
 
   constructor(maxBytes: number, atOnce: number) {
     this.maxBytes = maxBytes;
-    this.#atOnce = atOnce;
+    this.#readers = pLimit(atOnce);
   }
 
   async receive({ raw, user, query: { name, ...options } }: UploadRequest, kind: FileKind): Promise<Upload> {
@@ -62,17 +74,21 @@ class Uploads {
     if (raw.headers['content-type']?.startsWith('multipart/')) {
       throw new HttpError(415, 'Send the file itself as the body, not a form.');
     }
-    if (this.#turns.has(turn)) throw new ConflictError(ONE_AT_A_TIME);
-    if (this.#turns.size >= this.#atOnce) throw new HttpError(429, 'Other files are being read. Try again shortly.');
-    this.#turns.add(turn);
+    if (this.#held.has(turn)) throw new ConflictError(ONE_AT_A_TIME);
+    if (this.#readers.activeCount >= this.#readers.concurrency) throw new HttpError(429, BUSY);
+    const held: Held = { body: raw, bytes: 0, isWhole: false };
+    this.#held.set(turn, held);
     let source: FileHandle | undefined;
+    let freeReader: (() => void) | undefined;
     const release = async (): Promise<void> => {
-      this.#turns.delete(turn);
+      this.#held.delete(turn);
+      freeReader?.();
       await source?.close();
     };
     try {
       source = await openNameless();
-      await this.#save(raw, source);
+      await this.#save(held, source);
+      freeReader = await this.#takeReader();
       return { source, name, options: { ...options, kind, asFields: true }, release };
     } catch (cause) {
       await release();
@@ -89,15 +105,36 @@ class Uploads {
     throw new HttpError(413, `The file is larger than the limit of ${this.maxBytes / MB} MB. Send it as zip or gzip.`);
   }
 
+  /** Gives what frees it. */
+  #takeReader(): Promise<() => void> {
+    return new Promise((taken) => void this.#readers(() => new Promise<void>((free) => taken(free))));
+  }
+
+  /** The disk holds a largest file for each reader. Past that the largest unfinished one goes, stalled or not. */
+  #makeRoom(): void {
+    const live = [...this.#held.values()].filter(({ body, isWhole }) => isWhole || !body.destroyed);
+    if (live.reduce((sum, { bytes }) => sum + bytes, 0) <= this.maxBytes * this.#readers.concurrency) return;
+    const [largest] = live.filter(({ isWhole }) => !isWhole).sort((a, b) => b.bytes - a.bytes);
+    largest?.body.destroy(new HttpError(429, BUSY));
+  }
+
   /** Each write names its position, which leaves the file's own at the start, for the reader. */
-  async #save(body: IncomingMessage, file: FileHandle): Promise<void> {
-    let position = 0;
-    for await (const chunk of body.iterator({ destroyOnReturn: false })) {
-      this.#refuseOver(position + chunk.length);
-      for (let offset = 0; offset < chunk.length; ) {
-        offset += (await file.write(chunk, offset, chunk.length - offset, position + offset)).bytesWritten;
+  async #save(held: Held, file: FileHandle): Promise<void> {
+    const stall = setTimeout(() => held.body.destroy(), LONGEST_STALL_MS);
+    try {
+      for await (const chunk of held.body.iterator({ destroyOnReturn: false })) {
+        const position = held.bytes;
+        held.bytes += chunk.length;
+        this.#refuseOver(held.bytes);
+        this.#makeRoom();
+        for (let offset = 0; offset < chunk.length; ) {
+          offset += (await file.write(chunk, offset, chunk.length - offset, position + offset)).bytesWritten;
+        }
+        stall.refresh();
       }
-      position += chunk.length;
+      held.isWhole = true;
+    } finally {
+      clearTimeout(stall);
     }
   }
 }

@@ -3,9 +3,11 @@ import { buildPlace } from '@sojourn/domain/places/build-place';
 import { addNewPlaces, editPlaces } from '@sojourn/domain/places/editing';
 import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/domain/places/fields';
 import { InputError } from '@sojourn/runtime/errors';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
+import { BULK_BODY, validated, validatorCompiler } from '../http/bodies.ts';
 import { id, listOf, noContent } from '../http/schemas.ts';
 import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
@@ -13,6 +15,7 @@ import { placeSchema } from './schemas.ts';
 const MOST_AT_ONCE = 10_000;
 const tags = ['places'];
 const ids = z.array(id).min(1).max(MOST_AT_ONCE);
+const uncheckedItems = z.strictObject({ items: z.array(z.unknown()).max(MOST_AT_ONCE) });
 
 function buildItem(fields: PlaceFields, index: number): Place {
   try {
@@ -27,6 +30,8 @@ export const bulkRoutes: Routes = (api, platform) => {
   api.post(
     '/places/add-many',
     {
+      ...BULK_BODY,
+      validatorCompiler: (route) => validatorCompiler({ ...route, schema: uncheckedItems }),
       schema: {
         tags,
         summary: 'Add many places, leaving out those that are already there',
@@ -35,8 +40,11 @@ export const bulkRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }, reply) => {
-      for (const [index, item] of body.items.entries()) await checkMessage(item, `items.${index}.message`);
-      const items = await addNewPlaces(platform, user, body.items.map(buildItem));
+      const offered = await mapInSlices(user.id, body.items, (item, index) =>
+        validated(newPlaceFields, item, 'items', ['items', index]),
+      );
+      for (const [index, item] of offered.entries()) await checkMessage(user.id, item, `items.${index}.message`);
+      const items = await addNewPlaces(platform, user, await mapInSlices(user.id, offered, buildItem));
       return reply.code(201).send({ items, alreadyThere: body.items.length - items.length });
     },
   );
@@ -44,6 +52,7 @@ export const bulkRoutes: Routes = (api, platform) => {
   api.post(
     '/places/change-many',
     {
+      config: { costly: true },
       schema: {
         tags,
         summary: 'Give many places the same rules; a radius leaves polygons as they are',
@@ -52,7 +61,7 @@ export const bulkRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }) => {
-      await checkMessage(body.change, 'change.message');
+      await checkMessage(user.id, body.change, 'change.message');
       const items = await editPlaces(platform, user.id, body.ids, (place) =>
         buildPlace(place.id, place.polygon ? { ...body.change, radius: undefined } : body.change, place),
       );
@@ -62,7 +71,10 @@ export const bulkRoutes: Routes = (api, platform) => {
 
   api.post(
     '/places/delete-many',
-    { schema: { tags, summary: 'Delete many places', body: z.strictObject({ ids }), response: noContent } },
+    {
+      config: { costly: true },
+      schema: { tags, summary: 'Delete many places', body: z.strictObject({ ids }), response: noContent },
+    },
     async ({ user, body }, reply) => {
       await editPlaces(platform, user.id, body.ids, () => null);
       return reply.code(204).send();

@@ -17,7 +17,10 @@ const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 export const placeCrudRoutes: Routes = (api, platform) => {
   api.get(
     '/places',
-    { schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } } },
+    {
+      config: { costly: true },
+      schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } },
+    },
     async ({ user }) => {
       const items = await platform.store.all(places, user.id);
       return { items: items.sort((a, b) => NAME_ORDER.compare(a.name, b.name)) };
@@ -28,7 +31,7 @@ export const placeCrudRoutes: Routes = (api, platform) => {
     '/places',
     { schema: { tags, summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } } },
     async ({ user, body }, reply) => {
-      await checkMessage(body);
+      await checkMessage(user.id, body);
       const place = buildPlace(newId(), body);
       await addPlaces(platform, user, [place]);
       return reply.code(201).send(place);
@@ -47,7 +50,7 @@ export const placeCrudRoutes: Routes = (api, platform) => {
       schema: { tags, summary: 'Change a place', params: idParams, body: placeFields, response: { 200: placeSchema } },
     },
     async ({ user, params, body }) => {
-      await checkMessage(body);
+      await checkMessage(user.id, body);
       const [place] = await editPlaces(platform, user.id, [params.id], (before) => buildPlace(before.id, body, before));
       if (!place) throw new NotFoundError('place');
       return place;

@@ -59,7 +59,10 @@ function atPlace<Stay extends { placeId: string; arrivedAt: number }>(
 export const nowRoutes: Routes = (api, platform) => {
   api.get(
     '/now',
-    { schema: { tags: ['now'], summary: 'Where Sojourn thinks you are', response: { 200: nowSchema } } },
+    {
+      config: { costly: true },
+      schema: { tags: ['now'], summary: 'Where Sojourn thinks you are', response: { 200: nowSchema } },
+    },
     async ({ user }) => {
       const { store } = platform;
       const [track = newTrack(0), rules] = await Promise.all([

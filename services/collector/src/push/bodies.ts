@@ -41,6 +41,10 @@ export class Body {
     this.outcome = request.destroyed ? 'cut-off' : request.complete ? this.#take(maxBytes) : this.#await(maxBytes);
   }
 
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   text(): string {
     const chunks = this.#chunks;
     return (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)).toString();

@@ -5,8 +5,9 @@ import type { Platform } from '@sojourn/domain/platform';
 import { flushInputs, publishFixes } from '@sojourn/domain/tracking/inputs';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
+import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
-import { type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
+import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
 import { Activity } from './activity.ts';
 import { Bodies, type Body } from './bodies.ts';
 import { Regions } from './regions.ts';
@@ -114,6 +115,7 @@ export class Ingest {
       // The password may have been revoked while a slow body arrived.
       const sender = isSlow ? (senders.remembered(credential) ?? (await senders.lookUp(credential))) : claimed;
       if (typeof sender === 'string') return turnAway(response, replyTo(sender));
+      if (body.bytes > ALWAYS_QUICK_BYTES) await nextSlice(sender.userId);
       const received = Date.now();
       const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);
       if (contents.unopened !== undefined)

@@ -1,7 +1,10 @@
 import { Button, Group, NumberInput, SegmentedControl, Slider, Stack, Text } from '@mantine/core';
+import { outlineFault } from '@sojourn/core/outline-fault';
+import type { Ring } from '@sojourn/core/place';
 import { IconPencil } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { formatCount } from '../../../format/amounts.ts';
+import { Problem } from '../../../ui/form.tsx';
 import { circleOf, converted, cornersOf, type Editing, RADIUS_METRES } from './draft.ts';
 
 const SLIDER_METRES = { least: 20, most: 500 };
@@ -42,6 +45,12 @@ function RadiusFields({ radius, setRadius }: { radius: number; setRadius: (metre
   );
 }
 
+function OutlineProblem({ polygon }: { polygon: Ring[] }): ReactNode {
+  const settled = useDeferredValue(polygon);
+  const fault = useMemo(() => outlineFault(settled), [settled]);
+  return fault && <Problem>This outline {fault.reason}. Move a corner, or draw it again.</Problem>;
+}
+
 export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): ReactNode {
   if (!shape) return null;
   return (
@@ -71,6 +80,7 @@ export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): R
       ) : (
         <RadiusFields radius={shape.radius} setRadius={(metres) => change({ shape: circleOf(shape, metres) })} />
       )}
+      {shape.polygon && !isDrawing && <OutlineProblem polygon={shape.polygon} />}
     </Stack>
   );
 }

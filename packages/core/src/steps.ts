@@ -1,0 +1,19 @@
+/** A long computation, which yields wherever its caller may let other work go first. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+/** Runs it to its end, with no break. */
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function* filterInSteps<Item>(items: Iterable<Item>, keeps: (item: Item) => boolean): Steps<Item[]> {
+  const kept: Item[] = [];
+  for (const item of items) {
+    if (keeps(item)) kept.push(item);
+    yield;
+  }
+  return kept;
+}

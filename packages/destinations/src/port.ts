@@ -101,6 +101,8 @@ export interface Call<Settings = unknown, Credentials = unknown> extends Connect
   latest: CheckIn | undefined;
   venueId: string | undefined;
   whereabouts(): Promise<Whereabouts>;
+  /** Waits until the destination has been announced, and its listeners have had time to subscribe. */
+  untilSubscribed(): Promise<void>;
   /** Addresses that act without signing in. `answers` is set on a question. */
   links(): { answers?: { yes: string; no: string }; confirm: string; unsubscribe: string };
 }
@@ -171,6 +173,8 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   readBack?(call: Call<Settings, Credentials>): Promise<Receipt | undefined>;
   /** Must succeed where the post is gone already, and only on the service's own word: a proxy's 404 is not that. */
   undo?(call: Call<Settings, Credentials>): Promise<void>;
+  /** What is left after `undo`, in words for the user. */
+  leftAfterUndo?: string;
   /** `undo` needs no receipt, so a post in doubt need not be read back first. */
   undoesByKey?: true;
   /** Names the account, calendar or topic that holds the posts. Only there can they be taken down. */
@@ -181,6 +185,7 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   currentPlace?: {
     /** The settings that say where that is kept. */
     fields: string[];
+    /** Also announces the destination to whatever listens there. */
     show(connection: Connection<Settings, Credentials>, whereabouts: Whereabouts): Promise<void>;
     /** Removes all that is kept there. */
     clear(connection: Connection<Settings, Credentials>): Promise<void>;

@@ -5,6 +5,7 @@ import { addressStamp } from '@sojourn/domain/deliveries/confirmation';
 import { linkUrl, sealLink } from '@sojourn/domain/deliveries/links';
 import type { Destination } from '@sojourn/domain/deliveries/tables';
 import type { Platform } from '@sojourn/domain/platform';
+import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type Situation } from './situation.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 
@@ -47,6 +48,7 @@ export function callOf(
 ): Call {
   const { delivery, user, visit } = situation;
   const { id: key, post, doubtSince, receipt } = delivery;
+  const whereabouts: Call['whereabouts'] = () => whereaboutsFor(platform, user, destination, delivery);
   return {
     ...connection,
     key,
@@ -56,7 +58,8 @@ export function callOf(
     receipt,
     latest: visit && checkInOf(user, visit),
     venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
-    whereabouts: () => whereaboutsFor(platform, user, destination, delivery),
+    whereabouts,
+    untilSubscribed: () => untilSubscribed(platform, user.id, destination, whereabouts),
     links: () => linksOf(platform, situation, destination),
   };
 }

@@ -17,7 +17,7 @@ export function needsRefresh({ tokenExpiresAt }: Destination, now: number): bool
 }
 
 /** Changes a destination only while it has the credentials that `used` had: the user may have reconnected since. */
-function whileUnchanged(
+export function whileUnchanged(
   { store }: Platform,
   userId: string,
   used: Destination,

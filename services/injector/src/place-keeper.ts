@@ -1,7 +1,5 @@
 import { HOUR, SECOND } from '@sojourn/core/time';
 import { SendFailure } from '@sojourn/destinations/failure';
-import { KINDS } from '@sojourn/destinations/kinds';
-import { connectionOf } from '@sojourn/domain/deliveries/connection';
 import { heldKinds } from '@sojourn/domain/deliveries/controls';
 import { doubtShownPlace } from '@sojourn/domain/deliveries/shown-places';
 import { destinations, type ShownPlace, shownPlaces } from '@sojourn/domain/deliveries/tables';
@@ -10,6 +8,7 @@ import { getUser } from '@sojourn/domain/users/users';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Row } from '@sojourn/store/table';
+import { showPlace } from './announcing.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 
 /** Longer than a request can take, so it serves as the lease too. */
@@ -44,7 +43,7 @@ async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> 
   if ((destination.limitedUntil ?? 0) > Date.now()) return;
   const startedAt = Date.now();
   try {
-    await KINDS[destination.kind].currentPlace?.show(connectionOf(platform, owner, destination), here);
+    await showPlace(platform, owner, destination, here);
   } catch (error) {
     if (!(error instanceof SendFailure)) throw error;
     after = retried(shown);

@@ -19,6 +19,7 @@ async function send({ delivery, kind, seenByOthers }: Situation, call: Call, lea
   if (event === 'arrival' && kind.checkedInByHand && (await beforePosting(kind.checkedInByHand(call)))) {
     return { outcome: 'skipped', detail: 'You had already checked in there yourself.' };
   }
+  if (kind.currentPlace) await call.untilSubscribed();
   if (!(await lease.isHeld())) throw new OwnFault('not-sent', 'Sojourn was held up just before sending.');
   return { outcome: 'done', receipt: await kind.send(call) };
 }
@@ -37,7 +38,7 @@ async function undo({ delivery, kind }: Situation, call: Call): Promise<Result> 
     return { outcome: 'done', detail: 'No post was found there.' };
   }
   await kind.undo?.({ ...call, receipt });
-  return { outcome: 'done' };
+  return { outcome: 'done', detail: kind.leftAfterUndo };
 }
 
 const STEPS: Record<Attempt['step'], (situation: Situation, call: Call, lease: Lease) => Promise<Result>> = {

@@ -56,12 +56,14 @@ export async function startBroker() {
   subscriber.on('message', (topic, payload) => {
     const account = accounts.get(topic.split('/')[0]);
     const body = payload.length > 0 ? JSON.parse(payload) : undefined;
+    if (!account) return;
     if (topic.endsWith('/event')) account.posts.push(body);
-    else if (account) account.place = body;
+    else account.place = body;
   });
   await subscriber.subscribeAsync(['+/+/event', '+/+/place'], { qos: 1 });
   const relays = [];
   return {
+    url: mosquitto.url,
     async open() {
       const account = newAccount();
       accounts.set(account.id, account);

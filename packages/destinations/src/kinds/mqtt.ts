@@ -28,7 +28,7 @@ function topicOf({ settings, destinationId }: MqttConnection, leaf: 'place' | 'e
   return `${settings.topic}/${destinationId}/${leaf}`;
 }
 
-/** Retained, and sent with every event, so that Home Assistant finds them after it or the broker restarts. */
+/** Retained, and sent again with every event, so that Home Assistant finds them after it or the broker restarts. */
 function discovery(call: MqttConnection): BrokerMessage[] {
   const id = `sojourn_${call.destinationId}`;
   const place = topicOf(call, 'place');

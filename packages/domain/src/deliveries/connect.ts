@@ -10,6 +10,7 @@ import { connectionOf, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';
 import { type LinkClaims, sealLink } from './links.ts';
 import { notifyUser } from './notices.ts';
+import { announceDestination } from './shown-places.ts';
 
 export const OAUTH_FLOW_MS = 15 * MINUTE;
 
@@ -38,8 +39,9 @@ export async function connectDestination(
   }
   await requestConfirmation(platform, user, destination);
   await changeDestination(store, user.id, id, (found) =>
-    found.status === 'reconnect' ? { ...found, status: 'ready', problem: null } : undefined,
+    found.status === 'reconnect' ? { ...found, status: 'ready', problem: null, announcedAt: undefined } : undefined,
   );
+  await announceDestination(store, user.id, destination);
   await releaseWaiting(platform, user.id, id);
   return undefined;
 }

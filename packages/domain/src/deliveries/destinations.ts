@@ -13,7 +13,7 @@ import { releaseWaiting } from './actions.ts';
 import { requestConfirmation } from './confirmation.ts';
 import { openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
 import { changeSettings } from './settings.ts';
-import { clearShownPlace, doubtShownPlace, recheckShownPlaces } from './shown-places.ts';
+import { announceDestination, clearShownPlace, recheckShownPlaces } from './shown-places.ts';
 import { type Destination, destinations, shownPlaces } from './tables.ts';
 
 /** More than a busy day of real visits. */
@@ -136,6 +136,7 @@ export async function createDestination(
     sealed: sealSecrets(platform, user.id, id, { settings, credentials: secret && { secret } }),
   };
   await requestConfirmation(platform, user, destination, () => store.insert(destinations, user.id, id, destination));
+  await announceDestination(store, user.id, destination);
   await platform.queue.announce(DESTINATION_ADDED, kindName).catch(() => {});
   return { destination, secret };
 }
@@ -164,7 +165,7 @@ export async function editDestination(
       settings,
       credentials: hasMoved ? undefined : old.credentials,
     });
-    const changed = { ...found, ...preferences, sealed };
+    const changed = { ...found, ...preferences, sealed, announcedAt: undefined };
     if (hasMoved) return { ...changed, status: firstStatus(kind), problem: null, account: null, sealedFlow: undefined };
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };
@@ -176,7 +177,7 @@ export async function editDestination(
   if (kind.currentPlace?.fields.some((field) => old[field] !== settings[field])) {
     await clearShownPlace(platform, user.id, before);
   }
-  if (await store.get(shownPlaces, user.id, id)) await doubtShownPlace(store, user.id, id, Date.now());
+  await announceDestination(store, user.id, before);
   await releaseWaiting(platform, user.id, id);
   return requireDestination(store, user.id, id);
 }

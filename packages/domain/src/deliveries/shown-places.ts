@@ -13,6 +13,11 @@ export function doubtShownPlace(store: Store, userId: string, destinationId: str
   return store.put(shownPlaces, userId, destinationId, { fingerprint: null, dueAt });
 }
 
+/** For a destination that is new, changed or reconnected, so that its listeners find it before its next event. */
+export async function announceDestination(store: Store, userId: string, { id, kind }: Destination): Promise<void> {
+  if (KINDS[kind].currentPlace) await doubtShownPlace(store, userId, id, Date.now());
+}
+
 /** Call after a change that may alter what the user's destinations should show as the current place. */
 export async function recheckShownPlaces(store: Store, userId: string): Promise<void> {
   for await (const rows of store.pages(shownPlaces, userId)) {

@@ -37,6 +37,8 @@ export interface Destination {
   refreshingUntil?: number;
   /** The destination has asked every injector to wait. */
   limitedUntil?: number;
+  /** When it was first told the current place, since its settings last changed or it was reconnected. */
+  announcedAt?: number;
 }
 
 export const DELIVERY_STATES = [

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time';
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { Whereabouts } from '@sojourn/destinations/port';
+import { connectionOf } from '@sojourn/domain/deliveries/connection';
+import type { Destination } from '@sojourn/domain/deliveries/tables';
+import type { Platform } from '@sojourn/domain/platform';
+import { whileUnchanged } from './destination-health.ts';
+
+/** Home Assistant subscribes to a topic only after it has seen the discovery message and set up the entity. */
+const TIME_TO_SUBSCRIBE_MS = 3 * SECOND;
+
+/** Sets the current place, which also announces the destination. It gives the time of the first announcement. */
+export async function showPlace(
+  platform: Platform,
+  userId: string,
+  destination: Destination,
+  here: Whereabouts,
+): Promise<number> {
+  await KINDS[destination.kind].currentPlace?.show(connectionOf(platform, userId, destination), here);
+  if (destination.announcedAt !== undefined) return destination.announcedAt;
+  const announcedAt = Date.now();
+  await whileUnchanged(platform, userId, destination, (found) =>
+    found.announcedAt === undefined ? { ...found, announcedAt } : undefined,
+  );
+  return announcedAt;
+}
+
+/** An event is not retained, so one that came close behind the first announcement would reach nobody. */
+export async function untilSubscribed(
+  platform: Platform,
+  userId: string,
+  destination: Destination,
+  whereabouts: () => Promise<Whereabouts>,
+): Promise<void> {
+  const announcedAt = destination.announcedAt ?? (await showPlace(platform, userId, destination, await whereabouts()));
+  const waitMs = Math.min(announcedAt - Date.now(), 0) + TIME_TO_SUBSCRIBE_MS;
+  if (waitMs > 0) await sleep(waitMs);
+}

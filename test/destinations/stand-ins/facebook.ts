@@ -8,15 +8,19 @@ const api = (handle) => signedIn(error(190), handle);
 
 export async function startFacebook() {
   const standIn = await startStandIn({
-    'GET /v26.0/dialog/oauth': agree,
+    'GET /v26.0/dialog/oauth': (request) => {
+      request.accounts.get(request.query.account).scopes = request.query.scope.split(',');
+      return agree(request);
+    },
     'GET /v26.0/oauth/access_token': ({ query, accounts }) => {
       if (query.client_secret !== 'secret') return error(1);
       const lasting = accounts.get(query.fb_exchange_token?.replace('brief-', ''))?.token;
       return { body: { access_token: lasting ?? `brief-${query.code}` } };
     },
-    'GET /v26.0/me/accounts': api(({ account: { pages = ['Bakery'], token } }) => ({
-      body: { data: pages.map((name, i) => ({ id: String(100 + i), name, access_token: token })) },
-    })),
+    'GET /v26.0/me/accounts': api(({ account: { pages = ['Bakery'], portfolioPages = [], scopes, token } }) => {
+      const listed = scopes.includes('business_management') ? [...pages, ...portfolioPages] : pages;
+      return { body: { data: listed.map((name, i) => ({ id: String(100 + i), name, access_token: token })) } };
+    }),
     'POST /v26.0/*/feed': api(({ account, body, segments: [page] }) => {
       const created_time = `${new Date().toISOString().slice(0, 19)}+0000`;
       const post = { id: `${page}_${account.writes}`, created_time, ...body };

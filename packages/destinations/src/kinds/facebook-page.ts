@@ -10,6 +10,8 @@ import { defused, earliestPostTime, isSameText } from '../posts.ts';
 
 const app = operatorApp('FACEBOOK');
 const VERSION = 'v26.0';
+/** Without `business_management`, Facebook leaves the Pages of a business portfolio out of the user's list. */
+const SCOPE = 'pages_manage_posts,pages_read_engagement,pages_show_list,business_management';
 const AUDIENCE = 'Everyone: posts on a Page are public.';
 /** Facebook does not say when a limit ends, and calls made during one prolong it. */
 const LIMIT_MS = 5 * MINUTE;
@@ -86,8 +88,12 @@ export const facebookPage: Kind<Settings, Credentials> = {
 
   oauth: {
     async begin({ env }, { redirectUri, state }) {
-      const scope = 'pages_manage_posts,pages_read_engagement,pages_show_list';
-      const query = new URLSearchParams({ client_id: app.read(env).id, redirect_uri: redirectUri, state, scope });
+      const query = new URLSearchParams({
+        client_id: app.read(env).id,
+        redirect_uri: redirectUri,
+        state,
+        scope: SCOPE,
+      });
       return { url: `${app.origin(env, 'https://www.facebook.com')}/${VERSION}/dialog/oauth?${query}`, pending: null };
     },
 
@@ -107,10 +113,12 @@ export const facebookPage: Kind<Settings, Credentials> = {
       const wanted = (connection.settings.page ?? connection.credentials?.pageId)?.toLowerCase();
       const [page, another] = data.filter(({ id, name }) => !wanted || id === wanted || name.toLowerCase() === wanted);
       if (page && !another) return { credentials: { pageId: page.id, token: page.access_token }, account: page.name };
-      const granted = data.map(({ id, name }) => `${name} (${id})`).join(', ') || 'none';
+      const granted = data.map(({ id, name }) => `${name} (${id})`).join(', ');
       throw new SendFailure(
         'refused',
-        `Set "page" to one of the Pages that you granted, and connect again: ${granted}.`,
+        granted
+          ? `Set "page" to one of the Pages that you granted, and connect again: ${granted}.`
+          : 'Facebook listed no Page. Connect again, and grant the Page and any business portfolio that owns it.',
       );
     },
   },

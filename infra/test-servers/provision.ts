@@ -4,8 +4,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unpackFromDebian } from './debian.ts';
 import {
+  EMULATES_X64,
   findProgram,
-  MONGOD_IS_EMULATED,
+  MAILPIT_PREFIX,
   MONGODB_PREFIX,
   NATS_PREFIX,
   onPath,
@@ -13,7 +14,7 @@ import {
   x64Emulator,
 } from './programs.ts';
 
-const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium', 'promtool', 'caddy'];
+const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium', 'promtool', 'caddy', 'radicale'];
 const DEBIAN_PACKAGES: Partial<Record<Program, string>> = { promtool: 'prometheus' };
 
 function run(command: string, ...args: string[]): void {
@@ -35,7 +36,14 @@ function installFromCondaForge(prefix: string, ...spec: string[]): void {
     run('micromamba', 'create', '--yes', '--prefix', prefix, '--channel', 'conda-forge', ...spec);
 }
 
-const needsEmulator = MONGOD_IS_EMULATED && !findProgram('mongod') && !x64Emulator() && onPath('micromamba');
+function installX64(program: Program, prefix: string, spec: string): void {
+  if (findProgram(program) || existsSync(join(prefix, 'bin', program))) return;
+  if (!EMULATES_X64) installFromCondaForge(prefix, spec);
+  else if (x64Emulator()) installFromCondaForge(prefix, '--platform', 'linux-64', spec);
+}
+
+const lacksX64Program = !findProgram('mongod') || !findProgram('mailpit');
+const needsEmulator = EMULATES_X64 && lacksX64Program && !x64Emulator() && onPath('micromamba');
 installFromDebian([
   ...DEBIAN_PROGRAMS.filter((program) => !findProgram(program)).map((program) => DEBIAN_PACKAGES[program] ?? program),
   ...(needsEmulator ? ['qemu-user', 'libc6-amd64-cross'] : []),
@@ -43,7 +51,6 @@ installFromDebian([
 if (!findProgram('nats-server')) installFromCondaForge(NATS_PREFIX, 'nats-server');
 unpackFromDebian('nats-server', 'trixie');
 unpackFromDebian('nats-server', 'forky');
-if (!findProgram('mongod') && !existsSync(join(MONGODB_PREFIX, 'bin/mongod'))) {
-  if (!MONGOD_IS_EMULATED) installFromCondaForge(MONGODB_PREFIX, 'mongodb=8.0');
-  else if (x64Emulator()) installFromCondaForge(MONGODB_PREFIX, '--platform', 'linux-64', 'mongodb=8.0');
-}
+unpackFromDebian('ntfy', 'forky');
+installX64('mongod', MONGODB_PREFIX, 'mongodb=8.0');
+installX64('mailpit', MAILPIT_PREFIX, 'mailpit');

@@ -7,7 +7,7 @@ import { createLog } from '@sojourn/runtime/log';
 import { newSecret } from '@sojourn/runtime/tokens';
 import { startMongod } from '../../infra/test-servers/mongod.ts';
 import { startNats } from '../../infra/test-servers/nats.ts';
-import { MONGOD_IS_EMULATED } from '../../infra/test-servers/programs.ts';
+import { EMULATES_X64 } from '../../infra/test-servers/programs.ts';
 import { measureUploads, rateRow, roundTripRow } from './http.ts';
 import { whole } from './measure.ts';
 
@@ -85,8 +85,8 @@ const backend = {
 };
 
 export async function scaledUploads() {
-  const result = await measureUploads({ backend, users: MONGOD_IS_EMULATED ? 256 : 1000, withDelays: false });
+  const result = await measureUploads({ backend, users: EMULATES_X64 ? 256 : 1000, withDelays: false });
   const row = rateRow('One fix a request, scaled', result, 0.25);
   const unmeasured = { what: row.what, target: row.target, figure: 'not measured: MongoDB runs under emulation here' };
-  return [MONGOD_IS_EMULATED ? unmeasured : row, roundTripRow('scaled', result)];
+  return [EMULATES_X64 ? unmeasured : row, roundTripRow('scaled', result)];
 }

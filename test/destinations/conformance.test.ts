@@ -34,7 +34,7 @@ async function expectPosts(account, count) {
 // Most of these only wait for a timeout.
 vi.setConfig({ maxConcurrency: 16 });
 
-describeWith(['mosquitto'], 'every destination', () => {
+describeWith(['mosquitto', 'ntfy'], 'every destination', () => {
   const world = useWorld({ kinds, people: 50, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' } });
 
   describe.concurrent.each(kinds)('%s', (kind) => {
@@ -115,7 +115,7 @@ describeWith(['mosquitto'], 'every destination', () => {
 });
 
 // Apart, so that on a slow machine the short limit cuts no other test's request.
-describeWith(['mosquitto'], 'a destination that falls silent', () => {
+describeWith(['mosquitto', 'ntfy'], 'a destination that falls silent', () => {
   const world = useWorld({
     kinds,
     people: kinds.length * 2,

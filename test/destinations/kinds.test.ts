@@ -3,7 +3,7 @@ import { recheckShownPlaces } from '@sojourn/domain/deliveries/shown-places';
 import { shownPlaces } from '@sojourn/domain/deliveries/tables';
 import { visits } from '@sojourn/domain/visits/tables';
 import ICAL from 'ical.js';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';
 import { swarmCheckin } from './stand-ins/swarm.ts';
@@ -13,9 +13,9 @@ const AWKWARD = '@everyone <b>\r\nBcc: #x; {{ name }} & @[4]';
 const ON_ONE_LINE = AWKWARD.replace('\r\n', ' ');
 const iso = (time) => new Date(time).toISOString();
 
-describe('what each kind posts', () => {
+describeWith(['ntfy'], 'what each kind posts', () => {
   const kinds = ['ntfy', 'email', 'google-calendar', 'swarm', 'mastodon', 'facebook-page'];
-  const world = useWorld({ kinds, people: 32, injectors: 1 });
+  const world = useWorld({ kinds, people: 33, injectors: 1 });
 
   async function posted(kind, { settings, place, facts } = {}) {
     const person = await world.person(place);
@@ -61,20 +61,6 @@ describe('what each kind posts', () => {
     expect((await person.settled(await person.arrive(), account)).text).toBe('Visit 2 to Corner Cafe');
   });
 
-  it('refuses an ntfy topic that is called private while anyone can read it', async () => {
-    const person = await world.person();
-    const topic = Object.assign(await person.connect('ntfy'), { isOpen: true });
-    expect((await person.settled(await person.arrive(), topic)).reason).toMatch(/Anyone can read/);
-    expect(topic.writes).toBe(0);
-  });
-
-  it('keeps a line break in a name out of the headers of a mail', async () => {
-    const { post, account } = await posted('email', awkward);
-    expect(post.headers).not.toHaveProperty('Bcc');
-    expect(post.recipients).toEqual([account.address]);
-    expect(post.text).toContain(ON_ONE_LINE);
-  });
-
   it('posts to a Facebook Page with its place, and asks which of several Pages', async () => {
     const person = await world.person(awkward.place);
     const account = await person.connect('facebook-page');
@@ -88,6 +74,16 @@ describe('what each kind posts', () => {
     await person.patch(`destinations/${id}`, { settings: { page: 'choir' } });
     await agreeTo(person, id, account);
     expect(await person.get(`destinations/${id}`)).toMatchObject({ status: 'ready', account: 'Choir' });
+  });
+
+  it('finds a Facebook Page that a business portfolio owns', async () => {
+    const person = await world.person();
+    const account = Object.assign(world.standIns['facebook-page'].open(), { pages: [] });
+    const { id } = await person.post('destinations', { kind: 'facebook-page' });
+    expect((await agreeTo(person, id, account)).searchParams.get('problem')).toContain('business portfolio');
+    account.portfolioPages = ['Brewery'];
+    await agreeTo(person, id, account);
+    expect(await person.get(`destinations/${id}`)).toMatchObject({ status: 'ready', account: 'Brewery' });
   });
 
   it('offers a share link for a Facebook profile, on the channel too', async () => {

@@ -258,19 +258,19 @@ describe('the rules of delivery', () => {
 });
 
 describeBackends('injectors that race', (backend) => {
-  const world = useWorld({ kinds: ['ntfy', 'google-calendar'], people: 2, injectors: 3, backend });
+  const world = useWorld({ kinds: ['facebook-page', 'google-calendar'], people: 2, injectors: 3, backend });
 
   it('post once for a check-in that is planned many times', async () => {
     const person = await world.person();
-    const topic = await person.connect('ntfy');
+    const page = await person.connect('facebook-page');
     const user = await getUser(world.platform.store, person.id);
     const all = await Promise.all(Array.from({ length: 8 }, () => person.arrive()));
     const planAll = () => Promise.all(all.map((visit) => planDeliveries(world.platform, user, visit, 'arrival')));
     await Promise.all([planAll(), planAll()]);
-    for (const visit of all) await person.settled(visit, topic);
+    for (const visit of all) await person.settled(visit, page);
     await planAll();
-    for (const visit of all) expect((await person.settled(visit, topic)).attempts).toHaveLength(1);
-    expect(topic.writes).toBe(8);
+    for (const visit of all) expect((await person.settled(visit, page)).attempts).toHaveLength(1);
+    expect(page.writes).toBe(8);
   });
 
   it('refresh an expired token once', async () => {

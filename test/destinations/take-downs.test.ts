@@ -27,7 +27,7 @@ async function forgotten(person) {
 
 vi.setConfig({ maxConcurrency: 16 });
 
-describeWith(['mosquitto'], 'a take-down', () => {
+describeWith(['mosquitto', 'ntfy'], 'a take-down', () => {
   const world = useWorld({ kinds, people: 24, injectors: 1 });
 
   async function posted(kind) {

@@ -12,14 +12,14 @@ import { startBroker } from './stand-ins/broker.ts';
 import { startFacebook } from './stand-ins/facebook.ts';
 import { startGoogle } from './stand-ins/google.ts';
 import { startMastodon } from './stand-ins/mastodon.ts';
-import { startNtfy } from './stand-ins/ntfy.ts';
+import { startNtfyRelay } from './stand-ins/ntfy.ts';
 import { startSmtp } from './stand-ins/smtp.ts';
 import { startSwarm } from './stand-ins/swarm.ts';
 import { startWebhook } from './stand-ins/webhook.ts';
 
 const STAND_INS = {
   webhook: startWebhook,
-  ntfy: startNtfy,
+  ntfy: startNtfyRelay,
   email: startSmtp,
   'google-calendar': startGoogle,
   mqtt: startBroker,

@@ -48,7 +48,7 @@ export async function buildCalendar(name: string, entries: CalendarEntry[]): Pro
   const properties = [
     ['version', {}, 'text', '2.0'],
     ['prodid', {}, 'text', '-//Sojourn//Check-ins//EN'],
-    ['x-wr-calname', {}, 'unknown', oneLine(name)],
+    ['x-wr-calname', {}, 'text', oneLine(name)],
   ];
   return ICAL.stringify(['vcalendar', properties, entries.map(eventOf)]);
 }

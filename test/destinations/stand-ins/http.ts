@@ -24,8 +24,8 @@ export async function startStandIn(routes) {
   const server = createServer(async (incoming, response) => {
     const raw = await text(incoming).catch(() => null);
     if (raw === null) return;
-    const { method, headers } = incoming;
-    const { pathname, searchParams } = new URL(incoming.url, 'http://stand-in');
+    const { method, url, headers } = incoming;
+    const { pathname, searchParams } = new URL(url, 'http://stand-in');
     const query = Object.fromEntries(searchParams);
     const token = query.oauth_token ?? headers.authorization?.replace('Bearer ', '');
     const owner = [...accounts.values()].find((account) => account.token === token);
@@ -34,6 +34,8 @@ export async function startStandIn(routes) {
       owner?.outage ??
       (await route?.handle({
         segments: route.pattern.exec(`${method} ${pathname}`).slice(1).map(decodeURIComponent),
+        method,
+        url,
         query,
         headers,
         raw,

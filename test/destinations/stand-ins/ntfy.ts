@@ -1,41 +1,74 @@
-import { randomUUID } from 'node:crypto';
+import { NTFY_ADMIN, startNtfy } from '../../../infra/test-servers/ntfy.ts';
 import { startStandIn } from './http.ts';
 
-const error = (code, words) => ({
-  status: Math.floor(code / 100),
-  body: { code, http: Math.floor(code / 100), error: words },
-});
+const REVOKED = { authorization: `Bearer tk_${'0'.repeat(29)}` };
+/** Loopback has no rate limit. Any other visitor gets one request, and this one has used it. */
+const OVER_LIMIT = { 'x-forwarded-for': '192.0.2.1' };
+const SETTINGS = {
+  'behind-proxy': true,
+  'visitor-request-limit-exempt-hosts': '127.0.0.1',
+  'visitor-request-limit-burst': 1,
+  'visitor-request-limit-replenish': '1h',
+  'visitor-message-daily-limit': 10_000,
+  'visitor-topic-creation-limit-burst': 0,
+};
 
-/** Each account owns the topic of its id, which needs its token unless `isOpen` is set. */
-function onTopic(topicOf, handle) {
-  return (request) => {
-    const owner = request.accounts.get(topicOf(request));
-    if (request.headers.authorization && !request.account) return error(40_101, 'unauthorized');
-    return owner.isOpen || request.account === owner ? handle(owner, request) : error(40_301, 'forbidden');
-  };
+const basic = ({ username, password }) => ({ authorization: `Basic ${btoa(`${username}:${password}`)}` });
+
+/** The notifications that a subscriber is left with. */
+function shown(lines) {
+  const events = lines.split('\n').filter(Boolean).map(JSON.parse);
+  const deleted = events.filter(({ event }) => event === 'message_delete').map((event) => event.sequence_id);
+  return events.filter(({ event, sequence_id }) => event === 'message' && !deleted.includes(sequence_id));
 }
 
-export async function startNtfy() {
-  const inPath = ({ segments }) => segments[0];
-  const standIn = await startStandIn({
-    // It keeps a repeat under one sequence id, as the real server does.
-    'POST /': onTopic(
-      ({ body }) => body.topic,
-      (owner, { body, headers }) => {
-        const post = { id: randomUUID(), event: 'message', sequence_id: headers['x-sequence-id'], ...body };
-        return owner.receive(() => owner.posts.push(post) && { body: post }, {
-          limit: error(42_901, 'limit reached: too many requests'),
-          refusal: error(40_018, 'invalid request: actions invalid'),
-        });
-      },
-    ),
-    'GET /*/json': onTopic(inPath, ({ posts }, { query }) => ({
-      body: posts.map((post) => (post.tags.includes(query.tags) ? `${JSON.stringify(post)}\n` : '')).join(''),
-    })),
-    'DELETE /*/*': onTopic(inPath, (owner, { segments }) => {
-      owner.posts = owner.posts.filter((post) => post.sequence_id !== segments[1]);
-      return { body: { event: 'message_delete' } };
-    }),
-  });
-  return { ...standIn, settings: ({ id, token }) => ({ server: standIn.url, topic: id, token, protected: true }) };
+/**
+ * A real ntfy, behind a relay that brings on an account's faults. Only silence and a 500 are the relay's own: for the
+ * rest it alters the request, and ntfy answers. Each account is a user there, who alone may use the topic of its id.
+ */
+export async function startNtfyRelay() {
+  const ntfy = await startNtfy(SETTINGS);
+  async function ask(method, path, headers, body) {
+    const reply = await fetch(`${ntfy.url}${path}`, { method, headers, body: body && JSON.stringify(body) });
+    return { status: reply.status, body: await reply.text() };
+  }
+  const newToken = async (login) => JSON.parse((await ask('POST', '/v1/account/token', basic(login))).body).token;
+  const admin = { authorization: `Bearer ${await newToken(NTFY_ADMIN)}` };
+  const allow = (username, topic, permission) =>
+    ask('POST', '/v1/users/access', admin, { username, topic, permission });
+  await ask('GET', '/spent/json?poll=1', { ...admin, ...OVER_LIMIT });
+
+  async function relay({ method, url, headers: given, body, segments, accounts }) {
+    const owner = accounts.get(body.topic ?? segments[0]);
+    const headers = Object.fromEntries(Object.entries(given).filter(([name]) => /^(authorization|x-)/.test(name)));
+    const pass = async (more, changes) => {
+      const reply = await ask(method, url, { ...headers, ...more }, body ? { ...body, ...changes } : undefined);
+      if (method !== 'GET') owner.posts = shown((await ask('GET', `/${owner.id}/json?poll=1`, admin)).body);
+      return reply;
+    };
+    if (owner.revoked && headers.authorization) return pass(REVOKED);
+    if (method !== 'POST') return pass();
+    return owner.receive(pass, {
+      limit: owner.fault === 'limit' && pass(OVER_LIMIT),
+      refusal: owner.fault === 'refusal' && pass({}, { actions: [{ action: 'none' }] }),
+    });
+  }
+  const standIn = await startStandIn({ 'POST /': relay, 'GET /*/json': relay, 'DELETE /*/*': relay });
+
+  return {
+    async open() {
+      const account = standIn.open();
+      const login = { username: account.id, password: `password-${account.id}` };
+      await ask('POST', '/v1/users', admin, login);
+      await allow(account.id, account.id, 'read-write');
+      return Object.assign(account, {
+        login,
+        token: await newToken(login),
+        allow: (username, permission) => allow(username, account.id, permission),
+        cached: async () => (await ask('GET', `/${account.id}/json?poll=1`, admin)).body,
+      });
+    },
+    settings: ({ id, token }) => ({ server: standIn.url, topic: id, token, protected: true }),
+    close: () => standIn.close().then(() => ntfy.dispose()),
+  };
 }

@@ -15,7 +15,10 @@ function mailOf(raw) {
   return { headers, text: headers['Content-Transfer-Encoding'] === 'quoted-printable' ? unquoted() : body };
 }
 
-/** A real SMTP server. Each account is the mailbox `address`, and can also sign in to send. */
+/**
+ * An SMTP server that can fall silent, or refuse one mailbox's mail once it has it, which Mailpit cannot. Each account
+ * is the mailbox `address`, and can also sign in to send.
+ */
 export async function startSmtp() {
   const accounts = new Set();
   const byAddress = new Map();

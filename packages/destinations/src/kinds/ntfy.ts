@@ -136,6 +136,7 @@ export const ntfy: Kind<Settings> = {
     parseReply(z.object({ event: z.literal('message_delete') }), reply.data);
   },
 
+  leftAfterUndo: "Subscribers were told to remove it. It stays in the server's cache, for 12 hours by default.",
   undoesByKey: true,
   accountOf: ({ settings }) => `${settings.server} ${settings.topic}`,
   verify: async (connection) => void (await poll(connection, 'sojourn')),

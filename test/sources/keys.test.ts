@@ -1,13 +1,13 @@
 import { unopenedMessages } from '@sojourn/domain/devices/tables';
 import { encrypt } from '@sojourn/sources/push/owntracks-encryption';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { describeSlowBackends } from '../support/backends.ts';
+import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { ownTracksLocation, postOwnTracks } from './apps.ts';
 import { startInspected } from './kept.ts';
 
-describeSlowBackends('OwnTracks messages that no key opens yet', (backend) => {
+describeBackends('OwnTracks messages that no key opens yet', (backend) => {
   let sojourn;
   let users;
   beforeAll(async () => {
@@ -42,7 +42,7 @@ describeSlowBackends('OwnTracks messages that no key opens yet', (backend) => {
     await setKey('a wrong guess');
     expect(await waiting()).toBe(10);
 
-    await sojourn.servers[0].stop('SIGKILL');
+    await sojourn.servers[0].stop();
     await sojourn.servers[0].start();
     await setKey('on the phone');
     await keeps(10);

@@ -39,7 +39,7 @@ function Edit({ device: { id, name, app, sendRegions, encrypted }, close }: Prop
           <Checkbox
             name="sendRegions"
             label="Send my nearest places to the phone"
-            description="It then wakes as you arrive. Without them, it may report only every 500 m. An iPhone chimes at each of them, even in passing, unless you turn OwnTracks off under Settings › Notifications."
+            description="It then wakes as you arrive. Without them, it may report only every 500 m. An iPhone chimes at each of them, even in passing, unless you silence OwnTracks under Settings › Notifications."
             defaultChecked={sendRegions}
           />
           <PasswordField

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Platform, withPlatform } from '@sojourn/domain/platform';
+import { openPlatform, type Platform, withPlatform } from '@sojourn/domain/platform';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 
@@ -9,11 +9,16 @@ export function hasNoData({ backend }: Config): boolean {
 }
 
 /** Run from another folder, a command would otherwise make an empty installation there, and act on that. */
-export function withExistingPlatform(work: (platform: Platform) => Promise<void>): Promise<void> {
-  if (hasNoData(readConfig(process.env))) {
+export function existingConfig(): Config {
+  const config = readConfig(process.env);
+  if (hasNoData(config)) {
     throw new InputError(
       'There is no data here. Run this with the SOJOURN_DATA_DIR, or other settings, of the server.',
     );
   }
-  return withPlatform(process.env, work);
+  return config;
+}
+
+export function withExistingPlatform(work: (platform: Platform) => Promise<void>, open = openPlatform): Promise<void> {
+  return withPlatform(existingConfig().env, work, open);
 }

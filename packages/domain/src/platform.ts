@@ -1,16 +1,15 @@
 import { openQueue } from '@sojourn/queue/open';
 import type { Queue } from '@sojourn/queue/port';
 import { type Config, readConfig } from '@sojourn/runtime/config';
-import { InputError } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog, type Log } from '@sojourn/runtime/log';
-import { loadSecret } from '@sojourn/runtime/secret-file';
+import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
-import { Vault } from '@sojourn/runtime/vault';
+import type { Vault } from '@sojourn/runtime/vault';
 import { openStore } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
-import { installation, RESTORING, schema } from './schema.ts';
+import { schema } from './schema.ts';
+import { requireVault, settleFingerprint } from './secret/fingerprint.ts';
 
 /** Everything that a service or command stands on, with no sign of which backend it is. */
 export interface Platform {
@@ -23,37 +22,51 @@ export interface Platform {
   close(): Promise<void>;
 }
 
-/** With another secret, stored tokens would fail one by one, long after starting. */
-export async function refuseOtherSecret(store: Store, { fingerprint }: Vault): Promise<void> {
-  const stored = await store.update(installation, SYSTEM, 'secret', (found) => (found ? undefined : { fingerprint }));
-  if (stored?.fingerprint === fingerprint) return;
-  if (stored?.fingerprint === RESTORING)
-    throw new InputError('A restore has not finished. Run `sojourn restore` again.');
-  throw new InputError('SOJOURN_SECRET is not the secret that this data was stored with.');
-}
-
-export async function openPlatform(env: Environment): Promise<Platform> {
-  const config = readConfig(env);
+async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Vault): Promise<Platform> {
   const guard = new HostGuard(config.allowedPrivateHosts);
-  const vault = new Vault(loadSecret(config));
+  makeDataFolder(config);
   const store = await openStore(config.backend, schema);
   try {
-    await refuseOtherSecret(store, vault);
+    const vault = vaultOf(await settleFingerprint(config, store));
     const queue = await openQueue(config);
-    const close = async (): Promise<void> => void (await Promise.all([queue.close(), store.close()]));
-    return { config, log: createLog(config.logLevel), store, queue, vault, guard, close };
+    return {
+      config,
+      log: createLog(config.logLevel),
+      store,
+      queue,
+      guard,
+      get vault(): Vault {
+        return vault();
+      },
+      close: async () => void (await Promise.all([queue.close(), store.close()])),
+    };
   } catch (error) {
     await store.close();
     throw error;
   }
 }
 
+export async function openPlatform(env: Environment): Promise<Platform> {
+  const config = readConfig(env);
+  return openOn(config, (fingerprint) => {
+    const vault = requireVault(config, fingerprint);
+    return () => vault;
+  });
+}
+
+/** For work that must go on when the secret is lost. Only using the vault is then refused. */
+export async function openPlatformWithoutSecret(env: Environment): Promise<Platform> {
+  const config = readConfig(env);
+  return openOn(config, (fingerprint) => () => requireVault(config, fingerprint));
+}
+
 /** Runs one command's work, and closes up after it. */
 export async function withPlatform<Result>(
   env: Environment,
   work: (platform: Platform) => Promise<Result>,
+  open = openPlatform,
 ): Promise<Result> {
-  const platform = await openPlatform(env);
+  const platform = await open(env);
   try {
     return await work(platform);
   } finally {

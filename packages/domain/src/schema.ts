@@ -15,6 +15,8 @@ import { workerTables } from './workers/tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
 export const RESTORING = 'restoring';
+/** The same, for a reset of the secret. */
+export const RESETTING = 'resetting';
 
 export const installation: Table<{ fingerprint: string }> = { name: 'installation' };
 

@@ -4,8 +4,16 @@ import type { Config } from './config.ts';
 import { InputError, messageOf } from './errors.ts';
 import { newId, newSecret } from './tokens.ts';
 
+function inDataFolder<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    throw new InputError(`SOJOURN_DATA_DIR cannot be used: ${messageOf(cause)}.`, { cause });
+  }
+}
+
 /** Linking a finished file is atomic, so processes that start together all read the same secret. */
-function createOnce(path: string): void {
+function createOnce(path: string): string {
   const draft = `${path}.${newId()}`;
   writeFileSync(draft, `${newSecret()}${newSecret()}\n`, { mode: 0o600, flush: true });
   try {
@@ -15,28 +23,31 @@ function createOnce(path: string): void {
   } finally {
     rmSync(draft);
   }
+  return readFileSync(path, 'utf8').trim();
 }
 
-const FILE_NAME = 'secret';
+export function makeDataFolder({ backend }: Config): void {
+  if (backend.kind === 'embedded') inDataFolder(() => mkdirSync(backend.dataDir, { recursive: true, mode: 0o700 }));
+}
 
 /** Where an embedded installation keeps the secret that it made for itself. */
 export function secretFileOf({ backend, secret }: Config): string | undefined {
-  return backend.kind === 'embedded' && !secret ? join(backend.dataDir, FILE_NAME) : undefined;
+  return backend.kind === 'embedded' && !secret ? join(backend.dataDir, 'secret') : undefined;
 }
 
-/** Gives `SOJOURN_SECRET`. When embedded, it also makes the data folder and, if need be, a secret in it. */
-export function loadSecret({ backend, secret }: Config): string {
-  if (backend.kind === 'scaled') {
-    if (secret) return secret;
+/** `SOJOURN_SECRET`, or else what the secret's file holds. */
+export function findSecret(config: Config): string | undefined {
+  const file = secretFileOf(config);
+  return file && existsSync(file) ? inDataFolder(() => readFileSync(file, 'utf8').trim()) : config.secret;
+}
+
+/** The secret for data that has none yet. When embedded, it is made if need be. */
+export function findOrMakeSecret(config: Config): string {
+  const [file, found] = [secretFileOf(config), findSecret(config)];
+  if (found === undefined) {
+    if (file) return inDataFolder(() => createOnce(file));
     throw new InputError('SOJOURN_SECRET is required on the scaled backend: any 32 or more characters.');
   }
-  try {
-    mkdirSync(backend.dataDir, { recursive: true, mode: 0o700 });
-    if (secret) return secret;
-    const path = join(backend.dataDir, FILE_NAME);
-    if (!existsSync(path)) createOnce(path);
-    return readFileSync(path, 'utf8').trim();
-  } catch (cause) {
-    throw new InputError(`SOJOURN_DATA_DIR cannot be used: ${messageOf(cause)}.`, { cause });
-  }
+  if (found.length < 32) throw new InputError(`${file} is too short to be a secret. Remove it, and one is made.`);
+  return found;
 }

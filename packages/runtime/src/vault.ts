@@ -3,7 +3,10 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:cr
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** Encrypts secrets at rest, and tokens that travel in links, with keys derived from `SOJOURN_SECRET`. */
+/**
+ * Encrypts secrets at rest, and tokens that travel in links, with keys derived from `SOJOURN_SECRET`. A table that
+ * stores what it seals must be in the list that `reset-secret` works from.
+ */
 export class Vault {
   readonly #secret: string;
   readonly #sealingKey: Buffer;

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { backUp } from '@sojourn/domain/backup/backup';
+import { openPlatformWithoutSecret } from '@sojourn/domain/platform';
+import { findVault, settleFingerprint } from '@sojourn/domain/secret/fingerprint';
 import { InputError } from '@sojourn/runtime/errors';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
 import { Command } from 'commander';
@@ -25,9 +27,11 @@ export const command = new Command('backup')
           `The processor is behind: up to ${counted(messagesLeftOut, 'queued message is', 'queued messages are')} left out.`,
         );
       }
-      const secret = secretFileOf(platform.config) ?? 'SOJOURN_SECRET';
+      const { config, store } = platform;
       console.error(
-        `The secret is not in the backup, and a restore needs it. Keep a copy of ${secret} somewhere else.`,
+        findVault(config, await settleFingerprint(config, store))
+          ? `The secret is not in the backup, and a restore needs it. Keep a copy of ${secretFileOf(config) ?? 'SOJOURN_SECRET'} somewhere else.`
+          : 'The secret of this data is missing here. The backup is whole, and restoring it needs that secret, or --without-secret.',
       );
-    });
+    }, openPlatformWithoutSecret);
   });

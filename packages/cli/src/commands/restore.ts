@@ -13,9 +13,10 @@ const WARNING = `What happened after the backup is not in it:
 export const command = new Command('restore')
   .description('fill an empty, stopped installation from a backup of either backend')
   .argument('<file>')
+  .option('--without-secret', 'restore though its secret is lost; `sojourn reset-secret` must follow')
   .option('--json', 'print the totals as JSON')
-  .action(async (path: string, options: { json?: boolean }) => {
-    const summary = await restore(readConfig(process.env), path);
+  .action(async (path: string, options: { json?: boolean; withoutSecret?: boolean }) => {
+    const summary = await restore(readConfig(process.env), path, { withoutSecret: options.withoutSecret });
     const { users, rows, deliveriesHeld } = summary;
     const backedUpAt = isoTime(summary.backedUpAt);
     const text = `Restored ${counted(users, 'user', 'users')} (${counted(rows, 'row', 'rows')}) as of ${backedUpAt}, and held ${counted(deliveriesHeld, 'delivery', 'deliveries')}.`;

@@ -1,15 +1,13 @@
-import { existsSync } from 'node:fs';
-import { type Platform, refuseOtherSecret } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
+import { requireVault, settleFingerprint } from '@sojourn/domain/secret/fingerprint';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog } from '@sojourn/runtime/log';
-import { loadSecret, secretFileOf } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
-import { Vault } from '@sojourn/runtime/vault';
 import { openStore } from '@sojourn/store/open';
 import { hasNoData } from '../existing-platform.ts';
 import { metricsAddress } from '../serve/metrics.ts';
@@ -36,15 +34,6 @@ async function opened<Part>(
   }
 }
 
-function existingVault(config: Config): Vault {
-  const file = secretFileOf(config);
-  // Loading would make a new one, which fits no data.
-  if (file && !existsSync(file)) {
-    throw new Error('SOJOURN_SECRET is not set, and the data folder has no file named "secret".');
-  }
-  return new Vault(loadSecret(config));
-}
-
 async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
   const { backend } = config;
   const findings: Finding[] = [];
@@ -56,14 +45,12 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
     openStore(backend, schema),
   );
   const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () => openQueue(config));
-  const secretRemedy = 'Set SOJOURN_SECRET to the one that the data was stored with. It cannot be recovered.';
+  const secretRemedy = 'See "A lost secret" in docs/backups.md.';
   const vault =
     store &&
-    (await opened(findings, ['secret', 'It fits the data.', secretRemedy], async () => {
-      const found = existingVault(config);
-      await refuseOtherSecret(store, found);
-      return found;
-    }));
+    (await opened(findings, ['secret', 'It fits the data.', secretRemedy], async () =>
+      requireVault(config, await settleFingerprint(config, store)),
+    ));
   const close = async (): Promise<void> => void (await Promise.all([store?.close(), queue?.close()]));
   const platform: Platform | undefined = store &&
     queue &&

@@ -156,7 +156,7 @@ it('migrates an older backup', async () => {
     ...schema,
     migrations: [...schema.migrations, async (store) => void seen.push(await store.count(places))],
   };
-  await restore(readConfig(fresh()), path, later);
+  await restore(readConfig(fresh()), path, { schema: later });
   expect(seen).toEqual([1]);
 });
 

@@ -3,6 +3,7 @@ import type { AnyTable } from '@sojourn/store/table';
 import type { Platform } from '../platform.ts';
 import { polledSources } from '../polling/tables.ts';
 import { installation, schema } from '../schema.ts';
+import { settleFingerprint } from '../secret/fingerprint.ts';
 import { heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { visits } from '../visits/tables.ts';
@@ -46,7 +47,8 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
 
   async function* lines(): AsyncGenerator<Line> {
     const formats = { fileFormat: FILE_FORMAT, dataFormat: formatVersion(schema) };
-    yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint: platform.vault.fingerprint };
+    const fingerprint = await settleFingerprint(platform.config, platform.store);
+    yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint };
     yield* linesOf(BEFORE_THE_QUEUE);
     summary.messagesLeftOut = yield* secureQueuedInputs(platform, cut);
     await noteErasures(platform, cut);

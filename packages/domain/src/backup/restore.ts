@@ -2,7 +2,7 @@ import { openQueue } from '@sojourn/queue/open';
 import type { Queue } from '@sojourn/queue/port';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { loadSecret } from '@sojourn/runtime/secret-file';
+import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Schema } from '@sojourn/store/format';
 import { openStore } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';
@@ -11,12 +11,13 @@ import { afterRestore, markRestored } from '../deliveries/controls.ts';
 import { deliveries } from '../deliveries/tables.ts';
 import { deadLetters } from '../operations/tables.ts';
 import { schema as currentSchema, installation, RESTORING } from '../schema.ts';
+import { readFingerprint, writeFingerprint } from '../secret/fingerprint.ts';
 import { heldRows } from '../tracking/held.ts';
 import { messagesByPartition, partitionOf } from '../tracking/partitions.ts';
 import { type HeldFix, heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
-import { isRunning, readPresences } from '../workers/presence.ts';
-import { checkBackup } from './checks.ts';
+import { refuseWhileRunning } from '../workers/presence.ts';
+import { checkBackup, refuseOtherSecret } from './checks.ts';
 import { readBackupFile } from './file.ts';
 
 export interface RestoreSummary {
@@ -28,16 +29,12 @@ export interface RestoreSummary {
 }
 
 async function claimInstallation(store: Store): Promise<void> {
-  if ((await readPresences(store)).some((presence) => isRunning(presence, Date.now()))) {
-    throw new ConflictError(
-      'Sojourn is running here. Stop every service first; one that was killed counts for 15 seconds.',
-    );
-  }
-  const wasInterrupted = (await store.get(installation, SYSTEM, 'secret'))?.fingerprint === RESTORING;
+  await refuseWhileRunning(store);
+  const wasInterrupted = (await readFingerprint(store)) === RESTORING;
   if (!wasInterrupted && (await store.count(users)) > 0) {
     throw new ConflictError('This installation already has users. Restore into an empty data folder or database.');
   }
-  await store.put(installation, SYSTEM, 'secret', { fingerprint: RESTORING });
+  await writeFingerprint(store, RESTORING);
 }
 
 /** `change` gives the new value, null to remove the row, or the same value to leave it. Says how many changed. */
@@ -87,10 +84,15 @@ async function repartition(store: Store, { partitions }: Queue): Promise<void> {
 }
 
 /** Fills an empty installation from a backup. After an interruption it can simply be run again. */
-export async function restore(config: Config, path: string, schema = currentSchema): Promise<RestoreSummary> {
-  const { createdAt, dataFormat, fingerprint } = await checkBackup(path, config, schema);
-  // It also makes the data folder, with its private mode.
-  loadSecret(config);
+export async function restore(
+  config: Config,
+  path: string,
+  { schema = currentSchema, withoutSecret = false } = {},
+): Promise<RestoreSummary> {
+  const { createdAt, dataFormat, fingerprint } = await checkBackup(path, schema, (header) => {
+    if (!withoutSecret) refuseOtherSecret(config, header);
+  });
+  makeDataFolder(config);
   const store = await openStore(config.backend, schema);
   let queue: Queue | undefined;
   try {
@@ -103,7 +105,7 @@ export async function restore(config: Config, path: string, schema = currentSche
     await repartition(store, queue);
     const deliveriesHeld = await rewrite(store, deliveries, ({ value }) => afterRestore(value));
     await markRestored(store, Date.now());
-    await store.put(installation, SYSTEM, 'secret', { fingerprint });
+    await writeFingerprint(store, fingerprint);
     return { backedUpAt: createdAt, users: await store.count(users), rows, deliveriesHeld };
   } finally {
     await Promise.all([store.close(), queue?.close()]);

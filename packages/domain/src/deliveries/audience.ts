@@ -10,7 +10,11 @@ import type { Destination } from './tables.ts';
 
 export function audienceOf(platform: Platform, user: User, destination: Destination): Audience {
   const { settings } = openSecrets(platform, user.id, destination);
-  const audience = KINDS[destination.kind].audience(settings, user.email);
+  const kind = KINDS[destination.kind];
+  const audience = {
+    ...kind.audience(settings, user.email),
+    ...(destination.settingsLost && { words: kind.usualAudience }),
+  };
   if (audience.seenByOthers || !destination.markedSeenByOthers) return audience;
   return { seenByOthers: true, words: 'Other people: you marked it so.' };
 }

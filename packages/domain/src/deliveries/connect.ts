@@ -6,7 +6,7 @@ import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
 import { releaseWaiting } from './actions.ts';
 import { addressStamp, requestConfirmation } from './confirmation.ts';
-import { connectionOf, withCredentials } from './connection.ts';
+import { connectionOf, requireSettings, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';
 import { type LinkClaims, sealLink } from './links.ts';
 import { notifyUser } from './notices.ts';
@@ -26,6 +26,7 @@ export async function connectDestination(
 ): Promise<{ url: string; flowId: string } | undefined> {
   const { store, vault } = platform;
   const destination = await requireDestination(store, user.id, id);
+  requireSettings(destination);
   const { oauth } = KINDS[destination.kind];
   if (oauth) {
     const flowId = newSecret();

@@ -1,6 +1,7 @@
 import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
+import { ConflictError } from '@sojourn/runtime/errors';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosInstance } from 'axios';
@@ -32,7 +33,12 @@ export const httpClient: (platform: Platform) => Promise<AxiosInstance> = perPla
   async ({ guard }): Promise<AxiosInstance> => (await import('@sojourn/runtime/http-client')).createHttpClient(guard),
 );
 
-export function sealSecrets({ vault }: Platform, userId: string, destinationId: string, secrets: Secrets): string {
+export function sealSecrets(
+  { vault }: Pick<Platform, 'vault'>,
+  userId: string,
+  destinationId: string,
+  secrets: Secrets,
+): string {
   return vault.seal(secrets, `destination ${userId} ${destinationId}`);
 }
 
@@ -70,12 +76,17 @@ export function withCredentials(
 
 /** A hash of the account or topic that the destination posts to now, where that is known. */
 export function accountStamp(platform: Platform, userId: string, destination: Destination): string | undefined {
-  if (destination.status === 'connecting') return undefined;
+  if (destination.status !== 'ready') return undefined;
   const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, userId, destination));
   return account && derivedId(account);
 }
 
+export function requireSettings({ settingsLost }: Destination): void {
+  if (settingsLost) throw new ConflictError('Its settings were lost. Enter them again first.');
+}
+
 export function connectionOf(platform: Platform, userId: string, destination: Destination): Connection {
+  requireSettings(destination);
   const { settings, credentials } = openSecrets(platform, userId, destination);
   return {
     destinationId: destination.id,

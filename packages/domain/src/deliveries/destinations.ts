@@ -165,7 +165,8 @@ export async function editDestination(
       settings,
       credentials: hasMoved ? undefined : old.credentials,
     });
-    const changed = { ...found, ...preferences, sealed, announcedAt: undefined };
+    const regained = found.settingsLost && { settingsLost: undefined, problem: null };
+    const changed = { ...found, ...preferences, ...regained, sealed, announcedAt: undefined };
     if (hasMoved) return { ...changed, status: firstStatus(kind), problem: null, account: null, sealedFlow: undefined };
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };

@@ -30,6 +30,8 @@ export interface Destination {
   account: string | null;
   /** Its settings and credentials. */
   sealed: string;
+  /** They went with the server's secret, and nothing can be done until the user gives them again. */
+  settingsLost?: true;
   /** An OAuth flow that has begun. */
   sealedFlow?: string;
   tokenExpiresAt?: number;

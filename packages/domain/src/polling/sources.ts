@@ -25,6 +25,12 @@ export function connectionOf(vault: Vault, userId: string, { id, kind, url, secr
   return { kind, url, ...vault.open<Secret>(secret, secretContext(userId, id)) };
 }
 
+/** A source whose sealed credentials can no longer be opened. New ones restart it, and it then catches up. */
+export function withoutCredentials(vault: Vault, userId: string, source: PolledSource, problem: string): PolledSource {
+  const status = source.status === 'paused' ? 'paused' : 'stopped';
+  return { ...source, secret: vault.seal({}, secretContext(userId, source.id)), status, problem };
+}
+
 async function sealConnection(
   { vault, guard }: Platform,
   userId: string,

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { SECOND } from '@sojourn/core/time';
+import { ConflictError } from '@sojourn/runtime/errors';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
@@ -22,6 +23,14 @@ export function isRunning({ seenAt, stopped }: Presence, now: number): boolean {
 
 export function readPresences(store: Store): Promise<Presence[]> {
   return store.all(presences, SYSTEM);
+}
+
+/** For a command that rewrites the data. */
+export async function refuseWhileRunning(store: Store): Promise<void> {
+  if (!(await readPresences(store)).some((presence) => isRunning(presence, Date.now()))) return;
+  throw new ConflictError(
+    'Sojourn is running here. Stop every service first; one that was killed counts for 15 seconds.',
+  );
 }
 
 /** Records that this process runs `services`, from the moment that it resolves until it is stopped. */

@@ -62,11 +62,19 @@ async function recovery(world) {
   world.heldRows += await store.count(heldFixes).catch(() => 0);
 }
 
+/** A run in which no fix was held or no mail came would prove nothing about them. Held rows come and go between faults. */
+async function warmUp(world) {
+  const { store, mailbox } = world;
+  world.heldRows += await until('fixes to be held', () => store.count(heldFixes), LONGEST_RECOVERY_MS);
+  await until('a mail', () => mailbox.mails.some(({ subject }) => subject.startsWith('Arrived')), LONGEST_RECOVERY_MS);
+}
+
 async function strikeAndJudge(world, plan, say) {
   const troubles = [];
   const noted = (error) => void troubles.push(error.message);
   const living = Promise.all(world.people.map((person) => person.live().catch(noted)));
   try {
+    await warmUp(world);
     for (const fault of world.random.shuffled(plan.faults)) {
       await recovery(world);
       say(await fault(world));

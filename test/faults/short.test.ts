@@ -11,7 +11,7 @@ describeBackends('the fault campaign, in short', ({ kind }) => {
     const { faults, figures } = await runCampaign({ rigName: kind, plan: SHORT[kind], seed: 'short', say });
     expect(faults, story.join('\n')).toEqual([]);
     for (const figure of ['kills', 'fixes', 'checkins', 'mails', 'heldRows'])
-      expect(figures[figure]).toBeGreaterThan(0);
+      expect(figures[figure], figure).toBeGreaterThan(0);
   });
 });
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { places } from '@sojourn/domain/places/tables';
 import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { changeUser } from '@sojourn/domain/users/users';
@@ -11,6 +10,9 @@ import { startWithPlatform, useOwnership } from './support.ts';
 
 const own = useOwnership();
 const SLOW = { timeout: 180_000 };
+
+const untilAllIsAcked = ({ queue }) =>
+  until('the queue to empty', async () => (await queue.backlog('inputs')).messages === 0, 120_000);
 
 describeBackends('dead letters', (backend) => {
   test('a failing message blocks nobody, and a retry gets its fixes processed', SLOW, async () => {
@@ -26,12 +28,15 @@ describeBackends('dead letters', (backend) => {
       [4, 720, 12],
     ]);
 
+    // The new place's wake-up would otherwise fail too, and get a letter with no fix in it.
+    await untilAllIsAcked(platform);
     await store.put(places, unlucky.id, 'damaged', { id: 'damaged', polygon: 7 });
     await changeUser(store, unlucky.id, (user) => user);
     await queue.publish('inputs', [{ partition: partitionOf(admin.id, 1), body: 'not JSON' }]);
     await phone.reportAll(fixes.slice(0, -1));
     await adminPhone.report(east(0));
-    await until('the other user’s fix', async () => (await keptFixes(admin)).length === 1);
+    await untilAllIsAcked(platform);
+    expect(await keptFixes(admin)).toHaveLength(1);
     const buried = await letters();
     const hers = buried.filter(({ userId }) => userId === unlucky.id);
     expect(hers.reduce((sum, letter) => sum + letter.fixes, 0)).toBe(fixes.length - 1);
@@ -75,13 +80,11 @@ describeBackends('dead letters', (backend) => {
     const outage = await breakableStore(own, sojourn.env);
     const processor = await sojourn.serve('processor');
     await phone.report({ ...east(0), time: Date.now() - 60_000 });
-    await until('the first fix', async () => (await keptFixes(user)).length === 1);
+    await untilAllIsAcked(platform);
 
     await outage.begin();
     await phone.report(east(0));
     await until('the processor to meet the outage', () => processor.output.includes('waiting for an outage'), 120_000);
-    // Several times what three tries take.
-    await sleep(1500);
     expect((await platform.queue.backlog('inputs')).messages).toBe(1);
     await outage.end();
     await until('the second fix', async () => (await keptFixes(user)).length === 2, 120_000);

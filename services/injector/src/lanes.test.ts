@@ -1,13 +1,15 @@
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { Lanes } from './lanes.ts';
 
 const hang = () => new Promise(() => {});
 
 it('keeps to the few connections that a mail server takes, and passes each one on', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
   const [lanes, ends] = [new Lanes(), []];
   const work = () => new Promise((end) => ends.push(end));
   for (const destinationId of 'abc') lanes.run({ server: 'mail', destinationId, maxConnections: 2 }, work);
-  await new Promise((done) => setTimeout(done, 100));
+  await vi.runAllTimersAsync();
   expect(ends).toHaveLength(2);
   ends[0]();
   await vi.waitFor(() => expect(ends).toHaveLength(3));

@@ -89,7 +89,7 @@ export class MongoAdapter implements StoreAdapter {
   async readOwned(table: AnyTable, owners: string[]): Promise<string[]> {
     const filter = { $or: [...new Set(owners)].map((owner) => ({ _id: ownedIds(owner) })) };
     const found = groupBy(await this.#find(table, filter, { sort: { _id: 1 } }), ({ owner }) => owner);
-    return owners.map((owner) => (found.get(owner) ?? []).map(({ body }) => body).join());
+    return owners.map((owner) => (found.get(owner) ?? []).map(({ body }) => body).join('\t'));
   }
 
   async write(table: AnyTable, writes: Write[]): Promise<boolean[]> {

@@ -50,7 +50,7 @@ export interface StoreAdapter {
   prepare(tables: AnyTable[]): Promise<void>;
   /** A result for each key. */
   read(table: AnyTable, keys: Key[]): Promise<(StoredRow | undefined)[]>;
-  /** For each owner, the bodies of all their rows in order of id, joined by commas. */
+  /** For each owner, the bodies of all their rows in order of id, joined by tabs, which their JSON never holds. */
   readOwned(table: AnyTable, owners: string[]): Promise<string[]>;
   /** Whether each write met its expectation. No key appears twice. */
   write(table: AnyTable, writes: Write[]): Promise<boolean[]>;

@@ -81,7 +81,7 @@ export class SqliteAdapter implements StoreAdapter {
 
   readOwned({ name }: AnyTable, owners: string[]): Promise<string[]> {
     return this.#lookUp(
-      `(SELECT group_concat(body) FROM (SELECT body FROM "${name}" WHERE owner = k.value ORDER BY id))`,
+      `(SELECT group_concat(body, char(9)) FROM (SELECT body FROM "${name}" WHERE owner = k.value ORDER BY id))`,
       owners,
     );
   }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { type BulkTable, bulkTable } from './bulk-table.ts';
 import { type IndexedField, indexedFields } from './indexes.ts';
 import type { DueQuery, ListQuery, Range, StoreAdapter, StoredRow, Write } from './port.ts';
 import type { AnyTable, Key, Row, SortValue, Table } from './table.ts';
 
 const PAGE_ROWS = 1000;
+const QUICK_TO_PARSE_CHARACTERS = 256 * 1024;
 const MAX_UPDATE_TRIES = 100;
 // Far below MongoDB's 16 MiB, and checked here so that one huge row cannot fail the others in its bulk write.
 const MAX_BODY_CHARACTERS = 4 * 1024 * 1024;
@@ -75,8 +77,11 @@ export class Store {
 
   /** Everything that one owner has, in order of id. Only for tables in which that is bounded. */
   async all<T>(table: Table<T>, owner: string): Promise<T[]> {
-    const [bodies] = await this.#bulk(table).readOwned([owner]);
-    return JSON.parse(`[${bodies}]`);
+    const [joined] = await this.#bulk(table).readOwned([owner]);
+    if (!joined) return [];
+    const bodies = joined.split('\t');
+    const parse = (body: string): T => JSON.parse(body);
+    return joined.length > QUICK_TO_PARSE_CHARACTERS ? mapInSlices(`${owner} rows`, bodies, parse) : bodies.map(parse);
   }
 
   /** Gives each change's new version, or null where the row was not as expected. Changes succeed one by one. */

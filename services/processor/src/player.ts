@@ -105,7 +105,7 @@ export class Player {
     const turn = new Turn(track, context, recorder);
     const steps = turn.take({ held, inputs }, this.#listening);
     for (let wanted = steps.next(); !wanted.done; ) {
-      if (!wanted.value) await nextSlice(user.id);
+      if (!wanted.value) await nextSlice(`${user.id} fixes`);
       wanted = steps.next(wanted.value && (await readKeptFixes(store, user, wanted.value, track.tail)));
     }
 

@@ -4,7 +4,7 @@ import { oneAtATime } from '@sojourn/runtime/one-at-a-time';
 import type { Store } from '@sojourn/store/store';
 import { places } from './tables.ts';
 
-/** A user's places are read whole, on the thread that takes fixes. This many corners hold it for about 100 ms. */
+/** A user's places are read whole, while the rest of a batch of fixes waits. This many corners take about 100 ms. */
 const MOST_ACCOUNT_CORNERS = 250_000;
 
 export function countCorners(some: readonly Pick<Place, 'polygon'>[]): number {

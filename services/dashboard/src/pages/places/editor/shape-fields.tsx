@@ -48,7 +48,7 @@ function RadiusFields({ radius, setRadius }: { radius: number; setRadius: (metre
 function OutlineProblem({ polygon }: { polygon: Ring[] }): ReactNode {
   const settled = useDeferredValue(polygon);
   const fault = useMemo(() => outlineFault(settled), [settled]);
-  return fault && <Problem>This outline {fault.reason}. Move a corner, or draw it again.</Problem>;
+  return fault && <Problem>This outline {fault.reason}.</Problem>;
 }
 
 export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): ReactNode {

@@ -1,6 +1,7 @@
 import { conclude, type Verdicts } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
 import { addDevice, hasStirred } from './devices.ts';
+import { supersedes } from './echoes.ts';
 import { holdFuture, interruptsTracking, isSetAside, releaseFuture, type Standing, standingOf } from './intake.ts';
 import { markLate, rerunLate, rerunRange } from './late.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
@@ -67,7 +68,7 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
   if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
   if (!quiet) dropOrphans(step);
   if (standing === 'newest') {
-    if (fix.time !== track?.time) decisions.push({ kind: 'keep', fix });
+    if (fix.time !== track?.time || supersedes(track, raw)) decisions.push({ kind: 'keep', fix });
     // A quiet fix was masked as it came. A newer private place hides it only from history.
     takeNewest(step, state, quiet ? raw : fix);
   } else if (standing === 'late') {

@@ -1,4 +1,5 @@
 import type { KeptFix, SetAsideReason } from './decision.ts';
+import { addsHint, isStaleEvent, supersedes } from './echoes.ts';
 import { isUsablePosition } from './fix.ts';
 import { LATE_LIMIT_MS } from './memory.ts';
 import { pauseDuring, type Rules } from './rules.ts';
@@ -63,9 +64,9 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneO
       if (track.batch.again) return 'repeat';
       if (time === track.batch.from) return 'batch-again';
     }
-    // A phone can send one position twice: as a fix, and with what it concluded from it.
-    if (time === track.time && (!hint || track.hint)) return 'repeat';
+    if (time === track.time && !addsHint(track, fix) && !supersedes(track, fix)) return 'repeat';
   }
+  if (track && isStaleEvent(track, fix)) return 'repeat';
   if (isOffRecord(state, rules, time)) return 'off-record';
   if (track && time < track.time) return time < track.time - LATE_LIMIT_MS ? 'too-late' : 'late';
   return 'newest';

@@ -25,6 +25,10 @@ const JUMP_SPEED = 60;
 const SHORTEST_TRIP_MS = 90 * SECOND;
 /** Positions closer in time than this say more about noise than speed, so they are blended. */
 const SPEED_BASELINE_MS = 30 * SECOND;
+/** The slower of two speeds that agree is at least this share of the faster. Knots for metres a second give 0.51. */
+const AGREEING_SHARE = 0.6;
+/** Braking or pulling away puts the reported and the implied speed at odds for less than this. */
+const MISREPORTED_MS = 45 * SECOND;
 /** A longer gap is the phone asleep or offline, not its pace. */
 const LONGEST_PACE_MS = 20 * MINUTE;
 /** Apps can be set to upload as seldom as once an hour. */
@@ -84,13 +88,24 @@ export function isUnderWay(last: Sighting, fix: Fix): boolean {
   return (fix.speed ?? 0) >= DAWDLE_SPEED || distanceMetres(last, fix) > SPOT_METRES + last.accuracy + accuracyOf(fix);
 }
 
-function gaitOf(fix: Fix, impliedSpeed: number, restedMs: number): Gait {
+/** An app may send its speed in another unit than the protocol's, or go on sending an old one. */
+function misreportOf(before: Spot | undefined, { speed, time }: Fix, impliedSpeed: number): Spot['misreported'] {
+  if (!before || speed === undefined) return undefined;
+  const faster = Math.max(speed, impliedSpeed);
+  if (faster < TRAVEL_SPEED || Math.min(speed, impliedSpeed) >= AGREEING_SHARE * faster) return undefined;
+  const as = speed < impliedSpeed ? 'slow' : 'fast';
+  return before.misreported?.as === as ? before.misreported : { as, since: time };
+}
+
+function gaitOf(fix: Fix, impliedSpeed: number, restedMs: number, misreported: Spot['misreported']): Gait {
   const { speed, hint } = fix;
   if (hint === 'stopped') return 'resting';
   if (hint === 'resumed') return 'travelling';
   const rested = (restedMs / SECOND) * DAWDLE_SPEED >= SPOT_METRES + accuracyOf(fix);
+  const contradicted = misreported !== undefined && fix.time - misreported.since >= MISREPORTED_MS;
+  const believed = contradicted ? undefined : speed;
   // A phone that reports entering a region will also report leaving it, so its silence counts for more.
-  if ((speed ?? (rested ? 0 : impliedSpeed)) >= TRAVEL_SPEED) return hint === 'entered' ? 'slowing' : 'travelling';
+  if ((believed ?? (rested ? 0 : impliedSpeed)) >= TRAVEL_SPEED) return hint === 'entered' ? 'slowing' : 'travelling';
   if (hint === 'exited' || (speed ?? 0) > WALK_SPEED) return 'slowing';
   if (rested) return 'resting';
   // Android reports a speed of 0 when it has none, so a fast approach casts doubt on it.
@@ -118,8 +133,10 @@ export function moveSpot(spot: Spot | undefined, last: Sighting | undefined, fix
       error = Math.sqrt((variance * accuracy ** 2) / (variance + accuracy ** 2));
     }
   }
-  const gait = gaitOf(fix, speed, fix.time - from);
-  return { lat: centre.lat, lon: centre.lon, from, error: Math.ceil(error), speed: Math.round(speed * 10) / 10, gait };
+  const misreported = misreportOf(spot, fix, speed);
+  const gait = gaitOf(fix, speed, fix.time - from, misreported);
+  const { lat, lon } = centre;
+  return { lat, lon, from, error: Math.ceil(error), speed: Math.round(speed * 10) / 10, gait, misreported };
 }
 
 /** How long a silence must last to mean that the person stayed. Null where no silence does: it may be a tunnel. */
@@ -135,6 +152,7 @@ export function patienceMs(gait: Gait, track: DeviceTrack): number | null {
 
 /** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
 export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number): number {
+  if (track.hint === 'resumed') return last.time;
   const patience = patienceMs(metres <= NEARBY_METRES ? 'walking' : spot.gait, track);
   if (patience === null || fix.time - last.time <= Math.max(patience, WALKING_WAIT_MS)) return last.time;
   const journeyMs = (metres / Math.max(STROLL_SPEED, fix.speed ?? 0)) * SECOND;

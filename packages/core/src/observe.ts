@@ -17,7 +17,11 @@ import { placeById, placesNear } from './rules.ts';
 import { passSilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
 import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop, runningDwell } from './stops.ts';
+import { MINUTE } from './time.ts';
 import { endVisit, MAST_METRES, noteAbsence, type Step, vouchesFor, weighCoarseFix, weighFix } from './visits.ts';
+
+/** A longer gap between two stated visits was not just the way from one part of a place to another. */
+const BETWEEN_VISITS_MS = 30 * MINUTE;
 
 /** Closes the books on the followed device's position, as nothing more will be known of it. */
 export function loseSight(step: Step): void {
@@ -102,6 +106,10 @@ function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
 }
 
 function locate(step: Step, track: DeviceTrack, fix: Fix): void {
+  if (track.hint === 'resumed' && fix.hint === 'stopped' && fix.time - track.time > BETWEEN_VISITS_MS) {
+    loseSight(step);
+    for (const visit of step.tracking.visits) endVisit(step, visit, track.time);
+  }
   if (accuracyOf(fix) > SHARP_METRES && !placesNear(step.rules, fix).some((place) => vouchesFor(place, fix))) {
     takeCoarseFix(step, track, fix);
     return;

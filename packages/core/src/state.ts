@@ -46,6 +46,8 @@ export interface Spot extends Position {
   /** Metres a second, as the latest positions imply. */
   speed: number;
   gait: Gait;
+  /** Since when the speeds that the device reports have been far below, or far above, what its positions imply. */
+  misreported?: { as: 'slow' | 'fast'; since: number };
 }
 
 export interface OpenVisit {

@@ -132,6 +132,29 @@ describe('importing history', () => {
     ]);
   });
 
+  it('keeps visits inside visits, and apart those of a table that lists nothing else', async () => {
+    const user = await shared.person({}, { name: 'Gym', ...east(300) });
+    const row = (metres, day, from, to) => `${east(metres).lat},${east(metres).lon},2020-05-0${day},${from},${to}`;
+    const rows = [
+      row(300, 1, '10:00', '11:00'),
+      row(0, 1, '09:00', '17:00'),
+      row(20, 1, '12:00', '13:00'),
+      row(0, 2, '22:00', '01:00'),
+      row(600, 4, '09:00', '12:00'),
+      row(300, 4, '09:00', '12:00'),
+      row(0, 4, '11:58', '14:00'),
+    ];
+    await importHistory(user, `lat,lon,date,arrival,departure\n${rows.join('\n')}`, '?timeZone=UTC');
+    const visits = (await user.list('visits')).reverse();
+    expect(visits.map((one) => `${one.place.name} ${one.arrivedAt.slice(8, 16)} ${one.leftAt.slice(8, 16)}`)).toEqual([
+      'Cafe 01T09:00 01T17:00',
+      'Gym 01T10:00 01T11:00',
+      'Cafe 02T22:00 03T01:00',
+      'Gym 04T09:00 04T12:00',
+      'Cafe 04T12:00 04T14:00',
+    ]);
+  });
+
   it('names the field that settles an ambiguous file, and adds nothing from a broken one', async () => {
     const user = await shared.person({});
     const zoneless = csv(threeDays).replaceAll('Z,', ',');

@@ -15,7 +15,7 @@ interface ConvertOptions extends FileOptions {
 export const command = addFileOptions(
   new Command('convert')
     .description('print the fixes and places in a location file')
-    .argument('<file>', 'a Google, OwnTracks or Swarm export, or GPX, KML, KMZ, GeoJSON or CSV')
+    .argument('<file>', 'a Google, OwnTracks or Swarm export, or GPX, KML, KMZ, TCX, FIT, GeoJSON or CSV')
     .option('--json', 'print a line of JSON for each')
     .addOption(new Option('--only <kind>', 'where a file holds both').choices(['fixes', 'places'])),
 ).action(convert);

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { initialState } from '@sojourn/core/decide';
 import type { Decision, Departure, Stay, Visit } from '@sojourn/core/decision';
+import type { Fix } from '@sojourn/core/fix';
 import { pauseDuring, placeById, type Rules } from '@sojourn/core/rules';
 import { Simulation } from '@sojourn/core/simulate';
 import type { TimeRange } from '@sojourn/core/time';
@@ -74,10 +75,13 @@ class Harvest {
   }
 
   /** Nothing will ever end a visit that the file leaves open, so it ends where the person was last seen there. */
-  endOpenVisits({ state }: Simulation): void {
+  async finish(userId: string, simulation: Simulation): Promise<void> {
+    this.add(simulation.finish(Date.now()));
+    const { state } = simulation;
     for (const { id, placeId, dwellEndedAt } of [...this.#open.values()]) {
       this.#end(id, state.visits.find((visit) => visit.placeId === placeId)?.seenAt ?? dwellEndedAt, true);
     }
+    await this.store(userId);
   }
 
   async store(userId: string): Promise<void> {
@@ -133,6 +137,15 @@ class Harvest {
   }
 }
 
+async function startRun(
+  store: Store,
+  { user, rules, erased }: Choices,
+  progress: ImportProgress,
+): Promise<{ simulation: Simulation; harvest: Harvest }> {
+  const simulation = new Simulation(rules, { state: { ...initialState(), erased } });
+  return { simulation, harvest: new Harvest(store, await KnownVisits.load(store, user), progress) };
+}
+
 /**
  * Runs a file's fixes through the decision from a fresh state, and stores the past visits and stays. It keeps
  * `progress` up to date, and calls `onWork` between batches with the share done; that may throw, to stop.
@@ -147,20 +160,24 @@ export async function importHistory(
   if (fixes.count === 0) throw new InputError(nothingUsable(name, 'history', skipped));
   Object.assign(progress, { fixes: fixes.count, to: fixes.latestTime, skipped });
   const choices = await readChoices(store, userId);
-  const simulation = new Simulation(choices.rules, { state: { ...initialState(), erased: choices.erased } });
-  const harvest = new Harvest(store, await KnownVisits.load(store, choices.user), progress);
+  const { simulation, harvest } = await startRun(store, choices, progress);
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
-    const sifted = batch.map((fix) => stated.sift(fix));
-    await mapInSlices(userId, sifted, (fix) => fix && harvest.add(simulation.feed(fix)));
+    await mapInSlices(userId, [...stated.sift(batch)], (fix) => harvest.add(simulation.feed(fix)));
     const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;
     await (harvest.isFull ? harvest.store(userId) : setImmediate());
     onWork(done / fixes.count);
   }
-  harvest.add(simulation.finish(Date.now()));
-  harvest.endOpenVisits(simulation);
-  await harvest.store(userId);
+  await harvest.finish(userId, simulation);
+  for (const ends of stated.innerLevels()) await importInnerVisits(store, userId, ends, progress);
+}
+
+/** The decision puts a person at one spot at a time, so each level of visits inside others has a run of its own. */
+async function importInnerVisits(store: Store, userId: string, ends: Fix[], progress: ImportProgress): Promise<void> {
+  const { simulation, harvest } = await startRun(store, await readChoices(store, userId), progress);
+  await mapInSlices(userId, ends, (fix) => harvest.add(simulation.feed(fix)));
+  await harvest.finish(userId, simulation);
 }

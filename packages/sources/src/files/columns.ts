@@ -7,9 +7,19 @@ const NAMES = {
   latE7: 'latitudee7 late7',
   lonE7: 'longitudee7 lnge7 lone7',
   position: 'coordinates coords latlng latlon latlong latitudelongitude wkt geometry position location',
+  lonLat: 'lonlat lnglat longlat longitudelatitude',
   link: 'googlemapsurl url link',
   time: 'time timestamp datetime fixtime tst timestampms recordedat when isotime isotst locationtimestamp gpstime devicetime localtime utc epoch unixtime unixtimestamp ts zeit uhrzeit zeitstempel heure hora',
-  date: 'date datum fecha day createdat',
+  date: 'date datum fecha day',
+  /** A date and time of day in a column whose name says nothing. */
+  moment: '',
+  created: 'createdat',
+  start:
+    'starttime start startedat startat starttimestamp startdatetime begin begintime from arrival arrivaltime arrivedat arrived enteredat',
+  startDate: 'startdate arrivaldate',
+  end: 'endtime end endedat endat endtimestamp enddatetime until to departure departuretime departedat departed leftat left exitedat',
+  endDate: 'enddate departuredate',
+  kind: 'type kind recordtype segmenttype action',
   offset: 'utcoffset offset',
   received: 'received receivedat servertime',
   written: 'written',
@@ -48,6 +58,8 @@ const UNITS: Partial<Record<Field, Units>> = {
   lon: DEGREES,
   time: CLOCKS,
   date: CLOCKS,
+  start: CLOCKS,
+  end: CLOCKS,
   received: CLOCKS,
   accuracy: METRES,
   radius: METRES,
@@ -59,7 +71,7 @@ const UNITS: Partial<Record<Field, Units>> = {
 const MEANINGS = new Map<string, { field: Field } & Omit<Column, 'key'>>();
 for (const [field, names] of Object.entries(NAMES) as [Field, string][]) {
   const units = UNITS[field] ?? NO_UNITS;
-  for (const [rank, name] of names.split(' ').entries()) {
+  for (const [rank, name] of names.split(' ').filter(Boolean).entries()) {
     const add = (spelling: string, scale: number): unknown =>
       MEANINGS.has(spelling) || MEANINGS.set(spelling, { field, units, scale, rank, isUtc: /utc|gmt/.test(spelling) });
     add(name, 1);
@@ -68,15 +80,23 @@ for (const [field, names] of Object.entries(NAMES) as [Field, string][]) {
   }
 }
 
+export function spellingOf(name: string): string {
+  return name
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[^a-z\d]/g, '');
+}
+
+/** A column that is known by its content. */
+export function columnAt(key: string | number, name: string): Column {
+  return { key, units: NO_UNITS, scale: 1, isUtc: /utc|gmt/i.test(name), rank: 0 };
+}
+
 /** Finds the fields among `names`. Each column's key is its name, or with `byIndex` its place in the list. */
 export function columnsOf(names: string[], byIndex: boolean): Columns {
   const columns: Columns = {};
   for (const [index, name] of names.entries()) {
-    const spelling = name
-      .normalize('NFKD')
-      .toLowerCase()
-      .replace(/[^a-z\d]/g, '');
-    const meaning = MEANINGS.get(spelling);
+    const meaning = MEANINGS.get(spellingOf(name));
     if (!meaning || meaning.rank >= (columns[meaning.field]?.rank ?? Number.POSITIVE_INFINITY)) continue;
     const { field, ...column } = meaning;
     columns[field] = { ...column, key: byIndex ? index : name };

@@ -13,7 +13,7 @@ export interface FileFix extends Reading {
 }
 
 export interface Skip {
-  /** Completes "skipped 3: …", and never holds a value from the file. */
+  /** Completes "skipped 3: …". */
   reason: string;
   count: number;
   /** Such as "line 12" or "feature 3". */
@@ -33,7 +33,21 @@ export interface ReadOptions extends TimeOptions {
 export type Format = (text: AsyncIterable<string>, found: Findings) => AsyncIterable<void>;
 
 /** The text is not a location file at all, as opposed to a broken one. Archives hold many such. */
-export class UnknownFormatError extends InputError {}
+export class UnknownFormatError extends InputError {
+  /** Such as "a JPEG image". */
+  readonly seemsToBe: string | undefined;
+
+  constructor(message: string, seemsToBe?: string) {
+    super(message);
+    this.seemsToBe = seemsToBe;
+  }
+}
+
+/** Stops the reading of a whole archive, where any other fault costs only the rest of one file in it. */
+export class WholeFileError extends InputError {}
+
+/** How many of an archive's files are reported one by one, before the rest are only counted. Photos come by the thousand. */
+const ENTRIES_NAMED = { foreign: 25, broken: 100 };
 
 /** Where every format puts what it reads, so that one set of rules decides what is usable. */
 export class Findings {
@@ -43,8 +57,10 @@ export class Findings {
   /** Formats keep these at the record in hand, for messages. */
   unit = 'line';
   index = 0;
-  #entry = '';
-  #skipsBeforeEntry: Skip[] = [];
+  /** The path of the archive's file that is being read. */
+  entry = '';
+  readonly #entriesSkipped = { foreign: 0, broken: 0 };
+  #skipsBeforeEntry = new Map<string, Skip>();
   #fixes: FileFix[] = [];
   #places: PlaceDraft[] = [];
   #placeCount = 0;
@@ -58,9 +74,9 @@ export class Findings {
   }
 
   /** `time` is as the file spells it. Returns the fix, if it was kept, for the caller to add what else is known. */
-  addFix(position: Position | undefined, time: unknown, zone?: string): FileFix | undefined {
+  addFix(position: Position | undefined, time: unknown, zone?: string, series?: string): FileFix | undefined {
     if (this.kind === 'places' || !this.#isUsable(position)) return undefined;
-    const parsed = this.times.read(time, zone);
+    const parsed = this.times.read(time, zone, series);
     if (parsed === undefined) return this.skip('no time');
     if (Number.isNaN(parsed)) return this.skip('the time is not a date with a time of day');
     const fix = { time: parsed, lat: position.lat, lon: position.lon };
@@ -69,18 +85,19 @@ export class Findings {
   }
 
   /** A visit that another program found. The hints tell the detector that the silence between its ends was a stay. */
-  addStay(position: Position | undefined, start: unknown, end: unknown): void {
-    const arrival = this.addFix(position, start);
+  addStay(position: Position | undefined, start: unknown, end: unknown, zone?: string): FileFix[] {
+    const arrival = this.addFix(position, start, zone);
     if (arrival) arrival.hint = 'stopped';
-    const departure = this.addFix(position, end);
+    const departure = this.addFix(position, end, zone, 'end');
     if (departure) departure.hint = 'resumed';
+    return [arrival, departure].filter((fix) => fix !== undefined);
   }
 
   /** Places that share a `key` are one place, and the first is kept. */
   addPlace(position: Position | undefined, details: Omit<PlaceDraft, 'lat' | 'lon'>, key?: string): void {
     if (this.kind === 'fixes' || (key !== undefined && this.#placeKeys.has(key)) || !this.#isUsable(position)) return;
     if (++this.#placeCount > LIMITS.places) {
-      throw this.refusal(`there are more places than the limit of ${LIMITS.places.toLocaleString('en')}.`);
+      throw this.#stop(`there are more places than the limit of ${LIMITS.places.toLocaleString('en')}.`);
     }
     if (key !== undefined) this.#placeKeys.add(key);
     const { name, ...settings } = details;
@@ -91,16 +108,14 @@ export class Findings {
   /** A place is never kept without a setting that it was given: a misspelt `private` must not become `auto`. */
   rejectPlace(name: string, field: string, rule: string): void {
     if (this.kind === 'places' && !this.options.skipBadPlaces)
-      throw this.refusal(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
+      throw this.#stop(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
     this.skip(`the ${field} ${rule}`, 'places');
   }
 
   /** A skip that concerns one `kind` is not reported to a caller who wants only the other. */
   skip(reason: string, kind?: FileKind): undefined {
     if (kind && this.kind && kind !== this.kind) return;
-    const known = this.#skips.get(reason);
-    if (known) known.count++;
-    else this.#skips.set(reason, { reason, count: 1, first: `${this.#entry && `${this.#entry}, `}${this.#where()}` });
+    this.#count(reason, () => this.#whereInArchive());
   }
 
   refusal(problem: string, field?: string): InputError {
@@ -108,7 +123,7 @@ export class Findings {
   }
 
   take(): { fixes: FileFix[]; places: PlaceDraft[]; skipped: Skip[] } {
-    const taken = { fixes: this.#fixes, places: this.#places, skipped: this.#skipsSoFar() };
+    const taken = { fixes: this.#fixes, places: this.#places, skipped: [...this.#skips.values()] };
     this.#fixes = [];
     this.#places = [];
     return taken;
@@ -116,25 +131,42 @@ export class Findings {
 
   /** Begins the next file of an archive. */
   startEntry(name: string): void {
-    this.#entry = name;
-    this.#skipsBeforeEntry = this.#skipsSoFar();
+    this.entry = name;
+    this.#skipsBeforeEntry = new Map(this.#skips);
+    this.times.restart();
     this.unit = 'line';
     this.index = 1;
   }
 
-  /** Counts the archive's file as one skip, whatever was skipped inside it. */
-  skipEntry(): void {
-    this.#skips = new Map(this.#skipsBeforeEntry.map((skip) => [skip.reason, skip]));
-    this.startEntry(this.#entry);
-    this.skip('not a location file');
+  /** Reports a file of an archive. What a broken one gave before its fault is kept. */
+  skipEntry(name: string, fault: InputError): void {
+    const isForeign = fault instanceof UnknownFormatError;
+    if (isForeign) this.#skips = this.#skipsBeforeEntry;
+    const kind = isForeign ? 'foreign' : 'broken';
+    if (++this.#entriesSkipped[kind] > ENTRIES_NAMED[kind]) {
+      this.#count(isForeign ? 'further files that are not location files' : 'further broken files', () => name);
+    } else if (isForeign) {
+      this.#count(
+        `${name} ${fault.seemsToBe ? `seems to be ${fault.seemsToBe}` : 'is not a location file'}`,
+        () => name,
+      );
+    } else {
+      this.#count(`the rest of ${name}: ${fault.message.replace(/\.$/, '')}`, () => name);
+    }
   }
 
-  inEntry(error: InputError): InputError {
-    return new InputError(`${this.#entry}, ${error.message}`, { field: error.field });
+  /** A skip is replaced and never changed, so those handed out stay as they were. */
+  #count(reason: string, where: () => string): void {
+    const { count = 0, first = where() } = this.#skips.get(reason) ?? {};
+    this.#skips.set(reason, { reason, count: count + 1, first });
   }
 
-  #skipsSoFar(): Skip[] {
-    return Array.from(this.#skips.values(), (skip) => ({ ...skip }));
+  #stop(problem: string): WholeFileError {
+    return new WholeFileError(`${this.#whereInArchive()}: ${problem}`);
+  }
+
+  #whereInArchive(): string {
+    return `${this.entry && `${this.entry}, `}${this.#where()}`;
   }
 
   #where(): string {

@@ -1,10 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { closeSync, readSync, writeFileSync } from 'node:fs';
 import type { Fix, Hint } from '@sojourn/core/fix';
-import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import type { FileFix } from './findings.ts';
+import { noScratchSpace, openScratchFile } from './scratch-file.ts';
 
 export const UNNAMED_DEVICE = 'phone';
 /** A fix is packed as this many numbers, `received` first, with NaN for what is unknown. */
@@ -95,14 +92,10 @@ export class FixSorter {
 
   #spill(): void {
     try {
-      if (this.#scratch === undefined) {
-        const path = join(tmpdir(), `sojourn-${randomUUID()}`);
-        this.#scratch = openSync(path, 'wx+', 0o600);
-        unlinkSync(path);
-      }
+      this.#scratch ??= openScratchFile();
       writeFileSync(this.#scratch, this.#sorted());
     } catch (error) {
-      throw new UnavailableError(`Sorting a long file needs space in ${tmpdir()} (${messageOf(error)}). Set TMPDIR.`);
+      throw noScratchSpace('Sorting a long file', error);
     }
     const next = this.#runs.at(-1)?.end ?? 0;
     this.#runs.push({ block: new Float64Array(0), at: 0, next, end: next + this.#packed.byteLength });

@@ -36,6 +36,7 @@ const WRAPPERS = [
   'positions',
   'fixes',
   'places',
+  'visits',
   'userLocationProfile',
   'frequentPlaces',
 ];

@@ -8,6 +8,9 @@ export const LIMITS = {
   /** Location files pack about 30 to 1. Deflate's own ceiling is near 1,000 to 1. */
   packingRatio: 250,
   archiveEntries: 100_000,
+  archiveNesting: 4,
+  /** A zip inside another file is copied to disk. */
+  innerZipBytes: 2 * GIB,
   nesting: 64,
   /** One CSV row, JSON record or XML value: whatever must be held whole. */
   valueCharacters: 32 * MIB,

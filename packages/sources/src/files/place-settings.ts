@@ -36,7 +36,13 @@ const RULES: { [Name in Setting]: Rule<PlaceDraft[Name]> } = {
 };
 
 /** Adds a place with the settings that its row gives. A polygon has no use for a radius. */
-export function addPlace(found: Findings, row: Row, position: Position | undefined, polygon?: Ring[]): void {
+export function addPlace(
+  found: Findings,
+  row: Row,
+  position: Position | undefined,
+  polygon?: Ring[],
+  key?: string,
+): void {
   const name = textOf(row.cell(row.columns.name));
   const settings: Record<string, unknown> = polygon ? { polygon } : {};
   for (const [setting, rule] of Object.entries(RULES) as [Setting, Rule<unknown>][]) {
@@ -54,7 +60,7 @@ export function addPlace(found: Findings, row: Row, position: Position | undefin
   if (position && !(Math.abs(position.lat) <= 90)) found.rejectPlace(name, 'latitude', 'must be from -90 to 90');
   else if (position && !(Math.abs(position.lon) <= 180))
     found.rejectPlace(name, 'longitude', 'must be from -180 to 180');
-  else found.addPlace(position, { name, ...settings });
+  else found.addPlace(position, { name, ...settings }, key);
 }
 
 function numberFrom(least: number, value: number | undefined): number | undefined {

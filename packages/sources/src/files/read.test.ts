@@ -1,15 +1,8 @@
-import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { crc32, deflateRawSync, gzipSync } from 'node:zlib';
-import { InputError } from '@sojourn/runtime/errors';
-import { afterAll, describe, expect, test } from 'vitest';
+import { rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { path, read, refusal, zip } from '../../test/files.ts';
 import { LIMITS } from './limits.ts';
-import { readFile } from './read.ts';
-
-const folder = mkdtempSync(join(tmpdir(), 'sojourn-files-'));
-const path = join(folder, 'file');
-afterAll(() => rmSync(folder, { recursive: true }));
 
 const NOON = '2024-06-15T12:00:00Z';
 const ONE = '2024-06-15T13:00:00Z';
@@ -30,44 +23,6 @@ const collection = (...features) => ({ type: 'FeatureCollection', features });
 const kml = (inside) => `<kml><Document><Placemark>${inside}</Placemark></Document></kml>`;
 const gpx = `<gpx><trk><trkseg><trkpt lat="48.25" lon="-16.5"><time>${NOON}</time></trkpt></trkseg></trk></gpx>`;
 const point = '<Point><coordinates>-16.5, 48.25, 3</coordinates></Point>';
-
-async function read(content, options) {
-  if (content !== undefined)
-    writeFileSync(path, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content));
-  const all = { fixes: [], places: [], skipped: [] };
-  for await (const { fixes, places, skipped } of readFile(path, options, 'file')) {
-    all.fixes.push(...fixes);
-    all.places.push(...places);
-    all.skipped = skipped;
-  }
-  return all;
-}
-
-async function refusal(content, options) {
-  const error = await read(content, options).catch((thrown) => thrown);
-  expect(error).toBeInstanceOf(InputError);
-  return error.message;
-}
-
-function zip(files) {
-  const [bodies, directory] = [[], []];
-  for (const [name, text] of Object.entries(files)) {
-    const packed = deflateRawSync(text);
-    const common = Buffer.alloc(26);
-    common.writeUInt16LE(8, 4);
-    for (const [at, value] of [crc32(text), packed.length, text.length, name.length].entries())
-      common.writeUInt32LE(value, 10 + 4 * at);
-    const tail = Buffer.alloc(14);
-    tail.writeUInt32LE(Buffer.concat(bodies).length, 10);
-    bodies.push(Buffer.from('PK\x03\x04'), common, Buffer.from(name), packed);
-    directory.push(Buffer.from('PK\x01\x02\0\0'), common, tail, Buffer.from(name));
-  }
-  const end = Buffer.alloc(18);
-  end.writeUInt16LE(Object.keys(files).length, 6);
-  end.writeUInt32LE(Buffer.concat(directory).length, 8);
-  end.writeUInt32LE(Buffer.concat(bodies).length, 12);
-  return Buffer.concat([...bodies, ...directory, Buffer.from('PK\x05\x06'), end]);
-}
 
 describe('history', () => {
   const fix = { ...here, time: noon };
@@ -400,7 +355,7 @@ describe('refusals', () => {
     ['an empty file', () => '', 'empty'],
     ['prose', () => 'Dear diary', 'not a location file'],
     ['other JSON', () => ({ a: 1 }), 'holds no locations'],
-    ['other XML', () => '<html/>', 'neither GPX nor KML'],
+    ['other XML', () => '<html/>', 'not GPX, KML or TCX'],
     ['cut JSON', () => '{"locations":[\n{"a":', 'line 2: the JSON stops'],
     ['broken JSON', () => '{"locations":[\n{},\n{"a":1 "b":2},\n{}]}', 'line 3: this is not valid JSON'],
     ['cut XML', () => gpx.slice(0, -9), 'cut short'],

@@ -2,14 +2,12 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
 import type { PlaceDraft } from '@sojourn/core/place';
 import { InputError } from '@sojourn/runtime/errors';
-import { readContent, rejoin } from './content.ts';
+import { rejoin } from './content.ts';
 import { type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';
 import { LIMITS, sizeText } from './limits.ts';
+import { Unpacker, ZIP } from './unpacker.ts';
 
 export type { FileFix, FileKind, ReadOptions, Skip } from './findings.ts';
-
-const ZIP = Buffer.from([0x50, 0x4b, 3, 4]);
-const GZIP = Buffer.from([0x1f, 0x8b]);
 
 export interface FileBatch {
   fixes: FileFix[];
@@ -41,17 +39,11 @@ export async function* readFile(
     }
     const { buffer, bytesRead: magicBytes } = await file.read(Buffer.alloc(ZIP.length));
     const magic = buffer.subarray(0, magicBytes);
-    if (magic.equals(ZIP)) {
-      for await (const share of (await import('./archive.ts')).readZip(file.fd, found)) {
-        yield { ...found.take(), bytesRead: Math.floor(share * totalBytes), totalBytes };
-      }
-    } else {
-      const rest = file.createReadStream();
-      const whole = rejoin(magic, rest);
-      const bytes = magic.indexOf(GZIP) === 0 ? (await import('./archive.ts')).gunzip(whole) : whole;
-      for await (const _ of readContent(bytes, found)) {
-        yield { ...found.take(), bytesRead: magicBytes + rest.bytesRead, totalBytes };
-      }
+    const rest = magic.equals(ZIP) && totalBytes > 0 ? undefined : file.createReadStream();
+    const unpacker = new Unpacker(found, () => rest?.bytesRead ?? totalBytes);
+    for await (const _ of rest ? unpacker.read(rejoin(magic, rest)) : unpacker.readZip(file.fd)) {
+      const bytesRead = rest ? magicBytes + rest.bytesRead : Math.floor(unpacker.zipShare * totalBytes);
+      yield { ...found.take(), bytesRead, totalBytes };
     }
     yield { ...found.take(), bytesRead: totalBytes, totalBytes };
   } catch (error) {

@@ -3,6 +3,7 @@ import { SaxesParser } from 'saxes';
 import { type Findings, UnknownFormatError } from './findings.ts';
 import { GpxReader } from './formats/gpx.ts';
 import { KmlReader } from './formats/kml.ts';
+import { TcxReader } from './formats/tcx.ts';
 import { LIMITS, TOO_DEEP, TOO_LONG } from './limits.ts';
 import type { XmlReader } from './xml-reader.ts';
 
@@ -59,6 +60,7 @@ export async function* readXml(text: AsyncIterable<string>, found: Findings): As
 
 function readerFor(root: string | undefined, found: Findings): XmlReader {
   if (root === 'gpx') return new GpxReader(found);
+  if (root === 'trainingcenterdatabase') return new TcxReader(found);
   if (['kml', 'document', 'folder', 'placemark'].includes(root ?? '')) return new KmlReader(found);
-  throw new UnknownFormatError('this XML is neither GPX nor KML.');
+  throw new UnknownFormatError('this XML is not GPX, KML or TCX.');
 }

@@ -1,27 +1,15 @@
 import Papa from 'papaparse';
-import { type Columns, columnsOf } from '../columns.ts';
-import { type Findings, UnknownFormatError } from '../findings.ts';
+import type { Findings } from '../findings.ts';
 import { LIMITS, TOO_LONG } from '../limits.ts';
-import { Row } from '../row.ts';
+import type { Row } from '../row.ts';
 import { textOf } from '../values/json.ts';
 import { numberOf } from '../values/numbers.ts';
+import { findHeader, fitted, type Header } from './csv-header.ts';
 import { readRow } from './table.ts';
 
-const SEPARATORS = [',', ';', '\t', '|', ' '];
-/** Titles and notes may stand above the header. */
-const HEADER_WITHIN_LINES = 50;
 const HEADER_WITHIN_CHARACTERS = 65_536;
 /** How many rows wait for a date such as 13/01 to show how those before it are to be read. */
 const DATE_LOOKAHEAD_ROWS = 200_000;
-
-interface Header {
-  separator: string;
-  names: string[];
-  columns: Columns;
-  /** Lines and characters, up to the header's end. */
-  lines: number;
-  length: number;
-}
 
 export async function* readCsv(text: AsyncIterable<string>, found: Findings): AsyncGenerator<void> {
   let table: Table | undefined;
@@ -43,25 +31,8 @@ async function* withPlainLineEnds(text: AsyncIterable<string>): AsyncGenerator<s
   }
 }
 
-/** The header is the first line that names a position, and its separator is the one under which it does. */
-function findHeader(opening: string): Header {
-  let length = 0;
-  for (const [index, line] of opening.split('\n', HEADER_WITHIN_LINES).entries()) {
-    length += line.length + 1;
-    for (const separator of SEPARATORS) {
-      const names = Papa.parse<string[]>(line, { delimiter: separator }).data[0] ?? [];
-      const columns = columnsOf(names, true);
-      const { lat, lon, latE7, lonE7, position, link, name, time } = columns;
-      const hasPair = (lat && lon) || (latE7 && lonE7);
-      // In a sentence, spaces would part words such as "location" and "time" as if they were names of columns.
-      const isSentence = separator === ' ' && Object.keys(columns).length < names.length;
-      const isHeader = hasPair || (position && (name || time)) || (link && name);
-      if (isHeader && !isSentence) return { separator, names, columns, lines: index + 1, length };
-    }
-  }
-  throw new UnknownFormatError(
-    'this is not a location file that Sojourn reads. CSV needs a header row with columns such as time,lat,lon or name,lat,lon; JSON and XML must have no comment or other text before them.',
-  );
+function timeOf(row: Row): unknown {
+  return row.span()[0] ?? row.time();
 }
 
 class Table {
@@ -81,8 +52,9 @@ class Table {
     this.#parser = new Papa.Parser({ delimiter: this.#header.separator, newline: '\n' });
     this.#unparsed = opening.slice(this.#header.length);
     this.#line = this.#header.lines + 1;
-    const { columns } = this.#header;
-    if (columns.time || columns.date) this.#waiting = [];
+    const { time, date, moment, created, start, startDate } = this.#header.layout.columns;
+    if (time || date || moment || created || start || startDate) this.#waiting = [];
+    found.times.restart(this.#header.sample.map(timeOf));
   }
 
   write(chunk: string): void {
@@ -111,16 +83,16 @@ class Table {
   }
 
   #take(cells: string[]): void {
-    const { names, columns } = this.#header;
+    const { names, layout } = this.#header;
     if (cells.every((cell) => cell.trim() === '') || cells.every((cell, index) => cell === names[index])) return;
     this.#found.index = this.#line;
-    // An unquoted decimal comma shifts every later cell, and 52,5 would be read as latitude 52 and longitude 5.
-    if (cells.length > names.length && cells.slice(names.length).some((cell) => cell.trim() !== '')) {
+    const fitting = fitted(cells, this.#header);
+    if (!fitting) {
       this.#found.skip('the row has more cells than the header; put quotes round values that hold the separator');
       return;
     }
-    const row = new Row(cells, columns);
-    if (columns.name && this.#isTotal(row)) {
+    const row = layout.row(fitting);
+    if (layout.columns.name && this.#isTotal(row)) {
       this.#found.skip('a row of totals');
       return;
     }
@@ -129,7 +101,7 @@ class Table {
       return;
     }
     this.#waiting.push({ row, line: this.#line });
-    if (this.#found.times.preview(row.time()) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
+    if (this.#found.times.preview(timeOf(row)) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
   }
 
   /** Total is also the name of a petrol station, so the row must add up as well. */

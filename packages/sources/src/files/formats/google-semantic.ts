@@ -12,12 +12,14 @@ export function readGoogleSemantic(record: JsonObject, found: Findings): boolean
   const start = duration.startTimestamp ?? duration.startTimestampMs;
   const end = duration.endTimestamp ?? duration.endTimestampMs;
   if (record.placeVisit) {
-    const position = locate(segment.location);
+    const position = locate(segment.location) ?? positionOfE7(segment.centerLatE7, segment.centerLngE7);
     const { name, placeId } = objectOf(segment.location);
     found.addStay(position, start, end);
     if (textOf(name) && position && isUsablePosition(position)) {
       found.addPlace(position, { name: textOf(name) }, textOf(placeId) || `${name} ${position.lat} ${position.lon}`);
     }
+    for (const child of listOf(segment.childVisits))
+      readGoogleSemantic({ placeVisit: { duration, ...objectOf(child) } }, found);
   } else {
     found.addFix(locate(segment.startLocation), start);
     found.addFix(locate(segment.endLocation), end);

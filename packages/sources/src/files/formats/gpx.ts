@@ -1,11 +1,12 @@
 import type { Position } from '@sojourn/core/fix';
 import type { Findings } from '../findings.ts';
+import { rowOf } from '../layout.ts';
 import { accuracyOf, speedOf } from '../values/numbers.ts';
 import { positionOf } from '../values/positions.ts';
 import type { XmlReader } from '../xml-reader.ts';
 
 const POINTS = ['trkpt', 'wpt', 'rtept'];
-const CHILDREN = ['time', 'name', 'desc'];
+const CHILDREN = ['time', 'name', 'desc', 'cmt'];
 /** Apps put these in extensions of their own, at any depth. `hdop` is a ratio, not metres, so it is no accuracy. */
 const EXTENSIONS = ['speed', 'accuracy', 'hacc', 'radius', 'proximity'];
 
@@ -43,8 +44,12 @@ export class GpxReader implements XmlReader {
     } else {
       const fix = found.addFix(position, values.get('time'), found.times.givenZoneOrUtc);
       if (!fix) return;
-      fix.accuracy = accuracyOf(values.get('accuracy') ?? values.get('hacc'));
-      fix.speed = speedOf(values.get('speed'));
+      const notes = `${values.get('desc') ?? ''} ${values.get('cmt') ?? ''}`.trim();
+      const noted = notes ? rowOf({ notes }) : undefined;
+      const { accuracy, speed } = noted?.columns ?? {};
+      fix.accuracy =
+        accuracyOf(values.get('accuracy') ?? values.get('hacc')) ?? accuracyOf(noted?.cell(accuracy), accuracy);
+      fix.speed = speedOf(values.get('speed')) ?? speedOf(noted?.cell(speed), speed);
     }
   }
 }

@@ -1,13 +1,20 @@
 import type { Position } from '@sojourn/core/fix';
+import { columnsOf } from '../columns.ts';
 import type { Findings } from '../findings.ts';
 import { LIMITS } from '../limits.ts';
+import { Row } from '../row.ts';
 
-/** A `gx:Track` pairs its times and positions by their order. Some files alternate them; others list all of one first. */
+/** Accuracies and speeds come after all the points, so this many points wait for them. It is days of recording. */
+const POINTS_HELD = 250_000;
+
+/** A `gx:Track` pairs its times, positions and other values by their order. Times may alternate with positions. */
 export class KmlTrack {
   readonly #found: Findings;
-  #times: string[] = [];
-  #positions: (Position | undefined)[] = [];
-  #paired = 0;
+  readonly #times: string[] = [];
+  readonly #points: { position: Position | undefined; line: number }[] = [];
+  readonly #lists = new Map<string, string[]>();
+  #list: string[] | undefined;
+  #isPartlyAdded = false;
 
   constructor(found: Findings) {
     this.#found = found;
@@ -15,33 +22,56 @@ export class KmlTrack {
 
   addTime(time: string): void {
     this.#times.push(time);
-    this.#pair();
+    this.#bound();
   }
 
   addPosition(position: Position | undefined): void {
-    this.#positions.push(position);
-    this.#pair();
+    this.#points.push({ position, line: this.#found.index });
+    this.#bound();
+  }
+
+  startList(name: string): void {
+    const { accuracy, speed } = columnsOf([name], false);
+    if (accuracy && this.#isPartlyAdded) {
+      throw this.#found.refusal(
+        `a track with accuracies has more than the limit of ${POINTS_HELD.toLocaleString('en')} points.`,
+      );
+    }
+    this.#list = (accuracy ?? speed) && !this.#isPartlyAdded && this.#lists.size < 2 ? [] : undefined;
+    if (this.#list) this.#lists.set(name, this.#list);
+  }
+
+  addValue(value: string): void {
+    if (this.#list && this.#list.length < this.#points.length) this.#list.push(value);
   }
 
   end(): void {
-    while (this.#paired < Math.max(this.#times.length, this.#positions.length)) this.#addNext();
+    this.#add(Math.max(this.#times.length, this.#points.length));
   }
 
-  #pair(): void {
-    const counts = [this.#times.length, this.#positions.length];
-    if (this.#paired < Math.min(...counts)) this.#addNext();
-    if (this.#paired === Math.max(...counts)) {
-      this.#times = [];
-      this.#positions = [];
-      this.#paired = 0;
+  #bound(): void {
+    const counts = [this.#times.length, this.#points.length];
+    if (counts[0] === counts[1] && this.#times.length > POINTS_HELD) {
+      this.#add(this.#times.length);
+      this.#isPartlyAdded = true;
     } else if (Math.max(...counts) > LIMITS.trackPoints) {
       const limit = LIMITS.trackPoints.toLocaleString('en');
       throw this.#found.refusal(`a track lists more than the limit of ${limit} times apart from their positions.`);
     }
   }
 
-  #addNext(): void {
-    this.#found.addFix(this.#positions[this.#paired], this.#times[this.#paired]);
-    this.#paired++;
+  #add(count: number): void {
+    const columns = columnsOf([...this.#lists.keys()], true);
+    const lists = [...this.#lists.values()];
+    for (let at = 0; at < count; at++) {
+      const { position, line = this.#found.index } = this.#points[at] ?? {};
+      this.#found.index = line;
+      new Row(
+        lists.map((list) => list[at] ?? ''),
+        columns,
+      ).addFix(this.#found, position, this.#times[at]);
+    }
+    this.#times.length = 0;
+    this.#points.length = 0;
   }
 }

@@ -1,14 +1,19 @@
 import type { Position } from '@sojourn/core/fix';
 import type { Findings } from '../findings.ts';
+import { rowOf } from '../layout.ts';
 import { LIMITS, TOO_LONG } from '../limits.ts';
 import { addPlace } from '../place-settings.ts';
 import { addPolygon } from '../polygon.ts';
-import { Row } from '../row.ts';
 import { positionOfLonLat } from '../values/positions.ts';
 import type { XmlReader } from '../xml-reader.ts';
 import { KmlTrack } from './kml-track.ts';
+import { readRow } from './table.ts';
 
 const DATE_ALONE = /^\d{4}(-\d\d){0,2}$/;
+/** A key that names no field, so the text is searched for values, but is never taken for the name. */
+const DESCRIPTION = 'placemark description';
+/** Organic Maps and MAPS.ME style their bookmarks so, and stamp each with the time when it was saved. */
+const BOOKMARK_STYLE = '#placemark-';
 
 /** Geometries are kept as the text of their coordinates until the placemark ends, as its times may come last. */
 interface Placemark {
@@ -19,6 +24,7 @@ interface Placemark {
   lines: string[];
   polygons: { outline: string; holes: string[] }[];
   hasTrack: boolean;
+  isBookmark?: boolean;
   /** Characters held, with an allowance for each value. */
   size: number;
 }
@@ -50,6 +56,7 @@ export class KmlReader implements XmlReader {
       this.#track = new KmlTrack(this.#found);
       if (this.#mark) this.#mark.hasTrack = true;
     } else if (name === 'coord') this.#found.index = line;
+    else if (name === 'simplearraydata') this.#track?.startList(attributes.name ?? '');
     else if (name === 'polygon') this.#mark?.polygons.push({ outline: '', holes: [] });
     else if (name === 'data' || name === 'simpledata') this.#dataName = attributes.name ?? '';
   }
@@ -59,6 +66,7 @@ export class KmlReader implements XmlReader {
     if (this.#track) {
       if (name === 'when') this.#track.addTime(text);
       else if (name === 'coord') this.#track.addPosition(positionOfLonLat(text.split(/[\s,]+/, 2)));
+      else if (name === 'value') this.#track.addValue(text);
       else if (name === 'track') {
         this.#track.end();
         this.#track = undefined;
@@ -80,6 +88,8 @@ export class KmlReader implements XmlReader {
       else if (polygon && grandparent === 'innerboundaryis') polygon.holes.push(text);
       else mark.lines.push(text);
     } else if (name === 'name' && parent === 'placemark') mark.properties.set('name', text);
+    else if (name === 'description' && parent === 'placemark') mark.properties.set(DESCRIPTION, text);
+    else if (name === 'styleurl' && text.startsWith(BOOKMARK_STYLE)) mark.isBookmark = true;
     else if (name === 'simpledata' || (name === 'value' && parent === 'data')) {
       if (!mark.properties.has(this.#dataName)) mark.properties.set(this.#dataName, text);
     } else if (grandparent === 'placemark' && (parent === 'timestamp' || parent === 'timespan')) {
@@ -91,12 +101,14 @@ export class KmlReader implements XmlReader {
 
 function readPlacemark(mark: Placemark, found: Findings): void {
   const { points, lines, polygons, times } = mark;
-  const row = Row.of(Object.fromEntries(mark.properties));
+  const row = rowOf(Object.fromEntries(mark.properties));
   const [when, begin, end] = ['when', 'begin', 'end'].map((name) => times.get(name));
   for (const { outline, holes } of polygons) addPolygon(found, row, [outline, ...holes].map(positionsOf));
   // Beside a polygon, a point is only where its label goes.
   for (const [position] of polygons.length > 0 ? [] : points.map(positionsOf)) {
-    if (times.size === 0 || found.kind === 'places') addPlace(found, row, position);
+    if (mark.isBookmark || found.kind === 'places') addPlace(found, row, position);
+    else if (times.size === 0 && row.columns.name && !row.isMeasured) addPlace(found, row, position);
+    else if (times.size === 0) readRow(row, found, position);
     else if (when) row.addFix(found, position, when);
     else found.addStay(position, begin, end);
   }
@@ -104,7 +116,7 @@ function readPlacemark(mark: Placemark, found: Findings): void {
     if (begin ?? end) {
       const positions = positionsOf(line);
       found.addFix(positions[0], begin);
-      found.addFix(positions.at(-1), end);
+      found.addFix(positions.at(-1), end, undefined, 'end');
     } else found.skip('a line with no times');
   }
   if (points.length + lines.length + polygons.length === 0 && !mark.hasTrack) found.skip('no coordinates');

@@ -66,6 +66,10 @@ export function spell(text: string): SpeltTime | undefined {
   return { days, isOrderOpen: parts.orders.length > 1, sinceMidnight, zone: zone.replace(/(?<=\S) ?[[(].*/, '') };
 }
 
+export function hasDateAndClock(text: string): boolean {
+  return /\d:\d|\dT\d/.test(text) && (spell(text)?.days.size ?? 0) > 0;
+}
+
 function datePartsOf(date: string): { numbers: number[]; orders: DateOrder[] } | undefined {
   const words = date
     .toLowerCase()

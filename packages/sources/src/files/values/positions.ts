@@ -40,15 +40,16 @@ export function positionOfE7(latE7: unknown, lonE7: unknown): Position | undefin
 }
 
 /** Latitude first, as in `48.2°, 16.37°` and `geo:48.2,16.37`; or a well-known-text `POINT (16.37 48.2)`. */
-export function positionOfPair(value: unknown): Position | undefined {
+export function positionOfPair(value: unknown, isLonFirst = false): Position | undefined {
   if (typeof value !== 'string') return undefined;
-  const point = /^point ?z? ?\( ?(\S+) ([^\s)]+)/i.exec(value);
+  const point = /^(?:srid=4326;)?point ?z? ?\( ?(\S+) ([^\s)]+)/i.exec(value);
   if (point) return positionOf(point[2], point[1]);
   const text = value.replace(/^geo:|;[a-z]+=.*|[()Â]/gi, '').trim();
   const separator = [';', ', ', ','].find((mark) => text.includes(mark)) ?? ' ';
   const parts = text.split(separator, 4);
   // Four parts are two numbers with decimal commas, or something else: no safe reading exists.
-  return parts.length > 3 ? { lat: Number.NaN, lon: Number.NaN } : positionOf(parts[0], parts[1]);
+  if (parts.length > 3) return { lat: Number.NaN, lon: Number.NaN };
+  return isLonFirst ? positionOfLonLat(parts) : positionOf(parts[0], parts[1]);
 }
 
 const DEGREES = String.raw`(-?\d{1,3}(?:\.\d+)?)`;

@@ -3,7 +3,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import { DATE_ORDERS, type DateOrder, midnightOf, SPREADSHEET_DAYS, type SpeltTime, spell } from './dates.ts';
 import { isBlank, numberOf } from './numbers.ts';
 import { type OptionStyle, optionName } from './option-name.ts';
-import { Zone } from './zones.ts';
+import { Series, Zone } from './zones.ts';
 
 export interface TimeOptions extends OptionStyle {
   /** An IANA name or an offset, for times that give neither. */
@@ -25,6 +25,8 @@ export class TimeReader {
   readonly #options: TimeOptions;
   readonly #refuse: Refuse;
   readonly #zones = new Map<string, Zone | undefined>();
+  readonly #series = new Map<string, Series>();
+  #isDescending = false;
   #orders: readonly DateOrder[];
 
   constructor(options: TimeOptions, refuse: Refuse) {
@@ -42,12 +44,23 @@ export class TimeReader {
     return this.#options.timeZone ?? 'UTC';
   }
 
-  /** Undefined where there is no value, and NaN where it is no time. `zone` is what the file says elsewhere. */
-  read(value: unknown, zone?: string): number | undefined {
+  /** Begins another file. Its `opening` times, where they are known, show whether it runs newest first. */
+  restart(opening: unknown[] = []): void {
+    const clocks = opening.flatMap((value) => (typeof value === 'string' ? (spell(value)?.sinceMidnight ?? []) : []));
+    const steps = clocks.slice(1).map((clock, at) => Math.sign(clock - (clocks[at] ?? clock)));
+    this.#isDescending = steps.reduce((sum, step) => sum + step, 0) < 0;
+    this.#series.clear();
+  }
+
+  /**
+   * Undefined where there is no value, and NaN where it is no time. `zone` is what the file says elsewhere. Where a
+   * record has several times, each is of its own `series`.
+   */
+  read(value: unknown, zone?: string, series = 'time'): number | undefined {
     if (typeof value === 'string' && ISO_WITH_ZONE.test(value)) return isoWithZone(value);
     if (isBlank(value)) return undefined;
     const spelt = typeof value === 'string' && !EPOCH_COUNT.test(value) ? spell(value) : undefined;
-    if (!spelt) return this.#counted(value, zone);
+    if (!spelt) return this.#counted(value, zone, series);
     const [day = Number.NaN, other] = this.#daysOf(spelt);
     if (other !== undefined) {
       const choices = this.#orders.map((order) => optionName(this.#options, 'dateOrder', order)).join(' or ');
@@ -60,7 +73,7 @@ export class TimeReader {
       const source = this.#options.dateOrder ? optionName(this.#options, 'dateOrder') : 'earlier dates';
       throw this.#refuse(`"${value}" does not fit the order of day and month set by ${source}.`, 'dateOrder');
     }
-    return Number.isNaN(day) ? day : this.#instantOf(day + spelt.sinceMidnight, spelt.zone || zone, value);
+    return Number.isNaN(day) ? day : this.#instantOf(day + spelt.sinceMidnight, spelt.zone || zone, value, series);
   }
 
   /** Learns from a time that is yet to be read. Returns whether it shows the file's order of day and month. */
@@ -78,14 +91,14 @@ export class TimeReader {
     return [...new Set(orders.map((order) => days.get(order)))];
   }
 
-  #counted(value: unknown, zone: string | undefined): number {
+  #counted(value: unknown, zone: string | undefined, series: string): number {
     if (typeof value === 'string' && /^\d[.,]\d{1,6}e\+?\d+$/i.test(value)) {
       throw this.#refuse(`"${value}" is a time that a spreadsheet has rounded. Use the original file.`);
     }
     const count = numberOf(value) ?? Number.NaN;
     if (count > SPREADSHEET_DAYS.at1970 && count < SPREADSHEET_DAYS.at2100 && !Number.isInteger(count)) {
       const seconds = Math.round(((count - SPREADSHEET_DAYS.at1970) * DAY) / SECOND);
-      return this.#instantOf(seconds * SECOND, zone, value);
+      return this.#instantOf(seconds * SECOND, zone, value, series);
     }
     for (const perSecond of [1, 1e3, 1e6, 1e9]) {
       const seconds = count / perSecond;
@@ -94,9 +107,11 @@ export class TimeReader {
     return Number.NaN;
   }
 
-  #instantOf(wallClock: number, stated: string | undefined, value: unknown): number {
+  #instantOf(wallClock: number, stated: string | undefined, value: unknown, name: string): number {
     const zone = this.#zone(stated) ?? this.#zone(this.#options.timeZone);
-    if (zone) return zone.instantOf(wallClock);
+    const series = this.#series.get(name) ?? new Series(this.#isDescending);
+    this.#series.set(name, series);
+    if (zone) return series.next(zone.instantsOf(wallClock));
     const cause = stated ? 'has a time zone that is unknown or could mean several' : 'has no time zone';
     throw this.#refuse(
       `"${value}" ${cause}. Give one with ${optionName(this.#options, 'timeZone')}, such as Europe/Berlin or UTC.`,

@@ -1,5 +1,8 @@
 import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 
+/** Rows this far out of order are no sign that the clocks have changed. */
+const JITTER_MS = 2 * MINUTE;
+
 /** Milliseconds ahead of UTC at an instant. */
 type OffsetAt = (time: number) => number;
 
@@ -27,7 +30,6 @@ export class Zone {
   readonly #offsetAt: OffsetAt;
   #day = Number.NaN;
   #offsets = [0, 0];
-  #previous = Number.NEGATIVE_INFINITY;
 
   static named(text: string): Zone | undefined {
     const fixed = fixedOffsetOf(text);
@@ -41,15 +43,36 @@ export class Zone {
     this.#offsetAt = offsetAt;
   }
 
-  /** When clocks go back, an hour comes twice: a file in time order is in the second once its times step back. */
-  instantOf(wallClock: number): number {
+  /** The instants that a wall-clock time can be, earliest first: two in the hour that comes twice, and else one. */
+  instantsOf(wallClock: number): number[] {
     const day = wallClock - (wallClock % DAY);
     if (day !== this.#day) this.#offsets = [this.#offsetAt(day - DAY), this.#offsetAt(day + 2 * DAY)];
     this.#day = day;
     const [before = 0, after = 0] = this.#offsets;
-    if (before === after) return wallClock - before;
+    if (before === after) return [wallClock - before];
     const real = [wallClock - before, wallClock - after].filter((time) => time + this.#offsetAt(time) === wallClock);
-    this.#previous = real.find((time) => time >= this.#previous) ?? real[0] ?? wallClock - before;
+    return real.length > 0 ? real : [wallClock - before];
+  }
+}
+
+/** One column of times, whose direction shows which of the two a time in the repeated hour is. */
+export class Series {
+  #isDescending: boolean;
+  #previous: number | undefined;
+  #wasCertain = false;
+
+  constructor(isDescending: boolean) {
+    this.#isDescending = isDescending;
+  }
+
+  next(instants: number[]): number {
+    const [first = Number.NaN, second = first] = instants;
+    const previous = this.#previous;
+    if (previous !== undefined && this.#wasCertain && first !== previous) this.#isDescending = first < previous;
+    const [near, far] = this.#isDescending ? [second, first] : [first, second];
+    const stepsBack = previous !== undefined && (this.#isDescending ? near - previous : previous - near) > JITTER_MS;
+    this.#previous = stepsBack ? far : near;
+    this.#wasCertain = first === second;
     return this.#previous;
   }
 }

@@ -76,7 +76,7 @@ export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFor
       <FileInput
         label="File"
         placeholder="Choose a file"
-        description="A Google Timeline or Takeout export, OwnTracks .rec, GPX, KML, KMZ, GeoJSON or CSV, zipped or not."
+        description="A Google Timeline or Takeout export, OwnTracks .rec, GPX, KML, KMZ, TCX, FIT, GeoJSON or CSV, zipped or not."
         leftSection={<IconFileUpload size={18} aria-hidden />}
         value={file}
         onChange={setFile}

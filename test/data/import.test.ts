@@ -198,6 +198,18 @@ describe('importing history', () => {
     expect(await importHistory(user, csv(threeDays))).toMatchObject({ status: 'done' });
   });
 
+  it('cuts off the largest unfinished upload when the files on disk outgrow their room', async () => {
+    const users = await shared.sojourn.addUsers(4);
+    const ends = users.map(({ token }, index) => {
+      const headers = { authorization: `Bearer ${token}`, 'content-type': 'text/csv' };
+      const stalled = request(`${shared.sojourn.url}/api/v1/imports/history`, { method: 'POST', headers });
+      onTestFinished(() => void stalled.destroy());
+      stalled.write('x'.repeat(index === 2 ? 1_040_000 : 705_000));
+      return once(stalled, 'error').then(() => index);
+    });
+    expect(await Promise.race(ends)).toBe(2);
+  });
+
   it('shows a job whose process has gone as failed, and only to its owner', async () => {
     const [user, stranger] = [await shared.person({}), await shared.person()];
     const { id } = await importHistory(user, csv(threeDays));

@@ -1,9 +1,14 @@
 import type { FileHandle } from 'node:fs/promises';
 import type { PlaceDraft } from '@sojourn/core/place';
+import { InputError } from '@sojourn/runtime/errors';
 import { FixSorter } from '@sojourn/sources/files/fix-sorter';
 import { type ReadOptions, readFile } from '@sojourn/sources/files/read';
+import { countCorners } from '../places/corners.ts';
 import { StatedVisits } from './stated-visits.ts';
 import type { Skipped } from './tables.ts';
+
+/** A file's places are held in memory. This is four times what an account takes, which leaves room to choose. */
+const MOST_CORNERS = 1_000_000;
 
 export interface FileToImport {
   source: string | FileHandle;
@@ -34,6 +39,7 @@ export async function readContents(
   const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(), drafts: [], skipped: [] };
   const now = Date.now();
   let future = 0;
+  let corners = 0;
   try {
     for await (const batch of readFile(source, { ...options, skipBadPlaces: true }, name)) {
       for (const fix of batch.fixes) {
@@ -42,6 +48,12 @@ export async function readContents(
         contents.stated.note(fix);
         if (fix.time > now) future++;
         else contents.fixes.add(fix);
+      }
+      corners += countCorners(batch.places);
+      if (corners > MOST_CORNERS) {
+        throw new InputError(
+          `${name}: its polygons have over ${MOST_CORNERS.toLocaleString('en')} corners. Split or simplify it.`,
+        );
       }
       for (const draft of batch.places) contents.drafts.push(draft);
       contents.skipped = batch.skipped.map((skip) => ({ what: 'records', ...skip }));

@@ -109,7 +109,7 @@ describe('importing history', () => {
     expect(await importHistory(forgetful, csv(threeDays))).toMatchObject({ status: 'done', stays: 0 });
   });
 
-  it('makes visits of Google’s, even where one starts as the last ends', async () => {
+  it('makes visits of Google’s, beside a device’s records, and where one starts as the last ends', async () => {
     const user = await shared.person({}, { name: 'Gym', ...east(900) });
     const visit = ({ lat, lon }, from, to) => ({
       placeVisit: {
@@ -118,9 +118,13 @@ describe('importing history', () => {
       },
     });
     const times = ['2020-05-01T09:00:00.000Z', '2020-05-01T17:00:00.000Z', '2020-05-01T18:30:00.000Z'];
+    const locations = [{ latitudeE7: 491e6, longitudeE7: 3e7, timestamp: '2020-05-01T08:00:00Z', deviceTag: 7 }];
     await importHistory(
       user,
-      JSON.stringify({ timelineObjects: [visit(east(0), times[0], times[1]), visit(east(900), times[1], times[2])] }),
+      JSON.stringify({
+        locations,
+        timelineObjects: [visit(east(0), times[0], times[1]), visit(east(900), times[1], times[2])],
+      }),
     );
     const minutes = (await user.list('visits')).map(({ place, arrivedAt, leftAt }) => [
       place.name,

@@ -11,8 +11,16 @@ export async function pairPhone(user, collectorUrl) {
   const device = await user.post('devices', { name: 'Phone' });
   const authorization = `Basic ${Buffer.from(`${device.username}:${device.password}`).toString('base64')}`;
 
-  async function report({ time = Date.now(), lat, lon, accuracy = 10, speed = 0 }) {
-    const body = JSON.stringify({ _type: 'location', tst: time / 1000, lat, lon, acc: accuracy, vel: speed * 3.6 });
+  async function report({ time = Date.now(), lat, lon, accuracy = 10, speed = 0, message = {} }) {
+    const body = JSON.stringify({
+      _type: 'location',
+      tst: time / 1000,
+      lat,
+      lon,
+      acc: accuracy,
+      vel: speed * 3.6,
+      ...message,
+    });
     await until('a fix to be accepted', async () => {
       const request = { method: 'POST', headers: { authorization, 'content-type': 'application/json' }, body };
       const status = await fetch(`${collectorUrl}/ingest/owntracks`, request)

@@ -18,6 +18,7 @@ import { type VisitRecord, visits } from '../visits/tables.ts';
 import { newVisitRecord } from '../visits/visits.ts';
 import { type Contents, noteSkip, nothingUsable } from './contents.ts';
 import { KnownVisits } from './known-visits.ts';
+import { asFollowed } from './stated-visits.ts';
 import type { ImportProgress, Skipped } from './tables.ts';
 
 const STORED_AT_ONCE = 1000;
@@ -164,7 +165,9 @@ export async function importHistory(
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
-    await mapInSlices(userId, [...stated.sift(batch)], (fix) => harvest.add(simulation.feed(fix)));
+    await mapInSlices(userId, [...stated.sift(batch)], (fix) =>
+      harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
+    );
     const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;
@@ -178,6 +181,6 @@ export async function importHistory(
 /** The decision puts a person at one spot at a time, so each level of visits inside others has a run of its own. */
 async function importInnerVisits(store: Store, userId: string, ends: Fix[], progress: ImportProgress): Promise<void> {
   const { simulation, harvest } = await startRun(store, await readChoices(store, userId), progress);
-  await mapInSlices(userId, ends, (fix) => harvest.add(simulation.feed(fix)));
+  await mapInSlices(userId, ends, (fix) => harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))));
   await harvest.finish(userId, simulation);
 }

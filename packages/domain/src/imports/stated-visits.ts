@@ -23,6 +23,11 @@ function endsOf({ from, to, arrival }: StatedVisit): Fix[] {
   ];
 }
 
+/** A stated visit is the person's, whichever of their devices is being followed. */
+export function asFollowed(fix: Fix, followed = fix.device): Fix {
+  return fix.hint === 'stopped' || fix.hint === 'resumed' ? { ...fix, device: followed } : fix;
+}
+
 /**
  * The visits that a file states, as Google's do. Their raw points can lie well outside the venue, where they would
  * undo the visit, so an import takes the file at its word and leaves them out.

@@ -13,11 +13,11 @@ const MENTIONS_VALUE = /acc|speed|velocity/i;
 const LONGEST_TEXT = 4096;
 /** Well-known text, a `geo:` address, or two numbers with the decimals of coordinates. */
 const PLAIN_POSITION = /^((srid=\d+;)?point ?z? ?\(|geo:|\(?-?\d{1,2}\.\d{4,}°?, ?-?\d{1,3}\.\d{4,}°?\)?$)/i;
-/** An id can be as large as a Unix time, so a number is one only under such a name. */
-const TIME_NAME = /time|date|stamp|epoch|seen/;
-const UNIX_TIME = /^1\d{9}(\d{3})?(\.\d+)?$/;
+/** An id or a distance can look like Unix time or a spreadsheet's count of days, so a number is one only under such a name. */
+const TIME_NAME = /time|date|stamp|epoch|seen|zeit|datum/;
+const COUNTED_TIME = /^(1\d{9}(\d{3})?(\.\d+)?|[34]\d{4}[.,]\d+)$/;
 const ELAPSED = /^\d{1,4}([.,]\d+)?$/;
-const RECORD_DATE_NAME = /creat|updat|modif|chang|saved|added|publish|edit|import|upload|insert|expir/;
+const RECORD_DATE_NAME = /creat|updat|modif|chang|saved|added|publish|edit|import|upload|insert|expir|geocod/;
 
 /** The values that one cell holds inside it: as an object, as JSON, or in text such as `Accuracy: 12 m`. */
 export function valuesIn(cell: unknown, name: string): JsonObject | undefined {
@@ -37,7 +37,7 @@ export function valuesIn(cell: unknown, name: string): JsonObject | undefined {
 }
 
 function isTime(text: string, name: string): boolean {
-  return UNIX_TIME.test(text) ? TIME_NAME.test(spellingOf(name)) : hasDateAndClock(text);
+  return COUNTED_TIME.test(text) ? TIME_NAME.test(spellingOf(name)) : hasDateAndClock(text);
 }
 
 export interface Heading {

@@ -23,6 +23,7 @@ const NAMES = {
   offset: 'utcoffset offset',
   received: 'received receivedat servertime',
   written: 'written',
+  status: 'status',
   accuracy: 'accuracy acc horizontalaccuracy locationhorizontalaccuracy hacc gpsaccuracy genauigkeit precision',
   speed: 'speed velocity locationspeed geschwindigkeit vel',
   device: 'device deviceid devicename devicetag trackerid',

@@ -90,7 +90,7 @@ export function fitted(cells: string[], { names, texts, separator, layout }: Hea
     const joined = cells.toSpliced(at, surplus + 1, pieces.join(separator));
     const coordinates = [layout.columns.lat, layout.columns.lon].map((column) => joined[Number(column?.key)] ?? '');
     // Where the row may only end in a separator, the space after each comma is the one sign of running text.
-    const [coordinate, piece] = mayBePadded ? [/^-?\d+\.\d+$/, /^ /] : [/^ ?-?\d+\.\d+$/, /^ |\p{L}/u];
+    const [coordinate, piece] = mayBePadded ? [/^-?\d+\.\d/, /^ /] : [/^ ?-?\d+\.\d/, /^ |\p{L}/u];
     const isText = pieces.slice(1).every((text) => piece.test(text)) && /\p{L}/u.test(pieces.join(''));
     if (isText && coordinates.every((text) => coordinate.test(text))) return joined;
   }

@@ -3,7 +3,7 @@ import { MINUTE } from '@sojourn/core/time';
 import type { Findings } from '../findings.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf, numberOf, speedOf } from '../values/numbers.ts';
-import { positionOfPair } from '../values/positions.ts';
+import { positionOfE7, positionOfPair } from '../values/positions.ts';
 
 /** The Timeline that Google Maps exports on the phone: Timeline.json on Android, location-history.json on iOS. */
 export function readGoogleTimeline(record: JsonObject, found: Findings): boolean {
@@ -29,9 +29,10 @@ export function readGoogleTimeline(record: JsonObject, found: Findings): boolean
   return true;
 }
 
-/** Android wraps most positions in an object; iOS gives the text alone. */
+/** Android wraps most positions in an object; iOS gives the text alone; Takeout's edits give whole numbers. */
 function locate(value: unknown): Position | undefined {
-  return positionOfPair(isObject(value) ? (value.latLng ?? value.LatLng) : value);
+  if (!isObject(value)) return positionOfPair(value);
+  return positionOfE7(value.latE7, value.lngE7) ?? locate(value.latLng ?? value.LatLng);
 }
 
 function offsetTime(startTime: unknown, point: JsonObject, found: Findings): number | undefined {

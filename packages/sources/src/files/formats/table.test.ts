@@ -32,6 +32,22 @@ describe('a start and an end', () => {
     ],
     ['of a journey', `type,lat,lon,start,end\nActivity,48.25,-16.5,${NOON},${ONE}`, [fix]],
     ['of the trip that a fix is on', `time,lat,lon,start,end\n${ONE},48.25,-16.5,${NOON},${ONE}`, [later]],
+    ['that was declined', [{ start: NOON, end: ONE, status: 'declined', ...here }], []],
+    [
+      'in Timeline Edits',
+      {
+        timelineEdits: [
+          {
+            inferredSemanticSegment: {
+              startTime: NOON,
+              endTime: ONE,
+              segment: { visit: { topCandidate: { placeLocation: { latE7: 482500000, lngE7: -165000000 } } } },
+            },
+          },
+        ],
+      },
+      stay,
+    ],
     ['as opening hours', 'name,lat,lon,from,to\nGym,48.25,-16.5,09:00,17:00', []],
     ['beside a nested place', [{ started_at: NOON, ended_at: ONE, place: { name: 'Gym', ...here } }], stay],
     ['from Overland', feature({ action: 'visit', timestamp: ONE, arrival_date: NOON, departure_date: ONE }), stay],
@@ -52,6 +68,7 @@ describe('the date of a record', () => {
   test.each([undefined, 'fixes'])('is no fix when reading %s', async (kind) => {
     for (const file of [
       [{ name: 'Gym', ...here, created_at: NOON }],
+      [{ name: 'Gym', ...here, accuracy: 1, created_at: NOON }],
       [{ ...here, createdAt: NOON }],
       feature({ title: 'Gym', saved_on: NOON }),
       `name,lat,lon,Last modified\nGym,48.25,-16.5,${NOON}`,
@@ -126,6 +143,7 @@ describe('a column whose content is plain', () => {
     ['a time', `id,Zeitpunkt,lat,lon\n1718452801,${NOON},48.25,-16.5`, [fix]],
     ['a Unix time', [{ id: 1718452801, fix_stamp: fix.time / 1000, ...here }], [fix]],
     ['a time beside elapsed seconds', `time,timestamp,lat,lon\n0,${NOON},48.25,-16.5`, [fix]],
+    ['a count of days', 'Log time (UTC),lat,lon\n45458.5,48.25,-16.5', [fix]],
     ['well-known text', `Logged,geom\n${NOON},SRID=4326;POINT(-16.5 48.25)`, [fix]],
     ['a pair', [{ time: NOON, where: '48.2500, -16.5000' }], [fix]],
     ['a pair, longitude first', `time,lonlat\n${NOON},"-16.5,48.25"`, [fix]],

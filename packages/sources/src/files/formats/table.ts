@@ -10,6 +10,7 @@ import { readSeries } from './series.ts';
 
 const VISIT = /visit|stay|stop/i;
 const JOURNEY = /^(activity|trip|journey|travel|track|route|mov(e|ing)|driv(e|ing)|walk(ing)?$|transport$)/i;
+const DECLINED = /^(declined|rejected|cancell?ed|deleted)$/i;
 /** Unix time, or a spreadsheet's count of days with a time of day. */
 const COUNTED_TIME = /^(\d{9}|\d{5}[.,]\d)/;
 
@@ -20,7 +21,7 @@ function isPlace(row: Row, found: Findings): boolean {
   if (found.kind === 'places') return !time || isDescribed;
   if (!time && !date) {
     if (!moment && !created) return found.kind !== 'fixes' || isDescribed;
-    return isDescribed && Boolean(radius || dwell || !row.isMeasured);
+    return isDescribed && Boolean(radius || dwell || !moment || !row.isMeasured);
   }
   if (found.kind === 'fixes') return false;
   const hasClock = time || /:|^\d{9}/.test(textOf(row.cell(date)));
@@ -37,9 +38,10 @@ function hasSpan(row: Row): boolean {
 }
 
 function readSpan(row: Row, found: Findings, position: Position | undefined): void {
-  const { kind, name, end, endDate } = row.columns;
+  const { kind, status, name, end, endDate } = row.columns;
   const isVisit = (end ?? endDate ?? kind) && !JOURNEY.test(textOf(row.cell(kind)));
-  if (found.kind === 'places') {
+  if (DECLINED.test(textOf(row.cell(status)))) found.skip('a visit that was declined or cancelled');
+  else if (found.kind === 'places') {
     const title = textOf(row.cell(name));
     if (isVisit && title) addPlace(found, row, position, undefined, `${title} ${position?.lat} ${position?.lon}`);
   } else if (isVisit) row.addStay(found, position);

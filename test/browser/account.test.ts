@@ -88,6 +88,13 @@ describeDashboard('the account and admin pages', (dashboard) => {
       await tab.press('Erase for good');
       await tab.sees('1 visit went with it');
       await tab.press('Done');
+      await tab.dialogClosed();
+      await tab.sees('Erased');
+      await tab.check('off-record');
+      await tab.page.getByRole('button', { name: /^Lift .*2020/ }).click();
+      await tab.check('lift');
+      await tab.press('Lift erasure');
+      await tab.sees('No times yet');
 
       const [download] = await Promise.all([
         tab.page.waitForEvent('download'),

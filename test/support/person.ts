@@ -30,6 +30,17 @@ export function useSojourn(options) {
       /** Waits until the list has `count` items. */
       awaitList: (path, count) =>
         until(`${count} of ${path}`, () => list(path).then((all) => all.length === count && all)),
+      /** Imports the fixes as a file, and gives the finished job. */
+      async importFixes(fixes) {
+        const rows = fixes.map(({ time, lat, lon }) => `${iso(time)},${lat},${lon},10`);
+        const reply = await fetch(`${shared.sojourn.url}/api/v1/imports/history`, {
+          method: 'POST',
+          headers: { authorization: `Bearer ${user.token}` },
+          body: ['time,lat,lon,accuracy', ...rows].join('\n'),
+        });
+        const { id } = await reply.json();
+        return until('the import to end', () => user.get(`imports/${id}`).then((job) => job.status === 'done' && job));
+      },
       /** Reports the fixes, and waits until the processor has seen the last. */
       async walk(fixes) {
         await phone.reportAll(fixes);

@@ -2,7 +2,7 @@ import type { Decision, Visit } from './decision.ts';
 import { metresOutside } from './geometry.ts';
 import { isWithinHours } from './hours.ts';
 import { derivedId } from './ids.ts';
-import { knownVisits, manualIdsDuring, overlapsAny, remember } from './memory.ts';
+import { asPastVisits, knownVisits, manualIdsDuring, overlapsAny, remember } from './memory.ts';
 import {
   missedInCooldown,
   missedInPause,
@@ -12,9 +12,9 @@ import {
   missedTooShort,
 } from './near-miss.ts';
 import type { Place } from './place.ts';
-import { isNearPrivate } from './privacy.ts';
+import { isPrivateStay } from './privacy.ts';
 import { pauseDuring, placeById, placesNear, type Rules } from './rules.ts';
-import type { PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
+import type { OpenVisit, PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
 import { MINUTE, SECOND } from './time.ts';
 
 /** After this, "I am here" may well be untrue. It allows for a phone that uploads every ten minutes. */
@@ -35,11 +35,16 @@ export interface Verdicts {
   /** By the server's clock. */
   now: number;
   decisions: Decision[];
-  /** The events come from a rerun over late fixes. */
-  rerun?: boolean;
+  /** Only for the events of a rerun over late fixes: the visits of that time, which the state may have forgotten. */
+  rerun?: { visits: PastVisit[] };
 }
 
 type EventOf<Kind> = Extract<TrackEvent, { kind: Kind }>;
+
+function visitsKnownTo({ state, rerun }: Verdicts, except?: OpenVisit): PastVisit[] {
+  const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== except) });
+  return rerun ? known.concat(rerun.visits) : known;
+}
 
 function coolingArrival(known: PastVisit[], place: Place, time: number): number | undefined {
   return known
@@ -48,12 +53,13 @@ function coolingArrival(known: PastVisit[], place: Place, time: number): number 
     .sort((a, b) => Math.abs(time - a) - Math.abs(time - b))[0];
 }
 
-function concludeArrival({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'dwelt'>): void {
+function concludeArrival(verdicts: Verdicts, event: EventOf<'dwelt'>): void {
+  const { state, rules, now, decisions, rerun } = verdicts;
   const { visit, device, dwellEndedAt, knownAt, weak } = event;
   const { placeId, arrivedAt } = visit;
   const place = placeById(rules, placeId);
   const pause = pauseDuring(rules, arrivedAt, knownAt);
-  const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== visit) });
+  const known = visitsKnownTo(verdicts, visit);
   if (!place || overlapsAny(known, placeId, arrivedAt, Math.max(visit.seenAt, rerun ? 0 : knownAt))) return;
   if (pause && pauseDuring(rules, arrivedAt, dwellEndedAt)?.record === false) return;
   const stop = { lat: place.lat, lon: place.lon, from: arrivedAt, to: dwellEndedAt };
@@ -83,20 +89,25 @@ function concludeArrival({ state, rules, now, decisions, rerun }: Verdicts, even
 function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'left'>): void {
   const { visit, leftAt, goneBy, knownAt, uncertain } = event;
   const { placeId } = visit;
-  const ids = visit.announced ? [derivedId(placeId, visit.openedAt)] : manualIdsDuring(state, visit, goneBy);
-  if (!visit.dwell) remember(state, rules, [placeId, visit.arrivedAt, visit.seenAt, goneBy, visit.cools === true]);
-  const late = rerun === true || now - knownAt > LATE_AFTER_MS;
+  const ids = manualIdsDuring(state, visit, goneBy);
+  if (visit.announced) ids.unshift(derivedId(placeId, visit.openedAt));
+  for (const past of visit.dwell ? [] : asPastVisits(visit, goneBy)) {
+    remember(state, rules, past);
+    rerun?.visits.push(past);
+  }
+  const late = rerun !== undefined || now - knownAt > LATE_AFTER_MS;
   for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
 }
 
-function concludeStop({ state, rules, decisions }: Verdicts, stop: Stop): void {
+function concludeStop(verdicts: Verdicts, stop: Stop): void {
+  const { rules, decisions } = verdicts;
   const { from, to, lat, lon, accuracy } = stop;
-  if (to - from < SHORTEST_STAY_MS || isNearPrivate(rules, stop, JUST_OUTSIDE_METRES)) return;
+  if (to - from < SHORTEST_STAY_MS || isPrivateStay(rules, stop)) return;
   if (pauseDuring(rules, from, to)?.record === false) return;
   const near = placesNear(rules, stop)
     .map((place) => ({ place, metres: metresOutside(place, stop) }))
     .filter(({ place, metres }) => place.mode !== 'private' && metres <= (accuracy ?? JUST_OUTSIDE_METRES));
-  const known = knownVisits(state);
+  const known = visitsKnownTo(verdicts);
   const wasVisited = ({ id }: Place): boolean =>
     known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
   const holders = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);

@@ -2,23 +2,35 @@ import { conclude, type Verdicts } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
 import { addDevice, hasStirred } from './devices.ts';
 import { supersedes } from './echoes.ts';
-import { holdFuture, interruptsTracking, isSetAside, releaseFuture, type Standing, standingOf } from './intake.ts';
-import { markLate, rerunLate, rerunRange } from './late.ts';
-import { LATE_LIMIT_MS } from './memory.ts';
+import {
+  holdFuture,
+  interruptsTracking,
+  isSetAside,
+  isTooLate,
+  releaseFuture,
+  type Standing,
+  standingOf,
+} from './intake.ts';
+import { type History, markLate, type RerunRange, rerunRange } from './late.ts';
 import { noteReport } from './motion.ts';
 import { loseSight, observe } from './observe.ts';
 import { isIdleGuess, masked } from './privacy.ts';
+import { rerunLate } from './rerun.ts';
 import { placesNear, type Rules } from './rules.ts';
 import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
-import { MINUTE, type TimeRange } from './time.ts';
+import { MINUTE } from './time.ts';
 import type { Step } from './visits.ts';
 
 export type { TrackState };
 
 export type Input =
   /** A `quiet` fix lay in a quiet zone when it came. However the places have changed since, it opens and ends no visit. */
-  { kind: 'fix'; fix: KeptFix; quiet?: boolean } | { kind: 'wake'; at: number; history?: KeptFix[] };
+  | { kind: 'fix'; fix: KeptFix; quiet?: boolean }
+  /** The phone is known to have been silent up to `at`. */
+  | { kind: 'wake'; at: number; history?: History }
+  /** The places may have changed. It says nothing of the phone, so it moves the timer and never fires it. */
+  | { kind: 'recheck'; at: number };
 
 export interface Outcome {
   /** The same object as was passed in, if nothing changed. */
@@ -35,8 +47,8 @@ export function initialState(): TrackState {
   return { devices: [], visits: [], past: [] };
 }
 
-/** The kept fixes that a wake at `at` must bring with it, if any. */
-export function historyNeeded(state: TrackState, at: number): TimeRange | null {
+/** The history that a wake at `at` must bring with it, if any. */
+export function historyNeeded(state: TrackState, at: number): RerunRange | null {
   return state.late && at >= state.late.wakeAt ? rerunRange(state, state.late) : null;
 }
 
@@ -49,13 +61,13 @@ function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcom
 
 /** Another device's fix from before the followed one's newest can only change the past, which takes a rerun. */
 function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
-  const behindMs = (trackOf(state, state.followed)?.time ?? fix.time) - fix.time;
-  if (behindMs <= OVERTAKING_MS) {
+  const newest = trackOf(state, state.followed)?.time ?? fix.time;
+  if (newest - fix.time <= OVERTAKING_MS) {
     observe(step, fix);
     return;
   }
   const track = trackOf(state, fix.device) ?? addDevice(state, fix);
-  if (behindMs <= LATE_LIMIT_MS && (state.late || hasStirred(track, fix))) markLate(state, fix);
+  if (!isTooLate(step.rules, fix, newest) && (state.late || hasStirred(track, fix))) markLate(state, fix);
   track.parked ??= { at: fix.private ? null : { lat: fix.lat, lon: fix.lon }, time: fix.time };
   noteReport(track, fix);
 }
@@ -78,8 +90,6 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
     if (nearPlace || state.late || state.visits.some(({ dwell }) => dwell)) markLate(state, fix);
   } else if (standing === 'future') {
     holdFuture(state, fix);
-  } else if (standing === 'batch-again' && track?.batch) {
-    track.batch = { ...track.batch, again: true };
   } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {
     passSilence(step, fix.time - 1);
     loseSight(step);
@@ -93,7 +103,9 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false
   const standing = standingOf(before, rules, fix);
   const decisions: Decision[] = [];
   const { device, time, received } = fix;
-  if (standing === 'repeat' || (standing === 'off-record' && !interruptsTracking(before, fix))) {
+  // Quiet fixes are taken in order, so one that is late has been seen before.
+  const isRepeat = standing === 'repeat' || (quiet && standing === 'late');
+  if (isRepeat || (standing === 'off-record' && !interruptsTracking(before, fix))) {
     return outcome(before, rules, decisions);
   }
   if (isSetAside(standing)) {
@@ -113,30 +125,28 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false
   return outcome(state, rules, decisions);
 }
 
-function decideWake(before: TrackState, rules: Rules, at: number, history: KeptFix[] = []): Outcome {
+const NO_HISTORY: History = { fixes: [], visits: [], until: Number.POSITIVE_INFINITY };
+
+function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input, { kind: 'fix' }>): Outcome {
   const state = draftOf(before);
-  const verdicts: Verdicts = { state, rules, now: at, decisions: [] };
+  const verdicts: Verdicts = { state, rules, now: input.at, decisions: [] };
   const step: Step = { tracking: state, rules, events: [] };
   dropOrphans(step);
   conclude(verdicts, step.events.splice(0));
   const { late } = state;
-  if (late && at >= late.wakeAt) {
-    state.late = undefined;
-    rerunLate(verdicts, late, history);
+  if (input.kind === 'wake') {
+    if (late && input.at >= late.wakeAt) rerunLate(verdicts, late, input.history ?? NO_HISTORY);
+    if (!state.late) passSilence(step, input.at - hearingDelay(state));
+    conclude(verdicts, step.events);
   }
-  if (!state.late) passSilence(step, at - hearingDelay(state));
-  conclude(verdicts, step.events);
   const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;
   return outcome(changed ? state : before, rules, verdicts.decisions);
 }
 
 /**
  * The whole decision: what a fix, or a timer, means for one user. It never changes its arguments. A fix does not run
- * an overdue timer, so the caller feeds the wake first. A wake is harmless at any time, and one fed after a place has
- * changed brings the timer up to date.
+ * an overdue timer, so the caller feeds the wake first.
  */
 export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
-  return input.kind === 'fix'
-    ? decideFix(state, rules, input.fix, input.quiet)
-    : decideWake(state, rules, input.at, input.history);
+  return input.kind === 'fix' ? decideFix(state, rules, input.fix, input.quiet) : decideWithoutFix(state, rules, input);
 }

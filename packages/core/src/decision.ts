@@ -22,7 +22,7 @@ export type SetAsideReason =
   | 'future'
   /** Dated years before it was sent. */
   | 'wrong-clock'
-  /** Out of order by more than a day. */
+  /** Out of order by more than a day, and older than the history that the user keeps. */
   | 'too-late';
 
 export interface Visit {

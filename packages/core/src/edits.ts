@@ -1,69 +1,89 @@
-import type { Visit } from './decision.ts';
-import { remember } from './memory.ts';
+import { forgetRange, isErased, liftErasure } from './erasure.ts';
+import { overlapsAny, remember } from './memory.ts';
 import type { Rules } from './rules.ts';
-import { draftOf, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
+import { draftOf, isVisitTo, type PastVisit, type TrackState } from './state.ts';
 import { MINUTE, type TimeRange } from './time.ts';
+import { ABSENCE_MS } from './visits.ts';
 
 /** A phone can take this long to report an arrival that the person has already checked in by hand. */
-const REPORTED_WITHIN_MS = 15 * MINUTE;
-const MOST_ERASED_RANGES = 32;
+export const REPORTED_WITHIN_MS = 15 * MINUTE;
+
+export interface CheckinTimes {
+  placeId: string;
+  arrivedAt: number;
+  leftAt: number | null;
+}
+
+/** A check-in that the user has corrected or, with no `after`, taken back. */
+export interface Revision {
+  kind: 'revised';
+  /** `dwellEndedAt` is never corrected, so it shows which open visit the check-in belongs to. */
+  before: CheckinTimes & { dwellEndedAt: number };
+  after?: CheckinTimes & { cools: boolean };
+}
+
+/** A change that the user makes to the decision's state. Applying one twice does no harm. */
+export type Edit =
+  | { kind: 'erased'; ranges: TimeRange[] }
+  | { kind: 'lifted'; range: TimeRange }
+  | { kind: 'remembered'; visits: PastVisit[] }
+  | Revision;
+
+function pastVisitOf({ placeId, arrivedAt, leftAt }: CheckinTimes, cools: boolean, manualId?: string): PastVisit {
+  const until = leftAt ?? arrivedAt + REPORTED_WITHIN_MS;
+  const visit: PastVisit = [placeId, arrivedAt, until, until, cools];
+  if (leftAt === null && manualId) visit[5] = manualId;
+  return visit;
+}
 
 /**
  * Notes a check-in made by hand, so that the same visit is not checked in again, and its cooldown runs. Without a
  * `leftAt`, it gets the departure of the visit that it stands for.
  */
-export function noteManualCheckin(
-  before: TrackState,
-  rules: Rules,
-  { id, placeId, arrivedAt }: Pick<Visit, 'id' | 'placeId' | 'arrivedAt'>,
-  leftAt: number | null,
-): TrackState {
-  const state = draftOf(before);
-  const until = leftAt ?? arrivedAt + REPORTED_WITHIN_MS;
-  const visit: PastVisit = [placeId, arrivedAt, until, until, true];
-  if (leftAt === null) visit[5] = id;
-  remember(state, rules, visit);
-  return state;
+export function manualCheckin(id: string, times: CheckinTimes): Edit {
+  return { kind: 'remembered', visits: [pastVisitOf(times, true, id)] };
 }
 
-/** At the limit the two oldest become one, which only hides more of the distant past from late uploads. */
-function withRange(ranges: TimeRange[], range: TimeRange): TimeRange[] {
-  const all = [...ranges, { from: range.from, to: range.to }].sort((a, b) => a.from - b.from);
-  const [first, second, ...rest] = all;
-  if (!first || !second || all.length <= MOST_ERASED_RANGES) return all;
-  return [{ from: first.from, to: Math.max(first.to, second.to) }, ...rest];
+/** The visit under way takes in the new place, so that being there starts no second visit. */
+function moveOpenVisit(state: TrackState, before: Revision['before'], placeId: string): void {
+  const open = state.visits.find(
+    (visit) =>
+      !visit.dwell && isVisitTo(visit, before.placeId) && visit.arrivedAt <= before.dwellEndedAt + REPORTED_WITHIN_MS,
+  );
+  if (!open || before.leftAt !== null) return;
+  open.movedTo = placeId === open.placeId ? undefined : placeId;
+  state.visits = state.visits.filter((visit) => !visit.dwell || visit.placeId !== placeId);
 }
 
-/**
- * Drops what the state knows of a range, and refuses its fixes from now on, so the range should not reach into the
- * future. A visit still under way stays open, unannounced, so that being there does not check in afresh.
- */
-export function forgetRange(before: TrackState, range: TimeRange): TrackState {
-  const state = draftOf(before);
-  const touches = (from: number, to = from): boolean => from < range.to && to >= range.from;
-  for (const track of state.devices) {
-    if (track.id === state.followed && state.spot && touches(state.spot.from, track.time)) {
-      state.spot = undefined;
-      state.visits = state.visits.filter(({ dwell }) => !dwell);
-    }
-    if (track.last && touches(track.last.time)) track.last = undefined;
-    if (track.suspect && touches(track.suspect.time)) track.suspect = undefined;
-    if (track.parked && touches(track.parked.time)) track.parked = undefined;
+/** The cooldown goes with the check-in. The visit itself stays known, so that it is not found and announced again. */
+function revise(state: TrackState, rules: Rules, { before, after }: Revision): void {
+  const isIt = (placeId: string, at: number): boolean => placeId === before.placeId && at === before.arrivedAt;
+  const manualId = state.past.find(([placeId, at, , , , id]) => id && isIt(placeId, at))?.[5];
+  state.past = state.past.map((visit) => (isIt(visit[0], visit[1]) ? (visit.with(4, false) as PastVisit) : visit));
+  for (const visit of state.visits) if (isIt(visit.placeId, visit.arrivedAt)) visit.cools = false;
+  if (!after) {
+    // It may have come from a file, with the phone's own fixes of that time still to come.
+    const isKnown = overlapsAny(state.past, before.placeId, before.arrivedAt, before.arrivedAt);
+    if (!isKnown && before.leftAt !== null) remember(state, rules, pastVisitOf(before, false));
+    return;
   }
-  if (state.stop && touches(state.stop.from, state.stop.to)) state.stop = undefined;
-  if (state.coarseStop && touches(state.coarseStop.from, state.coarseStop.to)) state.coarseStop = undefined;
-  state.future &&= state.future.filter(({ time, received }) => !touches(time) && !touches(received));
-  state.visits = state.visits.flatMap((visit): OpenVisit[] => {
-    if (!touches(visit.arrivedAt)) return [visit];
-    if (visit.dwell || (visit.away && touches(visit.seenAt))) return [];
-    const { placeId, away } = visit;
-    return [{ placeId, openedAt: range.to, arrivedAt: range.to, seenAt: Math.max(visit.seenAt, range.to), away }];
-  });
-  state.past = state.past.flatMap((visit): PastVisit[] => {
-    const [placeId, arrivedAt, seenAt, goneBy] = visit;
-    if (!touches(arrivedAt)) return [visit];
-    return touches(seenAt) ? [] : [[placeId, range.to, seenAt, goneBy, false]];
-  });
-  state.erased = withRange(state.erased ?? [], range);
+  const isMoved = after.placeId !== before.placeId;
+  if (isMoved) moveOpenVisit(state, before, after.placeId);
+  // Fixes that drifted to the new place may have ended the visit, and be counting a dwell there.
+  const leftAt = isMoved && after.leftAt !== null ? after.leftAt + ABSENCE_MS : after.leftAt;
+  remember(state, rules, pastVisitOf({ ...after, leftAt }, after.cools, manualId));
+}
+
+export function applyEdit(before: TrackState, rules: Rules, edit: Edit): TrackState {
+  if (edit.kind === 'erased')
+    return edit.ranges.filter((range) => !isErased(before, range)).reduce(forgetRange, before);
+  if (edit.kind === 'lifted') return liftErasure(before, edit.range);
+  const state = draftOf(before);
+  if (edit.kind === 'revised') {
+    revise(state, rules, edit);
+  } else {
+    const known = new Set(state.past.map(String));
+    for (const visit of edit.visits) if (!known.has(String(visit))) remember(state, rules, visit);
+  }
   return state;
 }

@@ -1,26 +1,32 @@
 import type { KeptFix, SetAsideReason } from './decision.ts';
 import { addsHint, isStaleEvent, supersedes } from './echoes.ts';
 import { isUsablePosition } from './fix.ts';
-import { LATE_LIMIT_MS } from './memory.ts';
+import { STATE_MEMORY_MS } from './memory.ts';
+import { touches } from './ranges.ts';
 import { pauseDuring, type Rules } from './rules.ts';
 import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
-import { DAY, isWithin, MINUTE } from './time.ts';
+import { DAY, MINUTE } from './time.ts';
 
 /** Clocks set by hand are often a few minutes out. */
 const CLOCK_TOLERANCE_MS = 10 * MINUTE;
-/** No phone holds a backlog this long, but a receiver's week counter can roll back by twenty years. */
-const OLDEST_MS = 365 * DAY;
+/** A fix older than this and than the user's history is misdated: a receiver's week counter can roll back by decades. */
+export const OLDEST_MS = 365 * DAY;
 /** A clock does not gain this much from one fix to the next. */
 const CLOCK_LEAP_MS = 2 * MINUTE;
 /** Eight hours of a fix a minute. They lie in the user's state, so they must stay small. */
 const MOST_FUTURE_FIXES = 500;
 
-export type Standing = 'newest' | 'late' | 'repeat' | 'batch-again' | 'off-record' | SetAsideReason;
+export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
 
-/** In a pause without recording, or an erased range. */
-export function isOffRecord({ erased }: TrackState, rules: Rules, time: number): boolean {
-  if (pauseDuring(rules, time, time)?.record === false) return true;
-  return erased?.some((range) => isWithin(time, range)) ?? false;
+/** Whether any moment from `from` to `to` is in a pause without recording, or an erased range. */
+export function isOffRecord({ erased }: Pick<TrackState, 'erased'>, rules: Rules, from: number, to = from): boolean {
+  if (pauseDuring(rules, from, to)?.record === false) return true;
+  return erased?.some((range) => touches(range, from, to)) ?? false;
+}
+
+/** Whether a fix from before `newest` is too old for a rerun, which needs the history around it. */
+export function isTooLate({ historyMs }: Rules, { time, received }: KeptFix, newest: number): boolean {
+  return time < newest - STATE_MEMORY_MS && time < received - historyMs;
 }
 
 /** Whether an off-record fix is the followed device's first since it was last located. */
@@ -53,22 +59,17 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneO
     if (held || time === track?.time) return 'repeat';
     return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
   }
-  if (!(time >= received - OLDEST_MS)) return 'wrong-clock';
+  if (!(time >= received - Math.max(OLDEST_MS, rules.historyMs))) return 'wrong-clock';
   // A ping that does not say when it was written may be an old position under a new time.
   if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
   if (track && time <= track.time) {
-    // The queue hands fixes over again after a crash. One from the gap before the newest was only overtaken.
-    const overtaken = time < track.time && time > track.time - (track.gap ?? Infinity);
-    if (hint === 'ping' || (received < track.received && !overtaken)) return 'repeat';
-    if (track.batch && received === track.received && time >= track.batch.from) {
-      if (track.batch.again) return 'repeat';
-      if (time === track.batch.from) return 'batch-again';
-    }
+    // Any other older fix counts as late: one that was overtaken cannot be told from a repeat, and repeats do no harm.
+    if (hint === 'ping') return 'repeat';
     if (time === track.time && !addsHint(track, fix) && !supersedes(track, fix)) return 'repeat';
   }
   if (track && isStaleEvent(track, fix)) return 'repeat';
   if (isOffRecord(state, rules, time)) return 'off-record';
-  if (track && time < track.time) return time < track.time - LATE_LIMIT_MS ? 'too-late' : 'late';
+  if (track && time < track.time) return isTooLate(rules, fix, track.time) ? 'too-late' : 'late';
   return 'newest';
 }
 

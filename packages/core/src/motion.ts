@@ -66,8 +66,6 @@ export function noteReport(track: DeviceTrack, fix: Pick<Fix, 'time' | 'received
     track.holdBack = held > UPLOAD_GAP_MS && held <= longest ? Math.round(held / SECOND) : undefined;
     track.heldLong = held > LONGEST_PACE_MS / 2 || undefined;
   }
-  track.batch = quiet === 0 && gap > 0 ? { from: track.batch?.from ?? track.time } : undefined;
-  if (gap > 0) track.gap = gap;
   track.time = fix.time;
   track.received = fix.received;
   track.hint = fix.hint;

@@ -13,12 +13,21 @@ import {
   stayedUntil,
 } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
-import { placeById, placesNear } from './rules.ts';
+import { placesNear } from './rules.ts';
 import { passSilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
 import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop, runningDwell } from './stops.ts';
 import { MINUTE } from './time.ts';
-import { endVisit, MAST_METRES, noteAbsence, type Step, vouchesFor, weighCoarseFix, weighFix } from './visits.ts';
+import {
+  endVisit,
+  MAST_METRES,
+  noteAbsence,
+  type Step,
+  visitedPlace,
+  vouchesFor,
+  weighCoarseFix,
+  weighFix,
+} from './visits.ts';
 
 /** A longer gap between two stated visits was not just the way from one part of a place to another. */
 const BETWEEN_VISITS_MS = 30 * MINUTE;
@@ -42,7 +51,7 @@ function hide(step: Step, track: DeviceTrack, time: number): void {
   track.suspect = undefined;
   if (step.quiet) return;
   for (const visit of tracking.visits) {
-    const place = placeById(rules, visit.placeId);
+    const place = visitedPlace(rules, visit);
     if (place && !surroundsPrivate(rules, place)) noteAbsence(step, visit, time, visit.seenAt, true);
   }
 }
@@ -56,7 +65,7 @@ function depart(step: Step, track: DeviceTrack, fix: Fix): void {
   track.last = undefined;
   track.suspect = undefined;
   for (const visit of tracking.visits) {
-    const place = placeById(rules, visit.placeId);
+    const place = visitedPlace(rules, visit, fix);
     if (!place || visit.away) continue;
     const depth = -metresOutside(place, fix);
     if (depth < 0 || depth > accuracy + NEARBY_METRES) continue;

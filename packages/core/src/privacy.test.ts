@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { at, fix, place, run, session, stay, uploaded } from '../test/journey.ts';
 import { backTest } from './back-test.ts';
-import { forgetRange, noteManualCheckin } from './edits.ts';
+import { applyEdit, manualCheckin } from './edits.ts';
+import { forgetRange } from './erasure.ts';
 import { makeRules } from './rules.ts';
 import { atOnce } from './steps.ts';
 import { whereabouts } from './whereabouts.ts';
@@ -124,8 +125,8 @@ describe('erasing a range', () => {
 
 describe('a check-in by hand', () => {
   const byHand = ({ simulation }, minute, leftAt = null) => {
-    const visit = { id: 'by-hand', placeId: 'cafe', arrivedAt: at(minute) };
-    simulation.state = noteManualCheckin(simulation.state, simulation.rules, visit, leftAt);
+    const edit = manualCheckin('by-hand', { placeId: 'cafe', arrivedAt: at(minute), leftAt });
+    simulation.state = applyEdit(simulation.state, simulation.rules, edit);
   };
 
   it.each([

@@ -12,15 +12,22 @@ const DOORSTEP_METRES = 25;
 const DRIFT_METRES = 50;
 /** Whatever its accuracy, a hidden device's next fix is masked this far out. */
 export const STILL_HIDDEN_METRES = DOORSTEP_METRES + DRIFT_METRES;
+/** A stay's centre is an average, so it points at a private place from further off than one fix does. */
+const STAY_METRES = 100;
 /** A place this many times as wide as a private one inside it is its surroundings, not its neighbour. */
 const SURROUNDINGS_RATIO = 4;
 
-export function isNearPrivate(rules: Rules, position: Position, metres: number): boolean {
+function isNearPrivate(rules: Rules, position: Position, metres: number): boolean {
   // Private places come first.
   if (rules.places[0]?.mode !== 'private') return false;
   return placesNear(rules, position).some(
     (place) => place.mode === 'private' && metresOutside(place, position) <= metres,
   );
+}
+
+/** Whether a stay, near miss or suggestion at this position must not show. */
+export function isPrivateStay(rules: Rules, position: Position): boolean {
+  return isNearPrivate(rules, position, STAY_METRES);
 }
 
 export function isAboutPrivate(rules: Rules, position: Position, accuracy: number, wasHidden: boolean): boolean {

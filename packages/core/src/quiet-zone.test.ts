@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { at, fix, place, polygonPlace, run, stay } from '../test/journey.ts';
 import { decide, initialState } from './decide.ts';
-import { forgetRange } from './edits.ts';
+import { forgetRange } from './erasure.ts';
 import { keptIn, quietZone } from './quiet-zone.ts';
 import { makeRules } from './rules.ts';
 

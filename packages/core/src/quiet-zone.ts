@@ -6,6 +6,7 @@ import { markerOf, STILL_HIDDEN_METRES, surroundsPrivate } from './privacy.ts';
 import { boxOf, placeById, placesNear, type Rules } from './rules.ts';
 import { type Spot, type TrackState, trackOf } from './state.ts';
 import { MINUTE } from './time.ts';
+import { visitedPlace } from './visits.ts';
 
 /** A circle in which one device's next fixes can neither start nor end a visit, nor set a timer. */
 export interface QuietZone extends Position {
@@ -57,8 +58,8 @@ function circleUnderWay({ visits }: TrackState, rules: Rules, { lat, lon }: Spot
 
 /** Any private place would be right, but further fixes are likely to lie in one that is near `seenAt`. */
 function circleOutOfSight({ visits }: TrackState, rules: Rules, seenAt: Position | undefined): Circle | undefined {
-  const carriesOn = visits.every(({ placeId }) => {
-    const place = placeById(rules, placeId);
+  const carriesOn = visits.every((visit) => {
+    const place = visitedPlace(rules, visit);
     return place !== undefined && surroundsPrivate(rules, place);
   });
   const place = (seenAt ? placesNear(rules, seenAt) : rules.places)[0];
@@ -78,9 +79,8 @@ export function quietZone(state: TrackState, rules: Rules, seenAt?: Position): Q
     ? circleOutOfSight(state, rules, seenAt)
     : spot && (spot.gait === 'resting' ? circleAtRest : circleUnderWay)(state, rules, spot);
   if (!circle || circle.metres <= 0) return undefined;
-  let after = track.time;
+  let after = Math.max(track.time, rules.unrecorded.at(-1)?.to ?? 0);
   for (const { to } of state.erased ?? []) after = Math.max(after, to);
-  for (const { to, record } of rules.pauses) if (!record) after = Math.max(after, to ?? Number.POSITIVE_INFINITY);
   return { lat: circle.lat, lon: circle.lon, metres: circle.metres, device: track.id, after, hidden };
 }
 

@@ -1,6 +1,8 @@
 import type { Position } from './fix.ts';
 import { areaSquareMetres, METRES_PER_DEGREE, metresPerDegreeEast, reachMetres, wrapDegrees } from './geometry.ts';
 import type { Place } from './place.ts';
+import { mergeRanges, touchesMerged } from './ranges.ts';
+import { DAY, SECOND, type TimeRange } from './time.ts';
 
 /** Past pauses stay in the list, so that a late upload from one is never delivered. */
 export interface Pause {
@@ -15,7 +17,11 @@ export interface Pause {
 export interface Rules {
   /** In the order that they win an overlap: private ones, then from the smallest. */
   readonly places: readonly Place[];
-  readonly pauses: readonly Pause[];
+  /** The times of all pauses, and of those without recording, merged for searching. */
+  readonly paused: readonly TimeRange[];
+  readonly unrecorded: readonly TimeRange[];
+  /** How long fixes are kept, and so how far back a late one can be decided. */
+  readonly historyMs: number;
   /** Half the height and half the width, in degrees, of each place's bounding box. */
   readonly boxes: readonly number[];
   /** Only where there are too many places to scan. */
@@ -45,8 +51,15 @@ const MOST_PLACES_TO_SCAN = 16;
 /** About 600 m, and divides the circle of longitude evenly. */
 const FINEST_CELL_DEGREES = 360 / 2 ** 16;
 const NO_PLACES: readonly Place[] = [];
+const NO_RANGES: readonly TimeRange[] = [];
 
-export function makeRules(places: Place[], pauses: Pause[]): Rules {
+export function indexPauses(pauses: readonly Pause[]): Pick<Rules, 'paused' | 'unrecorded'> {
+  const timesOf = (some: readonly Pause[]): readonly TimeRange[] =>
+    some.length === 0 ? NO_RANGES : mergeRanges(some.map(({ from, to }) => ({ from, to: to ?? Infinity })));
+  return { paused: timesOf(pauses), unrecorded: timesOf(pauses.filter(({ record }) => !record)) };
+}
+
+export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Rules {
   const ranked = places
     .map((place) => ({ place, open: Number(place.mode !== 'private'), area: areaSquareMetres(place) }))
     .sort((a, b) => a.open - b.open || a.area - b.area || (a.place.id < b.place.id ? -1 : 1))
@@ -60,7 +73,8 @@ export function makeRules(places: Place[], pauses: Pause[]): Rules {
   });
   return {
     places: ranked,
-    pauses,
+    ...indexPauses(pauses),
+    historyMs: historyDays * DAY,
     boxes,
     index: ranked.length > MOST_PLACES_TO_SCAN ? index(ranked, boxes) : undefined,
     known: undefined,
@@ -142,13 +156,11 @@ export function placeById(rules: Rules, id: string): Place | undefined {
   return found;
 }
 
+export function longestCooldownMs({ places }: Rules): number {
+  return places.reduce((longest, { cooldown }) => Math.max(longest, cooldown), 0) * SECOND;
+}
+
 /** The strictest pause that touches any moment from `from` to `to`. */
-export function pauseDuring({ pauses }: Rules, from: number, to: number): Pause | undefined {
-  let found: Pause | undefined;
-  for (const pause of pauses) {
-    if (pause.from > to || (pause.to !== null && pause.to <= from)) continue;
-    if (!pause.record) return pause;
-    found = pause;
-  }
-  return found;
+export function pauseDuring(rules: Rules, from: number, to: number): Pick<Pause, 'record'> | undefined {
+  return touchesMerged(rules.paused, from, to) ? { record: !touchesMerged(rules.unrecorded, from, to) } : undefined;
 }

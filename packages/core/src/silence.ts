@@ -3,7 +3,7 @@ import { patienceMs } from './motion.ts';
 import { placeById, type Rules } from './rules.ts';
 import { type OpenVisit, type Tracking, trackOf } from './state.ts';
 import { SECOND } from './time.ts';
-import { endVisit, meetDwell, type Step } from './visits.ts';
+import { endVisit, meetDwell, type Step, visitedPlace } from './visits.ts';
 
 /** Someone who chose a short dwell wants a prompt check-in, so no silence need outlast this many dwells. */
 const MOST_DWELLS_TO_WAIT = 3;
@@ -71,8 +71,7 @@ export function passSilence(step: Step, time: number): void {
 /** Ends the visits to places that have been deleted or made private. */
 export function dropOrphans(step: Step): void {
   for (const visit of step.tracking.visits) {
-    const mode = placeById(step.rules, visit.placeId)?.mode;
-    if (!mode || mode === 'private')
+    if (!visitedPlace(step.rules, visit))
       endVisit(step, visit, trackOf(step.tracking, step.tracking.followed)?.time ?? visit.seenAt);
   }
 }

@@ -1,16 +1,15 @@
 import { conclude } from './conclude.ts';
 import { decide, historyNeeded, type Input, initialState, type TrackState } from './decide.ts';
 import type { Decision, KeptFix } from './decision.ts';
-import { LEAD_IN_MS } from './late.ts';
-import { LATE_LIMIT_MS } from './memory.ts';
+import { LEAD_IN_MS, type RecordedVisit } from './late.ts';
+import { STATE_MEMORY_MS } from './memory.ts';
 import { loseSight } from './observe.ts';
-import type { Rules } from './rules.ts';
+import { longestCooldownMs, pauseDuring, type Rules } from './rules.ts';
 import { draftOf, newestTime } from './state.ts';
 import type { Steps } from './steps.ts';
 import { HOUR } from './time.ts';
 import type { Step } from './visits.ts';
 
-const WINDOW_MS = LATE_LIMIT_MS + LEAD_IN_MS + HOUR;
 const FEWEST_TO_TRIM = 4096;
 
 export interface SimulationOptions {
@@ -22,7 +21,7 @@ export interface SimulationOptions {
   onStep?: (input: Input, decisions: Decision[]) => void;
 }
 
-/** Runs the live decision with no server or clock. Memory holds only the day of fixes that a late one may need. */
+/** Runs the live decision with no server or clock. Memory holds only the fixes and visits that a late one may need. */
 export class Simulation {
   /** May be replaced between fixes. */
   rules: Rules;
@@ -30,6 +29,7 @@ export class Simulation {
   #wakeAt: number | null;
   #now: number;
   #history: KeptFix[];
+  readonly #visits = new Map<string, RecordedVisit>();
   #trimAt = FEWEST_TO_TRIM;
   readonly #onStep: SimulationOptions['onStep'];
 
@@ -39,7 +39,7 @@ export class Simulation {
     this.#now = Math.max(...state.devices.map(({ received }) => received));
     this.#history = [...history];
     this.#onStep = onStep;
-    this.#wakeAt = decide(state, rules, { kind: 'wake', at: Number.NEGATIVE_INFINITY }).wakeAt;
+    this.#wakeAt = decide(state, rules, { kind: 'recheck', at: this.#now }).wakeAt;
   }
 
   /** Feeds the next fix, in order of `received`, after any timers due before it. */
@@ -56,7 +56,8 @@ export class Simulation {
     while (this.#wakeAt !== null && this.#wakeAt <= time) {
       const at = Math.max(this.#now, this.#wakeAt);
       this.#now = at;
-      const history = historyNeeded(this.state, at) ? this.#history : undefined;
+      const range = historyNeeded(this.state, at);
+      const history = range ? { fixes: this.#history, visits: [...this.#visits.values()], until: range.to } : undefined;
       decisions = decisions.concat(this.#step({ kind: 'wake', at, history }));
     }
     return decisions;
@@ -76,14 +77,35 @@ export class Simulation {
     const { state, decisions, wakeAt } = decide(this.state, this.rules, input);
     this.state = state;
     this.#wakeAt = wakeAt;
-    for (const decision of decisions) if (decision.kind === 'keep') this.#history.push(decision.fix);
-    if (this.#history.length >= this.#trimAt) {
-      const horizon = Math.min(newestTime(state) - WINDOW_MS, (state.late?.from ?? Infinity) - LEAD_IN_MS);
-      this.#history = this.#history.filter(({ time }) => time >= horizon);
-      this.#trimAt = Math.max(FEWEST_TO_TRIM, 1.5 * this.#history.length);
-    }
+    for (const decision of decisions) this.#record(decision);
+    if (this.#history.length >= this.#trimAt) this.#trim();
     this.#onStep?.(input, decisions);
     return decisions;
+  }
+
+  #record(decision: Decision): void {
+    if (decision.kind === 'keep') {
+      this.#history.push(decision.fix);
+    } else if (decision.kind === 'arrival') {
+      const { id, placeId, arrivedAt: from, dwellEndedAt: to, device } = decision.visit;
+      this.#visits.set(id, { placeId, from, to, device, cools: !pauseDuring(this.rules, from, to) });
+    } else if (decision.kind === 'departure') {
+      const visit = this.#visits.get(decision.visitId);
+      const seenAt = decision.uncertain ? (visit?.seenAt ?? visit?.to) : undefined;
+      if (visit) this.#visits.set(decision.visitId, { ...visit, to: decision.leftAt, seenAt });
+    }
+  }
+
+  #trim(): void {
+    const oldestLate = newestTime(this.state) - Math.max(STATE_MEMORY_MS, this.rules.historyMs) - HOUR;
+    const horizon = Math.min(oldestLate, this.state.late?.from ?? Infinity) - LEAD_IN_MS;
+    this.#history = this.#history.filter(({ time }) => time >= horizon);
+    this.#trimAt = Math.max(FEWEST_TO_TRIM, 1.5 * this.#history.length);
+    const cooledBy = horizon - longestCooldownMs(this.rules);
+    for (const [id, { placeId, to }] of this.#visits) {
+      const isOpen = this.state.visits.some((visit) => visit.placeId === placeId);
+      if (!isOpen && to < cooledBy) this.#visits.delete(id);
+    }
   }
 }
 

@@ -14,10 +14,6 @@ export interface DeviceTrack {
   time: number;
   received: number;
   hint?: Hint;
-  /** Milliseconds from the fix before that. */
-  gap?: number;
-  /** Where the newest fix came in a batch: the time of its first, and whether that has been seen a second time. */
-  batch?: { from: number; again?: true };
   /** Its usual seconds between fixes. */
   pace?: number;
   /** Seconds for which it holds fixes back, where it uploads in batches. */
@@ -62,6 +58,8 @@ export interface OpenVisit {
   /** Once the dwell is met: an arrival was announced, and it starts a cooldown. */
   announced?: boolean;
   cools?: boolean;
+  /** The place that the user corrected its check-in to. The visit lasts while they are at either. */
+  movedTo?: string;
   /** Set while the latest fixes are elsewhere. It ends at `endsAt` unless one is back before then. */
   away?: { since: number; leftAt: number; endsAt: number | null };
 }
@@ -101,29 +99,47 @@ export type PastVisit = [
   manualId?: string,
 ];
 
+/** A rerun that has got part of the way through a long backlog. */
+export interface RerunProgress {
+  until: number;
+  tracking: Tracking;
+  /** The dwells met by visits that are still open, which may yet run into a known visit. */
+  dwelt: DwellMet[];
+}
+
+/** Late fixes that await a rerun. The range is that of the earliest run of them. */
+export interface LateFixes extends TimeRange {
+  /** Further runs, each over a day after the one before. */
+  later?: TimeRange[];
+  /** When the first was received, and when to rerun. */
+  since: number;
+  wakeAt: number;
+  progress?: RerunProgress;
+}
+
 /** Plain JSON of bounded size. Only this package looks inside. */
 export interface TrackState extends Tracking {
   past: PastVisit[];
-  /** Visits before this may have been crowded out of `past`, so none is added there. */
-  settledUntil?: number;
-  /** The times of late fixes that await a rerun, when the first was received, and when to run. */
-  late?: TimeRange & { since: number; wakeAt: number };
+  late?: LateFixes;
   /** Fixes dated after they were received. */
   future?: KeptFix[];
+  /** Each as the user chose it, until they lift it. */
   erased?: TimeRange[];
 }
 
+export interface DwellMet {
+  kind: 'dwelt';
+  visit: OpenVisit;
+  device: string;
+  dwellEndedAt: number;
+  /** When the fixes, or the silence after them, settled it. */
+  knownAt: number;
+  bySilence: boolean;
+  weak: boolean;
+}
+
 export type TrackEvent =
-  /** `knownAt` is when the fixes, or the silence after them, settled it. */
-  | {
-      kind: 'dwelt';
-      visit: OpenVisit;
-      device: string;
-      dwellEndedAt: number;
-      knownAt: number;
-      bySilence: boolean;
-      weak: boolean;
-    }
+  | DwellMet
   | { kind: 'left'; visit: OpenVisit; leftAt: number; goneBy: number; knownAt: number; uncertain: boolean }
   | { kind: 'stopped'; stop: Stop };
 
@@ -133,8 +149,6 @@ function copyTrack({
   time,
   received,
   hint,
-  gap,
-  batch,
   pace,
   holdBack,
   heldLong,
@@ -144,11 +158,21 @@ function copyTrack({
   suspect,
   parked,
 }: DeviceTrack): DeviceTrack {
-  return { id, time, received, hint, gap, batch, pace, holdBack, heldLong, last, carried, hidden, suspect, parked };
+  return { id, time, received, hint, pace, holdBack, heldLong, last, carried, hidden, suspect, parked };
 }
 
-function copyVisit({ placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, away }: OpenVisit): OpenVisit {
-  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, away };
+function copyVisit({
+  placeId,
+  openedAt,
+  arrivedAt,
+  seenAt,
+  dwell,
+  announced,
+  cools,
+  movedTo,
+  away,
+}: OpenVisit): OpenVisit {
+  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, movedTo, away };
 }
 
 /** A copy whose own fields, devices and open visits may be assigned to. Anything deeper is replaced, never changed. */
@@ -163,7 +187,6 @@ export function draftOf(state: TrackState): TrackState {
     stop: state.stop,
     coarseStop: state.coarseStop,
     past: state.past,
-    settledUntil: state.settledUntil,
     late: state.late,
     future: state.future,
     erased: state.erased,
@@ -178,4 +201,8 @@ export function trackOf({ devices }: Tracking, device: string | undefined): Devi
 /** The time of the newest fix from any device. */
 export function newestTime({ devices }: Tracking): number {
   return devices.reduce((newest, { time }) => Math.max(newest, time), 0);
+}
+
+export function isVisitTo(visit: OpenVisit, placeId: string): boolean {
+  return visit.placeId === placeId || visit.movedTo === placeId;
 }

@@ -2,7 +2,7 @@ import type { Stay } from './decision.ts';
 import type { Position } from './fix.ts';
 import { between, distanceMetres, METRES_PER_DEGREE, metresOutside } from './geometry.ts';
 import { DEFAULT_RADIUS_METRES, type Place } from './place.ts';
-import { isNearPrivate } from './privacy.ts';
+import { isPrivateStay } from './privacy.ts';
 import { makeRules, placesNear } from './rules.ts';
 import { filterInSteps, type Steps } from './steps.ts';
 import { HOUR, SECOND } from './time.ts';
@@ -69,8 +69,7 @@ function summarise({ centre, stays }: Cluster): Suggestion {
 export function* suggestPlaces(stays: readonly Stay[], places: Place[]): Steps<Suggestion[]> {
   const rules = makeRules(places, []);
   const isFree = (position: Position): boolean =>
-    !isNearPrivate(rules, position, SAME_SPOT_METRES) &&
-    placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
+    !isPrivateStay(rules, position) && placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
   const clusters = yield* cluster(yield* filterInSteps(stays, isFree));
   const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= FEWEST_STAYS);
   return (yield* filterInSteps(frequent, isFree)).sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);

@@ -39,7 +39,7 @@ export function vicinityOf(rules: Rules, { spot, visits }: Tracking): Vicinity |
 }
 
 /** Rules that give the same answers as the user's whole rules, or else throw `BeyondVicinity`. */
-export function rulesWithin({ centre, places }: Vicinity, pauses: Pause[]): Rules {
-  const rules = makeRules(places, pauses);
-  return { places: rules.places, pauses, boxes: rules.boxes, index: undefined, known: boxesKnown(rules, centre) };
+export function rulesWithin({ centre, places }: Vicinity, pauses: Pause[], historyDays = 0): Rules {
+  const rules = makeRules(places, pauses, historyDays);
+  return { ...rules, known: boxesKnown(rules, centre) };
 }

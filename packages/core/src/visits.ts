@@ -1,9 +1,9 @@
-import type { Fix } from './fix.ts';
+import type { Fix, Position } from './fix.ts';
 import { areaSquareMetres, distanceMetres, metresOutside } from './geometry.ts';
 import { accuracyOf, NEARBY_METRES, SHARP_METRES } from './motion.ts';
 import type { Place } from './place.ts';
 import { placeById, type Rules } from './rules.ts';
-import { type OpenVisit, type Spot, type TrackEvent, type Tracking, trackOf } from './state.ts';
+import { isVisitTo, type OpenVisit, type Spot, type TrackEvent, type Tracking, trackOf } from './state.ts';
 import { MINUTE, SECOND } from './time.ts';
 
 /** A fix is elsewhere only if it clears the edge by its own accuracy and this much, as phones overstate accuracy. */
@@ -37,6 +37,21 @@ export interface Move {
   stayedUntil: number;
 }
 
+function publicPlace(rules: Rules, id: string | undefined): Place | undefined {
+  const place = id === undefined ? undefined : placeById(rules, id);
+  return place?.mode === 'private' ? undefined : place;
+}
+
+/**
+ * The visit's place, unless that is deleted or private. Where its check-in was moved, it is the new place, or with
+ * `position` whichever of the two is nearer.
+ */
+export function visitedPlace(rules: Rules, visit: OpenVisit, position?: Position): Place | undefined {
+  const [found, chosen] = [publicPlace(rules, visit.placeId), publicPlace(rules, visit.movedTo)];
+  if (!found || !chosen) return found ?? chosen;
+  return position && metresOutside(found, position) < metresOutside(chosen, position) ? found : chosen;
+}
+
 export function endVisit({ tracking, events }: Step, visit: OpenVisit, knownAt: number): void {
   tracking.visits = tracking.visits.filter((open) => open !== visit);
   if (visit.dwell && !visit.away) return;
@@ -63,7 +78,7 @@ export function weighCoarseFix(step: Step, fix: Fix): void {
   const { visits, spot } = step.tracking;
   const accuracy = accuracyOf(fix);
   for (const visit of visits) {
-    const place = placeById(step.rules, visit.placeId);
+    const place = visitedPlace(step.rules, visit, fix);
     if (!place) continue;
     const metres = metresOutside(place, fix);
     const moving = visit.dwell && spot && spot.gait !== 'resting';
@@ -92,7 +107,7 @@ export function meetDwell(
   const { spot, followed = '' } = tracking;
   // Having arrived here, the person has left wherever else they were.
   for (const other of tracking.visits) {
-    const place = placeById(rules, other.placeId);
+    const place = visitedPlace(rules, other, spot);
     if (other === visit || other.dwell || !place || !spot) continue;
     if (other.away || metresOutside(place, spot) > spot.error) endVisit(step, other, knownAt);
   }
@@ -124,7 +139,7 @@ function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Mov
   }
   for (const place of near) {
     if (place.mode === 'private' || tracking.visits.length >= MOST_OPEN_VISITS) continue;
-    if (tracking.visits.some(({ placeId }) => placeId === place.id) || !vouchesFor(place, fix)) continue;
+    if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !vouchesFor(place, fix)) continue;
     const { time } = fix;
     const dwell = { counted: 0, running: false };
     tracking.visits.push({ placeId: place.id, openedAt: time, arrivedAt: time, seenAt: time, dwell });
@@ -151,7 +166,7 @@ export function weighFix(step: Step, near: readonly Place[], move: Move): void {
   const open: Candidate[] = [];
   const holding: Candidate[] = [];
   for (const visit of step.tracking.visits) {
-    const place = placeById(step.rules, visit.placeId);
+    const place = visitedPlace(step.rules, visit, fix);
     if (!place) continue;
     open.push({ visit, place });
     // The average lags behind someone walking in. With no dwell, or on the phone's own word, it is not waited for.

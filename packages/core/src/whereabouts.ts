@@ -1,9 +1,10 @@
 import type { Position } from './fix.ts';
 import { derivedId } from './ids.ts';
 import { isAboutPrivate } from './privacy.ts';
-import { placeById, placesNear, type Rules } from './rules.ts';
+import { placesNear, type Rules } from './rules.ts';
 import { dwellTimes, hearingDelay } from './silence.ts';
 import type { TrackState } from './state.ts';
+import { visitedPlace } from './visits.ts';
 
 export interface Whereabouts {
   /** The innermost visit that has met its dwell. `id` is null if a cooldown, hours or a manual check-in stopped it. */
@@ -32,7 +33,7 @@ export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
     return { device: id, time, received, position, followed: id === state.followed };
   });
   const here = devices.find(({ followed }) => followed)?.position;
-  const visits = state.visits.filter(({ placeId }) => (placeById(rules, placeId)?.mode ?? 'private') !== 'private');
+  const visits = state.visits.filter((visit) => visitedPlace(rules, visit));
   const [met] = visits.filter(({ dwell, away }) => !dwell && !away?.endsAt).sort((a, b) => b.arrivedAt - a.arrivedAt);
   const counting = here && visits.find(({ dwell }) => dwell?.running);
   const times = counting && dwellTimes(state, rules, counting);
@@ -40,7 +41,7 @@ export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
     visit: met
       ? {
           id: met.announced ? derivedId(met.placeId, met.openedAt) : null,
-          placeId: met.placeId,
+          placeId: visitedPlace(rules, met)?.id ?? met.placeId,
           arrivedAt: met.arrivedAt,
         }
       : null,

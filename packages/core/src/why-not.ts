@@ -6,7 +6,7 @@ import { LEAD_IN_MS } from './late.ts';
 import { accuracyOf, SHARP_METRES } from './motion.ts';
 import type { Place } from './place.ts';
 import { masked } from './privacy.ts';
-import { placeById, type Rules } from './rules.ts';
+import { pauseDuring, placeById, type Rules } from './rules.ts';
 import { simulateHistory } from './simulate.ts';
 import { filterInSteps, type Steps } from './steps.ts';
 import { DAY, MINUTE, SECOND, type TimeRange } from './time.ts';
@@ -120,7 +120,7 @@ export function* whyNot(
   const sentences = [
     fixes.length === 0 ? 'No fixes arrived for this time, or none are kept.' : `${countFixes(fixes.length)} arrived.`,
   ];
-  if (rules.pauses.some(({ from, to, record }) => !record && from < range.to && (to ?? Infinity) > range.from)) {
+  if (pauseDuring(rules, range.from, range.to - 1)?.record === false) {
     sentences.push('Recording was paused during this time.');
   }
   if (located.length < fixes.length) {

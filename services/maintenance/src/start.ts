@@ -1,6 +1,7 @@
 import { MINUTE } from '@sojourn/core/time';
 import { sweepDeletedAccounts } from '@sojourn/domain/accounts/deletion';
 import { tellOfSilentDevices } from '@sojourn/domain/devices/silence';
+import { expiryClock } from '@sojourn/domain/operations/expiry-clock';
 import type { Platform } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
 import type { Service } from '@sojourn/domain/service';
@@ -13,7 +14,7 @@ const REMOVED_AT_ONCE = 500;
 interface Job {
   name: string;
   everyMs: number;
-  /** Does a bounded share, and gives true where more is waiting. */
+  /** Does a bounded share, and gives true where more is waiting. `now` does not follow a sudden jump of the clock. */
   run(now: number): Promise<unknown>;
 }
 
@@ -32,19 +33,20 @@ function jobsOf(platform: Platform): Job[] {
   return [
     ...removals,
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
-    { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(store, now) },
+    { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
     {
       name: 'Sweeping deleted accounts',
       everyMs: MINUTE,
       run: async (now) => (await sweepDeletedAccounts(platform, now)) > 0,
     },
-    { name: 'Telling of silent phones', everyMs: 10 * MINUTE, run: (now) => tellOfSilentDevices(platform, now) },
+    { name: 'Telling of silent phones', everyMs: 10 * MINUTE, run: () => tellOfSilentDevices(platform, Date.now()) },
   ];
 }
 
 export async function start(platform: Platform): Promise<Service> {
+  const now = expiryClock(platform.store);
   const running = jobsOf(platform).map(({ run, ...job }) =>
-    repeat({ ...job, log: platform.log }, () => run(Date.now())),
+    repeat({ ...job, log: platform.log }, async () => run(await now())),
   );
   return { stop: async () => void (await Promise.all(running.map((job) => job.stop()))) };
 }

@@ -8,6 +8,7 @@ import { exportAccount } from '@sojourn/domain/accounts/export';
 import { backUp } from '@sojourn/domain/backup/backup';
 import { restore } from '@sojourn/domain/backup/restore';
 import { readKeptFixes } from '@sojourn/domain/history/fixes';
+import { eraseRange } from '@sojourn/domain/history/off-record';
 import { packFix } from '@sojourn/domain/history/packed-fix';
 import { setHistoryDays } from '@sojourn/domain/history/retention';
 import { fixChunks } from '@sojourn/domain/history/tables';
@@ -76,7 +77,7 @@ async function person() {
     next,
     add: (fields) => addPlaces(platform, user, [buildPlace('new', { name: 'new', ...fields })]),
     edit: (id, edit) => editPlaces(platform, user.id, [id], edit),
-    wake: ({ handle }) => handle([[user.id, { kind: 'wake', at: START + (minute + 0.5) * MINUTE, timer: true }]]),
+    wake: ({ handle }) => handle([[user.id, { kind: 'wake', at: START + (minute + 0.5) * MINUTE }]]),
     async stay({ handle }, spot, minutes) {
       for (let n = 0; n < minutes; n++) await handle([next(spot)]);
     },
@@ -191,7 +192,7 @@ test('a backup brings held fixes to other partitions, but none of a deleted acco
   while (people.length < 4) people.push(await person());
   const [stays, leaves, erases, forgets] = people;
   for (const one of people) await one.stay(processor, 'cafe', 10);
-  await processor.handle([[erases.user.id, { kind: 'erase', range: { from: START, to: START + HOUR } }]]);
+  await eraseRange(platform, erases.user, { from: START, to: START + HOUR }, { undo: false });
   await deleteAccount(platform, leaves.user);
   await setHistoryDays(platform, forgets.user, 0);
   const [path, env] = [join(root, 'backup.gz'), fresh(7)];

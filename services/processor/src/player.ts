@@ -2,12 +2,12 @@ import type { Position } from '@sojourn/core/fix';
 import { type QuietZone, quietZone } from '@sojourn/core/quiet-zone';
 import { BeyondVicinity } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
-import { readKeptFixes } from '@sojourn/domain/history/fixes';
 import { isLogged } from '@sojourn/domain/history/retention';
 import type { FixChunk } from '@sojourn/domain/history/tables';
 import type { Platform } from '@sojourn/domain/platform';
-import { checkpointEveryMs, type RecordText, recordText } from '@sojourn/domain/tracking/log';
+import { breakLogChain, checkpointEveryMs, type RecordText, recordText } from '@sojourn/domain/tracking/log';
 import { partitionOf } from '@sojourn/domain/tracking/partitions';
+import { readRerunHistory } from '@sojourn/domain/tracking/rerun-history';
 import { takeDueTail } from '@sojourn/domain/tracking/settle';
 import { type Track, tracks } from '@sojourn/domain/tracking/tables';
 import { newTrack } from '@sojourn/domain/tracking/track';
@@ -18,7 +18,7 @@ import type { Write } from '@sojourn/store/port';
 import type { Change, Unparsed } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
 import type { Listening } from './listening.ts';
-import { leaveUnlogged, Recorder } from './recorder.ts';
+import { Recorder } from './recorder.ts';
 import { RulesSource } from './rules-source.ts';
 import { type Dealt, Turn } from './turn.ts';
 
@@ -106,7 +106,7 @@ export class Player {
     const steps = turn.take({ held, inputs }, this.#listening);
     for (let wanted = steps.next(); !wanted.done; ) {
       if (!wanted.value) await nextSlice(`${user.id} fixes`);
-      wanted = steps.next(wanted.value && (await readKeptFixes(store, user, wanted.value, track.tail)));
+      wanted = steps.next(wanted.value && (await readRerunHistory(store, context, track, wanted.value)));
     }
 
     const zone = zoneNow(turn.lastSeenAt);
@@ -114,7 +114,8 @@ export class Player {
     let version = row?.version;
     const chunks = takeDueTail(track, user, now);
     if (this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed || chunks) {
-      played.records = (recorder ? recorder.finish() : leaveUnlogged(track)).map(recordText);
+      if (recorder) played.records = recorder.finish().map(recordText);
+      else breakLogChain(track);
       const change = { owner: user.id, id: ONLY, expect: version ?? ('absent' as const), value: track };
       const write = store.stage(tracks, change, indexedBefore);
       if (chunks) writes.chunks.push(...chunks);

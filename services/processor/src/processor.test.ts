@@ -86,7 +86,7 @@ test('a new place applies to the next fix, and a deleted one leaves no copy in t
   await one.stay(6150, 8);
   expect((await one.track()).vicinity.places).toMatchObject([{ name: 'gym' }]);
   await editPlaces(platform, one.user.id, ['gym'], () => null);
-  await one.handle([{ kind: 'wake', at: Date.now(), timer: false }]);
+  await one.handle([{ kind: 'wake', at: Date.now() }]);
   expect((await one.track()).vicinity.places).toEqual([]);
 });
 

@@ -9,13 +9,15 @@ import { packFix } from '@sojourn/domain/history/packed-fix';
 import { setHistoryDays } from '@sojourn/domain/history/retention';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
+import { loadRules } from '@sojourn/domain/places/places';
 import { openPlatform } from '@sojourn/domain/platform';
 import { replayLog } from '@sojourn/domain/replay/replay';
 import { amendTrack } from '@sojourn/domain/tracking/amend';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { pauseUser, resumeUser } from '@sojourn/domain/users/pauses';
 import { createUser, getUser } from '@sojourn/domain/users/users';
-import { correctVisit, deleteVisit } from '@sojourn/domain/visits/corrections';
+import { correctVisit } from '@sojourn/domain/visits/corrections';
+import { deleteVisit } from '@sojourn/domain/visits/deletion';
 import { checkInByHand } from '@sojourn/domain/visits/manual';
 import { visits } from '@sojourn/domain/visits/tables';
 import { UnavailableError } from '@sojourn/runtime/errors';
@@ -74,7 +76,7 @@ async function person() {
       await handle(...fixes.map((fix) => packFix({ ...fix, received: fix.time })));
     },
     async sweep() {
-      await handle({ kind: 'wake', at: Date.now(), timer: true });
+      await handle({ kind: 'wake', at: Date.now() });
     },
     /** The track is saved, the log is not, and the batch comes again: to the same process, or to the next. */
     async crash(fixes, restart) {
@@ -85,7 +87,8 @@ async function person() {
       await handle(...received(fixes));
     },
     async erase(range) {
-      await amendTrack(platform, user, (track) => eraseFromTrack(track, range));
+      const rules = await loadRules(store, user);
+      await amendTrack(platform, user, (track) => eraseFromTrack(track, rules, range));
     },
     visits: () => store.all(visits, user.id),
     replay: (window) => collect(replayLog(platform, { userId: user.id, ...window })),
@@ -152,7 +155,7 @@ function happenings(one, pick) {
     },
     async () =>
       checkInByHand(platform, await getUser(platform.store, user.id), pick(places.slice(0, 3)), {}).catch(() => {}),
-    () => someVisit().then((visit) => visit && deleteVisit(platform, user.id, visit.id, { undo: false })),
+    () => someVisit().then((visit) => visit && deleteVisit(platform, user, visit.id, { undo: false })),
     () => someVisit().then((visit) => visit && correctVisit(platform, user, visit.id, { place: places[1] })),
     async () => {
       const record = pick([true, false]);

@@ -49,7 +49,7 @@ export class RulesSource {
     if (cached?.version === version) return cached.rules;
     const { vicinity } = track;
     if (vicinity?.userVersion !== version || vicinity.until < now) return undefined;
-    const rules = rulesWithin(vicinity, value.pauses);
+    const rules = rulesWithin(vicinity, value.pauses, value.historyDays);
     return staysWithin(rules, dealt) ? rules : undefined;
   }
 

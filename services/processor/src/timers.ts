@@ -39,7 +39,7 @@ export function startTimers(
     const wakes = due.flatMap(({ owner, version, value }) => {
       const timer = value.timer !== undefined && value.timer.wakeAt <= at && listening.mayFire(value.timer);
       if (sentForVersion.get(owner) === version || !(timer || tidyAt(value) <= at)) return [];
-      return [{ owner, version, input: [owner, { kind: 'wake', at, timer }] satisfies QueuedInput }];
+      return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
     });
     restsUntil = performance.now() + (due.length - wakes.length) * REST_MS_A_ROW_PASSED_OVER;
     await publishInputs(

@@ -1,8 +1,11 @@
 import { decide, historyNeeded, type Input, type Outcome } from '@sojourn/core/decide';
 import type { KeptFix } from '@sojourn/core/decision';
+import { isErased } from '@sojourn/core/erasure';
 import type { Position } from '@sojourn/core/fix';
+import type { History, RerunRange } from '@sojourn/core/late';
+import { trackOf } from '@sojourn/core/state';
 import type { TimeRange } from '@sojourn/core/time';
-import { eraseFromTrack } from '@sojourn/domain/history/erase';
+import { dropHistory } from '@sojourn/domain/history/erase';
 import { unpackFix } from '@sojourn/domain/history/packed-fix';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import type { Track } from '@sojourn/domain/tracking/tables';
@@ -12,8 +15,8 @@ import type { Listening } from './listening.ts';
 import type { Recorder } from './recorder.ts';
 import { runTrial } from './trial.ts';
 
-/** Stops to ask for the kept fixes of a range or, with none, to let other work go first. */
-type Steps = Generator<TimeRange | undefined, void, KeptFix[] | undefined>;
+/** Stops to ask for the history of a range or, with none, to let other work go first. */
+type Steps = Generator<RerunRange | undefined, void, History | undefined>;
 
 /** A turn of fewer fixes never gives way, which spares the usual one a wait. */
 const FIXES_BETWEEN_BREAKS = 16;
@@ -51,14 +54,15 @@ export class Turn {
       } else if (input.kind === 'wake') {
         if (track.wakeOwedAt !== undefined) this.changed = true;
         track.wakeOwedAt = undefined;
-        if (input.timer) yield* this.#wake(input.at);
+        const { timer } = track;
+        if (timer && timer.wakeAt <= input.at && listening.mayFire(timer)) yield* this.#wake(input.at);
+        else this.#recheck(input.at);
       } else if (input.kind === 'trial') {
         runTrial(track, input, this.#context);
         this.changed = true;
-      } else {
-        eraseFromTrack(track, input.range);
+      } else if (isErased(track.state, input.range)) {
+        dropHistory(track, input.range);
         this.erased.push(input.range);
-        this.#recorder?.erase(input.range);
         this.changed = true;
       }
     }
@@ -83,7 +87,15 @@ export class Turn {
     const range = historyNeeded(this.#track.state, at);
     const history = range ? yield range : undefined;
     const outcome = this.#feed({ kind: 'wake', at, history }, at);
-    this.#recorder?.wake(at, outcome);
+    this.#recorder?.wake(at, outcome, history);
+  }
+
+  /** A timer that this moves still measures the same silence, so any downtime since that began must hold it back. */
+  #recheck(at: number): void {
+    const { state, timer } = this.#track;
+    const silentSince = timer?.setAt ?? trackOf(state, state.followed)?.received ?? at;
+    const outcome = this.#feed({ kind: 'recheck', at }, silentSince);
+    if (outcome.state !== state || this.#track.timer !== timer) this.#recorder?.recheck(at, outcome);
   }
 
   #feed(input: Input, at: number): Outcome {

@@ -1,7 +1,11 @@
 import { Holding } from '../src/holding.ts';
 import { Processor } from '../src/processor.ts';
 
-const listening = { refresh: async () => {}, precedes: ({ wakeAt }, received) => wakeAt < received };
+const listening = {
+  refresh: async () => {},
+  mayFire: () => true,
+  precedes: ({ wakeAt }, received) => wakeAt < received,
+};
 
 /** As after a start or a takeover. It holds nothing back unless `options` say so. */
 export async function startProcessor(platform, options = {}) {

@@ -11,6 +11,9 @@ import { iso } from '../../support/person.ts';
 import { ORIGIN } from '../../support/phone.ts';
 import { send } from './requests.ts';
 
+/** An erasure's id comes from its times, which must differ from user to user. */
+let erasures = 0;
+
 /** A user with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
 export async function addHousehold({ app, platform, serverUrl }, name, role = 'user') {
   const { store, vault } = platform;
@@ -34,6 +37,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
   await store.put(nearMisses, user.id, miss.id, { ...miss, ...details });
   const session = { id: newId(), createdAt: iso(now), updatedAt: iso(now), expiresAt: iso(now + DAY), userAgent: name };
   await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, user.id, session));
+  await call('post', 'history/erase', { from: iso(now - 9 * DAY - erasures++), to: iso(now - 8 * DAY) });
   const connection = { kind: 'traccar', url: serverUrl, token: name };
 
   const ids = {
@@ -50,6 +54,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     imports: (await addJob(store, user.id, name)).id,
     'near-misses': miss.id,
     sessions: session.id,
+    'off-record': await first('history/off-record'),
   };
   return { token, ids };
 }

@@ -1,10 +1,13 @@
 import type { SetAsideReason } from '@sojourn/core/decision';
-import { makeRules, placeById } from '@sojourn/core/rules';
+import type { Fix } from '@sojourn/core/fix';
+import { OLDEST_MS } from '@sojourn/core/intake';
+import { makeRules, placeById, type Rules } from '@sojourn/core/rules';
 import { Simulation } from '@sojourn/core/simulate';
+import { DAY } from '@sojourn/core/time';
 import { Command } from 'commander';
 import { type Finding, Findings } from '../detect/findings.ts';
 import { jsonLine, textLine } from '../detect/lines.ts';
-import { fixesInOrder } from '../files/fixes.ts';
+import { sortFixes } from '../files/fixes.ts';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
 import { loadPlaces } from '../files/places.ts';
 import { counted, printLine } from '../output.ts';
@@ -19,7 +22,7 @@ const SET_ASIDE: Record<SetAsideReason, string> = {
   'no-position': 'no position',
   future: 'dated in the future, so a clock is wrong',
   'wrong-clock': 'dated over a year before being received, so a clock is wrong',
-  'too-late': 'out of order by more than a day',
+  'too-late': 'out of order by more than a day, and over a year old',
 };
 
 export const command = addFileOptions(
@@ -32,7 +35,14 @@ export const command = addFileOptions(
 ).action(detect);
 
 async function detect(path: string, options: DetectOptions): Promise<void> {
-  const rules = makeRules(await loadPlaces(options.places, options), []);
+  const places = await loadPlaces(options.places, options);
+  const sorter = await sortFixes(path, options);
+  // Only as much history as the most delayed fix needs, so that memory stays flat for a file in order.
+  const rules = makeRules(places, [], Math.ceil(Math.min(sorter.longestDelayMs, OLDEST_MS) / DAY));
+  await printFindings(rules, sorter.batches(), options).finally(() => sorter.close());
+}
+
+async function printFindings(rules: Rules, batches: Iterable<Fix[]>, options: DetectOptions): Promise<void> {
   const simulation = new Simulation(rules);
   const findings = new Findings(options.explain === true);
   const total = { fixes: 0, checkins: 0 };
@@ -44,7 +54,7 @@ async function detect(path: string, options: DetectOptions): Promise<void> {
       await printLine((options.json ? jsonLine : textLine)(finding, place));
     }
   };
-  for await (const fixes of fixesInOrder(path, options)) {
+  for (const fixes of batches) {
     for (const fix of fixes) findings.add(simulation.feed(fix));
     total.fixes += fixes.length;
     await print(findings.takeFinished());

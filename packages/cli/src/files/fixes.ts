@@ -1,4 +1,3 @@
-import type { Fix } from '@sojourn/core/fix';
 import { InputError } from '@sojourn/runtime/errors';
 import { FixSorter, UNNAMED_DEVICE } from '@sojourn/sources/files/fix-sorter';
 import type { FileOptions } from './options.ts';
@@ -20,15 +19,5 @@ export async function sortFixes(path: string, options: FileOptions, device?: str
   } catch (error) {
     sorter.close();
     throw error;
-  }
-}
-
-/** The fixes of any supported file in order of `received`, which defaults to `time`. Ties keep the file's order. */
-export async function* fixesInOrder(path: string, options: FileOptions = {}): AsyncGenerator<Fix[]> {
-  const sorter = await sortFixes(path, options);
-  try {
-    yield* sorter.batches();
-  } finally {
-    sorter.close();
   }
 }

@@ -1,9 +1,9 @@
-import { masked } from '@sojourn/core/privacy';
 import type { AnyTable } from '@sojourn/store/table';
-import { keptFixBatches } from '../history/fixes.ts';
+import { listOffRecord } from '../history/off-record.ts';
 import { fixChunks } from '../history/tables.ts';
-import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
+import { PrivacyMask } from '../privacy/mask.ts';
+import { visibleFixBatches } from '../privacy/visible.ts';
 import { schema } from '../schema.ts';
 import { waitForHeldFixes } from '../tracking/catch-up.ts';
 import { tracks } from '../tracking/tables.ts';
@@ -25,7 +25,7 @@ function readable(field: string, value: unknown): unknown {
   return isTime ? new Date(value).toISOString() : value;
 }
 
-async function* member(name: string, batches: AsyncIterable<unknown[]>): AsyncGenerator<string> {
+async function* member(name: string, batches: AsyncIterable<unknown[]> | unknown[][]): AsyncGenerator<string> {
   let started = false;
   for await (const batch of batches) {
     if (batch.length === 0) continue;
@@ -35,26 +35,22 @@ async function* member(name: string, batches: AsyncIterable<unknown[]>): AsyncGe
   if (started) yield '\n]';
 }
 
-async function* liveValues({ store }: Platform, table: AnyTable, userId: string): AsyncGenerator<unknown[]> {
-  for await (const rows of store.pages(table, userId)) {
-    yield rows.map(({ value }) => value).filter((value) => (table.expiresAt?.(value) ?? END_OF_TIME) > Date.now());
-  }
-}
-
-/** A place that was made private later hides what had been kept of it. */
-async function* visibleFixes({ store }: Platform, user: User): AsyncGenerator<unknown[]> {
-  const rules = await loadRules(store, user);
-  for await (const fixes of keptFixBatches(store, user, { from: 0, to: END_OF_TIME })) {
-    yield fixes.map((fix) => masked(rules, fix, false));
+async function* visibleValues({ store }: Platform, table: AnyTable, mask: PrivacyMask): AsyncGenerator<unknown[]> {
+  for await (const rows of store.pages(table, mask.user.id)) {
+    const live = rows.filter(({ value }) => (table.expiresAt?.(value) ?? END_OF_TIME) > Date.now());
+    yield live.flatMap(({ value }) => mask.row(table, value) ?? []);
   }
 }
 
 async function* pieces(platform: Platform, user: User): AsyncGenerator<string> {
   yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
+  const { store } = platform;
+  const mask = await PrivacyMask.load(store, user);
   for (const table of schema.tables) {
-    if (!NOT_AS_ROWS.has(table)) yield* member(table.name, liveValues(platform, table, user.id));
+    if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
   }
-  yield* member('fixes', visibleFixes(platform, user));
+  yield* member('off_record', [await listOffRecord(store, user, Date.now())]);
+  yield* member('fixes', visibleFixBatches(store, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';
 }
 

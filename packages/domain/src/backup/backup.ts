@@ -1,14 +1,16 @@
 import { formatVersion } from '@sojourn/store/format';
 import type { AnyTable } from '@sojourn/store/table';
+import { deadLetters } from '../operations/tables.ts';
 import type { Platform } from '../platform.ts';
 import { polledSources } from '../polling/tables.ts';
+import { maskedLetter } from '../privacy/visible.ts';
 import { installation, schema } from '../schema.ts';
 import { settleFingerprint } from '../secret/fingerprint.ts';
 import { heldFixes, tracks } from '../tracking/tables.ts';
 import { users } from '../users/tables.ts';
 import { visits } from '../visits/tables.ts';
 import { Cut } from './cut.ts';
-import { FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
+import { type BackupRow, FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
 import { secureQueuedInputs } from './queued.ts';
 
 export interface BackupSummary {
@@ -28,6 +30,14 @@ async function noteErasures({ store }: Platform, cut: Cut): Promise<void> {
   for await (const page of store.scan(tracks)) for (const { owner, value } of page) cut.noteErasures(owner, value);
 }
 
+/** Dead letters are queued fixes too, and may have been set aside unmasked. */
+async function* pagesOf({ store }: Platform, table: AnyTable): AsyncGenerator<BackupRow[]> {
+  if (table !== deadLetters) return yield* store.scan(table);
+  for await (const page of store.scan(deadLetters)) {
+    yield Promise.all(page.map(async (row) => ({ ...row, value: await maskedLetter(store, row.owner, row.value) })));
+  }
+}
+
 /** Writes everything durable to one file. It only reads, so it works while the services run. */
 export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {
   const cut = new Cut();
@@ -35,7 +45,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
 
   async function* linesOf(tables: AnyTable[]): AsyncGenerator<Line> {
     for (const table of tables) {
-      for await (const page of platform.store.scan(table)) {
+      for await (const page of pagesOf(platform, table)) {
         const rows = page
           .map((row) => ({ owner: row.owner, id: row.id, value: cut.valueOf(table, row) }))
           .filter(({ value }) => value !== undefined);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { parseInputs } from '../operations/parse-inputs.ts';
 import type { Platform } from '../platform.ts';
+import { maskedInputs } from '../privacy/visible.ts';
 import { backlogFrom } from '../tracking/inputs.ts';
 import { isRunning, readPresences } from '../workers/presence.ts';
 import type { Cut } from './cut.ts';
@@ -18,7 +19,7 @@ async function isProcessorRunning({ store }: Platform): Promise<boolean> {
 }
 
 /** Nothing is acked, so the next processor still gets it all. */
-async function* copyInputs({ queue }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
+async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
   const consumer = await queue.consumePartitions();
   let left = count;
   try {
@@ -29,7 +30,13 @@ async function* copyInputs({ queue }: Platform, count: number, cut: Cut): AsyncG
       left -= messages.length;
       // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
       const inputs = messages.flatMap(({ body }) => parseInputs(body) ?? []);
-      yield { kind: 'inputs', inputs: inputs.filter(([userId]) => cut.hasUser(userId)) };
+      yield {
+        kind: 'inputs',
+        inputs: await maskedInputs(
+          store,
+          inputs.filter(([userId]) => cut.hasUser(userId)),
+        ),
+      };
     }
   } finally {
     await consumer.close();

@@ -3,6 +3,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import type { Table } from '@sojourn/store/table';
 import { unopenedMessages } from '../devices/tables.ts';
+import { expiryClock } from '../operations/expiry-clock.ts';
 import { deadLetters } from '../operations/tables.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
@@ -26,8 +27,8 @@ async function restamp<T extends Retained>(
   table: Table<T>,
   userId: string,
   expiry: (row: T) => number,
+  now: number,
 ): Promise<void> {
-  const now = Date.now();
   for await (const rows of store.pages(table, userId)) {
     const changes = rows.map(({ owner, id, version, value }) => {
       const expiresAt = expiry(value);
@@ -47,16 +48,17 @@ export async function setHistoryDays(platform: Platform, before: User, historyDa
   const user = await changeUser(store, before.id, (current) => ({ ...current, historyDays }));
   const expiry = ({ keptFrom }: Retained): number =>
     historyDays === 0 ? 0 : retained(keptFrom, historyDays).expiresAt;
+  const now = await expiryClock(store)();
   await amendTrack(platform, user, (track) => {
-    const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : Date.now() - historyDays * DAY;
+    const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : now - historyDays * DAY;
     dropHistory(track, { from: Number.NEGATIVE_INFINITY, to: keptFrom });
   });
-  await restamp(store, fixChunks, user.id, expiry);
-  await restamp(store, nearMisses, user.id, expiry);
-  await restamp(store, stays, user.id, expiry);
-  await restamp(store, dismissedSpots, user.id, expiry);
-  await restamp(store, unopenedMessages, user.id, expiry);
-  await restamp(store, deadLetters, user.id, (letter) => Math.min(letter.expiresAt, expiry(letter)));
+  await restamp(store, fixChunks, user.id, expiry, now);
+  await restamp(store, nearMisses, user.id, expiry, now);
+  await restamp(store, stays, user.id, expiry, now);
+  await restamp(store, dismissedSpots, user.id, expiry, now);
+  await restamp(store, unopenedMessages, user.id, expiry, now);
+  await restamp(store, deadLetters, user.id, (letter) => Math.min(letter.expiresAt, expiry(letter)), now);
   await wakeAfterChange(platform, user.id);
   return user;
 }

@@ -2,7 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { initialState } from '@sojourn/core/decide';
 import type { Decision, Departure, Stay, Visit } from '@sojourn/core/decision';
 import type { Fix } from '@sojourn/core/fix';
-import { pauseDuring, placeById, type Rules } from '@sojourn/core/rules';
+import { isOffRecord } from '@sojourn/core/intake';
+import { placeById, type Rules } from '@sojourn/core/rules';
 import { Simulation } from '@sojourn/core/simulate';
 import type { TimeRange } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
@@ -23,6 +24,7 @@ import type { ImportProgress, Skipped } from './tables.ts';
 
 const STORED_AT_ONCE = 1000;
 const OFF_RECORD = 'in an erased range, or a pause without recording';
+const DELETED = 'deleted earlier';
 const ALREADY_THERE = 'already there';
 
 /** What the user has chosen, which may change during a long import. */
@@ -39,10 +41,6 @@ export function noProgress(): ImportProgress {
 async function readChoices(store: Store, userId: string): Promise<Choices> {
   const [user, track] = await Promise.all([requireUser(store, userId), store.get(tracks, userId, ONLY)]);
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
-}
-
-function isOffRecord({ rules, erased }: Choices, from: number, to: number): boolean {
-  return pauseDuring(rules, from, to)?.record === false || erased.some((range) => range.from <= to && range.to > from);
 }
 
 /** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
@@ -104,7 +102,9 @@ class Harvest {
   async #storeVisits(choices: Choices): Promise<void> {
     const { user, rules } = choices;
     const fresh: VisitRecord[] = [];
-    for (const { leftAt, uncertain, ...visit } of this.#visits.splice(0)) {
+    const found = this.#visits.splice(0);
+    const times = found.map(({ arrivedAt, leftAt }) => ({ from: arrivedAt, to: leftAt }));
+    for (const { leftAt, uncertain, ...visit } of found) {
       const place = placeById(rules, visit.placeId);
       if (!place || place.mode === 'private') continue;
       // Under the live id, it would swallow the check-in that a phone's backlog of the same fixes is about to make.
@@ -112,9 +112,9 @@ class Harvest {
         ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, Date.now()),
         ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
       };
-      if (isOffRecord(choices, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
+      if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
       else if (this.#known.covers(record, rules)) this.#skip('visits', ALREADY_THERE);
-      else if (this.#known.wasDeleted(record, visit.id)) this.#skip('visits', 'deleted earlier');
+      else if (this.#known.wasDeleted(record, visit.id, times)) this.#skip('visits', DELETED);
       else fresh.push(record);
       await setImmediate();
     }
@@ -127,8 +127,10 @@ class Harvest {
     const { id: userId, historyDays } = choices.user;
     const found = this.#stays.splice(0);
     if (historyDays === 0) return this.#skip('stays', 'you keep no history', found.length);
-    const allowed = found.filter(({ from, to }) => !isOffRecord(choices, from, to));
-    this.#skip('stays', OFF_RECORD, found.length - allowed.length);
+    const onRecord = found.filter(({ from, to }) => !isOffRecord(choices, choices.rules, from, to));
+    this.#skip('stays', OFF_RECORD, found.length - onRecord.length);
+    const allowed = onRecord.filter((stay) => !this.#known.isDeletedTime(stay));
+    this.#skip('stays', DELETED, onRecord.length - allowed.length);
     const kept = retained(Date.now(), historyDays);
     const added = await Promise.all(
       allowed.map((stay) => this.#store.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
@@ -168,7 +170,7 @@ export async function importHistory(
     await mapInSlices(userId, [...stated.sift(batch)], (fix) =>
       harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
     );
-    const offRecord = batch.filter(({ time }) => isOffRecord(choices, time, time));
+    const offRecord = batch.filter(({ time }) => isOffRecord(choices, choices.rules, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;
     await (harvest.isFull ? harvest.store(userId) : setImmediate());

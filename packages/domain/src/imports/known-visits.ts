@@ -1,10 +1,13 @@
 import { metresOutside } from '@sojourn/core/geometry';
 import { derivedId } from '@sojourn/core/ids';
 import { placeById, type Rules } from '@sojourn/core/rules';
+import { isVisitAtTime } from '@sojourn/core/same-visit';
 import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import type { User } from '../users/tables.ts';
+import { hasDeletedTime } from '../visits/deleted-times.ts';
 import { isStanding, type VisitRecord, visitIdOf, visits } from '../visits/tables.ts';
+import { timeOfVisit } from '../visits/visits.ts';
 
 /** Two records of one stay differ by this much at their ends. */
 const SLACK_MS = 5 * MINUTE;
@@ -24,11 +27,30 @@ function* daysOf({ from, to }: TimeRange): Generator<number> {
   for (let day = first; day * DAY <= to && day < first + MOST_DAYS_INDEXED; day++) yield day;
 }
 
+class RangesByDay<Range extends TimeRange> {
+  readonly #byDay = new Map<number, Range[]>();
+
+  add(range: Range): void {
+    for (const day of daysOf(range)) {
+      const ranges = this.#byDay.get(day);
+      if (ranges) ranges.push(range);
+      else this.#byDay.set(day, [range]);
+    }
+  }
+
+  meeting(range: TimeRange): Range[] {
+    const nearby = [...daysOf(range)].flatMap((day) => this.#byDay.get(day) ?? []);
+    return nearby.filter(({ from, to }) => from <= range.to && to >= range.from);
+  }
+}
+
 /** The visits that a user had before an import, which it must not double or bring back. */
 export class KnownVisits {
   readonly #user: User;
-  readonly #byDay = new Map<number, Span[]>();
-  readonly #deleted = new Set<string>();
+  readonly #standing = new RangesByDay<Span>();
+  readonly #deletedTimes = new RangesByDay<TimeRange>();
+  readonly #deletedIds = new Set<string>();
+  #hasTimelessDeletion = false;
 
   private constructor(user: User) {
     this.#user = user;
@@ -37,47 +59,56 @@ export class KnownVisits {
   static async load(store: Store, user: User): Promise<KnownVisits> {
     const known = new KnownVisits(user);
     for await (const rows of store.pages(visits, user.id)) {
-      for (const { value } of rows) {
-        if (!isStanding(value)) known.#deleted.add(value.id);
-        else if (value.origin !== 'trial') known.#add(value);
+      for (const { id, value } of rows) {
+        if (isStanding(value)) {
+          if (value.origin !== 'trial') known.#add(value);
+          continue;
+        }
+        known.#deletedIds.add(id);
+        if (hasDeletedTime(value)) known.#deletedTimes.add(value);
+        else known.#hasTimelessDeletion = true;
       }
     }
     return known;
   }
 
-  covers({ place, arrivedAt, leftAt }: VisitRecord, rules: Rules): boolean {
-    const range = { from: arrivedAt, to: leftAt ?? arrivedAt };
-    const shape = placeById(rules, place.id);
+  covers(visit: VisitRecord, rules: Rules): boolean {
+    const shape = placeById(rules, visit.place.id);
     const isHere = (span: Span): boolean => {
-      if (span.moved || span.place.id === place.id) return true;
+      if (span.moved || span.place.id === visit.place.id) return true;
       // A place that was deleted and made again has another id.
       return shape !== undefined && !placeById(rules, span.place.id) && metresOutside(shape, span.place) <= 0;
     };
-    return [...daysOf(range)].some((day) =>
-      this.#byDay.get(day)?.some((span) => span.from <= range.to && span.to >= range.from && isHere(span)),
-    );
+    return this.#standing.meeting(timeOfVisit(visit, Date.now())).some(isHere);
   }
 
-  /** A deleted visit keeps only its id, which comes from its place and first fix. So each likely second is tried. */
-  wasDeleted({ id, place, arrivedAt, leftAt }: VisitRecord, decidedKey: string): boolean {
-    if (this.#deleted.size === 0) return false;
-    const { id: userId, createdAt } = this.#user;
-    if (this.#deleted.has(id) || this.#deleted.has(visitIdOf(userId, decidedKey))) return true;
-    if (arrivedAt < createdAt - DAY) return false;
+  /** `others` are the visits that were found with it. */
+  isDeletedTime(found: TimeRange, others?: TimeRange[]): boolean {
+    return this.#deletedTimes.meeting(found).some((deleted) => isVisitAtTime(found, deleted, others));
+  }
+
+  wasDeleted(visit: VisitRecord, decidedKey: string, others: TimeRange[]): boolean {
+    if (this.#deletedIds.has(visit.id) || this.#isDeletedKey(decidedKey)) return true;
+    return this.isDeletedTime(timeOfVisit(visit, Date.now()), others) || this.#wasDeletedWithoutTime(visit);
+  }
+
+  #isDeletedKey(key: string): boolean {
+    return this.#deletedIds.has(visitIdOf(this.#user.id, key));
+  }
+
+  /** Such a deletion keeps only its id, which comes from its place and first fix. So each likely second is tried. */
+  #wasDeletedWithoutTime({ place, arrivedAt, leftAt }: VisitRecord): boolean {
+    if (!this.#hasTimelessDeletion || arrivedAt < this.#user.createdAt - DAY) return false;
     const last = Math.min(leftAt ?? arrivedAt, arrivedAt + ARRIVALS_DIFFER_MS);
     for (let time = Math.floor((arrivedAt - ARRIVALS_DIFFER_MS) / SECOND) * SECOND; time <= last; time += SECOND) {
-      if (this.#deleted.has(visitIdOf(userId, derivedId(place.id, time)))) return true;
+      if (this.#isDeletedKey(derivedId(place.id, time))) return true;
     }
     return false;
   }
 
-  #add({ place, arrivedAt, leftAt, origin, corrected }: VisitRecord): void {
-    const to = leftAt ?? (origin === 'detected' ? Date.now() : arrivedAt + ARRIVALS_DIFFER_MS);
-    const span = { place, from: arrivedAt - SLACK_MS, to: to + SLACK_MS, moved: corrected?.includes('place') === true };
-    for (const day of daysOf(span)) {
-      const spans = this.#byDay.get(day);
-      if (spans) spans.push(span);
-      else this.#byDay.set(day, [span]);
-    }
+  #add(visit: VisitRecord): void {
+    const { from, to } = timeOfVisit(visit, Date.now());
+    const moved = visit.corrected?.includes('place') === true;
+    this.#standing.add({ place: visit.place, from: from - SLACK_MS, to: to + SLACK_MS, moved });
   }
 }

@@ -5,6 +5,7 @@ import type { Store } from '@sojourn/store/store';
 import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
 import type { PackedFix } from '../history/packed-fix.ts';
 import type { Platform } from '../platform.ts';
+import { maskedLetter } from '../privacy/visible.ts';
 import { publishInputs, type QueuedInput } from '../tracking/inputs.ts';
 import { recordReveal } from './audit.ts';
 import { parseInputs } from './parse-inputs.ts';
@@ -60,14 +61,14 @@ export async function findDeadLetter(store: Store, publicId: string): Promise<Ro
   return row;
 }
 
-/** The message itself. The asking is recorded. */
+/** The message itself, less what its user keeps private. The asking is recorded. */
 export async function revealDeadLetter(
   platform: Platform,
   { owner, value }: Row<DeadLetter>,
   asker: Pick<Reveal, 'tool' | 'adminId'>,
 ): Promise<string | null> {
   await recordReveal(platform, { ...asker, ...(owner !== SYSTEM && { userId: owner }) });
-  return value.body;
+  return (await maskedLetter(platform.store, owner, value)).body;
 }
 
 /** Only this version goes: a message that has failed again in the meantime keeps its new letter. */
@@ -75,7 +76,7 @@ export async function dropDeadLetter(store: Store, { owner, id, version }: Row<D
   await store.write(deadLetters, [{ owner, id, expect: version, value: null }]);
 }
 
-/** The decision takes a fix that was received before its device's latest for a repeat, so it goes as a late upload. */
+/** It goes as a late upload, so that a check-in from it does not say that the person is there now. */
 function receivedAgain([time, , ...rest]: PackedFix, now: number): PackedFix {
   return [time, now - time, ...rest];
 }

@@ -7,6 +7,7 @@ import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
 import { retained } from '../history/tables.ts';
 import type { Platform } from '../platform.ts';
+import { PrivacyMask } from '../privacy/mask.ts';
 import type { User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
 import { parseInputs } from './parse-inputs.ts';
@@ -37,7 +38,9 @@ async function keepLetter(
     error: error instanceof SyntaxError ? 'The message is not JSON.' : messageOf(error),
     ...retained(Date.now(), days),
   };
-  await store.put(deadLetters, user?.id ?? SYSTEM, letter.id, letter);
+  // If the places cannot be read, it is kept whole for a retry. It is masked again wherever it is shown or copied.
+  const mask = user && (await PrivacyMask.find(store, user.id));
+  await store.put(deadLetters, user?.id ?? SYSTEM, letter.id, mask?.letter(letter) ?? letter);
   buried.inc({ queue });
   log.error({ err: error, queue, deadLetter: letter.id }, 'A message kept failing, and went to the dead letters');
 }

@@ -37,4 +37,16 @@ export const deliveryTallies: Table<{ hour: number; tally: Tally }> = {
   transient: true,
 };
 
-export const operationTables: AnyTable[] = [deadLetters, reveals, deliveryTallies];
+export interface ClockRecord {
+  /** The time that expiry goes by. */
+  trusted: number;
+  /** What the system clock said then. */
+  readAt: number;
+  /** A jump ahead that is not yet believed, and for how much running time the clock has kept to it. */
+  jump?: { to: number; keptForMs: number };
+}
+
+/** One system row. */
+export const clockRecords: Table<ClockRecord> = { name: 'clock_records' };
+
+export const operationTables: AnyTable[] = [clockRecords, deadLetters, reveals, deliveryTallies];

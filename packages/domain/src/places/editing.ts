@@ -5,6 +5,7 @@ import type { Platform } from '../platform.ts';
 import { wakeAfterChange } from '../tracking/wake.ts';
 import { requireRoom } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
+import { closePrivateQuestions } from '../visits/questions.ts';
 import { countCorners, withRoomForCorners } from './corners.ts';
 import { changingPlaces, requirePlace } from './places.ts';
 import { places } from './tables.ts';
@@ -18,13 +19,18 @@ async function inGroups<Item, Result>(items: Item[], call: (item: Item) => Promi
   return results;
 }
 
+async function applyChange(platform: Platform, userId: string): Promise<void> {
+  await wakeAfterChange(platform, userId);
+  await closePrivateQuestions(platform, userId);
+}
+
 export async function addPlaces(platform: Platform, user: User, added: Place[]): Promise<void> {
   const { store } = platform;
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
   await withRoomForCorners(store, user.id, countCorners(added), () =>
     changingPlaces(store, user.id, () => inGroups(added, (place) => store.insert(places, user.id, place.id, place))),
   );
-  await wakeAfterChange(platform, user.id);
+  await applyChange(platform, user.id);
 }
 
 /** The same name within about a metre. */
@@ -56,6 +62,6 @@ export async function editPlaces(
       inGroups(distinct, (id) => store.update(places, userId, id, (place) => place && change(place))),
     ),
   );
-  await wakeAfterChange(platform, userId, { timer: true });
+  await applyChange(platform, userId);
   return edited.filter((place) => place !== undefined);
 }

@@ -12,7 +12,7 @@ export async function requirePlace(store: Store, userId: string, placeId: string
 }
 
 export async function loadRules(store: Store, user: User): Promise<Rules> {
-  return makeRules(await store.all(places, user.id), user.pauses);
+  return makeRules(await store.all(places, user.id), user.pauses, user.historyDays);
 }
 
 async function markChanged(store: Store, userId: string): Promise<void> {

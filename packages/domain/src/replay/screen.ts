@@ -1,16 +1,13 @@
 import type { TrackState } from '@sojourn/core/decide';
 import type { Decision } from '@sojourn/core/decision';
+import { isErased } from '@sojourn/core/erasure';
 import { derivedId } from '@sojourn/core/ids';
+import { touches } from '@sojourn/core/ranges';
 import { pauseDuring, type Rules } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
 import { keptPart } from '../history/fixes.ts';
 import { type LoggedResult, loggedResult } from '../tracking/log.ts';
 import type { User } from '../users/tables.ts';
-
-/** Those of `ranges` that the state does not yet hold as erased. */
-export function newRanges(ranges: TimeRange[], { erased = [] }: TrackState): TimeRange[] {
-  return ranges.filter(({ from, to }) => !erased.some((range) => range.from === from && range.to === to));
-}
 
 /** The log cannot forget, so this keeps from view whatever the user no longer keeps. */
 export class Screen {
@@ -27,12 +24,12 @@ export class Screen {
 
   hides(from: number, to = from): boolean {
     if (pauseDuring(this.#rules, from, to)?.record === false) return true;
-    return this.#hidden.some((range) => range.from <= to && range.to > from);
+    return this.#hidden.some((range) => touches(range, from, to));
   }
 
   /** Whether history has lost some of `range` that it still held when the state was `then`. */
   hasLost({ from, to }: TimeRange, then: TrackState): boolean {
-    return newRanges(this.#hidden, then).some((range) => from < to && range.from < to && range.to > from);
+    return from < to && this.#hidden.some((range) => touches(range, from, to - 1) && !isErased(then, range));
   }
 
   noteOpenVisits({ visits }: TrackState): void {

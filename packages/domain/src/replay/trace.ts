@@ -1,10 +1,10 @@
 import type { KeptFix } from '@sojourn/core/decision';
-import { LATE_LIMIT_MS } from '@sojourn/core/memory';
+import { DAY } from '@sojourn/core/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import { readVisitDeliveries } from '../deliveries/keys.ts';
 import type { Delivery } from '../deliveries/tables.ts';
-import { keptFixBatches } from '../history/fixes.ts';
+import { visibleFixBatches } from '../privacy/visible.ts';
 import type { User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
 import type { VisitRecord } from '../visits/tables.ts';
@@ -27,7 +27,7 @@ async function findFixes(
   const { arrivedAt, dwellEndedAt, decidedAt, leftAt, device } = visit;
   let firstFix: KeptFix | undefined;
   let lastFix: KeptFix | undefined;
-  for await (const fixes of keptFixBatches(store, user, { from: arrivedAt, to: dwellEndedAt + LATE_LIMIT_MS })) {
+  for await (const fixes of visibleFixBatches(store, user, { from: arrivedAt, to: dwellEndedAt + DAY })) {
     for (const fix of fixes) {
       if (fix.device !== device || fix.received > decidedAt || fix.time > (leftAt ?? Infinity)) continue;
       firstFix ??= fix;

@@ -1,10 +1,10 @@
 import { decide, historyNeeded, type Input, initialState, type TrackState } from '@sojourn/core/decide';
 import type { Decision, KeptFix } from '@sojourn/core/decision';
-import { forgetRange } from '@sojourn/core/edits';
-import { remember } from '@sojourn/core/memory';
+import { applyEdit } from '@sojourn/core/edits';
+import type { History } from '@sojourn/core/late';
 import { masked } from '@sojourn/core/privacy';
-import type { Rules } from '@sojourn/core/rules';
-import { draftOf, trackOf } from '@sojourn/core/state';
+import { indexPauses, type Rules } from '@sojourn/core/rules';
+import { trackOf } from '@sojourn/core/state';
 import type { Store } from '@sojourn/store/store';
 import { readKeptFixes } from '../history/fixes.ts';
 import { unpackFix } from '../history/packed-fix.ts';
@@ -14,7 +14,7 @@ import { tracks } from '../tracking/tables.ts';
 import { ONLY, type User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
-import { newRanges, Screen } from './screen.ts';
+import { Screen } from './screen.ts';
 
 export type UserEvent =
   /** Without a fix, it is a wake-up. `at` is by the server's clock. */
@@ -46,6 +46,8 @@ export class UserReplay {
   /** Fixes that history has lost since, which a rerun found there at the time. They are whole from `#wholeFrom` on. */
   readonly #lostFixes: KeptFix[] = [];
   #wholeFrom = 0;
+  /** What the live rerun at the next wake-up was told. */
+  #told: Omit<History, 'fixes'> | undefined;
   #events: UserEvent[] = [];
 
   private constructor(store: Store, user: User, rules: Rules, screen: Screen) {
@@ -71,7 +73,7 @@ export class UserReplay {
     const isBroken = !follows && (this.#lastAt !== undefined || !checkpoint);
     this.#lastAt = at;
     this.#inWindow = inWindow;
-    this.#rulesThen = { ...this.rules, pauses: this.rules.pauses.filter(({ from }) => from <= at) };
+    this.#rulesThen = { ...this.rules, ...indexPauses(this.#user.pauses.filter(({ from }) => from <= at)) };
     if (isBroken && inWindow && !this.#gapTold && !this.#screen.hides(at)) this.#events.push({ kind: 'gap', at });
     if (!follows) this.#wholeFrom = at;
     // Inside the window a checkpoint would undo what a changed place has led to, so it is only for a broken chain.
@@ -119,14 +121,14 @@ export class UserReplay {
     if (step.kind === 'set-aside') {
       const fix = unpackFix(step.fix);
       this.#tell(fix.received, fix, [{ kind: 'set-aside', fix, reason: step.reason }]);
-    } else if (step.kind === 'erased') {
-      this.#state = newRanges(step.ranges, this.#state).reduce(forgetRange, this.#state);
-    } else if (step.kind === 'remembered') {
-      const known = new Set(this.#state.past.map(String));
-      this.#state = draftOf(this.#state);
-      for (const visit of step.visits) if (!known.has(String(visit))) remember(this.#state, this.rules, visit);
-    } else if (this.#screen.showsResult(step)) {
-      this.#recorded.add(step, this.#inWindow);
+    } else if (step.kind === 'recheck') {
+      this.#tell(step.at, undefined, this.#feed(step));
+    } else if (step.kind === 'history') {
+      this.#told = step;
+    } else if (step.kind === 'arrival' || step.kind === 'departure') {
+      if (this.#screen.showsResult(step)) this.#recorded.add(step, this.#inWindow);
+    } else {
+      this.#state = applyEdit(this.#state, this.rules, step);
     }
   }
 
@@ -145,8 +147,11 @@ export class UserReplay {
       if (this.#inWindow) this.#events.push({ kind: 'gap', at });
       return;
     }
-    const kept = range ? [...(await readKeptFixes(this.#store, this.#user, range)), ...this.#lostFixes] : [];
-    const history = kept.filter(({ received }) => received <= this.#heardAt);
+    const step = range && { from: range.from, to: this.#told?.until ?? range.to };
+    const kept = step ? [...(await readKeptFixes(this.#store, this.#user, step)), ...this.#lostFixes] : [];
+    const fixes = kept.filter(({ received }) => received <= this.#heardAt);
+    const history = { visits: [], until: Number.POSITIVE_INFINITY, ...this.#told, fixes };
+    this.#told = undefined;
     this.#tell(at, undefined, this.#feed({ kind: 'wake', at, history }));
   }
 

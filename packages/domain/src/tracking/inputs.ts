@@ -7,8 +7,9 @@ import { type Platform, perPlatform } from '../platform.ts';
 import { messagesByPartition } from './partitions.ts';
 
 export type Command =
-  /** `timer` says that the decision's own timer is due; without it, the track is only tidied. */
-  | { kind: 'wake'; at: number; timer: boolean }
+  /** Gives the user a turn, which fires their timer if that is due. */
+  | { kind: 'wake'; at: number }
+  /** Removes what was still being written of a range when the user erased it. */
   | { kind: 'erase'; range: TimeRange }
   | { kind: 'trial'; id: string; placeId: string; fixes: PackedFix[] };
 

@@ -1,10 +1,12 @@
 import type { TrackState } from '@sojourn/core/decide';
 import type { Decision, SetAsideReason, Visit } from '@sojourn/core/decision';
-import type { PastVisit } from '@sojourn/core/state';
-import { HOUR, type TimeRange } from '@sojourn/core/time';
+import type { Edit } from '@sojourn/core/edits';
+import type { History } from '@sojourn/core/late';
+import { HOUR } from '@sojourn/core/time';
 import type { OutgoingMessage, RetainedLog } from '@sojourn/queue/port';
 import type { PackedFix } from '../history/packed-fix.ts';
 import { messagesByPartition } from './partitions.ts';
+import type { Track } from './tables.ts';
 
 /** What a replay is compared with. The visits table would not do, as users correct and delete its rows. */
 export type LoggedResult =
@@ -17,9 +19,10 @@ export type LogStep =
   | number
   | LoggedResult
   | { kind: 'set-aside'; fix: PackedFix; reason: SetAsideReason }
-  /** Changes that the user made to the state. Either may repeat what it already holds. */
-  | { kind: 'erased'; ranges: TimeRange[] }
-  | { kind: 'remembered'; visits: PastVisit[] };
+  | { kind: 'recheck'; at: number }
+  /** What the next wake-up's rerun was told, apart from the fixes. */
+  | ({ kind: 'history' } & Omit<History, 'fixes'>)
+  | Edit;
 
 /**
  * What the retained log holds of one user in one batch. It holds no position that their history may not.
@@ -36,6 +39,11 @@ export type LogRecord = [
   /** The state before the steps. */
   checkpoint?: TrackState,
 ];
+
+/** For a change that stays out of the log: the user's next record then follows no other, and has a checkpoint. */
+export function breakLogChain(track: Track): void {
+  track.logMark &&= { at: track.logMark.at + 1, writer: '' };
+}
 
 export type RecordText = [userId: string, json: string];
 

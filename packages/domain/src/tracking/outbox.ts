@@ -1,4 +1,5 @@
-import type { Departure } from '@sojourn/core/decision';
+import type { Departure, Stay } from '@sojourn/core/decision';
+import { isVisitAtTime } from '@sojourn/core/same-visit';
 import { DAY } from '@sojourn/core/time';
 import { sortableTime } from '@sojourn/store/table';
 import { notifyUser } from '../deliveries/notices.ts';
@@ -6,7 +7,8 @@ import { planDeliveries } from '../deliveries/plan.ts';
 import { nearMisses, retained, stays } from '../history/tables.ts';
 import type { Platform } from '../platform.ts';
 import type { User } from '../users/tables.ts';
-import { type VisitRecord, visitIdOf, visits } from '../visits/tables.ts';
+import { deletedDuring, hasDeletedTime } from '../visits/deleted-times.ts';
+import { isStanding, type VisitRecord, visitIdOf, visits } from '../visits/tables.ts';
 import { changeVisit, getVisit } from '../visits/visits.ts';
 import type { OutboxEntry } from './tables.ts';
 
@@ -30,11 +32,19 @@ async function recordConfirmation(platform: Platform, user: User, entry: Entry<'
 }
 
 async function recordDeparture(platform: Platform, user: User, departure: Departure): Promise<void> {
-  const visit = await changeVisit(platform.store, user.id, visitIdOf(user.id, departure.visitId), (open) => {
-    if (open.corrected?.includes('leftAt')) return undefined;
+  const visit = await platform.store.update(visits, user.id, visitIdOf(user.id, departure.visitId), (open) => {
+    // It was deleted while under way, and the deletion holds for all of it.
+    if (open && hasDeletedTime(open)) return { ...open, to: Math.max(open.to, departure.leftAt) };
+    if (!isStanding(open) || open.corrected?.includes('leftAt')) return undefined;
     return { ...open, leftAt: Math.max(departure.leftAt, open.arrivedAt), leftUncertain: departure.uncertain };
   });
   if (visit?.status === 'checked-in') await planDeliveries(platform, user, visit, 'departure');
+}
+
+/** With its place gone, a deleted visit would come back as a stay. */
+async function recordStay({ store }: Platform, user: User, stay: Stay): Promise<void> {
+  if ((await deletedDuring(store, user.id, stay)).some((deleted) => isVisitAtTime(stay, deleted))) return;
+  await store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });
 }
 
 function warnOfClock(platform: Platform, user: User, { device, at, ahead }: Entry<'wrong-clock'>): Promise<unknown> {
@@ -58,10 +68,8 @@ export function applyEntry(platform: Platform, user: User, entry: OutboxEntry): 
       const { nearMiss } = entry;
       return store.put(nearMisses, user.id, nearMiss.id, { ...nearMiss, ...retained(nearMiss.to, user.historyDays) });
     }
-    case 'stay': {
-      const { stay } = entry;
-      return store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });
-    }
+    case 'stay':
+      return recordStay(platform, user, entry.stay);
     case 'wrong-clock':
       return warnOfClock(platform, user, entry);
   }

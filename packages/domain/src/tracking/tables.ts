@@ -1,5 +1,6 @@
 import type { TrackState } from '@sojourn/core/decide';
 import type { Departure, NearMiss, SetAsideReason, Stay } from '@sojourn/core/decision';
+import type { Edit } from '@sojourn/core/edits';
 import { HOUR, SECOND } from '@sojourn/core/time';
 import type { Vicinity } from '@sojourn/core/vicinity';
 import type { Table } from '@sojourn/store/table';
@@ -20,9 +21,8 @@ export type OutboxEntry =
 export interface LogMark {
   at: number;
   writer: string;
-  /** Enough of the state to show that the API has since added a manual check-in, or erased a range. */
-  newestPast?: string;
-  erasedSum?: number;
+  /** What the user has changed in the state since. */
+  edits?: Edit[];
 }
 
 /** One user's row in the processor: all that must change together with a fix, so that one write commits it. */

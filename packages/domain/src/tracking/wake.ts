@@ -3,16 +3,16 @@ import { ONLY } from '../users/tables.ts';
 import { publishInputs } from './inputs.ts';
 import { tracks } from './tables.ts';
 
-export function publishWake(platform: Platform, userId: string, timer = false): Promise<unknown> {
-  return publishInputs(platform, [[userId, { kind: 'wake', at: Date.now(), timer }]]);
+export function publishWake(platform: Platform, userId: string): Promise<unknown> {
+  return publishInputs(platform, [[userId, { kind: 'wake', at: Date.now() }]]);
 }
 
 /**
- * Gives the user a turn after a change to their places or pauses, which ends their quiet zone. With `timer`, a running
- * dwell feels the change even if the phone is silent. If the queue refuses, the processor's timers send it later.
+ * Gives the user a turn after a change to their places or pauses, which ends their quiet zone and moves the timer
+ * of a running dwell. If the queue refuses, the processor's timers send it later.
  */
-export async function wakeAfterChange(platform: Platform, userId: string, { timer = false } = {}): Promise<void> {
-  await publishWake(platform, userId, timer).catch(async (err) => {
+export async function wakeAfterChange(platform: Platform, userId: string): Promise<void> {
+  await publishWake(platform, userId).catch(async (err) => {
     platform.log.debug({ err }, 'A wake-up is owed');
     await platform.store.update(tracks, userId, ONLY, (track) => track && { ...track, wakeOwedAt: Date.now() });
   });

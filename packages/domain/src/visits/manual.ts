@@ -1,4 +1,4 @@
-import { noteManualCheckin } from '@sojourn/core/edits';
+import { manualCheckin } from '@sojourn/core/edits';
 import type { Place } from '@sojourn/core/place';
 import { pauseDuring } from '@sojourn/core/rules';
 import { MINUTE } from '@sojourn/core/time';
@@ -8,22 +8,24 @@ import type { Store } from '@sojourn/store/store';
 import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
+import { editState } from '../tracking/edits.ts';
 import type { Track } from '../tracking/tables.ts';
 import { addVisit } from '../tracking/track.ts';
 import type { User } from '../users/tables.ts';
 import { refuseBackwardVisit, refusePrivatePlace } from './corrections.ts';
 import { answerQuestion, isOpenQuestion } from './questions.ts';
 import { isStanding, type StoredVisit, type VisitRecord, visits } from './tables.ts';
-import { newVisitRecord, requireVisit } from './visits.ts';
+import { newVisitRecord, requireVisit, timeOfVisit } from './visits.ts';
 
 /** Two arrivals at one place this close are one, such as a button pressed twice. */
 const SAME_ARRIVAL_MS = 15 * MINUTE;
 const VISITS_LOOKED_AT = 50;
 
 function covers(visit: VisitRecord, placeId: string, at: number, now: number): boolean {
-  const lastsTo = visit.leftAt ?? (visit.origin === 'detected' ? now : visit.arrivedAt + SAME_ARRIVAL_MS);
   const counts = visit.number !== null || isOpenQuestion(visit, now);
-  return counts && visit.place.id === placeId && visit.arrivedAt - SAME_ARRIVAL_MS <= at && at <= lastsTo;
+  return (
+    counts && visit.place.id === placeId && visit.arrivedAt - SAME_ARRIVAL_MS <= at && at <= timeOfVisit(visit, now).to
+  );
 }
 
 async function visitsUpTo(store: Store, userId: string, track: Track, at: number): Promise<StoredVisit[]> {
@@ -62,7 +64,7 @@ export async function checkInByHand(
     const earlier = (await visitsUpTo(store, user.id, track, arrivedAt)).filter(isStanding);
     const same = earlier.find((visit) => covers(visit, place.id, arrivedAt, Math.max(now, arrivedAt)));
     if (same) return same;
-    track.state = noteManualCheckin(track.state, rules, decided, leftAt);
+    editState(track, rules, manualCheckin(decided.id, { placeId: place.id, arrivedAt, leftAt }));
     addVisit(track, { ...record, origin: 'manual', device: null, leftAt }, now);
     return undefined;
   });

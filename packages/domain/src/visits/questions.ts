@@ -1,10 +1,13 @@
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
+import { ConflictError } from '@sojourn/runtime/errors';
 import type { Platform } from '../platform.ts';
+import { PrivacyMask } from '../privacy/mask.ts';
+import { isPrivateVisit } from '../privacy/visible.ts';
 import { amendTrack } from '../tracking/amend.ts';
 import { addToOutbox } from '../tracking/track.ts';
-import { getUser } from '../users/users.ts';
-import { type VisitRecord, visits } from './tables.ts';
+import type { User } from '../users/tables.ts';
+import { getUser, requireUser } from '../users/users.ts';
+import { reviseCheckin } from './revision.ts';
+import { isStanding, type VisitRecord, visits } from './tables.ts';
 import { changeVisit, requireVisit } from './visits.ts';
 
 const EXPIRED_AT_ONCE = 500;
@@ -13,16 +16,37 @@ export function isOpenQuestion({ status, askUntil = 0 }: VisitRecord, now: numbe
   return status === 'asking' && askUntil > now;
 }
 
-function close(visit: VisitRecord, status: 'declined' | 'expired'): VisitRecord | undefined {
-  return visit.status === 'asking' ? { ...visit, status } : undefined;
+/** A question that ends without a yes is no check-in, so its cooldown ends with it. */
+async function close(platform: Platform, user: User, visitId: string, status: 'declined' | 'expired'): Promise<void> {
+  const visit = await changeVisit(platform.store, user.id, visitId, (found) =>
+    found.status === 'asking' ? { ...found, status } : undefined,
+  );
+  if (visit?.status === status) await reviseCheckin(platform, user, visit);
 }
 
-async function confirm(platform: Platform, userId: string, visitId: string): Promise<void> {
-  const user = await getUser(platform.store, userId);
-  if (!user) throw new NotFoundError('user');
+/** Closes the open questions about stays that now lie in a private place, and gives their ids. */
+export async function closePrivateQuestions(platform: Platform, userId: string): Promise<string[]> {
+  const { store } = platform;
+  const closed: string[] = [];
+  for await (const rows of store.pages(visits, userId, { order: 'question' })) {
+    const mask = await PrivacyMask.load(store, await requireUser(store, userId));
+    for (const visit of rows.map(({ value }) => value).filter(isStanding)) {
+      if (!(await isPrivateVisit(store, mask, visit))) continue;
+      await close(platform, mask.user, visit.id, 'expired');
+      closed.push(visit.id);
+    }
+  }
+  return closed;
+}
+
+async function confirm(platform: Platform, user: User, visitId: string): Promise<void> {
+  // The processor may have asked at the very moment that the place became private.
+  if ((await closePrivateQuestions(platform, user.id)).includes(visitId)) {
+    throw new ConflictError('This stay lies in a private place, which has no check-ins.');
+  }
   await amendTrack(platform, user, async (track) => {
     // Read after the track: an earlier yes is then either still in the outbox or already in the visit.
-    const visit = await requireVisit(platform.store, userId, visitId);
+    const visit = await requireVisit(platform.store, user.id, visitId);
     const pending = track.outbox?.entries.some((entry) => entry.kind === 'confirmation' && entry.visitId === visitId);
     const at = Date.now();
     if (pending || !isOpenQuestion(visit, at)) return;
@@ -37,18 +61,22 @@ export async function answerQuestion(
   visitId: string,
   yes: boolean,
 ): Promise<VisitRecord> {
-  if (yes) await confirm(platform, userId, visitId);
-  else await changeVisit(platform.store, userId, visitId, (visit) => close(visit, 'declined'));
+  const user = await requireUser(platform.store, userId);
+  await (yes ? confirm(platform, user, visitId) : close(platform, user, visitId, 'declined'));
   const visit = await requireVisit(platform.store, userId, visitId);
   if (yes === (visit.status === 'checked-in')) return visit;
   if (visit.status === 'checked-in') throw new ConflictError('This is already a check-in. Delete it to take it back.');
   const reason = visit.status === 'declined' ? 'was already answered with no' : 'has expired';
-  throw new ConflictError(`This question ${reason}. You can still check in by hand.`);
+  throw new ConflictError(`This question ${reason}. You can still check in by hand, unless the place is private.`);
 }
 
 /** Closes a batch of unanswered questions, and says whether more are waiting. */
-export async function expireQuestions(store: Store, now: number): Promise<boolean> {
+export async function expireQuestions(platform: Platform, now: number): Promise<boolean> {
+  const { store } = platform;
   const due = await store.due(visits, { upTo: now, limit: EXPIRED_AT_ONCE });
-  await Promise.all(due.map(({ owner, id }) => changeVisit(store, owner, id, (visit) => close(visit, 'expired'))));
+  for (const { owner, id } of due) {
+    const user = await getUser(store, owner);
+    await (user ? close(platform, user, id, 'expired') : store.remove(visits, owner, id));
+  }
   return due.length === EXPIRED_AT_ONCE;
 }

@@ -1,4 +1,5 @@
 import type { Place } from '@sojourn/core/place';
+import type { TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { sortableTime, type Table } from '@sojourn/store/table';
 
@@ -34,8 +35,8 @@ export interface VisitRecord {
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
 }
 
-/** What is left of a deleted visit. It holds its id, so that reprocessing cannot bring the visit back. */
-export interface DeletedVisit {
+/** What is left of a deleted visit, so that nothing brings it back. Those deleted under 0.1.0 have no times. */
+export interface DeletedVisit extends Partial<TimeRange> {
   id: string;
   status: 'deleted';
 }
@@ -55,14 +56,23 @@ export function placeOrder(placeId: string, arrivedAt: number): string {
   return `${placeId}/${sortableTime(arrivedAt)}`;
 }
 
+/** Deletions stand in the order by place as if at a place of their own, and by their end. */
+export function deletionOrder(to: number): string {
+  return placeOrder('deleted', to);
+}
+
+function placeOrderOf(visit: StoredVisit): string | null {
+  if (!isStanding(visit)) return visit.to === undefined ? null : deletionOrder(visit.to);
+  return visit.status === 'checked-in' && visit.origin !== 'trial' ? placeOrder(visit.place.id, visit.arrivedAt) : null;
+}
+
 export const visits: Table<StoredVisit> = {
   name: 'visits',
   orders: {
     number: (visit) => (isStanding(visit) ? visit.number : null),
     arrival: (visit) => (isStanding(visit) ? visit.arrivedAt : null),
-    // For counting the visits to one place.
-    place: (visit) =>
-      visit.status === 'checked-in' && visit.origin !== 'trial' ? placeOrder(visit.place.id, visit.arrivedAt) : null,
+    // For counting the visits to one place, and finding deletions by time.
+    place: placeOrderOf,
     question: (visit) => (visit.status === 'asking' ? (visit.askUntil ?? null) : null),
   },
   dueAt: (visit) => (visit.status === 'asking' ? (visit.askUntil ?? null) : null),

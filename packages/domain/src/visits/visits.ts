@@ -1,12 +1,22 @@
 import type { Visit } from '@sojourn/core/decision';
+import { REPORTED_WITHIN_MS } from '@sojourn/core/edits';
 import type { Place } from '@sojourn/core/place';
-import { HOUR } from '@sojourn/core/time';
+import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import { isStanding, placeOrder, type VisitRecord, visitIdOf, visits } from './tables.ts';
 
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */
 const QUESTION_OPEN_MS = 6 * HOUR;
+
+/** A visit that began longer than this before a range is not looked for in it. */
+export const LONGEST_VISIT_MS = 30 * DAY;
+
+/** With no departure, a detected visit is still going on, and a check-in by hand stands for the minutes after it. */
+export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: number): TimeRange {
+  const openUntil = origin === 'detected' ? Math.max(now, arrivedAt) : arrivedAt + REPORTED_WITHIN_MS;
+  return { from: arrivedAt, to: leftAt ?? openUntil };
+}
 
 export function placeSummary({ id, name, lat, lon, timeZone }: Place): VisitRecord['place'] {
   return { id, name, lat, lon, timeZone };

@@ -21,6 +21,8 @@ interface Run {
 export class FixSorter {
   count = 0;
   latestTime = Number.NEGATIVE_INFINITY;
+  /** From a fix's time to its receipt. */
+  longestDelayMs = 0;
   readonly devices: string[] = [];
   readonly #deviceNumbers = new Map<string, number>();
   readonly #hints: (Hint | undefined)[] = [];
@@ -52,6 +54,7 @@ export class FixSorter {
     this.#used += WIDTH;
     this.count++;
     this.latestTime = Math.max(this.latestTime, fix.time);
+    this.longestDelayMs = Math.max(this.longestDelayMs, (fix.received ?? fix.time) - fix.time);
   }
 
   *batches(): Generator<Fix[]> {

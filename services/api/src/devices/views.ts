@@ -12,7 +12,7 @@ const SET_ASIDE: Record<SetAsideReason, string> = {
   'no-position': REFUSALS['no-position'],
   future: "Fixes dated in the future. Check the device's clock.",
   'wrong-clock': "Fixes dated years ago. Check the device's clock.",
-  'too-late': 'Fixes that came more than a day behind newer ones.',
+  'too-late': 'Fixes that came over a day behind newer ones, and were older than the history that you keep.',
 };
 const TEXTS: Record<string, string> = { ...REFUSALS, ...SET_ASIDE };
 

@@ -1,6 +1,5 @@
 import type { Fix } from '@sojourn/core/fix';
 import { metresOutside } from '@sojourn/core/geometry';
-import { masked } from '@sojourn/core/privacy';
 import { placesNear } from '@sojourn/core/rules';
 import { DAY, isoTime } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/domain/places/places';
@@ -45,14 +44,8 @@ export const fixRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, query }) => {
-      const [rules, kept] = await Promise.all([
-        loadRules(store, user),
-        readBoundedHistory(store, user, checkedRange(query)),
-      ]);
-      // A place that was made private later hides what had been kept of it.
-      const fixes = (await mapInSlices(user.id, kept, (fix) => masked(rules, fix, false))).filter(
-        (fix): fix is Fix => !fix.private,
-      );
+      const kept = await readBoundedHistory(store, user, checkedRange(query));
+      const fixes = kept.filter((fix): fix is Fix => !fix.private);
       const items = await mapInSlices(user.id, evenlyThinned(fixes, query.limit), (fix) => ({
         ...fix,
         time: isoTime(fix.time),
@@ -77,12 +70,10 @@ export const fixRoutes: Routes = (api, platform) => {
       const now = Date.now();
       const rules = await loadRules(store, user);
       const nights = await nightPositions(store, user, { from: now - NIGHTS_LOOKED_AT * DAY, to: now });
-      const items = nights
-        .filter((fix) => !masked(rules, fix, false).private)
-        .map(({ lat, lon }) => {
-          const covering = placesNear(rules, { lat, lon }).filter((place) => metresOutside(place, { lat, lon }) <= 0);
-          return { lat, lon, placeIds: covering.map(({ id }) => id) };
-        });
+      const items = nights.map(({ lat, lon }) => {
+        const covering = placesNear(rules, { lat, lon }).filter((place) => metresOutside(place, { lat, lon }) <= 0);
+        return { lat, lon, placeIds: covering.map(({ id }) => id) };
+      });
       return { items };
     },
   );

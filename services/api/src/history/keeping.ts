@@ -1,14 +1,12 @@
-import { HOUR } from '@sojourn/core/time';
-import { eraseFromTrack, eraseStored } from '@sojourn/domain/history/erase';
+import { HOUR, isoTime } from '@sojourn/core/time';
+import { eraseRange, liftOffRecord, listOffRecord } from '@sojourn/domain/history/off-record';
 import { isLogged, STORE_LAG_MS, setHistoryDays } from '@sojourn/domain/history/retention';
 import type { Platform } from '@sojourn/domain/platform';
-import { amendTrack } from '@sojourn/domain/tracking/amend';
-import { publishInputs } from '@sojourn/domain/tracking/inputs';
 import { capsOf } from '@sojourn/domain/users/caps';
 import type { User } from '@sojourn/domain/users/tables';
-import { eraseVisits } from '@sojourn/domain/visits/corrections';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
+import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 import { checkedRange, timeRange } from './range.ts';
 
 const tags = ['history'];
@@ -21,6 +19,10 @@ const settingsSchema = z
   })
   .meta({ id: 'HistorySettings' });
 
+const offRecordSchema = z
+  .object({ id: z.string(), kind: z.enum(['erasure', 'pause']), from: timeOut, to: timeOut })
+  .meta({ id: 'OffRecordTime' });
+
 function hours(ms: number): string {
   const count = Math.round(ms / HOUR);
   return count === 1 ? '1 hour' : `${count} hours`;
@@ -31,7 +33,7 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
   const ofStore =
     user.historyDays === 0
       ? 'Only your latest position and a day of visits are held, to decide check-ins. Fixes that arrive out of order are not used.'
-      : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}.`;
+      : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}, or a day after the server has been off.`;
   const ofLog = isLogged(platform, user)
     ? `The operator’s replay log also holds each fix for ${logHours}, even if you erase it sooner.`
     : `New fixes stay out of the operator’s replay log. Any from before this choice leave it within ${logHours}.`;
@@ -72,13 +74,40 @@ export const keepingRoutes: Routes = (api, platform) => {
     },
     async ({ user, body }) => {
       const range = checkedRange({ from: body.from, to: Math.min(checkedRange(body).to, Date.now()) });
-      await amendTrack(platform, user, (track) => eraseFromTrack(track, range));
-      await eraseStored(platform.store, user.id, range);
-      const visitsDeleted = await eraseVisits(platform, user, range, body);
-      // The processor may be writing out some of the range at this moment, so it erases it again, in its turn.
-      await publishInputs(platform, [[user.id, { kind: 'erase', range }]]);
+      const visitsDeleted = await eraseRange(platform, user, range, body);
       const lag = hours(platform.queue.log.retentionMs);
       return { visitsDeleted, note: `Erased. Any copy in the operator’s replay log is gone within ${lag}.` };
+    },
+  );
+
+  api.get(
+    '/history/off-record',
+    {
+      schema: {
+        tags,
+        summary: 'List the erasures and past pauses without recording, of which nothing is ever recorded; latest first',
+        response: { 200: listOf(offRecordSchema) },
+      },
+    },
+    async ({ user }) => {
+      const times = await listOffRecord(platform.store, user, Date.now());
+      return { items: times.map((time) => ({ ...time, from: isoTime(time.from), to: isoTime(time.to) })) };
+    },
+  );
+
+  api.delete(
+    '/history/off-record/:id',
+    {
+      schema: {
+        tags,
+        summary: 'Lift one, so that a later upload or import can record that time',
+        params: idParams,
+        response: noContent,
+      },
+    },
+    async ({ user, params }, reply) => {
+      await liftOffRecord(platform, user, params.id);
+      return reply.code(204).send();
     },
   );
 };

@@ -1,6 +1,6 @@
 import type { NearMiss } from '@sojourn/core/decision';
 import type { Place } from '@sojourn/core/place';
-import { isAboutPrivate } from '@sojourn/core/privacy';
+import { isPrivateStay } from '@sojourn/core/privacy';
 import { placeById, type Rules } from '@sojourn/core/rules';
 import { isoTime } from '@sojourn/core/time';
 import { nearMisses } from '@sojourn/domain/history/tables';
@@ -61,7 +61,7 @@ export function mostNearMisses(places: readonly Place[]): number {
 /** Nothing, where the place is gone or the stay is now private. */
 export function nearMissJson(nearMiss: NearMiss, rules: Rules): z.infer<typeof nearMissSchema>[] {
   const place = placeById(rules, nearMiss.placeId);
-  if (!place || place.mode === 'private' || isAboutPrivate(rules, nearMiss, 0, false)) return [];
+  if (!place || place.mode === 'private' || isPrivateStay(rules, nearMiss)) return [];
   const times = { from: isoTime(nearMiss.from), to: isoTime(nearMiss.to) };
   return [{ ...nearMiss, ...times, place, change: shownChange(place, nearMiss), applied: isApplied(place, nearMiss) }];
 }

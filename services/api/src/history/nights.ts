@@ -1,7 +1,7 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import type { Fix } from '@sojourn/core/fix';
 import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
-import { keptFixBatches } from '@sojourn/domain/history/fixes';
+import { visibleFixBatches } from '@sojourn/domain/privacy/visible';
 import type { User } from '@sojourn/domain/users/tables';
 import type { Store } from '@sojourn/store/store';
 
@@ -24,7 +24,7 @@ export async function nightPositions(store: Store, user: User, range: TimeRange)
     const night = nextDeadOfNight(last);
     if (night < time && night - last.time <= LONGEST_SILENCE_MS) nights.push(last);
   };
-  for await (const fixes of keptFixBatches(store, user, range)) {
+  for await (const fixes of visibleFixBatches(store, user, range)) {
     for (const fix of fixes) {
       passTo(fix.time);
       last = fix;

@@ -1,6 +1,6 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import type { TimeRange } from '@sojourn/core/time';
-import { keptFixBatches } from '@sojourn/domain/history/fixes';
+import { visibleFixBatches } from '@sojourn/domain/privacy/visible';
 import type { User } from '@sojourn/domain/users/tables';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
@@ -20,7 +20,7 @@ export function checkedRange({ from, to }: TimeRange): TimeRange {
 /** The kept fixes of a range, for work that needs them all in memory. */
 export async function readBoundedHistory(store: Store, user: User, range: TimeRange): Promise<KeptFix[]> {
   let fixes: KeptFix[] = [];
-  for await (const batch of keptFixBatches(store, user, range)) {
+  for await (const batch of visibleFixBatches(store, user, range)) {
     fixes = fixes.concat(batch);
     if (fixes.length <= MOST_FIXES) continue;
     throw new InputError(`from: that time holds over ${MOST_FIXES} fixes. Choose a later start.`, { field: 'from' });

@@ -1,6 +1,7 @@
 import { MINUTE } from '@sojourn/core/time';
 import { requirePlace } from '@sojourn/domain/places/places';
-import { correctVisit, deleteVisit } from '@sojourn/domain/visits/corrections';
+import { correctVisit } from '@sojourn/domain/visits/corrections';
+import { deleteVisit } from '@sojourn/domain/visits/deletion';
 import { checkInByHand } from '@sojourn/domain/visits/manual';
 import { requireVisit } from '@sojourn/domain/visits/visits';
 import { z } from 'zod';
@@ -71,7 +72,7 @@ export const checkinRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, params, query }, reply) => {
-      await deleteVisit(platform, user.id, params.id, query);
+      await deleteVisit(platform, user, params.id, query);
       return reply.code(204).send();
     },
   );

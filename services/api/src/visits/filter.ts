@@ -1,11 +1,8 @@
-import { DAY } from '@sojourn/core/time';
 import { isStanding, type StoredVisit, type VisitRecord } from '@sojourn/domain/visits/tables';
+import { LONGEST_VISIT_MS } from '@sojourn/domain/visits/visits';
 import type { Range } from '@sojourn/store/port';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
-
-/** A visit that began longer than this before a range is not looked for in it. */
-const LONGEST_VISIT_MS = 30 * DAY;
 
 export const visitFilter = z.object({
   from: timeIn.optional().describe('Only visits that last to this time or later.'),

@@ -9,6 +9,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { OFF_RECORD_KEY } from './off-record.tsx';
 
 const SETTINGS_KEY = ['history-settings'];
 const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90, 365, 730, 1825, 3650];
@@ -69,14 +70,17 @@ export function KeepHistory(): ReactNode {
 }
 
 function EraseForm({ close }: { close: () => void }): ReactNode {
-  const action = useAction(({ text, optional }: Fields) => {
-    const time = (name: string): string => new Date(text(name)).toISOString();
-    return body(
-      api.POST('/api/v1/history/erase', {
-        body: { from: time('from'), to: time('to'), undo: optional('undo') !== undefined },
-      }),
-    );
-  });
+  const action = useAction(
+    ({ text, optional }: Fields) => {
+      const time = (name: string): string => new Date(text(name)).toISOString();
+      return body(
+        api.POST('/api/v1/history/erase', {
+          body: { from: time('from'), to: time('to'), undo: optional('undo') !== undefined },
+        }),
+      );
+    },
+    { refreshes: [OFF_RECORD_KEY] },
+  );
   if (action.data) {
     return (
       <Stack>

@@ -4,6 +4,7 @@ import { PageTabs } from '../../ui/page-tabs.tsx';
 import { ProviderRefusal } from '../../ui/provider.tsx';
 import { DeleteAccount, ExportData } from './data.tsx';
 import { EraseRange, KeepHistory } from './history.tsx';
+import { OffRecord } from './off-record.tsx';
 import { LinkedProvider, Password } from './password.tsx';
 import { Appearance, Profile } from './profile.tsx';
 import { Sessions } from './sessions.tsx';
@@ -30,6 +31,7 @@ export default function AccountPage(): ReactNode {
     <>
       <KeepHistory />
       <EraseRange />
+      <OffRecord />
       <ExportData />
       <DeleteAccount />
     </>

@@ -1,0 +1,32 @@
+import type { TimeRange } from './time.ts';
+
+/** In order of time, with those joined that overlap or lie at most `gapMs` apart. */
+export function mergeRanges(ranges: readonly TimeRange[], gapMs = 0): TimeRange[] {
+  const merged: TimeRange[] = [];
+  for (const { from, to } of ranges.toSorted((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && from <= last.to + gapMs) last.to = Math.max(last.to, to);
+    else merged.push({ from, to });
+  }
+  return merged;
+}
+
+/** Whether the range holds any moment from `from` to `to`, both included. */
+export function touches(range: TimeRange, from: number, to = from): boolean {
+  return range.from <= to && range.to > from;
+}
+
+/** The same for any of the ranges that `mergeRanges` gave, by binary search. */
+export function touchesMerged(ranges: readonly TimeRange[], from: number, to = from): boolean {
+  let [low, high] = [0, ranges.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ranges[middle] as TimeRange).to <= from) low = middle + 1;
+    else high = middle;
+  }
+  return (ranges[low]?.from ?? Number.POSITIVE_INFINITY) <= to;
+}
+
+export function isSameRange(a: TimeRange, b: TimeRange): boolean {
+  return a.from === b.from && a.to === b.to;
+}

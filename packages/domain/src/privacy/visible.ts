@@ -1,0 +1,51 @@
+import type { KeptFix } from '@sojourn/core/decision';
+import { metresOutside } from '@sojourn/core/geometry';
+import { placesNear } from '@sojourn/core/rules';
+import type { TimeRange } from '@sojourn/core/time';
+import { groupBy } from '@sojourn/runtime/collections';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
+import type { Store } from '@sojourn/store/store';
+import { SYSTEM } from '@sojourn/store/table';
+import { keptFixBatches } from '../history/fixes.ts';
+import type { DeadLetter } from '../operations/tables.ts';
+import type { QueuedInput } from '../tracking/inputs.ts';
+import type { User } from '../users/tables.ts';
+import type { VisitRecord } from '../visits/tables.ts';
+import { PrivacyMask } from './mask.ts';
+
+async function* maskedBatches(store: Store, mask: PrivacyMask, range: TimeRange): AsyncGenerator<KeptFix[]> {
+  const masked = mask.forFixes();
+  for await (const fixes of keptFixBatches(store, mask.user, range)) yield mapInSlices(mask.user.id, fixes, masked);
+}
+
+/** The kept fixes of a range as they may be shown: a place made private later hides what had been kept of it. */
+export async function* visibleFixBatches(store: Store, user: User, range: TimeRange): AsyncGenerator<KeptFix[]> {
+  yield* maskedBatches(store, await PrivacyMask.load(store, user), range);
+}
+
+/** Whether the visit's place is private, or a private one has been drawn over where the person stayed in it. */
+export async function isPrivateVisit(store: Store, mask: PrivacyMask, visit: VisitRecord): Promise<boolean> {
+  const { place, arrivedAt, dwellEndedAt, device } = visit;
+  if (mask.hidesPlace(place.id)) return true;
+  let [all, hidden] = [0, 0];
+  for await (const batch of maskedBatches(store, mask, { from: arrivedAt, to: dwellEndedAt + 1 })) {
+    const fixes = batch.filter((fix) => fix.device === device);
+    all += fixes.length;
+    hidden += fixes.filter((fix) => fix.private).length;
+  }
+  if (all > 0) return 2 * hidden > all;
+  // With no history, the place's centre is all that is known.
+  return placesNear(mask.rules, place).some((other) => metresOutside(other, place) <= 0);
+}
+
+export async function maskedLetter(store: Store, owner: string, letter: DeadLetter): Promise<DeadLetter> {
+  if (owner === SYSTEM) return letter;
+  return (await PrivacyMask.find(store, owner))?.letter(letter) ?? { ...letter, body: null };
+}
+
+/** Takes the inputs of any users, and keeps each one's in order. Those of deleted accounts are left out. */
+export async function maskedInputs(store: Store, inputs: QueuedInput[]): Promise<QueuedInput[]> {
+  const byUser = [...groupBy(inputs, ([userId]) => userId)];
+  const masked = byUser.map(async ([userId, own]) => (await PrivacyMask.find(store, userId))?.inputs(own) ?? []);
+  return (await Promise.all(masked)).flat();
+}

@@ -1,0 +1,70 @@
+import type { KeptFix } from '@sojourn/core/decision';
+import type { History, RecordedVisit, RerunRange } from '@sojourn/core/late';
+import { BeyondVicinity, longestCooldownMs, placeById, type Rules } from '@sojourn/core/rules';
+import { SECOND, type TimeRange } from '@sojourn/core/time';
+import type { Store } from '@sojourn/store/store';
+import { keptFixBatches } from '../history/fixes.ts';
+import { deletedDuring } from '../visits/deleted-times.ts';
+import { startsCooldown } from '../visits/revision.ts';
+import { isStanding, type VisitRecord, visits } from '../visits/tables.ts';
+import { LONGEST_VISIT_MS, timeOfVisit } from '../visits/visits.ts';
+import type { Track } from './tables.ts';
+import type { TrackContext } from './track.ts';
+
+/** A longer backlog is rerun in steps, so that other users wait for only a few tens of milliseconds. */
+const FIXES_A_STEP = 10_000;
+
+/** A visit that the user corrected is also known as it was found, and one whose place has gone by its time alone. */
+function asRecorded(visit: VisitRecord, rules: Rules): RecordedVisit[] {
+  const { place, dwellEndedAt, corrected, leftAt, leftUncertain, device } = visit;
+  const time = timeOfVisit(visit, dwellEndedAt);
+  const seenAt = leftUncertain || leftAt === null ? Math.min(time.to, Math.max(time.from, dwellEndedAt)) : undefined;
+  const cools = startsCooldown(visit, rules);
+  const recorded: RecordedVisit[] = [{ placeId: place.id, ...time, cools, ...(device && { device, seenAt }) }];
+  if (corrected?.includes('place') || !placeById(rules, place.id)) recorded.push({ placeId: null, ...time });
+  if (corrected) recorded.push({ placeId: place.id, from: dwellEndedAt, to: dwellEndedAt });
+  return recorded;
+}
+
+function bearsOn(range: TimeRange, { placeId, from, to, cools }: RecordedVisit, rules: Rules): boolean {
+  const cooldownMs = cools && placeId ? (placeById(rules, placeId)?.cooldown ?? 0) * SECOND : 0;
+  return from < range.to + cooldownMs && Math.max(to, from + cooldownMs) >= range.from;
+}
+
+async function readVisits(
+  store: Store,
+  { user, rules }: TrackContext,
+  track: Track,
+  range: TimeRange,
+): Promise<RecordedVisit[]> {
+  if (rules.known) throw new BeyondVicinity();
+  const margin = Math.max(LONGEST_VISIT_MS, longestCooldownMs(rules));
+  const stored = (track.outbox?.entries ?? []).flatMap((entry) => (entry.kind === 'visit' ? [entry.visit] : []));
+  const arrivals = { order: 'arrival', from: range.from - margin, to: range.to + margin };
+  for await (const rows of store.pages(visits, user.id, arrivals)) {
+    stored.push(...rows.map(({ value }) => value).filter(isStanding));
+  }
+  const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
+  return stored
+    .flatMap((visit) => (visit.origin === 'trial' ? [] : asRecorded(visit, rules)))
+    .filter((visit) => bearsOn(range, visit, rules))
+    .concat(deleted);
+}
+
+/** What the next step of a rerun over late fixes needs. */
+export async function readRerunHistory(
+  store: Store,
+  context: TrackContext,
+  track: Track,
+  range: RerunRange,
+): Promise<History> {
+  let fixes: KeptFix[] = [];
+  let until = range.to;
+  for await (const batch of keptFixBatches(store, context.user, range, track.tail)) {
+    fixes = fixes.concat(batch);
+    if (fixes.length <= FIXES_A_STEP) continue;
+    until = (fixes[FIXES_A_STEP] as KeptFix).time;
+    break;
+  }
+  return { fixes, until, visits: await readVisits(store, context, track, { from: range.visitsFrom, to: until }) };
+}

@@ -1,0 +1,128 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { distanceMetres } from '@sojourn/core/geometry';
+import { HOUR } from '@sojourn/core/time';
+import { places } from '@sojourn/domain/places/tables';
+import { withPlatform } from '@sojourn/domain/platform';
+import { changeUser } from '@sojourn/domain/users/users';
+import { afterAll, expect, test } from 'vitest';
+import { iso, useSojourn } from '../support/person.ts';
+import { east, keptFixes, ORIGIN, outing } from '../support/phone.ts';
+import { until } from '../support/wait.ts';
+
+const shared = useSojourn({ processes: [['api', 'collector'], ['processor']] });
+const scratch = mkdtempSync(join(tmpdir(), 'sojourn-private-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const FLAT = { name: 'Flat', ...east(-40), radius: 60, mode: 'private' };
+const STAY_AND_LEAVE = [
+  [30, 0],
+  [12, 1000, 10],
+];
+
+/** Finds the origin in objects, in packed fixes, and in JSON held as text. */
+function holdsOrigin(value) {
+  if (typeof value === 'string') return /^[[{]/.test(value) && holdsOrigin(JSON.parse(value));
+  if (!(value instanceof Object)) return false;
+  const { lat, lon } = Array.isArray(value) ? { lat: value[3], lon: value[4] } : value;
+  return distanceMetres({ lat, lon }, ORIGIN) < 20 || Object.values(value).some(holdsOrigin);
+}
+
+async function backedUp(name) {
+  const path = join(scratch, name);
+  expect((await shared.sojourn.run('backup', path)).code).toBe(0);
+  return gunzipSync(readFileSync(path)).toString().trim().split('\n').map(JSON.parse);
+}
+
+test('a spot that is made private afterwards shows on no route, and in no export or trace', async () => {
+  const user = await shared.person(
+    { name: 'Bakery', ...east(110), radius: 50 },
+    { name: 'Town', ...east(300), radius: 500 },
+  );
+  const town = user.places[1];
+  await user.walk(outing(STAY_AND_LEAVE, Date.now() - 9 * HOUR));
+  const [checkin] = await user.awaitList('checkins', 1);
+  await user.delete(`places/${town.id}`);
+  await user.walk([6, 4, 2].flatMap((hours) => outing(STAY_AND_LEAVE, Date.now() - hours * HOUR)));
+  await user.awaitList('suggestions', 1);
+  await user.post('suggestions/dismiss', east(5000));
+  const range = `from=${iso(Date.now() - 12 * HOUR)}&to=${iso(Date.now())}`;
+  const ways = [
+    'me/export',
+    'near-misses',
+    'suggestions',
+    `history/fixes?${range}`,
+    `places/${user.places[0].id}/why-not?${range}`,
+  ];
+  const showing = async () => {
+    const trace = await shared.sojourn.run('trace', checkin.id, '--reveal', '--json');
+    expect(trace.code).toBe(0);
+    const replies = [...(await Promise.all(ways.map((path) => user.get(path)))), trace.lines()];
+    return replies.map(holdsOrigin);
+  };
+  expect(await showing()).not.toContain(false);
+  await user.post('places', FLAT);
+  expect(await showing()).not.toContain(true);
+});
+
+test.each([
+  ['its place is made private', (user) => user.patch(`places/${user.places[0].id}`, { mode: 'private' })],
+  ['a private place is drawn over the stay', (user) => user.post('places', FLAT)],
+])('a question closes when %s', async (_, hide) => {
+  const user = await shared.person({ mode: 'ask', ...east(60) });
+  await user.walk(outing([[10, 0]]));
+  const [question] = await user.awaitList('questions', 1);
+  await hide(user);
+  expect(await user.list('questions')).toEqual([]);
+  expect((await user.request('POST', `questions/${question.id}/answer`, { yes: true })).status).toBe(409);
+  expect(await user.list('checkins')).toEqual([]);
+});
+
+test('a question stays open where the private place is only next door', async () => {
+  const user = await shared.person({ mode: 'ask' });
+  await user.walk(outing([[10, 60]]));
+  const [question] = await user.awaitList('questions', 1);
+  await user.post('places', { ...FLAT, ...east(-90) });
+  expect(await user.post(`questions/${question.id}/answer`, { yes: true })).toMatchObject({ number: 1 });
+});
+
+test.each(['before', 'after'])('dead letters hold nothing of a place made private %s they failed', async (when) => {
+  const [user, admin] = [await shared.person(), await shared.sojourn.addUser('--admin')];
+  const hide = () =>
+    withPlatform(shared.sojourn.env, ({ store }) => store.put(places, user.id, 'flat', { id: 'flat', ...FLAT }));
+  if (when === 'before') await hide();
+  await withPlatform(shared.sojourn.env, async ({ store }) => {
+    await store.put(places, user.id, 'damaged', { id: 'damaged', polygon: 7 });
+    await changeUser(store, user.id, (row) => row);
+  });
+  await user.phone.reportAll(
+    outing([
+      [1, 0],
+      [1, 3000],
+    ]),
+  );
+  const letters = async () => (await admin.get('admin/dead-letters')).items.filter(({ userId }) => userId === user.id);
+  await until('the letters', async () => (await letters()).reduce((sum, { fixes }) => sum + fixes, 0) === 2);
+  if (when === 'after') await hide();
+
+  const revealed = await Promise.all((await letters()).map(({ id }) => admin.post(`admin/dead-letters/${id}/reveal`)));
+  const copied = (await backedUp(when)).filter(({ table }) => table === 'dead_letters');
+  for (const shown of [revealed, copied, (await user.get('me/export')).dead_letters]) {
+    expect(JSON.stringify(shown)).toContain(`${east(3000).lon}`);
+    expect(holdsOrigin(shown)).toBe(false);
+  }
+});
+
+test('a backup masks the fixes that are still queued, and leaves them to be processed', async () => {
+  const user = await shared.person(FLAT);
+  const [, processor] = shared.sojourn.servers;
+  await processor.stop();
+  await user.phone.reportAll(outing(STAY_AND_LEAVE));
+  const inputs = (await backedUp('queued')).flatMap((line) => line.inputs ?? []);
+  expect(inputs.filter(([id, input]) => id === user.id && Array.isArray(input))).toHaveLength(42);
+  expect(holdsOrigin(inputs)).toBe(false);
+  await processor.start();
+  await until('the fixes outside', async () => (await keptFixes(user)).length === 12);
+});

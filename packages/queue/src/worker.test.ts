@@ -52,6 +52,20 @@ it('acks a batch only once it is handled, and finishes it before stopping', asyn
   expect([calls.length, await queued()]).toEqual([1, 1]);
 });
 
+it('goes on past a batch with a remainder, and acks it only once that is done', async () => {
+  let finish;
+  const remainder = vi.fn(() => new Promise((done) => (finish = done)));
+  remainder.mockRejectedValueOnce(new UnavailableError('down'));
+  const handle = vi.fn(async () => undefined).mockResolvedValueOnce(remainder);
+  await queue.publish('polls', numbered(7));
+  start({ handle });
+  await until(() => remainder.mock.calls.length).toBe(2);
+  await until(queued).toBe(3);
+  expect(batchesOf(handle)).toEqual(['012', '345', '6']);
+  finish();
+  await until(queued).toBe(0);
+});
+
 it('waits out an outage on the same batch, and holds it against no message', async () => {
   const [handle, bury] = [vi.fn(), vi.fn()];
   for (let i = 0; i < 5; i++) handle.mockRejectedValueOnce(new UnavailableError('down'));

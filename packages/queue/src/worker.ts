@@ -13,6 +13,15 @@ const TRIES_ALONE = 3;
 // Within the 30 s that container platforms allow between SIGTERM and SIGKILL.
 const STOP_DEADLINE_MS = 25_000;
 
+/** Batches with a remainder stay in memory. Past either of these, no more are taken until some are done. */
+const MOST_UNFINISHED = { messages: 50_000, characters: 64 * 1024 * 1024 };
+
+/**
+ * Slow work of a batch, which goes on while later batches are handled. It is called again after an outage, and must
+ * deal with any other fault itself.
+ */
+export type Remainder = () => Promise<unknown>;
+
 export interface WorkerOptions {
   name: string;
   /** The worker closes it when it stops. */
@@ -20,10 +29,10 @@ export interface WorkerOptions {
   log: Log;
   maxBatch: number;
   /** Must be safe to repeat. An `UnavailableError` is waited out; any other error counts against a message. */
-  handle: (messages: Message[]) => Promise<void>;
+  handle: (messages: Message[]) => Promise<void> | Promise<Remainder | undefined>;
   /** Saves a message that keeps failing, which is then acked. */
   bury: (message: Message, error: unknown) => Promise<void>;
-  /** Batches in hand at once. Above 1 there is no order, so it suits only shared queues. */
+  /** Batches being handled at once. Above 1 there is no order, so it suits only shared queues. */
   concurrency?: number;
 }
 
@@ -39,6 +48,8 @@ class WorkerLoop implements Worker {
   readonly #options: WorkerOptions;
   readonly #stopping = new AbortController();
   readonly #inHand = new Map<Message[], Promise<void>>();
+  /** Counts the batches in hand of which only a remainder is left. */
+  readonly #unfinished = { batches: 0, messages: 0, characters: 0 };
   readonly #tasks: (() => Promise<void>)[] = [];
   readonly #batchEnded = new Bell();
   readonly #extending = setInterval(() => this.#extend(), EXTEND_EVERY_MS);
@@ -71,16 +82,22 @@ class WorkerLoop implements Worker {
   }
 
   async #run(): Promise<void> {
-    const { name, consumer, log, concurrency = 1 } = this.#options;
+    const { name, consumer, log } = this.#options;
     while (!this.#stopping.signal.aborted) {
       if (this.#tasks.length > 0) await this.#runTasks();
-      else if (this.#inHand.size >= concurrency) await this.#batchEnded.wait(this.#batchEnded.rings);
+      else if (this.#isFull()) await this.#batchEnded.wait(this.#batchEnded.rings);
       else await this.#takeBatch();
     }
     do await this.#runTasks();
     while (this.#tasks.length > 0);
     this.#running = false;
     await consumer.close().catch((err) => log.warn({ err }, `${name} could not release its messages`));
+  }
+
+  #isFull(): boolean {
+    const { batches, messages, characters } = this.#unfinished;
+    if (this.#inHand.size - batches >= (this.#options.concurrency ?? 1)) return true;
+    return messages >= MOST_UNFINISHED.messages || characters >= MOST_UNFINISHED.characters;
   }
 
   async #runTasks(): Promise<void> {
@@ -109,7 +126,11 @@ class WorkerLoop implements Worker {
 
   async #work(batch: Message[]): Promise<void> {
     const { name, consumer, log } = this.#options;
-    const failure = await this.#failureOf(() => this.#options.handle(batch));
+    let remainder: Remainder | undefined;
+    const failure = await this.#failureOf(async () => {
+      remainder = (await this.#options.handle(batch)) ?? undefined;
+    });
+    if (remainder) return this.#finishInBackground(batch, remainder);
     if (!failure) return this.#throughOutages(() => consumer.ack(batch));
     log.warn({ err: failure.error }, `${name} failed on a batch, and will try its messages one by one`);
     for (const message of batch) {
@@ -117,14 +138,32 @@ class WorkerLoop implements Worker {
     }
   }
 
+  async #finishInBackground(batch: Message[], remainder: Remainder): Promise<void> {
+    const characters = batch.reduce((sum, { body }) => sum + body.length, 0);
+    const count = (sign: number): void => {
+      this.#unfinished.batches += sign;
+      this.#unfinished.messages += sign * batch.length;
+      this.#unfinished.characters += sign * characters;
+    };
+    count(1);
+    this.#batchEnded.ring();
+    try {
+      await this.#throughOutages(remainder);
+      await this.#throughOutages(() => this.#options.consumer.ack(batch));
+    } finally {
+      count(-1);
+    }
+  }
+
   /** Whether the message was handled or buried. One that was neither stays in the queue. */
   async #settleAlone(message: Message): Promise<boolean> {
     const { name, log, handle, bury } = this.#options;
     const { sequence } = message;
-    let failure = await this.#failureOf(() => handle([message]));
+    const handleWhole = async (): Promise<unknown> => (await handle([message]))?.();
+    let failure = await this.#failureOf(handleWhole);
     for (let tries = 1; failure && tries < TRIES_ALONE; tries++) {
       await sleep(FIRST_PAUSE_MS * tries);
-      failure = await this.#failureOf(() => handle([message]));
+      failure = await this.#failureOf(handleWhole);
     }
     if (!failure) return true;
     const { error } = failure;
@@ -134,7 +173,7 @@ class WorkerLoop implements Worker {
     return !unburied;
   }
 
-  async #failureOf(work: () => Promise<void>): Promise<{ error: unknown } | undefined> {
+  async #failureOf(work: () => Promise<unknown>): Promise<{ error: unknown } | undefined> {
     try {
       await this.#throughOutages(work);
       return undefined;
@@ -144,12 +183,13 @@ class WorkerLoop implements Worker {
     }
   }
 
-  async #throughOutages(work: () => Promise<void>): Promise<void> {
+  async #throughOutages(work: () => Promise<unknown>): Promise<void> {
     const { name, log } = this.#options;
     const { signal } = this.#stopping;
     for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
       try {
-        return await work();
+        await work();
+        return;
       } catch (err) {
         if (!(err instanceof UnavailableError)) throw err;
         if (signal.aborted) throw new Abandoned(err.message);

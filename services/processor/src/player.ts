@@ -1,4 +1,5 @@
 import type { Position } from '@sojourn/core/fix';
+import type { History } from '@sojourn/core/late';
 import { type QuietZone, quietZone } from '@sojourn/core/quiet-zone';
 import { BeyondVicinity } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
@@ -22,11 +23,16 @@ import { Recorder } from './recorder.ts';
 import { RulesSource } from './rules-source.ts';
 import { type Dealt, Turn } from './turn.ts';
 
+/** The most of the processor's time that a turn in a batch may take, as every other user waits for the batch. */
+const BATCH_TURN_MS = 15;
+
 export interface Hand extends Dealt {
   user: Row<User>;
   readTrack: Unparsed<Row<Track> | undefined>;
   /** Says whether it has held all the inputs, which then need no turn. */
   hold: ((zone: QuietZone) => boolean) | undefined;
+  /** Whether a turn that proves slow is given up, to be taken outside the batch. */
+  mayDefer: boolean;
 }
 
 /** The chunks must be stored first, as the tracks no longer hold their fixes. */
@@ -73,7 +79,7 @@ export class Player {
   }
 
   /** Adds what must be stored, if anything, to `writes`. */
-  play(hand: Hand, writes: Writes): Promise<Played | 'held'> {
+  play(hand: Hand, writes: Writes): Promise<Played | 'held' | 'too-slow'> {
     return this.#play(hand, writes, true).catch((error) =>
       error instanceof BeyondVicinity ? this.#play(hand, writes, false) : Promise.reject(error),
     );
@@ -81,10 +87,10 @@ export class Player {
 
   /** It seldom waits for anything, so one user's parsed track is garbage before the next is made. */
   async #play(
-    { user: userRow, readTrack, held, inputs, hold }: Hand,
+    { user: userRow, readTrack, held, inputs, hold, mayDefer }: Hand,
     writes: Writes,
     mayUseAtHand: boolean,
-  ): Promise<Played | 'held'> {
+  ): Promise<Played | 'held' | 'too-slow'> {
     const { store, queue } = this.#platform;
     const user = userRow.value;
     const now = Date.now();
@@ -104,9 +110,15 @@ export class Player {
     const recorder = logged ? new Recorder(track, context, writer) : undefined;
     const turn = new Turn(track, context, recorder);
     const steps = turn.take({ held, inputs }, this.#listening);
-    for (let wanted = steps.next(); !wanted.done; ) {
-      if (!wanted.value) await nextSlice(`${user.id} fixes`);
-      wanted = steps.next(wanted.value && (await readRerunHistory(store, context, track, wanted.value)));
+    let history: History | undefined;
+    for (let spentMs = 0; ; ) {
+      const resumedAt = performance.now();
+      const { done, value: range } = steps.next(history);
+      if (done) break;
+      spentMs += performance.now() - resumedAt;
+      if (mayDefer && (range || spentMs > BATCH_TURN_MS)) return 'too-slow';
+      history = range && (await readRerunHistory(store, context, track, range));
+      await nextSlice(`${user.id} fixes`);
     }
 
     const zone = zoneNow(turn.lastSeenAt);

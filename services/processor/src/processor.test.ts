@@ -12,6 +12,7 @@ import { tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY } from '@sojourn/domain/users/tables';
 import { createUser } from '@sojourn/domain/users/users';
 import { visits } from '@sojourn/domain/visits/tables';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { startProcessor } from '../test/support.ts';
 
@@ -56,6 +57,8 @@ async function person(name) {
     user,
     add,
     handle,
+    handleBatch: (inputs) => processor.handleBatch(inputs.map((input) => [user.id, input])),
+    processor,
     nextFix,
     async stay(metres, minutes) {
       for (let n = 0; n < minutes; n++) await handle([nextFix(metres)]);
@@ -96,4 +99,21 @@ test('a turn that loses its write is taken again, and a backlog of several turns
   await one.handle(Array.from({ length: 4500 }, () => one.nextFix(0, 500)));
   expect(await readKeptFixes(platform.store, one.user, { from: 0, to: Date.now() })).toHaveLength(4500);
   expect(await one.checkIns()).toEqual(['cafe']);
+});
+
+test('a long backlog keeps no batch waiting, and its user’s later fixes stay behind it', async () => {
+  const [slow, other] = [await person('slow'), await person('other')];
+  const backlog = Array.from({ length: 2500 }, () => slow.nextFix(0, 500));
+  const finishFirst = await slow.handleBatch(backlog);
+  const others = Array.from({ length: 7 }, () => [other.user.id, other.nextFix(0)]);
+  const later = Array.from({ length: 12 }, () => [slow.user.id, slow.nextFix(3000)]);
+  const finishSecond = await slow.processor.handleBatch([...later, ...others]);
+  expect([await slow.checkIns(), await other.checkIns()]).toEqual([[], ['cafe']]);
+
+  vi.spyOn(platform.store, 'writeStaged').mockRejectedValueOnce(new UnavailableError('Down.'));
+  await expect(finishSecond()).rejects.toThrow(UnavailableError);
+  await Promise.all([finishSecond(), finishFirst()]);
+  expect(await slow.checkIns()).toEqual(['cafe', 'office']);
+  expect(await readKeptFixes(platform.store, slow.user, { from: 0, to: Date.now() })).toHaveLength(2512);
+  expect(await slow.handleBatch([slow.nextFix(3000)])).toBeUndefined();
 });

@@ -11,9 +11,11 @@ import { settleTrack } from '@sojourn/domain/tracking/settle';
 import { tracks } from '@sojourn/domain/tracking/tables';
 import { ONLY, type User, users } from '@sojourn/domain/users/tables';
 import type { Message } from '@sojourn/queue/port';
+import type { Remainder } from '@sojourn/queue/worker';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
+import { Backlogs } from './backlogs.ts';
 import type { Held, Holding } from './holding.ts';
 import type { Listening } from './listening.ts';
 import { type Played, Player, type Untidy, type Writes } from './player.ts';
@@ -35,6 +37,8 @@ interface Share {
   userId: string;
   /** Their held fixes come before these. */
   own: QueuedInput[];
+  /** Taken out of `own`, to be deferred once the held fixes have had their turn. */
+  deferred?: QueuedInput[];
   /** How many inputs there are with those, and how many are finished with. */
   total: number;
   done: number;
@@ -43,12 +47,21 @@ interface Share {
 
 type Slice = [userId: string, own: QueuedInput[]][];
 
+interface Batch extends Held {
+  /** Takes over inputs that would keep the batch waiting. Absent for a turn outside any batch. */
+  defer?: (userId: string, inputs: QueuedInput[]) => void;
+}
+
+/** A user with a backlog has no held fixes and no quiet zone. */
+const OUTSIDE_BATCH: Batch = { heldOf: () => [], hold: undefined, release: () => {} };
+
 /** Handles batches of inputs. Users go side by side, and share each read and write of the store. */
 export class Processor {
   readonly #platform: Platform;
   readonly #listening: Listening;
   readonly #holding: Holding;
   readonly #player: Player;
+  readonly #backlogs = new Backlogs(MOST_INPUTS_A_TURN, (userId, inputs) => this.#handleBacklog(userId, inputs));
   /** Outlives a failed batch, whose second try sees only repeats and so has nothing to log. */
   #unlogged: RecordText[] = [];
   #lastInLine: Promise<void> = Promise.resolve();
@@ -60,25 +73,41 @@ export class Processor {
     this.#player = new Player(platform, listening);
   }
 
-  async handle(messages: Message[]): Promise<void> {
+  async handle(messages: Message[]): Promise<Remainder | undefined> {
     await this.#listening.refresh(this.#platform.store);
     // Parsed a message at a time, so that a fix which is held dies young.
     function* inputs(): Generator<QueuedInput> {
       for (const { body } of messages) yield* JSON.parse(body);
     }
     const newestAt = messages.reduce((newest, { publishedAt }) => Math.max(newest, publishedAt), 0);
-    const count = await this.#holding.pass(inputs, newestAt, (byUser, held) => this.#handleUsers(byUser, held));
+    const remainders: Remainder[] = [];
+    const defer: Batch['defer'] = (userId, own) => remainders.push(this.#backlogs.add(userId, own));
+    const count = await this.#holding.pass(inputs, newestAt, (byUser, held) => {
+      for (const [userId, own] of byUser) {
+        if (this.#backlogs.has(userId) && byUser.delete(userId)) defer(userId, own);
+      }
+      return this.#handleUsers(byUser, { ...held, defer });
+    });
     processed.inc(count);
     queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / 1000);
+    return remainders.length > 0 ? () => allFinished(remainders.map((finish) => finish())) : undefined;
   }
 
-  async #handleUsers(byUser: Map<string, QueuedInput[]>, held: Held): Promise<void> {
+  async #handleBacklog(userId: string, inputs: QueuedInput[]): Promise<void> {
+    await this.#handleSlice([[userId, inputs]], OUTSIDE_BATCH)
+      .then(({ followUp }) => followUp)
+      .catch((error) => this.#setAside(userId, { held: [], inputs }, error));
+  }
+
+  async #handleUsers(byUser: Map<string, QueuedInput[]>, batch: Batch): Promise<void> {
     // The lanes draw on one sequence of slices, so one can compute while another waits for the store.
     const slices = chunksOf([...byUser], USERS_A_SLICE);
     const followUps: Promise<unknown>[] = [];
     const lane = async (): Promise<void> => {
       for (const slice of slices) {
-        const { followUp } = await this.#handleSlice(slice, held).catch((error) => this.#oneByOne(slice, held, error));
+        const { followUp } = await this.#handleSlice(slice, batch).catch((error) =>
+          this.#oneByOne(slice, batch, error),
+        );
         if (followUp) followUps.push(awaitedLater(followUp));
       }
     };
@@ -86,10 +115,10 @@ export class Processor {
   }
 
   /** Resolves once the last turns are written. What follows from those takes many small round trips, and goes on. */
-  async #handleSlice(slice: Slice, held: Held): Promise<{ followUp?: Promise<unknown> }> {
+  async #handleSlice(slice: Slice, batch: Batch): Promise<{ followUp?: Promise<unknown> }> {
     let shares: Share[] = slice.map(([userId, own]) => ({ userId, own, total: Infinity, done: 0, racesLost: 0 }));
     for (;;) {
-      const { tidying } = await this.#takeTurns(shares, held).catch((error) => {
+      const { tidying } = await this.#takeTurns(shares, batch).catch((error) => {
         this.#player.distrustLog();
         throw error;
       });
@@ -100,15 +129,15 @@ export class Processor {
   }
 
   /** The sweep's users join every batch until they are done, so a lasting fault of one must not be blamed on messages. */
-  async #oneByOne(slice: Slice, held: Held, error: unknown): Promise<{ followUp?: undefined }> {
+  async #oneByOne(slice: Slice, batch: Batch, error: unknown): Promise<{ followUp?: undefined }> {
     if (error instanceof UnavailableError || slice.every(([, own]) => own.length > 0)) throw error;
     for (const [userId, own] of slice) {
-      await this.#handleSlice([[userId, own]], held).then(
+      await this.#handleSlice([[userId, own]], batch).then(
         ({ followUp }) => followUp,
         (fault) =>
           own.length > 0
             ? Promise.reject(fault)
-            : this.#setAside(userId, { held: held.heldOf(userId), inputs: [] }, fault),
+            : this.#setAside(userId, { held: batch.heldOf(userId), inputs: [] }, fault),
       );
     }
     return {};
@@ -125,18 +154,22 @@ export class Processor {
   }
 
   /** One turn for each share. */
-  async #takeTurns(shares: Share[], held: Held): Promise<{ tidying: Promise<unknown> }> {
+  async #takeTurns(shares: Share[], batch: Batch): Promise<{ tidying: Promise<unknown> }> {
     const { store } = this.#platform;
     const writes: Writes = { chunks: [], tracks: [] };
-    const turns = await this.#play(shares, writes, held);
+    const turns = await this.#play(shares, writes, batch);
     await store.write(fixChunks, writes.chunks.splice(0));
     const applied = await store.writeStaged(tracks, writes.tracks.splice(0));
     const tidying = shares.map((share, i) => {
       const turn = turns[i];
+      if (turn === 'too-slow') return void Object.assign(share, { own: [], deferred: share.own });
       const played = typeof turn === 'object' ? turn : undefined;
       if (played?.writeIndex !== undefined && !applied[played.writeIndex]) return noteLostRace(share);
       share.done += turn === 'deleted' ? Number.POSITIVE_INFINITY : MOST_INPUTS_A_TURN;
-      if (share.done >= share.total && turn !== 'held') held.release(share.userId, played?.zone);
+      if (share.done >= share.total && turn !== 'held') {
+        batch.release(share.userId, share.deferred ? undefined : played?.zone);
+        if (share.deferred) batch.defer?.(share.userId, share.deferred);
+      }
       // A deleted user's messages may still be in flight, and must bring nothing back.
       if (turn === 'deleted') return store.remove(tracks, share.userId, ONLY);
       return played && this.#finish(played);
@@ -147,8 +180,8 @@ export class Processor {
   async #play(
     shares: Share[],
     writes: Writes,
-    { heldOf, hold }: Held,
-  ): Promise<(Played | 'held' | 'deleted' | 'set-aside')[]> {
+    { heldOf, hold, defer }: Batch,
+  ): Promise<(Played | 'held' | 'too-slow' | 'deleted' | 'set-aside')[]> {
     const { store } = this.#platform;
     const keys = shares.map(({ userId }) => ({ owner: userId, id: ONLY }));
     const [userRows, trackRows] = await Promise.all([
@@ -164,14 +197,16 @@ export class Processor {
         // Made only now, so that they are garbage before the store is waited for.
         const earlier = heldOf(userId);
         share.total = earlier.length + own.length;
+        const mayDefer = defer !== undefined && done === 0 && own.length > 0;
+        if (mayDefer && own.length > MOST_INPUTS_A_TURN) return 'too-slow';
         const held = earlier.slice(done, done + MOST_INPUTS_A_TURN);
         const from = Math.max(0, done - earlier.length);
         const next = own.slice(from, from + MOST_INPUTS_A_TURN - held.length);
         const inputs = user.value.suspended ? next.filter(isNotFix) : next;
-        const mayHold = hold && earlier.length === 0 && next.length === own.length;
+        const mayHold = hold && earlier.length === 0 && !share.deferred && next.length === own.length;
         return this.#player
           .play(
-            { user, readTrack, held, inputs, hold: mayHold ? (zone) => hold(userId, zone, own) : undefined },
+            { user, readTrack, held, inputs, mayDefer, hold: mayHold ? (zone) => hold(userId, zone, own) : undefined },
             writes,
           )
           .catch((error) => this.#setAside(userId, { held, inputs }, error, user.value));

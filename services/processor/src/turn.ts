@@ -19,7 +19,7 @@ import { runTrial } from './trial.ts';
 type Steps = Generator<RerunRange | undefined, void, History | undefined>;
 
 /** A turn of fewer fixes never gives way, which spares the usual one a wait. */
-const FIXES_BETWEEN_BREAKS = 16;
+const FIXES_BEFORE_BREAKS = 16;
 
 /** What one turn takes. The held fixes go first. */
 export interface Dealt {
@@ -70,7 +70,7 @@ export class Turn {
 
   *#fix(fix: KeptFix, listening: Listening, quiet: boolean): Steps {
     const track = this.#track;
-    if (++this.#fixesTaken % FIXES_BETWEEN_BREAKS === 0 && isSliceOver()) yield;
+    if (++this.#fixesTaken > FIXES_BEFORE_BREAKS && isSliceOver()) yield;
     if (!fix.private) this.lastSeenAt = fix;
     // A timer that fell due first runs first, so that the result never depends on when the sweep came round.
     while (track.timer && listening.precedes(track.timer, fix.received)) {

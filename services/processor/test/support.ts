@@ -13,8 +13,10 @@ export async function startProcessor(platform, options = {}) {
   const holding = new Holding(platform, { ...defaults, ...options });
   await holding.own([...Array(platform.queue.partitions).keys()]);
   const processor = new Processor(platform, listening, holding);
+  const handleBatch = (inputs) => processor.handle([{ body: JSON.stringify(inputs), publishedAt: performance.now() }]);
   return {
     holding,
-    handle: (inputs) => processor.handle([{ body: JSON.stringify(inputs), publishedAt: performance.now() }]),
+    handleBatch,
+    handle: async (inputs) => (await handleBatch(inputs))?.(),
   };
 }

@@ -1,6 +1,6 @@
 import type { KeptFix } from '@sojourn/core/decision';
 import type { History, RecordedVisit, RerunRange } from '@sojourn/core/late';
-import { BeyondVicinity, longestCooldownMs, placeById, type Rules } from '@sojourn/core/rules';
+import { BeyondVicinity, longestCooldownMs, placeById, placesNear, type Rules } from '@sojourn/core/rules';
 import { SECOND, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import { keptFixBatches } from '../history/fixes.ts';
@@ -13,6 +13,8 @@ import type { TrackContext } from './track.ts';
 
 /** A longer backlog is rerun in steps, so that other users wait for only a few tens of milliseconds. */
 const FIXES_A_STEP = 10_000;
+/** Weighing a fix against this many places costs as much again as the fix itself. */
+const PLACES_A_FIX = 4;
 
 /** A visit that the user corrected is also known as it was found, and one whose place has gone by its time alone. */
 function asRecorded(visit: VisitRecord, rules: Rules): RecordedVisit[] {
@@ -37,7 +39,6 @@ async function readVisits(
   track: Track,
   range: TimeRange,
 ): Promise<RecordedVisit[]> {
-  if (rules.known) throw new BeyondVicinity();
   const margin = Math.max(LONGEST_VISIT_MS, longestCooldownMs(rules));
   const stored = (track.outbox?.entries ?? []).flatMap((entry) => (entry.kind === 'visit' ? [entry.visit] : []));
   const arrivals = { order: 'arrival', from: range.from - margin, to: range.to + margin };
@@ -51,6 +52,25 @@ async function readVisits(
     .concat(deleted);
 }
 
+/** The fixes of one step, and the time at which the next step starts. */
+async function readFixes(
+  store: Store,
+  { user, rules }: TrackContext,
+  track: Track,
+  range: TimeRange,
+): Promise<Omit<History, 'visits'>> {
+  const fixes: KeptFix[] = [];
+  let cost = 0;
+  for await (const batch of keptFixBatches(store, user, range, track.tail)) {
+    for (const fix of batch) {
+      if (cost >= FIXES_A_STEP && fix.time !== fixes.at(-1)?.time) return { fixes, until: fix.time };
+      fixes.push(fix);
+      cost += 1 + (fix.private ? 0 : placesNear(rules, fix).length / PLACES_A_FIX);
+    }
+  }
+  return { fixes, until: range.to };
+}
+
 /** What the next step of a rerun over late fixes needs. */
 export async function readRerunHistory(
   store: Store,
@@ -58,13 +78,7 @@ export async function readRerunHistory(
   track: Track,
   range: RerunRange,
 ): Promise<History> {
-  let fixes: KeptFix[] = [];
-  let until = range.to;
-  for await (const batch of keptFixBatches(store, context.user, range, track.tail)) {
-    fixes = fixes.concat(batch);
-    if (fixes.length <= FIXES_A_STEP) continue;
-    until = (fixes[FIXES_A_STEP] as KeptFix).time;
-    break;
-  }
+  if (context.rules.known) throw new BeyondVicinity();
+  const { fixes, until } = await readFixes(store, context, track, range);
   return { fixes, until, visits: await readVisits(store, context, track, { from: range.visitsFrom, to: until }) };
 }

@@ -19,7 +19,8 @@ export function commandWithoutClaim(atEnd = (remove) => process.on('exit', remov
     .filter((name) => name.endsWith('.js'))
     .map((name) => join(dist, name))
     .filter((file) => readFileSync(file, 'utf8').match(CLAIM));
-  if (holders.length !== 1) throw new Error(`The claim is in ${holders.length} files of the build, and not one.`);
-  writeFileSync(holders[0], readFileSync(holders[0], 'utf8').replace(CLAIM, NO_CLAIM));
+  if (holders.length === 0) throw new Error('The claim is in no file of the build.');
+  // A build that comes from Turbo's cache is laid over the last one, whose chunks stay.
+  for (const file of holders) writeFileSync(file, readFileSync(file, 'utf8').replace(CLAIM, NO_CLAIM));
   return join(root, 'packages/cli/bin/sojourn.js');
 }

@@ -43,6 +43,17 @@ describe('erasures and pauses without recording', () => {
     expect(await user.list('visits')).toMatchObject([{ arrivedAt: iso(second) }]);
   });
 
+  test('keep what was erased out of the operator’s replay, also once lifted', async () => {
+    const user = await shared.person({});
+    const replayed = async () => (await shared.sojourn.run('replay', '--user', user.id, '--json')).lines().length;
+    await user.walk(stayAt(0, NOW - 5 * HOUR));
+    await expect.poll(replayed, { timeout: 30_000 }).toBe(40);
+    await erase(user, NOW - 6 * HOUR, NOW - 3 * HOUR);
+    await user.delete(`history/off-record/${(await user.list('history/off-record'))[0].id}`);
+    await user.walk(stayAt(0, NOW - 2 * HOUR, 5));
+    await expect.poll(replayed, { timeout: 30_000 }).toBe(15);
+  });
+
   test('hold for a pause of years ago with hundreds since, which is still sent nowhere once lifted', async () => {
     const user = await shared.person({});
     const pauses = Array.from({ length: 600 }, (_, n) => NOW - (700 - n) * DAY).map((from) => ({

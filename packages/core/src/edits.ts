@@ -1,4 +1,4 @@
-import { forgetRange, isErased, liftErasure } from './erasure.ts';
+import { forgetRange, isErased } from './erasure.ts';
 import { overlapsAny, remember } from './memory.ts';
 import type { Rules } from './rules.ts';
 import { draftOf, isVisitTo, type PastVisit, type TrackState } from './state.ts';
@@ -23,11 +23,7 @@ export interface Revision {
 }
 
 /** A change that the user makes to the decision's state. Applying one twice does no harm. */
-export type Edit =
-  | { kind: 'erased'; ranges: TimeRange[] }
-  | { kind: 'lifted'; range: TimeRange }
-  | { kind: 'remembered'; visits: PastVisit[] }
-  | Revision;
+export type Edit = { kind: 'erased'; ranges: TimeRange[] } | { kind: 'remembered'; visits: PastVisit[] } | Revision;
 
 function pastVisitOf({ placeId, arrivedAt, leftAt }: CheckinTimes, cools: boolean, manualId?: string): PastVisit {
   const until = leftAt ?? arrivedAt + REPORTED_WITHIN_MS;
@@ -77,7 +73,6 @@ function revise(state: TrackState, rules: Rules, { before, after }: Revision): v
 export function applyEdit(before: TrackState, rules: Rules, edit: Edit): TrackState {
   if (edit.kind === 'erased')
     return edit.ranges.filter((range) => !isErased(before, range)).reduce(forgetRange, before);
-  if (edit.kind === 'lifted') return liftErasure(before, edit.range);
   const state = draftOf(before);
   if (edit.kind === 'revised') {
     revise(state, rules, edit);

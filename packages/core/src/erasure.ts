@@ -45,6 +45,6 @@ export function forgetRange(before: TrackState, range: TimeRange): TrackState {
 }
 
 /** Lets an erased range be recorded again. */
-export function liftErasure(state: TrackState, range: TimeRange): TrackState {
+export function withoutErasure(state: TrackState, range: TimeRange): TrackState {
   return { ...state, erased: state.erased?.filter((other) => !isSameRange(other, range)) };
 }

@@ -1,4 +1,4 @@
-import { isErased } from '@sojourn/core/erasure';
+import { isErased, withoutErasure } from '@sojourn/core/erasure';
 import type { Pause } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
@@ -6,8 +6,8 @@ import type { Store } from '@sojourn/store/store';
 import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
-import { editState } from '../tracking/edits.ts';
 import { publishInputs } from '../tracking/inputs.ts';
+import { breakLogChain } from '../tracking/log.ts';
 import { tracks } from '../tracking/tables.ts';
 import { recordPause } from '../users/pauses.ts';
 import { ONLY, type User } from '../users/tables.ts';
@@ -63,8 +63,11 @@ async function liftErasure(platform: Platform, user: User, range: TimeRange): Pr
   // The visits that it deleted are remembered as starting at its end.
   const stubs = await deletedDuring(store, user.id, { from: range.to, to: range.to });
   await Promise.all(stubs.filter(({ from }) => from === range.to).map(({ id }) => store.remove(visits, user.id, id)));
-  const rules = await loadRules(store, user);
-  await amendTrack(platform, user, (track) => editState(track, rules, { kind: 'lifted', range }));
+  await amendTrack(platform, user, (track) => {
+    track.state = withoutErasure(track.state, range);
+    track.liftedAt = Math.max(Date.now(), track.logMark?.at ?? 0);
+    breakLogChain(track);
+  });
 }
 
 /** Lets a later upload or import record that time. Nothing comes back by itself. */

@@ -10,7 +10,7 @@ import { readKeptFixes } from '../history/fixes.ts';
 import { unpackFix } from '../history/packed-fix.ts';
 import { loadRules } from '../places/places.ts';
 import { type LogRecord, type LogStep, loggedResult } from '../tracking/log.ts';
-import { tracks } from '../tracking/tables.ts';
+import { type Track, tracks } from '../tracking/tables.ts';
 import { ONLY, type User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
@@ -29,6 +29,7 @@ export class UserReplay {
   readonly #store: Store;
   readonly #user: User;
   readonly #screen: Screen;
+  readonly #startsAfter: number;
   readonly #recorded = new SeenVisits();
   readonly #replayed = new SeenVisits();
   /** Without the pauses that had not begun by the record in hand. */
@@ -50,12 +51,13 @@ export class UserReplay {
   #told: Omit<History, 'fixes'> | undefined;
   #events: UserEvent[] = [];
 
-  private constructor(store: Store, user: User, rules: Rules, screen: Screen) {
+  private constructor(store: Store, user: User, rules: Rules, track: Track | undefined) {
     this.#store = store;
     this.#user = user;
     this.rules = rules;
     this.#rulesThen = rules;
-    this.#screen = screen;
+    this.#screen = new Screen(user, rules, track?.state.erased ?? []);
+    this.#startsAfter = track?.liftedAt ?? 0;
   }
 
   /** Undefined for a deleted user. */
@@ -63,12 +65,12 @@ export class UserReplay {
     const [user, track] = await Promise.all([getUser(store, userId), store.get(tracks, userId, ONLY)]);
     if (!user) return undefined;
     const rules = await loadRules(store, user);
-    return new UserReplay(store, user, rules, new Screen(user, rules, track?.state.erased ?? []));
+    return new UserReplay(store, user, rules, track);
   }
 
   /** Records before the window only bring the state up to it. */
   async take([, at, previousAt, steps, wakeAt, checkpoint]: LogRecord, inWindow: boolean): Promise<UserEvent[]> {
-    if (at <= (this.#lastAt ?? 0)) return [];
+    if (at <= (this.#lastAt ?? this.#startsAfter)) return [];
     const follows = this.#inStep && previousAt === this.#lastAt;
     const isBroken = !follows && (this.#lastAt !== undefined || !checkpoint);
     this.#lastAt = at;

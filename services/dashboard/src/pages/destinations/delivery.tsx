@@ -42,7 +42,8 @@ function Actions({ delivery: { id, actions, state, destination } }: { delivery: 
       )}
       {state === 'undoing' ? (
         <ConfirmButton label="Dismiss" title="Dismiss this take-down?" submit="Leave it up" {...doing('dismiss')}>
-          Sojourn will not try again. The post stays at {destination.name} unless you remove it there yourself.
+          Sojourn will not try again. If the post is still at {destination.name}, it stays unless you remove it there
+          yourself.
         </ConfirmButton>
       ) : (
         actions.includes('dismiss') && <ActionButton {...doing('dismiss')}>Dismiss</ActionButton>

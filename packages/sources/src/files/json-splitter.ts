@@ -1,5 +1,5 @@
 import { InputError } from '@sojourn/runtime/errors';
-import { LIMITS, TOO_DEEP, TOO_LONG } from './limits.ts';
+import { LIMITS, TOO_DEEP, TOO_LONG, TOO_MANY } from './limits.ts';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -33,6 +33,9 @@ export class JsonSplitter {
   /** 1 where the last chunk ended in a backslash. */
   #escaped = 0;
   #line = 1;
+  /** Commas and brackets in the text that is not yet parsed. */
+  #values = 0;
+  #valuesOutside = 0;
   /** The text outside streamed lists, and the text of the open list that is not yet parsed. */
   #outside = { text: '', line: 1 };
   #list: { key: string; depth: number; text: string; line: number } | undefined;
@@ -53,10 +56,12 @@ export class JsonSplitter {
       } else if (code === QUOTE) {
         at = this.#endOfString(chunk, at + 1);
       } else if (code === COMMA) {
+        this.#values++;
         if (this.#depth !== this.#list?.depth) continue;
         lastComma = at;
         lastCommaLine = this.#line;
       } else if (code === OPEN_OBJECT || code === OPEN_LIST) {
+        this.#values++;
         if (++this.#depth > LIMITS.nesting) throw refusal(this.#line, TOO_DEEP);
         if (this.#list || code !== OPEN_LIST || this.#depth > 2) continue;
         this.#openList(chunk.slice(from, at + 1));
@@ -77,6 +82,7 @@ export class JsonSplitter {
     const held = this.#list ?? this.#outside;
     held.text += chunk.slice(lastComma >= 0 ? lastComma + 1 : from);
     if (held.text.length > LIMITS.valueCharacters) throw refusal(held.line, TOO_LONG);
+    if (this.#values > LIMITS.recordValues) throw refusal(held.line, TOO_MANY);
   }
 
   end(): void {
@@ -100,6 +106,7 @@ export class JsonSplitter {
     this.#outside.text += text;
     const key = this.#depth === 1 ? '' : KEY_BEFORE_LIST.exec(this.#tail(text))?.[1];
     if (key === undefined || (key !== '' && !this.#handler.streams(key))) return;
+    this.#valuesOutside = this.#values;
     this.#list = { key, depth: this.#depth, text: '', line: this.#line };
   }
 
@@ -114,6 +121,7 @@ export class JsonSplitter {
     if (!list) return;
     const values = parse(`[${list.text}${text}]`, list.line, endLine) as unknown[];
     list.text = '';
+    this.#values = this.#valuesOutside;
     list.line = endLine;
     this.#handler.members(values, list.key);
   }
@@ -121,6 +129,7 @@ export class JsonSplitter {
   #parseRoot(text: string): void {
     const value = parse(this.#outside.text + text, this.#outside.line, this.#line);
     this.#outside = { text: '', line: this.#line };
+    this.#values = 0;
     if (!Array.isArray(value)) this.#handler.root(value);
   }
 }

@@ -1,5 +1,6 @@
 import { type Findings, UnknownFormatError } from './findings.ts';
 import { readGeoJson } from './formats/geojson.ts';
+import { EditedSegments } from './formats/google-edits.ts';
 import { readGoogleEdit, readGoogleRecord } from './formats/google-records.ts';
 import { readGoogleSavedPlace } from './formats/google-saved-places.ts';
 import { readGoogleSemantic } from './formats/google-semantic.ts';
@@ -8,7 +9,9 @@ import { readOwnTracksMessage } from './formats/owntracks.ts';
 import { readSwarmCheckin } from './formats/swarm.ts';
 import { readFlatObject } from './formats/table.ts';
 import { type JsonHandler, JsonSplitter } from './json-splitter.ts';
-import { isObject, type JsonObject } from './values/json.ts';
+import { rowOf } from './layout.ts';
+import { isObject, type JsonObject, objectOf } from './values/json.ts';
+import { OPENING_TIMES } from './values/times.ts';
 
 /** Each returns whether the record was of its format. The more particular come first. */
 const READERS: ((record: JsonObject, found: Findings) => boolean)[] = [
@@ -46,23 +49,37 @@ const KEYS = [...LOCATION_LISTS, ...WRAPPERS];
 export async function* readJson(text: AsyncIterable<string>, found: Findings): AsyncGenerator<void> {
   const records = new Records(found);
   const splitter = new JsonSplitter(records);
-  for await (const chunk of text) {
-    splitter.write(chunk);
-    yield;
+  try {
+    for await (const chunk of text) {
+      splitter.write(chunk);
+      records.readRoots();
+      yield;
+    }
+    splitter.end();
+  } finally {
+    records.end();
   }
-  splitter.end();
   if (!records.areLocations) {
     throw new UnknownFormatError('this JSON holds no locations or places in a form that Sojourn reads.');
   }
+}
+
+function timeOf(value: unknown): unknown {
+  const record = objectOf(value);
+  return rowOf(isObject(record.properties) ? record.properties : record).firstTime();
 }
 
 class Records implements JsonHandler {
   areLocations = false;
   readonly #found: Findings;
   readonly #counts = new Map<string, number>();
+  readonly #edits: EditedSegments;
+  /** JSON Lines are read a chunk at a time, like a list, so that the first few show which way they run. */
+  readonly #roots: unknown[] = [];
 
   constructor(found: Findings) {
     this.#found = found;
+    this.#edits = new EditedSegments(found);
   }
 
   streams(key: string): boolean {
@@ -70,10 +87,13 @@ class Records implements JsonHandler {
   }
 
   members(values: unknown[], key: string): void {
+    this.readRoots();
     const isEmptyFile = key === '' && values.length === 0 && this.#counts.size === 0;
     this.areLocations ||= isEmptyFile || LOCATION_LISTS.includes(key);
     this.#found.unit = key === 'features' ? 'feature' : `${key} record`.trim();
     let count = this.#counts.get(key) ?? 0;
+    if (count === 0 && this.#found.times.isUnread)
+      this.#found.times.restart(values.slice(0, OPENING_TIMES).map(timeOf));
     for (const value of values) {
       this.#found.index = ++count;
       if (!this.#read(value)) this.#found.skip('not a location or a place');
@@ -82,12 +102,22 @@ class Records implements JsonHandler {
   }
 
   root(value: unknown): void {
-    this.members([value], '');
+    this.#roots.push(value);
+  }
+
+  readRoots(): void {
+    if (this.#roots.length > 0) this.members(this.#roots.splice(0), '');
+  }
+
+  /** Adds what was held back, after a fault too: what came before it is still right. */
+  end(): void {
+    this.readRoots();
+    this.#edits.end();
   }
 
   #read(value: unknown): boolean {
     if (!isObject(value)) return false;
-    if (READERS.some((reader) => reader(value, this.#found))) {
+    if (this.#edits.take(value) || READERS.some((reader) => reader(value, this.#found))) {
       this.areLocations = true;
       return true;
     }

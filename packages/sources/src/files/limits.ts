@@ -14,7 +14,11 @@ export const LIMITS = {
   nesting: 64,
   /** One CSV row, JSON record or XML value: whatever must be held whole. */
   valueCharacters: 32 * MIB,
-  /** For a KML track that lists all its times before its positions, which must then be held. */
+  /** In one JSON record. Tiny values take many times their length in memory. */
+  recordValues: 6_000_000,
+  polygonCorners: 100_000,
+  editedSegments: 100_000,
+  /** For a FIT activity, or a KML track that lists all its times before its positions, which must be held. */
   trackPoints: 1_000_000,
   places: 100_000,
 };
@@ -24,4 +28,5 @@ export function sizeText(bytes: number): string {
 }
 
 export const TOO_LONG = `a single value or record is longer than the limit of ${sizeText(LIMITS.valueCharacters)}.`;
+export const TOO_MANY = `a single record holds more than the limit of ${LIMITS.recordValues.toLocaleString('en')} values.`;
 export const TOO_DEEP = `it is nested deeper than the limit of ${LIMITS.nesting} levels.`;

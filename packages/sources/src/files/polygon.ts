@@ -2,6 +2,7 @@ import { isUsablePosition, type Position } from '@sojourn/core/fix';
 import { polygonCentre } from '@sojourn/core/geometry';
 import type { Ring } from '@sojourn/core/place';
 import type { Findings } from './findings.ts';
+import { LIMITS } from './limits.ts';
 import { addPlace } from './place-settings.ts';
 import type { Row } from './row.ts';
 import { listOf, textOf } from './values/json.ts';
@@ -11,12 +12,21 @@ type Corners = (Position | undefined)[];
 
 /** Adds the place that an outline and its holes enclose, closing any ring that the file left open. */
 export function addPolygon(found: Findings, row: Row, rings: Corners[]): void {
+  const name = textOf(row.cell(row.columns.name));
+  if (rings.flat().length > LIMITS.polygonCorners) {
+    found.rejectPlace(
+      name,
+      'polygon',
+      `has more than the limit of ${LIMITS.polygonCorners.toLocaleString('en')} corners`,
+    );
+    return;
+  }
   const polygon = rings.map(ringOf);
   if (polygon.length > 0 && polygon.every((ring) => ring !== undefined)) {
     addPlace(found, row, polygonCentre(polygon), polygon);
   } else {
     const rule = 'must have 3 or more corners in each ring, all in range, longitude first';
-    found.rejectPlace(textOf(row.cell(row.columns.name)), 'polygon', rule);
+    found.rejectPlace(name, 'polygon', rule);
   }
 }
 

@@ -70,6 +70,11 @@ export class Row {
     ];
   }
 
+  /** The start of a visit, or else the time. */
+  firstTime(): unknown {
+    return this.span()[0] ?? this.time();
+  }
+
   /** Adds the row as a fix. GeoJSON gives the position, and for a line the time, apart from the properties. */
   addFix(found: Findings, position: Position | undefined, time = this.time()): void {
     const { columns } = this;

@@ -31,10 +31,6 @@ async function* withPlainLineEnds(text: AsyncIterable<string>): AsyncGenerator<s
   }
 }
 
-function timeOf(row: Row): unknown {
-  return row.span()[0] ?? row.time();
-}
-
 class Table {
   readonly #found: Findings;
   readonly #header: Header;
@@ -54,7 +50,7 @@ class Table {
     this.#line = this.#header.lines + 1;
     const { time, date, moment, created, start, startDate } = this.#header.layout.columns;
     if (time || date || moment || created || start || startDate) this.#waiting = [];
-    found.times.restart(this.#header.sample.map(timeOf));
+    found.times.restart(this.#header.sample.map((row) => row.firstTime()));
   }
 
   write(chunk: string): void {
@@ -101,7 +97,7 @@ class Table {
       return;
     }
     this.#waiting.push({ row, line: this.#line });
-    if (this.#found.times.preview(timeOf(row)) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
+    if (this.#found.times.preview(row.firstTime()) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
   }
 
   /** Total is also the name of a petrol station, so the row must add up as well. */

@@ -1,4 +1,6 @@
+import type { Position } from '@sojourn/core/fix';
 import type { Findings } from '../findings.ts';
+import { LIMITS } from '../limits.ts';
 
 /** The numbers that Garmin's FIT profile gives to the messages and fields that are read. */
 const FILE_ID = { message: 0, type: 0, course: 6 };
@@ -19,11 +21,19 @@ interface Definition {
   size: number;
 }
 
+interface Point {
+  index: number;
+  position: Position | undefined;
+  time: number | undefined;
+  accuracy: number | undefined;
+  speed: number | undefined;
+}
+
 export function isFit(bytes: Buffer): boolean {
   return (bytes[0] === 12 || bytes[0] === 14) && bytes.toString('latin1', 8, 12) === '.FIT';
 }
 
-/** The activity files of sports watches and bike computers. It streams, as a day's recording holds 86,400 points. */
+/** The activity files of sports watches and bike computers. */
 export async function* readFit(chunks: AsyncIterable<Uint8Array>, found: Findings): AsyncGenerator<void> {
   const reader = new FitReader(found);
   let unread = Buffer.alloc(0);
@@ -32,6 +42,7 @@ export async function* readFit(chunks: AsyncIterable<Uint8Array>, found: Finding
     for (let used = reader.take(unread); used > 0; used = reader.take(unread)) unread = unread.subarray(used);
     yield;
   }
+  reader.addPoints();
   if (reader.isInFile) throw found.refusal('the FIT data stops before its end. The file may be cut short.');
 }
 
@@ -42,6 +53,9 @@ class FitReader {
   #left: number | undefined;
   #timestamp = 0;
   #isCourse = false;
+  #checksum = 0;
+  /** They wait for the checksum, as any of them may be what is damaged. */
+  readonly #points: Point[] = [];
 
   constructor(found: Findings) {
     this.#found = found;
@@ -55,12 +69,35 @@ class FitReader {
 
   /** Reads the one part that `bytes` opens with, and gives its size, or 0 if it is not all there. */
   take(bytes: Buffer): number {
-    if (this.#left === undefined) return this.#takeHeader(bytes);
-    if (this.#left === 0) {
-      if (bytes.length < CHECKSUM_BYTES) return 0;
-      this.#left = undefined;
-      return CHECKSUM_BYTES;
+    const size = this.#takePart(bytes);
+    this.#checksum = crc16(bytes.subarray(0, size), this.#checksum);
+    return size;
+  }
+
+  addPoints(): void {
+    const found = this.#found;
+    const reached = found.index;
+    for (const { index, position, time, accuracy, speed } of this.#points.splice(0)) {
+      found.index = index;
+      const fix = found.addFix(position, time);
+      if (fix) Object.assign(fix, { accuracy, speed });
     }
+    found.index = reached;
+  }
+
+  #takeChecksum(bytes: Buffer): number {
+    if (bytes.length < CHECKSUM_BYTES) return 0;
+    const stated = bytes.readUInt16LE(0);
+    // A program that works out no checksum leaves 0.
+    if (stated !== 0 && stated !== this.#checksum) throw this.#damaged();
+    this.addPoints();
+    this.#left = undefined;
+    return CHECKSUM_BYTES;
+  }
+
+  #takePart(bytes: Buffer): number {
+    if (this.#left === undefined) return this.#takeHeader(bytes);
+    if (this.#left === 0) return this.#takeChecksum(bytes);
     const [header] = bytes;
     if (header === undefined) return 0;
     const size = (header & 0xc0) === 0x40 ? this.#takeDefinition(header, bytes) : this.#takeMessage(header, bytes);
@@ -76,6 +113,7 @@ class FitReader {
     // A device that lost power never wrote the size.
     this.#left = bytes.readUInt32LE(4) || Number.POSITIVE_INFINITY;
     this.#definitions.clear();
+    this.#checksum = 0;
     this.#isCourse = false;
     return bytes.readUInt8(0);
   }
@@ -121,16 +159,32 @@ class FitReader {
     }
     const [lat, lon] = [degreesOf(field(RECORD.lat, 4)), degreesOf(field(RECORD.lon, 4))];
     const position = lat === undefined || lon === undefined ? undefined : { lat, lon };
-    const fix = found.addFix(position, time >= LEAST_DATED ? time + EPOCH_SECONDS : undefined);
-    if (!fix) return;
     const millimetresASecond = field(RECORD.enhancedSpeed, 4) ?? field(RECORD.speed, 2);
-    fix.accuracy = field(RECORD.accuracy, 1) || undefined;
-    fix.speed = millimetresASecond === undefined ? undefined : millimetresASecond / 1000;
+    const count = this.#points.push({
+      index: found.index,
+      position,
+      time: time >= LEAST_DATED ? time + EPOCH_SECONDS : undefined,
+      accuracy: field(RECORD.accuracy, 1) || undefined,
+      speed: millimetresASecond === undefined ? undefined : millimetresASecond / 1000,
+    });
+    if (count > LIMITS.trackPoints) {
+      throw found.refusal(`the activity has more than the limit of ${LIMITS.trackPoints.toLocaleString('en')} points.`);
+    }
   }
 
   #damaged(): Error {
     return this.#found.refusal('the FIT data is damaged.');
   }
+}
+
+/** CRC-16/ARC, carried on from `before`. */
+function crc16(bytes: Buffer, before: number): number {
+  let crc = before;
+  for (const byte of bytes) {
+    crc ^= byte;
+    for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >> 1) ^ 0xa001 : crc >> 1;
+  }
+  return crc;
 }
 
 /** A field with every bit set has no value. */

@@ -1,8 +1,7 @@
 import type { Findings } from '../findings.ts';
-import { isObject, type JsonObject, nameOf, objectOf } from '../values/json.ts';
+import { type JsonObject, nameOf, objectOf } from '../values/json.ts';
 import { accuracyOf, speedOf } from '../values/numbers.ts';
 import { positionOfE7 } from '../values/positions.ts';
-import { readGoogleTimeline } from './google-timeline.ts';
 
 /** Takeout's Records.json, once called Location History.json. */
 export function readGoogleRecord(record: JsonObject, found: Findings): boolean {
@@ -16,10 +15,8 @@ export function readGoogleRecord(record: JsonObject, found: Findings): boolean {
   return true;
 }
 
-/** Takeout's Timeline Edits.json. */
+/** The raw positions of Takeout's Timeline Edits.json. */
 export function readGoogleEdit(record: JsonObject, found: Findings): boolean {
-  const edit = record.userEditedSemanticSegment ?? record.inferredSemanticSegment;
-  if (isObject(edit)) return readGoogleTimeline({ ...edit, ...objectOf(edit.segment) }, found);
   const signal = objectOf(objectOf(record.rawSignal).signal);
   if (signal.position === undefined) return false;
   const { point, timestamp, accuracyMm, speedMetersPerSecond } = objectOf(signal.position);

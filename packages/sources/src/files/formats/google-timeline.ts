@@ -30,7 +30,7 @@ export function readGoogleTimeline(record: JsonObject, found: Findings): boolean
 }
 
 /** Android wraps most positions in an object; iOS gives the text alone; Takeout's edits give whole numbers. */
-function locate(value: unknown): Position | undefined {
+export function locate(value: unknown): Position | undefined {
   if (!isObject(value)) return positionOfPair(value);
   return positionOfE7(value.latE7, value.lngE7) ?? locate(value.latLng ?? value.LatLng);
 }

@@ -3,6 +3,7 @@ import type { Findings } from '../findings.ts';
 import { Row } from '../row.ts';
 import { type JsonObject, listOf, objectOf } from '../values/json.ts';
 import { positionOfLonLat } from '../values/positions.ts';
+import { OPENING_TIMES } from '../values/times.ts';
 
 /** Converters from GPX put the lists under `coordinateProperties`, or call the times `coordTimes`. Names may be plural. */
 function fieldsOf(properties: JsonObject): { names: string[]; values: unknown[] } {
@@ -42,6 +43,8 @@ export function readSeries(points: unknown[], properties: JsonObject, found: Fin
   if (!hasTimes && listOf(points[0]).length < 4) found.skip('a line with no times');
   else if (isUneven) found.skip('a line whose points differ in number from its times or accuracies');
   else {
+    if (hasTimes && found.times.isUnread)
+      found.times.restart(listOf(values[Number(columns.time?.key)]).slice(0, OPENING_TIMES));
     const used = Object.values(columns).map(({ key }) => Number(key));
     for (const [at, point] of points.entries()) {
       const cells: JsonObject = {};

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { read, refusal } from '../../../test/files.ts';
+import { read, refusal, zip } from '../../../test/files.ts';
 
 const noon = Date.parse('2024-06-15T12:00:00Z');
 const here = { lat: 45, lon: -22.5 };
@@ -60,6 +60,17 @@ describe('FIT', () => {
     const records = Array.from({ length: 10_000 }, (_, at) => record(at));
     const { fixes } = await read(fit(4, definition, ...records));
     expect(fixes.map(({ time }) => (time - noon) / 1000)).toEqual(records.map((_, at) => at));
+  });
+
+  test('takes nothing from a file that fails its checksum, in an archive too', async () => {
+    const sound = fit(4, definition, record(0));
+    sound.writeUInt16LE(0xbc60, sound.length - 2);
+    const damaged = Buffer.from(sound);
+    damaged[damaged.length - 7] ^= 1;
+    expect(await refusal(damaged)).toContain('damaged');
+    const { fixes, skipped } = await read(zip({ 'a.fit': damaged, 'b.fit': Buffer.concat([sound, sound]) }));
+    expect(fixes).toEqual(Array(2).fill({ ...here, time: noon }));
+    expect(skipped).toMatchObject([{ first: 'a.fit' }]);
   });
 
   test('skips a course, and refuses a cut or damaged file', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { read } from '../../../test/files.ts';
+import { read, refusal } from '../../../test/files.ts';
 
 const NOON = '2024-06-15T12:00:00Z';
 const ONE = '2024-06-15T13:00:00Z';
@@ -184,4 +184,49 @@ describe('the hour that comes twice', () => {
   ])('%s', async (_, header, rows, expected) => {
     expect(await clocks(header, rows)).toBe(expected);
   });
+
+  const times = ['02:40', '02:10', '02:40', '02:10'].map((clock) => `2024-10-27 ${clock}`);
+  const records = times.map((time) => ({ time, ...here }));
+  test.each([
+    ['a JSON list', { data: records }],
+    ['JSON Lines', records.map((record) => JSON.stringify(record)).join('\n')],
+    ['GeoJSON points', { type: 'FeatureCollection', features: times.map((time) => feature({ time })) }],
+    ['a GeoJSON line', feature({ times }, 'LineString', Array(4).fill(lonLat))],
+  ])('newest first, from within it, in %s', async (_, content) => {
+    const { fixes } = await read(content, { timeZone: 'Europe/Berlin' });
+    expect(fixes.map(({ time }) => new Date(time).toISOString().slice(11, 16)).join(' ')).toBe(
+      '01:40 01:10 00:40 00:10',
+    );
+  });
+});
+
+describe('Timeline Edits', () => {
+  const at = (hour) => new Date(fix.time + hour * 3_600_000).toISOString();
+  const visit = (lat, from, to, hierarchyLevel) => ({
+    startTime: at(from),
+    endTime: at(to),
+    segment: { visit: { hierarchyLevel, topCandidate: { placeLocation: { latE7: lat * 1e7, lngE7: 1e7 } } } },
+  });
+  const guess = (...args) => ({ inferredSemanticSegment: visit(...args) });
+  const correction = (...args) => ({ userEditedSemanticSegment: visit(...args) });
+  const journey = { userEditedSemanticSegment: { startTime: at(0), endTime: at(1), segment: { activity: {} } } };
+
+  test.each([
+    ['a correction after the guess', [guess(1, 0, 1), correction(2, 0, 1)], [2]],
+    ['a correction before it, with other times', [correction(2, 0.2, 1.1), guess(1, 0, 1), guess(3, 1, 2)], [2, 3]],
+    ['a second correction', [correction(1, 0, 1), correction(2, 0, 1)], [2]],
+    ['a visit corrected to a journey', [guess(1, 0, 1), journey], []],
+    ['a corrected visit inside another', [guess(1, 0, 3), guess(2, 1, 2, 1), correction(3, 1, 2, 1)], [1, 3]],
+  ])('%s', async (_, timelineEdits, latitudes) => {
+    const { fixes } = await read({ timelineEdits });
+    expect(fixes.filter(({ hint }) => hint === 'stopped').map(({ lat }) => lat)).toEqual(latitudes);
+  });
+});
+
+test('a record of millions of values is refused before it is parsed, and a huge polygon is skipped', async () => {
+  expect(await refusal(`{"a":[${'0,'.repeat(6_100_000)}0]}`)).toContain('6,000,000 values');
+  const ring = Array.from({ length: 100_001 }, (_, at) => [at / 1e6, 1 + (at % 2)]);
+  const { places, skipped } = await read(feature({}, 'Polygon', [ring]));
+  expect(places).toEqual([]);
+  expect(skipped[0].reason).toContain('100,000 corners');
 });

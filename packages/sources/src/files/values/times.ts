@@ -19,6 +19,8 @@ const EPOCH_COUNT = /^\d{9,13}(?:\.\d+)?$/;
 /** Counts from 1990 to 2100 are told apart by size: no two units overlap, and none looks like 202406151030. */
 const EPOCH_SECONDS = { least: 6.3e8, most: 4.1e9 };
 const ZONES_REMEMBERED = 1000;
+/** Enough to show which way a file runs. */
+export const OPENING_TIMES = 30;
 
 /** Reads the times of one file, which share a zone and an order of day and month. It never guesses either. */
 export class TimeReader {
@@ -44,7 +46,12 @@ export class TimeReader {
     return this.#options.timeZone ?? 'UTC';
   }
 
-  /** Begins another file. Its `opening` times, where they are known, show whether it runs newest first. */
+  /** Whether no local time has been read since the start. */
+  get isUnread(): boolean {
+    return this.#series.size === 0;
+  }
+
+  /** Begins another file, or list in one. Its `opening` times, where they are known, show whether it runs newest first. */
   restart(opening: unknown[] = []): void {
     const clocks = opening.flatMap((value) => (typeof value === 'string' ? (spell(value)?.sinceMidnight ?? []) : []));
     const steps = clocks.slice(1).map((clock, at) => Math.sign(clock - (clocks[at] ?? clock)));

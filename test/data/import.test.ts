@@ -159,6 +159,14 @@ describe('importing history', () => {
     ]);
   });
 
+  it('takes every point of a track that is one long record', async () => {
+    const user = await shared.person();
+    const times = Array.from({ length: 12_001 }, (_, at) => Date.now() - DAY + at * 1000);
+    const geometry = { type: 'LineString', coordinates: times.map(() => [16, 48]) };
+    const job = await importHistory(user, JSON.stringify({ type: 'Feature', geometry, properties: { times } }));
+    expect(job).toMatchObject({ status: 'done', fixes: times.length });
+  });
+
   it('names the field that settles an ambiguous file, and adds nothing from a broken one', async () => {
     const user = await shared.person({});
     const zoneless = csv(threeDays).replaceAll('Z,', ',');

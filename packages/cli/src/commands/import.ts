@@ -1,12 +1,12 @@
 import { isoTimeOrNull } from '@sojourn/core/time';
-import { type Contents, readContents } from '@sojourn/domain/imports/contents';
+import { type Contents, type FileToImport, readContents } from '@sojourn/domain/imports/contents';
 import { importHistory, noProgress } from '@sojourn/domain/imports/history';
 import { checkPlaces } from '@sojourn/domain/imports/places';
 import { addNewPlaces } from '@sojourn/domain/places/editing';
 import type { Platform } from '@sojourn/domain/platform';
 import type { User } from '@sojourn/domain/users/tables';
 import { requireUser } from '@sojourn/domain/users/users';
-import type { FileKind } from '@sojourn/sources/files/read';
+import { type FileKind, readFile } from '@sojourn/sources/files/read';
 import type { Store } from '@sojourn/store/store';
 import { Command, Option } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
@@ -70,7 +70,11 @@ function importFile(
     const { store } = platform;
     const user = await requireUser(store, options.user);
     const line = new ProgressLine();
-    const file = { source: name, name, options: { kind, timeZone, dateOrder, encoding } };
+    const file: FileToImport = {
+      read: (chosen) => readFile(name, chosen),
+      name,
+      options: { kind, timeZone, dateOrder, encoding },
+    };
     const contents = {
       ...(await readContents(file, (share) => line.show(name, share)).finally(() => line.clear())),
       name,

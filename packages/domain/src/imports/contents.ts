@@ -1,8 +1,7 @@
-import type { FileHandle } from 'node:fs/promises';
 import type { PlaceDraft } from '@sojourn/core/place';
 import { InputError } from '@sojourn/runtime/errors';
 import { FixSorter } from '@sojourn/sources/files/fix-sorter';
-import { type ReadOptions, readFile } from '@sojourn/sources/files/read';
+import type { FileBatch, ReadOptions } from '@sojourn/sources/files/read';
 import { countCorners } from '../places/corners.ts';
 import { StatedVisits } from './stated-visits.ts';
 import type { Skipped } from './tables.ts';
@@ -11,7 +10,7 @@ import type { Skipped } from './tables.ts';
 const MOST_CORNERS = 1_000_000;
 
 export interface FileToImport {
-  source: string | FileHandle;
+  read(options: ReadOptions): AsyncIterable<FileBatch>;
   /** For messages. */
   name: string;
   options: ReadOptions;
@@ -33,7 +32,7 @@ export function noteSkip(skipped: Skipped[], skip: Omit<Skipped, 'count'>, count
 
 /** Reads a whole file, so that a fault anywhere in it shows before anything is stored. `onRead` may throw, to stop. */
 export async function readContents(
-  { source, name, options }: FileToImport,
+  { read, name, options }: FileToImport,
   onRead?: (share: number, fixes: number) => void,
 ): Promise<Contents> {
   const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(), drafts: [], skipped: [] };
@@ -41,7 +40,7 @@ export async function readContents(
   let future = 0;
   let corners = 0;
   try {
-    for await (const batch of readFile(source, { ...options, skipBadPlaces: true }, name)) {
+    for await (const batch of read({ ...options, skipBadPlaces: true })) {
       for (const fix of batch.fixes) {
         // When another server happened to receive a fix has no bearing on where the person was.
         fix.received = undefined;

@@ -13,6 +13,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { z } from 'zod';
 import type { Api } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
+import { readOnThread } from './reading.ts';
 import type { fileQuery } from './schemas.ts';
 
 const SETTINGS = {
@@ -89,7 +90,9 @@ class Uploads {
       source = await openNameless();
       await this.#save(held, source);
       freeReader = await this.#takeReader();
-      return { source, name, options: { ...options, kind, asFields: true }, release };
+      const whole = source;
+      const read: Upload['read'] = (chosen) => readOnThread(whole, chosen, name);
+      return { read, name, options: { ...options, kind, asFields: true }, release };
     } catch (cause) {
       await release();
       if (cause instanceof HttpError) throw cause;

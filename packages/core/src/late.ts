@@ -11,7 +11,7 @@ const LONGEST_DEBOUNCE_MS = 10 * MINUTE;
 /** Enough to learn the device's pace and approach, and to hold any usual dwell. */
 export const LEAD_IN_MS = 2 * HOUR;
 /** A rerun goes on past the last late fix, to see how its visit ends and whether it runs into a known one. */
-const LEAD_OUT_MS = STATE_MEMORY_MS;
+export const LEAD_OUT_MS = STATE_MEMORY_MS;
 
 /** A stored visit. One that was deleted, or moved to another place, is known only by its time. */
 export interface RecordedVisit extends TimeRange {
@@ -56,9 +56,10 @@ export function afterRerun({ later: [next, ...later] = [], since, wakeAt }: Late
 
 export function rerunRange(state: TrackState, { from, to, progress }: LateFixes): RerunRange {
   const start = progress?.until ?? from - LEAD_IN_MS;
+  const end = Math.max(to + LEAD_OUT_MS, progress?.endsAt ?? 0);
   return {
     from: start,
-    to: Math.max(to, Math.min(to + LEAD_OUT_MS, newestTime(state) + 1)),
+    to: Math.max(to, Math.min(end, newestTime(state) + 1)),
     visitsFrom: Math.min(start, ...(progress?.tracking.visits.map(({ arrivedAt }) => arrivedAt) ?? [])),
   };
 }

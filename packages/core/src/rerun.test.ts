@@ -61,6 +61,24 @@ describe('a backlog from days before the newest fix', () => {
     expect(spans(result)).toEqual([['home', 0, 1790]]);
   });
 
+  it('makes one visit of a stay of days whose parts come newest first', () => {
+    const parts = [4, 2, 0].map((day, n) =>
+      uploaded(NOW + 1 + 5 * n, stay(day * DAY, (day + 2) * DAY - 30, -3000, { every: 30 }), 10),
+    );
+    expect(run(current, ...parts).arrivals).toEqual([`home@${4 * DAY}`]);
+  });
+
+  it('does not end a visit that is still under way', () => {
+    const result = run(stay(0, 5 * DAY, -3000, { every: 30 }), uploaded(5 * DAY + 1, [fix(2 * DAY + 1, -3000)]));
+    expect(spans(result)).toEqual([['home', 0, null]]);
+  });
+
+  it('does not check in halfway through a visit that arrived within the cooldown', () => {
+    const day = [outing(0), stay(60, 600, 0, { every: 5 }), stay(602, 620, 2000)];
+    const result = run(...day, outing(3 * DAY), uploaded(3 * DAY + 50, [fix(501, 0)]));
+    expect(result.arrivals).toEqual(['cafe@0', `cafe@${3 * DAY}`]);
+  });
+
   it.each([7, 90, 1000])('gives the same visits in steps of %i minutes as in one', (minutes) => {
     const backlog = [...outing(0), ...stay(60, 3 * DAY, -3000, { every: 30 }), ...outing(3 * DAY + 10)];
     const fixes = [current, ...uploaded(NOW + 1, backlog, 10)];

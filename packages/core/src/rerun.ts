@@ -2,7 +2,7 @@ import { conclude, type Verdicts } from './conclude.ts';
 import { derivedId } from './ids.ts';
 import { isOffRecord } from './intake.ts';
 import { joinPresent } from './join-present.ts';
-import { afterRerun, type History, LEAD_IN_MS, type RecordedVisit, rerunRange } from './late.ts';
+import { afterRerun, type History, LEAD_IN_MS, LEAD_OUT_MS, type RecordedVisit, rerunRange } from './late.ts';
 import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './memory.ts';
 import { loseSight, observe } from './observe.ts';
 import { masked } from './privacy.ts';
@@ -13,6 +13,7 @@ import { dropOrphans, passSilence } from './silence.ts';
 import {
   type DwellMet,
   draftOf,
+  isVisitTo,
   type LateFixes,
   newestTime,
   type OpenVisit,
@@ -72,12 +73,20 @@ function retrack(state: TrackState, step: Step, range: TimeRange, { fixes }: His
 }
 
 /** Takes the dwells of visits that are still open out of the events, to be judged once they have ended. */
-function suspend(step: Step, until: number): RerunProgress {
+function suspend(step: Step, until: number, endsAt: number): RerunProgress {
   const isPending = (event: TrackEvent): event is DwellMet =>
     event.kind === 'dwelt' && step.tracking.visits.includes(event.visit);
   const dwelt = step.events.filter(isPending);
   step.events = step.events.filter((event) => !isPending(event));
-  return { until, tracking: step.tracking, dwelt };
+  return { until, endsAt, tracking: step.tracking, dwelt };
+}
+
+/** Whether a visit that the rerun has found was still seen in the day before `time`, and so may run into a known one. */
+function runsOn({ tracking, events }: Step, late: TimeRange, time: number): boolean {
+  const isOpen = (visit: OpenVisit): boolean => tracking.visits.includes(visit) && visit.seenAt >= time - LEAD_OUT_MS;
+  return events.some(
+    (event) => event.kind === 'dwelt' && event.visit.arrivedAt < late.to + LEAD_IN_MS && isOpen(event.visit),
+  );
 }
 
 /** For a rerun that stops short of the present: whatever is still open ends where the person was last seen. */
@@ -99,13 +108,19 @@ function newsIn(
   known: PastVisit[],
   history: History,
 ): TrackEvent[] {
-  const dwelt = new Set(events.flatMap((event) => (event.kind === 'dwelt' ? [event.visit] : [])));
-  const spans = [...dwelt].map(spanOf);
+  const dwellKnownAt = new Map(
+    events.flatMap((event) => (event.kind === 'dwelt' ? [[event.visit, event.knownAt]] : [])),
+  );
+  const spans = [...dwellKnownAt.keys()].map(spanOf);
   const isSettled = (span: TimeRange): boolean =>
     state.erased?.some((range) => touches(range, span.from, span.to)) ||
     history.visits.some((recorded) => recorded.placeId === null && isVisitAtTime(span, recorded, spans));
+  // A dwell met before the late fixes was judged at the time. The rerun may have started in the middle of that visit,
+  // and would take it for an arrival past its cooldown, or within the place's hours.
+  const isUnjudged = (visit: OpenVisit): boolean =>
+    dwellKnownAt.has(visit) && (state.visits.includes(visit) || (dwellKnownAt.get(visit) ?? 0) >= late.from);
   const isNew = (visit: OpenVisit): boolean =>
-    dwelt.has(visit) &&
+    isUnjudged(visit) &&
     (visit.away?.since ?? Infinity) >= late.from &&
     visit.arrivedAt < late.to + LEAD_IN_MS &&
     !overlapsAny(known, visit.placeId, visit.arrivedAt, visit.seenAt) &&
@@ -122,8 +137,10 @@ function extendVisits(
   known: PastVisit[],
   history: History,
 ): void {
+  const isUnderWay = ({ placeId, to }: RecordedVisit): boolean =>
+    state.visits.some((open) => placeId !== null && isVisitTo(open, placeId) && open.arrivedAt <= to);
   const estimated = history.visits.filter(
-    ({ seenAt, to }) => seenAt !== undefined && to < newestTime(state) - STATE_MEMORY_MS,
+    (visit) => visit.seenAt !== undefined && visit.to < newestTime(state) - STATE_MEMORY_MS && !isUnderWay(visit),
   );
   for (const event of events) {
     if (event.kind !== 'left' || event.visit.dwell) continue;
@@ -146,13 +163,18 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
   const rerun = late.progress
     ? resume(rules, late.progress)
     : startAt(rules, from, [...stored, ...knownVisits(state)], followedAt(state, history.visits, from));
-  retrack(state, rerun, { from, to: Math.min(to, history.until) }, history);
+  const until = Math.min(to, history.until);
+  retrack(state, rerun, { from, to: until }, history);
 
   const openBefore = state.visits;
-  state.late = history.until < to ? { ...late, progress: suspend(rerun, history.until) } : afterRerun(late);
-  if (history.until >= to) {
-    if (to > newestTime(state)) joinPresent(verdicts, rerun, late);
-    else finishInPast(rerun, to);
+  const isInPast = to <= newestTime(state);
+  const endsAt = until === to && isInPast && runsOn(rerun, late, to) ? to + LEAD_OUT_MS : to;
+  if (until < endsAt) {
+    state.late = { ...late, progress: suspend(rerun, until, endsAt) };
+  } else {
+    state.late = afterRerun(late);
+    if (isInPast) finishInPast(rerun, to);
+    else joinPresent(verdicts, rerun, late);
   }
 
   const stillOpen = state.visits.filter((visit) => openBefore.includes(visit));

@@ -88,7 +88,7 @@ export class Simulation {
       this.#history.push(decision.fix);
     } else if (decision.kind === 'arrival') {
       const { id, placeId, arrivedAt: from, dwellEndedAt: to, device } = decision.visit;
-      this.#visits.set(id, { placeId, from, to, device, cools: !pauseDuring(this.rules, from, to) });
+      this.#visits.set(id, { placeId, from, to, seenAt: to, device, cools: !pauseDuring(this.rules, from, to) });
     } else if (decision.kind === 'departure') {
       const visit = this.#visits.get(decision.visitId);
       const seenAt = decision.uncertain ? (visit?.seenAt ?? visit?.to) : undefined;

@@ -102,6 +102,8 @@ export type PastVisit = [
 /** A rerun that has got part of the way through a long backlog. */
 export interface RerunProgress {
   until: number;
+  /** How far it must go at least. */
+  endsAt: number;
   tracking: Tracking;
   /** The dwells met by visits that are still open, which may yet run into a known visit. */
   dwelt: DwellMet[];

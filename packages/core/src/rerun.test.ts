@@ -79,6 +79,20 @@ describe('a backlog from days before the newest fix', () => {
     expect(result.arrivals).toEqual(['cafe@0', `cafe@${3 * DAY}`]);
   });
 
+  it('ends the visit at which the phone went offline when the person left', () => {
+    const backlog = [...stay(31, 60, -3000), ...outing(70)];
+    expect(spans(run(stay(0, 30, -3000), stay(NOW, NOW + 6, 9000), uploaded(NOW + 7, backlog, 10)))).toEqual([
+      ['home', 0, expect.closeTo(65, -1.1)],
+      ['cafe', 70, 100],
+    ]);
+  });
+
+  it('does not lengthen a visit that it says nothing of', () => {
+    const live = [stay(0, 30, -3000), fix(31, -2920, { speed: 10 }), stay(NOW, NOW + 6, 9000)];
+    const [before] = spans(run(...live));
+    expect(spans(run(...live, uploaded(NOW + 7, outing(5 * DAY), 10)))[0]).toEqual(before);
+  });
+
   it.each([7, 90, 1000])('gives the same visits in steps of %i minutes as in one', (minutes) => {
     const backlog = [...outing(0), ...stay(60, 3 * DAY, -3000, { every: 30 }), ...outing(3 * DAY + 10)];
     const fixes = [current, ...uploaded(NOW + 1, backlog, 10)];

@@ -1,9 +1,9 @@
 import { conclude, type Verdicts } from './conclude.ts';
-import { derivedId } from './ids.ts';
 import { isOffRecord } from './intake.ts';
 import { joinPresent } from './join-present.ts';
 import { afterRerun, type History, LEAD_IN_MS, LEAD_OUT_MS, type RecordedVisit, rerunRange } from './late.ts';
 import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './memory.ts';
+import { mendDepartures } from './mend-departures.ts';
 import { loseSight, observe } from './observe.ts';
 import { masked } from './privacy.ts';
 import { touches } from './ranges.ts';
@@ -13,7 +13,6 @@ import { dropOrphans, passSilence } from './silence.ts';
 import {
   type DwellMet,
   draftOf,
-  isVisitTo,
   type LateFixes,
   newestTime,
   type OpenVisit,
@@ -130,31 +129,6 @@ function newsIn(
   );
 }
 
-/** An old backlog that comes in parts leaves a visit ending with the first part. The next part moves that end on. */
-function extendVisits(
-  { state, decisions }: Verdicts,
-  events: TrackEvent[],
-  known: PastVisit[],
-  history: History,
-): void {
-  const isUnderWay = ({ placeId, to }: RecordedVisit): boolean =>
-    state.visits.some((open) => placeId !== null && isVisitTo(open, placeId) && open.arrivedAt <= to);
-  const estimated = history.visits.filter(
-    (visit) => visit.seenAt !== undefined && visit.to < newestTime(state) - STATE_MEMORY_MS && !isUnderWay(visit),
-  );
-  for (const event of events) {
-    if (event.kind !== 'left' || event.visit.dwell) continue;
-    const { placeId, arrivedAt, seenAt } = event.visit;
-    const cutShort = estimated.find((other) => other.placeId === placeId && other.to >= arrivedAt && other.to < seenAt);
-    if (!cutShort) continue;
-    const nextArrivals = known.flatMap(([id, at]) => (id === placeId && at > cutShort.from ? [at] : []));
-    const leftAt = Math.min(event.leftAt, ...nextArrivals);
-    const uncertain = event.uncertain || leftAt < event.leftAt;
-    const visitId = derivedId(placeId, cutShort.from);
-    decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late: true });
-  }
-}
-
 /** Runs the same tracking over history that now holds the late fixes, and adds the visits that were not known. */
 export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History): void {
   const { state, rules } = verdicts;
@@ -179,6 +153,6 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
 
   const stillOpen = state.visits.filter((visit) => openBefore.includes(visit));
   const known = [...stored, ...knownVisits({ ...state, visits: stillOpen })];
-  extendVisits(verdicts, rerun.events, known, history);
+  mendDepartures(verdicts, rerun.events, late, known, history.visits);
   conclude({ ...verdicts, rerun: { visits: stored } }, newsIn(rerun.events, state, late, known, history));
 }

@@ -119,7 +119,12 @@ it('never announces a visit twice, whichever fixes come late', () => {
       );
       const { visits, arrivals, departures } = summarise(decisions);
       expect(visits).toHaveLength(arrivals.length);
-      expect(visits.filter(({ leftAt }) => leftAt !== null)).toHaveLength(departures.length);
+      // Only a departure that was an estimate may be followed by another.
+      const certain = departures.filter(({ uncertain }) => !uncertain);
+      for (const one of certain) expect(departures.findLast(({ visitId }) => visitId === one.visitId)).toBe(one);
+      expect(visits.filter(({ leftAt }) => leftAt !== null)).toHaveLength(
+        new Set(departures.map(({ visitId }) => visitId)).size,
+      );
       for (const [n, a] of visits.entries()) {
         const overlaps = (b) => b.placeId === a.placeId && b.arrivedAt < a.dwellEndedAt && a.arrivedAt < b.dwellEndedAt;
         expect(visits.slice(0, n).filter(overlaps)).toEqual([]);

@@ -15,9 +15,9 @@ const NAMES = {
   moment: '',
   created: 'createdat',
   start:
-    'starttime start startedat startat starttimestamp startdatetime begin begintime from arrival arrivaltime arrivedat arrived enteredat',
+    'starttime start startedat startat starttimestamp startdatetime begin begintime from arrival arrivaltime arrivedat arrived enteredat entered entrytime fromtime timefrom checkin checkintime',
   startDate: 'startdate arrivaldate',
-  end: 'endtime end endedat endat endtimestamp enddatetime until to departure departuretime departedat departed leftat left exitedat',
+  end: 'endtime end endedat endat endtimestamp enddatetime until to departure departuretime departedat departed leftat left exitedat exited exittime totime timeto checkout checkouttime',
   endDate: 'enddate departuredate',
   kind: 'type kind recordtype segmenttype action',
   offset: 'utcoffset offset',

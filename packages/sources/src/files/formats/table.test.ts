@@ -48,6 +48,8 @@ describe('a start and an end', () => {
       },
       stay,
     ],
+    ['as a check-in and a check-out', `place,lat,lon,check_in,check_out\nGym,48.25,-16.5,${NOON},${ONE}`, stay],
+    ['of a place with a radius', `name,lat,lon,radius,start,end\nFair,48.25,-16.5,50,${NOON},${ONE}`, []],
     ['as opening hours', 'name,lat,lon,from,to\nGym,48.25,-16.5,09:00,17:00', []],
     ['beside a nested place', [{ started_at: NOON, ended_at: ONE, place: { name: 'Gym', ...here } }], stay],
     ['from Overland', feature({ action: 'visit', timestamp: ONE, arrival_date: NOON, departure_date: ONE }), stay],

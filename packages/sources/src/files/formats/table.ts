@@ -28,11 +28,12 @@ function isPlace(row: Row, found: Findings): boolean {
   return Boolean(name && (radius || dwell || !hasClock || (link && !lat)));
 }
 
-/** A fix may carry the start and end of its trip, and a place those of its opening hours. */
-function hasSpan(row: Row): boolean {
-  const { start, startDate, end, endDate, time, kind, name, dwell } = row.columns;
+/** A fix may carry the start and end of its trip, and a place those of its opening hours or its season. */
+function hasSpan(row: Row, found: Findings): boolean {
+  const { start, startDate, end, endDate, time, kind, name, radius, dwell } = row.columns;
   if (!(start ?? startDate) || (name && !(end ?? endDate)) || dwell) return false;
-  if (time && !VISIT.test(textOf(row.cell(kind)))) return false;
+  const isFence = name && radius && found.kind !== 'fixes';
+  if ((time || isFence) && !VISIT.test(textOf(row.cell(kind)))) return false;
   const text = textOf(row.span()[0]);
   return COUNTED_TIME.test(text) || hasDateAndClock(text);
 }
@@ -51,7 +52,7 @@ function readSpan(row: Row, found: Findings, position: Position | undefined): vo
 /** A CSV row, a flat JSON object or a point's properties: a visit, a place or a fix. */
 export function readRow(row: Row, found: Findings, position = row.position()): void {
   const { time, date, moment, created } = row.columns;
-  if (hasSpan(row)) readSpan(row, found, position);
+  if (hasSpan(row, found)) readSpan(row, found, position);
   else if (isPlace(row, found)) addPlace(found, row, position);
   else if (created && !(time ?? date ?? moment) && !row.isMeasured) {
     found.skip(

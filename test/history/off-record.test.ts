@@ -104,13 +104,16 @@ describe('a deleted visit', () => {
     ]);
   });
 
-  test('from a file is not checked in when the phone uploads that time', async () => {
-    const user = await shared.person({}, { name: 'Gym', ...east(2500) });
-    await user.importFixes(stayAt(0, from));
-    await deleteOnly(user);
-    await user.walk([...stayAt(0, from), ...stayAt(2500, from + HOUR)]);
-    await expect.poll(() => names(user)).toEqual(['Gym']);
-  });
+  test.each(['by hand', 'by another export of that day'])(
+    'made %s is not checked in when the phone uploads that time',
+    async (way) => {
+      const user = await shared.person({}, { name: 'Gym', ...east(2500) });
+      await made[way](user);
+      await deleteOnly(user);
+      await user.walk([...stayAt(0, from), ...stayAt(2500, from + HOUR)]);
+      await expect.poll(() => names(user)).toEqual(['Gym']);
+    },
+  );
 
   test('does not take with it the longer visit that it lay inside', async () => {
     const user = await shared.person({}, { name: 'Campus', radius: 900 });

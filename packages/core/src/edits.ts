@@ -1,7 +1,7 @@
 import { forgetRange, isErased } from './erasure.ts';
-import { overlapsAny, remember } from './memory.ts';
+import { remember } from './memory.ts';
 import type { Rules } from './rules.ts';
-import { draftOf, isVisitTo, type PastVisit, type TrackState } from './state.ts';
+import { draftOf, isVisitTo, newestTime, type PastVisit, type TrackState } from './state.ts';
 import { MINUTE, type TimeRange } from './time.ts';
 import { ABSENCE_MS } from './visits.ts';
 
@@ -58,9 +58,11 @@ function revise(state: TrackState, rules: Rules, { before, after }: Revision): v
   state.past = state.past.map((visit) => (isIt(visit[0], visit[1]) ? (visit.with(4, false) as PastVisit) : visit));
   for (const visit of state.visits) if (isIt(visit.placeId, visit.arrivedAt)) visit.cools = false;
   if (!after) {
-    // It may have come from a file, with the phone's own fixes of that time still to come.
-    const isKnown = overlapsAny(state.past, before.placeId, before.arrivedAt, before.arrivedAt);
-    if (!isKnown && before.leftAt !== null) remember(state, rules, pastVisitOf(before, false));
+    // It may have been made by hand or from a file. The phone's fixes are then still to come, and may arrive earlier.
+    const { placeId, arrivedAt, leftAt } = before;
+    const until = leftAt ?? arrivedAt;
+    if (newestTime(state) < until)
+      remember(state, rules, [placeId, arrivedAt - REPORTED_WITHIN_MS, until, until, false]);
     return;
   }
   const isMoved = after.placeId !== before.placeId;

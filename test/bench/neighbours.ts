@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import { startInstallation } from '../support/installation.ts';
 import { iso } from '../support/person.ts';
 import { east, outing, pairPhone } from '../support/phone.ts';
@@ -18,14 +20,30 @@ function roundPlace(name, corners, metresEast) {
   return { name, polygon: [ring.map(({ lat, lon }) => [Number(lon.toFixed(7)), Number(lat.toFixed(7))])] };
 }
 
+/** Sends requests from a thread of its own, as making hundreds at once would hold up the bystanders' clock here. */
+function startSender() {
+  const code = `require('node:worker_threads').parentPort.on('message', async ({ url, request, port }) => {
+    await (await fetch(url, request)).body.pipeTo(new WritableStream());
+    port.close();
+  });`;
+  const worker = new Worker(code, { eval: true, execArgv: [] });
+  function send(url, request) {
+    const { port1, port2 } = new MessageChannel();
+    worker.postMessage({ url, request, port: port2 }, [port2]);
+    port1.on('message', () => {});
+    return once(port1, 'close');
+  }
+  return { send, close: () => worker.terminate() };
+}
+
 /** Each load is made ready beforehand, so that this process is free to time the bystanders. */
-function loadsOf(url, user, phone, places) {
+function loadsOf(sender, url, user, phone, places) {
   const send = (path, authorization, body) => () =>
-    fetch(`${url}/${path}`, {
+    sender.send(`${url}/${path}`, {
       method: 'POST',
       headers: { authorization, 'content-type': 'application/json' },
       body,
-    }).then((reply) => reply.body.pipeTo(new WritableStream()));
+    });
   const post = (path, body) => send(`api/v1/${path}`, `Bearer ${user.token}`, JSON.stringify(body));
   const ingest = (body) =>
     send('ingest/fixes', `Basic ${btoa(`${phone.username}:${phone.password}`)}`, JSON.stringify(body));
@@ -47,10 +65,7 @@ function loadsOf(url, user, phone, places) {
     properties: { name },
     geometry: { type: 'Polygon', coordinates: polygon },
   }));
-  const get = (path) =>
-    fetch(`${url}/api/v1/${path}`, { headers: { authorization: `Bearer ${user.token}` } }).then((reply) =>
-      reply.body.pipeTo(new WritableStream()),
-    );
+  const get = (path) => sender.send(`${url}/api/v1/${path}`, { headers: { authorization: `Bearer ${user.token}` } });
   return {
     'adding them': post('places/add-many', { items: places }),
     'three days of fixes': async () => {
@@ -108,6 +123,7 @@ async function delaysDuring(load, nextPhone, receiver) {
 /** How long other users' check-ins take while one user does the costliest things that are allowed. */
 export async function neighbours() {
   const [sojourn, receiver] = await Promise.all([startInstallation(), startCountingReceiver()]);
+  const sender = startSender();
   try {
     const phones = [];
     for (const user of await sojourn.addUsers(BYSTANDERS)) {
@@ -127,7 +143,7 @@ export async function neighbours() {
     ]) {
       const user = await sojourn.addUser();
       const places = times(count, (i) => roundPlace(`Park ${i}`, corners, -400 * i));
-      const loads = loadsOf(sojourn.url, user, await pairPhone(user, sojourn.url), places);
+      const loads = loadsOf(sender, sojourn.url, user, await pairPhone(user, sojourn.url), places);
       for (const [name, load] of Object.entries(loads)) {
         const delays = await delaysDuring(load, () => phones.pop(), receiver);
         const addedMs = Math.max(...delays) - quantile(idle, 0.5);
@@ -143,6 +159,6 @@ export async function neighbours() {
     return rows;
   } finally {
     receiver.close();
-    await sojourn.dispose();
+    await Promise.all([sender.close(), sojourn.dispose()]);
   }
 }

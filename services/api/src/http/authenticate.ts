@@ -2,6 +2,7 @@ import type { Platform } from '@sojourn/domain/platform';
 import { userOfApiToken } from '@sojourn/domain/users/api-tokens';
 import type { User } from '@sojourn/domain/users/tables';
 import { getUser } from '@sojourn/domain/users/users';
+import { nextSlice } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { callLibrary, hasSessionCookie, SUSPENDED } from '../accounts/library/call.ts';
 import { refuseCrossSite } from './cross-site.ts';
@@ -63,5 +64,7 @@ export function requireSignIn(api: FastifyInstance, platform: Platform): void {
     if (access === 'admin' && user.role !== 'admin') throw new HttpError(403, 'Only an administrator may do that.');
     request.user = user;
     request.session = session;
+    // Hundreds of one user's requests at once would otherwise all be served before the next fix.
+    await nextSlice(user.id);
   });
 }

@@ -44,7 +44,12 @@ test.each([
   ],
   ['coordinates beside a zone', [['not_home'], ['home', { ...gps(1.0001), ...inZones('home') }]], ['1.0001 9']],
   ['stale coordinates on leaving', [['Work', gps(3)], ['home'], ['Work', gps(3)]], ['1 100 stopped', '1 100 left']],
-  ['new coordinates on leaving', [['home'], ['not_home', gps(7)]], ['1 100 left', '7 9']],
+  [
+    'new coordinates on leaving',
+    [['Work', gps(3)], ['home'], ['not_home', gps(7)]],
+    ['1 100 stopped', '1 100 left', '7 9'],
+  ],
+  ['coordinates of unknown age on leaving', [['home'], ['Work', gps(3)], ['not_home', gps(7)]], ['1 100 left', '7 9']],
   [
     'a phone at home that the router loses',
     [['home', gps(1)], ['home'], ['home', gps(1)], ['home']],

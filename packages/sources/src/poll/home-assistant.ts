@@ -65,6 +65,8 @@ function readHistory(rows: JsonObject[]): Report[] {
     const time = timeOf(row.last_updated);
     if (time === undefined || UNINFORMATIVE_STATES.includes(textOf(row.state))) continue;
     const [zones, measured] = [zonesOf(row), readCoordinates(row, time)];
+    // With none before to compare, the coordinates that follow a router's word may be days old.
+    if (standing.length > 0) lastMeasured ??= measured;
     if (standing.some((zone) => !zones.includes(zone))) {
       // A device has one fix for each moment, and this row may give another.
       reports.push({ time: time - 1, zones: standing, hint: 'left' });

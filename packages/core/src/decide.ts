@@ -16,7 +16,7 @@ import { noteReport } from './motion.ts';
 import { loseSight, observe } from './observe.ts';
 import { isIdleGuess, masked } from './privacy.ts';
 import { rerunLate } from './rerun.ts';
-import { placesNear, type Rules } from './rules.ts';
+import type { Rules } from './rules.ts';
 import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
 import { MINUTE } from './time.ts';
@@ -85,9 +85,7 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
     takeNewest(step, state, quiet ? raw : fix);
   } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
-    // A fix far from every place yields no visit. It matters only to a running dwell, or as a sign of more to come.
-    const nearPlace = !fix.private && placesNear(rules, fix).length > 0;
-    if (nearPlace || state.late || state.visits.some(({ dwell }) => dwell)) markLate(state, fix);
+    markLate(state, fix);
   } else if (standing === 'future') {
     holdFuture(state, fix);
   } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {

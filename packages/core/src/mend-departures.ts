@@ -2,24 +2,22 @@ import type { Verdicts } from './conclude.ts';
 import { derivedId } from './ids.ts';
 import type { RecordedVisit } from './late.ts';
 import { STATE_MEMORY_MS } from './memory.ts';
-import { isVisitTo, newestTime, type PastVisit, type TrackEvent, type TrackState } from './state.ts';
+import { isVisitTo, newestTime, type PastVisit, type TrackEvent, type TrackState, type VisitEnded } from './state.ts';
 import type { TimeRange } from './time.ts';
-
-type Left = Extract<TrackEvent, { kind: 'left' }>;
 
 function isUnderWay({ visits }: TrackState, placeId: string, { to }: RecordedVisit): boolean {
   return visits.some((open) => isVisitTo(open, placeId) && open.arrivedAt <= to);
 }
 
 /** An old backlog that comes in parts leaves a visit ending with the first part. The next part shows it going on. */
-function endedTooEarly({ to }: RecordedVisit, { visit }: Left, late: TimeRange, state: TrackState): boolean {
+function endedTooEarly({ to }: RecordedVisit, { visit }: VisitEnded, late: TimeRange, state: TrackState): boolean {
   return (
     to >= visit.arrivedAt && to < visit.seenAt && visit.seenAt >= late.from && to < newestTime(state) - STATE_MEMORY_MS
   );
 }
 
 /** A phone that went offline was taken to have stayed. Its backlog shows the person elsewhere before that end. */
-function endedTooLate({ from, to }: RecordedVisit, { visit, goneBy }: Left, known: PastVisit[]): boolean {
+function endedTooLate({ from, to }: RecordedVisit, { visit, goneBy }: VisitEnded, known: PastVisit[]): boolean {
   const isSeenLater = known.some(([id, at, seenAt]) => id === visit.placeId && at === from && seenAt > goneBy);
   return visit.away !== undefined && from <= visit.seenAt && goneBy < to && !isSeenLater;
 }

@@ -87,6 +87,21 @@ describe('a backlog from days before the newest fix', () => {
     ]);
   });
 
+  it.each([
+    ['has been back for an hour', -60, 0],
+    ['has only just come back', -2, 0],
+    ['came back with the current fix, hours after the last late one', 0, 300],
+  ])('finds the returns in a silence from one fix at home to the next, where the person %s', (_, backAt, missing) => {
+    const away = (from, to) => stay(from, to, 2000, { every: 4 });
+    const [before, end] = [stay(0, 30, -3000), 3 * DAY];
+    const days = [away(34, 600), stay(604, DAY, -3000, { every: 4 }), away(DAY + 4, end + backAt - missing - 4)].flat();
+    const backlog = [...days, ...stay(end + backAt, end - 1, -3000)];
+    const after = [fix(end, -3000), ...stay(end + 20, end + 30, -3000), ...away(end + 34, end + 50)];
+    const result = run(before, after, uploaded(end + 1, backlog, 10));
+    expect(result.arrivals).toEqual(['home@0', 'home@604', `home@${end + backAt}`]);
+    expect(spans(result)).toEqual(spans(run(before, backlog, after)));
+  });
+
   it('does not lengthen a visit that it says nothing of', () => {
     const live = [stay(0, 30, -3000), fix(31, -2920, { speed: 10 }), stay(NOW, NOW + 6, 9000)];
     const [before] = spans(run(...live));

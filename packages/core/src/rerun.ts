@@ -1,6 +1,6 @@
 import { conclude, type Verdicts } from './conclude.ts';
 import { isOffRecord } from './intake.ts';
-import { joinPresent } from './join-present.ts';
+import { endInterrupted, joinPresent } from './join-present.ts';
 import { afterRerun, type History, LEAD_IN_MS, LEAD_OUT_MS, type RecordedVisit, rerunRange } from './late.ts';
 import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './memory.ts';
 import { mendDepartures } from './mend-departures.ts';
@@ -121,7 +121,7 @@ function newsIn(
   const isNew = (visit: OpenVisit): boolean =>
     isUnjudged(visit) &&
     (visit.away?.since ?? Infinity) >= late.from &&
-    visit.arrivedAt < late.to + LEAD_IN_MS &&
+    (visit.arrivedAt < late.to + LEAD_IN_MS || state.visits.includes(visit)) &&
     !overlapsAny(known, visit.placeId, visit.arrivedAt, visit.seenAt) &&
     !isSettled(spanOf(visit));
   return events.filter((event) =>
@@ -140,8 +140,9 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
   const until = Math.min(to, history.until);
   retrack(state, rerun, { from, to: until }, history);
 
-  const openBefore = state.visits;
   const isInPast = to <= newestTime(state);
+  if (!isInPast) endInterrupted(verdicts, rerun, late);
+  const openBefore = state.visits;
   const endsAt = until === to && isInPast && runsOn(rerun, late, to) ? to + LEAD_OUT_MS : to;
   if (until < endsAt) {
     state.late = { ...late, progress: suspend(rerun, until, endsAt) };

@@ -140,10 +140,16 @@ export interface DwellMet {
   weak: boolean;
 }
 
-export type TrackEvent =
-  | DwellMet
-  | { kind: 'left'; visit: OpenVisit; leftAt: number; goneBy: number; knownAt: number; uncertain: boolean }
-  | { kind: 'stopped'; stop: Stop };
+export interface VisitEnded {
+  kind: 'left';
+  visit: OpenVisit;
+  leftAt: number;
+  goneBy: number;
+  knownAt: number;
+  uncertain: boolean;
+}
+
+export type TrackEvent = DwellMet | VisitEnded | { kind: 'stopped'; stop: Stop };
 
 // Naming every field gives each copy the same layout, which is several times faster than a spread.
 function copyTrack({

@@ -3,13 +3,19 @@ import { createServer } from 'node:http';
 import { HOUR } from '@sojourn/core/time';
 import { openPlatform } from '@sojourn/domain/platform';
 import { schema } from '@sojourn/domain/schema';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { iso } from '../support/person.ts';
 import { addHousehold } from './support/household.ts';
 import { fieldsOf, routesOf, sampleOf, send } from './support/requests.ts';
+
+// This suite runs the API from its source, and the thread that reads uploads exists only in the build.
+vi.mock('../../services/api/src/imports/reading.ts', async () => {
+  const { readFile } = await import('@sojourn/sources/files/read');
+  return { readOnThread: readFile };
+});
 
 const OPEN_ROUTES = [
   'GET installation',

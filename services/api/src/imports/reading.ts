@@ -5,8 +5,8 @@ import { InputError } from '@sojourn/runtime/errors';
 import type { FileBatch, ReadOptions } from '@sojourn/sources/files/read';
 import type { ReadingJob, ReadingReply } from './reading-thread.ts';
 
-/** This code runs from the command's bundle, three folders below the package's root. */
-const THREAD = new URL('../../../packages/cli/dist/reading-thread.js', import.meta.url);
+/** The command's build puts the thread's bundle beside the one that holds this code. */
+const THREAD = new URL('reading-thread.js', import.meta.url);
 
 /** As `readFile`, on a thread of its own: one record can take seconds to parse, and nobody else may wait for that. */
 export async function* readOnThread(source: FileHandle, options: ReadOptions, name: string): AsyncGenerator<FileBatch> {

@@ -66,7 +66,9 @@ export async function setCaps(platform: Platform, userId: string, changes: z.inf
     return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
   });
   const mostDays = capsOf(user).historyDays;
-  return user.historyDays > mostDays ? setHistoryDays(platform, user, mostDays) : user;
+  // Also where they are equal, as an earlier try may have failed after lowering the user's days.
+  const lowersHistory = changes.historyDays !== undefined && user.historyDays >= mostDays;
+  return lowersHistory ? setHistoryDays(platform, user, mostDays) : user;
 }
 
 /** The link opens the account to whoever holds it, so making one is logged. */

@@ -1,0 +1,25 @@
+import { DAY } from '@sojourn/core/time';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { createEmbedded } from '../../../../test/support/backends.ts';
+import { setHistoryDays } from '../history/retention.ts';
+import { retained, stays } from '../history/tables.ts';
+import { withPlatform } from '../platform.ts';
+import { createUser } from '../users/users.ts';
+import { setCaps } from './operator.ts';
+
+it('finishes lowering a history cap when that is tried again after a failure', async () => {
+  const { env, dispose } = await createEmbedded();
+  onTestFinished(dispose);
+  await withPlatform(env, async (platform) => {
+    const { store } = platform;
+    const user = await setHistoryDays(platform, await createUser(store, { email: 'user@example.org' }), 3650);
+    await store.put(stays, user.id, 'old', retained(Date.now() - 30 * DAY, 3650));
+    vi.spyOn(store, 'pages').mockImplementationOnce(() => {
+      throw new UnavailableError('Down.');
+    });
+    await expect(setCaps(platform, user.id, { historyDays: 1 })).rejects.toThrow(UnavailableError);
+    await setCaps(platform, user.id, { historyDays: 1 });
+    expect(await store.all(stays, user.id)).toEqual([]);
+  });
+});

@@ -83,7 +83,7 @@ test('shortening history removes what is older, and keeping none still checks in
   await user.walk(outing(NEXT_DOOR, Date.now() - 2 * DAY));
   await user.walk(outing([[3, 20_000]], Date.now() - HOUR));
   await user.awaitList('near-misses', 1);
-  expect((await user.put('history/settings', { days: 1 })).note).toMatch(/within 72 hours/);
+  expect((await user.put('history/settings', { days: 1 })).note).toMatch(/stay out of the operator’s replay log/);
   await user.put('history/settings', { days: 14 });
   expect([(await keptFixes(user)).length, await user.list('near-misses')]).toEqual([3, []]);
 

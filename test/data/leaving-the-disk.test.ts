@@ -28,8 +28,6 @@ test('private positions and a deleted account leave the data folder, while sever
     Array.from({ length: 30 }, (_, i) => ({ ...position, time: Date.now() - (30 - i) * 60_000 }));
 
   await hidden.post('places', { name: 'Home', lat: 47.3143, lon: 8.2716, radius: 100, mode: 'private' });
-  // So short a history keeps a user out of the replay log.
-  await sojourn.run('user', 'cap', leaving.id, '--history-days', '1');
   await leavingPhone.reportAll(stay(DELETED));
   await until('the fixes', async () => (await keptFixes(leaving)).length === 30);
   expect(isOnDisk(DELETED)).toBe(true);

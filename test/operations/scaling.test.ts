@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
+import { readableLog } from '../support/log.ts';
 import { east, keptFixes, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
@@ -9,13 +10,9 @@ import { closing, startWithPlatform, useOwnership } from './support.ts';
 const own = useOwnership();
 
 /** The times of one user's fixes, in the order that the decision was given them. */
-async function decidedOrder({ queue }, userId) {
-  const times = [];
-  for await (const entries of queue.log.read({})) {
-    const records = entries.flatMap(({ body }) => JSON.parse(body)).filter(([id]) => id === userId);
-    times.push(...records.flatMap(([, , , steps]) => steps.filter(Array.isArray).map(([time]) => time)));
-  }
-  return times;
+async function decidedOrder(platform, userId) {
+  const records = await readableLog(platform, userId);
+  return records.flatMap(([, , , steps]) => steps.filter(Array.isArray).map(([time]) => time));
 }
 
 describeBackends('adding and removing copies', (backend) => {

@@ -1,8 +1,7 @@
-import { forgetRange, isErased } from './erasure.ts';
 import { remember } from './memory.ts';
 import type { Rules } from './rules.ts';
 import { draftOf, isVisitTo, newestTime, type PastVisit, type TrackState } from './state.ts';
-import { MINUTE, type TimeRange } from './time.ts';
+import { MINUTE } from './time.ts';
 import { ABSENCE_MS } from './visits.ts';
 
 /** A phone can take this long to report an arrival that the person has already checked in by hand. */
@@ -23,7 +22,7 @@ export interface Revision {
 }
 
 /** A change that the user makes to the decision's state. Applying one twice does no harm. */
-export type Edit = { kind: 'erased'; ranges: TimeRange[] } | { kind: 'remembered'; visits: PastVisit[] } | Revision;
+export type Edit = { kind: 'remembered'; visits: PastVisit[] } | Revision;
 
 function pastVisitOf({ placeId, arrivedAt, leftAt }: CheckinTimes, cools: boolean, manualId?: string): PastVisit {
   const until = leftAt ?? arrivedAt + REPORTED_WITHIN_MS;
@@ -73,8 +72,6 @@ function revise(state: TrackState, rules: Rules, { before, after }: Revision): v
 }
 
 export function applyEdit(before: TrackState, rules: Rules, edit: Edit): TrackState {
-  if (edit.kind === 'erased')
-    return edit.ranges.filter((range) => !isErased(before, range)).reduce(forgetRange, before);
   const state = draftOf(before);
   if (edit.kind === 'revised') {
     revise(state, rules, edit);

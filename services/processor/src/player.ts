@@ -6,7 +6,8 @@ import type { TimeRange } from '@sojourn/core/time';
 import { isLogged } from '@sojourn/domain/history/retention';
 import type { FixChunk } from '@sojourn/domain/history/tables';
 import type { Platform } from '@sojourn/domain/platform';
-import { breakLogChain, checkpointEveryMs, type RecordText, recordText } from '@sojourn/domain/tracking/log';
+import { breakLogChain, checkpointEveryMs } from '@sojourn/domain/tracking/log';
+import { type SealedRecord, sealRecords } from '@sojourn/domain/tracking/log-sealing';
 import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { readRerunHistory } from '@sojourn/domain/tracking/rerun-history';
 import { takeDueTail } from '@sojourn/domain/tracking/settle';
@@ -53,7 +54,7 @@ export interface Untidy extends Dealt {
 export interface Played {
   /** Where its write stands among the others. Absent if nothing changed. */
   writeIndex: number | undefined;
-  records: RecordText[];
+  records: SealedRecord[];
   /** Where the user's next fixes may be held back. */
   zone: QuietZone | undefined;
   untidy: Untidy | undefined;
@@ -126,7 +127,7 @@ export class Player {
     let version = row?.version;
     const chunks = takeDueTail(track, user, now);
     if (this.#rules.noteVicinity(userRow, track, context.rules, now) || turn.changed || chunks) {
-      if (recorder) played.records = recorder.finish().map(recordText);
+      if (recorder) played.records = sealRecords(track, recorder.finish());
       else breakLogChain(track);
       const change = { owner: user.id, id: ONLY, expect: version ?? ('absent' as const), value: track };
       const write = store.stage(tracks, change, indexedBefore);

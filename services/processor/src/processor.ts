@@ -5,7 +5,7 @@ import { fixChunks } from '@sojourn/domain/history/tables';
 import { bury } from '@sojourn/domain/operations/dead-letters';
 import type { Platform } from '@sojourn/domain/platform';
 import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
-import { logMessages, type RecordText } from '@sojourn/domain/tracking/log';
+import { logMessages, type SealedRecord } from '@sojourn/domain/tracking/log-sealing';
 import { partitionOf } from '@sojourn/domain/tracking/partitions';
 import { settleTrack } from '@sojourn/domain/tracking/settle';
 import { tracks } from '@sojourn/domain/tracking/tables';
@@ -63,7 +63,7 @@ export class Processor {
   readonly #player: Player;
   readonly #backlogs = new Backlogs(MOST_INPUTS_A_TURN, (userId, inputs) => this.#handleBacklog(userId, inputs));
   /** Outlives a failed batch, whose second try sees only repeats and so has nothing to log. */
-  #unlogged: RecordText[] = [];
+  #unlogged: SealedRecord[] = [];
   #lastInLine: Promise<void> = Promise.resolve();
 
   constructor(platform: Platform, listening: Listening, holding: Holding) {

@@ -9,7 +9,6 @@ import { packFix } from '@sojourn/domain/history/packed-fix';
 import { setHistoryDays } from '@sojourn/domain/history/retention';
 import { buildPlace } from '@sojourn/domain/places/build-place';
 import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
-import { loadRules } from '@sojourn/domain/places/places';
 import { openPlatform } from '@sojourn/domain/platform';
 import { replayLog } from '@sojourn/domain/replay/replay';
 import { amendTrack } from '@sojourn/domain/tracking/amend';
@@ -22,6 +21,7 @@ import { checkInByHand } from '@sojourn/domain/visits/manual';
 import { visits } from '@sojourn/domain/visits/tables';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { readableLog } from '../../../test/support/log.ts';
 import { startProcessor } from '../test/support.ts';
 
 const east = (metres) => offsetPosition({ lat: 49.1, lon: 2.9 }, metres, 0);
@@ -87,16 +87,11 @@ async function person() {
       await handle(...received(fixes));
     },
     async erase(range) {
-      const rules = await loadRules(store, user);
-      await amendTrack(platform, user, (track) => eraseFromTrack(track, rules, range));
+      await amendTrack(platform, user, (track) => eraseFromTrack(track, range));
     },
     visits: () => store.all(visits, user.id),
     replay: (window) => collect(replayLog(platform, { userId: user.id, ...window })),
-    logged: async () =>
-      (await collect(queue.log.read({})))
-        .flat()
-        .flatMap(({ body }) => JSON.parse(body))
-        .filter(([id]) => id === user.id),
+    logged: () => readableLog(platform, user.id),
   };
   return self;
 }
@@ -178,8 +173,11 @@ it.each([1, 2, 3, 25])(
       return items[random % items.length];
     };
     const one = await person();
-    const [startedAt, all] = [Date.now(), happenings(one, pick)];
-    for (let n = 0; n < 90; n++) await pick([all[0], all[0], ...all])();
+    const all = happenings(one, pick);
+    // An erasure leaves nothing before it to replay, so those come early.
+    for (let n = 0; n < 30; n++) await pick(all)();
+    const startedAt = Date.now();
+    for (let n = 0; n < 90; n++) await pick([all[0], all[0], ...all.slice(0, -1)])();
     const events = await one.replay();
     expect(arrivals(events).length).toBeGreaterThan(3);
     expect(ofKind(events, 'difference')).toEqual([]);
@@ -245,10 +243,9 @@ it('shows nothing erased, made private since, or of a user who is deleted or kee
   const steps = ofKind(await one.replay(), 'step');
   expect(steps.map(({ fix, decisions }) => [fix.private, decisions])).toEqual(Array(10).fill([true, []]));
 
-  const logged = await one.logged();
   await setHistoryDays(platform, one.user, 1);
   await one.stay('auto', 10);
-  expect(await one.logged()).toEqual(logged);
+  expect(await one.logged()).toEqual([]);
   await deleteAccount(platform, one.user);
   expect(await one.replay()).toEqual([]);
 });

@@ -40,8 +40,7 @@ export class Recorder {
     this.#previousAt = mark?.at ?? null;
     // Another writer may have died between saving the track and appending its record.
     const isDue = mark?.writer !== writer.id || Math.abs(context.now - checkpointAt) >= writer.checkpointEveryMs;
-    // An erasure can leave an earlier rerun without its history, and a replay must then pick up from here.
-    if (isDue || mark.edits?.some(({ kind }) => kind === 'erased')) this.#checkpoint = state;
+    if (isDue) this.#checkpoint = state;
   }
 
   fix(fix: KeptFix, before: TrackState, outcome: Outcome): void {

@@ -1,6 +1,7 @@
 import { isWithin, type TimeRange } from '@sojourn/core/time';
 import { type AnyTable, SYSTEM } from '@sojourn/store/table';
 import { type Delivery, deliveries } from '../deliveries/tables.ts';
+import { forgetLog } from '../tracking/log-sealing.ts';
 import { type HeldFix, heldFixes, type Track, tracks } from '../tracking/tables.ts';
 import { type User, users } from '../users/tables.ts';
 import { isStanding, type StoredVisit, visits } from '../visits/tables.ts';
@@ -35,7 +36,7 @@ export class Cut {
     if (table === users) this.#noteUser(value as User);
     if (owner !== SYSTEM && !this.hasUser(owner)) return undefined;
     if (table === heldFixes) return (value as HeldFix[]).filter((held) => this.#isKept(held));
-    if (table === tracks) this.#lastNumbers.set(owner, (value as Track).lastNumber);
+    if (table === tracks) return this.#track(owner, value as Track);
     if (table === visits) return this.#visit(owner, value as StoredVisit);
     if (table !== deliveries) return value;
     const { visitId, post } = value as Delivery;
@@ -51,6 +52,13 @@ export class Cut {
   #isKept([userId, [time]]: HeldFix): boolean {
     if (!this.hasUser(userId) || this.#withoutHistory.has(userId)) return false;
     return !this.#erased.get(userId)?.some((range) => isWithin(time, range));
+  }
+
+  #track(owner: string, stored: Track): Track {
+    this.#lastNumbers.set(owner, stored.lastNumber);
+    const track = { ...stored };
+    forgetLog(track);
+    return track;
   }
 
   #visit(owner: string, visit: StoredVisit): StoredVisit | undefined {

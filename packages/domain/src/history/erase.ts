@@ -1,9 +1,9 @@
-import type { Rules } from '@sojourn/core/rules';
+import { forgetRange } from '@sojourn/core/erasure';
 import { isWithin, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { deadLetters } from '../operations/tables.ts';
-import { editState } from '../tracking/edits.ts';
+import { forgetLog } from '../tracking/log-sealing.ts';
 import type { OutboxEntry, Track } from '../tracking/tables.ts';
 import { filterRuns } from './fix-runs.ts';
 import { eraseFixChunks } from './fixes.ts';
@@ -25,8 +25,9 @@ export function dropHistory(track: Track, range: TimeRange): void {
 }
 
 /** Changes the track in place. The decision remembers the range, so that a late upload cannot bring it back. */
-export function eraseFromTrack(track: Track, rules: Rules, range: TimeRange): void {
-  editState(track, rules, { kind: 'erased', ranges: [range] });
+export function eraseFromTrack(track: Track, range: TimeRange): void {
+  track.state = forgetRange(track.state, range);
+  forgetLog(track);
   track.vicinity = undefined;
   dropHistory(track, range);
 }

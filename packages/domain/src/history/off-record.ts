@@ -3,7 +3,6 @@ import type { Pause } from '@sojourn/core/rules';
 import type { TimeRange } from '@sojourn/core/time';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
-import { loadRules } from '../places/places.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
 import { publishInputs } from '../tracking/inputs.ts';
@@ -32,12 +31,11 @@ export async function eraseRange(
   range: TimeRange,
   options: { undo: boolean },
 ): Promise<number> {
-  const rules = await loadRules(platform.store, user);
   await amendTrack(platform, user, (track) => {
     if ((track.state.erased?.length ?? 0) >= MOST_ERASURES && !isErased(track.state, range)) {
       throw new ConflictError(`An account remembers ${MOST_ERASURES} erasures. Lift some that you no longer need.`);
     }
-    eraseFromTrack(track, rules, range);
+    eraseFromTrack(track, range);
   });
   await eraseStored(platform.store, user.id, range);
   const visitsDeleted = await eraseVisits(platform, user, range, options);
@@ -65,7 +63,6 @@ async function liftErasure(platform: Platform, user: User, range: TimeRange): Pr
   await Promise.all(stubs.filter(({ from }) => from === range.to).map(({ id }) => store.remove(visits, user.id, id)));
   await amendTrack(platform, user, (track) => {
     track.state = withoutErasure(track.state, range);
-    track.liftedAt = Math.max(Date.now(), track.logMark?.at ?? 0);
     breakLogChain(track);
   });
 }

@@ -7,6 +7,7 @@ import { expiryClock } from '../operations/expiry-clock.ts';
 import { deadLetters } from '../operations/tables.ts';
 import type { Platform } from '../platform.ts';
 import { amendTrack } from '../tracking/amend.ts';
+import { forgetLog } from '../tracking/log-sealing.ts';
 import { wakeAfterChange } from '../tracking/wake.ts';
 import { capsOf } from '../users/caps.ts';
 import type { User } from '../users/tables.ts';
@@ -17,7 +18,7 @@ import { dismissedSpots, fixChunks, nearMisses, type Retained, retained, stays }
 /** A chunk holds an hour of fixes and expires with its last, and maintenance comes round within the hour after. */
 export const STORE_LAG_MS = 2 * HOUR;
 
-/** The log cannot forget one user early, so it takes only those who keep history for as long as it does. */
+/** The log's entries all expire at one age, so it takes only those who keep history for as long as it does. */
 export function isLogged({ queue }: Platform, { historyDays }: User): boolean {
   return historyDays * DAY >= queue.log.retentionMs;
 }
@@ -52,6 +53,7 @@ export async function setHistoryDays(platform: Platform, before: User, historyDa
   await amendTrack(platform, user, (track) => {
     const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : now - historyDays * DAY;
     dropHistory(track, { from: Number.NEGATIVE_INFINITY, to: keptFrom });
+    if (historyDays <= before.historyDays) forgetLog(track);
   });
   await restamp(store, fixChunks, user.id, expiry, now);
   await restamp(store, nearMisses, user.id, expiry, now);

@@ -2,7 +2,8 @@ import type { Rules } from '@sojourn/core/rules';
 import { MINUTE } from '@sojourn/core/time';
 import type { RetainedLog } from '@sojourn/queue/port';
 import type { Platform } from '../platform.ts';
-import { checkpointEveryMs, type LogRecord } from '../tracking/log.ts';
+import { checkpointEveryMs } from '../tracking/log.ts';
+import type { SealedRecord } from '../tracking/log-sealing.ts';
 import { partitionOf } from '../tracking/partitions.ts';
 import { type UserEvent, UserReplay } from './user-replay.ts';
 
@@ -36,12 +37,15 @@ async function* replayPartition(
     for (const { body, sequence, publishedAt } of messages) {
       if (sequence > window.toSequence || publishedAt > window.to + CLOCK_SLACK_MS) break reading;
       if (window.userId && !body.includes(window.userId)) continue;
-      for (const record of JSON.parse(body) as LogRecord[]) {
-        const [userId, at] = record;
-        if (at > window.to || userId !== (window.userId ?? userId)) continue;
+      for (const sealed of JSON.parse(body) as SealedRecord[]) {
+        const [userId] = sealed;
+        if (userId !== (window.userId ?? userId)) continue;
         if (!replays.has(userId)) replays.set(userId, await UserReplay.load(store, userId));
         const replay = replays.get(userId);
-        if (!replay) continue;
+        const record = replay?.open(sealed);
+        if (!replay || !record) continue;
+        const [, at] = record;
+        if (at > window.to) continue;
         const events = await replay.take(record, at >= window.from && sequence >= window.fromSequence);
         for (const event of events) yield { ...event, userId, rules: replay.rules, sequence };
       }

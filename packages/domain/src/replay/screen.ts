@@ -1,6 +1,5 @@
 import type { TrackState } from '@sojourn/core/decide';
 import type { Decision } from '@sojourn/core/decision';
-import { isErased } from '@sojourn/core/erasure';
 import { derivedId } from '@sojourn/core/ids';
 import { touches } from '@sojourn/core/ranges';
 import { pauseDuring, type Rules } from '@sojourn/core/rules';
@@ -9,16 +8,17 @@ import { keptPart } from '../history/fixes.ts';
 import { type LoggedResult, loggedResult } from '../tracking/log.ts';
 import type { User } from '../users/tables.ts';
 
-/** The log cannot forget, so this keeps from view whatever the user no longer keeps. */
+/** Keeps from view the times that the user does not keep, which a logged fix or visit can still reach into. */
 export class Screen {
   readonly #hidden: TimeRange[];
+  readonly #keptFrom: number;
   readonly #rules: Rules;
   /** Visits that began out of view, whose ends would tell of them. */
   readonly #hiddenVisits = new Set<string>();
 
   constructor(user: User, rules: Rules, erased: TimeRange[]) {
-    const keptFrom = keptPart({ from: 0, to: Infinity }, user, Date.now()).from;
-    this.#hidden = [...erased, { from: -Infinity, to: keptFrom }];
+    this.#keptFrom = keptPart({ from: 0, to: Infinity }, user, Date.now()).from;
+    this.#hidden = [...erased, { from: -Infinity, to: this.#keptFrom }];
     this.#rules = rules;
   }
 
@@ -27,9 +27,9 @@ export class Screen {
     return this.#hidden.some((range) => touches(range, from, to));
   }
 
-  /** Whether history has lost some of `range` that it still held when the state was `then`. */
-  hasLost({ from, to }: TimeRange, then: TrackState): boolean {
-    return from < to && this.#hidden.some((range) => touches(range, from, to - 1) && !isErased(then, range));
+  /** Whether some of the range has expired from history. */
+  hasLost({ from, to }: TimeRange): boolean {
+    return from < Math.min(to, this.#keptFrom);
   }
 
   noteOpenVisits({ visits }: TrackState): void {

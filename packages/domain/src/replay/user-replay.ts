@@ -10,6 +10,7 @@ import { readKeptFixes } from '../history/fixes.ts';
 import { unpackFix } from '../history/packed-fix.ts';
 import { loadRules } from '../places/places.ts';
 import { type LogRecord, type LogStep, loggedResult } from '../tracking/log.ts';
+import { openRecord, type SealedRecord } from '../tracking/log-sealing.ts';
 import { type Track, tracks } from '../tracking/tables.ts';
 import { ONLY, type User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
@@ -29,7 +30,7 @@ export class UserReplay {
   readonly #store: Store;
   readonly #user: User;
   readonly #screen: Screen;
-  readonly #startsAfter: number;
+  readonly #logKey: string;
   readonly #recorded = new SeenVisits();
   readonly #replayed = new SeenVisits();
   /** Without the pauses that had not begun by the record in hand. */
@@ -51,26 +52,30 @@ export class UserReplay {
   #told: Omit<History, 'fixes'> | undefined;
   #events: UserEvent[] = [];
 
-  private constructor(store: Store, user: User, rules: Rules, track: Track | undefined) {
+  private constructor(store: Store, user: User, rules: Rules, track: Track, logKey: string) {
     this.#store = store;
     this.#user = user;
     this.rules = rules;
     this.#rulesThen = rules;
-    this.#screen = new Screen(user, rules, track?.state.erased ?? []);
-    this.#startsAfter = track?.liftedAt ?? 0;
+    this.#screen = new Screen(user, rules, track.state.erased ?? []);
+    this.#logKey = logKey;
   }
 
-  /** Undefined for a deleted user. */
+  /** Undefined for a user of whom the log holds nothing readable. */
   static async load(store: Store, userId: string): Promise<UserReplay | undefined> {
     const [user, track] = await Promise.all([getUser(store, userId), store.get(tracks, userId, ONLY)]);
-    if (!user) return undefined;
+    if (!user || !track?.logKey) return undefined;
     const rules = await loadRules(store, user);
-    return new UserReplay(store, user, rules, track);
+    return new UserReplay(store, user, rules, track, track.logKey);
+  }
+
+  open(sealed: SealedRecord): LogRecord | undefined {
+    return openRecord(this.#logKey, sealed);
   }
 
   /** Records before the window only bring the state up to it. */
   async take([, at, previousAt, steps, wakeAt, checkpoint]: LogRecord, inWindow: boolean): Promise<UserEvent[]> {
-    if (at <= (this.#lastAt ?? this.#startsAfter)) return [];
+    if (at <= (this.#lastAt ?? 0)) return [];
     const follows = this.#inStep && previousAt === this.#lastAt;
     const isBroken = !follows && (this.#lastAt !== undefined || !checkpoint);
     this.#lastAt = at;
@@ -143,7 +148,7 @@ export class UserReplay {
 
   async #wake(at: number): Promise<void> {
     const range = historyNeeded(this.#state, at);
-    if (range && this.#screen.hasLost({ from: range.from, to: this.#wholeFrom }, this.#state)) {
+    if (range && this.#screen.hasLost({ from: range.from, to: this.#wholeFrom })) {
       this.#inStep = false;
       this.#gapTold = this.#inWindow;
       if (this.#inWindow) this.#events.push({ kind: 'gap', at });

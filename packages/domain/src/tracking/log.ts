@@ -3,9 +3,8 @@ import type { Decision, SetAsideReason, Visit } from '@sojourn/core/decision';
 import type { Edit } from '@sojourn/core/edits';
 import type { History } from '@sojourn/core/late';
 import { HOUR } from '@sojourn/core/time';
-import type { OutgoingMessage, RetainedLog } from '@sojourn/queue/port';
+import type { RetainedLog } from '@sojourn/queue/port';
 import type { PackedFix } from '../history/packed-fix.ts';
-import { messagesByPartition } from './partitions.ts';
 import type { Track } from './tables.ts';
 
 /** What a replay is compared with. The visits table would not do, as users correct and delete its rows. */
@@ -43,16 +42,6 @@ export type LogRecord = [
 /** For a change that stays out of the log: the user's next record then follows no other, and has a checkpoint. */
 export function breakLogChain(track: Track): void {
   track.logMark &&= { at: track.logMark.at + 1, writer: '' };
-}
-
-export type RecordText = [userId: string, json: string];
-
-export function recordText(record: LogRecord): RecordText {
-  return [record[0], JSON.stringify(record)];
-}
-
-export function logMessages(records: RecordText[], partitions: number): OutgoingMessage[] {
-  return messagesByPartition(records, partitions, (some) => `[${some.map(([, json]) => json).join()}]`);
 }
 
 /** Every record has a checkpoint at most this long before it, so only this much of the log cannot be replayed. */

@@ -8,20 +8,19 @@ export function partitionOf(userId: string, partitions: number): number {
   return (hash >>> 0) % partitions;
 }
 
-function bodiesOf<Item>(items: Item[], toJson: (items: Item[]) => string): string[] {
-  const body = toJson(items);
+function bodiesOf<Item>(items: Item[]): string[] {
+  const body = JSON.stringify(items);
   if (items.length === 1 || Buffer.byteLength(body) <= MAX_BODY_BYTES) return [body];
   const half = items.length >> 1;
-  return [...bodiesOf(items.slice(0, half), toJson), ...bodiesOf(items.slice(half), toJson)];
+  return [...bodiesOf(items.slice(0, half)), ...bodiesOf(items.slice(half))];
 }
 
 /** Packs items that start with a user's id into as few messages as hold one partition each, keeping their order. */
 export function messagesByPartition<Item extends [string, ...unknown[]]>(
   items: Item[],
   partitions: number,
-  toJson: (items: Item[]) => string = JSON.stringify,
 ): OutgoingMessage[] {
   return [...groupBy(items, ([userId]) => partitionOf(userId, partitions))].flatMap(([partition, group]) =>
-    bodiesOf(group, toJson).map((body) => ({ partition, body })),
+    bodiesOf(group).map((body) => ({ partition, body })),
   );
 }

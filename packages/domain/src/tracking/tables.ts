@@ -40,8 +40,8 @@ export interface Track {
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
-  /** When the user last lifted an erasure. Log records from before may hold what was erased, so replay skips them. */
-  liftedAt?: number;
+  /** Opens the user's records in the log. No backup holds it. */
+  logKey?: string;
   /** A copy of the places round the user, good until then and while their row has that version. */
   vicinity?: Vicinity & { userVersion: number; until: number };
   /** By device. */

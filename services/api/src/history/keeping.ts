@@ -35,8 +35,8 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
       ? 'Only your latest position and a day of visits are held, to decide check-ins. Fixes that arrive out of order are not used.'
       : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}, or a day after the server has been off.`;
   const ofLog = isLogged(platform, user)
-    ? `The operator’s replay log also holds each fix for ${logHours}, even if you erase it sooner.`
-    : `New fixes stay out of the operator’s replay log. Any from before this choice leave it within ${logHours}.`;
+    ? `The operator’s replay log also holds each fix for ${logHours}. Erasing, or keeping less, makes your part of it unreadable.`
+    : 'Your fixes stay out of the operator’s replay log.';
   return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}` };
 }
 
@@ -75,8 +75,7 @@ export const keepingRoutes: Routes = (api, platform) => {
     async ({ user, body }) => {
       const range = checkedRange({ from: body.from, to: Math.min(checkedRange(body).to, Date.now()) });
       const visitsDeleted = await eraseRange(platform, user, range, body);
-      const lag = hours(platform.queue.log.retentionMs);
-      return { visitsDeleted, note: `Erased. Any copy in the operator’s replay log is gone within ${lag}.` };
+      return { visitsDeleted, note: 'Erased, from the operator’s replay log too.' };
     },
   );
 

@@ -1,0 +1,14 @@
+import { openRecord } from '@sojourn/domain/tracking/log-sealing';
+import { tracks } from '@sojourn/domain/tracking/tables';
+import { ONLY } from '@sojourn/domain/users/tables';
+
+/** The user's records in the replay log that the key in their track opens. */
+export async function readableLog({ store, queue }, userId) {
+  const logKey = (await store.get(tracks, userId, ONLY))?.logKey ?? '';
+  const records = [];
+  for await (const entries of queue.log.read({})) {
+    const own = entries.flatMap(({ body }) => JSON.parse(body)).filter(([id]) => id === userId);
+    records.push(...own.map((sealed) => openRecord(logKey, sealed)).filter(Boolean));
+  }
+  return records;
+}

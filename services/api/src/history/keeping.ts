@@ -16,6 +16,9 @@ const settingsSchema = z
     days: z.number().describe('How long fixes, near misses and suggestions are kept. 0 keeps none.'),
     mostDays: z.number(),
     note: z.string().describe('By how long removal lags, in words fit to show.'),
+    exceptions: z
+      .array(z.string())
+      .describe('Where removal is sooner or later than the note says. Show them after it.'),
   })
   .meta({ id: 'HistorySettings' });
 
@@ -33,11 +36,15 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
   const ofStore =
     user.historyDays === 0
       ? 'Only your latest position and a day of visits are held, to decide check-ins. Fixes that arrive out of order are not used.'
-      : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}, or a day after the server has been off.`;
+      : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}.`;
   const ofLog = isLogged(platform, user)
-    ? `The operator’s replay log also holds each fix for ${logHours}. Erasing, or keeping less, makes your part of it unreadable.`
+    ? `The operator’s replay log also holds each fix for ${logHours}, even if you erase it sooner.`
     : 'Your fixes stay out of the operator’s replay log.';
-  return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}` };
+  const exceptions = [
+    isLogged(platform, user) && 'But erasing, or keeping less, makes all your part of that log unreadable at once.',
+    user.historyDays > 0 && 'After the server has been off, clearing the disk can take a day longer.',
+  ].filter((sentence) => sentence !== false);
+  return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}`, exceptions };
 }
 
 export const keepingRoutes: Routes = (api, platform) => {

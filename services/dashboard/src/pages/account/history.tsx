@@ -19,7 +19,7 @@ function spanOf(days: number): string {
   return days % 365 === 0 ? formatCount(days / 365, 'year') : formatCount(days, 'day');
 }
 
-function KeepForm({ days: saved, mostDays, note }: Schemas['HistorySettings']): ReactNode {
+function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistorySettings']): ReactNode {
   const [days, setDays] = useState(saved);
   const action = useAction<Fields>(() => body(api.PUT('/api/v1/history/settings', { body: { days } })), {
     refreshes: [SETTINGS_KEY, SESSION_KEY],
@@ -46,7 +46,7 @@ function KeepForm({ days: saved, mostDays, note }: Schemas['HistorySettings']): 
       )}
       {days === saved ? (
         <Text size="sm" c="dimmed">
-          {note}
+          {[note, ...exceptions].join(' ')}
         </Text>
       ) : (
         <Button type="submit" color={erases ? 'red' : undefined} loading={action.isPending} mr="auto">

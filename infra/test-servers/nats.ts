@@ -36,6 +36,23 @@ async function leaderSeenBy(monitorPort: number | undefined, stream: string | un
     ?.leader;
 }
 
+/** Two nodes are enough to elect a leader, which may not yet know of the third. */
+async function placeTrialStream(url: string): Promise<true> {
+  const [{ connect }, { jetstreamManager }] = await Promise.all([
+    import('@nats-io/transport-node'),
+    import('@nats-io/jetstream'),
+  ]);
+  const connection = await connect({ servers: url.split(',') });
+  try {
+    const { streams } = await jetstreamManager(connection);
+    await streams.add({ name: 'TRIAL', num_replicas: NODES });
+    await streams.delete('TRIAL');
+    return true;
+  } finally {
+    await connection.close();
+  }
+}
+
 /** Three nodes. Set SOJOURN_NATS_REPLICAS to 3 for streams that outlive one of them. */
 export async function startNatsCluster(version: NatsProgram = 'nats-server'): Promise<NatsCluster> {
   const ports = await freePorts(NODES * 3);
@@ -54,6 +71,8 @@ export async function startNatsCluster(version: NatsProgram = 'nats-server'): Pr
       }
       return undefined;
     });
+  const url = nodes.map((node) => node.url).join();
   await leader();
-  return { url: nodes.map(({ url }) => url).join(), nodes, leader, dispose: () => disposeAll(nodes) };
+  await whenReady('every NATS node to take a stream', () => placeTrialStream(url));
+  return { url, nodes, leader, dispose: () => disposeAll(nodes) };
 }

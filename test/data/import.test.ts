@@ -38,6 +38,26 @@ async function upload(user, path, body) {
   return { status: reply.status, body: await reply.json() };
 }
 
+/**
+ * Leaves an upload unfinished that holds the user's turn, and gives the function that ends it. Of two sent together, the
+ * server refuses whichever it takes second, which shows that the other is under way.
+ */
+async function stallUpload(user, path) {
+  const headers = { authorization: `Bearer ${user.token}`, 'content-type': 'text/csv' };
+  const uploads = [0, 1].map(() =>
+    request(`${shared.sojourn.url}/api/v1/imports/${path}`, { method: 'POST', headers }).on('error', () => {}),
+  );
+  const stop = () => {
+    for (const one of uploads) one.destroy();
+  };
+  onTestFinished(stop);
+  const refusal = new Promise((refused) => {
+    for (const one of uploads) one.on('response', refused).write('name,');
+  });
+  expect((await refusal).statusCode).toBe(409);
+  return stop;
+}
+
 async function importHistory(user, body, query = '') {
   const started = await upload(user, `history${query}`, body);
   expect(started.status).toBe(202);
@@ -182,30 +202,17 @@ describe('importing history', () => {
   it('refuses a file past the limit, and a second while the first is arriving', async () => {
     const user = await shared.person({});
     expect((await upload(user, 'history', 'x'.repeat(1024 * 1024 + 1))).status).toBe(413);
-    const headers = { authorization: `Bearer ${user.token}`, 'content-type': 'text/csv' };
-    const slow = request(`${shared.sojourn.url}/api/v1/imports/places`, { method: 'POST', headers }).on(
-      'error',
-      () => {},
-    );
-    await new Promise((done) => slow.write('name,lat,lon\n', done));
+    const stop = await stallUpload(user, 'places');
     const preview = async () => (await upload(user, 'places/preview', 'name,lat,lon\nA,1,2')).status;
-    await until('the second to be refused', async () => (await preview()) === 409);
-    slow.destroy();
+    expect(await preview()).toBe(409);
+    stop();
     await until('the turn to be free again', async () => (await preview()) === 200);
   });
 
   it('takes files while any number of other uploads have stalled', async () => {
     const [user, ...others] = await shared.sojourn.addUsers(5);
     const place = 'name,lat,lon\nA,1,2';
-    for (const [index, other] of others.entries()) {
-      const path = index % 2 ? 'history' : 'places/preview';
-      const headers = { authorization: `Bearer ${other.token}`, 'content-type': 'text/csv', expect: '100-continue' };
-      const stalled = request(`${shared.sojourn.url}/api/v1/imports/${path}`, { method: 'POST', headers });
-      onTestFinished(() => void stalled.destroy());
-      await once(stalled, 'continue');
-      stalled.on('error', () => {}).write('name,');
-      await until('the upload to be under way', async () => (await upload(other, path, place)).status === 409);
-    }
+    for (const [index, other] of others.entries()) await stallUpload(other, index % 2 ? 'history' : 'places/preview');
     expect((await upload(user, 'places', place)).status).toBe(201);
     expect(await importHistory(user, csv(threeDays))).toMatchObject({ status: 'done' });
   });

@@ -12,7 +12,8 @@ const noticesOf = async (person) => (await person.get('notices')).items.filter((
 /** Waits until `count` take-downs have been reported as stuck, and gives them. */
 async function stuck(person, count = 1) {
   await until('the notices', async () => (await noticesOf(person)).length === count);
-  return pendingOf(person);
+  // A notice is stored just before its delivery's reason.
+  return until('the reasons', () => pendingOf(person).then((all) => all.every(({ reason }) => reason) && all));
 }
 
 function isUp(kind, { posts, place }) {

@@ -12,7 +12,7 @@ const noticesOf = async (person) => (await person.get('notices')).items.filter((
 /** Waits until `count` take-downs have been reported as stuck, and gives them. */
 async function stuck(person, count = 1) {
   await until('the notices', async () => (await noticesOf(person)).length === count);
-  // A notice is stored just before its delivery's reason.
+  // A deletion asks for the take-down twice, and the second time clears its reason until the next attempt.
   return until('the reasons', () => pendingOf(person).then((all) => all.every(({ reason }) => reason) && all));
 }
 

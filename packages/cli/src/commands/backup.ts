@@ -24,7 +24,7 @@ export const command = new Command('backup')
       process.stdout.write(`${options.json ? JSON.stringify(summary) : text}\n`);
       if (messagesLeftOut > 0) {
         console.error(
-          `The processor is behind: up to ${counted(messagesLeftOut, 'queued message is', 'queued messages are')} left out.`,
+          `Up to ${counted(messagesLeftOut, 'queued message is', 'queued messages are')} left out: the processor is behind, or a user's places cannot be read.`,
         );
       }
       const { config, store } = platform;

@@ -22,6 +22,7 @@ async function isProcessorRunning({ store }: Platform): Promise<boolean> {
 async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
   const consumer = await queue.consumePartitions();
   let left = count;
+  let unmaskable = 0;
   try {
     await consumer.assign([...Array(queue.partitions).keys()]);
     while (left > 0) {
@@ -30,18 +31,17 @@ async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut):
       left -= messages.length;
       // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
       const inputs = messages.flatMap(({ body }) => parseInputs(body) ?? []);
-      yield {
-        kind: 'inputs',
-        inputs: await maskedInputs(
-          store,
-          inputs.filter(([userId]) => cut.hasUser(userId)),
-        ),
-      };
+      const masked = await maskedInputs(
+        store,
+        inputs.filter(([userId]) => cut.hasUser(userId)),
+      );
+      unmaskable += masked.leftOut;
+      yield { kind: 'inputs', inputs: masked.inputs };
     }
   } finally {
     await consumer.close();
   }
-  return Math.max(0, left);
+  return Math.max(0, left) + unmaskable;
 }
 
 /**

@@ -43,9 +43,16 @@ export async function maskedLetter(store: Store, owner: string, letter: DeadLett
   return (await PrivacyMask.find(store, owner))?.letter(letter) ?? { ...letter, body: null };
 }
 
-/** Takes the inputs of any users, and keeps each one's in order. Those of deleted accounts are left out. */
-export async function maskedInputs(store: Store, inputs: QueuedInput[]): Promise<QueuedInput[]> {
-  const byUser = [...groupBy(inputs, ([userId]) => userId)];
-  const masked = byUser.map(async ([userId, own]) => (await PrivacyMask.find(store, userId))?.inputs(own) ?? []);
-  return (await Promise.all(masked)).flat();
+/** Takes the inputs of any users, and keeps each one's in order. Counts those whose user's mask cannot be read. */
+export async function maskedInputs(
+  store: Store,
+  inputs: QueuedInput[],
+): Promise<{ inputs: QueuedInput[]; leftOut: number }> {
+  const masked = { inputs: [] as QueuedInput[], leftOut: 0 };
+  for (const [userId, own] of groupBy(inputs, ([userId]) => userId)) {
+    const mask = await PrivacyMask.find(store, userId);
+    if (mask) masked.inputs.push(...mask.inputs(own));
+    else masked.leftOut += own.length;
+  }
+  return masked;
 }

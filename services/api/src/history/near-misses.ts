@@ -1,6 +1,5 @@
 import type { NearMiss } from '@sojourn/core/decision';
 import type { Place } from '@sojourn/core/place';
-import { isPrivateStay } from '@sojourn/core/privacy';
 import { placeById, type Rules } from '@sojourn/core/rules';
 import { isoTime } from '@sojourn/core/time';
 import { nearMisses } from '@sojourn/domain/history/tables';
@@ -8,6 +7,7 @@ import { countCorners } from '@sojourn/domain/places/corners';
 import { editPlaces } from '@sojourn/domain/places/editing';
 import { hoursSchema, polygonSchema } from '@sojourn/domain/places/fields';
 import { loadRules } from '@sojourn/domain/places/places';
+import { PrivacyMask } from '@sojourn/domain/privacy/mask';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
@@ -59,9 +59,9 @@ export function mostNearMisses(places: readonly Place[]): number {
 }
 
 /** Nothing, where the place is gone or the stay is now private. */
-export function nearMissJson(nearMiss: NearMiss, rules: Rules): z.infer<typeof nearMissSchema>[] {
+export function nearMissJson(nearMiss: NearMiss, rules: Rules, mask: PrivacyMask): z.infer<typeof nearMissSchema>[] {
   const place = placeById(rules, nearMiss.placeId);
-  if (!place || place.mode === 'private' || isPrivateStay(rules, nearMiss)) return [];
+  if (!place || mask.hidesStay(nearMiss)) return [];
   const times = { from: isoTime(nearMiss.from), to: isoTime(nearMiss.to) };
   return [{ ...nearMiss, ...times, place, change: shownChange(place, nearMiss), applied: isApplied(place, nearMiss) }];
 }
@@ -81,7 +81,7 @@ export const nearMissRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, query: { placeId, ...page } }) => {
-      const rules = await loadRules(store, user);
+      const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
       const { items, next } = await readPage(
         store,
         nearMisses,
@@ -90,9 +90,10 @@ export const nearMissRoutes: Routes = (api, platform) => {
         (miss) =>
           miss.expiresAt > Date.now() &&
           miss.placeId === (placeId ?? miss.placeId) &&
-          nearMissJson(miss, rules).length > 0,
+          nearMissJson(miss, rules, mask).length > 0,
       );
-      return { items: (await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules))).flat(), next };
+      const shown = await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules, mask));
+      return { items: shown.flat(), next };
     },
   );
 

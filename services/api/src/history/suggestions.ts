@@ -5,6 +5,7 @@ import { isoTime } from '@sojourn/core/time';
 import { dismissedSpots, retained, stays } from '@sojourn/domain/history/tables';
 import { latitude, longitude } from '@sojourn/domain/places/fields';
 import { places } from '@sojourn/domain/places/tables';
+import { PrivacyMask } from '@sojourn/domain/privacy/mask';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -42,9 +43,10 @@ export const suggestionRoutes: Routes = (api, platform) => {
     },
     async ({ user }) => {
       const now = Date.now();
+      const mask = await PrivacyMask.load(store, user);
       const kept: Stay[] = [];
       for await (const rows of store.pages(stays, user.id)) {
-        kept.push(...rows.map(({ value }) => value).filter(({ expiresAt }) => expiresAt > now));
+        kept.push(...rows.map(({ value }) => value).filter((stay) => stay.expiresAt > now && !mask.hidesStay(stay)));
       }
       const [own, dismissed] = await Promise.all([store.all(places, user.id), store.all(dismissedSpots, user.id)]);
       const items = (await runInSlices(user.id, suggestPlaces(kept, own)))

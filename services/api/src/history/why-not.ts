@@ -1,5 +1,6 @@
 import { whyNot, whyNotHistory } from '@sojourn/core/why-not';
 import { loadRules, requirePlace } from '@sojourn/domain/places/places';
+import { PrivacyMask } from '@sojourn/domain/privacy/mask';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -36,6 +37,7 @@ export const whyNotRoutes: Routes = (api, platform) => {
       const { store } = platform;
       const range = checkedRange(query);
       const [place, rules] = await Promise.all([requirePlace(store, user.id, params.id), loadRules(store, user)]);
+      const mask = await PrivacyMask.load(store, user);
       const history = await readBoundedHistory(store, user, whyNotHistory(place, range));
       const answer = await runInSlices(user.id, whyNot(rules, place, range, history, Date.now()));
       return {
@@ -44,7 +46,7 @@ export const whyNotRoutes: Routes = (api, platform) => {
         visits: foundJson(answer.visits, rules),
         nearMisses: answer.nearMisses
           .slice(-mostNearMisses([place]))
-          .flatMap((nearMiss) => nearMissJson(nearMiss, rules)),
+          .flatMap((nearMiss) => nearMissJson(nearMiss, rules, mask)),
       };
     },
   );

@@ -1,9 +1,9 @@
-import { sweepDeletedAccounts } from '@sojourn/domain/accounts/deletion';
-import { openRecord, sealRecord } from '@sojourn/domain/accounts/records';
-import { sessions } from '@sojourn/domain/accounts/tables';
-import { places } from '@sojourn/domain/places/tables';
-import { openPlatform } from '@sojourn/domain/platform';
-import { schema } from '@sojourn/domain/schema';
+import { openRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
+import { sessions } from '@sojourn/accounts/sign-in/tables';
+import { openPlatform } from '@sojourn/operations/open';
+import { schema } from '@sojourn/operations/schema';
+import { places } from '@sojourn/places/tables';
+import { sweepDeletedAccounts } from '@sojourn/privacy/account-deletion';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { HOUR } from '@sojourn/core/time';
-import { openPlatform } from '@sojourn/domain/platform';
-import { schema } from '@sojourn/domain/schema';
+import { HOUR } from '@sojourn/core/time/time';
+import { openPlatform } from '@sojourn/operations/open';
+import { schema } from '@sojourn/operations/schema';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { metresOutside } from '@sojourn/core/geometry';
-import { places } from '@sojourn/domain/places/tables';
-import { withPlatform } from '@sojourn/domain/platform';
+import { metresOutside } from '@sojourn/core/geo/geometry';
+import { withPlatform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
 import { expect, onTestFinished, test } from 'vitest';
 import { useSojourn } from '../support/person.ts';
 import { east, outing } from '../support/phone.ts';

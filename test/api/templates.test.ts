@@ -1,5 +1,5 @@
-import { places } from '@sojourn/domain/places/tables';
-import { withPlatform } from '@sojourn/domain/platform';
+import { withPlatform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
 import { expect, test } from 'vitest';
 import { useSojourn } from '../support/person.ts';
 import { outing } from '../support/phone.ts';

@@ -1,12 +1,12 @@
-import { decide } from '@sojourn/core/decide';
-import { between, offsetPosition } from '@sojourn/core/geometry';
-import { makeRules } from '@sojourn/core/rules';
-import { DAY, MINUTE } from '@sojourn/core/time';
-import { vicinityOf } from '@sojourn/core/vicinity';
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import { isTailDue } from '@sojourn/domain/tracking/tables';
-import { absorb, newTrack } from '@sojourn/domain/tracking/track';
+import { absorb, newTrack } from '@sojourn/checkins/absorb';
+import { decide } from '@sojourn/core/detection/decide';
+import { makeRules } from '@sojourn/core/detection/rules';
+import { vicinityOf } from '@sojourn/core/detection/vicinity';
+import { between, offsetPosition } from '@sojourn/core/geo/geometry';
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
+import { isTailDue } from '@sojourn/tracking/tables';
 import { seededRandom } from './measure.ts';
 
 const JOURNEY_MINUTES = 25;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { openPlatform } from '@sojourn/domain/platform';
+import { openPlatform } from '@sojourn/operations/open';
 import { startInstallation } from '../support/installation.ts';
 import { freePort } from '../support/wait.ts';
 

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { offsetPosition } from '@sojourn/core/geometry';
-import { createDestination } from '@sojourn/domain/deliveries/destinations';
-import { usernameOf } from '@sojourn/domain/devices/credentials';
-import { createDevice } from '@sojourn/domain/devices/devices';
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import { addPlaces } from '@sojourn/domain/places/editing';
-import { createUser } from '@sojourn/domain/users/users';
+import { createUser } from '@sojourn/accounts/users/users';
+import { addPlaces } from '@sojourn/checkins/place-edits';
+import { offsetPosition } from '@sojourn/core/geo/geometry';
+import { createDestination } from '@sojourn/delivery/destinations/destinations';
+import { usernameOf } from '@sojourn/devices/phones/credentials';
+import { createDevice } from '@sojourn/devices/phones/devices';
+import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 
 /** Users with ten places, the first of them at `home`, a webhook and a phone. */

@@ -1,7 +1,7 @@
-import { planDeliveries } from '@sojourn/domain/deliveries/plan';
-import { openPlatform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
-import { visits } from '@sojourn/domain/visits/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import { visits } from '@sojourn/journal/tables';
+import { openPlatform } from '@sojourn/operations/open';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { agreeTo, visitAt } from '../destinations/world.ts';

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { bury } from '@sojourn/domain/operations/dead-letters';
-import { openPlatform } from '@sojourn/domain/platform';
+import { openPlatform } from '@sojourn/operations/open';
+import { bury } from '@sojourn/tracking/dead-letters/store';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { startTracker, TOKEN } from '../sources/trackers.ts';

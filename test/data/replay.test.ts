@@ -1,9 +1,9 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { distanceMetres } from '@sojourn/core/geometry';
-import { listReveals } from '@sojourn/domain/operations/audit';
-import { withPlatform } from '@sojourn/domain/platform';
+import { distanceMetres } from '@sojourn/core/geo/geometry';
+import { listReveals } from '@sojourn/operations/audit';
+import { withPlatform } from '@sojourn/operations/open';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { useSojourn } from '../support/person.ts';

@@ -1,9 +1,9 @@
-import { HOUR } from '@sojourn/core/time';
-import { sealLink } from '@sojourn/domain/deliveries/links';
-import { notifyUser } from '@sojourn/domain/deliveries/notices';
-import { isMailConfigured, sendSystemMail } from '@sojourn/domain/deliveries/system-mail';
-import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
-import { changeUser } from '@sojourn/domain/users/users';
+import { changeUser } from '@sojourn/accounts/users/users';
+import { HOUR } from '@sojourn/core/time/time';
+import { sealLink } from '@sojourn/delivery/links';
+import { notifyUser } from '@sojourn/delivery/notices';
+import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
+import { deliveries, destinations } from '@sojourn/delivery/tables';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';

@@ -1,7 +1,7 @@
-import { HOUR } from '@sojourn/core/time';
-import { recheckShownPlaces } from '@sojourn/domain/deliveries/shown-places';
-import { shownPlaces } from '@sojourn/domain/deliveries/tables';
-import { visits } from '@sojourn/domain/visits/tables';
+import { HOUR } from '@sojourn/core/time/time';
+import { recheckShownPlaces } from '@sojourn/delivery/destinations/shown-places';
+import { shownPlaces } from '@sojourn/delivery/tables';
+import { visits } from '@sojourn/journal/tables';
 import ICAL from 'ical.js';
 import { expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';

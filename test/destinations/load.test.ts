@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createDestination } from '@sojourn/domain/deliveries/destinations';
-import { planDeliveries } from '@sojourn/domain/deliveries/plan';
-import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
-import { createUser } from '@sojourn/domain/users/users';
-import { visits } from '@sojourn/domain/visits/tables';
+import { createUser } from '@sojourn/accounts/users/users';
+import { createDestination } from '@sojourn/delivery/destinations/destinations';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import { deliveries, destinations } from '@sojourn/delivery/tables';
+import { visits } from '@sojourn/journal/tables';
 import { describe, expect, it } from 'vitest';
 import { ORIGIN } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

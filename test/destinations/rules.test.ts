@@ -1,9 +1,9 @@
-import { MINUTE } from '@sojourn/core/time';
-import { afterRestore, holdKind, markRestored } from '@sojourn/domain/deliveries/controls';
-import { planDeliveries } from '@sojourn/domain/deliveries/plan';
-import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
-import { ONLY, users } from '@sojourn/domain/users/tables';
-import { changeUser, getUser } from '@sojourn/domain/users/users';
+import { ONLY, users } from '@sojourn/accounts/users/tables';
+import { changeUser, getUser } from '@sojourn/accounts/users/users';
+import { MINUTE } from '@sojourn/core/time/time';
+import { afterRestore, holdKind, markRestored } from '@sojourn/delivery/controls';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import { deliveries, destinations } from '@sojourn/delivery/tables';
 import { describe, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { until } from '../support/wait.ts';

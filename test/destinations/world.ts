@@ -1,8 +1,8 @@
-import { planDeliveries } from '@sojourn/domain/deliveries/plan';
-import { deliveries, destinations } from '@sojourn/domain/deliveries/tables';
-import { openPlatform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
-import { visitIdOf, visits } from '@sojourn/domain/visits/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import { deliveries, destinations } from '@sojourn/delivery/tables';
+import { visitIdOf, visits } from '@sojourn/journal/tables';
+import { openPlatform } from '@sojourn/operations/open';
 import { newId } from '@sojourn/runtime/tokens';
 import { afterAll, beforeAll } from 'vitest';
 import { startInstallation } from '../support/installation.ts';

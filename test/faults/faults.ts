@@ -1,6 +1,6 @@
 // Each fault breaks something while traffic flows, mends what an operator would mend, and says what it did.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
 import { until } from '../support/wait.ts';
 
 /** Longer than any lease: a partition's 10 s, a delivery's 12 s and a message's 15 s. */

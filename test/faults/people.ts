@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
-import { deliveryKey } from '@sojourn/domain/deliveries/keys';
-import { deliveries } from '@sojourn/domain/deliveries/tables';
-import { tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { deliveryKey } from '@sojourn/delivery/keys';
+import { deliveries } from '@sojourn/delivery/tables';
+import { tracks } from '@sojourn/tracking/tables';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 

@@ -1,4 +1,4 @@
-import { heldFixes } from '@sojourn/domain/tracking/tables';
+import { heldFixes } from '@sojourn/tracking/tables';
 import { keptFixes } from '../support/phone.ts';
 
 async function everyPage(user, path) {

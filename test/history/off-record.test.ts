@@ -1,6 +1,6 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
-import { withPlatform } from '@sojourn/domain/platform';
-import { changeUser } from '@sojourn/domain/users/users';
+import { changeUser } from '@sojourn/accounts/users/users';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { withPlatform } from '@sojourn/operations/open';
 import { describe, expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, outing } from '../support/phone.ts';

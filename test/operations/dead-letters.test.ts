@@ -1,6 +1,6 @@
-import { places } from '@sojourn/domain/places/tables';
-import { partitionOf } from '@sojourn/domain/tracking/partitions';
-import { changeUser } from '@sojourn/domain/users/users';
+import { changeUser } from '@sojourn/accounts/users/users';
+import { places } from '@sojourn/places/tables';
+import { partitionOf } from '@sojourn/tracking/partitions';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';

@@ -1,8 +1,8 @@
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import { addPlaces } from '@sojourn/domain/places/editing';
-import { heldFixes, tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
-import { getUser } from '@sojourn/domain/users/users';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import { addPlaces } from '@sojourn/checkins/place-edits';
+import { buildPlace } from '@sojourn/places/build-place';
+import { heldFixes, tracks } from '@sojourn/tracking/tables';
 import { expect, test, vi } from 'vitest';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { packFix } from '@sojourn/domain/history/packed-fix';
-import { publishFixes } from '@sojourn/domain/tracking/inputs';
-import { messagesByPartition } from '@sojourn/domain/tracking/partitions';
-import { readWorkers } from '@sojourn/domain/workers/roster';
+import { readWorkers } from '@sojourn/platform/workers/roster';
+import { packFix } from '@sojourn/tracking/history/packed-fix';
+import { publishFixes } from '@sojourn/tracking/inputs';
+import { messagesByPartition } from '@sojourn/tracking/partitions';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { sojourn as run, Server } from '../support/command.ts';

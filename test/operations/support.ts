@@ -1,4 +1,4 @@
-import { openPlatform } from '@sojourn/domain/platform';
+import { openPlatform } from '@sojourn/operations/open';
 import { afterEach } from 'vitest';
 import { startInstallation } from '../support/installation.ts';
 

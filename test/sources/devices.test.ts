@@ -1,6 +1,6 @@
 import { request } from 'node:http';
-import { forgetCredentials } from '@sojourn/domain/devices/credentials';
-import { changeUser } from '@sojourn/domain/users/users';
+import { changeUser } from '@sojourn/accounts/users/users';
+import { forgetCredentials } from '@sojourn/devices/phones/credentials';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';

@@ -1,6 +1,6 @@
-import { readKeptFixes } from '@sojourn/domain/history/fixes';
-import { openPlatform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
+import { getUser } from '@sojourn/accounts/users/users';
+import { openPlatform } from '@sojourn/operations/open';
+import { readKeptFixes } from '@sojourn/tracking/history/fixes';
 import { startInstallation } from '../support/installation.ts';
 
 /** An installation whose store the test can read too. `kept` gives the fixes that have been through the processor. */

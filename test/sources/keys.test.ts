@@ -1,4 +1,4 @@
-import { unopenedMessages } from '@sojourn/domain/devices/tables';
+import { unopenedMessages } from '@sojourn/devices/phones/tables';
 import { encrypt } from '@sojourn/sources/push/owntracks-encryption';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { createUser } from '@sojourn/accounts/users/users';
 import { Ingest } from '@sojourn/collector/push/ingest';
-import { tokenOf, usernameOf } from '@sojourn/domain/devices/credentials';
-import { createDevice } from '@sojourn/domain/devices/devices';
-import { openPlatform } from '@sojourn/domain/platform';
-import { createUser } from '@sojourn/domain/users/users';
+import { tokenOf, usernameOf } from '@sojourn/devices/phones/credentials';
+import { createDevice } from '@sojourn/devices/phones/devices';
+import { openPlatform } from '@sojourn/operations/open';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
 import { expect, onTestFinished, test, vi } from 'vitest';

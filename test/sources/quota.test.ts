@@ -1,10 +1,10 @@
-import { listQuotaUse } from '@sojourn/domain/polling/quotas';
-import { createSource } from '@sojourn/domain/polling/sources';
-import { schedulerLeases } from '@sojourn/domain/polling/tables';
-import { publishFixes } from '@sojourn/domain/tracking/inputs';
-import { tracks } from '@sojourn/domain/tracking/tables';
-import { createUser } from '@sojourn/domain/users/users';
+import { createUser } from '@sojourn/accounts/users/users';
+import { listQuotaUse } from '@sojourn/devices/polling/quotas';
+import { createSource } from '@sojourn/devices/polling/sources';
+import { schedulerLeases } from '@sojourn/devices/polling/tables';
 import { groupBy } from '@sojourn/runtime/collections';
+import { publishFixes } from '@sojourn/tracking/inputs';
+import { tracks } from '@sojourn/tracking/tables';
 import { expect, test } from 'vitest';
 import { outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

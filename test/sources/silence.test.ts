@@ -1,7 +1,7 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
-import { tellOfSilentDevices } from '@sojourn/domain/devices/silence';
-import { devices } from '@sojourn/domain/devices/tables';
-import { presences } from '@sojourn/domain/workers/tables';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
+import { devices } from '@sojourn/devices/phones/tables';
+import { presences } from '@sojourn/platform/workers/tables';
 import { SYSTEM } from '@sojourn/store/table';
 import { expect, test } from 'vitest';
 import { east, pairPhone } from '../support/phone.ts';

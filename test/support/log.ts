@@ -1,6 +1,6 @@
-import { openRecord } from '@sojourn/domain/tracking/log-sealing';
-import { tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { openRecord } from '@sojourn/tracking/log/sealing';
+import { tracks } from '@sojourn/tracking/tables';
 
 /** The user's records in the replay log that the key in their track opens. */
 export async function readableLog({ store, queue }, userId) {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openPlatform, type Platform, withPlatform } from '@sojourn/domain/platform';
+import { openPlatform, type Platform, withPlatform } from '@sojourn/operations/open';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 

@@ -1,8 +1,8 @@
-import { visitsIn } from '../src/back-test.ts';
-import { offsetPosition, polygonCentre } from '../src/geometry.ts';
-import { makeRules } from '../src/rules.ts';
-import { Simulation } from '../src/simulate.ts';
-import { MINUTE } from '../src/time.ts';
+import { visitsIn } from '../src/analysis/back-test.ts';
+import { Simulation } from '../src/analysis/simulate.ts';
+import { makeRules } from '../src/detection/rules.ts';
+import { offsetPosition, polygonCentre } from '../src/geo/geometry.ts';
+import { MINUTE } from '../src/time/time.ts';
 
 export const ORIGIN = { lat: 51.45, lon: -2.59 };
 /** A Monday. */

@@ -1,5 +1,5 @@
-import type { Position } from '@sojourn/core/fix';
-import type { Place } from '@sojourn/core/place';
+import type { Position } from '@sojourn/core/geo/fix';
+import type { Place } from '@sojourn/core/geo/place';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Environment } from '@sojourn/runtime/settings';
 import type { AxiosInstance } from 'axios';

@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time';
+import { MINUTE } from '@sojourn/core/time/time';
 import type { Call } from './port.ts';
 
 /** How far a destination's clock may be from ours. */

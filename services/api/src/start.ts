@@ -1,6 +1,6 @@
-import { setUpLink } from '@sojourn/domain/accounts/invitations';
-import type { Platform } from '@sojourn/domain/platform';
-import type { Service } from '@sojourn/domain/service';
+import { setUpLink } from '@sojourn/accounts/sign-in/invitations';
+import type { Platform } from '@sojourn/operations/open';
+import type { Service } from '@sojourn/platform/service';
 import { buildApp } from './app.ts';
 
 function welcome(link: string): string {

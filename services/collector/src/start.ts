@@ -1,6 +1,6 @@
-import type { Platform } from '@sojourn/domain/platform';
-import { quotasOf } from '@sojourn/domain/polling/quotas';
-import type { Service } from '@sojourn/domain/service';
+import { quotasOf } from '@sojourn/devices/polling/quotas';
+import type { Platform } from '@sojourn/operations/open';
+import type { Service } from '@sojourn/platform/service';
 import { startPoller } from './poll/poller.ts';
 import { startScheduler } from './poll/scheduler.ts';
 import { Ingest } from './push/ingest.ts';

@@ -1,11 +1,11 @@
-import { DAY, MINUTE } from '@sojourn/core/time';
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { releaseWaiting } from '@sojourn/delivery/actions';
+import { tellChannels } from '@sojourn/delivery/channels';
+import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
+import { type Delivery, destinations } from '@sojourn/delivery/tables';
+import { closeTakeDown, reportStuckTakeDown } from '@sojourn/delivery/take-downs';
 import { oneLine } from '@sojourn/destinations/template';
-import { releaseWaiting } from '@sojourn/domain/deliveries/actions';
-import { tellChannels } from '@sojourn/domain/deliveries/channels';
-import { type NoticeDraft, notifyUser } from '@sojourn/domain/deliveries/notices';
-import { type Delivery, destinations } from '@sojourn/domain/deliveries/tables';
-import { closeTakeDown, reportStuckTakeDown } from '@sojourn/domain/deliveries/take-downs';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Situation } from './situation.ts';
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
+import { connectionOf } from '@sojourn/delivery/destinations/connection';
+import type { Destination } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import { connectionOf } from '@sojourn/domain/deliveries/connection';
-import type { Destination } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { whileUnchanged } from './destination-health.ts';
 
 /** Home Assistant subscribes to a topic only after it has seen the discovery message and set up the entity. */

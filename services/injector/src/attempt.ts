@@ -1,10 +1,10 @@
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
+import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
+import { connectionOf, withoutSecrets } from '@sojourn/delivery/destinations/connection';
+import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
+import { type Delivery, deliveries } from '@sojourn/delivery/tables';
 import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
-import { connectionOf, withoutSecrets } from '@sojourn/domain/deliveries/connection';
-import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
-import { doubtShownPlace } from '@sojourn/domain/deliveries/shown-places';
-import { type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store/table';

@@ -1,10 +1,10 @@
-import { DAY, HOUR } from '@sojourn/core/time';
+import { DAY, HOUR } from '@sojourn/core/time/time';
+import { checkInOf } from '@sojourn/delivery/destinations/audience';
+import { addressStamp } from '@sojourn/delivery/destinations/confirmation';
+import { linkUrl, sealLink } from '@sojourn/delivery/links';
+import type { Destination } from '@sojourn/delivery/tables';
 import type { Call, Connection } from '@sojourn/destinations/port';
-import { checkInOf } from '@sojourn/domain/deliveries/audience';
-import { addressStamp } from '@sojourn/domain/deliveries/confirmation';
-import { linkUrl, sealLink } from '@sojourn/domain/deliveries/links';
-import type { Destination } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type Situation } from './situation.ts';
 import { whereaboutsFor } from './whereabouts.ts';

@@ -1,10 +1,10 @@
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { connectionOf, withCredentials } from '@sojourn/delivery/destinations/connection';
+import { notifyUser } from '@sojourn/delivery/notices';
+import { type Destination, destinations } from '@sojourn/delivery/tables';
 import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { connectionOf, withCredentials } from '@sojourn/domain/deliveries/connection';
-import { notifyUser } from '@sojourn/domain/deliveries/notices';
-import { type Destination, destinations } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { limitEnd } from './outcome.ts';
 
 const REFRESH_AHEAD_MS = 2 * MINUTE;

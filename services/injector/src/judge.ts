@@ -1,7 +1,7 @@
-import { MINUTE } from '@sojourn/core/time';
-import { mayBePosted } from '@sojourn/domain/deliveries/choices';
-import { afterRestore, isAlwaysRepeatable } from '@sojourn/domain/deliveries/controls';
-import type { Attempt, Delivery, Destination } from '@sojourn/domain/deliveries/tables';
+import { MINUTE } from '@sojourn/core/time/time';
+import { mayBePosted } from '@sojourn/delivery/choices';
+import { afterRestore, isAlwaysRepeatable } from '@sojourn/delivery/controls';
+import type { Attempt, Delivery, Destination } from '@sojourn/delivery/tables';
 import { FRESH_MS, freshSince, whySkipped } from './sanity.ts';
 import { isFollower, type Situation } from './situation.ts';
 import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time';
-import { type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
+import { SECOND } from '@sojourn/core/time/time';
+import { type Delivery, deliveries } from '@sojourn/delivery/tables';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';

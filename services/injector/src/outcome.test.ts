@@ -1,7 +1,7 @@
-import { DAY, HOUR, SECOND } from '@sojourn/core/time';
+import { DAY, HOUR, SECOND } from '@sojourn/core/time/time';
+import { newDelivery } from '@sojourn/delivery/enqueue';
 import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { newDelivery } from '@sojourn/domain/deliveries/enqueue';
 import { expect, it } from 'vitest';
 import { judge } from './judge.ts';
 import { begun, finished } from './outcome.ts';

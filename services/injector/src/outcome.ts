@@ -1,7 +1,7 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
+import type { Attempt, Delivery } from '@sojourn/delivery/tables';
 import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
 import type { Kind, Receipt } from '@sojourn/destinations/port';
-import type { Attempt, Delivery } from '@sojourn/domain/deliveries/tables';
 import { ended, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
 /** 32 hours in all. */

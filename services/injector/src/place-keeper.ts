@@ -1,10 +1,10 @@
-import { HOUR, SECOND } from '@sojourn/core/time';
+import { getUser } from '@sojourn/accounts/users/users';
+import { HOUR, SECOND } from '@sojourn/core/time/time';
+import { heldKinds } from '@sojourn/delivery/controls';
+import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
+import { destinations, type ShownPlace, shownPlaces } from '@sojourn/delivery/tables';
 import { SendFailure } from '@sojourn/destinations/failure';
-import { heldKinds } from '@sojourn/domain/deliveries/controls';
-import { doubtShownPlace } from '@sojourn/domain/deliveries/shown-places';
-import { destinations, type ShownPlace, shownPlaces } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
+import type { Platform } from '@sojourn/operations/open';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Row } from '@sojourn/store/table';

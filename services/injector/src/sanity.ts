@@ -1,8 +1,8 @@
-import { MINUTE } from '@sojourn/core/time';
-import { whyClosed, whyWithheld } from '@sojourn/domain/deliveries/audience';
-import type { Delivery, Destination } from '@sojourn/domain/deliveries/tables';
-import { currentPause } from '@sojourn/domain/users/pauses';
-import type { VisitRecord } from '@sojourn/domain/visits/tables';
+import { MINUTE } from '@sojourn/core/time/time';
+import { whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
+import type { Delivery, Destination } from '@sojourn/delivery/tables';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { currentPause } from '@sojourn/privacy/pauses';
 import type { Situation } from './situation.ts';
 
 /** How long "I am here" stays worth saying. */

@@ -1,23 +1,17 @@
-import type { Place } from '@sojourn/core/place';
+import type { User } from '@sojourn/accounts/users/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import type { Place } from '@sojourn/core/geo/place';
+import { readControls } from '@sojourn/delivery/controls';
+import { audienceOf } from '@sojourn/delivery/destinations/audience';
+import { accountStamp } from '@sojourn/delivery/destinations/connection';
+import { deliveryKey } from '@sojourn/delivery/keys';
+import { type Controls, type Delivery, type Destination, deliveries, destinations } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
-import { audienceOf } from '@sojourn/domain/deliveries/audience';
-import { accountStamp } from '@sojourn/domain/deliveries/connection';
-import { readControls } from '@sojourn/domain/deliveries/controls';
-import { deliveryKey } from '@sojourn/domain/deliveries/keys';
-import {
-  type Controls,
-  type Delivery,
-  type Destination,
-  deliveries,
-  destinations,
-} from '@sojourn/domain/deliveries/tables';
-import { places } from '@sojourn/domain/places/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import type { User } from '@sojourn/domain/users/tables';
-import { getUser } from '@sojourn/domain/users/users';
-import type { VisitRecord } from '@sojourn/domain/visits/tables';
-import { getVisit } from '@sojourn/domain/visits/visits';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { getVisit } from '@sojourn/journal/visits';
+import type { Platform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
 import type { Row } from '@sojourn/store/table';
 
 /** All that decides what happens to a delivery next. */

@@ -1,14 +1,14 @@
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
+import { deliveryTimeoutMs, httpClient } from '@sojourn/delivery/destinations/connection';
+import { DESTINATION_ADDED } from '@sojourn/delivery/destinations/destinations';
+import { deliveries } from '@sojourn/delivery/tables';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
-import { deliveryTimeoutMs, httpClient } from '@sojourn/domain/deliveries/connection';
-import { DESTINATION_ADDED } from '@sojourn/domain/deliveries/destinations';
-import { deliveries } from '@sojourn/domain/deliveries/tables';
-import { bury } from '@sojourn/domain/operations/dead-letters';
-import type { Platform } from '@sojourn/domain/platform';
-import type { Service } from '@sojourn/domain/service';
+import type { Platform } from '@sojourn/operations/open';
+import type { Service } from '@sojourn/platform/service';
 import { startWorker } from '@sojourn/queue/worker';
 import { repeat } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
+import { bury } from '@sojourn/tracking/dead-letters/store';
 import { Machine } from './machine.ts';
 import { keepCurrentPlaces } from './place-keeper.ts';
 

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { OwnFault } from '@sojourn/destinations/failure';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { Lease } from './lease.ts';

@@ -1,6 +1,6 @@
+import type { Attempt } from '@sojourn/delivery/tables';
 import { beforePosting, OwnFault, SendFailure } from '@sojourn/destinations/failure';
 import type { Call } from '@sojourn/destinations/port';
-import type { Attempt } from '@sojourn/domain/deliveries/tables';
 import { MOST_READ_BACKS } from './judge.ts';
 import type { Lease } from './lease.ts';
 import type { Result } from './outcome.ts';

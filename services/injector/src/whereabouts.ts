@@ -1,12 +1,12 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { audienceOf, checkInOf, whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
+import { deliveryKey } from '@sojourn/delivery/keys';
+import { type Delivery, type Destination, deliveries } from '@sojourn/delivery/tables';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import { audienceOf, checkInOf, whyClosed, whyWithheld } from '@sojourn/domain/deliveries/audience';
-import { deliveryKey } from '@sojourn/domain/deliveries/keys';
-import { type Delivery, type Destination, deliveries } from '@sojourn/domain/deliveries/tables';
-import { places } from '@sojourn/domain/places/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { currentPause } from '@sojourn/domain/users/pauses';
-import type { User } from '@sojourn/domain/users/tables';
-import { isStanding, type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import { isStanding, type VisitRecord, visits } from '@sojourn/journal/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
+import { currentPause } from '@sojourn/privacy/pauses';
 import { FRESH_MS } from './sanity.ts';
 
 /** Enough to reach back past the stops inside one large place. */

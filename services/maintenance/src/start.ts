@@ -1,11 +1,11 @@
-import { MINUTE } from '@sojourn/core/time';
-import { sweepDeletedAccounts } from '@sojourn/domain/accounts/deletion';
-import { tellOfSilentDevices } from '@sojourn/domain/devices/silence';
-import { expiryClock } from '@sojourn/domain/operations/expiry-clock';
-import type { Platform } from '@sojourn/domain/platform';
-import { schema } from '@sojourn/domain/schema';
-import type { Service } from '@sojourn/domain/service';
-import { expireQuestions } from '@sojourn/domain/visits/questions';
+import { expireQuestions } from '@sojourn/checkins/questions';
+import { MINUTE } from '@sojourn/core/time/time';
+import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
+import type { Platform } from '@sojourn/operations/open';
+import { schema } from '@sojourn/operations/schema';
+import { expiryClock } from '@sojourn/platform/expiry-clock';
+import type { Service } from '@sojourn/platform/service';
+import { sweepDeletedAccounts } from '@sojourn/privacy/account-deletion';
 import { repeat } from '@sojourn/runtime/repeat';
 
 /** Few enough that phones' commits get in between. */

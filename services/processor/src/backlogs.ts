@@ -1,5 +1,5 @@
-import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
 import type { Remainder } from '@sojourn/queue/worker';
+import type { QueuedInput } from '@sojourn/tracking/inputs';
 
 interface Backlog {
   waiting: QueuedInput[];

@@ -1,4 +1,4 @@
-import { partitionOf } from '@sojourn/domain/tracking/partitions';
+import { partitionOf } from '@sojourn/tracking/partitions';
 import { expect, test } from 'vitest';
 import { Cohort } from './cohort.ts';
 

@@ -1,7 +1,7 @@
-import type { KeptFix } from '@sojourn/core/decision';
-import type { Fix } from '@sojourn/core/fix';
-import type { QuietZone } from '@sojourn/core/quiet-zone';
-import { partitionOf } from '@sojourn/domain/tracking/partitions';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import type { QuietZone } from '@sojourn/core/detection/quiet-zone';
+import type { Fix } from '@sojourn/core/geo/fix';
+import { partitionOf } from '@sojourn/tracking/partitions';
 import { Texts } from './texts.ts';
 
 /** A user's numbers. Without a zone, its own are absent, and `device` is the last that was needed. */

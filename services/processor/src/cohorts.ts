@@ -1,6 +1,6 @@
-import type { KeptFix } from '@sojourn/core/decision';
-import { MINUTE, SECOND } from '@sojourn/core/time';
-import { partitionOf } from '@sojourn/domain/tracking/partitions';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { partitionOf } from '@sojourn/tracking/partitions';
 import { Cohort } from './cohort.ts';
 
 /** So that a million users come due about a thousand at a time. */

@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
-import type { KeptFix } from '@sojourn/core/decision';
-import { keptIn, type QuietZone } from '@sojourn/core/quiet-zone';
-import { MINUTE, SECOND } from '@sojourn/core/time';
-import { packFix, unpackFix } from '@sojourn/domain/history/packed-fix';
-import type { Platform } from '@sojourn/domain/platform';
-import type { QueuedInput } from '@sojourn/domain/tracking/inputs';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { keptIn, type QuietZone } from '@sojourn/core/detection/quiet-zone';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
 import { gauge } from '@sojourn/runtime/metrics';
+import { packFix, unpackFix } from '@sojourn/tracking/history/packed-fix';
+import type { QueuedInput } from '@sojourn/tracking/inputs';
 import { Cohorts } from './cohorts.ts';
 import { type Draft, Journal } from './journal.ts';
 import { Load } from './load.ts';

@@ -1,7 +1,7 @@
-import type { Platform } from '@sojourn/domain/platform';
-import { heldRange, heldRows } from '@sojourn/domain/tracking/held';
-import { type HeldFix, heldFixes } from '@sojourn/domain/tracking/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { SYSTEM } from '@sojourn/store/table';
+import { heldRange, heldRows } from '@sojourn/tracking/held';
+import { type HeldFix, heldFixes } from '@sojourn/tracking/tables';
 import { allFinished, awaitedLater } from './promises.ts';
 
 const ROWS_A_PAGE = 50;

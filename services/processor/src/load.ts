@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
 
 /** Short, so that the start of a rush is over before a check-in has waited for long. */
 const MEMORY_MS = 200;

@@ -1,7 +1,7 @@
-import { CLOCK_SKEW_MS } from '@sojourn/core/time';
-import type { Platform } from '@sojourn/domain/platform';
-import { workerIdOf } from '@sojourn/domain/workers/presence';
-import { type Assignment, assignments } from '@sojourn/domain/workers/tables';
+import { CLOCK_SKEW_MS } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { workerIdOf } from '@sojourn/platform/workers/presence';
+import { type Assignment, assignments } from '@sojourn/platform/workers/tables';
 import type { Worker } from '@sojourn/queue/worker';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { SYSTEM } from '@sojourn/store/table';

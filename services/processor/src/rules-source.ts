@@ -1,13 +1,13 @@
-import { isKnown, type Rules } from '@sojourn/core/rules';
-import { HOUR } from '@sojourn/core/time';
-import { rulesWithin, vicinityOf } from '@sojourn/core/vicinity';
-import { loadRules } from '@sojourn/domain/places/places';
-import type { Track } from '@sojourn/domain/tracking/tables';
-import type { User } from '@sojourn/domain/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import type { Dealt } from '@sojourn/checkins/turn';
+import { isKnown, type Rules } from '@sojourn/core/detection/rules';
+import { rulesWithin, vicinityOf } from '@sojourn/core/detection/vicinity';
+import { HOUR } from '@sojourn/core/time/time';
+import { loadRules } from '@sojourn/places/places';
 import type { Store } from '@sojourn/store/store';
 import type { Row } from '@sojourn/store/table';
+import type { Track } from '@sojourn/tracking/tables';
 import { LRUCache } from 'lru-cache';
-import type { Dealt } from './turn.ts';
 
 /** About 400 MB. */
 const MOST_PLACES = 1_200_000;

@@ -1,11 +1,11 @@
-import { SECOND } from '@sojourn/core/time';
-import type { Platform } from '@sojourn/domain/platform';
-import { publishInputs, type QueuedInput } from '@sojourn/domain/tracking/inputs';
-import { tidyAt, tracks } from '@sojourn/domain/tracking/tables';
+import { SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import type { Listening } from '@sojourn/tracking/collector-uptime';
+import { publishInputs, type QueuedInput } from '@sojourn/tracking/inputs';
+import { tidyAt, tracks } from '@sojourn/tracking/tables';
 import { LRUCache } from 'lru-cache';
 import type { Holding } from './holding.ts';
-import type { Listening } from './listening.ts';
 
 const SWEEP_EVERY_MS = SECOND;
 const MOST_AT_ONCE = 5000;

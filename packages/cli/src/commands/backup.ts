@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { backUp } from '@sojourn/domain/backup/backup';
-import { openPlatformWithoutSecret } from '@sojourn/domain/platform';
-import { findVault, settleFingerprint } from '@sojourn/domain/secret/fingerprint';
+import { backUp } from '@sojourn/operations/backup/backup';
+import { openPlatformWithoutSecret } from '@sojourn/operations/open';
+import { findVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
 import { InputError } from '@sojourn/runtime/errors';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
 import { Command } from 'commander';

@@ -6,9 +6,9 @@ import {
   retryDeadLetter,
   revealDeadLetter,
   summaryOf,
-} from '@sojourn/domain/operations/dead-letter-tools';
-import type { DeadLetter } from '@sojourn/domain/operations/tables';
-import type { Platform } from '@sojourn/domain/platform';
+} from '@sojourn/operations/dead-letters';
+import type { Platform } from '@sojourn/operations/open';
+import type { DeadLetter } from '@sojourn/operations/tables';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Row } from '@sojourn/store/table';
 import { Command } from 'commander';

@@ -1,9 +1,9 @@
-import type { SetAsideReason } from '@sojourn/core/decision';
-import type { Fix } from '@sojourn/core/fix';
-import { OLDEST_MS } from '@sojourn/core/intake';
-import { makeRules, placeById, type Rules } from '@sojourn/core/rules';
-import { Simulation } from '@sojourn/core/simulate';
-import { DAY } from '@sojourn/core/time';
+import { Simulation } from '@sojourn/core/analysis/simulate';
+import type { SetAsideReason } from '@sojourn/core/detection/decision';
+import { OLDEST_MS } from '@sojourn/core/detection/intake';
+import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
+import type { Fix } from '@sojourn/core/geo/fix';
+import { DAY } from '@sojourn/core/time/time';
 import { Command } from 'commander';
 import { type Finding, Findings } from '../detect/findings.ts';
 import { jsonLine, textLine } from '../detect/lines.ts';

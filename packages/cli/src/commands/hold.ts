@@ -1,5 +1,5 @@
+import { heldKinds, holdKind } from '@sojourn/delivery/controls';
 import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
-import { heldKinds, holdKind } from '@sojourn/domain/deliveries/controls';
 import { InputError } from '@sojourn/runtime/errors';
 import { Argument, Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time';
+import { SECOND } from '@sojourn/core/time/time';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command, Option } from 'commander';
 import { sortFixes } from '../files/fixes.ts';

@@ -1,9 +1,9 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
-import { isLogged } from '@sojourn/domain/history/retention';
-import { recordReveal } from '@sojourn/domain/operations/audit';
-import type { Platform } from '@sojourn/domain/platform';
-import { type ReplayWindow, replayLog } from '@sojourn/domain/replay/replay';
-import { requireUser } from '@sojourn/domain/users/users';
+import { requireUser } from '@sojourn/accounts/users/users';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { recordReveal } from '@sojourn/operations/audit';
+import type { Platform } from '@sojourn/operations/open';
+import { type ReplayWindow, replayLog } from '@sojourn/operations/replay/replay';
+import { isLogged } from '@sojourn/privacy/retention';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';

@@ -1,6 +1,6 @@
-import { schema } from '@sojourn/domain/schema';
-import { findLosses, type Losses, type LossKind, resetSecret } from '@sojourn/domain/secret/reset';
-import { getUser } from '@sojourn/domain/users/users';
+import { getUser } from '@sojourn/accounts/users/users';
+import { schema } from '@sojourn/operations/schema';
+import { findLosses, type Losses, type LossKind, resetSecret } from '@sojourn/operations/secret/reset';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
 import { openStore } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';

@@ -1,4 +1,4 @@
-import type { ServiceName } from '@sojourn/domain/service';
+import type { ServiceName } from '@sojourn/platform/service';
 import { Command } from 'commander';
 import { chosenServices, servicesArgument } from '../serve/services-argument.ts';
 

@@ -1,5 +1,5 @@
-import { recordReveal } from '@sojourn/domain/operations/audit';
-import { traceCheckin } from '@sojourn/domain/replay/trace';
+import { recordReveal } from '@sojourn/operations/audit';
+import { traceCheckin } from '@sojourn/operations/replay/trace';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { fieldsText } from '../replay/lines.ts';

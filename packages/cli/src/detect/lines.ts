@@ -1,6 +1,6 @@
-import type { Place } from '@sojourn/core/place';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { formatDuration } from '@sojourn/core/wording';
+import { formatDuration } from '@sojourn/core/detection/wording';
+import type { Place } from '@sojourn/core/geo/place';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
 import type { Finding } from './findings.ts';
 
 export function jsonLine({ visit, nearMiss }: Finding, place: Place): string {

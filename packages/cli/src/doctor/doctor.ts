@@ -1,6 +1,6 @@
-import type { Platform } from '@sojourn/domain/platform';
-import { schema } from '@sojourn/domain/schema';
-import { requireVault, settleFingerprint } from '@sojourn/domain/secret/fingerprint';
+import type { Platform } from '@sojourn/operations/open';
+import { schema } from '@sojourn/operations/schema';
+import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
 import { type Config, readConfig } from '@sojourn/runtime/config';

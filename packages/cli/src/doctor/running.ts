@@ -1,8 +1,8 @@
-import { MINUTE } from '@sojourn/core/time';
-import { readStatus, type Status } from '@sojourn/domain/operations/status';
-import type { Platform } from '@sojourn/domain/platform';
-import { quotasOf } from '@sojourn/domain/polling/quotas';
-import { readWorkers } from '@sojourn/domain/workers/roster';
+import { MINUTE } from '@sojourn/core/time/time';
+import { quotasOf } from '@sojourn/devices/polling/quotas';
+import type { Platform } from '@sojourn/operations/open';
+import { readStatus, type Status } from '@sojourn/operations/status';
+import { readWorkers } from '@sojourn/platform/workers/roster';
 import { clockFinding, type Finding, ok, problem, warning } from './finding.ts';
 
 const LONG_WAIT_SECONDS = (5 * MINUTE) / 1000;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fix } from '@sojourn/core/fix';
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import type { Fix } from '@sojourn/core/geo/fix';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import axios, { type AxiosResponse } from 'axios';

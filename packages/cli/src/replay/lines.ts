@@ -1,8 +1,8 @@
-import type { Decision, KeptFix } from '@sojourn/core/decision';
-import { placeById } from '@sojourn/core/rules';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import type { SeenVisit } from '@sojourn/domain/replay/differences';
-import type { ReplayEvent } from '@sojourn/domain/replay/replay';
+import type { Decision, KeptFix } from '@sojourn/core/detection/decision';
+import { placeById } from '@sojourn/core/detection/rules';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import type { SeenVisit } from '@sojourn/operations/replay/differences';
+import type { ReplayEvent } from '@sojourn/operations/replay/replay';
 
 /** A line of an operator's tool. Its text is made from its JSON, so neither can show more than the other. */
 export type Fields = { [name: string]: string | number | boolean | null | undefined | Fields | Fields[] };

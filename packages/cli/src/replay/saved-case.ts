@@ -1,11 +1,11 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptFix } from '@sojourn/core/decision';
-import type { Position } from '@sojourn/core/fix';
-import type { Place } from '@sojourn/core/place';
-import { placesNear, type Rules } from '@sojourn/core/rules';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { relocation } from '@sojourn/domain/replay/relocate';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { placesNear, type Rules } from '@sojourn/core/detection/rules';
+import type { Position } from '@sojourn/core/geo/fix';
+import type { Place } from '@sojourn/core/geo/place';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { relocation } from '@sojourn/operations/replay/relocate';
 import { InputError, messageOf } from '@sojourn/runtime/errors';
 
 /** The decision ignores where a private fix was, so any private place stands in for the real ones. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readStatus, type Status } from '@sojourn/domain/operations/status';
-import type { Platform } from '@sojourn/domain/platform';
-import { SERVICE_NAMES } from '@sojourn/domain/service';
+import type { Platform } from '@sojourn/operations/open';
+import { readStatus, type Status } from '@sojourn/operations/status';
+import { SERVICE_NAMES } from '@sojourn/platform/service';
 import { messageOf } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
 import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';

@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { tallyDeliveries } from '@sojourn/domain/operations/tallies';
-import { openPlatform, type Platform } from '@sojourn/domain/platform';
-import type { Service, ServiceName } from '@sojourn/domain/service';
-import { announcePresence } from '@sojourn/domain/workers/presence';
+import { openPlatform, type Platform } from '@sojourn/operations/open';
+import { tallyDeliveries } from '@sojourn/operations/tallies';
+import type { Service, ServiceName } from '@sojourn/platform/service';
+import { announcePresence } from '@sojourn/platform/workers/presence';
 import { tuneHeap } from './heap.ts';
 import { answer } from './listen.ts';
 

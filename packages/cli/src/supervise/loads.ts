@@ -1,6 +1,6 @@
-import { deliveries } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { type ServiceName, WEB_SERVICES } from '@sojourn/domain/service';
+import { deliveries } from '@sojourn/delivery/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { type ServiceName, WEB_SERVICES } from '@sojourn/platform/service';
 import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
 
 /** What one child takes at a time: a processor's batch, an injector's sweep, and a second or so of polls. */

@@ -1,6 +1,6 @@
-import { withPlatform } from '@sojourn/domain/platform';
-import { createApiToken } from '@sojourn/domain/users/api-tokens';
-import { createUser, findUserByEmail, normaliseEmail } from '@sojourn/domain/users/users';
+import { createApiToken } from '@sojourn/accounts/users/api-tokens';
+import { createUser, findUserByEmail, normaliseEmail } from '@sojourn/accounts/users/users';
+import { withPlatform } from '@sojourn/operations/open';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';

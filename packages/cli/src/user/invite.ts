@@ -1,5 +1,5 @@
-import { INVITATION_DAYS, invitationLink, invite } from '@sojourn/domain/accounts/invitations';
-import { withPlatform } from '@sojourn/domain/platform';
+import { INVITATION_DAYS, invitationLink, invite } from '@sojourn/accounts/sign-in/invitations';
+import { withPlatform } from '@sojourn/operations/open';
 import { InputError } from '@sojourn/runtime/errors';
 import { wholeNumberSetting } from '@sojourn/runtime/settings';
 import { Command } from 'commander';

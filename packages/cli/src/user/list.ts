@@ -1,5 +1,5 @@
-import { outlineOf } from '@sojourn/domain/accounts/operator';
-import { findUsers } from '@sojourn/domain/users/users';
+import { findUsers } from '@sojourn/accounts/users/users';
+import { outlineOf } from '@sojourn/operations/user-administration';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 

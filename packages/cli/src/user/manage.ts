@@ -1,9 +1,9 @@
-import { isoTime } from '@sojourn/core/time';
-import { deleteAccount } from '@sojourn/domain/accounts/deletion';
-import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/domain/accounts/operator';
-import { createApiToken } from '@sojourn/domain/users/api-tokens';
-import { setRole } from '@sojourn/domain/users/roles';
-import type { Caps } from '@sojourn/domain/users/tables';
+import { createApiToken } from '@sojourn/accounts/users/api-tokens';
+import { setRole } from '@sojourn/accounts/users/roles';
+import type { Caps } from '@sojourn/accounts/users/tables';
+import { isoTime } from '@sojourn/core/time/time';
+import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations/user-administration';
+import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Command } from 'commander';
 import { userCommand } from './for-user.ts';

@@ -1,6 +1,6 @@
-import { isUsablePosition, type Position } from '@sojourn/core/fix';
-import { polygonCentre } from '@sojourn/core/geometry';
-import type { Ring } from '@sojourn/core/place';
+import { isUsablePosition, type Position } from '@sojourn/core/geo/fix';
+import { polygonCentre } from '@sojourn/core/geo/geometry';
+import type { Ring } from '@sojourn/core/geo/place';
 import type { Findings } from './findings.ts';
 import { LIMITS } from './limits.ts';
 import { addPlace } from './place-settings.ts';

@@ -1,5 +1,7 @@
-import { isoTime } from '@sojourn/core/time';
-import { deleteAccount } from '@sojourn/domain/accounts/deletion';
+import { setRole } from '@sojourn/accounts/users/roles';
+import type { User } from '@sojourn/accounts/users/tables';
+import { findUsers, requireUser } from '@sojourn/accounts/users/users';
+import { isoTime } from '@sojourn/core/time/time';
 import {
   capChanges,
   detailsOf,
@@ -7,10 +9,8 @@ import {
   resetByOperator,
   setCaps,
   setSuspended,
-} from '@sojourn/domain/accounts/operator';
-import { setRole } from '@sojourn/domain/users/roles';
-import type { User } from '@sojourn/domain/users/tables';
-import { findUsers, requireUser } from '@sojourn/domain/users/users';
+} from '@sojourn/operations/user-administration';
+import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

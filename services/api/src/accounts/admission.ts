@@ -1,7 +1,7 @@
-import { acceptInvitation } from '@sojourn/domain/accounts/invitations';
-import type { Platform } from '@sojourn/domain/platform';
-import type { User } from '@sojourn/domain/users/tables';
-import { createUser } from '@sojourn/domain/users/users';
+import { acceptInvitation } from '@sojourn/accounts/sign-in/invitations';
+import type { User } from '@sojourn/accounts/users/tables';
+import { createUser } from '@sojourn/accounts/users/users';
+import type { Platform } from '@sojourn/operations/open';
 import { InputError } from '@sojourn/runtime/errors';
 import { accountSettings } from './settings.ts';
 

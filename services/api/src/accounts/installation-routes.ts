@@ -1,5 +1,5 @@
-import { isMailConfigured } from '@sojourn/domain/deliveries/system-mail';
-import { hasAdministrator } from '@sojourn/domain/users/roles';
+import { hasAdministrator } from '@sojourn/accounts/users/roles';
+import { isMailConfigured } from '@sojourn/delivery/system-mail';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { readMapSettings } from '../http/map-settings.ts';

@@ -1,12 +1,12 @@
-import { isoTime } from '@sojourn/core/time';
 import {
   INVITATION_DAYS,
   invitationLink,
   invite,
   openInvitations,
   revokeInvitation,
-} from '@sojourn/domain/accounts/invitations';
-import type { Invitation } from '@sojourn/domain/accounts/tables';
+} from '@sojourn/accounts/sign-in/invitations';
+import type { Invitation } from '@sojourn/accounts/sign-in/tables';
+import { isoTime } from '@sojourn/core/time/time';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';

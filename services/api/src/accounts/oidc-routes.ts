@@ -1,6 +1,6 @@
-import { identityKey, OIDC, PASSWORD, signInMethodsOf } from '@sojourn/domain/accounts/records';
-import { identities, signInMethods } from '@sojourn/domain/accounts/tables';
-import { perPlatform } from '@sojourn/domain/platform';
+import { identityKey, OIDC, PASSWORD, signInMethodsOf } from '@sojourn/accounts/sign-in/records';
+import { identities, signInMethods } from '@sojourn/accounts/sign-in/tables';
+import { perPlatform } from '@sojourn/operations/open';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { SYSTEM } from '@sojourn/store/table';
 import { z } from 'zod';

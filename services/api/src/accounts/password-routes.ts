@@ -1,9 +1,9 @@
-import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/domain/accounts/password-resets';
-import { signInSummary } from '@sojourn/domain/accounts/records';
-import { sessions } from '@sojourn/domain/accounts/tables';
-import { isMailConfigured, sendSystemMail } from '@sojourn/domain/deliveries/system-mail';
-import type { Platform } from '@sojourn/domain/platform';
-import { findUserByEmail } from '@sojourn/domain/users/users';
+import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
+import { signInSummary } from '@sojourn/accounts/sign-in/records';
+import { sessions } from '@sojourn/accounts/sign-in/tables';
+import { findUserByEmail } from '@sojourn/accounts/users/users';
+import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
+import type { Platform } from '@sojourn/operations/open';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

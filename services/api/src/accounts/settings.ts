@@ -1,4 +1,4 @@
-import { perPlatform } from '@sojourn/domain/platform';
+import { perPlatform } from '@sojourn/operations/open';
 import { InputError } from '@sojourn/runtime/errors';
 import { readSettings, webAddressSetting } from '@sojourn/runtime/settings';
 import { z } from 'zod';

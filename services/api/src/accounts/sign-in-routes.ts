@@ -1,5 +1,5 @@
-import type { Platform } from '@sojourn/domain/platform';
-import { findUserByEmail } from '@sojourn/domain/users/users';
+import { findUserByEmail } from '@sojourn/accounts/users/users';
+import type { Platform } from '@sojourn/operations/open';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,4 +1,4 @@
-import { requireInvitation, SET_UP } from '@sojourn/domain/accounts/invitations';
+import { requireInvitation, SET_UP } from '@sojourn/accounts/sign-in/invitations';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';

@@ -1,6 +1,6 @@
-import { isoTime } from '@sojourn/core/time';
-import { createApiToken } from '@sojourn/domain/users/api-tokens';
-import { type ApiToken, apiTokens } from '@sojourn/domain/users/tables';
+import { createApiToken } from '@sojourn/accounts/users/api-tokens';
+import { type ApiToken, apiTokens } from '@sojourn/accounts/users/tables';
+import { isoTime } from '@sojourn/core/time/time';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

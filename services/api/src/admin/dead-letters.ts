@@ -6,7 +6,7 @@ import {
   retryDeadLetter,
   revealDeadLetter,
   summaryOf,
-} from '@sojourn/domain/operations/dead-letter-tools';
+} from '@sojourn/operations/dead-letters';
 import { QUEUE_NAMES } from '@sojourn/queue/port';
 import type { Store } from '@sojourn/store/store';
 import { z } from 'zod';

@@ -1,5 +1,5 @@
+import { holdKind } from '@sojourn/delivery/controls';
 import { KIND_NAMES } from '@sojourn/destinations/port';
-import { holdKind } from '@sojourn/domain/deliveries/controls';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { noContent } from '../http/schemas.ts';

@@ -1,6 +1,6 @@
 import { KIND_NAMES } from '@sojourn/destinations/port';
-import { readStatus } from '@sojourn/domain/operations/status';
-import { SERVICE_NAMES } from '@sojourn/domain/service';
+import { readStatus } from '@sojourn/operations/status';
+import { SERVICE_NAMES } from '@sojourn/platform/service';
 import { QUEUE_NAMES } from '@sojourn/queue/port';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

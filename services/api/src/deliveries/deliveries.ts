@@ -1,10 +1,10 @@
-import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
-import { DELIVERY_ACTIONS } from '@sojourn/domain/deliveries/choices';
-import { fitsDailyCap } from '@sojourn/domain/deliveries/daily-cap';
-import { requireDestination } from '@sojourn/domain/deliveries/destinations';
-import { enqueue, newDelivery } from '@sojourn/domain/deliveries/enqueue';
-import { deliveryKey } from '@sojourn/domain/deliveries/keys';
-import { DELIVERY_STATES, type Delivery, deliveries } from '@sojourn/domain/deliveries/tables';
+import { actOnDelivery } from '@sojourn/delivery/actions';
+import { DELIVERY_ACTIONS } from '@sojourn/delivery/choices';
+import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
+import { requireDestination } from '@sojourn/delivery/destinations/destinations';
+import { enqueue, newDelivery } from '@sojourn/delivery/enqueue';
+import { deliveryKey } from '@sojourn/delivery/keys';
+import { DELIVERY_STATES, type Delivery, deliveries } from '@sojourn/delivery/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';

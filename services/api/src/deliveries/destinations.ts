@@ -1,14 +1,14 @@
-import { KINDS } from '@sojourn/destinations/kinds';
-import type { KindName } from '@sojourn/destinations/port';
-import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';
 import {
   createDestination,
   deleteDestination,
   editDestination,
   replaceSecret,
   requireDestination,
-} from '@sojourn/domain/deliveries/destinations';
-import { destinations } from '@sojourn/domain/deliveries/tables';
+} from '@sojourn/delivery/destinations/destinations';
+import { destinations } from '@sojourn/delivery/tables';
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { KindName } from '@sojourn/destinations/port';
+import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, idParams, label, listOf, noContent } from '../http/schemas.ts';

@@ -1,4 +1,4 @@
-import { readFeed } from '@sojourn/domain/deliveries/feed';
+import { readFeed } from '@sojourn/delivery/destinations/feed';
 import { hashSecret } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

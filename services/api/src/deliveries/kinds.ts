@@ -1,3 +1,5 @@
+import { heldKinds } from '@sojourn/delivery/controls';
+import { missingOperatorKeys, requireDestination } from '@sojourn/delivery/destinations/destinations';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { DELIVERY_EVENTS, type Kind, type KindName } from '@sojourn/destinations/port';
 import {
@@ -6,9 +8,7 @@ import {
   renderMessage,
   TEMPLATE_VARIABLES,
 } from '@sojourn/destinations/template';
-import { heldKinds } from '@sojourn/domain/deliveries/controls';
-import { missingOperatorKeys, requireDestination } from '@sojourn/domain/deliveries/destinations';
-import { requirePlace } from '@sojourn/domain/places/places';
+import { requirePlace } from '@sojourn/places/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id } from '../http/schemas.ts';

@@ -1,10 +1,10 @@
-import { actOnDelivery } from '@sojourn/domain/deliveries/actions';
-import { confirmRecipient, unsubscribeRecipient } from '@sojourn/domain/deliveries/connect';
-import { type LinkClaims, openLink } from '@sojourn/domain/deliveries/links';
-import { deliveries } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
-import { answerQuestion } from '@sojourn/domain/visits/questions';
+import { getUser } from '@sojourn/accounts/users/users';
+import { answerQuestion } from '@sojourn/checkins/questions';
+import { actOnDelivery } from '@sojourn/delivery/actions';
+import { confirmRecipient, unsubscribeRecipient } from '@sojourn/delivery/destinations/connect';
+import { type LinkClaims, openLink } from '@sojourn/delivery/links';
+import { deliveries } from '@sojourn/delivery/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,10 +1,10 @@
-import { SECOND } from '@sojourn/core/time';
+import { getUser } from '@sojourn/accounts/users/users';
+import { SECOND } from '@sojourn/core/time/time';
+import { connectDestination, finishOAuth, OAUTH_FLOW_MS } from '@sojourn/delivery/destinations/connect';
+import { requireDestination } from '@sojourn/delivery/destinations/destinations';
+import { openLink } from '@sojourn/delivery/links';
 import { SendFailure } from '@sojourn/destinations/failure';
-import { connectDestination, finishOAuth, OAUTH_FLOW_MS } from '@sojourn/domain/deliveries/connect';
-import { requireDestination } from '@sojourn/domain/deliveries/destinations';
-import { openLink } from '@sojourn/domain/deliveries/links';
-import type { Platform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
+import type { Platform } from '@sojourn/operations/open';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';

@@ -1,7 +1,7 @@
+import { connectionOf } from '@sojourn/delivery/destinations/connection';
+import { changeDestination, requireDestination } from '@sojourn/delivery/destinations/destinations';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { connectionOf } from '@sojourn/domain/deliveries/connection';
-import { changeDestination, requireDestination } from '@sojourn/domain/deliveries/destinations';
-import { requirePlace } from '@sojourn/domain/places/places';
+import { requirePlace } from '@sojourn/places/places';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,9 +1,9 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { actionsOf, DELIVERY_ACTIONS } from '@sojourn/delivery/choices';
+import { readVisitDeliveries } from '@sojourn/delivery/keys';
+import { ATTEMPT_OUTCOMES, ATTEMPT_STEPS, DELIVERY_STATES, type Delivery } from '@sojourn/delivery/tables';
 import { DELIVERY_EVENTS, KIND_NAMES } from '@sojourn/destinations/port';
-import { actionsOf, DELIVERY_ACTIONS } from '@sojourn/domain/deliveries/choices';
-import { readVisitDeliveries } from '@sojourn/domain/deliveries/keys';
-import { ATTEMPT_OUTCOMES, ATTEMPT_STEPS, DELIVERY_STATES, type Delivery } from '@sojourn/domain/deliveries/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Platform } from '@sojourn/operations/open';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 

@@ -1,4 +1,5 @@
-import { tokenOf } from '@sojourn/domain/devices/credentials';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { tokenOf } from '@sojourn/devices/phones/credentials';
 import {
   configureDevice,
   createDevice,
@@ -6,15 +7,14 @@ import {
   type PairedDevice,
   requireDevice,
   rotatePassword,
-} from '@sojourn/domain/devices/devices';
-import { encryptionKeysOf } from '@sojourn/domain/devices/keys';
-import { judgeAddress } from '@sojourn/domain/devices/reach';
-import { type Device, devices } from '@sojourn/domain/devices/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
+} from '@sojourn/devices/phones/devices';
+import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
+import { judgeAddress } from '@sojourn/devices/phones/reach';
+import { type Device, devices } from '@sojourn/devices/phones/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { APP_IDS, APPS } from '@sojourn/sources/push/apps';
 import { SETUPS } from '@sojourn/sources/push/setup';
+import { tracks } from '@sojourn/tracking/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';

@@ -1,10 +1,10 @@
-import type { SetAsideReason } from '@sojourn/core/decision';
-import { trackOf } from '@sojourn/core/state';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { usernameOf } from '@sojourn/domain/devices/credentials';
-import type { Device } from '@sojourn/domain/devices/tables';
-import type { Track } from '@sojourn/domain/tracking/tables';
+import type { SetAsideReason } from '@sojourn/core/detection/decision';
+import { trackOf } from '@sojourn/core/detection/state';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { usernameOf } from '@sojourn/devices/phones/credentials';
+import type { Device } from '@sojourn/devices/phones/tables';
 import { REFUSALS } from '@sojourn/sources/push/protocol';
+import type { Track } from '@sojourn/tracking/tables';
 import type { z } from 'zod';
 import type { deviceSchema, refusalSchema } from './schemas.ts';
 

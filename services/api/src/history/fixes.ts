@@ -1,8 +1,8 @@
-import type { Fix } from '@sojourn/core/fix';
-import { metresOutside } from '@sojourn/core/geometry';
-import { placesNear } from '@sojourn/core/rules';
-import { DAY, isoTime } from '@sojourn/core/time';
-import { loadRules } from '@sojourn/domain/places/places';
+import { placesNear } from '@sojourn/core/detection/rules';
+import type { Fix } from '@sojourn/core/geo/fix';
+import { metresOutside } from '@sojourn/core/geo/geometry';
+import { DAY, isoTime } from '@sojourn/core/time/time';
+import { loadRules } from '@sojourn/places/places';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

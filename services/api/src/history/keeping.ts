@@ -1,9 +1,9 @@
-import { HOUR, isoTime } from '@sojourn/core/time';
-import { eraseRange, liftOffRecord, listOffRecord } from '@sojourn/domain/history/off-record';
-import { isLogged, STORE_LAG_MS, setHistoryDays } from '@sojourn/domain/history/retention';
-import type { Platform } from '@sojourn/domain/platform';
-import { capsOf } from '@sojourn/domain/users/caps';
-import type { User } from '@sojourn/domain/users/tables';
+import { capsOf } from '@sojourn/accounts/users/caps';
+import type { User } from '@sojourn/accounts/users/tables';
+import { HOUR, isoTime } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { eraseRange, liftOffRecord, listOffRecord } from '@sojourn/privacy/off-record';
+import { isLogged, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy/retention';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';

@@ -1,9 +1,9 @@
-import type { KeptFix } from '@sojourn/core/decision';
-import type { Fix } from '@sojourn/core/fix';
-import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
-import { visibleFixBatches } from '@sojourn/domain/privacy/visible';
-import type { User } from '@sojourn/domain/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import type { Fix } from '@sojourn/core/geo/fix';
+import { DAY, HOUR, type TimeRange } from '@sojourn/core/time/time';
 import type { Store } from '@sojourn/store/store';
+import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 
 /** By the sun, which needs no time zone and is within about two hours of the clock. */
 const DEAD_OF_NIGHT_MS = 3 * HOUR;

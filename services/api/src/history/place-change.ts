@@ -1,11 +1,11 @@
-import type { NearMiss } from '@sojourn/core/decision';
-import { metresOutside, stretchPolygon } from '@sojourn/core/geometry';
-import { hoursIncluding, isWithinHours } from '@sojourn/core/hours';
-import { MARGIN_METRES } from '@sojourn/core/near-miss';
-import { outlineFault } from '@sojourn/core/outline-fault';
-import type { Place, Ring } from '@sojourn/core/place';
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import type { PlaceFields } from '@sojourn/domain/places/fields';
+import type { NearMiss } from '@sojourn/core/detection/decision';
+import { MARGIN_METRES } from '@sojourn/core/detection/near-miss';
+import { metresOutside, stretchPolygon } from '@sojourn/core/geo/geometry';
+import { outlineFault } from '@sojourn/core/geo/outline-fault';
+import type { Place, Ring } from '@sojourn/core/geo/place';
+import { hoursIncluding, isWithinHours } from '@sojourn/core/time/hours';
+import { buildPlace } from '@sojourn/places/build-place';
+import type { PlaceFields } from '@sojourn/places/fields';
 
 /** Less than the full margin is for a stay in a narrow gap, where more would cross the sides beyond it. */
 const MARGINS_METRES = [MARGIN_METRES, MARGIN_METRES / 3, 1, 0.1];

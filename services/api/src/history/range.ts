@@ -1,9 +1,9 @@
-import type { KeptFix } from '@sojourn/core/decision';
-import type { TimeRange } from '@sojourn/core/time';
-import { visibleFixBatches } from '@sojourn/domain/privacy/visible';
-import type { User } from '@sojourn/domain/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import type { TimeRange } from '@sojourn/core/time/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
+import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 import { z } from 'zod';
 import { timeIn } from '../http/schemas.ts';
 

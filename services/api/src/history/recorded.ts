@@ -1,10 +1,10 @@
-import type { FoundVisit } from '@sojourn/core/back-test';
-import type { Place } from '@sojourn/core/place';
-import type { TimeRange } from '@sojourn/core/time';
-import { formatMoment } from '@sojourn/core/wording';
-import type { User } from '@sojourn/domain/users/tables';
-import { isOpenQuestion } from '@sojourn/domain/visits/questions';
-import { type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import { isOpenQuestion } from '@sojourn/checkins/questions';
+import type { FoundVisit } from '@sojourn/core/analysis/back-test';
+import { formatMoment } from '@sojourn/core/detection/wording';
+import type { Place } from '@sojourn/core/geo/place';
+import type { TimeRange } from '@sojourn/core/time/time';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import type { Store } from '@sojourn/store/store';
 import { arrivalRange, matching } from '../visits/filter.ts';
 

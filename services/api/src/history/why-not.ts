@@ -1,7 +1,7 @@
-import { whyNot, whyNotHistory } from '@sojourn/core/why-not';
-import { loadRules, requirePlace } from '@sojourn/domain/places/places';
-import { PrivacyMask } from '@sojourn/domain/privacy/mask';
+import { whyNot, whyNotHistory } from '@sojourn/core/analysis/why-not';
+import { loadRules, requirePlace } from '@sojourn/places/places';
 import { runInSlices } from '@sojourn/runtime/time-slices';
+import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams } from '../http/schemas.ts';

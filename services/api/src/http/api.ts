@@ -1,5 +1,5 @@
-import type { Platform } from '@sojourn/domain/platform';
-import type { User } from '@sojourn/domain/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import type { Platform } from '@sojourn/operations/open';
 import type {
   FastifyBaseLogger,
   FastifyInstance,

@@ -1,6 +1,6 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { addJob, currentJob, listJobs, runJob } from '@sojourn/domain/imports/jobs';
-import { type ImportJob, importJobs } from '@sojourn/domain/imports/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { addJob, currentJob, listJobs, runJob } from '@sojourn/journal/imports/jobs';
+import { type ImportJob, importJobs } from '@sojourn/journal/imports/tables';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

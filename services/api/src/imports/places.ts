@@ -1,6 +1,6 @@
-import { readContents } from '@sojourn/domain/imports/contents';
-import { type CheckedPlaces, checkPlaces } from '@sojourn/domain/imports/places';
-import { addNewPlaces } from '@sojourn/domain/places/editing';
+import { addNewPlaces } from '@sojourn/checkins/place-edits';
+import { readContents } from '@sojourn/journal/imports/contents';
+import { type CheckedPlaces, checkPlaces } from '@sojourn/journal/imports/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf } from '../http/schemas.ts';

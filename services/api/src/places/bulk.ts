@@ -1,7 +1,7 @@
-import type { Place } from '@sojourn/core/place';
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import { addNewPlaces, editPlaces } from '@sojourn/domain/places/editing';
-import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/domain/places/fields';
+import { addNewPlaces, editPlaces } from '@sojourn/checkins/place-edits';
+import type { Place } from '@sojourn/core/geo/place';
+import { buildPlace } from '@sojourn/places/build-place';
+import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places/fields';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';

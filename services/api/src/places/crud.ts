@@ -1,8 +1,8 @@
-import { buildPlace } from '@sojourn/domain/places/build-place';
-import { addPlaces, editPlaces } from '@sojourn/domain/places/editing';
-import { newPlaceFields, placeFields } from '@sojourn/domain/places/fields';
-import { requirePlace } from '@sojourn/domain/places/places';
-import { places } from '@sojourn/domain/places/tables';
+import { addPlaces, editPlaces } from '@sojourn/checkins/place-edits';
+import { buildPlace } from '@sojourn/places/build-place';
+import { newPlaceFields, placeFields } from '@sojourn/places/fields';
+import { requirePlace } from '@sojourn/places/places';
+import { places } from '@sojourn/places/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Routes } from '../http/api.ts';

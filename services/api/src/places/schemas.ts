@@ -1,5 +1,5 @@
-import { PLACE_MODES } from '@sojourn/core/place';
-import { hoursSchema, polygonSchema } from '@sojourn/domain/places/fields';
+import { PLACE_MODES } from '@sojourn/core/geo/place';
+import { hoursSchema, polygonSchema } from '@sojourn/places/fields';
 import { z } from 'zod';
 
 export const placeSchema = z

@@ -1,6 +1,6 @@
-import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
-import type { Platform } from '@sojourn/domain/platform';
-import { connectionOf, requireSource } from '@sojourn/domain/polling/sources';
+import { isoTimeOrNull, SECOND } from '@sojourn/core/time/time';
+import { connectionOf, requireSource } from '@sojourn/devices/polling/sources';
+import type { Platform } from '@sojourn/operations/open';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { type Answered, type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { isListed, type Question } from '@sojourn/sources/poll/tracker';
@@ -30,7 +30,7 @@ async function askNow<Answer>(
   connection: Connection,
   question: Question<Answer>,
 ): Promise<Answered<Answer>> {
-  const { gateOf } = await import('@sojourn/domain/polling/gate');
+  const { gateOf } = await import('@sojourn/devices/polling/gate');
   const answered = await gateOf(platform).ask(connection, question, { deadline: Date.now() + LONGEST_WAIT_MS });
   return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
 }

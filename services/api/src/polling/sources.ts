@@ -1,9 +1,9 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { changeSource, createSource, requireSource } from '@sojourn/domain/polling/sources';
-import { type PolledSource, polledSources } from '@sojourn/domain/polling/tables';
-import { type Track, tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { changeSource, createSource, requireSource } from '@sojourn/devices/polling/sources';
+import { type PolledSource, polledSources } from '@sojourn/devices/polling/tables';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { type Track, tracks } from '@sojourn/tracking/tables';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';

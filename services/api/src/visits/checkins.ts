@@ -1,9 +1,9 @@
-import { MINUTE } from '@sojourn/core/time';
-import { requirePlace } from '@sojourn/domain/places/places';
-import { correctVisit } from '@sojourn/domain/visits/corrections';
-import { deleteVisit } from '@sojourn/domain/visits/deletion';
-import { checkInByHand } from '@sojourn/domain/visits/manual';
-import { requireVisit } from '@sojourn/domain/visits/visits';
+import { correctVisit } from '@sojourn/checkins/corrections';
+import { deleteVisit } from '@sojourn/checkins/deletion';
+import { checkInByHand } from '@sojourn/checkins/manual';
+import { MINUTE } from '@sojourn/core/time/time';
+import { requireVisit } from '@sojourn/journal/visits';
+import { requirePlace } from '@sojourn/places/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, idParams, noContent, timeIn } from '../http/schemas.ts';

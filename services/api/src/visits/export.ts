@@ -1,5 +1,5 @@
 import { buildCalendar } from '@sojourn/destinations/calendar';
-import { type VisitRecord, visits } from '@sojourn/domain/visits/tables';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { arrivalRange, matching, visitFilter } from './filter.ts';

@@ -1,5 +1,5 @@
-import { isStanding, type StoredVisit, type VisitRecord } from '@sojourn/domain/visits/tables';
-import { LONGEST_VISIT_MS } from '@sojourn/domain/visits/visits';
+import { isStanding, type StoredVisit, type VisitRecord } from '@sojourn/journal/tables';
+import { LONGEST_VISIT_MS } from '@sojourn/journal/visits';
 import type { Range } from '@sojourn/store/port';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';

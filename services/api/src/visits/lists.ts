@@ -1,4 +1,4 @@
-import { isStanding, visits } from '@sojourn/domain/visits/tables';
+import { isStanding, visits } from '@sojourn/journal/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';

@@ -1,6 +1,6 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { currentPause, pauseUser, resumeUser } from '@sojourn/domain/users/pauses';
-import type { User } from '@sojourn/domain/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { currentPause, pauseUser, resumeUser } from '@sojourn/privacy/pauses';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { noContent, timeIn, timeOut } from '../http/schemas.ts';

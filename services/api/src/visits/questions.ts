@@ -1,5 +1,5 @@
-import { answerQuestion } from '@sojourn/domain/visits/questions';
-import { isStanding, visits } from '@sojourn/domain/visits/tables';
+import { answerQuestion } from '@sojourn/checkins/questions';
+import { isStanding, visits } from '@sojourn/journal/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf } from '../http/schemas.ts';

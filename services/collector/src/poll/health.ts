@@ -1,8 +1,8 @@
-import { DAY, MINUTE } from '@sojourn/core/time';
-import { notifyUser } from '@sojourn/domain/deliveries/notices';
-import { tellOfSilence } from '@sojourn/domain/devices/silence';
-import type { Platform } from '@sojourn/domain/platform';
-import type { PolledSource } from '@sojourn/domain/polling/tables';
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { notifyUser } from '@sojourn/delivery/notices';
+import { tellOfSilence } from '@sojourn/devices/phones/silence';
+import type { PolledSource } from '@sojourn/devices/polling/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 

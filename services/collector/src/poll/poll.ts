@@ -1,11 +1,10 @@
-import { MINUTE, SECOND } from '@sojourn/core/time';
-import { notifyUser } from '@sojourn/domain/deliveries/notices';
-import type { Platform } from '@sojourn/domain/platform';
-import { gateOf } from '@sojourn/domain/polling/gate';
-import { connectionOf } from '@sojourn/domain/polling/sources';
-import { polledSources } from '@sojourn/domain/polling/tables';
-import { publishFixes } from '@sojourn/domain/tracking/inputs';
-import { getUser } from '@sojourn/domain/users/users';
+import { getUser } from '@sojourn/accounts/users/users';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { notifyUser } from '@sojourn/delivery/notices';
+import { gateOf } from '@sojourn/devices/polling/gate';
+import { connectionOf } from '@sojourn/devices/polling/sources';
+import { polledSources } from '@sojourn/devices/polling/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
@@ -13,6 +12,7 @@ import { isListed, type Question } from '@sojourn/sources/poll/tracker';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { isZoneReport, locate, type Report, type Zone } from '@sojourn/sources/poll/zones';
 import type { Key } from '@sojourn/store/table';
+import { publishFixes } from '@sojourn/tracking/inputs';
 import {
   deviceFound,
   deviceMissed,

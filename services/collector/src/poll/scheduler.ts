@@ -1,18 +1,18 @@
-import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
-import { whereabouts } from '@sojourn/core/whereabouts';
-import { loadRules } from '@sojourn/domain/places/places';
-import type { Platform } from '@sojourn/domain/platform';
-import { providerOf, quotasOf } from '@sojourn/domain/polling/quotas';
-import { type PolledSource, polledSources, providers, schedulerLeases } from '@sojourn/domain/polling/tables';
-import { bookTurns, changeProvider } from '@sojourn/domain/polling/turns';
-import { tracks } from '@sojourn/domain/tracking/tables';
-import { ONLY } from '@sojourn/domain/users/tables';
-import { getUser } from '@sojourn/domain/users/users';
+import { ONLY } from '@sojourn/accounts/users/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import { whereabouts } from '@sojourn/core/analysis/whereabouts';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { providerOf, quotasOf } from '@sojourn/devices/polling/quotas';
+import { type PolledSource, polledSources, providers, schedulerLeases } from '@sojourn/devices/polling/tables';
+import { bookTurns, changeProvider } from '@sojourn/devices/polling/turns';
+import type { Platform } from '@sojourn/operations/open';
+import { loadRules } from '@sojourn/places/places';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Change, Store } from '@sojourn/store/store';
 import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
+import { tracks } from '@sojourn/tracking/tables';
 
 const TICK_MS = 500;
 const SOURCES_A_TICK = 2000;

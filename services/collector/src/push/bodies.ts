@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { MINUTE, SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { Slots } from '@sojourn/runtime/slots';
 import type { Allowance } from './allowance.ts';
 

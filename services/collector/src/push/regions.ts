@@ -1,10 +1,10 @@
-import type { Position, Reading } from '@sojourn/core/fix';
-import { distanceMetres } from '@sojourn/core/geometry';
-import { DAY, SECOND } from '@sojourn/core/time';
-import { chooseRegions } from '@sojourn/domain/devices/regions';
-import { type Device, devices, type SentRegions } from '@sojourn/domain/devices/tables';
-import { places } from '@sojourn/domain/places/tables';
-import type { Platform } from '@sojourn/domain/platform';
+import type { Position, Reading } from '@sojourn/core/geo/fix';
+import { distanceMetres } from '@sojourn/core/geo/geometry';
+import { DAY, SECOND } from '@sojourn/core/time/time';
+import { chooseRegions } from '@sojourn/devices/phones/regions';
+import { type Device, devices, type SentRegions } from '@sojourn/devices/phones/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { REGION_SLOTS, regionsReply } from '@sojourn/sources/push/owntracks-regions';
 import type { Contents, Reply } from '@sojourn/sources/push/protocol';

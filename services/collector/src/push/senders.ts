@@ -1,8 +1,8 @@
-import { CREDENTIAL_TRUST_MS, CREDENTIALS_TOPIC, readLogin } from '@sojourn/domain/devices/credentials';
-import { encryptionKeysOf } from '@sojourn/domain/devices/keys';
-import { type Device, devices } from '@sojourn/domain/devices/tables';
-import type { Platform } from '@sojourn/domain/platform';
-import { ONLY, users } from '@sojourn/domain/users/tables';
+import { ONLY, users } from '@sojourn/accounts/users/tables';
+import { CREDENTIAL_TRUST_MS, CREDENTIALS_TOPIC, readLogin } from '@sojourn/devices/phones/credentials';
+import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
+import { type Device, devices } from '@sojourn/devices/phones/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { secretMatches } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';

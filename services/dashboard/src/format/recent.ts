@@ -1,4 +1,4 @@
-import { DAY } from '@sojourn/core/time';
+import { DAY } from '@sojourn/core/time/time';
 import { formatDateTime, formatTime } from './time.ts';
 
 /** Counts days by the calendar, as one on which clocks change does not last 24 hours. Swedish dates are ISO's. */

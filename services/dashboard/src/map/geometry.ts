@@ -1,7 +1,7 @@
-import type { Position } from '@sojourn/core/fix';
-import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geometry';
-import type { Ring } from '@sojourn/core/place';
-import { MINUTE } from '@sojourn/core/time';
+import type { Position } from '@sojourn/core/geo/fix';
+import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geo/geometry';
+import type { Ring } from '@sojourn/core/geo/place';
+import { MINUTE } from '@sojourn/core/time/time';
 import type { Area, MapFix } from './types.ts';
 
 const CIRCLE_CORNERS = 64;

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/fix';
+import type { Position } from '@sojourn/core/geo/fix';
 
 export interface Found extends Position {
   name?: string;

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/fix';
+import type { Position } from '@sojourn/core/geo/fix';
 import { columnsOf } from '../columns.ts';
 import type { Findings } from '../findings.ts';
 import { LIMITS } from '../limits.ts';

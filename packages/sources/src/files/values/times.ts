@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 import { InputError } from '@sojourn/runtime/errors';
 import { DATE_ORDERS, type DateOrder, midnightOf, SPREADSHEET_DAYS, type SpeltTime, spell } from './dates.ts';
 import { isBlank, numberOf } from './numbers.ts';

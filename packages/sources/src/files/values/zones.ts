@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 
 /** Rows this far out of order are no sign that the clocks have changed. */
 const JITTER_MS = 2 * MINUTE;

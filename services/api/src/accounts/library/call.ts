@@ -1,4 +1,4 @@
-import { type Platform, perPlatform } from '@sojourn/domain/platform';
+import { type Platform, perPlatform } from '@sojourn/operations/open';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { HttpError } from '../../http/errors.ts';

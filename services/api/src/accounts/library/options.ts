@@ -1,6 +1,6 @@
-import { DAY, SECOND } from '@sojourn/core/time';
-import type { Platform } from '@sojourn/domain/platform';
-import { getUser } from '@sojourn/domain/users/users';
+import { getUser } from '@sojourn/accounts/users/users';
+import { DAY, SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
 import { InputError } from '@sojourn/runtime/errors';
 import type { BetterAuthOptions } from 'better-auth';
 import { APIError, getOAuthState } from 'better-auth/api';

@@ -1,4 +1,4 @@
-import { type AuthRecord, identityKey, OIDC, openRecord, sealRecord } from '@sojourn/domain/accounts/records';
+import { type AuthRecord, identityKey, OIDC, openRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
 import {
   identities,
   pendingSignIns,
@@ -6,8 +6,8 @@ import {
   sessions,
   signInMethods,
   twoFactors,
-} from '@sojourn/domain/accounts/tables';
-import type { Platform } from '@sojourn/domain/platform';
+} from '@sojourn/accounts/sign-in/tables';
+import type { Platform } from '@sojourn/operations/open';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { SYSTEM, type Table } from '@sojourn/store/table';

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/fix';
+import type { Position } from '@sojourn/core/geo/fix';
 import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo } from 'react';
 import { Redirect, useLocation } from 'wouter';

@@ -1,12 +1,12 @@
-import type { Position } from '@sojourn/core/fix';
-import { polygonCentre, reachMetres, wrapDegrees } from '@sojourn/core/geometry';
+import type { Position } from '@sojourn/core/geo/fix';
+import { polygonCentre, reachMetres, wrapDegrees } from '@sojourn/core/geo/geometry';
 import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
   type Ring,
   type Shape,
-} from '@sojourn/core/place';
+} from '@sojourn/core/geo/place';
 import { ringsOf } from '../../../map/geometry.ts';
 import type { Area } from '../../../map/types.ts';
 import type { Place } from '../modes.ts';

@@ -1,6 +1,6 @@
-import type { Position } from '@sojourn/core/fix';
-import { between, distanceMetres, wrapDegrees } from '@sojourn/core/geometry';
-import type { Ring, Shape } from '@sojourn/core/place';
+import type { Position } from '@sojourn/core/geo/fix';
+import { between, distanceMetres, wrapDegrees } from '@sojourn/core/geo/geometry';
+import type { Ring, Shape } from '@sojourn/core/geo/place';
 import { IconArrowsHorizontal, IconArrowsMove } from '@tabler/icons-react';
 import {
   Fragment,

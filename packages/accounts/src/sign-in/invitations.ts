@@ -1,0 +1,106 @@
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
+import { type Row, SYSTEM } from '@sojourn/store/table';
+import { hasAdministrator } from '../users/roles.ts';
+import type { User } from '../users/tables.ts';
+import { createUser, findUserByEmail, normaliseEmail } from '../users/users.ts';
+import { type Invitation, invitations } from './tables.ts';
+
+/** The id of the invitation that makes the first administrator. */
+export const SET_UP = 'setup';
+export const INVITATION_DAYS = { usual: 7, most: 90 };
+
+function newInvitation(
+  { vault }: Platform,
+  id: string,
+  terms: Pick<Invitation, 'role' | 'email' | 'expiresAt'>,
+): Invitation {
+  return { id, sealedSecret: vault.seal(newSecret(), `invitation ${id}`), createdAt: Date.now(), ...terms };
+}
+
+function secretOf({ vault }: Platform, { id, sealedSecret }: Invitation): string {
+  return vault.open(sealedSecret, `invitation ${id}`);
+}
+
+/** The secret is in the fragment, which browsers send to no server and proxies cannot log. */
+export function invitationLink(platform: Platform, invitation: Invitation): string {
+  const page = invitation.id === SET_UP ? 'setup' : 'join';
+  return `${platform.config.publicUrl}/${page}#${invitation.id}.${secretOf(platform, invitation)}`;
+}
+
+/** Every process gives the same link, until there is an administrator. */
+export async function setUpLink(platform: Platform): Promise<string | undefined> {
+  const { store } = platform;
+  if (await hasAdministrator(store)) {
+    await store.update(invitations, SYSTEM, SET_UP, () => null);
+    return undefined;
+  }
+  const fresh = newInvitation(platform, SET_UP, { role: 'admin', email: null, expiresAt: null });
+  const stored = await store.update(invitations, SYSTEM, SET_UP, (found) => (found ? undefined : fresh));
+  return stored && invitationLink(platform, stored);
+}
+
+export async function invite(
+  platform: Platform,
+  { email: given, role, days }: { email?: string; role: User['role']; days: number },
+): Promise<Invitation> {
+  const email = given === undefined ? null : normaliseEmail(given);
+  if (email && (await findUserByEmail(platform.store, email))) {
+    throw new InputError(`There is already a user with the address ${email}.`, { field: 'email' });
+  }
+  const invitation = newInvitation(platform, newId(), { role, email, expiresAt: Date.now() + days * DAY });
+  await platform.store.insert(invitations, SYSTEM, invitation.id, invitation);
+  return invitation;
+}
+
+function isOpen({ expiresAt }: Invitation): boolean {
+  return expiresAt === null || expiresAt > Date.now();
+}
+
+export async function openInvitations({ store }: Platform): Promise<Invitation[]> {
+  const open = (await store.all(invitations, SYSTEM)).filter((found) => found.id !== SET_UP && isOpen(found));
+  return open.sort((a, b) => b.createdAt - a.createdAt);
+}
+
+function spent(): InputError {
+  return new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'invitation' });
+}
+
+export async function requireInvitation(platform: Platform, token: string): Promise<Row<Invitation>> {
+  const [, id, secret] = /^(\w+)\.([\w-]+)$/.exec(token) ?? [];
+  const row = id === undefined ? undefined : await platform.store.row(invitations, SYSTEM, id);
+  if (!row || !secret || !isOpen(row.value)) throw spent();
+  if (!secretMatches(secret, hashSecret(secretOf(platform, row.value)))) throw spent();
+  if (id === SET_UP && (await hasAdministrator(platform.store))) throw spent();
+  return row;
+}
+
+/** Of requests that race, one holds the invitation. It is spent only when a user comes of it. */
+export async function acceptInvitation(
+  platform: Platform,
+  token: string,
+  details: Pick<User, 'email'> & Partial<Pick<User, 'name'>>,
+): Promise<User> {
+  const { store } = platform;
+  const row = await requireInvitation(platform, token);
+  const { email, role, heldUntil = 0 } = row.value;
+  if (email && email !== normaliseEmail(details.email)) {
+    throw new InputError(`This invitation is for ${email}.`, { field: 'email' });
+  }
+  const now = Date.now();
+  const held = heldUntil <= now && (await store.replace(invitations, row, { ...row.value, heldUntil: now + MINUTE }));
+  if (!held) throw spent();
+  const user = await createUser(store, { ...details, role }).catch(async (error) => {
+    if (error instanceof InputError) await store.replace(invitations, held, row.value);
+    throw error;
+  });
+  await store.remove(invitations, SYSTEM, row.id);
+  return user;
+}
+
+export async function revokeInvitation({ store }: Platform, id: string): Promise<void> {
+  if (!(await store.get(invitations, SYSTEM, id))) throw new NotFoundError('invitation');
+  await store.remove(invitations, SYSTEM, id);
+}

@@ -1,0 +1,40 @@
+import { DAY, HOUR } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { InputError } from '@sojourn/runtime/errors';
+import { hashSecret, newSecret } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import type { User } from '../users/tables.ts';
+import { getUser } from '../users/users.ts';
+import { passwordResets } from './tables.ts';
+
+/** An operator's link has to be passed on by hand, so it lasts longer. */
+const LIFETIMES_MS = { mail: HOUR, operator: DAY };
+
+export async function createResetLink(
+  { store, config }: Platform,
+  userId: string,
+  through: keyof typeof LIFETIMES_MS,
+): Promise<{ link: string; expiresAt: number }> {
+  const [secret, expiresAt] = [newSecret(), Date.now() + LIFETIMES_MS[through]];
+  await store.insert(passwordResets, userId, hashSecret(secret), { expiresAt });
+  return { link: `${config.publicUrl}/reset#${userId}.${secret}`, expiresAt };
+}
+
+export function voidResetLinks(store: Store, userId: string): Promise<void> {
+  return store.removeRange(passwordResets, userId);
+}
+
+/** Gives the user whose link it is, once. Their other links go with it. */
+export async function spendResetLink(store: Store, token: string): Promise<User> {
+  const [, userId, secret] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
+  const row = userId && secret ? await store.row(passwordResets, userId, hashSecret(secret)) : undefined;
+  if (row && row.value.expiresAt > Date.now()) {
+    const [removed] = await store.write(passwordResets, [{ ...row, expect: row.version, value: null }]);
+    const user = removed !== null && (await getUser(store, row.owner));
+    if (user) {
+      await voidResetLinks(store, user.id);
+      return user;
+    }
+  }
+  throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
+}

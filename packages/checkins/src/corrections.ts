@@ -1,0 +1,52 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import type { Place } from '@sojourn/core/geo/place';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { changeVisit, placeSummary, requireVisit } from '@sojourn/journal/visits';
+import type { Platform } from '@sojourn/operations/open';
+import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { reviseCheckin } from './revision.ts';
+
+export interface Correction {
+  place?: Place;
+  arrivedAt?: number;
+  leftAt?: number;
+}
+
+export function refusePrivatePlace({ mode }: Place): void {
+  if (mode === 'private') throw new InputError('placeId: a private place has no check-ins', { field: 'placeId' });
+}
+
+export function refuseBackwardVisit({ arrivedAt, leftAt }: Pick<VisitRecord, 'arrivedAt' | 'leftAt'>): void {
+  if (leftAt !== null && leftAt < arrivedAt) throw new InputError('leftAt: is before the arrival', { field: 'leftAt' });
+}
+
+export function corrected(visit: VisitRecord, { place, arrivedAt, leftAt }: Correction): VisitRecord {
+  const given = (['place', 'arrivedAt', 'leftAt'] as const).filter((field) => ({ place, arrivedAt, leftAt })[field]);
+  const after: VisitRecord = {
+    ...visit,
+    ...(place && { place: placeSummary(place), logOnly: visit.logOnly || place.mode === 'log' }),
+    ...(arrivedAt !== undefined && { arrivedAt }),
+    ...(leftAt !== undefined && { leftAt, leftUncertain: false }),
+    corrected: [...new Set([...(visit.corrected ?? []), ...given])],
+  };
+  refuseBackwardVisit(after);
+  return after;
+}
+
+/** The visit keeps its id and number, which is why nothing that is processed again can undo the correction. */
+export async function correctVisit(
+  platform: Platform,
+  user: User,
+  visitId: string,
+  correction: Correction,
+): Promise<VisitRecord> {
+  if (correction.place) refusePrivatePlace(correction.place);
+  const current = await requireVisit(platform.store, user.id, visitId);
+  // First, so that a request which fails in between still knows the old place when it is sent again.
+  await reviseCheckin(platform, user, current, corrected(current, correction));
+  const visit = await changeVisit(platform.store, user.id, visitId, (before) => corrected(before, correction));
+  if (!visit) throw new NotFoundError('check-in');
+  if (visit.status === 'checked-in') await planDeliveries(platform, user, visit, 'correction');
+  return visit;
+}

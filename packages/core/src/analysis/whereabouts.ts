@@ -1,0 +1,60 @@
+import { derivedId } from '../detection/ids.ts';
+import { isAboutPrivate } from '../detection/privacy.ts';
+import { placesNear, type Rules } from '../detection/rules.ts';
+import { dwellTimes, hearingDelay } from '../detection/silence.ts';
+import type { TrackState } from '../detection/state.ts';
+import { visitedPlace } from '../detection/visits.ts';
+import type { Position } from '../geo/fix.ts';
+
+export interface Whereabouts {
+  /** The innermost visit that has met its dwell. `id` is null if a cooldown, hours or a manual check-in stopped it. */
+  visit: { id: string | null; placeId: string; arrivedAt: number } | null;
+  /** The dwell counting down. `decidesAt` is when silence would finish it: null if only another fix can. */
+  dwell: { placeId: string; arrivedAt: number; endsAt: number; decidesAt: number | null } | null;
+  devices: {
+    device: string;
+    /** Of its newest fix. */
+    time: number;
+    received: number;
+    /** The last one believed. Null in or about a private place. */
+    position: (Position & { time: number; accuracy: number }) | null;
+    /** Taken to be with the person. */
+    followed: boolean;
+  }[];
+  /** As of the followed device's last fix. */
+  moving: boolean;
+  nearPlace: boolean;
+}
+
+/** Where the person is taken to be. It tells nothing of a private place, also of one made private just now. */
+export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
+  const devices = state.devices.map(({ id, time, received, last }) => {
+    const position = last && !isAboutPrivate(rules, last, last.accuracy, false) ? last : null;
+    return { device: id, time, received, position, followed: id === state.followed };
+  });
+  const here = devices.find(({ followed }) => followed)?.position;
+  const visits = state.visits.filter((visit) => visitedPlace(rules, visit));
+  const [met] = visits.filter(({ dwell, away }) => !dwell && !away?.endsAt).sort((a, b) => b.arrivedAt - a.arrivedAt);
+  const counting = here && visits.find(({ dwell }) => dwell?.running);
+  const times = counting && dwellTimes(state, rules, counting);
+  return {
+    visit: met
+      ? {
+          id: met.announced ? derivedId(met.placeId, met.openedAt) : null,
+          placeId: visitedPlace(rules, met)?.id ?? met.placeId,
+          arrivedAt: met.arrivedAt,
+        }
+      : null,
+    dwell: times
+      ? {
+          placeId: counting.placeId,
+          arrivedAt: counting.arrivedAt,
+          endsAt: times.endsAt,
+          decidesAt: times.dueAt === null ? null : times.dueAt + hearingDelay(state),
+        }
+      : null,
+    devices,
+    moving: Boolean(here && state.spot && state.spot.gait !== 'resting'),
+    nearPlace: Boolean(here && placesNear(rules, here).some(({ mode }) => mode !== 'private')),
+  };
+}

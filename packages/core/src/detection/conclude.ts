@@ -1,0 +1,139 @@
+import { metresOutside } from '../geo/geometry.ts';
+import type { Place } from '../geo/place.ts';
+import { isWithinHours } from '../time/hours.ts';
+import { MINUTE, SECOND } from '../time/time.ts';
+import type { Decision, Visit } from './decision.ts';
+import { derivedId } from './ids.ts';
+import { asPastVisits, knownVisits, manualIdsDuring, overlapsAny, remember } from './memory.ts';
+import {
+  missedInCooldown,
+  missedInPause,
+  missedOutOfHours,
+  missedOutside,
+  missedTooCoarse,
+  missedTooShort,
+} from './near-miss.ts';
+import { isPrivateStay } from './privacy.ts';
+import { pauseDuring, placeById, placesNear, type Rules } from './rules.ts';
+import type { OpenVisit, PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
+
+/** After this, "I am here" may well be untrue. It allows for a phone that uploads every ten minutes. */
+const LATE_AFTER_MS = 15 * MINUTE;
+/** Longer than a red light or a train's halt, so that passing by makes no near miss. */
+const SHORTEST_STAY_MS = 3 * MINUTE;
+/** A traveller's phone can report one mast's position for several minutes. */
+const SHORTEST_COARSE_STAY_MS = 10 * MINUTE;
+/** A stay further out than this was at somewhere else. */
+const JUST_OUTSIDE_METRES = 100;
+/** Shorter stays at no place are not worth a suggestion. */
+const SHORTEST_SUGGESTED_MS = 10 * MINUTE;
+
+/** Where the user's rules turn what was tracked into decisions. */
+export interface Verdicts {
+  state: TrackState;
+  rules: Rules;
+  /** By the server's clock. */
+  now: number;
+  decisions: Decision[];
+  /** Only for the events of a rerun over late fixes: the visits of that time, which the state may have forgotten. */
+  rerun?: { visits: PastVisit[] };
+}
+
+type EventOf<Kind> = Extract<TrackEvent, { kind: Kind }>;
+
+function visitsKnownTo({ state, rerun }: Verdicts, except?: OpenVisit): PastVisit[] {
+  const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== except) });
+  return rerun ? known.concat(rerun.visits) : known;
+}
+
+function coolingArrival(known: PastVisit[], place: Place, time: number): number | undefined {
+  return known
+    .filter(([id, at, , , cools]) => cools && id === place.id && Math.abs(time - at) < place.cooldown * SECOND)
+    .map(([, at]) => at)
+    .sort((a, b) => Math.abs(time - a) - Math.abs(time - b))[0];
+}
+
+function concludeArrival(verdicts: Verdicts, event: EventOf<'dwelt'>): void {
+  const { state, rules, now, decisions, rerun } = verdicts;
+  const { visit, device, dwellEndedAt, knownAt, weak } = event;
+  const { placeId, arrivedAt } = visit;
+  const place = placeById(rules, placeId);
+  const pause = pauseDuring(rules, arrivedAt, knownAt);
+  const known = visitsKnownTo(verdicts, visit);
+  if (!place || overlapsAny(known, placeId, arrivedAt, Math.max(visit.seenAt, rerun ? 0 : knownAt))) return;
+  if (pause && pauseDuring(rules, arrivedAt, dwellEndedAt)?.record === false) return;
+  const stop = { lat: place.lat, lon: place.lon, from: arrivedAt, to: dwellEndedAt };
+  if (place.hours && !isWithinHours(place.hours, arrivedAt, place.timeZone)) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedOutOfHours(place, stop) });
+    return;
+  }
+  const cooling = coolingArrival(known, place, arrivedAt);
+  if (cooling !== undefined) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedInCooldown(place, stop, cooling) });
+    return;
+  }
+  const action: Visit['action'] = pause || place.mode === 'log' ? 'log' : place.mode === 'ask' ? 'ask' : 'check-in';
+  // A timer is only late if it ran late. A visit that came to light only once the person had moved on always is.
+  const gone = visit.away !== undefined || !state.visits.includes(visit);
+  const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
+  const id = derivedId(placeId, visit.openedAt);
+  visit.announced = true;
+  visit.cools = !pause;
+  decisions.push({
+    kind: 'arrival',
+    visit: { id, placeId, arrivedAt, dwellEndedAt, decidedAt: now, device, weak, late, action },
+  });
+  if (pause && place.mode !== 'log') decisions.push({ kind: 'near-miss', nearMiss: missedInPause(place, stop) });
+}
+
+function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'left'>): void {
+  const { visit, leftAt, goneBy, knownAt, uncertain } = event;
+  const { placeId } = visit;
+  const ids = manualIdsDuring(state, visit, goneBy);
+  if (visit.announced) ids.unshift(derivedId(placeId, visit.openedAt));
+  for (const past of visit.dwell ? [] : asPastVisits(visit, goneBy)) {
+    remember(state, rules, past);
+    rerun?.visits.push(past);
+  }
+  const late = rerun !== undefined || now - knownAt > LATE_AFTER_MS;
+  for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
+}
+
+function concludeStop(verdicts: Verdicts, stop: Stop): void {
+  const { rules, decisions } = verdicts;
+  const { from, to, lat, lon, accuracy } = stop;
+  if (to - from < SHORTEST_STAY_MS || isPrivateStay(rules, stop)) return;
+  if (pauseDuring(rules, from, to)?.record === false) return;
+  const near = placesNear(rules, stop)
+    .map((place) => ({ place, metres: metresOutside(place, stop) }))
+    .filter(({ place, metres }) => place.mode !== 'private' && metres <= (accuracy ?? JUST_OUTSIDE_METRES));
+  const known = visitsKnownTo(verdicts);
+  const wasVisited = ({ id }: Place): boolean =>
+    known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
+  const holders = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);
+  const holder = holders.find(({ id }) => id === stop.progress?.placeId) ?? holders[0];
+  // A stay that checked in nearby is no miss, though one too short for a small place inside a visited large one is.
+  if (near.some(({ place, metres }) => wasVisited(place) && (!holder || place === holder || metres > 0))) return;
+  const place = holder ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
+  const longEnough = place !== undefined && to - from >= place.dwell * SECOND;
+  if (accuracy !== undefined) {
+    if (!longEnough || to - from < SHORTEST_COARSE_STAY_MS) return;
+    decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
+  } else if (holder) {
+    const counted = stop.progress?.placeId === holder.id ? stop.progress.counted : 0;
+    if (counted < SHORTEST_STAY_MS || counted >= holder.dwell * SECOND) return;
+    decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(holder, stop, counted) });
+  } else {
+    if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
+    if (to - from >= SHORTEST_SUGGESTED_MS) decisions.push({ kind: 'stay', stay: { from, to, lat, lon } });
+  }
+}
+
+/** Applies the user's modes, hours, cooldowns and pauses to what was tracked. */
+export function conclude(verdicts: Verdicts, events: TrackEvent[]): void {
+  for (const event of events) {
+    if (event.kind === 'dwelt') concludeArrival(verdicts, event);
+    if (event.kind === 'left') concludeDeparture(verdicts, event);
+  }
+  for (const event of events) if (event.kind === 'stopped') concludeStop(verdicts, event.stop);
+}

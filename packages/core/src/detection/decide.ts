@@ -1,0 +1,150 @@
+import { MINUTE } from '../time/time.ts';
+import { conclude, type Verdicts } from './conclude.ts';
+import type { Decision, KeptFix } from './decision.ts';
+import { addDevice, hasStirred } from './devices.ts';
+import { supersedes } from './echoes.ts';
+import {
+  holdFuture,
+  interruptsTracking,
+  isSetAside,
+  isTooLate,
+  releaseFuture,
+  type Standing,
+  standingOf,
+} from './intake.ts';
+import { type History, markLate, type RerunRange, rerunRange } from './late.ts';
+import { noteReport } from './motion.ts';
+import { loseSight, observe } from './observe.ts';
+import { isIdleGuess, masked } from './privacy.ts';
+import { rerunLate } from './rerun.ts';
+import type { Rules } from './rules.ts';
+import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
+import { draftOf, type TrackState, trackOf } from './state.ts';
+import type { Step } from './visits.ts';
+
+export type { TrackState };
+
+export type Input =
+  /** A `quiet` fix lay in a quiet zone when it came. However the places have changed since, it opens and ends no visit. */
+  | { kind: 'fix'; fix: KeptFix; quiet?: boolean }
+  /** The phone is known to have been silent up to `at`. */
+  | { kind: 'wake'; at: number; history?: History }
+  /** The places may have changed. It says nothing of the phone, so it moves the timer and never fires it. */
+  | { kind: 'recheck'; at: number };
+
+export interface Outcome {
+  /** The same object as was passed in, if nothing changed. */
+  state: TrackState;
+  decisions: Decision[];
+  /** When to feed a wake, by the server's clock. It replaces any earlier one. */
+  wakeAt: number | null;
+}
+
+/** Devices that report side by side overtake each other by this much without either being late. */
+const OVERTAKING_MS = 2 * MINUTE;
+
+export function initialState(): TrackState {
+  return { devices: [], visits: [], past: [] };
+}
+
+/** The history that a wake at `at` must bring with it, if any. */
+export function historyNeeded(state: TrackState, at: number): RerunRange | null {
+  return state.late && at >= state.late.wakeAt ? rerunRange(state, state.late) : null;
+}
+
+function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcome {
+  // Late fixes may fill the silence, so it is not judged until they have been.
+  if (state.late) return { state, decisions, wakeAt: state.late.wakeAt };
+  const due = nextDue(state, rules);
+  return { state, decisions, wakeAt: due === null ? null : Math.ceil(due) + hearingDelay(state) };
+}
+
+/** Another device's fix from before the followed one's newest can only change the past, which takes a rerun. */
+function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
+  const newest = trackOf(state, state.followed)?.time ?? fix.time;
+  if (newest - fix.time <= OVERTAKING_MS) {
+    observe(step, fix);
+    return;
+  }
+  const track = trackOf(state, fix.device) ?? addDevice(state, fix);
+  if (!isTooLate(step.rules, fix, newest) && (state.late || hasStirred(track, fix))) markLate(state, fix);
+  track.parked ??= { at: fix.private ? null : { lat: fix.lat, lon: fix.lon }, time: fix.time };
+  noteReport(track, fix);
+}
+
+function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = false): void {
+  const { state, rules, decisions } = verdicts;
+  const step: Step = { tracking: state, rules, events: [], quiet };
+  const track = trackOf(state, raw.device);
+  const fix = masked(rules, raw, track?.hidden === true);
+  if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
+  if (!quiet) dropOrphans(step);
+  if (standing === 'newest') {
+    if (fix.time !== track?.time || supersedes(track, raw)) decisions.push({ kind: 'keep', fix });
+    // A quiet fix was masked as it came. A newer private place hides it only from history.
+    takeNewest(step, state, quiet ? raw : fix);
+  } else if (standing === 'late') {
+    decisions.push({ kind: 'keep', fix });
+    markLate(state, fix);
+  } else if (standing === 'future') {
+    holdFuture(state, fix);
+  } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {
+    passSilence(step, fix.time - 1);
+    loseSight(step);
+    track.last = undefined;
+    track.suspect = undefined;
+  }
+  if (step.events.length > 0) conclude(verdicts, step.events);
+}
+
+function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false): Outcome {
+  const standing = standingOf(before, rules, fix);
+  const decisions: Decision[] = [];
+  const { device, time, received } = fix;
+  // Quiet fixes are taken in order, so one that is late has been seen before.
+  const isRepeat = standing === 'repeat' || (quiet && standing === 'late');
+  if (isRepeat || (standing === 'off-record' && !interruptsTracking(before, fix))) {
+    return outcome(before, rules, decisions);
+  }
+  if (isSetAside(standing)) {
+    decisions.push({ kind: 'set-aside', fix: { device, time, received }, reason: standing });
+    if (standing !== 'future') return outcome(before, rules, decisions);
+  }
+  const state = draftOf(before);
+  const verdicts = { state, rules, now: received, decisions };
+  if (state.future && standing === 'newest') {
+    for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held, true));
+  }
+  takeFix(verdicts, fix, standing, quiet);
+  // The server's clock has been set back, and the rerun must not wait for it to catch up.
+  if (state.late && received < state.late.since - MINUTE) {
+    state.late = { ...state.late, since: received, wakeAt: received };
+  }
+  return outcome(state, rules, decisions);
+}
+
+const NO_HISTORY: History = { fixes: [], visits: [], until: Number.POSITIVE_INFINITY };
+
+function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input, { kind: 'fix' }>): Outcome {
+  const state = draftOf(before);
+  const verdicts: Verdicts = { state, rules, now: input.at, decisions: [] };
+  const step: Step = { tracking: state, rules, events: [] };
+  dropOrphans(step);
+  conclude(verdicts, step.events.splice(0));
+  const { late } = state;
+  if (input.kind === 'wake') {
+    if (late && input.at >= late.wakeAt) rerunLate(verdicts, late, input.history ?? NO_HISTORY);
+    if (!state.late) passSilence(step, input.at - hearingDelay(state));
+    conclude(verdicts, step.events);
+  }
+  const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;
+  return outcome(changed ? state : before, rules, verdicts.decisions);
+}
+
+/**
+ * The whole decision: what a fix, or a timer, means for one user. It never changes its arguments. A fix does not run
+ * an overdue timer, so the caller feeds the wake first.
+ */
+export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
+  return input.kind === 'fix' ? decideFix(state, rules, input.fix, input.quiet) : decideWithoutFix(state, rules, input);
+}

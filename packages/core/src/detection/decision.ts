@@ -1,0 +1,92 @@
+import type { Fix, Position } from '../geo/fix.ts';
+import type { HoursWindow, Ring } from '../geo/place.ts';
+import type { TimeRange } from '../time/time.ts';
+
+/** Stands in history for a fix in or about a private place: it says when, and never where. */
+export interface PrivateMarker {
+  private: true;
+  device: string;
+  time: number;
+  received: number;
+  lat?: undefined;
+  lon?: undefined;
+}
+
+/** What history holds. A device and a time identify one. */
+export type KeptFix = (Fix & { private?: undefined }) | PrivateMarker;
+
+export type SetAsideReason =
+  /** 0,0 or off the globe. */
+  | 'no-position'
+  /** Dated after it was received. It is looked at again if the server's clock proves to be the wrong one. */
+  | 'future'
+  /** Dated years before it was sent. */
+  | 'wrong-clock'
+  /** Out of order by more than a day, and older than the history that the user keeps. */
+  | 'too-late';
+
+export interface Visit {
+  /** Short, URL-safe and fixed when the visit opens. Unique for one user. */
+  id: string;
+  placeId: string;
+  arrivedAt: number;
+  /** When the dwell was met, by the fixes' clock. */
+  dwellEndedAt: number;
+  /** When that became known, by the server's clock. */
+  decidedAt: number;
+  device: string;
+  /** It rests on a single fix and silence. */
+  weak: boolean;
+  /** Found well after the fact, so not for destinations that say "I am here". */
+  late: boolean;
+  action: 'check-in' | 'ask' | 'log';
+}
+
+export interface Departure {
+  visitId: string;
+  placeId: string;
+  leftAt: number;
+  /** The phone was silent around the departure, so `leftAt` is an estimate. */
+  uncertain: boolean;
+  late: boolean;
+}
+
+export type NearMissReason = 'outside' | 'too-short' | 'too-coarse' | 'cooldown' | 'hours' | 'paused';
+
+/** The fields of a place to overwrite. */
+export interface PlaceChange {
+  radius?: number;
+  polygon?: Ring[];
+  dwell?: number;
+  cooldown?: number;
+  hours?: HoursWindow[];
+}
+
+export interface NearMiss extends TimeRange, Position {
+  id: string;
+  placeId: string;
+  reason: NearMissReason;
+  figures: {
+    stayedSeconds: number;
+    outsideMetres?: number;
+    accuracyMetres?: number;
+    dwellSeconds?: number;
+    sinceLastArrivalSeconds?: number;
+    cooldownSeconds?: number;
+  };
+  sentence: string;
+  /** The smallest change that would have caught the stay. Null where no change to the place would. */
+  change: PlaceChange | null;
+}
+
+/** A finished stop at no place. */
+export interface Stay extends TimeRange, Position {}
+
+export type Decision =
+  | { kind: 'keep'; fix: KeptFix }
+  /** The fix comes without its position, which may be a private one. */
+  | { kind: 'set-aside'; fix: Pick<Fix, 'device' | 'time' | 'received'>; reason: SetAsideReason }
+  | { kind: 'arrival'; visit: Visit }
+  | ({ kind: 'departure' } & Departure)
+  | { kind: 'near-miss'; nearMiss: NearMiss }
+  | { kind: 'stay'; stay: Stay };

@@ -1,0 +1,77 @@
+import type { Position } from '../geo/fix.ts';
+import { distanceMetres } from '../geo/geometry.ts';
+import { HOUR } from '../time/time.ts';
+import type { KeptFix } from './decision.ts';
+import { accuracyOf, isUnderWay, SHARP_METRES } from './motion.ts';
+import { type DeviceTrack, type Tracking, trackOf } from './state.ts';
+
+const MOST_DEVICES = 8;
+/** More than a device lying indoors seems to wander. */
+const CARRIED_METRES = 150;
+/** A new device that appears after the followed one has been silent for this long is its replacement. */
+const REPLACED_AFTER_MS = 12 * HOUR;
+
+/** Starts a track for a new device, forgetting the longest-silent one where there are too many. */
+export function addDevice(tracking: Tracking, { device, time, received }: KeptFix): DeviceTrack {
+  if (tracking.devices.length >= MOST_DEVICES) {
+    const [stalest] = tracking.devices.filter(({ id }) => id !== tracking.followed).sort((a, b) => a.time - b.time);
+    tracking.devices = tracking.devices.filter((track) => track !== stalest);
+  }
+  const track = { id: device, time, received };
+  tracking.devices.push(track);
+  return track;
+}
+
+function isApart(parked: Position | null, now: Position | null, accuracy: number): boolean {
+  return parked && now ? distanceMetres(parked, now) > CARRIED_METRES + accuracy : parked !== now;
+}
+
+/** Whether a fix from a device that is not followed gives any sign that it has moved. */
+export function hasStirred({ parked }: DeviceTrack, fix: KeptFix): boolean {
+  if (fix.private) return parked?.at !== null;
+  return accuracyOf(fix) <= SHARP_METRES && (!parked || isApart(parked.at, fix, accuracyOf(fix)));
+}
+
+/** Whether the followed device was carried to somewhere other than `at`, so the person was not there to pick one up. */
+function isOutOfReach(tracking: Tracking, at: Position | null): boolean {
+  const followed = trackOf(tracking, tracking.followed);
+  return followed?.carried === true && isApart(at, followed.last ?? null, followed.last?.accuracy ?? 0);
+}
+
+/**
+ * Takes in a fix from a device that is not followed, and says whether to follow it from now on: two fixes running
+ * show that it has been carried off, while the followed device has not moved. Strays agree with each other, so a
+ * device that lay out of the person's reach must also be seen under way.
+ */
+export function isCarriedOff(tracking: Tracking, track: DeviceTrack, fix: KeptFix): boolean {
+  const accuracy = fix.private ? 0 : accuracyOf(fix);
+  if (accuracy > SHARP_METRES) return false;
+  const { parked, last, hidden } = track;
+  const at = fix.private ? null : { lat: fix.lat, lon: fix.lon };
+  let carried = false;
+  if (!parked) {
+    carried = fix.time - (trackOf(tracking, tracking.followed)?.time ?? fix.time) > REPLACED_AFTER_MS;
+    track.parked = { at, time: fix.time };
+  } else if (!isApart(parked.at, at, accuracy)) {
+    track.parked = { at: parked.at, time: fix.time };
+  } else if ((last || hidden) && isApart(parked.at, last ?? null, last?.accuracy ?? 0)) {
+    const underWay = last && !fix.private ? isUnderWay(last, fix) : hidden !== fix.private;
+    carried = (tracking.movedAt ?? 0) <= parked.time && (underWay || !isOutOfReach(tracking, parked.at));
+    track.parked = { at, time: fix.time };
+  }
+  if (!carried) track.last = at ? { ...at, time: fix.time, accuracy } : undefined;
+  return carried;
+}
+
+export function follow(tracking: Tracking, track: DeviceTrack, time: number): void {
+  const former = trackOf(tracking, tracking.followed);
+  if (former) {
+    const { last, hidden } = former;
+    if (last || hidden) former.parked = { at: last ? { lat: last.lat, lon: last.lon } : null, time: former.time };
+    former.suspect = undefined;
+    tracking.handover = { device: former.id, time };
+  }
+  track.parked = undefined;
+  tracking.followed = track.id;
+  tracking.movedAt = time;
+}

@@ -1,0 +1,50 @@
+import { isSameRange } from '../time/ranges.ts';
+import type { TimeRange } from '../time/time.ts';
+import { draftOf, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
+
+export function isErased({ erased = [] }: TrackState, range: TimeRange): boolean {
+  return erased.some((other) => isSameRange(other, range));
+}
+
+/**
+ * Drops what the state knows of a range, and refuses its fixes from now on, so the range should not reach into the
+ * future. A visit still under way stays open, unannounced, so that being there does not check in afresh.
+ */
+export function forgetRange(before: TrackState, range: TimeRange): TrackState {
+  const state = draftOf(before);
+  const touches = (from: number, to = from): boolean => from < range.to && to >= range.from;
+  for (const track of state.devices) {
+    if (track.id === state.followed && state.spot && touches(state.spot.from, track.time)) {
+      state.spot = undefined;
+      state.visits = state.visits.filter(({ dwell }) => !dwell);
+    }
+    if (track.last && touches(track.last.time)) track.last = undefined;
+    if (track.suspect && touches(track.suspect.time)) track.suspect = undefined;
+    if (track.parked && touches(track.parked.time)) track.parked = undefined;
+  }
+  if (state.stop && touches(state.stop.from, state.stop.to)) state.stop = undefined;
+  if (state.coarseStop && touches(state.coarseStop.from, state.coarseStop.to)) state.coarseStop = undefined;
+  state.future &&= state.future.filter(({ time, received }) => !touches(time) && !touches(received));
+  state.visits = state.visits.flatMap((visit): OpenVisit[] => {
+    if (!touches(visit.arrivedAt)) return [visit];
+    if (visit.dwell || (visit.away && touches(visit.seenAt))) return [];
+    const { placeId, movedTo, away } = visit;
+    return [
+      { placeId, movedTo, openedAt: range.to, arrivedAt: range.to, seenAt: Math.max(visit.seenAt, range.to), away },
+    ];
+  });
+  state.past = state.past.flatMap((visit): PastVisit[] => {
+    const [placeId, arrivedAt, seenAt, goneBy] = visit;
+    if (!touches(arrivedAt)) return [visit];
+    return touches(seenAt) ? [] : [[placeId, range.to, seenAt, goneBy, false]];
+  });
+  // A rerun's progress may hold positions from the range, so it starts again.
+  state.late &&= { ...state.late, progress: undefined };
+  if (!isErased(state, range)) state.erased = [...(state.erased ?? []), { from: range.from, to: range.to }];
+  return state;
+}
+
+/** Lets an erased range be recorded again. */
+export function withoutErasure(state: TrackState, range: TimeRange): TrackState {
+  return { ...state, erased: state.erased?.filter((other) => !isSameRange(other, range)) };
+}

@@ -1,0 +1,103 @@
+import { isUsablePosition } from '../geo/fix.ts';
+import { touches } from '../time/ranges.ts';
+import { DAY, MINUTE } from '../time/time.ts';
+import type { KeptFix, SetAsideReason } from './decision.ts';
+import { addsHint, isStaleEvent, supersedes } from './echoes.ts';
+import { STATE_MEMORY_MS } from './memory.ts';
+import { pauseDuring, type Rules } from './rules.ts';
+import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
+
+/** Clocks set by hand are often a few minutes out. */
+const CLOCK_TOLERANCE_MS = 10 * MINUTE;
+/** A fix older than this and than the user's history is misdated: a receiver's week counter can roll back by decades. */
+export const OLDEST_MS = 365 * DAY;
+/** A clock does not gain this much from one fix to the next. */
+const CLOCK_LEAP_MS = 2 * MINUTE;
+/** Eight hours of a fix a minute. They lie in the user's state, so they must stay small. */
+const MOST_FUTURE_FIXES = 500;
+
+export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
+
+/** Whether any moment from `from` to `to` is in a pause without recording, or an erased range. */
+export function isOffRecord({ erased }: Pick<TrackState, 'erased'>, rules: Rules, from: number, to = from): boolean {
+  if (pauseDuring(rules, from, to)?.record === false) return true;
+  return erased?.some((range) => touches(range, from, to)) ?? false;
+}
+
+/** Whether a fix from before `newest` is too old for a rerun, which needs the history around it. */
+export function isTooLate({ historyMs }: Rules, { time, received }: KeptFix, newest: number): boolean {
+  return time < newest - STATE_MEMORY_MS && time < received - historyMs;
+}
+
+/** Whether an off-record fix is the followed device's first since it was last located. */
+export function interruptsTracking(state: TrackState, { device, time, received }: KeptFix): boolean {
+  const track = trackOf(state, state.followed);
+  return track?.id === device && track.last !== undefined && time > track.time && time <= received + CLOCK_TOLERANCE_MS;
+}
+
+export function isSetAside(standing: Standing): standing is SetAsideReason {
+  return standing === 'no-position' || standing === 'future' || standing === 'wrong-clock' || standing === 'too-late';
+}
+
+/** A fix a few minutes ahead is believed if the device's last fix was too. Otherwise it waits for the next. */
+function isAhead({ future }: TrackState, track: DeviceTrack | undefined, { device, time, received }: KeptFix): boolean {
+  const leadMs = time - received;
+  if (leadMs <= CLOCK_LEAP_MS) return false;
+  if (leadMs > CLOCK_TOLERANCE_MS) return true;
+  if (track && (time <= track.time || leadMs <= track.time - track.received + CLOCK_LEAP_MS)) return false;
+  return !future?.some((held) => held.device === device && held.time < time);
+}
+
+/** `borneOut` is for a held fix whose date the next one has confirmed. */
+export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneOut = false): Standing {
+  const { time, received } = fix;
+  const track = trackOf(state, fix.device);
+  const hint = fix.private ? undefined : fix.hint;
+  if (!fix.private && !isUsablePosition(fix)) return 'no-position';
+  if (!borneOut && isAhead(state, track, fix)) {
+    const held = state.future?.some((other) => other.time === time && other.device === fix.device);
+    if (held || time === track?.time) return 'repeat';
+    return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
+  }
+  if (!(time >= received - Math.max(OLDEST_MS, rules.historyMs))) return 'wrong-clock';
+  // A ping that does not say when it was written may be an old position under a new time.
+  if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
+  if (track && time <= track.time) {
+    // Any other older fix counts as late: one that was overtaken cannot be told from a repeat, and repeats do no harm.
+    if (hint === 'ping') return 'repeat';
+    if (time === track.time && !addsHint(track, fix) && !supersedes(track, fix)) return 'repeat';
+  }
+  if (track && isStaleEvent(track, fix)) return 'repeat';
+  if (isOffRecord(state, rules, time)) return 'off-record';
+  if (track && time < track.time) return isTooLate(rules, fix, track.time) ? 'too-late' : 'late';
+  return 'newest';
+}
+
+/** Holds a fix dated in the future. At the limit, the one goes that leaves the shortest gap. */
+export function holdFuture(state: TrackState, fix: KeptFix): void {
+  const held = [...(state.future ?? []), fix].sort((a, b) => a.time - b.time);
+  if (held.length > MOST_FUTURE_FIXES) {
+    const gaps = held.map((_, index) => (held[index + 1]?.time ?? Infinity) - (held[index - 1]?.time ?? -Infinity));
+    held.splice(gaps.indexOf(Math.min(...gaps)), 1);
+  }
+  state.future = held;
+}
+
+/** A server's wrong clock shows in every fix, or runs backwards. One fix far ahead, among good ones, is the device's. */
+function isMisdated(held: KeptFix[], track: DeviceTrack | undefined): boolean {
+  const [only, another] = held;
+  if (!only || another || !track) return false;
+  return only.time > only.received + CLOCK_TOLERANCE_MS && only.received >= track.received;
+}
+
+/**
+ * A device's next well-dated fix shows whose clock was wrong. Held fixes that it follows on from were right, and are
+ * returned. Those still ahead of it were wrong, and are dropped.
+ */
+export function releaseFuture(state: TrackState, { device, time, received }: KeptFix): KeptFix[] {
+  const own = state.future?.filter((fix) => fix.device === device) ?? [];
+  const others = state.future?.filter((fix) => fix.device !== device) ?? [];
+  state.future = others.length > 0 ? others : undefined;
+  if (isMisdated(own, trackOf(state, device))) return [];
+  return own.filter((fix) => fix.time < time).map((fix) => ({ ...fix, received }));
+}

@@ -1,0 +1,57 @@
+import type { TimeRange } from '../time/time.ts';
+import type { Verdicts } from './conclude.ts';
+import { derivedId } from './ids.ts';
+import type { RecordedVisit } from './late.ts';
+import { STATE_MEMORY_MS } from './memory.ts';
+import { isVisitTo, newestTime, type PastVisit, type TrackEvent, type TrackState, type VisitEnded } from './state.ts';
+
+function isUnderWay({ visits }: TrackState, placeId: string, { to }: RecordedVisit): boolean {
+  return visits.some((open) => isVisitTo(open, placeId) && open.arrivedAt <= to);
+}
+
+/** An old backlog that comes in parts leaves a visit ending with the first part. The next part shows it going on. */
+function endedTooEarly({ to }: RecordedVisit, { visit }: VisitEnded, late: TimeRange, state: TrackState): boolean {
+  return (
+    to >= visit.arrivedAt && to < visit.seenAt && visit.seenAt >= late.from && to < newestTime(state) - STATE_MEMORY_MS
+  );
+}
+
+/** A phone that went offline was taken to have stayed. Its backlog shows the person elsewhere before that end. */
+function endedTooLate({ from, to }: RecordedVisit, { visit, goneBy }: VisitEnded, known: PastVisit[]): boolean {
+  const isSeenLater = known.some(([id, at, seenAt]) => id === visit.placeId && at === from && seenAt > goneBy);
+  return visit.away !== undefined && from <= visit.seenAt && goneBy < to && !isSeenLater;
+}
+
+/** Moves the estimated ends of stored visits to where a rerun over late fixes has found them. */
+export function mendDepartures(
+  { state, decisions }: Verdicts,
+  events: TrackEvent[],
+  late: TimeRange,
+  known: PastVisit[],
+  recorded: RecordedVisit[],
+): void {
+  const estimated = recorded.filter(({ seenAt }) => seenAt !== undefined);
+  for (const event of events) {
+    if (event.kind !== 'left' || event.visit.dwell) continue;
+    const { placeId } = event.visit;
+    const wrong = estimated.find(
+      (other) =>
+        other.placeId === placeId &&
+        !isUnderWay(state, placeId, other) &&
+        (endedTooEarly(other, event, late, state) || endedTooLate(other, event, known)),
+    );
+    if (!wrong) continue;
+    estimated.splice(estimated.indexOf(wrong), 1);
+    const nextArrivals = known.flatMap(([id, at]) => (id === placeId && at > wrong.from ? [at] : []));
+    const leftAt = Math.min(event.leftAt, ...nextArrivals);
+    const uncertain = event.uncertain || leftAt < event.leftAt;
+    decisions.push({
+      kind: 'departure',
+      visitId: derivedId(placeId, wrong.from),
+      placeId,
+      leftAt,
+      uncertain,
+      late: true,
+    });
+  }
+}

@@ -1,0 +1,166 @@
+import type { Position } from '../geo/fix.ts';
+import { areaSquareMetres, METRES_PER_DEGREE, metresPerDegreeEast, reachMetres, wrapDegrees } from '../geo/geometry.ts';
+import type { Place } from '../geo/place.ts';
+import { mergeRanges, touchesMerged } from '../time/ranges.ts';
+import { DAY, SECOND, type TimeRange } from '../time/time.ts';
+
+/** Past pauses stay in the list, so that a late upload from one is never delivered. */
+export interface Pause {
+  from: number;
+  /** Null until resumed. */
+  to: number | null;
+  /** Whether fixes and visits are still recorded. */
+  record: boolean;
+}
+
+/** A user's places and pauses, indexed for matching. */
+export interface Rules {
+  /** In the order that they win an overlap: private ones, then from the smallest. */
+  readonly places: readonly Place[];
+  /** The times of all pauses, and of those without recording, merged for searching. */
+  readonly paused: readonly TimeRange[];
+  readonly unrecorded: readonly TimeRange[];
+  /** How long fixes are kept, and so how far back a late one can be decided. */
+  readonly historyMs: number;
+  /** Half the height and half the width, in degrees, of each place's bounding box. */
+  readonly boxes: readonly number[];
+  /** Only where there are too many places to scan. */
+  readonly index: PlaceIndex | undefined;
+  /** Only where these are not all of the user's places: the boxes in which none is missing. */
+  readonly known: readonly Box[] | undefined;
+}
+
+/** A centre, with half the height and half the width in degrees. */
+export interface Box extends Position {
+  height: number;
+  width: number;
+}
+
+/** The answer depends on places that these rules leave out. */
+export class BeyondVicinity extends Error {}
+
+interface PlaceIndex {
+  byId: Map<string, Place>;
+  /** A grid for each size of place in use, so that a place of any size lies in a few cells of its own grid. */
+  grids: { degrees: number; cells: Map<number, number[]> }[];
+}
+
+/** Beyond this distance from its edge, a position has no bearing on a place. */
+export const NEAR_METRES = 200;
+const MOST_PLACES_TO_SCAN = 16;
+/** About 600 m, and divides the circle of longitude evenly. */
+const FINEST_CELL_DEGREES = 360 / 2 ** 16;
+const NO_PLACES: readonly Place[] = [];
+const NO_RANGES: readonly TimeRange[] = [];
+
+export function indexPauses(pauses: readonly Pause[]): Pick<Rules, 'paused' | 'unrecorded'> {
+  const timesOf = (some: readonly Pause[]): readonly TimeRange[] =>
+    some.length === 0 ? NO_RANGES : mergeRanges(some.map(({ from, to }) => ({ from, to: to ?? Infinity })));
+  return { paused: timesOf(pauses), unrecorded: timesOf(pauses.filter(({ record }) => !record)) };
+}
+
+export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Rules {
+  const ranked = places
+    .map((place) => ({ place, open: Number(place.mode !== 'private'), area: areaSquareMetres(place) }))
+    .sort((a, b) => a.open - b.open || a.area - b.area || (a.place.id < b.place.id ? -1 : 1))
+    .map(({ place }) => place);
+  const boxes = new Array<number>(ranked.length * 2);
+  ranked.forEach((place, rank) => {
+    const metres = reachMetres(place) + NEAR_METRES;
+    const height = metres / METRES_PER_DEGREE;
+    boxes[rank * 2] = height;
+    boxes[rank * 2 + 1] = Math.min(180, metres / metresPerDegreeEast(Math.min(90, Math.abs(place.lat) + height)));
+  });
+  return {
+    places: ranked,
+    ...indexPauses(pauses),
+    historyMs: historyDays * DAY,
+    boxes,
+    index: ranked.length > MOST_PLACES_TO_SCAN ? index(ranked, boxes) : undefined,
+    known: undefined,
+  };
+}
+
+function cellKey(degrees: number, row: number, column: number): number {
+  const columns = 360 / degrees;
+  return row * columns + ((column + columns) % columns);
+}
+
+function index(places: Place[], boxes: number[]): PlaceIndex {
+  const grids = new Map<number, Map<number, number[]>>();
+  places.forEach(({ lat, lon }, rank) => {
+    const [height = 0, width = 0] = boxes.slice(rank * 2, rank * 2 + 2);
+    let degrees = FINEST_CELL_DEGREES;
+    while (degrees < width / 2) degrees *= 8;
+    const cells = grids.get(degrees) ?? new Map<number, number[]>();
+    grids.set(degrees, cells);
+    for (let row = Math.floor((lat - height) / degrees); row * degrees <= lat + height; row++) {
+      for (let column = Math.floor((lon - width) / degrees); column * degrees <= lon + width; column++) {
+        const key = cellKey(degrees, row, column);
+        const ranks = cells.get(key);
+        if (!ranks) cells.set(key, [rank]);
+        else if (ranks.at(-1) !== rank) ranks.push(rank);
+      }
+    }
+  });
+  return {
+    byId: new Map(places.map((place) => [place.id, place])),
+    grids: Array.from(grids, ([degrees, cells]) => ({ degrees, cells })),
+  };
+}
+
+function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): boolean {
+  const place = places[rank] as Place;
+  return (
+    Math.abs(lat - place.lat) <= (boxes[rank * 2] as number) &&
+    Math.abs(wrapDegrees(lon - place.lon)) <= (boxes[rank * 2 + 1] as number)
+  );
+}
+
+export function boxOf({ places, boxes }: Rules, rank: number): Box {
+  const { lat, lon } = places[rank] as Place;
+  return { lat, lon, height: boxes[rank * 2] as number, width: boxes[rank * 2 + 1] as number };
+}
+
+export function overlap(a: Box, b: Box, marginDegrees: number): boolean {
+  return (
+    Math.abs(a.lat - b.lat) <= a.height + b.height + marginDegrees &&
+    Math.abs(wrapDegrees(a.lon - b.lon)) <= a.width + b.width + marginDegrees
+  );
+}
+
+/** Whether the rules hold every place that is near the position. */
+export function isKnown({ known }: Rules, { lat, lon }: Position): boolean {
+  return !known || known.some((box) => overlap(box, { lat, lon, height: 0, width: 0 }, 0));
+}
+
+/** The places whose bounding box holds the position, in the order that they win an overlap. */
+export function placesNear(rules: Rules, position: Position): readonly Place[] {
+  if (rules.known && !isKnown(rules, position)) throw new BeyondVicinity();
+  const ranks: number[] = [];
+  if (rules.index) {
+    for (const { degrees, cells } of rules.index.grids) {
+      const cell = cells.get(cellKey(degrees, Math.floor(position.lat / degrees), Math.floor(position.lon / degrees)));
+      if (cell) for (const rank of cell) if (inBox(rules, rank, position)) ranks.push(rank);
+    }
+    if (ranks.length > 1) ranks.sort((a, b) => a - b);
+  } else {
+    for (let rank = 0; rank < rules.places.length; rank++) if (inBox(rules, rank, position)) ranks.push(rank);
+  }
+  return ranks.length === 0 ? NO_PLACES : ranks.map((rank) => rules.places[rank] as Place);
+}
+
+export function placeById(rules: Rules, id: string): Place | undefined {
+  const found = rules.index ? rules.index.byId.get(id) : rules.places.find((place) => place.id === id);
+  if (!found && rules.known) throw new BeyondVicinity();
+  return found;
+}
+
+export function longestCooldownMs({ places }: Rules): number {
+  return places.reduce((longest, { cooldown }) => Math.max(longest, cooldown), 0) * SECOND;
+}
+
+/** The strictest pause that touches any moment from `from` to `to`. */
+export function pauseDuring(rules: Rules, from: number, to: number): Pick<Pause, 'record'> | undefined {
+  return touchesMerged(rules.paused, from, to) ? { record: !touchesMerged(rules.unrecorded, from, to) } : undefined;
+}

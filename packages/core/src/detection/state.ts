@@ -1,0 +1,216 @@
+import type { Fix, Hint, Position } from '../geo/fix.ts';
+import type { TimeRange } from '../time/time.ts';
+import type { KeptFix } from './decision.ts';
+
+/** A position that was believed. */
+export interface Sighting extends Position {
+  time: number;
+  accuracy: number;
+}
+
+export interface DeviceTrack {
+  id: string;
+  /** Of its newest fix, believed or not. */
+  time: number;
+  received: number;
+  hint?: Hint;
+  /** Its usual seconds between fixes. */
+  pace?: number;
+  /** Seconds for which it holds fixes back, where it uploads in batches. */
+  holdBack?: number;
+  /** Its last upload was held back for long. */
+  heldLong?: true;
+  last?: Sighting;
+  /** Seen on the move while followed, so it is not simply lying somewhere. */
+  carried?: true;
+  /** In or about a private place. */
+  hidden?: true;
+  /** An implausible jump, which the next fix bears out or refutes. */
+  suspect?: Fix;
+  /** For a device that is not followed: where it lies (null if private), and when it was last seen there. */
+  parked?: { at: Position | null; time: number };
+}
+
+/** How the person was moving at the last fix, which sets what a silence after it means. */
+export type Gait = 'resting' | 'walking' | 'slowing' | 'travelling';
+
+/** The best estimate of where the person is: the latest fixes that agree, averaged. */
+export interface Spot extends Position {
+  from: number;
+  /** Metres of doubt about the average. */
+  error: number;
+  /** Metres a second, as the latest positions imply. */
+  speed: number;
+  gait: Gait;
+  /** Since when the speeds that the device reports have been far below, or far above, what its positions imply. */
+  misreported?: { as: 'slow' | 'fast'; since: number };
+}
+
+export interface OpenVisit {
+  placeId: string;
+  /** The id comes from this, so it stays when a late fix moves the arrival. */
+  openedAt: number;
+  arrivedAt: number;
+  /** The last moment known to be inside. */
+  seenAt: number;
+  /** Until the dwell is met: the milliseconds counted, and whether the clock is running. */
+  dwell?: { counted: number; running: boolean };
+  /** Once the dwell is met: an arrival was announced, and it starts a cooldown. */
+  announced?: boolean;
+  cools?: boolean;
+  /** The place that the user corrected its check-in to. The visit lasts while they are at either. */
+  movedTo?: string;
+  /** Set while the latest fixes are elsewhere. It ends at `endsAt` unless one is back before then. */
+  away?: { since: number; leftAt: number; endsAt: number | null };
+}
+
+/** Time spent in one spot, whether at a place or not. */
+export interface Stop extends TimeRange, Position {
+  /** The most of a place's dwell that was counted during it, without meeting it. */
+  progress?: { placeId: string; counted: number };
+  /** Only for a stop known from coarse fixes alone: the best of them. */
+  accuracy?: number;
+}
+
+/** What follows from the fixes alone, before the user's cooldowns, hours and pauses. */
+export interface Tracking {
+  devices: DeviceTrack[];
+  /** The device taken to be with the person, and when it last moved. */
+  followed?: string;
+  movedAt?: number;
+  /** The device followed before, and until when. */
+  handover?: { device: string; time: number };
+  spot?: Spot;
+  visits: OpenVisit[];
+  stop?: Stop;
+  coarseStop?: Stop;
+}
+
+/**
+ * A tuple, as every user's state holds a day of them. `goneBy` is the first sign of being elsewhere. `manualId` is that
+ * of a check-in by hand whose departure the fixes are to supply.
+ */
+export type PastVisit = [
+  placeId: string,
+  arrivedAt: number,
+  seenAt: number,
+  goneBy: number,
+  cools: boolean,
+  manualId?: string,
+];
+
+/** A rerun that has got part of the way through a long backlog. */
+export interface RerunProgress {
+  until: number;
+  /** How far it must go at least. */
+  endsAt: number;
+  tracking: Tracking;
+  /** The dwells met by visits that are still open, which may yet run into a known visit. */
+  dwelt: DwellMet[];
+}
+
+/** Late fixes that await a rerun. The range is that of the earliest run of them. */
+export interface LateFixes extends TimeRange {
+  /** Further runs, each over a day after the one before. */
+  later?: TimeRange[];
+  /** When the first was received, and when to rerun. */
+  since: number;
+  wakeAt: number;
+  progress?: RerunProgress;
+}
+
+/** Plain JSON of bounded size. Only this package looks inside. */
+export interface TrackState extends Tracking {
+  past: PastVisit[];
+  late?: LateFixes;
+  /** Fixes dated after they were received. */
+  future?: KeptFix[];
+  /** Each as the user chose it, until they lift it. */
+  erased?: TimeRange[];
+}
+
+export interface DwellMet {
+  kind: 'dwelt';
+  visit: OpenVisit;
+  device: string;
+  dwellEndedAt: number;
+  /** When the fixes, or the silence after them, settled it. */
+  knownAt: number;
+  bySilence: boolean;
+  weak: boolean;
+}
+
+export interface VisitEnded {
+  kind: 'left';
+  visit: OpenVisit;
+  leftAt: number;
+  goneBy: number;
+  knownAt: number;
+  uncertain: boolean;
+}
+
+export type TrackEvent = DwellMet | VisitEnded | { kind: 'stopped'; stop: Stop };
+
+// Naming every field gives each copy the same layout, which is several times faster than a spread.
+function copyTrack({
+  id,
+  time,
+  received,
+  hint,
+  pace,
+  holdBack,
+  heldLong,
+  last,
+  carried,
+  hidden,
+  suspect,
+  parked,
+}: DeviceTrack): DeviceTrack {
+  return { id, time, received, hint, pace, holdBack, heldLong, last, carried, hidden, suspect, parked };
+}
+
+function copyVisit({
+  placeId,
+  openedAt,
+  arrivedAt,
+  seenAt,
+  dwell,
+  announced,
+  cools,
+  movedTo,
+  away,
+}: OpenVisit): OpenVisit {
+  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, movedTo, away };
+}
+
+/** A copy whose own fields, devices and open visits may be assigned to. Anything deeper is replaced, never changed. */
+export function draftOf(state: TrackState): TrackState {
+  return {
+    devices: state.devices.map(copyTrack),
+    followed: state.followed,
+    movedAt: state.movedAt,
+    handover: state.handover,
+    spot: state.spot,
+    visits: state.visits.map(copyVisit),
+    stop: state.stop,
+    coarseStop: state.coarseStop,
+    past: state.past,
+    late: state.late,
+    future: state.future,
+    erased: state.erased,
+  };
+}
+
+export function trackOf({ devices }: Tracking, device: string | undefined): DeviceTrack | undefined {
+  for (const track of devices) if (track.id === device) return track;
+  return undefined;
+}
+
+/** The time of the newest fix from any device. */
+export function newestTime({ devices }: Tracking): number {
+  return devices.reduce((newest, { time }) => Math.max(newest, time), 0);
+}
+
+export function isVisitTo(visit: OpenVisit, placeId: string): boolean {
+  return visit.placeId === placeId || visit.movedTo === placeId;
+}

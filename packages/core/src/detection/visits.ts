@@ -1,0 +1,190 @@
+import type { Fix, Position } from '../geo/fix.ts';
+import { areaSquareMetres, distanceMetres, metresOutside } from '../geo/geometry.ts';
+import type { Place } from '../geo/place.ts';
+import { MINUTE, SECOND } from '../time/time.ts';
+import { accuracyOf, NEARBY_METRES, SHARP_METRES } from './motion.ts';
+import { placeById, type Rules } from './rules.ts';
+import { isVisitTo, type OpenVisit, type Spot, type TrackEvent, type Tracking, trackOf } from './state.ts';
+
+/** A fix is elsewhere only if it clears the edge by its own accuracy and this much, as phones overstate accuracy. */
+const EDGE_METRES = 50;
+/** A shorter absence is a run of bad fixes or a step outside. */
+export const ABSENCE_MS = 5 * MINUTE;
+/** One fix may be a stray, so on its own it ends a visit only after any phone would have reported again. */
+const LONE_ABSENCE_MS = 30 * MINUTE;
+/** A mast can be this far from the phone, whatever accuracy is claimed. */
+export const MAST_METRES = 3000;
+/** Between places of one size, the one already visited keeps the person unless the other is this much nearer. */
+const LOYALTY_METRES = 40;
+/** Places nest a few deep at most: a shop in a centre in a town. */
+const MOST_OPEN_VISITS = 8;
+
+/** One step of the tracking: what it changes, under which rules, and where its events go. */
+export interface Step {
+  tracking: Tracking;
+  rules: Rules;
+  events: TrackEvent[];
+  /** The fix is known to leave the open visits as they are. */
+  quiet?: boolean;
+}
+
+/** A believed fix, with what is known of the time since the one before. */
+export interface Move {
+  fix: Fix;
+  spot: Spot;
+  /** When the previous fix was taken, and until when the person seems to have stayed there: 0 if unknown. */
+  previousAt: number;
+  stayedUntil: number;
+}
+
+function publicPlace(rules: Rules, id: string | undefined): Place | undefined {
+  const place = id === undefined ? undefined : placeById(rules, id);
+  return place?.mode === 'private' ? undefined : place;
+}
+
+/**
+ * The visit's place, unless that is deleted or private. Where its check-in was moved, it is the new place, or with
+ * `position` whichever of the two is nearer.
+ */
+export function visitedPlace(rules: Rules, visit: OpenVisit, position?: Position): Place | undefined {
+  const [found, chosen] = [publicPlace(rules, visit.placeId), publicPlace(rules, visit.movedTo)];
+  if (!found || !chosen) return found ?? chosen;
+  return position && metresOutside(found, position) < metresOutside(chosen, position) ? found : chosen;
+}
+
+export function endVisit({ tracking, events }: Step, visit: OpenVisit, knownAt: number): void {
+  tracking.visits = tracking.visits.filter((open) => open !== visit);
+  if (visit.dwell && !visit.away) return;
+  const { away, seenAt } = visit;
+  const goneBy = Math.max(seenAt, away?.since ?? knownAt);
+  const leftAt = Math.max(seenAt, away?.leftAt ?? seenAt);
+  events.push({ kind: 'left', visit, leftAt, goneBy, knownAt, uncertain: !away || goneBy - seenAt > ABSENCE_MS });
+}
+
+/** Counts a fix that is elsewhere against a visit. Only one that is `far` lets a silence after it end the visit. */
+export function noteAbsence(step: Step, visit: OpenVisit, time: number, leftAt: number, far: boolean): void {
+  const { away } = visit;
+  const since = away?.since ?? time;
+  const endsAt = far ? since + (away ? ABSENCE_MS : LONE_ABSENCE_MS) : null;
+  visit.away = { since, leftAt: away?.leftAt ?? leftAt, endsAt };
+  if (visit.dwell) visit.dwell = { counted: visit.dwell.counted, running: false };
+  // Two brief stops with a trip between them are not one stay.
+  const droveOff = visit.dwell && far && away?.endsAt;
+  if (droveOff || time - since >= ABSENCE_MS) endVisit(step, visit, time);
+}
+
+/** A coarse fix counts only against a visit: readily if the person was still moving, hardly ever once they have arrived. */
+export function weighCoarseFix(step: Step, fix: Fix): void {
+  const { visits, spot } = step.tracking;
+  const accuracy = accuracyOf(fix);
+  for (const visit of visits) {
+    const place = visitedPlace(step.rules, visit, fix);
+    if (!place) continue;
+    const metres = metresOutside(place, fix);
+    const moving = visit.dwell && spot && spot.gait !== 'resting';
+    if (metres > (moving ? accuracy : 2 * accuracy + (visit.dwell ? EDGE_METRES : MAST_METRES))) {
+      noteAbsence(step, visit, fix.time, visit.seenAt, true);
+    } else if (moving && spot.gait === 'walking' && metres > EDGE_METRES) {
+      step.tracking.spot = { ...spot, gait: 'slowing' };
+    }
+  }
+}
+
+/** Whether the fix can vouch for the place: it is sharp and inside, or its whole circle of error is inside. */
+export function vouchesFor(place: Place, fix: Fix): boolean {
+  const accuracy = accuracyOf(fix);
+  return metresOutside(place, fix) <= (accuracy > SHARP_METRES ? -accuracy : fix.hint === 'entered' ? accuracy : 0);
+}
+
+export function meetDwell(
+  step: Step,
+  visit: OpenVisit,
+  dwellEndedAt: number,
+  knownAt: number,
+  bySilence: boolean,
+): void {
+  const { tracking, rules, events } = step;
+  const { spot, followed = '' } = tracking;
+  // Having arrived here, the person has left wherever else they were.
+  for (const other of tracking.visits) {
+    const place = visitedPlace(rules, other, spot);
+    if (other === visit || other.dwell || !place || !spot) continue;
+    if (other.away || metresOutside(place, spot) > spot.error) endVisit(step, other, knownAt);
+  }
+  const weak = bySilence && visit.seenAt === visit.arrivedAt && trackOf(tracking, followed)?.hint !== 'stopped';
+  visit.dwell = undefined;
+  visit.seenAt = Math.max(visit.seenAt, dwellEndedAt);
+  events.push({ kind: 'dwelt', visit, device: followed, dwellEndedAt, knownAt, bySilence, weak });
+}
+
+interface Candidate {
+  visit: OpenVisit;
+  place: Place;
+}
+
+/** Of the places that hold the person, the one that their time counts towards: the smallest, then the nearest. */
+function winner(candidates: Candidate[], spot: Spot): OpenVisit | undefined {
+  if (candidates.length < 2) return candidates[0]?.visit;
+  const size = ({ place }: Candidate): number => Math.round(areaSquareMetres(place));
+  const distance = ({ place, visit }: Candidate): number =>
+    distanceMetres(place, spot) - (visit.dwell ? 0 : LOYALTY_METRES);
+  return candidates.toSorted((a, b) => size(a) - size(b) || distance(a) - distance(b))[0]?.visit;
+}
+
+function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Move): void {
+  const { tracking } = step;
+  for (const visit of tracking.visits) {
+    const lapsed = visit.seenAt < previousAt || visit.away;
+    if (visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS) endVisit(step, visit, fix.time);
+  }
+  for (const place of near) {
+    if (place.mode === 'private' || tracking.visits.length >= MOST_OPEN_VISITS) continue;
+    if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !vouchesFor(place, fix)) continue;
+    const { time } = fix;
+    const dwell = { counted: 0, running: false };
+    tracking.visits.push({ placeId: place.id, openedAt: time, arrivedAt: time, seenAt: time, dwell });
+  }
+}
+
+function countDwell(step: Step, { visit, place }: Candidate, move: Move, running: boolean): void {
+  if (!visit.dwell) return;
+  const { fix, previousAt, stayedUntil } = move;
+  let until = previousAt;
+  if (visit.dwell.running && running) until = fix.time;
+  else if (visit.dwell.running && metresOutside(place, fix) <= NEARBY_METRES) until = Math.max(until, stayedUntil);
+  const counted = visit.dwell.counted + until - previousAt;
+  const surplus = counted - place.dwell * SECOND;
+  visit.dwell = { counted, running };
+  if (surplus < 0 || !(running || until > previousAt)) return;
+  meetDwell(step, visit, place.dwell === 0 ? visit.seenAt : until - surplus, fix.time, false);
+}
+
+/** Opens, advances and ends visits by a believed fix. */
+export function weighFix(step: Step, near: readonly Place[], move: Move): void {
+  const { fix, spot } = move;
+  openVisits(step, near, move);
+  const open: Candidate[] = [];
+  const holding: Candidate[] = [];
+  for (const visit of step.tracking.visits) {
+    const place = visitedPlace(step.rules, visit, fix);
+    if (!place) continue;
+    open.push({ visit, place });
+    // The average lags behind someone walking in. With no dwell, or on the phone's own word, it is not waited for.
+    const eager = spot.gait !== 'resting' || place.dwell === 0 || fix.hint === 'entered';
+    if (metresOutside(place, spot) <= 0 || (eager && vouchesFor(place, fix))) {
+      holding.push({ visit, place });
+      visit.seenAt = Math.max(visit.seenAt, fix.time);
+      visit.away = undefined;
+    }
+  }
+  const current = winner(holding, spot);
+  for (const candidate of open) {
+    const { visit, place } = candidate;
+    if (!step.tracking.visits.includes(visit)) continue;
+    countDwell(step, candidate, move, visit === current);
+    if (visit.seenAt >= fix.time) continue;
+    const clearance = metresOutside(place, fix) - accuracyOf(fix);
+    if (clearance > EDGE_METRES) noteAbsence(step, visit, fix.time, move.stayedUntil, clearance > NEARBY_METRES);
+    else visit.away = undefined;
+  }
+}

@@ -1,0 +1,17 @@
+import { DAY } from '@sojourn/core/time/time';
+import type { Store } from '@sojourn/store/store';
+import { dailyCounts } from './tables.ts';
+
+/** Counts `key` against the last 24 hours of the user's `counter`, and says whether it fits. A key counts once. */
+export async function fitsDailyCap(
+  store: Store,
+  userId: string,
+  { counter, key, cap }: { counter: string; key: string; cap: number },
+): Promise<boolean> {
+  const now = Date.now();
+  const counted = await store.update(dailyCounts, userId, counter, (found = {}) => {
+    const recent = Object.entries(found).filter(([, at]) => at > now - DAY);
+    return key in found || recent.length >= cap ? undefined : { ...Object.fromEntries(recent), [key]: now };
+  });
+  return counted !== undefined && key in counted;
+}

@@ -1,0 +1,93 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { MINUTE } from '@sojourn/core/time/time';
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { Platform } from '@sojourn/operations/open';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { newSecret } from '@sojourn/runtime/tokens';
+import { releaseWaiting } from '../actions.ts';
+import { type LinkClaims, sealLink } from '../links.ts';
+import { notifyUser } from '../notices.ts';
+import { addressStamp, requestConfirmation } from './confirmation.ts';
+import { connectionOf, requireSettings, withCredentials } from './connection.ts';
+import { changeDestination, requireDestination } from './destinations.ts';
+import { announceDestination } from './shown-places.ts';
+
+export const OAUTH_FLOW_MS = 15 * MINUTE;
+
+function redirectUri({ config }: Platform): string {
+  return `${config.publicUrl}/api/v1/oauth/callback`;
+}
+
+/** Connects or reconnects, in whatever way the kind needs. It gives a flow where the user must agree at a page. */
+export async function connectDestination(
+  platform: Platform,
+  user: User,
+  id: string,
+): Promise<{ url: string; flowId: string } | undefined> {
+  const { store, vault } = platform;
+  const destination = await requireDestination(store, user.id, id);
+  requireSettings(destination);
+  const { oauth } = KINDS[destination.kind];
+  if (oauth) {
+    const flowId = newSecret();
+    const expiresAt = Date.now() + OAUTH_FLOW_MS;
+    const state = sealLink(platform, 'oauth', { userId: user.id, destinationId: id, flowId, expiresAt });
+    const connection = connectionOf(platform, user.id, destination);
+    const { url, pending } = await oauth.begin(connection, { redirectUri: redirectUri(platform), state });
+    const sealedFlow = vault.seal({ flowId, pending }, `flow ${id}`);
+    await changeDestination(store, user.id, id, (found) => ({ ...found, sealedFlow }));
+    return { url, flowId };
+  }
+  await requestConfirmation(platform, user, destination);
+  await changeDestination(store, user.id, id, (found) =>
+    found.status === 'reconnect' ? { ...found, status: 'ready', problem: null, announcedAt: undefined } : undefined,
+  );
+  await announceDestination(store, user.id, destination);
+  await releaseWaiting(platform, user.id, id);
+  return undefined;
+}
+
+export async function finishOAuth(platform: Platform, state: LinkClaims<'oauth'>, code: string): Promise<void> {
+  const { store, vault } = platform;
+  const { userId, destinationId: id } = state;
+  const destination = await requireDestination(store, userId, id);
+  const { sealedFlow } = destination;
+  const flow = sealedFlow && vault.open<{ flowId: string; pending: unknown }>(sealedFlow, `flow ${id}`);
+  const { oauth } = KINDS[destination.kind];
+  const stale = new ConflictError('That attempt to connect is over. Start again.');
+  if (!oauth || !flow || flow.flowId !== state.flowId) throw stale;
+  const connection = connectionOf(platform, userId, destination);
+  const grant = await oauth.finish(connection, { redirectUri: redirectUri(platform), code, pending: flow.pending });
+  await changeDestination(store, userId, id, (found) => {
+    if (found.sealedFlow !== sealedFlow) throw stale;
+    return {
+      ...withCredentials(platform, userId, found, grant.credentials),
+      status: 'ready',
+      problem: null,
+      account: grant.account ?? null,
+      tokenExpiresAt: grant.expiresAt,
+      sealedFlow: undefined,
+    };
+  });
+  await releaseWaiting(platform, userId, id);
+}
+
+export async function confirmRecipient(platform: Platform, link: LinkClaims<'confirmations'>): Promise<void> {
+  await changeDestination(platform.store, link.userId, link.destinationId, (found) => {
+    if (addressStamp(platform, link.userId, found) !== link.addressStamp) throw new NotFoundError('link');
+    return found.status === 'confirming' ? { ...found, status: 'ready', problem: null } : undefined;
+  });
+}
+
+/** Only the recipient can start it again, by confirming anew. */
+export async function unsubscribeRecipient(platform: Platform, link: LinkClaims<'unsubscriptions'>): Promise<void> {
+  const { userId, destinationId } = link;
+  const problem = 'The recipient unsubscribed.';
+  const { name } = await changeDestination(platform.store, userId, destinationId, (found) =>
+    addressStamp(platform, userId, found) === link.addressStamp
+      ? { ...found, status: 'confirming', problem }
+      : undefined,
+  );
+  const text = `A recipient of "${name}" unsubscribed.`;
+  await notifyUser(platform, userId, { key: `unsubscribed ${destinationId}`, kind: 'reconnect', text, destinationId });
+}

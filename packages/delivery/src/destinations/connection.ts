@@ -1,0 +1,101 @@
+import { SECOND } from '@sojourn/core/time/time';
+import { KINDS } from '@sojourn/destinations/kinds';
+import type { Connection } from '@sojourn/destinations/port';
+import { type Platform, perPlatform } from '@sojourn/operations/open';
+import { ConflictError } from '@sojourn/runtime/errors';
+import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
+import { derivedId } from '@sojourn/runtime/tokens';
+import type { AxiosInstance } from 'axios';
+import type { Destination } from '../tables.ts';
+import { isSecretField } from './settings.ts';
+
+// At most 20, so that a send in hand ends inside the time that a stopping process is given.
+const SETTINGS = { SOJOURN_DELIVERY_TIMEOUT_SECONDS: wholeNumberSetting(1, 20).default(15) };
+
+/** A shorter password would be found inside ordinary words. */
+const SHORTEST_SECRET = 6;
+/** A message may have been cut in the middle of a token, so it is known by its start. */
+const SECRET_START = 16;
+
+/** One delivery needs them several times over. */
+const opened = new WeakMap<Destination, Secrets>();
+
+export interface Secrets {
+  settings: Record<string, unknown>;
+  credentials?: unknown;
+}
+
+export const deliveryTimeoutMs: (platform: Platform) => number = perPlatform(
+  ({ config }) => readSettings(SETTINGS, config.env).SOJOURN_DELIVERY_TIMEOUT_SECONDS * SECOND,
+);
+
+export const httpClient: (platform: Platform) => Promise<AxiosInstance> = perPlatform(
+  async ({ guard }): Promise<AxiosInstance> => (await import('@sojourn/runtime/http-client')).createHttpClient(guard),
+);
+
+export function sealSecrets(
+  { vault }: Pick<Platform, 'vault'>,
+  userId: string,
+  destinationId: string,
+  secrets: Secrets,
+): string {
+  return vault.seal(secrets, `destination ${userId} ${destinationId}`);
+}
+
+export function openSecrets({ vault }: Platform, userId: string, destination: Destination): Secrets {
+  const secrets =
+    opened.get(destination) ?? vault.open<Secrets>(destination.sealed, `destination ${userId} ${destination.id}`);
+  opened.set(destination, secrets);
+  return secrets;
+}
+
+/** Some servers quote the token that they refuse, and their words are stored and shown. */
+export function withoutSecrets(platform: Platform, userId: string, destination: Destination, words: string): string {
+  const { settings, credentials } = openSecrets(platform, userId, destination);
+  const secrets = [
+    ...Object.entries(settings).filter(([field]) => isSecretField(KINDS[destination.kind], field)),
+    ...Object.entries(credentials ?? {}).filter(([field]) => /token|secret/i.test(field)),
+  ].map(([, value]) => String(value));
+  const hide = (text: string, secret: string): string =>
+    text
+      .replaceAll(secret, '[hidden]')
+      .split(secret.slice(0, SECRET_START))
+      .reduce((before, after) => `${before}[hidden]${after.replace(/^\S+/, '')}`);
+  return secrets.filter(({ length }) => length >= SHORTEST_SECRET).reduce(hide, words);
+}
+
+export function withCredentials(
+  platform: Platform,
+  userId: string,
+  destination: Destination,
+  credentials: unknown,
+): Destination {
+  const { settings } = openSecrets(platform, userId, destination);
+  return { ...destination, sealed: sealSecrets(platform, userId, destination.id, { settings, credentials }) };
+}
+
+/** A hash of the account or topic that the destination posts to now, where that is known. */
+export function accountStamp(platform: Platform, userId: string, destination: Destination): string | undefined {
+  if (destination.status !== 'ready') return undefined;
+  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, userId, destination));
+  return account && derivedId(account);
+}
+
+export function requireSettings({ settingsLost }: Destination): void {
+  if (settingsLost) throw new ConflictError('Its settings were lost. Enter them again first.');
+}
+
+export function connectionOf(platform: Platform, userId: string, destination: Destination): Connection {
+  requireSettings(destination);
+  const { settings, credentials } = openSecrets(platform, userId, destination);
+  return {
+    destinationId: destination.id,
+    userId,
+    settings,
+    credentials,
+    env: platform.config.env,
+    guard: platform.guard,
+    http: () => httpClient(platform),
+    timeoutMs: deliveryTimeoutMs(platform),
+  };
+}

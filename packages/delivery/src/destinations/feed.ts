@@ -1,0 +1,54 @@
+import { getUser } from '@sojourn/accounts/users/users';
+import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
+import { isStanding, visits } from '@sojourn/journal/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { places } from '@sojourn/places/tables';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
+import { deliveryKey } from '../keys.ts';
+import { linkUrl } from '../links.ts';
+import { deliveries, destinations } from '../tables.ts';
+import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
+import { openSecrets } from './connection.ts';
+
+/** Calendar apps fetch the whole feed every time, and some refuse a large one. */
+const NEWEST_VISITS = 1000;
+
+export function feedUrl(platform: Platform, userId: string, destinationId: string, secret: string): string {
+  return linkUrl(platform, `feeds/${userId}/${destinationId}/${secret}/check-ins.ics`);
+}
+
+/** The check-ins that were delivered to a feed, as they stand now. One that nobody else sees has earlier ones too. */
+export async function readFeed(
+  platform: Platform,
+  { userId, id, secret }: { userId: string; id: string; secret: string },
+): Promise<string> {
+  const { store } = platform;
+  const [user, feed] = await Promise.all([getUser(store, userId), store.get(destinations, userId, id)]);
+  if (!user || user.suspended || feed?.kind !== 'icalendar' || !feed.enabled) throw new NotFoundError('feed');
+  const credentials = openSecrets(platform, userId, feed).credentials as { secret: string };
+  if (!secretMatches(secret, hashSecret(credentials.secret))) throw new NotFoundError('feed');
+
+  const { seenByOthers } = audienceOf(platform, user, feed);
+  const rows = await store.list(visits, userId, { order: 'arrival', descending: true, limit: NEWEST_VISITS });
+  const shown = rows
+    .map(({ value }) => value)
+    .filter(isStanding)
+    .filter(({ place, logOnly }) => !logOnly && !whyWithheld(feed, seenByOthers, place.id));
+  const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
+  const placeKeys = shown.map(({ place }) => ({ owner: userId, id: place.id }));
+  const [arrivals, placesNow] = await Promise.all([store.read(deliveries, keys), store.read(places, placeKeys)]);
+  const entries = shown.flatMap((visit, i): CalendarEntry[] => {
+    const arrival = arrivals[i]?.value;
+    const isEarlier = visit.status === 'checked-in' && visit.origin !== 'trial' && visit.recordedAt <= feed.createdAt;
+    const belongs = arrival ? arrival.state === 'sent' : isEarlier && feed.sendsCheckins && !seenByOthers;
+    if (!belongs || placesNow[i]?.value.mode === 'private') return [];
+    const checkIn = checkInOf(user, visit);
+    // The stored message may name what was corrected.
+    const description = arrival?.corrected ? undefined : arrival?.post.text;
+    return [
+      { ...checkIn, description, sequence: (arrival?.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) },
+    ];
+  });
+  return buildCalendar(feed.name, entries);
+}

@@ -1,0 +1,49 @@
+import type { Post } from '@sojourn/destinations/port';
+import { type Platform, perPlatform } from '@sojourn/operations/open';
+import { chunksOf } from '@sojourn/runtime/collections';
+import { gathered } from '@sojourn/runtime/gather';
+import type { Key } from '@sojourn/store/table';
+import { type Delivery, type Destination, deliveries } from './tables.ts';
+
+/** Few enough that several injectors share a burst. */
+const KEYS_A_MESSAGE = 50;
+const KEYS_A_PUBLISH = 5000;
+
+const publisher = perPlatform(({ queue, log }) =>
+  gathered(async (keys: Key[]): Promise<undefined[]> => {
+    const messages = [...chunksOf(keys, KEYS_A_MESSAGE)].map((chunk) => ({
+      partition: 0,
+      body: JSON.stringify(chunk),
+    }));
+    await queue.publish('deliveries', messages).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
+    return [];
+  }, KEYS_A_PUBLISH),
+);
+
+/** Only saves time: the store's due index is what guarantees that a delivery is taken up. */
+export function wakeInjectors(platform: Platform, userId: string, key: string): void {
+  void publisher(platform)([{ owner: userId, id: key }]);
+}
+
+export function newDelivery(key: string, { id, kind, name }: Destination, post: Post): Delivery {
+  return {
+    id: key,
+    visitId: post.checkIn?.id ?? null,
+    destination: { id, kind, name },
+    post,
+    state: 'waiting',
+    reason: null,
+    dueAt: post.createdAt,
+    attempts: [],
+    tries: 0,
+  };
+}
+
+/** The idempotency claim: of all who plan a delivery under one key, only the first stores it. */
+function claimKey({ store }: Platform, userId: string, delivery: Delivery): Promise<boolean> {
+  return store.insert(deliveries, userId, delivery.id, delivery);
+}
+
+export async function enqueue(platform: Platform, userId: string, delivery: Delivery): Promise<void> {
+  if (await claimKey(platform, userId, delivery)) wakeInjectors(platform, userId, delivery.id);
+}

@@ -1,0 +1,34 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { type MessageFacts, renderMessage } from '@sojourn/destinations/template';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { countVisitsSoFar } from '@sojourn/journal/visits';
+import { places } from '@sojourn/places/tables';
+import type { Store } from '@sojourn/store/store';
+import type { Destination } from './tables.ts';
+
+/** The place's template, or else the destination's, or else its kind's. A kind that takes only data gets no text. */
+export async function messageFor(
+  store: Store,
+  user: User,
+  visit: VisitRecord,
+  destination: Destination,
+): Promise<string> {
+  const { defaultTemplate, asText } = KINDS[destination.kind];
+  if (!defaultTemplate) return '';
+  const place = await store.get(places, user.id, visit.place.id);
+  const template = place?.message || destination.template || defaultTemplate;
+  const facts: MessageFacts = {
+    place: visit.place.name,
+    name: user.name,
+    arrivedAt: visit.arrivedAt,
+    timeZone: visit.place.timeZone,
+    number: visit.number,
+    // Counting costs a round trip of its own.
+    visits: template.includes('visits') ? await countVisitsSoFar(store, user.id, visit) : 0,
+  };
+  // A template that passed when it was saved can still fail on a branch, or say nothing. The check-in matters more.
+  const own = await renderMessage(user.id, template, facts, { asText }).catch(() => '');
+  const text = own || (await renderMessage(user.id, defaultTemplate, facts, { asText }));
+  return visit.origin === 'trial' ? `Trial: ${text}` : text;
+}

@@ -1,0 +1,185 @@
+import { DAY } from '@sojourn/core/time/time';
+import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
+import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
+import type { AnyTable, Table } from '@sojourn/store/table';
+
+const NOTICE_KEPT_MS = 90 * DAY;
+
+export const DESTINATION_STATUSES = ['ready', 'connecting', 'confirming', 'reconnect'] as const;
+
+export interface Destination {
+  id: string;
+  kind: KindName;
+  name: string;
+  createdAt: number;
+  enabled: boolean;
+  sendsCheckins: boolean;
+  /** It is a channel for questions and faults. */
+  sendsNotices: boolean;
+  /** The user's own mark. The kind and its settings can make it so as well. */
+  markedSeenByOthers: boolean;
+  optedInPlaces: string[];
+  excludedPlaces: string[];
+  /** By place id, as the user confirmed them. */
+  venues: Record<string, { id: string; name: string }>;
+  template: string | null;
+  dailyCap: number;
+  status: (typeof DESTINATION_STATUSES)[number];
+  /** Why it is not ready. */
+  problem: string | null;
+  account: string | null;
+  /** Its settings and credentials. */
+  sealed: string;
+  /** They went with the server's secret, and nothing can be done until the user gives them again. */
+  settingsLost?: true;
+  /** An OAuth flow that has begun. */
+  sealedFlow?: string;
+  tokenExpiresAt?: number;
+  /** One injector is refreshing the token. */
+  refreshingUntil?: number;
+  /** The destination has asked every injector to wait. */
+  limitedUntil?: number;
+  /** When it was first told the current place, since its settings last changed or it was reconnected. */
+  announcedAt?: number;
+}
+
+export const DELIVERY_STATES = [
+  'waiting',
+  'asking',
+  'sent',
+  'offered',
+  'skipped',
+  'unknown',
+  'failed',
+  'reconnect',
+  'undoing',
+  'undone',
+  'dismissed',
+] as const;
+export type DeliveryState = (typeof DELIVERY_STATES)[number];
+
+/** The user can dismiss these. All but a take-down go no further until the user acts. */
+export const NEEDING_ATTENTION: DeliveryState[] = ['asking', 'unknown', 'failed', 'reconnect', 'undoing'];
+
+export const ATTEMPT_STEPS = ['send', 'read-back', 'undo'] as const;
+export const ATTEMPT_OUTCOMES = ['running', 'done', 'absent', 'skipped', 'interrupted', ...FAILURE_OUTCOMES] as const;
+
+export interface Attempt {
+  step: (typeof ATTEMPT_STEPS)[number];
+  startedAt: number;
+  endedAt: number | null;
+  outcome: (typeof ATTEMPT_OUTCOMES)[number];
+  detail: string | null;
+}
+
+/** One event going to one destination. Its id is the idempotency key. */
+export interface Delivery {
+  id: string;
+  visitId: string | null;
+  destination: Pick<Destination, 'id' | 'kind' | 'name'>;
+  post: Post;
+  state: DeliveryState;
+  reason: string | null;
+  /** When an injector should next look at it. During an attempt, when the lease runs out. */
+  dueAt: number | null;
+  /** Names the attempt that is running. */
+  lease?: string;
+  attempts: Attempt[];
+  /** Attempts to send or undo since the user last asked, less those lost to Sojourn's own faults. It sets the backoff. */
+  tries: number;
+  /** When the first attempt began that may have got through. It is written before that attempt. */
+  doubtSince?: number;
+  /** Read-backs since the last attempt to send. */
+  readBacks?: number;
+  receipt?: Receipt;
+  /** A hash of the account or topic that it was last sent to, where its kind has those. */
+  sentTo?: string;
+  approvedAt?: number;
+  resentAt?: number;
+  undoAskedAt?: number;
+  /** On a question about a weak check-in: the delivery that a yes releases. */
+  asksAbout?: string;
+  /** On a question or notice: the place that its words give away. */
+  namedPlaceId?: string;
+  /** On an arrival: how often its check-in has been corrected, and to what. */
+  corrected?: { count: number; fingerprint: string };
+  /** Its check-in was deleted, so the row goes once the take-down has succeeded or been dismissed. */
+  withdrawn?: true;
+}
+
+export const NOTICE_KINDS = [
+  'wrong-clock',
+  'source-stopped',
+  'source-expiring',
+  'silent-device',
+  'wrong-key',
+  'reconnect',
+  'delivery-unknown',
+  'delivery-failed',
+  'undo-failed',
+] as const;
+
+export interface Notice {
+  id: string;
+  kind: (typeof NOTICE_KINDS)[number];
+  text: string;
+  createdAt: number;
+  destinationId?: string;
+  dismissed?: true;
+}
+
+/** What a destination that holds the current place was last told. Its id is the destination's. */
+export interface ShownPlace {
+  /** Null where that is in doubt. */
+  fingerprint: string | null;
+  /** When an injector should next compare it with where the user is. */
+  dueAt: number | null;
+  failingSince?: number;
+}
+
+/** What the operator has decided for everyone. */
+export interface Controls {
+  heldKinds?: KindName[];
+  restoredAt?: number;
+}
+
+export const destinations: Table<Destination> = { name: 'destinations' };
+
+export const deliveries: Table<Delivery> = {
+  name: 'deliveries',
+  orders: {
+    created: ({ post }) => post.createdAt,
+    attention: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
+  },
+  dueAt: (delivery) => delivery.dueAt,
+  expiresAt({ visitId, post, withdrawn, state }) {
+    if (withdrawn && state !== 'undoing') return post.createdAt;
+    return visitId === null ? post.createdAt + NOTICE_KEPT_MS : null;
+  },
+};
+
+export const notices: Table<Notice> = {
+  name: 'notices',
+  orders: { open: (notice) => (notice.dismissed ? null : notice.createdAt) },
+  expiresAt: (notice) => notice.createdAt + NOTICE_KEPT_MS,
+};
+
+/** When each key counted against a daily cap. */
+export const dailyCounts: Table<Record<string, number>> = {
+  name: 'daily_counts',
+  expiresAt: (counted) => Math.max(...Object.values(counted)) + DAY,
+};
+
+export const shownPlaces: Table<ShownPlace> = { name: 'shown_places', dueAt: (shown) => shown.dueAt };
+
+/** One system row. */
+export const deliveryControls: Table<Controls> = { name: 'delivery_controls' };
+
+export const deliveryTables: AnyTable[] = [
+  destinations,
+  deliveries,
+  notices,
+  dailyCounts,
+  shownPlaces,
+  deliveryControls,
+];

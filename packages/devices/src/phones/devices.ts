@@ -1,0 +1,93 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { forgetCredentials } from './credentials.ts';
+import { encryptionKeysOf, sealKey } from './keys.ts';
+import { requireRoomForDevice } from './room.ts';
+import { type Device, devices } from './tables.ts';
+import { dropUnopened, openKeptMessages } from './unopened.ts';
+
+export interface DeviceSettings extends Pick<Device, 'name' | 'app' | 'sendRegions'> {
+  /** Null for none. */
+  encryptionKey: string | null;
+}
+
+/** The password itself is given only once: what is stored is its hash. */
+export interface PairedDevice {
+  device: Device;
+  password: string;
+}
+
+export async function createDevice(
+  { store, vault }: Platform,
+  user: User,
+  settings: DeviceSettings,
+): Promise<PairedDevice> {
+  await requireRoomForDevice(store, user);
+  const [id, password] = [newId(), newSecret()];
+  const encryptionKey = sealKey(vault, user.id, id, settings.encryptionKey);
+  const device: Device = { ...settings, id, encryptionKey, createdAt: Date.now(), secretHash: hashSecret(password) };
+  await store.insert(devices, user.id, id, device);
+  return { device, password };
+}
+
+export async function requireDevice(store: Store, userId: string, id: string): Promise<Device> {
+  const device = await store.get(devices, userId, id);
+  if (!device) throw new NotFoundError('device');
+  return device;
+}
+
+async function changeDevice(
+  platform: Platform,
+  userId: string,
+  id: string,
+  change: (device: Device) => Device,
+): Promise<Device> {
+  const device = await platform.store.update(devices, userId, id, (current) => current && change(current));
+  if (!device) throw new NotFoundError('device');
+  await forgetCredentials(platform, userId);
+  return device;
+}
+
+/** A key that is given is tried on the messages that wait for one, also where it is the same as before. */
+export async function configureDevice(
+  platform: Platform,
+  userId: string,
+  id: string,
+  { encryptionKey: key, ...settings }: Partial<DeviceSettings>,
+): Promise<Device> {
+  const { vault } = platform;
+  const changed = await changeDevice(platform, userId, id, (device) => {
+    if (key === undefined || key === encryptionKeysOf(vault, userId, device).encryptionKey)
+      return { ...device, ...settings };
+    const formerEncryptionKey = device.encryptionKey ?? device.formerEncryptionKey;
+    return { ...device, ...settings, encryptionKey: sealKey(vault, userId, id, key), formerEncryptionKey };
+  });
+  if (key) await openKeptMessages(platform, userId, changed);
+  return changed;
+}
+
+/** With `keepOld`, the password that the phone has works until the new one is used, so that it drops no fix. */
+export async function rotatePassword(
+  platform: Platform,
+  userId: string,
+  id: string,
+  { keepOld }: { keepOld: boolean },
+): Promise<PairedDevice> {
+  const password = newSecret();
+  const device = await changeDevice(platform, userId, id, (current) => ({
+    ...current,
+    secretHash: hashSecret(password),
+    previousSecretHash: keepOld ? (current.previousSecretHash ?? current.secretHash) : undefined,
+  }));
+  return { device, password };
+}
+
+export async function deleteDevice(platform: Platform, userId: string, id: string): Promise<void> {
+  await requireDevice(platform.store, userId, id);
+  await platform.store.remove(devices, userId, id);
+  await forgetCredentials(platform, userId);
+  await dropUnopened(platform, userId, id);
+}

@@ -1,0 +1,53 @@
+import { getUser } from '@sojourn/accounts/users/users';
+import { MINUTE } from '@sojourn/core/time/time';
+import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
+import type { Platform } from '@sojourn/operations/open';
+import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
+import { currentPause } from '@sojourn/privacy/pauses';
+import type { Row } from '@sojourn/store/table';
+import { type Device, devices } from './tables.ts';
+
+const DEVICES_A_CALL = 500;
+/** Our own downtime is not a phone's silence. Within this of its end, a working phone has retried or pinged. */
+const LISTEN_FIRST_MS = 30 * MINUTE;
+
+/** For a device or a polled source. */
+export async function tellOfSilence(
+  platform: Platform,
+  userId: string,
+  now: number,
+  notice: Pick<NoticeDraft, 'key' | 'text'>,
+): Promise<void> {
+  const user = await getUser(platform.store, userId);
+  // Someone who has paused may well have turned the app off.
+  if (!user || user.suspended || currentPause(user, now)) return;
+  await notifyUser(platform, userId, { ...notice, kind: 'silent-device' });
+}
+
+async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
+  const { id, name, app, heardAt } = row.value;
+  // A script runs when it likes.
+  if (app !== 'script') {
+    await tellOfSilence(platform, row.owner, now, {
+      key: `silent-device ${id} ${heardAt}`,
+      text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
+    });
+  }
+  await platform.store.replace(devices, row, { ...row.value, silenceTold: true });
+}
+
+/**
+ * Tells users, once for each silence, of phones not heard from for a day. Copies that race tell under the same key.
+ * Gives true where more may be waiting.
+ */
+export async function tellOfSilentDevices(platform: Platform, now: number): Promise<boolean> {
+  const rows = await platform.store.due(devices, { upTo: now, limit: DEVICES_A_CALL });
+  if (rows.length === 0) return false;
+  const hasListened = (await readPresences(platform.store)).some(
+    (presence) =>
+      presence.services.includes('collector') && isRunning(presence, now) && now - presence.upSince >= LISTEN_FIRST_MS,
+  );
+  if (!hasListened) return false;
+  await Promise.all(rows.map((row) => tellOf(platform, row, now)));
+  return rows.length === DEVICES_A_CALL;
+}

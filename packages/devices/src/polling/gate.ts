@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { type Platform, perPlatform } from '@sojourn/operations/open';
+import { groupBy } from '@sojourn/runtime/collections';
+import { gathered } from '@sojourn/runtime/gather';
+import { createHttpClient } from '@sojourn/runtime/http-client';
+import { type Answered, ask, type Connection } from '@sojourn/sources/poll/ask';
+import type { Question } from '@sojourn/sources/poll/tracker';
+import type { AxiosInstance } from 'axios';
+import { LRUCache } from 'lru-cache';
+import { providerOf, type Quota, quotasOf, usageAt } from './quotas.ts';
+import type { Provider } from './tables.ts';
+import { changeProvider } from './turns.ts';
+
+const BLOCKED_TOPIC = 'provider-blocked';
+/** For a 429 that does not say how long to wait. */
+const DEFAULT_BLOCK_MS = MINUTE;
+const LONGEST_BLOCK_MS = DAY;
+const SLOTS_A_CALL = 2000;
+const BLOCKS_REMEMBERED = 1000;
+
+interface Want {
+  provider: string;
+  deadline: number;
+}
+
+type Slots = (number | undefined)[];
+
+function takeSlots(state: Provider, quota: Quota, wants: Want[], now: number): [Provider | undefined, Slots] {
+  let nextSlotAt = Math.max(now, state.nextSlotAt, state.blockedUntil);
+  const slots = wants.map(({ deadline }) => {
+    const slot = nextSlotAt;
+    if (slot > deadline) return undefined;
+    nextSlotAt += quota.spacingMs;
+    return slot;
+  });
+  const taken = slots.filter((slot) => slot !== undefined).length;
+  const usage = usageAt(state, now);
+  return [
+    taken > 0 ? { ...state, nextSlotAt, usage: { ...usage, requests: usage.requests + taken } } : undefined,
+    slots,
+  ];
+}
+
+/**
+ * The only way to a polled server. Each request takes a slot from the provider's row, which all processes share, and
+ * is sent at that moment or not at all. Slots are evenly spaced, so no window of the server's can hold too many.
+ */
+class Gate {
+  readonly #platform: Platform;
+  readonly #client: AxiosInstance;
+  readonly #blockedUntil = new LRUCache<string, number>({ max: BLOCKS_REMEMBERED });
+  readonly #reserve = gathered((wants: Want[]) => this.#reserveAll(wants), SLOTS_A_CALL);
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+    this.#client = createHttpClient(platform.guard);
+    platform.queue.listen(BLOCKED_TOPIC, (text) => this.#blockedUntil.set(...(JSON.parse(text) as [string, number])));
+  }
+
+  /** Undefined where the request could not be sent by `deadline`, or `signal` aborted before it was. */
+  async ask<Answer>(
+    connection: Connection,
+    question: Question<Answer>,
+    { deadline, signal }: { deadline: number; signal?: AbortSignal },
+  ): Promise<(Answered<Answer> & { sentAt: number }) | undefined> {
+    const provider = providerOf(connection.url);
+    const { graceMs } = quotasOf(this.#platform)(provider);
+    for (;;) {
+      const [slot] = await this.#reserve([{ provider, deadline }]);
+      if (slot === undefined) return undefined;
+      if (slot > Date.now()) await sleep(slot - Date.now(), undefined, { signal }).catch(() => {});
+      const sentAt = Date.now();
+      if (signal?.aborted || sentAt > deadline) return undefined;
+      if (sentAt > slot + graceMs || sentAt < (this.#blockedUntil.get(provider) ?? 0)) continue;
+      const answered = await ask(this.#client, connection, question);
+      if (!answered.ok && answered.cause === 'throttled') await this.#block(provider, answered.retryAfterMs);
+      return { ...answered, sentAt };
+    }
+  }
+
+  async #reserveAll(wants: Want[]): Promise<Slots> {
+    const slots = new Map<Want, number | undefined>();
+    await Promise.all(
+      Array.from(
+        groupBy(wants, ({ provider }) => provider),
+        async ([provider, group]) => {
+          const quota = quotasOf(this.#platform)(provider);
+          const take = (state: Provider): [Provider | undefined, Slots] => takeSlots(state, quota, group, Date.now());
+          const taken = await changeProvider(this.#platform.store, provider, take);
+          for (const [index, want] of group.entries()) slots.set(want, taken[index]);
+        },
+      ),
+    );
+    return wants.map((want) => slots.get(want));
+  }
+
+  /** The notice stops requests that hold a slot already. */
+  async #block(provider: string, waitMs = DEFAULT_BLOCK_MS): Promise<void> {
+    const { store, queue } = this.#platform;
+    const blockedUntil = Date.now() + Math.min(waitMs, LONGEST_BLOCK_MS);
+    this.#blockedUntil.set(provider, blockedUntil);
+    await Promise.all([
+      queue.announce(BLOCKED_TOPIC, JSON.stringify([provider, blockedUntil])),
+      changeProvider(store, provider, (state) => [
+        state.blockedUntil < blockedUntil ? { ...state, blockedUntil } : undefined,
+        undefined,
+      ]),
+    ]);
+  }
+}
+
+export const gateOf = perPlatform((platform) => new Gate(platform));

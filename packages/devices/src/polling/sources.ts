@@ -1,0 +1,118 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Vault } from '@sojourn/runtime/vault';
+import { type Connection, type Secret, tokenExpiryOf } from '@sojourn/sources/poll/ask';
+import { newCursor, withPause } from '@sojourn/sources/poll/cursor';
+import { TRACKERS, type TrackerKind } from '@sojourn/sources/poll/trackers';
+import type { Store } from '@sojourn/store/store';
+import { requireRoomForDevice } from '../phones/room.ts';
+import { type PolledSource, polledSources } from './tables.ts';
+
+export interface SourceSettings extends Pick<PolledSource, 'name' | 'device' | 'intervalSeconds'> {
+  /** Always given whole, so that a stored secret can never be sent to another address. */
+  connection: Connection;
+  enabled: boolean;
+}
+
+function secretContext(userId: string, sourceId: string): string {
+  return `source ${userId} ${sourceId}`;
+}
+
+export function connectionOf(vault: Vault, userId: string, { id, kind, url, secret }: PolledSource): Connection {
+  return { kind, url, ...vault.open<Secret>(secret, secretContext(userId, id)) };
+}
+
+/** A source whose sealed credentials can no longer be opened. New ones restart it, and it then catches up. */
+export function withoutCredentials(vault: Vault, userId: string, source: PolledSource, problem: string): PolledSource {
+  const status = source.status === 'paused' ? 'paused' : 'stopped';
+  return { ...source, secret: vault.seal({}, secretContext(userId, source.id)), status, problem };
+}
+
+async function sealConnection(
+  { vault, guard }: Platform,
+  userId: string,
+  sourceId: string,
+  connection: Connection,
+): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret' | 'tokenExpiresAt' | 'expiryTold'>> {
+  const { kind, url, ...secret } = connection;
+  await guard.check(new URL(url), 'connection.url');
+  const sealed = vault.seal(secret, secretContext(userId, sourceId));
+  return { kind, url, secret: sealed, tokenExpiresAt: tokenExpiryOf(connection), expiryTold: undefined };
+}
+
+function checkDevice(kind: TrackerKind, device: string): void {
+  const { pattern, description } = TRACKERS[kind].deviceId;
+  if (pattern.test(device)) return;
+  throw new InputError(`device: must be ${description}. Testing the connection lists them.`, { field: 'device' });
+}
+
+export async function createSource(
+  platform: Platform,
+  user: User,
+  { connection, enabled, ...settings }: SourceSettings,
+): Promise<PolledSource> {
+  checkDevice(connection.kind, settings.device);
+  await requireRoomForDevice(platform.store, user);
+  const [id, now] = [newId(), Date.now()];
+  const source: PolledSource = {
+    id,
+    ...settings,
+    ...(await sealConnection(platform, user.id, id, connection)),
+    createdAt: now,
+    status: enabled ? 'active' : 'paused',
+    phase: 'resting',
+    dueAt: now,
+    cursor: newCursor(now),
+    failures: 0,
+  };
+  await platform.store.insert(polledSources, user.id, id, source);
+  return source;
+}
+
+export async function requireSource(store: Store, userId: string, id: string): Promise<PolledSource> {
+  const source = await store.get(polledSources, userId, id);
+  if (!source) throw new NotFoundError('source');
+  return source;
+}
+
+/** Where reading goes on after a change. A server that has moved to another address still has the same track. */
+function progressAfter(before: PolledSource, after: PolledSource, now: number): Partial<PolledSource> {
+  const [wasPaused, isPaused] = [before.status === 'paused', after.status === 'paused'];
+  const start = { startedAt: now, pausedAt: undefined, silenceTold: undefined };
+  if (before.kind !== after.kind || before.device !== after.device)
+    return { ...start, cursor: newCursor(now, wasPaused ? now : undefined) };
+  if (wasPaused === isPaused) return {};
+  if (isPaused) return { pausedAt: now };
+  const { cursor, pausedAt } = before;
+  return { ...start, cursor: pausedAt ? withPause(cursor, { from: pausedAt, to: now }) : newCursor(now, now) };
+}
+
+/** New credentials, or enabling, restart a stopped source, which then catches up. What a pause covered is never read. */
+export async function changeSource(
+  platform: Platform,
+  userId: string,
+  id: string,
+  { connection, enabled, ...settings }: Partial<SourceSettings>,
+): Promise<PolledSource> {
+  const sealed = connection && (await sealConnection(platform, userId, id, connection));
+  const source = await platform.store.update(polledSources, userId, id, (before) => {
+    if (!before) return undefined;
+    const after = { ...before, ...settings, ...sealed };
+    const now = Date.now();
+    checkDevice(after.kind, after.device);
+    if (enabled !== undefined) after.status = enabled ? 'active' : 'paused';
+    else if (sealed && before.status === 'stopped') after.status = 'active';
+    Object.assign(after, progressAfter(before, after, now));
+    if (sealed || after.status !== before.status || after.device !== before.device) {
+      const untried = { failures: 0, problem: undefined, checkedAt: undefined, misses: undefined };
+      return { ...after, ...untried, phase: 'resting' as const, dueAt: now };
+    }
+    const isSooner = after.intervalSeconds < before.intervalSeconds;
+    return isSooner ? { ...after, dueAt: Math.min(after.dueAt, now + after.intervalSeconds * SECOND) } : after;
+  });
+  if (!source) throw new NotFoundError('source');
+  return source;
+}

@@ -1,0 +1,73 @@
+import { HOUR } from '@sojourn/core/time/time';
+import type { Cursor } from '@sojourn/sources/poll/cursor';
+import type { TrackerKind } from '@sojourn/sources/poll/trackers';
+import type { AnyTable, Table } from '@sojourn/store/table';
+
+/** One device on a server that is asked for its fixes. */
+export interface PolledSource {
+  id: string;
+  name: string;
+  kind: TrackerKind;
+  url: string;
+  /** The server's own name for the device. */
+  device: string;
+  /** Sealed. */
+  secret: string;
+  intervalSeconds: number;
+  createdAt: number;
+  /** When it was last resumed, or turned to another device. */
+  startedAt?: number;
+  /** When the present pause began, unless it has been paused since it was given its device. */
+  pausedAt?: number;
+  /** `stopped` is for rejected credentials, and `paused` is the user's choice. */
+  status: 'active' | 'paused' | 'stopped';
+  /** What `dueAt` ends: its interval, its wait for a turn within the quota, or its time in the queue. */
+  phase: 'resting' | 'booked' | 'queued';
+  dueAt: number;
+  cursor: Cursor;
+  /** In a row. */
+  failures: number;
+  lastPolledAt?: number;
+  lastFixAt?: number;
+  /** When a fix, or the server's list, last showed whether it has the device. */
+  checkedAt?: number;
+  /** How many times in a row it has not had it. */
+  misses?: number;
+  /** The user has heard of the present silence. */
+  silenceTold?: boolean;
+  tokenExpiresAt?: number;
+  /** The user has heard that this token is about to expire. */
+  expiryTold?: boolean;
+  /** Why it gives no fixes, in words fit to show. */
+  problem?: string;
+}
+
+export const polledSources: Table<PolledSource> = {
+  name: 'polled_sources',
+  dueAt: (source) => (source.status === 'active' ? source.dueAt : null),
+};
+
+/** How one server's quota is being spent. Each time is the first that has not been given out. */
+export interface Provider {
+  /** The next moment at which a request may be sent. */
+  nextSlotAt: number;
+  /** The end of the line of sources that wait for a turn, and of the shorter one for those that go first. */
+  lineEndsAt: number;
+  urgentLineEndsAt: number;
+  /** From a `Retry-After`. */
+  blockedUntil: number;
+  /** Requests in one minute of the clock, and in the minute before it. */
+  usage: { minute: number; requests: number; before: number };
+}
+
+/** System rows, under the server's host and port. */
+export const providers: Table<Provider> = {
+  name: 'poll_providers',
+  expiresAt: ({ nextSlotAt, lineEndsAt, blockedUntil }) => Math.max(nextSlotAt, lineEndsAt, blockedUntil) + HOUR,
+  transient: true,
+};
+
+/** One system row: which collector turns due sources into work. */
+export const schedulerLeases: Table<{ holder: string; until: number }> = { name: 'poll_scheduler', transient: true };
+
+export const pollingTables: AnyTable[] = [polledSources, providers, schedulerLeases];

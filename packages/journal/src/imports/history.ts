@@ -1,0 +1,188 @@
+import { setImmediate } from 'node:timers/promises';
+import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import { requireUser } from '@sojourn/accounts/users/users';
+import { Simulation } from '@sojourn/core/analysis/simulate';
+import { initialState } from '@sojourn/core/detection/decide';
+import type { Decision, Departure, Stay, Visit } from '@sojourn/core/detection/decision';
+import { isOffRecord } from '@sojourn/core/detection/intake';
+import { placeById, type Rules } from '@sojourn/core/detection/rules';
+import type { Fix } from '@sojourn/core/geo/fix';
+import type { TimeRange } from '@sojourn/core/time/time';
+import { loadRules } from '@sojourn/places/places';
+import { InputError } from '@sojourn/runtime/errors';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
+import type { Store } from '@sojourn/store/store';
+import { sortableTime } from '@sojourn/store/table';
+import { retained, stays } from '@sojourn/tracking/history/tables';
+import { tracks } from '@sojourn/tracking/tables';
+import { type VisitRecord, visits } from '../tables.ts';
+import { newVisitRecord } from '../visits.ts';
+import { type Contents, noteSkip, nothingUsable } from './contents.ts';
+import { KnownVisits } from './known-visits.ts';
+import { asFollowed } from './stated-visits.ts';
+import type { ImportProgress, Skipped } from './tables.ts';
+
+const STORED_AT_ONCE = 1000;
+const OFF_RECORD = 'in an erased range, or a pause without recording';
+const DELETED = 'deleted earlier';
+const ALREADY_THERE = 'already there';
+
+/** What the user has chosen, which may change during a long import. */
+interface Choices {
+  user: User;
+  rules: Rules;
+  erased: TimeRange[];
+}
+
+export function noProgress(): ImportProgress {
+  return { share: 0, fixes: 0, from: null, to: null, visits: 0, stays: 0, skipped: [] };
+}
+
+async function readChoices(store: Store, userId: string): Promise<Choices> {
+  const [user, track] = await Promise.all([requireUser(store, userId), store.get(tracks, userId, ONLY)]);
+  return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
+}
+
+/** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
+class Harvest {
+  readonly #open = new Map<string, Visit>();
+  readonly #visits: (Visit & Pick<Departure, 'leftAt' | 'uncertain'>)[] = [];
+  readonly #stays: Stay[] = [];
+  readonly #store: Store;
+  readonly #known: KnownVisits;
+  readonly #progress: ImportProgress;
+
+  constructor(store: Store, known: KnownVisits, progress: ImportProgress) {
+    this.#store = store;
+    this.#known = known;
+    this.#progress = progress;
+  }
+
+  get isFull(): boolean {
+    return this.#visits.length + this.#stays.length >= STORED_AT_ONCE;
+  }
+
+  add(decisions: Decision[]): void {
+    for (const decision of decisions) {
+      if (decision.kind === 'arrival') this.#open.set(decision.visit.id, decision.visit);
+      else if (decision.kind === 'stay') this.#stays.push(decision.stay);
+      else if (decision.kind === 'departure') this.#end(decision.visitId, decision.leftAt, decision.uncertain);
+      else if (decision.kind === 'near-miss' && ['cooldown', 'hours'].includes(decision.nearMiss.reason)) {
+        this.#skip('visits', 'in the place’s cooldown, or outside its hours');
+      }
+    }
+  }
+
+  /** Nothing will ever end a visit that the file leaves open, so it ends where the person was last seen there. */
+  async finish(userId: string, simulation: Simulation): Promise<void> {
+    this.add(simulation.finish(Date.now()));
+    const { state } = simulation;
+    for (const { id, placeId, dwellEndedAt } of [...this.#open.values()]) {
+      this.#end(id, state.visits.find((visit) => visit.placeId === placeId)?.seenAt ?? dwellEndedAt, true);
+    }
+    await this.store(userId);
+  }
+
+  async store(userId: string): Promise<void> {
+    const choices = await readChoices(this.#store, userId);
+    await this.#storeVisits(choices);
+    await this.#storeStays(choices);
+  }
+
+  #end(visitId: string, leftAt: number, uncertain: boolean): void {
+    const visit = this.#open.get(visitId);
+    if (visit) this.#visits.push({ ...visit, leftAt: Math.max(leftAt, visit.arrivedAt), uncertain });
+    this.#open.delete(visitId);
+  }
+
+  #skip(what: Skipped['what'], reason: string, count?: number): void {
+    noteSkip(this.#progress.skipped, { what, reason }, count);
+  }
+
+  async #storeVisits(choices: Choices): Promise<void> {
+    const { user, rules } = choices;
+    const fresh: VisitRecord[] = [];
+    const found = this.#visits.splice(0);
+    const times = found.map(({ arrivedAt, leftAt }) => ({ from: arrivedAt, to: leftAt }));
+    for (const { leftAt, uncertain, ...visit } of found) {
+      const place = placeById(rules, visit.placeId);
+      if (!place || place.mode === 'private') continue;
+      // Under the live id, it would swallow the check-in that a phone's backlog of the same fixes is about to make.
+      const record: VisitRecord = {
+        ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, Date.now()),
+        ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
+      };
+      if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
+      else if (this.#known.covers(record, rules)) this.#skip('visits', ALREADY_THERE);
+      else if (this.#known.wasDeleted(record, visit.id, times)) this.#skip('visits', DELETED);
+      else fresh.push(record);
+      await setImmediate();
+    }
+    const added = await Promise.all(fresh.map((visit) => this.#store.insert(visits, user.id, visit.id, visit)));
+    this.#progress.visits += added.filter(Boolean).length;
+    this.#skip('visits', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+  }
+
+  async #storeStays(choices: Choices): Promise<void> {
+    const { id: userId, historyDays } = choices.user;
+    const found = this.#stays.splice(0);
+    if (historyDays === 0) return this.#skip('stays', 'you keep no history', found.length);
+    const onRecord = found.filter(({ from, to }) => !isOffRecord(choices, choices.rules, from, to));
+    this.#skip('stays', OFF_RECORD, found.length - onRecord.length);
+    const allowed = onRecord.filter((stay) => !this.#known.isDeletedTime(stay));
+    this.#skip('stays', DELETED, onRecord.length - allowed.length);
+    const kept = retained(Date.now(), historyDays);
+    const added = await Promise.all(
+      allowed.map((stay) => this.#store.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
+    );
+    this.#progress.stays += added.filter(Boolean).length;
+    this.#skip('stays', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+  }
+}
+
+async function startRun(
+  store: Store,
+  { user, rules, erased }: Choices,
+  progress: ImportProgress,
+): Promise<{ simulation: Simulation; harvest: Harvest }> {
+  const simulation = new Simulation(rules, { state: { ...initialState(), erased } });
+  return { simulation, harvest: new Harvest(store, await KnownVisits.load(store, user), progress) };
+}
+
+/**
+ * Runs a file's fixes through the decision from a fresh state, and stores the past visits and stays. It keeps
+ * `progress` up to date, and calls `onWork` between batches with the share done; that may throw, to stop.
+ */
+export async function importHistory(
+  store: Store,
+  userId: string,
+  { name, fixes, stated, skipped }: Contents & { name: string },
+  progress: ImportProgress,
+  onWork: (share: number) => void,
+): Promise<void> {
+  if (fixes.count === 0) throw new InputError(nothingUsable(name, 'history', skipped));
+  Object.assign(progress, { fixes: fixes.count, to: fixes.latestTime, skipped });
+  const choices = await readChoices(store, userId);
+  const { simulation, harvest } = await startRun(store, choices, progress);
+  let done = 0;
+  for (const batch of fixes.batches()) {
+    progress.from ??= batch[0]?.time ?? null;
+    await mapInSlices(userId, [...stated.sift(batch)], (fix) =>
+      harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
+    );
+    const offRecord = batch.filter(({ time }) => isOffRecord(choices, choices.rules, time));
+    noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
+    done += batch.length;
+    await (harvest.isFull ? harvest.store(userId) : setImmediate());
+    onWork(done / fixes.count);
+  }
+  await harvest.finish(userId, simulation);
+  for (const ends of stated.innerLevels()) await importInnerVisits(store, userId, ends, progress);
+}
+
+/** The decision puts a person at one spot at a time, so each level of visits inside others has a run of its own. */
+async function importInnerVisits(store: Store, userId: string, ends: Fix[], progress: ImportProgress): Promise<void> {
+  const { simulation, harvest } = await startRun(store, await readChoices(store, userId), progress);
+  await mapInSlices(userId, ends, (fix) => harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))));
+  await harvest.finish(userId, simulation);
+}

@@ -1,0 +1,80 @@
+import { SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/operations/open';
+import { InputError, UnavailableError } from '@sojourn/runtime/errors';
+import { repeat } from '@sojourn/runtime/repeat';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { sortableTime } from '@sojourn/store/table';
+import { type FileToImport, readContents } from './contents.ts';
+import { importHistory, noProgress } from './history.ts';
+import { type ImportJob, importJobs } from './tables.ts';
+
+const REPORT_EVERY_MS = SECOND;
+/** A job that has not reported for this long has lost its process. */
+const INTERRUPTED_AFTER_MS = 30 * SECOND;
+const MOST_LISTED = 50;
+/** Reading takes about this much of an import's time. */
+const READING_SHARE = 0.6;
+const INTERRUPTED = 'The import was interrupted. Send the file again: what was already added is not added twice.';
+
+/** The job as it stands, which is failed where its process has gone. */
+export function currentJob(job: ImportJob): ImportJob {
+  if (job.status !== 'running' || Date.now() - job.updatedAt < INTERRUPTED_AFTER_MS) return job;
+  return { ...job, status: 'failed', problem: { message: INTERRUPTED } };
+}
+
+/** The newest first. */
+export async function listJobs(store: Store, userId: string): Promise<ImportJob[]> {
+  const rows = await store.list(importJobs, userId, { descending: true, limit: MOST_LISTED });
+  return rows.map(({ value }) => currentJob(value));
+}
+
+export async function addJob(store: Store, userId: string, name: string): Promise<ImportJob> {
+  const now = Date.now();
+  const id = `${sortableTime(now)}-${newId()}`;
+  const job: ImportJob = { id, name, status: 'running', startedAt: now, updatedAt: now, ...noProgress() };
+  await store.insert(importJobs, userId, id, job);
+  return job;
+}
+
+function problemOf({ log }: Platform, error: unknown): ImportJob['problem'] {
+  if (error instanceof InputError) return { message: error.message, field: error.field };
+  log.error({ err: error }, 'An import failed');
+  if (error instanceof UnavailableError) return { message: INTERRUPTED };
+  return { message: 'Something went wrong in Sojourn. The operator can find it in the log.' };
+}
+
+/** Does the job and records how it went. It stops early on `stopping`, or once its row has been removed. */
+export async function runJob(
+  platform: Platform,
+  userId: string,
+  started: ImportJob,
+  file: FileToImport & { release(): Promise<void> },
+  stopping: AbortSignal,
+): Promise<void> {
+  const { store, log } = platform;
+  const job = structuredClone(started);
+  let removed = false;
+  const report = async (): Promise<void> => {
+    removed = !(await store.update(importJobs, userId, job.id, (row) => row && { ...job, updatedAt: Date.now() }));
+  };
+  const reach = (share: number, fixes = job.fixes): void => {
+    if (removed || stopping.aborted) throw new InputError(INTERRUPTED);
+    Object.assign(job, { share, fixes });
+  };
+  const reports = repeat({ name: 'Reporting an import', everyMs: REPORT_EVERY_MS, log }, report);
+  let end: Partial<ImportJob>;
+  try {
+    const contents = await readContents(file, (share, fixes) => reach(share * READING_SHARE, fixes));
+    await importHistory(store, userId, { ...contents, name: file.name }, job, (share) =>
+      reach(READING_SHARE + share * (1 - READING_SHARE)),
+    ).finally(() => contents.fixes.close());
+    end = { status: 'done', share: 1 };
+  } catch (error) {
+    end = { status: 'failed', problem: problemOf(platform, error) };
+  }
+  // Before the end shows, so that the user can send their next file at once.
+  await Promise.allSettled([file.release(), reports.stop()]);
+  Object.assign(job, end);
+  await report().catch((err) => log.warn({ err }, 'The end of an import could not be recorded'));
+}

@@ -1,0 +1,114 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { derivedId } from '@sojourn/core/detection/ids';
+import { placeById, type Rules } from '@sojourn/core/detection/rules';
+import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
+import { metresOutside } from '@sojourn/core/geo/geometry';
+import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time/time';
+import type { Store } from '@sojourn/store/store';
+import { hasDeletedTime } from '../deleted-visits.ts';
+import { isStanding, type VisitRecord, visitIdOf, visits } from '../tables.ts';
+import { timeOfVisit } from '../visits.ts';
+
+/** Two records of one stay differ by this much at their ends. */
+const SLACK_MS = 5 * MINUTE;
+/** How far apart two phones can put the start of one stay. */
+const ARRIVALS_DIFFER_MS = 20 * MINUTE;
+/** Bounds the index where a visit was left open, or corrected to last for years. */
+const MOST_DAYS_INDEXED = 366;
+
+interface Span extends TimeRange {
+  place: VisitRecord['place'];
+  /** The user says that they were here, and not where the fixes put them. */
+  moved: boolean;
+}
+
+function* daysOf({ from, to }: TimeRange): Generator<number> {
+  const first = Math.floor(from / DAY);
+  for (let day = first; day * DAY <= to && day < first + MOST_DAYS_INDEXED; day++) yield day;
+}
+
+class RangesByDay<Range extends TimeRange> {
+  readonly #byDay = new Map<number, Range[]>();
+
+  add(range: Range): void {
+    for (const day of daysOf(range)) {
+      const ranges = this.#byDay.get(day);
+      if (ranges) ranges.push(range);
+      else this.#byDay.set(day, [range]);
+    }
+  }
+
+  meeting(range: TimeRange): Range[] {
+    const nearby = [...daysOf(range)].flatMap((day) => this.#byDay.get(day) ?? []);
+    return nearby.filter(({ from, to }) => from <= range.to && to >= range.from);
+  }
+}
+
+/** The visits that a user had before an import, which it must not double or bring back. */
+export class KnownVisits {
+  readonly #user: User;
+  readonly #standing = new RangesByDay<Span>();
+  readonly #deletedTimes = new RangesByDay<TimeRange>();
+  readonly #deletedIds = new Set<string>();
+  #hasTimelessDeletion = false;
+
+  private constructor(user: User) {
+    this.#user = user;
+  }
+
+  static async load(store: Store, user: User): Promise<KnownVisits> {
+    const known = new KnownVisits(user);
+    for await (const rows of store.pages(visits, user.id)) {
+      for (const { id, value } of rows) {
+        if (isStanding(value)) {
+          if (value.origin !== 'trial') known.#add(value);
+          continue;
+        }
+        known.#deletedIds.add(id);
+        if (hasDeletedTime(value)) known.#deletedTimes.add(value);
+        else known.#hasTimelessDeletion = true;
+      }
+    }
+    return known;
+  }
+
+  covers(visit: VisitRecord, rules: Rules): boolean {
+    const shape = placeById(rules, visit.place.id);
+    const isHere = (span: Span): boolean => {
+      if (span.moved || span.place.id === visit.place.id) return true;
+      // A place that was deleted and made again has another id.
+      return shape !== undefined && !placeById(rules, span.place.id) && metresOutside(shape, span.place) <= 0;
+    };
+    return this.#standing.meeting(timeOfVisit(visit, Date.now())).some(isHere);
+  }
+
+  /** `others` are the visits that were found with it. */
+  isDeletedTime(found: TimeRange, others?: TimeRange[]): boolean {
+    return this.#deletedTimes.meeting(found).some((deleted) => isVisitAtTime(found, deleted, others));
+  }
+
+  wasDeleted(visit: VisitRecord, decidedKey: string, others: TimeRange[]): boolean {
+    if (this.#deletedIds.has(visit.id) || this.#isDeletedKey(decidedKey)) return true;
+    return this.isDeletedTime(timeOfVisit(visit, Date.now()), others) || this.#wasDeletedWithoutTime(visit);
+  }
+
+  #isDeletedKey(key: string): boolean {
+    return this.#deletedIds.has(visitIdOf(this.#user.id, key));
+  }
+
+  /** Such a deletion keeps only its id, which comes from its place and first fix. So each likely second is tried. */
+  #wasDeletedWithoutTime({ place, arrivedAt, leftAt }: VisitRecord): boolean {
+    if (!this.#hasTimelessDeletion || arrivedAt < this.#user.createdAt - DAY) return false;
+    const last = Math.min(leftAt ?? arrivedAt, arrivedAt + ARRIVALS_DIFFER_MS);
+    for (let time = Math.floor((arrivedAt - ARRIVALS_DIFFER_MS) / SECOND) * SECOND; time <= last; time += SECOND) {
+      if (this.#isDeletedKey(derivedId(place.id, time))) return true;
+    }
+    return false;
+  }
+
+  #add(visit: VisitRecord): void {
+    const { from, to } = timeOfVisit(visit, Date.now());
+    const moved = visit.corrected?.includes('place') === true;
+    this.#standing.add({ place: visit.place, from: from - SLACK_MS, to: to + SLACK_MS, moved });
+  }
+}

@@ -1,0 +1,82 @@
+import type { Fix } from '@sojourn/core/geo/fix';
+import type { TimeRange } from '@sojourn/core/time/time';
+import { UNNAMED_DEVICE } from '@sojourn/sources/files/fix-sorter';
+import type { FileFix } from '@sojourn/sources/files/read';
+
+/** Google nests visits two deep. */
+const DEEPEST_VISIT = 8;
+
+interface StatedVisit extends TimeRange {
+  arrival: FileFix;
+}
+
+function isSameSpot(a: FileFix, b: FileFix): boolean {
+  return a.lat === b.lat && a.lon === b.lon;
+}
+
+function endsOf({ from, to, arrival }: StatedVisit): Fix[] {
+  const { lat, lon, accuracy, device = UNNAMED_DEVICE } = arrival;
+  const at = { lat, lon, accuracy, device };
+  return [
+    { ...at, time: from, received: from, hint: 'stopped' },
+    { ...at, time: to, received: to, hint: 'resumed' },
+  ];
+}
+
+/** A stated visit is the person's, whichever of their devices is being followed. */
+export function asFollowed(fix: Fix, followed = fix.device): Fix {
+  return fix.hint === 'stopped' || fix.hint === 'resumed' ? { ...fix, device: followed } : fix;
+}
+
+/**
+ * The visits that a file states, as Google's do. Their raw points can lie well outside the venue, where they would
+ * undo the visit, so an import takes the file at its word and leaves them out.
+ */
+export class StatedVisits {
+  /** Once sorted, the next is last. */
+  readonly #waiting: StatedVisit[] = [];
+  readonly #inner: StatedVisit[] = [];
+  #previous: FileFix | undefined;
+  #sorted = false;
+  #outer: StatedVisit | undefined;
+
+  /** Takes each fix in the file's order, in which a visit's two ends come together. */
+  note(fix: FileFix): void {
+    const arrival = this.#previous;
+    this.#previous = fix;
+    if (arrival?.hint !== 'stopped' || fix.hint !== 'resumed' || !isSameSpot(arrival, fix)) return;
+    if (fix.time >= arrival.time) this.#waiting.push({ from: arrival.time, to: fix.time, arrival });
+  }
+
+  /** Takes the fixes in order of time, once all are noted, and gives what to decide on. */
+  *sift(fixes: Fix[]): Generator<Fix> {
+    if (!this.#sorted) this.#waiting.sort((a, b) => a.from - b.from || b.to - a.to).reverse();
+    this.#sorted = true;
+    for (const fix of fixes) {
+      for (let next = this.#waiting.at(-1); next && next.from <= fix.time; next = this.#waiting.at(-1)) {
+        this.#waiting.pop();
+        yield* this.#begin(next);
+      }
+      if (!this.#outer || fix.time > this.#outer.to) yield fix;
+    }
+  }
+
+  /** Once all fixes are sifted: the ends of the visits inside others, such as a shop in a centre, level by level. */
+  *innerLevels(): Generator<Fix[]> {
+    for (let level = 0; level < DEEPEST_VISIT && this.#inner.length > 0; level++) {
+      this.#outer = undefined;
+      yield this.#inner.splice(0).flatMap((visit) => this.#begin(visit));
+    }
+  }
+
+  #begin(visit: StatedVisit): Fix[] {
+    const outer = this.#outer;
+    if (outer && visit.to <= outer.to) {
+      if (!isSameSpot(visit.arrival, outer.arrival)) this.#inner.push(visit);
+      return [];
+    }
+    // A visit that starts as the last one ends would pass for a repeat of that fix.
+    this.#outer = outer && visit.from <= outer.to ? { ...visit, from: outer.to + 1 } : visit;
+    return endsOf(this.#outer);
+  }
+}

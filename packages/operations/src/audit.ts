@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import type { Store } from '@sojourn/store/store';
+import { SYSTEM, sortableTime } from '@sojourn/store/table';
+import { retained } from '@sojourn/tracking/history/tables';
+import type { Platform } from './open.ts';
+import { type Reveal, reveals } from './tables.ts';
+
+const KEPT_DAYS = 365;
+
+/** Notes that an operator asked to see coordinates or place names. Await it before showing any. */
+export async function recordReveal(
+  { store, log }: Platform,
+  asked: Pick<Reveal, 'tool' | 'userId' | 'adminId'>,
+): Promise<void> {
+  const now = Date.now();
+  const reveal: Reveal = { id: `${sortableTime(now)}-${randomUUID()}`, ...asked, ...retained(now, KEPT_DAYS) };
+  await store.put(reveals, asked.userId ?? SYSTEM, reveal.id, reveal);
+  log.warn(asked, 'An operator asked to see coordinates or place names');
+}
+
+/** The newest first. People make these by hand, so there are few enough to read them all. */
+export async function listReveals(store: Store, limit: number): Promise<Reveal[]> {
+  let newest: Reveal[] = [];
+  for await (const rows of store.scan(reveals)) {
+    newest = [...newest, ...rows.map(({ value }) => value)].sort((a, b) => b.keptFrom - a.keptFrom).slice(0, limit);
+  }
+  return newest;
+}

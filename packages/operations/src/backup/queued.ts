@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECOND } from '@sojourn/core/time/time';
+import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
+import { maskedInputs } from '@sojourn/tracking/history/visible';
+import { backlogFrom } from '@sojourn/tracking/inputs';
+import { parseInputs } from '@sojourn/tracking/parse-inputs';
+import type { Platform } from '../open.ts';
+import type { Cut } from './cut.ts';
+import type { Line } from './file.ts';
+
+const LONGEST_WAIT_MS = 60 * SECOND;
+const LOOK_EVERY_MS = 200;
+const QUIET_MS = 5 * SECOND;
+const MESSAGES_AT_ONCE = 1000;
+
+async function isProcessorRunning({ store }: Platform): Promise<boolean> {
+  const now = Date.now();
+  return (await readPresences(store)).some((one) => one.services.includes('processor') && isRunning(one, now));
+}
+
+/** Nothing is acked, so the next processor still gets it all. */
+async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
+  const consumer = await queue.consumePartitions();
+  let left = count;
+  let unmaskable = 0;
+  try {
+    await consumer.assign([...Array(queue.partitions).keys()]);
+    while (left > 0) {
+      const messages = await consumer.take(MESSAGES_AT_ONCE, AbortSignal.timeout(QUIET_MS));
+      if (messages.length === 0) break;
+      left -= messages.length;
+      // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
+      const inputs = messages.flatMap(({ body }) => parseInputs(body) ?? []);
+      const masked = await maskedInputs(
+        store,
+        inputs.filter(([userId]) => cut.hasUser(userId)),
+      );
+      unmaskable += masked.leftOut;
+      yield { kind: 'inputs', inputs: masked.inputs };
+    }
+  } finally {
+    await consumer.close();
+  }
+  return Math.max(0, left) + unmaskable;
+}
+
+/**
+ * Phones have dropped the fixes that are still queued. So this waits for the processor to finish with those that came
+ * before it, or copies them where none is running. It returns how many messages it had to leave out.
+ */
+export async function* secureQueuedInputs(platform: Platform, cut: Cut): AsyncGenerator<Line, number> {
+  const startedAt = Date.now();
+  for (;;) {
+    const messages = await backlogFrom(platform, startedAt);
+    if (messages === 0) return 0;
+    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages, cut);
+    if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
+    await sleep(LOOK_EVERY_MS);
+  }
+}

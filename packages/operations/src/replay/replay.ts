@@ -1,0 +1,73 @@
+import type { Rules } from '@sojourn/core/detection/rules';
+import { MINUTE } from '@sojourn/core/time/time';
+import type { RetainedLog } from '@sojourn/queue/port';
+import { checkpointEveryMs } from '@sojourn/tracking/log/records';
+import type { SealedRecord } from '@sojourn/tracking/log/sealing';
+import { partitionOf } from '@sojourn/tracking/partitions';
+import type { Platform } from '../open.ts';
+import { type UserEvent, UserReplay } from './user-replay.ts';
+
+/** Allows for machines' clocks, and for records that waited out an outage before they were appended. */
+const CLOCK_SLACK_MS = 10 * MINUTE;
+
+/** Times are those at which the processor worked. Each bound is inclusive. */
+export interface ReplayWindow {
+  userId?: string;
+  from?: number;
+  to?: number;
+  fromSequence?: number;
+  toSequence?: number;
+}
+
+/** `sequence` is absent for what is found at the end. */
+export type ReplayEvent = UserEvent & { userId: string; rules: Rules; sequence?: number };
+
+async function timeOfSequence(log: RetainedLog, fromSequence: number): Promise<number | undefined> {
+  for await (const [first] of log.read({ fromSequence })) return first?.publishedAt;
+  return undefined;
+}
+
+async function* replayPartition(
+  { store, queue }: Platform,
+  partition: number,
+  window: Required<Omit<ReplayWindow, 'userId'>> & { userId?: string; readFrom: number; endAt: number },
+): AsyncGenerator<ReplayEvent> {
+  const replays = new Map<string, UserReplay | undefined>();
+  reading: for await (const messages of queue.log.read({ partition, fromTime: window.readFrom })) {
+    for (const { body, sequence, publishedAt } of messages) {
+      if (sequence > window.toSequence || publishedAt > window.to + CLOCK_SLACK_MS) break reading;
+      if (window.userId && !body.includes(window.userId)) continue;
+      for (const sealed of JSON.parse(body) as SealedRecord[]) {
+        const [userId] = sealed;
+        if (userId !== (window.userId ?? userId)) continue;
+        if (!replays.has(userId)) replays.set(userId, await UserReplay.load(store, userId));
+        const replay = replays.get(userId);
+        const record = replay?.open(sealed);
+        if (!replay || !record) continue;
+        const [, at] = record;
+        if (at > window.to) continue;
+        const events = await replay.take(record, at >= window.from && sequence >= window.fromSequence);
+        for (const event of events) yield { ...event, userId, rules: replay.rules, sequence };
+      }
+    }
+  }
+  for (const [userId, replay] of replays) {
+    if (replay) for (const event of await replay.finish(window.endAt)) yield { ...event, userId, rules: replay.rules };
+  }
+}
+
+/**
+ * Runs the retained log through today's decision, and tells each step and each difference from what was recorded.
+ * It goes a partition at a time, so memory holds only that partition's users.
+ */
+export async function* replayLog(platform: Platform, window: ReplayWindow): AsyncGenerator<ReplayEvent> {
+  const { log, partitions } = platform.queue;
+  const { userId, from = 0, to = Infinity, fromSequence = 0, toSequence = Infinity } = window;
+  const opensAt = fromSequence > 0 ? await timeOfSequence(log, fromSequence) : from;
+  if (opensAt === undefined) return;
+  const closesAt = window.toSequence === undefined ? undefined : await timeOfSequence(log, toSequence);
+  const readFrom = Math.max(0, Math.max(opensAt, from) - checkpointEveryMs(log) - CLOCK_SLACK_MS);
+  const bounds = { userId, from, to, fromSequence, toSequence, readFrom, endAt: Math.min(to, closesAt ?? Date.now()) };
+  const wanted = userId ? [partitionOf(userId, partitions)] : Array(partitions).keys();
+  for (const partition of wanted) yield* replayPartition(platform, partition, bounds);
+}

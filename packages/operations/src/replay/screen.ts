@@ -1,0 +1,54 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import type { TrackState } from '@sojourn/core/detection/decide';
+import type { Decision } from '@sojourn/core/detection/decision';
+import { derivedId } from '@sojourn/core/detection/ids';
+import { pauseDuring, type Rules } from '@sojourn/core/detection/rules';
+import { touches } from '@sojourn/core/time/ranges';
+import type { TimeRange } from '@sojourn/core/time/time';
+import { keptPart } from '@sojourn/tracking/history/fixes';
+import { type LoggedResult, loggedResult } from '@sojourn/tracking/log/records';
+
+/** Keeps from view the times that the user does not keep, which a logged fix or visit can still reach into. */
+export class Screen {
+  readonly #hidden: TimeRange[];
+  readonly #keptFrom: number;
+  readonly #rules: Rules;
+  /** Visits that began out of view, whose ends would tell of them. */
+  readonly #hiddenVisits = new Set<string>();
+
+  constructor(user: User, rules: Rules, erased: TimeRange[]) {
+    this.#keptFrom = keptPart({ from: 0, to: Infinity }, user, Date.now()).from;
+    this.#hidden = [...erased, { from: -Infinity, to: this.#keptFrom }];
+    this.#rules = rules;
+  }
+
+  hides(from: number, to = from): boolean {
+    if (pauseDuring(this.#rules, from, to)?.record === false) return true;
+    return this.#hidden.some((range) => touches(range, from, to));
+  }
+
+  /** Whether some of the range has expired from history. */
+  hasLost({ from, to }: TimeRange): boolean {
+    return from < Math.min(to, this.#keptFrom);
+  }
+
+  noteOpenVisits({ visits }: TrackState): void {
+    for (const { placeId, openedAt, arrivedAt } of visits) {
+      if (this.hides(arrivedAt)) this.#hiddenVisits.add(derivedId(placeId, openedAt));
+    }
+  }
+
+  /** Must see each arrival, so that it knows the departure. */
+  showsResult(result: LoggedResult): boolean {
+    if (result.kind === 'departure') return !this.#hiddenVisits.has(result.id) && !this.hides(result.leftAt);
+    if (this.hides(result.arrivedAt, result.dwellEndedAt)) this.#hiddenVisits.add(result.id);
+    return !this.#hiddenVisits.has(result.id);
+  }
+
+  shows(decision: Decision): boolean {
+    const result = loggedResult(decision);
+    if (result) return this.showsResult(result);
+    if (decision.kind === 'near-miss') return !this.hides(decision.nearMiss.from, decision.nearMiss.to);
+    return decision.kind === 'stay' ? !this.hides(decision.stay.from, decision.stay.to) : decision.kind === 'set-aside';
+  }
+}

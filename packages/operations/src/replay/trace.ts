@@ -1,0 +1,52 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { DAY } from '@sojourn/core/time/time';
+import { readVisitDeliveries } from '@sojourn/delivery/keys';
+import type { Delivery } from '@sojourn/delivery/tables';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { requireVisit } from '@sojourn/journal/visits';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import { visibleFixBatches } from '@sojourn/tracking/history/visible';
+
+export interface CheckinTrace {
+  userId: string;
+  visit: VisitRecord;
+  /** The fix that it arrived with, and the last before the decision. Absent where history no longer holds them. */
+  firstFix?: KeptFix;
+  lastFix?: KeptFix;
+  deliveries: Delivery[];
+}
+
+async function findFixes(
+  store: Store,
+  user: User,
+  visit: VisitRecord,
+): Promise<Pick<CheckinTrace, 'firstFix' | 'lastFix'>> {
+  const { arrivedAt, dwellEndedAt, decidedAt, leftAt, device } = visit;
+  let firstFix: KeptFix | undefined;
+  let lastFix: KeptFix | undefined;
+  for await (const fixes of visibleFixBatches(store, user, { from: arrivedAt, to: dwellEndedAt + DAY })) {
+    for (const fix of fixes) {
+      if (fix.device !== device || fix.received > decidedAt || fix.time > (leftAt ?? Infinity)) continue;
+      firstFix ??= fix;
+      // A batch is received at one moment, and of its fixes the one that met the dwell decided.
+      if (!lastFix || fix.received > lastFix.received || lastFix.time < dwellEndedAt) lastFix = fix;
+    }
+  }
+  return { firstFix, lastFix };
+}
+
+/** Gathers a check-in's path from the store, so that it works long after the log has moved on. */
+export async function traceCheckin(store: Store, checkinId: string): Promise<CheckinTrace> {
+  const [userId = ''] = checkinId.split('-');
+  const user = await getUser(store, userId);
+  if (!user) throw new NotFoundError('check-in');
+  const visit = await requireVisit(store, userId, checkinId);
+  const [fixes, deliveries] = await Promise.all([
+    visit.origin === 'detected' ? findFixes(store, user, visit) : {},
+    readVisitDeliveries(store, userId, checkinId),
+  ]);
+  return { userId, visit, ...fixes, deliveries };
+}

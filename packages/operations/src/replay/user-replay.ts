@@ -1,0 +1,180 @@
+import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import { getUser } from '@sojourn/accounts/users/users';
+import { decide, historyNeeded, type Input, initialState, type TrackState } from '@sojourn/core/detection/decide';
+import type { Decision, KeptFix } from '@sojourn/core/detection/decision';
+import { applyEdit } from '@sojourn/core/detection/edits';
+import type { History } from '@sojourn/core/detection/late';
+import { masked } from '@sojourn/core/detection/privacy';
+import { indexPauses, type Rules } from '@sojourn/core/detection/rules';
+import { trackOf } from '@sojourn/core/detection/state';
+import { loadRules } from '@sojourn/places/places';
+import type { Store } from '@sojourn/store/store';
+import { readKeptFixes } from '@sojourn/tracking/history/fixes';
+import { unpackFix } from '@sojourn/tracking/history/packed-fix';
+import { type LogRecord, type LogStep, loggedResult } from '@sojourn/tracking/log/records';
+import { openRecord, type SealedRecord } from '@sojourn/tracking/log/sealing';
+import { type Track, tracks } from '@sojourn/tracking/tables';
+import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
+import { Screen } from './screen.ts';
+
+export type UserEvent =
+  /** Without a fix, it is a wake-up. `at` is by the server's clock. */
+  | { kind: 'step'; at: number; fix?: KeptFix; decisions: Decision[] }
+  /** Steps are missing from the log before `at`, or the checkpoint or history that they need is. */
+  | { kind: 'gap'; at: number }
+  | ({ kind: 'difference' } & Difference);
+
+/** Feeds one user's records to today's decision, with their places as they are now. It only reads. */
+export class UserReplay {
+  readonly rules: Rules;
+  readonly #store: Store;
+  readonly #user: User;
+  readonly #screen: Screen;
+  readonly #logKey: string;
+  readonly #recorded = new SeenVisits();
+  readonly #replayed = new SeenVisits();
+  /** Without the pauses that had not begun by the record in hand. */
+  #rulesThen: Rules;
+  #state = initialState();
+  /** Whether the state follows from a checkpoint, with nothing missing since. */
+  #inStep = false;
+  #lastAt: number | undefined;
+  #inWindow = false;
+  #gapTold = false;
+  #wakeAt: number | null = null;
+  #recordedWakeAt: number | null = null;
+  /** The last receipt that the state has seen, and so the last that a rerun may find in history. */
+  #heardAt = 0;
+  /** Fixes that history has lost since, which a rerun found there at the time. They are whole from `#wholeFrom` on. */
+  readonly #lostFixes: KeptFix[] = [];
+  #wholeFrom = 0;
+  /** What the live rerun at the next wake-up was told. */
+  #told: Omit<History, 'fixes'> | undefined;
+  #events: UserEvent[] = [];
+
+  private constructor(store: Store, user: User, rules: Rules, track: Track, logKey: string) {
+    this.#store = store;
+    this.#user = user;
+    this.rules = rules;
+    this.#rulesThen = rules;
+    this.#screen = new Screen(user, rules, track.state.erased ?? []);
+    this.#logKey = logKey;
+  }
+
+  /** Undefined for a user of whom the log holds nothing readable. */
+  static async load(store: Store, userId: string): Promise<UserReplay | undefined> {
+    const [user, track] = await Promise.all([getUser(store, userId), store.get(tracks, userId, ONLY)]);
+    if (!user || !track?.logKey) return undefined;
+    const rules = await loadRules(store, user);
+    return new UserReplay(store, user, rules, track, track.logKey);
+  }
+
+  open(sealed: SealedRecord): LogRecord | undefined {
+    return openRecord(this.#logKey, sealed);
+  }
+
+  /** Records before the window only bring the state up to it. */
+  async take([, at, previousAt, steps, wakeAt, checkpoint]: LogRecord, inWindow: boolean): Promise<UserEvent[]> {
+    if (at <= (this.#lastAt ?? 0)) return [];
+    const follows = this.#inStep && previousAt === this.#lastAt;
+    const isBroken = !follows && (this.#lastAt !== undefined || !checkpoint);
+    this.#lastAt = at;
+    this.#inWindow = inWindow;
+    this.#rulesThen = { ...this.rules, ...indexPauses(this.#user.pauses.filter(({ from }) => from <= at)) };
+    if (isBroken && inWindow && !this.#gapTold && !this.#screen.hides(at)) this.#events.push({ kind: 'gap', at });
+    if (!follows) this.#wholeFrom = at;
+    // Inside the window a checkpoint would undo what a changed place has led to, so it is only for a broken chain.
+    if (checkpoint && !(follows && inWindow)) this.#resume(checkpoint, at);
+    else this.#inStep = follows;
+    this.#gapTold = inWindow && !this.#inStep;
+    if (this.#inStep) {
+      const [first] = steps;
+      if (follows) await this.#fireOwnTimers(Array.isArray(first) ? first[0] + first[1] : at);
+      for (const step of steps) if (this.#inStep) await this.#step(step);
+      this.#recordedWakeAt = wakeAt;
+    }
+    return this.#events.splice(0);
+  }
+
+  /** Runs the clock on to the window's end, and compares. */
+  async finish(endAt: number): Promise<UserEvent[]> {
+    if (this.#inStep) await this.#fireOwnTimers(endAt);
+    const differences = differencesBetween(this.#recorded, this.#replayed);
+    return [...this.#events, ...differences.map((difference) => ({ kind: 'difference' as const, ...difference }))];
+  }
+
+  #resume(checkpoint: TrackState, at: number): void {
+    this.#state = checkpoint;
+    this.#inStep = true;
+    this.#wakeAt = null;
+    this.#heardAt = Math.min(
+      at,
+      Math.max(checkpoint.late?.wakeAt ?? 0, ...checkpoint.devices.map(({ received }) => received)),
+    );
+    this.#screen.noteOpenVisits(checkpoint);
+  }
+
+  /** A timer that the live run had too fires only where the log says so, as downtime can hold one back. */
+  async #fireOwnTimers(before: number): Promise<void> {
+    for (let due = this.#wakeAt; due !== null && due < before && due !== this.#recordedWakeAt; due = this.#wakeAt) {
+      await this.#wake(Math.max(due, this.#heardAt));
+      if (this.#wakeAt === due) return;
+    }
+  }
+
+  async #step(step: LogStep): Promise<void> {
+    if (typeof step === 'number') return this.#wake(step);
+    if (Array.isArray(step)) return this.#feedFix(unpackFix(step));
+    if (step.kind === 'set-aside') {
+      const fix = unpackFix(step.fix);
+      this.#tell(fix.received, fix, [{ kind: 'set-aside', fix, reason: step.reason }]);
+    } else if (step.kind === 'recheck') {
+      this.#tell(step.at, undefined, this.#feed(step));
+    } else if (step.kind === 'history') {
+      this.#told = step;
+    } else if (step.kind === 'arrival' || step.kind === 'departure') {
+      if (this.#screen.showsResult(step)) this.#recorded.add(step, this.#inWindow);
+    } else {
+      this.#state = applyEdit(this.#state, this.rules, step);
+    }
+  }
+
+  #feedFix(fix: KeptFix): void {
+    // The place may have been made private since.
+    const shown = masked(this.rules, fix, trackOf(this.#state, fix.device)?.hidden === true);
+    this.#heardAt = Math.max(this.#heardAt, fix.received);
+    this.#tell(fix.received, shown, this.#feed({ kind: 'fix', fix }));
+  }
+
+  async #wake(at: number): Promise<void> {
+    const range = historyNeeded(this.#state, at);
+    if (range && this.#screen.hasLost({ from: range.from, to: this.#wholeFrom })) {
+      this.#inStep = false;
+      this.#gapTold = this.#inWindow;
+      if (this.#inWindow) this.#events.push({ kind: 'gap', at });
+      return;
+    }
+    const step = range && { from: range.from, to: this.#told?.until ?? range.to };
+    const kept = step ? [...(await readKeptFixes(this.#store, this.#user, step)), ...this.#lostFixes] : [];
+    const fixes = kept.filter(({ received }) => received <= this.#heardAt);
+    const history = { visits: [], until: Number.POSITIVE_INFINITY, ...this.#told, fixes };
+    this.#told = undefined;
+    this.#tell(at, undefined, this.#feed({ kind: 'wake', at, history }));
+  }
+
+  #feed(input: Input): Decision[] {
+    const { state, decisions, wakeAt } = decide(this.#state, this.#rulesThen, input);
+    this.#state = state;
+    this.#wakeAt = wakeAt;
+    for (const decision of decisions) {
+      if (decision.kind === 'keep' && this.#screen.hides(decision.fix.time)) this.#lostFixes.push(decision.fix);
+    }
+    const shown = decisions.filter((decision) => this.#screen.shows(decision));
+    for (const result of shown.map(loggedResult)) if (result) this.#replayed.add(result, this.#inWindow);
+    return shown;
+  }
+
+  #tell(at: number, fix: KeptFix | undefined, decisions: Decision[]): void {
+    if (this.#inWindow && !this.#screen.hides(fix?.time ?? at)) this.#events.push({ kind: 'step', at, fix, decisions });
+  }
+}

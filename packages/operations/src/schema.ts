@@ -1,0 +1,42 @@
+import { accountTables } from '@sojourn/accounts/sign-in/tables';
+import { userTables } from '@sojourn/accounts/users/tables';
+import { deliveryTables } from '@sojourn/delivery/tables';
+import { deviceTables } from '@sojourn/devices/phones/tables';
+import { pollingTables } from '@sojourn/devices/polling/tables';
+import { importTables } from '@sojourn/journal/imports/tables';
+import { visits } from '@sojourn/journal/tables';
+import { places } from '@sojourn/places/tables';
+import { workerTables } from '@sojourn/platform/workers/tables';
+import type { Schema } from '@sojourn/store/format';
+import type { Table } from '@sojourn/store/table';
+import { historyTables } from '@sojourn/tracking/history/tables';
+import { heldFixes, tracks } from '@sojourn/tracking/tables';
+import { operationTables } from './tables.ts';
+
+/** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
+export const RESTORING = 'restoring';
+/** The same, for a reset of the secret. */
+export const RESETTING = 'resetting';
+
+export const installation: Table<{ fingerprint: string }> = { name: 'installation' };
+
+/** Backups and account deletion work from this list, so every table must be in it. */
+export const schema: Schema = {
+  tables: [
+    installation,
+    ...userTables,
+    ...accountTables,
+    places,
+    ...deviceTables,
+    ...pollingTables,
+    heldFixes,
+    tracks,
+    visits,
+    ...historyTables,
+    ...deliveryTables,
+    ...importTables,
+    ...workerTables,
+    ...operationTables,
+  ],
+  migrations: [],
+};

@@ -1,0 +1,155 @@
+import {
+  identities,
+  invitations,
+  pendingSignIns,
+  sessions,
+  signInMethods,
+  twoFactors,
+} from '@sojourn/accounts/sign-in/tables';
+import { sealSecrets } from '@sojourn/delivery/destinations/connection';
+import { notifyUser } from '@sojourn/delivery/notices';
+import { type Destination, destinations } from '@sojourn/delivery/tables';
+import { KINDS } from '@sojourn/destinations/kinds';
+import { type Device, devices } from '@sojourn/devices/phones/tables';
+import { withoutCredentials } from '@sojourn/devices/polling/sources';
+import { polledSources } from '@sojourn/devices/polling/tables';
+import { refuseWhileRunning } from '@sojourn/platform/workers/presence';
+import type { Config } from '@sojourn/runtime/config';
+import { ConflictError } from '@sojourn/runtime/errors';
+import { findOrMakeSecret } from '@sojourn/runtime/secret-file';
+import { Vault } from '@sojourn/runtime/vault';
+import type { Store } from '@sojourn/store/store';
+import type { Row, Table } from '@sojourn/store/table';
+import { type Platform, withPlatform } from '../open.ts';
+import { RESETTING } from '../schema.ts';
+import { findVault, readFingerprint, settleFingerprint, writeFingerprint } from './fingerprint.ts';
+
+export type LossKind = 'signIn' | 'twoFactor' | 'sessions' | 'invitations' | 'destinations' | 'sources' | 'deviceKeys';
+
+/** For each kind, how many rows each owner loses. */
+export type Losses = Record<LossKind, Map<string, number>>;
+
+interface Sealed<T> {
+  table: Table<T>;
+  /** Absent for rows that nobody will miss. */
+  kind?: LossKind;
+  holdsSealed?(value: T): boolean;
+  /** What is left of a row, under the new secret. Without this, the row goes. */
+  remainder?(vault: Vault, row: Row<T>): T;
+}
+
+const LOST = 'The server lost its encryption key';
+
+function destinationRemainder(vault: Vault, { owner, value }: Row<Destination>): Destination {
+  const kind = KINDS[value.kind];
+  const settingsLost = Object.keys(kind.settings.shape).length > 0 || undefined;
+  const secret = kind.newSecret?.();
+  const steps = [
+    secret && `replace its ${kind.isServedBySojourn ? 'feed address' : 'signing secret'}`,
+    settingsLost ? 'enter its settings again' : 'reconnect it',
+  ];
+  const { sealedFlow: _, tokenExpiresAt: __, ...kept } = value;
+  return {
+    ...kept,
+    status: 'reconnect',
+    problem: `${LOST}: ${steps.filter(Boolean).join(', then ')}.`,
+    account: null,
+    settingsLost,
+    sealed: sealSecrets({ vault }, owner, value.id, { settings: {}, credentials: secret && { secret } }),
+  };
+}
+
+function deviceRemainder(_vault: Vault, { value }: Row<Device>): Device {
+  return { ...value, encryptionKey: undefined, formerEncryptionKey: undefined };
+}
+
+function sealed<T>(entry: Sealed<T>): Sealed<unknown> {
+  return entry as Sealed<unknown>;
+}
+
+/** Every table that holds what `Vault.seal` gave, or that only leads to such a row. */
+const SEALED: Sealed<unknown>[] = [
+  sealed({ table: signInMethods, kind: 'signIn' }),
+  sealed({ table: identities }),
+  sealed({ table: twoFactors, kind: 'twoFactor' }),
+  sealed({ table: sessions, kind: 'sessions' }),
+  sealed({ table: pendingSignIns }),
+  sealed({ table: invitations, kind: 'invitations' }),
+  sealed({ table: destinations, kind: 'destinations', remainder: destinationRemainder }),
+  sealed({
+    table: polledSources,
+    kind: 'sources',
+    remainder: (vault, { owner, value }) =>
+      withoutCredentials(vault, owner, value, `${LOST}: enter this source's token or password again.`),
+  }),
+  sealed({
+    table: devices,
+    kind: 'deviceKeys',
+    holdsSealed: ({ encryptionKey, formerEncryptionKey }) => Boolean(encryptionKey ?? formerEncryptionKey),
+    remainder: deviceRemainder,
+  }),
+];
+
+async function* sealedRows(store: Store, { table, holdsSealed }: Sealed<unknown>): AsyncGenerator<Row<unknown>[]> {
+  for await (const rows of store.scan(table)) yield rows.filter(({ value }) => holdsSealed?.(value) ?? true);
+}
+
+async function refuseNeedlessReset(config: Config, store: Store): Promise<void> {
+  if ((await readFingerprint(store)) === RESETTING) return;
+  if (findVault(config, await settleFingerprint(config, store))) {
+    throw new ConflictError('The secret fits the data, so there is nothing to reset.');
+  }
+}
+
+/** What a reset would lose. It changes nothing. */
+export async function findLosses(config: Config, store: Store): Promise<Losses> {
+  await refuseNeedlessReset(config, store);
+  const losses: Partial<Losses> = {};
+  for (const entry of SEALED) {
+    if (!entry.kind) continue;
+    const counts = new Map<string, number>();
+    for await (const rows of sealedRows(store, entry))
+      for (const { owner } of rows) counts.set(owner, (counts.get(owner) ?? 0) + 1);
+    losses[entry.kind] = counts;
+  }
+  return losses as Losses;
+}
+
+const ADVICE: Partial<Record<LossKind, string>> = {
+  twoFactor: 'Two-factor codes are off until you set them up again.',
+  destinations: 'Your destinations need reconnecting.',
+  sources: 'Your polled sources need their token or password again.',
+  deviceKeys: 'Enter the encryption key of each OwnTracks phone that has one again.',
+};
+
+async function tellUsers(platform: Platform, losses: Losses): Promise<void> {
+  const advised = Object.keys(ADVICE) as LossKind[];
+  for (const userId of new Set(advised.flatMap((kind) => [...losses[kind].keys()]))) {
+    const advice = advised.filter((kind) => losses[kind].has(userId)).map((kind) => ADVICE[kind]);
+    const text = [`${LOST}. Your places and history are whole.`, ...advice].join(' ');
+    await notifyUser(platform, userId, { key: `secret ${platform.vault.fingerprint}`, kind: 'reconnect', text });
+  }
+}
+
+/**
+ * Gives the data the secret of these settings, or a new one, and drops all that only the old one could open. After an
+ * interruption it can simply be run again.
+ */
+export async function resetSecret(config: Config, store: Store): Promise<Losses> {
+  const losses = await findLosses(config, store);
+  await refuseWhileRunning(store);
+  const vault = new Vault(findOrMakeSecret(config));
+  await writeFingerprint(store, RESETTING);
+  for (const entry of SEALED) {
+    for await (const rows of sealedRows(store, entry)) {
+      const left = (row: Row<unknown>): unknown => entry.remainder?.(vault, row) ?? null;
+      await store.write(
+        entry.table,
+        rows.map((row) => ({ ...row, expect: 'any', value: left(row) })),
+      );
+    }
+  }
+  await writeFingerprint(store, vault.fingerprint);
+  await withPlatform(config.env, (platform) => tellUsers(platform, losses));
+  return losses;
+}

@@ -1,0 +1,74 @@
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { heldKinds } from '@sojourn/delivery/controls';
+import { deliveries } from '@sojourn/delivery/tables';
+import type { KindName } from '@sojourn/destinations/port';
+import { listQuotaUse, type QuotaUse } from '@sojourn/devices/polling/quotas';
+import { polledSources } from '@sojourn/devices/polling/tables';
+import { SERVICE_NAMES, type ServiceName } from '@sojourn/platform/service';
+import { readWorkers } from '@sojourn/platform/workers/roster';
+import { QUEUE_NAMES, type QueueName } from '@sojourn/queue/port';
+import { tracks } from '@sojourn/tracking/tables';
+import type { Platform } from './open.ts';
+import { type Overdue, readOverdue, secondsSince } from './overdue.ts';
+import { deadLetters } from './tables.ts';
+import { type KindTally, readTallies } from './tallies.ts';
+
+const MOST_COUNTED = 1000;
+
+/** The whole installation at a glance, as JSON. It names no user and no place. */
+export interface Status {
+  at: string;
+  backend: 'embedded' | 'scaled';
+  queues: { name: QueueName; messages: number; bytes: number; oldestSeconds: number }[];
+  due: Record<'timers' | 'deliveries' | 'polls', Overdue>;
+  workers: { id: string; services: ServiceName[]; host: string; pid: number; upSince: string; partitions: number[] }[];
+  missingServices: ServiceName[];
+  partitions: { total: number; unowned: number };
+  quotas: (Omit<QuotaUse, 'blockedUntil'> & { blockedUntil: string | null })[];
+  deliveries: KindTally[];
+  deadLetters: number;
+  heldKinds: KindName[];
+}
+
+async function readDue({ store, queue }: Platform, upTo: number): Promise<Status['due']> {
+  const query = { upTo, limit: MOST_COUNTED };
+  const lanes = Array.from({ length: queue.partitions }, (_, partition) => partition);
+  const [timers, dueDeliveries, polls] = await Promise.all([
+    readOverdue(store, tracks, { ...query, lanes }),
+    readOverdue(store, deliveries, query),
+    readOverdue(store, polledSources, query),
+  ]);
+  return { timers, deliveries: dueDeliveries, polls };
+}
+
+export async function readStatus(platform: Platform): Promise<Status> {
+  const { store, queue, config } = platform;
+  const now = Date.now();
+  const readQueue = async (name: QueueName): Promise<Status['queues'][number]> => {
+    const { oldestPublishedAt, ...size } = await queue.backlog(name);
+    return { name, ...size, oldestSeconds: secondsSince(oldestPublishedAt ?? now, now) };
+  };
+  const [queues, due, workers, quotas, tallies, letters, held] = await Promise.all([
+    Promise.all(QUEUE_NAMES.map(readQueue)),
+    readDue(platform, now),
+    readWorkers(store, now),
+    listQuotaUse(platform, now),
+    readTallies(store, now),
+    store.count(deadLetters),
+    heldKinds(store),
+  ]);
+  const owned = workers.flatMap(({ partitions }) => partitions).length;
+  return {
+    at: isoTime(now),
+    backend: config.backend.kind,
+    queues,
+    due,
+    workers: workers.map(({ seenAt: _, upSince, ...worker }) => ({ ...worker, upSince: isoTime(upSince) })),
+    missingServices: SERVICE_NAMES.filter((name) => !workers.some(({ services }) => services.includes(name))),
+    partitions: { total: queue.partitions, unowned: queue.partitions - owned },
+    quotas: quotas.map((quota) => ({ ...quota, blockedUntil: isoTimeOrNull(quota.blockedUntil) })),
+    deliveries: tallies,
+    deadLetters: letters,
+    heldKinds: held,
+  };
+}

@@ -1,0 +1,25 @@
+import { createUser } from '@sojourn/accounts/users/users';
+import { DAY } from '@sojourn/core/time/time';
+import { setHistoryDays } from '@sojourn/privacy/retention';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { retained, stays } from '@sojourn/tracking/history/tables';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { createEmbedded } from '../../../test/support/backends.ts';
+import { withPlatform } from './open.ts';
+import { setCaps } from './user-administration.ts';
+
+it('finishes lowering a history cap when that is tried again after a failure', async () => {
+  const { env, dispose } = await createEmbedded();
+  onTestFinished(dispose);
+  await withPlatform(env, async (platform) => {
+    const { store } = platform;
+    const user = await setHistoryDays(platform, await createUser(store, { email: 'user@example.org' }), 3650);
+    await store.put(stays, user.id, 'old', retained(Date.now() - 30 * DAY, 3650));
+    vi.spyOn(store, 'pages').mockImplementationOnce(() => {
+      throw new UnavailableError('Down.');
+    });
+    await expect(setCaps(platform, user.id, { historyDays: 1 })).rejects.toThrow(UnavailableError);
+    await setCaps(platform, user.id, { historyDays: 1 });
+    expect(await store.all(stays, user.id)).toEqual([]);
+  });
+});

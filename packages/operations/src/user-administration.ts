@@ -1,0 +1,83 @@
+import { createResetLink } from '@sojourn/accounts/sign-in/password-resets';
+import { signInSummary } from '@sojourn/accounts/sign-in/records';
+import { twoFactors } from '@sojourn/accounts/sign-in/tables';
+import { capsOf } from '@sojourn/accounts/users/caps';
+import type { Caps, User } from '@sojourn/accounts/users/tables';
+import { changeUser } from '@sojourn/accounts/users/users';
+import { forgetCredentials } from '@sojourn/devices/phones/credentials';
+import { visits } from '@sojourn/journal/tables';
+import { places } from '@sojourn/places/tables';
+import { setHistoryDays } from '@sojourn/privacy/retention';
+import { z } from 'zod';
+import type { Platform } from './open.ts';
+
+function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
+  const error = `must be a whole number from 0 to ${most}`;
+  return z.int({ error }).min(0, { error }).max(most, { error }).nullable().optional();
+}
+
+/** Null goes back to the default. */
+export const capChanges = z.strictObject({
+  places: cap(100_000),
+  devices: cap(1000),
+  destinations: cap(1000),
+  historyDays: cap(36_500),
+});
+
+/** What an operator sees of a user: never a position or a place's name. */
+export interface UserOutline extends Pick<User, 'id' | 'email' | 'name' | 'role'> {
+  createdAt: string;
+  suspended: boolean;
+  caps: Caps;
+}
+
+export interface UserDetails extends UserOutline {
+  historyDays: number;
+  signIn: Awaited<ReturnType<typeof signInSummary>>;
+  stored: { places: number; visits: number };
+}
+
+export function outlineOf(user: User): UserOutline {
+  const { id, email, name, role, suspended = false } = user;
+  return { id, email, name, role, suspended, createdAt: new Date(user.createdAt).toISOString(), caps: capsOf(user) };
+}
+
+export async function detailsOf(platform: Platform, user: User): Promise<UserDetails> {
+  const [signIn, placeCount, visitCount] = await Promise.all([
+    signInSummary(platform, user.id),
+    platform.store.count(places, user.id),
+    platform.store.count(visits, user.id),
+  ]);
+  const stored = { places: placeCount, visits: visitCount };
+  return { ...outlineOf(user), historyDays: user.historyDays, signIn, stored };
+}
+
+export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
+  const user = await changeUser(platform.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  await forgetCredentials(platform, userId);
+  return user;
+}
+
+/** Places, devices and destinations over a new cap stay. History over it is erased. */
+export async function setCaps(platform: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const user = await changeUser(platform.store, userId, (found) => {
+    const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
+    return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
+  });
+  const mostDays = capsOf(user).historyDays;
+  // Also where they are equal, as an earlier try may have failed after lowering the user's days.
+  const lowersHistory = changes.historyDays !== undefined && user.historyDays >= mostDays;
+  return lowersHistory ? setHistoryDays(platform, user, mostDays) : user;
+}
+
+/** The link opens the account to whoever holds it, so making one is logged. */
+export async function resetByOperator(
+  platform: Platform,
+  userId: string,
+  { clearTwoFactor, by }: { clearTwoFactor: boolean; by: string },
+): ReturnType<typeof createResetLink> {
+  if (clearTwoFactor) await platform.store.removeRange(twoFactors, userId);
+  platform.log.warn({ userId, by, clearTwoFactor }, 'An operator made a password reset link');
+  return createResetLink(platform, userId, 'operator');
+}

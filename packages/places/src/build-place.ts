@@ -1,0 +1,70 @@
+import { isDeepStrictEqual } from 'node:util';
+import timeZoneAt from '@photostructure/tz-lookup';
+import { isUsablePosition } from '@sojourn/core/geo/fix';
+import { areaSquareMetres, polygonCentre, reachMetres } from '@sojourn/core/geo/geometry';
+import { outlineFault } from '@sojourn/core/geo/outline-fault';
+import {
+  DEFAULT_COOLDOWN_SECONDS,
+  DEFAULT_DWELL_SECONDS,
+  DEFAULT_RADIUS_METRES,
+  type Place,
+  type Ring,
+  type Shape,
+} from '@sojourn/core/geo/place';
+import { InputError } from '@sojourn/runtime/errors';
+import type { PlaceFields } from './fields.ts';
+
+/** The geometry treats a place as flat, which holds up to about here. */
+const WIDEST_REACH_METRES = 500_000;
+
+function refuse(field: string, reason: string): never {
+  throw new InputError(`${field}: ${reason}`, { field });
+}
+
+function polygonShape(polygon: Ring[]): Shape {
+  const fault = outlineFault(polygon);
+  if (fault) refuse('polygon', fault.reason);
+  const shape = { ...polygonCentre(polygon), polygon };
+  if (!(areaSquareMetres(shape) >= 1)) refuse('polygon', 'encloses no area');
+  if (reachMetres(shape) > WIDEST_REACH_METRES) refuse('polygon', 'is over 1,000 km across. Are its pairs [lon, lat]?');
+  return shape;
+}
+
+function shapeOf({ polygon, radius, ...fields }: PlaceFields, before?: Place): Shape {
+  if (polygon && radius !== undefined) refuse('radius', 'cannot be given with a polygon');
+  // An outline that is sent back unchanged is not judged again, so its place can be edited whatever its shape.
+  if (polygon && before && isDeepStrictEqual(polygon, before.polygon)) return shapeOf({}, before);
+  if (polygon) return polygonShape(polygon);
+  const { lat = before?.lat, lon = before?.lon } = fields;
+  if (before?.polygon && radius === undefined) {
+    if (lat !== before.lat || lon !== before.lon) refuse('polygon', 'must be given to move a polygon');
+    return { lat: before.lat, lon: before.lon, polygon: before.polygon };
+  }
+  if (lat === undefined) refuse('lat', 'is required, unless there is a polygon');
+  if (lon === undefined) refuse('lon', 'is required, unless there is a polygon');
+  if (!isUsablePosition({ lat, lon })) refuse('lat', 'is 0 and so is lon, which devices use to mean "no position"');
+  return { lat, lon, radius: radius ?? before?.radius ?? DEFAULT_RADIUS_METRES };
+}
+
+/** A place that moves takes its new zone, unless the user had chosen one. */
+function zoneOf(shape: Shape, before?: Place): string {
+  const chosen = before && before.timeZone !== timeZoneAt(before.lat, before.lon);
+  return chosen ? before.timeZone : timeZoneAt(shape.lat, shape.lon);
+}
+
+/** The place that `fields` make of `before`, or of the defaults. Null clears a field. */
+export function buildPlace(id: string, fields: PlaceFields, before?: Place): Place {
+  const shape = shapeOf(fields, before);
+  const { hours = before?.hours, message = before?.message } = fields;
+  return {
+    id,
+    name: fields.name ?? before?.name ?? 'New place',
+    ...shape,
+    dwell: fields.dwell ?? before?.dwell ?? DEFAULT_DWELL_SECONDS,
+    cooldown: fields.cooldown ?? before?.cooldown ?? DEFAULT_COOLDOWN_SECONDS,
+    mode: fields.mode ?? before?.mode ?? 'auto',
+    timeZone: fields.timeZone ?? zoneOf(shape, before),
+    hours: hours ?? undefined,
+    message: message || undefined,
+  };
+}

@@ -1,0 +1,65 @@
+import { PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo/place';
+import { z } from 'zod';
+import { countCorners } from './corners.ts';
+
+const MOST_CORNERS = 5000;
+const DAY_SECONDS = 86_400;
+
+/** Lets a list stop at its first wrong item. */
+const abort = true;
+
+export const latitude = z.number().min(-90, { abort }).max(90, { abort });
+export const longitude = z.number().min(-180, { abort }).max(180, { abort });
+const clock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, { error: 'must be a time from 00:00 to 23:59', abort });
+
+export const hoursSchema = z
+  .array(
+    z.strictObject({ days: z.array(z.enum(WEEKDAYS)).min(1, { abort }).max(7, { abort }), from: clock, to: clock }),
+  )
+  .describe('When arrivals count, in the place’s zone. A window whose `to` is not after `from` ends the next day.');
+
+export const polygonSchema = z
+  .array(z.array(z.tuple([longitude, latitude])))
+  .describe('The outline, then any holes, as `[lon, lat]` pairs.');
+
+function isTimeZone(name: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+  } catch {
+    return false;
+  }
+}
+
+/** Everything about a place but its name and where it is. */
+export const placeRules = z
+  .strictObject({
+    radius: z.number().min(1).max(100_000),
+    dwell: z
+      .number()
+      .min(0)
+      .max(7 * DAY_SECONDS),
+    cooldown: z
+      .number()
+      .min(0)
+      .max(366 * DAY_SECONDS),
+    mode: z.enum(PLACE_MODES),
+    timeZone: z.string().max(100).refine(isTimeZone, 'must be a zone such as Europe/Paris'),
+    hours: hoursSchema.min(1, 'must hold a window, or be null for always').max(100).nullable(),
+    message: z.string().max(2000).nullable().describe('A template for what destinations say here.'),
+  })
+  .partial();
+
+export const placeFields = placeRules.extend({
+  name: z.string().trim().min(1, 'must not be empty').max(200).optional(),
+  lat: latitude.optional(),
+  lon: longitude.optional(),
+  polygon: polygonSchema
+    .min(1)
+    .refine((rings) => rings.every((ring) => ring.length >= 3), 'each ring needs three corners or more')
+    .refine((rings) => countCorners([{ polygon: rings }]) <= MOST_CORNERS, `can have ${MOST_CORNERS} corners`)
+    .optional(),
+});
+
+export const newPlaceFields = placeFields.required({ name: true });
+
+export type PlaceFields = z.infer<typeof placeFields>;

@@ -1,0 +1,46 @@
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { type ClockRecord, clockRecords } from '@sojourn/operations/tables';
+import type { Store } from '@sojourn/store/store';
+import { SYSTEM } from '@sojourn/store/table';
+import { readPresences } from './workers/presence.ts';
+
+/** A restart or an ordinary correction of the clock stays within this. */
+const BELIEVED_JUMP_MS = 15 * MINUTE;
+/** Time for someone to notice a wrong clock. Downtime looks the same, so removal catches up this long after it. */
+const DOUBTED_FOR_MS = DAY;
+const ID = 'expiry';
+
+/** `elapsedMs` is by a monotonic timer. Where several processes take turns, each counts only the part since the last. */
+export function advanceClock(record: ClockRecord, now: number, elapsedMs: number): ClockRecord {
+  const passedMs = Math.max(0, Math.min(elapsedMs, now - record.readAt));
+  const trusted = record.trusted + passedMs;
+  if (now <= trusted + BELIEVED_JUMP_MS) return { trusted: now, readAt: now };
+  const { jump } = record;
+  if (!jump) return { trusted, readAt: now, jump: { to: now, keptForMs: 0 } };
+  const keptForMs = jump.keptForMs + passedMs;
+  if (keptForMs < DOUBTED_FOR_MS) return { trusted, readAt: now, jump: { ...jump, keptForMs } };
+  return advanceClock({ trusted: jump.to + keptForMs, readAt: now }, now, 0);
+}
+
+/** Before the first record, heartbeats from earlier runs show what the clock said then. */
+async function firstRecord(store: Store): Promise<ClockRecord> {
+  const trusted = Math.min(Date.now(), ...(await readPresences(store)).map(({ seenAt }) => seenAt));
+  return { trusted, readAt: trusted };
+}
+
+/**
+ * Gives the time by which things are removed for their age. It follows the system clock, but not through a jump ahead
+ * until that has lasted for a day of running: what a wrong clock deletes cannot be brought back.
+ */
+export function expiryClock(store: Store): () => Promise<number> {
+  let countedAt = performance.now();
+  return async () => {
+    const elapsedMs = performance.now() - countedAt;
+    countedAt += elapsedMs;
+    const fallback = (await store.get(clockRecords, SYSTEM, ID)) ?? (await firstRecord(store));
+    const record = await store.update(clockRecords, SYSTEM, ID, (stored = fallback) =>
+      advanceClock(stored, Date.now(), elapsedMs),
+    );
+    return (record ?? fallback).trusted;
+  };
+}

@@ -1,0 +1,82 @@
+import { hostname } from 'node:os';
+import { SECOND } from '@sojourn/core/time/time';
+import { type Platform, perPlatform } from '@sojourn/operations/open';
+import { ConflictError } from '@sojourn/runtime/errors';
+import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
+import { newId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
+import { SYSTEM } from '@sojourn/store/table';
+import { areInputsRefused, recheckRefusal } from '@sojourn/tracking/inputs';
+import type { ServiceName } from '../service.ts';
+import { type Presence, presences } from './tables.ts';
+
+export const HEARTBEAT_MS = 3 * SECOND;
+/** A longer gap between heartbeats is downtime: a crash, an outage, a sleeping laptop or a jump of the clock. */
+const LONGEST_GAP_MS = 15 * SECOND;
+
+/** Names this process in its heartbeat and in its leases, so that a status can join them. */
+export const workerIdOf = perPlatform(() => newId());
+
+export function isRunning({ seenAt, stopped }: Presence, now: number): boolean {
+  return !stopped && now - seenAt <= LONGEST_GAP_MS;
+}
+
+export function readPresences(store: Store): Promise<Presence[]> {
+  return store.all(presences, SYSTEM);
+}
+
+/** For a command that rewrites the data. */
+export async function refuseWhileRunning(store: Store): Promise<void> {
+  if (!(await readPresences(store)).some((presence) => isRunning(presence, Date.now()))) return;
+  throw new ConflictError(
+    'Sojourn is running here. Stop every service first; one that was killed counts for 15 seconds.',
+  );
+}
+
+/** Records that this process runs `services`, from the moment that it resolves until it is stopped. */
+export async function announcePresence(
+  platform: Platform,
+  services: ServiceName[],
+): Promise<Stoppable & { isHealthy(): boolean }> {
+  const { store, queue, log } = platform;
+  const startedAt = Date.now();
+  let presence: Presence = {
+    id: workerIdOf(platform),
+    services,
+    host: hostname(),
+    pid: process.pid,
+    upSince: startedAt,
+    seenAt: startedAt,
+  };
+  let healthy = true;
+  let beatAt = performance.now();
+  // A full queue is no reason for the other services to stand back: they are what empties it.
+  const hearsPhones = services.includes('collector');
+  const refusesPhones = (): boolean => hearsPhones && areInputsRefused(platform);
+  await store.put(presences, SYSTEM, presence.id, presence);
+
+  const heartbeat = repeat({ name: 'The heartbeat', everyMs: HEARTBEAT_MS, log }, async () => {
+    try {
+      await queue.ping();
+      const wasRefusing = refusesPhones();
+      if (wasRefusing) await recheckRefusal(platform).catch(() => {});
+      const seenAt = Date.now();
+      const unbroken = healthy && !wasRefusing && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
+      presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };
+      await store.put(presences, SYSTEM, presence.id, presence);
+      [healthy, beatAt] = [true, performance.now()];
+    } catch (error) {
+      healthy = false;
+      throw error;
+    }
+  });
+  return {
+    // A write that hangs is as bad as one that fails.
+    isHealthy: () => healthy && performance.now() - beatAt <= LONGEST_GAP_MS && !refusesPhones(),
+    async stop() {
+      await heartbeat.stop();
+      // Without this write, the row stops counting as running a few seconds later.
+      if (healthy) await store.put(presences, SYSTEM, presence.id, { ...presence, stopped: true }).catch(() => {});
+    },
+  };
+}

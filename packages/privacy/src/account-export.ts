@@ -1,0 +1,61 @@
+import { accountTables } from '@sojourn/accounts/sign-in/tables';
+import { type User, users } from '@sojourn/accounts/users/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { schema } from '@sojourn/operations/schema';
+import type { AnyTable } from '@sojourn/store/table';
+import { waitForHeldFixes } from '@sojourn/tracking/catch-up';
+import { fixChunks } from '@sojourn/tracking/history/tables';
+import { visibleFixBatches } from '@sojourn/tracking/history/visible';
+import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
+import { tracks } from '@sojourn/tracking/tables';
+import { listOffRecord } from './off-record.ts';
+
+/** The user and their fixes are written apart; the rest is the means of signing in. */
+const NOT_AS_ROWS = new Set<AnyTable>([users, fixChunks, tracks, ...accountTables]);
+/** Whatever is hashed or sealed must be stored under a name that says so. */
+const SECRET_FIELD = /secret|password|token|credential|sealed|hash|.key$/i;
+const TIME_FIELD = /(At|Until|From|Since|Time)$|^(at|from|to|time|since|until|received|written)$/;
+/** As a time this is in 1973. As a count or a duration it is beyond any that is stored. */
+const EARLIEST_TIME = 1e11;
+const END_OF_TIME = 1e14;
+
+function readable(field: string, value: unknown): unknown {
+  if (SECRET_FIELD.test(field)) return undefined;
+  const isTime = typeof value === 'number' && value > EARLIEST_TIME && value < END_OF_TIME && TIME_FIELD.test(field);
+  return isTime ? new Date(value).toISOString() : value;
+}
+
+async function* member(name: string, batches: AsyncIterable<unknown[]> | unknown[][]): AsyncGenerator<string> {
+  let started = false;
+  for await (const batch of batches) {
+    if (batch.length === 0) continue;
+    yield `${started ? ',' : `,\n"${name}": [`}\n${batch.map((item) => JSON.stringify(item, readable)).join(',\n')}`;
+    started = true;
+  }
+  if (started) yield '\n]';
+}
+
+async function* visibleValues({ store }: Platform, table: AnyTable, mask: PrivacyMask): AsyncGenerator<unknown[]> {
+  for await (const rows of store.pages(table, mask.user.id)) {
+    const live = rows.filter(({ value }) => (table.expiresAt?.(value) ?? END_OF_TIME) > Date.now());
+    yield live.flatMap(({ value }) => mask.row(table, value) ?? []);
+  }
+}
+
+async function* pieces(platform: Platform, user: User): AsyncGenerator<string> {
+  yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
+  const { store } = platform;
+  const mask = await PrivacyMask.load(store, user);
+  for (const table of schema.tables) {
+    if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
+  }
+  yield* member('off_record', [await listOffRecord(store, user, Date.now())]);
+  yield* member('fixes', visibleFixBatches(store, user, { from: 0, to: END_OF_TIME }));
+  yield '\n}\n';
+}
+
+/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
+export async function exportAccount(platform: Platform, user: User): Promise<AsyncGenerator<string>> {
+  await waitForHeldFixes(platform, user.id);
+  return pieces(platform, user);
+}

@@ -1,0 +1,76 @@
+import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import { eraseVisits } from '@sojourn/checkins/deletion';
+import { isErased, withoutErasure } from '@sojourn/core/detection/erasure';
+import type { Pause } from '@sojourn/core/detection/rules';
+import type { TimeRange } from '@sojourn/core/time/time';
+import { deletedDuring } from '@sojourn/journal/deleted-visits';
+import { visits } from '@sojourn/journal/tables';
+import type { Platform } from '@sojourn/operations/open';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import { amendTrack } from '@sojourn/tracking/amend';
+import { publishInputs } from '@sojourn/tracking/inputs';
+import { breakLogChain } from '@sojourn/tracking/log/records';
+import { tracks } from '@sojourn/tracking/tables';
+import { eraseFromTrack, eraseStored } from './erasure.ts';
+import { recordPause } from './pauses.ts';
+
+/** They lie in the decision's state, which must fit a message of the replay log. */
+const MOST_ERASURES = 5000;
+
+/** A past time of which nothing may be recorded, however it reaches Sojourn. */
+export interface OffRecordTime extends TimeRange {
+  id: string;
+  kind: 'erasure' | 'pause';
+}
+
+/** Removes all that is kept of a past range, and refuses it from now on. Gives the number of visits that went. */
+export async function eraseRange(
+  platform: Platform,
+  user: User,
+  range: TimeRange,
+  options: { undo: boolean },
+): Promise<number> {
+  await amendTrack(platform, user, (track) => {
+    if ((track.state.erased?.length ?? 0) >= MOST_ERASURES && !isErased(track.state, range)) {
+      throw new ConflictError(`An account remembers ${MOST_ERASURES} erasures. Lift some that you no longer need.`);
+    }
+    eraseFromTrack(track, range);
+  });
+  await eraseStored(platform.store, user.id, range);
+  const visitsDeleted = await eraseVisits(platform, user, range, options);
+  // The processor may be writing out some of the range at this moment, so it erases it again, in its turn.
+  await publishInputs(platform, [[user.id, { kind: 'erase', range }]]);
+  return visitsDeleted;
+}
+
+/** The latest first. A pause that is still running is not yet among them. */
+export async function listOffRecord(store: Store, user: User, now: number): Promise<OffRecordTime[]> {
+  const erased = (await store.get(tracks, user.id, ONLY))?.state.erased ?? [];
+  const paused = user.pauses.filter(
+    (pause): pause is Pause & TimeRange => !pause.record && (pause.to ?? Infinity) <= now,
+  );
+  const timesOf = (kind: OffRecordTime['kind'], ranges: TimeRange[]): OffRecordTime[] =>
+    ranges.map(({ from, to }) => ({ id: `${kind}_${from}_${to}`, kind, from, to }));
+  const distinct = new Map([...timesOf('erasure', erased), ...timesOf('pause', paused)].map((time) => [time.id, time]));
+  return [...distinct.values()].sort((a, b) => b.from - a.from || b.to - a.to);
+}
+
+async function liftErasure(platform: Platform, user: User, range: TimeRange): Promise<void> {
+  const { store } = platform;
+  // The visits that it deleted are remembered as starting at its end.
+  const stubs = await deletedDuring(store, user.id, { from: range.to, to: range.to });
+  await Promise.all(stubs.filter(({ from }) => from === range.to).map(({ id }) => store.remove(visits, user.id, id)));
+  await amendTrack(platform, user, (track) => {
+    track.state = withoutErasure(track.state, range);
+    breakLogChain(track);
+  });
+}
+
+/** Lets a later upload or import record that time. Nothing comes back by itself. */
+export async function liftOffRecord(platform: Platform, user: User, id: string): Promise<void> {
+  const found = (await listOffRecord(platform.store, user, Date.now())).find((time) => time.id === id);
+  if (!found) throw new NotFoundError('erasure or pause');
+  const range = { from: found.from, to: found.to };
+  await (found.kind === 'pause' ? recordPause(platform, user.id, range) : liftErasure(platform, user, range));
+}

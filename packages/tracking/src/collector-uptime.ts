@@ -1,0 +1,49 @@
+import { HEARTBEAT_MS, readPresences } from '@sojourn/platform/workers/presence';
+import type { Presence } from '@sojourn/platform/workers/tables';
+import type { Store } from '@sojourn/store/store';
+import type { Track } from './tables.ts';
+
+type Timer = NonNullable<Track['timer']>;
+type Uptime = Pick<Presence, 'upSince' | 'seenAt'>;
+
+const FRESH_FOR_MS = 900;
+
+/**
+ * Knows when a collector was there to hear phones. Our own downtime is not a phone's silence: a timer that was set
+ * before a break waits until phones have had `graceMs` to send what they held.
+ */
+export class Listening {
+  readonly #graceMs: number;
+  #uptimes: Uptime[];
+  #readAt = Number.NEGATIVE_INFINITY;
+
+  constructor(graceMs: number, uptimes: Uptime[] = []) {
+    this.#graceMs = graceMs;
+    this.#uptimes = uptimes;
+  }
+
+  /** Reads the heartbeats again, unless that was done a moment ago. */
+  async refresh(store: Store): Promise<void> {
+    const now = performance.now();
+    if (now - this.#readAt < FRESH_FOR_MS) return;
+    this.#uptimes = (await readPresences(store)).filter(({ services }) => services.includes('collector'));
+    this.#readAt = now;
+  }
+
+  /** Whether the phone is known to have been silent, and not merely unheard, up to the timer. */
+  mayFire({ wakeAt, setAt }: Timer): boolean {
+    return this.#uptimes.some(
+      ({ upSince, seenAt }) => seenAt >= wakeAt && (upSince <= setAt || seenAt >= upSince + this.#graceMs),
+    );
+  }
+
+  /** Whether an overdue timer comes before a fix received at `received`. Heartbeats lag, so they are given the benefit. */
+  precedes({ wakeAt, setAt }: Timer, received: number): boolean {
+    if (wakeAt >= received) return false;
+    return this.#uptimes.some(
+      ({ upSince, seenAt }) =>
+        seenAt + 2 * HEARTBEAT_MS >= wakeAt &&
+        (upSince <= setAt || Math.min(seenAt, received) >= upSince + this.#graceMs),
+    );
+  }
+}

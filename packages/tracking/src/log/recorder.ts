@@ -1,0 +1,124 @@
+import type { TrackContext } from '@sojourn/checkins/absorb';
+import { decide, type Outcome, type TrackState } from '@sojourn/core/detection/decide';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { isOffRecord } from '@sojourn/core/detection/intake';
+import type { History } from '@sojourn/core/detection/late';
+import { markerOf, masked } from '@sojourn/core/detection/privacy';
+import { draftOf, trackOf } from '@sojourn/core/detection/state';
+import { packFix } from '../history/packed-fix.ts';
+import type { Track } from '../tables.ts';
+import { breakLogChain, type LogRecord, type LogStep, loggedResult } from './records.ts';
+
+/** Keeps a record well inside the size of a message. */
+const MOST_STEPS_A_RECORD = 1000;
+
+interface Writer {
+  id: string;
+  checkpointEveryMs: number;
+}
+
+function isSameState(a: TrackState, b: TrackState): boolean {
+  return a === b || JSON.stringify(draftOf(a)) === JSON.stringify(draftOf(b));
+}
+
+/** Writes down one turn for replay. Each call comes after the track has taken the step. */
+export class Recorder {
+  readonly #track: Track;
+  readonly #context: TrackContext;
+  readonly #writerId: string;
+  readonly #records: LogRecord[] = [];
+  #steps: LogStep[];
+  #previousAt: number | null;
+  #checkpoint: TrackState | undefined;
+
+  constructor(track: Track, context: TrackContext, writer: Writer) {
+    const { logMark: mark, state, checkpointAt } = track;
+    this.#track = track;
+    this.#context = context;
+    this.#writerId = writer.id;
+    this.#steps = [...(mark?.edits ?? [])];
+    this.#previousAt = mark?.at ?? null;
+    // Another writer may have died between saving the track and appending its record.
+    const isDue = mark?.writer !== writer.id || Math.abs(context.now - checkpointAt) >= writer.checkpointEveryMs;
+    if (isDue) this.#checkpoint = state;
+  }
+
+  fix(fix: KeptFix, before: TrackState, outcome: Outcome): void {
+    const kept = outcome.decisions.findLast((decision) => decision.kind === 'keep');
+    if (kept?.fix.time === fix.time && kept.fix.device === fix.device) this.#add(packFix(kept.fix), outcome);
+    else this.#unkeptFix(fix, before, outcome);
+  }
+
+  wake(at: number, outcome: Outcome, history: History | undefined): void {
+    if (history && history.visits.length > MOST_STEPS_A_RECORD) {
+      this.#skipTo(outcome.state);
+      return;
+    }
+    if (history) this.#steps.push({ kind: 'history', visits: history.visits, until: history.until });
+    this.#add(at, outcome);
+  }
+
+  recheck(at: number, outcome: Outcome): void {
+    this.#add({ kind: 'recheck', at }, outcome);
+  }
+
+  /** Marks the track, which must then be saved, and gives the records to append once it has been. */
+  finish(): LogRecord[] {
+    this.#closeRecord();
+    return this.#records;
+  }
+
+  /** A fix that history does not keep can still change the state. The least that has the same effect is logged. */
+  #unkeptFix(fix: KeptFix, before: TrackState, outcome: Outcome): void {
+    const { rules } = this.#context;
+    const { device, time, received } = fix;
+    const marker = markerOf(fix);
+    if (isSameState(before, outcome.state)) {
+      const aside = outcome.decisions.find((decision) => decision.kind === 'set-aside');
+      if (aside) this.#add({ kind: 'set-aside', fix: packFix(marker), reason: aside.reason }, outcome);
+      return;
+    }
+    const offRecord = isOffRecord(before, rules, time) || isOffRecord(before, rules, received);
+    const standIns = offRecord ? [marker] : [marker, masked(rules, fix, trackOf(before, device)?.hidden === true)];
+    const standIn = standIns.find((fix) =>
+      isSameState(decide(before, rules, { kind: 'fix', fix }).state, outcome.state),
+    );
+    if (standIn) this.#add(packFix(standIn), outcome);
+    else this.#skipTo(outcome.state);
+  }
+
+  /** Leaves a step out of the log. Replay picks up from the state that it led to. */
+  #skipTo(state: TrackState): void {
+    this.#closeRecord();
+    this.#previousAt = null;
+    this.#checkpoint = state;
+    // Unless a record follows in this turn, the next turn must bring the checkpoint.
+    breakLogChain(this.#track);
+  }
+
+  #add(step: LogStep, { decisions }: Outcome): void {
+    this.#steps.push(step);
+    for (const decision of decisions) {
+      const result = loggedResult(decision);
+      if (result) this.#steps.push(result);
+    }
+    if (this.#steps.length >= MOST_STEPS_A_RECORD) this.#closeRecord();
+  }
+
+  #closeRecord(): void {
+    if (this.#steps.length === 0) return;
+    const { timer, logMark } = this.#track;
+    const { user, now } = this.#context;
+    const at = Math.max(now, (logMark?.at ?? 0) + 1);
+    const record: LogRecord = [user.id, at, this.#previousAt, this.#steps, timer?.wakeAt ?? null];
+    if (this.#checkpoint) {
+      record[5] = this.#checkpoint;
+      this.#track.checkpointAt = now;
+    }
+    this.#records.push(record);
+    this.#track.logMark = { at, writer: this.#writerId };
+    this.#steps = [];
+    this.#previousAt = at;
+    this.#checkpoint = undefined;
+  }
+}

@@ -1,0 +1,100 @@
+import { ONLY, type User, users } from '@sojourn/accounts/users/tables';
+import { initialState, type TrackState } from '@sojourn/core/detection/decide';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { isOffRecord } from '@sojourn/core/detection/intake';
+import { accuracyOf, SHARP_METRES } from '@sojourn/core/detection/motion';
+import { isIdleGuess, isPrivateStay, markerOf, masked } from '@sojourn/core/detection/privacy';
+import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
+import type { Position } from '@sojourn/core/geo/fix';
+import { type DeadLetter, deadLetters } from '@sojourn/operations/tables';
+import { places } from '@sojourn/places/tables';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store/store';
+import type { AnyTable } from '@sojourn/store/table';
+import { packFix, unpackFix } from './history/packed-fix.ts';
+import { dismissedSpots, nearMisses, stays } from './history/tables.ts';
+import type { QueuedInput } from './inputs.ts';
+import { parseInputs } from './parse-inputs.ts';
+import { tracks } from './tables.ts';
+
+const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
+
+/**
+ * What one user's private places hide today. Stored history may be older than such a place, and queued fixes have not
+ * been masked at all, so whatever shows, exports or copies them passes them through this.
+ */
+export class PrivacyMask {
+  readonly user: User;
+  /** Of the user's places, these hold only the private ones. */
+  readonly rules: Rules;
+  readonly #state: TrackState;
+
+  private constructor(user: User, rules: Rules, state: TrackState) {
+    this.user = user;
+    this.rules = rules;
+    this.#state = state;
+  }
+
+  static async load(store: Store, user: User): Promise<PrivacyMask> {
+    const [all, track] = await Promise.all([store.all(places, user.id), store.get(tracks, user.id, ONLY)]);
+    const hidden = all.filter(({ mode }) => mode === 'private');
+    return new PrivacyMask(user, makeRules(hidden, user.pauses), track?.state ?? initialState());
+  }
+
+  /** Undefined for a user who is deleted, or whose rows are damaged. Nothing of theirs may then be shown. */
+  static async find(store: Store, userId: string): Promise<PrivacyMask | undefined> {
+    try {
+      const user = await store.get(users, userId, ONLY);
+      return user && (await PrivacyMask.load(store, user));
+    } catch (error) {
+      if (error instanceof UnavailableError) throw error;
+      return undefined;
+    }
+  }
+
+  /** Gives a function for a run of fixes in order. As live, a hidden device stays hidden a little further out. */
+  forFixes(hiddenDevices: string[] = []): (fix: KeptFix) => KeptFix {
+    const hidden = new Set(hiddenDevices);
+    return (fix) => {
+      const shown = masked(this.rules, fix, hidden.has(fix.device));
+      if (shown.private) hidden.add(fix.device);
+      else if (accuracyOf(shown) <= SHARP_METRES) hidden.delete(fix.device);
+      return shown;
+    };
+  }
+
+  /** For a stay, a near miss or a suggestion. */
+  hidesStay(stay: Position & { placeId?: string }): boolean {
+    return (stay.placeId !== undefined && this.hidesPlace(stay.placeId)) || isPrivateStay(this.rules, stay);
+  }
+
+  hidesPlace(placeId: string): boolean {
+    return placeById(this.rules, placeId) !== undefined;
+  }
+
+  /** Inputs that the decision takes as it would the originals, with no position that history may not hold. */
+  inputs(inputs: QueuedInput[]): QueuedInput[] {
+    const mask = this.forFixes(this.#state.devices.flatMap(({ id, hidden }) => (hidden ? [id] : [])));
+    return inputs.flatMap(([userId, input]): QueuedInput[] => {
+      if (!Array.isArray(input)) {
+        const isPrivateTrial = input.kind === 'trial' && input.fixes.some((fix) => mask(unpackFix(fix)).private);
+        return isPrivateTrial ? [] : [[userId, input]];
+      }
+      const fix = unpackFix(input);
+      const shown = isOffRecord(this.#state, this.rules, fix.time) ? markerOf(fix) : mask(fix);
+      if (fix.private || !shown.private) return [[userId, input]];
+      return isIdleGuess(this.#state, fix) ? [] : [[userId, packFix(shown)]];
+    });
+  }
+
+  letter(letter: DeadLetter): DeadLetter {
+    const inputs = letter.queue === 'inputs' && letter.body !== null ? parseInputs(letter.body) : undefined;
+    return inputs ? { ...letter, body: JSON.stringify(this.inputs(inputs)) } : letter;
+  }
+
+  /** A stored value as it may be shown, if at all. */
+  row(table: AnyTable, value: unknown): unknown {
+    if (table === deadLetters) return this.letter(value as DeadLetter);
+    return STAY_TABLES.has(table) && this.hidesStay(value as Position) ? undefined : value;
+  }
+}

@@ -10,6 +10,6 @@ test('the reference lists exactly the settings that the source reads', () => {
   const files = execFileSync('git', ['ls-files', 'packages/*/src/*.ts', 'services/*/src/*.ts'], { encoding: 'utf8' });
   const sources = files.split('\n').filter((path) => path && !path.endsWith('.test.ts'));
   const read = namesIn(sources.map((path) => readFileSync(path, 'utf8')).join('\n'));
-  const listed = namesIn(readFileSync('docs/settings.md', 'utf8'));
+  const listed = namesIn(readFileSync('docs/operating/settings.md', 'utf8'));
   expect(listed.filter((name) => !isPutTogether(name))).toEqual(read.filter((name) => !isPutTogether(name)));
 });

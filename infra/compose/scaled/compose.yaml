@@ -1,5 +1,5 @@
 # The scaled backend on one machine. Add copies of a service with: docker compose up -d --scale processor=4
-# docs/operations.md shows how to make the file named .env that belongs beside this one.
+# docs/operating/operations.md shows how to make the file named .env that belongs beside this one.
 name: sojourn-scaled
 
 x-sojourn: &sojourn

@@ -45,7 +45,7 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
     openStore(backend, schema),
   );
   const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () => openQueue(config));
-  const secretRemedy = 'See "A lost secret" in docs/backups.md.';
+  const secretRemedy = 'See "A lost secret" in docs/operating/backups.md.';
   const vault =
     store &&
     (await opened(findings, ['secret', 'It fits the data.', secretRemedy], async () =>

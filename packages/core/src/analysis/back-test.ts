@@ -12,7 +12,7 @@ export interface FoundVisit extends Visit {
 export interface BackTest {
   gained: FoundVisit[];
   lost: FoundVisit[];
-  /** Found either way, as the changed rules have them. */
+  /** Found under both sets of rules, with the times that the changed rules give. */
   unchanged: FoundVisit[];
 }
 

@@ -2,15 +2,15 @@ import { conclude } from '../detection/conclude.ts';
 import { decide, historyNeeded, type Input, initialState, type TrackState } from '../detection/decide.ts';
 import type { Decision, KeptFix } from '../detection/decision.ts';
 import { LEAD_IN_MS, type RecordedVisit } from '../detection/late.ts';
-import { STATE_MEMORY_MS } from '../detection/memory.ts';
-import { loseSight } from '../detection/observe.ts';
+import { interruptTracking } from '../detection/observe.ts';
+import { STATE_MEMORY_MS } from '../detection/past-visits.ts';
 import { longestCooldownMs, pauseDuring, type Rules } from '../detection/rules.ts';
 import { draftOf, newestTime } from '../detection/state.ts';
 import type { Step } from '../detection/visits.ts';
 import { HOUR } from '../time/time.ts';
 import type { Steps } from './steps.ts';
 
-const FEWEST_TO_TRIM = 4096;
+const MIN_FIXES_TO_TRIM = 4096;
 
 export interface SimulationOptions {
   /** Where to start from, such as a checkpoint. */
@@ -30,7 +30,7 @@ export class Simulation {
   #now: number;
   #history: KeptFix[];
   readonly #visits = new Map<string, RecordedVisit>();
-  #trimAt = FEWEST_TO_TRIM;
+  #trimAt = MIN_FIXES_TO_TRIM;
   readonly #onStep: SimulationOptions['onStep'];
 
   constructor(rules: Rules, { state = initialState(), history = [], onStep }: SimulationOptions = {}) {
@@ -68,7 +68,7 @@ export class Simulation {
     const decisions = this.advance(until);
     const state = draftOf(this.state);
     const step: Step = { tracking: state, rules: this.rules, events: [] };
-    loseSight(step);
+    interruptTracking(step);
     conclude({ state, rules: this.rules, now: this.#now, decisions }, step.events);
     return decisions;
   }
@@ -100,7 +100,7 @@ export class Simulation {
     const oldestLate = newestTime(this.state) - Math.max(STATE_MEMORY_MS, this.rules.historyMs) - HOUR;
     const horizon = Math.min(oldestLate, this.state.late?.from ?? Infinity) - LEAD_IN_MS;
     this.#history = this.#history.filter(({ time }) => time >= horizon);
-    this.#trimAt = Math.max(FEWEST_TO_TRIM, 1.5 * this.#history.length);
+    this.#trimAt = Math.max(MIN_FIXES_TO_TRIM, 1.5 * this.#history.length);
     const cooledBy = horizon - longestCooldownMs(this.rules);
     for (const [id, { placeId, to }] of this.#visits) {
       const isOpen = this.state.visits.some((visit) => visit.placeId === placeId);
@@ -109,7 +109,10 @@ export class Simulation {
   }
 }
 
-/** Everything but `keep` that kept history yields, had each fix arrived as it was taken. Any order; repeats are fine. */
+/**
+ * The decisions other than `keep` that the history would have led to, had each fix arrived as it was taken. The fixes
+ * may be in any order, and may repeat.
+ */
 export function* simulateHistory(rules: Rules, history: readonly KeptFix[], until?: number): Steps<Decision[]> {
   const simulation = new Simulation(rules);
   const decisions: Decision[] = [];

@@ -1,7 +1,7 @@
 /** A long computation, which yields wherever its caller may let other work go first. */
 export type Steps<Result> = Generator<void, Result, void>;
 
-/** Runs it to its end, with no break. */
+/** Runs the computation to its end without yielding. */
 export function atOnce<Result>(steps: Steps<Result>): Result {
   for (;;) {
     const step = steps.next();

@@ -9,8 +9,8 @@ import { filterInSteps, type Steps } from './steps.ts';
 
 /** Stays this close are at one spot. */
 const SAME_SPOT_METRES = 100;
-/** Twice can be chance. */
-const FEWEST_STAYS = 3;
+/** Two stays at one spot can be chance. */
+const MIN_STAYS = 3;
 /** Stays closer in time than this are one outing, or one stay reported twice. */
 const SEPARATE_AFTER_MS = HOUR;
 const MARGIN_METRES = 25;
@@ -71,6 +71,6 @@ export function* suggestPlaces(stays: readonly Stay[], places: Place[]): Steps<S
   const isFree = (position: Position): boolean =>
     !isPrivateStay(rules, position) && placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
   const clusters = yield* cluster(yield* filterInSteps(stays, isFree));
-  const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= FEWEST_STAYS);
+  const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= MIN_STAYS);
   return (yield* filterInSteps(frequent, isFree)).sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);
 }

@@ -1,7 +1,7 @@
 import { derivedId } from '../detection/ids.ts';
-import { isAboutPrivate } from '../detection/privacy.ts';
+import { shouldMask } from '../detection/privacy.ts';
 import { placesNear, type Rules } from '../detection/rules.ts';
-import { dwellTimes, hearingDelay } from '../detection/silence.ts';
+import { dwellTimes, uploadDelayMs } from '../detection/silence.ts';
 import type { TrackState } from '../detection/state.ts';
 import { visitedPlace } from '../detection/visits.ts';
 import type { Position } from '../geo/fix.ts';
@@ -13,10 +13,10 @@ export interface Whereabouts {
   dwell: { placeId: string; arrivedAt: number; endsAt: number; decidesAt: number | null } | null;
   devices: {
     device: string;
-    /** Of its newest fix. */
+    /** When its newest fix was taken and received. */
     time: number;
     received: number;
-    /** The last one believed. Null in or about a private place. */
+    /** Its last trusted position. Null in or near a private place. */
     position: (Position & { time: number; accuracy: number }) | null;
     /** Taken to be with the person. */
     followed: boolean;
@@ -26,10 +26,12 @@ export interface Whereabouts {
   nearPlace: boolean;
 }
 
-/** Where the person is taken to be. It tells nothing of a private place, also of one made private just now. */
+/**
+ * Where the person is thought to be. It reveals nothing of a private place, even one that has just been made private.
+ */
 export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
   const devices = state.devices.map(({ id, time, received, last }) => {
-    const position = last && !isAboutPrivate(rules, last, last.accuracy, false) ? last : null;
+    const position = last && !shouldMask(rules, last, last.accuracy, false) ? last : null;
     return { device: id, time, received, position, followed: id === state.followed };
   });
   const here = devices.find(({ followed }) => followed)?.position;
@@ -50,7 +52,7 @@ export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
           placeId: counting.placeId,
           arrivedAt: counting.arrivedAt,
           endsAt: times.endsAt,
-          decidesAt: times.dueAt === null ? null : times.dueAt + hearingDelay(state),
+          decidesAt: times.dueAt === null ? null : times.dueAt + uploadDelayMs(state),
         }
       : null,
     devices,

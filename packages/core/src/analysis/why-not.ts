@@ -3,7 +3,7 @@ import { LEAD_IN_MS } from '../detection/late.ts';
 import { accuracyOf, SHARP_METRES } from '../detection/motion.ts';
 import { masked } from '../detection/privacy.ts';
 import { pauseDuring, placeById, type Rules } from '../detection/rules.ts';
-import { vouchesFor } from '../detection/visits.ts';
+import { isReliablyInside } from '../detection/visits.ts';
 import { countFixes, formatDistance, formatDuration, formatMoment } from '../detection/wording.ts';
 import type { Fix } from '../geo/fix.ts';
 import { metresOutside } from '../geo/geometry.ts';
@@ -25,7 +25,9 @@ export interface WhyNot {
   nearMisses: NearMiss[];
 }
 
-/** The history that `whyNot` needs: the range, the visit or cooldown that runs into it, and the way out of it. */
+/**
+ * The history that `whyNot` needs: the range, any visit or cooldown that began before it, and the departure after it.
+ */
 export function whyNotHistory(place: Place, { from, to }: TimeRange): TimeRange {
   return { from: from - Math.max(DAY, place.cooldown * SECOND + LEAD_IN_MS), to: to + LEAD_IN_MS };
 }
@@ -75,7 +77,7 @@ function* describePassing(rules: Rules, place: Place, inside: Fix[], visits: Fou
     inside.some(({ time }) => time >= visit.dwellEndedAt && time <= (visit.leftAt ?? Infinity)),
   );
   const other = rival && placeById(rules, rival.placeId);
-  if (other && (yield* filterInSteps(inside, (fix) => vouchesFor(other, fix))).length > 0) {
+  if (other && (yield* filterInSteps(inside, (fix) => isReliablyInside(other, fix))).length > 0) {
     return `That time counted towards ${other.name}: where places overlap, the smallest wins, then the nearest.`;
   }
   if (other) return `Those came from a device left behind, or were strays: another showed you at ${other.name}.`;
@@ -107,7 +109,7 @@ export function* whyNot(
   }
   const fixes = yield* distinctFixes(rules, range, history);
   const located = fixes.filter((fix) => !fix.private);
-  const inside = yield* filterInSteps(located, (fix) => vouchesFor(place, fix));
+  const inside = yield* filterInSteps(located, (fix) => isReliablyInside(place, fix));
   const decisions = yield* simulateHistory(rules, history, now);
   const allVisits = visitsIn(decisions).filter(
     (visit) => visit.arrivedAt < range.to && (visit.leftAt ?? Infinity) >= range.from,

@@ -4,7 +4,6 @@ import { isWithinHours } from '../time/hours.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
 import type { Decision, Visit } from './decision.ts';
 import { derivedId } from './ids.ts';
-import { asPastVisits, knownVisits, manualIdsDuring, overlapsAny, remember } from './memory.ts';
 import {
   missedInCooldown,
   missedInPause,
@@ -13,6 +12,7 @@ import {
   missedTooCoarse,
   missedTooShort,
 } from './near-miss.ts';
+import { asPastVisits, knownVisits, manualIdsDuring, overlapsAny, remember } from './past-visits.ts';
 import { isPrivateStay } from './privacy.ts';
 import { pauseDuring, placeById, placesNear, type Rules } from './rules.ts';
 import type { OpenVisit, PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
@@ -23,19 +23,22 @@ const LATE_AFTER_MS = 15 * MINUTE;
 const SHORTEST_STAY_MS = 3 * MINUTE;
 /** A traveller's phone can report one mast's position for several minutes. */
 const SHORTEST_COARSE_STAY_MS = 10 * MINUTE;
-/** A stay further out than this was at somewhere else. */
+/** A stay further out than this was a visit to somewhere else, and no near miss. */
 const JUST_OUTSIDE_METRES = 100;
 /** Shorter stays at no place are not worth a suggestion. */
 const SHORTEST_SUGGESTED_MS = 10 * MINUTE;
 
-/** Where the user's rules turn what was tracked into decisions. */
+/** The inputs of `conclude`, and the list to which it adds its decisions. */
 export interface Verdicts {
   state: TrackState;
   rules: Rules;
   /** By the server's clock. */
   now: number;
   decisions: Decision[];
-  /** Only for the events of a rerun over late fixes: the visits of that time, which the state may have forgotten. */
+  /**
+   * Set when the events come from a rerun of late fixes: the stored visits of that time, which the state may have
+   * dropped.
+   */
   rerun?: { visits: PastVisit[] };
 }
 
@@ -46,7 +49,8 @@ function visitsKnownTo({ state, rerun }: Verdicts, except?: OpenVisit): PastVisi
   return rerun ? known.concat(rerun.visits) : known;
 }
 
-function coolingArrival(known: PastVisit[], place: Place, time: number): number | undefined {
+/** The nearest other arrival whose cooldown covers `time`. For a late visit, that can be a later one. */
+function arrivalInCooldown(known: PastVisit[], place: Place, time: number): number | undefined {
   return known
     .filter(([id, at, , , cools]) => cools && id === place.id && Math.abs(time - at) < place.cooldown * SECOND)
     .map(([, at]) => at)
@@ -67,13 +71,13 @@ function concludeArrival(verdicts: Verdicts, event: EventOf<'dwelt'>): void {
     decisions.push({ kind: 'near-miss', nearMiss: missedOutOfHours(place, stop) });
     return;
   }
-  const cooling = coolingArrival(known, place, arrivedAt);
-  if (cooling !== undefined) {
-    decisions.push({ kind: 'near-miss', nearMiss: missedInCooldown(place, stop, cooling) });
+  const otherArrival = arrivalInCooldown(known, place, arrivedAt);
+  if (otherArrival !== undefined) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedInCooldown(place, stop, otherArrival) });
     return;
   }
   const action: Visit['action'] = pause || place.mode === 'log' ? 'log' : place.mode === 'ask' ? 'ask' : 'check-in';
-  // A timer is only late if it ran late. A visit that came to light only once the person had moved on always is.
+  // A visit confirmed by silence is late only if its timer fired late. One found after the person left always is.
   const gone = visit.away !== undefined || !state.visits.includes(visit);
   const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
   const id = derivedId(placeId, visit.openedAt);
@@ -110,19 +114,19 @@ function concludeStop(verdicts: Verdicts, stop: Stop): void {
   const known = visitsKnownTo(verdicts);
   const wasVisited = ({ id }: Place): boolean =>
     known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
-  const holders = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);
-  const holder = holders.find(({ id }) => id === stop.progress?.placeId) ?? holders[0];
-  // A stay that checked in nearby is no miss, though one too short for a small place inside a visited large one is.
-  if (near.some(({ place, metres }) => wasVisited(place) && (!holder || place === holder || metres > 0))) return;
-  const place = holder ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
+  const containing = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);
+  const container = containing.find(({ id }) => id === stop.progress?.placeId) ?? containing[0];
+  // A stay that checked in nearby is no near miss, unless it was too short for a small place inside the visited one.
+  if (near.some(({ place, metres }) => wasVisited(place) && (!container || place === container || metres > 0))) return;
+  const place = container ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
   const longEnough = place !== undefined && to - from >= place.dwell * SECOND;
   if (accuracy !== undefined) {
     if (!longEnough || to - from < SHORTEST_COARSE_STAY_MS) return;
     decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
-  } else if (holder) {
-    const counted = stop.progress?.placeId === holder.id ? stop.progress.counted : 0;
-    if (counted < SHORTEST_STAY_MS || counted >= holder.dwell * SECOND) return;
-    decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(holder, stop, counted) });
+  } else if (container) {
+    const counted = stop.progress?.placeId === container.id ? stop.progress.counted : 0;
+    if (counted < SHORTEST_STAY_MS || counted >= container.dwell * SECOND) return;
+    decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(container, stop, counted) });
   } else {
     if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
     if (to - from >= SHORTEST_SUGGESTED_MS) decisions.push({ kind: 'stay', stay: { from, to, lat, lon } });

@@ -1,8 +1,7 @@
 import { MINUTE } from '../time/time.ts';
 import { conclude, type Verdicts } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
-import { addDevice, hasStirred } from './devices.ts';
-import { supersedes } from './echoes.ts';
+import { addDevice, hasMoved } from './devices.ts';
 import {
   holdFuture,
   interruptsTracking,
@@ -13,12 +12,13 @@ import {
   standingOf,
 } from './intake.ts';
 import { type History, markLate, type RerunRange, rerunRange } from './late.ts';
-import { noteReport } from './motion.ts';
-import { loseSight, observe } from './observe.ts';
+import { recordReport } from './motion.ts';
+import { interruptTracking, observe } from './observe.ts';
 import { isIdleGuess, masked } from './privacy.ts';
+import { supersedes } from './repeats.ts';
 import { rerunLate } from './rerun.ts';
 import type { Rules } from './rules.ts';
-import { dropOrphans, hearingDelay, nextDue, passSilence } from './silence.ts';
+import { applySilence, dropOrphans, nextDue, uploadDelayMs } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
 import type { Step } from './visits.ts';
 
@@ -40,36 +40,39 @@ export interface Outcome {
   wakeAt: number | null;
 }
 
-/** Devices that report side by side overtake each other by this much without either being late. */
-const OVERTAKING_MS = 2 * MINUTE;
+/** Two devices' fixes can arrive this far out of order without either counting as late. */
+const REORDER_TOLERANCE_MS = 2 * MINUTE;
 
 export function initialState(): TrackState {
   return { devices: [], visits: [], past: [] };
 }
 
-/** The history that a wake at `at` must bring with it, if any. */
+/** The history that the caller must load and pass with a wake at `at`, if any. */
 export function historyNeeded(state: TrackState, at: number): RerunRange | null {
   return state.late && at >= state.late.wakeAt ? rerunRange(state, state.late) : null;
 }
 
 function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcome {
-  // Late fixes may fill the silence, so it is not judged until they have been.
+  // Late fixes may fill the silence, so no other timer runs until they have been rerun.
   if (state.late) return { state, decisions, wakeAt: state.late.wakeAt };
   const due = nextDue(state, rules);
-  return { state, decisions, wakeAt: due === null ? null : Math.ceil(due) + hearingDelay(state) };
+  return { state, decisions, wakeAt: due === null ? null : Math.ceil(due) + uploadDelayMs(state) };
 }
 
-/** Another device's fix from before the followed one's newest can only change the past, which takes a rerun. */
+/**
+ * Takes a fix that is its own device's newest. If it is well behind the followed device's newest, it can only change
+ * the past, so it is left for a rerun.
+ */
 function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
   const newest = trackOf(state, state.followed)?.time ?? fix.time;
-  if (newest - fix.time <= OVERTAKING_MS) {
+  if (newest - fix.time <= REORDER_TOLERANCE_MS) {
     observe(step, fix);
     return;
   }
   const track = trackOf(state, fix.device) ?? addDevice(state, fix);
-  if (!isTooLate(step.rules, fix, newest) && (state.late || hasStirred(track, fix))) markLate(state, fix);
+  if (!isTooLate(step.rules, fix, newest) && (state.late || hasMoved(track, fix))) markLate(state, fix);
   track.parked ??= { at: fix.private ? null : { lat: fix.lat, lon: fix.lon }, time: fix.time };
-  noteReport(track, fix);
+  recordReport(track, fix);
 }
 
 function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = false): void {
@@ -89,8 +92,8 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
   } else if (standing === 'future') {
     holdFuture(state, fix);
   } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {
-    passSilence(step, fix.time - 1);
-    loseSight(step);
+    applySilence(step, fix.time - 1);
+    interruptTracking(step);
     track.last = undefined;
     track.suspect = undefined;
   }
@@ -134,7 +137,7 @@ function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input
   const { late } = state;
   if (input.kind === 'wake') {
     if (late && input.at >= late.wakeAt) rerunLate(verdicts, late, input.history ?? NO_HISTORY);
-    if (!state.late) passSilence(step, input.at - hearingDelay(state));
+    if (!state.late) applySilence(step, input.at - uploadDelayMs(state));
     conclude(verdicts, step.events);
   }
   const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;

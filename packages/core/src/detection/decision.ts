@@ -2,7 +2,7 @@ import type { Fix, Position } from '../geo/fix.ts';
 import type { HoursWindow, Ring } from '../geo/place.ts';
 import type { TimeRange } from '../time/time.ts';
 
-/** Stands in history for a fix in or about a private place: it says when, and never where. */
+/** What history keeps of a fix in or near a private place: its time, and no position. */
 export interface PrivateMarker {
   private: true;
   device: string;
@@ -35,7 +35,7 @@ export interface Visit {
   /** When that became known, by the server's clock. */
   decidedAt: number;
   device: string;
-  /** It rests on a single fix and silence. */
+  /** The only evidence is one fix, followed by silence. */
   weak: boolean;
   /** Found well after the fact, so not for destinations that say "I am here". */
   late: boolean;

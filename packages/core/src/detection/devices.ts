@@ -5,15 +5,15 @@ import type { KeptFix } from './decision.ts';
 import { accuracyOf, isUnderWay, SHARP_METRES } from './motion.ts';
 import { type DeviceTrack, type Tracking, trackOf } from './state.ts';
 
-const MOST_DEVICES = 8;
-/** More than a device lying indoors seems to wander. */
+const MAX_DEVICES = 8;
+/** A device that lies still indoors seems to wander, but by less than this. */
 const CARRIED_METRES = 150;
 /** A new device that appears after the followed one has been silent for this long is its replacement. */
 const REPLACED_AFTER_MS = 12 * HOUR;
 
 /** Starts a track for a new device, forgetting the longest-silent one where there are too many. */
 export function addDevice(tracking: Tracking, { device, time, received }: KeptFix): DeviceTrack {
-  if (tracking.devices.length >= MOST_DEVICES) {
+  if (tracking.devices.length >= MAX_DEVICES) {
     const [stalest] = tracking.devices.filter(({ id }) => id !== tracking.followed).sort((a, b) => a.time - b.time);
     tracking.devices = tracking.devices.filter((track) => track !== stalest);
   }
@@ -22,26 +22,27 @@ export function addDevice(tracking: Tracking, { device, time, received }: KeptFi
   return track;
 }
 
+/** Null stands for a private position, which is apart from any other. */
 function isApart(parked: Position | null, now: Position | null, accuracy: number): boolean {
   return parked && now ? distanceMetres(parked, now) > CARRIED_METRES + accuracy : parked !== now;
 }
 
 /** Whether a fix from a device that is not followed gives any sign that it has moved. */
-export function hasStirred({ parked }: DeviceTrack, fix: KeptFix): boolean {
+export function hasMoved({ parked }: DeviceTrack, fix: KeptFix): boolean {
   if (fix.private) return parked?.at !== null;
   return accuracyOf(fix) <= SHARP_METRES && (!parked || isApart(parked.at, fix, accuracyOf(fix)));
 }
 
-/** Whether the followed device was carried to somewhere other than `at`, so the person was not there to pick one up. */
+/** Whether the followed device was carried away from `at`, so that the person cannot have picked up a device there. */
 function isOutOfReach(tracking: Tracking, at: Position | null): boolean {
   const followed = trackOf(tracking, tracking.followed);
   return followed?.carried === true && isApart(at, followed.last ?? null, followed.last?.accuracy ?? 0);
 }
 
 /**
- * Takes in a fix from a device that is not followed, and says whether to follow it from now on: two fixes running
- * show that it has been carried off, while the followed device has not moved. Strays agree with each other, so a
- * device that lay out of the person's reach must also be seen under way.
+ * Records a fix from a device that is not followed, and says whether to follow it from now on. That takes two fixes in
+ * a row away from where it lay, while the followed device has not moved. A still device can give the same wrong
+ * position twice, so one that lay out of the person's reach must also be seen moving.
  */
 export function isCarriedOff(tracking: Tracking, track: DeviceTrack, fix: KeptFix): boolean {
   const accuracy = fix.private ? 0 : accuracyOf(fix);

@@ -1,5 +1,5 @@
 import { MINUTE } from '../time/time.ts';
-import { remember } from './memory.ts';
+import { remember } from './past-visits.ts';
 import type { Rules } from './rules.ts';
 import { draftOf, isVisitTo, newestTime, type PastVisit, type TrackState } from './state.ts';
 import { ABSENCE_MS } from './visits.ts';
@@ -32,14 +32,14 @@ function pastVisitOf({ placeId, arrivedAt, leftAt }: CheckinTimes, cools: boolea
 }
 
 /**
- * Notes a check-in made by hand, so that the same visit is not checked in again, and its cooldown runs. Without a
- * `leftAt`, it gets the departure of the visit that it stands for.
+ * Records a manual check-in, so that the same visit is not checked in again and its cooldown runs. Without a `leftAt`,
+ * it ends when the detected visit does.
  */
 export function manualCheckin(id: string, times: CheckinTimes): Edit {
   return { kind: 'remembered', visits: [pastVisitOf(times, true, id)] };
 }
 
-/** The visit under way takes in the new place, so that being there starts no second visit. */
+/** Extends the open visit to the corrected place, so that being there starts no second visit. */
 function moveOpenVisit(state: TrackState, before: Revision['before'], placeId: string): void {
   const open = state.visits.find(
     (visit) =>
@@ -50,14 +50,15 @@ function moveOpenVisit(state: TrackState, before: Revision['before'], placeId: s
   state.visits = state.visits.filter((visit) => !visit.dwell || visit.placeId !== placeId);
 }
 
-/** The cooldown goes with the check-in. The visit itself stays known, so that it is not found and announced again. */
+/** Moves the cooldown with the check-in. The original visit is remembered, so that it is not announced again. */
 function revise(state: TrackState, rules: Rules, { before, after }: Revision): void {
-  const isIt = (placeId: string, at: number): boolean => placeId === before.placeId && at === before.arrivedAt;
-  const manualId = state.past.find(([placeId, at, , , , id]) => id && isIt(placeId, at))?.[5];
-  state.past = state.past.map((visit) => (isIt(visit[0], visit[1]) ? (visit.with(4, false) as PastVisit) : visit));
-  for (const visit of state.visits) if (isIt(visit.placeId, visit.arrivedAt)) visit.cools = false;
+  const isRevised = (placeId: string, at: number): boolean => placeId === before.placeId && at === before.arrivedAt;
+  const manualId = state.past.find(([placeId, at, , , , id]) => id && isRevised(placeId, at))?.[5];
+  state.past = state.past.map((visit) => (isRevised(visit[0], visit[1]) ? (visit.with(4, false) as PastVisit) : visit));
+  for (const visit of state.visits) if (isRevised(visit.placeId, visit.arrivedAt)) visit.cools = false;
   if (!after) {
-    // It may have been made by hand or from a file. The phone's fixes are then still to come, and may arrive earlier.
+    // A manual or imported check-in can precede the phone's fixes. Remember its time, with a margin for an earlier
+    // arrival, so that those fixes do not bring it back.
     const { placeId, arrivedAt, leftAt } = before;
     const until = leftAt ?? arrivedAt;
     if (newestTime(state) < until)
@@ -66,7 +67,8 @@ function revise(state: TrackState, rules: Rules, { before, after }: Revision): v
   }
   const isMoved = after.placeId !== before.placeId;
   if (isMoved) moveOpenVisit(state, before, after.placeId);
-  // Fixes that drifted to the new place may have ended the visit, and be counting a dwell there.
+  // Fixes that drifted into the new place may have ended the visit and started a dwell there. The margin keeps that
+  // dwell from checking in again.
   const leftAt = isMoved && after.leftAt !== null ? after.leftAt + ABSENCE_MS : after.leftAt;
   remember(state, rules, pastVisitOf({ ...after, leftAt }, after.cools, manualId));
 }

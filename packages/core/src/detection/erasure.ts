@@ -7,8 +7,8 @@ export function isErased({ erased = [] }: TrackState, range: TimeRange): boolean
 }
 
 /**
- * Drops what the state knows of a range, and refuses its fixes from now on, so the range should not reach into the
- * future. A visit still under way stays open, unannounced, so that being there does not check in afresh.
+ * Drops what the state knows of a range. Fixes in it are refused from now on, so it should not reach into the future. A
+ * visit that is under way stays open but unannounced, so that staying there makes no new check-in.
  */
 export function forgetRange(before: TrackState, range: TimeRange): TrackState {
   const state = draftOf(before);

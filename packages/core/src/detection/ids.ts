@@ -1,4 +1,4 @@
-/** Short, URL-safe, and the same whenever the same place and time give it. */
+/** A short, URL-safe id that is always the same for one place and time. */
 export function derivedId(placeId: string, time: number): string {
   // FNV-1a. It need only tell apart the few places that one user can enter in one millisecond.
   let hash = 0x811c9dc5;

@@ -2,8 +2,8 @@ import { isUsablePosition } from '../geo/fix.ts';
 import { touches } from '../time/ranges.ts';
 import { DAY, MINUTE } from '../time/time.ts';
 import type { KeptFix, SetAsideReason } from './decision.ts';
-import { addsHint, isStaleEvent, supersedes } from './echoes.ts';
-import { STATE_MEMORY_MS } from './memory.ts';
+import { STATE_MEMORY_MS } from './past-visits.ts';
+import { addsHint, isStaleEvent, supersedes } from './repeats.ts';
 import { pauseDuring, type Rules } from './rules.ts';
 import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
 
@@ -11,11 +11,12 @@ import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
 const CLOCK_TOLERANCE_MS = 10 * MINUTE;
 /** A fix older than this and than the user's history is misdated: a receiver's week counter can roll back by decades. */
 export const OLDEST_MS = 365 * DAY;
-/** A clock does not gain this much from one fix to the next. */
+/** A device's clock does not gain this much between two fixes. */
 const CLOCK_LEAP_MS = 2 * MINUTE;
-/** Eight hours of a fix a minute. They lie in the user's state, so they must stay small. */
-const MOST_FUTURE_FIXES = 500;
+/** Eight hours of one fix a minute. They are kept in the user's state, which must stay small. */
+const MAX_FUTURE_FIXES = 500;
 
+/** How a fix relates to those before it, which decides what is done with it. */
 export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
 
 /** Whether any moment from `from` to `to` is in a pause without recording, or an erased range. */
@@ -39,7 +40,7 @@ export function isSetAside(standing: Standing): standing is SetAsideReason {
   return standing === 'no-position' || standing === 'future' || standing === 'wrong-clock' || standing === 'too-late';
 }
 
-/** A fix a few minutes ahead is believed if the device's last fix was too. Otherwise it waits for the next. */
+/** Whether to hold the fix as dated in the future. One a few minutes ahead is accepted if the device's last was too. */
 function isAhead({ future }: TrackState, track: DeviceTrack | undefined, { device, time, received }: KeptFix): boolean {
   const leadMs = time - received;
   if (leadMs <= CLOCK_LEAP_MS) return false;
@@ -48,13 +49,13 @@ function isAhead({ future }: TrackState, track: DeviceTrack | undefined, { devic
   return !future?.some((held) => held.device === device && held.time < time);
 }
 
-/** `borneOut` is for a held fix whose date the next one has confirmed. */
-export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneOut = false): Standing {
+/** Classifies a fix. `isDateConfirmed` is for one that was dated in the future, and that a later fix has confirmed. */
+export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, isDateConfirmed = false): Standing {
   const { time, received } = fix;
   const track = trackOf(state, fix.device);
   const hint = fix.private ? undefined : fix.hint;
   if (!fix.private && !isUsablePosition(fix)) return 'no-position';
-  if (!borneOut && isAhead(state, track, fix)) {
+  if (!isDateConfirmed && isAhead(state, track, fix)) {
     const held = state.future?.some((other) => other.time === time && other.device === fix.device);
     if (held || time === track?.time) return 'repeat';
     return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
@@ -63,7 +64,8 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneO
   // A ping that does not say when it was written may be an old position under a new time.
   if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
   if (track && time <= track.time) {
-    // Any other older fix counts as late: one that was overtaken cannot be told from a repeat, and repeats do no harm.
+    // An old ping is a repeat. Other old fixes count as late, as a delayed one looks like a repeat, and rerunning a
+    // repeat is harmless.
     if (hint === 'ping') return 'repeat';
     if (time === track.time && !addsHint(track, fix) && !supersedes(track, fix)) return 'repeat';
   }
@@ -73,17 +75,20 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, borneO
   return 'newest';
 }
 
-/** Holds a fix dated in the future. At the limit, the one goes that leaves the shortest gap. */
+/** Keeps a fix dated in the future. At the limit, it drops the one whose neighbours are closest in time. */
 export function holdFuture(state: TrackState, fix: KeptFix): void {
   const held = [...(state.future ?? []), fix].sort((a, b) => a.time - b.time);
-  if (held.length > MOST_FUTURE_FIXES) {
+  if (held.length > MAX_FUTURE_FIXES) {
     const gaps = held.map((_, index) => (held[index + 1]?.time ?? Infinity) - (held[index - 1]?.time ?? -Infinity));
     held.splice(gaps.indexOf(Math.min(...gaps)), 1);
   }
   state.future = held;
 }
 
-/** A server's wrong clock shows in every fix, or runs backwards. One fix far ahead, among good ones, is the device's. */
+/**
+ * Whether the device's clock was the wrong one. A wrong server clock affects every fix, or is seen to run backwards, so
+ * a single fix far ahead is the device's fault.
+ */
 function isMisdated(held: KeptFix[], track: DeviceTrack | undefined): boolean {
   const [only, another] = held;
   if (!only || another || !track) return false;
@@ -91,8 +96,8 @@ function isMisdated(held: KeptFix[], track: DeviceTrack | undefined): boolean {
 }
 
 /**
- * A device's next well-dated fix shows whose clock was wrong. Held fixes that it follows on from were right, and are
- * returned. Those still ahead of it were wrong, and are dropped.
+ * Settles a device's future-dated fixes once a well-dated one arrives. Those dated before it were right, so the
+ * server's clock was wrong, and they are returned. The rest are dropped.
  */
 export function releaseFuture(state: TrackState, { device, time, received }: KeptFix): KeptFix[] {
   const own = state.future?.filter((fix) => fix.device === device) ?? [];

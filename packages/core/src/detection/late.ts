@@ -1,16 +1,18 @@
 import { mergeRanges } from '../time/ranges.ts';
 import { HOUR, MINUTE, SECOND, type TimeRange } from '../time/time.ts';
 import type { KeptFix } from './decision.ts';
-import { STATE_MEMORY_MS } from './memory.ts';
+import { STATE_MEMORY_MS } from './past-visits.ts';
 import { type LateFixes, newestTime, type TrackState } from './state.ts';
 
-/** A backlog is over once no late fix has come for this long, so one rerun serves all of it. */
-const QUIET_MS = 30 * SECOND;
-/** An endless trickle of late fixes still gets its reruns. */
-const LONGEST_DEBOUNCE_MS = 10 * MINUTE;
-/** Enough to learn the device's pace and approach, and to hold any usual dwell. */
+/** The rerun waits until no late fix has come for this long, so that one rerun covers a whole backlog. */
+const DEBOUNCE_MS = 30 * SECOND;
+/** The longest that a rerun is put off, so that a steady trickle of late fixes cannot starve it. */
+const MAX_DEBOUNCE_MS = 10 * MINUTE;
+/**
+ * A rerun starts this long before the first late fix: enough to learn the device's pace, and to cover any usual dwell.
+ */
 export const LEAD_IN_MS = 2 * HOUR;
-/** A rerun goes on past the last late fix, to see how its visit ends and whether it runs into a known one. */
+/** A rerun continues this long past the last late fix, to see how its visit ends and whether it joins a known one. */
 export const LEAD_OUT_MS = STATE_MEMORY_MS;
 
 /** A stored visit. One that was deleted, or moved to another place, is known only by its time. */
@@ -44,12 +46,12 @@ export function markLate(state: TrackState, { time, received }: KeptFix): void {
     ...first,
     later: later.length > 0 ? later : undefined,
     since,
-    wakeAt: Math.min(received + QUIET_MS, since + LONGEST_DEBOUNCE_MS),
+    wakeAt: Math.min(received + DEBOUNCE_MS, since + MAX_DEBOUNCE_MS),
     progress: late?.progress && time >= late.progress.until ? late.progress : undefined,
   };
 }
 
-/** What is left to rerun once the earliest run of late fixes is done. */
+/** What is left to rerun once the earliest group of late fixes is done. */
 export function afterRerun({ later: [next, ...later] = [], since, wakeAt }: LateFixes): LateFixes | undefined {
   return next && { ...next, later, since, wakeAt };
 }

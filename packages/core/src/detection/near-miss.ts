@@ -9,7 +9,7 @@ import { formatDistance, formatDuration, formatMoment } from './wording.ts';
 
 /** A suggested edge lies this far past the centre of the stay, as its fixes scatter around that. */
 export const MARGIN_METRES = 15;
-/** A circle that must grow beyond this to hold a coarse fix would no longer be the same place. */
+/** No larger radius is suggested for coarse fixes, as the circle would no longer be the same place. */
 const WIDEST_RADIUS_METRES = 500;
 const DWELL_STEP_SECONDS = 30;
 

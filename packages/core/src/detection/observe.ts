@@ -9,31 +9,33 @@ import {
   isUnderWay,
   moveSpot,
   NEARBY_METRES,
-  noteReport,
+  recordReport,
   SHARP_METRES,
   stayedUntil,
 } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
 import { placesNear } from './rules.ts';
-import { passSilence } from './silence.ts';
+import { applySilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
-import { finishCoarseStop, finishStop, leaveSpot, noteCoarseFix, reviewStop, runningDwell } from './stops.ts';
+import { extendCoarseStop, finishCoarseStop, finishStop, finishStopIfAway, leaveSpot, runningDwell } from './stops.ts';
 import {
+  applyCoarseFix,
   endVisit,
+  isReliablyInside,
   MAST_METRES,
-  noteAbsence,
+  recordAbsence,
   type Step,
   visitedPlace,
-  vouchesFor,
-  weighCoarseFix,
   weighFix,
 } from './visits.ts';
 
-/** A longer gap between two stated visits was not just the way from one part of a place to another. */
+/** Two visits that a phone or file reports further apart than this are separate, even at one place. */
 const BETWEEN_VISITS_MS = 30 * MINUTE;
 
-/** Closes the books on the followed device's position, as nothing more will be known of it. */
-export function loseSight(step: Step): void {
+/**
+ * Drops the followed device's position, finishes its stops and abandons unfinished dwells, as tracking is interrupted.
+ */
+export function interruptTracking(step: Step): void {
   const { tracking } = step;
   const last = trackOf(tracking, tracking.followed)?.last;
   if (tracking.spot && last) leaveSpot(step, tracking.spot, last.time, runningDwell(step));
@@ -43,25 +45,29 @@ export function loseSight(step: Step): void {
   for (const visit of tracking.visits) if (visit.dwell) endVisit(step, visit, visit.seenAt);
 }
 
-function hide(step: Step, track: DeviceTrack, time: number): void {
+/** Handles a fix at a private place, which counts as being away from any visited place that does not surround one. */
+function takePrivateFix(step: Step, track: DeviceTrack, time: number): void {
   const { tracking, rules } = step;
-  loseSight(step);
+  interruptTracking(step);
   if (!track.hidden) tracking.movedAt = time;
   track.last = undefined;
   track.suspect = undefined;
   if (step.quiet) return;
   for (const visit of tracking.visits) {
     const place = visitedPlace(rules, visit);
-    if (place && !surroundsPrivate(rules, place)) noteAbsence(step, visit, time, visit.seenAt, true);
+    if (place && !surroundsPrivate(rules, place)) recordAbsence(step, visit, time, visit.seenAt, true);
   }
 }
 
-/** Leaving a circle is leaving the places of about its size there. It says nothing of a town around it. */
-function depart(step: Step, track: DeviceTrack, fix: Fix): void {
+/**
+ * Handles a report of leaving a zone. That counts as leaving the places of about its size there, but not a much larger
+ * one around it, such as a town.
+ */
+function takeZoneExit(step: Step, track: DeviceTrack, fix: Fix): void {
   const { tracking, rules } = step;
   const accuracy = accuracyOf(fix);
   if (track.last && distanceMetres(track.last, fix) <= accuracy) track.last = { ...track.last, time: fix.time };
-  loseSight(step);
+  interruptTracking(step);
   track.last = undefined;
   track.suspect = undefined;
   for (const visit of tracking.visits) {
@@ -70,11 +76,11 @@ function depart(step: Step, track: DeviceTrack, fix: Fix): void {
     const depth = -metresOutside(place, fix);
     if (depth < 0 || depth > accuracy + NEARBY_METRES) continue;
     visit.seenAt = fix.time;
-    noteAbsence(step, visit, fix.time, fix.time, true);
+    recordAbsence(step, visit, fix.time, fix.time, true);
   }
 }
 
-function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void {
+function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): void {
   const { tracking, rules } = step;
   const { last } = track;
   const before = tracking.spot;
@@ -98,7 +104,7 @@ function believe(step: Step, track: DeviceTrack, fix: Fix, metres: number): void
     tracking.movedAt = fix.time;
   }
   finishCoarseStop(step);
-  reviewStop(step, spot, fix.time);
+  finishStopIfAway(step, spot, fix.time);
 }
 
 function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
@@ -110,16 +116,16 @@ function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
     step.tracking.spot = undefined;
     step.tracking.movedAt = fix.time;
   }
-  weighCoarseFix(step, fix);
-  noteCoarseFix(step, fix);
+  applyCoarseFix(step, fix);
+  extendCoarseStop(step, fix);
 }
 
-function locate(step: Step, track: DeviceTrack, fix: Fix): void {
+function takeLocatedFix(step: Step, track: DeviceTrack, fix: Fix): void {
   if (track.hint === 'resumed' && fix.hint === 'stopped' && fix.time - track.time > BETWEEN_VISITS_MS) {
-    loseSight(step);
+    interruptTracking(step);
     for (const visit of step.tracking.visits) endVisit(step, visit, track.time);
   }
-  if (accuracyOf(fix) > SHARP_METRES && !placesNear(step.rules, fix).some((place) => vouchesFor(place, fix))) {
+  if (accuracyOf(fix) > SHARP_METRES && !placesNear(step.rules, fix).some((place) => isReliablyInside(place, fix))) {
     takeCoarseFix(step, track, fix);
     return;
   }
@@ -127,32 +133,33 @@ function locate(step: Step, track: DeviceTrack, fix: Fix): void {
   const metres = last ? distanceMetres(last, fix) : 0;
   if (suspect) track.suspect = undefined;
   if (last && suspect && distanceMetres(suspect, fix) < metres) {
-    believe(step, track, suspect, distanceMetres(last, suspect));
-    believe(step, track, fix, distanceMetres(suspect, fix));
+    acceptFix(step, track, suspect, distanceMetres(last, suspect));
+    acceptFix(step, track, fix, distanceMetres(suspect, fix));
   } else if (last && isJump(step.tracking.spot, last, fix, metres)) {
     track.suspect = fix;
   } else {
-    believe(step, track, fix, metres);
+    acceptFix(step, track, fix, metres);
   }
 }
 
-/** Takes in a fix that is its device's newest. */
+/** Updates tracking with a fix that is its device's newest. */
 export function observe(step: Step, fix: KeptFix): void {
   const { tracking } = step;
   const track = trackOf(tracking, fix.device) ?? addDevice(tracking, fix);
   tracking.followed ??= track.id;
   const takesOver = tracking.followed !== track.id && isCarriedOff(tracking, track, fix);
   if (takesOver || tracking.followed === track.id) {
-    // A gap between a backlog's own times is the silence that a timer would have met, had the fixes come live.
-    passSilence(step, fix.time - 1);
+    // First fire the timers that would have been due before this fix, so that a backlog gives the same visits as live
+    // fixes.
+    applySilence(step, fix.time - 1);
     if (takesOver) {
-      loseSight(step);
+      interruptTracking(step);
       follow(tracking, track, fix.time);
     }
-    if (fix.private) hide(step, track, fix.time);
-    else if (fix.hint === 'left') depart(step, track, fix);
-    else locate(step, track, fix);
+    if (fix.private) takePrivateFix(step, track, fix.time);
+    else if (fix.hint === 'left') takeZoneExit(step, track, fix);
+    else takeLocatedFix(step, track, fix);
   }
-  noteReport(track, fix);
+  recordReport(track, fix);
   if (fix.private || accuracyOf(fix) <= SHARP_METRES) track.hidden = fix.private;
 }

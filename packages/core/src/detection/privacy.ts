@@ -7,18 +7,18 @@ import { NEAR_METRES, placesNear, type Rules } from './rules.ts';
 import type { Tracking } from './state.ts';
 
 /** However sharp a fix claims to be, one this close to a private place gives it away. */
-const DOORSTEP_METRES = 25;
+const MIN_MASK_METRES = 25;
 /** Someone already in a private place stays hidden for this much further, so that drift never shows them. */
 const DRIFT_METRES = 50;
 /** Whatever its accuracy, a hidden device's next fix is masked this far out. */
-export const STILL_HIDDEN_METRES = DOORSTEP_METRES + DRIFT_METRES;
+export const STILL_HIDDEN_METRES = MIN_MASK_METRES + DRIFT_METRES;
 /** A stay's centre is an average, so it points at a private place from further off than one fix does. */
 const STAY_METRES = 100;
-/** A place this many times as wide as a private one inside it is its surroundings, not its neighbour. */
+/** A place this many times as wide as a private one inside it surrounds that place, rather than being next to it. */
 const SURROUNDINGS_RATIO = 4;
 
 function isNearPrivate(rules: Rules, position: Position, metres: number): boolean {
-  // Private places come first.
+  // Private places sort first, so this means that the user has none.
   if (rules.places[0]?.mode !== 'private') return false;
   return placesNear(rules, position).some(
     (place) => place.mode === 'private' && metresOutside(place, position) <= metres,
@@ -30,8 +30,8 @@ export function isPrivateStay(rules: Rules, position: Position): boolean {
   return isNearPrivate(rules, position, STAY_METRES);
 }
 
-export function isAboutPrivate(rules: Rules, position: Position, accuracy: number, wasHidden: boolean): boolean {
-  const metres = Math.max(DOORSTEP_METRES, accuracy) + (wasHidden ? DRIFT_METRES : 0);
+export function shouldMask(rules: Rules, position: Position, accuracy: number, wasHidden: boolean): boolean {
+  const metres = Math.max(MIN_MASK_METRES, accuracy) + (wasHidden ? DRIFT_METRES : 0);
   return isNearPrivate(rules, position, Math.min(NEAR_METRES, metres));
 }
 
@@ -39,15 +39,15 @@ export function markerOf({ device, time, received }: KeptFix): PrivateMarker {
   return { private: true, device, time, received };
 }
 
-/** The fix itself, or a marker with no position if it is in or about a private place. */
+/** The fix itself, or a marker with no position if it is in or near a private place. */
 export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix {
-  if (fix.private || !isAboutPrivate(rules, fix, accuracyOf(fix), wasHidden)) return fix;
+  if (fix.private || !shouldMask(rules, fix, accuracyOf(fix), wasHidden)) return fix;
   return markerOf(fix);
 }
 
 /**
- * Whether a fix about a private place is a mast's guess at a device that is lying still. Its marker would not show
- * how coarse it was, and could end a visit down the street, so it is dropped.
+ * Whether a fix near a private place is a coarse one from a device that is lying still. The caller drops it: its marker
+ * would not show how coarse it was, and could end a real visit down the street.
  */
 export function isIdleGuess({ followed, spot }: Tracking, fix: Fix): boolean {
   return (

@@ -1,16 +1,16 @@
 import { touches } from '../time/ranges.ts';
 import type { TimeRange } from '../time/time.ts';
 import { conclude, type Verdicts } from './conclude.ts';
+import { correctDepartures } from './correct-departures.ts';
 import { isOffRecord } from './intake.ts';
-import { endInterrupted, joinPresent } from './join-present.ts';
 import { afterRerun, type History, LEAD_IN_MS, LEAD_OUT_MS, type RecordedVisit, rerunRange } from './late.ts';
-import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './memory.ts';
-import { mendDepartures } from './mend-departures.ts';
-import { loseSight, observe } from './observe.ts';
+import { endInterrupted, mergeRerun } from './merge-rerun.ts';
+import { interruptTracking, observe } from './observe.ts';
+import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './past-visits.ts';
 import { masked } from './privacy.ts';
 import type { Rules } from './rules.ts';
 import { isVisitAtTime } from './same-visit.ts';
-import { dropOrphans, passSilence } from './silence.ts';
+import { applySilence, dropOrphans } from './silence.ts';
 import {
   type DwellMet,
   draftOf,
@@ -25,7 +25,7 @@ import {
 } from './state.ts';
 import { endVisit, type Step } from './visits.ts';
 
-/** Where the state still knows a visit, it has the last word on its cooldown. */
+/** The stored visits as past ones. For one that the state also remembers, only the state's copy starts a cooldown. */
 function storedVisits(state: TrackState, recorded: RecordedVisit[]): PastVisit[] {
   const remembered = new Set(knownVisits(state).map(([placeId, arrivedAt]) => `${placeId} ${arrivedAt}`));
   return recorded.flatMap(({ placeId, from, seenAt, to, cools = false }): PastVisit[] =>
@@ -33,7 +33,10 @@ function storedVisits(state: TrackState, recorded: RecordedVisit[]): PastVisit[]
   );
 }
 
-/** The state remembers only the last handover. Further back, a visit of that time shows which device was carried. */
+/**
+ * The device that was followed at `time`. The state remembers only the last handover, so further back it is the device
+ * of the nearest stored visit.
+ */
 function followedAt(state: TrackState, recorded: RecordedVisit[], time: number): string | undefined {
   const { handover } = state;
   if (!handover || handover.time <= time) return state.followed;
@@ -42,7 +45,7 @@ function followedAt(state: TrackState, recorded: RecordedVisit[], time: number):
   return nearestFirst.find(({ device }) => device)?.device ?? handover.device;
 }
 
-/** Starts inside whichever known visits were under way. Those yield no `dwelt` event. */
+/** Starts a rerun with the known visits of that moment already open, so that they yield no second `dwelt` event. */
 function startAt(rules: Rules, time: number, known: PastVisit[], followed: string | undefined): Step {
   const visits = new Map<string, OpenVisit>();
   for (const [placeId, arrivedAt, , goneBy] of known) {
@@ -60,7 +63,7 @@ function resume(rules: Rules, progress: RerunProgress): Step {
   return { tracking, rules, events };
 }
 
-function retrack(state: TrackState, step: Step, range: TimeRange, { fixes }: History): void {
+function observeHistory(state: TrackState, step: Step, range: TimeRange, { fixes }: History): void {
   dropOrphans(step);
   const inOrder = fixes
     .filter(({ time }) => touches(range, time) && !isOffRecord(state, step.rules, time))
@@ -71,7 +74,7 @@ function retrack(state: TrackState, step: Step, range: TimeRange, { fixes }: His
   }
 }
 
-/** Takes the dwells of visits that are still open out of the events, to be judged once they have ended. */
+/** Makes a checkpoint. The dwells of open visits move from the events into it, to be decided when the rerun resumes. */
 function suspend(step: Step, until: number, endsAt: number): RerunProgress {
   const isPending = (event: TrackEvent): event is DwellMet =>
     event.kind === 'dwelt' && step.tracking.visits.includes(event.visit);
@@ -80,8 +83,11 @@ function suspend(step: Step, until: number, endsAt: number): RerunProgress {
   return { until, endsAt, tracking: step.tracking, dwelt };
 }
 
-/** Whether a visit that the rerun has found was still seen in the day before `time`, and so may run into a known one. */
-function runsOn({ tracking, events }: Step, late: TimeRange, time: number): boolean {
+/**
+ * Whether the rerun must continue past `time`: a visit that it found was seen within the last day, and may join a known
+ * one.
+ */
+function mustContinue({ tracking, events }: Step, late: TimeRange, time: number): boolean {
   const isOpen = (visit: OpenVisit): boolean => tracking.visits.includes(visit) && visit.seenAt >= time - LEAD_OUT_MS;
   return events.some(
     (event) => event.kind === 'dwelt' && event.visit.arrivedAt < late.to + LEAD_IN_MS && isOpen(event.visit),
@@ -90,8 +96,8 @@ function runsOn({ tracking, events }: Step, late: TimeRange, time: number): bool
 
 /** For a rerun that stops short of the present: whatever is still open ends where the person was last seen. */
 function finishInPast(step: Step, time: number): void {
-  passSilence(step, time);
-  loseSight(step);
+  applySilence(step, time);
+  interruptTracking(step);
   for (const visit of step.tracking.visits) endVisit(step, visit, visit.seenAt);
 }
 
@@ -99,8 +105,10 @@ function spanOf({ arrivedAt, seenAt, away }: OpenVisit): TimeRange {
   return { from: arrivedAt, to: Math.max(seenAt, away?.leftAt ?? seenAt) };
 }
 
-/** The events of the visits and stops that the late fixes brought to light, and that the user has not settled. */
-function newsIn(
+/**
+ * The events of the visits and stops that the late fixes revealed, except those that the user erased, deleted or moved.
+ */
+function newEventsIn(
   events: TrackEvent[],
   state: TrackState,
   late: TimeRange,
@@ -111,21 +119,21 @@ function newsIn(
     events.flatMap((event) => (event.kind === 'dwelt' ? [[event.visit, event.knownAt]] : [])),
   );
   const spans = [...dwellKnownAt.keys()].map(spanOf);
-  const isSettled = (span: TimeRange): boolean =>
+  const wasRemovedByUser = (span: TimeRange): boolean =>
     state.erased?.some((range) => touches(range, span.from, span.to)) ||
     history.visits.some((recorded) => recorded.placeId === null && isVisitAtTime(span, recorded, spans));
-  // A dwell met before the late fixes was judged at the time. The rerun may have started in the middle of that visit,
-  // and would take it for an arrival past its cooldown, or within the place's hours.
-  const isUnjudged = (visit: OpenVisit): boolean =>
+  // A dwell met before the late fixes was decided at the time. The rerun may have started in the middle of that visit,
+  // and would mistake it for a later arrival that passes the cooldown or the place's hours.
+  const isUndecided = (visit: OpenVisit): boolean =>
     dwellKnownAt.has(visit) && (state.visits.includes(visit) || (dwellKnownAt.get(visit) ?? 0) >= late.from);
   const isNew = (visit: OpenVisit): boolean =>
-    isUnjudged(visit) &&
+    isUndecided(visit) &&
     (visit.away?.since ?? Infinity) >= late.from &&
     (visit.arrivedAt < late.to + LEAD_IN_MS || state.visits.includes(visit)) &&
     !overlapsAny(known, visit.placeId, visit.arrivedAt, visit.seenAt) &&
-    !isSettled(spanOf(visit));
+    !wasRemovedByUser(spanOf(visit));
   return events.filter((event) =>
-    event.kind === 'stopped' ? touches(late, event.stop.from) && !isSettled(event.stop) : isNew(event.visit),
+    event.kind === 'stopped' ? touches(late, event.stop.from) && !wasRemovedByUser(event.stop) : isNew(event.visit),
   );
 }
 
@@ -138,22 +146,22 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
     ? resume(rules, late.progress)
     : startAt(rules, from, [...stored, ...knownVisits(state)], followedAt(state, history.visits, from));
   const until = Math.min(to, history.until);
-  retrack(state, rerun, { from, to: until }, history);
+  observeHistory(state, rerun, { from, to: until }, history);
 
   const isInPast = to <= newestTime(state);
   if (!isInPast) endInterrupted(verdicts, rerun, late);
   const openBefore = state.visits;
-  const endsAt = until === to && isInPast && runsOn(rerun, late, to) ? to + LEAD_OUT_MS : to;
+  const endsAt = until === to && isInPast && mustContinue(rerun, late, to) ? to + LEAD_OUT_MS : to;
   if (until < endsAt) {
     state.late = { ...late, progress: suspend(rerun, until, endsAt) };
   } else {
     state.late = afterRerun(late);
     if (isInPast) finishInPast(rerun, to);
-    else joinPresent(verdicts, rerun, late);
+    else mergeRerun(verdicts, rerun, late);
   }
 
   const stillOpen = state.visits.filter((visit) => openBefore.includes(visit));
   const known = [...stored, ...knownVisits({ ...state, visits: stillOpen })];
-  mendDepartures(verdicts, rerun.events, late, known, history.visits);
-  conclude({ ...verdicts, rerun: { visits: stored } }, newsIn(rerun.events, state, late, known, history));
+  correctDepartures(verdicts, rerun.events, late, known, history.visits);
+  conclude({ ...verdicts, rerun: { visits: stored } }, newEventsIn(rerun.events, state, late, known, history));
 }

@@ -4,7 +4,7 @@ function lengthOf({ from, to }: TimeRange): number {
   return to - from;
 }
 
-/** Negative where they do not meet. */
+/** Negative if they do not overlap. */
 function sharedMs(a: TimeRange, b: TimeRange): number {
   return Math.min(a.to, b.to) - Math.max(a.from, b.from);
 }
@@ -18,9 +18,9 @@ function sharesHalfOfBoth(a: TimeRange, b: TimeRange): boolean {
 }
 
 /**
- * Whether `found` is a visit known only by its time, as a deleted one is. Another file or radius shifts the ends, and
- * a check-in by hand may cover only part, so sharing half of the shorter is enough. A long visit is spared where one
- * of the `others` found with it is the match, as a day on a campus is when the lunch inside it was deleted.
+ * Whether `found` matches a visit that is known only by its time, such as a deleted one. Sharing half of the shorter is
+ * enough, since another file or radius shifts the ends, and a manual check-in may cover only part. A much longer visit
+ * does not match if one of the `others` matches better: deleting a lunch keeps the day on the campus around it.
  */
 export function isVisitAtTime(found: TimeRange, known: TimeRange, others: readonly TimeRange[] = []): boolean {
   if (!sharesHalfOfEither(found, known)) return false;

@@ -2,30 +2,32 @@ import type { Fix, Hint, Position } from '../geo/fix.ts';
 import type { TimeRange } from '../time/time.ts';
 import type { KeptFix } from './decision.ts';
 
-/** A position that was believed. */
+/** A position from a fix that passed the accuracy and jump checks. */
 export interface Sighting extends Position {
   time: number;
   accuracy: number;
 }
 
+/** What tracking knows of one device. */
 export interface DeviceTrack {
   id: string;
-  /** Of its newest fix, believed or not. */
+  /** When its newest fix was taken and received, whether or not that fix was trusted. */
   time: number;
   received: number;
   hint?: Hint;
   /** Its usual seconds between fixes. */
   pace?: number;
-  /** Seconds for which it holds fixes back, where it uploads in batches. */
+  /** Seconds by which its uploads lag behind its fixes, if it uploads in batches. */
   holdBack?: number;
-  /** Its last upload was held back for long. */
+  /** Its last upload lagged by over ten minutes. */
   heldLong?: true;
+  /** Its last trusted position. */
   last?: Sighting;
   /** Seen on the move while followed, so it is not simply lying somewhere. */
   carried?: true;
-  /** In or about a private place. */
+  /** It is in or near a private place. */
   hidden?: true;
-  /** An implausible jump, which the next fix bears out or refutes. */
+  /** A fix that jumped implausibly far. The next fix confirms or refutes it. */
   suspect?: Fix;
   /** For a device that is not followed: where it lies (null if private), and when it was last seen there. */
   parked?: { at: Position | null; time: number };
@@ -37,7 +39,7 @@ export type Gait = 'resting' | 'walking' | 'slowing' | 'travelling';
 /** The best estimate of where the person is: the latest fixes that agree, averaged. */
 export interface Spot extends Position {
   from: number;
-  /** Metres of doubt about the average. */
+  /** The uncertainty of the average, in metres. */
   error: number;
   /** Metres a second, as the latest positions imply. */
   speed: number;
@@ -48,14 +50,14 @@ export interface Spot extends Position {
 
 export interface OpenVisit {
   placeId: string;
-  /** The id comes from this, so it stays when a late fix moves the arrival. */
+  /** The visit's id is derived from this, so the id is stable when a late fix changes `arrivedAt`. */
   openedAt: number;
   arrivedAt: number;
   /** The last moment known to be inside. */
   seenAt: number;
   /** Until the dwell is met: the milliseconds counted, and whether the clock is running. */
   dwell?: { counted: number; running: boolean };
-  /** Once the dwell is met: an arrival was announced, and it starts a cooldown. */
+  /** Once the dwell is met: whether an arrival was announced, and whether the visit starts a cooldown. */
   announced?: boolean;
   cools?: boolean;
   /** The place that the user corrected its check-in to. The visit lasts while they are at either. */
@@ -66,9 +68,9 @@ export interface OpenVisit {
 
 /** Time spent in one spot, whether at a place or not. */
 export interface Stop extends TimeRange, Position {
-  /** The most of a place's dwell that was counted during it, without meeting it. */
+  /** The longest unfinished dwell during the stop, in milliseconds. It explains a "too short" near miss. */
   progress?: { placeId: string; counted: number };
-  /** Only for a stop known from coarse fixes alone: the best of them. */
+  /** Set only for a stop seen through coarse fixes alone: the best accuracy among them, in metres. */
   accuracy?: number;
 }
 
@@ -87,8 +89,9 @@ export interface Tracking {
 }
 
 /**
- * A tuple, as every user's state holds a day of them. `goneBy` is the first sign of being elsewhere. `manualId` is that
- * of a check-in by hand whose departure the fixes are to supply.
+ * A finished visit. It is a tuple to keep the state small, as that holds a day of them. `goneBy` is the first sign of
+ * being elsewhere, and `cools` says whether it starts a cooldown. `manualId` names a manual check-in that should end
+ * when this visit does.
  */
 export type PastVisit = [
   placeId: string,
@@ -99,19 +102,19 @@ export type PastVisit = [
   manualId?: string,
 ];
 
-/** A rerun that has got part of the way through a long backlog. */
+/** A checkpoint in a rerun whose history is too long to read at once. */
 export interface RerunProgress {
   until: number;
-  /** How far it must go at least. */
+  /** The earliest time at which the rerun may stop. */
   endsAt: number;
   tracking: Tracking;
-  /** The dwells met by visits that are still open, which may yet run into a known visit. */
+  /** The dwells met by visits that are still open. They are decided later, as each may turn out to be a known visit. */
   dwelt: DwellMet[];
 }
 
-/** Late fixes that await a rerun. The range is that of the earliest run of them. */
+/** Out-of-order fixes that await a rerun of tracking. `from` and `to` cover the earliest group of them. */
 export interface LateFixes extends TimeRange {
-  /** Further runs, each over a day after the one before. */
+  /** The further groups, each over a day after the one before. */
   later?: TimeRange[];
   /** When the first was received, and when to rerun. */
   since: number;
@@ -125,7 +128,7 @@ export interface TrackState extends Tracking {
   late?: LateFixes;
   /** Fixes dated after they were received. */
   future?: KeptFix[];
-  /** Each as the user chose it, until they lift it. */
+  /** The ranges that the user has erased. They are not merged, so that each can be lifted alone. */
   erased?: TimeRange[];
 }
 
@@ -134,7 +137,7 @@ export interface DwellMet {
   visit: OpenVisit;
   device: string;
   dwellEndedAt: number;
-  /** When the fixes, or the silence after them, settled it. */
+  /** When a fix, or a long enough silence, confirmed it, by the device's clock. */
   knownAt: number;
   bySilence: boolean;
   weak: boolean;

@@ -5,9 +5,9 @@ import { accuracyOf } from './motion.ts';
 import type { OpenVisit, Spot } from './state.ts';
 import { ABSENCE_MS, type Step } from './visits.ts';
 
-/** Rests this close together are one stop, which strays and moving about a building do not split. */
+/** Rests this close together are one stop, so that outliers and moving about a building do not split it. */
 const STOP_METRES = 100;
-/** A stroller takes about a minute to cross a spot. */
+/** Anything shorter may be someone strolling through, who takes about a minute to cross a spot. */
 const SHORTEST_REST_MS = 1.5 * MINUTE;
 
 export function finishStop({ tracking, events }: Step): void {
@@ -41,14 +41,14 @@ export function leaveSpot(step: Step, spot: Spot, to: number, dwelling: OpenVisi
   }
 }
 
-/** Finishes the stop once the person has been elsewhere for longer than strays last. */
-export function reviewStop(step: Step, spot: Spot, time: number): void {
+/** Finishes the stop once the person has been elsewhere for too long for it to be a run of outliers. */
+export function finishStopIfAway(step: Step, spot: Spot, time: number): void {
   const { stop } = step.tracking;
   if (stop && time - stop.to > ABSENCE_MS && distanceMetres(stop, spot) > STOP_METRES) finishStop(step);
 }
 
 /** Follows a run of coarse fixes that agree, so that a stay seen only through them can be explained. */
-export function noteCoarseFix(step: Step, fix: Fix): void {
+export function extendCoarseStop(step: Step, fix: Fix): void {
   const stop = step.tracking.coarseStop;
   const accuracy = accuracyOf(fix);
   if (stop && distanceMetres(stop, fix) <= 2 * STOP_METRES) {

@@ -10,14 +10,14 @@ import { isVisitTo, type OpenVisit, type Spot, type TrackEvent, type Tracking, t
 const EDGE_METRES = 50;
 /** A shorter absence is a run of bad fixes or a step outside. */
 export const ABSENCE_MS = 5 * MINUTE;
-/** One fix may be a stray, so on its own it ends a visit only after any phone would have reported again. */
+/** One fix may be an outlier, so on its own it ends a visit only after any phone would have reported again. */
 const LONE_ABSENCE_MS = 30 * MINUTE;
 /** A mast can be this far from the phone, whatever accuracy is claimed. */
 export const MAST_METRES = 3000;
-/** Between places of one size, the one already visited keeps the person unless the other is this much nearer. */
-const LOYALTY_METRES = 40;
+/** Hysteresis between overlapping places of one size: the visit under way wins unless the other is this much nearer. */
+const HYSTERESIS_METRES = 40;
 /** Places nest a few deep at most: a shop in a centre in a town. */
-const MOST_OPEN_VISITS = 8;
+const MAX_OPEN_VISITS = 8;
 
 /** One step of the tracking: what it changes, under which rules, and where its events go. */
 export interface Step {
@@ -28,7 +28,7 @@ export interface Step {
   quiet?: boolean;
 }
 
-/** A believed fix, with what is known of the time since the one before. */
+/** A trusted fix, with what is known of the time since the one before. */
 export interface Move {
   fix: Fix;
   spot: Spot;
@@ -61,8 +61,8 @@ export function endVisit({ tracking, events }: Step, visit: OpenVisit, knownAt: 
   events.push({ kind: 'left', visit, leftAt, goneBy, knownAt, uncertain: !away || goneBy - seenAt > ABSENCE_MS });
 }
 
-/** Counts a fix that is elsewhere against a visit. Only one that is `far` lets a silence after it end the visit. */
-export function noteAbsence(step: Step, visit: OpenVisit, time: number, leftAt: number, far: boolean): void {
+/** Records that a fix lies outside a visit's place. Only if it is `far` can the silence after it end the visit. */
+export function recordAbsence(step: Step, visit: OpenVisit, time: number, leftAt: number, far: boolean): void {
   const { away } = visit;
   const since = away?.since ?? time;
   const endsAt = far ? since + (away ? ABSENCE_MS : LONE_ABSENCE_MS) : null;
@@ -73,8 +73,11 @@ export function noteAbsence(step: Step, visit: OpenVisit, time: number, leftAt: 
   if (droveOff || time - since >= ABSENCE_MS) endVisit(step, visit, time);
 }
 
-/** A coarse fix counts only against a visit: readily if the person was still moving, hardly ever once they have arrived. */
-export function weighCoarseFix(step: Step, fix: Fix): void {
+/**
+ * A coarse fix can end a visit but not advance one. It readily stops the dwell of someone who was still moving, but
+ * must be kilometres away once the dwell is met.
+ */
+export function applyCoarseFix(step: Step, fix: Fix): void {
   const { visits, spot } = step.tracking;
   const accuracy = accuracyOf(fix);
   for (const visit of visits) {
@@ -83,15 +86,15 @@ export function weighCoarseFix(step: Step, fix: Fix): void {
     const metres = metresOutside(place, fix);
     const moving = visit.dwell && spot && spot.gait !== 'resting';
     if (metres > (moving ? accuracy : 2 * accuracy + (visit.dwell ? EDGE_METRES : MAST_METRES))) {
-      noteAbsence(step, visit, fix.time, visit.seenAt, true);
+      recordAbsence(step, visit, fix.time, visit.seenAt, true);
     } else if (moving && spot.gait === 'walking' && metres > EDGE_METRES) {
       step.tracking.spot = { ...spot, gait: 'slowing' };
     }
   }
 }
 
-/** Whether the fix can vouch for the place: it is sharp and inside, or its whole circle of error is inside. */
-export function vouchesFor(place: Place, fix: Fix): boolean {
+/** Whether the fix shows the person inside: it is sharp and inside, or its whole circle of error is inside. */
+export function isReliablyInside(place: Place, fix: Fix): boolean {
   const accuracy = accuracyOf(fix);
   return metresOutside(place, fix) <= (accuracy > SHARP_METRES ? -accuracy : fix.hint === 'entered' ? accuracy : 0);
 }
@@ -127,7 +130,7 @@ function winner(candidates: Candidate[], spot: Spot): OpenVisit | undefined {
   if (candidates.length < 2) return candidates[0]?.visit;
   const size = ({ place }: Candidate): number => Math.round(areaSquareMetres(place));
   const distance = ({ place, visit }: Candidate): number =>
-    distanceMetres(place, spot) - (visit.dwell ? 0 : LOYALTY_METRES);
+    distanceMetres(place, spot) - (visit.dwell ? 0 : HYSTERESIS_METRES);
   return candidates.toSorted((a, b) => size(a) - size(b) || distance(a) - distance(b))[0]?.visit;
 }
 
@@ -138,8 +141,8 @@ function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Mov
     if (visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS) endVisit(step, visit, fix.time);
   }
   for (const place of near) {
-    if (place.mode === 'private' || tracking.visits.length >= MOST_OPEN_VISITS) continue;
-    if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !vouchesFor(place, fix)) continue;
+    if (place.mode === 'private' || tracking.visits.length >= MAX_OPEN_VISITS) continue;
+    if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !isReliablyInside(place, fix)) continue;
     const { time } = fix;
     const dwell = { counted: 0, running: false };
     tracking.visits.push({ placeId: place.id, openedAt: time, arrivedAt: time, seenAt: time, dwell });
@@ -153,38 +156,40 @@ function countDwell(step: Step, { visit, place }: Candidate, move: Move, running
   if (visit.dwell.running && running) until = fix.time;
   else if (visit.dwell.running && metresOutside(place, fix) <= NEARBY_METRES) until = Math.max(until, stayedUntil);
   const counted = visit.dwell.counted + until - previousAt;
-  const surplus = counted - place.dwell * SECOND;
+  const surplusMs = counted - place.dwell * SECOND;
   visit.dwell = { counted, running };
-  if (surplus < 0 || !(running || until > previousAt)) return;
-  meetDwell(step, visit, place.dwell === 0 ? visit.seenAt : until - surplus, fix.time, false);
+  if (surplusMs < 0 || !(running || until > previousAt)) return;
+  meetDwell(step, visit, place.dwell === 0 ? visit.seenAt : until - surplusMs, fix.time, false);
 }
 
-/** Opens, advances and ends visits by a believed fix. */
+/** Opens, advances and ends visits according to a trusted fix. */
 export function weighFix(step: Step, near: readonly Place[], move: Move): void {
   const { fix, spot } = move;
   openVisits(step, near, move);
   const open: Candidate[] = [];
-  const holding: Candidate[] = [];
+  const containing: Candidate[] = [];
   for (const visit of step.tracking.visits) {
     const place = visitedPlace(step.rules, visit, fix);
     if (!place) continue;
     open.push({ visit, place });
-    // The average lags behind someone walking in. With no dwell, or on the phone's own word, it is not waited for.
-    const eager = spot.gait !== 'resting' || place.dwell === 0 || fix.hint === 'entered';
-    if (metresOutside(place, spot) <= 0 || (eager && vouchesFor(place, fix))) {
-      holding.push({ visit, place });
+    // The spot's average lags behind someone walking in, so the fix alone counts while they move, when the place has no
+    // dwell, and when the phone reports entering.
+    const trustsFixAlone = spot.gait !== 'resting' || place.dwell === 0 || fix.hint === 'entered';
+    if (metresOutside(place, spot) <= 0 || (trustsFixAlone && isReliablyInside(place, fix))) {
+      containing.push({ visit, place });
       visit.seenAt = Math.max(visit.seenAt, fix.time);
       visit.away = undefined;
     }
   }
-  const current = winner(holding, spot);
+  const current = winner(containing, spot);
   for (const candidate of open) {
     const { visit, place } = candidate;
     if (!step.tracking.visits.includes(visit)) continue;
     countDwell(step, candidate, move, visit === current);
     if (visit.seenAt >= fix.time) continue;
-    const clearance = metresOutside(place, fix) - accuracyOf(fix);
-    if (clearance > EDGE_METRES) noteAbsence(step, visit, fix.time, move.stayedUntil, clearance > NEARBY_METRES);
+    const clearanceMetres = metresOutside(place, fix) - accuracyOf(fix);
+    if (clearanceMetres > EDGE_METRES)
+      recordAbsence(step, visit, fix.time, move.stayedUntil, clearanceMetres > NEARBY_METRES);
     else visit.away = undefined;
   }
 }

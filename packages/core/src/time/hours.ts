@@ -5,7 +5,7 @@ const MINUTES_PER_WEEK = 7 * MINUTES_PER_DAY;
 /** Suggested hours are rounded outwards to this. */
 const STEP_MINUTES = 15;
 
-/** Making a formatter takes far longer than using one. There is at most one for each zone. */
+/** Cached by zone, as making a formatter takes far longer than using one. */
 const formatters = new Map<string, Intl.DateTimeFormat>();
 
 /** What a clock on the wall showed: the day, and the time as `HH:MM`. */

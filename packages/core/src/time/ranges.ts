@@ -16,7 +16,7 @@ export function touches(range: TimeRange, from: number, to = from): boolean {
   return range.from <= to && range.to > from;
 }
 
-/** The same for any of the ranges that `mergeRanges` gave, by binary search. */
+/** Whether `touches` is true of any of the ranges, which must come from `mergeRanges`. It uses a binary search. */
 export function touchesMerged(ranges: readonly TimeRange[], from: number, to = from): boolean {
   let [low, high] = [0, ranges.length];
   while (low < high) {

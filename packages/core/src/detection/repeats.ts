@@ -5,7 +5,7 @@ import type { KeptFix } from './decision.ts';
 import { accuracyOf, isJump, SHARP_METRES } from './motion.ts';
 import type { DeviceTrack } from './state.ts';
 
-/** A region event that the last fix set off follows it within this. */
+/** A region event that was triggered by the last fix comes within this time of it. */
 const EVENT_DELAY_MS = 30 * SECOND;
 
 function isRegionEvent(hint: Hint | undefined): boolean {
@@ -24,13 +24,13 @@ export function supersedes({ last, suspect, hint, hidden, time }: DeviceTrack, f
   if (fix.private || fix.hint || accuracyOf(fix) > SHARP_METRES) return false;
   if (!last) return !hidden || isRegionEvent(hint);
   const metres = distanceMetres(last, fix);
-  // Two strays must not bear each other out.
+  // Two outliers with the same time must not confirm each other.
   if (last.time < time) return suspect?.time !== time || !isJump(undefined, last, fix, metres);
   if (suspect || metres <= accuracyOf(fix)) return false;
   return isRegionEvent(hint) || 2 * accuracyOf(fix) <= last.accuracy;
 }
 
-/** Whether a fix that shares its time with the device's newest adds what the phone concluded from that position. */
+/** Whether a fix that shares its time with the device's newest adds a hint, such as entering a region. */
 export function addsHint({ last, hint, time }: DeviceTrack, fix: KeptFix): boolean {
   if (fix.private || !fix.hint || hint) return false;
   if (!isRegionEvent(fix.hint) || last?.time !== time) return true;

@@ -4,7 +4,7 @@ import { conclude, type Verdicts } from './conclude.ts';
 import { isVisitTo, newestTime, type OpenVisit, type Tracking, trackOf, type VisitEnded } from './state.ts';
 import { endVisit, type Step } from './visits.ts';
 
-/** The late fixes show that the person had another device with them, so the present is as the rerun has it. */
+/** The late fixes show that the person carried another device, so the rerun's position replaces the live one. */
 function switchDevice(live: Step, rerun: Tracking): void {
   const { tracking } = live;
   const { followed, movedAt, handover, spot, stop, coarseStop } = rerun;
@@ -15,18 +15,18 @@ function switchDevice(live: Step, rerun: Tracking): void {
   }
 }
 
-/** Adopts the rerun's present position where the late fixes bear on it, as on how fast the person came in. */
+/** Takes the rerun's current position if the late fixes affect it, as when they show how fast the person arrived. */
 function adoptPosition(live: Tracking, rerun: Tracking, late: TimeRange): void {
-  const [track, retracked] = [trackOf(live, live.followed), trackOf(rerun, live.followed)];
-  if (!track || !retracked?.last) return;
-  const newerByMs = retracked.last.time - (track.last?.time ?? 0);
+  const [track, rerunTrack] = [trackOf(live, live.followed), trackOf(rerun, live.followed)];
+  if (!track || !rerunTrack?.last) return;
+  const newerByMs = rerunTrack.last.time - (track.last?.time ?? 0);
   if (newerByMs < 0 || (newerByMs === 0 && (live.spot?.from ?? 0) < late.from)) return;
-  Object.assign(track, { last: retracked.last, suspect: retracked.suspect, pace: retracked.pace });
+  Object.assign(track, { last: rerunTrack.last, suspect: rerunTrack.suspect, pace: rerunTrack.pace });
   live.spot = rerun.spot;
   if (rerun.stop && rerun.stop.from >= late.from) live.stop ??= rerun.stop;
 }
 
-/** The rerun's first departure from the place of a live visit, since that began. */
+/** The first departure that the rerun found from a live visit's place, after that visit began. */
 function departureFrom(
   { events }: Step,
   { placeId, arrivedAt }: OpenVisit,
@@ -48,10 +48,7 @@ function endLeftBehind(live: Step, rerun: Step): void {
   }
 }
 
-/**
- * A visit runs on through a phone's silence, from one fix at its place to the next. Where the late fixes show that the
- * person left in between, it ends there, and their return is a new visit.
- */
+/** Splits an open visit if the late fixes show that the person left and came back while the phone seemed silent. */
 export function endInterrupted(verdicts: Verdicts, rerun: Step, late: TimeRange): void {
   const { state, rules } = verdicts;
   if (rerun.tracking.followed !== state.followed) return;
@@ -65,12 +62,12 @@ export function endInterrupted(verdicts: Verdicts, rerun: Step, late: TimeRange)
   conclude(verdicts, live.events);
 }
 
-/** Takes over the rerun's open visits where they know more. A visit that has met its dwell is never taken back. */
+/** Adopts the rerun's open visits where they add to the live ones. A live visit that has met its dwell always stays. */
 function mergeOpenVisits(tracking: Tracking, rerun: Step, isCurrent: boolean): void {
   for (const found of rerun.tracking.visits) {
     const open = tracking.visits.find((visit) => isVisitTo(visit, found.placeId));
-    const runsOn = !(found.dwell || found.away) || found.seenAt >= (open?.seenAt ?? 0);
-    const improves = open?.dwell && found.arrivedAt <= open.arrivedAt && runsOn;
+    const isStillThere = !(found.dwell || found.away) || found.seenAt >= (open?.seenAt ?? 0);
+    const improves = open?.dwell && found.arrivedAt <= open.arrivedAt && isStillThere;
     if (open ? improves : isCurrent || (found.away && !found.dwell)) {
       found.openedAt = open?.openedAt ?? found.openedAt;
       tracking.visits = [...tracking.visits.filter((visit) => visit !== open), found];
@@ -81,16 +78,16 @@ function mergeOpenVisits(tracking: Tracking, rerun: Step, isCurrent: boolean): v
 }
 
 /** Brings the live state in line with a rerun of late fixes that has reached the newest fix. */
-export function joinPresent(verdicts: Verdicts, rerun: Step, late: TimeRange): void {
+export function mergeRerun(verdicts: Verdicts, rerun: Step, late: TimeRange): void {
   const { state, rules } = verdicts;
   const live: Step = { tracking: state, rules, events: [] };
   const { followed, handover } = rerun.tracking;
   const caughtUp = trackOf(rerun.tracking, followed)?.time === trackOf(state, followed)?.time;
   const switched = caughtUp && followed !== state.followed && (handover?.time ?? -Infinity) >= late.from;
   if (switched) switchDevice(live, rerun.tracking);
-  const isInStep = caughtUp && followed === state.followed;
-  if (isInStep) adoptPosition(state, rerun.tracking, late);
+  const followsSameDevice = caughtUp && followed === state.followed;
+  if (followsSameDevice) adoptPosition(state, rerun.tracking, late);
   if (switched) endLeftBehind(live, rerun);
-  mergeOpenVisits(state, rerun, switched || isInStep);
+  mergeOpenVisits(state, rerun, switched || followsSameDevice);
   conclude(verdicts, live.events);
 }

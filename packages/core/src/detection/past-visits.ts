@@ -2,10 +2,10 @@ import { DAY, SECOND } from '../time/time.ts';
 import { placeById, type Rules } from './rules.ts';
 import { isVisitTo, newestTime, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
 
-/** How long the state remembers a finished visit. A rerun of older fixes is told of the stored ones. */
+/** How long the state remembers a finished visit. A rerun of older fixes needs the stored visits passed in. */
 export const STATE_MEMORY_MS = DAY;
 /** Well over a day of a courier's stops. */
-const MOST_PAST_VISITS = 200;
+const MAX_PAST_VISITS = 200;
 
 /** Remembers a finished visit, and forgets old ones whose cooldown is over. */
 export function remember(state: TrackState, rules: Rules, visit: PastVisit): void {
@@ -15,10 +15,10 @@ export function remember(state: TrackState, rules: Rules, visit: PastVisit): voi
     (manualId !== undefined && state.visits.some((open) => isVisitTo(open, placeId))) ||
     (cools && arrivedAt + (placeById(rules, placeId)?.cooldown ?? 0) * SECOND >= horizon);
   const past = [...state.past.filter(matters), visit];
-  state.past = past.length > MOST_PAST_VISITS ? past.sort((a, b) => a[3] - b[3]).slice(1) : past;
+  state.past = past.length > MAX_PAST_VISITS ? past.sort((a, b) => a[3] - b[3]).slice(1) : past;
 }
 
-/** One entry, and a second for the place that its check-in was moved to. */
+/** The visit as a past one, with a second entry if its check-in was corrected to another place. */
 export function asPastVisits({ placeId, movedTo, arrivedAt, seenAt, cools }: OpenVisit, goneBy: number): PastVisit[] {
   const own: PastVisit = [placeId, arrivedAt, seenAt, goneBy, cools === true];
   return movedTo ? [own, [movedTo, arrivedAt, seenAt, goneBy, false]] : [own];
@@ -34,7 +34,7 @@ export function overlapsAny(visits: PastVisit[], placeId: string, from: number, 
   return visits.some(([id, arrivedAt, seenAt]) => id === placeId && arrivedAt <= to && seenAt >= from);
 }
 
-/** The check-ins by hand that stand for this visit, and so end with it. */
+/** The ids of the manual check-ins that overlap this visit, and so end with it. */
 export function manualIdsDuring({ past }: TrackState, visit: OpenVisit, goneBy: number): string[] {
   const ids = past.flatMap(([placeId, at, seenAt, , , manualId]) =>
     manualId && isVisitTo(visit, placeId) && at < goneBy && seenAt >= visit.arrivedAt ? [manualId] : [],

@@ -2,28 +2,28 @@ import type { TimeRange } from '../time/time.ts';
 import type { Verdicts } from './conclude.ts';
 import { derivedId } from './ids.ts';
 import type { RecordedVisit } from './late.ts';
-import { STATE_MEMORY_MS } from './memory.ts';
+import { STATE_MEMORY_MS } from './past-visits.ts';
 import { isVisitTo, newestTime, type PastVisit, type TrackEvent, type TrackState, type VisitEnded } from './state.ts';
 
 function isUnderWay({ visits }: TrackState, placeId: string, { to }: RecordedVisit): boolean {
   return visits.some((open) => isVisitTo(open, placeId) && open.arrivedAt <= to);
 }
 
-/** An old backlog that comes in parts leaves a visit ending with the first part. The next part shows it going on. */
+/** When an old backlog comes in parts, a visit is ended with the first part. The next part can show that it went on. */
 function endedTooEarly({ to }: RecordedVisit, { visit }: VisitEnded, late: TimeRange, state: TrackState): boolean {
   return (
     to >= visit.arrivedAt && to < visit.seenAt && visit.seenAt >= late.from && to < newestTime(state) - STATE_MEMORY_MS
   );
 }
 
-/** A phone that went offline was taken to have stayed. Its backlog shows the person elsewhere before that end. */
+/** A phone that went offline was assumed to have stayed, but its backlog shows that the person left earlier. */
 function endedTooLate({ from, to }: RecordedVisit, { visit, goneBy }: VisitEnded, known: PastVisit[]): boolean {
   const isSeenLater = known.some(([id, at, seenAt]) => id === visit.placeId && at === from && seenAt > goneBy);
   return visit.away !== undefined && from <= visit.seenAt && goneBy < to && !isSeenLater;
 }
 
 /** Moves the estimated ends of stored visits to where a rerun over late fixes has found them. */
-export function mendDepartures(
+export function correctDepartures(
   { state, decisions }: Verdicts,
   events: TrackEvent[],
   late: TimeRange,

@@ -5,8 +5,9 @@ import { type FailureOutcome, SendFailure } from './failure.ts';
 import type { Connection } from './port.ts';
 
 const FIRST_REFUSAL_CODE = 128;
-/** MQTT 5's reason codes: a wrong password, not authorised, banned; busy, too fast, over quota. */
+/** MQTT 5's reason codes for a wrong password, not authorised and banned. */
 const REVOKED_CODES = [134, 135, 138];
+/** Its codes for busy, too fast and over quota. */
 const LIMITED_CODES = [137, 150, 151, 159];
 
 export interface Broker {
@@ -29,11 +30,11 @@ export function portOf({ port, tls }: Broker): number {
   return port ?? (tls ? 8883 : 1883);
 }
 
-function outcomeOf(code: unknown, isEventOut: boolean): FailureOutcome {
-  if (typeof code !== 'number' || code < FIRST_REFUSAL_CODE) return isEventOut ? 'unknown' : 'not-sent';
+function outcomeOf(code: unknown, isEventSent: boolean): FailureOutcome {
+  if (typeof code !== 'number' || code < FIRST_REFUSAL_CODE) return isEventSent ? 'unknown' : 'not-sent';
   if (REVOKED_CODES.includes(code)) return 'revoked';
   if (LIMITED_CODES.includes(code)) return 'rate-limited';
-  return isEventOut ? 'refused' : 'not-sent';
+  return isEventSent ? 'refused' : 'not-sent';
 }
 
 /** Publishes in order, over a connection of its own. Any event must come last. */
@@ -57,11 +58,11 @@ export async function publish(connection: Connection<Broker>, messages: BrokerMe
     client.on('error', reject).on('close', () => setImmediate(reject, new Error('It closed the connection.')));
     deadline = setTimeout(reject, connection.timeoutMs, new Error('No answer came in time.'));
   });
-  let isEventOut = false;
+  let isEventSent = false;
   try {
     await Promise.race([broken, new Promise((resolve) => client.once('connect', resolve))]);
     for (const { topic, payload, retain } of messages) {
-      isEventOut = !retain;
+      isEventSent = !retain;
       await Promise.race([
         broken,
         client.publishAsync(topic, payload ? JSON.stringify(payload) : '', { qos: 1, retain }),
@@ -69,7 +70,7 @@ export async function publish(connection: Connection<Broker>, messages: BrokerMe
     }
     await Promise.race([broken, client.endAsync()]).catch(() => {});
   } catch (error) {
-    const outcome = outcomeOf((error as { code?: unknown }).code, isEventOut);
+    const outcome = outcomeOf((error as { code?: unknown }).code, isEventSent);
     throw new SendFailure(outcome, `The broker failed: ${messageOf(error)}`);
   } finally {
     clearTimeout(deadline);

@@ -5,12 +5,12 @@ export const FAILURE_OUTCOMES = ['not-sent', 'rate-limited', 'expired', 'revoked
 export type FailureOutcome = (typeof FAILURE_OUTCOMES)[number];
 
 const MAX_MESSAGE_CHARACTERS = 300;
-const HANDSHAKE_FAULT = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER/;
+const TLS_HANDSHAKE_ERROR = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|WRONG_VERSION_NUMBER/;
 
 /** Its message is shown to the user. */
 export class SendFailure extends Error {
   readonly outcome: FailureOutcome;
-  /** When the destination says to come back. */
+  /** When to retry, if the destination says. */
   readonly retryAt: number | undefined;
 
   constructor(outcome: FailureOutcome, message: string, retryAt?: number) {
@@ -20,10 +20,10 @@ export class SendFailure extends Error {
   }
 }
 
-/** Sojourn's own fault. The destination has done nothing wrong, so it is tried again at once. */
+/** A failure on Sojourn's side. It does not count against the destination, so the retry comes at once. */
 export class OwnFault extends SendFailure {}
 
-/** The error and those beneath it: clients wrap the one that says what happened. */
+/** The error and its chain of causes, since clients wrap the system error that says what happened. */
 function causesOf(error: unknown): NodeJS.ErrnoException[] {
   if (!(error instanceof Error)) return [];
   return [error, ...causesOf(error instanceof AggregateError ? error.errors[0] : error.cause)];
@@ -35,17 +35,17 @@ export function connectionFailure(error: unknown): SendFailure {
   const forbidden = causes.find((cause) => cause instanceof PrivateAddressError);
   if (forbidden) return new SendFailure('not-sent', forbidden.message);
   const unopened = causes.find(
-    ({ syscall, code }) => syscall === 'connect' || syscall === 'getaddrinfo' || HANDSHAKE_FAULT.test(String(code)),
+    ({ syscall, code }) => syscall === 'connect' || syscall === 'getaddrinfo' || TLS_HANDSHAKE_ERROR.test(String(code)),
   );
   if (unopened) return new SendFailure('not-sent', `The server could not be reached (${unopened.code}).`);
-  const wasCut = causes.some(({ code }) => code === 'ECONNRESET' || code === 'EPIPE');
-  // A busy process can send on a kept connection before it notices that the server has closed it.
-  const wasKept = (error as { request?: { reusedSocket?: boolean } }).request?.reusedSocket;
-  if (wasCut && wasKept) return new OwnFault('unknown', 'A connection that had been kept open was closed.');
-  return new SendFailure('unknown', wasCut ? 'The server cut the connection.' : 'No whole answer came in time.');
+  const wasReset = causes.some(({ code }) => code === 'ECONNRESET' || code === 'EPIPE');
+  // A busy process can send on a kept-alive connection before it notices that the server has closed it.
+  const wasReused = (error as { request?: { reusedSocket?: boolean } }).request?.reusedSocket;
+  if (wasReset && wasReused) return new OwnFault('unknown', 'A connection that had been kept open was closed.');
+  return new SendFailure('unknown', wasReset ? 'The server cut the connection.' : 'No whole answer came in time.');
 }
 
-/** For steps before the post itself: whatever becomes of them, nothing has been posted. */
+/** Wraps a step that comes before the post, so that its failure counts as `not-sent`, never as `unknown`. */
 export async function beforePosting<Result>(step: Promise<Result>): Promise<Result> {
   try {
     return await step;

@@ -36,7 +36,7 @@ export async function oauthClient(
   });
 }
 
-/** It is given no refresh token, so that it never refreshes behind the injector's back. */
+/** The client gets no refresh token, so that only the injector refreshes, under its lock. */
 export async function calendarClient(
   { env, timeoutMs }: Connection,
   accessToken: string,
@@ -61,21 +61,18 @@ function outcomeOf(status: number, reason: string | undefined): FailureOutcome {
 }
 
 /** Gives the result, or undefined for a status in `expected`. */
-export async function fromGoogle<Result>(
-  asking: Promise<Result>,
-  expected: number[] = [],
-): Promise<Result | undefined> {
+export async function fromGoogle<Result>(call: Promise<Result>, expected: number[] = []): Promise<Result | undefined> {
   try {
-    return await asking;
+    return await call;
   } catch (error) {
     const { response } = error as GoogleError;
     if (!response) throw connectionFailure(error);
     if (expected.includes(response.status)) return undefined;
     const problem = response.data?.error;
-    const [reason, words] =
+    const [reason, detail] =
       typeof problem === 'string' ? [problem, problem] : [problem?.errors?.[0]?.reason, problem?.message];
     const waitMs = retryAfterMs(response.headers.get('retry-after'), Date.now());
-    const message = `Google answered ${response.status}${words ? `: ${words}` : '.'}`;
+    const message = `Google answered ${response.status}${detail ? `: ${detail}` : '.'}`;
     throw new SendFailure(outcomeOf(response.status, reason), message, waitMs && Date.now() + waitMs);
   }
 }

@@ -16,7 +16,7 @@ export function isSuccess({ status }: AxiosResponse): boolean {
   return status >= 200 && status < 300;
 }
 
-/** What a status means where an API says nothing else. A 5xx can come after the write. */
+/** The default meaning of a status. A 5xx is `unknown`, as the server may have stored the post before it failed. */
 export function outcomeOfStatus(status: number): FailureOutcome {
   if (status === 429) return 'rate-limited';
   if (status === 401 || status === 403) return 'revoked';
@@ -37,7 +37,7 @@ export function replyFailure(
   return new SendFailure(outcome, message, waitMs === undefined ? retryAt : now + waitMs);
 }
 
-/** A success that cannot be read, such as a proxy's page, says nothing of what became of the request. */
+/** A 2xx with an unexpected body, such as a proxy's page, does not show whether the post was made. */
 export function parseReply<Body>(schema: z.ZodType<Body>, body: unknown): Body {
   const parsed = schema.safeParse(body);
   if (!parsed.success) throw new SendFailure('unknown', 'The server answered, but not as its API should.');

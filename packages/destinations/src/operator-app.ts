@@ -7,7 +7,7 @@ export interface OperatorApp {
   /** The names of its settings. */
   keys: [id: string, secret: string];
   read(env: Environment): { id: string; secret: string };
-  /** `usual`, unless the operator has put a proxy or a stand-in in the service's place. */
+  /** The service's origin: `usual`, unless the operator has configured a proxy or a stand-in. */
   origin(env: Environment, usual: string): string;
 }
 

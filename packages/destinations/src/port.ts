@@ -43,7 +43,7 @@ export interface CheckIn {
   trial: boolean;
 }
 
-/** What a delivery says. It is stored before the first attempt, and every attempt says the same. */
+/** The content of a delivery. It is stored before the first attempt, so that every attempt sends the same. */
 export interface Post {
   event: DeliveryEvent;
   createdAt: number;
@@ -71,7 +71,9 @@ export interface Venue extends Position {
   visits: number | null;
 }
 
-/** Where the user is, as far as a destination may know. It is `unknown` while it may be told nothing. */
+/**
+ * Where the user is, as far as a destination may know. It is `unknown` during a pause, or while the destination is off.
+ */
 export type Whereabouts = CheckIn | 'away' | 'unknown';
 
 /** One user's destination, and the means to reach it. */
@@ -79,7 +81,7 @@ export interface Connection<Settings = unknown, Credentials = unknown> {
   destinationId: string;
   userId: string;
   settings: Settings;
-  /** What Sojourn obtained or made, as opposed to what the user typed. */
+  /** Tokens and secrets that Sojourn obtained or generated. What the user typed is in `settings`. */
   credentials: Credentials;
   env: Environment;
   guard: HostGuard;
@@ -94,16 +96,16 @@ export interface Call<Settings = unknown, Credentials = unknown> extends Connect
   /** The key of the same visit's arrival, which names what a departure or correction changes. */
   arrivalKey: string;
   post: Post;
-  /** When an earlier attempt began that may have got through. */
+  /** When an earlier attempt began whose outcome is unknown, if there was one. */
   doubtSince: number | undefined;
   receipt: Receipt | undefined;
   /** The check-in as it stands now. */
   latest: CheckIn | undefined;
   venueId: string | undefined;
   whereabouts(): Promise<Whereabouts>;
-  /** Waits until the destination has been announced, and its listeners have had time to subscribe. */
+  /** Waits until `currentPlace.show` has announced the destination, and its listeners have had time to subscribe. */
   untilSubscribed(): Promise<void>;
-  /** Addresses that act without signing in. `answers` is set on a question. */
+  /** Links that work without signing in. `answers` is set on a question. */
   links(): { answers?: { yes: string; no: string }; confirm: string; unsubscribe: string };
 }
 
@@ -136,29 +138,34 @@ export interface Audience {
 export interface Kind<Settings = unknown, Credentials = unknown, Pending = unknown> {
   title: string;
   description: string;
-  /** Flat. Each field's `meta` has a `title`, and `writeOnly` where it is a secret. */
+  /**
+   * The schema of its settings, with no nesting. Each field's `meta` has a `title`, and `writeOnly` if it is a secret.
+   */
   settings: z.ZodObject & z.ZodType<Settings>;
-  /** The settings that say where secrets go. Changing one drops them, so that they cannot be sent elsewhere. */
+  /**
+   * The settings that say where secrets are sent. Changing one drops the secrets, so that they cannot reach another
+   * host.
+   */
   addressFields?: string[];
   /** The operator's settings that it cannot work without. */
   operatorKeys?(settings: Partial<Settings>): string[];
-  /** Who sees it, in general, before there are settings to go by. */
+  /** Who sees its posts, in words for a user who has not set it up yet. */
   usualAudience: string;
   audience(settings: Settings, userEmail: string): Audience;
-  /** A post states its own time, so it stays true when late. Without this, a post says "I am here". */
+  /** Whether a post states the visit's time, and so stays true when sent late. Otherwise it means "I am here now". */
   carriesTime: boolean;
   events: DeliveryEvent[];
-  /** For how long after an attempt the destination takes a repeat for the same post. */
+  /** For how long after an attempt the destination recognises a repeat, and makes no second post. */
   deduplicatesForMs: number;
   /** Absent where a check-in is sent as data alone. */
   defaultTemplate?: string;
-  /** Keeps a name that goes into a template from being read as markup. */
+  /** Escapes a name that goes into a template, so that it is not read as markup. */
   asText?: (value: string) => string;
   /** The host that the user named, which must pass the guard. */
   host?(settings: Settings): { field: string; target: URL | { host: string; port: number } } | undefined;
-  /** The most connections that one injector opens to one server, where that is few. */
+  /** The most connections that one injector opens to one server, for kinds whose servers accept few. */
   maxConnections?: number;
-  /** Who must confirm before anything else is sent. */
+  /** The address whose owner must confirm before anything else is sent to it. */
   recipient?(settings: Settings): string;
   /** Makes the secret that the user is shown once. */
   newSecret?(): string;
@@ -171,23 +178,27 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   send(call: Call<Settings, Credentials>): Promise<Receipt>;
   /** Looks for the post of an attempt whose outcome is unknown. */
   readBack?(call: Call<Settings, Credentials>): Promise<Receipt | undefined>;
-  /** Must succeed where the post is gone already, and only on the service's own word: a proxy's 404 is not that. */
+  /**
+   * Deletes the post. It must also succeed if the service itself says that the post is gone, but not on a proxy's 404.
+   */
   undo?(call: Call<Settings, Credentials>): Promise<void>;
   /** What is left after `undo`, in words for the user. */
   leftAfterUndo?: string;
-  /** `undo` needs no receipt, so a post in doubt need not be read back first. */
+  /** `undo` needs only the key, so a post whose outcome is unknown need not be read back first. */
   undoesByKey?: true;
-  /** Names the account, calendar or topic that holds the posts. Only there can they be taken down. */
+  /**
+   * Identifies the account, calendar or topic that holds the posts. A take-down waits while another one is connected.
+   */
   accountOf?(connection: Connection<Settings, Credentials>): string | undefined;
-  /** Its posts are gone once the destination is. */
+  /** Sojourn serves the posts itself, so deleting the destination removes them. */
   isServedBySojourn?: true;
-  /** Set where the destination keeps saying where the user is, until it is told otherwise. */
+  /** Set for a destination that retains the user's current place, such as an MQTT broker. */
   currentPlace?: {
-    /** The settings that say where that is kept. */
+    /** The settings that say where the place is retained. */
     fields: string[];
-    /** Also announces the destination to whatever listens there. */
+    /** Publishes the place, and announces the destination to listeners such as Home Assistant. */
     show(connection: Connection<Settings, Credentials>, whereabouts: Whereabouts): Promise<void>;
-    /** Removes all that is kept there. */
+    /** Removes everything that is retained there. */
     clear(connection: Connection<Settings, Credentials>): Promise<void>;
   };
   /** Tries the connection and posts nothing. */

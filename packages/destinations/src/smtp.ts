@@ -17,7 +17,7 @@ const SETTINGS = {
 export interface MailServer {
   /** The name on its certificate. */
   host: string;
-  /** Where to connect, if that has been settled already. */
+  /** The IP address to connect to, if the host has already been resolved and checked. */
   address?: string;
   port: number;
   implicitTls: boolean;
@@ -39,13 +39,15 @@ export function operatorMailServer(env: Environment): MailServer | undefined {
   };
 }
 
-/** The library reports a dropped connection alike before and after the message, so the caller says which it was. */
+/**
+ * The library gives one error for a connection dropped before or after the message, so `handedOver` says which it was.
+ */
 function mailFailure({ code, responseCode, message }: SMTPConnection.SMTPError, handedOver: boolean): SendFailure {
-  const words = `The mail server failed: ${message}`;
-  if (responseCode && responseCode >= 400 && responseCode < 500) return new SendFailure('not-sent', words);
-  if (code === 'EAUTH' || responseCode === 530) return new SendFailure('revoked', words);
-  if (!handedOver) return new SendFailure('not-sent', words);
-  return new SendFailure(responseCode && responseCode >= 500 ? 'refused' : 'unknown', words);
+  const description = `The mail server failed: ${message}`;
+  if (responseCode && responseCode >= 400 && responseCode < 500) return new SendFailure('not-sent', description);
+  if (code === 'EAUTH' || responseCode === 530) return new SendFailure('revoked', description);
+  if (!handedOver) return new SendFailure('not-sent', description);
+  return new SendFailure(responseCode && responseCode >= 500 ? 'refused' : 'unknown', description);
 }
 
 /** Sends one mail over a connection of its own. With no mail, it only connects and signs in. */

@@ -1,25 +1,25 @@
 import { Context, type FilterImplOptions, Liquid } from 'liquidjs';
 
-/** The others read files, or loop and capture. */
+/** The allowed tags. The others read files, loop or capture output. */
 const TAGS = ['if', 'unless', 'case', 'assign', 'comment', 'raw'];
 
 // Costs are counted in characters, never in time, so that a template gets the same answer on a busy machine.
-const BUDGET = 60_000;
-const LARGEST_VALUE = 8000;
+const MAX_TOTAL_COST = 60_000;
+const MAX_VALUE_COST = 8000;
 const ITEM_COST = 10;
 const FILTER_COST = 100;
-/** The library's own count, which stops a range or a filter before it builds something huge. */
-const MOST_ALLOCATED = 20_000;
+/** Liquid's own limit on allocation, which stops a range or a filter before it builds something huge. */
+const MAX_ALLOCATED = 20_000;
 const TOO_COSTLY = 'is too costly to work out. Use shorter texts and lists, or fewer filters';
 
-/** A list counts all that it holds, however often: one that holds itself twice is cheap to make, but not to read. */
+/** Counts an item each time that it appears: a list that holds another twice is cheap to make, but costly to read. */
 function sizeOf(value: unknown): number {
   if (typeof value === 'string') return value.length;
   if (typeof value !== 'object' || value === null) return 1;
   let size = 0;
   for (const item of Array.isArray(value) ? value : Object.values(value)) {
     size += ITEM_COST + sizeOf(item);
-    if (size > LARGEST_VALUE) break;
+    if (size > MAX_VALUE_COST) break;
   }
   return size;
 }
@@ -31,7 +31,7 @@ class MeteredContext extends Context {
   charge(value: unknown, times = 1): void {
     const size = sizeOf(value);
     this.#spent += size * times;
-    if (size > LARGEST_VALUE || this.#spent > BUDGET) throw new Error(TOO_COSTLY);
+    if (size > MAX_VALUE_COST || this.#spent > MAX_TOTAL_COST) throw new Error(TOO_COSTLY);
   }
 
   chargeFilter(input: unknown, args: unknown[]): void {
@@ -63,7 +63,7 @@ const liquid = new Liquid({
   ownPropertyOnly: true,
   strictVariables: true,
   strictFilters: true,
-  memoryLimit: MOST_ALLOCATED,
+  memoryLimit: MAX_ALLOCATED,
 });
 for (const tag of Object.keys(liquid.tags)) if (!TAGS.includes(tag)) delete liquid.tags[tag];
 for (const [name, filter] of Object.entries(liquid.filters)) liquid.registerFilter(name, metered(filter));

@@ -8,7 +8,7 @@ const CONTROLS = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu;
 
 export interface MessageFacts {
   place: string;
-  /** The user's. */
+  /** The user's name. */
   name: string;
   arrivedAt: number;
   timeZone: string;
@@ -39,9 +39,9 @@ export function oneLine(text: string): string {
 }
 
 /** Cuts between characters, never inside one. */
-export function shortened(text: string, most: number): string {
-  const characters = [...text.slice(0, most * 2 + 1)];
-  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
+export function shortened(text: string, maxCharacters: number): string {
+  const characters = [...text.slice(0, maxCharacters * 2 + 1)];
+  return characters.length > maxCharacters ? `${characters.slice(0, maxCharacters - 1).join('')}…` : text;
 }
 
 /** Throws an `InputError` for `field` where the template is wrong or too costly. */
@@ -70,7 +70,7 @@ export async function renderMessage(
   }
 }
 
-/** For when a template is saved. */
+/** Throws an `InputError` unless the template renders with example values. */
 export async function checkTemplate(userId: string, template: string, field: string): Promise<void> {
   await renderMessage(userId, template, EXAMPLE_FACTS, { field });
 }

@@ -1,4 +1,4 @@
-/** Something that the person can put right. Its message is shown to them whole, with no stack. */
+/** An error that the user or operator can fix. Its message is shown to them whole, with no stack. */
 export class InputError extends Error {
   /** The request field, option or setting at fault. */
   readonly field: string | undefined;

@@ -6,13 +6,13 @@ interface Waiting<Item, Result> {
 
 export interface Gathered<Item, Result> {
   (items: Item[]): Promise<Result[]>;
-  /** Lets the waiting calls leave now, unless a bulk call is in flight. */
+  /** Sends the waiting calls now, unless a bulk call is in flight. */
   flush(): void;
 }
 
 /**
- * Merges concurrent calls into bulk calls of about `maxItems`, one at a time and in order. A lone call leaves at the
- * end of this turn of the event loop; under load, calls gather while the one before is in flight.
+ * Batches concurrent calls into bulk calls of about `maxItems`, run one at a time and in order. A lone call is sent at
+ * the end of this turn of the event loop. Under load, calls accumulate while the previous batch is in flight.
  */
 export function gathered<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,

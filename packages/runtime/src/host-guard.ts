@@ -65,8 +65,8 @@ export class HostGuard {
   }
 
   /**
-   * Refuses a private host when the user saves it, so that they hear at once. A name that does not resolve yet is let
-   * through, because every connection is checked again.
+   * Refuses a private host when the user saves it, so that they find out at once. A name that does not resolve yet is
+   * let through, because every connection is checked again.
    */
   async check(target: URL | { host: string; port: number }, field: string): Promise<void> {
     const isUrl = target instanceof URL;

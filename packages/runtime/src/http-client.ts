@@ -8,8 +8,8 @@ const TIMEOUT_MS = 15_000;
 const MAX_REPLY_BYTES = 1024 * 1024;
 // Below the 5 s after which many servers close an idle connection, so that a request never races that close.
 const IDLE_CONNECTION_MS = 4000;
-// Polls leave in bursts, and with Node's 256 each burst would open new connections.
-const MOST_IDLE_TO_A_SERVER = 1024;
+// Polls go out in bursts. With Node's default of 256, each burst would open new connections.
+const MAX_IDLE_SOCKETS_PER_HOST = 1024;
 
 function guardedLookup(guard: HostGuard, port: number): LookupFunction {
   return (host, options, done) => {
@@ -40,7 +40,7 @@ function guarded<Agent extends http.Agent>(agent: Agent, guard: HostGuard): Agen
  * (a proxy would hide the address from the guard), and bounds the whole exchange in time and size.
  */
 export function createHttpClient(guard: HostGuard): AxiosInstance {
-  const pooling = { keepAlive: true, maxFreeSockets: MOST_IDLE_TO_A_SERVER, timeout: IDLE_CONNECTION_MS };
+  const pooling = { keepAlive: true, maxFreeSockets: MAX_IDLE_SOCKETS_PER_HOST, timeout: IDLE_CONNECTION_MS };
   const client = axios.create({
     httpAgent: guarded(new http.Agent(pooling), guard),
     httpsAgent: guarded(new https.Agent(pooling), guard),

@@ -1,12 +1,12 @@
-const DEEPEST = 32;
-/** A new name costs the parser several times what a value does. */
-const MOST_NAMES = 1000;
+const MAX_DEPTH = 32;
+/** A distinct field name costs the parser several times what a value does. */
+const MAX_FIELD_NAMES = 1000;
 
 /**
- * Why a text would be slow to parse as JSON, if it would. Its length does not tell: millions of tiny values take a
- * hundred times its size in memory, and seconds.
+ * Says why a text would be too costly to parse as JSON, or gives undefined. A limit on length is not enough: millions
+ * of tiny values take seconds, and a hundred times their size in memory.
  */
-export function jsonExcess(text: string, mostValues: number): string | undefined {
+export function jsonExcess(text: string, maxValues: number): string | undefined {
   const names = new Set<string>();
   let [values, depth, stringStart, stringEnd] = [0, 0, 0, 0];
   for (let at = 0; at < text.length; at++) {
@@ -16,13 +16,14 @@ export function jsonExcess(text: string, mostValues: number): string | undefined
       for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
       stringEnd = at;
     } else if (character === ':') {
-      if (names.add(text.slice(stringStart, stringEnd)).size > MOST_NAMES) return `has over ${MOST_NAMES} field names`;
+      if (names.add(text.slice(stringStart, stringEnd)).size > MAX_FIELD_NAMES)
+        return `has over ${MAX_FIELD_NAMES} field names`;
       stringStart = stringEnd;
     } else if (character === ']' || character === '}') {
       depth--;
     } else if (character === ',' || character === '[' || character === '{') {
-      if (character !== ',' && ++depth > DEEPEST) return `is nested over ${DEEPEST} deep`;
-      if (++values > mostValues) return `holds over ${mostValues.toLocaleString('en')} values`;
+      if (character !== ',' && ++depth > MAX_DEPTH) return `is nested over ${MAX_DEPTH} deep`;
+      if (++values > maxValues) return `holds over ${maxValues.toLocaleString('en')} values`;
     }
   }
   return undefined;

@@ -3,7 +3,10 @@ import { messageOf, UnavailableError } from './errors.ts';
 
 export type Log = Logger;
 
-/** Clients hang whole requests on their errors, credentials and coordinates included, so only the words are kept. */
+/**
+ * HTTP clients attach whole requests to their errors, with credentials and coordinates, so log only the message and
+ * stack.
+ */
 function describeError(error: unknown): { message: string; stack?: string } {
   const isFault = error instanceof Error && !(error instanceof UnavailableError);
   // JSON.parse quotes the text that it failed on.

@@ -1,15 +1,15 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 
-const lines = new Map<string, { limit: LimitFunction; length: number }>();
+const queues = new Map<string, { limit: LimitFunction; length: number }>();
 
 /** Runs `work` once all earlier work under the same key has ended, in this process. */
 export async function oneAtATime<Result>(key: string, work: () => Result | PromiseLike<Result>): Promise<Result> {
-  const line = lines.get(key) ?? { limit: pLimit(1), length: 0 };
-  lines.set(key, line);
-  line.length++;
+  const queue = queues.get(key) ?? { limit: pLimit(1), length: 0 };
+  queues.set(key, queue);
+  queue.length++;
   try {
-    return await line.limit(work);
+    return await queue.limit(work);
   } finally {
-    if (--line.length === 0) lines.delete(key);
+    if (--queue.length === 0) queues.delete(key);
   }
 }

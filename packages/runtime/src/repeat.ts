@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from './log.ts';
 
 export interface Stoppable {
-  /** Resolves once the work in hand is finished. */
+  /** Resolves once the current run has finished. */
   stop(): Promise<void>;
 }
 

@@ -41,7 +41,7 @@ export function findSecret(config: Config): string | undefined {
   return file && existsSync(file) ? inDataFolder(() => readFileSync(file, 'utf8').trim()) : config.secret;
 }
 
-/** The secret for data that has none yet. When embedded, it is made if need be. */
+/** The secret for an installation that has stored nothing yet. When embedded, it is generated if there is none. */
 export function findOrMakeSecret(config: Config): string {
   const [file, found] = [secretFileOf(config), findSecret(config)];
   if (found === undefined) {

@@ -1,9 +1,9 @@
-/** A check-in takes some twenty turns of the event loop, and each may wait for one slice. */
+/** Kept short, as a check-in takes about twenty turns of the event loop, and each may have to wait for one slice. */
 const SLICE_MS = 2;
-/** After a step that could not be cut shorter than this, everything else gets as long again to catch up. */
+/** A step that blocks for longer than this is followed by a pause of the same length, so that other work catches up. */
 const LONG_STEP_MS = 20;
 
-/** By owner, in the order in which they are served. */
+/** A queue of paused work for each owner. Owners are served round-robin, in the map's order. */
 const waiting = new Map<string, (() => void)[]>();
 let isServing = false;
 let sliceStartedAt = Number.NEGATIVE_INFINITY;
@@ -17,15 +17,15 @@ function serveNext(): void {
   const [first] = waiting;
   isServing = first !== undefined;
   if (!first) return;
-  const [owner, line] = first;
+  const [owner, queue] = first;
   waiting.delete(owner);
-  line.shift()?.();
-  if (line.length > 0) waiting.set(owner, line);
-  // A tick that a microtask asks for comes after every other microtask, so once the resumed work waits again.
-  queueMicrotask(() => process.nextTick(carryOn));
+  queue.shift()?.();
+  if (queue.length > 0) waiting.set(owner, queue);
+  // A tick scheduled from a microtask runs after all other microtasks, and so after the resumed work has paused again.
+  queueMicrotask(() => process.nextTick(scheduleNext));
 }
 
-function carryOn(): void {
+function scheduleNext(): void {
   const tookMs = performance.now() - sliceStartedAt;
   if (tookMs > LONG_STEP_MS) setTimeout(startSlice, tookMs);
   else if (tookMs > SLICE_MS) setImmediate(startSlice);
@@ -38,8 +38,8 @@ function carryOn(): void {
  */
 export function nextSlice(owner: string): Promise<void> {
   return new Promise((resume) => {
-    const line = waiting.get(owner);
-    if (line) line.push(resume);
+    const queue = waiting.get(owner);
+    if (queue) queue.push(resume);
     else waiting.set(owner, [resume]);
     if (!isServing) setImmediate(startSlice);
     isServing = true;

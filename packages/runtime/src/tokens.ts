@@ -18,7 +18,7 @@ export function secretMatches(secret: string, storedHash: string): boolean {
   return timingSafeEqual(hash('sha256', secret, 'buffer'), Buffer.from(storedHash, 'base64url'));
 }
 
-/** The same parts always give the same id: the basis of every write that must be safe to repeat. */
+/** The same parts always give the same id, which makes a write idempotent. */
 export function derivedId(...parts: (string | number)[]): string {
   return hash('sha256', JSON.stringify(parts)).slice(0, 32);
 }

@@ -2,8 +2,8 @@ import { hkdfSync } from 'node:crypto';
 import { KEY_BYTES, seal, unseal } from './sealing.ts';
 
 /**
- * Encrypts secrets at rest, and tokens that travel in links, with keys derived from `SOJOURN_SECRET`. A table that
- * stores what it seals must be in the list that `reset-secret` works from.
+ * Encrypts secrets at rest, and tokens that travel in links, with keys derived from `SOJOURN_SECRET`. Any table that
+ * stores sealed values must be added to the list that `sojourn reset-secret` clears.
  */
 export class Vault {
   readonly #secret: string;

@@ -41,7 +41,8 @@ async function serverOf(connection: Connection<Settings>): Promise<MailServer> {
 
 async function transmit(connection: Connection<Settings>, mail?: Parameters<typeof sendMail>[2]): Promise<void> {
   await sendMail(await serverOf(connection), connection.timeoutMs, mail).catch((failure: SendFailure) => {
-    // No user can mend the operator's password, or needs to hear of their server.
+    // The user cannot fix the operator's password, so retry rather than ask them to reconnect, and hide the server's
+    // reply.
     if (failure.outcome !== 'revoked' || connection.settings.host) throw failure;
     throw new SendFailure('not-sent', "The operator's mail server refused Sojourn's password.");
   });

@@ -14,7 +14,7 @@ const VERSION = 'v26.0';
 const SCOPE = 'pages_manage_posts,pages_read_engagement,pages_show_list,business_management';
 const AUDIENCE = 'Everyone: posts on a Page are public.';
 /** Facebook does not say when a limit ends, and calls made during one prolong it. */
-const LIMIT_MS = 5 * MINUTE;
+const RATE_LIMIT_WAIT_MS = 5 * MINUTE;
 const NO_SUCH_OBJECT = 33;
 
 const settings = z.strictObject({
@@ -33,7 +33,7 @@ const postsReply = z.object({
   data: z.array(z.object({ id: z.string(), message: z.string().default(''), created_time: z.string() })),
 });
 
-/** The error's `type` says OAuthException for nearly everything, so only its code tells. */
+/** Goes by the error's code, as its `type` is OAuthException for nearly everything. */
 function outcomeOf(code: number): FailureOutcome | undefined {
   if ([10, 102, 190].includes(code) || (code >= 200 && code < 300)) return 'revoked';
   if ([4, 17, 32, 341, 368, 613, 80_001].includes(code)) return 'rate-limited';
@@ -52,7 +52,7 @@ function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
   throw replyFailure(reply, {
     outcome,
     words,
-    retryAt: outcome === 'rate-limited' ? Date.now() + LIMIT_MS : undefined,
+    retryAt: outcome === 'rate-limited' ? Date.now() + RATE_LIMIT_WAIT_MS : undefined,
   });
 }
 
@@ -104,11 +104,11 @@ export const facebookPage: Kind<Settings, Credentials> = {
         return bodyOf(tokenReply, await graph(connection, null, { url: '/oauth/access_token', params })).access_token;
       };
       // A Page's token lasts only if the user's token that fetched it is a long-lived one.
-      const brief = await exchange({ redirect_uri: redirectUri, code });
-      const lasting = await exchange({ grant_type: 'fb_exchange_token', fb_exchange_token: brief });
+      const shortLived = await exchange({ redirect_uri: redirectUri, code });
+      const longLived = await exchange({ grant_type: 'fb_exchange_token', fb_exchange_token: shortLived });
       const { data } = bodyOf(
         pagesReply,
-        await graph(connection, lasting, { url: '/me/accounts', params: { limit: 100 } }),
+        await graph(connection, longLived, { url: '/me/accounts', params: { limit: 100 } }),
       );
       const wanted = (connection.settings.page ?? connection.credentials?.pageId)?.toLowerCase();
       const [page, another] = data.filter(({ id, name }) => !wanted || id === wanted || name.toLowerCase() === wanted);

@@ -8,7 +8,7 @@ import { calendarClient, fromGoogle, googleApp, oauthClient } from '../google.ts
 import type { Call, CheckIn, Kind } from '../port.ts';
 import { oneLine } from '../template.ts';
 
-/** It reaches only calendars that Sojourn made. */
+/** This scope covers only calendars that Sojourn made. */
 const SCOPE = 'https://www.googleapis.com/auth/calendar.app.created';
 const AUDIENCE = 'Only you, unless you share the "Sojourn" calendar.';
 const GONE = [404, 410];
@@ -29,12 +29,12 @@ function timesOf(checkIn: CheckIn): calendar_v3.Schema$Event {
 }
 
 function eventOf({ post }: Call, checkIn: CheckIn): calendar_v3.Schema$Event {
-  const words = {
+  const text = {
     summary: entryTitle(checkIn),
     location: oneLine(checkIn.place.name),
     description: escapedHtml(post.text),
   };
-  return { ...words, ...timesOf(checkIn) };
+  return { ...text, ...timesOf(checkIn) };
 }
 
 /** The calendar from before a reconnection, where it still exists, or else a new one. */

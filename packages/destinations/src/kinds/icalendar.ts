@@ -4,7 +4,7 @@ import type { Kind } from '../port.ts';
 
 const AUDIENCE = 'Only those to whom you give its secret address.';
 
-/** Nothing is sent: the feed lists the check-ins whose delivery to it stands as sent. */
+/** Nothing is sent: the feed lists the check-ins whose delivery to it is in the `sent` state. */
 export const icalendar: Kind = {
   title: 'iCalendar feed',
   description: 'A secret address that any calendar app can subscribe to.',

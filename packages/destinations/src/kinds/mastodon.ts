@@ -33,7 +33,7 @@ const client = z.object({ client_id: z.string(), client_secret: z.string() });
 const account = z.object({ id: z.string(), acct: z.string() });
 const status = z.object({ id: z.string(), url: z.string().nullish(), created_at: z.string(), content: z.string() });
 
-function ask(
+function callApi(
   connection: Connection<Settings>,
   token: string | null,
   config: AxiosRequestConfig,
@@ -49,10 +49,10 @@ function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
 }
 
 async function readAccount(connection: Connection<Settings>, token: string): Promise<z.infer<typeof account>> {
-  return bodyOf(account, await ask(connection, token, { url: '/api/v1/accounts/verify_credentials' }));
+  return bodyOf(account, await callApi(connection, token, { url: '/api/v1/accounts/verify_credentials' }));
 }
 
-/** A mention would let its account read even a direct post. */
+/** Mentions are disabled, since a mentioned account could read even a direct post. */
 function textOf({ post }: Call): string {
   return shortened(defused(post.text, /@/g), STATUS_CHARACTERS);
 }
@@ -75,7 +75,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
   audience: ({ visibility }) => ({ seenByOthers: true, words: AUDIENCES[visibility] }),
   carriesTime: false,
   events: ['arrival'],
-  // The server keeps a key for an hour.
+  // Mastodon remembers an idempotency key for an hour.
   deduplicatesForMs: 50 * MINUTE,
   defaultTemplate: 'At {{ place }}.',
   asText: (value) => defused(value, /[@#]/g),
@@ -84,7 +84,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
   oauth: {
     async begin(connection, { redirectUri, state }) {
       const data = { client_name: 'Sojourn', redirect_uris: redirectUri, scopes: SCOPES };
-      const registered = bodyOf(client, await ask(connection, null, { method: 'POST', url: '/api/v1/apps', data }));
+      const registered = bodyOf(client, await callApi(connection, null, { method: 'POST', url: '/api/v1/apps', data }));
       const verifier = randomBytes(32).toString('base64url');
       const query = new URLSearchParams({
         response_type: 'code',
@@ -106,7 +106,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
         redirect_uri: redirectUri,
         code,
       });
-      const reply = await ask(connection, null, { method: 'POST', url: '/oauth/token', data });
+      const reply = await callApi(connection, null, { method: 'POST', url: '/oauth/token', data });
       const token = bodyOf(z.object({ access_token: z.string() }), reply).access_token;
       const { id, acct } = await readAccount(connection, token);
       return { credentials: { token, accountId: id }, account: `@${acct}@${new URL(connection.settings.server).host}` };
@@ -114,7 +114,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
   },
 
   async send(call) {
-    const reply = await ask(call, call.credentials.token, {
+    const reply = await callApi(call, call.credentials.token, {
       method: 'POST',
       url: '/api/v1/statuses',
       headers: { 'idempotency-key': call.key },
@@ -126,7 +126,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
   async readBack(call) {
     const { token, accountId } = call.credentials;
     const url = `/api/v1/accounts/${encodeURIComponent(accountId)}/statuses`;
-    const reply = await ask(call, token, { url, params: { exclude_reblogs: true, limit: 40 } });
+    const reply = await callApi(call, token, { url, params: { exclude_reblogs: true, limit: 40 } });
     const found = bodyOf(z.array(status), reply).find(
       (post) =>
         Date.parse(post.created_at) >= earliestPostTime(call) && isSameText(withoutHtml(post.content), textOf(call)),
@@ -136,7 +136,7 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
 
   async undo(call) {
     const url = `/api/v1/statuses/${encodeURIComponent(call.receipt?.id ?? '')}`;
-    const reply = await ask(call, call.credentials.token, { method: 'DELETE', url });
+    const reply = await callApi(call, call.credentials.token, { method: 'DELETE', url });
     const isGone = reply.status === 404 && typeof reply.data?.error === 'string';
     if (!isGone) bodyOf(z.object({}), reply);
   },

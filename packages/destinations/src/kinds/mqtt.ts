@@ -28,7 +28,10 @@ function topicOf({ settings, destinationId }: MqttConnection, leaf: 'place' | 'e
   return `${settings.topic}/${destinationId}/${leaf}`;
 }
 
-/** Retained, and sent again with every event, so that Home Assistant finds them after it or the broker restarts. */
+/**
+ * Home Assistant's discovery messages. They are retained, and sent again with every event, so that it finds the
+ * entities after it or the broker restarts.
+ */
 function discovery(call: MqttConnection): BrokerMessage[] {
   const id = `sojourn_${call.destinationId}`;
   const place = topicOf(call, 'place');
@@ -50,7 +53,7 @@ function discovery(call: MqttConnection): BrokerMessage[] {
 }
 
 function placeMessage(connection: MqttConnection, here: Whereabouts): BrokerMessage {
-  // Home Assistant shows null as unknown, which sets off nothing that waits for "away".
+  // Home Assistant shows null as unknown, which does not trigger automations that wait for "away".
   const payload =
     typeof here === 'string'
       ? { place: here === 'away' ? here : null, place_id: null }
@@ -73,7 +76,7 @@ function event(call: MqttCall): BrokerMessage {
     place: oneLine(checkIn.place.name),
     place_id: checkIn.place.id,
   };
-  // A trial must not unlock a door.
+  // A trial has its own event type, so that it cannot trigger an automation such as unlocking a door.
   const payload = { event_type: checkIn?.trial ? 'trial' : event, id: call.key, time: isoTime(time), ...facts };
   return { topic: topicOf(call, 'event'), payload, retain: false };
 }

@@ -30,7 +30,7 @@ type Settings = z.infer<typeof settings>;
 
 const message = z.object({ id: z.string() });
 
-function ask(connection: Connection<Settings>, config: AxiosRequestConfig): Promise<AxiosResponse> {
+function callApi(connection: Connection<Settings>, config: AxiosRequestConfig): Promise<AxiosResponse> {
   const { server, token, username, password = '' } = connection.settings;
   const headers = { ...config.headers, ...(token && { authorization: `Bearer ${token}` }) };
   return request(connection, {
@@ -55,14 +55,16 @@ function polling({ topic }: Settings, tag: string): AxiosRequestConfig {
 }
 
 async function poll(connection: Connection<Settings>, tag: string): Promise<string> {
-  const reply = await ask(connection, polling(connection.settings, tag));
+  const reply = await callApi(connection, polling(connection.settings, tag));
   // A token may be allowed to write and not to read.
   if (reply.status === 403) throw new SendFailure('refused', 'These credentials may not read the topic.');
   if (!isSuccess(reply)) throw failureOf(reply);
   return reply.data;
 }
 
-/** A token does not make a topic private, and a topic taken for private gets every place. */
+/**
+ * Fails if anyone can read the topic. A token alone does not protect it, and a `protected` topic is sent every place.
+ */
 async function refuseOpenTopic(connection: Connection<Settings>): Promise<void> {
   const reply = await request(connection, {
     ...polling(connection.settings, 'sojourn'),
@@ -76,7 +78,7 @@ async function refuseOpenTopic(connection: Connection<Settings>): Promise<void> 
   );
 }
 
-/** A read-back looks for this. It shows on the notification, so it is short. */
+/** The tag by which a read-back finds the message. It shows on the notification, so it is short. */
 function tagOf({ key }: Call): string {
   return derivedId(key).slice(0, 10);
 }
@@ -107,7 +109,7 @@ export const ntfy: Kind<Settings> = {
   async send(call) {
     if (call.settings.protected) await beforePosting(refuseOpenTopic(call));
     const { text, link } = call.post;
-    const reply = await ask(call, {
+    const reply = await callApi(call, {
       method: 'POST',
       url: '/',
       headers: { 'x-sequence-id': call.key },
@@ -130,7 +132,7 @@ export const ntfy: Kind<Settings> = {
   },
 
   async undo(call) {
-    const reply = await ask(call, { method: 'DELETE', url: `/${call.settings.topic}/${call.key}` });
+    const reply = await callApi(call, { method: 'DELETE', url: `/${call.settings.topic}/${call.key}` });
     if (reply.status === 404) throw new SendFailure('refused', 'Only ntfy 2.16 and later can delete a notification.');
     if (!isSuccess(reply)) throw failureOf(reply);
     parseReply(z.object({ event: z.literal('message_delete') }), reply.data);

@@ -13,7 +13,7 @@ const API_VERSION = '20260101';
 const SHOUT_CHARACTERS = 140;
 /** People check in as they walk up, a little before a fix shows them inside. */
 const BEFORE_ARRIVAL_MS = 15 * MINUTE;
-const MOST_VENUES = 50;
+const MAX_VENUES = 50;
 /** A user with years of check-ins has thousands of venues, and they come in one reply. */
 const MAX_HISTORY_BYTES = 32 * 1024 * 1024;
 
@@ -47,7 +47,7 @@ function failureOf(reply: AxiosResponse): SendFailure {
   return replyFailure(reply, { words, retryAt: errorType === 'quota_exceeded' ? midnight : undefined });
 }
 
-function ask(connection: SwarmConnection, config: AxiosRequestConfig): Promise<AxiosResponse> {
+function callApi(connection: SwarmConnection, config: AxiosRequestConfig): Promise<AxiosResponse> {
   const baseURL = `${app.origin(connection.env, 'https://api.foursquare.com')}/v2`;
   const params = { ...config.params, v: API_VERSION, oauth_token: connection.credentials.token };
   return request(connection, { ...config, baseURL, params });
@@ -60,7 +60,7 @@ function bodyOf<Shape extends z.ZodRawShape>(shape: Shape, reply: AxiosResponse)
 
 async function checkinsSince(connection: SwarmConnection, since: number): Promise<z.infer<typeof checkin>[]> {
   const params = { sort: 'newestfirst', limit: 50, afterTimestamp: Math.floor(since / SECOND) };
-  const reply = await ask(connection, { url: '/users/self/checkins', params });
+  const reply = await callApi(connection, { url: '/users/self/checkins', params });
   const { items } = bodyOf({ checkins: z.object({ items: z.array(checkin) }) }, reply).checkins;
   // An old check-in comes back into the list when it gains a comment.
   return items.filter(({ createdAt }) => createdAt * SECOND >= since);
@@ -71,7 +71,7 @@ function shoutOf({ post }: Call): string {
 }
 
 async function remove(connection: SwarmConnection, id: string | undefined): Promise<void> {
-  const reply = await ask(connection, { method: 'POST', url: `/checkins/${id}/delete` });
+  const reply = await callApi(connection, { method: 'POST', url: `/checkins/${id}/delete` });
   const isGone = reply.data?.meta?.errorType === 'param_error';
   if (!isGone) bodyOf({}, reply);
 }
@@ -127,17 +127,20 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
   },
 
   async searchVenues(connection, { lat, lon }, query) {
-    const reply = await ask(connection, { url: '/venues/search', params: { ll: `${lat},${lon}`, query, limit: 10 } });
+    const reply = await callApi(connection, {
+      url: '/venues/search',
+      params: { ll: `${lat},${lon}`, query, limit: 10 },
+    });
     return bodyOf({ venues: z.array(venue) }, reply).venues.flatMap((found) => venuesOf(found, null));
   },
 
   async mostVisitedVenues(connection) {
-    const reply = await ask(connection, { url: '/users/self/venuehistory', maxContentLength: MAX_HISTORY_BYTES });
+    const reply = await callApi(connection, { url: '/users/self/venuehistory', maxContentLength: MAX_HISTORY_BYTES });
     const history = z.object({ items: z.array(z.object({ beenHere: z.number(), venue })) });
     return bodyOf({ venues: history }, reply)
       .venues.items.sort((a, b) => b.beenHere - a.beenHere)
       .flatMap((item) => venuesOf(item.venue, item.beenHere))
-      .slice(0, MOST_VENUES);
+      .slice(0, MAX_VENUES);
   },
 
   async checkedInByHand(call) {
@@ -152,9 +155,10 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
       shout: shoutOf(call),
       broadcast: isPrivate ? 'private' : 'public',
     });
-    const made = bodyOf({ checkin }, await ask(call, { method: 'POST', url: '/checkins/add', data })).checkin;
+    const made = bodyOf({ checkin }, await callApi(call, { method: 'POST', url: '/checkins/add', data })).checkin;
     if (!isPrivate || made.private || made.visibility === 'private') return { id: made.id };
-    // Foursquare takes a `broadcast` that it does not know for "friends".
+    // Foursquare treats a `broadcast` value that it does not know as "friends", so remove what did not come back
+    // private.
     const fate = await remove(call, made.id).then(
       () => 'so Sojourn removed it',
       () => 'and it could not be removed: delete it in Swarm',
@@ -162,7 +166,7 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
     throw new SendFailure('refused', `Swarm did not keep the check-in private, ${fate}.`);
   },
 
-  // The shout tells ours from one that the user made meanwhile, which an undo must not delete.
+  // Matching the text tells our check-in from one that the user made meanwhile, which an undo must not delete.
   async readBack(call) {
     const recent = await checkinsSince(call, earliestPostTime(call));
     const found = recent.find(

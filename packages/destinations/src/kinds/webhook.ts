@@ -30,7 +30,7 @@ function eventOf({ post: { event, text, link, checkIn }, userId, links }: Webhoo
   return { type: typeOf(checkIn, happened), data };
 }
 
-/** Receivers come back after being misconfigured, so only 410 ends the retries. */
+/** A 4xx often means that the receiver is misconfigured for a while, so only 410 ends the retries. */
 function outcomeOf(status: number): FailureOutcome {
   if (status === 410) return 'revoked';
   if (status === 429) return 'rate-limited';

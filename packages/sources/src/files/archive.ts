@@ -10,15 +10,15 @@ import { nameOf } from './values/json.ts';
 
 export interface ZipEntry {
   name: string;
-  /** How much of the archive lies before it, and how much it is, from 0 to 1. */
+  /** The fraction of the archive that lies before this entry, and the fraction that it takes up. */
   shareBefore: number;
   share: number;
   size: number;
   bytes: AsyncIterable<Uint8Array>;
 }
 
-/** Only the unpacking goes through this, so whatever it catches is a fault of the archive. */
-function broken(error: unknown): InputError {
+/** Blames the archive. Use it only for errors from unpacking, and not for those from parsing what was unpacked. */
+function archiveError(error: unknown): InputError {
   if (error instanceof InputError) return error;
   return new InputError(`it cannot be unpacked, and may be cut short (${messageOf(error).split('. ')[0]}).`);
 }
@@ -28,7 +28,7 @@ export async function* gunzip(packed: AsyncIterable<Uint8Array>): AsyncGenerator
     // A fault anywhere in the pipeline also ends the loop, which reports it.
     yield* pipeline(Readable.from(packed), createGunzip(), () => {});
   } catch (error) {
-    throw broken(error);
+    throw archiveError(error);
   }
 }
 
@@ -37,16 +37,17 @@ async function* bytesOf(zip: ZipFile, entry: Entry): AsyncGenerator<Uint8Array> 
   try {
     yield* await zip.openReadStreamPromise(entry);
   } catch (error) {
-    throw broken(error);
+    throw archiveError(error);
   }
 }
 
-/** The files of a zip or KMZ, which may hold `most` entries. The caller closes `fd`. */
-export async function* entriesOf(fd: number, most: number): AsyncGenerator<ZipEntry> {
+/** The files of a zip or KMZ, which is refused if it has over `maxEntries`. The caller closes `fd`. */
+export async function* entriesOf(fd: number, maxEntries: number): AsyncGenerator<ZipEntry> {
   try {
-    // Left to decode names, the library gives up on the whole archive at one such as "../a". Here they are only shown.
+    // If the library decodes names, it rejects the whole archive for one such as "../a". Names are only shown, never
+    // used as paths.
     const zip = await yauzl.fromFdPromise(fd, { autoClose: false, decodeStrings: false, validateEntrySizes: false });
-    if (zip.entryCount > most) {
+    if (zip.entryCount > maxEntries) {
       throw new WholeFileError(`it holds more than the limit of ${LIMITS.archiveEntries.toLocaleString('en')} files.`);
     }
     let shareBefore = 0;
@@ -64,11 +65,13 @@ export async function* entriesOf(fd: number, most: number): AsyncGenerator<ZipEn
       shareBefore += share;
     }
   } catch (error) {
-    throw broken(error);
+    throw archiveError(error);
   }
 }
 
-/** A zip is read from its end, so one that comes as a stream is first written out. Pauses after each chunk. */
+/**
+ * A zip is read from its end, so one that comes as a stream is first copied to a scratch file. Yields after each chunk.
+ */
 export async function* withCopy(
   bytes: AsyncIterable<Uint8Array>,
   read: (fd: number) => AsyncIterable<void>,

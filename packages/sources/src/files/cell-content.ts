@@ -1,27 +1,32 @@
-import { type Columns, columnAt, spellingOf } from './columns.ts';
+import { type Columns, columnAt, normaliseName } from './columns.ts';
 import { hasDateAndClock } from './values/dates.ts';
 import { isObject, type JsonObject, textOf } from './values/json.ts';
 import { isBlank } from './values/numbers.ts';
 import { positionOfPair } from './values/positions.ts';
 
-/** Members that hold the record's own values. Others, such as a photo's `creationTime`, describe something else. */
-const OWN_PARTS =
+/**
+ * The keys of nested objects that describe the record itself. Others, such as a photo's `creationTime`, are ignored.
+ */
+const NESTED_VALUE_KEYS =
   /^(location|position|point|coords|coordinates?|latlng|center|gps|geo|place(reference)?|attributes|properties|extras|payload|data)$/;
 const VALUE_IN_TEXT =
   /(?<![a-z_]|(?:vertical|altitude|speed|bearing|max|avg|average|desired)\.? )((?:horizontal|gps)?_?accuracy|h?acc|speed|velocity)(?: ?\(([a-z/]+)\))? ?[:=] ?(-?\d+(?:[.,]\d+)?(?: ?(?:km\/h|m\/s|kmh|kph|mph|knots|kn|km|ft|m)\b)?)/gi;
 const MENTIONS_VALUE = /acc|speed|velocity/i;
-const LONGEST_TEXT = 4096;
-/** Well-known text, a `geo:` address, or two numbers with the decimals of coordinates. */
-const PLAIN_POSITION = /^((srid=\d+;)?point ?z? ?\(|geo:|\(?-?\d{1,2}\.\d{4,}°?, ?-?\d{1,3}\.\d{4,}°?\)?$)/i;
-/** An id or a distance can look like Unix time or a spreadsheet's count of days, so a number is one only under such a name. */
+const MAX_TEXT_CHARACTERS = 4096;
+/** A WKT point, a `geo:` URI, or two numbers with enough decimals to be coordinates. */
+const EVIDENT_POSITION = /^((srid=\d+;)?point ?z? ?\(|geo:|\(?-?\d{1,2}\.\d{4,}°?, ?-?\d{1,3}\.\d{4,}°?\)?$)/i;
+/**
+ * An id or a distance can look like Unix time or a spreadsheet's day count, so a number is a time only under such a
+ * name.
+ */
 const TIME_NAME = /time|date|stamp|epoch|seen|zeit|datum/;
-const COUNTED_TIME = /^(1\d{9}(\d{3})?(\.\d+)?|[34]\d{4}[.,]\d+)$/;
+const NUMERIC_TIME = /^(1\d{9}(\d{3})?(\.\d+)?|[34]\d{4}[.,]\d+)$/;
 const ELAPSED = /^\d{1,4}([.,]\d+)?$/;
 const RECORD_DATE_NAME = /creat|updat|modif|chang|saved|added|publish|edit|import|upload|insert|expir|geocod/;
 
 /** The values that one cell holds inside it: as an object, as JSON, or in text such as `Accuracy: 12 m`. */
 export function valuesIn(cell: unknown, name: string): JsonObject | undefined {
-  if (typeof cell !== 'string') return isObject(cell) && OWN_PARTS.test(spellingOf(name)) ? cell : undefined;
+  if (typeof cell !== 'string') return isObject(cell) && NESTED_VALUE_KEYS.test(normaliseName(name)) ? cell : undefined;
   if (cell.startsWith('{')) {
     try {
       return JSON.parse(cell);
@@ -30,14 +35,14 @@ export function valuesIn(cell: unknown, name: string): JsonObject | undefined {
     }
   }
   if (!MENTIONS_VALUE.test(cell)) return undefined;
-  const text = cell.slice(0, LONGEST_TEXT).replace(/(?:<[^<>]*>|['"±\s])+/g, ' ');
+  const text = cell.slice(0, MAX_TEXT_CHARACTERS).replace(/(?:<[^<>]*>|['"±\s])+/g, ' ');
   const matches = [...text.matchAll(VALUE_IN_TEXT)];
   if (matches.length === 0) return undefined;
   return Object.fromEntries(matches.map(([, key, unit = '', value]) => [`${key} ${unit}`, value]));
 }
 
 function isTime(text: string, name: string): boolean {
-  return COUNTED_TIME.test(text) ? TIME_NAME.test(spellingOf(name)) : hasDateAndClock(text);
+  return NUMERIC_TIME.test(text) ? TIME_NAME.test(normaliseName(name)) : hasDateAndClock(text);
 }
 
 export interface Heading {
@@ -47,29 +52,29 @@ export interface Heading {
 
 type Cells = Record<string | number, unknown>;
 
-/** Adds the fields that no name gave, but the content of a row's `spare` cells makes plain. */
-export function withPlainColumns(columns: Columns, spare: Heading[], cells: Cells): Columns {
-  return withPlainTime(withPlainPosition(columns, spare, cells), spare, cells);
+/** Adds the position and time columns that no header named, where the content of the `unmatched` cells shows them. */
+export function withInferredColumns(columns: Columns, unmatched: Heading[], cells: Cells): Columns {
+  return withInferredTime(withInferredPosition(columns, unmatched, cells), unmatched, cells);
 }
 
-function withPlainPosition(columns: Columns, spare: Heading[], cells: Cells): Columns {
+function withInferredPosition(columns: Columns, unmatched: Heading[], cells: Cells): Columns {
   const { lat, latE7, position, lonLat, name } = columns;
   const text = position ? textOf(cells[position.key]) : '';
   if (/^\p{L}{2}/u.test(text) && Number.isNaN(positionOfPair(text)?.lat ?? Number.NaN) && !isBlank(text)) {
-    // Such a "Location" says what the place is called.
-    return withPlainPosition({ ...columns, name: name ?? position, position: undefined }, spare, cells);
+    // A "Location" column that holds words is the place's name.
+    return withInferredPosition({ ...columns, name: name ?? position, position: undefined }, unmatched, cells);
   }
   if (lat ?? latE7 ?? position ?? lonLat) return columns;
-  const pair = spare.find(({ key }) => PLAIN_POSITION.test(textOf(cells[key])));
+  const pair = unmatched.find(({ key }) => EVIDENT_POSITION.test(textOf(cells[key])));
   return pair ? { ...columns, position: columnAt(pair.key, pair.name) } : columns;
 }
 
-function withPlainTime(columns: Columns, spare: Heading[], cells: Cells): Columns {
+function withInferredTime(columns: Columns, unmatched: Heading[], cells: Cells): Columns {
   const { time, date, moment, created } = columns;
   // A "time" may count the seconds since the start.
   if (date || moment || (time && !ELAPSED.test(textOf(cells[time.key])))) return columns;
-  const times = spare.filter(({ key, name }) => isTime(textOf(cells[key]), name));
-  const best = times.find(({ name }) => !RECORD_DATE_NAME.test(spellingOf(name)));
+  const times = unmatched.filter(({ key, name }) => isTime(textOf(cells[key]), name));
+  const best = times.find(({ name }) => !RECORD_DATE_NAME.test(normaliseName(name)));
   if (best) return { ...columns, [time ? 'time' : 'moment']: columnAt(best.key, best.name) };
   return times[0] && !created ? { ...columns, created: columnAt(times[0].key, times[0].name) } : columns;
 }

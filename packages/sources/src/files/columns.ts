@@ -11,7 +11,7 @@ const NAMES = {
   link: 'googlemapsurl url link',
   time: 'time timestamp datetime fixtime tst timestampms recordedat when isotime isotst locationtimestamp gpstime devicetime localtime utc epoch unixtime unixtimestamp ts zeit uhrzeit zeitstempel heure hora',
   date: 'date datum fecha day',
-  /** A date and time of day in a column whose name says nothing. */
+  /** A timestamp that was recognised by its content, under an unknown name. */
   moment: '',
   created: 'createdat',
   start:
@@ -45,7 +45,7 @@ export interface Column {
   key: string | number;
   units: Units;
   scale: number;
-  /** The header says so, as in "Time (UTC)". */
+  /** The header says that its times are UTC, as in "Time (UTC)". */
   isUtc: boolean;
   rank: number;
 }
@@ -53,15 +53,17 @@ export interface Column {
 export type Columns = Partial<Record<Field, Column>>;
 
 const DEGREES: Units = new Map(['deg', 'degrees', 'dd', 'decimal', 'wgs84'].map((name) => [name, 1]));
-const CLOCKS: Units = new Map(['utc', 'gmt', 'z', 'local', 'iso', 'iso8601', 's', 'ms'].map((name) => [name, 1]));
+const TIME_SUFFIXES: Units = new Map(
+  ['utc', 'gmt', 'z', 'local', 'iso', 'iso8601', 's', 'ms'].map((name) => [name, 1]),
+);
 const UNITS: Partial<Record<Field, Units>> = {
   lat: DEGREES,
   lon: DEGREES,
-  time: CLOCKS,
-  date: CLOCKS,
-  start: CLOCKS,
-  end: CLOCKS,
-  received: CLOCKS,
+  time: TIME_SUFFIXES,
+  date: TIME_SUFFIXES,
+  start: TIME_SUFFIXES,
+  end: TIME_SUFFIXES,
+  received: TIME_SUFFIXES,
   accuracy: METRES,
   radius: METRES,
   speed: METRES_A_SECOND,
@@ -69,26 +71,27 @@ const UNITS: Partial<Record<Field, Units>> = {
   cooldown: SECONDS,
 };
 
-const MEANINGS = new Map<string, { field: Field } & Omit<Column, 'key'>>();
+const FIELD_BY_NAME = new Map<string, { field: Field } & Omit<Column, 'key'>>();
 for (const [field, names] of Object.entries(NAMES) as [Field, string][]) {
   const units = UNITS[field] ?? NO_UNITS;
   for (const [rank, name] of names.split(' ').filter(Boolean).entries()) {
     const add = (spelling: string, scale: number): unknown =>
-      MEANINGS.has(spelling) || MEANINGS.set(spelling, { field, units, scale, rank, isUtc: /utc|gmt/.test(spelling) });
+      FIELD_BY_NAME.has(spelling) ||
+      FIELD_BY_NAME.set(spelling, { field, units, scale, rank, isUtc: /utc|gmt/.test(spelling) });
     add(name, 1);
     for (const [unit, scale] of units) for (const spelling of [name + unit, `${name}in${unit}`]) add(spelling, scale);
-    if (units === CLOCKS) add(`utc${name}`, 1);
+    if (units === TIME_SUFFIXES) add(`utc${name}`, 1);
   }
 }
 
-export function spellingOf(name: string): string {
+export function normaliseName(name: string): string {
   return name
     .normalize('NFKD')
     .toLowerCase()
     .replace(/[^a-z\d]/g, '');
 }
 
-/** A column that is known by its content. */
+/** A column that was recognised by its content rather than its name. */
 export function columnAt(key: string | number, name: string): Column {
   return { key, units: NO_UNITS, scale: 1, isUtc: /utc|gmt/i.test(name), rank: 0 };
 }
@@ -97,12 +100,12 @@ export function columnAt(key: string | number, name: string): Column {
 export function columnsOf(names: string[], byIndex: boolean): Columns {
   const columns: Columns = {};
   for (const [index, name] of names.entries()) {
-    const meaning = MEANINGS.get(spellingOf(name));
+    const meaning = FIELD_BY_NAME.get(normaliseName(name));
     if (!meaning || meaning.rank >= (columns[meaning.field]?.rank ?? Number.POSITIVE_INFINITY)) continue;
     const { field, ...column } = meaning;
     columns[field] = { ...column, key: byIndex ? index : name };
   }
-  // OwnTracks and Traccar, known by their names for the time, do not give speeds in metres a second.
+  // OwnTracks gives speeds in km/h, and Traccar in knots. Their names for the time column identify them.
   const { speed } = columns;
   if (speed && names.includes('tst') && names.includes('vel')) speed.scale = speed.units.get('kmh') ?? 1;
   if (speed && names.includes('fixTime') && names.includes('speed')) speed.scale = speed.units.get('knots') ?? 1;

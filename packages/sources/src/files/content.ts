@@ -5,7 +5,10 @@ import { optionName } from './values/option-name.ts';
 const OPENING_CHARACTERS = 512;
 const REC_LINE = /^\d{4}-\d\d-\d\dT[\d:]+Z[ \t]+\S+[ \t]+\{/m;
 
-/** Recognises a format by how its text opens: Takeout translates file names, and unrelated formats share them. */
+/**
+ * Recognises a format by the start of its text. File names will not do: Takeout translates them, and unrelated formats
+ * share them.
+ */
 export async function* readContent(bytes: AsyncIterable<Uint8Array>, found: Findings): AsyncGenerator<void> {
   const text = decode(bytes, found.options);
   try {
@@ -48,7 +51,7 @@ async function* decode(bytes: AsyncIterable<Uint8Array>, options: ReadOptions): 
   }
 }
 
-/** Puts back what was taken from a stream to look at. */
+/** Puts back the start of a stream, after it was taken to look at. */
 export async function* rejoin<Chunk>(opening: Chunk, rest: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   yield opening;
   yield* rest;

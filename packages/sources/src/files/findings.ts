@@ -29,7 +29,7 @@ export interface ReadOptions extends TimeOptions {
   encoding?: string;
 }
 
-/** Reads text into `found`, pausing after each chunk so that the caller can take what is there. */
+/** Reads text into `found`, yielding after each chunk so that the caller can take the results so far. */
 export type Format = (text: AsyncIterable<string>, found: Findings) => AsyncIterable<void>;
 
 /** The text is not a location file at all, as opposed to a broken one. Archives hold many such. */
@@ -43,18 +43,21 @@ export class UnknownFormatError extends InputError {
   }
 }
 
-/** Stops the reading of a whole archive, where any other fault costs only the rest of one file in it. */
+/** Stops the reading of a whole archive. Any other `InputError` skips only the rest of one file in it. */
 export class WholeFileError extends InputError {}
 
-/** How many of an archive's files are reported one by one, before the rest are only counted. Photos come by the thousand. */
-const ENTRIES_NAMED = { foreign: 25, broken: 100 };
+/**
+ * How many of an archive's skipped files are reported by name. The rest are only counted, as photos come by the
+ * thousand.
+ */
+const MAX_ENTRIES_NAMED = { foreign: 25, broken: 100 };
 
-/** Where every format puts what it reads, so that one set of rules decides what is usable. */
+/** Collects what every format reads, so that one set of rules decides what is usable. */
 export class Findings {
   readonly kind: FileKind | undefined;
   readonly times: TimeReader;
   readonly options: ReadOptions;
-  /** Formats keep these at the record in hand, for messages. */
+  /** The current record, such as "line" 12, for error messages. Formats update these as they read. */
   unit = 'line';
   index = 0;
   /** The path of the archive's file that is being read. */
@@ -97,7 +100,7 @@ export class Findings {
   addPlace(position: Position | undefined, details: Omit<PlaceDraft, 'lat' | 'lon'>, key?: string): void {
     if (this.kind === 'fixes' || (key !== undefined && this.#placeKeys.has(key)) || !this.#isUsable(position)) return;
     if (++this.#placeCount > LIMITS.places) {
-      throw this.#stop(`there are more places than the limit of ${LIMITS.places.toLocaleString('en')}.`);
+      throw this.#fatalError(`there are more places than the limit of ${LIMITS.places.toLocaleString('en')}.`);
     }
     if (key !== undefined) this.#placeKeys.add(key);
     const { name, ...settings } = details;
@@ -108,7 +111,7 @@ export class Findings {
   /** A place is never kept without a setting that it was given: a misspelt `private` must not become `auto`. */
   rejectPlace(name: string, field: string, rule: string): void {
     if (this.kind === 'places' && !this.options.skipBadPlaces)
-      throw this.#stop(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
+      throw this.#fatalError(`the ${field}${name && ` of ${JSON.stringify(name)}`} ${rule}.`);
     this.skip(`the ${field} ${rule}`, 'places');
   }
 
@@ -138,12 +141,12 @@ export class Findings {
     this.index = 1;
   }
 
-  /** Reports a file of an archive. What a broken one gave before its fault is kept. */
+  /** Reports a file of an archive as skipped. What a broken one gave before its fault is kept. */
   skipEntry(name: string, fault: InputError): void {
     const isForeign = fault instanceof UnknownFormatError;
     if (isForeign) this.#skips = this.#skipsBeforeEntry;
     const kind = isForeign ? 'foreign' : 'broken';
-    if (++this.#entriesSkipped[kind] > ENTRIES_NAMED[kind]) {
+    if (++this.#entriesSkipped[kind] > MAX_ENTRIES_NAMED[kind]) {
       this.#count(isForeign ? 'further files that are not location files' : 'further broken files', () => name);
     } else if (isForeign) {
       this.#count(
@@ -155,13 +158,13 @@ export class Findings {
     }
   }
 
-  /** A skip is replaced and never changed, so those handed out stay as they were. */
+  /** A `Skip` is replaced rather than changed, so those that `take` has returned stay as they were. */
   #count(reason: string, where: () => string): void {
     const { count = 0, first = where() } = this.#skips.get(reason) ?? {};
     this.#skips.set(reason, { reason, count: count + 1, first });
   }
 
-  #stop(problem: string): WholeFileError {
+  #fatalError(problem: string): WholeFileError {
     return new WholeFileError(`${this.#whereInArchive()}: ${problem}`);
   }
 

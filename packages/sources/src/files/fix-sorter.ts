@@ -5,7 +5,7 @@ import { noScratchSpace, openScratchFile } from './scratch-file.ts';
 
 export const UNNAMED_DEVICE = 'phone';
 /** A fix is packed as this many numbers, `received` first, with NaN for what is unknown. */
-const WIDTH = 9;
+const NUMBERS_PER_FIX = 9;
 const RUN_FIXES = 131_072;
 const BATCH_FIXES = 1024;
 
@@ -17,11 +17,11 @@ interface Run {
   end: number;
 }
 
-/** A stable merge sort in flat memory. All but the last run wait in a scratch file that has no name on disk. */
+/** A stable external merge sort of fixes, by when they were received. All but the last run wait in a scratch file. */
 export class FixSorter {
   count = 0;
   latestTime = Number.NEGATIVE_INFINITY;
-  /** From a fix's time to its receipt. */
+  /** The longest delay between a fix's time and its receipt. */
   longestDelayMs = 0;
   readonly devices: string[] = [];
   readonly #deviceNumbers = new Map<string, number>();
@@ -32,7 +32,7 @@ export class FixSorter {
   #scratch: number | undefined;
 
   constructor(runFixes = RUN_FIXES) {
-    this.#packed = new Float64Array(runFixes * WIDTH);
+    this.#packed = new Float64Array(runFixes * NUMBERS_PER_FIX);
   }
 
   add(fix: FileFix): void {
@@ -51,7 +51,7 @@ export class FixSorter {
     packed[at + 6] = fix.written ?? Number.NaN;
     packed[at + 7] = this.#hints.indexOf(hint);
     packed[at + 8] = this.#deviceNumbers.get(device) ?? 0;
-    this.#used += WIDTH;
+    this.#used += NUMBERS_PER_FIX;
     this.count++;
     this.latestTime = Math.max(this.latestTime, fix.time);
     this.longestDelayMs = Math.max(this.longestDelayMs, (fix.received ?? fix.time) - fix.time);
@@ -84,12 +84,15 @@ export class FixSorter {
   #sorted(): Float64Array {
     const packed = this.#packed.subarray(0, this.#used);
     const gap = (a: number, b: number): number => (packed[a] ?? 0) - (packed[b] ?? 0);
-    let at = WIDTH;
-    while (at < packed.length && gap(at, at - WIDTH) >= 0) at += WIDTH;
+    let at = NUMBERS_PER_FIX;
+    while (at < packed.length && gap(at, at - NUMBERS_PER_FIX) >= 0) at += NUMBERS_PER_FIX;
     if (at >= packed.length) return packed;
-    const starts = Array.from({ length: packed.length / WIDTH }, (_, index) => index * WIDTH).sort(gap);
+    const starts = Array.from({ length: packed.length / NUMBERS_PER_FIX }, (_, index) => index * NUMBERS_PER_FIX).sort(
+      gap,
+    );
     const sorted = new Float64Array(packed.length);
-    for (const [index, start] of starts.entries()) sorted.set(packed.subarray(start, start + WIDTH), index * WIDTH);
+    for (const [index, start] of starts.entries())
+      sorted.set(packed.subarray(start, start + NUMBERS_PER_FIX), index * NUMBERS_PER_FIX);
     return sorted;
   }
 
@@ -108,7 +111,7 @@ export class FixSorter {
   /** When the run's next fix was received. Infinity once it has none. */
   #head(run: Run): number {
     if (run.at === run.block.length && run.next < run.end && this.#scratch !== undefined) {
-      const numbers = Math.min(BATCH_FIXES * WIDTH, (run.end - run.next) / Float64Array.BYTES_PER_ELEMENT);
+      const numbers = Math.min(BATCH_FIXES * NUMBERS_PER_FIX, (run.end - run.next) / Float64Array.BYTES_PER_ELEMENT);
       run.block = new Float64Array(numbers);
       run.next += readSync(this.#scratch, run.block, 0, run.block.byteLength, run.next);
       run.at = 0;
@@ -119,7 +122,7 @@ export class FixSorter {
   #unpack(run: Run): Fix {
     const { block, at } = run;
     const field = (offset: number): number => block[at + offset] ?? Number.NaN;
-    run.at += WIDTH;
+    run.at += NUMBERS_PER_FIX;
     const device = this.devices[field(8)] ?? UNNAMED_DEVICE;
     const fix: Fix = { time: field(1), lat: field(2), lon: field(3), device, received: field(0) };
     if (!Number.isNaN(field(4))) fix.accuracy = field(4);

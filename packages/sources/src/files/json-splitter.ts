@@ -79,10 +79,10 @@ export class JsonSplitter {
       }
     }
     if (lastComma >= 0) this.#parseMembers(chunk.slice(from, lastComma), lastCommaLine);
-    const held = this.#list ?? this.#outside;
-    held.text += chunk.slice(lastComma >= 0 ? lastComma + 1 : from);
-    if (held.text.length > LIMITS.valueCharacters) throw refusal(held.line, TOO_LONG);
-    if (this.#values > LIMITS.recordValues) throw refusal(held.line, TOO_MANY);
+    const pending = this.#list ?? this.#outside;
+    pending.text += chunk.slice(lastComma >= 0 ? lastComma + 1 : from);
+    if (pending.text.length > LIMITS.valueCharacters) throw refusal(pending.line, TOO_LONG);
+    if (this.#values > LIMITS.recordValues) throw refusal(pending.line, TOO_MANY);
   }
 
   end(): void {

@@ -13,7 +13,7 @@ import { rowOf } from './layout.ts';
 import { isObject, type JsonObject, objectOf } from './values/json.ts';
 import { OPENING_TIMES } from './values/times.ts';
 
-/** Each returns whether the record was of its format. The more particular come first. */
+/** Each returns whether the record was of its format. The most specific come first. */
 const READERS: ((record: JsonObject, found: Findings) => boolean)[] = [
   readGoogleRecord,
   readGoogleEdit,
@@ -74,7 +74,7 @@ class Records implements JsonHandler {
   readonly #found: Findings;
   readonly #counts = new Map<string, number>();
   readonly #edits: EditedSegments;
-  /** JSON Lines are read a chunk at a time, like a list, so that the first few show which way they run. */
+  /** JSON Lines are read a chunk at a time, like a list, so that the first few show whether the newest come first. */
   readonly #roots: unknown[] = [];
 
   constructor(found: Findings) {
@@ -109,7 +109,7 @@ class Records implements JsonHandler {
     if (this.#roots.length > 0) this.members(this.#roots.splice(0), '');
   }
 
-  /** Adds what was held back, after a fault too: what came before it is still right. */
+  /** Adds the buffered records. It runs after an error too, as what came before that is still valid. */
   end(): void {
     this.readRoots();
     this.#edits.end();

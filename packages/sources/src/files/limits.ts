@@ -5,7 +5,7 @@ const GIB = 1024 * MIB;
 export const LIMITS = {
   fileBytes: 16 * GIB,
   unpackedBytes: 16 * GIB,
-  /** Location files pack about 30 to 1. Deflate's own ceiling is near 1,000 to 1. */
+  /** Location files compress about 30 to 1. Deflate's own ceiling is near 1,000 to 1. */
   packingRatio: 250,
   archiveEntries: 100_000,
   archiveNesting: 4,

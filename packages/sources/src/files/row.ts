@@ -19,7 +19,7 @@ export class Row {
     this.columns = columns;
   }
 
-  /** With those of `fields` that it lacks taken from `inner`. */
+  /** A copy of the row, with any of `fields` that it lacks taken from `inner`. */
   filledFrom(inner: Row, fields: Field[]): Row {
     const cells = { ...this.#cells };
     const columns = { ...this.columns };
@@ -33,7 +33,7 @@ export class Row {
     return new Row(cells, columns);
   }
 
-  /** Whether it has what only a measurement has. */
+  /** Whether it has an accuracy, speed or device, which a fix has and a place does not. */
   get isMeasured(): boolean {
     return Boolean(this.columns.accuracy ?? this.columns.speed ?? this.columns.device);
   }

@@ -7,7 +7,7 @@ import { LIMITS, sizeText } from './limits.ts';
 
 export const ZIP = Buffer.from([0x50, 0x4b, 3, 4]);
 const GZIP = Buffer.from([0x1f, 0x8b]);
-/** A small file may pack as well as it likes. */
+/** The limit on the compression ratio applies only above this unpacked size. */
 const RATIO_APPLIES_FROM_BYTES = 32 * 1024 * 1024;
 const READABLE =
   'Sojourn reads JSON, GeoJSON, CSV, GPX, KML, KMZ, TCX, FIT and OwnTracks files, plain or in zip or gzip.';
@@ -28,7 +28,7 @@ export class Unpacker {
     this.#packedBytes = packedBytes;
   }
 
-  /** Pauses after each chunk, as formats do. `depth` is the number of archives round the bytes. */
+  /** Yields after each chunk, as formats do. `depth` is the number of archives around the bytes. */
   async *read(bytes: Bytes, depth = 0): AsyncGenerator<void> {
     const chunks = bytes[Symbol.asyncIterator]();
     try {
@@ -61,7 +61,7 @@ export class Unpacker {
         if (depth === 0) this.zipShare = Math.min(1, shareBefore + share * Math.min(1, done / size));
       };
       try {
-        const problem = this.#excess(this.#unpackedBytes + size);
+        const problem = this.#exceededLimit(this.#unpackedBytes + size);
         if (problem) throw new InputError(problem);
         yield* this.read(this.#metered(bytes, onRead), depth + 1);
         isAnyRead = true;
@@ -97,12 +97,14 @@ export class Unpacker {
     }
   }
 
-  /** Such a file is not broken: with the option, it and the rest can all be read. */
+  /**
+   * Whether the file only lacks an option. Then the whole archive stops, so that the user can give it and lose nothing.
+   */
   #asksForOption({ field }: InputError): boolean {
     return (field === 'timeZone' || field === 'dateOrder') && this.#found.options[field] === undefined;
   }
 
-  #excess(unpackedBytes: number): string | undefined {
+  #exceededLimit(unpackedBytes: number): string | undefined {
     if (unpackedBytes > LIMITS.unpackedBytes)
       return `it unpacks to more than the limit of ${sizeText(LIMITS.unpackedBytes)}.`;
     if (unpackedBytes <= Math.max(RATIO_APPLIES_FROM_BYTES, this.#packedBytes() * LIMITS.packingRatio))
@@ -115,7 +117,7 @@ export class Unpacker {
     for await (const chunk of bytes) {
       done += chunk.length;
       this.#unpackedBytes += chunk.length;
-      const problem = this.#excess(this.#unpackedBytes);
+      const problem = this.#exceededLimit(this.#unpackedBytes);
       if (problem) throw new WholeFileError(problem);
       onRead?.(done);
       yield chunk;

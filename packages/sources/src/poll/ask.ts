@@ -23,7 +23,7 @@ export interface Connection extends Secret {
 export interface Failure {
   ok: false;
   cause: 'rejected' | 'no-device' | 'throttled' | 'too-large' | 'failed';
-  /** Fit to show. It never quotes the reply. */
+  /** Safe to show to the user: it never quotes the server's reply. */
   message: string;
   retryAfterMs?: number;
 }
@@ -43,7 +43,7 @@ function failure(cause: Failure['cause'], message: string): Failure {
   return { ok: false, cause, message };
 }
 
-function unanswered({ name }: Tracker, error: AxiosError): Failure {
+function connectionFailure({ name }: Tracker, error: AxiosError): Failure {
   if (error.cause instanceof PrivateAddressError) return failure('failed', error.cause.message);
   if (messageOf(error).includes('maxContentLength')) return failure('too-large', `${name} sent too large a reply.`);
   if (error.code === 'ERR_CANCELED' || error.code === 'ECONNABORTED') {
@@ -52,13 +52,13 @@ function unanswered({ name }: Tracker, error: AxiosError): Failure {
   return failure('failed', `${name} could not be reached (${error.code ?? 'no reply'}).`);
 }
 
-function refused({ name, refuses }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
+function statusFailure({ name, refuses }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
   const what = status === 401 || status === 403 ? 'credentials' : refuses?.(status, data);
   if (what === 'credentials') return failure('rejected', `${name} rejected the credentials.`);
   if (what === 'device') return failure('no-device', `${name} does not show this device to the account.`);
-  const wait = retryAfterMs(headers['retry-after'], Date.now());
-  if (status === 429 || (status === 503 && wait !== undefined)) {
-    return { ...failure('throttled', `${name} asked for fewer requests.`), retryAfterMs: wait };
+  const waitMs = retryAfterMs(headers['retry-after'], Date.now());
+  if (status === 429 || (status === 503 && waitMs !== undefined)) {
+    return { ...failure('throttled', `${name} asked for fewer requests.`), retryAfterMs: waitMs };
   }
   const advice = status < 400 ? 'Use the address that it redirects to.' : 'Check the address and the device.';
   return failure('failed', `${name} answered with status ${status}.${status < 500 ? ` ${advice}` : ''}`);
@@ -79,9 +79,9 @@ export async function ask<Answer>(
       maxContentLength: MAX_REPLY_BYTES,
     });
   } catch (error) {
-    return unanswered(tracker, error as AxiosError);
+    return connectionFailure(tracker, error as AxiosError);
   }
-  if (response.status !== 200) return refused(tracker, response);
+  if (response.status !== 200) return statusFailure(tracker, response);
   const answer = read(parseJson(response.data));
   if (answer !== undefined) return { ok: true, answer };
   return failure('failed', `What answers at this address is not ${tracker.name}. Check the address.`);

@@ -8,7 +8,7 @@ import { type Question, type TrackedDevice, type Tracker, usable } from './track
 import type { Report, Zone } from './zones.ts';
 
 const TRACKED_ENTITY = /^(person|device_tracker)\.\w+$/;
-/** An entity passes through these at every restart, and its owner has gone nowhere. */
+/** An entity passes through these states at every restart, so they do not mean that its owner moved. */
 const UNINFORMATIVE_STATES = ['unknown', 'unavailable', ''];
 
 function nameOf({ entity_id, attributes }: JsonObject): string {
@@ -53,32 +53,34 @@ function isSamePosition(a: Reading, b: Reading | undefined): boolean {
 }
 
 /**
- * A state has no time of measuring, and is restamped when any attribute changes, so only a change of position or of
- * zones is news. A person whom the router loses goes back to their phone's last coordinates, which are none.
+ * Home Assistant gives no time of measuring, and restamps a state when any attribute changes. So only a change of
+ * position or of zones is reported. When a router loses a person, their state falls back to the phone's last
+ * coordinates, which are not a new fix.
  */
 function readHistory(rows: JsonObject[]): Report[] {
   const reports: Report[] = [];
   let lastMeasured: Reading | undefined;
-  // The zones that stand in for a position, while there is no newer one.
-  let standing: string[] = [];
+  // The zones that serve as the position, until there are newer coordinates.
+  let currentZones: string[] = [];
   for (const row of rows) {
     const time = timeOf(row.last_updated);
     if (time === undefined || UNINFORMATIVE_STATES.includes(textOf(row.state))) continue;
     const [zones, measured] = [zonesOf(row), readCoordinates(row, time)];
-    // With none before to compare, the coordinates that follow a router's word may be days old.
-    if (standing.length > 0) lastMeasured ??= measured;
-    if (standing.some((zone) => !zones.includes(zone))) {
-      // A device has one fix for each moment, and this row may give another.
-      reports.push({ time: time - 1, zones: standing, hint: 'left' });
-      standing = [];
+    // Coordinates that follow a router's report may be days old. With no earlier ones to compare, take them as already
+    // seen.
+    if (currentZones.length > 0) lastMeasured ??= measured;
+    if (currentZones.some((zone) => !zones.includes(zone))) {
+      // Dated 1 ms earlier, as a device can have only one fix at a time, and this row may give another.
+      reports.push({ time: time - 1, zones: currentZones, hint: 'left' });
+      currentZones = [];
     }
     if (measured && !isSamePosition(measured, lastMeasured)) {
       reports.push(measured);
       lastMeasured = measured;
-      standing = [];
-    } else if (!measured && zones.length > standing.length) {
+      currentZones = [];
+    } else if (!measured && zones.length > currentZones.length) {
       reports.push({ time, zones, hint: 'stopped' });
-      standing = zones;
+      currentZones = zones;
     }
   }
   return reports;
@@ -92,7 +94,7 @@ export const homeAssistant: Tracker = {
   history: (deviceId, { from, to }) => ({
     // The first row is the state before the range, restamped to just before it: it serves only to compare with.
     path: `/api/history/period/${isoTime(from - 1)}`,
-    // Moves within one state are not significant to it.
+    // By default, Home Assistant leaves out changes of position that do not change the state.
     query: { filter_entity_id: deviceId, end_time: isoTime(to), significant_changes_only: '0' },
     read: (json) =>
       Array.isArray(json) ? readHistory(listOf(json[0]).map(objectOf)).filter(({ time }) => time >= from) : undefined,

@@ -37,7 +37,8 @@ export const traccar: Tracker = {
     read: (json) => (Array.isArray(json) ? usable(json.map(objectOf).map(readPosition)) : undefined),
   }),
   refuses(status, body) {
-    // Most errors are a 400 with a stack trace. A deleted device is denied as another user's is.
+    // Traccar answers most errors with a 400 and a stack trace. A deleted device gives the same denial as another
+    // user's.
     if (status !== 400 || !body.includes('SecurityException')) return undefined;
     return body.includes('Device access denied') ? 'device' : 'credentials';
   },

@@ -24,7 +24,10 @@ export interface Tracker {
   /** Everything recorded in the range, in one request. It may well be empty for a device that does not exist. */
   history(deviceId: string, range: TimeRange): Question<Report[]>;
   zones?: Question<Zone[]>;
-  /** What a reply other than 200, 401 or 403 refuses, where only its text tells. */
+  /**
+   * Whether an error reply other than 401 or 403 rejects the credentials or the device, for servers that say so only in
+   * the body.
+   */
   refuses?(status: number, body: string): 'credentials' | 'device' | undefined;
   /** When a token stops working, where the token itself says so. */
   tokenExpiry?(token: string): number | undefined;
@@ -34,7 +37,7 @@ export function usable(parts: (Reading | Refusal)[]): Reading[] {
   return parts.filter((part) => typeof part !== 'string');
 }
 
-/** The Recorder lists in lower case what it finds in any. */
+/** Ignores case, as the OwnTracks Recorder lists devices in lower case but accepts any. */
 export function isListed(devices: Pick<TrackedDevice, 'id'>[], deviceId: string): boolean {
   return devices.some(({ id }) => id.toLowerCase() === deviceId.toLowerCase());
 }

@@ -27,7 +27,7 @@ function findZone(zones: Zone[], idOrName: string): Zone[] {
   return found.length === 1 ? found : [];
 }
 
-/** A zone report becomes a fix at the centre of its smallest zone, as accurate as that is wide. */
+/** Turns each zone report into a fix at the centre of its smallest zone, with that zone's radius as its accuracy. */
 export function locate(reports: Report[], zones: Zone[]): Reading[] {
   return reports.flatMap((report) => {
     if (!isZoneReport(report)) return [report];

@@ -32,7 +32,10 @@ function readFeature(feature: unknown): (Reading | Refusal)[] {
   return ends.length > 0 ? ends : ['no-time'];
 }
 
-/** `current` is left out: it comes again in its turn, and taken now it would make the whole backlog late. */
+/**
+ * Ignores the body's `current` position. It comes again in a later batch, and taking it now would make the rest of the
+ * backlog count as late.
+ */
 function read({ body }: Upload): Contents {
   const { locations } = objectOf(parseJson(body));
   if (!Array.isArray(locations)) return contentsOf('unreadable');

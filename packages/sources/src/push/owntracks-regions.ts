@@ -4,12 +4,12 @@ import { accuracyOf, numberOf } from '../files/values/numbers.ts';
 import { encrypt } from './owntracks-encryption.ts';
 import type { Reply } from './protocol.ts';
 
-/** An iPhone watches no more, the user's own included. */
+/** The most regions that an iPhone can watch, the user's own included. */
 export const REGION_SLOTS = 20;
-/** Android tells regions apart by their time of creation. This one, in 2001, is before any that a user made. */
+/** Android identifies a region by its time of creation, `tst`. Ours count up from 2001, before any that a user made. */
 const FIRST_SLOT_TST = 1_000_000_000;
-const LONGEST_NAME = 60;
-const LONGEST_ID = 20;
+const MAX_NAME_CHARACTERS = 60;
+const MAX_ID_CHARACTERS = 20;
 
 export interface Region extends Position {
   name: string;
@@ -22,12 +22,12 @@ export function ownRegionIds(regions: JsonObject[]): string[] {
   return regions
     .filter((region) => !isOurs(numberOf(region.tst) ?? 0) && (accuracyOf(region.rad) || region.uuid))
     .slice(0, REGION_SLOTS)
-    .map(({ tst }) => textOf(tst).slice(0, LONGEST_ID));
+    .map(({ tst }) => textOf(tst).slice(0, MAX_ID_CHARACTERS));
 }
 
 function waypointsOf(region: Region | null, slot: number): JsonObject[] {
-  // Older iOS versions go by the name, so it is unique, and can be none of the user's own. iOS cuts it at a colon.
-  const name = region ? [...region.name.replaceAll(':', ' ')].slice(0, LONGEST_NAME).join('') : 'Unused';
+  // Older iOS versions identify a region by its name, so the suffix makes ours unique. iOS cuts a name at a colon.
+  const name = region ? [...region.name.replaceAll(':', ' ')].slice(0, MAX_NAME_CHARACTERS).join('') : 'Unused';
   const common = {
     _type: 'waypoint',
     desc: `${name} (Sojourn ${slot + 1})`,

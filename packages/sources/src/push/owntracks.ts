@@ -15,15 +15,15 @@ import {
 } from './protocol.ts';
 import { KILOMETRES_AN_HOUR, parseJson, readingOf, timeOf } from './values.ts';
 
-const NOTHING_TO_SAY: Reply = { status: 200, body: '[]' };
+const EMPTY_REPLY: Reply = { status: 200, body: '[]' };
 
-/** iOS marks the end of a visit as it does the start. Above this many metres a second, it is the end. */
-const FASTEST_STOP = 1;
+/** iOS marks the start and the end of a visit alike. Above this speed, in metres a second, it is the end. */
+const MAX_STOPPED_MPS = 1;
 
 function hintOf({ _type, t, event }: JsonObject, { speed = 0 }: Reading): Hint | undefined {
   if (_type === 'transition') return event === 'enter' ? 'entered' : event === 'leave' ? 'exited' : undefined;
   if (t === 'p') return 'ping';
-  return t === 'v' && speed <= FASTEST_STOP ? 'stopped' : undefined;
+  return t === 'v' && speed <= MAX_STOPPED_MPS ? 'stopped' : undefined;
 }
 
 /** Reads a `location` or a `transition`. */
@@ -64,4 +64,4 @@ function read(upload: Upload): Contents {
   return isEncrypted ? readEncrypted(textOf(message.data), upload) : readMessage(message);
 }
 
-export const ownTracks: Protocol = { maxBodyBytes: 1024 * 1024, read, reply: () => NOTHING_TO_SAY };
+export const ownTracks: Protocol = { maxBodyBytes: 1024 * 1024, read, reply: () => EMPTY_REPLY };

@@ -17,12 +17,12 @@ export type Refusal = keyof typeof REFUSALS;
 /** The most in one batch: 25 times what any app sends. */
 export const MAX_BATCH_FIXES = 25_000;
 export const MAX_BATCH_BYTES = 4 * 1024 * 1024;
-/** A body up to this size is quick to read, whatever it holds. */
+/** A body up to this size is quick to parse whatever it holds, so it needs no check of its complexity. */
 export const ALWAYS_QUICK_BYTES = 4096;
 
 export interface EncryptionKeys {
   encryptionKey: string | undefined;
-  /** The key before it, under which the phone may still hold queued messages. */
+  /** The previous key, with which the phone may have encrypted messages that are still queued. */
   formerKey?: string;
 }
 
@@ -37,7 +37,7 @@ export interface Contents {
   readings: Reading[];
   /** One for each part that was left out. */
   refusals: Refusal[];
-  /** For a batch: where in it each refused part stood. */
+  /** For a batch: the index of each refused part. */
   refusedIndexes?: number[];
   /** OwnTracks only: regions that the user made on the phone, and whether these are all of them. */
   ownRegions?: { ids: string[]; complete: boolean };
@@ -56,7 +56,10 @@ export interface Protocol {
   maxBodyBytes: number;
   /** Never throws. */
   read(upload: Upload): Contents;
-  /** For an upload whose readings are durable. An app gets its success reply whatever was refused, or it would jam. */
+  /**
+   * The reply once the readings are durable. An app gets success even if parts were refused, or it would resend them
+   * for ever.
+   */
   reply(contents: Contents): Reply;
 }
 

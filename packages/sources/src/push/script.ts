@@ -30,7 +30,7 @@ function read({ body }: Upload): Contents {
   return fixes.length > MAX_BATCH_FIXES ? contentsOf('too-large') : contentsOfBatch(fixes.map(readFix));
 }
 
-/** A script has no queue to jam, and its author wants to hear what is wrong. */
+/** Unlike an app, a script does not resend for ever, so it is told what was wrong. */
 function reply({ readings, refusals, refusedIndexes }: Contents): Reply {
   if (!refusedIndexes) {
     const [status, message] = refusals[0] === 'too-large' ? [413, TOO_LARGE] : [400, UNREADABLE];

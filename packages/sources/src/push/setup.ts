@@ -66,7 +66,7 @@ function overland({ publicUrl, deviceId, token }: Pairing): Setup {
   return setup(link, link, { 'Receiver endpoint': url, 'Access token': token });
 }
 
-/** The app turns a code's query into settings and strips it from the URL, so the token goes in the path. */
+/** The app turns a QR code's query into settings and strips it from the URL, so the token goes in the path. */
 function traccarClient({ publicUrl, deviceId, token }: Pairing): Setup {
   const url = `${publicUrl}/ingest/traccar/${token}`;
   const settings = `id=${deviceId}&accuracy=high&interval=${INTERVAL_SECONDS}&distance=${DISTANCE_METRES}&heartbeat=${HEARTBEAT_MINUTES * 60}&buffer=true`;

@@ -7,17 +7,20 @@ import { ALWAYS_QUICK_BYTES, type Refusal } from './protocol.ts';
 export const KILOMETRES_AN_HOUR = { scale: METRES_A_SECOND.get('kmh') };
 export const KNOTS = { scale: METRES_A_SECOND.get('knots') };
 
-/** As seconds this is in the year 5138, and as milliseconds in 1973. */
-const LEAST_EPOCH_MS = 1e11;
+/**
+ * A smaller number is in seconds, and a larger one in milliseconds: this is the year 5138 as seconds, and 1973 as
+ * milliseconds.
+ */
+const MIN_EPOCH_MS = 1e11;
 const LATEST_TIME = Date.UTC(9999, 0);
 const DATE_AND_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+ -]\d\d:?\d\d)?$/i;
 
 /** Twice what the largest batch of any app holds. */
-const MOST_JSON_VALUES = 500_000;
+const MAX_JSON_VALUES = 500_000;
 
 /** Undefined where the text is not JSON, or is far more intricate than any app's. */
 export function parseJson(text: string): unknown {
-  if (text.length > ALWAYS_QUICK_BYTES && jsonExcess(text, MOST_JSON_VALUES)) return undefined;
+  if (text.length > ALWAYS_QUICK_BYTES && jsonExcess(text, MAX_JSON_VALUES)) return undefined;
   try {
     return JSON.parse(text);
   } catch {
@@ -25,16 +28,16 @@ export function parseJson(text: string): unknown {
   }
 }
 
-function spelledTime(value: unknown, zoneIfNone: string | undefined): number {
+function parseIsoTime(value: unknown, zoneIfNone: string | undefined): number {
   const [, date, clock, zone = zoneIfNone] = (typeof value === 'string' && DATE_AND_TIME.exec(value.trim())) || [];
   // An unescaped plus in a query arrives as a space.
   return date && zone ? Date.parse(`${date}T${clock}${zone.replace(' ', '+').toUpperCase()}`) : Number.NaN;
 }
 
-/** Reads epoch seconds or milliseconds, or ISO 8601. A wrong clock is for the decision to judge, so any era passes. */
+/** Reads epoch seconds or milliseconds, or ISO 8601. Implausible dates pass, as detection deals with wrong clocks. */
 export function timeOf(value: unknown, zoneIfNone?: 'Z'): number | undefined {
   const count = numberOf(value) ?? Number.NaN;
-  const time = Number.isNaN(count) ? spelledTime(value, zoneIfNone) : count < LEAST_EPOCH_MS ? count * SECOND : count;
+  const time = Number.isNaN(count) ? parseIsoTime(value, zoneIfNone) : count < MIN_EPOCH_MS ? count * SECOND : count;
   return time > 0 && time < LATEST_TIME ? Math.round(time) : undefined;
 }
 

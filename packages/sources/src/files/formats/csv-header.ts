@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { spellingOf } from '../columns.ts';
+import { normaliseName } from '../columns.ts';
 import { UnknownFormatError } from '../findings.ts';
 import { Layout } from '../layout.ts';
 import type { Row } from '../row.ts';
@@ -29,8 +29,8 @@ export interface Header {
 }
 
 /**
- * The header is the first line that names a position, and its separator is the one under which it does. Failing that,
- * it is the line above the first row whose content is plainly a position.
+ * Finds the header: the first line that, split by one of the separators, names a position. Failing that, it is the line
+ * above the first row whose content is clearly a position.
  */
 export function findHeader(opening: string): Header {
   let byContent: Header | undefined;
@@ -42,11 +42,12 @@ export function findHeader(opening: string): Header {
       if (names.length < 2) continue;
       const layout = Layout.of(names, true);
       const { lat, lon, latE7, lonE7, position, lonLat, link, name, time } = layout.columns;
-      // In a sentence, spaces would part words such as "location" and "time" as if they were names of columns.
+      // With spaces as the separator, a sentence that holds "location" and "time" would pass for a header, so every
+      // word must be a known name.
       if (separator === ' ' && Object.keys(layout.columns).length < names.length) continue;
       const isNamed = (lat && lon) || (latE7 && lonE7) || ((position || lonLat) && (name || time)) || (link && name);
       if (!isNamed && (byContent || !names.every((text) => /^\D{0,40}\d?$/.test(text)))) continue;
-      const texts = FREE_TEXT.map((pattern) => names.findIndex((text) => pattern.test(spellingOf(text))));
+      const texts = FREE_TEXT.map((pattern) => names.findIndex((text) => pattern.test(normaliseName(text))));
       const header = {
         separator,
         names,
@@ -71,17 +72,17 @@ function sampled(header: Header, opening: string): Header {
   const { separator: delimiter, names, length } = header;
   const config = { delimiter, newline: '\n', preview: SAMPLE_ROWS, skipEmptyLines: 'greedy' } as const;
   const rows = Papa.parse<string[]>(opening.slice(length), config)
-    .data.map((cells) => fitted(cells, header) ?? [])
+    .data.map((cells) => fitToHeader(cells, header) ?? [])
     .filter((cells) => cells.some((cell, at) => cell !== names[at]));
-  const layout = rows.reduce((known, cells) => known.taughtBy(cells), header.layout);
+  const layout = rows.reduce((known, cells) => known.inferredFrom(cells), header.layout);
   return { ...header, layout, sample: rows.map((cells) => layout.row(cells)) };
 }
 
 /**
- * The row with no more cells than the header, if there is a safe reading. Some programs leave an address unquoted. But
- * an unquoted decimal comma also shifts every later cell, and 52,5 must not be read as latitude 52 and longitude 5.
+ * Fits a row that has too many cells to the header, by rejoining free text that was left unquoted. Undefined if that is
+ * not safe: an unquoted decimal comma also adds a cell, and 52,5 must not be read as latitude 52 and longitude 5.
  */
-export function fitted(cells: string[], { names, texts, separator, layout }: Header): string[] | undefined {
+export function fitToHeader(cells: string[], { names, texts, separator, layout }: Header): string[] | undefined {
   const surplus = cells.length - names.length;
   if (surplus <= 0) return cells;
   const mayBePadded = cells.slice(names.length).every((cell) => cell.trim() === '');
@@ -89,7 +90,8 @@ export function fitted(cells: string[], { names, texts, separator, layout }: Hea
     const pieces = cells.slice(at, at + surplus + 1);
     const joined = cells.toSpliced(at, surplus + 1, pieces.join(separator));
     const coordinates = [layout.columns.lat, layout.columns.lon].map((column) => joined[Number(column?.key)] ?? '');
-    // Where the row may only end in a separator, the space after each comma is the one sign of running text.
+    // If the extra cells are empty, they may be mere padding, so rejoin only text that has a space after each
+    // separator.
     const [coordinate, piece] = mayBePadded ? [/^-?\d+\.\d/, /^ /] : [/^ ?-?\d+\.\d/, /^ |\p{L}/u];
     const isText = pieces.slice(1).every((text) => piece.test(text)) && /\p{L}/u.test(pieces.join(''));
     if (isText && coordinates.every((text) => coordinate.test(text))) return joined;

@@ -4,11 +4,11 @@ import { LIMITS, TOO_LONG } from '../limits.ts';
 import type { Row } from '../row.ts';
 import { textOf } from '../values/json.ts';
 import { numberOf } from '../values/numbers.ts';
-import { findHeader, fitted, type Header } from './csv-header.ts';
+import { findHeader, fitToHeader, type Header } from './csv-header.ts';
 import { readRow } from './table.ts';
 
 const HEADER_WITHIN_CHARACTERS = 65_536;
-/** How many rows wait for a date such as 13/01 to show how those before it are to be read. */
+/** How many rows are buffered while looking for a date, such as 13/01, that shows the order of day and month. */
 const DATE_LOOKAHEAD_ROWS = 200_000;
 
 export async function* readCsv(text: AsyncIterable<string>, found: Findings): AsyncGenerator<void> {
@@ -82,7 +82,7 @@ class Table {
     const { names, layout } = this.#header;
     if (cells.every((cell) => cell.trim() === '') || cells.every((cell, index) => cell === names[index])) return;
     this.#found.index = this.#line;
-    const fitting = fitted(cells, this.#header);
+    const fitting = fitToHeader(cells, this.#header);
     if (!fitting) {
       this.#found.skip('the row has more cells than the header; put quotes round values that hold the separator');
       return;
@@ -100,7 +100,10 @@ class Table {
     if (this.#found.times.preview(row.firstTime()) || this.#waiting.length >= DATE_LOOKAHEAD_ROWS) this.#release();
   }
 
-  /** Total is also the name of a petrol station, so the row must add up as well. */
+  /**
+   * Whether this is a row of totals. "Total" is also a petrol station, so its latitude must be the sum of those above
+   * too.
+   */
   #isTotal(row: Row): boolean {
     const lat = numberOf(row.cell(row.columns.lat), row.styleOf(row.columns.lat)) || 0;
     const addsUp = lat !== 0 && Math.abs(lat - this.#sumOfLatitudes) < 1e-5;

@@ -15,14 +15,19 @@ interface Segment extends TimeRange {
   positions: (Position | undefined)[];
 }
 
-/** A correction that only moves the border between two segments replaces just the one. */
+/**
+ * A correction replaces a segment that it mostly overlaps, so moving the border between two segments replaces only one.
+ */
 function replaces(correction: Segment, other: Segment): boolean {
   if (correction.level !== other.level || (other.isCorrection && other.index >= correction.index)) return false;
   const shared = Math.min(correction.to, other.to) - Math.max(correction.from, other.from);
   return shared > Math.min(correction.to - correction.from, other.to - other.from) / 2;
 }
 
-/** The visits and journeys of Takeout's Timeline Edits.json. They wait for its end, as the user may have corrected any. */
+/**
+ * The visits and journeys of Takeout's Timeline Edits.json. They are buffered to the end, as a later record may correct
+ * any.
+ */
 export class EditedSegments {
   readonly #found: Findings;
   readonly #segments: Segment[] = [];

@@ -4,8 +4,10 @@ import type { Findings } from '../findings.ts';
 import { LIMITS } from '../limits.ts';
 import { Row } from '../row.ts';
 
-/** Accuracies and speeds come after all the points, so this many points wait for them. It is days of recording. */
-const POINTS_HELD = 250_000;
+/**
+ * Accuracies and speeds are listed after all the points, so up to this many points, or days of recording, are buffered.
+ */
+const MAX_BUFFERED_POINTS = 250_000;
 
 /** A `gx:Track` pairs its times, positions and other values by their order. Times may alternate with positions. */
 export class KmlTrack {
@@ -22,19 +24,19 @@ export class KmlTrack {
 
   addTime(time: string): void {
     this.#times.push(time);
-    this.#bound();
+    this.#enforceLimits();
   }
 
   addPosition(position: Position | undefined): void {
     this.#points.push({ position, line: this.#found.index });
-    this.#bound();
+    this.#enforceLimits();
   }
 
   startList(name: string): void {
     const { accuracy, speed } = columnsOf([name], false);
     if (accuracy && this.#isPartlyAdded) {
       throw this.#found.refusal(
-        `a track with accuracies has more than the limit of ${POINTS_HELD.toLocaleString('en')} points.`,
+        `a track with accuracies has more than the limit of ${MAX_BUFFERED_POINTS.toLocaleString('en')} points.`,
       );
     }
     this.#list = (accuracy ?? speed) && !this.#isPartlyAdded && this.#lists.size < 2 ? [] : undefined;
@@ -49,9 +51,9 @@ export class KmlTrack {
     this.#add(Math.max(this.#times.length, this.#points.length));
   }
 
-  #bound(): void {
+  #enforceLimits(): void {
     const counts = [this.#times.length, this.#points.length];
-    if (counts[0] === counts[1] && this.#times.length > POINTS_HELD) {
+    if (counts[0] === counts[1] && this.#times.length > MAX_BUFFERED_POINTS) {
       this.#add(this.#times.length);
       this.#isPartlyAdded = true;
     } else if (Math.max(...counts) > LIMITS.trackPoints) {

@@ -10,9 +10,11 @@ import { KmlTrack } from './kml-track.ts';
 import { readRow } from './table.ts';
 
 const DATE_ALONE = /^\d{4}(-\d\d){0,2}$/;
-/** A key that names no field, so the text is searched for values, but is never taken for the name. */
+/** The description's key matches no field, so that its text is searched for values but never taken for the name. */
 const DESCRIPTION = 'placemark description';
-/** Organic Maps and MAPS.ME style their bookmarks so, and stamp each with the time when it was saved. */
+/**
+ * The style of Organic Maps and MAPS.ME bookmarks. Their time is when they were saved, so they are places, not fixes.
+ */
 const BOOKMARK_STYLE = '#placemark-';
 
 /** Geometries are kept as the text of their coordinates until the placemark ends, as its times may come last. */
@@ -122,7 +124,7 @@ function readPlacemark(mark: Placemark, found: Findings): void {
   if (points.length + lines.length + polygons.length === 0 && !mark.hasTrack) found.skip('no coordinates');
 }
 
-/** `lon,lat[,height]`, parted by white space. Some writers also put spaces after the commas. */
+/** `lon,lat[,height]`, separated by white space. Some writers also put spaces after the commas. */
 function positionsOf(text: string): (Position | undefined)[] {
   const tuples = text.replace(/\s+/g, ' ').replace(/ ?, ?/g, ',').split(' ');
   return tuples.map((tuple) => {

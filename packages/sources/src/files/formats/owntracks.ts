@@ -6,7 +6,10 @@ import { type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf, speedOf } from '../values/numbers.ts';
 import { positionOf } from '../values/positions.ts';
 
-/** The name of a region that Sojourn sent to the phone. As a place, it would double the one that it stands for. */
+/**
+ * Matches the name of a region that Sojourn sent to the phone. Importing it would duplicate the place that it came
+ * from.
+ */
 const SENT_REGION = / \(Sojourn \d+\)$/;
 
 /** One OwnTracks message. Of a configuration, which holds passwords, only the regions are read. */
@@ -60,7 +63,7 @@ function readLine(line: string, found: Findings): void {
   try {
     message = JSON.parse(line.slice(line.indexOf('{')));
   } catch {
-    // The Recorder only appends, so a line that a crash cut short says nothing against the others.
+    // The Recorder only appends, so a crash can cut one line short and leave the others valid.
     found.skip('the line holds no whole JSON message');
     return;
   }

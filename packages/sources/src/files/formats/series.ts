@@ -14,7 +14,7 @@ function fieldsOf(properties: JsonObject): { names: string[]; values: unknown[] 
       .replace(/^coord(?=Times)/, '')
       .replace(/ies$/, 'y')
       .replace(/(?<=time|stamp|speed)s$/i, '');
-  // One time or speed for a whole line is a summary of it.
+  // A single accuracy or device applies to every point. A single time or speed only sums up the line, so it is ignored.
   const { accuracy, device } = columnsOf(Object.keys(properties), false);
   const shared = entries.filter(
     ([name, value]) => !Array.isArray(value) && [accuracy?.key, device?.key].includes(name),

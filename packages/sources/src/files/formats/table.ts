@@ -12,7 +12,7 @@ const VISIT = /visit|stay|stop/i;
 const JOURNEY = /^(activity|trip|journey|travel|track|route|mov(e|ing)|driv(e|ing)|walk(ing)?$|transport$)/i;
 const DECLINED = /^(declined|rejected|cancell?ed|deleted)$/i;
 /** Unix time, or a spreadsheet's count of days with a time of day. */
-const COUNTED_TIME = /^(\d{9}|\d{5}[.,]\d)/;
+const NUMERIC_TIME = /^(\d{9}|\d{5}[.,]\d)/;
 
 /** Place lists often give the date on which each place was saved, so a date or time alone does not make a fix. */
 function isPlace(row: Row, found: Findings): boolean {
@@ -28,14 +28,17 @@ function isPlace(row: Row, found: Findings): boolean {
   return Boolean(name && (radius || dwell || !hasClock || (link && !lat)));
 }
 
-/** A fix may carry the start and end of its trip, and a place those of its opening hours or its season. */
+/**
+ * Whether the row's start and end make it a visit or journey. A fix may also carry those of its trip, and a place those
+ * of its opening hours or season.
+ */
 function hasSpan(row: Row, found: Findings): boolean {
   const { start, startDate, end, endDate, time, kind, name, radius, dwell } = row.columns;
   if (!(start ?? startDate) || (name && !(end ?? endDate)) || dwell) return false;
   const isFence = name && radius && found.kind !== 'fixes';
   if ((time || isFence) && !VISIT.test(textOf(row.cell(kind)))) return false;
   const text = textOf(row.span()[0]);
-  return COUNTED_TIME.test(text) || hasDateAndClock(text);
+  return NUMERIC_TIME.test(text) || hasDateAndClock(text);
 }
 
 function readSpan(row: Row, found: Findings, position: Position | undefined): void {

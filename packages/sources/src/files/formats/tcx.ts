@@ -5,7 +5,7 @@ import type { XmlReader } from '../xml-reader.ts';
 
 const FIELDS = ['time', 'latitudedegrees', 'longitudedegrees', 'speed'];
 
-/** Garmin's Training Center XML. A course has times as well, but they are a plan. */
+/** Garmin's Training Center XML. Courses are skipped: they have times, but only planned ones. */
 export class TcxReader implements XmlReader {
   readonly #found: Findings;
   readonly #values = new Map<string, string>();

@@ -4,10 +4,10 @@ export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** A date and time taken apart, before the order of its date and its zone are settled. */
-export interface SpeltTime {
+export interface DateTimeParts {
   /** Midnight, as if in UTC, under each order that gives a real date. */
   days: Map<DateOrder, number>;
-  /** Whether the spelling leaves the order open, so that this date is evidence about the file's habit. */
+  /** Whether the text could be in several orders, so that a date valid in only one shows which the file uses. */
   isOrderOpen: boolean;
   sinceMidnight: number;
   zone: string;
@@ -20,7 +20,7 @@ const DOTTED_CLOCK = /([t ]\d\d?)\.(\d\d)(?:\.(\d\d))?(?=$|[ z+-])/i;
 const DATE_THEN_CLOCK =
   /^(.+?)(?:t|_|,? (?:at |- )?)(\d\d?):(\d\d?)(?::(\d\d?(?:[.,]\d+)?))? ?(?:([ap])\.?m\b\.?)? ?(.*)$/i;
 const CLOCK_ALONE = /^\d\d?[:.]\d\d(?![./-]\d{4})/;
-const LONGEST_TIME = 100;
+const MAX_TIME_CHARACTERS = 100;
 /** Spreadsheets count days from the end of 1899. */
 export const SPREADSHEET_DAYS = { at1970: 25_569, at2100: 73_051 };
 
@@ -41,13 +41,13 @@ export function midnightOf(year: number, month: number, day: number): number {
   return isReal && year >= 1900 && year <= 9999 ? time : Number.NaN;
 }
 
-export function spell(text: string): SpeltTime | undefined {
-  if (text.length > LONGEST_TIME) return undefined;
+export function parseDateTime(text: string): DateTimeParts | undefined {
+  if (text.length > MAX_TIME_CHARACTERS) return undefined;
   const tidy = text.normalize('NFKC').trim().replace(/\s+/g, ' ').replace(WEEKDAY, '');
-  const coloned = tidy.includes(':')
+  const withColons = tidy.includes(':')
     ? tidy
     : tidy.replace(DOTTED_CLOCK, (_, hour, minute, second = '00') => `${hour}:${minute}:${second}`);
-  const match = DATE_THEN_CLOCK.exec(coloned.replace(COMPACT, '$1-$2-$3 $4:$5:$6'));
+  const match = DATE_THEN_CLOCK.exec(withColons.replace(COMPACT, '$1-$2-$3 $4:$5:$6'));
   if (!match) return undefined;
   const [, date = '', hours = '', minutes = '', secondsText = '0', half, zone = ''] = match;
   const seconds = Number(secondsText.replace(',', '.'));
@@ -67,7 +67,7 @@ export function spell(text: string): SpeltTime | undefined {
 }
 
 export function hasDateAndClock(text: string): boolean {
-  return /\d:\d|\dT\d/.test(text) && (spell(text)?.days.size ?? 0) > 0;
+  return /\d:\d|\dT\d/.test(text) && (parseDateTime(text)?.days.size ?? 0) > 0;
 }
 
 function datePartsOf(date: string): { numbers: number[]; orders: DateOrder[] } | undefined {

@@ -19,7 +19,7 @@ export function textOf(value: unknown): string {
   return typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
 }
 
-/** A name as one plain line, so that it matches however it was pasted, and cannot steer a terminal. */
+/** A name as one normalised line, so that it matches however it was pasted, and holds no terminal escape codes. */
 export function nameOf(value: unknown): string {
   const text = textOf(value);
   if (!/[^ -~]/.test(text)) return text;

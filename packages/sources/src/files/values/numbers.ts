@@ -1,7 +1,7 @@
 const BLANK = /^\s*(null|none|nil|nan|n\/?a|#n\/a|\\n|undefined|unknown|[-–—?])?\s*$/i;
 const NUMBER_AND_UNIT = /^([+-]?[\d.,][\d.,' ’]*(?:e[+-]?\d+)?)\s*([a-z/]*)$/;
 
-/** Each maps the spellings of a unit to its size in ours. */
+/** Maps each spelling of a unit to its size in the base unit: metres, seconds or metres a second. */
 export type Units = ReadonlyMap<string, number>;
 
 function units(sizes: Record<string, number>): Units {

@@ -7,7 +7,7 @@ const ANGLE = new RegExp(
 );
 /** A spreadsheet may show a negative number as (13.4) or 13.4-. */
 const ACCOUNTING_MINUS = /^(?:\(([\d.,]+)\)|([\d.,]+)-)$/;
-const LONGEST_ANGLE = 40;
+const MAX_ANGLE_CHARACTERS = 40;
 
 /** Reads `52.52`, `52,52`, `52.52N`, `S 33° 55.5'` and `52°31'12"N`. NaN for anything else. */
 function degreesOf(value: unknown, hemispheres: 'ns' | 'ew'): number {
@@ -16,7 +16,7 @@ function degreesOf(value: unknown, hemispheres: 'ns' | 'ew'): number {
   const plain = Number(value);
   if (plain) return plain;
   const text = value.trim().normalize('NFKC').toLowerCase().replace(/[−–]/, '-').replace(/\s+/g, ' ');
-  if (text.length > LONGEST_ANGLE) return Number.NaN;
+  if (text.length > MAX_ANGLE_CHARACTERS) return Number.NaN;
   const [, before, sign, whole, minutes, seconds, after] = ANGLE.exec(text.replace(ACCOUNTING_MINUS, '-$1$2')) ?? [];
   const letter = before ?? after;
   if (whole === undefined || (letter && !hemispheres.includes(letter))) return Number.NaN;

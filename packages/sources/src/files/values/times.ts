@@ -1,6 +1,13 @@
 import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 import { InputError } from '@sojourn/runtime/errors';
-import { DATE_ORDERS, type DateOrder, midnightOf, SPREADSHEET_DAYS, type SpeltTime, spell } from './dates.ts';
+import {
+  DATE_ORDERS,
+  type DateOrder,
+  type DateTimeParts,
+  midnightOf,
+  parseDateTime,
+  SPREADSHEET_DAYS,
+} from './dates.ts';
 import { isBlank, numberOf } from './numbers.ts';
 import { type OptionStyle, optionName } from './option-name.ts';
 import { Series, Zone } from './zones.ts';
@@ -16,10 +23,13 @@ type Refuse = (problem: string, field?: keyof TimeOptions) => Error;
 
 const ISO_WITH_ZONE = /^\d{4}-\d\d-\d\d[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-][01]\d:[0-5]\d)$/;
 const EPOCH_COUNT = /^\d{9,13}(?:\.\d+)?$/;
-/** Counts from 1990 to 2100 are told apart by size: no two units overlap, and none looks like 202406151030. */
+/**
+ * Unix times from 1990 to 2100. Their size shows their unit, from seconds to nanoseconds, and none looks like
+ * 202406151030.
+ */
 const EPOCH_SECONDS = { least: 6.3e8, most: 4.1e9 };
-const ZONES_REMEMBERED = 1000;
-/** Enough to show which way a file runs. */
+const MAX_CACHED_ZONES = 1000;
+/** How many of a file's first times are enough to show whether it runs oldest or newest first. */
 export const OPENING_TIMES = 30;
 
 /** Reads the times of one file, which share a zone and an order of day and month. It never guesses either. */
@@ -53,7 +63,9 @@ export class TimeReader {
 
   /** Begins another file, or list in one. Its `opening` times, where they are known, show whether it runs newest first. */
   restart(opening: unknown[] = []): void {
-    const clocks = opening.flatMap((value) => (typeof value === 'string' ? (spell(value)?.sinceMidnight ?? []) : []));
+    const clocks = opening.flatMap((value) =>
+      typeof value === 'string' ? (parseDateTime(value)?.sinceMidnight ?? []) : [],
+    );
     const steps = clocks.slice(1).map((clock, at) => Math.sign(clock - (clocks[at] ?? clock)));
     this.#isDescending = steps.reduce((sum, step) => sum + step, 0) < 0;
     this.#series.clear();
@@ -66,9 +78,9 @@ export class TimeReader {
   read(value: unknown, zone?: string, series = 'time'): number | undefined {
     if (typeof value === 'string' && ISO_WITH_ZONE.test(value)) return isoWithZone(value);
     if (isBlank(value)) return undefined;
-    const spelt = typeof value === 'string' && !EPOCH_COUNT.test(value) ? spell(value) : undefined;
-    if (!spelt) return this.#counted(value, zone, series);
-    const [day = Number.NaN, other] = this.#daysOf(spelt);
+    const parts = typeof value === 'string' && !EPOCH_COUNT.test(value) ? parseDateTime(value) : undefined;
+    if (!parts) return this.#readNumeric(value, zone, series);
+    const [day = Number.NaN, other] = this.#daysOf(parts);
     if (other !== undefined) {
       const choices = this.#orders.map((order) => optionName(this.#options, 'dateOrder', order)).join(' or ');
       throw this.#refuse(
@@ -76,29 +88,29 @@ export class TimeReader {
         'dateOrder',
       );
     }
-    if (Number.isNaN(day) && spelt.days.size > 0) {
+    if (Number.isNaN(day) && parts.days.size > 0) {
       const source = this.#options.dateOrder ? optionName(this.#options, 'dateOrder') : 'earlier dates';
       throw this.#refuse(`"${value}" does not fit the order of day and month set by ${source}.`, 'dateOrder');
     }
-    return Number.isNaN(day) ? day : this.#instantOf(day + spelt.sinceMidnight, spelt.zone || zone, value, series);
+    return Number.isNaN(day) ? day : this.#instantOf(day + parts.sinceMidnight, parts.zone || zone, value, series);
   }
 
-  /** Learns from a time that is yet to be read. Returns whether it shows the file's order of day and month. */
+  /** Looks ahead at a time to learn the file's order of day and month. Returns whether that order is now known. */
   preview(value: unknown): boolean {
-    const spelt = typeof value === 'string' ? spell(value) : undefined;
-    if (!spelt) return typeof value === 'string' && !Number.isNaN(numberOf(value) ?? Number.NaN);
-    this.#daysOf(spelt);
-    return !spelt.isOrderOpen || this.#orders.length === 1;
+    const parts = typeof value === 'string' ? parseDateTime(value) : undefined;
+    if (!parts) return typeof value === 'string' && !Number.isNaN(numberOf(value) ?? Number.NaN);
+    this.#daysOf(parts);
+    return !parts.isOrderOpen || this.#orders.length === 1;
   }
 
-  #daysOf({ days, isOrderOpen }: SpeltTime): (number | undefined)[] {
+  #daysOf({ days, isOrderOpen }: DateTimeParts): (number | undefined)[] {
     if (!isOrderOpen) return [...days.values()];
     const orders = this.#orders.filter((order) => days.has(order));
     if (orders.length > 0) this.#orders = orders;
     return [...new Set(orders.map((order) => days.get(order)))];
   }
 
-  #counted(value: unknown, zone: string | undefined, series: string): number {
+  #readNumeric(value: unknown, zone: string | undefined, series: string): number {
     if (typeof value === 'string' && /^\d[.,]\d{1,6}e\+?\d+$/i.test(value)) {
       throw this.#refuse(`"${value}" is a time that a spreadsheet has rounded. Use the original file.`);
     }
@@ -129,7 +141,7 @@ export class TimeReader {
   #zone(name: string | undefined): Zone | undefined {
     if (name === undefined) return undefined;
     if (!this.#zones.has(name)) {
-      if (this.#zones.size >= ZONES_REMEMBERED) this.#zones.clear();
+      if (this.#zones.size >= MAX_CACHED_ZONES) this.#zones.clear();
       this.#zones.set(name, Zone.named(name));
     }
     return this.#zones.get(name);

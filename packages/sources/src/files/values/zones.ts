@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 
-/** Rows this far out of order are no sign that the clocks have changed. */
+/** Rows can be this far out of order without it meaning that the clocks went back. */
 const JITTER_MS = 2 * MINUTE;
 
 /** Milliseconds ahead of UTC at an instant. */
@@ -55,7 +55,10 @@ export class Zone {
   }
 }
 
-/** One column of times, whose direction shows which of the two a time in the repeated hour is. */
+/**
+ * Follows one column of local times. When clocks go back an hour repeats, and the order of the rows shows which is
+ * meant.
+ */
 export class Series {
   #isDescending: boolean;
   #previous: number | undefined;

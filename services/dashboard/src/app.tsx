@@ -8,7 +8,7 @@ import { ErrorState, Loading } from './ui/states.tsx';
 
 const EntryPage = lazy(() => import('./pages/entry/page.tsx'));
 
-/** A link to one of these works whoever is signed in. */
+/** Pages that are opened from a link with a token, and show whether or not anyone is signed in. */
 const LINK_PAGES = ['/setup', '/join', '/reset'];
 
 export function App(): ReactNode {

@@ -56,7 +56,7 @@ export const theme = createTheme({
   },
 });
 
-/** The library's own greys and reds are too faint for WCAG's 4.5 to 1. */
+/** Mantine's own greys and reds fall short of WCAG's contrast ratio of 4.5 to 1. */
 export const colourVariables: CSSVariablesResolver = ({ colors }) => ({
   variables: {},
   light: {

@@ -1,6 +1,6 @@
-// The query keys that one part of the dashboard makes stale for another.
+// The query keys that one part of the dashboard invalidates for another.
 
-/** Everything that is worked out from the places has a key beneath this one. */
+/** The prefix of the key of every query that is derived from the places. */
 export const PLACES_KEY = ['places'];
 export const DESTINATIONS_KEY = ['destinations'];
 export const DELIVERIES_KEY = ['deliveries'];

@@ -3,12 +3,12 @@ import { ApiError } from './client.ts';
 
 export const SESSION_KEY = ['session'];
 
-/** A session can end at any time. Reading it again brings up the sign-in page. */
+/** A session can end at any time. After a 401, refetching it brings up the sign-in page. */
 function noticeSignOut(error: Error): void {
   if (error instanceof ApiError && error.status === 401) void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
 }
 
-function isPassing(error: Error): boolean {
+function isTransient(error: Error): boolean {
   return error instanceof ApiError && (error.status === 0 || error.status >= 500);
 }
 
@@ -17,7 +17,7 @@ export const queryClient: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onError: noticeSignOut }),
   defaultOptions: {
     // A server on this machine answers even when the browser thinks that it is offline.
-    queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && isPassing(error) },
+    queries: { networkMode: 'always', retry: (failures, error) => failures < 2 && isTransient(error) },
     mutations: { networkMode: 'always' },
   },
 });

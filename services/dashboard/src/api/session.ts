@@ -32,7 +32,7 @@ export function useMe(): Schemas['Me'] {
 export function restartAt(path: string): Promise<never> {
   if (path === location.pathname + location.search) location.reload();
   else location.replace(path);
-  // Whatever waits on this stays busy until the page has gone.
+  // Never resolves, so that the caller keeps showing its busy state until the page unloads.
   return new Promise(() => {});
 }
 

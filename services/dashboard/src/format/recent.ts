@@ -1,7 +1,7 @@
 import { DAY } from '@sojourn/core/time/time';
 import { formatDateTime, formatTime } from './time.ts';
 
-/** Counts days by the calendar, as one on which clocks change does not last 24 hours. Swedish dates are ISO's. */
+/** Counts calendar days, as a day on which clocks change is not 24 hours long. The Swedish locale gives ISO dates. */
 function dayNumber(time: string | number, timeZone: string | undefined): number {
   return Date.parse(new Date(time).toLocaleDateString('sv', { timeZone })) / DAY;
 }

@@ -8,7 +8,7 @@ const STYLES = {
   zone: { timeZoneName: 'short' },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
 
-/** Making a formatter costs far more than using one. */
+/** Cached, as making a formatter costs far more than using one. */
 const formatters = new Map<string, Intl.DateTimeFormat>();
 
 function formatter(style: keyof typeof STYLES, timeZone: string | undefined): Intl.DateTimeFormat {

@@ -1,7 +1,7 @@
 import { Component, type ReactNode, Suspense } from 'react';
 import { ErrorState, Loading } from '../ui/states.tsx';
 
-/** Stands in for a page while its script loads, and if it fails, as it does when an upgrade has replaced the script. */
+/** Shows a placeholder while a page's script loads, and an error if that fails, as when an upgrade has replaced it. */
 export class Boundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   override state = { failed: false };
 

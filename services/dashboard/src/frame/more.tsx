@@ -2,7 +2,7 @@ import { Drawer } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { AccountLinks, SectionLinks } from './navigation.tsx';
 
-/** What a phone's bottom bar has no room for. */
+/** A drawer with the sections that do not fit on a phone's bottom bar. */
 export default function More({ opened, close }: { opened: boolean; close: () => void }): ReactNode {
   return (
     <Drawer

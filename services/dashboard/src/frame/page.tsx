@@ -22,7 +22,7 @@ export function usePageTitle(title: string): void {
   useDocumentTitle(`${title} · Sojourn`);
 }
 
-/** For when whatever had the focus has gone. */
+/** Moves the focus to the page, for when the focused element has been removed. */
 export function focusPage(): void {
   document.getElementById('main')?.focus({ preventScroll: true });
 }

@@ -53,7 +53,7 @@ function BottomBar({ isElsewhere }: { isElsewhere: boolean }): ReactNode {
 
 function Elsewhere({ path }: { path: string }): ReactNode {
   const search = useSearch();
-  // The provider's refusals arrive here, also for someone who was only confirming who they are.
+  // The OpenID provider's errors arrive at /sign-in, even for a signed-in user who was only confirming their identity.
   if (path === '/sign-in')
     return <Redirect to={search.includes('error=') ? `/account/security?${search}` : '/'} replace />;
   return (
@@ -79,7 +79,7 @@ export function Shell(): ReactNode {
   const main = useRef<HTMLElement>(null);
   const before = useRef(section);
 
-  // As a new document would, a new section starts at its top, for the eye and for the keyboard.
+  // Reset the scroll position and the keyboard focus for a new section, as loading a new page would.
   useEffect(() => {
     if (before.current === section) return;
     before.current = section;

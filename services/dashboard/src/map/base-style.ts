@@ -34,7 +34,10 @@ export function useBaseStyle(): { style: StyleSpecification; failed: boolean; re
   return { style, failed: isError || provided !== data, refuse: () => setRefused(data) };
 }
 
-/** A provider serves only its own fonts. A style with none has its text drawn by the browser. */
+/**
+ * Picks a font that the style already uses, as a provider serves no others. If the style has none, the browser draws
+ * the text.
+ */
 export function labelFont({ glyphs, layers }: StyleSpecification): string[] {
   const fonts = layers
     .map((layer): unknown => layer.type === 'symbol' && layer.layout?.['text-font'])

@@ -2,7 +2,7 @@ import 'maplibre-gl/dist/maplibre-gl.css';
 import { AttributionControl, Map as MapLibre, NavigationControl, ScaleControl, setWorkerUrl } from 'maplibre-gl';
 import workerUrl from 'maplibre-gl/dist/maplibre-gl-csp-worker.js?url';
 
-// From a file, as the content security policy allows no script from a blob.
+// The worker is loaded from a file, as the content security policy allows no script from a blob.
 setWorkerUrl(workerUrl);
 
 /** Null where the browser has no WebGL. */

@@ -6,10 +6,10 @@ import type { Area, MapFix } from './types.ts';
 
 const CIRCLE_CORNERS = 64;
 const RADIANS = Math.PI / 180;
-/** The map ends here. */
-const FURTHEST_LATITUDE = 85;
-/** A line across a longer silence would show a journey that nobody saw. */
-const LONGEST_JOINED_MS = 30 * MINUTE;
+/** The edge of the Web Mercator projection. */
+const MAX_LATITUDE_DEGREES = 85;
+/** Fixes further apart than this are not joined, as the line would suggest a route that was never recorded. */
+const MAX_JOINED_GAP_MS = 30 * MINUTE;
 
 /** The same meridian as `lon`, within half a turn of `near`. The map draws past 180° as the next copy of the world. */
 export function lonNear(lon: number, near: number): number {
@@ -40,8 +40,8 @@ export function ringsOf(area: Area, corners = CIRCLE_CORNERS): Ring[] {
   return [closed(Array.from({ length: corners }, (_, at) => travel(area, radius, (2 * Math.PI * at) / corners)))];
 }
 
-/** Due south of the centre and level with the lowest corner, where a label covers nothing of the area. */
-export function footOf(area: Area): [lon: number, lat: number] {
+/** Where an area's label goes: due south of the centre and level with the lowest corner, so that it covers nothing. */
+export function labelPositionOf(area: Area): [lon: number, lat: number] {
   return [area.lon, (ringsOf(area, 4)[0] ?? []).reduce((south, [, lat]) => Math.min(south, lat), area.lat)];
 }
 
@@ -49,7 +49,9 @@ export function footOf(area: Area): [lon: number, lat: number] {
 export function boundsOf(areas: Area[]): [west: number, south: number, east: number, north: number] {
   const points = areas.flatMap((area): Ring => ringsOf(area, 4)[0] ?? [[area.lon, area.lat]]);
   const lons = Float64Array.from(points, ([lon]) => wrapDegrees(lon)).sort();
-  const lats = Float64Array.from(points, ([, lat]) => Math.max(-FURTHEST_LATITUDE, Math.min(FURTHEST_LATITUDE, lat)));
+  const lats = Float64Array.from(points, ([, lat]) =>
+    Math.max(-MAX_LATITUDE_DEGREES, Math.min(MAX_LATITUDE_DEGREES, lat)),
+  );
   let [west = 0, east = 0] = [lons[0], lons.at(-1)];
   for (const [index, lon] of lons.entries()) {
     const roundTheBack = (lons[index - 1] ?? Number.POSITIVE_INFINITY) + 360;
@@ -65,7 +67,7 @@ export function linesOf(track: MapFix[]): Ring[] {
   for (const { lat, lon, time, device } of track) {
     const at = time ? Date.parse(time) : 0;
     const before = open.get(device);
-    const line = before && Math.abs(at - before.at) <= LONGEST_JOINED_MS ? before.line : [];
+    const line = before && Math.abs(at - before.at) <= MAX_JOINED_GAP_MS ? before.line : [];
     if (line.length === 0) lines.push(line);
     line.push([lonNear(lon, line.at(-1)?.[0] ?? lon), lat]);
     open.set(device, { line, at });

@@ -5,7 +5,7 @@ import type { Feature, GeoJsonProperties, Geometry } from 'geojson';
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map as MapLibre } from 'maplibre-gl';
 import { type ReactNode, useEffect, useMemo } from 'react';
 import { useMap } from './context.ts';
-import { footOf, linesOf, ringsOf } from './geometry.ts';
+import { labelPositionOf, linesOf, ringsOf } from './geometry.ts';
 import { type Palette, usePalette } from './palette.ts';
 import type { MapFix, MapPlace } from './types.ts';
 
@@ -13,11 +13,11 @@ type Features = Feature[];
 
 const SOURCES = ['shapes', 'centres', 'names', 'lines', 'fixes', 'edited'] as const;
 const COLOUR: ExpressionSpecification = ['get', 'colour'];
-/** Further out than this, most places are smaller than the dot that stands for them. */
+/** Below this zoom, most places are smaller than the dot that marks them. */
 const SHAPES_FROM_ZOOM = 14;
-const FINGER_PIXELS = 8;
+const TOUCH_TOLERANCE_PIXELS = 8;
 
-const ifSo = (property: string, yes: number, no: number): ExpressionSpecification => [
+const byFlag = (property: string, yes: number, no: number): ExpressionSpecification => [
   'case',
   ['get', property],
   yes,
@@ -26,8 +26,8 @@ const ifSo = (property: string, yes: number, no: number): ExpressionSpecificatio
 const byZoom = (...stops: number[]): ExpressionSpecification => ['interpolate', ['linear'], ['zoom'], ...stops];
 
 function shapeLayers(source: string): LayerSpecification[] {
-  const line = { 'line-color': COLOUR, 'line-width': ifSo('emphasised', 3, 1.75) };
-  const fill = { 'fill-color': COLOUR, 'fill-opacity': ifSo('emphasised', 0.22, 0.12) };
+  const line = { 'line-color': COLOUR, 'line-width': byFlag('emphasised', 3, 1.75) };
+  const fill = { 'fill-color': COLOUR, 'fill-opacity': byFlag('emphasised', 0.22, 0.12) };
   return [
     { id: `${source}-fill`, source, type: 'fill', paint: fill },
     { id: `${source}-edge`, source, type: 'line', filter: ['!', ['get', 'proposed']], paint: line },
@@ -66,7 +66,7 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
       maxzoom: SHAPES_FROM_ZOOM,
       paint: {
         'circle-color': COLOUR,
-        'circle-radius': ifSo('emphasised', 7, 5),
+        'circle-radius': byFlag('emphasised', 7, 5),
         'circle-opacity': fading,
         'circle-stroke-color': halo,
         'circle-stroke-width': 1.5,
@@ -82,10 +82,10 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
         'text-font': font,
         'text-size': 13,
         'text-anchor': 'top',
-        // Far out, a name must clear the pin that covers its whole place.
+        // When zoomed out, offset the name further, to clear the pin that covers its whole place.
         'text-offset': ['step', ['zoom'], ['literal', [0, 1.2]], SHAPES_FROM_ZOOM, ['literal', [0, 0.5]]],
         'text-padding': byZoom(11, 22, SHAPES_FROM_ZOOM, 3),
-        'symbol-sort-key': ifSo('emphasised', 0, 1),
+        'symbol-sort-key': byFlag('emphasised', 0, 1),
       },
       paint: { 'text-color': text, 'text-halo-color': halo, 'text-halo-width': 1.5 },
     },
@@ -110,8 +110,8 @@ export function placeAt(map: MapLibre, { x, y }: { x: number; y: number }): stri
   if (!map.getLayer('sojourn-centres')) return undefined;
   const near = map.queryRenderedFeatures(
     [
-      [x - FINGER_PIXELS, y - FINGER_PIXELS],
-      [x + FINGER_PIXELS, y + FINGER_PIXELS],
+      [x - TOUCH_TOLERANCE_PIXELS, y - TOUCH_TOLERANCE_PIXELS],
+      [x + TOUCH_TOLERANCE_PIXELS, y + TOUCH_TOLERANCE_PIXELS],
     ],
     { layers: ['sojourn-centres'] },
   );
@@ -125,7 +125,7 @@ function useSource(name: (typeof SOURCES)[number], features: Features): void {
     const set = (shown: Features): unknown =>
       map.getSource<GeoJSONSource>(`sojourn-${name}`)?.setData({ type: 'FeatureCollection', features: shown });
     set(features);
-    // The one source whose component comes and goes while the map stays.
+    // Clear the edited place on unmount. The other sources' components live as long as the map.
     return name === 'edited' ? () => void set([]) : undefined;
   }, [map, name, features]);
 }
@@ -150,7 +150,7 @@ export function PlaceLayers({ places }: { places: MapPlace[] }): ReactNode {
       places
         .filter(({ name }) => name !== undefined)
         .map((place) => feature({ type: 'Point', coordinates: at(place) }, propertiesOf(place, palette)));
-    return [shapesOf(places, palette), points(({ lon, lat }) => [lon, lat]), points(footOf)];
+    return [shapesOf(places, palette), points(({ lon, lat }) => [lon, lat]), points(labelPositionOf)];
   }, [places, palette]);
   useSource('shapes', shapes);
   useSource('centres', centres);

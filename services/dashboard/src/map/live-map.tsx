@@ -30,7 +30,8 @@ function useStyle(map: MapLibre): { isReady: boolean; failed: boolean } {
         addOwnLayers(map, palette, labelFont(style));
         setLoaded({ style, palette });
       }),
-      // Before it has loaded, the style itself is at fault. Later it is a tile, which only leaves a gap.
+      // An error before the style has loaded means that the style is broken. A later one is a missing tile, which only
+      // leaves a gap.
       map.on('error', () => hasLoaded || refuseStyle()),
     ];
     map.setStyle(style, { diff: false });
@@ -118,7 +119,7 @@ export default function LiveMap(props: MapViewProps): ReactNode {
   useEffect(() => {
     const created = createMap(container.current as HTMLElement, inset);
     setMap(created);
-    // Only after the children have taken their layers off it.
+    // Remove the map only after the children's effects have removed their layers from it.
     return () => queueMicrotask(() => created?.remove());
   }, [inset]);
   return (

@@ -1,7 +1,7 @@
 import { Group, Stack, Title } from '@mantine/core';
 import { type CSSProperties, type ReactNode, useId, useState } from 'react';
-import { Grip } from './grip.tsx';
 import classes from './map-page.module.css';
+import { ResizeHandle } from './resize-handle.tsx';
 
 const MAP_PERCENT = 38;
 
@@ -18,7 +18,7 @@ export function MapLayout({ map, children }: MapLayoutProps): ReactNode {
   return (
     <div className={classes.page} style={{ '--map-height': `${percent}%` } as CSSProperties}>
       <div className={classes.panel}>
-        <Grip percent={percent} onChange={setPercent} />
+        <ResizeHandle percent={percent} onChange={setPercent} />
         {children}
       </div>
       <div className={classes.map}>{map}</div>

@@ -4,7 +4,7 @@ import type { MapViewProps } from './types.ts';
 
 const LiveMap = lazy(() => import('./live-map.tsx'));
 
-/** The map. Its library is loaded apart, so the page around it never waits. */
+/** The map. MapLibre is loaded lazily, so the page around it never waits. */
 export function MapView({ height = '100%', ...props }: MapViewProps): ReactNode {
   return (
     <div className={classes.frame} data-inset={props.inset || undefined} style={{ height }}>

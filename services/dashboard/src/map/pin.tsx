@@ -14,7 +14,7 @@ interface AnchoredProps extends Position {
   children: ReactNode;
 }
 
-/** Holds its children at a position. React draws them, so a name can never become markup. */
+/** Shows its children at a position on the map. React renders them, so a name can never become markup. */
 export function Anchored({ lat, lon, raised, onDrag, children }: AnchoredProps): ReactNode {
   const map = useMap();
   const [marker] = useState(() => new Marker({ element: document.createElement('div'), draggable: Boolean(onDrag) }));
@@ -27,7 +27,7 @@ export function Anchored({ lat, lon, raised, onDrag, children }: AnchoredProps):
   }, [marker, lat, lon, raised]);
   useEffect(() => {
     const element = marker.addTo(map).getElement();
-    // The library calls every marker a button, though the children say what they are.
+    // MapLibre gives every marker the role of a button, but the children have roles and labels of their own.
     for (const name of ['role', 'aria-label']) element.removeAttribute(name);
     const { unsubscribe } = marker.on('drag', () => dragged());
     return () => {

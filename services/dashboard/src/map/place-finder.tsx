@@ -7,17 +7,20 @@ import { useInstallation } from '../api/session.ts';
 import { type Found, readPosition } from './read-position.ts';
 import { currentPosition, searchPlaces } from './search.ts';
 
-interface Offer {
+interface Suggestions {
   options: { name: string; address: string; found?: Found }[];
-  /** Said where there are no options. */
+  /** Shown when there are no options. */
   note?: string;
   isBusy?: boolean;
   isSearch?: boolean;
   search?: () => void;
 }
 
-/** The provider asks for fair use, so it hears nothing until the user asks, and each question once. */
-function useOffer(text: string, near: Position | undefined): Offer {
+/**
+ * The search provider asks for fair use, so a search is sent only when the user asks for it, and its results are
+ * cached.
+ */
+function useSuggestions(text: string, near: Position | undefined): Suggestions {
   const { searchUrl } = useInstallation();
   const { data, isError, isFetching, refetch } = useQuery({
     queryKey: ['search', text],
@@ -42,7 +45,7 @@ function useOffer(text: string, near: Position | undefined): Offer {
   return { options: text ? [offer] : [], search: refetch };
 }
 
-function Choices({ options, note, isSearch }: Offer): ReactNode {
+function Choices({ options, note, isSearch }: Suggestions): ReactNode {
   return (
     <>
       <Combobox.Options aria-label="Places found" hidden={options.length === 0}>
@@ -77,7 +80,7 @@ function Choices({ options, note, isSearch }: Offer): ReactNode {
 interface PlaceFinderProps {
   /** It has a name where the search or the link gave one. */
   onFound: (found: Found) => void;
-  /** Results about here come first. */
+  /** Results near this position come first. */
   near?: Position;
 }
 
@@ -85,7 +88,7 @@ interface PlaceFinderProps {
 export function PlaceFinder({ onFound, near }: PlaceFinderProps): ReactNode {
   const [text, setText] = useState('');
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
-  const offer = useOffer(text.trim(), near);
+  const offer = useSuggestions(text.trim(), near);
   const locate = useMutation({ mutationFn: currentPosition, onSuccess: (position) => onFound(position) });
 
   function choose(index: number): void {

@@ -9,7 +9,7 @@ export type Reading = Found | { problem: string } | undefined;
 
 const NUMBER = String.raw`\d+(?:\.\d+)?`;
 const PIN_PARAMETERS = ['coordinate', 'q', 'query', 'destination', 'daddr', 'to', 'll', 'sll', 'center', 'cp'];
-const LONGEST_TEXT = 4000;
+const MAX_TEXT_CHARACTERS = 4000;
 
 function degreesOf(text: string): number {
   const match = /^([+-]?)([\d.]+)(?:[°:\s]+([\d.]+)(?:[':\s]+([\d.]+))?)?[°'"\s]*$/.exec(text.trim());
@@ -25,7 +25,7 @@ function checked(lat: number, lon: number): Reading {
   return { problem: 'Give the latitude first (up to 90), then the longitude (up to 180).' };
 }
 
-function tidied(text: string): string {
+function normalised(text: string): string {
   const plain = text
     .toUpperCase()
     .replace(/[−–]/g, '-')
@@ -33,7 +33,7 @@ function tidied(text: string): string {
     .replace(/[′’‘´]/g, "'")
     .replace(/[″”“]|''/g, '"')
     .replace(/^[\s([{]+|[\s)\]}.]+$/g, '');
-  // Commas are decimal where there are no points, and more than one stands between digits.
+  // Commas are decimal marks if the text has no points, and has more than one comma between digits.
   const hasDecimalCommas = !plain.includes('.') && (plain.match(/\d,\d/g) ?? []).length > 1;
   return hasDecimalCommas ? plain.replace(/(\d+),(\d+)/g, '$1.$2') : plain;
 }
@@ -56,7 +56,7 @@ function readCompass(text: string): Reading {
 }
 
 function readCoordinates(given: string): Reading {
-  const text = tidied(given);
+  const text = normalised(given);
   const point = /^POINT\s*\(\s*(\S+)\s+(\S+)$/.exec(text);
   if (point) return checked(Number(point[2]), Number(point[1]));
   const bare = text.replace(/\b(LAT(ITUDE)?|LO?NG?|LONGITUDE)\b\s*[:=]?\s*/g, '');
@@ -112,7 +112,7 @@ function readLink(link: string): Reading {
 
 /** Reads coordinates as people paste them, or a link from a map site or app. Nothing is fetched. */
 export function readPosition(pasted: string): Reading {
-  const text = pasted.slice(0, LONGEST_TEXT).replace(/\s+/g, ' ').trim();
+  const text = pasted.slice(0, MAX_TEXT_CHARACTERS).replace(/\s+/g, ' ').trim();
   const link = /(?:https?:\/\/|\bgeo:)\S+|^(?:[\w-]+\.)+[a-z]{2,}\/\S+/i.exec(text);
   return link ? readLink(link[0]) : readCoordinates(text);
 }

@@ -11,8 +11,8 @@ interface PhotonFeature {
   properties: Record<string, string | undefined>;
 }
 
-const MOST_RESULTS = 6;
-const WAIT_MS = 10_000;
+const MAX_RESULTS = 6;
+const TIMEOUT_MS = 10_000;
 
 function resultOf({ geometry, properties }: PhotonFeature): SearchResult {
   const { name, street, housenumber, city, state, country } = properties;
@@ -22,16 +22,16 @@ function resultOf({ geometry, properties }: PhotonFeature): SearchResult {
   return { lat, lon, name: title, address: address.join(', ') };
 }
 
-/** Asks a server with Photon's API. `near` ranks the results, and is told only to about 10 km. */
+/** Queries a server with Photon's API. `near` ranks the results, and is rounded to about 10 km for privacy. */
 export async function searchPlaces(searchUrl: string, text: string, near?: Position): Promise<SearchResult[]> {
   const url = new URL(searchUrl);
   const bias = near ? { lat: near.lat.toFixed(1), lon: near.lon.toFixed(1) } : {};
-  for (const [name, value] of Object.entries({ q: text, limit: MOST_RESULTS, ...bias }))
+  for (const [name, value] of Object.entries({ q: text, limit: MAX_RESULTS, ...bias }))
     url.searchParams.set(name, String(value));
-  const response = await fetch(url, { signal: AbortSignal.timeout(WAIT_MS) });
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw new Error(`The search answered with error ${response.status}.`);
   const { features }: { features: PhotonFeature[] } = await response.json();
-  // A street comes once for each of its stretches.
+  // Drop duplicates: Photon lists a street once for each of its segments.
   return [...new Map(features.map(resultOf).map((found) => [`${found.name} ${found.address}`, found])).values()];
 }
 
@@ -45,7 +45,7 @@ export function currentPosition(): Promise<Position> {
     navigator.geolocation.getCurrentPosition(
       ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude }),
       refuse,
-      { enableHighAccuracy: true, timeout: 2 * WAIT_MS },
+      { enableHighAccuracy: true, timeout: 2 * TIMEOUT_MS },
     );
   });
 }

@@ -14,7 +14,7 @@ export interface MapPlace extends Area {
   id: string;
   name?: string;
   tone?: Tone;
-  /** Drawn strongly, as the one in question. */
+  /** Highlighted, as when it is selected. */
   emphasised?: boolean;
   /** Drawn as a dashed outline, as something that is only proposed. */
   proposed?: boolean;
@@ -44,7 +44,10 @@ export interface MapViewProps {
   label: string;
   /** Any CSS height. By default it fills its parent. */
   height?: string | number;
-  /** For a map within a page that scrolls: it has round corners, and leaves the wheel and one finger to the page. */
+  /**
+   * For a map within a page that scrolls: it has round corners, and the wheel or one finger scrolls the page, not the
+   * map.
+   */
   inset?: boolean;
   places?: MapPlace[];
   /** Fixes in order of time, drawn as dots joined by a line. */

@@ -4,23 +4,23 @@ import { queryClient } from '../api/query-client.ts';
 import { notify } from './notify.ts';
 
 export type Action<Input, Result> = UseMutationResult<Result, Error, Input> & {
-  /** Spread on an input, which then shows what the API says against that field. */
+  /** Props to spread on an input, so that it shows the API's error for that field. */
   field(name: string): { name: string; error: string | undefined };
 };
 
 interface ActionOptions<Result> {
-  /** The queries that it makes stale. It is busy until they have been read again. */
+  /** The queries to invalidate. The action stays pending until they have been refetched. */
   refreshes?: QueryKey[];
-  /** Shown for a moment afterwards. */
+  /** A toast to show on success. */
   says?: string;
   onDone?: (result: Result) => unknown;
 }
 
-/** The API starts its words with the field's name, which the input's label makes needless. */
-function atField(error: Error | null, name: string): string | undefined {
+/** The error for one field, without the field's name at its start, since the input's label already gives that. */
+function fieldError(error: Error | null, name: string): string | undefined {
   if (!(error instanceof ApiError) || error.field !== name) return undefined;
-  const words = error.message.startsWith(`${name}: `) ? error.message.slice(name.length + 2) : error.message;
-  return words.charAt(0).toUpperCase() + words.slice(1);
+  const message = error.message.startsWith(`${name}: `) ? error.message.slice(name.length + 2) : error.message;
+  return message.charAt(0).toUpperCase() + message.slice(1);
 }
 
 /** A change made through the API. Give it to a `Form` or a `DialogForm`, which show its progress and errors. */
@@ -36,5 +36,5 @@ export function useAction<Input = void, Result = unknown>(
       await onDone?.(result);
     },
   });
-  return { ...mutation, field: (name) => ({ name, error: atField(mutation.error, name) }) };
+  return { ...mutation, field: (name) => ({ name, error: fieldError(mutation.error, name) }) };
 }

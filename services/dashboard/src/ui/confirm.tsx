@@ -11,11 +11,11 @@ interface Question {
   run: () => Promise<unknown>;
   refreshes?: QueryKey[];
   says?: string;
-  /** What follows from a yes. */
+  /** Explains what confirming will do. */
   children: ReactNode;
 }
 
-function Asking({ submit, run, refreshes, says, children, close }: Question & { close: () => void }): ReactNode {
+function ConfirmForm({ submit, run, refreshes, says, children, close }: Question & { close: () => void }): ReactNode {
   const action = useAction<Fields>(run, { refreshes, says, onDone: close });
   return (
     <DialogForm action={action} submit={submit} danger close={close}>
@@ -31,7 +31,7 @@ type ConfirmButtonProps = Question &
 export function ConfirmButton({ submit, run, refreshes, says, children, ...button }: ConfirmButtonProps): ReactNode {
   return (
     <DialogButton {...button}>
-      {(close) => <Asking {...{ submit, run, refreshes, says, close }}>{children}</Asking>}
+      {(close) => <ConfirmForm {...{ submit, run, refreshes, says, close }}>{children}</ConfirmForm>}
     </DialogButton>
   );
 }

@@ -19,7 +19,7 @@ export const guardedNavigation: AroundNavHandler = (navigate, to, options) => {
   else navigate(to, options);
 };
 
-/** Call it before the router listens, so that a step back is undone before the page would be taken down. */
+/** Call this before the router listens, so that it can undo the Back button before the router unmounts the page. */
 export function guardBrowserNavigation(): void {
   addEventListener('popstate', () => {
     if (!guard || location.pathname === guard.path) return;
@@ -28,18 +28,20 @@ export function guardBrowserNavigation(): void {
   });
 }
 
-interface Leaving {
+interface LeavePrompt {
   isAsking: boolean;
   stay(): void;
   leave(): void;
 }
 
-/** Holds up every way of leaving the page while it has unsaved work. Closing the tab gets the browser's own question. */
-export function useLeaveGuard(hasWork: boolean): Leaving {
-  const [held, setHeld] = useState<() => void>();
+/**
+ * Intercepts every way of leaving the page while it has unsaved work. Closing the tab gets the browser's own prompt.
+ */
+export function useLeaveGuard(hasWork: boolean): LeavePrompt {
+  const [pendingLeave, setPendingLeave] = useState<() => void>();
   useLayoutEffect(() => {
     if (!hasWork) return;
-    guard = { path: location.pathname, state: history.state, ask: (leave) => setHeld(() => leave) };
+    guard = { path: location.pathname, state: history.state, ask: (leave) => setPendingLeave(() => leave) };
     const warn = (event: Event): void => event.preventDefault();
     addEventListener('beforeunload', warn);
     return () => {
@@ -48,12 +50,12 @@ export function useLeaveGuard(hasWork: boolean): Leaving {
     };
   }, [hasWork]);
   return {
-    isAsking: held !== undefined,
-    stay: () => setHeld(undefined),
+    isAsking: pendingLeave !== undefined,
+    stay: () => setPendingLeave(undefined),
     leave() {
       dropGuard();
-      setHeld(undefined);
-      held?.();
+      setPendingLeave(undefined);
+      pendingLeave?.();
     },
   };
 }

@@ -15,7 +15,7 @@ interface NoticeProps {
   children?: ReactNode;
 }
 
-/** Something to know that is no error. */
+/** A message that is not an error. */
 export function Notice({ tone = 'info', title, action, children }: NoticeProps): ReactNode {
   const { color, Picture } = TONES[tone];
   return (

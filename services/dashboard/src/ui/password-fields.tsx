@@ -30,12 +30,12 @@ export function NewPasswordField(props: PasswordInputProps): ReactNode {
 }
 
 /**
- * For a step that the API wants confirmed: spread `action.field('password')` on it. It asks for nothing just after
- * signing in, unless `always`, and sends someone who has no password back through their provider.
+ * Asks for the password before a sensitive action: spread `action.field('password')` on it. It shows nothing just after
+ * signing in, unless `always` is set. Someone with no password is sent through their OpenID provider again.
  */
 export function ConfirmIdentity({ always, ...field }: { name: string; error?: string; always?: boolean }): ReactNode {
   const { signIn, freshUntil } = useMe();
-  // Once shown it stays, although the error goes while the next try is on its way.
+  // Once shown, the field stays, although its error is cleared during the next attempt.
   const [isFresh, setFresh] = useState(() => freshUntil !== null && Date.parse(freshUntil) > Date.now());
   if (field.error && isFresh) setFresh(false);
   if (signIn.password) {

@@ -7,9 +7,11 @@ import { useInstallation } from '../api/session.ts';
 import { useAction } from './action.ts';
 import { Problem } from './form.tsx';
 
-const CARRY_ON = 'provider';
+const RESUME_PARAMETER = 'provider';
 
-/** By the code in the address. The provider's own words are never shown: anyone can write those into a link. */
+/**
+ * Messages by the error code in the URL. The provider's own text is never shown, since anyone could forge it in a link.
+ */
 const REFUSALS = new Map([
   ['not_invited', 'You have no account here yet. Ask the operator for an invitation, and open its link.'],
   ['email_refused', 'Your address at the provider is not the one that was invited, or cannot be used here.'],
@@ -37,13 +39,14 @@ export function ProviderButton({ invitation }: { invitation?: string }): ReactNo
   const { oidcName, publicUrl } = useInstallation();
   const { mutate, isPending, error } = useAction(async () => {
     const { origin, pathname, hash } = location;
-    // The provider sends the browser back to the public URL, so the cookie that awaits it must be set there.
-    if (origin !== new URL(publicUrl).origin) return location.assign(`${publicUrl}${pathname}?${CARRY_ON}${hash}`);
+    // The provider redirects to the public URL, so sign-in must start there for its cookie to be found.
+    if (origin !== new URL(publicUrl).origin)
+      return location.assign(`${publicUrl}${pathname}?${RESUME_PARAMETER}${hash}`);
     const next = pathname === '/join' || pathname === '/setup' ? '/' : pathname;
     location.assign((await body(api.POST('/api/v1/auth/oidc', { body: { invitation, next } }))).url);
   });
   useEffect(() => {
-    if (location.search !== `?${CARRY_ON}`) return;
+    if (location.search !== `?${RESUME_PARAMETER}`) return;
     history.replaceState(null, '', location.pathname + location.hash);
     mutate();
   }, [mutate]);

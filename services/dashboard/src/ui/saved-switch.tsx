@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { notifyFailure } from './notify.ts';
 
-/** Moves at once, and moves back if `save` fails. `save` must end only once `checked` has been read again. */
+/** Switches optimistically, and back if `save` fails. `save` must resolve only after `checked` has been refetched. */
 export function SavedSwitch({
   save,
   checked,

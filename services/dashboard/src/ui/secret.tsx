@@ -3,7 +3,7 @@ import { useClipboard } from '@mantine/hooks';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
 import { type ReactNode, useRef } from 'react';
 
-/** A token, link or password to take away. */
+/** A token, link or password for the user to copy. */
 export function Secret({
   label,
   value,
@@ -16,7 +16,7 @@ export function Secret({
   const clipboard = useClipboard();
   const input = useRef<HTMLTextAreaElement>(null);
   const copy = (): void => {
-    // Over plain HTTP browsers keep the clipboard closed, so the text is left selected, to copy by hand.
+    // Browsers block the clipboard over plain HTTP, so the text is also selected, to copy by hand.
     input.current?.select();
     clipboard.copy(value);
   };

@@ -61,7 +61,7 @@ interface LoadedProps<Data> {
   children: (data: Data) => ReactNode;
 }
 
-/** A query's three states. What has loaded stays on show when a refresh fails. */
+/** Shows a query's loading state, error or data. Data that has loaded stays on show when a refetch fails. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <ErrorState error={query.error} retry={() => query.refetch()} /> : <Loading />;

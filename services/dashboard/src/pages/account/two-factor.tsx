@@ -73,8 +73,11 @@ function TurnOff({ close }: Step): ReactNode {
   );
 }
 
-/** Turning codes on changes the account while the dialog still has the recovery codes to show. */
-function Switching({ close }: Step): ReactNode {
+/**
+ * Remembers the state in which the dialog opened. Turning codes on changes the account while the dialog must still show
+ * the recovery codes.
+ */
+function TurnOnOrOff({ close }: Step): ReactNode {
   const [wasOn] = useState(useMe().signIn.twoFactor);
   return wasOn ? <TurnOff close={close} /> : <TurnOn close={close} />;
 }
@@ -111,7 +114,7 @@ export function TwoFactor(): ReactNode {
             </DialogButton>
           )}
           <DialogButton label={twoFactor ? 'Turn off' : 'Set up codes'} title="Two-factor codes">
-            {(close) => <Switching close={close} />}
+            {(close) => <TurnOnOrOff close={close} />}
           </DialogButton>
         </>
       }

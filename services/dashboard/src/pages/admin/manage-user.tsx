@@ -144,7 +144,7 @@ export function ManageUser({ id, close }: { id: string; close: () => void }): Re
   const query = useQuery({
     queryKey: [...USERS_KEY, id],
     queryFn: () => body(api.GET('/api/v1/admin/users/{id}', { params: { path: { id } } })),
-    // The form starts from what it is first given, so that must not be left over from before.
+    // The form keeps its initial values, so it must never be given a cached user.
     gcTime: 0,
   });
   return (

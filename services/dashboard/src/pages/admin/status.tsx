@@ -28,7 +28,7 @@ function backlogsOf({ queues, due }: Status): (Schemas['Overdue'] & { label: str
   ];
 }
 
-function Verdict(status: Status): ReactNode {
+function HealthSummary(status: Status): ReactNode {
   const { missingServices, partitions, deadLetters, heldKinds } = status;
   const concerns = [
     ...missingServices.map((service) => `No process runs the ${service} service.`),
@@ -110,7 +110,7 @@ export function Status(): ReactNode {
               {query.error.message} This is how things stood at {formatTime(status.at)}.
             </Problem>
           ) : (
-            <Verdict {...status} />
+            <HealthSummary {...status} />
           )}
           <Backlog {...status} />
           <Workers {...status} />

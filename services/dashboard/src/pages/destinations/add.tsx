@@ -34,12 +34,12 @@ const FIRST_PLACES: Record<Kind['kind'], string> = {
   'facebook-share': NO_PLACE,
 };
 
-/** Mail can go through a server of the user's own. */
+/** E-mail is always available, as it can go through the user's own server. */
 function isUnavailable({ kind, missingOperatorKeys }: Kind): boolean {
   return missingOperatorKeys.length > 0 && kind !== 'email';
 }
 
-/** What anyone can use comes first, then what needs a program, then what needs the operator. */
+/** Sorts the kinds that anyone can use first, then webhooks, then those that the operator has not set up. */
 function rankOf(kind: Kind): number {
   return isUnavailable(kind) ? 2 : Number(kind.kind === 'webhook');
 }
@@ -54,7 +54,7 @@ function MissingKeys({ kind }: { kind: Kind }): ReactNode {
   );
 }
 
-/** What must be typed, and what decides the audience, comes first. The rest is folded away until it is needed. */
+/** Required fields, and those that decide the audience, come first. The rest are collapsed until needed. */
 function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['field'] }): ReactNode {
   const first = kind.fields.filter(({ required, type }) => required || type === 'choice' || type === 'switch');
   const rest = kind.fields.filter((field) => !first.includes(field));

@@ -7,7 +7,7 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { type Destination, hearsOf, NightWarning, nightsIn } from '../places/audience.tsx';
+import { type Destination, NightWarning, nightsIn, receivesPlace } from '../places/audience.tsx';
 import { nightsQuery, placesQuery } from '../places/queries.ts';
 import { changeDestination } from './queries.ts';
 
@@ -62,7 +62,7 @@ export function Audience({ destination }: { destination: Destination }): ReactNo
           </Text>
         </div>
       </Group>
-      {seenByOthers && <NightsAt places={places.filter(({ id }) => hearsOf(destination, id))} />}
+      {seenByOthers && <NightsAt places={places.filter(({ id }) => receivesPlace(destination, id))} />}
     </Panel>
   );
 }

@@ -30,8 +30,8 @@ export function StatusBadge({ destination: { status, enabled } }: { destination:
   return enabled ? null : <Badge color="gray">Off</Badge>;
 }
 
-/** Whatever keeps a destination from sending, and the way out of it. */
-export function Obstacle({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
+/** Shows what keeps a destination from sending, and how to fix it. */
+export function DestinationProblem({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
   const { id, status, problem, limitedUntil } = destination;
   if (status === 'ready') {
     if (kind.held)

@@ -48,7 +48,7 @@ export const OUTCOMES: Record<Schemas['Attempt']['outcome'], string> = {
 
 const SOON_MS = 10_000;
 
-/** How often to read deliveries again: often only while one is about to change. */
+/** How often to refetch deliveries: quickly only while one is about to change. */
 export function deliveryPollMs(deliveries: Delivery[] = []): number {
   const isUnderWay = ({ state, nextAttemptAt }: Delivery): boolean =>
     (state === 'waiting' || state === 'undoing') &&

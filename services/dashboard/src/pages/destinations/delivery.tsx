@@ -80,7 +80,7 @@ function Attempts({ attempts, timeZone }: Pick<Delivery, 'attempts'> & { timeZon
 
 interface DeliveryRowProps {
   delivery: Delivery;
-  /** Under a visit, which gives its place, time and zone. */
+  /** Set when the row is shown under a visit, which already gives its place, time and zone. */
   visit?: Schemas['Visit'];
 }
 

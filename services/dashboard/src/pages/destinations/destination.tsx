@@ -13,7 +13,7 @@ import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Destination } from '../places/audience.tsx';
 import { Audience } from './audience.tsx';
-import { Obstacle } from './connection.tsx';
+import { DestinationProblem } from './connection.tsx';
 import { Deliveries } from './deliveries.tsx';
 import { deliveryPollMs, STATES } from './delivery-words.ts';
 import { Message } from './message.tsx';
@@ -69,7 +69,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
       actions={actions}
       back={{ href: '/destinations', label: 'Destinations' }}
     >
-      <Obstacle {...both} />
+      <DestinationProblem {...both} />
       {test.error && <Problem>{test.error.message}</Problem>}
       {test.data && <TestResult id={test.data.id} kind={kind} />}
       <PageTabs
@@ -88,7 +88,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
 }
 
 export function OneDestination({ id }: { id: string }): ReactNode {
-  // A recipient confirms, or a token is refused, while the page is open.
+  // Polled, as a recipient may confirm, or a token be refused, while the page is open.
   const destinations = useQuery({ ...destinationsQuery, refetchInterval: 5000 });
   const kinds = useQuery(kindsQuery);
   const destination = destinations.data?.items.find((each) => each.id === id);

@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import { formatCount } from '../../format/amounts.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
-import { type Destination, hearsOf } from '../places/audience.tsx';
+import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { StatusBadge } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
@@ -13,7 +13,7 @@ import { changeDestination, kindsQuery } from './queries.ts';
 
 function reachOf(destination: Destination, placeIds: string[]): string {
   if (!destination.sendsCheckins) return 'Gets no check-ins.';
-  const count = placeIds.filter((id) => hearsOf(destination, id)).length;
+  const count = placeIds.filter((id) => receivesPlace(destination, id)).length;
   if (count === placeIds.length && !destination.seenByOthers) return 'Gets every place.';
   return count === 0 ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}.`;
 }

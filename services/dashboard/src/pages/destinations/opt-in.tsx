@@ -6,7 +6,7 @@ import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Loading } from '../../ui/states.tsx';
-import { type Destination, hearsOf } from '../places/audience.tsx';
+import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { nightsQuery } from '../places/queries.ts';
 import { NightsAt } from './audience.tsx';
 import { Preview } from './message.tsx';
@@ -30,10 +30,10 @@ export function OptIn({ destination, kind, place, close }: OptInProps): ReactNod
     },
     { onDone: close },
   );
-  // There is no yes to give until the warning has had its chance.
+  // Wait for fresh data, so that the user cannot opt in before the warning about where they sleep could show.
   if (!nights.isFetchedAfterMount) return <Loading />;
   return (
-    <DialogForm action={action} submit={hearsOf(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
+    <DialogForm action={action} submit={receivesPlace(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
       <Notice title="Who will see your check-ins there">{destination.audience}</Notice>
       <NightsAt places={[place]} />
       {kind.defaultTemplate !== null && <Preview destinationId={destination.id} placeId={place.id} />}

@@ -11,7 +11,9 @@ import { OneDestination } from './destination.tsx';
 import { Channels, DestinationRows } from './list.tsx';
 import { destinationsQuery } from './queries.ts';
 
-/** Anyone can write words into a link, so those shown come from the cookie that the server set on the way here. */
+/**
+ * Shows why connecting failed. The text comes from a cookie that the server set, since anyone could forge it in a link.
+ */
 function ConnectingProblem(): ReactNode {
   const [words] = useState(() => new URLSearchParams(document.cookie.replaceAll('; ', '&')).get('sojourn_problem'));
   return <Problem>Connecting did not finish. {words ?? 'Open the destination, and try again.'}</Problem>;

@@ -10,14 +10,14 @@ import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { type Destination, hearsOf } from '../places/audience.tsx';
+import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { OptIn } from './opt-in.tsx';
 import { type Kind, switchPlace } from './queries.ts';
 import { MostVisited } from './venues.tsx';
 
 const PAGE_LENGTH = 12;
-const SEARCH_FROM = 8;
+const MIN_PLACES_FOR_SEARCH = 8;
 
 interface Props {
   destination: Destination;
@@ -27,7 +27,7 @@ interface Props {
 function PlaceRow({ destination, kind, place }: Props & { place: Schemas['Place'] }): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const { mutate, isPending, variables } = useAction((on: boolean) => switchPlace(destination.id, place.id, on));
-  const isOn = isPending ? variables : hearsOf(destination, place.id);
+  const isOn = isPending ? variables : receivesPlace(destination, place.id);
   const venue = destination.venues[place.id];
   const close = (): void => setAsking(false);
   const turn = (on: boolean): void =>
@@ -61,7 +61,8 @@ function PlaceRow({ destination, kind, place }: Props & { place: Schemas['Place'
 function PlaceList({ places, ...props }: Props & { places: Schemas['Place'][] }): ReactNode {
   const [search, setSearch] = useState('');
   const [length, setLength] = useState(PAGE_LENGTH);
-  // Those that differ from the default come first, as they stood at the start, so that no row jumps when switched.
+  // Places that differ from the default come first. The order is fixed on mount, so that no row jumps when it is
+  // switched.
   const [first] = useState(
     () => new Set(props.destination[props.destination.seenByOthers ? 'optedInPlaces' : 'excludedPlaces']),
   );
@@ -70,7 +71,7 @@ function PlaceList({ places, ...props }: Props & { places: Schemas['Place'][] })
     .sort((a, b) => Number(first.has(b.id)) - Number(first.has(a.id)));
   return (
     <>
-      {places.length >= SEARCH_FROM && (
+      {places.length >= MIN_PLACES_FOR_SEARCH && (
         <TextInput
           type="search"
           aria-label="Find a place"

@@ -2,7 +2,7 @@ import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
-import { type Destination, setHearing } from '../places/audience.tsx';
+import { type Destination, setReceivesPlaces } from '../places/audience.tsx';
 
 export type Kind = Schemas['DestinationKind'];
 
@@ -28,9 +28,9 @@ export async function changeDestination(id: string, changes: Changes): Promise<v
 
 let lastSwitch: Promise<unknown> = Promise.resolve();
 
-/** One at a time: the lists are replaced whole, so two at once could opt a place back in. */
+/** Calls run one at a time. Each replaces the whole lists, so two at once could opt a place back in. */
 export function switchPlace(id: string, placeId: string, on: boolean): Promise<void> {
-  const run = (): Promise<void> => setHearing(id, [placeId], on);
+  const run = (): Promise<void> => setReceivesPlaces(id, [placeId], on);
   const done = lastSwitch.then(run, run);
   lastSwitch = done;
   return done.then(() => queryClient.invalidateQueries({ queryKey: DESTINATIONS_KEY }));

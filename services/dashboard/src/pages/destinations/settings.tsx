@@ -12,7 +12,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { type Destination, hearsOf } from '../places/audience.tsx';
+import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
@@ -26,10 +26,10 @@ interface Props {
 
 function SettingsForm({ destination, kind }: Props): ReactNode {
   const { id, name, dailyCap, sendsCheckins, seenByOthers, settings: saved } = destination;
-  const optedIn = useQuery(placesQuery).data?.filter((place) => hearsOf(destination, place.id)) ?? [];
+  const optedIn = useQuery(placesQuery).data?.filter((place) => receivesPlace(destination, place.id)) ?? [];
   const action = useAction(
     (fields: Fields) => {
-      // Settings that are sent at all can start a confirmation or resume a refused destination.
+      // Send only changed settings: even an unchanged one can start a confirmation, or resume a refused destination.
       const changed = readSettings(kind, fields, 'settings.').filter(
         ([field, value]) => value !== (saved[field] ?? null) || destination.storedSecrets.includes(field),
       );

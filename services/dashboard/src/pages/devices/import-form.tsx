@@ -17,7 +17,7 @@ const DATE_ORDERS = [
   { value: 'ymd', label: 'Year first: 24/01/31' },
 ];
 
-/** What was last sent, so that a file which needs an option is not chosen again. */
+/** The last upload, kept so that the user need not choose the file again to retry it with an option. */
 export interface Sent {
   jobId: string;
   file: File;

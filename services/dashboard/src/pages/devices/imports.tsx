@@ -20,7 +20,7 @@ const STATUSES = {
   failed: { children: 'Failed', color: 'red' },
 };
 
-/** The API names its options as a script would give them. */
+/** Rewords an error for the form, as the API's messages name its query parameters. */
 function inPlainWords(message: string): string {
   return message
     .replace('with timeZone', 'under Time zone')

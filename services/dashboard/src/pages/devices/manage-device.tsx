@@ -15,7 +15,7 @@ interface Props {
 
 const refreshes = [devicesQuery.queryKey];
 
-/** The button that had the focus has gone. */
+/** Takes the focus, as the button that had it has been removed. */
 function takeFocus(element: HTMLElement | null): void {
   element?.focus();
 }

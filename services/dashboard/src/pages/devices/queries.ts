@@ -1,7 +1,7 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 
-/** Every reading draws again, even one that brings nothing new, so that “3 minutes ago” moves on. */
+/** Every refetch renders again, even with unchanged data, so that “3 minutes ago” stays current. */
 const LIVE = { refetchInterval: 5000, notifyOnChangeProps: 'all' } as const;
 
 export const appsQuery = queryOptions({

@@ -5,7 +5,7 @@ const PATH = '/api/v1/imports/history';
 
 export type FileOptions = NonNullable<paths[typeof PATH]['post']['parameters']['query']>;
 
-interface Watching {
+interface UploadOptions {
   onProgress: (share: number) => void;
   signal: AbortSignal;
 }
@@ -14,7 +14,7 @@ interface Watching {
 export function uploadHistory(
   file: File,
   options: FileOptions,
-  { onProgress, signal }: Watching,
+  { onProgress, signal }: UploadOptions,
 ): Promise<Schemas['Import']> {
   const given = Object.entries({ name: file.name.slice(0, 200), ...options }).filter(([, value]) => value);
   const request = Object.assign(new XMLHttpRequest(), { responseType: 'json' });

@@ -5,7 +5,10 @@ import { ForgotPassword, ResetPassword } from './reset.tsx';
 import { SignIn } from './sign-in.tsx';
 import { SignUp } from './sign-up.tsx';
 
-/** The pages before signing in. Signing in happens at whatever address was asked for, so that it opens afterwards. */
+/**
+ * The pages for someone who is signed out. Sign-in shows at whatever address was asked for, so that page opens
+ * afterwards.
+ */
 export default function EntryPage(): ReactNode {
   const token = useLocationProperty(() => location.hash.slice(1)) || undefined;
   return (

@@ -15,7 +15,7 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { PLACES_KEY } from '../../api/keys.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
-import { Medallion } from '../../map/medallion.tsx';
+import { ToneIcon } from '../../map/tone-icon.tsx';
 import { ActionButton } from '../../ui/action-button.tsx';
 import classes from './near-misses.module.css';
 
@@ -86,7 +86,7 @@ export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode 
   return (
     <li className={classes.card} data-shown={isShown || undefined}>
       <button type="button" className={classes.heading} aria-pressed={isShown} onClick={show}>
-        <Medallion icon={applied ? IconCheck : icon} tone={applied ? 'sea' : 'amber'} />
+        <ToneIcon icon={applied ? IconCheck : icon} tone={applied ? 'sea' : 'amber'} />
         <span>
           <Text span display="block" fw={600} lh={1.35} truncate>
             {place.name}

@@ -9,9 +9,9 @@ import { Loaded } from '../../ui/states.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { SceneMap } from './map.tsx';
 import { RecentNearMisses, useRecent } from './recent.tsx';
-import { useAsking, WhyNot } from './why-not.tsx';
+import { useWhyNotInputs, WhyNot } from './why-not.tsx';
 
-/** A link that names a place or a day is a question, and leads here. */
+/** A link that names a place or a day leads to this tab. */
 const WHY_NOT = '/near-misses/why-not';
 
 export default function NearMissesPage(): ReactNode {
@@ -20,7 +20,7 @@ export default function NearMissesPage(): ReactNode {
   const search = useSearch();
   const places = useQuery(placesQuery);
   const recent = useRecent();
-  const asking = useAsking(places.data);
+  const asking = useWhyNotInputs(places.data);
   const whyNot = <Loaded query={places}>{(all) => <WhyNot {...asking} places={all} />}</Loaded>;
   return (
     <MapPage map={<SceneMap scene={(isAsking ? asking : recent).scene} places={places.data} />}>

@@ -12,7 +12,7 @@ import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
 
 const PAGE_SIZE = 25;
-/** The way there and away again shows how the stay lay against the place. */
+/** Fixes from this long before and after a stay are drawn too, to show the approach and the departure. */
 const APPROACH_MS = 5 * MINUTE;
 
 interface Recent {

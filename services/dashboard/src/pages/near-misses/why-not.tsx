@@ -16,7 +16,7 @@ import classes from './near-misses.module.css';
 
 const NONE: never[] = [];
 
-interface Asking {
+interface WhyNotInputs {
   scene: Scene | undefined;
   placeId: string | null;
   setPlaceId(id: string | null): void;
@@ -28,7 +28,7 @@ interface Asking {
 }
 
 /** A link may name the `place` and the `day`. */
-export function useAsking(places: Place[] | undefined): Asking {
+export function useWhyNotInputs(places: Place[] | undefined): WhyNotInputs {
   const [linked] = useSearchParams();
   const [placeId, setPlaceId] = useState(linked.get('place'));
   const [chosenDay, setDay] = useState(linked.get('day'));
@@ -47,7 +47,7 @@ export function useAsking(places: Place[] | undefined): Asking {
   return { scene, placeId, setPlaceId, day, today, setDay, answer };
 }
 
-/** These were found by the place's present rules, so their changes apply to it as they are. */
+/** These near misses were found under the place's current rules, so their suggested changes can be applied directly. */
 function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
   const byRemedy = new Map(nearMisses.filter(({ change }) => change).map((nearMiss) => [remedyOf(nearMiss), nearMiss]));
   return [...byRemedy].map(
@@ -67,7 +67,7 @@ function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
   );
 }
 
-export function WhyNot({ places, ...asking }: Asking & { places: Place[] }): ReactNode {
+export function WhyNot({ places, ...asking }: WhyNotInputs & { places: Place[] }): ReactNode {
   const { scene, placeId, setPlaceId, day, today, setDay, answer } = asking;
   return (
     <Stack>

@@ -8,7 +8,7 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { hearsOf } from '../places/audience.tsx';
+import { receivesPlace } from '../places/audience.tsx';
 import { announces, type Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
 import { checkinDestinationsQuery, placesQuery } from '../places/queries.ts';
@@ -43,7 +43,7 @@ function CheckInForm({ now, close }: CheckInProps): ReactNode {
     { refreshes: [NOW_KEY], says: `Checked in at ${place?.name}.`, onDone: close },
   );
   const isSent = place && announces(place) && !now.pause;
-  const told = destinations?.filter((each) => isSent && each.enabled && hearsOf(each, place.id));
+  const told = destinations?.filter((each) => isSent && each.enabled && receivesPlace(each, place.id));
   return (
     <DialogForm action={action} submit="Check in" close={close}>
       <PlaceSelect places={places} value={placeId} onChange={setPlaceId} />

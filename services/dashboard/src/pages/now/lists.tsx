@@ -8,7 +8,7 @@ import { formatDistance, formatStay } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { formatRelative } from '../../format/time.ts';
 import { Section } from '../../map/map-page.tsx';
-import { Medallion } from '../../map/medallion.tsx';
+import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { Loaded } from '../../ui/states.tsx';
 import classes from './now.module.css';
@@ -29,7 +29,7 @@ interface LineProps {
 function Line({ icon, tone, title, detail, aside }: LineProps): ReactNode {
   return (
     <Group wrap="nowrap" gap="sm">
-      <Medallion icon={icon} tone={tone} />
+      <ToneIcon icon={icon} tone={tone} />
       <div className={classes.words}>
         <Text fw={550} lh={1.35} truncate>
           {title}
@@ -70,7 +70,7 @@ export function RecentCheckins({ now, hasPlaces }: { now: Schemas['Now']; hasPla
   useEffect(() => {
     if (isBehind) void refetch({ cancelRefetch: false });
   }, [isBehind, refetch]);
-  // Undefined until first opened, as the first page must stay small.
+  // Undefined until first opened, so that the dialog's script is not part of the first page load.
   const [opened, setOpened] = useState<boolean>();
   const byHand = (
     <Button variant="subtle" size="compact-sm" mr={-8} onClick={() => setOpened(true)}>

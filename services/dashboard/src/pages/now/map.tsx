@@ -28,7 +28,7 @@ export function NowMap({ now, places }: { now: Schemas['Now'] | undefined; place
     if (followed) return [{ ...position, id, label: `You, by ${label}`, emphasised: true }];
     return [{ ...position, id, label, icon: IconDeviceMobile, tone: 'grey' }];
   });
-  // The view follows in steps of about 200 m, so that a fix's jitter does not take it from under the user's hand.
+  // Refit the view only in steps of about 200 m, so that jitter in the fixes does not interrupt the user's panning.
   const step = here && [here.lat, here.lon].map((degrees) => Math.round(degrees * 500));
   return (
     <>

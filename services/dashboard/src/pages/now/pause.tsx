@@ -9,14 +9,14 @@ import classes from './now.module.css';
 import { nowQuery } from './queries.ts';
 
 type Pause = Schemas['Pause'];
-type Wanted = Pick<Pause, 'until' | 'record'> | null;
+type PauseRequest = Pick<Pause, 'until' | 'record'> | null;
 
 const LENGTHS = { '1 hour': 1, '8 hours': 8, '1 day': 24, '1 week': 168 };
 
-/** The pause as it is, or as it is about to be, and the way to change it. */
-function usePause(pause: Pause | null): [Wanted, (wanted: Wanted) => void] {
+/** The pause, updated optimistically, and a function that changes it. */
+function usePause(pause: Pause | null): [PauseRequest, (wanted: PauseRequest) => void] {
   const { mutate, isPending, variables } = useAction(
-    async (wanted: Wanted) => {
+    async (wanted: PauseRequest) => {
       await (wanted ? body(api.PUT('/api/v1/pause', { body: wanted })) : body(api.DELETE('/api/v1/pause')));
     },
     { refreshes: [nowQuery.queryKey] },

@@ -2,40 +2,43 @@ import { HOUR } from '@sojourn/core/time/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 
-/** Polling works wherever the services run, and the library stops it while the tab is hidden. */
-const LIVE_MS = 2000;
-const UNHURRIED_MS = 10_000;
+/**
+ * Polled rather than pushed, which works however the services are deployed. TanStack Query stops while the tab is
+ * hidden.
+ */
+const FAST_POLL_MS = 2000;
+const SLOW_POLL_MS = 10_000;
 const RECENT_CHECKINS = 4;
-const MOST_NOTICES = 5;
+const MAX_NOTICES = 5;
 const TRAIL_MS = 2 * HOUR;
-const MOST_TRAIL_FIXES = 300;
+const MAX_TRAIL_FIXES = 300;
 
-/** Every query of this page has a key beneath this one. */
+/** The prefix of the key of every query on this page. */
 export const NOW_KEY = ['now'];
 
 export const nowQuery = queryOptions({
   queryKey: [...NOW_KEY, 'whereabouts'],
   queryFn: () => body(api.GET('/api/v1/now')),
-  refetchInterval: LIVE_MS,
+  refetchInterval: FAST_POLL_MS,
 });
 
 export const questionsQuery = queryOptions({
   queryKey: [...NOW_KEY, 'questions'],
   queryFn: async () => (await body(api.GET('/api/v1/questions'))).items,
-  refetchInterval: LIVE_MS,
+  refetchInterval: FAST_POLL_MS,
 });
 
 export const recentQuery = queryOptions({
   queryKey: [...NOW_KEY, 'recent'],
   queryFn: async () =>
     (await body(api.GET('/api/v1/checkins', { params: { query: { limit: RECENT_CHECKINS } } }))).items,
-  refetchInterval: UNHURRIED_MS,
+  refetchInterval: SLOW_POLL_MS,
 });
 
 export const noticesQuery = queryOptions({
   queryKey: [...NOW_KEY, 'notices'],
-  queryFn: async () => (await body(api.GET('/api/v1/notices', { params: { query: { limit: MOST_NOTICES } } }))).items,
-  refetchInterval: UNHURRIED_MS,
+  queryFn: async () => (await body(api.GET('/api/v1/notices', { params: { query: { limit: MAX_NOTICES } } }))).items,
+  refetchInterval: SLOW_POLL_MS,
 });
 
 /** Phones and polled sources alike. */
@@ -48,15 +51,15 @@ export const sendersQuery = queryOptions({
       ...sources.items.map(({ id, name }) => ({ id, name, lastFixAt: null, isPolled: true })),
     ];
   },
-  refetchInterval: UNHURRIED_MS,
+  refetchInterval: SLOW_POLL_MS,
 });
 
 export const trailQuery = queryOptions({
   queryKey: [...NOW_KEY, 'trail'],
   async queryFn() {
     const [from, to] = [new Date(Date.now() - TRAIL_MS).toISOString(), new Date().toISOString()];
-    const query = { from, to, limit: MOST_TRAIL_FIXES };
+    const query = { from, to, limit: MAX_TRAIL_FIXES };
     return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
   },
-  refetchInterval: UNHURRIED_MS,
+  refetchInterval: SLOW_POLL_MS,
 });

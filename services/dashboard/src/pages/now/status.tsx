@@ -16,7 +16,7 @@ import { navigate } from 'wouter/use-browser-location';
 import type { Schemas } from '../../api/client.ts';
 import { formatDuration } from '../../format/amounts.ts';
 import { formatDateTime, formatRelative, formatTime } from '../../format/time.ts';
-import { Medallion } from '../../map/medallion.tsx';
+import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import classes from './now.module.css';
 
@@ -124,7 +124,7 @@ export function Status({ now, skewMs }: { now: Now; skewMs: number }): ReactNode
   return (
     <div className={classes.status}>
       <Group wrap="nowrap" gap="sm">
-        <Medallion icon={icon} tone={tone} size={48} />
+        <ToneIcon icon={icon} tone={tone} size={48} />
         <div className={classes.words}>
           <Text fz="lg" fw={650} lh={1.25} role="status">
             {title}

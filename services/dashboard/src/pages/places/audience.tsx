@@ -8,17 +8,20 @@ import type { Area } from '../../map/types.ts';
 
 export type Destination = Schemas['Destination'];
 
-/** A bed this near the edge is given away as well. */
+/** A check-in at a place also reveals a night spent this close to its edge. */
 const NEXT_DOOR_METRES = 25;
 
-/** What others see hears only of places that are opted in. The rest hear of all that are not excluded. */
-export function hearsOf({ excludedPlaces, optedInPlaces, seenByOthers }: Destination, placeId = ''): boolean {
+/**
+ * Whether a place's check-ins go to the destination. One that others see gets only opted-in places, and any other gets
+ * all that are not excluded.
+ */
+export function receivesPlace({ excludedPlaces, optedInPlaces, seenByOthers }: Destination, placeId = ''): boolean {
   return !excludedPlaces.includes(placeId) && (!seenByOthers || optedInPlaces.includes(placeId));
 }
 
-export async function setHearing(destinationId: string, placeIds: string[], hears: boolean): Promise<void> {
+export async function setReceivesPlaces(destinationId: string, placeIds: string[], isOn: boolean): Promise<void> {
   const params = { path: { id: destinationId } };
-  // The lists are replaced whole, so they are read afresh.
+  // The PATCH replaces both lists whole, so start from the server's current ones.
   const destination = await body(api.GET('/api/v1/destinations/{id}', { params }));
   const changed = new Set(placeIds);
   const listed = (ids: string[], isIn: boolean): string[] => [
@@ -26,8 +29,8 @@ export async function setHearing(destinationId: string, placeIds: string[], hear
     ...(isIn ? placeIds : []),
   ];
   const lists = {
-    optedInPlaces: listed(destination.optedInPlaces, hears && destination.seenByOthers),
-    excludedPlaces: listed(destination.excludedPlaces, !hears),
+    optedInPlaces: listed(destination.optedInPlaces, isOn && destination.seenByOthers),
+    excludedPlaces: listed(destination.excludedPlaces, !isOn),
   };
   await body(api.PATCH('/api/v1/destinations/{id}', { params, body: lists }));
 }

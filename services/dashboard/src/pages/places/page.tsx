@@ -23,7 +23,10 @@ const Handles = lazy(() => import('./editor/handles.tsx'));
 const NONE: never[] = [];
 const SUGGESTION = 'suggestion:';
 
-/** The edited place is left out, as the editor draws it. The map may lag behind typing, and never the reverse. */
+/**
+ * The edited place is left out, as the editor draws it. Updates are deferred, so that redrawing the map never slows
+ * typing.
+ */
 function useMapPlaces({ query, shown, selected }: Listing, suggestions: Area[], editedId?: string): MapPlace[] {
   const places = (editedId ? query.data : shown) ?? NONE;
   const drawn = useMemo(() => {
@@ -51,7 +54,7 @@ export default function PlacesPage(): ReactNode {
 
   function close(): void {
     navigate('/places');
-    // The focused button is about to go.
+    // The focused button is about to be removed.
     document.querySelector('main')?.focus();
   }
 

@@ -2,7 +2,7 @@ import { Select } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
 import type { Place } from './modes.ts';
 
-const MOST_SHOWN = 50;
+const MAX_SHOWN = 50;
 
 interface PlaceSelectProps {
   places: Place[];
@@ -21,7 +21,7 @@ export function PlaceSelect({ places, value, onChange }: PlaceSelectProps): Reac
       searchable
       styles={{ input: { textOverflow: 'ellipsis' } }}
       allowDeselect={false}
-      limit={MOST_SHOWN}
+      limit={MAX_SHOWN}
       onFocus={({ currentTarget }) => currentTarget.select()}
       {...{ data, value, onChange }}
     />

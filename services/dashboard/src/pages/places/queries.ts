@@ -4,7 +4,7 @@ import { api, body } from '../../api/client.ts';
 import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
 
 const RECENT_DAYS = 14;
-const MOST_RECENT_FIXES = 10_000;
+const MAX_RECENT_FIXES = 10_000;
 
 export const placesQuery = queryOptions({
   queryKey: [...PLACES_KEY, 'by-name'],
@@ -30,7 +30,7 @@ export const recentFixesQuery = queryOptions({
   queryKey: ['history', 'recent'],
   async queryFn() {
     const [from, to] = [new Date(Date.now() - RECENT_DAYS * DAY).toISOString(), new Date().toISOString()];
-    const query = { from, to, limit: MOST_RECENT_FIXES };
+    const query = { from, to, limit: MAX_RECENT_FIXES };
     return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
   },
   refetchOnWindowFocus: false,

@@ -25,10 +25,10 @@ interface SetUp {
   visits: Schemas['Visit'][];
 }
 
-const MOST_NAMES = 3;
+const MAX_NAMES = 3;
 
 function firstNames(made: { name: string }[]): string {
-  const names = made.slice(0, MOST_NAMES).map(({ name }) => name);
+  const names = made.slice(0, MAX_NAMES).map(({ name }) => name);
   const others = made.length - names.length;
   return `${names.join(', ')}${others > 0 ? ` and ${others.toLocaleString()} more` : ''}`;
 }
@@ -36,7 +36,7 @@ function firstNames(made: { name: string }[]): string {
 interface StepPlan {
   title: string;
   purpose: string;
-  /** The names of what it has made. */
+  /** What the user has made in this step. */
   made: { name: string }[];
   content: ReactNode;
 }

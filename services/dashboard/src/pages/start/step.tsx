@@ -9,7 +9,7 @@ interface StepProps {
   summary: string;
   isDone: boolean;
   isOpen: boolean;
-  /** It has opened because the step before ended, which took the focus with it. */
+  /** Set when the step opened because the previous one ended, which removed the focused element. */
   takesFocus: boolean;
   toggle: () => void;
   children: ReactNode;

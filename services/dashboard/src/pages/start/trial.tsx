@@ -17,7 +17,7 @@ import { VisitDetails } from '../timeline/visit-details.tsx';
 
 export const LATEST_KEY = [...VISITS_KEY, 'latest'];
 
-const PATIENCE_MS = 30_000;
+const SLOW_AFTER_MS = 30_000;
 
 interface Sent {
   visitId: string;
@@ -59,12 +59,12 @@ function Result({ visit }: { visit: Schemas['Visit'] }): ReactNode {
 }
 
 function Progress({ visitId, walk, place, sentAt }: Sent): ReactNode {
-  // The list is asked, where the check-in's own address would answer 404 until it is decided.
+  // Poll the list, as the check-in's own URL answers 404 until it exists.
   const filter = { placeId: place.id, limit: 20 };
   const query = useQuery({
     queryKey: [...VISITS_KEY, 'trial', visitId],
     queryFn: () => body(api.GET('/api/v1/visits', { params: { query: filter } })),
-    refetchInterval: () => (Date.now() - sentAt < PATIENCE_MS ? 700 : 5000),
+    refetchInterval: () => (Date.now() - sentAt < SLOW_AFTER_MS ? 700 : 5000),
   });
   const visit = query.data?.items.find(({ id }) => id === visitId);
   const outcome = useRef<HTMLDivElement>(null);
@@ -75,7 +75,7 @@ function Progress({ visitId, walk, place, sentAt }: Sent): ReactNode {
     outcome.current?.scrollIntoView({ block: 'nearest' });
   }, [status]);
   const places = useMemo(() => [place], [place]);
-  const isSlow = query.dataUpdatedAt - sentAt > PATIENCE_MS;
+  const isSlow = query.dataUpdatedAt - sentAt > SLOW_AFTER_MS;
   const { lat, lon, name } = place;
   return (
     <Stack ref={outcome}>

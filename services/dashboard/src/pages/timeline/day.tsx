@@ -18,7 +18,7 @@ interface DayProps {
 
 export function DayPicker({ day, goTo }: DayProps): ReactNode {
   const today = DateTime.now().startOf('day');
-  // A date that is half typed is no day yet.
+  // Kept apart from the chosen day, as a half-typed date is not valid yet.
   const [typed, setTyped] = useState<string>();
   const step = (days: number, label: string, picture: ReactNode): ReactNode => (
     <ActionIcon variant="default" size="input-sm" aria-label={label} onClick={() => goTo(day.plus({ days }))}>

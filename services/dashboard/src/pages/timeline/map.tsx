@@ -25,16 +25,16 @@ interface TimelineMapProps {
 export function TimelineMap({ visits, track, subject, selectedId, select }: TimelineMapProps): ReactNode {
   const all = useQuery(placesQuery).data;
   const selected = visits?.find(({ id }) => id === selectedId);
-  const isBare = visits?.length === 0 && !track?.length;
+  const isEmpty = visits?.length === 0 && !track?.length;
   const places = useMemo(() => {
     const visited = new Set(visits?.map(({ place }) => place.id));
     return all?.map((place) => ({
       ...place,
-      // A hundred names and dots would bury the track.
-      ...(!visited.has(place.id) && { tone: 'grey' as const, name: isBare ? place.name : undefined }),
+      // Grey out unvisited places and hide their names, or they would bury the track.
+      ...(!visited.has(place.id) && { tone: 'grey' as const, name: isEmpty ? place.name : undefined }),
       emphasised: place.id === selected?.place.id,
     }));
-  }, [all, visits, selected, isBare]);
+  }, [all, visits, selected, isEmpty]);
   // One pin for each place: the selected visit's, or else the first.
   const pins = new Map<string, MapMarker>();
   for (const [index, visit] of visits?.entries() ?? []) {
@@ -46,13 +46,13 @@ export function TimelineMap({ visits, track, subject, selectedId, select }: Time
   }
   const around = ({ place }: Visit): Area => ({ ...place, radius: AROUND_METRES });
   const everything = visits && [...visits.map(around), ...(track ?? [])];
-  const fit = selected ? [around(selected)] : isBare ? all : everything;
+  const fit = selected ? [around(selected)] : isEmpty ? all : everything;
   return (
     <MapView
       label="Your track and visits"
       {...{ places, track, fit }}
       markers={[...pins.values()]}
-      fitKey={`${subject} ${selected?.place.id} ${isBare}`}
+      fitKey={`${subject} ${selected?.place.id} ${isEmpty}`}
     />
   );
 }

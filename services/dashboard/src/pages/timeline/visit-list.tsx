@@ -7,17 +7,20 @@ import { STATES } from '../destinations/delivery-words.ts';
 import type { Visit } from './queries.ts';
 import classes from './timeline.module.css';
 import { VisitDetails } from './visit-details.tsx';
-import { letterOf, spanOf, standingOf, toneOf } from './visit-words.ts';
+import { letterOf, spanOf, statusLabelOf, toneOf } from './visit-words.ts';
 
 interface ListProps {
   visits: Visit[];
-  /** As `formatDate` gives it. Without it the list is no one day's: it has no stops, and every time has its date. */
+  /**
+   * The day shown, as `formatDate` gives it. Without it the list spans days: it has no stops, and every time has its
+   * date.
+   */
   day?: string;
   selectedId: string | null;
   select: (id: string | null) => void;
 }
 
-/** Where the arrival went, quietly, and a badge for whatever is under way or waits for the user. */
+/** Lists where the arrival was sent, with a badge for each delivery that is under way or waits for the user. */
 function Outcomes({ deliveries }: Visit): ReactNode {
   const sent = deliveries.filter(({ event, state }) => event === 'arrival' && state === 'sent');
   const notable = deliveries.filter(
@@ -74,7 +77,7 @@ function Item({
               {visit.place.name}
             </Text>
             <Text span size="xs" c="dimmed" flex="none">
-              {standingOf(visit)}
+              {statusLabelOf(visit)}
             </Text>
           </Group>
           <Text span display="block" size="sm" c="dimmed">

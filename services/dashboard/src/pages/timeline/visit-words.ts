@@ -5,7 +5,7 @@ import type { Visit } from './queries.ts';
 
 const STATUSES = { asking: 'Waiting for your yes', declined: 'You said no', expired: 'Not answered' };
 
-export function standingOf({ status, origin, number }: Visit): string {
+export function statusLabelOf({ status, origin, number }: Visit): string {
   if (status !== 'checked-in') return STATUSES[status];
   if (origin === 'trial') return 'Trial';
   return number === null ? 'Imported' : `#${number}`;

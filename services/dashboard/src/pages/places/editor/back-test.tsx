@@ -9,10 +9,10 @@ import { formatDateTime } from '../../../format/time.ts';
 import classes from '../places.module.css';
 import { type Editing, rulesOf } from './draft.ts';
 
-/** Each run goes through a month of fixes, so it waits for a pause in the dragging. */
-const SETTLE_MS = 400;
+/** A back-test reads up to a month of fixes, so it waits for a pause in the dragging. */
+const DEBOUNCE_MS = 400;
 /** How far back the API goes, where that much is kept. */
-const MOST_DAYS = 30;
+const MAX_DAYS = 30;
 
 type Found = Schemas['FoundVisit'];
 
@@ -33,10 +33,10 @@ function Changes({ visits, gained, placeId }: { visits: Found[]; gained: boolean
 
 /** What the place, as it stands in the editor, would have made of the recent history. */
 export function BackTest({ draft, saved }: Editing): ReactNode {
-  const days = Math.min(useMe().historyDays, MOST_DAYS);
+  const days = Math.min(useMe().historyDays, MAX_DAYS);
   const span = days === 1 ? 'day' : `${days} days`;
   const wanted = JSON.stringify(rulesOf(draft));
-  const [rules] = useDebouncedValue(wanted, SETTLE_MS);
+  const [rules] = useDebouncedValue(wanted, DEBOUNCE_MS);
   const { data, error, isFetching } = useQuery({
     queryKey: ['back-test', saved?.id, rules],
     queryFn: ({ signal }) =>

@@ -4,14 +4,14 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { formatCount } from '../../../format/amounts.ts';
 import { Loaded } from '../../../ui/states.tsx';
-import { type Destination, hearsOf, NightWarning, nightsIn } from '../audience.tsx';
+import { type Destination, NightWarning, nightsIn, receivesPlace } from '../audience.tsx';
 import { announces } from '../modes.ts';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import type { Editing } from './draft.ts';
 import { Venue } from './venue.tsx';
 
 function isOn({ draft, saved }: Editing, destination: Destination): boolean {
-  return draft.hearing[destination.id] ?? hearsOf(destination, saved?.id);
+  return draft.destinationSwitches[destination.id] ?? receivesPlace(destination, saved?.id);
 }
 
 export function DestinationFields(editing: Editing): ReactNode {
@@ -36,7 +36,9 @@ export function DestinationFields(editing: Editing): ReactNode {
                 description={destination.audience}
                 checked={isOn(editing, destination)}
                 onChange={({ currentTarget }) =>
-                  change({ hearing: { ...draft.hearing, [destination.id]: currentTarget.checked } })
+                  change({
+                    destinationSwitches: { ...draft.destinationSwitches, [destination.id]: currentTarget.checked },
+                  })
                 }
               />
               {isOn(editing, destination) && <Venue destination={destination} place={saved} />}

@@ -26,7 +26,7 @@ export interface Draft extends Pick<Place, 'name' | 'dwell' | 'cooldown' | 'mode
   /** Only where the user has chosen one in this edit. */
   timeZone?: string;
   /** The destinations switched on or off in this edit, by id. */
-  hearing: Record<string, boolean>;
+  destinationSwitches: Record<string, boolean>;
   isDrawing: boolean;
 }
 
@@ -51,7 +51,7 @@ export function draftOf(from: (Seed & Partial<Place>) | undefined): Draft {
     mode: from?.mode ?? 'auto',
     hours: from?.hours ?? null,
     message: from?.message ?? '',
-    hearing: {},
+    destinationSwitches: {},
     isDrawing: false,
   };
 }

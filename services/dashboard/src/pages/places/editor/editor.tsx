@@ -57,7 +57,7 @@ function differOnlyInShape(before: SettingsProps, after: SettingsProps): boolean
   return isSameDraft && before.saved === after.saved && before.error === after.error;
 }
 
-/** Most of the form, which a drag on the map need not draw again. */
+/** Memoised, so that dragging on the map does not render most of the form again. */
 const Settings = memo((props: SettingsProps): ReactNode => {
   const { draft, saved, change } = props;
   return (
@@ -81,7 +81,7 @@ const Settings = memo((props: SettingsProps): ReactNode => {
 
 function Heading({ isNew, close }: { isNew: boolean; close: () => void }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
-  // The name field would raise a phone's keyboard over the map.
+  // Focus the heading: focusing the name field would raise a phone's keyboard over the map.
   useEffect(() => heading.current?.focus(), []);
   return (
     <Group gap={6} mb="sm">

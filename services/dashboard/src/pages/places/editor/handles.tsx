@@ -24,8 +24,8 @@ import { circleOf, cornersOf, type Editing, movedTo, polygonOf } from './draft.t
 
 const Drawing = lazy(() => import('./drawing.tsx'));
 
-/** An outline with more corners, as from a file, can be moved whole or drawn afresh. */
-const MOST_HANDLES = 100;
+/** An outline with more corners, as from a file, gets no corner handles. It can only be moved whole or redrawn. */
+const MAX_HANDLES = 100;
 const NUDGE_PIXELS = 5;
 const ARROWS: Record<string, [x: number, y: number]> = {
   ArrowLeft: [-1, 0],
@@ -44,7 +44,7 @@ interface HandleProps extends Position {
 /** Moved by dragging, or by the arrow keys. */
 function Handle({ lat, lon, label, onMove, onRemove, children }: HandleProps): ReactNode {
   const map = useMap();
-  // React hears of a key only after the map has, so this must be on the way down to keep the map still.
+  // Handled in the capture phase. Otherwise MapLibre would see an arrow key first, and pan the map.
   function onKeyDownCapture(event: KeyboardEvent): void {
     if (event.key === 'Delete' || event.key === 'Backspace') onRemove?.();
     const arrow = ARROWS[event.key];
@@ -84,7 +84,7 @@ function RadiusHandle({ shape, reshape }: ReshapeProps): ReactNode {
   const [lon, lat] = travel(shape, radius, bearing);
   const map = useMap();
   const seenRadius = useRef(radius);
-  // A radius that is typed or slid past the view takes the view with it. One that is dragged does not.
+  // Refit the view when a radius that is typed or set by the slider outgrows it, but not while the radius is dragged.
   useEffect(() => {
     if (radius === seenRadius.current) return;
     seenRadius.current = radius;
@@ -109,7 +109,7 @@ function RadiusHandle({ shape, reshape }: ReshapeProps): ReactNode {
 function CornerHandles({ shape, reshape }: ReshapeProps): ReactNode {
   const [outline, ...holes] = shape.polygon ?? [];
   const corners = cornersOf(outline);
-  if (corners.length > MOST_HANDLES) return null;
+  if (corners.length > MAX_HANDLES) return null;
   const splice = (at: number, removed: number, ...added: Ring): void => {
     const ring = corners.toSpliced(at, removed, ...added);
     reshape(polygonOf([[...ring, ...ring.slice(0, 1)], ...holes]));

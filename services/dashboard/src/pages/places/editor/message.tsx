@@ -7,25 +7,25 @@ import { kindsQuery } from '../../destinations/queries.ts';
 import classes from '../places.module.css';
 import type { Editing } from './draft.ts';
 
-const SETTLE_MS = 500;
-const MOST_CHARACTERS = 2000;
+const DEBOUNCE_MS = 500;
+const MAX_CHARACTERS = 2000;
 
-/** The API knows only a saved name, so one that is still being typed is assigned in the template. */
+/** The API knows only a place's saved name, so an unsaved one is put into the template with `assign`. */
 async function previewOf(template: string, placeId: string | undefined, newName: string): Promise<{ text: string }> {
   const render = (text: string): Promise<{ text: string }> =>
     body(api.POST('/api/v1/message-preview', { body: { template: text, placeId } }));
-  // First as it was typed, so that an error names the right column.
+  // Render it unchanged first, so that an error gives the right column.
   const plain = await render(template);
   const named = `{% assign place = ${JSON.stringify(newName).replaceAll('%', '\\u0025')} %}${template}`;
-  return newName && named.length <= MOST_CHARACTERS ? render(named) : plain;
+  return newName && named.length <= MAX_CHARACTERS ? render(named) : plain;
 }
 
 export function MessageField({ draft, saved, change }: Editing): ReactNode {
   const { message } = draft;
   const input = useRef<HTMLTextAreaElement>(null);
   const variables = useQuery(kindsQuery).data?.templateVariables ?? [];
-  const [template] = useDebouncedValue(message.trim(), SETTLE_MS);
-  const [newName] = useDebouncedValue(draft.name === saved?.name ? '' : draft.name.trim(), SETTLE_MS);
+  const [template] = useDebouncedValue(message.trim(), DEBOUNCE_MS);
+  const [newName] = useDebouncedValue(draft.name === saved?.name ? '' : draft.name.trim(), DEBOUNCE_MS);
   const preview = useQuery({
     queryKey: ['message-preview', 'of-place', saved?.id, template, newName],
     queryFn: () => previewOf(template, saved?.id, newName),
@@ -50,7 +50,7 @@ export function MessageField({ draft, saved, change }: Editing): ReactNode {
         name="message"
         placeholder="Leave empty for each destination’s own"
         rows={2}
-        maxLength={MOST_CHARACTERS}
+        maxLength={MAX_CHARACTERS}
         value={message}
         error={preview.error?.message.replace(/^template: /, '')}
         onChange={({ currentTarget }) => change({ message: currentTarget.value })}

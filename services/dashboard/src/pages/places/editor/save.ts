@@ -2,27 +2,31 @@ import { useRef } from 'react';
 import { ApiError, api, body } from '../../../api/client.ts';
 import { DESTINATIONS_KEY, PLACES_KEY } from '../../../api/keys.ts';
 import { type Action, useAction } from '../../../ui/action.ts';
-import { setHearing } from '../audience.tsx';
+import { setReceivesPlaces } from '../audience.tsx';
 import { announces } from '../modes.ts';
 import { type Editing, rulesOf } from './draft.ts';
 
-/** Saves in an order that tells no destination of too much, wherever it is cut short. */
+/**
+ * Switches destinations off, saves the place, and then switches destinations on. If that stops part of the way, no
+ * destination gets a check-in that the user meant to keep from it.
+ */
 export function useSave({ draft, saved }: Editing, onDone: () => void): Action<void, void> {
-  // So that trying again does not add the place twice.
+  // Remembered, so that a retry does not add the place twice.
   const savedId = useRef(saved?.id);
 
-  async function switchAll(placeId: string, hears: boolean): Promise<void> {
-    const ids = Object.keys(draft.hearing).filter((id) => draft.hearing[id] === hears);
-    await Promise.all(ids.map((id) => setHearing(id, [placeId], hears)));
+  async function switchAll(placeId: string, isOn: boolean): Promise<void> {
+    const ids = Object.keys(draft.destinationSwitches).filter((id) => draft.destinationSwitches[id] === isOn);
+    await Promise.all(ids.map((id) => setReceivesPlaces(id, [placeId], isOn)));
   }
 
   async function save(): Promise<void> {
     if (!draft.shape) throw new ApiError(400, { message: 'Choose where it is: search, or click the map.' });
     const fields = { ...rulesOf(draft), name: draft.name, message: draft.message.trim() || null };
-    const isHeldBack = announces(draft) && Object.values(draft.hearing).includes(false);
-    const needsChange = savedId.current !== undefined || isHeldBack;
+    // A new place starts in `log` mode if it must first be excluded from some destination.
+    const startsAsLog = announces(draft) && Object.values(draft.destinationSwitches).includes(false);
+    const needsChange = savedId.current !== undefined || startsAsLog;
     savedId.current ??= (
-      await body(api.POST('/api/v1/places', { body: isHeldBack ? { ...fields, mode: 'log' } : fields }))
+      await body(api.POST('/api/v1/places', { body: startsAsLog ? { ...fields, mode: 'log' } : fields }))
     ).id;
     const id = savedId.current;
     await switchAll(id, false);

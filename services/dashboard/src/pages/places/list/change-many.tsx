@@ -8,14 +8,14 @@ import { formatCount } from '../../../format/amounts.ts';
 import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
 import type { Fields } from '../../../ui/form.tsx';
-import { hearsOf, NightWarning, nightsIn, setHearing } from '../audience.tsx';
+import { NightWarning, nightsIn, receivesPlace, setReceivesPlaces } from '../audience.tsx';
 import { type Draft, draftOf, RADIUS_METRES } from '../editor/draft.ts';
 import { announces, type Place } from '../modes.ts';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
 
 type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
-type Hearing = Record<string, boolean | undefined>;
+type DestinationSwitches = Record<string, boolean | undefined>;
 
 const LABELS: Record<keyof Rules, string> = {
   mode: 'Change what happens on arrival',
@@ -28,24 +28,34 @@ const LABELS: Record<keyof Rules, string> = {
 function Exposure({
   places,
   change,
-  hearing,
+  destinationSwitches,
 }: {
   places: Place[];
   change: Partial<Rules>;
-  hearing: Hearing;
+  destinationSwitches: DestinationSwitches;
 }): ReactNode {
   const [destinations, nights] = [useQuery(checkinDestinationsQuery).data ?? [], useQuery(nightsQuery).data];
   const exposed = places
     .map((place) => ({ ...place, mode: change.mode ?? place.mode, radius: change.radius ?? place.radius }))
     .filter((place) => announces(place) && nightsIn(place, nights) > 0)
-    .filter(({ id }) => destinations.some((each) => each.seenByOthers && (hearing[each.id] ?? hearsOf(each, id))));
+    .filter(({ id }) =>
+      destinations.some((each) => each.seenByOthers && (destinationSwitches[each.id] ?? receivesPlace(each, id))),
+    );
   if (exposed.length === 0) return null;
   return <NightWarning>You spend nights at {exposed.map(({ name }) => name).join(', ')}.</NightWarning>;
 }
 
-async function changeAll(ids: string[], change: Partial<Rules>, hearing: Hearing): Promise<void> {
-  const switchAll = (hears: boolean): Promise<unknown> =>
-    Promise.all(Object.keys(hearing).map((id) => hearing[id] === hears && setHearing(id, ids, hears)));
+async function changeAll(
+  ids: string[],
+  change: Partial<Rules>,
+  destinationSwitches: DestinationSwitches,
+): Promise<void> {
+  const switchAll = (isOn: boolean): Promise<unknown> =>
+    Promise.all(
+      Object.keys(destinationSwitches).map(
+        (id) => destinationSwitches[id] === isOn && setReceivesPlaces(id, ids, isOn),
+      ),
+    );
   await switchAll(false);
   await body(api.POST('/api/v1/places/change-many', { body: { ids, change } }));
   await switchAll(true);
@@ -54,10 +64,10 @@ async function changeAll(ids: string[], change: Partial<Rules>, hearing: Hearing
 export function ChangeMany({ places, close }: { places: Place[]; close: () => void }): ReactNode {
   const destinations = useQuery(checkinDestinationsQuery).data ?? [];
   const [change, setChange] = useState<Partial<Rules>>({});
-  const [hearing, setHearings] = useState<Hearing>({});
+  const [destinationSwitches, setDestinationSwitches] = useState<DestinationSwitches>({});
   const counted = formatCount(places.length, 'place');
   const ids = places.map(({ id }) => id);
-  const action = useAction((_: Fields) => changeAll(ids, change, hearing), {
+  const action = useAction((_: Fields) => changeAll(ids, change, destinationSwitches), {
     refreshes: [PLACES_KEY, DESTINATIONS_KEY],
     says: `Changed ${counted}.`,
     onDone: close,
@@ -119,11 +129,14 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
           description={audience}
           data={['Leave as it is', 'Send', 'Do not send']}
           onChange={({ currentTarget }) =>
-            setHearings({ ...hearing, [id]: [undefined, true, false][currentTarget.selectedIndex] })
+            setDestinationSwitches({
+              ...destinationSwitches,
+              [id]: [undefined, true, false][currentTarget.selectedIndex],
+            })
           }
         />
       ))}
-      <Exposure {...{ places, change, hearing }} />
+      <Exposure {...{ places, change, destinationSwitches }} />
     </DialogForm>
   );
 }

@@ -5,8 +5,8 @@ import { useQuery } from '@tanstack/react-query';
 import { memo, type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { formatDistance, formatDuration } from '../../../format/amounts.ts';
-import { Medallion } from '../../../map/medallion.tsx';
-import { hearsOf, nightsIn } from '../audience.tsx';
+import { ToneIcon } from '../../../map/tone-icon.tsx';
+import { nightsIn, receivesPlace } from '../audience.tsx';
 import { announces, MODES, type Place } from '../modes.ts';
 import classes from '../places.module.css';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
@@ -52,7 +52,7 @@ const PlaceRow = memo(({ place, isSeen, isSleptIn, isSelected, toggle }: PlaceRo
   }
   return (
     <Link href={`/places/${place.id}`} className={classes.row}>
-      <Medallion icon={MODES[place.mode].icon} tone={MODES[place.mode].tone} />
+      <ToneIcon icon={MODES[place.mode].icon} tone={MODES[place.mode].tone} />
       {words}
       {isSeen && <IconUsers size={16} role="img" title="Others see check-ins here" />}
       <IconChevronRight size={16} aria-hidden />
@@ -78,7 +78,7 @@ export function PlaceRows({ places, selected, toggle }: PlaceRowsProps): ReactNo
     <>
       <ul className={classes.rows} aria-label="Places">
         {places.slice(0, count).map((place) => {
-          const isSeen = announces(place) && watching.some((destination) => hearsOf(destination, place.id));
+          const isSeen = announces(place) && watching.some((destination) => receivesPlace(destination, place.id));
           const isSleptIn = isSeen && nightsIn(place, nights) > 0;
           return (
             <li key={place.id}>

@@ -4,7 +4,7 @@ import { useCallback, useMemo, useState } from 'react';
 import type { Place } from '../modes.ts';
 import { placesQuery } from '../queries.ts';
 
-/** Each new filter redraws every place on the map. */
+/** The filter is debounced, as each change redraws every place on the map. */
 const TYPING_PAUSE_MS = 200;
 
 /** What the list and the map both show. It outlasts a visit to the editor. */
@@ -22,7 +22,7 @@ export interface Listing {
   toggle(id: string): void;
 }
 
-function plain(text: string): string {
+function searchable(text: string): string {
   return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().trim();
 }
 
@@ -32,8 +32,8 @@ export function useListing(): Listing {
   const [selected, select] = useState<ReadonlySet<string>>();
   const [applied] = useDebouncedValue(filter, TYPING_PAUSE_MS);
   const shown = useMemo(() => {
-    const wanted = plain(applied);
-    return query.data?.filter(({ name }) => plain(name).includes(wanted)) ?? [];
+    const wanted = searchable(applied);
+    return query.data?.filter(({ name }) => searchable(name).includes(wanted)) ?? [];
   }, [query.data, applied]);
   const toggle = useCallback((id: string) => {
     select((before) => {

@@ -5,7 +5,7 @@ import { usePalette } from './palette.ts';
 import type { Tone } from './types.ts';
 
 /** An icon beside the map, in the colour that its subject has on the map. */
-export function Medallion({ icon: Picture, tone, size = 36 }: { icon: Icon; tone: Tone; size?: number }): ReactNode {
+export function ToneIcon({ icon: Picture, tone, size = 36 }: { icon: Icon; tone: Tone; size?: number }): ReactNode {
   return (
     <span className={classes.medallion} style={{ color: usePalette()[tone], width: size, height: size }}>
       <Picture size={size * 0.54} stroke={1.8} aria-hidden />

@@ -3,14 +3,14 @@ import classes from './map-page.module.css';
 
 const PERCENT = { least: 10, most: 70, step: 10 };
 
-interface GripProps {
+interface ResizeHandleProps {
   /** The map's share of the page's height. */
   percent: number;
   onChange: (percent: number) => void;
 }
 
 /** On a phone, the panel's top edge, which is dragged to show more of the map or more of the panel. */
-export function Grip({ percent, onChange }: GripProps): ReactNode {
+export function ResizeHandle({ percent, onChange }: ResizeHandleProps): ReactNode {
   const set = (wanted: number): void => onChange(Math.round(Math.min(PERCENT.most, Math.max(PERCENT.least, wanted))));
   function onPointerMove({ currentTarget, pointerId, clientY }: PointerEvent): void {
     const page = currentTarget.closest(`.${classes.page}`);

@@ -27,10 +27,14 @@ export async function withDatabase<Result>(url: string, work: (database: Db) => 
   }
 }
 
-/** A standalone server. Add `/DATABASE` to its `url`. */
-export async function startMongod(): Promise<Server> {
+export async function startStandaloneMongod(): Promise<Server> {
   const [port = 0] = await freePorts(1);
   return launch(port, []);
+}
+
+/** A replica set of one member. Add `/DATABASE` to its `url`. */
+export async function startMongod(): Promise<Server> {
+  return (await startMongoReplicaSet(1)).leader();
 }
 
 /** Its `url` names the database `sojourn`, and its `leader` is the primary. */

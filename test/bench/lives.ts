@@ -1,4 +1,4 @@
-import { absorb, newTrack } from '@sojourn/checkins/absorb';
+import { absorb } from '@sojourn/checkins/absorb';
 import { decide } from '@sojourn/core/detection/decide';
 import { makeRules } from '@sojourn/core/detection/rules';
 import { vicinityOf } from '@sojourn/core/detection/vicinity';
@@ -7,6 +7,7 @@ import { DAY, MINUTE } from '@sojourn/core/time/time';
 import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 import { isTailDue } from '@sojourn/tracking/tables';
+import { newTrack } from '@sojourn/tracking/tracks';
 import { seededRandom } from './measure.ts';
 
 const JOURNEY_MINUTES = 25;

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { openPlatform } from '@sojourn/operations/open';
-import { bury } from '@sojourn/tracking/dead-letters/store';
+import { deadLetter } from '@sojourn/tracking/dead-letters/store';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { startTracker, TOKEN } from '../sources/trackers.ts';
@@ -167,7 +167,7 @@ describeDashboard(
         await admin.patch(`admin/users/${tab.user.id}`, { role: 'admin' });
         const platform = await openPlatform({ ...dashboard.sojourn.env, SOJOURN_LOG_LEVEL: 'silent' });
         onTestFinished(() => platform.close());
-        await bury(platform, 'inputs', { partition: 0, body: FORMULA }, new Error(MARKUP));
+        await deadLetter(platform, 'inputs', { partition: 0, body: FORMULA }, new Error(MARKUP));
         await tab.page.goto('/admin/status');
         await tab.sees('on the embedded backend');
         const hold = tab.page.getByRole('switch', { name: 'Hold Mastodon' });

@@ -1,5 +1,5 @@
 import { tombstones } from '@sojourn/accounts/sign-in/tables';
-import { addVisit, newTrack } from '@sojourn/checkins/absorb';
+import { addVisit } from '@sojourn/checkins/absorb';
 import { deliveries, notices } from '@sojourn/delivery/tables';
 import { devices } from '@sojourn/devices/phones/tables';
 import { importJobs } from '@sojourn/journal/imports/tables';
@@ -11,6 +11,7 @@ import { presences } from '@sojourn/platform/workers/tables';
 import { stays } from '@sojourn/tracking/history/tables';
 import { partitionOf } from '@sojourn/tracking/partitions';
 import { tracks } from '@sojourn/tracking/tables';
+import { newTrack } from '@sojourn/tracking/tracks';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { useSojourn } from '../support/person.ts';

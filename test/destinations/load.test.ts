@@ -17,7 +17,7 @@ const PLACE = { id: 'cafe', name: 'Corner Cafe', ...ORIGIN, timeZone: 'Europe/Pa
 async function member(platform, name, kind, settings) {
   const user = await createUser(platform.store, { email: `${name}@example.org` });
   const { destination } = await createDestination(platform, user, { kind, settings });
-  await platform.store.removeRange(deliveries, user.id);
+  await platform.store.removeWhere(deliveries, user.id);
   await platform.store.put(destinations, user.id, destination.id, { ...destination, status: 'ready' });
   return user;
 }

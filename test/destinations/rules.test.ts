@@ -1,4 +1,4 @@
-import { ONLY, users } from '@sojourn/accounts/users/tables';
+import { users } from '@sojourn/accounts/users/tables';
 import { changeUser, getUser } from '@sojourn/accounts/users/users';
 import { MINUTE } from '@sojourn/core/time/time';
 import { afterRestore, holdKind, markRestored } from '@sojourn/delivery/controls';
@@ -215,8 +215,8 @@ describe('the rules of delivery', () => {
     await until('both to be skipped', async () =>
       (await store.all(deliveries, user.id)).every(({ state }) => state === 'skipped'),
     );
-    await store.remove(users, user.id, ONLY);
-    await store.removeRange(deliveries, user.id);
+    await store.remove(users, user.id, user.id);
+    await store.removeWhere(deliveries, user.id);
     await planDeliveries(world.platform, user, visit, 'arrival');
     await until('both to go', async () => (await store.count(deliveries, user.id)) === 0);
     expect(hook.writes).toBe(0);

@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 import { deliveryKey } from '@sojourn/delivery/keys';
 import { deliveries } from '@sojourn/delivery/tables';
-import { tracks } from '@sojourn/tracking/tables';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 
@@ -99,7 +97,7 @@ export class Walker extends Person {
   }
 
   async #outbox() {
-    return (await this.world.store.get(tracks, this.user.id, ONLY))?.outbox?.entries ?? [];
+    return (await getTrack(this.world.store, this.user.id))?.outbox?.entries ?? [];
   }
 
   /** Whether a processor has planned the mail for an arrival, and not yet noted that it has. */

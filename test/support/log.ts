@@ -1,10 +1,8 @@
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { openRecord } from '@sojourn/tracking/log/sealing';
-import { tracks } from '@sojourn/tracking/tables';
 
 /** The user's records in the replay log that the key in their track opens. */
 export async function readableLog({ store, queue }, userId) {
-  const logKey = (await store.get(tracks, userId, ONLY))?.logKey ?? '';
+  const logKey = (await getTrack(store, userId))?.logKey ?? '';
   const records = [];
   for await (const entries of queue.log.read({})) {
     const own = entries.flatMap(({ body }) => JSON.parse(body)).filter(([id]) => id === userId);

@@ -2,9 +2,11 @@ import type { User } from '@sojourn/accounts/users/tables';
 import type { Place } from '@sojourn/core/geo/place';
 import { planDeliveries } from '@sojourn/delivery/plan';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import { changeVisit, placeSummary, requireVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/operations/open';
-import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { visits } from '@sojourn/journal/tables';
+import { placeSummary, requireVisit } from '@sojourn/journal/visits';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
+import { InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
 
 export interface Correction {
@@ -42,11 +44,12 @@ export async function correctVisit(
   correction: Correction,
 ): Promise<VisitRecord> {
   if (correction.place) refusePrivatePlace(correction.place);
-  const current = await requireVisit(platform.store, user.id, visitId);
-  // First, so that a request which fails in between still knows the old place when it is sent again.
-  await reviseCheckin(platform, user, current, corrected(current, correction));
-  const visit = await changeVisit(platform.store, user.id, visitId, (before) => corrected(before, correction));
-  if (!visit) throw new NotFoundError('check-in');
-  if (visit.status === 'checked-in') await planDeliveries(platform, user, visit, 'correction');
-  return visit;
+  return inTransaction(platform, async (transaction) => {
+    const before = await requireVisit(transaction.store, user.id, visitId);
+    const visit = corrected(before, correction);
+    await transaction.store.put(visits, user.id, visitId, visit);
+    if (visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
+    await reviseCheckin(transaction, user, before, visit);
+    return visit;
+  });
 }

@@ -1,40 +1,37 @@
 import type { User } from '@sojourn/accounts/users/tables';
-import { manualCheckin } from '@sojourn/core/detection/edits';
+import { manualCheckin, REPORTED_WITHIN_MS } from '@sojourn/core/detection/edits';
 import { pauseDuring } from '@sojourn/core/detection/rules';
 import type { Place } from '@sojourn/core/geo/place';
 import { MINUTE } from '@sojourn/core/time/time';
-import { isStanding, type StoredVisit, type VisitRecord, visits } from '@sojourn/journal/tables';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { newVisitRecord, requireVisit, timeOfVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/operations/open';
 import { loadRules } from '@sojourn/places/places';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
-import { amendTrack } from '@sojourn/tracking/amend';
-import { editState } from '@sojourn/tracking/edits';
-import type { Track } from '@sojourn/tracking/tables';
-import { addVisit } from './absorb.ts';
+import { editState, trackForUpdate } from '@sojourn/tracking/tracks';
 import { refuseBackwardVisit, refusePrivatePlace } from './corrections.ts';
 import { answerQuestion, isOpenQuestion } from './questions.ts';
+import { recordVisit } from './record-events.ts';
 
 /** Two arrivals at one place this close are one, such as a button pressed twice. */
 const SAME_ARRIVAL_MS = 15 * MINUTE;
-const VISITS_LOOKED_AT = 50;
 
-function covers(visit: VisitRecord, placeId: string, at: number, now: number): boolean {
-  const counts = visit.number !== null || isOpenQuestion(visit, now);
-  return (
-    counts && visit.place.id === placeId && visit.arrivedAt - SAME_ARRIVAL_MS <= at && at <= timeOfVisit(visit, now).to
-  );
-}
-
-async function visitsUpTo(store: Store, userId: string, track: Track, at: number): Promise<StoredVisit[]> {
-  const query = { order: 'arrival', to: at + SAME_ARRIVAL_MS, descending: true, limit: VISITS_LOOKED_AT };
-  const stored = (await store.list(visits, userId, query)).map(({ value }) => value);
-  return [
-    ...stored,
-    ...(track.outbox?.entries ?? []).flatMap((entry) => (entry.kind === 'visit' ? [entry.visit] : [])),
-  ];
+/** The check-in or open question that an arrival at that place and time would double, if any. */
+async function findSameVisit(
+  store: Store,
+  userId: string,
+  placeId: string,
+  at: number,
+): Promise<VisitRecord | undefined> {
+  const now = Math.max(Date.now(), at);
+  const where = { placeId, arrivedAt: { lt: at + SAME_ARRIVAL_MS }, endsAt: { gte: at - REPORTED_WITHIN_MS } };
+  const rows = await store.list(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
+  return rows
+    .map(({ value }) => value)
+    .find((visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to);
 }
 
 /** Refuses to double a check-in. Where the place is asking about this very visit, it counts as the yes. */
@@ -60,12 +57,12 @@ export async function checkInByHand(
     now,
   );
 
-  const existing = await amendTrack(platform, user, async (track) => {
-    const earlier = (await visitsUpTo(store, user.id, track, arrivedAt)).filter(isStanding);
-    const same = earlier.find((visit) => covers(visit, place.id, arrivedAt, Math.max(now, arrivedAt)));
+  const existing = await inTransaction(platform, async (transaction) => {
+    const track = await trackForUpdate(transaction, user.id);
+    const same = await findSameVisit(transaction.store, user.id, place.id, arrivedAt);
     if (same) return same;
     editState(track, rules, manualCheckin(decided.id, { placeId: place.id, arrivedAt, leftAt }));
-    addVisit(track, { ...record, origin: 'manual', device: null, leftAt }, now);
+    await recordVisit({ transaction, user, track }, { ...record, origin: 'manual', device: null, leftAt });
     return undefined;
   });
   if (!existing) return requireVisit(store, user.id, record.id);

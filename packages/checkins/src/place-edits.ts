@@ -1,36 +1,45 @@
 import { requireRoom } from '@sojourn/accounts/users/caps';
 import type { User } from '@sojourn/accounts/users/tables';
+import { changeUser } from '@sojourn/accounts/users/users';
 import type { Place } from '@sojourn/core/geo/place';
-import type { Platform } from '@sojourn/operations/open';
-import { countCorners, withRoomForCorners } from '@sojourn/places/corners';
-import { changingPlaces, requirePlace } from '@sojourn/places/places';
+import { countCorners } from '@sojourn/places/corners';
+import { requirePlace, requireRoomForCorners } from '@sojourn/places/places';
 import { places } from '@sojourn/places/tables';
-import { chunksOf } from '@sojourn/runtime/collections';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
+import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
-import { wakeAfterChange } from '@sojourn/tracking/wake';
+import type { Store } from '@sojourn/store/store';
+import { noteChangedRules } from '@sojourn/tracking/tracks';
 import { closePrivateQuestions } from './questions.ts';
 
-const PLACES_A_ROUND_TRIP = 200;
-
-/** Thousands of calls at once would share one round trip, and be worked through with no break. */
-async function inGroups<Item, Result>(items: Item[], call: (item: Item) => Promise<Result>): Promise<Result[]> {
-  const results: Result[] = [];
-  for (const group of chunksOf(items, PLACES_A_ROUND_TRIP)) results.push(...(await Promise.all(group.map(call))));
-  return results;
+/**
+ * The transaction of every write to a user's places. It rewrites the user's row, which makes such writes take turns and
+ * invalidates each processor's cache, so the change applies to the very next fix.
+ */
+function changePlaces<Result>(
+  platform: Platform,
+  userId: string,
+  write: (store: Store, user: User) => Promise<Result>,
+): Promise<Result> {
+  return inTransaction(platform, async (transaction) => {
+    const user = await changeUser(transaction.store, userId, (same) => same);
+    const result = await write(transaction.store, user);
+    await noteChangedRules(transaction, userId);
+    await closePrivateQuestions(transaction, user);
+    return result;
+  });
 }
 
-async function applyChange(platform: Platform, userId: string): Promise<void> {
-  await wakeAfterChange(platform, userId);
-  await closePrivateQuestions(platform, userId);
-}
-
-export async function addPlaces(platform: Platform, user: User, added: Place[]): Promise<void> {
-  const { store } = platform;
+async function insertPlaces(store: Store, user: User, added: Place[]): Promise<Place[]> {
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
-  await withRoomForCorners(store, user.id, countCorners(added), () =>
-    changingPlaces(store, user.id, () => inGroups(added, (place) => store.insert(places, user.id, place.id, place))),
-  );
-  await applyChange(platform, user.id);
+  await requireRoomForCorners(store, user.id, countCorners(added));
+  for (const place of added) await store.put(places, user.id, place.id, place);
+  return added;
+}
+
+export async function addPlaces(platform: Platform, { id }: User, added: Place[]): Promise<void> {
+  await changePlaces(platform, id, (store, user) => insertPlaces(store, user, added));
 }
 
 /** The same name within about a metre. */
@@ -39,11 +48,15 @@ function identityOf({ name, lat, lon }: Place): string {
 }
 
 /** Adds, and gives, those that the user does not have yet. */
-export async function addNewPlaces(platform: Platform, user: User, offered: Place[]): Promise<Place[]> {
-  const known = new Set((await platform.store.all(places, user.id)).map(identityOf));
-  const added = offered.filter((place) => known.size < known.add(identityOf(place)).size);
-  await addPlaces(platform, user, added);
-  return added;
+export function addNewPlaces(platform: Platform, { id }: User, offered: Place[]): Promise<Place[]> {
+  return changePlaces(platform, id, async (store, user) => {
+    const known = new Set((await store.all(places, id)).map(identityOf));
+    return insertPlaces(
+      store,
+      user,
+      offered.filter((place) => known.size < known.add(identityOf(place)).size),
+    );
+  });
 }
 
 /** Changes places, or deletes those for which `change` gives null. Where one is missing or refused, none changes. */
@@ -53,15 +66,14 @@ export async function editPlaces(
   ids: string[],
   change: (place: Place) => Place | null,
 ): Promise<Place[]> {
-  const { store } = platform;
   const distinct = [...new Set(ids)];
-  const found = await inGroups(distinct, (id) => requirePlace(store, userId, id));
-  const changed = (await mapInSlices(userId, found, change)).filter((place) => place !== null);
-  const edited = await withRoomForCorners(store, userId, countCorners(changed) - countCorners(found), () =>
-    changingPlaces(store, userId, () =>
-      inGroups(distinct, (id) => store.update(places, userId, id, (place) => place && change(place))),
-    ),
-  );
-  await applyChange(platform, userId);
-  return edited.filter((place) => place !== undefined);
+  return changePlaces(platform, userId, async (store) => {
+    const found = await allFinished(distinct.map((id) => requirePlace(store, userId, id)));
+    const changed = await mapInSlices(userId, found, change);
+    const kept = changed.filter((place) => place !== null);
+    await requireRoomForCorners(store, userId, countCorners(kept) - countCorners(found));
+    for (const [i, { id }] of found.entries())
+      await store.write(places, { owner: userId, id, expect: 'any', value: changed[i] ?? null });
+    return kept;
+  });
 }

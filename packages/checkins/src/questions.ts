@@ -1,13 +1,14 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { getUser, requireUser } from '@sojourn/accounts/users/users';
-import { isStanding, type VisitRecord, visits } from '@sojourn/journal/tables';
-import { changeVisit, requireVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/operations/open';
+import { planDeliveries } from '@sojourn/delivery/plan';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
+import { getVisit, requireVisit } from '@sojourn/journal/visits';
+import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { amendTrack } from '@sojourn/tracking/amend';
 import { isPrivateVisit } from '@sojourn/tracking/history/visible';
 import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
-import { addToOutbox } from './absorb.ts';
+import { trackForUpdate } from '@sojourn/tracking/tracks';
 import { reviseCheckin } from './revision.ts';
 
 const EXPIRED_AT_ONCE = 500;
@@ -17,41 +18,38 @@ export function isOpenQuestion({ status, askUntil = 0 }: VisitRecord, now: numbe
 }
 
 /** A question that ends without a yes is no check-in, so its cooldown ends with it. */
-async function close(platform: Platform, user: User, visitId: string, status: 'declined' | 'expired'): Promise<void> {
-  const visit = await changeVisit(platform.store, user.id, visitId, (found) =>
-    found.status === 'asking' ? { ...found, status } : undefined,
-  );
-  if (visit?.status === status) await reviseCheckin(platform, user, visit);
+async function close(
+  transaction: InTransaction,
+  user: User,
+  visitId: string,
+  status: 'declined' | 'expired',
+): Promise<void> {
+  const visit = await getVisit(transaction.store, user.id, visitId);
+  if (visit?.status !== 'asking') return;
+  await transaction.store.put(visits, user.id, visitId, { ...visit, status });
+  await reviseCheckin(transaction, user, visit);
 }
 
-/** Closes the open questions about stays that now lie in a private place, and gives their ids. */
-export async function closePrivateQuestions(platform: Platform, userId: string): Promise<string[]> {
-  const { store } = platform;
-  const closed: string[] = [];
-  for await (const rows of store.pages(visits, userId, { order: 'question' })) {
-    const mask = await PrivacyMask.load(store, await requireUser(store, userId));
-    for (const visit of rows.map(({ value }) => value).filter(isStanding)) {
-      if (!(await isPrivateVisit(store, mask, visit))) continue;
-      await close(platform, mask.user, visit.id, 'expired');
-      closed.push(visit.id);
-    }
-  }
-  return closed;
+/** Closes the open questions about stays that now lie in a private place. */
+export async function closePrivateQuestions(transaction: InTransaction, user: User): Promise<void> {
+  const { store } = transaction;
+  const open = await store.list(visits, user.id, { orderBy: 'dueAt' });
+  if (open.length === 0) return;
+  const mask = await PrivacyMask.load(store, user);
+  for (const { id, value } of open)
+    if (await isPrivateVisit(store, mask, value)) await close(transaction, user, id, 'expired');
 }
 
-async function confirm(platform: Platform, user: User, visitId: string): Promise<void> {
-  // The processor may have asked at the very moment that the place became private.
-  if ((await closePrivateQuestions(platform, user.id)).includes(visitId)) {
-    throw new ConflictError('This stay lies in a private place, which has no check-ins.');
-  }
-  await amendTrack(platform, user, async (track) => {
-    // Read after the track: an earlier yes is then either still in the outbox or already in the visit.
-    const visit = await requireVisit(platform.store, user.id, visitId);
-    const pending = track.outbox?.entries.some((entry) => entry.kind === 'confirmation' && entry.visitId === visitId);
-    const at = Date.now();
-    if (pending || !isOpenQuestion(visit, at)) return;
-    addToOutbox(track, { kind: 'confirmation', visitId, number: ++track.lastNumber, at }, at);
-  });
+async function confirm(transaction: InTransaction, user: User, visitId: string): Promise<void> {
+  const { store } = transaction;
+  const [asked, confirmedAt] = [await requireVisit(store, user.id, visitId), Date.now()];
+  if (!isOpenQuestion(asked, confirmedAt)) return;
+  if (await isPrivateVisit(store, await PrivacyMask.load(store, user), asked))
+    return close(transaction, user, visitId, 'expired');
+  const track = await trackForUpdate(transaction, user.id);
+  const visit: VisitRecord = { ...asked, status: 'checked-in', number: ++track.lastNumber, confirmedAt };
+  await store.put(visits, user.id, visitId, visit);
+  await planDeliveries(transaction, user, visit, 'arrival');
 }
 
 /** A yes makes the visit a check-in, with the next number. The same answer twice is harmless. */
@@ -62,7 +60,9 @@ export async function answerQuestion(
   yes: boolean,
 ): Promise<VisitRecord> {
   const user = await requireUser(platform.store, userId);
-  await (yes ? confirm(platform, user, visitId) : close(platform, user, visitId, 'declined'));
+  await inTransaction(platform, (transaction) =>
+    yes ? confirm(transaction, user, visitId) : close(transaction, user, visitId, 'declined'),
+  );
   const visit = await requireVisit(platform.store, userId, visitId);
   if (yes === (visit.status === 'checked-in')) return visit;
   if (visit.status === 'checked-in') throw new ConflictError('This is already a check-in. Delete it to take it back.');
@@ -76,7 +76,9 @@ export async function expireQuestions(platform: Platform, now: number): Promise<
   const due = await store.due(visits, { upTo: now, limit: EXPIRED_AT_ONCE });
   for (const { owner, id } of due) {
     const user = await getUser(store, owner);
-    await (user ? close(platform, user, id, 'expired') : store.remove(visits, owner, id));
+    await (user
+      ? inTransaction(platform, (transaction) => close(transaction, user, id, 'expired'))
+      : store.remove(visits, owner, id));
   }
   return due.length === EXPIRED_AT_ONCE;
 }

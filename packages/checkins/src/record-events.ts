@@ -1,76 +1,130 @@
 import type { User } from '@sojourn/accounts/users/tables';
-import type { Departure, Stay } from '@sojourn/core/detection/decision';
+import type { Decision, Departure, NearMiss, Stay } from '@sojourn/core/detection/decision';
+import type { Rules } from '@sojourn/core/detection/rules';
+import { placeById } from '@sojourn/core/detection/rules';
 import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
 import { DAY } from '@sojourn/core/time/time';
-import { notifyUser } from '@sojourn/delivery/notices';
+import { addNotice, notifyUser } from '@sojourn/delivery/notices';
 import { planDeliveries } from '@sojourn/delivery/plan';
-import { deletedDuring, hasDeletedTime } from '@sojourn/journal/deleted-visits';
-import { isStanding, type VisitRecord, visitIdOf, visits } from '@sojourn/journal/tables';
-import { changeVisit, getVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/operations/open';
+import { deletedDuring, isKnownVisit } from '@sojourn/journal/deleted-visits';
+import type { VisitRecord } from '@sojourn/journal/tables';
+import { deletedVisits, visitIdOf, visits } from '@sojourn/journal/tables';
+import { changeVisit, newVisitRecord } from '@sojourn/journal/visits';
+import type { InTransaction } from '@sojourn/platform/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import { sortableTime } from '@sojourn/store/table';
+import { addToRuns } from '@sojourn/tracking/history/fix-runs';
 import { nearMisses, retained, stays } from '@sojourn/tracking/history/tables';
-import type { OutboxEntry } from '@sojourn/tracking/tables';
+import type { Track } from '@sojourn/tracking/tables';
 
-type Entry<Kind> = OutboxEntry & { kind: Kind };
-
-async function recordVisit(platform: Platform, user: User, fresh: VisitRecord): Promise<void> {
-  const { store } = platform;
-  // On a second try the stored one counts: the user may have changed or deleted it since.
-  const visit = (await store.insert(visits, user.id, fresh.id, fresh))
-    ? fresh
-    : await getVisit(store, user.id, fresh.id);
-  if (visit?.status === 'checked-in') await planDeliveries(platform, user, visit, 'arrival');
-  if (visit?.status === 'asking') await planDeliveries(platform, user, visit, 'question');
+/** The transaction of one user's inputs, with what it has read. `track` is changed in place. */
+export interface UserContext {
+  transaction: InTransaction;
+  user: User;
+  rules: Rules;
+  track: Track;
+  now: number;
 }
 
-async function recordConfirmation(platform: Platform, user: User, entry: Entry<'confirmation'>): Promise<void> {
-  const visit = await changeVisit(platform.store, user.id, entry.visitId, (asked) =>
-    asked.number === null ? { ...asked, status: 'checked-in', number: entry.number, confirmedAt: entry.at } : undefined,
+/** More than a user can have at once, so that only deleted devices drop out. */
+const MOST_DEVICES_COUNTED = 100;
+
+/** Stores a new visit with its number and its deliveries. A visit that is known already, or deleted, stays as it is. */
+export async function recordVisit(
+  { transaction, user, track }: Pick<UserContext, 'transaction' | 'user' | 'track'>,
+  found: VisitRecord,
+): Promise<void> {
+  if (await isKnownVisit(transaction.store, user.id, found.id)) return;
+  const isNumbered = found.status === 'checked-in' && found.origin !== 'trial';
+  const visit = isNumbered ? { ...found, number: ++track.lastNumber } : found;
+  await transaction.store.put(visits, user.id, visit.id, visit);
+  await planDeliveries(transaction, user, visit, visit.status === 'asking' ? 'question' : 'arrival');
+}
+
+async function recordDeparture(
+  { transaction, user }: UserContext,
+  { visitId, leftAt, uncertain }: Departure,
+): Promise<void> {
+  const { store } = transaction;
+  const id = visitIdOf(user.id, visitId);
+  const visit = await changeVisit(store, user.id, id, (open) =>
+    open.corrected?.includes('leftAt')
+      ? undefined
+      : { ...open, leftAt: Math.max(leftAt, open.arrivedAt), leftUncertain: uncertain },
   );
-  if (visit) await planDeliveries(platform, user, visit, 'arrival');
+  if (visit) return planDeliveries(transaction, user, visit, 'departure');
+  // It was deleted while under way, and the deletion holds for all of it.
+  await store.update(deletedVisits, user.id, id, (deleted) =>
+    deleted?.to === undefined ? undefined : { ...deleted, to: Math.max(deleted.to, leftAt) },
+  );
 }
 
-async function recordDeparture(platform: Platform, user: User, departure: Departure): Promise<void> {
-  const visit = await platform.store.update(visits, user.id, visitIdOf(user.id, departure.visitId), (open) => {
-    // It was deleted while under way, and the deletion holds for all of it.
-    if (open && hasDeletedTime(open)) return { ...open, to: Math.max(open.to, departure.leftAt) };
-    if (!isStanding(open) || open.corrected?.includes('leftAt')) return undefined;
-    return { ...open, leftAt: Math.max(departure.leftAt, open.arrivedAt), leftUncertain: departure.uncertain };
-  });
-  if (visit?.status === 'checked-in') await planDeliveries(platform, user, visit, 'departure');
+/** An outline is not copied: readers stretch the place's own, as it then stands. */
+function recordNearMiss({ transaction, user }: UserContext, nearMiss: NearMiss): Promise<void> {
+  const change = nearMiss.change?.polygon ? { polygon: [] } : nearMiss.change;
+  const kept = { ...nearMiss, change, ...retained(nearMiss.to, user.historyDays) };
+  return transaction.store.put(nearMisses, user.id, nearMiss.id, kept);
 }
 
 /** With its place gone, a deleted visit would come back as a stay. */
-async function recordStay({ store }: Platform, user: User, stay: Stay): Promise<void> {
+async function recordStay({ transaction: { store }, user }: UserContext, stay: Stay): Promise<void> {
   if ((await deletedDuring(store, user.id, stay)).some((deleted) => isVisitAtTime(stay, deleted))) return;
   await store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });
 }
 
-function warnOfClock(platform: Platform, user: User, { device, at, ahead }: Entry<'wrong-clock'>): Promise<unknown> {
-  const text = ahead
-    ? 'A device sent locations dated in the future, so they were set aside. Check its clock, and the server’s.'
-    : 'A device sent locations dated years ago, so they were set aside. Its clock is wrong.';
-  return notifyUser(platform, user.id, { kind: 'wrong-clock', key: `clock-${device}-${Math.floor(at / DAY)}`, text });
+async function recordSetAside(
+  { transaction, user, track }: UserContext,
+  { fix, reason }: Decision & { kind: 'set-aside' },
+): Promise<void> {
+  const { [fix.device]: before, ...others } = track.setAside ?? {};
+  const counts = { ...before?.counts, [reason]: (before?.counts[reason] ?? 0) + 1 };
+  const kept = Object.entries(others).slice(-MOST_DEVICES_COUNTED);
+  track.setAside = { ...Object.fromEntries(kept), [fix.device]: { lastAt: fix.received, counts } };
+  if (reason !== 'wrong-clock' && reason !== 'future') return;
+  const text =
+    reason === 'future'
+      ? 'A device sent locations dated in the future, so they were set aside. Check its clock, and the server’s.'
+      : 'A device sent locations dated years ago, so they were set aside. Its clock is wrong.';
+  const key = `clock-${fix.device}-${Math.floor(fix.received / DAY)}`;
+  await notifyUser(transaction, user.id, { kind: 'wrong-clock', key, text });
 }
 
-/** Writes one entry's effects. Every write is keyed by what it records, so a second try adds nothing. */
-export function applyEntry(platform: Platform, user: User, entry: OutboxEntry): Promise<unknown> {
-  const { store } = platform;
-  switch (entry.kind) {
-    case 'visit':
-      return recordVisit(platform, user, entry.visit);
-    case 'confirmation':
-      return recordConfirmation(platform, user, entry);
-    case 'departure':
-      return recordDeparture(platform, user, entry);
-    case 'near-miss': {
-      const { nearMiss } = entry;
-      return store.put(nearMisses, user.id, nearMiss.id, { ...nearMiss, ...retained(nearMiss.to, user.historyDays) });
+async function record(context: UserContext, decision: Decision): Promise<void> {
+  const { user, rules, track, now } = context;
+  const keepsHistory = user.historyDays > 0;
+  switch (decision.kind) {
+    case 'arrival': {
+      const place = placeById(rules, decision.visit.placeId);
+      return place && recordVisit(context, newVisitRecord(user.id, decision.visit, place, now));
     }
+    case 'departure':
+      return recordDeparture(context, decision);
+    case 'keep':
+      return keepsHistory ? addToRuns(track.tail, decision.fix) : undefined;
+    case 'near-miss':
+      return keepsHistory ? recordNearMiss(context, decision.nearMiss) : undefined;
     case 'stay':
-      return recordStay(platform, user, entry.stay);
-    case 'wrong-clock':
-      return warnOfClock(platform, user, entry);
+      return keepsHistory ? recordStay(context, decision.stay) : undefined;
+    case 'set-aside':
+      return recordSetAside(context, decision);
+  }
+}
+
+/**
+ * Adds a decision's writes to the transaction. A lasting fault, such as a damaged destination, is reported and passed
+ * over: if it failed the transaction, each later fix would decide the same thing and fail too.
+ */
+export async function recordDecision(context: UserContext, decision: Decision): Promise<void> {
+  try {
+    await record(context, decision);
+  } catch (err) {
+    if (err instanceof UnavailableError) throw err;
+    const { transaction, user, now } = context;
+    transaction.log.error({ err, userId: user.id, decision: decision.kind }, 'A decision was not recorded in full');
+    await addNotice(transaction.store, user.id, {
+      kind: 'delivery-failed',
+      key: `unrecorded ${Math.floor(now / DAY)}`,
+      text: 'Something went wrong in Sojourn, so a visit may be incomplete or unsent. The operator can find it in the log.',
+    });
   }
 }

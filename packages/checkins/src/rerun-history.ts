@@ -1,14 +1,13 @@
 import type { KeptFix } from '@sojourn/core/detection/decision';
+import { REPORTED_WITHIN_MS } from '@sojourn/core/detection/edits';
 import type { History, RecordedVisit, RerunRange } from '@sojourn/core/detection/late';
-import { BeyondVicinity, longestCooldownMs, placeById, placesNear, type Rules } from '@sojourn/core/detection/rules';
+import { longestCooldownMs, placeById, placesNear, type Rules } from '@sojourn/core/detection/rules';
 import { SECOND, type TimeRange } from '@sojourn/core/time/time';
 import { deletedDuring } from '@sojourn/journal/deleted-visits';
-import { isStanding, type VisitRecord, visits } from '@sojourn/journal/tables';
-import { LONGEST_VISIT_MS, timeOfVisit } from '@sojourn/journal/visits';
-import type { Store } from '@sojourn/store/store';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
+import { timeOfVisit } from '@sojourn/journal/visits';
 import { keptFixBatches } from '@sojourn/tracking/history/fixes';
-import type { Track } from '@sojourn/tracking/tables';
-import type { TrackContext } from './absorb.ts';
+import type { UserContext } from './record-events.ts';
 import { startsCooldown } from './revision.ts';
 
 /** A longer backlog is rerun in steps, so that other users wait for only a few tens of milliseconds. */
@@ -34,19 +33,17 @@ function bearsOn(range: TimeRange, { placeId, from, to, cools }: RecordedVisit, 
 }
 
 async function readVisits(
-  store: Store,
-  { user, rules }: TrackContext,
-  track: Track,
+  { transaction: { store }, user, rules }: UserContext,
   range: TimeRange,
 ): Promise<RecordedVisit[]> {
-  const margin = Math.max(LONGEST_VISIT_MS, longestCooldownMs(rules));
-  const stored = (track.outbox?.entries ?? []).flatMap((entry) => (entry.kind === 'visit' ? [entry.visit] : []));
-  const arrivals = { order: 'arrival', from: range.from - margin, to: range.to + margin };
-  for await (const rows of store.pages(visits, user.id, arrivals)) {
-    stored.push(...rows.map(({ value }) => value).filter(isStanding));
-  }
+  const marginMs = longestCooldownMs(rules) + REPORTED_WITHIN_MS;
+  const near = { gte: range.from - marginMs, lt: range.to + marginMs };
+  // A correction leaves `dwellEndedAt` where the fixes put the visit.
+  const where = { or: [{ arrivedAt: { lt: near.lt }, endsAt: { gte: near.gte } }, { dwellEndedAt: near }] };
+  const stored = (await store.list(visits, user.id, { where, orderBy: 'arrivedAt' })).map(({ value }) => value);
+  const byId = new Map([...stored, ...store.unsaved(visits, user.id)].map((visit) => [visit.id, visit]));
   const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
-  return stored
+  return [...byId.values()]
     .flatMap((visit) => (visit.origin === 'trial' ? [] : asRecorded(visit, rules)))
     .filter((visit) => bearsOn(range, visit, rules))
     .concat(deleted);
@@ -54,9 +51,7 @@ async function readVisits(
 
 /** The fixes of one step, and the time at which the next step starts. */
 async function readFixes(
-  store: Store,
-  { user, rules }: TrackContext,
-  track: Track,
+  { transaction: { store }, user, rules, track }: UserContext,
   range: TimeRange,
 ): Promise<Omit<History, 'visits'>> {
   const fixes: KeptFix[] = [];
@@ -72,13 +67,7 @@ async function readFixes(
 }
 
 /** What the next step of a rerun over late fixes needs. */
-export async function readRerunHistory(
-  store: Store,
-  context: TrackContext,
-  track: Track,
-  range: RerunRange,
-): Promise<History> {
-  if (context.rules.known) throw new BeyondVicinity();
-  const { fixes, until } = await readFixes(store, context, track, range);
-  return { fixes, until, visits: await readVisits(store, context, track, { from: range.visitsFrom, to: until }) };
+export async function readRerunHistory(context: UserContext, range: RerunRange): Promise<History> {
+  const { fixes, until } = await readFixes(context, range);
+  return { fixes, until, visits: await readVisits(context, { from: range.visitsFrom, to: until }) };
 }

@@ -2,10 +2,9 @@ import type { User } from '@sojourn/accounts/users/tables';
 import type { CheckinTimes } from '@sojourn/core/detection/edits';
 import { pauseDuring, type Rules } from '@sojourn/core/detection/rules';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/operations/open';
 import { loadRules } from '@sojourn/places/places';
-import { amendTrack } from '@sojourn/tracking/amend';
-import { editState } from '@sojourn/tracking/edits';
+import type { InTransaction } from '@sojourn/platform/platform';
+import { editState, trackForUpdate } from '@sojourn/tracking/tracks';
 
 /** An open question counts, so that two answers of yes cannot make two check-ins within the cooldown. */
 export function startsCooldown({ number, status, origin, arrivedAt }: VisitRecord, rules: Rules): boolean {
@@ -19,18 +18,16 @@ function timesOf({ place, arrivedAt, leftAt }: VisitRecord): CheckinTimes {
 
 /** Tells the decision that a visit is now as `after` has it or, with no `after`, that it is no check-in. */
 export async function reviseCheckin(
-  platform: Platform,
+  transaction: InTransaction,
   user: User,
   before: VisitRecord,
   after?: VisitRecord,
 ): Promise<void> {
   if (before.origin === 'trial') return;
-  const rules = await loadRules(platform.store, user);
-  await amendTrack(platform, user, (track) =>
-    editState(track, rules, {
-      kind: 'revised',
-      before: { ...timesOf(before), dwellEndedAt: before.dwellEndedAt },
-      after: after && { ...timesOf(after), cools: startsCooldown(after, rules) },
-    }),
-  );
+  const rules = await loadRules(transaction.store, user);
+  editState(await trackForUpdate(transaction, user.id), rules, {
+    kind: 'revised',
+    before: { ...timesOf(before), dwellEndedAt: before.dwellEndedAt },
+    after: after && { ...timesOf(after), cools: startsCooldown(after, rules) },
+  });
 }

@@ -4,19 +4,20 @@ import { makeRules, placeById } from '@sojourn/core/detection/rules';
 import { newVisitRecord } from '@sojourn/journal/visits';
 import { unpackFix } from '@sojourn/tracking/history/packed-fix';
 import type { Command } from '@sojourn/tracking/inputs';
-import type { Track } from '@sojourn/tracking/tables';
-import { addVisit, type TrackContext } from './absorb.ts';
+import type { UserContext } from './record-events.ts';
+import { recordVisit } from './record-events.ts';
 
 /**
  * Runs an invented walk through the decision from a fresh state, so that the user's real visits, cooldowns and numbers
  * are untouched. The place's hours are lifted and nothing is asked, so that a trial works at any time.
  */
-export function runTrial(track: Track, trial: Command & { kind: 'trial' }, { user, rules, now }: TrackContext): void {
+export async function runTrial(context: UserContext, trial: Command & { kind: 'trial' }): Promise<void> {
+  const { user, rules, now } = context;
   const place = placeById(rules, trial.placeId);
   if (!place || place.mode === 'private') return;
   const alone = makeRules([{ ...place, hours: undefined, mode: place.mode === 'log' ? 'log' : 'auto' }], []);
   const arrival = atOnce(simulateHistory(alone, trial.fixes.map(unpackFix))).find(({ kind }) => kind === 'arrival');
   if (arrival?.kind !== 'arrival') return;
   const visit = newVisitRecord(user.id, { ...arrival.visit, id: trial.id }, place, now);
-  addVisit(track, { ...visit, origin: 'trial', device: null, leftAt: now }, now);
+  await recordVisit(context, { ...visit, origin: 'trial', device: null, leftAt: now });
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openPlatform, type Platform, withPlatform } from '@sojourn/operations/open';
+import { openPlatform, withPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { actionsOf, canBeTakenDown, type DeliveryAction } from './choices.ts';
 import { wakeInjectors } from './enqueue.ts';
@@ -80,8 +80,8 @@ export async function releaseWaiting(platform: Platform, userId: string, destina
     if (found.state === 'undoing') return undoing(found);
     return found.state === 'reconnect' ? waitingAgain(found) : undefined;
   };
-  for await (const rows of platform.store.pages(deliveries, userId, { order: 'attention' })) {
-    const waiting = rows.filter(({ value }) => value.destination.id === destinationId && release(value));
-    await Promise.all(waiting.map(({ id }) => changeDelivery(platform, userId, id, release)));
+  const where = { destinationId, state: { in: ['undoing', 'reconnect'] } };
+  for await (const rows of platform.store.pages(deliveries, userId, { where, orderBy: 'attentionSince' })) {
+    await Promise.all(rows.map(({ id }) => changeDelivery(platform, userId, id, release)));
   }
 }

@@ -1,6 +1,7 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import type { CheckIn } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import { allFinished } from '@sojourn/runtime/promises';
 import { audienceOf, whyWithheld } from './destinations/audience.ts';
 import { enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey } from './keys.ts';
@@ -37,5 +38,5 @@ export async function tellChannels(platform: Platform, user: User, telling: Tell
     await enqueue(platform, user.id, { ...delivery, visitId: about?.checkIn.id ?? null, asksAbout, namedPlaceId });
   };
   const all = await platform.store.all(destinations, user.id);
-  await Promise.all(all.filter((channel) => channel.sendsNotices && isInUse(channel)).map(tell));
+  await allFinished(all.filter((channel) => channel.sendsNotices && isInUse(channel)).map(tell));
 }

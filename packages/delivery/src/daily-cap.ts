@@ -9,9 +9,11 @@ export async function fitsDailyCap(
   { counter, key, cap }: { counter: string; key: string; cap: number },
 ): Promise<boolean> {
   const now = Date.now();
-  const counted = await store.update(dailyCounts, userId, counter, (found = {}) => {
-    const recent = Object.entries(found).filter(([, at]) => at > now - DAY);
-    return key in found || recent.length >= cap ? undefined : { ...Object.fromEntries(recent), [key]: now };
+  const counted = await store.update(dailyCounts, userId, counter, (found) => {
+    const countedAt = found?.countedAt ?? {};
+    const recent = Object.entries(countedAt).filter(([, at]) => at > now - DAY);
+    if (key in countedAt || recent.length >= cap) return undefined;
+    return { countedAt: { ...Object.fromEntries(recent), [key]: now } };
   });
-  return counted !== undefined && key in counted;
+  return counted !== undefined && key in counted.countedAt;
 }

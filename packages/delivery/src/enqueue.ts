@@ -1,7 +1,9 @@
 import type { Post } from '@sojourn/destinations/port';
-import { type Platform, perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import type { Queue } from '@sojourn/queue/port';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { gathered } from '@sojourn/runtime/gather';
+import { memoize } from '@sojourn/runtime/memoize';
 import type { Key } from '@sojourn/store/table';
 import { type Delivery, type Destination, deliveries } from './tables.ts';
 
@@ -9,20 +11,22 @@ import { type Delivery, type Destination, deliveries } from './tables.ts';
 const KEYS_A_MESSAGE = 50;
 const KEYS_A_PUBLISH = 5000;
 
-const publisher = perPlatform(({ queue, log }) =>
+const publisherOf = memoize((queue: Queue) =>
   gathered(async (keys: Key[]): Promise<undefined[]> => {
     const messages = [...chunksOf(keys, KEYS_A_MESSAGE)].map((chunk) => ({
       partition: 0,
       body: JSON.stringify(chunk),
     }));
-    await queue.publish('deliveries', messages).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
+    await queue.publish('deliveries', messages);
     return [];
   }, KEYS_A_PUBLISH),
 );
 
 /** Only saves time: the store's due index is what guarantees that a delivery is taken up. */
-export function wakeInjectors(platform: Platform, userId: string, key: string): void {
-  void publisher(platform)([{ owner: userId, id: key }]);
+export function wakeInjectors({ store, queue, log }: Platform, userId: string, key: string): void {
+  store.afterCommit(() => {
+    publisherOf(queue)([{ owner: userId, id: key }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
+  });
 }
 
 export function newDelivery(key: string, { id, kind, name }: Destination, post: Post): Delivery {

@@ -5,14 +5,7 @@ import { type Delivery, deliveries } from './tables.ts';
 
 const HALF_KEY = 16;
 
-function prefixOf(userId: string, subject: string): string {
-  return derivedId(userId, subject).slice(0, HALF_KEY);
-}
-
-/**
- * The idempotency key. `subject` is the visit's id where there is one, and gives the first half, so that a visit's
- * deliveries lie together. `variant` tells apart events that can happen more than once.
- */
+/** The idempotency key. `subject` is the visit's id, if any. `variant` tells apart events that can happen again. */
 export function deliveryKey(
   userId: string,
   subject: string,
@@ -20,15 +13,13 @@ export function deliveryKey(
   destinationId: string,
   variant: string | number = '',
 ): string {
-  return prefixOf(userId, subject) + derivedId(event, destinationId, variant).slice(0, HALF_KEY);
+  return derivedId(userId, subject).slice(0, HALF_KEY) + derivedId(event, destinationId, variant).slice(0, HALF_KEY);
 }
 
 /** Oldest first. */
-export async function readVisitDeliveries(store: Store, userId: string, visitId: string): Promise<Delivery[]> {
-  const from = prefixOf(userId, visitId);
-  const found: Delivery[] = [];
-  for await (const rows of store.pages(deliveries, userId, { from, to: `${from}g` })) {
-    found.push(...rows.map(({ value }) => value));
-  }
-  return found.sort((a, b) => a.post.createdAt - b.post.createdAt || a.post.event.localeCompare(b.post.event));
+export async function readVisitDeliveries(store: Store, userId: string, ...visitIds: string[]): Promise<Delivery[]> {
+  const rows = await store.list(deliveries, userId, { where: { visitId: { in: visitIds } }, orderBy: 'visitId' });
+  return rows
+    .map(({ value }) => value)
+    .sort((a, b) => a.post.createdAt - b.post.createdAt || a.post.event.localeCompare(b.post.event));
 }

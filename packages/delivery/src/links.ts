@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 
 /** What each kind of link holds, beside its user. One opens only for its own purpose. */

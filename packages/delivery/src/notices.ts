@@ -1,13 +1,10 @@
 import { getUser } from '@sojourn/accounts/users/users';
-import { HOUR } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { tellChannels } from './channels.ts';
 import { type Notice, notices } from './tables.ts';
-
-/** A repeat within this finishes what a crash cut short. A later one must not bring old news to a new channel. */
-const FRESH_MS = HOUR;
 
 export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId'> {
   /** The user is told once for each key. */
@@ -18,15 +15,23 @@ export function noticeId(key: string): string {
   return derivedId(key);
 }
 
-/** Tells the user of a fault, in the API and on the channel that they picked. Safe to repeat. Name no place in it. */
-export async function notifyUser(platform: Platform, userId: string, { key, ...draft }: NoticeDraft): Promise<void> {
-  const { store } = platform;
-  const user = await getUser(store, userId);
-  if (!user) return;
-  const [id, createdAt] = [noticeId(key), Date.now()];
-  const notice = await store.update(notices, userId, id, (found) => (found ? undefined : { ...draft, id, createdAt }));
-  if (!notice || notice.createdAt < createdAt - FRESH_MS) return;
-  await tellChannels(platform, user, { event: 'notice', variant: id, text: notice.text });
+/** Shows the user a fault in the API and the dashboard. Gives the notice's id, unless its key was used before. */
+export async function addNotice(
+  store: Store,
+  userId: string,
+  { key, ...draft }: NoticeDraft,
+): Promise<string | undefined> {
+  const id = noticeId(key);
+  return (await store.insert(notices, userId, id, { ...draft, id, createdAt: Date.now() })) ? id : undefined;
+}
+
+/** Adds a notice, and sends it on the channels that the user picked. Safe to repeat. Name no place in it. */
+export function notifyUser(platform: Platform, userId: string, draft: NoticeDraft): Promise<void> {
+  return inTransaction(platform, async (transaction) => {
+    const user = await getUser(transaction.store, userId);
+    const id = user && (await addNotice(transaction.store, userId, draft));
+    if (id) await tellChannels(transaction, user, { event: 'notice', variant: id, text: draft.text });
+  });
 }
 
 /** The row stays, so that the same fault is not reported again. Undefined where there is no such notice. */

@@ -2,7 +2,8 @@ import type { User } from '@sojourn/accounts/users/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { oneLine } from '@sojourn/destinations/template';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { changeDelivery } from './actions.ts';
 import { isInUse, tellChannels } from './channels.ts';
@@ -80,10 +81,11 @@ export async function planDeliveries(
     const plan = { platform, user, visit, destination };
     if (event === 'correction') return planCorrection(plan);
     // A visit can be over by the time that it is checked in, as after a late yes.
-    await Promise.all([event === 'arrival' && planOne(plan, 'arrival'), planOne(plan, 'departure')]);
+    await allFinished([event === 'arrival' && planOne(plan, 'arrival'), planOne(plan, 'departure')]);
   };
   const all = await platform.store.all(destinations, user.id);
-  await Promise.all(all.filter((destination) => destination.sendsCheckins && isInUse(destination)).map(planFor));
+  // One destination's fault must not keep the check-in from the others.
+  await allFinished(all.filter((destination) => destination.sendsCheckins && isInUse(destination)).map(planFor));
 }
 
 /** For a deleted visit: cancels what is unsent, forgets what was said, and with `undo` also takes posts down. */

@@ -1,6 +1,6 @@
 import { SECOND } from '@sojourn/core/time/time';
 import { operatorMailServer, sendMail } from '@sojourn/destinations/smtp';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 
 const TIMEOUT_MS = 15 * SECOND;

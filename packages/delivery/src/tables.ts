@@ -2,6 +2,7 @@ import { DAY } from '@sojourn/core/time/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
 import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store/table';
 
 const NOTICE_KEPT_MS = 90 * DAY;
 
@@ -143,37 +144,104 @@ export interface Controls {
   restoredAt?: number;
 }
 
-export const destinations: Table<Destination> = { name: 'destinations' };
+export const destinations: Table<Destination> = {
+  name: 'destinations',
+  columns: {
+    id: 'text',
+    kind: 'text',
+    name: 'text',
+    createdAt: 'number',
+    enabled: 'boolean',
+    sendsCheckins: 'boolean',
+    sendsNotices: 'boolean',
+    markedSeenByOthers: 'boolean',
+    optedInPlaces: 'json',
+    excludedPlaces: 'json',
+    venues: 'json',
+    template: 'text or null',
+    dailyCap: 'number',
+    status: 'text',
+    problem: 'text or null',
+    account: 'text or null',
+    sealed: 'text',
+    settingsLost: 'boolean',
+    sealedFlow: 'text',
+    tokenExpiresAt: 'number',
+    refreshingUntil: 'number',
+    limitedUntil: 'number',
+    announcedAt: 'number',
+  },
+};
 
-export const deliveries: Table<Delivery> = {
+export const deliveries: Table<Delivery, 'createdAt' | 'destinationId' | 'attentionSince' | 'expiresAt'> = {
   name: 'deliveries',
-  orders: {
-    created: ({ post }) => post.createdAt,
-    attention: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
+  columns: {
+    id: 'text',
+    visitId: 'text or null',
+    destination: 'json',
+    post: 'json',
+    state: 'text',
+    reason: 'text or null',
+    dueAt: 'number or null',
+    lease: 'text',
+    attempts: 'json',
+    tries: 'number',
+    doubtSince: 'number',
+    readBacks: 'number',
+    receipt: 'json',
+    sentTo: 'text',
+    approvedAt: 'number',
+    resentAt: 'number',
+    undoAskedAt: 'number',
+    asksAbout: 'text',
+    namedPlaceId: 'text',
+    corrected: 'json',
+    withdrawn: 'boolean',
   },
-  dueAt: (delivery) => delivery.dueAt,
-  expiresAt({ visitId, post, withdrawn, state }) {
-    if (withdrawn && state !== 'undoing') return post.createdAt;
-    return visitId === null ? post.createdAt + NOTICE_KEPT_MS : null;
+  derived: {
+    createdAt: ({ post }) => post.createdAt,
+    destinationId: ({ destination }) => destination.id,
+    attentionSince: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
+    expiresAt({ visitId, post, withdrawn, state }) {
+      if (withdrawn && state !== 'undoing') return post.createdAt;
+      return visitId === null ? post.createdAt + NOTICE_KEPT_MS : null;
+    },
   },
+  indexes: [
+    { on: ['owner', 'createdAt', 'id', 'destinationId'] },
+    { on: ['owner', 'attentionSince', 'id'], whereSet: 'attentionSince' },
+    { on: ['owner', 'visitId', 'id'], whereSet: 'visitId' },
+    DUE_INDEX,
+    EXPIRY_INDEX,
+  ],
 };
 
-export const notices: Table<Notice> = {
+export const notices: Table<Notice, 'expiresAt'> = {
   name: 'notices',
-  orders: { open: (notice) => (notice.dismissed ? null : notice.createdAt) },
-  expiresAt: (notice) => notice.createdAt + NOTICE_KEPT_MS,
+  columns: { id: 'text', kind: 'text', text: 'text', createdAt: 'number', destinationId: 'text', dismissed: 'boolean' },
+  derived: { expiresAt: ({ createdAt }) => createdAt + NOTICE_KEPT_MS },
+  indexes: [{ on: ['owner', 'createdAt', 'id'] }, EXPIRY_INDEX],
 };
 
-/** When each key counted against a daily cap. */
-export const dailyCounts: Table<Record<string, number>> = {
+/** When each key counted against a daily cap. The id names the cap. */
+export const dailyCounts: Table<{ countedAt: Record<string, number> }, 'expiresAt'> = {
   name: 'daily_counts',
-  expiresAt: (counted) => Math.max(...Object.values(counted)) + DAY,
+  columns: { countedAt: 'json' },
+  derived: { expiresAt: ({ countedAt }) => Math.max(...Object.values(countedAt)) + DAY },
+  indexes: [EXPIRY_INDEX],
 };
 
-export const shownPlaces: Table<ShownPlace> = { name: 'shown_places', dueAt: (shown) => shown.dueAt };
+export const shownPlaces: Table<ShownPlace> = {
+  name: 'shown_places',
+  columns: { fingerprint: 'text or null', dueAt: 'number or null', failingSince: 'number' },
+  indexes: [DUE_INDEX],
+};
 
 /** One system row. */
-export const deliveryControls: Table<Controls> = { name: 'delivery_controls' };
+export const deliveryControls: Table<Controls> = {
+  name: 'delivery_controls',
+  columns: { heldKinds: 'json', restoredAt: 'number' },
+};
 
 export const deliveryTables: AnyTable[] = [
   destinations,

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { dismissNotice, noticeId, notifyUser } from './notices.ts';
 import { type Delivery, deliveries } from './tables.ts';
 

@@ -1,7 +1,10 @@
 import type { Place } from '@sojourn/core/geo/place';
 import type { TimeRange } from '@sojourn/core/time/time';
+import { END_OF_TIME } from '@sojourn/core/time/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { sortableTime, type Table } from '@sojourn/store/table';
+import { searchText } from '@sojourn/store/query';
+import type { Field } from '@sojourn/store/table';
+import { DUE_INDEX, type Table } from '@sojourn/store/table';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
@@ -35,16 +38,9 @@ export interface VisitRecord {
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
 }
 
-/** What is left of a deleted visit, so that nothing brings it back. Those deleted under 0.1.0 have no times. */
+/** What is left of a deleted visit, so that nothing brings it back. A trial, or one deleted under 0.1.0, has no times. */
 export interface DeletedVisit extends Partial<TimeRange> {
   id: string;
-  status: 'deleted';
-}
-
-export type StoredVisit = VisitRecord | DeletedVisit;
-
-export function isStanding(visit: StoredVisit | undefined): visit is VisitRecord {
-  return visit !== undefined && visit.status !== 'deleted';
 }
 
 /** The stored id of the decision's visit `key`. It starts with its owner, and tells nothing of where or when. */
@@ -52,28 +48,52 @@ export function visitIdOf(userId: string, key: string): string {
   return `${userId}-${derivedId(userId, key).slice(0, 20)}`;
 }
 
-export function placeOrder(placeId: string, arrivedAt: number): string {
-  return `${placeId}/${sortableTime(arrivedAt)}`;
-}
+type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt';
 
-/** Deletions stand in the order by place as if at a place of their own, and by their end. */
-export function deletionOrder(to: number): string {
-  return placeOrder('deleted', to);
-}
+export type VisitField = Field<VisitRecord, Derived>;
 
-function placeOrderOf(visit: StoredVisit): string | null {
-  if (!isStanding(visit)) return visit.to === undefined ? null : deletionOrder(visit.to);
-  return visit.status === 'checked-in' && visit.origin !== 'trial' ? placeOrder(visit.place.id, visit.arrivedAt) : null;
-}
-
-export const visits: Table<StoredVisit> = {
+export const visits: Table<VisitRecord, Derived> = {
   name: 'visits',
-  orders: {
-    number: (visit) => (isStanding(visit) ? visit.number : null),
-    arrival: (visit) => (isStanding(visit) ? visit.arrivedAt : null),
-    // For counting the visits to one place, and finding deletions by time.
-    place: placeOrderOf,
-    question: (visit) => (visit.status === 'asking' ? (visit.askUntil ?? null) : null),
+  columns: {
+    id: 'text',
+    status: 'text',
+    origin: 'text',
+    number: 'number or null',
+    place: 'json',
+    arrivedAt: 'number',
+    dwellEndedAt: 'number',
+    decidedAt: 'number',
+    recordedAt: 'number',
+    leftAt: 'number or null',
+    leftUncertain: 'boolean',
+    device: 'text or null',
+    weak: 'boolean',
+    late: 'boolean',
+    logOnly: 'boolean',
+    askUntil: 'number',
+    confirmedAt: 'number',
+    corrected: 'json',
   },
-  dueAt: (visit) => (visit.status === 'asking' ? (visit.askUntil ?? null) : null),
+  derived: {
+    placeId: ({ place }) => place.id,
+    searchText: ({ place }) => searchText(place.name),
+    // Only a detected visit is still going on for want of a departure.
+    endsAt: ({ leftAt, origin, arrivedAt }) => leftAt ?? (origin === 'detected' ? END_OF_TIME : arrivedAt),
+    // When an open question expires.
+    dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),
+  },
+  indexes: [
+    // The last columns let a filter or search run within the index.
+    { on: ['owner', 'arrivedAt', 'id', 'endsAt', 'searchText'] },
+    { on: ['owner', 'number', 'id', 'searchText'], whereSet: 'number' },
+    { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
+    { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
+    DUE_INDEX,
+  ],
+};
+
+export const deletedVisits: Table<DeletedVisit> = {
+  name: 'deleted_visits',
+  columns: { id: 'text', from: 'number', to: 'number' },
+  indexes: [{ on: ['owner', 'to', 'id'], whereSet: 'to' }],
 };

@@ -1,16 +1,13 @@
 import type { Visit } from '@sojourn/core/detection/decision';
 import { REPORTED_WITHIN_MS } from '@sojourn/core/detection/edits';
 import type { Place } from '@sojourn/core/geo/place';
-import { DAY, HOUR, type TimeRange } from '@sojourn/core/time/time';
+import { HOUR, type TimeRange } from '@sojourn/core/time/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
-import { isStanding, placeOrder, type VisitRecord, visitIdOf, visits } from './tables.ts';
+import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */
 const QUESTION_OPEN_MS = 6 * HOUR;
-
-/** A visit that began longer than this before a range is not looked for in it. */
-export const LONGEST_VISIT_MS = 30 * DAY;
 
 /** With no departure, a detected visit is still going on, and a check-in by hand stands for the minutes after it. */
 export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: number): TimeRange {
@@ -44,9 +41,8 @@ export function newVisitRecord(userId: string, visit: Visit, place: Place, now: 
   };
 }
 
-export async function getVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord | undefined> {
-  const visit = await store.get(visits, userId, visitId);
-  return isStanding(visit) ? visit : undefined;
+export function getVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord | undefined> {
+  return store.get(visits, userId, visitId);
 }
 
 export async function requireVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord> {
@@ -55,21 +51,31 @@ export async function requireVisit(store: Store, userId: string, visitId: string
   return visit;
 }
 
-/** Changes a visit that still stands, and gives it as it is afterwards. `change` returns undefined to leave it. */
-export async function changeVisit(
+/** Changes a visit that exists, and gives it as it is afterwards. `change` returns undefined to leave it. */
+export function changeVisit(
   store: Store,
   userId: string,
   visitId: string,
   change: (visit: VisitRecord) => VisitRecord | undefined,
 ): Promise<VisitRecord | undefined> {
-  const stored = await store.update(visits, userId, visitId, (visit) =>
-    isStanding(visit) ? change(visit) : undefined,
-  );
-  return isStanding(stored) ? stored : undefined;
+  return store.update(visits, userId, visitId, (visit) => visit && change(visit));
 }
 
 /** How many times the user has been at this visit's place, up to and including it. */
-export function countVisitsSoFar(store: Store, userId: string, { place, arrivedAt }: VisitRecord): Promise<number> {
-  const range = { order: 'place', from: placeOrder(place.id, 0), to: placeOrder(place.id, arrivedAt + 1) };
-  return store.count(visits, userId, range);
+export function countVisitsSoFar(store: Store, userId: string, visit: VisitRecord): Promise<number> {
+  return store.transaction(async (transaction) => {
+    const { place, arrivedAt } = visit;
+    const unsaved = [...transaction.unsaved(visits, userId).filter(({ id }) => id !== visit.id), visit];
+    const counts = (other: VisitRecord): boolean =>
+      other.place.id === place.id &&
+      other.arrivedAt <= arrivedAt &&
+      other.status === 'checked-in' &&
+      other.origin !== 'trial';
+    const where = { placeId: place.id, arrivedAt: { lte: arrivedAt }, status: 'checked-in', origin: { ne: 'trial' } };
+    const [stored, alsoUnsaved] = await Promise.all([
+      transaction.count(visits, userId, where),
+      transaction.count(visits, userId, { ...where, id: { in: unsaved.map(({ id }) => id) } }),
+    ]);
+    return stored - alsoUnsaved + unsaved.filter(counts).length;
+  });
 }

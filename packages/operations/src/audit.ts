@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import type { Platform } from '@sojourn/platform/platform';
+import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM, sortableTime } from '@sojourn/store/table';
 import { retained } from '@sojourn/tracking/history/tables';
-import type { Platform } from './open.ts';
 import { type Reveal, reveals } from './tables.ts';
 
 const KEPT_DAYS = 365;
@@ -18,11 +19,9 @@ export async function recordReveal(
   log.warn(asked, 'An operator asked to see coordinates or place names');
 }
 
-/** The newest first. People make these by hand, so there are few enough to read them all. */
+/** The newest first. */
 export async function listReveals(store: Store, limit: number): Promise<Reveal[]> {
-  let newest: Reveal[] = [];
-  for await (const rows of store.scan(reveals)) {
-    newest = [...newest, ...rows.map(({ value }) => value)].sort((a, b) => b.keptFrom - a.keptFrom).slice(0, limit);
-  }
-  return newest;
+  return (await store.list(reveals, EVERYONE, { orderBy: 'expiresAt', descending: true, limit })).map(
+    ({ value }) => value,
+  );
 }

@@ -1,15 +1,17 @@
 import { isoTime } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/platform/platform';
 import type { QueueName } from '@sojourn/queue/port';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
 import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
+import { type DeadLetter, deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import type { PackedFix } from '@sojourn/tracking/history/packed-fix';
 import { maskedLetter } from '@sojourn/tracking/history/visible';
 import { publishInputs, type QueuedInput } from '@sojourn/tracking/inputs';
 import { parseInputs } from '@sojourn/tracking/parse-inputs';
 import { recordReveal } from './audit.ts';
-import type { Platform } from './open.ts';
-import { type DeadLetter, deadLetters, type Reveal } from './tables.ts';
+import type { Reveal } from './tables.ts';
 
 /** A dead letter as JSON, without the message, which may hold positions. */
 export interface DeadLetterSummary {
@@ -49,8 +51,11 @@ export function summaryOf({ owner, id, value }: Row<DeadLetter>): DeadLetterSumm
 
 /** Each user's letters together, from past the one with the id `after`. */
 export async function* eachDeadLetter(store: Store, after?: string): AsyncGenerator<Row<DeadLetter>> {
-  for await (const rows of store.scan(deadLetters, after === undefined ? undefined : keyOf(after))) {
-    yield* rows.filter(({ value }) => value.expiresAt > Date.now());
+  for await (const rows of store.pages(deadLetters, EVERYONE, {
+    where: { expiresAt: { gt: Date.now() } },
+    after: after === undefined ? undefined : keyOf(after),
+  })) {
+    yield* rows;
   }
 }
 
@@ -73,7 +78,7 @@ export async function revealDeadLetter(
 
 /** Only this version goes: a message that has failed again in the meantime keeps its new letter. */
 export async function dropDeadLetter(store: Store, { owner, id, version }: Row<DeadLetter>): Promise<void> {
-  await store.write(deadLetters, [{ owner, id, expect: version, value: null }]);
+  await store.write(deadLetters, { owner, id, expect: version, value: null });
 }
 
 /** It goes as a late upload, so that a check-in from it does not say that the person is there now. */

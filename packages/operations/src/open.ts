@@ -1,31 +1,20 @@
+import type { Platform } from '@sojourn/platform/platform';
 import { openQueue } from '@sojourn/queue/open';
-import type { Queue } from '@sojourn/queue/port';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { HostGuard } from '@sojourn/runtime/host-guard';
-import { createLog, type Log } from '@sojourn/runtime/log';
+import { createLog } from '@sojourn/runtime/log';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
+import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import { openStore } from '@sojourn/store/open';
-import type { Store } from '@sojourn/store/store';
-import { schema } from './schema.ts';
+import { openDatabase } from '@sojourn/store/open';
+import { ALL_TABLES } from './schema.ts';
 import { requireVault, settleFingerprint } from './secret/fingerprint.ts';
-
-/** Everything that a service or command stands on, with no sign of which backend it is. */
-export interface Platform {
-  config: Config;
-  log: Log;
-  store: Store;
-  queue: Queue;
-  vault: Vault;
-  guard: HostGuard;
-  close(): Promise<void>;
-}
 
 async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Vault): Promise<Platform> {
   const guard = new HostGuard(config.allowedPrivateHosts);
   makeDataFolder(config);
-  const store = await openStore(config.backend, schema);
+  const store = await openDatabase(config.backend, ALL_TABLES);
   try {
     const vault = vaultOf(await settleFingerprint(config, store));
     const queue = await openQueue(config);
@@ -33,6 +22,8 @@ async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Va
       config,
       log: createLog(config.logLevel),
       store,
+      database: store,
+      workerId: newId(),
       queue,
       guard,
       get vault(): Vault {
@@ -72,13 +63,4 @@ export async function withPlatform<Result>(
   } finally {
     await platform.close();
   }
-}
-
-/** Makes one value for each platform, on first use: a cache, a client or a gathering publisher. */
-export function perPlatform<Value>(make: (platform: Platform) => Value): (platform: Platform) => Value {
-  const made = new WeakMap<Platform, Value>();
-  return (platform) => {
-    if (!made.has(platform)) made.set(platform, make(platform));
-    return made.get(platform) as Value;
-  };
 }

@@ -1,6 +1,7 @@
-import type { DueQuery } from '@sojourn/store/port';
+import type { DueQuery } from '@sojourn/store/query';
+import { cursorAfter } from '@sojourn/store/reader';
 import type { Store } from '@sojourn/store/store';
-import type { AnyTable } from '@sojourn/store/table';
+import type { Field, Table } from '@sojourn/store/table';
 
 /** Work that waits in the store, and whose time has come. */
 export interface Overdue {
@@ -11,9 +12,13 @@ export interface Overdue {
 }
 
 /** Reads no more than `limit` rows of the due index, so it costs the same however many users there are. */
-export async function readOverdue(store: Store, table: AnyTable, query: DueQuery): Promise<Overdue> {
+export async function readOverdue<T, D extends string>(
+  store: Store,
+  table: Table<T, D>,
+  query: DueQuery<Field<T, D>>,
+): Promise<Overdue> {
   const rows = await store.due(table, query);
-  const oldestAt = (rows[0] && table.dueAt?.(rows[0].value)) ?? query.upTo;
+  const oldestAt = rows[0] ? Number(cursorAfter(table, rows[0], 'dueAt').sort) : query.upTo;
   return { count: rows.length, capped: rows.length === query.limit, oldestSeconds: secondsSince(oldestAt, query.upTo) };
 }
 

@@ -4,13 +4,15 @@ import { deliveryTables } from '@sojourn/delivery/tables';
 import { deviceTables } from '@sojourn/devices/phones/tables';
 import { pollingTables } from '@sojourn/devices/polling/tables';
 import { importTables } from '@sojourn/journal/imports/tables';
-import { visits } from '@sojourn/journal/tables';
+import { deletedVisits, visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
+import { clockRecords } from '@sojourn/platform/expiry-clock';
 import { workerTables } from '@sojourn/platform/workers/tables';
-import type { Schema } from '@sojourn/store/format';
-import type { Table } from '@sojourn/store/table';
+import { cleanups } from '@sojourn/privacy/tables';
+import type { AnyTable, Table } from '@sojourn/store/table';
+import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import { historyTables } from '@sojourn/tracking/history/tables';
-import { heldFixes, tracks } from '@sojourn/tracking/tables';
+import { tracks } from '@sojourn/tracking/tables';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
@@ -18,25 +20,25 @@ export const RESTORING = 'restoring';
 /** The same, for a reset of the secret. */
 export const RESETTING = 'resetting';
 
-export const installation: Table<{ fingerprint: string }> = { name: 'installation' };
+export const installation: Table<{ fingerprint: string }> = { name: 'installation', columns: { fingerprint: 'text' } };
 
-/** Backups and account deletion work from this list, so every table must be in it. */
-export const schema: Schema = {
-  tables: [
-    installation,
-    ...userTables,
-    ...accountTables,
-    places,
-    ...deviceTables,
-    ...pollingTables,
-    heldFixes,
-    tracks,
-    visits,
-    ...historyTables,
-    ...deliveryTables,
-    ...importTables,
-    ...workerTables,
-    ...operationTables,
-  ],
-  migrations: [],
-};
+/** Backups, exports and account deletion work from this list, so every table must be in it. */
+export const ALL_TABLES: AnyTable[] = [
+  installation,
+  ...userTables,
+  ...accountTables,
+  places,
+  ...deviceTables,
+  ...pollingTables,
+  tracks,
+  visits,
+  deletedVisits,
+  ...historyTables,
+  ...deliveryTables,
+  ...importTables,
+  cleanups,
+  ...workerTables,
+  clockRecords,
+  deadLetters,
+  ...operationTables,
+];

@@ -4,13 +4,14 @@ import { deliveries } from '@sojourn/delivery/tables';
 import type { KindName } from '@sojourn/destinations/port';
 import { listQuotaUse, type QuotaUse } from '@sojourn/devices/polling/quotas';
 import { polledSources } from '@sojourn/devices/polling/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import { SERVICE_NAMES, type ServiceName } from '@sojourn/platform/service';
 import { readWorkers } from '@sojourn/platform/workers/roster';
 import { QUEUE_NAMES, type QueueName } from '@sojourn/queue/port';
+import { EVERYONE } from '@sojourn/store/query';
+import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import { tracks } from '@sojourn/tracking/tables';
-import type { Platform } from './open.ts';
 import { type Overdue, readOverdue, secondsSince } from './overdue.ts';
-import { deadLetters } from './tables.ts';
 import { type KindTally, readTallies } from './tallies.ts';
 
 const MOST_COUNTED = 1000;
@@ -32,11 +33,11 @@ export interface Status {
 
 async function readDue({ store, queue }: Platform, upTo: number): Promise<Status['due']> {
   const query = { upTo, limit: MOST_COUNTED };
-  const lanes = Array.from({ length: queue.partitions }, (_, partition) => partition);
+  const partitions = Array.from({ length: queue.partitions }, (_, partition) => partition);
   const [timers, dueDeliveries, polls] = await Promise.all([
-    readOverdue(store, tracks, { ...query, lanes }),
+    readOverdue(store, tracks, { ...query, where: { partition: { in: partitions } } }),
     readOverdue(store, deliveries, query),
-    readOverdue(store, polledSources, query),
+    readOverdue(store, polledSources, { ...query, where: { status: 'active' } }),
   ]);
   return { timers, deliveries: dueDeliveries, polls };
 }
@@ -54,7 +55,7 @@ export async function readStatus(platform: Platform): Promise<Status> {
     readWorkers(store, now),
     listQuotaUse(platform, now),
     readTallies(store, now),
-    store.count(deadLetters),
+    store.count(deadLetters, EVERYONE),
     heldKinds(store),
   ]);
   const owned = workers.flatMap(({ partitions }) => partitions).length;

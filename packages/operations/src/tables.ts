@@ -1,19 +1,8 @@
 import { DAY } from '@sojourn/core/time/time';
-import type { QueueName } from '@sojourn/queue/port';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 import type { Retained } from '@sojourn/tracking/history/tables';
-
-/** A message that kept failing. It belongs to the user whose data it holds, or to the system where that is unknown. */
-export interface DeadLetter extends Retained {
-  id: string;
-  queue: QueueName;
-  partition: number;
-  /** Null for a user who keeps no history. */
-  body: string | null;
-  error: string;
-}
-
-export const deadLetters: Table<DeadLetter> = { name: 'dead_letters', expiresAt: (letter) => letter.expiresAt };
+import { RETAINED_COLUMNS } from '@sojourn/tracking/history/tables';
 
 /** An operator's request to see coordinates or place names. It belongs to the user whose they were. */
 export interface Reveal extends Retained {
@@ -25,28 +14,19 @@ export interface Reveal extends Retained {
   adminId?: string;
 }
 
-export const reveals: Table<Reveal> = { name: 'reveals', expiresAt: (reveal) => reveal.expiresAt };
+export const reveals: Table<Reveal> = {
+  name: 'reveals',
+  columns: { id: 'text', tool: 'text', userId: 'text', adminId: 'text', ...RETAINED_COLUMNS },
+  indexes: [EXPIRY_INDEX],
+};
 
-/** Counts under keys such as `webhook sent`. */
-export type Tally = Record<string, number>;
-
-/** System rows, one for each hour. */
-export const deliveryTallies: Table<{ hour: number; tally: Tally }> = {
+/** System rows, one for each hour and label, such as `webhook sent`. */
+export const deliveryTallies: Table<{ hour: number; label: string; count: number }, 'expiresAt'> = {
   name: 'delivery_tallies',
-  expiresAt: ({ hour }) => hour + DAY,
+  columns: { hour: 'number', label: 'text', count: 'number' },
+  derived: { expiresAt: ({ hour }) => hour + DAY },
+  indexes: [EXPIRY_INDEX],
   transient: true,
 };
 
-export interface ClockRecord {
-  /** The time that expiry goes by. */
-  trusted: number;
-  /** What the system clock said then. */
-  readAt: number;
-  /** A jump ahead that is not yet believed, and for how much running time the clock has kept to it. */
-  jump?: { to: number; keptForMs: number };
-}
-
-/** One system row. */
-export const clockRecords: Table<ClockRecord> = { name: 'clock_records' };
-
-export const operationTables: AnyTable[] = [clockRecords, deadLetters, reveals, deliveryTallies];
+export const operationTables: AnyTable[] = [reveals, deliveryTallies];

@@ -1,14 +1,17 @@
 import { DAY, HOUR, SECOND } from '@sojourn/core/time/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
 import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
+import type { Platform } from '@sojourn/platform/platform';
 import { metrics } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM, sortableTime } from '@sojourn/store/table';
-import type { Platform } from './open.ts';
-import { deliveryTallies, type Tally } from './tables.ts';
+import { deliveryTallies } from './tables.ts';
 
 const SAVE_EVERY_MS = 5 * SECOND;
+
+/** Counts by label. */
+type Tally = Record<string, number>;
 
 export interface KindTally {
   kind: KindName;
@@ -37,7 +40,7 @@ async function countedHere(): Promise<Tally> {
   return [...states, ...failures].reduce((sum, more) => add(sum, more), {});
 }
 
-/** Adds this injector's counters to the hour's shared row, so that a status never has to read users' deliveries. */
+/** Adds this injector's counters to the hour's shared rows, so that a status never has to read users' deliveries. */
 export function tallyDeliveries({ store, log }: Platform): Stoppable {
   let saved: Tally = {};
   async function save(): Promise<void> {
@@ -45,10 +48,16 @@ export function tallyDeliveries({ store, log }: Platform): Stoppable {
     const fresh = add(counted, saved, -1);
     if (!Object.values(fresh).some(Boolean)) return;
     const hour = Math.floor(Date.now() / HOUR) * HOUR;
-    await store.update(deliveryTallies, SYSTEM, sortableTime(hour), (row) => ({
-      hour,
-      tally: add(row?.tally ?? {}, fresh),
-    }));
+    await store.transaction(async (transaction) => {
+      for (const [label, more] of Object.entries(fresh).filter(([, count]) => count !== 0)) {
+        const id = `${sortableTime(hour)} ${label}`;
+        await transaction.update(deliveryTallies, SYSTEM, id, (row) => ({
+          hour,
+          label,
+          count: (row?.count ?? 0) + more,
+        }));
+      }
+    });
     saved = counted;
   }
   const saving = repeat({ name: 'Counting deliveries', everyMs: SAVE_EVERY_MS, log }, save);
@@ -62,8 +71,12 @@ export function tallyDeliveries({ store, log }: Platform): Stoppable {
 
 /** How deliveries ended in this hour of the clock and the 23 before it, for each kind that had any. */
 export async function readTallies(store: Store, now: number): Promise<KindTally[]> {
-  const rows = await store.list(deliveryTallies, SYSTEM, { from: sortableTime(now - DAY), limit: DAY / HOUR + 1 });
-  const total = rows.reduce((sum: Tally, { value }) => add(sum, value.tally), {});
+  const sums = await store.totals(deliveryTallies, SYSTEM, {
+    where: { hour: { gte: now - DAY } },
+    sum: 'count',
+    groupBy: 'label',
+  });
+  const total: Tally = Object.fromEntries(sums.map(({ group, sum }) => [group, sum]));
   return KIND_NAMES.filter((kind) => Object.keys(total).some((key) => key.startsWith(`${kind} `))).map((kind) => {
     const count = (what: string): number => total[`${kind} ${what}`] ?? 0;
     return {

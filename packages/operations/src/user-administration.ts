@@ -7,9 +7,11 @@ import { changeUser } from '@sojourn/accounts/users/users';
 import { forgetCredentials } from '@sojourn/devices/phones/credentials';
 import { visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
-import { setHistoryDays } from '@sojourn/privacy/retention';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
+import { finishCleanups } from '@sojourn/privacy/cleanups';
+import { changeHistoryDays } from '@sojourn/privacy/retention';
 import { z } from 'zod';
-import type { Platform } from './open.ts';
 
 function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
   const error = `must be a whole number from 0 to ${most}`;
@@ -61,14 +63,16 @@ export async function setSuspended(platform: Platform, userId: string, suspended
 /** Places, devices and destinations over a new cap stay. History over it is erased. */
 export async function setCaps(platform: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
   const given = Object.entries(changes).filter(([, value]) => value !== undefined);
-  const user = await changeUser(platform.store, userId, (found) => {
-    const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
-    return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
+  const user = await inTransaction(platform, async (transaction) => {
+    const capped = await changeUser(transaction.store, userId, (found) => {
+      const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
+      return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
+    });
+    const mostDays = capsOf(capped).historyDays;
+    return capped.historyDays > mostDays ? changeHistoryDays(transaction, userId, mostDays) : capped;
   });
-  const mostDays = capsOf(user).historyDays;
-  // Also where they are equal, as an earlier try may have failed after lowering the user's days.
-  const lowersHistory = changes.historyDays !== undefined && user.historyDays >= mostDays;
-  return lowersHistory ? setHistoryDays(platform, user, mostDays) : user;
+  await finishCleanups(platform, userId);
+  return user;
 }
 
 /** The link opens the account to whoever holds it, so making one is logged. */
@@ -77,7 +81,7 @@ export async function resetByOperator(
   userId: string,
   { clearTwoFactor, by }: { clearTwoFactor: boolean; by: string },
 ): ReturnType<typeof createResetLink> {
-  if (clearTwoFactor) await platform.store.removeRange(twoFactors, userId);
+  if (clearTwoFactor) await platform.store.removeWhere(twoFactors, userId);
   platform.log.warn({ userId, by, clearTwoFactor }, 'An operator made a password reset link');
   return createResetLink(platform, userId, 'operator');
 }

@@ -1,9 +1,15 @@
-import { ONLY, type User, users } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
 import { makeRules, type Rules } from '@sojourn/core/detection/rules';
+import { cellsAround } from '@sojourn/core/geo/cells';
+import type { Position } from '@sojourn/core/geo/fix';
+import { metresOutside } from '@sojourn/core/geo/geometry';
 import type { Place } from '@sojourn/core/geo/place';
-import { NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import { places } from './tables.ts';
+
+/** A user's places are read whole for the processor. This many corners take about 100 ms. */
+const MOST_ACCOUNT_CORNERS = 250_000;
 
 export async function requirePlace(store: Store, userId: string, placeId: string): Promise<Place> {
   const place = await store.get(places, userId, placeId);
@@ -15,25 +21,22 @@ export async function loadRules(store: Store, user: User): Promise<Rules> {
   return makeRules(await store.all(places, user.id), user.pauses, user.historyDays);
 }
 
-async function markChanged(store: Store, userId: string): Promise<void> {
-  // Losing this write to another is as good: that one, too, came after the read.
-  const row = await store.row(users, userId, ONLY);
-  if (row) await store.replace(users, row, row.value);
+/** The places of a user or group whose edge is at most `metres` from a position, or that hold it. */
+export async function placesAround(
+  store: Store,
+  ownerId: string,
+  position: Position,
+  metres: number,
+): Promise<Place[]> {
+  const where = { cell: { in: cellsAround(position, metres) } };
+  const rows = await store.list(places, ownerId, { where, orderBy: 'cell' });
+  return rows.map(({ value }) => value).filter((place) => metresOutside(place, position) <= metres);
 }
 
-/**
- * Wraps every write to a user's places. Processors compare the user row's version with each turn, so rewriting that
- * row is what makes a change apply to the very next fix, in every process. Doing it first as well covers a crash halfway.
- */
-export async function changingPlaces<Result>(
-  store: Store,
-  userId: string,
-  write: () => Promise<Result>,
-): Promise<Result> {
-  await markChanged(store, userId);
-  try {
-    return await write();
-  } finally {
-    await markChanged(store, userId);
-  }
+export async function requireRoomForCorners(store: Store, ownerId: string, adding: number): Promise<void> {
+  if (adding <= 0) return;
+  const [stored] = await store.totals(places, ownerId, { sum: 'corners' });
+  if ((stored?.sum ?? 0) + adding <= MOST_ACCOUNT_CORNERS) return;
+  const most = MOST_ACCOUNT_CORNERS.toLocaleString('en');
+  throw new ConflictError(`An account’s polygons can have ${most} corners in all. Simplify or delete some.`);
 }

@@ -1,4 +1,26 @@
+import { cellOf } from '@sojourn/core/geo/cells';
+import { reachMetres } from '@sojourn/core/geo/geometry';
 import type { Place } from '@sojourn/core/geo/place';
 import type { Table } from '@sojourn/store/table';
+import { countCorners } from './corners.ts';
 
-export const places: Table<Place> = { name: 'places' };
+/** The owner of a place is a user or a group. */
+export const places: Table<Place, 'cell' | 'corners'> = {
+  name: 'places',
+  columns: {
+    id: 'text',
+    name: 'text',
+    lat: 'number',
+    lon: 'number',
+    radius: 'number',
+    polygon: 'json',
+    dwell: 'number',
+    cooldown: 'number',
+    mode: 'text',
+    timeZone: 'text',
+    hours: 'json',
+    message: 'text',
+  },
+  derived: { cell: (place) => cellOf(place, reachMetres(place)), corners: (place) => countCorners([place]) },
+  indexes: [{ on: ['owner', 'cell', 'corners'] }],
+};

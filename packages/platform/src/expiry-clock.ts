@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from '@sojourn/core/time/time';
-import { type ClockRecord, clockRecords } from '@sojourn/operations/tables';
 import type { Store } from '@sojourn/store/store';
+import type { Table } from '@sojourn/store/table';
 import { SYSTEM } from '@sojourn/store/table';
 import { readPresences } from './workers/presence.ts';
 
@@ -9,6 +9,21 @@ const BELIEVED_JUMP_MS = 15 * MINUTE;
 /** Time for someone to notice a wrong clock. Downtime looks the same, so removal catches up this long after it. */
 const DOUBTED_FOR_MS = DAY;
 const ID = 'expiry';
+
+export interface ClockRecord {
+  /** The time that expiry goes by. */
+  trusted: number;
+  /** What the system clock said then. */
+  readAt: number;
+  /** A jump ahead that is not yet believed, and for how much running time the clock has kept to it. */
+  jump?: { to: number; keptForMs: number };
+}
+
+/** One system row. */
+export const clockRecords: Table<ClockRecord> = {
+  name: 'clock_records',
+  columns: { trusted: 'number', readAt: 'number', jump: 'json' },
+};
 
 /** `elapsedMs` is by a monotonic timer. Where several processes take turns, each counts only the part since the last. */
 export function advanceClock(record: ClockRecord, now: number, elapsedMs: number): ClockRecord {

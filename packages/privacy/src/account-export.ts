@@ -1,9 +1,9 @@
 import { accountTables } from '@sojourn/accounts/sign-in/tables';
 import { type User, users } from '@sojourn/accounts/users/tables';
-import type { Platform } from '@sojourn/operations/open';
-import { schema } from '@sojourn/operations/schema';
+import { END_OF_TIME } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/platform/platform';
 import type { AnyTable } from '@sojourn/store/table';
-import { waitForHeldFixes } from '@sojourn/tracking/catch-up';
+import { expires } from '@sojourn/store/table';
 import { fixChunks } from '@sojourn/tracking/history/tables';
 import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
@@ -17,7 +17,6 @@ const SECRET_FIELD = /secret|password|token|credential|sealed|hash|.key$/i;
 const TIME_FIELD = /(At|Until|From|Since|Time)$|^(at|from|to|time|since|until|received|written)$/;
 /** As a time this is in 1973. As a count or a duration it is beyond any that is stored. */
 const EARLIEST_TIME = 1e11;
-const END_OF_TIME = 1e14;
 
 function readable(field: string, value: unknown): unknown {
   if (SECRET_FIELD.test(field)) return undefined;
@@ -36,26 +35,21 @@ async function* member(name: string, batches: AsyncIterable<unknown[]> | unknown
 }
 
 async function* visibleValues({ store }: Platform, table: AnyTable, mask: PrivacyMask): AsyncGenerator<unknown[]> {
-  for await (const rows of store.pages(table, mask.user.id)) {
-    const live = rows.filter(({ value }) => (table.expiresAt?.(value) ?? END_OF_TIME) > Date.now());
-    yield live.flatMap(({ value }) => mask.row(table, value) ?? []);
+  const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: Date.now() } }] } : {};
+  for await (const rows of store.pages(table, mask.user.id, { where })) {
+    yield rows.flatMap(({ value }) => mask.row(table, value) ?? []);
   }
 }
 
-async function* pieces(platform: Platform, user: User): AsyncGenerator<string> {
+/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
+export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
   yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
   const { store } = platform;
   const mask = await PrivacyMask.load(store, user);
-  for (const table of schema.tables) {
+  for (const table of platform.database.tables) {
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
   }
   yield* member('off_record', [await listOffRecord(store, user, Date.now())]);
   yield* member('fixes', visibleFixBatches(store, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';
-}
-
-/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
-export async function exportAccount(platform: Platform, user: User): Promise<AsyncGenerator<string>> {
-  await waitForHeldFixes(platform, user.id);
-  return pieces(platform, user);
 }

@@ -1,18 +1,17 @@
-import { ONLY, type User } from '@sojourn/accounts/users/tables';
-import { eraseVisits } from '@sojourn/checkins/deletion';
-import { isErased, withoutErasure } from '@sojourn/core/detection/erasure';
+import type { User } from '@sojourn/accounts/users/tables';
+import { forgetRange, isErased, withoutErasure } from '@sojourn/core/detection/erasure';
 import type { Pause } from '@sojourn/core/detection/rules';
 import type { TimeRange } from '@sojourn/core/time/time';
-import { deletedDuring } from '@sojourn/journal/deleted-visits';
-import { visits } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/operations/open';
+import { deletedVisits } from '@sojourn/journal/tables';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
-import { amendTrack } from '@sojourn/tracking/amend';
-import { publishInputs } from '@sojourn/tracking/inputs';
+import { eraseFromTail } from '@sojourn/tracking/history/fixes';
 import { breakLogChain } from '@sojourn/tracking/log/records';
-import { tracks } from '@sojourn/tracking/tables';
-import { eraseFromTrack, eraseStored } from './erasure.ts';
+import { forgetLog } from '@sojourn/tracking/log/sealing';
+import { getTrack, trackForUpdate } from '@sojourn/tracking/tracks';
+import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { recordPause } from './pauses.ts';
 
 /** They lie in the decision's state, which must fit a message of the replay log. */
@@ -31,22 +30,23 @@ export async function eraseRange(
   range: TimeRange,
   options: { undo: boolean },
 ): Promise<number> {
-  await amendTrack(platform, user, (track) => {
+  await inTransaction(platform, async (transaction) => {
+    const track = await trackForUpdate(transaction, user.id);
     if ((track.state.erased?.length ?? 0) >= MOST_ERASURES && !isErased(track.state, range)) {
       throw new ConflictError(`An account remembers ${MOST_ERASURES} erasures. Lift some that you no longer need.`);
     }
-    eraseFromTrack(track, range);
+    // The decision remembers the range, so that a late upload cannot bring it back.
+    track.state = forgetRange(track.state, range);
+    eraseFromTail(track, range);
+    forgetLog(track);
+    await scheduleCleanup(transaction.store, user.id, { kind: 'erasure', range, undo: options.undo });
   });
-  await eraseStored(platform.store, user.id, range);
-  const visitsDeleted = await eraseVisits(platform, user, range, options);
-  // The processor may be writing out some of the range at this moment, so it erases it again, in its turn.
-  await publishInputs(platform, [[user.id, { kind: 'erase', range }]]);
-  return visitsDeleted;
+  return finishCleanups(platform, user.id);
 }
 
 /** The latest first. A pause that is still running is not yet among them. */
 export async function listOffRecord(store: Store, user: User, now: number): Promise<OffRecordTime[]> {
-  const erased = (await store.get(tracks, user.id, ONLY))?.state.erased ?? [];
+  const erased = (await getTrack(store, user.id))?.state.erased ?? [];
   const paused = user.pauses.filter(
     (pause): pause is Pause & TimeRange => !pause.record && (pause.to ?? Infinity) <= now,
   );
@@ -57,13 +57,13 @@ export async function listOffRecord(store: Store, user: User, now: number): Prom
 }
 
 async function liftErasure(platform: Platform, user: User, range: TimeRange): Promise<void> {
-  const { store } = platform;
-  // The visits that it deleted are remembered as starting at its end.
-  const stubs = await deletedDuring(store, user.id, { from: range.to, to: range.to });
-  await Promise.all(stubs.filter(({ from }) => from === range.to).map(({ id }) => store.remove(visits, user.id, id)));
-  await amendTrack(platform, user, (track) => {
+  await finishCleanups(platform, user.id);
+  await inTransaction(platform, async (transaction) => {
+    const track = await trackForUpdate(transaction, user.id);
     track.state = withoutErasure(track.state, range);
     breakLogChain(track);
+    // The visits that it deleted are remembered as starting at its end.
+    await transaction.store.removeWhere(deletedVisits, user.id, { from: range.to });
   });
 }
 

@@ -3,16 +3,13 @@ import { changeUser } from '@sojourn/accounts/users/users';
 import type { Pause } from '@sojourn/core/detection/rules';
 import type { TimeRange } from '@sojourn/core/time/time';
 import { recheckShownPlaces } from '@sojourn/delivery/destinations/shown-places';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { wakeAfterChange } from '@sojourn/tracking/wake';
+import { noteChangedRules } from '@sojourn/tracking/tracks';
 
 /** Of each kind: a pause a day for 27 years. */
 const MOST_PAUSES = 10_000;
-
-export function currentPause({ pauses }: User, now: number): Pause | undefined {
-  return pauses.find(({ from, to }) => from <= now && (to === null || to > now));
-}
 
 /** Ends the pause that is running. A wrong clock must not lose one that is over, so those stay as they are. */
 function endedAt(pauses: Pause[], now: number): Pause[] {
@@ -29,11 +26,13 @@ function withRoom(pauses: Pause[], record: boolean): Pause[] {
   throw new ConflictError(`An account remembers ${MOST_PAUSES} pauses without recording. Lift some old ones.`);
 }
 
-async function changePauses(platform: Platform, userId: string, change: (pauses: Pause[]) => Pause[]): Promise<User> {
-  const changed = await changeUser(platform.store, userId, (user) => ({ ...user, pauses: change(user.pauses) }));
-  await recheckShownPlaces(platform.store, userId);
-  await wakeAfterChange(platform, userId);
-  return changed;
+function changePauses(platform: Platform, userId: string, change: (pauses: Pause[]) => Pause[]): Promise<User> {
+  return inTransaction(platform, async (transaction) => {
+    const changed = await changeUser(transaction.store, userId, (user) => ({ ...user, pauses: change(user.pauses) }));
+    await recheckShownPlaces(transaction.store, userId);
+    await noteChangedRules(transaction, userId);
+    return changed;
+  });
 }
 
 /** Starts a pause now, in place of any that is running. */

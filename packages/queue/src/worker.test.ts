@@ -21,7 +21,7 @@ function start(options) {
     consumer,
     log: createLog('silent'),
     maxBatch: 3,
-    bury: vi.fn(),
+    deadLetter: vi.fn(),
     ...options,
   });
   onTestFinished(() => worker.stop());
@@ -94,7 +94,7 @@ it('keeps a message that can be neither handled nor buried, and goes on', async 
     if (body === '0') throw new Error('poison');
   });
   await queue.publish('polls', numbered(2));
-  const worker = start({ handle, bury: () => Promise.reject(new Error('too large')) });
+  const worker = start({ handle, deadLetter: () => Promise.reject(new Error('too large')) });
   await until(() => batchesOf(handle)).toContain('1');
   await worker.stop();
   expect(await queued()).toBe(1);

@@ -1,26 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Log } from '@sojourn/runtime/log';
 import type { Stoppable } from '@sojourn/runtime/repeat';
 import { Bell } from './bell.ts';
+import { Abandoned, FIRST_PAUSE_MS, LONGEST_PAUSE_MS, throughOutages } from './outages.ts';
 import type { Consumer, Message } from './port.ts';
 import { LEASE_MS } from './settings.ts';
 
 const EXTEND_EVERY_MS = LEASE_MS / 4;
-const FIRST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 2000;
 const TRIES_ALONE = 3;
 // Within the 30 s that container platforms allow between SIGTERM and SIGKILL.
 const STOP_DEADLINE_MS = 25_000;
 
-/** Batches with a remainder stay in memory. Past either of these, no more are taken until some are done. */
-const MOST_UNFINISHED = { messages: 50_000, characters: 64 * 1024 * 1024 };
-
-/**
- * Slow work of a batch, which goes on while later batches are handled. It is called again after an outage, and must
- * deal with any other fault itself.
- */
-export type Remainder = () => Promise<unknown>;
+/** Past either of these, no more batches are taken until some are done. */
+const MOST_IN_HAND = { messages: 50_000, characters: 64 * 1024 * 1024 };
 
 export interface WorkerOptions {
   name: string;
@@ -29,10 +21,10 @@ export interface WorkerOptions {
   log: Log;
   maxBatch: number;
   /** Must be safe to repeat. An `UnavailableError` is waited out; any other error counts against a message. */
-  handle: (messages: Message[]) => Promise<void> | Promise<Remainder | undefined>;
+  handle: (messages: Message[]) => Promise<void>;
   /** Saves a message that keeps failing, which is then acked. */
-  bury: (message: Message, error: unknown) => Promise<void>;
-  /** Batches being handled at once. Above 1 there is no order, so it suits only shared queues. */
+  deadLetter: (message: Message, error: unknown) => Promise<void>;
+  /** Batches being handled at once. They start in order, and one that fails is tried again out of order. */
   concurrency?: number;
 }
 
@@ -41,15 +33,11 @@ export interface Worker extends Stoppable {
   between<Result>(task: () => Promise<Result>): Promise<Result>;
 }
 
-/** Ends a batch, unacked, when the worker is stopped during an outage. */
-class Abandoned extends Error {}
-
 class WorkerLoop implements Worker {
   readonly #options: WorkerOptions;
   readonly #stopping = new AbortController();
   readonly #inHand = new Map<Message[], Promise<void>>();
-  /** Counts the batches in hand of which only a remainder is left. */
-  readonly #unfinished = { batches: 0, messages: 0, characters: 0 };
+  readonly #size = { messages: 0, characters: 0 };
   readonly #tasks: (() => Promise<void>)[] = [];
   readonly #batchEnded = new Bell();
   readonly #extending = setInterval(() => this.#extend(), EXTEND_EVERY_MS);
@@ -95,9 +83,9 @@ class WorkerLoop implements Worker {
   }
 
   #isFull(): boolean {
-    const { batches, messages, characters } = this.#unfinished;
-    if (this.#inHand.size - batches >= (this.#options.concurrency ?? 1)) return true;
-    return messages >= MOST_UNFINISHED.messages || characters >= MOST_UNFINISHED.characters;
+    const { messages, characters } = this.#size;
+    if (this.#inHand.size >= (this.#options.concurrency ?? 1)) return true;
+    return messages >= MOST_IN_HAND.messages || characters >= MOST_IN_HAND.characters;
   }
 
   async #runTasks(): Promise<void> {
@@ -115,10 +103,15 @@ class WorkerLoop implements Worker {
       return [];
     });
     if (batch.length === 0) return;
+    const characters = batch.reduce((sum, { body }) => sum + body.length, 0);
+    this.#size.messages += batch.length;
+    this.#size.characters += characters;
     const working = this.#work(batch)
       .catch((err) => log.warn({ err }, `${name} left a batch to be delivered again`))
       .finally(() => {
         this.#inHand.delete(batch);
+        this.#size.messages -= batch.length;
+        this.#size.characters -= characters;
         this.#batchEnded.ring();
       });
     this.#inHand.set(batch, working);
@@ -126,11 +119,7 @@ class WorkerLoop implements Worker {
 
   async #work(batch: Message[]): Promise<void> {
     const { name, consumer, log } = this.#options;
-    let remainder: Remainder | undefined;
-    const failure = await this.#failureOf(async () => {
-      remainder = (await this.#options.handle(batch)) ?? undefined;
-    });
-    if (remainder) return this.#finishInBackground(batch, remainder);
+    const failure = await this.#failureOf(() => this.#options.handle(batch));
     if (!failure) return this.#throughOutages(() => consumer.ack(batch));
     log.warn({ err: failure.error }, `${name} failed on a batch, and will try its messages one by one`);
     for (const message of batch) {
@@ -138,39 +127,22 @@ class WorkerLoop implements Worker {
     }
   }
 
-  async #finishInBackground(batch: Message[], remainder: Remainder): Promise<void> {
-    const characters = batch.reduce((sum, { body }) => sum + body.length, 0);
-    const count = (sign: number): void => {
-      this.#unfinished.batches += sign;
-      this.#unfinished.messages += sign * batch.length;
-      this.#unfinished.characters += sign * characters;
-    };
-    count(1);
-    this.#batchEnded.ring();
-    try {
-      await this.#throughOutages(remainder);
-      await this.#throughOutages(() => this.#options.consumer.ack(batch));
-    } finally {
-      count(-1);
-    }
-  }
-
-  /** Whether the message was handled or buried. One that was neither stays in the queue. */
+  /** Whether the message was handled or dead-lettered. One that was neither stays in the queue. */
   async #settleAlone(message: Message): Promise<boolean> {
-    const { name, log, handle, bury } = this.#options;
+    const { name, log, handle, deadLetter } = this.#options;
     const { sequence } = message;
-    const handleWhole = async (): Promise<unknown> => (await handle([message]))?.();
-    let failure = await this.#failureOf(handleWhole);
+    const handleAlone = (): Promise<void> => handle([message]);
+    let failure = await this.#failureOf(handleAlone);
     for (let tries = 1; failure && tries < TRIES_ALONE; tries++) {
       await sleep(FIRST_PAUSE_MS * tries);
-      failure = await this.#failureOf(handleWhole);
+      failure = await this.#failureOf(handleAlone);
     }
     if (!failure) return true;
     const { error } = failure;
-    const unburied = await this.#failureOf(() => bury(message, error));
-    if (unburied) log.error({ err: unburied.error, sequence }, `${name} could not save a failing message`);
+    const unsaved = await this.#failureOf(() => deadLetter(message, error));
+    if (unsaved) log.error({ err: unsaved.error, sequence }, `${name} could not save a failing message`);
     else log.error({ err: error, sequence }, `${name} moved a message that keeps failing to the dead letters`);
-    return !unburied;
+    return !unsaved;
   }
 
   async #failureOf(work: () => Promise<unknown>): Promise<{ error: unknown } | undefined> {
@@ -183,20 +155,8 @@ class WorkerLoop implements Worker {
     }
   }
 
-  async #throughOutages(work: () => Promise<unknown>): Promise<void> {
-    const { name, log } = this.#options;
-    const { signal } = this.#stopping;
-    for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-      try {
-        await work();
-        return;
-      } catch (err) {
-        if (!(err instanceof UnavailableError)) throw err;
-        if (signal.aborted) throw new Abandoned(err.message);
-        if (pauseMs === FIRST_PAUSE_MS) log.warn({ err }, `${name} is waiting for an outage to end`);
-        await sleep(pauseMs, undefined, { signal }).catch(() => {});
-      }
-    }
+  #throughOutages<Result>(work: () => Promise<Result>): Promise<Result> {
+    return throughOutages(work, { ...this.#options, stopping: this.#stopping.signal });
   }
 
   #extend(): void {
@@ -208,7 +168,7 @@ class WorkerLoop implements Worker {
   }
 }
 
-/** The one loop that owns acks: a message leaves its queue only once it is handled or buried. */
+/** The one loop that owns acks: a message leaves its queue only once it is handled or dead-lettered. */
 export function startWorker(options: WorkerOptions): Worker {
   return new WorkerLoop(options);
 }

@@ -65,7 +65,14 @@ describeEachNats('the JetStream queue', (version) => {
     await consumers.inputs.assign([0]);
     for (const [name, consumer] of Object.entries(consumers)) {
       const handle = async (messages) => void handled[name].push(...bodiesOf(messages));
-      const worker = startWorker({ name, consumer, log: createLog('silent'), maxBatch: 10, handle, bury: vi.fn() });
+      const worker = startWorker({
+        name,
+        consumer,
+        log: createLog('silent'),
+        maxBatch: 10,
+        handle,
+        deadLetter: vi.fn(),
+      });
       onTestFinished(() => worker.stop());
     }
     let sent = 0;
@@ -175,7 +182,14 @@ describeEachNats('the JetStream queue', (version) => {
         await pause;
         for (const body of bodiesOf(messages)) handled.add(body);
       }
-      const worker = startWorker({ name, consumer, log: createLog('silent'), maxBatch: 100, handle, bury: vi.fn() });
+      const worker = startWorker({
+        name,
+        consumer,
+        log: createLog('silent'),
+        maxBatch: 100,
+        handle,
+        deadLetter: vi.fn(),
+      });
       onTestFinished(() => worker.stop());
       await vi.waitUntil(() => handled.size > 0, PATIENTLY);
       await expect.poll(async () => (await queue.backlog(name)).messages, PATIENTLY).toBe(0);

@@ -4,12 +4,6 @@ interface Waiting<Item, Result> {
   reject: (error: unknown) => void;
 }
 
-export interface Gathered<Item, Result> {
-  (items: Item[]): Promise<Result[]>;
-  /** Sends the waiting calls now, unless a bulk call is in flight. */
-  flush(): void;
-}
-
 /**
  * Batches concurrent calls into bulk calls of about `maxItems`, run one at a time and in order. A lone call is sent at
  * the end of this turn of the event loop. Under load, calls accumulate while the previous batch is in flight.
@@ -17,10 +11,9 @@ export interface Gathered<Item, Result> {
 export function gathered<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
-): Gathered<Item, Result> {
+): (items: Item[]) => Promise<Result[]> {
   const waiting: Waiting<Item, Result>[] = [];
   let running = false;
-  let soon: NodeJS.Immediate | undefined;
 
   function takeCalls(): Waiting<Item, Result>[] {
     let [calls, items] = [0, 0];
@@ -29,7 +22,6 @@ export function gathered<Item, Result>(
   }
 
   async function drain(): Promise<void> {
-    running = true;
     while (waiting.length > 0) {
       const calls = takeCalls();
       try {
@@ -48,17 +40,11 @@ export function gathered<Item, Result>(
     running = false;
   }
 
-  function flush(): void {
-    clearImmediate(soon);
-    soon = undefined;
-    if (!running) void drain();
-  }
-
-  const call = (items: Item[]): Promise<Result[]> =>
+  return (items) =>
     new Promise((resolve, reject) => {
       if (items.length === 0) return resolve([]);
       waiting.push({ items, resolve, reject });
-      if (!running) soon ??= setImmediate(flush);
+      if (!running) setImmediate(drain);
+      running = true;
     });
-  return Object.assign(call, { flush });
 }

@@ -2,15 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { Slots } from '@sojourn/runtime/slots';
-import {
-  type ConnectionSettings,
-  connect,
-  type Reply,
-  type Request,
-  type Statement,
-  type Value,
-} from './connection.ts';
-import { InlineWriter } from './inline-writer.ts';
+import type { Reply, Request, Result, Statement, Value } from './connection.ts';
 import { startThread } from './thread.ts';
 
 export type { Statement, Value };
@@ -48,13 +40,16 @@ const OUTAGES = [
   'file is not a database',
 ];
 
+function isOutage(message: string): boolean {
+  return OUTAGES.some((words) => message.startsWith(words));
+}
+
 function errorFrom(message: string): Error {
-  const isOutage = OUTAGES.some((words) => message.startsWith(words));
-  return new (isOutage ? UnavailableError : Error)(`SQLite: ${message}`);
+  return new (isOutage(message) ? UnavailableError : Error)(`SQLite: ${message}`);
 }
 
 interface Pending {
-  resolve: (rows: Value[][][]) => void;
+  resolve: (results: Result[]) => void;
   reject: (error: Error) => void;
 }
 
@@ -65,12 +60,10 @@ interface Pending {
 export class SqliteDatabase {
   readonly #thread: ReturnType<typeof startThread>;
   readonly #pending = new Slots<Pending>();
-  readonly #inline: InlineWriter;
   readonly #scrubbing: NodeJS.Timeout;
   #failure: Error | undefined;
   #closing: Promise<void> | undefined;
   #wantsRebuild = false;
-  #smallWritesOnThread = 0;
 
   constructor(path: string, morePragmas: string[] = []) {
     try {
@@ -80,15 +73,11 @@ export class SqliteDatabase {
       const exists = (cause as NodeJS.ErrnoException).code === 'EEXIST';
       if (!exists) throw new UnavailableError(`${path} cannot be created: ${messageOf(cause)}`, { cause });
     }
-    const load = createRequire(import.meta.url);
-    const pragmas = [...PRAGMAS, ...morePragmas];
-    const waiting = (ms: number): ConnectionSettings => ({
-      driverPath: load.resolve('@photostructure/sqlite'),
+    this.#thread = startThread({
+      driverPath: createRequire(import.meta.url).resolve('@photostructure/sqlite'),
       path,
-      pragmas: [`busy_timeout = ${ms}`, ...pragmas],
+      pragmas: [`busy_timeout = ${LONGEST_LOCK_WAIT_MS}`, ...PRAGMAS, ...morePragmas],
     });
-    this.#inline = new InlineWriter(() => connect(load, waiting(0)));
-    this.#thread = startThread(waiting(LONGEST_LOCK_WAIT_MS));
     this.#thread.worker.on('message', (replies: Reply[]) => {
       for (const reply of replies) this.#settle(reply);
     });
@@ -107,11 +96,17 @@ export class SqliteDatabase {
     return this.#send(true, statements);
   }
 
-  /** For a small write that comes often. These keep their order among themselves, but may overtake a `write`. */
-  async writeSmall(statements: Statement[]): Promise<void> {
-    if (!this.#failure && this.#smallWritesOnThread === 0 && this.#inline.tryWrite(statements)) return;
-    this.#smallWritesOnThread++;
-    await this.write(statements).finally(() => this.#smallWritesOnThread--);
+  /** Several transactions in one commit, each of which succeeds or fails on its own. */
+  async writeEach(transactions: Statement[][]): Promise<Result[]> {
+    const results = await this.#request(true, transactions);
+    for (const result of results) if ('error' in result && isOutage(result.error)) throw errorFrom(result.error);
+    return results;
+  }
+
+  /** From now on reads see the file as it is at this moment, and nothing can be written. */
+  async beginSnapshot(): Promise<void> {
+    clearInterval(this.#scrubbing);
+    await this.#send(false, [{ sql: 'BEGIN' }, { sql: 'SELECT count(*) FROM sqlite_schema' }]);
   }
 
   /**
@@ -155,17 +150,23 @@ export class SqliteDatabase {
     if (bytes <= LARGEST_REBUILT_BYTES) await this.read('VACUUM');
   }
 
-  #send(write: boolean, statements: Statement[]): Promise<Value[][][]> {
+  async #send(write: boolean, statements: Statement[]): Promise<Value[][][]> {
+    const [result] = await this.#request(write, [statements]);
+    if (result && 'rows' in result) return result.rows;
+    throw errorFrom(result && 'error' in result ? result.error : 'a required statement met no row');
+  }
+
+  #request(write: boolean, transactions: Statement[][]): Promise<Result[]> {
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
-      const request: Request = { id: this.#pending.add({ resolve, reject }), write, statements };
+      const request: Request = { id: this.#pending.add({ resolve, reject }), write, transactions };
       this.#thread.worker.postMessage(request);
     });
   }
 
   #settle(reply: Reply): void {
     const pending = this.#pending.take(reply.id);
-    if ('rows' in reply) pending?.resolve(reply.rows);
+    if ('results' in reply) pending?.resolve(reply.results);
     else pending?.reject(errorFrom(reply.error));
   }
 

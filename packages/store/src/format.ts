@@ -1,17 +1,11 @@
 import { InputError } from '@sojourn/runtime/errors';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { indexesOf } from './indexes.ts';
+import { columnsOf } from './columns.ts';
+import type { Database } from './database.ts';
 import type { Store } from './store.ts';
-import { type AnyTable, SYSTEM, type Table } from './table.ts';
+import { SYSTEM, type Table } from './table.ts';
 
-/** Brings the data from one format to the next. It must be safe to run twice, and in two processes at once. */
-export type Migration = (store: Store) => Promise<void>;
-
-export interface Schema {
-  tables: AnyTable[];
-  /** The first leads from format 1 to format 2, and so on. */
-  migrations: Migration[];
-}
+export const STORE_FORMAT = 2;
 
 interface Format {
   version: number;
@@ -19,40 +13,30 @@ interface Format {
   layout?: string;
 }
 
-const formats: Table<Format> = { name: 'format' };
+/** Every release reads this row, to refuse newer data. So its shape, JSON text in `body`, never changes. */
+const formats: Table<{ body: string }> = { name: 'format', columns: { body: 'text' } };
 
-export function formatVersion({ migrations }: Schema): number {
-  return migrations.length + 1;
+async function readFormat(store: Store): Promise<Format | undefined> {
+  const row = await store.get(formats, SYSTEM, 'format');
+  return row && JSON.parse(row.body);
 }
 
-function refuseNewerFormat(schema: Schema, found: number): void {
-  if (found <= formatVersion(schema)) return;
+/** Undefined for an empty database. Data from a later release is refused before anything in it is changed. */
+export async function storedFormat(database: Database): Promise<number | undefined> {
+  await database.prepare([formats]);
+  const found = (await readFormat(database))?.version;
+  if (found === undefined || found <= STORE_FORMAT) return found;
   throw new InputError(
-    `This data has format ${found}, and this Sojourn reads formats up to ${formatVersion(schema)}. Upgrade Sojourn.`,
+    `This data has format ${found}, and this Sojourn reads formats up to ${STORE_FORMAT}. Upgrade Sojourn.`,
   );
 }
 
-export async function storedFormatVersion(store: Store): Promise<number | undefined> {
-  return (await store.get(formats, SYSTEM, 'format'))?.version;
-}
-
-/** Creates or migrates the data. Data from a later release is refused before anything in it is changed. */
-export async function bringUpToDate(store: Store, schema: Schema): Promise<void> {
-  await store.prepare([formats]);
-  const stored = await store.update(formats, SYSTEM, 'format', (format) =>
-    format ? undefined : { version: formatVersion(schema) },
+/** Creates the tables, columns and indexes that are missing, and marks the data as having this release's format. */
+export async function prepareTables(database: Database): Promise<void> {
+  const layout = derivedId(
+    JSON.stringify(database.tables.map((table) => [table.name, columnsOf(table), table.indexes])),
   );
-  const found = stored?.version ?? formatVersion(schema);
-  refuseNewerFormat(schema, found);
-  const layout = derivedId(JSON.stringify(schema.tables.map((table) => [table.name, indexesOf(table, 'id')])));
-  const record = (version: number): Promise<unknown> =>
-    store.update(formats, SYSTEM, 'format', (now) => ({ layout, version: Math.max(version, now?.version ?? 0) }));
-  if (stored?.layout !== layout) {
-    await store.prepare(schema.tables);
-    await record(found);
-  }
-  for (const [done, migrate] of schema.migrations.slice(found - 1).entries()) {
-    await migrate(store);
-    await record(found + done + 1);
-  }
+  if ((await readFormat(database))?.layout === layout) return;
+  await database.prepare();
+  await database.put(formats, SYSTEM, 'format', { body: JSON.stringify({ version: STORE_FORMAT, layout }) });
 }

@@ -1,21 +1,26 @@
 import { join } from 'node:path';
 import type { Backend } from '@sojourn/runtime/config';
-import { bringUpToDate, type Schema } from './format.ts';
+import { InputError } from '@sojourn/runtime/errors';
+import { Database } from './database.ts';
+import { prepareTables, STORE_FORMAT, storedFormat } from './format.ts';
 import type { StoreAdapter } from './port.ts';
-import { Store } from './store.ts';
+import type { AnyTable } from './table.ts';
 
 async function connect(backend: Backend): Promise<StoreAdapter> {
-  if (backend.kind === 'scaled') return (await import('./mongo-adapter.ts')).MongoAdapter.connect(backend.mongodbUrl);
-  return new (await import('./sqlite-adapter.ts')).SqliteAdapter(join(backend.dataDir, 'store.db'));
+  if (backend.kind === 'scaled') return (await import('./mongo/adapter.ts')).MongoAdapter.connect(backend.mongodbUrl);
+  return new (await import('./sqlite/adapter.ts')).SqliteAdapter(join(backend.dataDir, 'store.db'));
 }
 
-export async function openStore(backend: Backend, schema: Schema): Promise<Store> {
-  const store = new Store(await connect(backend));
+/** Opens a database that is empty, or has this release's format. */
+export async function openDatabase(backend: Backend, tables: AnyTable[]): Promise<Database> {
+  const database = new Database(await connect(backend), tables);
   try {
-    await bringUpToDate(store, schema);
+    const found = (await storedFormat(database)) ?? STORE_FORMAT;
+    if (found < STORE_FORMAT) throw new InputError(`This data has format ${found}, and must be migrated first.`);
+    await prepareTables(database);
   } catch (error) {
-    await store.close();
+    await database.close();
     throw error;
   }
-  return store;
+  return database;
 }

@@ -1,8 +1,8 @@
 import { readConfig } from '@sojourn/runtime/config';
+import { positionOf } from '@sojourn/sources/files/values/positions';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeBackends } from '../../../test/support/backends.ts';
 import { openStore } from './open.ts';
-import { positionOf } from './store.ts';
 import { SYSTEM, sortableTime } from './table.ts';
 
 const notes = { name: 'notes', orders: { rank: (note) => note.rank ?? null, label: (note) => note.label ?? null } };
@@ -87,7 +87,7 @@ describeBackends('the store', (backend) => {
     ]);
     const found = await Promise.all(names.map((owner) => store.all(notes, owner)));
     expect(found.map((values) => values.length)).toEqual([1, 1, 1, 1, 2, 1, 1, 1]);
-    await store.removeRange(notes, 'ab');
+    await store.removeWhere(notes, 'ab');
     expect(await Promise.all(names.map((owner) => store.count(notes, owner)))).toEqual([0, 1, 1, 1, 2, 1, 1, 1]);
   });
 
@@ -194,8 +194,8 @@ describeBackends('the store', (backend) => {
     expect(await list({ order: 'rank', from: 9, to: 1.8e12, descending: true })).toBe('ab');
     expect(await list({ limit: 0 })).toBe('');
     expect(await store.count(notes, owner, { order: 'rank', from: 9 })).toBe(3);
-    await store.removeRange(notes, owner, { order: 'rank', to: 10 });
-    await store.removeRange(notes, owner, { from: 'e' });
+    await store.removeWhere(notes, owner, { order: 'rank', to: 10 });
+    await store.removeWhere(notes, owner, { from: 'e' });
     expect(await list({})).toBe('ad');
     await store.put(notes, owner, 'a', {});
     expect(await list({ order: 'rank' })).toBe('');

@@ -1,28 +1,69 @@
-export type SortValue = string | number;
+export type Scalar = string | number | boolean;
 
-/**
- * A set of JSON values, each under an owner (a user's id, or `SYSTEM`) and an id. The functions pick what is indexed;
- * null leaves a row out of that index. A new table needs no migration, but a changed index or value does.
- */
-export interface Table<T> {
-  /** Lower case, with underscores. */
-  name: string;
-  /** Further orders, beside the id, in which one owner's rows can be listed. Each gives only strings or only numbers. */
-  orders?: Record<string, (value: T) => SortValue | null>;
-  /** When work on the row is due: `Store.due` finds such rows across all owners. */
-  dueAt?: (value: T) => number | null;
-  /** Splits the due index, so that a worker can ask for its own share. */
-  lane?: (value: T) => SortValue;
-  /** When maintenance may remove the row. That lags, so readers check for themselves. */
-  expiresAt?: (value: T) => number | null;
-  /** Describes running processes only, so a backup leaves it out. */
-  transient?: boolean;
+type Kind<Value> = [Value] extends [string]
+  ? 'text'
+  : [Value] extends [number]
+    ? 'number'
+    : [Value] extends [boolean]
+      ? 'boolean'
+      : 'json';
+
+/** An empty column reads as null where its type says "or null", and else as an absent field. */
+type ColumnType<Value> = 0 extends 1 & Value
+  ? string
+  : null extends Value
+    ? `${Kind<NonNullable<Value>>} or null`
+    : Kind<NonNullable<Value>>;
+
+/** The fields that a query can filter and sort on. */
+export type Field<T, Derived extends string> = NoInfer<
+  'id' | Derived | { [Name in keyof T & string]: NonNullable<T[Name]> extends Scalar ? Name : never }[keyof T & string]
+>;
+
+export interface Index<Name extends string> {
+  on: (Name | 'owner')[];
+  unique?: true;
+  /** Leaves out the rows in which this field is empty. */
+  whereSet?: Name;
 }
 
-// biome-ignore lint/suspicious/noExplicitAny: a table both takes and gives its values, so no narrower type covers all.
-export type AnyTable = Table<any>;
+/**
+ * A table in SQLite, and a collection in MongoDB. Each row has an owner (a user, a group or `SYSTEM`) and an id. A new
+ * table, optional column or index needs no migration.
+ */
+export type Table<T, Derived extends string = never> = {
+  /** Lower case, with underscores. */
+  name: string;
+  /** One for each field. A field named `id` is the row's own id. */
+  columns: { [Name in keyof T & string]: ColumnType<T[Name]> };
+  /** Further columns, computed at each write for queries to use. They are not read back. */
+  derived?: Record<Derived, (value: T) => Scalar | null>;
+  indexes?: Index<Field<T, Derived>>[];
+  /** Describes running processes only, so a backup leaves it out. */
+  transient?: true;
+};
 
-/** The owner of rows that belong to no user. */
+/** For code that works on every table alike. */
+export type AnyTable = {
+  name: string;
+  columns: Record<string, string>;
+  // biome-ignore lint/suspicious/noExplicitAny: each table's functions take its own values.
+  derived?: Record<string, (value: any) => Scalar | null>;
+  indexes?: Index<string>[];
+  transient?: true;
+};
+
+/** For `Store.due`, which finds work across all owners. */
+export const DUE_INDEX: Index<'dueAt'> = { on: ['dueAt'], whereSet: 'dueAt' };
+
+/** Maintenance removes a row of a table with this index some time after `expiresAt`, so readers check for themselves. */
+export const EXPIRY_INDEX: Index<'expiresAt'> = { on: ['expiresAt'], whereSet: 'expiresAt' };
+
+export function expires({ indexes = [] }: AnyTable): boolean {
+  return indexes.includes(EXPIRY_INDEX);
+}
+
+/** The owner of rows that belong to no user or group. */
 export const SYSTEM = '';
 
 export interface Key {
@@ -41,7 +82,7 @@ export interface Row<T> extends Key {
   value: T;
 }
 
-/** A time as text that sorts as the time does, for ids and orders that join several parts. */
+/** A time as text that sorts as the time does, for ids that start with one. */
 export function sortableTime(time: number): string {
   return String(Math.max(0, Math.floor(time))).padStart(15, '0');
 }

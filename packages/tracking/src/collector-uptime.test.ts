@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { Listening } from './collector-uptime.ts';
+import { CollectorUptime } from './collector-uptime.ts';
 
 const timer = { setAt: 100_000, wakeAt: 400_000 };
 const heard = (...spans) =>
-  new Listening(
+  new CollectorUptime(
     60_000,
     spans.map(([upSince, seenAt]) => ({ upSince, seenAt })),
   );

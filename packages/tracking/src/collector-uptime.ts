@@ -12,9 +12,10 @@ const FRESH_FOR_MS = 900;
  * Knows when a collector was there to hear phones. Our own downtime is not a phone's silence: a timer that was set
  * before a break waits until phones have had `graceMs` to send what they held.
  */
-export class Listening {
+export class CollectorUptime {
   readonly #graceMs: number;
   #uptimes: Uptime[];
+  #reading = Promise.resolve();
   #readAt = Number.NEGATIVE_INFINITY;
 
   constructor(graceMs: number, uptimes: Uptime[] = []) {
@@ -22,12 +23,14 @@ export class Listening {
     this.#uptimes = uptimes;
   }
 
-  /** Reads the heartbeats again, unless that was done a moment ago. */
-  async refresh(store: Store): Promise<void> {
-    const now = performance.now();
-    if (now - this.#readAt < FRESH_FOR_MS) return;
-    this.#uptimes = (await readPresences(store)).filter(({ services }) => services.includes('collector'));
-    this.#readAt = now;
+  /** Reads the heartbeats again, unless that was done a moment ago. Callers who come meanwhile share the read. */
+  refresh(store: Store): Promise<void> {
+    if (performance.now() - this.#readAt < FRESH_FOR_MS) return this.#reading;
+    this.#readAt = performance.now();
+    this.#reading = readPresences(store).then((presences) => {
+      this.#uptimes = presences.filter(({ services }) => services.includes('collector'));
+    });
+    return this.#reading;
   }
 
   /** Whether the phone is known to have been silent, and not merely unheard, up to the timer. */

@@ -1,4 +1,4 @@
-import { ONLY, type User, users } from '@sojourn/accounts/users/tables';
+import { type User, users } from '@sojourn/accounts/users/tables';
 import { initialState, type TrackState } from '@sojourn/core/detection/decide';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import { isOffRecord } from '@sojourn/core/detection/intake';
@@ -6,16 +6,16 @@ import { accuracyOf, SHARP_METRES } from '@sojourn/core/detection/motion';
 import { isIdleGuess, isPrivateStay, markerOf, masked } from '@sojourn/core/detection/privacy';
 import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
 import type { Position } from '@sojourn/core/geo/fix';
-import { type DeadLetter, deadLetters } from '@sojourn/operations/tables';
 import { places } from '@sojourn/places/tables';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
 import type { AnyTable } from '@sojourn/store/table';
+import { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 import { packFix, unpackFix } from './history/packed-fix.ts';
 import { dismissedSpots, nearMisses, stays } from './history/tables.ts';
 import type { QueuedInput } from './inputs.ts';
 import { parseInputs } from './parse-inputs.ts';
-import { tracks } from './tables.ts';
+import { getTrack } from './tracks.ts';
 
 const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
 
@@ -36,7 +36,7 @@ export class PrivacyMask {
   }
 
   static async load(store: Store, user: User): Promise<PrivacyMask> {
-    const [all, track] = await Promise.all([store.all(places, user.id), store.get(tracks, user.id, ONLY)]);
+    const [all, track] = await Promise.all([store.all(places, user.id), getTrack(store, user.id)]);
     const hidden = all.filter(({ mode }) => mode === 'private');
     return new PrivacyMask(user, makeRules(hidden, user.pauses), track?.state ?? initialState());
   }
@@ -44,7 +44,7 @@ export class PrivacyMask {
   /** Undefined for a user who is deleted, or whose rows are damaged. Nothing of theirs may then be shown. */
   static async find(store: Store, userId: string): Promise<PrivacyMask | undefined> {
     try {
-      const user = await store.get(users, userId, ONLY);
+      const user = await store.get(users, userId, userId);
       return user && (await PrivacyMask.load(store, user));
     } catch (error) {
       if (error instanceof UnavailableError) throw error;

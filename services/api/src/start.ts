@@ -1,5 +1,5 @@
 import { setUpLink } from '@sojourn/accounts/sign-in/invitations';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Service } from '@sojourn/platform/service';
 import { buildApp } from './app.ts';
 

@@ -1,5 +1,5 @@
 import { quotasOf } from '@sojourn/devices/polling/quotas';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Service } from '@sojourn/platform/service';
 import { startPoller } from './poll/poller.ts';
 import { startScheduler } from './poll/scheduler.ts';
@@ -7,7 +7,7 @@ import { Ingest } from './push/ingest.ts';
 
 export async function start(platform: Platform): Promise<Service> {
   // A wrong quota is refused now, not at the first poll.
-  quotasOf(platform);
+  quotasOf(platform.config);
   const ingest = new Ingest(platform);
   const parts = [ingest, await startPoller(platform), startScheduler(platform)];
   return {

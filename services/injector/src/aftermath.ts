@@ -5,7 +5,7 @@ import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
 import { type Delivery, destinations } from '@sojourn/delivery/tables';
 import { closeTakeDown, reportStuckTakeDown } from '@sojourn/delivery/take-downs';
 import { oneLine } from '@sojourn/destinations/template';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Situation } from './situation.ts';
 

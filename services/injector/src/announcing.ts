@@ -4,7 +4,7 @@ import { connectionOf } from '@sojourn/delivery/destinations/connection';
 import type { Destination } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { whileUnchanged } from './destination-health.ts';
 
 /** Home Assistant subscribes to a topic only after it has seen the discovery message and set up the entity. */

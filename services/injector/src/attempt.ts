@@ -4,7 +4,7 @@ import { connectionOf, withoutSecrets } from '@sojourn/delivery/destinations/con
 import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { type Delivery, deliveries } from '@sojourn/delivery/tables';
 import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store/table';
@@ -29,8 +29,8 @@ export async function settle(
   value: Delivery | null,
 ): Promise<void> {
   const { owner, id, version: expect } = row;
-  const [written] = await platform.store.write(deliveries, [{ owner, id, expect, value }]);
-  if (value && written !== null) await afterChange(platform, situation, value);
+  const written = await platform.store.write(deliveries, { owner, id, expect, value });
+  if (value && written !== undefined) await afterChange(platform, situation, value);
 }
 
 function asFailure(platform: Platform, { user }: Situation, { destination }: Step, error: unknown): SendFailure {

@@ -4,7 +4,7 @@ import { addressStamp } from '@sojourn/delivery/destinations/confirmation';
 import { linkUrl, sealLink } from '@sojourn/delivery/links';
 import type { Destination } from '@sojourn/delivery/tables';
 import type { Call, Connection } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type Situation } from './situation.ts';
 import { whereaboutsFor } from './whereabouts.ts';

@@ -4,7 +4,7 @@ import { notifyUser } from '@sojourn/delivery/notices';
 import { type Destination, destinations } from '@sojourn/delivery/tables';
 import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { limitEnd } from './outcome.ts';
 
 const REFRESH_AHEAD_MS = 2 * MINUTE;

@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { openSecrets } from '@sojourn/delivery/destinations/connection';
 import { type Delivery, type Destination, deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Key, Row } from '@sojourn/store/table';
 import { attempt, settle } from './attempt.ts';

@@ -4,7 +4,7 @@ import { heldKinds } from '@sojourn/delivery/controls';
 import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { destinations, type ShownPlace, shownPlaces } from '@sojourn/delivery/tables';
 import { SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Row } from '@sojourn/store/table';

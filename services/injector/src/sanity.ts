@@ -1,8 +1,8 @@
+import { currentPause } from '@sojourn/accounts/users/pauses';
 import { MINUTE } from '@sojourn/core/time/time';
 import { whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
 import type { Delivery, Destination } from '@sojourn/delivery/tables';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import { currentPause } from '@sojourn/privacy/pauses';
 import type { Situation } from './situation.ts';
 
 /** How long "I am here" stays worth saying. */

@@ -10,8 +10,8 @@ import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal/tables';
 import { getVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/operations/open';
 import { places } from '@sojourn/places/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Row } from '@sojourn/store/table';
 
 /** All that decides what happens to a delivery next. */

@@ -3,12 +3,12 @@ import { deliveryTimeoutMs, httpClient } from '@sojourn/delivery/destinations/co
 import { DESTINATION_ADDED } from '@sojourn/delivery/destinations/destinations';
 import { deliveries } from '@sojourn/delivery/tables';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Service } from '@sojourn/platform/service';
 import { startWorker } from '@sojourn/queue/worker';
 import { repeat } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
-import { bury } from '@sojourn/tracking/dead-letters/store';
+import { deadLetter } from '@sojourn/tracking/dead-letters/store';
 import { Machine } from './machine.ts';
 import { keepCurrentPlaces } from './place-keeper.ts';
 
@@ -21,7 +21,7 @@ const MOST_IN_HAND = 20_000;
 export async function start(platform: Platform): Promise<Service> {
   const { store, queue, log, config } = platform;
   // A wrong setting should stop the start, not the first delivery.
-  deliveryTimeoutMs(platform);
+  deliveryTimeoutMs(platform.config);
   operatorMailServer(config.env);
   const machine = new Machine(platform);
 
@@ -36,7 +36,7 @@ export async function start(platform: Platform): Promise<Service> {
       if (machine.inHand > MOST_IN_HAND) return;
       for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) machine.offer(key);
     },
-    bury: (message, error) => bury(platform, 'deliveries', message, error),
+    deadLetter: (message, error) => deadLetter(platform, 'deliveries', message, error),
   });
 
   // Retries, leases that ran out, and deliveries whose message was lost.
@@ -49,7 +49,7 @@ export async function start(platform: Platform): Promise<Service> {
 
   const keeper = keepCurrentPlaces(platform);
   // The client is slow to load, and a new destination's first check-in should not wait for that.
-  const stopListening = queue.listen(DESTINATION_ADDED, () => void httpClient(platform));
+  const stopListening = queue.listen(DESTINATION_ADDED, () => void httpClient(platform.guard));
 
   return {
     async stop() {

@@ -1,12 +1,12 @@
+import { currentPause } from '@sojourn/accounts/users/pauses';
 import type { User } from '@sojourn/accounts/users/tables';
 import { audienceOf, checkInOf, whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
 import { deliveryKey } from '@sojourn/delivery/keys';
 import { type Delivery, type Destination, deliveries } from '@sojourn/delivery/tables';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import { isStanding, type VisitRecord, visits } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/operations/open';
+import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
-import { currentPause } from '@sojourn/privacy/pauses';
+import type { Platform } from '@sojourn/platform/platform';
 import { FRESH_MS } from './sanity.ts';
 
 /** Enough to reach back past the stops inside one large place. */
@@ -31,11 +31,13 @@ export async function whereaboutsFor(
   const now = Date.now();
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';
   const { seenByOthers } = audienceOf(platform, user, destination);
-  const rows = await store.list(visits, user.id, { order: 'arrival', descending: true, limit: RECENT_VISITS });
-  const recent = rows
-    .map(({ value }) => value)
-    .filter(isStanding)
-    .filter(({ origin }) => origin !== 'trial');
+  const rows = await store.list(visits, user.id, {
+    where: { origin: { ne: 'trial' } },
+    orderBy: 'arrivedAt',
+    descending: true,
+    limit: RECENT_VISITS,
+  });
+  const recent = rows.map(({ value }) => value);
   for (const [i, visit] of recent.entries()) {
     if (!isOpen(visit, i === 0, now) || visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id))
       continue;

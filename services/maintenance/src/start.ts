@@ -1,15 +1,12 @@
 import { expireQuestions } from '@sojourn/checkins/questions';
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
-import type { Platform } from '@sojourn/operations/open';
-import { schema } from '@sojourn/operations/schema';
 import { expiryClock } from '@sojourn/platform/expiry-clock';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Service } from '@sojourn/platform/service';
-import { sweepDeletedAccounts } from '@sojourn/privacy/account-deletion';
+import { finishAbandonedCleanups } from '@sojourn/privacy/cleanups';
 import { repeat } from '@sojourn/runtime/repeat';
-
-/** Few enough that phones' commits get in between. */
-const REMOVED_AT_ONCE = 500;
+import { expires } from '@sojourn/store/table';
 
 interface Job {
   name: string;
@@ -20,25 +17,19 @@ interface Job {
 
 /** No job takes a lock: each is safe to run in several processes at once, and costs one indexed query when idle. */
 function jobsOf(platform: Platform): Job[] {
-  const { store, queue } = platform;
-  const removals = schema.tables
-    .filter(({ expiresAt }) => expiresAt)
-    .map(
-      (table): Job => ({
-        name: `Removing expired ${table.name}`,
-        everyMs: 10 * MINUTE,
-        run: async (now) => (await store.removeExpired(table, now, REMOVED_AT_ONCE)) === REMOVED_AT_ONCE,
-      }),
-    );
+  const { database, queue } = platform;
+  const removals = database.tables.filter(expires).map(
+    (table): Job => ({
+      name: `Removing expired ${table.name}`,
+      everyMs: 10 * MINUTE,
+      run: (now) => database.removeExpired(table, now),
+    }),
+  );
   return [
     ...removals,
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
     { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
-    {
-      name: 'Sweeping deleted accounts',
-      everyMs: MINUTE,
-      run: async (now) => (await sweepDeletedAccounts(platform, now)) > 0,
-    },
+    { name: 'Finishing removals', everyMs: 20 * SECOND, run: () => finishAbandonedCleanups(platform, Date.now()) },
     { name: 'Telling of silent phones', everyMs: 10 * MINUTE, run: () => tellOfSilentDevices(platform, Date.now()) },
   ];
 }

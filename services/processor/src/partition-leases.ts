@@ -1,6 +1,5 @@
 import { CLOCK_SKEW_MS } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
-import { workerIdOf } from '@sojourn/platform/workers/presence';
+import type { Platform } from '@sojourn/platform/platform';
 import { type Assignment, assignments } from '@sojourn/platform/workers/tables';
 import type { Worker } from '@sojourn/queue/worker';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
@@ -15,7 +14,7 @@ type Read = (partitions: number[]) => Promise<void>;
 
 /**
  * Keeps this processor reading its fair share of the partitions. No check-in's safety rests on the leases: a processor
- * that was frozen past its own loses each version check instead. The order of held fixes does, through `areSure`.
+ * that was frozen past its own loses each version check instead. The order of a user's fixes does, through `holdsLease`.
  */
 export class PartitionLeases {
   reading: number[] = [];
@@ -30,11 +29,11 @@ export class PartitionLeases {
 
   constructor(platform: Platform) {
     this.#platform = platform;
-    this.#self = workerIdOf(platform);
+    this.#self = platform.workerId;
   }
 
   /** Whether no other processor can have had a partition since this one began to read it. */
-  get areSure(): boolean {
+  get holdsLease(): boolean {
     const isFresh = Math.abs(Date.now() - this.#renewedAt) < LEASE_MS - CLOCK_SKEW_MS;
     return isFresh && this.#breaksMended === this.#breaks;
   }
@@ -46,7 +45,7 @@ export class PartitionLeases {
       if (!assignment || this.#isSwitching) return;
       const owned = partitionsOf(assignment, this.#self);
       const wanted = owned.slice(0, fairShare(assignment, this.#self));
-      if (this.areSure && wanted.length === owned.length && wanted.join() === this.reading.join()) return;
+      if (this.holdsLease && wanted.length === owned.length && wanted.join() === this.reading.join()) return;
       this.#isSwitching = true;
       const breaks = this.#breaks;
       // Not awaited: the lease must go on being renewed while a long batch finishes.

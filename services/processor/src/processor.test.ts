@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { createUser } from '@sojourn/accounts/users/users';
 import { addPlaces, editPlaces } from '@sojourn/checkins/place-edits';
 import { offsetPosition } from '@sojourn/core/geo/geometry';
@@ -12,7 +11,6 @@ import { buildPlace } from '@sojourn/places/build-place';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { readKeptFixes } from '@sojourn/tracking/history/fixes';
 import { packFix } from '@sojourn/tracking/history/packed-fix';
-import { tracks } from '@sojourn/tracking/tables';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { startProcessor } from '../test/support.ts';
 
@@ -63,7 +61,7 @@ async function person(name) {
     async stay(metres, minutes) {
       for (let n = 0; n < minutes; n++) await handle([nextFix(metres)]);
     },
-    track: () => store.get(tracks, user.id, ONLY),
+    track: () => getTrack(store, user.id),
     checkIns: async () =>
       (await store.all(visits, user.id)).sort((a, b) => a.number - b.number).map(({ place }) => place.name),
   };

@@ -1,11 +1,10 @@
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { Listening } from '@sojourn/tracking/collector-uptime';
+import type { CollectorUptime } from '@sojourn/tracking/collector-uptime';
 import { publishInputs, type QueuedInput } from '@sojourn/tracking/inputs';
-import { tidyAt, tracks } from '@sojourn/tracking/tables';
+import { tracks, upkeepDueAt } from '@sojourn/tracking/tables';
 import { LRUCache } from 'lru-cache';
-import type { Holding } from './holding.ts';
 
 const SWEEP_EVERY_MS = SECOND;
 const MOST_AT_ONCE = 5000;
@@ -16,29 +15,26 @@ const REST_MS_A_ROW_PASSED_OVER = 2;
 
 /**
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
- * timer never overtakes the fix that would cancel it. With no traffic, it also keeps the sweep of held fixes moving.
+ * timer never overtakes the fix that would cancel it.
  */
 export function startTimers(
   platform: Platform,
-  listening: Listening,
-  holding: Holding,
+  uptime: CollectorUptime,
   partitionsBeingRead: () => number[],
 ): Stoppable {
-  const { store, queue, log } = platform;
+  const { store, log } = platform;
   const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
   let restsUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
-    const lanes = partitionsBeingRead();
-    const [partition] = lanes;
-    if (partition === undefined || performance.now() < restsUntil) return;
-    if (holding.isOverdue) await queue.publish('inputs', [{ partition, body: '[]' }]);
+    const partitions = partitionsBeingRead();
+    if (partitions.length === 0 || performance.now() < restsUntil) return;
     const at = Date.now();
-    const due = await store.due(tracks, { upTo: at, lanes, limit: MOST_AT_ONCE });
-    if (due.length > 0) await listening.refresh(store);
+    const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
+    if (due.length > 0) await uptime.refresh(store);
     const wakes = due.flatMap(({ owner, version, value }) => {
-      const timer = value.timer !== undefined && value.timer.wakeAt <= at && listening.mayFire(value.timer);
-      if (sentForVersion.get(owner) === version || !(timer || tidyAt(value) <= at)) return [];
+      const timer = value.timer !== undefined && value.timer.wakeAt <= at && uptime.mayFire(value.timer);
+      if (sentForVersion.get(owner) === version || !(timer || upkeepDueAt(value) <= at)) return [];
       return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
     });
     restsUntil = performance.now() + (due.length - wakes.length) * REST_MS_A_ROW_PASSED_OVER;

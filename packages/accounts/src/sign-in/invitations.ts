@@ -1,11 +1,11 @@
-import { DAY, MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import { DAY } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction } from '@sojourn/platform/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import { type Row, SYSTEM } from '@sojourn/store/table';
-import { hasAdministrator } from '../users/roles.ts';
 import type { User } from '../users/tables.ts';
-import { createUser, findUserByEmail, normaliseEmail } from '../users/users.ts';
+import { createUser, findUserByEmail, hasAdministrator, normaliseEmail } from '../users/users.ts';
 import { type Invitation, invitations } from './tables.ts';
 
 /** The id of the invitation that makes the first administrator. */
@@ -77,27 +77,20 @@ export async function requireInvitation(platform: Platform, token: string): Prom
   return row;
 }
 
-/** Of requests that race, one holds the invitation. It is spent only when a user comes of it. */
-export async function acceptInvitation(
+/** Spends the invitation and creates its user, or does neither. */
+export function acceptInvitation(
   platform: Platform,
   token: string,
   details: Pick<User, 'email'> & Partial<Pick<User, 'name'>>,
 ): Promise<User> {
-  const { store } = platform;
-  const row = await requireInvitation(platform, token);
-  const { email, role, heldUntil = 0 } = row.value;
-  if (email && email !== normaliseEmail(details.email)) {
-    throw new InputError(`This invitation is for ${email}.`, { field: 'email' });
-  }
-  const now = Date.now();
-  const held = heldUntil <= now && (await store.replace(invitations, row, { ...row.value, heldUntil: now + MINUTE }));
-  if (!held) throw spent();
-  const user = await createUser(store, { ...details, role }).catch(async (error) => {
-    if (error instanceof InputError) await store.replace(invitations, held, row.value);
-    throw error;
+  return inTransaction(platform, async (transaction) => {
+    const { id, email, role } = (await requireInvitation(transaction, token)).value;
+    if (email && email !== normaliseEmail(details.email)) {
+      throw new InputError(`This invitation is for ${email}.`, { field: 'email' });
+    }
+    await transaction.store.remove(invitations, SYSTEM, id);
+    return createUser(transaction.store, { ...details, role });
   });
-  await store.remove(invitations, SYSTEM, row.id);
-  return user;
 }
 
 export async function revokeInvitation({ store }: Platform, id: string): Promise<void> {

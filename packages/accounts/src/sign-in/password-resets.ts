@@ -1,5 +1,5 @@
 import { DAY, HOUR } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
@@ -21,20 +21,17 @@ export async function createResetLink(
 }
 
 export function voidResetLinks(store: Store, userId: string): Promise<void> {
-  return store.removeRange(passwordResets, userId);
+  return store.removeWhere(passwordResets, userId);
 }
 
 /** Gives the user whose link it is, once. Their other links go with it. */
-export async function spendResetLink(store: Store, token: string): Promise<User> {
-  const [, userId, secret] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
-  const row = userId && secret ? await store.row(passwordResets, userId, hashSecret(secret)) : undefined;
-  if (row && row.value.expiresAt > Date.now()) {
-    const [removed] = await store.write(passwordResets, [{ ...row, expect: row.version, value: null }]);
-    const user = removed !== null && (await getUser(store, row.owner));
-    if (user) {
-      await voidResetLinks(store, user.id);
-      return user;
-    }
-  }
-  throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
+export function spendResetLink(store: Store, token: string): Promise<User> {
+  const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
+  return store.transaction(async (transaction) => {
+    const reset = await transaction.get(passwordResets, userId, hashSecret(secret));
+    const user = reset && reset.expiresAt > Date.now() && (await getUser(transaction, userId));
+    if (!user) throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
+    await voidResetLinks(transaction, userId);
+    return user;
+  });
 }

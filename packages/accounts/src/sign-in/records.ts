@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import type { Table } from '@sojourn/store/table';

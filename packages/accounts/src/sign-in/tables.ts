@@ -1,4 +1,5 @@
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 import type { User } from '../users/tables.ts';
 
 /** One record of the authentication library, encrypted whole. */
@@ -8,7 +9,7 @@ export interface SealedRecord {
 }
 
 function sealedTable(name: string): Table<SealedRecord> {
-  return { name, expiresAt: (record) => record.expiresAt };
+  return { name, columns: { sealed: 'text', expiresAt: 'number or null' }, indexes: [EXPIRY_INDEX] };
 }
 
 export const sessions = sealedTable('sessions');
@@ -19,12 +20,13 @@ export const twoFactors = sealedTable('two_factors');
 export const pendingSignIns: Table<SealedRecord> = { ...sealedTable('pending_sign_ins'), transient: true };
 
 /** System rows, under a hash of the provider's name for a person. */
-export const identities: Table<{ userId: string }> = { name: 'identities' };
+export const identities: Table<{ userId: string }> = { name: 'identities', columns: { userId: 'text' } };
 
 /** Under the hash of the link's secret. */
 export const passwordResets: Table<{ expiresAt: number }> = {
   name: 'password_resets',
-  expiresAt: (reset) => reset.expiresAt,
+  columns: { expiresAt: 'number' },
+  indexes: [EXPIRY_INDEX],
 };
 
 export interface Invitation {
@@ -36,29 +38,29 @@ export interface Invitation {
   email: string | null;
   createdAt: number;
   expiresAt: number | null;
-  /** Set while someone is signing up with it. */
-  heldUntil?: number;
 }
 
 /** System rows. */
-export const invitations: Table<Invitation> = { name: 'invitations', expiresAt: (invitation) => invitation.expiresAt };
+export const invitations: Table<Invitation> = {
+  name: 'invitations',
+  columns: {
+    id: 'text',
+    sealedSecret: 'text',
+    role: 'text',
+    email: 'text or null',
+    createdAt: 'number',
+    expiresAt: 'number or null',
+  },
+  indexes: [EXPIRY_INDEX],
+};
 
 /** System rows that count tries at a password or code, under a keyed hash of who tried. */
 export const attempts: Table<{ count: number; expiresAt: number }> = {
   name: 'sign_in_attempts',
-  expiresAt: (counted) => counted.expiresAt,
+  columns: { count: 'number', expiresAt: 'number' },
+  indexes: [EXPIRY_INDEX],
   transient: true,
 };
-
-export interface Tombstone {
-  deletedAt: number;
-  sweepAt: number;
-  /** The system rows that lead to the user. Dropped with them, so that only an id remains. */
-  claims?: { email: string; identities: string[] };
-}
-
-/** System rows, under the id of a deleted user. */
-export const tombstones: Table<Tombstone> = { name: 'tombstones', dueAt: (tombstone) => tombstone.sweepAt };
 
 export const accountTables: AnyTable[] = [
   sessions,
@@ -69,5 +71,4 @@ export const accountTables: AnyTable[] = [
   passwordResets,
   invitations,
   attempts,
-  tombstones,
 ];

@@ -1,10 +1,7 @@
 import type { Pause } from '@sojourn/core/detection/rules';
 import type { AnyTable, Table } from '@sojourn/store/table';
 
-/** The id of the row in tables that hold one row for each user. */
-export const ONLY = '';
-
-/** Small, because the processor reads it with every batch. Any write to it makes processors reload the places. */
+/** Processors cache this row with the user's places, so a change of places rewrites it too. */
 export interface User {
   id: string;
   email: string;
@@ -35,14 +32,26 @@ export interface ApiToken {
   createdAt: number;
 }
 
-export const users: Table<User> = { name: 'users' };
+/** A user owns their own row. */
+export const users: Table<User> = {
+  name: 'users',
+  columns: {
+    id: 'text',
+    email: 'text',
+    name: 'text',
+    role: 'text',
+    createdAt: 'number',
+    historyDays: 'number',
+    pauses: 'json',
+    suspended: 'boolean',
+    caps: 'json',
+  },
+  indexes: [{ on: ['email'], unique: true }, { on: ['role'] }],
+};
 
-/** System rows, under the address in lower case: inserting one is what makes an address unique. */
-export const emails: Table<{ userId: string; claimedAt: number }> = { name: 'emails' };
+export const apiTokens: Table<ApiToken> = {
+  name: 'api_tokens',
+  columns: { id: 'text', name: 'text', secretHash: 'text', createdAt: 'number' },
+};
 
-export const apiTokens: Table<ApiToken> = { name: 'api_tokens' };
-
-/** System rows, under the user's id, so that finding an administrator reads no other user. The user's row decides. */
-export const administrators: Table<{ userId: string }> = { name: 'administrators' };
-
-export const userTables: AnyTable[] = [users, emails, apiTokens, administrators];
+export const userTables: AnyTable[] = [users, apiTokens];

@@ -1,10 +1,9 @@
-import { MINUTE } from '@sojourn/core/time/time';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
+import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
 import { z } from 'zod';
-import { administrators, emails, ONLY, type User, users } from './tables.ts';
+import { type User, users } from './tables.ts';
 
 const DEFAULT_HISTORY_DAYS = 14;
 const EMAIL = z.email({ pattern: z.regexes.html5Email }).max(254);
@@ -16,14 +15,12 @@ export function normaliseEmail(text: string): string {
 }
 
 export function getUser(store: Store, userId: string): Promise<User | undefined> {
-  return store.get(users, userId, ONLY);
+  return store.get(users, userId, userId);
 }
 
 export async function findUserByEmail(store: Store, email: string): Promise<User | undefined> {
-  const address = email.trim().toLowerCase();
-  const claim = await store.get(emails, SYSTEM, address);
-  const user = claim && (await getUser(store, claim.userId));
-  return user?.email === address ? user : undefined;
+  const [row] = await store.list(users, EVERYONE, { where: { email: email.trim().toLowerCase() }, orderBy: 'email' });
+  return row?.value;
 }
 
 /** For commands, which take either. */
@@ -33,19 +30,10 @@ export async function requireUser(store: Store, idOrEmail: string): Promise<User
   return user;
 }
 
-async function claimEmail(store: Store, email: string, userId: string): Promise<void> {
-  const claim = { userId, claimedAt: Date.now() };
-  if (await store.insert(emails, SYSTEM, email, claim)) return;
-  // A crash can leave a claim with no user behind it. A fresh one may belong to a user who is still being written.
-  const held = await store.row(emails, SYSTEM, email);
-  const isAbandoned =
-    held && held.value.claimedAt <= claim.claimedAt - MINUTE && !(await findUserByEmail(store, email));
-  if (isAbandoned && (await store.replace(emails, held, claim))) return;
+/** The unique index is what settles a race. This gives the usual case a better message. */
+async function refuseTakenEmail(store: Store, email: string): Promise<void> {
+  if (!(await findUserByEmail(store, email))) return;
   throw new ConflictError(`There is already a user with the address ${email}.`, { field: 'email' });
-}
-
-export async function releaseEmail(store: Store, email: string, userId: string): Promise<void> {
-  await store.update(emails, SYSTEM, email, (claim) => (claim?.userId === userId ? null : undefined));
 }
 
 export async function createUser(
@@ -62,33 +50,38 @@ export async function createUser(
     historyDays: DEFAULT_HISTORY_DAYS,
     pauses: [],
   };
-  await claimEmail(store, email, user.id);
-  if (user.role === 'admin') await store.put(administrators, SYSTEM, user.id, { userId: user.id });
-  await store.insert(users, user.id, ONLY, user);
+  await refuseTakenEmail(store, email);
+  await store.transaction(async (transaction) => {
+    await transaction.addOwner(user.id, 'user');
+    await transaction.put(users, user.id, user.id, user);
+  });
   return user;
 }
 
 export async function changeUser(store: Store, userId: string, change: (user: User) => User): Promise<User> {
-  const user = await store.update(users, userId, ONLY, (current) => current && change(current));
+  const user = await store.update(users, userId, userId, (current) => current && change(current));
   if (!user) throw new NotFoundError('user');
   return user;
 }
 
-export async function changeEmail(store: Store, { id, email: before }: User, text: string): Promise<User> {
+export async function changeEmail(store: Store, userId: string, text: string): Promise<User> {
   const email = normaliseEmail(text);
-  await claimEmail(store, email, id);
-  const user = await changeUser(store, id, (current) => ({ ...current, email }));
-  await releaseEmail(store, before, id);
-  return user;
+  await refuseTakenEmail(store, email);
+  return changeUser(store, userId, (user) => ({ ...user, email }));
 }
 
-/** In order of address, beginning past the address `after`. */
+export function setRole(store: Store, userId: string, role: User['role']): Promise<User> {
+  return changeUser(store, userId, (user) => ({ ...user, role }));
+}
+
+export async function hasAdministrator(store: Store): Promise<boolean> {
+  return (await store.count(users, EVERYONE, { role: 'admin' })) > 0;
+}
+
+/** By id, or by part of their address. In order of address, beginning past the address `after`. */
 export async function* findUsers(store: Store, search = '', after?: string): AsyncGenerator<User> {
   const wanted = search.trim().toLowerCase();
-  const start = after === undefined ? undefined : { sort: after, id: after };
-  for await (const claims of store.pages(emails, SYSTEM, { after: start })) {
-    const matching = claims.filter(({ id, value }) => id.includes(wanted) || value.userId === wanted);
-    const found = await Promise.all(matching.map(({ value }) => getUser(store, value.userId)));
-    for (const [i, user] of found.entries()) if (user && user.email === matching[i]?.id) yield user;
-  }
+  const where = { email: { gt: after }, or: [{ email: { contains: wanted } }, { id: wanted }] };
+  for await (const rows of store.pages(users, EVERYONE, { where, orderBy: 'email' }))
+    yield* rows.map(({ value }) => value);
 }

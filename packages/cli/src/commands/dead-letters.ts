@@ -7,10 +7,10 @@ import {
   revealDeadLetter,
   summaryOf,
 } from '@sojourn/operations/dead-letters';
-import type { Platform } from '@sojourn/operations/open';
-import type { DeadLetter } from '@sojourn/operations/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Row } from '@sojourn/store/table';
+import type { DeadLetter } from '@sojourn/tracking/dead-letters/tables';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { counted } from '../output.ts';

@@ -5,7 +5,7 @@ import { isoTimeOrNull } from '@sojourn/core/time/time';
 import { type Contents, type FileToImport, readContents } from '@sojourn/journal/imports/contents';
 import { importHistory, noProgress } from '@sojourn/journal/imports/history';
 import { checkPlaces } from '@sojourn/journal/imports/places';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { type FileKind, readFile } from '@sojourn/sources/files/read';
 import type { Store } from '@sojourn/store/store';
 import { Command, Option } from 'commander';

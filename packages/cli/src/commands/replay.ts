@@ -1,10 +1,10 @@
 import { requireUser } from '@sojourn/accounts/users/users';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
 import { recordReveal } from '@sojourn/operations/audit';
-import type { Platform } from '@sojourn/operations/open';
 import { type ReplayWindow, replayLog } from '@sojourn/operations/replay/replay';
-import { isLogged } from '@sojourn/privacy/retention';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
+import { isLogged } from '@sojourn/tracking/log/records';
 import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { withExistingPlatform } from '../existing-platform.ts';
@@ -55,7 +55,7 @@ export const command = new Command('replay')
 async function replay(platform: Platform, options: ReplayOptions): Promise<void> {
   const user = options.user === undefined ? undefined : await requireUser(platform.store, options.user);
   const userId = user?.id;
-  if (user && !isLogged(platform, user))
+  if (user && !isLogged(platform.queue.log, user))
     console.error('This user keeps less history than the log would, so is not logged.');
   if (options.reveal) await recordReveal(platform, { tool: 'replay', userId });
   // The shape of a day can be recognised wherever it is put.

@@ -1,8 +1,8 @@
 import { getUser } from '@sojourn/accounts/users/users';
-import { schema } from '@sojourn/operations/schema';
+import { ALL_TABLES } from '@sojourn/operations/schema';
 import { findLosses, type Losses, type LossKind, resetSecret } from '@sojourn/operations/secret/reset';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import { openStore } from '@sojourn/store/open';
+import { openDatabase } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';
 import { Command } from 'commander';
 import { existingConfig } from '../existing-platform.ts';
@@ -41,7 +41,7 @@ export const command = new Command('reset-secret')
   .option('--yes', 'do it; without this, it only lists what would be lost')
   .action(async ({ yes }: { yes?: boolean }) => {
     const config = existingConfig();
-    const store = await openStore(config.backend, schema);
+    const store = await openDatabase(config.backend, ALL_TABLES);
     try {
       const losses = await (yes ? resetSecret : findLosses)(config, store);
       console.log(yes ? 'Lost with the old secret:' : 'A reset would lose, for good:');

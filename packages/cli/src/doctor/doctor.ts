@@ -1,6 +1,6 @@
-import type { Platform } from '@sojourn/operations/open';
-import { schema } from '@sojourn/operations/schema';
+import { ALL_TABLES } from '@sojourn/operations/schema';
 import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
+import type { Platform } from '@sojourn/platform/platform';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
 import { type Config, readConfig } from '@sojourn/runtime/config';
@@ -8,7 +8,8 @@ import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog } from '@sojourn/runtime/log';
 import type { Environment } from '@sojourn/runtime/settings';
-import { openStore } from '@sojourn/store/open';
+import { newId } from '@sojourn/runtime/tokens';
+import { openDatabase } from '@sojourn/store/open';
 import { hasNoData } from '../existing-platform.ts';
 import { metricsAddress } from '../serve/metrics.ts';
 import { checkDataFolder } from './disk.ts';
@@ -42,7 +43,7 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
       ? `Check that the server is up, and its address and password in ${setting}.`
       : 'Check that this user can write to SOJOURN_DATA_DIR, and that its disk has room.';
   const store = await opened(findings, ['store', 'It opens.', remedy('SOJOURN_MONGODB_URL')], () =>
-    openStore(backend, schema),
+    openDatabase(backend, ALL_TABLES),
   );
   const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () => openQueue(config));
   const secretRemedy = 'See "A lost secret" in docs/operating/backups.md.';
@@ -54,7 +55,17 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
   const close = async (): Promise<void> => void (await Promise.all([store?.close(), queue?.close()]));
   const platform: Platform | undefined = store &&
     queue &&
-    vault && { config, log: createLog(config.logLevel), store, queue, vault, guard, close };
+    vault && {
+      config,
+      log: createLog(config.logLevel),
+      store,
+      database: store,
+      queue,
+      vault,
+      guard,
+      workerId: newId(),
+      close,
+    };
   const checks = [
     backend.kind === 'embedded' && attempt('disk', remedy(''), () => checkDataFolder(backend.dataDir)),
     backend.kind === 'scaled' &&

@@ -1,4 +1,4 @@
-import { connectMongo } from '@sojourn/store/mongo-connection';
+import { connectMongo } from '@sojourn/store/mongo/connection';
 import type { Document } from 'mongodb';
 import { diskFinding } from './disk.ts';
 import { clockFinding, type Finding, ok, warning } from './finding.ts';

@@ -1,7 +1,7 @@
 import { MINUTE } from '@sojourn/core/time/time';
 import { quotasOf } from '@sojourn/devices/polling/quotas';
-import type { Platform } from '@sojourn/operations/open';
 import { readStatus, type Status } from '@sojourn/operations/status';
+import type { Platform } from '@sojourn/platform/platform';
 import { readWorkers } from '@sojourn/platform/workers/roster';
 import { clockFinding, type Finding, ok, problem, warning } from './finding.ts';
 
@@ -32,7 +32,7 @@ function workFindings({ missingServices, queues, due, deadLetters, heldKinds }: 
 
 export async function checkRunning(platform: Platform): Promise<Finding[]> {
   // Refuses a wrong SOJOURN_POLL_QUOTAS even where nothing is polled yet.
-  quotasOf(platform);
+  quotasOf(platform.config);
   const [status, workers] = await Promise.all([readStatus(platform), readWorkers(platform.store, Date.now())]);
   // A heartbeat may be old for good reason, but never from the future.
   const [newest] = workers.toSorted((a, b) => b.seenAt - a.seenAt);

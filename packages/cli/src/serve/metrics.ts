@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Platform } from '@sojourn/operations/open';
 import { readStatus, type Status } from '@sojourn/operations/status';
+import type { Platform } from '@sojourn/platform/platform';
 import { SERVICE_NAMES } from '@sojourn/platform/service';
 import { messageOf } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';

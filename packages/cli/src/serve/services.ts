@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { openPlatform, type Platform } from '@sojourn/operations/open';
+import { openPlatform } from '@sojourn/operations/open';
 import { tallyDeliveries } from '@sojourn/operations/tallies';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Service, ServiceName } from '@sojourn/platform/service';
 import { announcePresence } from '@sojourn/platform/workers/presence';
+import { intakeOf } from '@sojourn/tracking/inputs';
 import { tuneHeap } from './heap.ts';
 import { answer } from './listen.ts';
 
@@ -31,7 +33,11 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
   ]);
   const services = await Promise.all(modules.map(({ start }) => start(platform)));
   const tally = names.includes('injector') ? tallyDeliveries(platform) : undefined;
-  const presence = await announcePresence(platform, names);
+  const presence = await announcePresence(
+    platform,
+    names,
+    names.includes('collector') ? intakeOf(platform.queue) : undefined,
+  );
   tuneHeap();
   let stopping = false;
   const isReady = (): boolean => !stopping && presence.isHealthy();

@@ -1,5 +1,5 @@
 import { deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { type ServiceName, WEB_SERVICES } from '@sojourn/platform/service';
 import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
 

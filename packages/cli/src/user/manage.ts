@@ -1,6 +1,6 @@
 import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import { setRole } from '@sojourn/accounts/users/roles';
 import type { Caps } from '@sojourn/accounts/users/tables';
+import { setRole } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
 import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations/user-administration';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';

@@ -25,8 +25,7 @@ import type { Step } from './visits.ts';
 export type { TrackState };
 
 export type Input =
-  /** A `quiet` fix lay in a quiet zone when it came. However the places have changed since, it opens and ends no visit. */
-  | { kind: 'fix'; fix: KeptFix; quiet?: boolean }
+  | { kind: 'fix'; fix: KeptFix }
   /** The phone is known to have been silent up to `at`. */
   | { kind: 'wake'; at: number; history?: History }
   /** The places may have changed. It says nothing of the phone, so it moves the timer and never fires it. */
@@ -75,17 +74,16 @@ function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
   recordReport(track, fix);
 }
 
-function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = false): void {
+function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
   const { state, rules, decisions } = verdicts;
-  const step: Step = { tracking: state, rules, events: [], quiet };
+  const step: Step = { tracking: state, rules, events: [] };
   const track = trackOf(state, raw.device);
   const fix = masked(rules, raw, track?.hidden === true);
   if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
-  if (!quiet) dropOrphans(step);
+  dropOrphans(step);
   if (standing === 'newest') {
     if (fix.time !== track?.time || supersedes(track, raw)) decisions.push({ kind: 'keep', fix });
-    // A quiet fix was masked as it came. A newer private place hides it only from history.
-    takeNewest(step, state, quiet ? raw : fix);
+    takeNewest(step, state, fix);
   } else if (standing === 'late') {
     decisions.push({ kind: 'keep', fix });
     markLate(state, fix);
@@ -100,13 +98,11 @@ function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing, quiet = f
   if (step.events.length > 0) conclude(verdicts, step.events);
 }
 
-function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false): Outcome {
+function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   const standing = standingOf(before, rules, fix);
   const decisions: Decision[] = [];
   const { device, time, received } = fix;
-  // Quiet fixes are taken in order, so one that is late has been seen before.
-  const isRepeat = standing === 'repeat' || (quiet && standing === 'late');
-  if (isRepeat || (standing === 'off-record' && !interruptsTracking(before, fix))) {
+  if (standing === 'repeat' || (standing === 'off-record' && !interruptsTracking(before, fix))) {
     return outcome(before, rules, decisions);
   }
   if (isSetAside(standing)) {
@@ -118,7 +114,7 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix, quiet = false
   if (state.future && standing === 'newest') {
     for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held, true));
   }
-  takeFix(verdicts, fix, standing, quiet);
+  takeFix(verdicts, fix, standing);
   // The server's clock has been set back, and the rerun must not wait for it to catch up.
   if (state.late && received < state.late.since - MINUTE) {
     state.late = { ...state.late, since: received, wakeAt: received };
@@ -149,5 +145,5 @@ function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input
  * an overdue timer, so the caller feeds the wake first.
  */
 export function decide(state: TrackState, rules: Rules, input: Input): Outcome {
-  return input.kind === 'fix' ? decideFix(state, rules, input.fix, input.quiet) : decideWithoutFix(state, rules, input);
+  return input.kind === 'fix' ? decideFix(state, rules, input.fix) : decideWithoutFix(state, rules, input);
 }

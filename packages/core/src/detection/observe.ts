@@ -52,7 +52,6 @@ function takePrivateFix(step: Step, track: DeviceTrack, time: number): void {
   if (!track.hidden) tracking.movedAt = time;
   track.last = undefined;
   track.suspect = undefined;
-  if (step.quiet) return;
   for (const visit of tracking.visits) {
     const place = visitedPlace(rules, visit);
     if (place && !surroundsPrivate(rules, place)) recordAbsence(step, visit, time, visit.seenAt, true);
@@ -90,13 +89,9 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
   const dwelling = runningDwell(step);
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
-  if (step.quiet) {
-    for (const visit of tracking.visits) visit.seenAt = Math.max(visit.seenAt, fix.time);
-  } else {
-    const near = placesNear(rules, fix);
-    if (near.length > 0 || tracking.visits.length > 0) {
-      weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
-    }
+  const near = placesNear(rules, fix);
+  if (near.length > 0 || tracking.visits.length > 0) {
+    weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
   }
   if (spot.from !== before?.from) {
     if (before) leaveSpot(step, before, until, dwelling);

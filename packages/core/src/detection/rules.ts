@@ -26,18 +26,7 @@ export interface Rules {
   readonly boxes: readonly number[];
   /** Only where there are too many places to scan. */
   readonly index: PlaceIndex | undefined;
-  /** Only where these are not all of the user's places: the boxes in which none is missing. */
-  readonly known: readonly Box[] | undefined;
 }
-
-/** A centre, with half the height and half the width in degrees. */
-export interface Box extends Position {
-  height: number;
-  width: number;
-}
-
-/** The answer depends on places that these rules leave out. */
-export class BeyondVicinity extends Error {}
 
 interface PlaceIndex {
   byId: Map<string, Place>;
@@ -77,7 +66,6 @@ export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Ru
     historyMs: historyDays * DAY,
     boxes,
     index: ranked.length > MOST_PLACES_TO_SCAN ? index(ranked, boxes) : undefined,
-    known: undefined,
   };
 }
 
@@ -117,26 +105,8 @@ function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): 
   );
 }
 
-export function boxOf({ places, boxes }: Rules, rank: number): Box {
-  const { lat, lon } = places[rank] as Place;
-  return { lat, lon, height: boxes[rank * 2] as number, width: boxes[rank * 2 + 1] as number };
-}
-
-export function overlap(a: Box, b: Box, marginDegrees: number): boolean {
-  return (
-    Math.abs(a.lat - b.lat) <= a.height + b.height + marginDegrees &&
-    Math.abs(wrapDegrees(a.lon - b.lon)) <= a.width + b.width + marginDegrees
-  );
-}
-
-/** Whether the rules hold every place that is near the position. */
-export function isKnown({ known }: Rules, { lat, lon }: Position): boolean {
-  return !known || known.some((box) => overlap(box, { lat, lon, height: 0, width: 0 }, 0));
-}
-
 /** The places whose bounding box holds the position, in the order that they win an overlap. */
 export function placesNear(rules: Rules, position: Position): readonly Place[] {
-  if (rules.known && !isKnown(rules, position)) throw new BeyondVicinity();
   const ranks: number[] = [];
   if (rules.index) {
     for (const { degrees, cells } of rules.index.grids) {
@@ -151,9 +121,7 @@ export function placesNear(rules: Rules, position: Position): readonly Place[] {
 }
 
 export function placeById(rules: Rules, id: string): Place | undefined {
-  const found = rules.index ? rules.index.byId.get(id) : rules.places.find((place) => place.id === id);
-  if (!found && rules.known) throw new BeyondVicinity();
-  return found;
+  return rules.index ? rules.index.byId.get(id) : rules.places.find((place) => place.id === id);
 }
 
 export function longestCooldownMs({ places }: Rules): number {

@@ -24,8 +24,6 @@ export interface Step {
   tracking: Tracking;
   rules: Rules;
   events: TrackEvent[];
-  /** The fix is known to leave the open visits as they are. */
-  quiet?: boolean;
 }
 
 /** A trusted fix, with what is known of the time since the one before. */

@@ -22,3 +22,6 @@ export function isoTime(time: number): string {
 export function isoTimeOrNull(time: number | null | undefined): string | null {
   return time === null || time === undefined ? null : isoTime(time);
 }
+
+/** Later than any real time, and still exact as a number. */
+export const END_OF_TIME = 1e14;

@@ -1,7 +1,7 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { MINUTE } from '@sojourn/core/time/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newSecret } from '@sojourn/runtime/tokens';
 import { releaseWaiting } from '../actions.ts';

@@ -1,8 +1,11 @@
 import { SECOND } from '@sojourn/core/time/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
-import { type Platform, perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';
+import type { HostGuard } from '@sojourn/runtime/host-guard';
+import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosInstance } from 'axios';
@@ -25,12 +28,12 @@ export interface Secrets {
   credentials?: unknown;
 }
 
-export const deliveryTimeoutMs: (platform: Platform) => number = perPlatform(
-  ({ config }) => readSettings(SETTINGS, config.env).SOJOURN_DELIVERY_TIMEOUT_SECONDS * SECOND,
+export const deliveryTimeoutMs: (config: Config) => number = memoize(
+  ({ env }) => readSettings(SETTINGS, env).SOJOURN_DELIVERY_TIMEOUT_SECONDS * SECOND,
 );
 
-export const httpClient: (platform: Platform) => Promise<AxiosInstance> = perPlatform(
-  async ({ guard }): Promise<AxiosInstance> => (await import('@sojourn/runtime/http-client')).createHttpClient(guard),
+export const httpClient: (guard: HostGuard) => Promise<AxiosInstance> = memoize(async (guard) =>
+  (await import('@sojourn/runtime/http-client')).createHttpClient(guard),
 );
 
 export function sealSecrets(
@@ -95,7 +98,7 @@ export function connectionOf(platform: Platform, userId: string, destination: De
     credentials,
     env: platform.config.env,
     guard: platform.guard,
-    http: () => httpClient(platform),
-    timeoutMs: deliveryTimeoutMs(platform),
+    http: () => httpClient(platform.guard),
+    timeoutMs: deliveryTimeoutMs(platform.config),
   };
 }

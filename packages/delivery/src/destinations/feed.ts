@@ -1,8 +1,8 @@
 import { getUser } from '@sojourn/accounts/users/users';
 import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
-import { isStanding, visits } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/operations/open';
+import { visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
 import { deliveryKey } from '../keys.ts';
@@ -30,11 +30,13 @@ export async function readFeed(
   if (!secretMatches(secret, hashSecret(credentials.secret))) throw new NotFoundError('feed');
 
   const { seenByOthers } = audienceOf(platform, user, feed);
-  const rows = await store.list(visits, userId, { order: 'arrival', descending: true, limit: NEWEST_VISITS });
-  const shown = rows
-    .map(({ value }) => value)
-    .filter(isStanding)
-    .filter(({ place, logOnly }) => !logOnly && !whyWithheld(feed, seenByOthers, place.id));
+  const rows = await store.list(visits, userId, {
+    where: { logOnly: false },
+    orderBy: 'arrivedAt',
+    descending: true,
+    limit: NEWEST_VISITS,
+  });
+  const shown = rows.map(({ value }) => value).filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
   const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
   const placeKeys = shown.map(({ place }) => ({ owner: userId, id: place.id }));
   const [arrivals, placesNow] = await Promise.all([store.read(deliveries, keys), store.read(places, placeKeys)]);

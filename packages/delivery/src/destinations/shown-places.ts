@@ -1,6 +1,6 @@
 import { SECOND } from '@sojourn/core/time/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Store } from '@sojourn/store/store';
 import { type Destination, shownPlaces } from '../tables.ts';
 import { connectionOf } from './connection.ts';

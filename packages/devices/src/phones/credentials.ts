@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
 
 export const CREDENTIALS_TOPIC = 'credentials';

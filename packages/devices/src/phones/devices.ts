@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts/users/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';

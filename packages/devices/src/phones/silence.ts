@@ -1,9 +1,9 @@
+import { currentPause } from '@sojourn/accounts/users/pauses';
 import { getUser } from '@sojourn/accounts/users/users';
 import { MINUTE } from '@sojourn/core/time/time';
 import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
-import { currentPause } from '@sojourn/privacy/pauses';
 import type { Row } from '@sojourn/store/table';
 import { type Device, devices } from './tables.ts';
 

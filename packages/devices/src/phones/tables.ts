@@ -2,7 +2,9 @@ import { DAY, HOUR } from '@sojourn/core/time/time';
 import type { AppId } from '@sojourn/sources/push/apps';
 import type { Refusal } from '@sojourn/sources/push/protocol';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store/table';
 import type { Retained } from '@sojourn/tracking/history/tables';
+import { RETAINED_COLUMNS } from '@sojourn/tracking/history/tables';
 
 /** `heardAt` is rewritten this rarely, so that a fix costs no write. */
 export const HEARD_PRECISION_MS = HOUR;
@@ -47,16 +49,37 @@ export interface Device {
 }
 
 /** Due once a device has surely been silent for a day. */
-export const devices: Table<Device> = {
+export const devices: Table<Device, 'dueAt'> = {
   name: 'devices',
-  dueAt: ({ heardAt, silenceTold }) =>
-    heardAt === undefined || silenceTold ? null : heardAt + HEARD_PRECISION_MS + DAY,
+  columns: {
+    id: 'text',
+    name: 'text',
+    app: 'text',
+    createdAt: 'number',
+    secretHash: 'text',
+    previousSecretHash: 'text',
+    encryptionKey: 'text',
+    formerEncryptionKey: 'text',
+    sendRegions: 'boolean',
+    regions: 'json',
+    ownRegions: 'json',
+    heardAt: 'number',
+    firstFixAt: 'number',
+    silenceTold: 'boolean',
+    refusals: 'json',
+  },
+  derived: {
+    dueAt: ({ heardAt, silenceTold }) =>
+      heardAt === undefined || silenceTold ? null : heardAt + HEARD_PRECISION_MS + DAY,
+  },
+  indexes: [DUE_INDEX],
 };
 
 /** OwnTracks messages that wait for their key, as the phone encrypted them. An id starts with its device's. */
 export const unopenedMessages: Table<Retained & { sealed: string }> = {
   name: 'unopened_messages',
-  expiresAt: (message) => message.expiresAt,
+  columns: { sealed: 'text', ...RETAINED_COLUMNS },
+  indexes: [EXPIRY_INDEX],
 };
 
 export const deviceTables: AnyTable[] = [devices, unopenedMessages];

@@ -1,9 +1,9 @@
 import { getUser } from '@sojourn/accounts/users/users';
 import { notifyUser } from '@sojourn/delivery/notices';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { readEncrypted } from '@sojourn/sources/push/owntracks';
-import type { Range } from '@sojourn/store/port';
+import type { Where } from '@sojourn/store/query';
 import { sortableTime } from '@sojourn/store/table';
 import { retained } from '@sojourn/tracking/history/tables';
 import { publishFixes } from '@sojourn/tracking/inputs';
@@ -17,8 +17,8 @@ const LONGEST_UNOPENED = 64 * 1024;
 /** Few enough that opening them holds up no other work. */
 const MESSAGES_A_PAGE = 100;
 
-function rangeOf(deviceId: string): Range {
-  return { from: `${deviceId} `, to: `${deviceId}!` };
+function rangeOf(deviceId: string): Where<'id'> {
+  return { id: { gte: `${deviceId} `, lt: `${deviceId}!` } };
 }
 
 /**
@@ -28,7 +28,10 @@ function rangeOf(deviceId: string): Range {
 export async function openKeptMessages(platform: Platform, userId: string, device: Device): Promise<void> {
   const { store, vault } = platform;
   const keys = encryptionKeysOf(vault, userId, device);
-  for await (const rows of store.pages(unopenedMessages, userId, { ...rangeOf(device.id), limit: MESSAGES_A_PAGE })) {
+  for await (const rows of store.pages(unopenedMessages, userId, {
+    where: rangeOf(device.id),
+    limit: MESSAGES_A_PAGE,
+  })) {
     const received = Date.now();
     const opened = rows
       .map(({ id, value }) => ({ id, ...readEncrypted(value.sealed, keys) }))
@@ -80,5 +83,5 @@ export async function keepUnopened(
 }
 
 export function dropUnopened({ store }: Platform, userId: string, deviceId: string): Promise<void> {
-  return store.removeRange(unopenedMessages, userId, rangeOf(deviceId));
+  return store.removeWhere(unopenedMessages, userId, rangeOf(deviceId));
 }

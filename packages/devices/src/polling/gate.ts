@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY, MINUTE } from '@sojourn/core/time/time';
-import { type Platform, perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { gathered } from '@sojourn/runtime/gather';
 import { createHttpClient } from '@sojourn/runtime/http-client';
+import { memoize } from '@sojourn/runtime/memoize';
 import { type Answered, ask, type Connection } from '@sojourn/sources/poll/ask';
 import type { Question } from '@sojourn/sources/poll/tracker';
 import type { AxiosInstance } from 'axios';
@@ -65,7 +66,7 @@ class Gate {
     { deadline, signal }: { deadline: number; signal?: AbortSignal },
   ): Promise<(Answered<Answer> & { sentAt: number }) | undefined> {
     const provider = providerOf(connection.url);
-    const { graceMs } = quotasOf(this.#platform)(provider);
+    const { graceMs } = quotasOf(this.#platform.config)(provider);
     for (;;) {
       const [slot] = await this.#reserve([{ provider, deadline }]);
       if (slot === undefined) return undefined;
@@ -85,7 +86,7 @@ class Gate {
       Array.from(
         groupBy(wants, ({ provider }) => provider),
         async ([provider, group]) => {
-          const quota = quotasOf(this.#platform)(provider);
+          const quota = quotasOf(this.#platform.config)(provider);
           const take = (state: Provider): [Provider | undefined, Slots] => takeSlots(state, quota, group, Date.now());
           const taken = await changeProvider(this.#platform.store, provider, take);
           for (const [index, want] of group.entries()) slots.set(want, taken[index]);
@@ -110,4 +111,4 @@ class Gate {
   }
 }
 
-export const gateOf = perPlatform((platform) => new Gate(platform));
+export const gateOf = memoize((platform: Platform) => new Gate(platform));

@@ -1,7 +1,10 @@
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { type Platform, perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
+import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings } from '@sojourn/runtime/settings';
+import { SYSTEM } from '@sojourn/store/table';
 import { z } from 'zod';
 import { type Provider, providers } from './tables.ts';
 
@@ -34,7 +37,7 @@ function readEntry(entry: string): [string, Quota] {
 }
 
 /** Gives the look-up of a provider's quota: by host and port, then by host, then the default. */
-export const quotasOf = perPlatform(({ config }): ((provider: string) => Quota) => {
+export const quotasOf = memoize((config: Config): ((provider: string) => Quota) => {
   const setting = readSettings({ [SETTING]: z.string().default('') }, config.env)[SETTING];
   const quotas = new Map([DEFAULT_QUOTA, ...setting.split(/[\s,]+/).filter(Boolean)].map(readEntry));
   return (provider) => (quotas.get(provider) ?? quotas.get(provider.replace(/:\d+$/, '')) ?? quotas.get('*')) as Quota;
@@ -69,9 +72,9 @@ export interface QuotaUse {
 /** The providers with the longest waits, and then those nearest to their quotas. */
 export async function listQuotaUse(platform: Platform, now: number, limit = 20): Promise<QuotaUse[]> {
   let fullest: QuotaUse[] = [];
-  for await (const rows of platform.store.scan(providers)) {
+  for await (const rows of platform.store.pages(providers, SYSTEM)) {
     const uses = rows.map(({ id: provider, value }): QuotaUse => {
-      const { requests, seconds } = quotasOf(platform)(provider);
+      const { requests, seconds } = quotasOf(platform.config)(provider);
       const usage = usageAt(value, now);
       const requestsLastMinute = Math.max(usage.before, usage.requests);
       return {

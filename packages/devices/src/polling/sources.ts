@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';

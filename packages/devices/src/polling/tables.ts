@@ -2,6 +2,7 @@ import { HOUR } from '@sojourn/core/time/time';
 import type { Cursor } from '@sojourn/sources/poll/cursor';
 import type { TrackerKind } from '@sojourn/sources/poll/trackers';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 
 /** One device on a server that is asked for its fixes. */
 export interface PolledSource {
@@ -44,7 +45,32 @@ export interface PolledSource {
 
 export const polledSources: Table<PolledSource> = {
   name: 'polled_sources',
-  dueAt: (source) => (source.status === 'active' ? source.dueAt : null),
+  columns: {
+    id: 'text',
+    name: 'text',
+    kind: 'text',
+    url: 'text',
+    device: 'text',
+    secret: 'text',
+    intervalSeconds: 'number',
+    createdAt: 'number',
+    startedAt: 'number',
+    pausedAt: 'number',
+    status: 'text',
+    phase: 'text',
+    dueAt: 'number',
+    cursor: 'json',
+    failures: 'number',
+    lastPolledAt: 'number',
+    lastFixAt: 'number',
+    checkedAt: 'number',
+    misses: 'number',
+    silenceTold: 'boolean',
+    tokenExpiresAt: 'number',
+    expiryTold: 'boolean',
+    problem: 'text',
+  },
+  indexes: [{ on: ['status', 'dueAt'] }],
 };
 
 /** How one server's quota is being spent. Each time is the first that has not been given out. */
@@ -61,13 +87,27 @@ export interface Provider {
 }
 
 /** System rows, under the server's host and port. */
-export const providers: Table<Provider> = {
+export const providers: Table<Provider, 'expiresAt'> = {
   name: 'poll_providers',
-  expiresAt: ({ nextSlotAt, lineEndsAt, blockedUntil }) => Math.max(nextSlotAt, lineEndsAt, blockedUntil) + HOUR,
+  columns: {
+    nextSlotAt: 'number',
+    lineEndsAt: 'number',
+    urgentLineEndsAt: 'number',
+    blockedUntil: 'number',
+    usage: 'json',
+  },
+  derived: {
+    expiresAt: ({ nextSlotAt, lineEndsAt, blockedUntil }) => Math.max(nextSlotAt, lineEndsAt, blockedUntil) + HOUR,
+  },
+  indexes: [EXPIRY_INDEX],
   transient: true,
 };
 
 /** One system row: which collector turns due sources into work. */
-export const schedulerLeases: Table<{ holder: string; until: number }> = { name: 'poll_scheduler', transient: true };
+export const schedulerLeases: Table<{ holder: string; until: number }> = {
+  name: 'poll_scheduler',
+  columns: { holder: 'text', until: 'number' },
+  transient: true,
+};
 
 export const pollingTables: AnyTable[] = [polledSources, providers, schedulerLeases];

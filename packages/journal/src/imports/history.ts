@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
 import { requireUser } from '@sojourn/accounts/users/users';
 import { Simulation } from '@sojourn/core/analysis/simulate';
 import { initialState } from '@sojourn/core/detection/decide';
@@ -14,7 +14,8 @@ import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { retained, stays } from '@sojourn/tracking/history/tables';
-import { tracks } from '@sojourn/tracking/tables';
+import { getTrack } from '@sojourn/tracking/tracks';
+import { isKnownVisit } from '../deleted-visits.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 import { newVisitRecord } from '../visits.ts';
 import { type Contents, noteSkip, nothingUsable } from './contents.ts';
@@ -39,8 +40,15 @@ export function noProgress(): ImportProgress {
 }
 
 async function readChoices(store: Store, userId: string): Promise<Choices> {
-  const [user, track] = await Promise.all([requireUser(store, userId), store.get(tracks, userId, ONLY)]);
+  const [user, track] = await Promise.all([requireUser(store, userId), getTrack(store, userId)]);
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
+}
+
+function addUnlessKnown(store: Store, userId: string, visit: VisitRecord): Promise<boolean> {
+  return store.transaction(
+    async (transaction) =>
+      !(await isKnownVisit(transaction, userId, visit.id)) && transaction.insert(visits, userId, visit.id, visit),
+  );
 }
 
 /** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
@@ -118,7 +126,7 @@ class Harvest {
       else fresh.push(record);
       await setImmediate();
     }
-    const added = await Promise.all(fresh.map((visit) => this.#store.insert(visits, user.id, visit.id, visit)));
+    const added = await Promise.all(fresh.map((visit) => addUnlessKnown(this.#store, user.id, visit)));
     this.#progress.visits += added.filter(Boolean).length;
     this.#skip('visits', ALREADY_THERE, added.filter((isNew) => !isNew).length);
   }

@@ -1,5 +1,5 @@
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { repeat } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';

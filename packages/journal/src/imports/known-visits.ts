@@ -5,8 +5,7 @@ import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
 import { metresOutside } from '@sojourn/core/geo/geometry';
 import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time/time';
 import type { Store } from '@sojourn/store/store';
-import { hasDeletedTime } from '../deleted-visits.ts';
-import { isStanding, type VisitRecord, visitIdOf, visits } from '../tables.ts';
+import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { timeOfVisit } from '../visits.ts';
 
 /** Two records of one stay differ by this much at their ends. */
@@ -58,15 +57,14 @@ export class KnownVisits {
 
   static async load(store: Store, user: User): Promise<KnownVisits> {
     const known = new KnownVisits(user);
-    for await (const rows of store.pages(visits, user.id)) {
-      for (const { id, value } of rows) {
-        if (isStanding(value)) {
-          if (value.origin !== 'trial') known.#add(value);
-          continue;
-        }
+    for await (const rows of store.pages(visits, user.id, { where: { origin: { ne: 'trial' } } })) {
+      for (const { value } of rows) known.#add(value);
+    }
+    for await (const rows of store.pages(deletedVisits, user.id)) {
+      for (const { id, from, to } of rows.map(({ value }) => value)) {
         known.#deletedIds.add(id);
-        if (hasDeletedTime(value)) known.#deletedTimes.add(value);
-        else known.#hasTimelessDeletion = true;
+        if (from === undefined || to === undefined) known.#hasTimelessDeletion = true;
+        else known.#deletedTimes.add({ from, to });
       }
     }
     return known;

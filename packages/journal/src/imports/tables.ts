@@ -1,5 +1,6 @@
 import { DAY } from '@sojourn/core/time/time';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 
 export interface Skipped {
   what: 'records' | 'fixes' | 'visits' | 'stays' | 'places';
@@ -34,6 +35,25 @@ export interface ImportJob extends ImportProgress {
   problem?: { message: string; field?: string };
 }
 
-export const importJobs: Table<ImportJob> = { name: 'import_jobs', expiresAt: (job) => job.updatedAt + 7 * DAY };
+export const importJobs: Table<ImportJob, 'expiresAt'> = {
+  name: 'import_jobs',
+  columns: {
+    id: 'text',
+    name: 'text',
+    status: 'text',
+    startedAt: 'number',
+    updatedAt: 'number',
+    problem: 'json',
+    share: 'number',
+    fixes: 'number',
+    from: 'number or null',
+    to: 'number or null',
+    visits: 'number',
+    stays: 'number',
+    skipped: 'json',
+  },
+  derived: { expiresAt: ({ updatedAt }) => updatedAt + 7 * DAY },
+  indexes: [EXPIRY_INDEX],
+};
 
 export const importTables: AnyTable[] = [importJobs];

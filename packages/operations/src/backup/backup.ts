@@ -1,16 +1,22 @@
 import { users } from '@sojourn/accounts/users/tables';
+import type { PolledSource } from '@sojourn/devices/polling/tables';
 import { polledSources } from '@sojourn/devices/polling/tables';
-import { visits } from '@sojourn/journal/tables';
-import { formatVersion } from '@sojourn/store/format';
-import type { AnyTable } from '@sojourn/store/table';
+import type { Platform } from '@sojourn/platform/platform';
+import { STORE_FORMAT } from '@sojourn/store/format';
+import { EVERYONE } from '@sojourn/store/query';
+import type { Reader } from '@sojourn/store/reader';
+import { owners, type Store } from '@sojourn/store/store';
+import type { AnyTable, Row } from '@sojourn/store/table';
+import { keyText, SYSTEM } from '@sojourn/store/table';
+import type { DeadLetter } from '@sojourn/tracking/dead-letters/tables';
+import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import { maskedLetter } from '@sojourn/tracking/history/visible';
-import { heldFixes, tracks } from '@sojourn/tracking/tables';
-import type { Platform } from '../open.ts';
-import { installation, schema } from '../schema.ts';
+import { forgetLog } from '@sojourn/tracking/log/sealing';
+import type { Track } from '@sojourn/tracking/tables';
+import { tracks } from '@sojourn/tracking/tables';
+import { installation } from '../schema.ts';
 import { settleFingerprint } from '../secret/fingerprint.ts';
-import { deadLetters } from '../tables.ts';
-import { Cut } from './cut.ts';
-import { type BackupRow, FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
+import { FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
 import { secureQueuedInputs } from './queued.ts';
 
 export interface BackupSummary {
@@ -20,35 +26,37 @@ export interface BackupSummary {
   messagesLeftOut: number;
 }
 
-/** A poll's cursor is read before the fixes behind it are secured, so that it is never ahead of them. */
-const BEFORE_THE_QUEUE: AnyTable[] = [users, polledSources];
-/** In the order in which a fix moves through them, so that none slips past. */
-const AFTER_THE_QUEUE: AnyTable[] = [heldFixes, tracks, visits];
-
-async function noteErasures({ store }: Platform, cut: Cut): Promise<void> {
-  if ((await store.count(heldFixes)) === 0) return;
-  for await (const page of store.scan(tracks)) for (const { owner, value } of page) cut.noteErasures(owner, value);
+/** A poll's cursor must never be ahead of the fixes in the backup, so these are read before the queue is. */
+async function readSources(store: Store): Promise<Map<string, PolledSource>> {
+  const sources = new Map<string, PolledSource>();
+  for await (const rows of store.pages(polledSources, EVERYONE))
+    for (const row of rows) sources.set(keyText(row), row.value);
+  return sources;
 }
 
-/** Dead letters are queued fixes too, and may have been set aside unmasked. */
-async function* pagesOf({ store }: Platform, table: AnyTable): AsyncGenerator<BackupRow[]> {
-  if (table !== deadLetters) return yield* store.scan(table);
-  for await (const page of store.scan(deadLetters)) {
-    yield Promise.all(page.map(async (row) => ({ ...row, value: await maskedLetter(store, row.owner, row.value) })));
-  }
-}
-
-/** Writes everything durable to one file. It only reads, so it works while the services run. */
+/** Writes everything durable to one file, from one snapshot. It only reads, so it works while the services run. */
 export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {
-  const cut = new Cut();
-  const summary = { rows: 0, messagesLeftOut: 0 };
+  const { config, database } = platform;
+  const summary = { users: 0, rows: 0, messagesLeftOut: 0 };
+  const sources = await readSources(database);
+  /** An account that is being deleted has lost its entry here, and may still have rows. */
+  const liveOwners = new Set([SYSTEM]);
 
-  async function* linesOf(tables: AnyTable[]): AsyncGenerator<Line> {
-    for (const table of tables) {
-      for await (const page of pagesOf(platform, table)) {
-        const rows = page
-          .map((row) => ({ owner: row.owner, id: row.id, value: cut.valueOf(table, row) }))
-          .filter(({ value }) => value !== undefined);
+  async function valueToKeep(table: AnyTable, row: Row<unknown>): Promise<unknown> {
+    if (table === owners) liveOwners.add(row.id);
+    if (!liveOwners.has(row.owner)) return undefined;
+    if (table === polledSources) return sources.get(keyText(row));
+    if (table === tracks) forgetLog(row.value as Track);
+    // Dead letters are queued fixes too, and may have been set aside unmasked.
+    return table === deadLetters ? maskedLetter(database, row.owner, row.value as DeadLetter) : row.value;
+  }
+
+  async function* rowLines(snapshot: Reader): AsyncGenerator<Line> {
+    summary.users = await snapshot.count(users, EVERYONE);
+    for (const table of database.tables.filter((one) => !one.transient && one !== installation)) {
+      for await (const page of snapshot.pages(table, EVERYONE)) {
+        const all = page.map(async (row) => ({ owner: row.owner, id: row.id, value: await valueToKeep(table, row) }));
+        const rows = (await Promise.all(all)).filter(({ value }) => value !== undefined);
         summary.rows += rows.length;
         yield { kind: 'rows', table: table.name, rows };
       }
@@ -56,17 +64,23 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
   }
 
   async function* lines(): AsyncGenerator<Line> {
-    const formats = { fileFormat: FILE_FORMAT, dataFormat: formatVersion(schema) };
-    const fingerprint = await settleFingerprint(platform.config, platform.store);
-    yield { kind: 'sojourn-backup', ...formats, createdAt: Date.now(), fingerprint };
-    yield* linesOf(BEFORE_THE_QUEUE);
-    summary.messagesLeftOut = yield* secureQueuedInputs(platform, cut);
-    await noteErasures(platform, cut);
-    yield* linesOf(AFTER_THE_QUEUE);
-    const done = [installation, ...BEFORE_THE_QUEUE, ...AFTER_THE_QUEUE];
-    yield* linesOf(schema.tables.filter((table) => !table.transient && !done.includes(table)));
+    const fingerprint = await settleFingerprint(config, database);
+    yield {
+      kind: 'sojourn-backup',
+      fileFormat: FILE_FORMAT,
+      dataFormat: STORE_FORMAT,
+      createdAt: Date.now(),
+      fingerprint,
+    };
+    summary.messagesLeftOut = yield* secureQueuedInputs(platform);
+    const snapshot = await database.snapshot();
+    try {
+      yield* rowLines(snapshot);
+    } finally {
+      await snapshot.close();
+    }
   }
 
   await writeBackupFile(path, lines(), signal);
-  return { users: cut.users, ...summary };
+  return summary;
 }

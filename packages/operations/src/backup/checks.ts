@@ -1,8 +1,7 @@
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import type { Schema } from '@sojourn/store/format';
-import { formatVersion } from '@sojourn/store/format';
+import { STORE_FORMAT } from '@sojourn/store/format';
 import { findVault } from '../secret/fingerprint.ts';
 import { FILE_FORMAT, type Header, readBackupFile } from './file.ts';
 
@@ -16,15 +15,11 @@ export function refuseOtherSecret(config: Config, { fingerprint }: Header): void
 }
 
 /** Reads the whole backup, and refuses one that could not be restored to the end. It changes nothing. */
-export async function checkBackup(
-  path: string,
-  schema: Schema,
-  checkHeader: (header: Header) => void,
-): Promise<Header> {
+export async function checkBackup(path: string, checkHeader: (header: Header) => void): Promise<Header> {
   let header: Header | undefined;
   for await (const line of readBackupFile(path)) {
     if (line.kind !== 'sojourn-backup') continue;
-    if (line.fileFormat > FILE_FORMAT || line.dataFormat > formatVersion(schema)) {
+    if (line.fileFormat > FILE_FORMAT || line.dataFormat > STORE_FORMAT) {
       throw new InputError('This backup is from a newer Sojourn. Upgrade Sojourn.');
     }
     checkHeader(line);

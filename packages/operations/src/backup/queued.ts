@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
+import type { Platform } from '@sojourn/platform/platform';
 import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
 import { maskedInputs } from '@sojourn/tracking/history/visible';
 import { backlogFrom } from '@sojourn/tracking/inputs';
 import { parseInputs } from '@sojourn/tracking/parse-inputs';
-import type { Platform } from '../open.ts';
-import type { Cut } from './cut.ts';
 import type { Line } from './file.ts';
 
 const LONGEST_WAIT_MS = 60 * SECOND;
@@ -19,7 +18,7 @@ async function isProcessorRunning({ store }: Platform): Promise<boolean> {
 }
 
 /** Nothing is acked, so the next processor still gets it all. */
-async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut): AsyncGenerator<Line, number> {
+async function* copyInputs({ queue, store }: Platform, count: number): AsyncGenerator<Line, number> {
   const consumer = await queue.consumePartitions();
   let left = count;
   let unmaskable = 0;
@@ -31,10 +30,7 @@ async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut):
       left -= messages.length;
       // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
       const inputs = messages.flatMap(({ body }) => parseInputs(body) ?? []);
-      const masked = await maskedInputs(
-        store,
-        inputs.filter(([userId]) => cut.hasUser(userId)),
-      );
+      const masked = await maskedInputs(store, inputs);
       unmaskable += masked.leftOut;
       yield { kind: 'inputs', inputs: masked.inputs };
     }
@@ -48,12 +44,12 @@ async function* copyInputs({ queue, store }: Platform, count: number, cut: Cut):
  * Phones have dropped the fixes that are still queued. So this waits for the processor to finish with those that came
  * before it, or copies them where none is running. It returns how many messages it had to leave out.
  */
-export async function* secureQueuedInputs(platform: Platform, cut: Cut): AsyncGenerator<Line, number> {
+export async function* secureQueuedInputs(platform: Platform): AsyncGenerator<Line, number> {
   const startedAt = Date.now();
   for (;;) {
     const messages = await backlogFrom(platform, startedAt);
     if (messages === 0) return 0;
-    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages, cut);
+    if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages);
     if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
     await sleep(LOOK_EVERY_MS);
   }

@@ -1,4 +1,4 @@
-import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
 import { getUser } from '@sojourn/accounts/users/users';
 import { decide, historyNeeded, type Input, initialState, type TrackState } from '@sojourn/core/detection/decide';
 import type { Decision, KeptFix } from '@sojourn/core/detection/decision';
@@ -13,7 +13,8 @@ import { readKeptFixes } from '@sojourn/tracking/history/fixes';
 import { unpackFix } from '@sojourn/tracking/history/packed-fix';
 import { type LogRecord, type LogStep, loggedResult } from '@sojourn/tracking/log/records';
 import { openRecord, type SealedRecord } from '@sojourn/tracking/log/sealing';
-import { type Track, tracks } from '@sojourn/tracking/tables';
+import type { Track } from '@sojourn/tracking/tables';
+import { getTrack } from '@sojourn/tracking/tracks';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
 import { Screen } from './screen.ts';
 
@@ -63,7 +64,7 @@ export class UserReplay {
 
   /** Undefined for a user of whom the log holds nothing readable. */
   static async load(store: Store, userId: string): Promise<UserReplay | undefined> {
-    const [user, track] = await Promise.all([getUser(store, userId), store.get(tracks, userId, ONLY)]);
+    const [user, track] = await Promise.all([getUser(store, userId), getTrack(store, userId)]);
     if (!user || !track?.logKey) return undefined;
     const rules = await loadRules(store, user);
     return new UserReplay(store, user, rules, track, track.logKey);

@@ -13,14 +13,17 @@ import { KINDS } from '@sojourn/destinations/kinds';
 import { type Device, devices } from '@sojourn/devices/phones/tables';
 import { withoutCredentials } from '@sojourn/devices/polling/sources';
 import { polledSources } from '@sojourn/devices/polling/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import { refuseWhileRunning } from '@sojourn/platform/workers/presence';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';
+import { allFinished } from '@sojourn/runtime/promises';
 import { findOrMakeSecret } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
+import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
 import type { Row, Table } from '@sojourn/store/table';
-import { type Platform, withPlatform } from '../open.ts';
+import { withPlatform } from '../open.ts';
 import { RESETTING } from '../schema.ts';
 import { findVault, readFingerprint, settleFingerprint, writeFingerprint } from './fingerprint.ts';
 
@@ -29,8 +32,8 @@ export type LossKind = 'signIn' | 'twoFactor' | 'sessions' | 'invitations' | 'de
 /** For each kind, how many rows each owner loses. */
 export type Losses = Record<LossKind, Map<string, number>>;
 
-interface Sealed<T> {
-  table: Table<T>;
+interface Sealed<T, Derived extends string = never> {
+  table: Table<T, Derived>;
   /** Absent for rows that nobody will miss. */
   kind?: LossKind;
   holdsSealed?(value: T): boolean;
@@ -63,7 +66,7 @@ function deviceRemainder(_vault: Vault, { value }: Row<Device>): Device {
   return { ...value, encryptionKey: undefined, formerEncryptionKey: undefined };
 }
 
-function sealed<T>(entry: Sealed<T>): Sealed<unknown> {
+function sealed<T, Derived extends string>(entry: Sealed<T, Derived>): Sealed<unknown> {
   return entry as Sealed<unknown>;
 }
 
@@ -91,7 +94,7 @@ const SEALED: Sealed<unknown>[] = [
 ];
 
 async function* sealedRows(store: Store, { table, holdsSealed }: Sealed<unknown>): AsyncGenerator<Row<unknown>[]> {
-  for await (const rows of store.scan(table)) yield rows.filter(({ value }) => holdsSealed?.(value) ?? true);
+  for await (const rows of store.pages(table, EVERYONE)) yield rows.filter(({ value }) => holdsSealed?.(value) ?? true);
 }
 
 async function refuseNeedlessReset(config: Config, store: Store): Promise<void> {
@@ -143,10 +146,7 @@ export async function resetSecret(config: Config, store: Store): Promise<Losses>
   for (const entry of SEALED) {
     for await (const rows of sealedRows(store, entry)) {
       const left = (row: Row<unknown>): unknown => entry.remainder?.(vault, row) ?? null;
-      await store.write(
-        entry.table,
-        rows.map((row) => ({ ...row, expect: 'any', value: left(row) })),
-      );
+      await allFinished(rows.map((row) => store.write(entry.table, { ...row, expect: 'any', value: left(row) })));
     }
   }
   await writeFingerprint(store, vault.fingerprint);

@@ -1,21 +1,16 @@
 import { hostname } from 'node:os';
 import { SECOND } from '@sojourn/core/time/time';
-import { type Platform, perPlatform } from '@sojourn/operations/open';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
-import { areInputsRefused, recheckRefusal } from '@sojourn/tracking/inputs';
+import type { Platform } from '../platform.ts';
 import type { ServiceName } from '../service.ts';
 import { type Presence, presences } from './tables.ts';
 
 export const HEARTBEAT_MS = 3 * SECOND;
 /** A longer gap between heartbeats is downtime: a crash, an outage, a sleeping laptop or a jump of the clock. */
 const LONGEST_GAP_MS = 15 * SECOND;
-
-/** Names this process in its heartbeat and in its leases, so that a status can join them. */
-export const workerIdOf = perPlatform(() => newId());
 
 export function isRunning({ seenAt, stopped }: Presence, now: number): boolean {
   return !stopped && now - seenAt <= LONGEST_GAP_MS;
@@ -33,15 +28,22 @@ export async function refuseWhileRunning(store: Store): Promise<void> {
   );
 }
 
+/** How a collector stands with the queue. A full queue is no reason for other services to stand back: they empty it. */
+export interface Intake {
+  isRefused(): boolean;
+  recheck(): Promise<void>;
+}
+
 /** Records that this process runs `services`, from the moment that it resolves until it is stopped. */
 export async function announcePresence(
   platform: Platform,
   services: ServiceName[],
+  intake?: Intake,
 ): Promise<Stoppable & { isHealthy(): boolean }> {
   const { store, queue, log } = platform;
   const startedAt = Date.now();
   let presence: Presence = {
-    id: workerIdOf(platform),
+    id: platform.workerId,
     services,
     host: hostname(),
     pid: process.pid,
@@ -50,16 +52,14 @@ export async function announcePresence(
   };
   let healthy = true;
   let beatAt = performance.now();
-  // A full queue is no reason for the other services to stand back: they are what empties it.
-  const hearsPhones = services.includes('collector');
-  const refusesPhones = (): boolean => hearsPhones && areInputsRefused(platform);
+  const refusesPhones = (): boolean => intake?.isRefused() ?? false;
   await store.put(presences, SYSTEM, presence.id, presence);
 
   const heartbeat = repeat({ name: 'The heartbeat', everyMs: HEARTBEAT_MS, log }, async () => {
     try {
       await queue.ping();
       const wasRefusing = refusesPhones();
-      if (wasRefusing) await recheckRefusal(platform).catch(() => {});
+      if (wasRefusing) await intake?.recheck().catch(() => {});
       const seenAt = Date.now();
       const unbroken = healthy && !wasRefusing && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
       presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };

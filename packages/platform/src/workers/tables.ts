@@ -1,5 +1,6 @@
 import { HOUR } from '@sojourn/core/time/time';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 import type { ServiceName } from '../service.ts';
 
 /** One running process. */
@@ -15,9 +16,19 @@ export interface Presence {
 }
 
 /** System rows. They outlive the process, as evidence of when phones could be heard. */
-export const presences: Table<Presence> = {
+export const presences: Table<Presence, 'expiresAt'> = {
   name: 'presences',
-  expiresAt: (presence) => presence.seenAt + HOUR,
+  columns: {
+    id: 'text',
+    services: 'json',
+    host: 'text',
+    pid: 'number',
+    upSince: 'number',
+    seenAt: 'number',
+    stopped: 'boolean',
+  },
+  derived: { expiresAt: ({ seenAt }) => seenAt + HOUR },
+  indexes: [EXPIRY_INDEX],
   transient: true,
 };
 
@@ -30,6 +41,10 @@ export interface Assignment {
 }
 
 /** One system row, so that a single version check decides every hand-over. */
-export const assignments: Table<Assignment> = { name: 'assignments', transient: true };
+export const assignments: Table<Assignment> = {
+  name: 'assignments',
+  columns: { leases: 'json', owners: 'json' },
+  transient: true,
+};
 
 export const workerTables: AnyTable[] = [presences, assignments];

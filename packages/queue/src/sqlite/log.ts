@@ -1,17 +1,13 @@
 import type { SqliteDatabase, Statement } from '@sojourn/sqlite/database';
-import { joinTexts, textAt } from '@sojourn/sqlite/joined-texts';
 import type { OutgoingMessage, QueueName, RetainedLog } from '../port.ts';
 import { checkMessages } from '../settings.ts';
 import { batchOf, MESSAGE_COLUMNS, type MessageRow, messageOfRow } from './schema.ts';
 
 const PAGE_ROWS = 1000;
 
-export function insertInto(table: QueueName | 'log', messages: OutgoingMessage[]): Statement {
-  const { joined, spans } = joinTexts(messages.map(({ body }) => body));
-  const rows = JSON.stringify(spans.map(([start, bytes], i) => [messages[i]?.partition, start, bytes]));
-  const sql = `INSERT INTO ${table} (part, published_at, bytes, body)
-    SELECT value ->> 0, ?3, value ->> 2, ${textAt('?2', 'value ->> 1', 'value ->> 2')} FROM json_each(?1)`;
-  return { sql, params: [rows, joined, Date.now()] };
+export function insertInto(table: QueueName | 'log', messages: OutgoingMessage[], now: number): Statement[] {
+  const sql = `INSERT INTO ${table} (part, published_at, bytes, body) VALUES (?, ?, ?, ?)`;
+  return messages.map(({ partition, body }) => ({ sql, params: [partition, now, Buffer.byteLength(body), body] }));
 }
 
 export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs: number): RetainedLog {
@@ -21,7 +17,7 @@ export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs:
     retentionMs,
     async append(entries) {
       checkMessages('log', entries, partitions);
-      await db.write([insertInto('log', entries)]);
+      await db.write(insertInto('log', entries, Date.now()));
     },
     async *read({ fromTime = 0, fromSequence = 0, partition }) {
       // Processes commit in a slightly different order from their clocks, so it looks past the very first row.

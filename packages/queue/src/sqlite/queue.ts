@@ -51,7 +51,7 @@ export class SqliteQueue implements Queue {
     if (messages.length === 0) return;
     checkMessages(queue, messages, this.partitions);
     try {
-      await this.#db.writeSmall([insertInto(queue, messages)]);
+      await this.#db.write(insertInto(queue, messages, Date.now()));
     } catch (error) {
       throw messageOf(error).includes(FULL_MARK) ? new UnavailableError(fullMessage(queue)) : error;
     }

@@ -6,7 +6,7 @@ import { eachDeadLetter } from '@sojourn/operations/dead-letters';
 import { withPlatform } from '@sojourn/operations/open';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { bury } from './store.ts';
+import { deadLetter } from './store.ts';
 
 function inFreshInstallation(work) {
   const folder = mkdtempSync(join(tmpdir(), 'sojourn-letters-'));
@@ -16,7 +16,7 @@ function inFreshInstallation(work) {
 
 const bodyOf = (...users) => JSON.stringify(users.map(({ id }) => [id, [1, 0, 'phone', 49.1, 2.9]]));
 const fail = (platform, ...users) =>
-  bury(platform, 'inputs', { partition: 0, body: bodyOf(...users) }, new Error('No.'));
+  deadLetter(platform, 'inputs', { partition: 0, body: bodyOf(...users) }, new Error('No.'));
 
 async function bodiesByOwner({ store }) {
   const bodies = {};

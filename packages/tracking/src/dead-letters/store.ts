@@ -1,7 +1,6 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/operations/open';
-import { type DeadLetter, deadLetters } from '@sojourn/operations/tables';
+import type { Platform } from '@sojourn/platform/platform';
 import type { OutgoingMessage, QueueName } from '@sojourn/queue/port';
 import { groupBy } from '@sojourn/runtime/collections';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
@@ -12,12 +11,13 @@ import { SYSTEM } from '@sojourn/store/table';
 import { retained } from '../history/tables.ts';
 import { parseInputs } from '../parse-inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';
+import { type DeadLetter, deadLetters } from './tables.ts';
 
 const LONGEST_KEPT_DAYS = 14;
 /** The shortest history that a user can choose, other than none. */
 const OWNERLESS_KEPT_DAYS = 1;
 
-const buried = counter('dead_letters_total', 'Messages set aside because they kept failing.', ['queue']);
+const deadLettered = counter('dead_letters_total', 'Messages set aside because they kept failing.', ['queue']);
 
 type Owner = Pick<User, 'id' | 'historyDays'>;
 
@@ -41,7 +41,7 @@ async function keepLetter(
   // If the places cannot be read, it is kept whole for a retry. It is masked again wherever it is shown or copied.
   const mask = user && (await PrivacyMask.find(store, user.id));
   await store.put(deadLetters, user?.id ?? SYSTEM, letter.id, mask?.letter(letter) ?? letter);
-  buried.inc({ queue });
+  deadLettered.inc({ queue });
   log.error({ err: error, queue, deadLetter: letter.id }, 'A message kept failing, and went to the dead letters');
 }
 
@@ -55,17 +55,16 @@ function ownerOf(store: Store, id: string): Promise<Owner | undefined> {
 
 /**
  * Sets a failing message aside. Inputs get a letter for each user, so that their retention, erasing and deletion
- * cover it. Pass `user` where the message is known to be theirs alone.
+ * cover it.
  */
-export async function bury(
+export async function deadLetter(
   platform: Platform,
   queue: QueueName,
   message: OutgoingMessage,
   error: unknown,
-  user?: User,
 ): Promise<void> {
-  const inputs = queue === 'inputs' && !user ? parseInputs(message.body) : undefined;
-  if (!inputs) return keepLetter(platform, queue, message, error, user);
+  const inputs = queue === 'inputs' ? parseInputs(message.body) : undefined;
+  if (!inputs) return keepLetter(platform, queue, message, error);
   for (const [userId, own] of groupBy(inputs, ([id]) => id)) {
     const owner = await ownerOf(platform.store, userId);
     const share = { partition: message.partition, body: JSON.stringify(own) };

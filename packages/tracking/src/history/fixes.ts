@@ -1,15 +1,18 @@
-import { ONLY, type User } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Change, Store } from '@sojourn/store/store';
+import type { Query } from '@sojourn/store/query';
+import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
-import { tracks } from '../tables.ts';
+import type { Transaction } from '@sojourn/store/transaction';
+import type { Track } from '../tables.ts';
+import { getTrack } from '../tracks.ts';
 import { type FixRun, filterRuns, fixesOf, hourOf } from './fix-runs.ts';
-import { type FixChunk, fixChunks, retained } from './tables.ts';
+import { fixChunks, retained } from './tables.ts';
 
-function chunksCovering({ from, to }: TimeRange): { from: string; to: string } {
-  return { from: sortableTime(hourOf(from)), to: sortableTime(hourOf(to) + HOUR) };
+function chunksCovering({ from, to }: TimeRange): Query<'id'> {
+  return { where: { id: { gte: sortableTime(hourOf(from)), lt: sortableTime(hourOf(to) + HOUR) } } };
 }
 
 /** The part of `range` that the user still keeps. Removal lags, so every reader narrows its range with this. */
@@ -17,14 +20,13 @@ export function keptPart({ from, to }: TimeRange, { historyDays }: User, now: nu
   return { from: historyDays === 0 ? to : Math.max(from, now - historyDays * DAY), to };
 }
 
-/** Safe to write twice: a chunk's id comes from what it holds. */
-export function chunksOfRuns(user: User, runs: FixRun[]): Change<FixChunk>[] {
-  return runs.map((run) => {
+/** Moves the track's newest fixes to chunks. A chunk's id starts with its hour, and ends in a hash of what it holds. */
+export async function flushTail(transaction: Transaction, user: User, track: Track): Promise<void> {
+  for (const run of track.tail.splice(0)) {
     const hour = hourOf(run[1]);
-    const { keptFrom, expiresAt } = retained(hour + HOUR, user.historyDays);
     const id = `${sortableTime(hour)}.${derivedId(...run).slice(0, 12)}`;
-    return { owner: user.id, id, expect: 'absent' as const, value: { keptFrom, expiresAt, run } };
-  });
+    await transaction.put(fixChunks, user.id, id, { run, ...retained(hour + HOUR, user.historyDays) });
+  }
 }
 
 /**
@@ -38,7 +40,7 @@ export async function* keptFixBatches(
   tail?: FixRun[],
 ): AsyncGenerator<KeptFix[]> {
   const range = keptPart(wanted, user, Date.now());
-  let waiting = (tail ?? (await store.get(tracks, user.id, ONLY))?.tail ?? []).flatMap(fixesOf);
+  let waiting = (tail ?? (await getTrack(store, user.id))?.tail ?? []).flatMap(fixesOf);
   const takeBefore = (end: number): KeptFix[] => {
     const ready = waiting.filter(({ time }) => time < end && isWithin(time, range));
     waiting = waiting.filter(({ time }) => time >= end);
@@ -69,4 +71,9 @@ export async function eraseFixChunks(store: Store, userId: string, range: TimeRa
       });
     await Promise.all(chunks.map(({ id }) => erase(id)));
   }
+}
+
+/** Takes the fixes of a range out of the track's tail, in place. */
+export function eraseFromTail(track: Track, range: TimeRange): void {
+  track.tail = filterRuns(track.tail, ({ time }) => !isWithin(time, range));
 }

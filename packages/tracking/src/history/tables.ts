@@ -2,6 +2,7 @@ import type { NearMiss, Stay } from '@sojourn/core/detection/decision';
 import type { Position } from '@sojourn/core/geo/fix';
 import { DAY } from '@sojourn/core/time/time';
 import type { AnyTable, Table } from '@sojourn/store/table';
+import { EXPIRY_INDEX } from '@sojourn/store/table';
 import type { FixRun } from './fix-runs.ts';
 
 /** A row that lives for the user's `historyDays`. */
@@ -15,27 +16,47 @@ export function retained(keptFrom: number, historyDays: number): Retained {
   return { keptFrom, expiresAt: keptFrom + historyDays * DAY };
 }
 
+export const RETAINED_COLUMNS = { keptFrom: 'number', expiresAt: 'number' } as const;
+
 export type FixChunk = Retained & { run: FixRun };
 
 /** A chunk's id starts with the hour of its fixes. */
 export const fixChunks: Table<FixChunk> = {
   name: 'fix_chunks',
-  expiresAt: (chunk) => chunk.expiresAt,
+  columns: { ...RETAINED_COLUMNS, run: 'json' },
+  indexes: [EXPIRY_INDEX],
 };
 
 export const nearMisses: Table<Retained & NearMiss> = {
   name: 'near_misses',
-  orders: { start: (nearMiss) => nearMiss.from },
-  expiresAt: (nearMiss) => nearMiss.expiresAt,
+  columns: {
+    id: 'text',
+    placeId: 'text',
+    from: 'number',
+    to: 'number',
+    lat: 'number',
+    lon: 'number',
+    reason: 'text',
+    figures: 'json',
+    sentence: 'text',
+    change: 'json or null',
+    ...RETAINED_COLUMNS,
+  },
+  indexes: [{ on: ['owner', 'from', 'id'] }, EXPIRY_INDEX],
 };
 
 /** Stops at no place, from which places are suggested. The id is the sortable time of the start. */
-export const stays: Table<Retained & Stay> = { name: 'stays', expiresAt: (stay) => stay.expiresAt };
+export const stays: Table<Retained & Stay> = {
+  name: 'stays',
+  columns: { from: 'number', to: 'number', lat: 'number', lon: 'number', ...RETAINED_COLUMNS },
+  indexes: [EXPIRY_INDEX],
+};
 
 /** Spots that the user does not want suggested again. */
 export const dismissedSpots: Table<Retained & Position> = {
   name: 'dismissed_spots',
-  expiresAt: (spot) => spot.expiresAt,
+  columns: { lat: 'number', lon: 'number', ...RETAINED_COLUMNS },
+  indexes: [EXPIRY_INDEX],
 };
 
 export const historyTables: AnyTable[] = [fixChunks, nearMisses, stays, dismissedSpots];

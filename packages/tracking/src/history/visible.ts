@@ -4,11 +4,12 @@ import { placesNear } from '@sojourn/core/detection/rules';
 import { metresOutside } from '@sojourn/core/geo/geometry';
 import type { TimeRange } from '@sojourn/core/time/time';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import type { DeadLetter } from '@sojourn/operations/tables';
 import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
+import { owners } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
+import type { DeadLetter } from '../dead-letters/tables.ts';
 import type { QueuedInput } from '../inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';
 import { keptFixBatches } from './fixes.ts';
@@ -43,7 +44,7 @@ export async function maskedLetter(store: Store, owner: string, letter: DeadLett
   return (await PrivacyMask.find(store, owner))?.letter(letter) ?? { ...letter, body: null };
 }
 
-/** Takes the inputs of any users, and keeps each one's in order. Counts those whose user's mask cannot be read. */
+/** Takes the inputs of any users, and keeps each one's in order. Leaves out deleted users', and counts those that it cannot mask. */
 export async function maskedInputs(
   store: Store,
   inputs: QueuedInput[],
@@ -52,7 +53,7 @@ export async function maskedInputs(
   for (const [userId, own] of groupBy(inputs, ([userId]) => userId)) {
     const mask = await PrivacyMask.find(store, userId);
     if (mask) masked.inputs.push(...mask.inputs(own));
-    else masked.leftOut += own.length;
+    else if (await store.get(owners, SYSTEM, userId)) masked.leftOut += own.length;
   }
   return masked;
 }

@@ -1,9 +1,10 @@
-import type { TrackContext } from '@sojourn/checkins/absorb';
+import type { User } from '@sojourn/accounts/users/tables';
 import { decide, type Outcome, type TrackState } from '@sojourn/core/detection/decide';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import { isOffRecord } from '@sojourn/core/detection/intake';
 import type { History } from '@sojourn/core/detection/late';
 import { markerOf, masked } from '@sojourn/core/detection/privacy';
+import type { Rules } from '@sojourn/core/detection/rules';
 import { draftOf, trackOf } from '@sojourn/core/detection/state';
 import { packFix } from '../history/packed-fix.ts';
 import type { Track } from '../tables.ts';
@@ -11,6 +12,12 @@ import { breakLogChain, type LogRecord, type LogStep, loggedResult } from './rec
 
 /** Keeps a record well inside the size of a message. */
 const MOST_STEPS_A_RECORD = 1000;
+
+interface TrackContext {
+  user: User;
+  rules: Rules;
+  now: number;
+}
 
 interface Writer {
   id: string;
@@ -21,7 +28,7 @@ function isSameState(a: TrackState, b: TrackState): boolean {
   return a === b || JSON.stringify(draftOf(a)) === JSON.stringify(draftOf(b));
 }
 
-/** Writes down one turn for replay. Each call comes after the track has taken the step. */
+/** Writes down one user's part of a batch, for replay. Each call comes after the track has taken the step. */
 export class Recorder {
   readonly #track: Track;
   readonly #context: TrackContext;
@@ -92,7 +99,7 @@ export class Recorder {
     this.#closeRecord();
     this.#previousAt = null;
     this.#checkpoint = state;
-    // Unless a record follows in this turn, the next turn must bring the checkpoint.
+    // Unless a record follows in this batch, the next one must bring the checkpoint.
     breakLogChain(this.#track);
   }
 

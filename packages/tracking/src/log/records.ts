@@ -1,8 +1,9 @@
+import type { User } from '@sojourn/accounts/users/tables';
 import type { TrackState } from '@sojourn/core/detection/decide';
 import type { Decision, SetAsideReason, Visit } from '@sojourn/core/detection/decision';
 import type { Edit } from '@sojourn/core/detection/edits';
 import type { History } from '@sojourn/core/detection/late';
-import { HOUR } from '@sojourn/core/time/time';
+import { DAY, HOUR } from '@sojourn/core/time/time';
 import type { RetainedLog } from '@sojourn/queue/port';
 import type { PackedFix } from '../history/packed-fix.ts';
 import type { Track } from '../tables.ts';
@@ -56,4 +57,9 @@ export function loggedResult(decision: Decision): LoggedResult | undefined {
   if (decision.kind !== 'arrival') return undefined;
   const { id, placeId, arrivedAt, dwellEndedAt, action } = decision.visit;
   return { kind: 'arrival', id, placeId, arrivedAt, dwellEndedAt, action };
+}
+
+/** The log's entries all expire at one age, so it takes only those who keep history for as long as it does. */
+export function isLogged({ retentionMs }: RetainedLog, { historyDays }: User): boolean {
+  return historyDays * DAY >= retentionMs;
 }

@@ -1,6 +1,5 @@
-import { setRole } from '@sojourn/accounts/users/roles';
 import type { User } from '@sojourn/accounts/users/tables';
-import { findUsers, requireUser } from '@sojourn/accounts/users/users';
+import { findUsers, requireUser, setRole } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
 import {
   capChanges,

@@ -1,6 +1,6 @@
 import { attempts } from '@sojourn/accounts/sign-in/tables';
 import { HOUR, MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store/table';
 import type { FastifyReply, FastifyRequest } from 'fastify';

@@ -1,4 +1,4 @@
-import { hasAdministrator } from '@sojourn/accounts/users/roles';
+import { hasAdministrator } from '@sojourn/accounts/users/users';
 import { isMailConfigured } from '@sojourn/delivery/system-mail';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -4,8 +4,8 @@ import { signInSummary } from '@sojourn/accounts/sign-in/records';
 import type { User } from '@sojourn/accounts/users/tables';
 import { changeEmail, changeUser } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
 import { outlineOf } from '@sojourn/operations/user-administration';
+import type { Platform } from '@sojourn/platform/platform';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { exportAccount } from '@sojourn/privacy/account-export';
 import { z } from 'zod';
@@ -73,7 +73,7 @@ export const meRoutes: Routes = (api, platform) => {
       if (email !== undefined && email !== user.email) {
         requireSession(request);
         await confirmIdentity(platform, request, reply, password);
-        user = await changeEmail(store, user, email);
+        user = await changeEmail(store, user.id, email);
         await voidResetLinks(store, user.id);
       }
       if (name !== undefined) user = await changeUser(store, user.id, (current) => ({ ...current, name }));
@@ -95,7 +95,7 @@ export const dataRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user }, reply) => {
-      const pieces = await exportAccount(platform, user);
+      const pieces = exportAccount(platform, user);
       return reply
         .type('application/json; charset=utf-8')
         .header('content-disposition', `attachment; filename="sojourn-${isoTime(Date.now()).slice(0, 10)}.json"`)

@@ -1,7 +1,8 @@
 import { identityKey, OIDC, PASSWORD, signInMethodsOf } from '@sojourn/accounts/sign-in/records';
 import { identities, signInMethods } from '@sojourn/accounts/sign-in/tables';
-import { perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { memoize } from '@sojourn/runtime/memoize';
 import { SYSTEM } from '@sojourn/store/table';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -21,7 +22,7 @@ const page = z
   .max(500)
   .regex(/^\/[\w\-/.?=&%:+]*$/, 'must be a path');
 
-const providerLibrary = perPlatform(async (platform) => {
+const providerLibrary = memoize(async (platform: Platform) => {
   const { oidc } = accountSettings(platform);
   if (!oidc) throw new NotFoundError('sign-in provider');
   return (await import('./library/provider.ts')).createProviderLibrary(platform, oidc);

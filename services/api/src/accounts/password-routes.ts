@@ -3,7 +3,7 @@ import { signInSummary } from '@sojourn/accounts/sign-in/records';
 import { sessions } from '@sojourn/accounts/sign-in/tables';
 import { findUserByEmail } from '@sojourn/accounts/users/users';
 import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -64,7 +64,7 @@ export const resetRoutes: Routes = (api, platform) => {
     async (request) => {
       const { id, email } = await spendResetLink(platform.store, request.body.token);
       await setPassword(platform, id, request.body.password);
-      await Promise.all([platform.store.removeRange(sessions, id), forgiveGuesses(platform, request, email)]);
+      await Promise.all([platform.store.removeWhere(sessions, id), forgiveGuesses(platform, request, email)]);
       return { email };
     },
   );

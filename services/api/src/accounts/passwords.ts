@@ -1,6 +1,6 @@
 import { PASSWORD } from '@sojourn/accounts/sign-in/records';
 import { MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';

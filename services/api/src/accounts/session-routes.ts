@@ -1,6 +1,6 @@
 import { sessionsOf } from '@sojourn/accounts/sign-in/records';
 import { sessions } from '@sojourn/accounts/sign-in/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,5 +1,6 @@
-import { perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
+import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings, webAddressSetting } from '@sojourn/runtime/settings';
 import { z } from 'zod';
 
@@ -20,8 +21,8 @@ export interface OidcSettings {
   name: string;
 }
 
-export const accountSettings = perPlatform(
-  ({ config }): { signUp: (typeof SIGN_UP_MODES)[number]; oidc: OidcSettings | undefined } => {
+export const accountSettings = memoize(
+  ({ config }: Platform): { signUp: (typeof SIGN_UP_MODES)[number]; oidc: OidcSettings | undefined } => {
     const settings = readSettings(SETTINGS, config.env);
     const { SOJOURN_SIGN_UP: signUp, SOJOURN_OIDC_ISSUER: issuer, SOJOURN_OIDC_CLIENT_ID: clientId } = settings;
     if (!issuer && !clientId) return { signUp, oidc: undefined };

@@ -4,7 +4,7 @@ import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
 import { requireDestination } from '@sojourn/delivery/destinations/destinations';
 import { enqueue, newDelivery } from '@sojourn/delivery/enqueue';
 import { deliveryKey } from '@sojourn/delivery/keys';
-import { DELIVERY_STATES, type Delivery, deliveries } from '@sojourn/delivery/tables';
+import { DELIVERY_STATES, deliveries } from '@sojourn/delivery/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
@@ -40,11 +40,12 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, query: { destinationId, state, needsAttention, ...page } }) => {
-      const matches = (delivery: Delivery): boolean =>
-        (state ?? delivery.state) === delivery.state &&
-        (destinationId ?? delivery.destination.id) === delivery.destination.id;
-      const query = { ...page, order: needsAttention ? 'attention' : 'created', descending: true };
-      const { items, next } = await readPage(store, deliveries, user.id, query, matches);
+      const { items, next } = await readPage(store, deliveries, user.id, {
+        ...page,
+        where: { state, destinationId },
+        orderBy: needsAttention ? 'attentionSince' : 'createdAt',
+        descending: true,
+      });
       return { items: items.map(deliveryJson), next };
     },
   );

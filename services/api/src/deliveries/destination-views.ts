@@ -6,7 +6,7 @@ import { feedUrl } from '@sojourn/delivery/destinations/feed';
 import { isSecretField } from '@sojourn/delivery/destinations/settings';
 import { DESTINATION_STATUSES, type Destination } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 import { kindName } from './views.ts';

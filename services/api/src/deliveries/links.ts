@@ -4,7 +4,7 @@ import { actOnDelivery } from '@sojourn/delivery/actions';
 import { confirmRecipient, unsubscribeRecipient } from '@sojourn/delivery/destinations/connect';
 import { type LinkClaims, openLink } from '@sojourn/delivery/links';
 import { deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

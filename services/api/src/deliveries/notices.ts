@@ -31,7 +31,12 @@ export const noticeRoutes: Routes = (api, { store }) => {
       },
     },
     async ({ user, query }) => {
-      const { items, next } = await readPage(store, notices, user.id, { ...query, order: 'open', descending: true });
+      const { items, next } = await readPage(store, notices, user.id, {
+        ...query,
+        where: { dismissed: null },
+        orderBy: 'createdAt',
+        descending: true,
+      });
       return {
         items: items.map((notice) => ({
           ...notice,

@@ -4,7 +4,7 @@ import { connectDestination, finishOAuth, OAUTH_FLOW_MS } from '@sojourn/deliver
 import { requireDestination } from '@sojourn/delivery/destinations/destinations';
 import { openLink } from '@sojourn/delivery/links';
 import { SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';

@@ -3,7 +3,8 @@ import { actionsOf, DELIVERY_ACTIONS } from '@sojourn/delivery/choices';
 import { readVisitDeliveries } from '@sojourn/delivery/keys';
 import { ATTEMPT_OUTCOMES, ATTEMPT_STEPS, DELIVERY_STATES, type Delivery } from '@sojourn/delivery/tables';
 import { DELIVERY_EVENTS, KIND_NAMES } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
+import { groupBy } from '@sojourn/runtime/collections';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 
@@ -68,9 +69,6 @@ export async function deliveriesOfVisits(
   userId: string,
   visitIds: string[],
 ): Promise<Map<string, DeliveryJson[]>> {
-  const entryOf = async (visitId: string): Promise<[string, DeliveryJson[]]> => [
-    visitId,
-    (await readVisitDeliveries(store, userId, visitId)).map(deliveryJson),
-  ];
-  return new Map(await Promise.all(visitIds.map(entryOf)));
+  const byVisit = groupBy(await readVisitDeliveries(store, userId, ...visitIds), ({ visitId }) => visitId);
+  return new Map(visitIds.map((id) => [id, byVisit.get(id)?.map(deliveryJson) ?? []]));
 }

@@ -1,4 +1,3 @@
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { tokenOf } from '@sojourn/devices/phones/credentials';
 import {
   configureDevice,
@@ -11,10 +10,10 @@ import {
 import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
 import { judgeAddress } from '@sojourn/devices/phones/reach';
 import { type Device, devices } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { APP_IDS, APPS } from '@sojourn/sources/push/apps';
 import { SETUPS } from '@sojourn/sources/push/setup';
-import { tracks } from '@sojourn/tracking/tables';
+import { getTrack } from '@sojourn/tracking/tracks';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
@@ -30,7 +29,7 @@ const rotation = z
   .nullish();
 
 async function show({ store }: Platform, userId: string, device: Device): Promise<z.infer<typeof deviceSchema>> {
-  return deviceJson(userId, device, await store.get(tracks, userId, ONLY));
+  return deviceJson(userId, device, await getTrack(store, userId));
 }
 
 async function showPaired(
@@ -64,7 +63,7 @@ export const deviceCrudRoutes: Routes = (api, platform) => {
     '/devices',
     { schema: { tags, summary: 'List devices', response: { 200: listOf(deviceSchema) } } },
     async ({ user }) => {
-      const [all, track] = await Promise.all([store.all(devices, user.id), store.get(tracks, user.id, ONLY)]);
+      const [all, track] = await Promise.all([store.all(devices, user.id), getTrack(store, user.id)]);
       return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceJson(user.id, each, track)) };
     },
   );

@@ -1,9 +1,10 @@
 import { capsOf } from '@sojourn/accounts/users/caps';
 import type { User } from '@sojourn/accounts/users/tables';
 import { HOUR, isoTime } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { eraseRange, liftOffRecord, listOffRecord } from '@sojourn/privacy/off-record';
-import { isLogged, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy/retention';
+import { STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy/retention';
+import { isLogged } from '@sojourn/tracking/log/records';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
@@ -37,11 +38,12 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
     user.historyDays === 0
       ? 'Only your latest position and a day of visits are held, to decide check-ins. Fixes that arrive out of order are not used.'
       : `Older fixes disappear at once, and leave the disk within ${hours(STORE_LAG_MS)}.`;
-  const ofLog = isLogged(platform, user)
+  const ofLog = isLogged(platform.queue.log, user)
     ? `The operator’s replay log also holds each fix for ${logHours}, even if you erase it sooner.`
     : 'Your fixes stay out of the operator’s replay log.';
   const exceptions = [
-    isLogged(platform, user) && 'But erasing, or keeping less, makes all your part of that log unreadable at once.',
+    isLogged(platform.queue.log, user) &&
+      'But erasing, or keeping less, makes all your part of that log unreadable at once.',
     user.historyDays > 0 && 'After the server has been off, clearing the disk can take a day longer.',
   ].filter((sentence) => sentence !== false);
   return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}`, exceptions };

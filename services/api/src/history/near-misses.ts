@@ -82,16 +82,14 @@ export const nearMissRoutes: Routes = (api, platform) => {
     },
     async ({ user, query: { placeId, ...page } }) => {
       const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
-      const { items, next } = await readPage(
-        store,
-        nearMisses,
-        user.id,
-        { ...page, limit: Math.min(page.limit, mostNearMisses(rules.places)), order: 'start', descending: true },
-        (miss) =>
-          miss.expiresAt > Date.now() &&
-          miss.placeId === (placeId ?? miss.placeId) &&
-          nearMissJson(miss, rules, mask).length > 0,
-      );
+      const listed = rules.places.filter((place) => place.mode !== 'private' && place.id === (placeId ?? place.id));
+      const { items, next } = await readPage(store, nearMisses, user.id, {
+        ...page,
+        limit: Math.min(page.limit, mostNearMisses(rules.places)),
+        where: { placeId: { in: listed.map((place) => place.id) }, expiresAt: { gt: Date.now() } },
+        orderBy: 'from',
+        descending: true,
+      });
       const shown = await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules, mask));
       return { items: shown.flat(), next };
     },

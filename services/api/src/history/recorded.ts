@@ -6,7 +6,7 @@ import type { Place } from '@sojourn/core/geo/place';
 import type { TimeRange } from '@sojourn/core/time/time';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import type { Store } from '@sojourn/store/store';
-import { arrivalRange, matching } from '../visits/filter.ts';
+import { visitsMatching } from '../visits/filter.ts';
 
 function outcomeOf(visit: VisitRecord): string {
   if (visit.origin === 'imported') return 'came from an import, so it was sent nowhere';
@@ -25,14 +25,10 @@ export async function describeRecorded(
   found: FoundVisit[],
 ): Promise<string[]> {
   if (place.mode === 'private') return [];
-  const sentences: string[] = [];
-  const matches = matching({ ...range, placeId: place.id });
-  for await (const rows of store.pages(visits, user.id, arrivalRange(range))) {
-    for (const visit of rows.map(({ value }) => value).filter(matches)) {
-      if (visit.origin === 'trial') continue;
-      sentences.push(`The visit recorded on ${formatMoment(visit.arrivedAt, place.timeZone)} ${outcomeOf(visit)}.`);
-    }
-  }
+  const where = { ...visitsMatching({ ...range, placeId: place.id }), origin: { ne: 'trial' } };
+  const sentences = (await store.list(visits, user.id, { where, orderBy: 'arrivedAt' })).map(
+    ({ value }) => `The visit recorded on ${formatMoment(value.arrivedAt, place.timeZone)} ${outcomeOf(value)}.`,
+  );
   if (sentences.length > 0 || found.length === 0) return sentences;
   return [
     'Nothing is recorded for it, though: the place was added or changed afterwards, or the check-in was deleted or moved.',

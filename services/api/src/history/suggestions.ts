@@ -42,11 +42,10 @@ export const suggestionRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user }) => {
-      const now = Date.now();
       const mask = await PrivacyMask.load(store, user);
       const kept: Stay[] = [];
-      for await (const rows of store.pages(stays, user.id)) {
-        kept.push(...rows.map(({ value }) => value).filter((stay) => stay.expiresAt > now && !mask.hidesStay(stay)));
+      for await (const rows of store.pages(stays, user.id, { where: { expiresAt: { gt: Date.now() } } })) {
+        kept.push(...rows.map(({ value }) => value).filter((stay) => !mask.hidesStay(stay)));
       }
       const [own, dismissed] = await Promise.all([store.all(places, user.id), store.all(dismissedSpots, user.id)]);
       const items = (await runInSlices(user.id, suggestPlaces(kept, own)))

@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts/users/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type {
   FastifyBaseLogger,
   FastifyInstance,

@@ -1,7 +1,8 @@
 import { InputError } from '@sojourn/runtime/errors';
-import type { ListQuery } from '@sojourn/store/port';
-import { positionOf, type Store } from '@sojourn/store/store';
-import type { Table } from '@sojourn/store/table';
+import type { Query } from '@sojourn/store/query';
+import { cursorAfter } from '@sojourn/store/reader';
+import type { Store } from '@sojourn/store/store';
+import type { Field, Table } from '@sojourn/store/table';
 import { z } from 'zod';
 
 export const pageQuery = z.object({
@@ -25,23 +26,19 @@ function readCursor(cursor: string): z.infer<typeof position> {
   }
 }
 
-/** One page of an owner's rows. With `matches`, it reads on until the page is full. */
-export async function readPage<T>(
+/** One page of an owner's rows, in one query. */
+export async function readPage<T, D extends string>(
   store: Store,
-  table: Table<T>,
+  table: Table<T, D>,
   owner: string,
-  { limit, cursor, ...range }: z.infer<typeof pageQuery> & Omit<ListQuery, 'limit' | 'after'>,
-  matches: (value: T) => boolean = () => true,
+  { limit, cursor, ...query }: z.infer<typeof pageQuery> & Omit<Query<Field<T, D>>, 'limit' | 'after'>,
 ): Promise<{ items: T[]; next: string | null }> {
-  const items: T[] = [];
-  let last: z.infer<typeof position> | undefined;
   const after = cursor === undefined ? undefined : readCursor(cursor);
-  for await (const rows of store.pages(table, owner, { ...range, after, limit: limit + 1 })) {
-    for (const row of rows.filter(({ value }) => matches(value))) {
-      if (items.length === limit) return { items, next: Buffer.from(JSON.stringify(last)).toString('base64url') };
-      items.push(row.value);
-      last = positionOf(table, row, range.order);
-    }
-  }
-  return { items, next: null };
+  const rows = await store.list(table, owner, { ...query, after, limit: limit + 1 });
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  const next = last && position.parse(cursorAfter(table, last, query.orderBy));
+  return {
+    items: rows.slice(0, limit).map(({ value }) => value),
+    next: next ? Buffer.from(JSON.stringify(next)).toString('base64url') : null,
+  };
 }

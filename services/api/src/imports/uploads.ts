@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MINUTE } from '@sojourn/core/time/time';
 import type { FileToImport } from '@sojourn/journal/imports/contents';
-import { perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, InputError, UnavailableError } from '@sojourn/runtime/errors';
+import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { newId } from '@sojourn/runtime/tokens';
 import type { FileKind } from '@sojourn/sources/files/read';
@@ -142,7 +143,7 @@ class Uploads {
   }
 }
 
-export const uploadsOf = perPlatform(({ config }) => {
+export const uploadsOf = memoize(({ config }: Platform) => {
   const settings = readSettings(SETTINGS, config.env);
   return new Uploads(settings.SOJOURN_IMPORT_MAX_MB * MB, settings.SOJOURN_IMPORTS_AT_ONCE);
 });

@@ -1,10 +1,11 @@
 import { addPlaces, editPlaces } from '@sojourn/checkins/place-edits';
 import { buildPlace } from '@sojourn/places/build-place';
-import { newPlaceFields, placeFields } from '@sojourn/places/fields';
-import { requirePlace } from '@sojourn/places/places';
+import { latitude, longitude, newPlaceFields, placeFields } from '@sojourn/places/fields';
+import { placesAround, requirePlace } from '@sojourn/places/places';
 import { places } from '@sojourn/places/tables';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
+import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { checkMessage } from './message.ts';
@@ -14,15 +15,33 @@ const tags = ['places'];
 /** Gate 2 comes before Gate 10. */
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
+const around = z
+  .object({
+    lat: z.coerce.number().pipe(latitude).optional(),
+    lon: z.coerce.number().pipe(longitude).optional(),
+    within: z.coerce.number().min(0).max(2000).default(0).describe('Metres from the position to a place’s edge.'),
+  })
+  .refine(({ lat, lon }) => (lat === undefined) === (lon === undefined), {
+    path: ['lon'],
+    error: 'give both lat and lon, or neither',
+  });
+
 export const placeCrudRoutes: Routes = (api, platform) => {
   api.get(
     '/places',
     {
       config: { costly: true },
-      schema: { tags, summary: 'List all places, by name', response: { 200: listOf(placeSchema) } },
+      schema: {
+        tags,
+        summary: 'List all places, or those around a position, by name',
+        querystring: around,
+        response: { 200: listOf(placeSchema) },
+      },
     },
-    async ({ user }) => {
-      const items = await platform.store.all(places, user.id);
+    async ({ user, query: { lat, lon, within } }) => {
+      const { store } = platform;
+      const isAround = lat !== undefined && lon !== undefined;
+      const items = await (isAround ? placesAround(store, user.id, { lat, lon }, within) : store.all(places, user.id));
       return { items: items.sort((a, b) => NAME_ORDER.compare(a.name, b.name)) };
     },
   );

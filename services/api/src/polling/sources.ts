@@ -1,9 +1,9 @@
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
 import { changeSource, createSource, requireSource } from '@sojourn/devices/polling/sources';
 import { type PolledSource, polledSources } from '@sojourn/devices/polling/tables';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
-import { type Track, tracks } from '@sojourn/tracking/tables';
+import type { Track } from '@sojourn/tracking/tables';
+import { getTrack } from '@sojourn/tracking/tracks';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';
@@ -37,13 +37,13 @@ export const sourceCrudRoutes: Routes = (api, platform) => {
   const { store } = platform;
   const one = { tags, params: idParams, response: { 200: sourceSchema } };
   const show = async (userId: string, source: PolledSource): Promise<SourceJson> =>
-    sourceJson(source, await store.get(tracks, userId, ONLY));
+    sourceJson(source, await getTrack(store, userId));
 
   api.get(
     '/sources',
     { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
     async ({ user }) => {
-      const [all, track] = await Promise.all([store.all(polledSources, user.id), store.get(tracks, user.id, ONLY)]);
+      const [all, track] = await Promise.all([store.all(polledSources, user.id), getTrack(store, user.id)]);
       return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, track)) };
     },
   );

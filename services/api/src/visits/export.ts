@@ -2,7 +2,7 @@ import { buildCalendar } from '@sojourn/destinations/calendar';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { arrivalRange, matching, visitFilter } from './filter.ts';
+import { visitFilter, visitsMatching } from './filter.ts';
 import { visitJson } from './views.ts';
 
 function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
@@ -55,9 +55,9 @@ export const exportRoutes: Routes = (api, platform) => {
     },
     async ({ user, query }, reply) => {
       const records: VisitRecord[] = [];
-      for await (const rows of platform.store.pages(visits, user.id, arrivalRange(query))) {
-        const found = rows.map(({ value }) => value).filter(matching(query));
-        records.push(...found.filter(({ status, origin }) => status === 'checked-in' && origin !== 'trial'));
+      const where = { ...visitsMatching(query), status: 'checked-in', origin: { ne: 'trial' } };
+      for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
+        records.push(...rows.map(({ value }) => value));
       }
       const { type, write } = FORMATS[query.format];
       reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);

@@ -1,12 +1,9 @@
-import { ONLY } from '@sojourn/accounts/users/tables';
-import { newTrack } from '@sojourn/checkins/absorb';
 import { whereabouts } from '@sojourn/core/analysis/whereabouts';
 import { placeById, type Rules } from '@sojourn/core/detection/rules';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
 import { visitIdOf } from '@sojourn/journal/tables';
 import { loadRules } from '@sojourn/places/places';
-import { askForHeldFixes } from '@sojourn/tracking/catch-up';
-import { tracks } from '@sojourn/tracking/tables';
+import { getTrack, newTrack } from '@sojourn/tracking/tracks';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { timeOut } from '../http/schemas.ts';
@@ -65,11 +62,7 @@ export const nowRoutes: Routes = (api, platform) => {
     },
     async ({ user }) => {
       const { store } = platform;
-      const [track = newTrack(0), rules] = await Promise.all([
-        store.get(tracks, user.id, ONLY),
-        loadRules(store, user),
-        askForHeldFixes(platform, user.id).catch((err) => platform.log.debug({ err }, 'Held fixes stay held')),
-      ]);
+      const [track = newTrack(0), rules] = await Promise.all([getTrack(store, user.id), loadRules(store, user)]);
       const found = whereabouts(track.state, rules);
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
       return {

@@ -1,6 +1,7 @@
+import { currentPause } from '@sojourn/accounts/users/pauses';
 import type { User } from '@sojourn/accounts/users/tables';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { currentPause, pauseUser, resumeUser } from '@sojourn/privacy/pauses';
+import { pauseUser, resumeUser } from '@sojourn/privacy/pauses';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { noContent, timeIn, timeOut } from '../http/schemas.ts';

@@ -1,5 +1,5 @@
 import { answerQuestion } from '@sojourn/checkins/questions';
-import { isStanding, visits } from '@sojourn/journal/tables';
+import { visits } from '@sojourn/journal/tables';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf } from '../http/schemas.ts';
@@ -13,9 +13,15 @@ export const questionRoutes: Routes = (api, platform) => {
     '/questions',
     { schema: { tags, summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } } },
     async ({ user }) => {
-      const open = { order: 'question', from: Date.now(), descending: true, limit: MOST_QUESTIONS };
-      const rows = await platform.store.list(visits, user.id, open);
-      return { items: await withDeliveries(platform, user.id, rows.map(({ value }) => value).filter(isStanding)) };
+      const open = { where: { dueAt: { gte: Date.now() } }, descending: true, limit: MOST_QUESTIONS };
+      const rows = await platform.store.list(visits, user.id, { ...open, orderBy: 'dueAt' });
+      return {
+        items: await withDeliveries(
+          platform,
+          user.id,
+          rows.map(({ value }) => value),
+        ),
+      };
     },
   );
 

@@ -1,3 +1,4 @@
+import { currentPause } from '@sojourn/accounts/users/pauses';
 import { refusePrivatePlace } from '@sojourn/checkins/corrections';
 import type { Fix, Position } from '@sojourn/core/geo/fix';
 import { between, metresOutside, offsetPosition, reachMetres } from '@sojourn/core/geo/geometry';
@@ -5,7 +6,6 @@ import type { Place } from '@sojourn/core/geo/place';
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { visitIdOf } from '@sojourn/journal/tables';
 import { requirePlace } from '@sojourn/places/places';
-import { currentPause } from '@sojourn/privacy/pauses';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { packFix } from '@sojourn/tracking/history/packed-fix';

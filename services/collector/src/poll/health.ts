@@ -2,7 +2,7 @@ import { DAY, MINUTE } from '@sojourn/core/time/time';
 import { notifyUser } from '@sojourn/delivery/notices';
 import { tellOfSilence } from '@sojourn/devices/phones/silence';
 import type { PolledSource } from '@sojourn/devices/polling/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 

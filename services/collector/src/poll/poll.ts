@@ -4,7 +4,7 @@ import { notifyUser } from '@sojourn/delivery/notices';
 import { gateOf } from '@sojourn/devices/polling/gate';
 import { connectionOf } from '@sojourn/devices/polling/sources';
 import { polledSources } from '@sojourn/devices/polling/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';

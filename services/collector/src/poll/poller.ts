@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Message } from '@sojourn/queue/port';
 import { startWorker } from '@sojourn/queue/worker';
 import { gauge } from '@sojourn/runtime/metrics';
 import type { Stoppable } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
-import { bury } from '@sojourn/tracking/dead-letters/store';
+import { deadLetter } from '@sojourn/tracking/dead-letters/store';
 
 const MESSAGES_A_BATCH = 8;
 /** At the default quota, a server that hangs holds 150 of these. */
@@ -52,7 +52,7 @@ export async function startPoller(platform: Platform): Promise<Stoppable> {
     log,
     maxBatch: MESSAGES_A_BATCH,
     handle,
-    bury: (message, error) => bury(platform, 'polls', message, error),
+    deadLetter: (message, error) => deadLetter(platform, 'polls', message, error),
   });
   return {
     async stop() {

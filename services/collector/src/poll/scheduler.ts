@@ -1,18 +1,18 @@
-import { ONLY } from '@sojourn/accounts/users/tables';
 import { getUser } from '@sojourn/accounts/users/users';
 import { whereabouts } from '@sojourn/core/analysis/whereabouts';
 import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 import { providerOf, quotasOf } from '@sojourn/devices/polling/quotas';
 import { type PolledSource, polledSources, providers, schedulerLeases } from '@sojourn/devices/polling/tables';
 import { bookTurns, changeProvider } from '@sojourn/devices/polling/turns';
-import type { Platform } from '@sojourn/operations/open';
 import { loadRules } from '@sojourn/places/places';
+import type { Platform } from '@sojourn/platform/platform';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
+import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Change, Store } from '@sojourn/store/store';
 import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
-import { tracks } from '@sojourn/tracking/tables';
+import { getTrack } from '@sojourn/tracking/tracks';
 
 const TICK_MS = 500;
 const SOURCES_A_TICK = 2000;
@@ -30,7 +30,7 @@ type SourceRow = Row<PolledSource>;
 
 /** Moving, or near a place and not yet checked in there: this is when a late poll delays a check-in. */
 async function isUrgent(store: Store, userId: string, now: number): Promise<boolean> {
-  const [track, user] = await Promise.all([store.get(tracks, userId, ONLY), getUser(store, userId)]);
+  const [track, user] = await Promise.all([getTrack(store, userId), getUser(store, userId)]);
   if (!track || !user) return false;
   const { devices, moving, nearPlace, visit, dwell } = whereabouts(track.state, await loadRules(store, user));
   const isRecent = devices.some(({ followed, received }) => followed && now - received < HOUR);
@@ -47,7 +47,7 @@ function moved(
 
 async function book(platform: Platform, provider: string, rows: SourceRow[]): Promise<Change<PolledSource>[]> {
   const { store } = platform;
-  const [quota, now] = [quotasOf(platform)(provider), Date.now()];
+  const [quota, now] = [quotasOf(platform.config)(provider), Date.now()];
   const lineEndsAt = Math.max(now, (await store.get(providers, SYSTEM, provider))?.lineEndsAt ?? 0);
   const isLong = lineEndsAt + rows.length * quota.spacingMs > now + SHORT_LINE_MS;
   const urgencies = await Promise.all(rows.map(({ owner }) => isLong && isUrgent(store, owner, now)));
@@ -70,9 +70,9 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const byProvider = groupBy(unbooked, ({ value }) => providerOf(value.url));
   const booked = await Promise.all(Array.from(byProvider, ([provider, rows]) => book(platform, provider, rows)));
   changes.push(...booked.flat());
-  const versions = await platform.store.write(polledSources, changes);
+  const versions = await allFinished(changes.map((change) => platform.store.write(polledSources, change)));
   const queued: Key[] = changes
-    .filter(({ value }, index) => value?.phase === 'queued' && versions[index] !== null)
+    .filter(({ value }, index) => value?.phase === 'queued' && versions[index] !== undefined)
     .map(({ owner, id }) => ({ owner, id }));
   const messages = Array.from(chunksOf(queued, SOURCES_A_MESSAGE), (keys) => ({
     partition: 0,
@@ -90,7 +90,7 @@ export function startScheduler(platform: Platform): Stoppable {
   const holder = newId();
 
   async function leads(now: number): Promise<boolean> {
-    const lease = await store.update(schedulerLeases, SYSTEM, ONLY, (held) => {
+    const lease = await store.update(schedulerLeases, SYSTEM, 'leader', (held) => {
       const leftMs = held && held.until <= now + 2 * LEAD_LEASE_MS ? held.until - now : 0;
       const takes = leftMs <= (held?.holder === holder ? LEAD_LEASE_MS / 2 : 0);
       return takes ? { holder, until: now + LEAD_LEASE_MS } : undefined;
@@ -100,9 +100,10 @@ export function startScheduler(platform: Platform): Stoppable {
 
   return repeat({ name: 'Scheduling polls', everyMs: TICK_MS, log }, async () => {
     const now = Date.now();
-    const isAnyDue = (await store.due(polledSources, { upTo: now, limit: 1 })).length > 0;
+    const where = { status: 'active' };
+    const isAnyDue = (await store.due(polledSources, { where, upTo: now, limit: 1 })).length > 0;
     if (!isAnyDue || !(await leads(now))) return false;
-    const due = await store.due(polledSources, { upTo: now, limit: SOURCES_A_TICK });
+    const due = await store.due(polledSources, { where, upTo: now, limit: SOURCES_A_TICK });
     await schedule(platform, due, now);
     return due.length === SOURCES_A_TICK;
   });

@@ -1,6 +1,6 @@
 import { SECOND } from '@sojourn/core/time/time';
 import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { counter } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import type { Refusal } from '@sojourn/sources/push/protocol';

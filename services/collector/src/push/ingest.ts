@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { SECOND } from '@sojourn/core/time/time';
 import { keepUnopened } from '@sojourn/devices/phones/unopened';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
-import { flushInputs, publishFixes } from '@sojourn/tracking/inputs';
+import { publishFixes } from '@sojourn/tracking/inputs';
 import { Activity } from './activity.ts';
 import { Bodies, type Body } from './bodies.ts';
 import { Regions } from './regions.ts';
@@ -57,7 +57,6 @@ export class Ingest {
   readonly #senders: Senders;
   readonly #regions: Regions;
   readonly #bodies = new Bodies();
-  #admitted: Exchange[] = [];
   #inHand = 0;
   #paused = 0;
   #failureLoggedAt = Number.NEGATIVE_INFINITY;
@@ -76,7 +75,8 @@ export class Ingest {
     if (!target) turnAway(response, NO_SUCH_ADDRESS);
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
     else if (this.#inHand >= MOST_UPLOADS_IN_HAND) turnAway(response, BUSY);
-    else this.#admit({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
+    else
+      void this.#serve({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
     return true;
   }
 
@@ -86,23 +86,11 @@ export class Ingest {
     await this.#activity.stop();
   }
 
-  #admit(exchange: Exchange): void {
-    this.#inHand++;
-    if (this.#admitted.push(exchange) === 1) setImmediate(() => this.#serveAdmitted());
-  }
-
-  /** By the end of this turn of the event loop most bodies are in, so these uploads wait for nothing but one publish. */
-  #serveAdmitted(): void {
-    const exchanges = this.#admitted;
-    this.#admitted = [];
-    for (const exchange of exchanges) void this.#serve(exchange);
-    flushInputs(this.#platform);
-  }
-
   async #serve(exchange: Exchange): Promise<void> {
     const { request, response, target, credential } = exchange;
     const senders = this.#senders;
     let body: Body | undefined;
+    this.#inHand++;
     try {
       const claimed = senders.remembered(credential) ?? (await senders.lookUp(credential));
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));

@@ -1,8 +1,8 @@
-import { ONLY, users } from '@sojourn/accounts/users/tables';
+import { users } from '@sojourn/accounts/users/tables';
 import { CREDENTIAL_TRUST_MS, CREDENTIALS_TOPIC, readLogin } from '@sojourn/devices/phones/credentials';
 import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
 import { type Device, devices } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { secretMatches } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';
@@ -56,7 +56,7 @@ export class Senders {
     const { store, vault } = this.#platform;
     const { userId, deviceId, password } = login;
     const { byCredential } = this.#current();
-    const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, ONLY)]);
+    const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, userId)]);
     if (!device || !user) return 'unknown';
     const { secretHash, previousSecretHash } = device;
     const isNewest = secretMatches(password, secretHash);

@@ -1,7 +1,7 @@
 import { type AuthRecord, signInSummary } from '@sojourn/accounts/sign-in/records';
 import type { User } from '@sojourn/accounts/users/tables';
 import { findUserByEmail, getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';
 import { userIdOfAlias } from './alias.ts';
 import { changeRecords, createRecord, findRecords, wanted } from './records.ts';

@@ -1,5 +1,6 @@
-import { type Platform, perPlatform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
+import { memoize } from '@sojourn/runtime/memoize';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { HttpError } from '../../http/errors.ts';
 import { COOKIE_PREFIX } from './constants.ts';
@@ -31,7 +32,7 @@ function translated(error: unknown): unknown {
 }
 
 /** Loaded on first need: it would add much to the start-up time and memory of a server that only phones use. */
-export const passwordLibrary = perPlatform(async (platform) =>
+export const passwordLibrary = memoize(async (platform: Platform) =>
   (await import('./passwords.ts')).createPasswordLibrary(platform),
 );
 

@@ -1,5 +1,5 @@
 import { OIDC } from '@sojourn/accounts/sign-in/records';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import type { Auth, BetterAuthOptions } from 'better-auth';
 import { betterAuth } from 'better-auth/minimal';
 import { genericOAuth } from 'better-auth/plugins/generic-oauth';

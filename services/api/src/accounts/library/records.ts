@@ -7,7 +7,7 @@ import {
   signInMethods,
   twoFactors,
 } from '@sojourn/accounts/sign-in/tables';
-import type { Platform } from '@sojourn/operations/open';
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { SYSTEM, type Table } from '@sojourn/store/table';

@@ -1,0 +1,111 @@
+import type { Input, Outcome } from '@sojourn/core/detection/decide';
+import { decide, historyNeeded } from '@sojourn/core/detection/decide';
+import type { KeptFix } from '@sojourn/core/detection/decision';
+import { trackOf } from '@sojourn/core/detection/state';
+import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
+import type { CollectorUptime } from '@sojourn/tracking/collector-uptime';
+import { flushTail } from '@sojourn/tracking/history/fixes';
+import { unpackFix } from '@sojourn/tracking/history/packed-fix';
+import type { QueuedInput } from '@sojourn/tracking/inputs';
+import { Recorder } from '@sojourn/tracking/log/recorder';
+import { breakLogChain, checkpointEveryMs, isLogged } from '@sojourn/tracking/log/records';
+import type { SealedRecord } from '@sojourn/tracking/log/sealing';
+import { sealRecords } from '@sojourn/tracking/log/sealing';
+import { isTailDue } from '@sojourn/tracking/tables';
+import type { UserContext } from './record-events.ts';
+import { recordDecision } from './record-events.ts';
+import { readRerunHistory } from './rerun-history.ts';
+import { runTrial } from './trial.ts';
+
+/** A user with fewer fixes than this in one batch is not time-sliced, which spares the usual one a wait. */
+const FIXES_BEFORE_SLICING = 16;
+
+/** Feeds one user's inputs to the decision, and adds all that follows from them to the transaction. */
+class UserBatch {
+  readonly #context: UserContext;
+  readonly #uptime: CollectorUptime;
+  readonly #recorder: Recorder | undefined;
+  #fixesTaken = 0;
+
+  constructor(context: UserContext, uptime: CollectorUptime, recorder: Recorder | undefined) {
+    this.#context = context;
+    this.#uptime = uptime;
+    this.#recorder = recorder;
+  }
+
+  async apply(input: QueuedInput[1]): Promise<void> {
+    const { user, track } = this.#context;
+    if (Array.isArray(input)) {
+      if (!user.suspended) await this.#fix(unpackFix(input));
+    } else if (input.kind === 'wake') {
+      const { timer } = track;
+      track.rulesChangedAt = undefined;
+      await (timer && timer.wakeAt <= input.at && this.#uptime.mayFire(timer)
+        ? this.#wake(input.at)
+        : this.#recheck(input.at));
+    } else if (input.kind === 'trial') {
+      await runTrial(this.#context, input);
+    }
+  }
+
+  async #fix(fix: KeptFix): Promise<void> {
+    const { user, track } = this.#context;
+    if (++this.#fixesTaken > FIXES_BEFORE_SLICING && isSliceOver()) await nextSlice(`${user.id} fixes`);
+    // A timer that fell due first runs first, so that the result never depends on when its wake-up was sent.
+    while (track.timer && this.#uptime.precedes(track.timer, fix.received)) {
+      const { wakeAt } = track.timer;
+      await this.#wake(wakeAt);
+      if (track.timer?.wakeAt === wakeAt) break;
+    }
+    const before = track.state;
+    const outcome = await this.#decide({ kind: 'fix', fix }, fix.received);
+    this.#recorder?.fix(fix, before, outcome);
+  }
+
+  async #wake(at: number): Promise<void> {
+    const range = historyNeeded(this.#context.track.state, at);
+    const history = range ? await readRerunHistory(this.#context, range) : undefined;
+    if (history) await nextSlice(`${this.#context.user.id} fixes`);
+    const outcome = await this.#decide({ kind: 'wake', at, history }, at);
+    this.#recorder?.wake(at, outcome, history);
+  }
+
+  /** A timer that this moves still measures the same silence, so any downtime since that began must hold it back. */
+  async #recheck(at: number): Promise<void> {
+    const { track } = this.#context;
+    const { state, timer } = track;
+    const silentSince = timer?.setAt ?? trackOf(state, state.followed)?.received ?? at;
+    const outcome = await this.#decide({ kind: 'recheck', at }, silentSince);
+    if (outcome.state !== state || track.timer !== timer) this.#recorder?.recheck(at, outcome);
+  }
+
+  async #decide(input: Input, at: number): Promise<Outcome> {
+    const { track, rules } = this.#context;
+    const outcome = decide(track.state, rules, input);
+    const { state, decisions, wakeAt } = outcome;
+    track.state = state;
+    if (wakeAt !== (track.timer?.wakeAt ?? null)) track.timer = wakeAt === null ? undefined : { wakeAt, setAt: at };
+    for (const decision of decisions) await recordDecision(this.#context, decision);
+    return outcome;
+  }
+}
+
+/**
+ * Decides one user's inputs, in order. Gives the records to append to the replay log once the transaction has
+ * committed. `writerId` must change whenever such an append may have been missed.
+ */
+export async function applyInputs(
+  context: UserContext,
+  inputs: QueuedInput[],
+  { uptime, writerId }: { uptime: CollectorUptime; writerId: string },
+): Promise<SealedRecord[]> {
+  const { transaction, user, track, now } = context;
+  const { log } = transaction.queue;
+  const writer = { id: writerId, checkpointEveryMs: checkpointEveryMs(log) };
+  const recorder = isLogged(log, user) ? new Recorder(track, context, writer) : undefined;
+  const batch = new UserBatch(context, uptime, recorder);
+  for (const [, input] of inputs) await batch.apply(input);
+  if (isTailDue(track, now)) await flushTail(transaction.store, user, track);
+  if (!recorder) breakLogChain(track);
+  return sealRecords(track, recorder?.finish() ?? []);
+}

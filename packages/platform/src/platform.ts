@@ -1,0 +1,35 @@
+import type { Queue } from '@sojourn/queue/port';
+import type { Config } from '@sojourn/runtime/config';
+import type { HostGuard } from '@sojourn/runtime/host-guard';
+import type { Log } from '@sojourn/runtime/log';
+import type { Vault } from '@sojourn/runtime/vault';
+import type { Database } from '@sojourn/store/database';
+import type { Store } from '@sojourn/store/store';
+import type { Transaction } from '@sojourn/store/transaction';
+
+/** Everything that a service or command stands on, with no sign of which backend it is. */
+export interface Platform {
+  config: Config;
+  log: Log;
+  /** The database or, within `inTransaction`, that transaction. */
+  store: Store;
+  /** For work on whole tables. It is never part of a transaction. */
+  database: Database;
+  queue: Queue;
+  vault: Vault;
+  guard: HostGuard;
+  /** Names this process in its heartbeat and its leases. */
+  workerId: string;
+  close(): Promise<void>;
+}
+
+export type InTransaction<Context extends { store: Store } = Platform> = Context & { store: Transaction };
+
+/** `Store.transaction`, for work that needs more than the store. `work` may run more than once. */
+export function inTransaction<Context extends { store: Store }, Result>(
+  context: Context,
+  work: (context: InTransaction<Context>) => Promise<Result>,
+): Promise<Result> {
+  // Not a spread, which would call the getter that refuses to give the vault while the secret is lost.
+  return context.store.transaction((store) => work(Object.create(context, { store: { value: store } })));
+}

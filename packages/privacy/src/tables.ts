@@ -1,0 +1,25 @@
+import type { TimeRange } from '@sojourn/core/time/time';
+import type { Table } from '@sojourn/store/table';
+import { DUE_INDEX } from '@sojourn/store/table';
+
+export type CleanupTask =
+  | { kind: 'account' }
+  /** Brings stored history into line with the user's history period. */
+  | { kind: 'retention' }
+  | { kind: 'erasure'; range: TimeRange; undo: boolean };
+
+/** Removal that a user has asked for, and that may be too large for one transaction. */
+export interface Cleanup {
+  id: string;
+  userId: string;
+  task: CleanupTask;
+  /** When maintenance takes it over from the request that began it. */
+  dueAt: number;
+}
+
+/** System rows, since one must outlast the account that it deletes. */
+export const cleanups: Table<Cleanup> = {
+  name: 'cleanups',
+  columns: { id: 'text', userId: 'text', task: 'json', dueAt: 'number' },
+  indexes: [DUE_INDEX],
+};

@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { batcherOf } from './batcher.ts';
+import { commit, newVersion, writeOf } from './commit.ts';
+import type { StoreAdapter } from './port.ts';
+import { EVERYONE, type Scope, type Where } from './query.ts';
+import { Reader } from './reader.ts';
+import { type Change, owners, Store } from './store.ts';
+import type { AnyTable, Field, Table } from './table.ts';
+import { Transaction } from './transaction.ts';
+
+const MOST_TRIES = 100;
+const LONGEST_BACKOFF_MS = 200;
+/** Few enough that other commits get in between. */
+const REMOVED_AT_ONCE = 500;
+
+/** The store itself. Each write outside `transaction` commits on its own. */
+export class Database extends Store {
+  /** Backups and account deletion work from this list. */
+  readonly tables: AnyTable[];
+
+  constructor(adapter: StoreAdapter, tables: AnyTable[]) {
+    super(batcherOf(adapter));
+    this.tables = [owners, ...tables];
+  }
+
+  prepare(tables: AnyTable[] = this.tables): Promise<void> {
+    return this.batcher.adapter.prepare(tables);
+  }
+
+  async transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      const transaction = new Transaction(this.batcher);
+      const result = await work(transaction);
+      if (await transaction.commit()) return result;
+      if (tries > 0) await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
+    }
+    throw new UnavailableError('Too many writers are changing the same rows.');
+  }
+
+  afterCommit(effect: () => void): void {
+    effect();
+  }
+
+  async write<T, D extends string>(table: Table<T, D>, change: Change<T>): Promise<number | undefined> {
+    const version = newVersion();
+    return (await commit(this.batcher, [writeOf(table, change, change.expect, version, change.value)]))
+      ? version
+      : undefined;
+  }
+
+  async removeWhere<T, D extends string>(table: Table<T, D>, scope: Scope, where?: Where<Field<T, D>>): Promise<void> {
+    while (await this.#removePage(table, scope, (where ?? {}) as Where));
+  }
+
+  /** Removes a page of expired rows, and says whether there may be more. */
+  removeExpired(table: AnyTable, now: number): Promise<boolean> {
+    return this.#removePage(table, EVERYONE, { expiresAt: { lte: now } });
+  }
+
+  /** Reads the data as it is at this moment, until closed. MongoDB keeps a snapshot for five minutes by default. */
+  async snapshot(): Promise<Reader & { close(): Promise<void> }> {
+    const adapter = await this.batcher.adapter.snapshot();
+    return Object.assign(new Reader(batcherOf(adapter)), { close: () => adapter.close() });
+  }
+
+  shredRemoved(): void {
+    this.batcher.adapter.shredRemoved();
+  }
+
+  close(): Promise<void> {
+    return this.batcher.adapter.close();
+  }
+
+  async #removePage(table: AnyTable, scope: Scope, where: Where): Promise<boolean> {
+    return (await this.batcher.adapter.removeSome(table, scope, where, REMOVED_AT_ONCE)) === REMOVED_AT_ONCE;
+  }
+}

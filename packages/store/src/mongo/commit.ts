@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import type { ClientBulkWriteResult, ClientSession, MongoClient } from 'mongodb';
+import type { Rejection, Write } from '../port.ts';
+import { keyText } from '../table.ts';
+import { asStoreError, codeOf } from './connection.ts';
+import { writeModel } from './documents.ts';
+
+const DUPLICATE_KEY = 11_000;
+/** LockTimeout, WriteConflict, SnapshotUnavailable and NoSuchTransaction: nothing was written, and a retry may work. */
+const CONTENTION = new Set<unknown>([24, 112, 246, 251]);
+const LONGEST_CONTENTION_MS = 30_000;
+const LONGEST_BACKOFF_MS = 200;
+/** Our transactions go from their one write straight to the commit, so one that is idle for this long is orphaned. */
+const ORPHANED_AFTER_MS = 3000;
+
+type Rejections = Map<Write[], Rejection>;
+
+function isMet(write: Write, index: number, { updateResults, deleteResults }: ClientBulkWriteResult): boolean {
+  if (write.expect === 'any' && write.action !== 'lock') return true;
+  const matched = updateResults?.get(index)?.matchedCount ?? deleteResults?.get(index)?.deletedCount;
+  return matched === (write.expect === 'absent' ? 0 : 1);
+}
+
+/** A transaction that shares a row with an earlier rejected one saw writes that will be undone, so it is tried again. */
+function rejectionsIn(transactions: Write[][], result: ClientBulkWriteResult): Rejections {
+  const rejections: Rejections = new Map();
+  const undone = new Set<string>();
+  const nameOf = (write: Write): string => `${write.table.name} ${keyText(write)}`;
+  let start = 0;
+  for (const writes of transactions) {
+    const unmet = writes.find((write, i) => !isMet(write, start + i, result));
+    const isInDoubt = undone.size > 0 && writes.some((write) => undone.has(nameOf(write)));
+    if (unmet && !isInDoubt) rejections.set(writes, { unmet });
+    if (unmet || isInDoubt) {
+      for (const write of writes) if (write.action === 'save' || write.action === 'remove') undone.add(nameOf(write));
+    }
+    start += writes.length;
+  }
+  return rejections;
+}
+
+/** Commits a group of our transactions as one of MongoDB's. Those that are rejected are left out of the next try. */
+export class Committer {
+  readonly #client: MongoClient;
+  readonly #database: string;
+
+  constructor(client: MongoClient, database: string) {
+    this.#client = client;
+    this.#database = database;
+  }
+
+  async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
+    const rejections: Rejections = new Map();
+    try {
+      for (let left = transactions; left.length > 0; left = left.filter((writes) => !rejections.has(writes))) {
+        const found = await this.#tryThroughContention(left);
+        if (found.size === 0) break;
+        for (const [writes, rejection] of found) rejections.set(writes, rejection);
+      }
+      return transactions.map((writes) => rejections.get(writes));
+    } catch (cause) {
+      const isDuplicate = codeOf(cause) === DUPLICATE_KEY;
+      const error = isDuplicate ? cause : asStoreError(cause);
+      if (error instanceof UnavailableError) throw error;
+      if (transactions.length === 1) return [isDuplicate ? { duplicate: true } : { error }];
+      // One transaction's bad data must not fail the others, so each half is tried on its own.
+      const half = transactions.length >> 1;
+      return [...(await this.commit(transactions.slice(0, half))), ...(await this.commit(transactions.slice(half)))];
+    }
+  }
+
+  async #tryThroughContention(transactions: Write[][]): Promise<Rejections> {
+    const startedAt = performance.now();
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#client.withSession((session) => this.#try(session, transactions));
+      } catch (error) {
+        const waitedMs = performance.now() - startedAt;
+        if (!CONTENTION.has(codeOf(error)) || waitedMs > LONGEST_CONTENTION_MS) throw error;
+        if (waitedMs > ORPHANED_AFTER_MS / 2) await this.#abortOrphans();
+        await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
+      }
+    }
+  }
+
+  /** Ending the session aborts what was not committed. */
+  async #try(session: ClientSession, transactions: Write[][]): Promise<Rejections> {
+    const models = transactions.flat().map((write) => writeModel(this.#database, write));
+    session.startTransaction({ readConcern: { level: 'local' } });
+    const result = await this.#client.bulkWrite(models, { session, verboseResults: true });
+    const rejections = rejectionsIn(transactions, result);
+    if (rejections.size === 0) await session.commitTransaction();
+    return rejections;
+  }
+
+  /** A process that dies or freezes in mid-commit keeps its locks, by default for a minute. This frees them sooner. */
+  async #abortOrphans(): Promise<void> {
+    const admin = this.#client.db('admin');
+    const idle = {
+      type: 'idleSession',
+      appName: this.#client.options.appName,
+      'transaction.timeInactiveMicros': { $gt: ORPHANED_AFTER_MS * 1000 },
+    };
+    const pipeline = [{ $currentOp: { idleSessions: true } }, { $match: idle }];
+    const orphans = await admin.aggregate(pipeline, { readConcern: { level: 'local' } }).toArray();
+    if (orphans.length > 0) await admin.command({ killSessions: orphans.map(({ lsid }) => ({ id: lsid.id })) });
+  }
+}

@@ -1,0 +1,75 @@
+import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import {
+  MongoClient,
+  MongoClientBulkWriteError,
+  MongoError,
+  MongoInvalidArgumentError,
+  MongoParseError,
+  MongoServerError,
+} from 'mongodb';
+import { roundTrips } from '../round-trips.ts';
+
+const DEFAULT_DATABASE = 'sojourn';
+// Only from 8.0 does a bulk write say which of its conditional updates missed.
+const OLDEST_MAJOR_VERSION = 8;
+// A document or index key that is too large fails however often it is tried.
+const PERMANENT_CODES = new Set<unknown>([10_334, 17_280, 17_419]);
+const SNAPSHOT_TOO_OLD = 239;
+const STANDALONE =
+  'SOJOURN_MONGODB_URL leads to a standalone MongoDB, and transactions need a replica set. One member is enough: ' +
+  'restart mongod with `--replSet rs0`, and run `rs.initiate()` once in mongosh. The data stays as it is.';
+
+export function codeOf(error: unknown): unknown {
+  const [writeError] = error instanceof MongoClientBulkWriteError ? error.writeErrors.values() : [];
+  return writeError?.code ?? (error instanceof MongoServerError ? error.code : undefined);
+}
+
+/** Sorts the driver's errors: all but a fault in the data itself are outages, which pass. */
+export function asStoreError(cause: unknown): unknown {
+  if (codeOf(cause) === SNAPSHOT_TOO_OLD) {
+    return new InputError(
+      'This took longer than MongoDB keeps a snapshot. Raise its minSnapshotHistoryWindowInSeconds.',
+    );
+  }
+  const permanent = cause instanceof MongoInvalidArgumentError || PERMANENT_CODES.has(codeOf(cause));
+  if (permanent || !(cause instanceof MongoError)) return cause;
+  return new UnavailableError(`MongoDB is unavailable: ${cause.message}`, { cause });
+}
+
+function createClient(url: string): MongoClient {
+  try {
+    return new MongoClient(url, {
+      // Tells our transactions from other programs', where one is left open.
+      appName: 'sojourn',
+      ignoreUndefined: true,
+      // A write that a failover could roll back must never lead to a post.
+      writeConcern: { w: 'majority', journal: true },
+      readConcernLevel: 'majority',
+      readPreference: 'primary',
+      serverSelectionTimeoutMS: 10_000,
+      socketTimeoutMS: 30_000,
+      maxPoolSize: 20,
+      monitorCommands: true,
+    });
+  } catch (cause) {
+    const detail = cause instanceof MongoParseError ? `: ${messageOf(cause).replaceAll(url, 'it')}` : '';
+    throw new InputError(`SOJOURN_MONGODB_URL is not a MongoDB address${detail}.`);
+  }
+}
+
+export async function connectMongo(url: string): Promise<{ client: MongoClient; database: string }> {
+  const client = createClient(url);
+  client.on('commandStarted', () => roundTrips.inc());
+  try {
+    const { version } = await client.db('admin').command({ buildInfo: 1 });
+    const { setName, msg } = await client.db('admin').command({ hello: 1 });
+    if (Number.parseInt(version, 10) < OLDEST_MAJOR_VERSION) {
+      throw new InputError(`SOJOURN_MONGODB_URL leads to MongoDB ${version}, and Sojourn needs 8.0 or later.`);
+    }
+    if (!setName && msg !== 'isdbgrid') throw new InputError(STANDALONE);
+  } catch (error) {
+    await client.close();
+    throw asStoreError(error);
+  }
+  return { client, database: /^[^/]+\/\/[^/]+\/[^?]/.test(url) ? client.options.dbName : DEFAULT_DATABASE };
+}

@@ -1,0 +1,85 @@
+import type { Statement, Value } from '@sojourn/sqlite/database';
+import {
+  type Aggregate,
+  type Condition,
+  conditionsOf,
+  EVERYONE,
+  type Query,
+  type Scope,
+  type Where,
+} from '../query.ts';
+import type { AnyTable, Scalar } from '../table.ts';
+import { sqlValue, statementsOf } from './rows.ts';
+import { quoted } from './schema.ts';
+
+type Sql = Required<Pick<Statement, 'sql' | 'params'>>;
+
+const OPERATORS = { eq: '=', ne: 'IS NOT', gt: '>', gte: '>=', lt: '<', lte: '<=' };
+
+function joined(parts: Sql[], word: 'AND' | 'OR'): Sql {
+  const sql = parts.map((part) => part.sql).join(` ${word} `) || String(word === 'AND');
+  return { sql: `(${sql})`, params: parts.flatMap(({ params }) => params) };
+}
+
+function conditionSql(condition: Condition): Sql {
+  if ('anyOf' in condition)
+    return joined(
+      condition.anyOf.map((all) => joined(all.map(conditionSql), 'AND')),
+      'OR',
+    );
+  const { field, operator, operand } = condition;
+  const column = quoted(field);
+  if (operand === null) return { sql: `${column} ${operator === 'ne' ? 'IS NOT' : 'IS'} NULL`, params: [] };
+  if (operator === 'contains') return { sql: `instr(${column}, ?) > 0`, params: [sqlValue(operand)] };
+  if (operator !== 'in') return { sql: `${column} ${OPERATORS[operator]} ?`, params: [sqlValue(operand)] };
+  const list = JSON.stringify((operand as Scalar[]).map(sqlValue));
+  return { sql: `${column} IN (SELECT value FROM json_each(?))`, params: [list] };
+}
+
+function filtersOf(scope: Scope, where?: Where): Sql[] {
+  return conditionsOf(scope === EVERYONE ? where : { owner: scope, ...where }).map(conditionSql);
+}
+
+export function findSql(table: AnyTable, scope: Scope, { where, orderBy, descending, after, limit }: Query): Sql {
+  const keys: [string, unknown][] = orderBy ? [[quoted(orderBy), after?.sort]] : [];
+  if (scope === EVERYONE && !orderBy) keys.push(['owner', after?.owner]);
+  if (scope !== EVERYONE || !orderBy) keys.push(['id', after?.id]);
+  const columns = keys.map(([column]) => column);
+  const past = descending ? '<' : '>';
+  let filters = filtersOf(scope, where);
+  if (orderBy) filters.push({ sql: `${quoted(orderBy)} IS NOT NULL`, params: [] });
+  if (after) {
+    // The index must be entered at the cursor, and a plus keeps SQLite from entering at the edge of the range.
+    const edge = `${columns[0]} ${past}`;
+    filters = filters.map((filter) => (filter.sql.startsWith(edge) ? { ...filter, sql: `+${filter.sql}` } : filter));
+    filters.push({
+      sql: `(${columns}) ${past} (${columns.map(() => '?')})`,
+      params: keys.map(([, at]) => sqlValue(at)),
+    });
+  }
+  const { sql, params } = joined(filters, 'AND');
+  const name = quoted(table.name);
+  const order = `ORDER BY ${columns.map((column) => `${column} ${descending ? 'DESC' : 'ASC'}`)}`;
+  // The inner query works on index entries where it can, so that only the chosen rows are fetched.
+  const chosen = `SELECT rowid FROM ${name} WHERE ${sql} ${order} LIMIT ?`;
+  return {
+    sql: `SELECT ${statementsOf(table).columns} FROM ${name} t NOT INDEXED WHERE rowid IN (${chosen}) ${order}`,
+    params: [...params, limit ?? -1],
+  };
+}
+
+export function aggregateSql(table: AnyTable, scope: Scope, { where, sum, groupBy }: Aggregate): Sql {
+  const { sql, params } = joined(filtersOf(scope, where), 'AND');
+  const figures = `${groupBy ? quoted(groupBy) : 'NULL'}, count(*), ${sum ? `total(${quoted(sum)})` : 0}`;
+  const grouping = groupBy ? 'GROUP BY 1' : '';
+  return { sql: `SELECT ${figures} FROM ${quoted(table.name)} WHERE ${sql} ${grouping} HAVING count(*) > 0`, params };
+}
+
+export function removeSql(table: AnyTable, scope: Scope, where: Where, limit: Value): Sql {
+  const { sql, params } = joined(filtersOf(scope, where), 'AND');
+  const name = quoted(table.name);
+  return {
+    sql: `DELETE FROM ${name} WHERE rowid IN (SELECT rowid FROM ${name} WHERE ${sql} LIMIT ?) RETURNING 1`,
+    params: [...params, limit],
+  };
+}

@@ -1,0 +1,65 @@
+import { memoize } from '@sojourn/runtime/memoize';
+import type { Statement, Value } from '@sojourn/sqlite/database';
+import { columnsOf, storable, valueFrom } from '../columns.ts';
+import type { StoredRow, Write } from '../port.ts';
+import type { AnyTable } from '../table.ts';
+import { quoted } from './schema.ts';
+
+export function sqlValue(scalar: unknown): Value {
+  return typeof scalar === 'boolean' ? Number(scalar) : storable((scalar ?? null) as Value);
+}
+
+export const statementsOf = memoize((table: AnyTable) => {
+  const name = quoted(table.name);
+  const written = ['version', ...columnsOf(table).map((column) => quoted(column.name))];
+  const read = columnsOf(table).flatMap((column) => (column.kind === 'derived' ? [] : [`t.${quoted(column.name)}`]));
+  const insert = `INSERT INTO ${name} (${written}, owner, id) VALUES (${written.map(() => '?')}, ?, ?) ON CONFLICT (owner, id)`;
+  const ofKey = `FROM ${name} WHERE owner = ? AND id = ?`;
+  return {
+    /** Selects from the table as `t` what `storedRow` takes. */
+    columns: ['t.owner', 't.id', 't.version', ...read].join(),
+    save: {
+      absent: `${insert} DO NOTHING`,
+      any: `${insert} DO UPDATE SET ${written.map((column) => `${column} = excluded.${column}`)}`,
+      version: `UPDATE ${name} SET ${written.map((column) => `${column} = ?`)} WHERE owner = ? AND id = ? AND version = ?`,
+    },
+    remove: { any: `DELETE ${ofKey}`, version: `DELETE ${ofKey} AND version = ?` },
+    check: {
+      absent: `SELECT 1 WHERE NOT EXISTS (SELECT 1 ${ofKey})`,
+      any: `SELECT 1 ${ofKey}`,
+      version: `SELECT 1 ${ofKey} AND version = ?`,
+    },
+  };
+});
+
+export function storedRow(table: AnyTable, cells: Value[]): StoredRow {
+  const [owner, id, version] = cells as [string, string, number];
+  const decode = (): unknown =>
+    valueFrom(table, id, ({ kind }, position) => {
+      const cell = cells[position + 3];
+      if (cell === null) return null;
+      if (kind === 'json') return JSON.parse(cell as string);
+      return kind === 'boolean' ? cell === 1 : cell;
+    });
+  return { owner, id, version, decode };
+}
+
+function cellsOf(table: AnyTable, value: unknown): Value[] {
+  return columnsOf(table).map(({ kind, pick }) => {
+    const field = pick(value as Record<string, unknown>) ?? null;
+    return kind === 'json' && field !== null ? JSON.stringify(field) : sqlValue(field);
+  });
+}
+
+/** SQLite has one writer at a time, so a lock is only a check. */
+export function writeStatement(write: Write): Statement {
+  const { table, expect, action } = write;
+  const { save, remove, check } = statementsOf(table);
+  const kind = typeof expect === 'number' ? 'version' : expect;
+  const key: Value[] = [storable(write.owner), storable(write.id)];
+  if (typeof expect === 'number') key.push(expect);
+  if (action === 'save')
+    return { sql: save[kind], params: [write.version, ...cellsOf(table, write.value), ...key], required: true };
+  if (action === 'remove' && kind !== 'absent') return { sql: remove[kind], params: key, required: kind !== 'any' };
+  return { sql: check[kind], params: key, required: true };
+}

@@ -1,0 +1,111 @@
+import { commit, newVersion, writeOf } from './commit.ts';
+import type { Expectation, Write } from './port.ts';
+import type { Scope, Where } from './query.ts';
+import { type Change, Store } from './store.ts';
+import { type AnyTable, type Field, type Key, keyText, type Row, type Table } from './table.ts';
+
+/** A row that the transaction has read or written. */
+interface Entry extends Key {
+  table: AnyTable;
+  /** What the commit must find. */
+  expect: Expectation;
+  /** As the transaction now sees it. */
+  row: Row<unknown> | undefined;
+  written: boolean;
+}
+
+/**
+ * An optimistic transaction: it keeps its writes in memory, and holds no lock until it commits them in one round trip.
+ * Reads by key, and `all`, see those writes. Queries see only what was committed, and what they find is not checked at
+ * the commit, so a rule over many rows needs one row that all its writers change, such as the user's track.
+ */
+export class Transaction extends Store {
+  readonly #entries = new Map<string, Entry>();
+  readonly #effects: (() => void)[] = [];
+
+  transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    return work(this);
+  }
+
+  afterCommit(effect: () => void): void {
+    this.#effects.push(effect);
+  }
+
+  /** Takes a cached row as if it had just been read. The commit then fails if the cache was stale. */
+  assume<T, D extends string>(table: Table<T, D>, row: Row<T>): void {
+    this.#noteRead(table, row, row);
+  }
+
+  /** The owner's values that this transaction is about to write, which its queries do not find. */
+  unsaved<T, D extends string>(table: Table<T, D>, owner: string): T[] {
+    return this.#written(table, owner).flatMap(({ row }) => (row ? [row.value as T] : []));
+  }
+
+  override async read<T, D extends string>(table: Table<T, D>, keys: Key[]): Promise<(Row<T> | undefined)[]> {
+    const unread = keys.filter((key) => !this.#entries.has(nameOf(table, key)));
+    const rows = unread.length > 0 ? await super.read(table, unread) : [];
+    for (const [i, key] of unread.entries()) this.#noteRead(table, key, rows[i]);
+    return keys.map((key) => this.#entries.get(nameOf(table, key))?.row as Row<T> | undefined);
+  }
+
+  async write<T, D extends string>(table: Table<T, D>, change: Change<T>): Promise<number | undefined> {
+    const { owner, id, expect, value } = change;
+    if (expect !== 'any' && ((await this.row(table, owner, id))?.version ?? 'absent') !== expect) return undefined;
+    const [name, version] = [nameOf(table, change), newVersion()];
+    const row = value === null ? undefined : { owner, id, version, value };
+    this.#entries.set(name, { table, owner, id, expect: this.#entries.get(name)?.expect ?? 'any', row, written: true });
+    return version;
+  }
+
+  async removeWhere<T, D extends string>(table: Table<T, D>, scope: Scope, where?: Where<Field<T, D>>): Promise<void> {
+    for await (const rows of this.pages(table, scope, { where })) {
+      for (const { owner, id } of rows) await this.remove(table, owner, id);
+    }
+  }
+
+  /** For `Database.transaction` alone. False where a row that was read has changed. */
+  async commit(): Promise<boolean> {
+    const entries = [...this.#entries.values()];
+    if (entries.some(({ written }) => written) && !(await commit(this.batcher, entries.map(writeFor)))) return false;
+    for (const effect of this.#effects) effect();
+    return true;
+  }
+
+  protected override async ownedRows<T, D extends string>(table: Table<T, D>, owner: string): Promise<Row<T>[]> {
+    const stored = await super.ownedRows(table, owner);
+    const written = this.#written(table, owner);
+    if (written.length === 0) return stored;
+    const kept = stored.filter((row) => !this.#entries.get(nameOf(table, row))?.written);
+    const added = written.flatMap(({ row }) => (row ? [row as Row<T>] : []));
+    return [...kept, ...added].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  #written(table: AnyTable, owner: string): Entry[] {
+    return [...this.#entries.values()].filter(
+      (entry) => entry.written && entry.table === table && entry.owner === owner,
+    );
+  }
+
+  #noteRead(table: AnyTable, key: Key, row: Row<unknown> | undefined): void {
+    const name = nameOf(table, key);
+    if (this.#entries.has(name)) return;
+    this.#entries.set(name, {
+      table,
+      owner: key.owner,
+      id: key.id,
+      expect: row?.version ?? 'absent',
+      row,
+      written: false,
+    });
+  }
+}
+
+function nameOf(table: AnyTable, key: Key): string {
+  return `${table.name} ${keyText(key)}`;
+}
+
+function writeFor(entry: Entry): Write {
+  const { table, owner, id, expect, row, written } = entry;
+  if (!written || (!row && expect === 'absent')) return { table, owner, id, expect, action: 'check' };
+  return writeOf(table, entry, expect, row?.version ?? 0, row?.value ?? null);
+}

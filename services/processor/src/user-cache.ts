@@ -1,0 +1,56 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { users } from '@sojourn/accounts/users/tables';
+import type { Rules } from '@sojourn/core/detection/rules';
+import { countCorners } from '@sojourn/places/corners';
+import { loadRules } from '@sojourn/places/places';
+import type { Row } from '@sojourn/store/table';
+import type { Transaction } from '@sojourn/store/transaction';
+import type { Track } from '@sojourn/tracking/tables';
+import { tracks } from '@sojourn/tracking/tables';
+import { LRUCache } from 'lru-cache';
+
+const MOST_BYTES = 512 * 1024 * 1024;
+const BYTES_EACH = { user: 3000, place: 400, corner: 80, range: 100 };
+
+export interface LoadedUser {
+  userRow: Row<User>;
+  rules: Rules;
+  /** Undefined until the user has one. */
+  trackRow: Row<Track> | undefined;
+}
+
+function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
+  const { user, place, corner, range } = BYTES_EACH;
+  const ranges = userRow.value.pauses.length + (trackRow?.value.state.erased?.length ?? 0);
+  return user + place * rules.places.length + corner * countCorners(rules.places) + range * ranges;
+}
+
+/**
+ * Keeps users' rows and places between their fixes. Every change to those rewrites the user's row or their track, so a
+ * transaction that started from a stale entry fails its version check, and its next try reads the store.
+ */
+export class UserCache {
+  readonly #entries = new LRUCache<string, LoadedUser>({ maxSize: MOST_BYTES, sizeCalculation: bytesOf });
+
+  /** Takes the entry out, as the transaction changes its track in place and may fail. Undefined for a deleted user. */
+  async take(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
+    const cached = this.#entries.get(userId);
+    if (cached) {
+      this.#entries.delete(userId);
+      transaction.assume(users, cached.userRow);
+      if (cached.trackRow) transaction.assume(tracks, cached.trackRow);
+      return cached;
+    }
+    const [userRow, trackRow] = await Promise.all([
+      transaction.row(users, userId, userId),
+      transaction.row(tracks, userId, userId),
+    ]);
+    // The places come after the row whose version vouches for them.
+    return userRow && { userRow, trackRow, rules: await loadRules(transaction, userRow.value) };
+  }
+
+  /** Call once the transaction has committed. */
+  keep(loaded: LoadedUser): void {
+    this.#entries.set(loaded.userRow.owner, loaded);
+  }
+}

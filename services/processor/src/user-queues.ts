@@ -1,0 +1,50 @@
+import { chunksOf } from '@sojourn/runtime/collections';
+import type { QueuedInput } from '@sojourn/tracking/inputs';
+import pLimit from 'p-limit';
+
+/** Bounds how far one commit can grow a track's tail, and so a row and a log record. */
+const MOST_INPUTS_AT_ONCE = 2000;
+/** Users who are in progress together share round trips. Deciding for this many takes a few tens of milliseconds. */
+const MOST_USERS_AT_ONCE = 1000;
+
+interface UserQueue {
+  waiting: QueuedInput[];
+  /** Settles once all that are waiting now have been processed. */
+  finished: Promise<void>;
+  /** Whether those that are waiting have been taken up, so that later ones need a run of their own. */
+  started: boolean;
+}
+
+/**
+ * Processes each user's inputs in order, and users side by side, so that a slow one holds up nobody else. Inputs that
+ * arrive while their user is waiting join those before them, and share one commit.
+ */
+export class UserQueues {
+  readonly #latest = new Map<string, UserQueue>();
+  readonly #limit = pLimit(MOST_USERS_AT_ONCE);
+  readonly #process: (userId: string, inputs: QueuedInput[]) => Promise<void>;
+
+  constructor(process: (userId: string, inputs: QueuedInput[]) => Promise<void>) {
+    this.#process = process;
+  }
+
+  /** Resolves once the inputs have been processed. After a failure, those that were waiting behind it fail too. */
+  add(userId: string, inputs: QueuedInput[]): Promise<void> {
+    const earlier = this.#latest.get(userId);
+    if (earlier && !earlier.started) {
+      for (const input of inputs) earlier.waiting.push(input);
+      return earlier.finished;
+    }
+    const queue: UserQueue = { waiting: inputs, started: false, finished: earlier?.finished ?? Promise.resolve() };
+    queue.finished = queue.finished
+      .then(() => this.#limit(() => this.#run(userId, queue)))
+      .finally(() => this.#latest.get(userId) === queue && this.#latest.delete(userId));
+    this.#latest.set(userId, queue);
+    return queue.finished;
+  }
+
+  async #run(userId: string, queue: UserQueue): Promise<void> {
+    queue.started = true;
+    for (const inputs of chunksOf(queue.waiting, MOST_INPUTS_AT_ONCE)) await this.#process(userId, inputs);
+  }
+}

@@ -1,12 +1,15 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { getUser, requireUser } from '@sojourn/accounts/users/users';
+import { placesNear } from '@sojourn/core/detection/rules';
+import { metresOutside } from '@sojourn/core/geo/geometry';
 import { planDeliveries } from '@sojourn/delivery/plan';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { getVisit, requireVisit } from '@sojourn/journal/visits';
 import type { InTransaction, Platform } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { isPrivateVisit } from '@sojourn/tracking/history/visible';
+import type { Store } from '@sojourn/store/store';
+import { maskedBatches } from '@sojourn/tracking/history/visible';
 import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
 import { trackForUpdate } from '@sojourn/tracking/tracks';
 import { reviseCheckin } from './revision.ts';
@@ -15,6 +18,21 @@ const EXPIRED_AT_ONCE = 500;
 
 export function isOpenQuestion({ status, askUntil = 0 }: VisitRecord, now: number): boolean {
   return status === 'asking' && askUntil > now;
+}
+
+/** Whether the visit's place is private, or a private one has been drawn over where the person stayed in it. */
+async function isPrivateVisit(store: Store, mask: PrivacyMask, visit: VisitRecord): Promise<boolean> {
+  const { place, arrivedAt, dwellEndedAt, device } = visit;
+  if (mask.hidesPlace(place.id)) return true;
+  let [all, hidden] = [0, 0];
+  for await (const batch of maskedBatches(store, mask, { from: arrivedAt, to: dwellEndedAt + 1 })) {
+    const fixes = batch.filter((fix) => fix.device === device);
+    all += fixes.length;
+    hidden += fixes.filter((fix) => fix.private).length;
+  }
+  if (all > 0) return 2 * hidden > all;
+  // With no history, the place's centre is all that is known.
+  return placesNear(mask.rules, place).some((other) => metresOutside(other, place) <= 0);
 }
 
 /** A question that ends without a yes is no check-in, so its cooldown ends with it. */

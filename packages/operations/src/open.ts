@@ -1,5 +1,6 @@
 import type { Platform } from '@sojourn/platform/platform';
 import { openQueue } from '@sojourn/queue/open';
+import { systemClock } from '@sojourn/runtime/clock';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog } from '@sojourn/runtime/log';
@@ -21,6 +22,7 @@ async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Va
     return {
       config,
       log: createLog(config.logLevel),
+      clock: systemClock,
       store,
       database: store,
       workerId: newId(),

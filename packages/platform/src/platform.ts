@@ -1,4 +1,5 @@
 import type { Queue } from '@sojourn/queue/port';
+import type { Clock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Log } from '@sojourn/runtime/log';
@@ -11,6 +12,7 @@ import type { Transaction } from '@sojourn/store/transaction';
 export interface Platform {
   config: Config;
   log: Log;
+  clock: Clock;
   /** The database or, within `inTransaction`, that transaction. */
   store: Store;
   /** For work on whole tables. It is never part of a transaction. */

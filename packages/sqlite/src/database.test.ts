@@ -49,7 +49,7 @@ test('small writes keep their order, and once deleted are in no file of the clos
   const { db, folder } = open();
   await db.write([{ sql: 'CREATE TABLE notes (text)' }]);
   const texts = Array.from({ length: 50 }, (_, n) => `private position ${n}`);
-  const add = (text) => db.writeSmall([{ sql: 'INSERT INTO notes VALUES (?)', params: [text] }]);
+  const add = (text) => db.write([{ sql: 'INSERT INTO notes VALUES (?)', params: [text] }]);
   await Promise.all(texts.slice(0, 25).map(add));
   for (const text of texts.slice(25)) await add(text);
   expect((await db.read('SELECT text FROM notes ORDER BY rowid')).flat()).toEqual(texts);

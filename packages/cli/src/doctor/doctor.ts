@@ -3,6 +3,7 @@ import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fing
 import type { Platform } from '@sojourn/platform/platform';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
+import { systemClock } from '@sojourn/runtime/clock';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
@@ -60,6 +61,7 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
       log: createLog(config.logLevel),
       store,
       database: store,
+      clock: systemClock,
       queue,
       vault,
       guard,

@@ -102,7 +102,8 @@ export class MongoAdapter implements StoreAdapter {
     work: (documents: Collection<StoredDocument>) => Promise<Result>,
   ): Promise<Result> {
     try {
-      return await work(this.#client.db(this.#database).collection<StoredDocument>(name));
+      const readConcern = { level: this.#snapshot ? 'snapshot' : 'majority' } as const;
+      return await work(this.#client.db(this.#database).collection<StoredDocument>(name, { readConcern }));
     } catch (error) {
       throw asStoreError(error);
     }

@@ -18,7 +18,8 @@ type Rejections = Map<Write[], Rejection>;
 
 function isMet(write: Write, index: number, { updateResults, deleteResults }: ClientBulkWriteResult): boolean {
   if (write.expect === 'any' && write.action !== 'lock') return true;
-  const matched = updateResults?.get(index)?.matchedCount ?? deleteResults?.get(index)?.deletedCount;
+  const updated = updateResults?.get(index);
+  const matched = updated?.didUpsert ? 0 : (updated?.matchedCount ?? deleteResults?.get(index)?.deletedCount);
   return matched === (write.expect === 'absent' ? 0 : 1);
 }
 
@@ -87,7 +88,7 @@ export class Committer {
   /** Ending the session aborts what was not committed. */
   async #try(session: ClientSession, transactions: Write[][]): Promise<Rejections> {
     const models = transactions.flat().map((write) => writeModel(this.#database, write));
-    session.startTransaction({ readConcern: { level: 'local' } });
+    session.startTransaction();
     const result = await this.#client.bulkWrite(models, { session, verboseResults: true });
     const rejections = rejectionsIn(transactions, result);
     if (rejections.size === 0) await session.commitTransaction();
@@ -103,7 +104,7 @@ export class Committer {
       'transaction.timeInactiveMicros': { $gt: ORPHANED_AFTER_MS * 1000 },
     };
     const pipeline = [{ $currentOp: { idleSessions: true } }, { $match: idle }];
-    const orphans = await admin.aggregate(pipeline, { readConcern: { level: 'local' } }).toArray();
+    const orphans = await admin.aggregate(pipeline).toArray();
     if (orphans.length > 0) await admin.command({ killSessions: orphans.map(({ lsid }) => ({ id: lsid.id })) });
   }
 }

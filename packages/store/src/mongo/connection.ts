@@ -20,8 +20,9 @@ const STANDALONE =
   'restart mongod with `--replSet rs0`, and run `rs.initiate()` once in mongosh. The data stays as it is.';
 
 export function codeOf(error: unknown): unknown {
-  const [writeError] = error instanceof MongoClientBulkWriteError ? error.writeErrors.values() : [];
-  return writeError?.code ?? (error instanceof MongoServerError ? error.code : undefined);
+  if (!(error instanceof MongoClientBulkWriteError)) return error instanceof MongoServerError ? error.code : undefined;
+  const [writeError] = error.writeErrors.values();
+  return writeError?.code ?? codeOf(error.cause);
 }
 
 /** Sorts the driver's errors: all but a fault in the data itself are outages, which pass. */
@@ -44,7 +45,6 @@ function createClient(url: string): MongoClient {
       ignoreUndefined: true,
       // A write that a failover could roll back must never lead to a post.
       writeConcern: { w: 'majority', journal: true },
-      readConcernLevel: 'majority',
       readPreference: 'primary',
       serverSelectionTimeoutMS: 10_000,
       socketTimeoutMS: 30_000,

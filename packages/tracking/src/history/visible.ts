@@ -1,9 +1,6 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
-import { placesNear } from '@sojourn/core/detection/rules';
-import { metresOutside } from '@sojourn/core/geo/geometry';
 import type { TimeRange } from '@sojourn/core/time/time';
-import type { VisitRecord } from '@sojourn/journal/tables';
 import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
@@ -14,7 +11,7 @@ import type { QueuedInput } from '../inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';
 import { keptFixBatches } from './fixes.ts';
 
-async function* maskedBatches(store: Store, mask: PrivacyMask, range: TimeRange): AsyncGenerator<KeptFix[]> {
+export async function* maskedBatches(store: Store, mask: PrivacyMask, range: TimeRange): AsyncGenerator<KeptFix[]> {
   const masked = mask.forFixes();
   for await (const fixes of keptFixBatches(store, mask.user, range)) yield mapInSlices(mask.user.id, fixes, masked);
 }
@@ -22,21 +19,6 @@ async function* maskedBatches(store: Store, mask: PrivacyMask, range: TimeRange)
 /** The kept fixes of a range as they may be shown: a place made private later hides what had been kept of it. */
 export async function* visibleFixBatches(store: Store, user: User, range: TimeRange): AsyncGenerator<KeptFix[]> {
   yield* maskedBatches(store, await PrivacyMask.load(store, user), range);
-}
-
-/** Whether the visit's place is private, or a private one has been drawn over where the person stayed in it. */
-export async function isPrivateVisit(store: Store, mask: PrivacyMask, visit: VisitRecord): Promise<boolean> {
-  const { place, arrivedAt, dwellEndedAt, device } = visit;
-  if (mask.hidesPlace(place.id)) return true;
-  let [all, hidden] = [0, 0];
-  for await (const batch of maskedBatches(store, mask, { from: arrivedAt, to: dwellEndedAt + 1 })) {
-    const fixes = batch.filter((fix) => fix.device === device);
-    all += fixes.length;
-    hidden += fixes.filter((fix) => fix.private).length;
-  }
-  if (all > 0) return 2 * hidden > all;
-  // With no history, the place's centre is all that is known.
-  return placesNear(mask.rules, place).some((other) => metresOutside(other, place) <= 0);
 }
 
 export async function maskedLetter(store: Store, owner: string, letter: DeadLetter): Promise<DeadLetter> {

@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { changeUser, createUser } from '@sojourn/accounts/users/users';
-import { eachDeadLetter } from '@sojourn/operations/dead-letters';
-import { withPlatform } from '@sojourn/operations/open';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
+import { deadLetter } from '@sojourn/tracking/dead-letters/store';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { deadLetter } from './store.ts';
+import { eachDeadLetter } from './dead-letters.ts';
+import { withPlatform } from './open.ts';
 
 function inFreshInstallation(work) {
   const folder = mkdtempSync(join(tmpdir(), 'sojourn-letters-'));

@@ -1,3 +1,4 @@
+import Flatbush from 'flatbush';
 import type { Position } from '../geo/fix.ts';
 import { areaSquareMetres, METRES_PER_DEGREE, metresPerDegreeEast, reachMetres, wrapDegrees } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
@@ -30,15 +31,13 @@ export interface Rules {
 
 interface PlaceIndex {
   byId: Map<string, Place>;
-  /** A grid for each size of place in use, so that a place of any size lies in a few cells of its own grid. */
-  grids: { degrees: number; cells: Map<number, number[]> }[];
+  /** An R-tree of the places' bounding boxes, by rank. */
+  tree: Flatbush;
 }
 
 /** Beyond this distance from its edge, a position has no bearing on a place. */
 export const NEAR_METRES = 200;
 const MOST_PLACES_TO_SCAN = 16;
-/** About 600 m, and divides the circle of longitude evenly. */
-const FINEST_CELL_DEGREES = 360 / 2 ** 16;
 const NO_PLACES: readonly Place[] = [];
 const NO_RANGES: readonly TimeRange[] = [];
 
@@ -69,32 +68,16 @@ export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Ru
   };
 }
 
-function cellKey(degrees: number, row: number, column: number): number {
-  const columns = 360 / degrees;
-  return row * columns + ((column + columns) % columns);
-}
-
 function index(places: Place[], boxes: number[]): PlaceIndex {
-  const grids = new Map<number, Map<number, number[]>>();
+  const tree = new Flatbush(places.length);
   places.forEach(({ lat, lon }, rank) => {
     const [height = 0, width = 0] = boxes.slice(rank * 2, rank * 2 + 2);
-    let degrees = FINEST_CELL_DEGREES;
-    while (degrees < width / 2) degrees *= 8;
-    const cells = grids.get(degrees) ?? new Map<number, number[]>();
-    grids.set(degrees, cells);
-    for (let row = Math.floor((lat - height) / degrees); row * degrees <= lat + height; row++) {
-      for (let column = Math.floor((lon - width) / degrees); column * degrees <= lon + width; column++) {
-        const key = cellKey(degrees, row, column);
-        const ranks = cells.get(key);
-        if (!ranks) cells.set(key, [rank]);
-        else if (ranks.at(-1) !== rank) ranks.push(rank);
-      }
-    }
+    // The tree is flat, so a box that crosses the antimeridian is entered at every longitude. `inBox` narrows it again.
+    const [west, east] = Math.abs(lon) + width < 180 ? [lon - width, lon + width] : [-180, 180];
+    tree.add(west, lat - height, east, lat + height);
   });
-  return {
-    byId: new Map(places.map((place) => [place.id, place])),
-    grids: Array.from(grids, ([degrees, cells]) => ({ degrees, cells })),
-  };
+  tree.finish();
+  return { byId: new Map(places.map((place) => [place.id, place])), tree };
 }
 
 function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): boolean {
@@ -107,12 +90,10 @@ function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): 
 
 /** The places whose bounding box holds the position, in the order that they win an overlap. */
 export function placesNear(rules: Rules, position: Position): readonly Place[] {
-  const ranks: number[] = [];
+  let ranks: number[] = [];
   if (rules.index) {
-    for (const { degrees, cells } of rules.index.grids) {
-      const cell = cells.get(cellKey(degrees, Math.floor(position.lat / degrees), Math.floor(position.lon / degrees)));
-      if (cell) for (const rank of cell) if (inBox(rules, rank, position)) ranks.push(rank);
-    }
+    const [lat, lon] = [position.lat, wrapDegrees(position.lon)];
+    ranks = rules.index.tree.search(lon, lat, lon, lat, (rank) => inBox(rules, rank, position));
     if (ranks.length > 1) ranks.sort((a, b) => a - b);
   } else {
     for (let rank = 0; rank < rules.places.length; rank++) if (inBox(rules, rank, position)) ranks.push(rank);

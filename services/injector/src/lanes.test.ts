@@ -15,6 +15,20 @@ it('keeps to the few connections that a mail server takes, and passes each one o
   await vi.waitFor(() => expect(ends).toHaveLength(3));
 });
 
+it('lets the next attempts start beside slow ones, and frees the room of one that fails', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const [lanes, work] = [new Lanes(), vi.fn(hang)];
+  const offer = (destinationId, run) => lanes.run({ server: 'slow', destinationId, maxConnections: undefined }, run);
+  const fail = () => Promise.reject(new Error('refused'));
+  for (let tries = 0; tries < 100; tries++) await expect(offer('failing', fail)).rejects.toThrow('refused');
+  for (let user = 0; user < 200; user++) offer(`user ${user}`, work);
+  await vi.advanceTimersByTimeAsync(0);
+  expect(work).toHaveBeenCalledTimes(64);
+  await vi.runAllTimersAsync();
+  expect(work).toHaveBeenCalledTimes(200);
+});
+
 it('turns away a flooded destination and full servers, and still has room for another server', async () => {
   const lanes = new Lanes();
   const offer = (server, destinationId) => lanes.run({ server, destinationId, maxConnections: undefined }, hang);

@@ -1,3 +1,6 @@
+import { acquire } from '@sojourn/runtime/acquire';
+import pLimit, { type LimitFunction } from 'p-limit';
+
 /** A burst to a healthy server shares this many connections, instead of opening one for each delivery. */
 const STARTING_AT_ONCE = 64;
 /** After this long an attempt is only waiting, so it lets the next one start. */
@@ -10,9 +13,9 @@ const MOST_FOR_A_DESTINATION = 16;
 const LINE_FACTOR = 32;
 
 interface Lane {
-  starting: number;
-  open: number;
-  line: (() => void)[];
+  starting: LimitFunction;
+  /** Attempts that are open or in line. */
+  admitted: number;
 }
 
 export interface Route {
@@ -31,48 +34,34 @@ export class Lanes {
   /** Runs `work` in its turn, or gives undefined at once where there is no room. */
   run(route: Route, work: () => Promise<void>): Promise<void> | undefined {
     const { server, destinationId, maxConnections } = route;
-    const lane = this.#lanes.get(server) ?? { starting: 0, open: 0, line: [] };
-    const width = maxConnections ?? STARTING_AT_ONCE;
+    const lane = this.#lanes.get(server) ?? { starting: pLimit(maxConnections ?? STARTING_AT_ONCE), admitted: 0 };
+    const { pendingCount, concurrency } = lane.starting;
     const isFull =
-      (this.#admitted >= MOST_OPEN && lane.open > 0) ||
-      lane.open >= MOST_OPEN_TO_A_SERVER ||
-      lane.line.length >= width * LINE_FACTOR ||
+      (this.#admitted >= MOST_OPEN && lane.admitted > 0) ||
+      lane.admitted - pendingCount >= MOST_OPEN_TO_A_SERVER ||
+      pendingCount >= concurrency * LINE_FACTOR ||
       (this.#byDestination.get(destinationId) ?? 0) >= MOST_FOR_A_DESTINATION;
     if (isFull) return undefined;
-    this.#lanes.set(server, lane);
-    this.#count(destinationId, 1);
-    return this.#inTurn(lane, width, maxConnections === undefined, work).finally(() => {
-      this.#count(destinationId, -1);
-      if (lane.open === 0 && lane.starting === 0 && this.#lanes.get(server) === lane) this.#lanes.delete(server);
+    this.#count(route, lane, 1);
+    return acquire(lane.starting).then(async (release) => {
+      const slow = maxConnections === undefined ? setTimeout(release, PROMPT_MS) : undefined;
+      try {
+        await work();
+      } finally {
+        clearTimeout(slow);
+        release();
+        this.#count(route, lane, -1);
+      }
     });
   }
 
-  async #inTurn(lane: Lane, width: number, yieldsWhenSlow: boolean, work: () => Promise<void>): Promise<void> {
-    if (lane.starting < width) lane.starting++;
-    else await new Promise<void>((resolve) => lane.line.push(resolve));
-    let hasYielded = false;
-    const yieldTurn = (): void => {
-      if (hasYielded) return;
-      hasYielded = true;
-      const next = lane.line.shift();
-      if (next) next();
-      else lane.starting--;
-    };
-    const slow = yieldsWhenSlow ? setTimeout(yieldTurn, PROMPT_MS) : undefined;
-    lane.open++;
-    try {
-      await work();
-    } finally {
-      lane.open--;
-      clearTimeout(slow);
-      yieldTurn();
-    }
-  }
-
-  #count(destinationId: string, change: number): void {
+  #count({ server, destinationId }: Route, lane: Lane, change: number): void {
     const count = (this.#byDestination.get(destinationId) ?? 0) + change;
     if (count > 0) this.#byDestination.set(destinationId, count);
     else this.#byDestination.delete(destinationId);
+    lane.admitted += change;
+    if (lane.admitted > 0) this.#lanes.set(server, lane);
+    else this.#lanes.delete(server);
     this.#admitted += change;
   }
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MINUTE } from '@sojourn/core/time/time';
 import type { FileToImport } from '@sojourn/journal/imports/contents';
 import type { Platform } from '@sojourn/platform/platform';
+import { acquire } from '@sojourn/runtime/acquire';
 import { ConflictError, InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
@@ -90,7 +91,7 @@ class Uploads {
     try {
       source = await openNameless();
       await this.#save(held, source);
-      freeReader = await this.#takeReader();
+      freeReader = await acquire(this.#readers);
       const whole = source;
       const read: Upload['read'] = (chosen) => readOnThread(whole, chosen, name);
       return { read, name, options: { ...options, kind, asFields: true }, release };
@@ -107,11 +108,6 @@ class Uploads {
   #refuseOver(bytes: number): void {
     if (!(bytes > this.maxBytes)) return;
     throw new HttpError(413, `The file is larger than the limit of ${this.maxBytes / MB} MB. Send it as zip or gzip.`);
-  }
-
-  /** Gives what frees it. */
-  #takeReader(): Promise<() => void> {
-    return new Promise((taken) => void this.#readers(() => new Promise<void>((free) => taken(free))));
   }
 
   /** The disk holds a largest file for each reader. Past that the largest unfinished one goes, stalled or not. */

@@ -40,7 +40,7 @@ it('finds no import that breaks a rule', () => {
         readdirSync(`${workspace}/${folder}`, { recursive: true }).map((path) => `${workspace}/${folder}/${path}`),
       ),
   ).filter((file) => /\.[jt]sx?$/.test(file));
-  expect(files).toContain('packages/core/src/decide.ts');
+  expect(files).toContain('packages/core/src/detection/decide.ts');
   expect(files.flatMap((file) => violations(file, readFileSync(file, 'utf8')))).toEqual([]);
 });
 

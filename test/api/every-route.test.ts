@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { HOUR } from '@sojourn/core/time/time';
 import { openPlatform } from '@sojourn/operations/open';
-import { schema } from '@sojourn/operations/schema';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';
@@ -74,7 +73,8 @@ const each = (list) => test.each(list.map((item) => [item.name, item]));
 const OWNER = 'confidential';
 const owner = await household(OWNER);
 const admin = await household('operator', 'admin');
-const rowsOfOwner = () => Promise.all(schema.tables.map((table) => platform.store.all(table, owner.ids.users)));
+const rowsOfOwner = () =>
+  Promise.all(platform.database.tables.map((table) => platform.store.all(table, owner.ids.users)));
 const ownerRows = await rowsOfOwner();
 
 function kindOf(route, keys) {

@@ -82,7 +82,11 @@ describe('importing history', () => {
       Array(3).fill(expect.objectContaining({ origin: 'imported', number: null, logOnly: true })),
     );
     expect(await user.list('suggestions')).toMatchObject([{ stays: 3 }]);
-    expect(await withPlatform(shared.sojourn.env, ({ store }) => store.get(tracks, user.id, ''))).toBeUndefined();
+    expect(await withPlatform(shared.sojourn.env, ({ store }) => store.get(tracks, user.id, user.id))).toMatchObject({
+      lastNumber: 0,
+      tail: [],
+      state: { devices: [] },
+    });
 
     const again = await importHistory(user, csv(threeDays));
     expect(again).toMatchObject({ visits: 0, stays: 0 });

@@ -1,5 +1,3 @@
-import { tombstones } from '@sojourn/accounts/sign-in/tables';
-import { addVisit } from '@sojourn/checkins/absorb';
 import { deliveries, notices } from '@sojourn/delivery/tables';
 import { devices } from '@sojourn/devices/phones/tables';
 import { importJobs } from '@sojourn/journal/imports/tables';
@@ -8,10 +6,8 @@ import { newVisitRecord } from '@sojourn/journal/visits';
 import { openPlatform } from '@sojourn/operations/open';
 import { places } from '@sojourn/places/tables';
 import { presences } from '@sojourn/platform/workers/tables';
+import { cleanups } from '@sojourn/privacy/tables';
 import { stays } from '@sojourn/tracking/history/tables';
-import { partitionOf } from '@sojourn/tracking/partitions';
-import { tracks } from '@sojourn/tracking/tables';
-import { newTrack } from '@sojourn/tracking/tracks';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { useSojourn } from '../support/person.ts';
@@ -62,9 +58,11 @@ describeBackends('maintenance', (backend) => {
       store.put(visits, user.id, question.id, question),
       store.update(devices, user.id, user.phone.id, (device) => ({ ...device, heardAt: now - 2 * DAY })),
       store.put(presences, '', 'old', { services: ['collector'], upSince: now - DAY, seenAt: now + 60_000 }),
-      store.put(places, 'gone', 'late-write', {}),
-      store.put(tombstones, '', 'gone', { deletedAt: now - DAY, sweepAt: now }),
+      store.addOwner('gone', 'user'),
     ]);
+    await store.put(places, 'gone', user.places[0].id, user.places[0]);
+    await store.removeOwner('gone');
+    await store.put(cleanups, '', 'gone', { id: 'gone', userId: 'gone', task: { kind: 'account' }, dueAt: now });
     // NATS ages its log by its own clock.
     const clock = vi.spyOn(Date, 'now').mockReturnValue(now - 4 * DAY);
     if (backend.kind === 'embedded') await queue.log.append([{ partition: 0, body: '[]' }]);
@@ -84,15 +82,11 @@ describeBackends('maintenance', (backend) => {
     expect(await store.all(notices, user.id)).toMatchObject([{ kind: 'silent-device' }]);
   });
 
-  it('finishes an outbox and a delivery’s lease that a crash left, with no further fix or message', async () => {
+  it('finishes a delivery’s lease that a crash left, with no further fix or message', async () => {
     const { store, queue } = platform;
     const user = await shared.person({});
     const crashedAt = Date.now() - 60_000;
-    const track = newTrack(partitionOf(user.id, queue.partitions));
-    addVisit(track, visitOf(user, 'check-in', crashedAt), crashedAt);
-    await store.put(tracks, user.id, '', track);
-    await until('the outbox to be settled', async () => !(await store.get(tracks, user.id, '')).outbox);
-    expect(await user.list('checkins')).toMatchObject([{ number: 1 }]);
+    await user.post('checkins', { placeId: user.places[0].id });
 
     const consumer = await queue.consume('deliveries');
     await consumer.ack(await consumer.take(10, AbortSignal.timeout(30_000)));

@@ -22,7 +22,7 @@ describeBackends('the replay log', (backend) => {
 
   const loggedFixes = async ({ id }) =>
     (await readableLog(platform, id)).flatMap(([, , , steps]) => steps.filter(Array.isArray));
-  const trackOf = ({ id }) => platform.store.get(tracks, id, '');
+  const trackOf = ({ id }) => platform.store.get(tracks, id, id);
 
   async function loggedPerson() {
     const user = await shared.person();

@@ -1,4 +1,5 @@
 import { openRecord } from '@sojourn/tracking/log/sealing';
+import { getTrack } from '@sojourn/tracking/tracks';
 
 /** The user's records in the replay log that the key in their track opens. */
 export async function readableLog({ store, queue }, userId) {

@@ -27,7 +27,7 @@ async function remove(
   keptFrom = 0,
 ): Promise<void> {
   const { id, origin } = visit;
-  const { from, to } = timeOfVisit(visit, Date.now());
+  const { from, to } = timeOfVisit(visit, transaction.clock.now());
   const time = { from: Math.max(from, keptFrom), to: Math.max(to, keptFrom) };
   await transaction.store.remove(visits, userId, id);
   await transaction.store.put(deletedVisits, userId, id, { id, ...(origin !== 'trial' && time) });

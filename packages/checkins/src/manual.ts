@@ -6,11 +6,10 @@ import { MINUTE } from '@sojourn/core/time/time';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { newVisitRecord, requireVisit, timeOfVisit } from '@sojourn/journal/visits';
 import { loadRules } from '@sojourn/places/places';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
 import { editState, trackForUpdate } from '@sojourn/tracking/tracks';
 import { refuseBackwardVisit, refusePrivatePlace } from './corrections.ts';
 import { answerQuestion, isOpenQuestion } from './questions.ts';
@@ -21,12 +20,12 @@ const SAME_ARRIVAL_MS = 15 * MINUTE;
 
 /** The check-in or open question that an arrival at that place and time would double, if any. */
 async function findSameVisit(
-  store: Store,
+  { store, clock }: StoreAndClock,
   userId: string,
   placeId: string,
   at: number,
 ): Promise<VisitRecord | undefined> {
-  const now = Math.max(Date.now(), at);
+  const now = Math.max(clock.now(), at);
   const where = { placeId, arrivedAt: { lt: at + SAME_ARRIVAL_MS }, endsAt: { gte: at - REPORTED_WITHIN_MS } };
   const rows = await store.list(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
   return rows
@@ -41,8 +40,8 @@ export async function checkInByHand(
   place: Place,
   when: { arrivedAt?: number; leftAt?: number },
 ): Promise<VisitRecord> {
-  const { store } = platform;
-  const now = Date.now();
+  const { store, clock } = platform;
+  const now = clock.now();
   const { arrivedAt = now, leftAt = null } = when;
   refusePrivatePlace(place);
   refuseBackwardVisit({ arrivedAt, leftAt });
@@ -59,7 +58,7 @@ export async function checkInByHand(
 
   const existing = await inTransaction(platform, async (transaction) => {
     const track = await trackForUpdate(transaction, user.id);
-    const same = await findSameVisit(transaction.store, user.id, place.id, arrivedAt);
+    const same = await findSameVisit(transaction, user.id, place.id, arrivedAt);
     if (same) return same;
     editState(track, rules, manualCheckin(decided.id, { placeId: place.id, arrivedAt, leftAt }));
     await recordVisit({ transaction, user, track }, { ...record, origin: 'manual', device: null, leftAt });

@@ -5,10 +5,9 @@ import { metresOutside } from '@sojourn/core/geo/geometry';
 import { planDeliveries } from '@sojourn/delivery/plan';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { getVisit, requireVisit } from '@sojourn/journal/visits';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import type { InTransaction, Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
 import { maskedBatches } from '@sojourn/tracking/history/visible';
 import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
 import { trackForUpdate } from '@sojourn/tracking/tracks';
@@ -21,11 +20,11 @@ export function isOpenQuestion({ status, askUntil = 0 }: VisitRecord, now: numbe
 }
 
 /** Whether the visit's place is private, or a private one has been drawn over where the person stayed in it. */
-async function isPrivateVisit(store: Store, mask: PrivacyMask, visit: VisitRecord): Promise<boolean> {
+async function isPrivateVisit(context: StoreAndClock, mask: PrivacyMask, visit: VisitRecord): Promise<boolean> {
   const { place, arrivedAt, dwellEndedAt, device } = visit;
   if (mask.hidesPlace(place.id)) return true;
   let [all, hidden] = [0, 0];
-  for await (const batch of maskedBatches(store, mask, { from: arrivedAt, to: dwellEndedAt + 1 })) {
+  for await (const batch of maskedBatches(context, mask, { from: arrivedAt, to: dwellEndedAt + 1 })) {
     const fixes = batch.filter((fix) => fix.device === device);
     all += fixes.length;
     hidden += fixes.filter((fix) => fix.private).length;
@@ -55,14 +54,14 @@ export async function closePrivateQuestions(transaction: InTransaction, user: Us
   if (open.length === 0) return;
   const mask = await PrivacyMask.load(store, user);
   for (const { id, value } of open)
-    if (await isPrivateVisit(store, mask, value)) await close(transaction, user, id, 'expired');
+    if (await isPrivateVisit(transaction, mask, value)) await close(transaction, user, id, 'expired');
 }
 
 async function confirm(transaction: InTransaction, user: User, visitId: string): Promise<void> {
   const { store } = transaction;
-  const [asked, confirmedAt] = [await requireVisit(store, user.id, visitId), Date.now()];
+  const [asked, confirmedAt] = [await requireVisit(store, user.id, visitId), transaction.clock.now()];
   if (!isOpenQuestion(asked, confirmedAt)) return;
-  if (await isPrivateVisit(store, await PrivacyMask.load(store, user), asked))
+  if (await isPrivateVisit(transaction, await PrivacyMask.load(store, user), asked))
     return close(transaction, user, visitId, 'expired');
   const track = await trackForUpdate(transaction, user.id);
   const visit: VisitRecord = { ...asked, status: 'checked-in', number: ++track.lastNumber, confirmedAt };

@@ -51,12 +51,12 @@ async function readVisits(
 
 /** The fixes of one step, and the time at which the next step starts. */
 async function readFixes(
-  { transaction: { store }, user, rules, track }: UserContext,
+  { transaction, user, rules, track }: UserContext,
   range: TimeRange,
 ): Promise<Omit<History, 'visits'>> {
   const fixes: KeptFix[] = [];
   let cost = 0;
-  for await (const batch of keptFixBatches(store, user, range, track.tail)) {
+  for await (const batch of keptFixBatches(transaction, user, range, track.tail)) {
     for (const fix of batch) {
       if (cost >= FIXES_A_STEP && fix.time !== fixes.at(-1)?.time) return { fixes, until: fix.time };
       fixes.push(fix);

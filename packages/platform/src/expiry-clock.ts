@@ -2,6 +2,7 @@ import { DAY, MINUTE } from '@sojourn/core/time/time';
 import type { Store } from '@sojourn/store/store';
 import type { Table } from '@sojourn/store/table';
 import { SYSTEM } from '@sojourn/store/table';
+import type { Platform } from './platform.ts';
 import { readPresences } from './workers/presence.ts';
 
 /** A restart or an ordinary correction of the clock stays within this. */
@@ -38,8 +39,8 @@ export function advanceClock(record: ClockRecord, now: number, elapsedMs: number
 }
 
 /** Before the first record, heartbeats from earlier runs show what the clock said then. */
-async function firstRecord(store: Store): Promise<ClockRecord> {
-  const trusted = Math.min(Date.now(), ...(await readPresences(store)).map(({ seenAt }) => seenAt));
+async function firstRecord(store: Store, now: number): Promise<ClockRecord> {
+  const trusted = Math.min(now, ...(await readPresences(store)).map(({ seenAt }) => seenAt));
   return { trusted, readAt: trusted };
 }
 
@@ -47,14 +48,14 @@ async function firstRecord(store: Store): Promise<ClockRecord> {
  * Gives the time by which things are removed for their age. It follows the system clock, but not through a jump ahead
  * until that has lasted for a day of running: what a wrong clock deletes cannot be brought back.
  */
-export function expiryClock(store: Store): () => Promise<number> {
+export function expiryClock({ database: store, clock }: Pick<Platform, 'database' | 'clock'>): () => Promise<number> {
   let countedAt = performance.now();
   return async () => {
     const elapsedMs = performance.now() - countedAt;
     countedAt += elapsedMs;
-    const fallback = (await store.get(clockRecords, SYSTEM, ID)) ?? (await firstRecord(store));
+    const fallback = (await store.get(clockRecords, SYSTEM, ID)) ?? (await firstRecord(store, clock.now()));
     const record = await store.update(clockRecords, SYSTEM, ID, (stored = fallback) =>
-      advanceClock(stored, Date.now(), elapsedMs),
+      advanceClock(stored, clock.now(), elapsedMs),
     );
     return (record ?? fallback).trusted;
   };

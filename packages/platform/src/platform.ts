@@ -25,6 +25,8 @@ export interface Platform {
   close(): Promise<void>;
 }
 
+export type StoreAndClock = Pick<Platform, 'store' | 'clock'>;
+
 export type InTransaction<Context extends { store: Store } = Platform> = Context & { store: Transaction };
 
 /** `Store.transaction`, for work that needs more than the store. `work` may run more than once. */

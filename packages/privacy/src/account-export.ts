@@ -50,6 +50,6 @@ export async function* exportAccount(platform: Platform, user: User): AsyncGener
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
   }
   yield* member('off_record', [await listOffRecord(store, user, Date.now())]);
-  yield* member('fixes', visibleFixBatches(store, user, { from: 0, to: END_OF_TIME }));
+  yield* member('fixes', visibleFixBatches(platform, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';
 }

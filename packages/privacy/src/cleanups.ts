@@ -36,8 +36,9 @@ async function purgeAccount({ database }: Platform, userId: string): Promise<voi
   database.shredRemoved();
 }
 
-async function applyRetention({ store }: Platform, { id: userId, historyDays }: User): Promise<void> {
-  const now = await expiryClock(store)();
+async function applyRetention(platform: Platform, { id: userId, historyDays }: User): Promise<void> {
+  const { store } = platform;
+  const now = await expiryClock(platform)();
   for (const table of RETAINED_TABLES) {
     const restamp = (row: Retained | undefined): Retained | null | undefined => {
       if (!row) return undefined;

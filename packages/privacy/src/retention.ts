@@ -20,11 +20,11 @@ export async function changeHistoryDays(
   userId: string,
   historyDays: number,
 ): Promise<User> {
-  const { store, database } = transaction;
+  const { store } = transaction;
   const before = await requireUser(store, userId);
   const most = capsOf(before).historyDays;
   if (historyDays > most) throw new InputError(`days: can be at most ${most}`, { field: 'days' });
-  const now = await expiryClock(database)();
+  const now = await expiryClock(transaction)();
   const track = await trackForUpdate(transaction, userId);
   const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : now - historyDays * DAY;
   eraseFromTail(track, { from: Number.NEGATIVE_INFINITY, to: keptFrom });

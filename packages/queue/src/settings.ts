@@ -1,3 +1,5 @@
+import type { Clock } from '@sojourn/runtime/clock';
+import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
@@ -36,9 +38,10 @@ export interface QueueSettings {
   /** Those that were set. The others keep their stored values, so a command run with no settings shrinks nothing. */
   limits: Partial<Limits>;
   leaseMs: number;
+  clock: Clock;
 }
 
-export function readQueueSettings({ env, backend }: Config): QueueSettings {
+export function readQueueSettings({ env, backend }: Config, clock: Clock = systemClock): QueueSettings {
   const settings = readSettings(SETTINGS, env);
   const { SOJOURN_QUEUE_MAX_MB: maxMb, SOJOURN_LOG_HOURS: hours, SOJOURN_NATS_REPLICAS: replicas } = settings;
   return {
@@ -49,6 +52,7 @@ export function readQueueSettings({ env, backend }: Config): QueueSettings {
       ...(replicas && { replicas }),
     },
     leaseMs: LEASE_MS,
+    clock,
   };
 }
 

@@ -52,28 +52,14 @@ it('acks a batch only once it is handled, and finishes it before stopping', asyn
   expect([calls.length, await queued()]).toEqual([1, 1]);
 });
 
-it('goes on past a batch with a remainder, and acks it only once that is done', async () => {
-  let finish;
-  const remainder = vi.fn(() => new Promise((done) => (finish = done)));
-  remainder.mockRejectedValueOnce(new UnavailableError('down'));
-  const handle = vi.fn(async () => undefined).mockResolvedValueOnce(remainder);
-  await queue.publish('polls', numbered(7));
-  start({ handle });
-  await until(() => remainder.mock.calls.length).toBe(2);
-  await until(queued).toBe(3);
-  expect(batchesOf(handle)).toEqual(['012', '345', '6']);
-  finish();
-  await until(queued).toBe(0);
-});
-
 it('waits out an outage on the same batch, and holds it against no message', async () => {
-  const [handle, bury] = [vi.fn(), vi.fn()];
+  const [handle, deadLetter] = [vi.fn(), vi.fn()];
   for (let i = 0; i < 5; i++) handle.mockRejectedValueOnce(new UnavailableError('down'));
   await queue.publish('polls', numbered(4));
-  start({ handle, bury });
+  start({ handle, deadLetter });
   await until(queued).toBe(0);
   expect(batchesOf(handle)).toEqual([...Array(6).fill('012'), '3']);
-  expect(bury).not.toHaveBeenCalled();
+  expect(deadLetter).not.toHaveBeenCalled();
 });
 
 it('buries only the message that keeps failing, with its error', async () => {
@@ -81,12 +67,12 @@ it('buries only the message that keeps failing, with its error', async () => {
   const handle = vi.fn(async (messages) => {
     if (bodiesOf(messages).includes('1')) throw poison;
   });
-  const bury = vi.fn().mockRejectedValueOnce(new UnavailableError('down'));
+  const deadLetter = vi.fn().mockRejectedValueOnce(new UnavailableError('down'));
   await queue.publish('polls', numbered(4));
-  start({ handle, bury });
+  start({ handle, deadLetter });
   await until(queued).toBe(0);
   expect(batchesOf(handle)).toEqual(['012', '0', '1', '1', '1', '2', '3']);
-  expect(bury.mock.calls).toMatchObject(Array(2).fill([{ body: '1' }, poison]));
+  expect(deadLetter.mock.calls).toMatchObject(Array(2).fill([{ body: '1' }, poison]));
 });
 
 it('keeps a message that can be neither handled nor buried, and goes on', async () => {

@@ -33,7 +33,7 @@ export async function trackForUpdate({ store, queue }: InTransaction, userId: st
 /** Has the processor look at the user within a second, as a change to their rules can move a running dwell's timer. */
 export async function noteChangedRules(transaction: InTransaction, userId: string): Promise<void> {
   const track = await trackForUpdate(transaction, userId);
-  if (track.state.devices.length > 0) track.rulesChangedAt ??= Date.now();
+  if (track.state.devices.length > 0) track.rulesChangedAt ??= transaction.clock.now();
 }
 
 /** Applies a user's edit to the track in place, and keeps it for their next record in the replay log. */

@@ -29,13 +29,21 @@ function jobsOf(platform: Platform): Job[] {
     ...removals,
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
     { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
-    { name: 'Finishing removals', everyMs: 20 * SECOND, run: () => finishAbandonedCleanups(platform, Date.now()) },
-    { name: 'Telling of silent phones', everyMs: 10 * MINUTE, run: () => tellOfSilentDevices(platform, Date.now()) },
+    {
+      name: 'Finishing removals',
+      everyMs: 20 * SECOND,
+      run: () => finishAbandonedCleanups(platform, platform.clock.now()),
+    },
+    {
+      name: 'Telling of silent phones',
+      everyMs: 10 * MINUTE,
+      run: () => tellOfSilentDevices(platform, platform.clock.now()),
+    },
   ];
 }
 
 export async function start(platform: Platform): Promise<Service> {
-  const now = expiryClock(platform.store);
+  const now = expiryClock(platform);
   const running = jobsOf(platform).map(({ run, ...job }) =>
     repeat({ ...job, log: platform.log }, async () => run(await now())),
   );

@@ -13,7 +13,13 @@ afterEach(() => vi.useRealTimers());
 async function leased() {
   const shared = { row: undefined };
   const update = async (_table, _owner, _id, change) => Object.assign(shared, { row: change(shared.row) }).row;
-  const leases = new PartitionLeases({ store: { update }, queue: { partitions: 2 }, log: { warn() {} } });
+  const leases = new PartitionLeases({
+    store: { update },
+    queue: { partitions: 2 },
+    log: { warn() {} },
+    clock: { now: () => Date.now() },
+    workerId: 'self',
+  });
   const read = vi.fn(async () => {});
   leases.start({ between: (task) => task() }, read);
   const renewNow = async () => {
@@ -28,11 +34,11 @@ async function leased() {
 
 test('a lease is in doubt before it runs out, and goes on where nobody has taken it', async () => {
   const { leases, renewNow } = await leased();
-  expect(leases.areSure).toBe(true);
+  expect(leases.holdsLease).toBe(true);
   vi.advanceTimersByTime(9000);
-  expect(leases.areSure).toBe(false);
+  expect(leases.holdsLease).toBe(false);
   expect(await renewNow()).toEqual([]);
-  expect(leases.areSure).toBe(true);
+  expect(leases.holdsLease).toBe(true);
 });
 
 test('partitions that another has had meanwhile are read afresh, until that succeeds', async () => {
@@ -41,15 +47,15 @@ test('partitions that another has had meanwhile are read afresh, until that succ
   shared.row = leave(renew(shared.row, 'other', 2, Date.now()), 'other');
   read.mockResolvedValueOnce().mockRejectedValueOnce(new Error('Down.'));
   await renewNow();
-  expect(leases.areSure).toBe(false);
+  expect(leases.holdsLease).toBe(false);
   expect(await renewNow()).toEqual([[], [0, 1]]);
-  expect(leases.areSure).toBe(true);
+  expect(leases.holdsLease).toBe(true);
 });
 
 test('a lease that has been given up is in doubt at once', async () => {
   const { leases } = await leased();
   await leases.leave();
-  expect(leases.areSure).toBe(false);
+  expect(leases.holdsLease).toBe(false);
 });
 
 test('messages taken in doubt wait, and those of a partition that is lost are never given', async () => {

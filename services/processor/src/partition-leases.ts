@@ -34,7 +34,7 @@ export class PartitionLeases {
 
   /** Whether no other processor can have had a partition since this one began to read it. */
   get holdsLease(): boolean {
-    const isFresh = Math.abs(Date.now() - this.#renewedAt) < LEASE_MS - CLOCK_SKEW_MS;
+    const isFresh = Math.abs(this.#platform.clock.now() - this.#renewedAt) < LEASE_MS - CLOCK_SKEW_MS;
     return isFresh && this.#breaksMended === this.#breaks;
   }
 
@@ -71,10 +71,10 @@ export class PartitionLeases {
 
   async #renew(): Promise<Assignment | undefined> {
     const { store, queue } = this.#platform;
-    const startedAt = Date.now();
+    const startedAt = this.#platform.clock.now();
     const assignment = await store.update(assignments, SYSTEM, ROW, (before) => {
       if (before?.leases[this.#self] === undefined) this.#breaks++;
-      return renew(before, this.#self, queue.partitions, Date.now());
+      return renew(before, this.#self, queue.partitions, this.#platform.clock.now());
     });
     this.#renewedAt = startedAt;
     return assignment;

@@ -7,23 +7,17 @@ import { offsetPosition } from '@sojourn/core/geo/geometry';
 import { MINUTE } from '@sojourn/core/time/time';
 import { visits } from '@sojourn/journal/tables';
 import { openPlatform } from '@sojourn/operations/open';
+import { setSuspended } from '@sojourn/operations/user-administration';
 import { buildPlace } from '@sojourn/places/build-place';
 import { UnavailableError } from '@sojourn/runtime/errors';
+import { EVERYONE } from '@sojourn/store/query';
+import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import { readKeptFixes } from '@sojourn/tracking/history/fixes';
 import { packFix } from '@sojourn/tracking/history/packed-fix';
+import { getTrack } from '@sojourn/tracking/tracks';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { SqliteAdapter } from '../../../packages/store/src/sqlite/adapter.ts';
 import { startProcessor } from '../test/support.ts';
-
-// As with a million users, there is no room in memory for anyone's places.
-vi.mock('lru-cache', () => ({
-  LRUCache: class {
-    get() {}
-    set() {}
-    has() {
-      return false;
-    }
-  },
-}));
 
 const east = (metres) => offsetPosition({ lat: 49.1, lon: 2.9 }, metres, 0);
 const folder = mkdtempSync(join(tmpdir(), 'sojourn-processor-'));
@@ -44,7 +38,7 @@ async function person(name) {
   const add = (id, metres) => addPlaces(platform, user, [buildPlace(id, { name: id, ...east(metres) })]);
   await add('cafe', 0);
   await add('office', 3000);
-  const processor = await startProcessor(platform);
+  const processor = startProcessor(platform);
   const handle = (inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   let time = Date.now() - 50 * MINUTE;
   const nextFix = (metres, gapMs = MINUTE) => {
@@ -55,63 +49,108 @@ async function person(name) {
     user,
     add,
     handle,
-    handleBatch: (inputs) => processor.handleBatch(inputs.map((input) => [user.id, input])),
     processor,
     nextFix,
     async stay(metres, minutes) {
       for (let n = 0; n < minutes; n++) await handle([nextFix(metres)]);
     },
-    track: () => getTrack(store, user.id),
     checkIns: async () =>
       (await store.all(visits, user.id)).sort((a, b) => a.number - b.number).map(({ place }) => place.name),
   };
 }
 
-test('someone who stays put is decided without their places being read, and is checked in as they move on', async () => {
+const keptFixes = ({ user }) => readKeptFixes(platform, user, { from: 0, to: Date.now() });
+
+test('a fix of a cached user costs one commit and no read, and is in history at once', async () => {
   const one = await person('mover');
   await one.stay(0, 8);
-  const reads = vi.spyOn(platform.store, 'all');
+  const calls = ['read', 'readOwned', 'find', 'commit'].map((name) => vi.spyOn(SqliteAdapter.prototype, name));
   await one.stay(0, 5);
-  expect(reads).not.toHaveBeenCalled();
+  expect(calls.map(({ mock }) => mock.calls.length)).toEqual([0, 0, 0, 5]);
+  expect(await keptFixes(one)).toHaveLength(13);
   await one.stay(3000, 10);
   expect(await one.checkIns()).toEqual(['cafe', 'office']);
 });
 
-test('a new place applies to the next fix, and a deleted one leaves no copy in the track', async () => {
+test('a new place, a deleted one and a suspension each apply to the next fix, with no word to the processor', async () => {
   const one = await person('editor');
-  await one.stay(6000, 5);
-  expect((await one.track()).vicinity.places).toEqual([]);
+  await one.stay(6000, 2);
   await one.add('gym', 6000);
   await one.stay(6000, 7);
+  await editPlaces(platform, one.user.id, ['cafe'], () => null);
+  await one.stay(0, 10);
+  await setSuspended(platform, one.user.id, true);
+  await one.stay(3000, 8);
   expect(await one.checkIns()).toEqual(['gym']);
-  await one.stay(6150, 8);
-  expect((await one.track()).vicinity.places).toMatchObject([{ name: 'gym' }]);
-  await editPlaces(platform, one.user.id, ['gym'], () => null);
-  await one.handle([{ kind: 'wake', at: Date.now() }]);
-  expect((await one.track()).vicinity.places).toEqual([]);
+  await setSuspended(platform, one.user.id, false);
+  await one.stay(3000, 8);
+  expect(await one.checkIns()).toEqual(['gym', 'office']);
 });
 
-test('a turn that loses its write is taken again, and a backlog of several turns is kept whole', async () => {
+test('a change of places that fails leaves no trace, and one that commits masks the next fix', async () => {
+  const one = await person('hider');
+  const hide = () => editPlaces(platform, one.user.id, ['cafe'], (place) => ({ ...place, mode: 'private' }));
+  await one.stay(0, 1);
+  const commit = vi.spyOn(SqliteAdapter.prototype, 'commit').mockRejectedValueOnce(new UnavailableError('Down.'));
+  await expect(hide()).rejects.toThrow('Down.');
+  await one.stay(0, 1);
+  commit.mockClear();
+  await hide();
+  expect(commit).toHaveBeenCalledTimes(1);
+  await one.stay(0, 1);
+  expect((await keptFixes(one)).map((fix) => fix.private === true)).toEqual([false, false, true]);
+});
+
+test('two processors that take turns at one user give one check-in, and keep every fix', async () => {
   const one = await person('racer');
-  vi.spyOn(platform.store, 'writeStaged').mockResolvedValueOnce([false]);
-  await one.handle(Array.from({ length: 4500 }, () => one.nextFix(0, 500)));
-  expect(await readKeptFixes(platform.store, one.user, { from: 0, to: Date.now() })).toHaveLength(4500);
+  const rival = startProcessor(platform);
+  for (let n = 0; n < 10; n++) {
+    const fix = one.nextFix(0);
+    await Promise.all([one.handle([fix]), rival.handle([[one.user.id, fix]])]);
+  }
+  expect(await keptFixes(one)).toHaveLength(10);
   expect(await one.checkIns()).toEqual(['cafe']);
 });
 
-test('a long backlog keeps no batch waiting, and its user’s later fixes stay behind it', async () => {
-  const [slow, other] = [await person('slow'), await person('other')];
-  const backlog = Array.from({ length: 2500 }, () => slow.nextFix(0, 500));
-  const finishFirst = await slow.handleBatch(backlog);
-  const others = Array.from({ length: 7 }, () => [other.user.id, other.nextFix(0)]);
-  const later = Array.from({ length: 12 }, () => [slow.user.id, slow.nextFix(3000)]);
-  const finishSecond = await slow.processor.handleBatch([...later, ...others]);
-  expect([await slow.checkIns(), await other.checkIns()]).toEqual([[], ['cafe']]);
+test('a commit whose answer is lost is tried again, and doubles nothing', async () => {
+  const one = await person('unsure');
+  const { commit } = SqliteAdapter.prototype;
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockImplementationOnce(async function (transactions) {
+    await commit.call(this, transactions);
+    throw new UnavailableError('No answer.');
+  });
+  await one.handle(Array.from({ length: 30 }, () => one.nextFix(0)));
+  expect(await one.checkIns()).toEqual(['cafe']);
+  expect((await getTrack(platform.store, one.user.id)).lastNumber).toBe(1);
+  expect(await keptFixes(one)).toHaveLength(30);
+});
 
-  vi.spyOn(platform.store, 'writeStaged').mockRejectedValueOnce(new UnavailableError('Down.'));
-  await expect(finishSecond()).rejects.toThrow(UnavailableError);
-  await Promise.all([finishSecond(), finishFirst()]);
+test('a long backlog keeps no other user waiting, and its user’s later fixes stay behind it', async () => {
+  const [slow, other] = [await person('slow'), await person('other')];
+  const first = slow.handle(Array.from({ length: 4500 }, () => slow.nextFix(0, 400)));
+  const second = slow.handle(Array.from({ length: 12 }, () => slow.nextFix(3000)));
+  await slow.processor.handle(Array.from({ length: 7 }, () => [other.user.id, other.nextFix(0)]));
+  expect(await other.checkIns()).toEqual(['cafe']);
+  expect(await slow.checkIns()).not.toContain('office');
+  await Promise.all([first, second]);
   expect(await slow.checkIns()).toEqual(['cafe', 'office']);
-  expect(await readKeptFixes(platform.store, slow.user, { from: 0, to: Date.now() })).toHaveLength(2512);
-  expect(await slow.handleBatch([slow.nextFix(3000)])).toBeUndefined();
+  expect(await keptFixes(slow)).toHaveLength(4512);
+});
+
+test('a stop during an outage fails the batch and those behind it, so that none is acked out of order', async () => {
+  const one = await person('stopped');
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockRejectedValueOnce(new UnavailableError('Down.'));
+  const first = one.handle([one.nextFix(0)]);
+  await new Promise(setImmediate);
+  const second = one.handle([one.nextFix(0)]);
+  one.processor.stop();
+  expect(await Promise.allSettled([first, second])).toMatchObject([{ status: 'rejected' }, { status: 'rejected' }]);
+  expect(await keptFixes(one)).toEqual([]);
+});
+
+test('a message that cannot be read goes to the dead letters, and those beside it are processed', async () => {
+  const one = await person('neighbour');
+  await one.processor.handleBodies('{', JSON.stringify([[one.user.id, one.nextFix(0)]]));
+  expect(await platform.store.list(deadLetters, EVERYONE)).toMatchObject([{ value: { body: '{' } }]);
+  expect(await keptFixes(one)).toHaveLength(1);
 });

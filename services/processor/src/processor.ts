@@ -60,7 +60,7 @@ export class Processor {
     for (const [userId, own] of groupBy(inputs, ([id]) => id)) work.push(this.#queues.add(userId, own));
     await allFinished(work);
     processed.inc(inputs.length);
-    queueDelay.observe((Date.now() - (messages[0]?.publishedAt ?? 0)) / SECOND);
+    queueDelay.observe((this.#platform.clock.now() - (messages[0]?.publishedAt ?? 0)) / SECOND);
   }
 
   /** A fault in one user's inputs sets only those aside, as a message holds many users'. */
@@ -81,7 +81,13 @@ export class Processor {
       const loaded = await this.#cache.take(transaction.store, userId);
       if (!loaded) return [];
       const track = await trackForUpdate(transaction, userId);
-      const context = { transaction, user: loaded.userRow.value, rules: loaded.rules, track, now: Date.now() };
+      const context = {
+        transaction,
+        user: loaded.userRow.value,
+        rules: loaded.rules,
+        track,
+        now: this.#platform.clock.now(),
+      };
       const records = await applyInputs(context, inputs, { uptime: this.#uptime, writerId: this.#writerId });
       loaded.trackRow = await transaction.store.row(tracks, userId, userId);
       transaction.store.afterCommit(() => this.#cache.keep(loaded));

@@ -13,11 +13,11 @@ import { openPlatform } from '@sojourn/operations/open';
 import { replayLog } from '@sojourn/operations/replay/replay';
 import { buildPlace } from '@sojourn/places/build-place';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
-import { eraseFromTrack } from '@sojourn/privacy/erasure';
+import { eraseRange } from '@sojourn/privacy/off-record';
 import { pauseUser, resumeUser } from '@sojourn/privacy/pauses';
 import { setHistoryDays } from '@sojourn/privacy/retention';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { amendTrack } from '@sojourn/tracking/amend';
+import { EVERYONE } from '@sojourn/store/query';
 import { packFix } from '@sojourn/tracking/history/packed-fix';
 import { tracks } from '@sojourn/tracking/tables';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
@@ -48,10 +48,12 @@ async function collect(iterable) {
 /** A user with a place of each mode, and a processor that runs on the test's clock. */
 async function person() {
   const { store, queue } = platform;
-  const user = await createUser(store, { email: `user${await store.count(tracks)}-${Date.now()}@example.org` });
+  const user = await createUser(store, {
+    email: `user${await store.count(tracks, EVERYONE)}-${Date.now()}@example.org`,
+  });
   const places = ['auto', 'ask', 'log', 'private'].map((mode) => buildPlace(mode, { mode, ...east(SPOTS[mode]) }));
   await addPlaces(platform, user, places);
-  let processor = await startProcessor(platform);
+  let processor = startProcessor(platform);
   const handle = (...inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   const fixesAt = (spot, minutes, fields) =>
     Array.from({ length: minutes }, (_, n) => ({
@@ -81,13 +83,14 @@ async function person() {
     /** The track is saved, the log is not, and the batch comes again: to the same process, or to the next. */
     async crash(fixes, restart) {
       const append = vi.spyOn(queue.log, 'append').mockRejectedValueOnce(new UnavailableError('Down.'));
+      if (restart) processor.stop();
       await handle(...received(fixes)).catch(() => {});
       append.mockRestore();
-      if (restart) processor = await startProcessor(platform);
+      if (restart) processor = startProcessor(platform);
       await handle(...received(fixes));
     },
     async erase(range) {
-      await amendTrack(platform, user, (track) => eraseFromTrack(track, range));
+      await eraseRange(platform, user, range, { undo: false });
     },
     visits: () => store.all(visits, user.id),
     replay: (window) => collect(replayLog(platform, { userId: user.id, ...window })),

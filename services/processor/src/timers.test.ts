@@ -6,8 +6,8 @@ test('timers whose wake-ups wait behind a backlog are sent once, and not read ag
   const value = { tail: [], timer: { wakeAt: 1, setAt: 0 } };
   const rows = Array.from({ length: 5000 }, (_, n) => ({ owner: `user${n}`, version: 1, value }));
   const [due, publish] = [vi.fn(async () => rows), vi.fn(async () => {})];
-  const platform = { store: { due }, queue: { partitions: 1, publish }, log: console };
-  const timers = startTimers(platform, { refresh: async () => {}, mayFire: () => true }, {}, () => [0]);
+  const platform = { store: { due }, queue: { partitions: 1, publish }, log: console, clock: Date };
+  const timers = startTimers(platform, { refresh: async () => {}, mayFire: () => true }, () => [0]);
   await vi.waitFor(() => expect(due).toHaveBeenCalledTimes(2), 10_000);
   await sleep(1500);
   await timers.stop();

@@ -29,7 +29,7 @@ export function startTimers(
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
     const partitions = partitionsBeingRead();
     if (partitions.length === 0 || performance.now() < restsUntil) return;
-    const at = Date.now();
+    const at = platform.clock.now();
     const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
     if (due.length > 0) await uptime.refresh(store);
     const wakes = due.flatMap(({ owner, version, value }) => {

@@ -1,22 +1,16 @@
-import { Holding } from '../src/holding.ts';
 import { Processor } from '../src/processor.ts';
 
-const listening = {
+const uptime = {
   refresh: async () => {},
   mayFire: () => true,
   precedes: ({ wakeAt }, received) => wakeAt < received,
 };
 
-/** As after a start or a takeover. It holds nothing back unless `options` say so. */
-export async function startProcessor(platform, options = {}) {
-  const defaults = { turnsASecond: Number.POSITIVE_INFINITY, isSoleOwner: () => true };
-  const holding = new Holding(platform, { ...defaults, ...options });
-  await holding.own([...Array(platform.queue.partitions).keys()]);
-  const processor = new Processor(platform, listening, holding);
-  const handleBatch = (inputs) => processor.handle([{ body: JSON.stringify(inputs), publishedAt: performance.now() }]);
-  return {
-    holding,
-    handleBatch,
-    handle: async (inputs) => (await handleBatch(inputs))?.(),
-  };
+/** As after a start or a takeover. `handle` takes the inputs of one message. */
+export function startProcessor(platform) {
+  const stopping = new AbortController();
+  const processor = new Processor(platform, uptime, stopping.signal);
+  const handleBodies = (...bodies) =>
+    processor.handle(bodies.map((body) => ({ partition: 0, body, publishedAt: Date.now() })));
+  return { handleBodies, handle: (inputs) => handleBodies(JSON.stringify(inputs)), stop: () => stopping.abort() };
 }

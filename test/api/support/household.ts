@@ -51,7 +51,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     tokens: await add('me/tokens', { name }),
     deliveries: await first('deliveries'),
     notices: await first('notices'),
-    imports: (await addJob(store, user.id, name)).id,
+    imports: (await addJob(platform, user.id, name)).id,
     'near-misses': miss.id,
     sessions: session.id,
     'off-record': await first('history/off-record'),

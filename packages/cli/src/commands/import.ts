@@ -7,7 +7,6 @@ import { importHistory, noProgress } from '@sojourn/journal/imports/history';
 import { checkPlaces } from '@sojourn/journal/imports/places';
 import type { Platform } from '@sojourn/platform/platform';
 import { type FileKind, readFile } from '@sojourn/sources/files/read';
-import type { Store } from '@sojourn/store/store';
 import { Command, Option } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { addFileOptions, type FileOptions } from '../files/options.ts';
@@ -45,10 +44,15 @@ async function addPlaces(platform: Platform, user: User, contents: NamedContents
   return { text, json: { places: added, alreadyThere, skipped } };
 }
 
-async function addHistory(store: Store, user: User, contents: NamedContents, line: ProgressLine): Promise<Result> {
+async function addHistory(
+  platform: Platform,
+  user: User,
+  contents: NamedContents,
+  line: ProgressLine,
+): Promise<Result> {
   const { name, drafts } = contents;
   const progress = noProgress();
-  await importHistory(store, user.id, contents, progress, (share) => line.show('Finding visits', share));
+  await importHistory(platform, user.id, contents, progress, (share) => line.show('Finding visits', share));
   const { fixes, visits, stays, from, to, skipped } = progress;
   line.clear();
   reportSkips(name, skipped);
@@ -76,11 +80,13 @@ function importFile(
       options: { kind, timeZone, dateOrder, encoding },
     };
     const contents = {
-      ...(await readContents(file, (share) => line.show(name, share)).finally(() => line.clear())),
+      ...(await readContents(file, platform.clock.now(), (share) => line.show(name, share)).finally(() =>
+        line.clear(),
+      )),
       name,
     };
     const isHistory = contents.fixes.count > 0 || (contents.drafts.length === 0 && kind !== 'places');
-    const adding = isHistory ? addHistory(store, user, contents, line) : addPlaces(platform, user, contents);
+    const adding = isHistory ? addHistory(platform, user, contents, line) : addPlaces(platform, user, contents);
     const { text, json } = await adding.finally(() => contents.fixes.close());
     process.stdout.write(`${options.json ? JSON.stringify(json) : text}\n`);
   });

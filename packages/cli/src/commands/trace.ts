@@ -12,7 +12,7 @@ export const command = new Command('trace')
   .option('--json', 'print a line of JSON for each moment')
   .action((id: string, { reveal = false, json }: { reveal?: boolean; json?: boolean }) =>
     withExistingPlatform(async (platform) => {
-      const trace = await traceCheckin(platform.store, id);
+      const trace = await traceCheckin(platform, id);
       if (reveal) await recordReveal(platform, { tool: 'trace', userId: trace.userId });
       for (const fields of traceFields(trace, reveal)) {
         process.stdout.write(`${json ? JSON.stringify(fields) : fieldsText(fields)}\n`);

@@ -33,10 +33,10 @@ export function noteSkip(skipped: Skipped[], skip: Omit<Skipped, 'count'>, count
 /** Reads a whole file, so that a fault anywhere in it shows before anything is stored. `onRead` may throw, to stop. */
 export async function readContents(
   { read, name, options }: FileToImport,
+  now: number,
   onRead?: (share: number, fixes: number) => void,
 ): Promise<Contents> {
   const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(), drafts: [], skipped: [] };
-  const now = Date.now();
   let future = 0;
   let corners = 0;
   try {

@@ -9,6 +9,8 @@ import { placeById, type Rules } from '@sojourn/core/detection/rules';
 import type { Fix } from '@sojourn/core/geo/fix';
 import type { TimeRange } from '@sojourn/core/time/time';
 import { loadRules } from '@sojourn/places/places';
+import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { Clock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
@@ -52,16 +54,18 @@ function addUnlessKnown(store: Store, userId: string, visit: VisitRecord): Promi
 }
 
 /** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
-class Harvest {
+class ImportWriter {
   readonly #open = new Map<string, Visit>();
   readonly #visits: (Visit & Pick<Departure, 'leftAt' | 'uncertain'>)[] = [];
   readonly #stays: Stay[] = [];
   readonly #store: Store;
+  readonly #clock: Clock;
   readonly #known: KnownVisits;
   readonly #progress: ImportProgress;
 
-  constructor(store: Store, known: KnownVisits, progress: ImportProgress) {
+  constructor({ store, clock }: StoreAndClock, known: KnownVisits, progress: ImportProgress) {
     this.#store = store;
+    this.#clock = clock;
     this.#known = known;
     this.#progress = progress;
   }
@@ -83,7 +87,7 @@ class Harvest {
 
   /** Nothing will ever end a visit that the file leaves open, so it ends where the person was last seen there. */
   async finish(userId: string, simulation: Simulation): Promise<void> {
-    this.add(simulation.finish(Date.now()));
+    this.add(simulation.finish(this.#clock.now()));
     const { state } = simulation;
     for (const { id, placeId, dwellEndedAt } of [...this.#open.values()]) {
       this.#end(id, state.visits.find((visit) => visit.placeId === placeId)?.seenAt ?? dwellEndedAt, true);
@@ -117,7 +121,7 @@ class Harvest {
       if (!place || place.mode === 'private') continue;
       // Under the live id, it would swallow the check-in that a phone's backlog of the same fixes is about to make.
       const record: VisitRecord = {
-        ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, Date.now()),
+        ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, this.#clock.now()),
         ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
       };
       if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
@@ -139,7 +143,7 @@ class Harvest {
     this.#skip('stays', OFF_RECORD, found.length - onRecord.length);
     const allowed = onRecord.filter((stay) => !this.#known.isDeletedTime(stay));
     this.#skip('stays', DELETED, onRecord.length - allowed.length);
-    const kept = retained(Date.now(), historyDays);
+    const kept = retained(this.#clock.now(), historyDays);
     const added = await Promise.all(
       allowed.map((stay) => this.#store.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
     );
@@ -149,12 +153,12 @@ class Harvest {
 }
 
 async function startRun(
-  store: Store,
+  context: StoreAndClock,
   { user, rules, erased }: Choices,
   progress: ImportProgress,
-): Promise<{ simulation: Simulation; harvest: Harvest }> {
+): Promise<{ simulation: Simulation; writer: ImportWriter }> {
   const simulation = new Simulation(rules, { state: { ...initialState(), erased } });
-  return { simulation, harvest: new Harvest(store, await KnownVisits.load(store, user), progress) };
+  return { simulation, writer: new ImportWriter(context, await KnownVisits.load(context, user), progress) };
 }
 
 /**
@@ -162,7 +166,7 @@ async function startRun(
  * `progress` up to date, and calls `onWork` between batches with the share done; that may throw, to stop.
  */
 export async function importHistory(
-  store: Store,
+  context: StoreAndClock,
   userId: string,
   { name, fixes, stated, skipped }: Contents & { name: string },
   progress: ImportProgress,
@@ -170,27 +174,32 @@ export async function importHistory(
 ): Promise<void> {
   if (fixes.count === 0) throw new InputError(nothingUsable(name, 'history', skipped));
   Object.assign(progress, { fixes: fixes.count, to: fixes.latestTime, skipped });
-  const choices = await readChoices(store, userId);
-  const { simulation, harvest } = await startRun(store, choices, progress);
+  const choices = await readChoices(context.store, userId);
+  const { simulation, writer } = await startRun(context, choices, progress);
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
     await mapInSlices(userId, [...stated.sift(batch)], (fix) =>
-      harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
+      writer.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
     );
     const offRecord = batch.filter(({ time }) => isOffRecord(choices, choices.rules, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;
-    await (harvest.isFull ? harvest.store(userId) : setImmediate());
+    await (writer.isFull ? writer.store(userId) : setImmediate());
     onWork(done / fixes.count);
   }
-  await harvest.finish(userId, simulation);
-  for (const ends of stated.innerLevels()) await importInnerVisits(store, userId, ends, progress);
+  await writer.finish(userId, simulation);
+  for (const ends of stated.innerLevels()) await importInnerVisits(context, userId, ends, progress);
 }
 
 /** The decision puts a person at one spot at a time, so each level of visits inside others has a run of its own. */
-async function importInnerVisits(store: Store, userId: string, ends: Fix[], progress: ImportProgress): Promise<void> {
-  const { simulation, harvest } = await startRun(store, await readChoices(store, userId), progress);
-  await mapInSlices(userId, ends, (fix) => harvest.add(simulation.feed(asFollowed(fix, simulation.state.followed))));
-  await harvest.finish(userId, simulation);
+async function importInnerVisits(
+  context: StoreAndClock,
+  userId: string,
+  ends: Fix[],
+  progress: ImportProgress,
+): Promise<void> {
+  const { simulation, writer } = await startRun(context, await readChoices(context.store, userId), progress);
+  await mapInSlices(userId, ends, (fix) => writer.add(simulation.feed(asFollowed(fix, simulation.state.followed))));
+  await writer.finish(userId, simulation);
 }

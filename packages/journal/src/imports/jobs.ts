@@ -1,9 +1,8 @@
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { repeat } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { type FileToImport, readContents } from './contents.ts';
 import { importHistory, noProgress } from './history.ts';
@@ -18,19 +17,19 @@ const READING_SHARE = 0.6;
 const INTERRUPTED = 'The import was interrupted. Send the file again: what was already added is not added twice.';
 
 /** The job as it stands, which is failed where its process has gone. */
-export function currentJob(job: ImportJob): ImportJob {
-  if (job.status !== 'running' || Date.now() - job.updatedAt < INTERRUPTED_AFTER_MS) return job;
+export function currentJob(job: ImportJob, now: number): ImportJob {
+  if (job.status !== 'running' || now - job.updatedAt < INTERRUPTED_AFTER_MS) return job;
   return { ...job, status: 'failed', problem: { message: INTERRUPTED } };
 }
 
 /** The newest first. */
-export async function listJobs(store: Store, userId: string): Promise<ImportJob[]> {
+export async function listJobs({ store, clock }: StoreAndClock, userId: string): Promise<ImportJob[]> {
   const rows = await store.list(importJobs, userId, { descending: true, limit: MOST_LISTED });
-  return rows.map(({ value }) => currentJob(value));
+  return rows.map(({ value }) => currentJob(value, clock.now()));
 }
 
-export async function addJob(store: Store, userId: string, name: string): Promise<ImportJob> {
-  const now = Date.now();
+export async function addJob({ store, clock }: StoreAndClock, userId: string, name: string): Promise<ImportJob> {
+  const now = clock.now();
   const id = `${sortableTime(now)}-${newId()}`;
   const job: ImportJob = { id, name, status: 'running', startedAt: now, updatedAt: now, ...noProgress() };
   await store.insert(importJobs, userId, id, job);
@@ -52,11 +51,11 @@ export async function runJob(
   file: FileToImport & { release(): Promise<void> },
   stopping: AbortSignal,
 ): Promise<void> {
-  const { store, log } = platform;
+  const { store, clock, log } = platform;
   const job = structuredClone(started);
   let removed = false;
   const report = async (): Promise<void> => {
-    removed = !(await store.update(importJobs, userId, job.id, (row) => row && { ...job, updatedAt: Date.now() }));
+    removed = !(await store.update(importJobs, userId, job.id, (row) => row && { ...job, updatedAt: clock.now() }));
   };
   const reach = (share: number, fixes = job.fixes): void => {
     if (removed || stopping.aborted) throw new InputError(INTERRUPTED);
@@ -65,8 +64,8 @@ export async function runJob(
   const reports = repeat({ name: 'Reporting an import', everyMs: REPORT_EVERY_MS, log }, report);
   let end: Partial<ImportJob>;
   try {
-    const contents = await readContents(file, (share, fixes) => reach(share * READING_SHARE, fixes));
-    await importHistory(store, userId, { ...contents, name: file.name }, job, (share) =>
+    const contents = await readContents(file, clock.now(), (share, fixes) => reach(share * READING_SHARE, fixes));
+    await importHistory(platform, userId, { ...contents, name: file.name }, job, (share) =>
       reach(READING_SHARE + share * (1 - READING_SHARE)),
     ).finally(() => contents.fixes.close());
     end = { status: 'done', share: 1 };

@@ -4,7 +4,8 @@ import { placeById, type Rules } from '@sojourn/core/detection/rules';
 import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
 import { metresOutside } from '@sojourn/core/geo/geometry';
 import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time/time';
-import type { Store } from '@sojourn/store/store';
+import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { Clock } from '@sojourn/runtime/clock';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { timeOfVisit } from '../visits.ts';
 
@@ -46,17 +47,19 @@ class RangesByDay<Range extends TimeRange> {
 /** The visits that a user had before an import, which it must not double or bring back. */
 export class KnownVisits {
   readonly #user: User;
+  readonly #clock: Clock;
   readonly #standing = new RangesByDay<Span>();
   readonly #deletedTimes = new RangesByDay<TimeRange>();
   readonly #deletedIds = new Set<string>();
   #hasTimelessDeletion = false;
 
-  private constructor(user: User) {
+  private constructor(user: User, clock: Clock) {
+    this.#clock = clock;
     this.#user = user;
   }
 
-  static async load(store: Store, user: User): Promise<KnownVisits> {
-    const known = new KnownVisits(user);
+  static async load({ store, clock }: StoreAndClock, user: User): Promise<KnownVisits> {
+    const known = new KnownVisits(user, clock);
     for await (const rows of store.pages(visits, user.id, { where: { origin: { ne: 'trial' } } })) {
       for (const { value } of rows) known.#add(value);
     }
@@ -77,7 +80,7 @@ export class KnownVisits {
       // A place that was deleted and made again has another id.
       return shape !== undefined && !placeById(rules, span.place.id) && metresOutside(shape, span.place) <= 0;
     };
-    return this.#standing.meeting(timeOfVisit(visit, Date.now())).some(isHere);
+    return this.#standing.meeting(timeOfVisit(visit, this.#clock.now())).some(isHere);
   }
 
   /** `others` are the visits that were found with it. */
@@ -87,7 +90,7 @@ export class KnownVisits {
 
   wasDeleted(visit: VisitRecord, decidedKey: string, others: TimeRange[]): boolean {
     if (this.#deletedIds.has(visit.id) || this.#isDeletedKey(decidedKey)) return true;
-    return this.isDeletedTime(timeOfVisit(visit, Date.now()), others) || this.#wasDeletedWithoutTime(visit);
+    return this.isDeletedTime(timeOfVisit(visit, this.#clock.now()), others) || this.#wasDeletedWithoutTime(visit);
   }
 
   #isDeletedKey(key: string): boolean {
@@ -105,7 +108,7 @@ export class KnownVisits {
   }
 
   #add(visit: VisitRecord): void {
-    const { from, to } = timeOfVisit(visit, Date.now());
+    const { from, to } = timeOfVisit(visit, this.#clock.now());
     const moved = visit.corrected?.includes('place') === true;
     this.#standing.add({ place: visit.place, from: from - SLACK_MS, to: to + SLACK_MS, moved });
   }

@@ -4,6 +4,7 @@ import { deliveries } from '@sojourn/delivery/tables';
 import { refuseWhileRunning } from '@sojourn/platform/workers/presence';
 import { openQueue } from '@sojourn/queue/open';
 import type { Queue } from '@sojourn/queue/port';
+import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -30,7 +31,7 @@ export interface RestoreSummary {
 }
 
 async function claimInstallation(store: Store): Promise<void> {
-  await refuseWhileRunning(store);
+  await refuseWhileRunning(store, systemClock.now());
   const wasInterrupted = (await readFingerprint(store)) === RESTORING;
   if (!wasInterrupted && (await store.count(users, EVERYONE)) > 0) {
     throw new ConflictError('This installation already has users. Restore into an empty data folder or database.');

@@ -28,7 +28,7 @@ async function timeOfSequence(log: RetainedLog, fromSequence: number): Promise<n
 }
 
 async function* replayPartition(
-  { store, queue }: Platform,
+  { store, clock, queue }: Platform,
   partition: number,
   window: Required<Omit<ReplayWindow, 'userId'>> & { userId?: string; readFrom: number; endAt: number },
 ): AsyncGenerator<ReplayEvent> {
@@ -40,7 +40,7 @@ async function* replayPartition(
       for (const sealed of JSON.parse(body) as SealedRecord[]) {
         const [userId] = sealed;
         if (userId !== (window.userId ?? userId)) continue;
-        if (!replays.has(userId)) replays.set(userId, await UserReplay.load(store, userId));
+        if (!replays.has(userId)) replays.set(userId, await UserReplay.load({ store, clock }, userId));
         const replay = replays.get(userId);
         const record = replay?.open(sealed);
         if (!replay || !record) continue;

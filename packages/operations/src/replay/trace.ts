@@ -6,8 +6,8 @@ import { readVisitDeliveries } from '@sojourn/delivery/keys';
 import type { Delivery } from '@sojourn/delivery/tables';
 import type { VisitRecord } from '@sojourn/journal/tables';
 import { requireVisit } from '@sojourn/journal/visits';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
 import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 
 export interface CheckinTrace {
@@ -20,14 +20,14 @@ export interface CheckinTrace {
 }
 
 async function findFixes(
-  store: Store,
+  context: StoreAndClock,
   user: User,
   visit: VisitRecord,
 ): Promise<Pick<CheckinTrace, 'firstFix' | 'lastFix'>> {
   const { arrivedAt, dwellEndedAt, decidedAt, leftAt, device } = visit;
   let firstFix: KeptFix | undefined;
   let lastFix: KeptFix | undefined;
-  for await (const fixes of visibleFixBatches(store, user, { from: arrivedAt, to: dwellEndedAt + DAY })) {
+  for await (const fixes of visibleFixBatches(context, user, { from: arrivedAt, to: dwellEndedAt + DAY })) {
     for (const fix of fixes) {
       if (fix.device !== device || fix.received > decidedAt || fix.time > (leftAt ?? Infinity)) continue;
       firstFix ??= fix;
@@ -39,13 +39,14 @@ async function findFixes(
 }
 
 /** Gathers a check-in's path from the store, so that it works long after the log has moved on. */
-export async function traceCheckin(store: Store, checkinId: string): Promise<CheckinTrace> {
+export async function traceCheckin(context: StoreAndClock, checkinId: string): Promise<CheckinTrace> {
+  const { store } = context;
   const [userId = ''] = checkinId.split('-');
   const user = await getUser(store, userId);
   if (!user) throw new NotFoundError('check-in');
   const visit = await requireVisit(store, userId, checkinId);
   const [fixes, deliveries] = await Promise.all([
-    visit.origin === 'detected' ? findFixes(store, user, visit) : {},
+    visit.origin === 'detected' ? findFixes(context, user, visit) : {},
     readVisitDeliveries(store, userId, checkinId),
   ]);
   return { userId, visit, ...fixes, deliveries };

@@ -8,7 +8,7 @@ import { masked } from '@sojourn/core/detection/privacy';
 import { indexPauses, type Rules } from '@sojourn/core/detection/rules';
 import { trackOf } from '@sojourn/core/detection/state';
 import { loadRules } from '@sojourn/places/places';
-import type { Store } from '@sojourn/store/store';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { readKeptFixes } from '@sojourn/tracking/history/fixes';
 import { unpackFix } from '@sojourn/tracking/history/packed-fix';
 import { type LogRecord, type LogStep, loggedResult } from '@sojourn/tracking/log/records';
@@ -28,7 +28,7 @@ export type UserEvent =
 /** Feeds one user's records to today's decision, with their places as they are now. It only reads. */
 export class UserReplay {
   readonly rules: Rules;
-  readonly #store: Store;
+  readonly #context: StoreAndClock;
   readonly #user: User;
   readonly #screen: Screen;
   readonly #logKey: string;
@@ -53,8 +53,8 @@ export class UserReplay {
   #told: Omit<History, 'fixes'> | undefined;
   #events: UserEvent[] = [];
 
-  private constructor(store: Store, user: User, rules: Rules, track: Track, logKey: string) {
-    this.#store = store;
+  private constructor(context: StoreAndClock, user: User, rules: Rules, track: Track, logKey: string) {
+    this.#context = context;
     this.#user = user;
     this.rules = rules;
     this.#rulesThen = rules;
@@ -63,11 +63,12 @@ export class UserReplay {
   }
 
   /** Undefined for a user of whom the log holds nothing readable. */
-  static async load(store: Store, userId: string): Promise<UserReplay | undefined> {
+  static async load(context: StoreAndClock, userId: string): Promise<UserReplay | undefined> {
+    const { store } = context;
     const [user, track] = await Promise.all([getUser(store, userId), getTrack(store, userId)]);
     if (!user || !track?.logKey) return undefined;
     const rules = await loadRules(store, user);
-    return new UserReplay(store, user, rules, track, track.logKey);
+    return new UserReplay(context, user, rules, track, track.logKey);
   }
 
   open(sealed: SealedRecord): LogRecord | undefined {
@@ -156,7 +157,7 @@ export class UserReplay {
       return;
     }
     const step = range && { from: range.from, to: this.#told?.until ?? range.to };
-    const kept = step ? [...(await readKeptFixes(this.#store, this.#user, step)), ...this.#lostFixes] : [];
+    const kept = step ? [...(await readKeptFixes(this.#context, this.#user, step)), ...this.#lostFixes] : [];
     const fixes = kept.filter(({ received }) => received <= this.#heardAt);
     const history = { visits: [], until: Number.POSITIVE_INFINITY, ...this.#told, fixes };
     this.#told = undefined;

@@ -15,6 +15,7 @@ import { withoutCredentials } from '@sojourn/devices/polling/sources';
 import { polledSources } from '@sojourn/devices/polling/tables';
 import type { Platform } from '@sojourn/platform/platform';
 import { refuseWhileRunning } from '@sojourn/platform/workers/presence';
+import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -140,7 +141,7 @@ async function tellUsers(platform: Platform, losses: Losses): Promise<void> {
  */
 export async function resetSecret(config: Config, store: Store): Promise<Losses> {
   const losses = await findLosses(config, store);
-  await refuseWhileRunning(store);
+  await refuseWhileRunning(store, systemClock.now());
   const vault = new Vault(findOrMakeSecret(config));
   await writeFingerprint(store, RESETTING);
   for (const entry of SEALED) {

@@ -21,8 +21,8 @@ export function readPresences(store: Store): Promise<Presence[]> {
 }
 
 /** For a command that rewrites the data. */
-export async function refuseWhileRunning(store: Store): Promise<void> {
-  if (!(await readPresences(store)).some((presence) => isRunning(presence, Date.now()))) return;
+export async function refuseWhileRunning(store: Store, now: number): Promise<void> {
+  if (!(await readPresences(store)).some((presence) => isRunning(presence, now))) return;
   throw new ConflictError(
     'Sojourn is running here. Stop every service first; one that was killed counts for 15 seconds.',
   );
@@ -40,8 +40,8 @@ export async function announcePresence(
   services: ServiceName[],
   intake?: Intake,
 ): Promise<Stoppable & { isHealthy(): boolean }> {
-  const { store, queue, log } = platform;
-  const startedAt = Date.now();
+  const { store, queue, clock, log } = platform;
+  const startedAt = clock.now();
   let presence: Presence = {
     id: platform.workerId,
     services,
@@ -60,7 +60,7 @@ export async function announcePresence(
       await queue.ping();
       const wasRefusing = refusesPhones();
       if (wasRefusing) await intake?.recheck().catch(() => {});
-      const seenAt = Date.now();
+      const seenAt = clock.now();
       const unbroken = healthy && !wasRefusing && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
       presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };
       await store.put(presences, SYSTEM, presence.id, presence);

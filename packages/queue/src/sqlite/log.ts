@@ -1,3 +1,4 @@
+import type { Clock } from '@sojourn/runtime/clock';
 import type { SqliteDatabase, Statement } from '@sojourn/sqlite/database';
 import type { OutgoingMessage, QueueName, RetainedLog } from '../port.ts';
 import { checkMessages } from '../settings.ts';
@@ -10,14 +11,14 @@ export function insertInto(table: QueueName | 'log', messages: OutgoingMessage[]
   return messages.map(({ partition, body }) => ({ sql, params: [partition, now, Buffer.byteLength(body), body] }));
 }
 
-export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs: number): RetainedLog {
+export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs: number, clock: Clock): RetainedLog {
   const page = `SELECT ${MESSAGE_COLUMNS} FROM log
     WHERE sequence IN (${batchOf('log', 'sequence BETWEEN ? AND ? AND part = coalesce(?, part)')}) ORDER BY sequence`;
   return {
     retentionMs,
     async append(entries) {
       checkMessages('log', entries, partitions);
-      await db.write(insertInto('log', entries, Date.now()));
+      await db.write(insertInto('log', entries, clock.now()));
     },
     async *read({ fromTime = 0, fromSequence = 0, partition }) {
       // Processes commit in a slightly different order from their clocks, so it looks past the very first row.

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Clock } from '@sojourn/runtime/clock';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { SqliteDatabase } from '@sojourn/sqlite/database';
 import type {
@@ -24,12 +25,14 @@ export class SqliteQueue implements Queue {
   readonly #db: SqliteDatabase;
   readonly #watcher: Watcher;
   readonly #leaseMs: number;
+  readonly #clock: Clock;
 
-  private constructor(db: SqliteDatabase, partitions: number, retentionMs: number, leaseMs: number) {
+  private constructor(db: SqliteDatabase, partitions: number, retentionMs: number, { leaseMs, clock }: QueueSettings) {
     this.partitions = partitions;
-    this.log = retainedLog(db, partitions, retentionMs);
+    this.log = retainedLog(db, partitions, retentionMs, clock);
     this.#db = db;
-    this.#watcher = new Watcher(db);
+    this.#watcher = new Watcher(db, clock);
+    this.#clock = clock;
     this.#leaseMs = leaseMs;
   }
 
@@ -38,7 +41,7 @@ export class SqliteQueue implements Queue {
     const db = new SqliteDatabase(join(dataDir, 'queue.db'));
     try {
       const { partitions, retentionMs } = await prepare(db, settings);
-      const queue = new SqliteQueue(db, partitions, retentionMs, settings.leaseMs);
+      const queue = new SqliteQueue(db, partitions, retentionMs, settings);
       await queue.#watcher.start();
       return queue;
     } catch (error) {
@@ -51,7 +54,7 @@ export class SqliteQueue implements Queue {
     if (messages.length === 0) return;
     checkMessages(queue, messages, this.partitions);
     try {
-      await this.#db.write(insertInto(queue, messages, Date.now()));
+      await this.#db.write(insertInto(queue, messages, this.#clock.now()));
     } catch (error) {
       throw messageOf(error).includes(FULL_MARK) ? new UnavailableError(fullMessage(queue)) : error;
     }

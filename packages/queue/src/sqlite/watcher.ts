@@ -1,3 +1,4 @@
+import type { Clock } from '@sojourn/runtime/clock';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
 import { Bell } from '../bell.ts';
@@ -14,13 +15,15 @@ export class Watcher {
   readonly bells: Record<QueueName, Bell> = { inputs: new Bell(), deliveries: new Bell(), polls: new Bell() };
   readonly listeners = new Listeners();
   readonly #db: SqliteDatabase;
+  readonly #clock: Clock;
   readonly #sender = newId();
   #newest = new Map<string, number>();
   #changedAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
 
-  constructor(db: SqliteDatabase) {
+  constructor(db: SqliteDatabase, clock: Clock) {
+    this.#clock = clock;
     this.#db = db;
   }
 
@@ -36,7 +39,7 @@ export class Watcher {
 
   async announce(topic: string, text: string): Promise<void> {
     this.listeners.tell(topic, text);
-    const now = Date.now();
+    const now = this.#clock.now();
     const oldest = 'SELECT sequence FROM notices ORDER BY sequence LIMIT 8';
     await this.#db.write([
       { sql: `DELETE FROM notices WHERE sequence IN (${oldest}) AND published_at < ?`, params: [now - NOTICE_LIFE_MS] },

@@ -22,7 +22,7 @@ const deadLettered = counter('dead_letters_total', 'Messages set aside because t
 type Owner = Pick<User, 'id' | 'historyDays'>;
 
 async function keepLetter(
-  { store, log }: Platform,
+  { store, clock, log }: Platform,
   queue: QueueName,
   { partition, body }: OutgoingMessage,
   error: unknown,
@@ -36,7 +36,7 @@ async function keepLetter(
     body: user?.historyDays === 0 ? null : body,
     // JSON.parse quotes the text that it failed on, which may hold a position.
     error: error instanceof SyntaxError ? 'The message is not JSON.' : messageOf(error),
-    ...retained(Date.now(), days),
+    ...retained(clock.now(), days),
   };
   // If the places cannot be read, it is kept whole for a retry. It is masked again wherever it is shown or copied.
   const mask = user && (await PrivacyMask.find(store, user.id));

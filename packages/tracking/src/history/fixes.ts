@@ -1,6 +1,7 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time/time';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Query } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
@@ -34,12 +35,12 @@ export async function flushTail(transaction: Transaction, user: User, track: Tra
  * still lie in the user's track; it must have been read before this call, or a fix being moved could be missed.
  */
 export async function* keptFixBatches(
-  store: Store,
+  { store, clock }: StoreAndClock,
   user: User,
   wanted: TimeRange,
   tail?: FixRun[],
 ): AsyncGenerator<KeptFix[]> {
-  const range = keptPart(wanted, user, Date.now());
+  const range = keptPart(wanted, user, clock.now());
   let waiting = (tail ?? (await getTrack(store, user.id))?.tail ?? []).flatMap(fixesOf);
   const takeBefore = (end: number): KeptFix[] => {
     const ready = waiting.filter(({ time }) => time < end && isWithin(time, range));
@@ -55,9 +56,14 @@ export async function* keptFixBatches(
   yield takeBefore(Number.POSITIVE_INFINITY);
 }
 
-export async function readKeptFixes(store: Store, user: User, range: TimeRange, tail?: FixRun[]): Promise<KeptFix[]> {
+export async function readKeptFixes(
+  context: StoreAndClock,
+  user: User,
+  range: TimeRange,
+  tail?: FixRun[],
+): Promise<KeptFix[]> {
   const batches: KeptFix[][] = [];
-  for await (const batch of keptFixBatches(store, user, range, tail)) batches.push(batch);
+  for await (const batch of keptFixBatches(context, user, range, tail)) batches.push(batch);
   return batches.flat();
 }
 

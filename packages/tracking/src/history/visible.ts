@@ -1,6 +1,7 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import type { TimeRange } from '@sojourn/core/time/time';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
@@ -11,14 +12,22 @@ import type { QueuedInput } from '../inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';
 import { keptFixBatches } from './fixes.ts';
 
-export async function* maskedBatches(store: Store, mask: PrivacyMask, range: TimeRange): AsyncGenerator<KeptFix[]> {
+export async function* maskedBatches(
+  context: StoreAndClock,
+  mask: PrivacyMask,
+  range: TimeRange,
+): AsyncGenerator<KeptFix[]> {
   const masked = mask.forFixes();
-  for await (const fixes of keptFixBatches(store, mask.user, range)) yield mapInSlices(mask.user.id, fixes, masked);
+  for await (const fixes of keptFixBatches(context, mask.user, range)) yield mapInSlices(mask.user.id, fixes, masked);
 }
 
 /** The kept fixes of a range as they may be shown: a place made private later hides what had been kept of it. */
-export async function* visibleFixBatches(store: Store, user: User, range: TimeRange): AsyncGenerator<KeptFix[]> {
-  yield* maskedBatches(store, await PrivacyMask.load(store, user), range);
+export async function* visibleFixBatches(
+  context: StoreAndClock,
+  user: User,
+  range: TimeRange,
+): AsyncGenerator<KeptFix[]> {
+  yield* maskedBatches(context, await PrivacyMask.load(context.store, user), range);
 }
 
 export async function maskedLetter(store: Store, owner: string, letter: DeadLetter): Promise<DeadLetter> {

@@ -40,12 +40,12 @@ export const backTestRoutes: Routes = (api, platform) => {
     },
     async ({ user, body }) => {
       const { store } = platform;
-      const now = Date.now();
+      const now = platform.clock.now();
       const before = body.placeId === undefined ? undefined : await requirePlace(store, user.id, body.placeId);
       const place = buildPlace(before?.id ?? NEW_PLACE_ID, body.place, before);
       const current = await loadRules(store, user);
       const changed = makeRules([...current.places.filter(({ id }) => id !== place.id), place], user.pauses);
-      const history = await readBoundedHistory(store, user, {
+      const history = await readBoundedHistory(platform, user, {
         from: body.from ?? now - BACK_TEST_DAYS * DAY,
         to: now + DAY,
       });

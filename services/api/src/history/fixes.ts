@@ -44,7 +44,7 @@ export const fixRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, query }) => {
-      const kept = await readBoundedHistory(store, user, checkedRange(query));
+      const kept = await readBoundedHistory(platform, user, checkedRange(query));
       const fixes = kept.filter((fix): fix is Fix => !fix.private);
       const items = await mapInSlices(user.id, evenlyThinned(fixes, query.limit), (fix) => ({
         ...fix,
@@ -67,9 +67,9 @@ export const fixRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user }) => {
-      const now = Date.now();
+      const now = platform.clock.now();
       const rules = await loadRules(store, user);
-      const nights = await nightPositions(store, user, { from: now - NIGHTS_LOOKED_AT * DAY, to: now });
+      const nights = await nightPositions(platform, user, { from: now - NIGHTS_LOOKED_AT * DAY, to: now });
       const items = nights.map(({ lat, lon }) => {
         const covering = placesNear(rules, { lat, lon }).filter((place) => metresOutside(place, { lat, lon }) <= 0);
         return { lat, lon, placeIds: covering.map(({ id }) => id) };

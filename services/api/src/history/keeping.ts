@@ -82,7 +82,7 @@ export const keepingRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }) => {
-      const range = checkedRange({ from: body.from, to: Math.min(checkedRange(body).to, Date.now()) });
+      const range = checkedRange({ from: body.from, to: Math.min(checkedRange(body).to, platform.clock.now()) });
       const visitsDeleted = await eraseRange(platform, user, range, body);
       return { visitsDeleted, note: 'Erased, from the operator’s replay log too.' };
     },
@@ -98,7 +98,7 @@ export const keepingRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user }) => {
-      const times = await listOffRecord(platform.store, user, Date.now());
+      const times = await listOffRecord(platform.store, user, platform.clock.now());
       return { items: times.map((time) => ({ ...time, from: isoTime(time.from), to: isoTime(time.to) })) };
     },
   );

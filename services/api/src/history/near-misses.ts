@@ -86,7 +86,7 @@ export const nearMissRoutes: Routes = (api, platform) => {
       const { items, next } = await readPage(store, nearMisses, user.id, {
         ...page,
         limit: Math.min(page.limit, mostNearMisses(rules.places)),
-        where: { placeId: { in: listed.map((place) => place.id) }, expiresAt: { gt: Date.now() } },
+        where: { placeId: { in: listed.map((place) => place.id) }, expiresAt: { gt: platform.clock.now() } },
         orderBy: 'from',
         descending: true,
       });

@@ -2,7 +2,7 @@ import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import type { Fix } from '@sojourn/core/geo/fix';
 import { DAY, HOUR, type TimeRange } from '@sojourn/core/time/time';
-import type { Store } from '@sojourn/store/store';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 
 /** By the sun, which needs no time zone and is within about two hours of the clock. */
@@ -16,7 +16,7 @@ function nextDeadOfNight({ time, lon }: Fix): number {
 }
 
 /** The last fix before the dead of each night. */
-export async function nightPositions(store: Store, user: User, range: TimeRange): Promise<Fix[]> {
+export async function nightPositions(context: StoreAndClock, user: User, range: TimeRange): Promise<Fix[]> {
   const nights: Fix[] = [];
   let last: KeptFix | undefined;
   const passTo = (time: number): void => {
@@ -24,7 +24,7 @@ export async function nightPositions(store: Store, user: User, range: TimeRange)
     const night = nextDeadOfNight(last);
     if (night < time && night - last.time <= LONGEST_SILENCE_MS) nights.push(last);
   };
-  for await (const fixes of visibleFixBatches(store, user, range)) {
+  for await (const fixes of visibleFixBatches(context, user, range)) {
     for (const fix of fixes) {
       passTo(fix.time);
       last = fix;

@@ -1,8 +1,8 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import type { TimeRange } from '@sojourn/core/time/time';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
 import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 import { z } from 'zod';
 import { timeIn } from '../http/schemas.ts';
@@ -18,9 +18,9 @@ export function checkedRange({ from, to }: TimeRange): TimeRange {
 }
 
 /** The kept fixes of a range, for work that needs them all in memory. */
-export async function readBoundedHistory(store: Store, user: User, range: TimeRange): Promise<KeptFix[]> {
+export async function readBoundedHistory(context: StoreAndClock, user: User, range: TimeRange): Promise<KeptFix[]> {
   let fixes: KeptFix[] = [];
-  for await (const batch of visibleFixBatches(store, user, range)) {
+  for await (const batch of visibleFixBatches(context, user, range)) {
     fixes = fixes.concat(batch);
     if (fixes.length <= MOST_FIXES) continue;
     throw new InputError(`from: that time holds over ${MOST_FIXES} fixes. Choose a later start.`, { field: 'from' });

@@ -5,29 +5,30 @@ import { formatMoment } from '@sojourn/core/detection/wording';
 import type { Place } from '@sojourn/core/geo/place';
 import type { TimeRange } from '@sojourn/core/time/time';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
-import type { Store } from '@sojourn/store/store';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { visitsMatching } from '../visits/filter.ts';
 
-function outcomeOf(visit: VisitRecord): string {
+function outcomeOf(visit: VisitRecord, now: number): string {
   if (visit.origin === 'imported') return 'came from an import, so it was sent nowhere';
   if (visit.status === 'declined') return 'was not checked in, because you answered no';
-  if (isOpenQuestion(visit, Date.now())) return 'is waiting for your yes';
+  if (isOpenQuestion(visit, now)) return 'is waiting for your yes';
   if (visit.number === null) return 'was not checked in, because the question expired unanswered';
   return `is check-in ${visit.number}${visit.logOnly ? ', recorded for you alone' : ''}`;
 }
 
 /** What was really recorded at the time, which differs from what today's rules find where the place has changed. */
 export async function describeRecorded(
-  store: Store,
+  { store, clock }: StoreAndClock,
   user: User,
   place: Place,
   range: TimeRange,
   found: FoundVisit[],
 ): Promise<string[]> {
   if (place.mode === 'private') return [];
-  const where = { ...visitsMatching({ ...range, placeId: place.id }), origin: { ne: 'trial' } };
+  const where = { ...visitsMatching({ ...range, placeId: place.id }, clock.now()), origin: { ne: 'trial' } };
   const sentences = (await store.list(visits, user.id, { where, orderBy: 'arrivedAt' })).map(
-    ({ value }) => `The visit recorded on ${formatMoment(value.arrivedAt, place.timeZone)} ${outcomeOf(value)}.`,
+    ({ value }) =>
+      `The visit recorded on ${formatMoment(value.arrivedAt, place.timeZone)} ${outcomeOf(value, clock.now())}.`,
   );
   if (sentences.length > 0 || found.length === 0) return sentences;
   return [

@@ -44,7 +44,7 @@ export const suggestionRoutes: Routes = (api, platform) => {
     async ({ user }) => {
       const mask = await PrivacyMask.load(store, user);
       const kept: Stay[] = [];
-      for await (const rows of store.pages(stays, user.id, { where: { expiresAt: { gt: Date.now() } } })) {
+      for await (const rows of store.pages(stays, user.id, { where: { expiresAt: { gt: platform.clock.now() } } })) {
         kept.push(...rows.map(({ value }) => value).filter((stay) => !mask.hidesStay(stay)));
       }
       const [own, dismissed] = await Promise.all([store.all(places, user.id), store.all(dismissedSpots, user.id)]);
@@ -67,7 +67,7 @@ export const suggestionRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }, reply) => {
-      const spot = { ...body, ...retained(Date.now(), user.historyDays) };
+      const spot = { ...body, ...retained(platform.clock.now(), user.historyDays) };
       await store.put(dismissedSpots, user.id, `${body.lat.toFixed(4)},${body.lon.toFixed(4)}`, spot);
       return reply.code(204).send();
     },

@@ -38,11 +38,11 @@ export const whyNotRoutes: Routes = (api, platform) => {
       const range = checkedRange(query);
       const [place, rules] = await Promise.all([requirePlace(store, user.id, params.id), loadRules(store, user)]);
       const mask = await PrivacyMask.load(store, user);
-      const history = await readBoundedHistory(store, user, whyNotHistory(place, range));
-      const answer = await runInSlices(user.id, whyNot(rules, place, range, history, Date.now()));
+      const history = await readBoundedHistory(platform, user, whyNotHistory(place, range));
+      const answer = await runInSlices(user.id, whyNot(rules, place, range, history, platform.clock.now()));
       return {
         ...answer,
-        sentences: [...answer.sentences, ...(await describeRecorded(store, user, place, range, answer.visits))],
+        sentences: [...answer.sentences, ...(await describeRecorded(platform, user, place, range, answer.visits))],
         visits: foundJson(answer.visits, rules),
         nearMisses: answer.nearMisses
           .slice(-mostNearMisses([place]))

@@ -17,7 +17,7 @@ export function requestLimiter(env: Environment): (credential: string, reply: Fa
   const counts = new Map<string, number>();
   let endsAt = 0;
   return (credential, reply) => {
-    const now = Date.now();
+    const now = performance.now();
     if (now >= endsAt) {
       counts.clear();
       endsAt = now + MINUTE;

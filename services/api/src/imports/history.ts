@@ -53,7 +53,7 @@ export const historyImportRoutes: Routes = (api, platform) => {
   async function requireJob(userId: string, id: string): Promise<ImportJob> {
     const job = await store.get(importJobs, userId, id);
     if (!job) throw new NotFoundError('import');
-    return currentJob(job);
+    return currentJob(job, platform.clock.now());
   }
 
   const summary = 'Import a file of location history as past visits and suggestions; nothing is delivered';
@@ -62,10 +62,10 @@ export const historyImportRoutes: Routes = (api, platform) => {
     { schema: { ...fileRequest, summary, response: { 202: jobSchema } } },
     async (request, reply) => {
       const { user } = request;
-      if ((await listJobs(store, user.id)).some(({ status }) => status === 'running'))
+      if ((await listJobs(platform, user.id)).some(({ status }) => status === 'running'))
         throw new ConflictError(ONE_AT_A_TIME);
       const upload = await uploads.receive(request, 'fixes');
-      const job = await addJob(store, user.id, upload.name).catch(async (error) => {
+      const job = await addJob(platform, user.id, upload.name).catch(async (error) => {
         await upload.release();
         throw error;
       });
@@ -79,7 +79,7 @@ export const historyImportRoutes: Routes = (api, platform) => {
   api.get(
     '/imports',
     { schema: { tags, summary: 'List the last week’s imports of history, newest first', response: { 200: list } } },
-    async ({ user }) => ({ items: (await listJobs(store, user.id)).map(jobJson), maxBytes: uploads.maxBytes }),
+    async ({ user }) => ({ items: (await listJobs(platform, user.id)).map(jobJson), maxBytes: uploads.maxBytes }),
   );
 
   api.get(

@@ -1,6 +1,7 @@
 import { addNewPlaces } from '@sojourn/checkins/place-edits';
 import { readContents } from '@sojourn/journal/imports/contents';
 import { type CheckedPlaces, checkPlaces } from '@sojourn/journal/imports/places';
+import type { Clock } from '@sojourn/runtime/clock';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf } from '../http/schemas.ts';
@@ -10,9 +11,9 @@ import { takeRawBodies, type Upload, uploadsOf } from './uploads.ts';
 
 const draftSchema = placeSchema.omit({ id: true }).meta({ id: 'PlaceDraft' });
 
-async function readPlaces(userId: string, upload: Upload): Promise<CheckedPlaces> {
+async function readPlaces(clock: Clock, userId: string, upload: Upload): Promise<CheckedPlaces> {
   try {
-    return await checkPlaces(userId, upload.name, await readContents(upload));
+    return await checkPlaces(userId, upload.name, await readContents(upload, clock.now()));
   } finally {
     await upload.release();
   }
@@ -32,7 +33,11 @@ export const placeImportRoutes: Routes = (api, platform) => {
       },
     },
     async (request) => {
-      const { places, skipped } = await readPlaces(request.user.id, await uploads.receive(request, 'places'));
+      const { places, skipped } = await readPlaces(
+        platform.clock,
+        request.user.id,
+        await uploads.receive(request, 'places'),
+      );
       return { items: places, skipped };
     },
   );
@@ -47,7 +52,11 @@ export const placeImportRoutes: Routes = (api, platform) => {
       },
     },
     async (request, reply) => {
-      const { places, skipped } = await readPlaces(request.user.id, await uploads.receive(request, 'places'));
+      const { places, skipped } = await readPlaces(
+        platform.clock,
+        request.user.id,
+        await uploads.receive(request, 'places'),
+      );
       const items = await addNewPlaces(platform, request.user, places);
       return reply.code(201).send({ items, alreadyThere: places.length - items.length, skipped });
     },

@@ -9,13 +9,13 @@ import type { Routes } from '../http/api.ts';
 import { id, idParams, noContent, timeIn } from '../http/schemas.ts';
 import { oneWithDeliveries, visitSchema } from './views.ts';
 
-/** Allows for a browser whose clock is a little ahead. */
-const pastTime = timeIn.refine((time) => time > 0 && time <= Date.now() + 5 * MINUTE, 'must be in the past');
-const times = { arrivedAt: pastTime.optional(), leftAt: pastTime.optional() };
 const tags = ['check-ins'];
 
 export const checkinRoutes: Routes = (api, platform) => {
-  const { store } = platform;
+  const { store, clock } = platform;
+  // Allows for a browser whose clock is a little ahead.
+  const pastTime = timeIn.refine((time) => time > 0 && time <= clock.now() + 5 * MINUTE, 'must be in the past');
+  const times = { arrivedAt: pastTime.optional(), leftAt: pastTime.optional() };
 
   api.post(
     '/checkins',

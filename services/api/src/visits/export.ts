@@ -6,7 +6,7 @@ import { visitFilter, visitsMatching } from './filter.ts';
 import { visitJson } from './views.ts';
 
 function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
-  const { number, place, arrivedAt, leftAt, duration, leftUncertain, origin, id } = visitJson(visit);
+  const { number, place, arrivedAt, leftAt, duration, leftUncertain, origin, id } = visitJson(visit, visit.recordedAt);
   const { name, lat, lon, timeZone } = place;
   return { number, name, lat, lon, arrivedAt, leftAt, duration, leftUncertain, timeZone, origin, id };
 }
@@ -55,7 +55,7 @@ export const exportRoutes: Routes = (api, platform) => {
     },
     async ({ user, query }, reply) => {
       const records: VisitRecord[] = [];
-      const where = { ...visitsMatching(query), status: 'checked-in', origin: { ne: 'trial' } };
+      const where = { ...visitsMatching(query, platform.clock.now()), status: 'checked-in', origin: { ne: 'trial' } };
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
         records.push(...rows.map(({ value }) => value));
       }

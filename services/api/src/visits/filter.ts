@@ -12,9 +12,12 @@ export const visitFilter = z.object({
   search: z.string().max(200).optional().describe('Part of the place’s name, in any letter case.'),
 });
 
-export function visitsMatching({ from, to, placeId, search = '' }: z.infer<typeof visitFilter>): Where<VisitField> {
+export function visitsMatching(
+  { from, to, placeId, search = '' }: z.infer<typeof visitFilter>,
+  now: number,
+): Where<VisitField> {
   // A visit that is still going on has lasted until now, and no longer.
-  const isAhead = from !== undefined && from > Date.now();
+  const isAhead = from !== undefined && from > now;
   return {
     placeId,
     arrivedAt: { lt: to },

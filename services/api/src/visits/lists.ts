@@ -19,7 +19,7 @@ export const listRoutes: Routes = (api, platform) => {
       { schema: { tags: ['check-ins'], summary, querystring, response: { 200: pageOf(visitSchema) } } },
       async ({ user, query }) => {
         const page = {
-          where: visitsMatching(query),
+          where: visitsMatching(query, platform.clock.now()),
           orderBy,
           descending: true,
           limit: query.limit,

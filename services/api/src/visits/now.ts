@@ -66,7 +66,7 @@ export const nowRoutes: Routes = (api, platform) => {
       const found = whereabouts(track.state, rules);
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
       return {
-        time: isoTime(Date.now()),
+        time: isoTime(platform.clock.now()),
         visit: visit && { ...visit, visitId: visit.stay.id && visitIdOf(user.id, visit.stay.id) },
         dwell: dwell && {
           ...dwell,
@@ -77,7 +77,7 @@ export const nowRoutes: Routes = (api, platform) => {
         devices: found.devices.map(({ device, time, position, followed }) => {
           return { id: device, lastFixAt: isoTime(time), position, followed };
         }),
-        pause: pauseJson(user),
+        pause: pauseJson(user, platform.clock.now()),
         lastNumber: track.lastNumber,
       };
     },

@@ -10,8 +10,8 @@ export const pauseSchema = z
   .object({ since: timeOut, until: timeOut.nullable(), record: z.boolean() })
   .meta({ id: 'Pause' });
 
-export function pauseJson(user: User): z.infer<typeof pauseSchema> | null {
-  const pause = currentPause(user, Date.now());
+export function pauseJson(user: User, now: number): z.infer<typeof pauseSchema> | null {
+  const pause = currentPause(user, now);
   return pause ? { since: isoTime(pause.from), until: isoTimeOrNull(pause.to), record: pause.record } : null;
 }
 
@@ -26,7 +26,7 @@ export const pauseRoutes: Routes = (api, platform) => {
         summary: 'Pause check-ins; nothing from a pause is delivered later',
         body: z.strictObject({
           until: timeIn
-            .refine((time) => time > Date.now(), 'must be in the future')
+            .refine((time) => time > platform.clock.now(), 'must be in the future')
             .nullish()
             .describe('Absent or null: until resumed.'),
           record: z.boolean().default(false).describe('Whether fixes and visits are still kept, for you alone.'),
@@ -35,7 +35,10 @@ export const pauseRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }) =>
-      pauseJson(await pauseUser(platform, user.id, { to: body.until ?? null, record: body.record })),
+      pauseJson(
+        await pauseUser(platform, user.id, { to: body.until ?? null, record: body.record }),
+        platform.clock.now(),
+      ),
   );
 
   api.delete('/pause', { schema: { tags, summary: 'Resume', response: noContent } }, async ({ user }, reply) => {

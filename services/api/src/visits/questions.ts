@@ -13,7 +13,7 @@ export const questionRoutes: Routes = (api, platform) => {
     '/questions',
     { schema: { tags, summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } } },
     async ({ user }) => {
-      const open = { where: { dueAt: { gte: Date.now() } }, descending: true, limit: MOST_QUESTIONS };
+      const open = { where: { dueAt: { gte: platform.clock.now() } }, descending: true, limit: MOST_QUESTIONS };
       const rows = await platform.store.list(visits, user.id, { ...open, orderBy: 'dueAt' });
       return {
         items: await withDeliveries(

@@ -63,7 +63,7 @@ export const trialRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, body }, reply) => {
-      const now = Date.now();
+      const now = platform.clock.now();
       const place = await requirePlace(platform.store, user.id, body.placeId);
       refusePrivatePlace(place);
       if (currentPause(user, now)) throw new ConflictError('Check-ins are paused. Resume them to simulate a visit.');

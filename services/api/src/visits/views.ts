@@ -30,9 +30,9 @@ export const visitSchema = z
 
 type VisitJson = z.infer<typeof visitSchema>;
 
-export function visitJson(visit: VisitRecord): Omit<VisitJson, 'deliveries'> {
+export function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
   const { id, number, origin, place, arrivedAt, leftAt, leftUncertain, weak, late, logOnly } = visit;
-  const asking = isOpenQuestion(visit, Date.now());
+  const asking = isOpenQuestion(visit, now);
   return {
     id,
     number,
@@ -59,7 +59,10 @@ export async function withDeliveries(platform: Platform, userId: string, visits:
     userId,
     visits.map(({ id }) => id),
   );
-  return visits.map((visit) => ({ ...visitJson(visit), deliveries: deliveries.get(visit.id) ?? [] }));
+  return visits.map((visit) => ({
+    ...visitJson(visit, platform.clock.now()),
+    deliveries: deliveries.get(visit.id) ?? [],
+  }));
 }
 
 export async function oneWithDeliveries(platform: Platform, userId: string, visit: VisitRecord): Promise<VisitJson> {

@@ -1,14 +1,14 @@
-import { openRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { sessions } from '@sojourn/accounts/sign-in/tables';
+import { openRecord, recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
+import { changeEmail } from '@sojourn/accounts/users/users';
+import { sessions, signInMethods } from '@sojourn/accounts/sign-in/tables';
 import { openPlatform } from '@sojourn/operations/open';
-import { schema } from '@sojourn/operations/schema';
 import { places } from '@sojourn/places/tables';
-import { sweepDeletedAccounts } from '@sojourn/privacy/account-deletion';
+import { EVERYONE } from '@sojourn/store/query';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';
 import { until } from '../support/wait.ts';
-import { PASSWORD, signedUp } from './support/visitor.ts';
+import { newEmail, PASSWORD, signedUp } from './support/visitor.ts';
 
 const DAY = 86_400_000;
 
@@ -48,8 +48,8 @@ describeBackends("a user's data", (backend) => {
   /** The tables in which any row names one of `marks`. */
   async function tablesNaming(...marks) {
     const names = new Set();
-    for (const table of schema.tables) {
-      for await (const rows of platform.store.scan(table)) {
+    for (const table of platform.database.tables) {
+      for await (const rows of platform.store.pages(table, EVERYONE)) {
         if (marks.some((mark) => JSON.stringify(rows).includes(mark))) names.add(table.name);
       }
     }
@@ -73,28 +73,56 @@ describeBackends("a user's data", (backend) => {
     expect(JSON.stringify(body)).not.toMatch(/"(?=[\w-]*[A-Z])[\w-]{32,}"/);
   });
 
+  test('what signs a user in cannot be read in the store', async () => {
+    const user = await signedUp(sojourn, admin);
+    user.headers['user-agent'] = 'A rare browser';
+    await user.signIn(user.email);
+    const { uri, recoveryCodes } = (await user.post('me/two-factor', { password: PASSWORD })).body;
+    const [token] = user.cookies.get('sojourn.session_token').split('.');
+    const [method] = await platform.store.all(signInMethods, user.id);
+    const { password: passwordHash } = openRecord(platform.vault, signInMethods, method);
+    const secrets = [token, passwordHash, new URL(uri).searchParams.get('secret'), ...recoveryCodes];
+    expect(await tablesNaming(...secrets, user.headers['x-forwarded-for'], 'A rare browser')).toEqual([]);
+    expect((await user.request('GET', 'me/sessions')).body.items[0].userAgent).toBe('A rare browser');
+  });
+
+  test('of two who take one address at once, the other is told so and nothing of theirs changes', async () => {
+    const [email, racers] = [newEmail(), await Promise.all([signedUp(sojourn, admin), signedUp(sojourn, admin)])];
+    const results = await Promise.allSettled(racers.map(({ id }) => changeEmail(platform.store, id, email)));
+    const loser = results.findIndex(({ status }) => status === 'rejected');
+    expect(results[1 - loser].value.email).toBe(email);
+    expect(results[loser].reason).toMatchObject({ field: 'email', message: expect.stringContaining(email) });
+    expect((await racers[loser].request('PATCH', 'me', { email, name: 'Renamed' })).status).toBe(409);
+    expect((await racers[loser].whoAmI()).name).not.toBe('Renamed');
+  });
+
+  test("a provider's identity belongs to one user", async () => {
+    const link = ({ id: userId }) => {
+      const record = { id: recordId(userId, 'oidc'), providerId: 'oidc', accountId: 'https://id.example.org 1' };
+      return platform.store.put(signInMethods, userId, record.id, sealRecord(platform.vault, signInMethods, record));
+    };
+    const results = await Promise.allSettled((await sojourn.addUsers(2)).map(link));
+    expect(results.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+  });
+
   test('an old session must give the password to delete the account', async () => {
     const user = await signedUp(sojourn, admin);
     const [row] = await platform.store.list(sessions, user.id, { limit: 1 });
-    const aged = { ...openRecord(platform.vault, sessions, user.id, row.value), createdAt: new Date(Date.now() - DAY) };
-    await platform.store.replace(sessions, row, sealRecord(platform.vault, sessions, user.id, aged));
+    await platform.store.replace(sessions, row, { ...row.value, createdAt: Date.now() - DAY });
     expect((await user.request('DELETE', 'me')).body.field).toBe('password');
     expect((await user.post('me/tokens', { name: 'A way round' })).body.field).toBe('password');
     expect((await user.request('DELETE', 'me', { password: 'wrong' })).body.field).toBe('password');
     expect((await user.request('DELETE', 'me', { password: PASSWORD })).status).toBe(204);
   });
 
-  test('deletion shuts the phone out, frees the address, and sweeps up late writes', async () => {
+  test('deletion shuts the phone out, frees the address, and refuses late writes', async () => {
     const [user, neighbour] = [await userWithData(), await userWithData()];
     expect((await user.request('DELETE', 'me')).status).toBe(204);
     expect(await platform.store.count(places, user.id)).toBe(0);
     expect(await tablesNaming(user.email)).toEqual([]);
     expect((await user.sendFix()).ok).toBe(false);
 
-    await platform.store.put(places, user.id, 'late', { name: 'Written in flight' });
-    await Promise.all([1, 2].map(() => sweepDeletedAccounts(platform, Date.now() + DAY)));
-    expect(await tablesNaming(user.id)).toEqual(['tombstones']);
-    await sweepDeletedAccounts(platform, Date.now() + 8 * DAY);
+    await expect(platform.store.put(places, user.id, 'late', { name: 'In flight' })).rejects.toThrow('no such account');
     expect(await tablesNaming(user.id)).toEqual([]);
 
     expect((await neighbour.request('GET', 'checkins')).body.items).toHaveLength(1);

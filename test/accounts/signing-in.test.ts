@@ -95,9 +95,6 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect((await visitor().signIn(email)).status).toBe(200);
   });
 
-  // Nothing below races, so it cannot differ between backends.
-  if (backend.kind !== 'embedded') return;
-
   test('an invitation for one address survives a wrong one, and works once', async () => {
     const email = newEmail();
     const invitation = tokenOf((await admin.post('admin/invitations', { email })).link);

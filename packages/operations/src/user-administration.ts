@@ -1,5 +1,5 @@
 import { createResetLink } from '@sojourn/accounts/sign-in/password-resets';
-import { signInSummary } from '@sojourn/accounts/sign-in/records';
+import { signInSummary } from '@sojourn/accounts/sign-in/methods';
 import { twoFactors } from '@sojourn/accounts/sign-in/tables';
 import { capsOf } from '@sojourn/accounts/users/caps';
 import type { Caps, User } from '@sojourn/accounts/users/tables';
@@ -46,7 +46,7 @@ export function outlineOf(user: User): UserOutline {
 
 export async function detailsOf(platform: Platform, user: User): Promise<UserDetails> {
   const [signIn, placeCount, visitCount] = await Promise.all([
-    signInSummary(platform, user.id),
+    signInSummary(platform.store, user.id),
     platform.store.count(places, user.id),
     platform.store.count(visits, user.id),
   ]);
@@ -81,7 +81,9 @@ export async function resetByOperator(
   userId: string,
   { clearTwoFactor, by }: { clearTwoFactor: boolean; by: string },
 ): ReturnType<typeof createResetLink> {
-  if (clearTwoFactor) await platform.store.removeWhere(twoFactors, userId);
   platform.log.warn({ userId, by, clearTwoFactor }, 'An operator made a password reset link');
-  return createResetLink(platform, userId, 'operator');
+  return inTransaction(platform, async (transaction) => {
+    if (clearTwoFactor) await transaction.store.removeWhere(twoFactors, userId);
+    return createResetLink(transaction, userId, 'operator');
+  });
 }

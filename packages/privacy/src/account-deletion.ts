@@ -1,11 +1,10 @@
-import { identities } from '@sojourn/accounts/sign-in/tables';
+import { signInMethods } from '@sojourn/accounts/sign-in/tables';
 import type { User } from '@sojourn/accounts/users/tables';
 import { users } from '@sojourn/accounts/users/tables';
 import { clearShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { destinations } from '@sojourn/delivery/tables';
 import { forgetCredentials } from '@sojourn/devices/phones/credentials';
 import type { Platform } from '@sojourn/platform/platform';
-import { SYSTEM } from '@sojourn/store/table';
 import { tracks } from '@sojourn/tracking/tables';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
@@ -17,7 +16,8 @@ export async function deleteAccount(platform: Platform, { id }: User): Promise<v
     await transaction.removeOwner(id);
     await transaction.remove(users, id, id);
     await transaction.remove(tracks, id, id);
-    await transaction.removeWhere(identities, SYSTEM, { userId: id });
+    // Frees the identity at the provider as soon as the address.
+    await transaction.removeWhere(signInMethods, id);
     await scheduleCleanup(transaction, id, { kind: 'account' });
   });
   await forgetCredentials(platform, id);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { batcherOf } from './batcher.ts';
-import { commit, newVersion, writeOf } from './commit.ts';
+import { commit, DuplicateError, newVersion, writeOf } from './commit.ts';
 import type { StoreAdapter } from './port.ts';
 import { EVERYONE, type Scope, type Where } from './query.ts';
 import { Reader } from './reader.ts';
@@ -29,10 +29,17 @@ export class Database extends Store {
   }
 
   async transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    let metDuplicate = false;
+    // A duplicate may be a row that was added since `work` looked. One rerun lets `work` find it, and say what it is.
+    const rerunOnce = (error: unknown): false => {
+      if (!(error instanceof DuplicateError) || metDuplicate) throw error;
+      metDuplicate = true;
+      return false;
+    };
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const transaction = new Transaction(this.batcher);
       const result = await work(transaction);
-      if (await transaction.commit()) return result;
+      if (await transaction.commit().catch(rerunOnce)) return result;
       if (tries > 0) await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
     }
     throw new UnavailableError('Too many writers are changing the same rows.');

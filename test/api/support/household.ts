@@ -1,4 +1,4 @@
-import { sealRecord } from '@sojourn/accounts/sign-in/records';
+import { recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
 import { sessions } from '@sojourn/accounts/sign-in/tables';
 import { createApiToken } from '@sojourn/accounts/users/api-tokens';
 import { createUser } from '@sojourn/accounts/users/users';
@@ -35,8 +35,8 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
   const miss = { id: newId(), placeId: places, ...ORIGIN, from: now, to: now, reason: 'outside', sentence: name };
   const details = { figures: { stayedSeconds: 600 }, change: { radius: 200 }, ...retained(now, 1) };
   await store.put(nearMisses, user.id, miss.id, { ...miss, ...details });
-  const session = { id: newId(), createdAt: iso(now), updatedAt: iso(now), expiresAt: iso(now + DAY), userAgent: name };
-  await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, user.id, session));
+  const session = { id: recordId(user.id, name), token: newId(), createdAt: now, updatedAt: now, expiresAt: now + DAY, userAgent: name };
+  await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, session));
   await call('post', 'history/erase', { from: iso(now - 9 * DAY - erasures++), to: iso(now - 8 * DAY) });
   const connection = { kind: 'traccar', url: serverUrl, token: name };
 

@@ -3,6 +3,7 @@ import type { Platform } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store/store';
 import { type Row, SYSTEM } from '@sojourn/store/table';
 import type { User } from '../users/tables.ts';
 import { createUser, findUserByEmail, hasAdministrator, normaliseEmail } from '../users/users.ts';
@@ -13,11 +14,11 @@ export const SET_UP = 'setup';
 export const INVITATION_DAYS = { usual: 7, most: 90 };
 
 function newInvitation(
-  { vault }: Platform,
+  { vault, clock }: Platform,
   id: string,
   terms: Pick<Invitation, 'role' | 'email' | 'expiresAt'>,
 ): Invitation {
-  return { id, sealedSecret: vault.seal(newSecret(), `invitation ${id}`), createdAt: Date.now(), ...terms };
+  return { id, sealedSecret: vault.seal(newSecret(), `invitation ${id}`), createdAt: clock.now(), ...terms };
 }
 
 function secretOf({ vault }: Platform, { id, sealedSecret }: Invitation): string {
@@ -50,17 +51,17 @@ export async function invite(
   if (email && (await findUserByEmail(platform.store, email))) {
     throw new InputError(`There is already a user with the address ${email}.`, { field: 'email' });
   }
-  const invitation = newInvitation(platform, newId(), { role, email, expiresAt: Date.now() + days * DAY });
+  const invitation = newInvitation(platform, newId(), { role, email, expiresAt: platform.clock.now() + days * DAY });
   await platform.store.insert(invitations, SYSTEM, invitation.id, invitation);
   return invitation;
 }
 
-function isOpen({ expiresAt }: Invitation): boolean {
-  return expiresAt === null || expiresAt > Date.now();
+function isOpen({ expiresAt }: Invitation, now: number): boolean {
+  return expiresAt === null || expiresAt > now;
 }
 
-export async function openInvitations({ store }: Platform): Promise<Invitation[]> {
-  const open = (await store.all(invitations, SYSTEM)).filter((found) => found.id !== SET_UP && isOpen(found));
+export async function openInvitations({ store, clock }: Pick<Platform, 'store' | 'clock'>): Promise<Invitation[]> {
+  const open = (await store.all(invitations, SYSTEM)).filter((found) => found.id !== SET_UP && isOpen(found, clock.now()));
   return open.sort((a, b) => b.createdAt - a.createdAt);
 }
 
@@ -71,7 +72,7 @@ function spent(): InputError {
 export async function requireInvitation(platform: Platform, token: string): Promise<Row<Invitation>> {
   const [, id, secret] = /^(\w+)\.([\w-]+)$/.exec(token) ?? [];
   const row = id === undefined ? undefined : await platform.store.row(invitations, SYSTEM, id);
-  if (!row || !secret || !isOpen(row.value)) throw spent();
+  if (!row || !secret || !isOpen(row.value, platform.clock.now())) throw spent();
   if (!secretMatches(secret, hashSecret(secretOf(platform, row.value)))) throw spent();
   if (id === SET_UP && (await hasAdministrator(platform.store))) throw spent();
   return row;
@@ -89,11 +90,11 @@ export function acceptInvitation(
       throw new InputError(`This invitation is for ${email}.`, { field: 'email' });
     }
     await transaction.store.remove(invitations, SYSTEM, id);
-    return createUser(transaction.store, { ...details, role });
+    return createUser(transaction, { ...details, role });
   });
 }
 
-export async function revokeInvitation({ store }: Platform, id: string): Promise<void> {
+export async function revokeInvitation(store: Store, id: string): Promise<void> {
   if (!(await store.get(invitations, SYSTEM, id))) throw new NotFoundError('invitation');
   await store.remove(invitations, SYSTEM, id);
 }

@@ -11,11 +11,11 @@ import { passwordResets } from './tables.ts';
 const LIFETIMES_MS = { mail: HOUR, operator: DAY };
 
 export async function createResetLink(
-  { store, config }: Platform,
+  { store, config, clock }: Pick<Platform, 'store' | 'config' | 'clock'>,
   userId: string,
   through: keyof typeof LIFETIMES_MS,
 ): Promise<{ link: string; expiresAt: number }> {
-  const [secret, expiresAt] = [newSecret(), Date.now() + LIFETIMES_MS[through]];
+  const [secret, expiresAt] = [newSecret(), clock.now() + LIFETIMES_MS[through]];
   await store.insert(passwordResets, userId, hashSecret(secret), { expiresAt });
   return { link: `${config.publicUrl}/reset#${userId}.${secret}`, expiresAt };
 }
@@ -25,11 +25,11 @@ export function voidResetLinks(store: Store, userId: string): Promise<void> {
 }
 
 /** Gives the user whose link it is, once. Their other links go with it. */
-export function spendResetLink(store: Store, token: string): Promise<User> {
+export function spendResetLink({ store, clock }: Pick<Platform, 'store' | 'clock'>, token: string): Promise<User> {
   const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
   return store.transaction(async (transaction) => {
     const reset = await transaction.get(passwordResets, userId, hashSecret(secret));
-    const user = reset && reset.expiresAt > Date.now() && (await getUser(transaction, userId));
+    const user = reset && reset.expiresAt > clock.now() && (await getUser(transaction, userId));
     if (!user) throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
     await voidResetLinks(transaction, userId);
     return user;

@@ -1,70 +1,38 @@
-import type { Platform } from '@sojourn/platform/platform';
+import { createHmac } from 'node:crypto';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Table } from '@sojourn/store/table';
-import { type SealedRecord, sessions, signInMethods, twoFactors } from './tables.ts';
+import type { AnyTable } from '@sojourn/store/table';
+import type { SealedRecord } from './tables.ts';
 
-/** The library's `providerId` for a password. */
-export const PASSWORD = 'credential';
-export const OIDC = 'oidc';
-
-/** The library's records hold times as ISO 8601. */
+/** A record as the authentication library sees it, but with times in milliseconds. */
 export type AuthRecord = { id: string } & Record<string, unknown>;
 
-export interface Session {
-  id: string;
-  createdAt: string;
-  updatedAt: string;
-  expiresAt: string;
-  ipAddress?: string;
-  userAgent?: string;
+/** It starts with the owner, as the library asks for records by id alone. `unique` tells one owner's records apart. */
+export function recordId(owner: string, unique: string): string {
+  return `${owner}_${derivedId(unique)}`;
 }
 
-interface SignInMethod {
-  id: string;
-  providerId: string;
-  accountId: string;
+export function ownerOfRecord(id: string): string {
+  return id.slice(0, id.indexOf('_'));
 }
 
-type Keeper = Pick<Platform, 'store' | 'vault'>;
-
-export function sealRecord(vault: Vault, table: Table<SealedRecord>, owner: string, record: AuthRecord): SealedRecord {
-  const expiresAt = typeof record.expiresAt === 'string' ? Date.parse(record.expiresAt) : null;
-  return { sealed: vault.seal(record, `${table.name} ${owner}`), expiresAt };
+/** Keyed, because a provider's name for a person could be guessed. */
+export function lookUpHash(vault: Vault, value: unknown): string {
+  return createHmac('sha256', vault.keyFor('sign-in look-ups')).update(String(value)).digest('base64url');
 }
 
-export function openRecord<T>(vault: Vault, table: Table<SealedRecord>, owner: string, { sealed }: SealedRecord): T {
-  return vault.open(sealed, `${table.name} ${owner}`);
+export function sealRecord<T extends SealedRecord>(vault: Vault, table: AnyTable, record: AuthRecord): T {
+  const { userId: _, ...fields } = record;
+  const row: Record<string, unknown> = {};
+  const secrets: Record<string, unknown> = {};
+  for (const [field, value] of Object.entries(fields)) {
+    (field in table.columns ? row : secrets)[field] = value;
+    if (`${field}Hash` in table.columns) row[`${field}Hash`] = lookUpHash(vault, value);
+  }
+  return { ...row, sealed: vault.seal(secrets, `${table.name} ${record.id}`) } as T;
 }
 
-async function recordsOf<T>({ store, vault }: Keeper, table: Table<SealedRecord>, userId: string): Promise<T[]> {
-  const live = (await store.all(table, userId)).filter(({ expiresAt }) => expiresAt === null || expiresAt > Date.now());
-  return live.map((row) => openRecord(vault, table, userId, row));
-}
-
-export function sessionsOf(platform: Keeper, userId: string): Promise<Session[]> {
-  return recordsOf(platform, sessions, userId);
-}
-
-export function signInMethodsOf(platform: Keeper, userId: string): Promise<SignInMethod[]> {
-  return recordsOf(platform, signInMethods, userId);
-}
-
-/** Codes count only once the user has shown that their app makes them. */
-async function hasTwoFactor(platform: Keeper, userId: string): Promise<boolean> {
-  return (await recordsOf<{ verified: boolean }>(platform, twoFactors, userId)).some(({ verified }) => verified);
-}
-
-export async function signInSummary(
-  platform: Keeper,
-  userId: string,
-): Promise<{ password: boolean; oidc: boolean; twoFactor: boolean }> {
-  const [methods, twoFactor] = await Promise.all([signInMethodsOf(platform, userId), hasTwoFactor(platform, userId)]);
-  const has = (provider: string): boolean => methods.some(({ providerId }) => providerId === provider);
-  return { password: has(PASSWORD), oidc: has(OIDC), twoFactor };
-}
-
-/** The id of a row in `identities`. */
-export function identityKey(accountId: string): string {
-  return derivedId(OIDC, accountId);
+export function openRecord(vault: Vault, table: AnyTable, { sealed, ...row }: SealedRecord): AuthRecord {
+  const columns = Object.fromEntries(Object.entries(row).filter(([name]) => !name.endsWith('Hash')));
+  return { ...columns, ...vault.open<object>(sealed, `${table.name} ${row.id}`), id: row.id, userId: ownerOfRecord(row.id) };
 }

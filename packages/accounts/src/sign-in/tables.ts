@@ -2,25 +2,64 @@ import type { AnyTable, Table } from '@sojourn/store/table';
 import { EXPIRY_INDEX } from '@sojourn/store/table';
 import type { User } from '../users/tables.ts';
 
-/** One record of the authentication library, encrypted whole. */
+/**
+ * A record of the authentication library, under the library's field names. Its `userId` is the row's owner. A field
+ * that has no column goes into `sealed`, and one that is also looked up has a keyed hash in a column named `FIELDHash`.
+ */
 export interface SealedRecord {
+  id: string;
   sealed: string;
-  expiresAt: number | null;
 }
 
-function sealedTable(name: string): Table<SealedRecord> {
-  return { name, columns: { sealed: 'text', expiresAt: 'number or null' }, indexes: [EXPIRY_INDEX] };
+interface Timed extends SealedRecord {
+  createdAt: number;
+  updatedAt: number;
 }
 
-export const sessions = sealedTable('sessions');
-/** A password's hash, or an identity at the OpenID Connect provider. */
-export const signInMethods = sealedTable('sign_in_methods');
-export const twoFactors = sealedTable('two_factors');
+const TIMED = { id: 'text', sealed: 'text', createdAt: 'number', updatedAt: 'number' } as const;
+
+/** Seals the token, the IP address and the user agent. */
+export const sessions: Table<Timed & { tokenHash: string; expiresAt: number }> = {
+  name: 'sessions',
+  columns: { ...TIMED, tokenHash: 'text', expiresAt: 'number' },
+  indexes: [{ on: ['tokenHash'], unique: true }, EXPIRY_INDEX],
+};
+
+/** Seals a password's hash, or an identity at the OpenID Connect provider with its tokens. */
+export const signInMethods: Table<Timed & { providerId: string; accountIdHash: string }> = {
+  name: 'sign_in_methods',
+  columns: { ...TIMED, providerId: 'text', accountIdHash: 'text' },
+  indexes: [{ on: ['accountIdHash', 'providerId'], unique: true }],
+};
+
+interface TwoFactor extends SealedRecord {
+  /** Codes are asked for only once the user has shown that their app makes them. */
+  verified: boolean;
+  backupCodesHash: string;
+  failedVerificationCount: number;
+  lockedUntil: number | null;
+}
+
+/** Seals the shared secret and the recovery codes. */
+export const twoFactors: Table<TwoFactor> = {
+  name: 'two_factors',
+  columns: {
+    id: 'text',
+    sealed: 'text',
+    verified: 'boolean',
+    backupCodesHash: 'text',
+    failedVerificationCount: 'number',
+    lockedUntil: 'number or null',
+  },
+};
+
 /** System rows that last some minutes: a sign-in that waits for its code, or for the provider. */
-export const pendingSignIns: Table<SealedRecord> = { ...sealedTable('pending_sign_ins'), transient: true };
-
-/** System rows, under a hash of the provider's name for a person. */
-export const identities: Table<{ userId: string }> = { name: 'identities', columns: { userId: 'text' } };
+export const pendingSignIns: Table<Timed & { identifierHash: string; expiresAt: number }> = {
+  name: 'pending_sign_ins',
+  columns: { ...TIMED, identifierHash: 'text', expiresAt: 'number' },
+  indexes: [{ on: ['identifierHash'], unique: true }, EXPIRY_INDEX],
+  transient: true,
+};
 
 /** Under the hash of the link's secret. */
 export const passwordResets: Table<{ expiresAt: number }> = {
@@ -67,7 +106,6 @@ export const accountTables: AnyTable[] = [
   signInMethods,
   twoFactors,
   pendingSignIns,
-  identities,
   passwordResets,
   invitations,
   attempts,

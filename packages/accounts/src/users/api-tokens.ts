@@ -1,3 +1,4 @@
+import type { Platform } from '@sojourn/platform/platform';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { type ApiToken, apiTokens, type User } from './tables.ts';
@@ -8,12 +9,12 @@ const TOKEN = /^sj_([0-9a-f]{20})_([0-9a-f]{20})_([\w-]+)$/;
 
 /** The token itself is given only here: what is stored is its hash. */
 export async function createApiToken(
-  store: Store,
+  { store, clock }: Pick<Platform, 'store' | 'clock'>,
   userId: string,
   name: string,
 ): Promise<ApiToken & { token: string }> {
   const secret = newSecret();
-  const stored: ApiToken = { id: newId(), name, secretHash: hashSecret(secret), createdAt: Date.now() };
+  const stored: ApiToken = { id: newId(), name, secretHash: hashSecret(secret), createdAt: clock.now() };
   await store.insert(apiTokens, userId, stored.id, stored);
   return { ...stored, token: `sj_${userId}_${stored.id}_${secret}` };
 }

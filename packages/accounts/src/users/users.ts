@@ -1,3 +1,4 @@
+import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { EVERYONE } from '@sojourn/store/query';
@@ -30,14 +31,15 @@ export async function requireUser(store: Store, idOrEmail: string): Promise<User
   return user;
 }
 
-/** The unique index is what settles a race. This gives the usual case a better message. */
-async function refuseTakenEmail(store: Store, email: string): Promise<void> {
-  if (!(await findUserByEmail(store, email))) return;
+/** Call within a transaction: if the unique index then refuses the commit, the rerun gives this clearer error. */
+async function refuseTakenEmail(store: Store, email: string, userId: string): Promise<void> {
+  const holder = await findUserByEmail(store, email);
+  if (!holder || holder.id === userId) return;
   throw new ConflictError(`There is already a user with the address ${email}.`, { field: 'email' });
 }
 
 export async function createUser(
-  store: Store,
+  { store, clock }: Pick<Platform, 'store' | 'clock'>,
   details: Pick<User, 'email'> & Partial<Pick<User, 'name' | 'role'>>,
 ): Promise<User> {
   const email = normaliseEmail(details.email);
@@ -46,12 +48,12 @@ export async function createUser(
     email,
     name: details.name ?? email.slice(0, email.indexOf('@')),
     role: details.role ?? 'user',
-    createdAt: Date.now(),
+    createdAt: clock.now(),
     historyDays: DEFAULT_HISTORY_DAYS,
     pauses: [],
   };
-  await refuseTakenEmail(store, email);
   await store.transaction(async (transaction) => {
+    await refuseTakenEmail(transaction, email, user.id);
     await transaction.addOwner(user.id, 'user');
     await transaction.put(users, user.id, user.id, user);
   });
@@ -66,8 +68,10 @@ export async function changeUser(store: Store, userId: string, change: (user: Us
 
 export async function changeEmail(store: Store, userId: string, text: string): Promise<User> {
   const email = normaliseEmail(text);
-  await refuseTakenEmail(store, email);
-  return changeUser(store, userId, (user) => ({ ...user, email }));
+  return store.transaction(async (transaction) => {
+ await refuseTakenEmail(transaction, email, userId);
+  return changeUser(transaction, userId, (user) => ({ ...user, email }));
+});
 }
 
 export function setRole(store: Store, userId: string, role: User['role']): Promise<User> {
@@ -78,10 +82,14 @@ export async function hasAdministrator(store: Store): Promise<boolean> {
   return (await store.count(users, EVERYONE, { role: 'admin' })) > 0;
 }
 
-/** By id, or by part of their address. In order of address, beginning past the address `after`. */
-export async function* findUsers(store: Store, search = '', after?: string): AsyncGenerator<User> {
+/** A page of the users with this id, or this text in their address. In order of address, from past the address `after`. */
+export async function findUsers(
+  store: Store,
+  { search = '', after, limit }: { search?: string; after?: string; limit: number },
+): Promise<{ items: User[]; next: string | null }> {
   const wanted = search.trim().toLowerCase();
   const where = { email: { gt: after }, or: [{ email: { contains: wanted } }, { id: wanted }] };
-  for await (const rows of store.pages(users, EVERYONE, { where, orderBy: 'email' }))
-    yield* rows.map(({ value }) => value);
+  const rows = await store.list(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
+  const items = rows.slice(0, limit).map(({ value }) => value);
+  return { items, next: rows.length > limit ? (items.at(-1)?.email ?? null) : null };
 }

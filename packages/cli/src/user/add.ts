@@ -1,6 +1,7 @@
 import { createApiToken } from '@sojourn/accounts/users/api-tokens';
 import { createUser, findUserByEmail, normaliseEmail } from '@sojourn/accounts/users/users';
 import { withPlatform } from '@sojourn/operations/open';
+import { inTransaction } from '@sojourn/platform/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store/store';
@@ -25,13 +26,13 @@ export const addCommand = new Command('add')
   .option('--admin', 'make them administrators')
   .option('--json', 'print a line of JSON for each')
   .action((given: string[], options: { admin?: boolean; json?: boolean }) =>
-    withPlatform(process.env, async ({ store }) => {
-      const add = async (email: string): Promise<string> => {
-        const { id } = await createUser(store, { email, role: options.admin ? 'admin' : 'user' });
-        const { token } = await createApiToken(store, id, 'First token');
+    withPlatform(process.env, async (platform) => {
+      const add = (email: string): Promise<string> => inTransaction(platform, async (transaction) => {
+        const { id } = await createUser(transaction, { email, role: options.admin ? 'admin' : 'user' });
+        const { token } = await createApiToken(transaction, id, 'First token');
         return options.json ? JSON.stringify({ id, email, token }) : `${email}\n  id     ${id}\n  token  ${token}`;
-      };
-      for (const emails of chunksOf(await checkedEmails(store, given), USERS_AT_ONCE)) {
+      });
+      for (const emails of chunksOf(await checkedEmails(platform.store, given), USERS_AT_ONCE)) {
         process.stdout.write(`${(await Promise.all(emails.map(add))).join('\n')}\n`);
       }
     }),

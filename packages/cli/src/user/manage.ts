@@ -55,9 +55,9 @@ export const manageCommands: Command[] = [
     },
   ).option('--clear-two-factor', 'also turn two-factor codes off, for someone who has lost them'),
 
-  userCommand('token', 'print a new API token for a user', async ({ store, log }, { id }, { json }) => {
-    const { token } = await createApiToken(store, id, 'Made by the operator');
-    log.warn({ userId: id }, 'An operator made an API token');
+  userCommand('token', 'print a new API token for a user', async (platform, { id }, { json }) => {
+    const { token } = await createApiToken(platform, id, 'Made by the operator');
+    platform.log.warn({ userId: id }, 'An operator made an API token');
     return json ? JSON.stringify({ token }) : token;
   }),
 

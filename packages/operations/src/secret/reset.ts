@@ -1,5 +1,4 @@
 import {
-  identities,
   invitations,
   pendingSignIns,
   sessions,
@@ -71,10 +70,9 @@ function sealed<T, Derived extends string>(entry: Sealed<T, Derived>): Sealed<un
   return entry as Sealed<unknown>;
 }
 
-/** Every table that holds what `Vault.seal` gave, or that only leads to such a row. */
+/** Every table that holds what `Vault.seal` gave. */
 const SEALED: Sealed<unknown>[] = [
   sealed({ table: signInMethods, kind: 'signIn' }),
-  sealed({ table: identities }),
   sealed({ table: twoFactors, kind: 'twoFactor' }),
   sealed({ table: sessions, kind: 'sessions' }),
   sealed({ table: pendingSignIns }),

@@ -51,12 +51,8 @@ export const adminUserRoutes: Routes = (api, platform) => {
       },
     },
     async ({ query: { search, cursor, limit } }) => {
-      const items: z.infer<typeof outlineSchema>[] = [];
-      for await (const user of findUsers(store, search, cursor)) {
-        if (items.length === limit) return { items, next: items.at(-1)?.email ?? null };
-        items.push(outlineOf(user));
-      }
-      return { items, next: null };
+      const { items, next } = await findUsers(store, { search, after: cursor, limit });
+      return { items: items.map(outlineOf), next };
     },
   );
 

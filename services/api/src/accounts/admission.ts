@@ -11,6 +11,6 @@ export async function admit(
   { invitation, email, name }: { invitation?: string; email: string; name?: string },
 ): Promise<User> {
   if (invitation !== undefined) return acceptInvitation(platform, invitation, { email, name });
-  if (accountSettings(platform).signUp === 'open') return createUser(platform.store, { email, name });
+  if (accountSettings(platform).signUp === 'open') return createUser(platform, { email, name });
   throw new InputError('Signing up here needs an invitation. Ask the operator for one.', { field: 'invitation' });
 }

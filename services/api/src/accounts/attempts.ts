@@ -31,7 +31,7 @@ export async function countTry(platform: Platform, counter: Counter): Promise<nu
   const { most, withinMs } = LIMITS[counter[0]];
   let waitMs = 0;
   await platform.store.update(attempts, SYSTEM, idOf(platform, counter), (found) => {
-    const now = Date.now();
+    const now = platform.clock.now();
     const { count, expiresAt } = found && found.expiresAt > now ? found : { count: 0, expiresAt: now + withinMs };
     waitMs = count >= most ? expiresAt - now : 0;
     return waitMs > 0 ? undefined : { count: count + 1, expiresAt };

@@ -56,7 +56,7 @@ export const invitationRoutes: Routes = (api, platform) => {
     '/admin/invitations/:id',
     { config, schema: { summary: 'Withdraw an invitation', tags, params: idParams, response: noContent } },
     async ({ params }, reply) => {
-      await revokeInvitation(platform, params.id);
+      await revokeInvitation(platform.store, params.id);
       return reply.code(204).send();
     },
   );

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
-import { signInSummary } from '@sojourn/accounts/sign-in/records';
+import { signInSummary } from '@sojourn/accounts/sign-in/methods';
 import type { User } from '@sojourn/accounts/users/tables';
 import { changeEmail, changeUser } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
@@ -29,7 +29,7 @@ async function shown(platform: Platform, user: User, session?: BrowserSession): 
   return {
     ...outlineOf(user),
     historyDays: user.historyDays,
-    signIn: await signInSummary(platform, user.id),
+    signIn: await signInSummary(platform.store, user.id),
     freshUntil: session ? isoTime(session.signedInAt + FRESH_MS) : null,
   };
 }
@@ -69,14 +69,19 @@ export const meRoutes: Routes = (api, platform) => {
     },
     async (request, reply) => {
       const { name, email, password } = request.body;
-      let { user } = request;
-      if (email !== undefined && email !== user.email) {
+      const { id } = request.user;
+      const changesEmail = email !== undefined && email !== request.user.email;
+      if (changesEmail) {
         requireSession(request);
         await confirmIdentity(platform, request, reply, password);
-        user = await changeEmail(store, user.id, email);
-        await voidResetLinks(store, user.id);
       }
-      if (name !== undefined) user = await changeUser(store, user.id, (current) => ({ ...current, name }));
+      const user = await store.transaction(async (transaction) => {
+        if (changesEmail) {
+          await changeEmail(transaction, id, email);
+          await voidResetLinks(transaction, id);
+        }
+        return changeUser(transaction, id, (current) => ({ ...current, name: name ?? current.name }));
+      });
       return shown(platform, user, request.session);
     },
   );
@@ -98,7 +103,7 @@ export const dataRoutes: Routes = (api, platform) => {
       const pieces = exportAccount(platform, user);
       return reply
         .type('application/json; charset=utf-8')
-        .header('content-disposition', `attachment; filename="sojourn-${isoTime(Date.now()).slice(0, 10)}.json"`)
+        .header('content-disposition', `attachment; filename="sojourn-${isoTime(platform.clock.now()).slice(0, 10)}.json"`)
         .send(Readable.from(pieces, { objectMode: false }));
     },
   );

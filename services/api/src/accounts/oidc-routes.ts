@@ -1,9 +1,7 @@
-import { identityKey, OIDC, PASSWORD, signInMethodsOf } from '@sojourn/accounts/sign-in/records';
-import { identities, signInMethods } from '@sojourn/accounts/sign-in/tables';
+import { OIDC, unlinkIdentity } from '@sojourn/accounts/sign-in/methods';
 import type { Platform } from '@sojourn/platform/platform';
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { NotFoundError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
-import { SYSTEM } from '@sojourn/store/table';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
@@ -97,14 +95,7 @@ export const oidcLinkRoutes: Routes = (api, platform) => {
     async (request, reply) => {
       requireSession(request);
       await confirmIdentity(platform, request, reply, request.body.password);
-      const methods = await signInMethodsOf(platform, request.user.id);
-      const linked = methods.find(({ providerId }) => providerId === OIDC);
-      if (!linked) throw new NotFoundError('linked identity');
-      if (!methods.some(({ providerId }) => providerId === PASSWORD)) {
-        throw new ConflictError('Set a password first, or you could not sign in again.');
-      }
-      await platform.store.remove(identities, SYSTEM, identityKey(linked.accountId));
-      await platform.store.remove(signInMethods, request.user.id, linked.id);
+      await unlinkIdentity(platform.store, request.user.id);
       return reply.code(204).send();
     },
   );

@@ -1,9 +1,9 @@
 import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
-import { signInSummary } from '@sojourn/accounts/sign-in/records';
-import { sessions } from '@sojourn/accounts/sign-in/tables';
+import { signInSummary } from '@sojourn/accounts/sign-in/methods';
+import { endSessions } from '@sojourn/accounts/sign-in/sessions';
 import { findUserByEmail } from '@sojourn/accounts/users/users';
 import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -13,7 +13,6 @@ import { countTry, forgiveGuesses, requireTry } from './attempts.ts';
 import { openRoute } from './open-route.ts';
 import { confirmIdentity, givenPassword, newPassword, requireSession, setPassword } from './passwords.ts';
 import { givenEmail, linkToken } from './schemas.ts';
-import { endOtherSessions } from './session-routes.ts';
 
 async function mailResetLink(platform: Platform, email: string): Promise<void> {
   const user = await findUserByEmail(platform.store, email);
@@ -62,9 +61,13 @@ export const resetRoutes: Routes = (api, platform) => {
       },
     },
     async (request) => {
-      const { id, email } = await spendResetLink(platform.store, request.body.token);
-      await setPassword(platform, id, request.body.password);
-      await Promise.all([platform.store.removeWhere(sessions, id), forgiveGuesses(platform, request, email)]);
+      const email = await inTransaction(platform, async (transaction) => {
+        const user = await spendResetLink(transaction, request.body.token);
+        await setPassword(transaction, user.id, request.body.password);
+        await endSessions(transaction.store, user.id);
+        await forgiveGuesses(transaction, request, user.email);
+        return user.email;
+      });
       return { email };
     },
   );
@@ -87,12 +90,15 @@ export const passwordRoutes: Routes = (api, platform) => {
     async (request, reply) => {
       const { user, body } = request;
       const session = requireSession(request);
-      if (body.password === undefined && (await signInSummary(platform, user.id)).password) {
+      if (body.password === undefined && (await signInSummary(platform.store, user.id)).password) {
         throw new InputError('Give your present password.', { field: 'password' });
       }
       await confirmIdentity(platform, request, reply, body.password);
-      await setPassword(platform, user.id, body.newPassword);
-      await Promise.all([endOtherSessions(platform, user.id, session.id), voidResetLinks(platform.store, user.id)]);
+      await inTransaction(platform, async (transaction) => {
+        await setPassword(transaction, user.id, body.newPassword);
+        await endSessions(transaction.store, user.id, { except: session.id });
+        await voidResetLinks(transaction.store, user.id);
+      });
       return reply.code(204).send();
     },
   );

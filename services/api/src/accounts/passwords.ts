@@ -1,6 +1,6 @@
-import { PASSWORD } from '@sojourn/accounts/sign-in/records';
+import { savePasswordHash } from '@sojourn/accounts/sign-in/methods';
 import { MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { InTransaction, Platform } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -8,7 +8,7 @@ import type { BrowserSession } from '../http/authenticate.ts';
 import { HttpError } from '../http/errors.ts';
 import { limitingGuesses } from './attempts.ts';
 import { aliasOf } from './library/alias.ts';
-import { callLibrary, passwordLibrary } from './library/call.ts';
+import { callLibrary } from './library/call.ts';
 import { PASSWORD_LENGTH } from './library/constants.ts';
 
 export const FRESH_MS = 10 * MINUTE;
@@ -22,11 +22,10 @@ export const confirmation = {
   password: givenPassword.optional().describe('A browser needs it, unless it signed in within the last ten minutes.'),
 };
 
-export async function setPassword(platform: Platform, userId: string, text: string): Promise<void> {
-  const { internalAdapter: records, password: hasher } = await (await passwordLibrary(platform)).$context;
-  const password = await hasher.hash(text);
-  if (await records.findCredentialAccount(userId)) await records.updatePassword(userId, password);
-  else await records.createAccount({ userId, providerId: PASSWORD, accountId: userId, password });
+/** Joins the caller's transaction. Check the caller's right first, as hashing is slow on purpose. */
+export async function setPassword(transaction: InTransaction, userId: string, text: string): Promise<void> {
+  const { hashPassword } = await import('better-auth/crypto');
+  await savePasswordHash(transaction, userId, await hashPassword(text));
 }
 
 /** Says whether a two-factor code must follow. An unknown address takes as long as a wrong password. */
@@ -59,7 +58,7 @@ export async function confirmIdentity(
   const { session, user } = request;
   if (!session) return;
   if (password === undefined) {
-    if (session.signedInAt > Date.now() - FRESH_MS) return;
+    if (session.signedInAt > platform.clock.now() - FRESH_MS) return;
     throw new InputError('Confirm with your password, or sign in again.', { field: 'password' });
   }
   await limitingGuesses(platform, { request, reply, email: user.email }, () =>

@@ -1,6 +1,6 @@
-import { sessionsOf } from '@sojourn/accounts/sign-in/records';
+import { endSessions, sessionsOf } from '@sojourn/accounts/sign-in/sessions';
 import { sessions } from '@sojourn/accounts/sign-in/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { isoTime } from '@sojourn/core/time/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -19,11 +19,6 @@ const sessionSchema = z
   })
   .meta({ id: 'Session' });
 
-export async function endOtherSessions(platform: Platform, userId: string, keptId: string | undefined): Promise<void> {
-  const others = (await sessionsOf(platform, userId)).filter(({ id }) => id !== keptId);
-  await Promise.all(others.map(({ id }) => platform.store.remove(sessions, userId, id)));
-}
-
 export const sessionRoutes: Routes = (api, platform) => {
   api.get(
     '/me/sessions',
@@ -32,12 +27,12 @@ export const sessionRoutes: Routes = (api, platform) => {
       const items = (await sessionsOf(platform, user.id)).map((found) => ({
         id: found.id,
         current: found.id === session?.id,
-        signedInAt: found.createdAt,
-        lastUsedAt: found.updatedAt,
+        signedInAt: isoTime(found.createdAt),
+        lastUsedAt: isoTime(found.updatedAt),
         address: found.ipAddress || null,
         userAgent: found.userAgent || null,
       }));
-      return { items: items.sort((a, b) => b.signedInAt.localeCompare(a.signedInAt)) };
+      return { items };
     },
   );
 
@@ -45,7 +40,7 @@ export const sessionRoutes: Routes = (api, platform) => {
     '/me/sessions',
     { schema: { summary: 'End every session but this one', tags, response: noContent } },
     async ({ user, session }, reply) => {
-      await endOtherSessions(platform, user.id, session?.id);
+      await endSessions(platform.store, user.id, { except: session?.id });
       return reply.code(204).send();
     },
   );

@@ -1,4 +1,5 @@
 import { requireInvitation, SET_UP } from '@sojourn/accounts/sign-in/invitations';
+import { inTransaction } from '@sojourn/platform/platform';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
@@ -49,8 +50,11 @@ export const signUpRoutes: Routes = (api, platform) => {
       const { password, ...details } = request.body;
       if (details.invitation === undefined)
         await requireTry(platform, reply, ['signUpsAtAddress', networkOf(request.ip)]);
-      const { id } = await admit(platform, details);
-      await setPassword(platform, id, password);
+      const id = await inTransaction(platform, async (transaction) => {
+        const user = await admit(transaction, details);
+        await setPassword(transaction, user.id, password);
+        return user.id;
+      });
       await signIn(platform, request, reply, { userId: id, password });
       return reply.code(201).send({ id });
     },

@@ -42,7 +42,7 @@ export const tokenRoutes: Routes = (api, platform) => {
       if ((await store.count(apiTokens, user.id)) >= MOST_TOKENS) {
         throw new ConflictError(`An account can hold ${MOST_TOKENS} API tokens. Revoke some.`);
       }
-      const created = await createApiToken(store, user.id, body.name);
+      const created = await createApiToken(platform, user.id, body.name);
       return reply.code(201).send({ ...shown(created), token: created.token });
     },
   );

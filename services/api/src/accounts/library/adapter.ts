@@ -1,21 +1,26 @@
-import { type AuthRecord, signInSummary } from '@sojourn/accounts/sign-in/records';
+import { signInSummary } from '@sojourn/accounts/sign-in/methods';
+import type { AuthRecord } from '@sojourn/accounts/sign-in/records';
 import type { User } from '@sojourn/accounts/users/tables';
 import { findUserByEmail, getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';
 import { userIdOfAlias } from './alias.ts';
-import { changeRecords, createRecord, findRecords, wanted } from './records.ts';
+import { changeRecords, createRecord, findRecords, type RecordQuery } from './records.ts';
 
-export type Admit = (details: Pick<User, 'email' | 'name'>) => Promise<User>;
+export type Admit = (platform: Platform, details: Pick<User, 'email' | 'name'>) => Promise<User>;
 
 /** The library's user is a view of ours, which it cannot change. */
 async function libraryUser(platform: Platform, { id, email, name, createdAt }: User): Promise<AuthRecord> {
-  const { password, oidc, twoFactor } = await signInSummary(platform, id);
-  const time = new Date(createdAt).toISOString();
+  const { password, oidc, twoFactor } = await signInSummary(platform.store, id);
   // The library joins a provider's identity to a user with the same verified address. Anyone can sign up under
   // another's address, so ours counts as verified only where an operator typed it and nobody has signed in since.
   const emailVerified = !password && !oidc;
-  return { id, email, name, emailVerified, twoFactorEnabled: twoFactor, createdAt: time, updatedAt: time };
+  return { id, email, name, emailVerified, twoFactorEnabled: twoFactor, createdAt, updatedAt: createdAt };
+}
+
+function wanted(where: CleanedWhere[], field: string): string | undefined {
+  const value = where.find((clause) => clause.field === field && clause.operator === 'eq')?.value;
+  return typeof value === 'string' ? value : undefined;
 }
 
 async function findUsers(platform: Platform, where: CleanedWhere[]): Promise<AuthRecord[]> {
@@ -30,23 +35,22 @@ function defined(fields: unknown): Record<string, unknown> {
 }
 
 function operations(platform: Platform, admit: Admit): CustomAdapter {
-  type Query = { model: string; where?: CleanedWhere[] };
-  const find = ({ model, where = [] }: Query): Promise<AuthRecord[]> =>
-    model === 'user' ? findUsers(platform, where) : findRecords(platform, model, where);
-  const change = (query: Query, to: (record: AuthRecord) => AuthRecord | null): Promise<AuthRecord[]> =>
-    query.model === 'user' ? find(query) : changeRecords(platform, query.model, query.where ?? [], to);
-  const update = (query: Query & { update: unknown }): Promise<AuthRecord[]> =>
+  const find = (query: RecordQuery): Promise<AuthRecord[]> =>
+    query.model === 'user' ? findUsers(platform, query.where ?? []) : findRecords(platform, query);
+  const change = (query: RecordQuery, to: (record: AuthRecord) => AuthRecord | null): Promise<AuthRecord[]> =>
+    query.model === 'user' ? find(query) : changeRecords(platform, query, to);
+  const update = (query: RecordQuery & { update: unknown }): Promise<AuthRecord[]> =>
     change(query, (record) => ({ ...record, ...defined(query.update) }));
-  const remove = (query: Query): Promise<AuthRecord[]> => change(query, () => null);
+  const remove = (query: RecordQuery): Promise<AuthRecord[]> => change(query, () => null);
   // The library chooses the type of each result, and checks it against its own schema.
   const first = async <T>(records: Promise<AuthRecord[]>): Promise<T | null> => ((await records)[0] as T) ?? null;
   return {
     create: async ({ model, data }) =>
       (model === 'user'
-        ? await libraryUser(platform, await admit({ email: data.email, name: data.name }))
+        ? await libraryUser(platform, await admit(platform, { email: data.email, name: data.name }))
         : await createRecord(platform, model, data)) as unknown as typeof data,
     findOne: (query) => first(find(query)),
-    findMany: async <T>(query: Query) => (await find(query)) as T[],
+    findMany: async <T>(query: RecordQuery) => (await find(query)) as T[],
     count: async (query) => (await find(query)).length,
     update: (query) => first(update(query)),
     updateMany: async (query) => (await update(query)).length,
@@ -65,8 +69,16 @@ function operations(platform: Platform, admit: Admit): CustomAdapter {
 
 /** Keeps the library's data in the store, under each user, so that backups and deletion cover it on both backends. */
 export function storeAdapter(platform: Platform, admit: Admit): ReturnType<typeof createAdapterFactory> {
-  return createAdapterFactory({
-    config: { adapterId: 'sojourn', supportsDates: false, disableIdGeneration: true, transaction: false },
-    adapter: () => operations(platform, admit),
-  });
+  return (options) =>
+    createAdapterFactory({
+      config: {
+        adapterId: 'sojourn',
+        disableIdGeneration: true,
+        customTransformInput: ({ data }) => (data instanceof Date ? data.getTime() : data),
+        customTransformOutput: ({ data, fieldAttributes }) =>
+          fieldAttributes.type === 'date' && typeof data === 'number' ? new Date(data) : data,
+        transaction: (work) => inTransaction(platform, (transaction) => work(storeAdapter(transaction, admit)(options))),
+      },
+      adapter: () => operations(platform, admit),
+    })(options);
 }

@@ -11,8 +11,7 @@ import { COOKIE_PREFIX, PASSWORD_LENGTH } from './constants.ts';
 const SESSION_MS = 30 * DAY;
 
 /** The library creates users only for the provider. Its codes reach the sign-in page, which has words for them. */
-function admitFromProvider(platform: Platform): Admit {
-  return async ({ email, name }) => {
+const admitFromProvider: Admit = async (platform, { email, name }) => {
     const invitation = (await getOAuthState())?.invitation;
     try {
       return await admit(platform, { email, name: name.slice(0, 200) || undefined, invitation });
@@ -20,8 +19,7 @@ function admitFromProvider(platform: Platform): Admit {
       if (!(error instanceof InputError)) throw error;
       throw new APIError('FORBIDDEN', { code: error.field === 'email' ? 'email_refused' : 'not_invited' });
     }
-  };
-}
+};
 
 export function libraryOptions(platform: Platform): Omit<BetterAuthOptions, 'plugins'> {
   const { config, vault, log, store } = platform;
@@ -30,7 +28,7 @@ export function libraryOptions(platform: Platform): Omit<BetterAuthOptions, 'plu
     baseURL: new URL(config.publicUrl).origin,
     basePath: '/api/v1/auth',
     secret: vault.keyFor('sign-in').toString('hex'),
-    database: storeAdapter(platform, admitFromProvider(platform)),
+    database: storeAdapter(platform, admitFromProvider),
     telemetry: { enabled: false },
     // Its own limiter counts in one process, and only by address.
     rateLimit: { enabled: false },

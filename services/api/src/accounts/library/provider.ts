@@ -1,4 +1,4 @@
-import { OIDC } from '@sojourn/accounts/sign-in/records';
+import { OIDC } from '@sojourn/accounts/sign-in/methods';
 import type { Platform } from '@sojourn/platform/platform';
 import type { Auth, BetterAuthOptions } from 'better-auth';
 import { betterAuth } from 'better-auth/minimal';

@@ -1,28 +1,35 @@
-import { type AuthRecord, identityKey, OIDC, openRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
 import {
-  identities,
-  pendingSignIns,
-  type SealedRecord,
-  sessions,
-  signInMethods,
-  twoFactors,
-} from '@sojourn/accounts/sign-in/tables';
+  type AuthRecord,
+  lookUpHash,
+  openRecord,
+  ownerOfRecord,
+  recordId,
+  sealRecord,
+} from '@sojourn/accounts/sign-in/records';
+import { pendingSignIns, type SealedRecord, sessions, signInMethods, twoFactors } from '@sojourn/accounts/sign-in/tables';
 import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { derivedId } from '@sojourn/runtime/tokens';
-import { SYSTEM, type Table } from '@sojourn/store/table';
+import { EVERYONE, type Scope, type Where } from '@sojourn/store/query';
+import { type Row, SYSTEM, type Table } from '@sojourn/store/table';
 import type { CleanedWhere } from 'better-auth/adapters';
 
-/**
- * The store finds rows by owner and id only. So a record's id is `OWNER_HASH`, where the hash is of the field that
- * makes it unique, and a session's token starts with its owner too.
- */
-const MODELS: Record<string, { table: Table<SealedRecord>; unique: string }> = {
+type Context = Pick<Platform, 'store' | 'vault'>;
+
+export interface RecordQuery {
+  model: string;
+  where?: CleanedWhere[];
+  limit?: number;
+}
+
+/** `unique` is the field that tells one owner's records apart. */
+const MODELS = {
   session: { table: sessions, unique: 'token' },
   account: { table: signInMethods, unique: 'providerId' },
   twoFactor: { table: twoFactors, unique: 'userId' },
   verification: { table: pendingSignIns, unique: 'identifier' },
-};
+} as Record<string, { table: Table<SealedRecord>; unique: string }>;
+
+const OPERATORS = ['eq', 'ne', 'lt', 'lte', 'gt', 'gte'];
 
 function modelOf(name: string): (typeof MODELS)[string] {
   const model = MODELS[name];
@@ -30,102 +37,60 @@ function modelOf(name: string): (typeof MODELS)[string] {
   return model;
 }
 
-function ownerOf(idOrToken: string): string {
-  return idOrToken.slice(0, Math.max(0, idOrToken.indexOf('_')));
-}
-
-function idOf(owner: string, unique: unknown): string {
-  return `${owner}_${derivedId(String(unique))}`;
-}
-
-export function wanted(where: CleanedWhere[], field: string): string | undefined {
-  const value = where.find((clause) => clause.field === field && clause.operator === 'eq')?.value;
-  return typeof value === 'string' ? value : undefined;
-}
-
-function meets(record: AuthRecord, { field, operator, value, connector }: CleanedWhere): boolean {
-  const held = (record[field] ?? null) as typeof value;
-  if (connector === 'AND') {
-    if (operator === 'eq') return held === value;
-    if (operator === 'ne') return held !== value;
-    if (held === null || value === null) return false;
-    if (operator === 'lt') return held < value;
-    if (operator === 'lte') return held <= value;
-    if (operator === 'gt') return held > value;
-    if (operator === 'gte') return held >= value;
-  }
-  throw new Error(`The store cannot search with ${connector} ${operator}.`);
-}
-
-async function candidates(
-  { store }: Platform,
-  model: string,
-  where: CleanedWhere[],
-): Promise<[string, SealedRecord[]]> {
-  const [token, identifier, accountId] = ['token', 'identifier', 'accountId'].map((field) => wanted(where, field));
+/** Translates the library's where-clauses into one query of the store. */
+function findRows({ store, vault }: Context, { model, where: clauses = [], limit }: RecordQuery): Promise<Row<SealedRecord>[]> {
   const { table } = modelOf(model);
-  let id = wanted(where, 'id');
-  if (token !== undefined) id = idOf(ownerOf(token), token);
-  if (identifier !== undefined) id = idOf(SYSTEM, identifier);
-  if (id !== undefined) {
-    const row = await store.get(table, ownerOf(id), id);
-    return [ownerOf(id), row ? [row] : []];
+  const where: Record<string, object> = {};
+  let scope: Scope = EVERYONE;
+  for (const { field, operator, connector, value = null } of clauses) {
+    const isEquality = connector === 'AND' && operator === 'eq';
+    if (isEquality && field === 'id') scope = ownerOfRecord(String(value));
+    if (isEquality && field === 'userId') scope = String(value);
+    else if (isEquality && `${field}Hash` in table.columns) where[`${field}Hash`] = { eq: lookUpHash(vault, value) };
+    else if (connector === 'AND' && OPERATORS.includes(operator) && field in table.columns) {
+      where[field] = { ...where[field], [operator]: value };
+    } else throw new Error(`The store cannot find a ${model} by ${connector} ${field} ${operator}.`);
   }
-  let owner = wanted(where, 'userId');
-  if (owner === undefined) {
-    if (accountId === undefined) throw new Error(`The store cannot find a ${model} by ${where[0]?.field}.`);
-    owner = (await store.get(identities, SYSTEM, identityKey(accountId)))?.userId;
-  }
-  return owner ? [owner, await store.all(table, owner)] : [SYSTEM, []];
+  return store.list(table, scope, { where: where as Where, limit });
 }
 
-export async function findRecords(platform: Platform, model: string, where: CleanedWhere[]): Promise<AuthRecord[]> {
-  const [owner, rows] = await candidates(platform, model, where);
-  const records = rows.map((row) => openRecord<AuthRecord>(platform.vault, modelOf(model).table, owner, row));
-  return records.filter((record) => where.every((clause) => meets(record, clause)));
+export async function findRecords(context: Context, query: RecordQuery): Promise<AuthRecord[]> {
+  const { table } = modelOf(query.model);
+  return (await findRows(context, query)).map(({ value }) => openRecord(context.vault, table, value));
 }
 
 export async function createRecord(
-  { store, vault }: Platform,
+  { store, vault }: Context,
   model: string,
   data: Record<string, unknown>,
 ): Promise<AuthRecord> {
   const { table, unique } = modelOf(model);
   const owner = typeof data.userId === 'string' ? data.userId : SYSTEM;
-  const fields = model === 'session' ? { ...data, token: `${owner}_${data.token}` } : data;
-  const record = { ...fields, id: idOf(owner, fields[unique]) };
-  if (!(await store.insert(table, owner, record.id, sealRecord(vault, table, owner, record)))) {
-    throw new ConflictError('That has just been done by another request.');
-  }
-  if (data.providerId === OIDC)
-    await store.put(identities, SYSTEM, identityKey(String(data.accountId)), { userId: owner });
-  return record;
+  const record = { ...data, id: recordId(owner, String(data[unique])) };
+  if (await store.insert(table, owner, record.id, sealRecord(vault, table, record))) return record;
+  throw new ConflictError('That has just been done by another request.');
 }
 
 /**
- * Changes each matching record, or removes it where `change` gives null, provided that it still matches as it is
- * written. Gives the changed records as they are now, and the removed ones as they were.
+ * Changes the matching records in one transaction, or removes those for which `change` gives null. Gives the changed
+ * records as they are now, and the removed ones as they were.
  */
-export async function changeRecords(
-  platform: Platform,
-  model: string,
-  where: CleanedWhere[],
+export function changeRecords(
+  { store, vault }: Context,
+  query: RecordQuery,
   change: (record: AuthRecord) => AuthRecord | null,
 ): Promise<AuthRecord[]> {
-  const { store, vault } = platform;
-  const { table } = modelOf(model);
-  const changeOne = async ({ id }: AuthRecord): Promise<AuthRecord[]> => {
-    const owner = ownerOf(id);
-    let result: AuthRecord[] = [];
-    await store.update(table, owner, id, (row) => {
-      result = [];
-      const record = row && openRecord<AuthRecord>(vault, table, owner, row);
-      if (!record || !where.every((clause) => meets(record, clause))) return undefined;
+  const { table } = modelOf(query.model);
+  return store.transaction(async (transaction) => {
+    const results: AuthRecord[] = [];
+    for (const row of await findRows({ store: transaction, vault }, query)) {
+      // The commit fails, and the query runs again, if another request changes the row first.
+      transaction.assume(table, row);
+      const record = openRecord(vault, table, row.value);
       const changed = change(record);
-      result = [changed ?? record];
-      return changed && sealRecord(vault, table, owner, changed);
-    });
-    return result;
-  };
-  return (await Promise.all((await findRecords(platform, model, where)).map(changeOne))).flat();
+      await transaction.write(table, { ...row, expect: 'any', value: changed && sealRecord(vault, table, changed) });
+      results.push(changed ?? record);
+    }
+    return results;
+  });
 }

@@ -1,6 +1,6 @@
 import { openRecord, recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { changeEmail } from '@sojourn/accounts/users/users';
 import { sessions, signInMethods } from '@sojourn/accounts/sign-in/tables';
+import { changeEmail } from '@sojourn/accounts/users/users';
 import { openPlatform } from '@sojourn/operations/open';
 import { places } from '@sojourn/places/tables';
 import { EVERYONE } from '@sojourn/store/query';

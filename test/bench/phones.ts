@@ -14,7 +14,7 @@ import { newId } from '@sojourn/runtime/tokens';
 export function addPhones(platform, { count, dwell, webhookUrl, random }) {
   async function addOne() {
     const home = { lat: random() * 100 - 45, lon: random() * 340 - 170 };
-    const user = await createUser(platform.store, { email: `${newId()}@example.org` });
+    const user = await createUser(platform, { email: `${newId()}@example.org` });
     const places = Array.from({ length: 10 }, (_, n) =>
       buildPlace(newId(), { name: `Place ${n}`, dwell, ...offsetPosition(home, 0, n * 600) }),
     );

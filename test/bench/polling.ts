@@ -45,7 +45,7 @@ export async function polling() {
   return withInstallation({ env }, async ({ platform, serve }) => {
     const connection = { kind: 'traccar', url: tracker.url, token: 'a-token' };
     const add = async (n) => {
-      const user = await createUser(platform.store, { email: `user-${n}@example.org` });
+      const user = await createUser(platform, { email: `user-${n}@example.org` });
       await createSource(platform, user, {
         name: 'Traccar',
         connection,

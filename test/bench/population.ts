@@ -30,7 +30,7 @@ const row = (owner, id, value) => ({ owner, id, expect: 'any', value });
 export class Population {
   static async create(platform, { count, placeCount, webhookUrl }) {
     const { store } = platform;
-    const user = await createUser(store, { email: 'user@example.org' });
+    const user = await createUser(platform, { email: 'user@example.org' });
     const { destination } = await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
     const secrets = openSecrets(platform, user.id, destination);
     const lives = Array.from({ length: LIVES }, (_, seed) => new Life(seed, placeCount));

@@ -15,7 +15,7 @@ const PLACE = { id: 'cafe', name: 'Corner Cafe', ...ORIGIN, timeZone: 'Europe/Pa
 
 /** A user with one destination that is ready. */
 async function member(platform, name, kind, settings) {
-  const user = await createUser(platform.store, { email: `${name}@example.org` });
+  const user = await createUser(platform, { email: `${name}@example.org` });
   const { destination } = await createDestination(platform, user, { kind, settings });
   await platform.store.removeWhere(deliveries, user.id);
   await platform.store.put(destinations, user.id, destination.id, { ...destination, status: 'ready' });

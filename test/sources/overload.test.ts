@@ -25,7 +25,7 @@ async function startCollector(env = {}) {
     await ingest.stop().then(platform.close).then(storage.dispose);
   });
   const url = `http://127.0.0.1:${server.address().port}`;
-  const user = await createUser(platform.store, { email: 'user@example.org' });
+  const user = await createUser(platform, { email: 'user@example.org' });
   async function pair() {
     const settings = { name: 'Phone', app: 'script', sendRegions: false, encryptionKey: null };
     const { device, password } = await createDevice(platform, user, settings);

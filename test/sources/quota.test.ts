@@ -34,7 +34,7 @@ async function startStrictTracker() {
 
 async function addPeople(platform, connection) {
   const users = await Promise.all(
-    Array.from({ length: SOURCES }, (_, n) => createUser(platform.store, { email: `user-${n}@example.org` })),
+    Array.from({ length: SOURCES }, (_, n) => createUser(platform, { email: `user-${n}@example.org` })),
   );
   const drive = outing([[3, 0, 15]]).map((fix) => ({ ...fix, device: 'phone', received: Date.now() }));
   await Promise.all(users.slice(-MOVING).map(({ id }) => publishFixes(platform, id, drive)));

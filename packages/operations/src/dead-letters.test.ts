@@ -27,7 +27,7 @@ async function bodiesByOwner({ store }) {
 it('keeps nothing of a shared message that its users have deleted, or do not keep', () =>
   inFreshInstallation(async (platform) => {
     const [stays, keepsNone, left, leaves] = await Promise.all(
-      ['a', 'b', 'c', 'd'].map((name) => createUser(platform.store, { email: `${name}@example.org` })),
+      ['a', 'b', 'c', 'd'].map((name) => createUser(platform, { email: `${name}@example.org` })),
     );
     await changeUser(platform.store, keepsNone.id, (user) => ({ ...user, historyDays: 0 }));
     await deleteAccount(platform, left);
@@ -38,7 +38,7 @@ it('keeps nothing of a shared message that its users have deleted, or do not kee
 
 it('sets a message aside even where its user cannot be read', () =>
   inFreshInstallation(async (platform) => {
-    const user = await createUser(platform.store, { email: 'user@example.org' });
+    const user = await createUser(platform, { email: 'user@example.org' });
     vi.spyOn(platform.store, 'get').mockRejectedValueOnce(new SyntaxError('Damaged.'));
     await fail(platform, user);
     expect(await bodiesByOwner(platform)).toEqual({ [user.id]: bodyOf(user) });

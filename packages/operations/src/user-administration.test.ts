@@ -13,7 +13,7 @@ it('finishes lowering a history cap when that is tried again after a failure', a
   onTestFinished(dispose);
   await withPlatform(env, async (platform) => {
     const { store } = platform;
-    const user = await setHistoryDays(platform, await createUser(store, { email: 'user@example.org' }), 3650);
+    const user = await setHistoryDays(platform, await createUser(platform, { email: 'user@example.org' }), 3650);
     await store.put(stays, user.id, 'old', retained(Date.now() - 30 * DAY, 3650));
     vi.spyOn(store, 'pages').mockImplementationOnce(() => {
       throw new UnavailableError('Down.');

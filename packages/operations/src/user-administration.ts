@@ -1,5 +1,5 @@
-import { createResetLink } from '@sojourn/accounts/sign-in/password-resets';
 import { signInSummary } from '@sojourn/accounts/sign-in/methods';
+import { createResetLink } from '@sojourn/accounts/sign-in/password-resets';
 import { twoFactors } from '@sojourn/accounts/sign-in/tables';
 import { capsOf } from '@sojourn/accounts/users/caps';
 import type { Caps, User } from '@sojourn/accounts/users/tables';

@@ -34,7 +34,7 @@ afterAll(async () => {
 
 async function person(name) {
   const { store } = platform;
-  const user = await createUser(store, { email: `${name}@example.org` });
+  const user = await createUser(platform, { email: `${name}@example.org` });
   const add = (id, metres) => addPlaces(platform, user, [buildPlace(id, { name: id, ...east(metres) })]);
   await add('cafe', 0);
   await add('office', 3000);

@@ -48,7 +48,7 @@ async function collect(iterable) {
 /** A user with a place of each mode, and a processor that runs on the test's clock. */
 async function person() {
   const { store, queue } = platform;
-  const user = await createUser(store, {
+  const user = await createUser(platform, {
     email: `user${await store.count(tracks, EVERYONE)}-${Date.now()}@example.org`,
   });
   const places = ['auto', 'ask', 'log', 'private'].map((mode) => buildPlace(mode, { mode, ...east(SPOTS[mode]) }));

@@ -17,8 +17,8 @@ let erasures = 0;
 /** A user with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
 export async function addHousehold({ app, platform, serverUrl }, name, role = 'user') {
   const { store, vault } = platform;
-  const user = await createUser(store, { email: `${name}-${newId()}@example.org`, name, role });
-  const { token } = await createApiToken(store, user.id, name);
+  const user = await createUser(platform, { email: `${name}-${newId()}@example.org`, name, role });
+  const { token } = await createApiToken(platform, user.id, name);
   async function call(method, path, body) {
     const reply = await send(app, token, { method, path }, { body });
     if (reply.statusCode >= 300) throw new Error(`${method} ${path}: ${reply.body}`);
@@ -35,7 +35,14 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
   const miss = { id: newId(), placeId: places, ...ORIGIN, from: now, to: now, reason: 'outside', sentence: name };
   const details = { figures: { stayedSeconds: 600 }, change: { radius: 200 }, ...retained(now, 1) };
   await store.put(nearMisses, user.id, miss.id, { ...miss, ...details });
-  const session = { id: recordId(user.id, name), token: newId(), createdAt: now, updatedAt: now, expiresAt: now + DAY, userAgent: name };
+  const session = {
+    id: recordId(user.id, name),
+    token: newId(),
+    createdAt: now,
+    updatedAt: now,
+    expiresAt: now + DAY,
+    userAgent: name,
+  };
   await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, session));
   await call('post', 'history/erase', { from: iso(now - 9 * DAY - erasures++), to: iso(now - 8 * DAY) });
   const connection = { kind: 'traccar', url: serverUrl, token: name };

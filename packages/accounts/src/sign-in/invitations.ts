@@ -61,7 +61,9 @@ function isOpen({ expiresAt }: Invitation, now: number): boolean {
 }
 
 export async function openInvitations({ store, clock }: Pick<Platform, 'store' | 'clock'>): Promise<Invitation[]> {
-  const open = (await store.all(invitations, SYSTEM)).filter((found) => found.id !== SET_UP && isOpen(found, clock.now()));
+  const open = (await store.all(invitations, SYSTEM)).filter(
+    (found) => found.id !== SET_UP && isOpen(found, clock.now()),
+  );
   return open.sort((a, b) => b.createdAt - a.createdAt);
 }
 

@@ -34,5 +34,10 @@ export function sealRecord<T extends SealedRecord>(vault: Vault, table: AnyTable
 
 export function openRecord(vault: Vault, table: AnyTable, { sealed, ...row }: SealedRecord): AuthRecord {
   const columns = Object.fromEntries(Object.entries(row).filter(([name]) => !name.endsWith('Hash')));
-  return { ...columns, ...vault.open<object>(sealed, `${table.name} ${row.id}`), id: row.id, userId: ownerOfRecord(row.id) };
+  return {
+    ...columns,
+    ...vault.open<object>(sealed, `${table.name} ${row.id}`),
+    id: row.id,
+    userId: ownerOfRecord(row.id),
+  };
 }

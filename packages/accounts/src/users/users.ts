@@ -69,9 +69,9 @@ export async function changeUser(store: Store, userId: string, change: (user: Us
 export async function changeEmail(store: Store, userId: string, text: string): Promise<User> {
   const email = normaliseEmail(text);
   return store.transaction(async (transaction) => {
- await refuseTakenEmail(transaction, email, userId);
-  return changeUser(transaction, userId, (user) => ({ ...user, email }));
-});
+    await refuseTakenEmail(transaction, email, userId);
+    return changeUser(transaction, userId, (user) => ({ ...user, email }));
+  });
 }
 
 export function setRole(store: Store, userId: string, role: User['role']): Promise<User> {

@@ -27,11 +27,12 @@ export const addCommand = new Command('add')
   .option('--json', 'print a line of JSON for each')
   .action((given: string[], options: { admin?: boolean; json?: boolean }) =>
     withPlatform(process.env, async (platform) => {
-      const add = (email: string): Promise<string> => inTransaction(platform, async (transaction) => {
-        const { id } = await createUser(transaction, { email, role: options.admin ? 'admin' : 'user' });
-        const { token } = await createApiToken(transaction, id, 'First token');
-        return options.json ? JSON.stringify({ id, email, token }) : `${email}\n  id     ${id}\n  token  ${token}`;
-      });
+      const add = (email: string): Promise<string> =>
+        inTransaction(platform, async (transaction) => {
+          const { id } = await createUser(transaction, { email, role: options.admin ? 'admin' : 'user' });
+          const { token } = await createApiToken(transaction, id, 'First token');
+          return options.json ? JSON.stringify({ id, email, token }) : `${email}\n  id     ${id}\n  token  ${token}`;
+        });
       for (const emails of chunksOf(await checkedEmails(platform.store, given), USERS_AT_ONCE)) {
         process.stdout.write(`${(await Promise.all(emails.map(add))).join('\n')}\n`);
       }

@@ -38,7 +38,7 @@ let newcomer;
 beforeAll(() =>
   withPlatform(fresh(), async (platform) => {
     const { store } = platform;
-    user = await createUser(store, { email: 'user@example.org' });
+    user = await createUser(platform, { email: 'user@example.org' });
     await store.put(places, user.id, cafe.id, cafe);
     const plan = (id, kind, checkIn) =>
       store.put(
@@ -53,7 +53,7 @@ beforeAll(() =>
     store.scan = async function* (table) {
       if (table === visits) {
         await plan('later', 'webhook', await checkIn(platform, 6));
-        newcomer = await createUser(store, { email: 'newcomer@example.org' });
+        newcomer = await createUser(platform, { email: 'newcomer@example.org' });
         await store.put(places, newcomer.id, cafe.id, cafe);
       }
       yield* scan(table);
@@ -86,9 +86,7 @@ it('restores to one moment, so that numbers neither repeat nor gap, and holds wh
 it('copies queued fixes past a message that cannot be read, but none of a deleted account', async () => {
   const queuedPath = join(root, 'queued.gz');
   const [stays, leaves] = await withPlatform(fresh(), async (platform) => {
-    const both = await Promise.all(
-      ['a', 'b'].map((name) => createUser(platform.store, { email: `${name}@example.org` })),
-    );
+    const both = await Promise.all(['a', 'b'].map((name) => createUser(platform, { email: `${name}@example.org` })));
     await platform.queue.publish('inputs', [{ partition: 0, body: 'not JSON' }]);
     const fix = { time: 1, received: 1, device: 'phone', lat: 49.1, lon: 2.9 };
     for (const { id } of both) await publishFixes(platform, id, [fix]);
@@ -131,7 +129,7 @@ it('refuses an installation that is running, or has users', async () => {
     const presence = await announcePresence(platform, ['api']);
     await expect(restore(readConfig(env), path)).rejects.toThrow(/is running/);
     await presence.stop();
-    const { id } = await createUser(platform.store, { email: 'other@example.org' });
+    const { id } = await createUser(platform, { email: 'other@example.org' });
     await expect(restore(readConfig(env), path)).rejects.toThrow(/already has users/);
     expect(await getUser(platform.store, id)).toBeDefined();
   });

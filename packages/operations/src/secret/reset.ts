@@ -1,10 +1,4 @@
-import {
-  invitations,
-  pendingSignIns,
-  sessions,
-  signInMethods,
-  twoFactors,
-} from '@sojourn/accounts/sign-in/tables';
+import { invitations, pendingSignIns, sessions, signInMethods, twoFactors } from '@sojourn/accounts/sign-in/tables';
 import { sealSecrets } from '@sojourn/delivery/destinations/connection';
 import { notifyUser } from '@sojourn/delivery/notices';
 import { type Destination, destinations } from '@sojourn/delivery/tables';

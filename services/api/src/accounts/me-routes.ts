@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
-import { voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
 import { signInSummary } from '@sojourn/accounts/sign-in/methods';
+import { voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
 import type { User } from '@sojourn/accounts/users/tables';
 import { changeEmail, changeUser } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
@@ -103,7 +103,10 @@ export const dataRoutes: Routes = (api, platform) => {
       const pieces = exportAccount(platform, user);
       return reply
         .type('application/json; charset=utf-8')
-        .header('content-disposition', `attachment; filename="sojourn-${isoTime(platform.clock.now()).slice(0, 10)}.json"`)
+        .header(
+          'content-disposition',
+          `attachment; filename="sojourn-${isoTime(platform.clock.now()).slice(0, 10)}.json"`,
+        )
         .send(Readable.from(pieces, { objectMode: false }));
     },
   );

@@ -1,5 +1,5 @@
-import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
 import { signInSummary } from '@sojourn/accounts/sign-in/methods';
+import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
 import { endSessions } from '@sojourn/accounts/sign-in/sessions';
 import { findUserByEmail } from '@sojourn/accounts/users/users';
 import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';

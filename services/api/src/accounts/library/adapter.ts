@@ -77,7 +77,8 @@ export function storeAdapter(platform: Platform, admit: Admit): ReturnType<typeo
         customTransformInput: ({ data }) => (data instanceof Date ? data.getTime() : data),
         customTransformOutput: ({ data, fieldAttributes }) =>
           fieldAttributes.type === 'date' && typeof data === 'number' ? new Date(data) : data,
-        transaction: (work) => inTransaction(platform, (transaction) => work(storeAdapter(transaction, admit)(options))),
+        transaction: (work) =>
+          inTransaction(platform, (transaction) => work(storeAdapter(transaction, admit)(options))),
       },
       adapter: () => operations(platform, admit),
     })(options);

@@ -12,13 +12,13 @@ const SESSION_MS = 30 * DAY;
 
 /** The library creates users only for the provider. Its codes reach the sign-in page, which has words for them. */
 const admitFromProvider: Admit = async (platform, { email, name }) => {
-    const invitation = (await getOAuthState())?.invitation;
-    try {
-      return await admit(platform, { email, name: name.slice(0, 200) || undefined, invitation });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new APIError('FORBIDDEN', { code: error.field === 'email' ? 'email_refused' : 'not_invited' });
-    }
+  const invitation = (await getOAuthState())?.invitation;
+  try {
+    return await admit(platform, { email, name: name.slice(0, 200) || undefined, invitation });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new APIError('FORBIDDEN', { code: error.field === 'email' ? 'email_refused' : 'not_invited' });
+  }
 };
 
 export function libraryOptions(platform: Platform): Omit<BetterAuthOptions, 'plugins'> {

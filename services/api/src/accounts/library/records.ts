@@ -6,7 +6,13 @@ import {
   recordId,
   sealRecord,
 } from '@sojourn/accounts/sign-in/records';
-import { pendingSignIns, type SealedRecord, sessions, signInMethods, twoFactors } from '@sojourn/accounts/sign-in/tables';
+import {
+  pendingSignIns,
+  type SealedRecord,
+  sessions,
+  signInMethods,
+  twoFactors,
+} from '@sojourn/accounts/sign-in/tables';
 import type { Platform } from '@sojourn/platform/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { EVERYONE, type Scope, type Where } from '@sojourn/store/query';
@@ -38,7 +44,10 @@ function modelOf(name: string): (typeof MODELS)[string] {
 }
 
 /** Translates the library's where-clauses into one query of the store. */
-function findRows({ store, vault }: Context, { model, where: clauses = [], limit }: RecordQuery): Promise<Row<SealedRecord>[]> {
+function findRows(
+  { store, vault }: Context,
+  { model, where: clauses = [], limit }: RecordQuery,
+): Promise<Row<SealedRecord>[]> {
   const { table } = modelOf(model);
   const where: Record<string, object> = {};
   let scope: Scope = EVERYONE;

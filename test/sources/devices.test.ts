@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { changeUser } from '@sojourn/accounts/users/users';
-import { forgetCredentials } from '@sojourn/devices/phones/credentials';
+import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
@@ -70,7 +70,7 @@ describeBackends('devices, with the collector in another process', (backend) => 
   test.concurrent('suspending a user stops their devices', async () => {
     const { user, device } = await paired();
     await changeUser(sojourn.platform.store, user.id, (stored) => ({ ...stored, suspended: true }));
-    await forgetCredentials(sojourn.platform, user.id);
+    await waitForCollectors(sojourn.platform);
     expect(await statusOf(device)).toBe(403);
   });
 

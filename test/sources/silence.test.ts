@@ -24,7 +24,14 @@ test("a user is told once of each day-long silence, and not of Sojourn's own", a
     });
   async function noticesAfter(silentMs, listenedMs) {
     const now = Date.now() + silentMs;
-    const collector = { id: 'later', services: ['collector'], upSince: now - listenedMs, seenAt: now };
+    const collector = {
+      id: 'later',
+      services: ['collector'],
+      host: 'a',
+      pid: 1,
+      upSince: now - listenedMs,
+      seenAt: now,
+    };
     await platform.store.put(presences, SYSTEM, collector.id, collector);
     await Promise.all([tellOfSilentDevices(platform, now), tellOfSilentDevices(platform, now)]);
     return (await user.get('notices')).items.map(({ kind }) => kind);

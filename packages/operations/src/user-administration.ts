@@ -4,7 +4,7 @@ import { twoFactors } from '@sojourn/accounts/sign-in/tables';
 import { capsOf } from '@sojourn/accounts/users/caps';
 import type { Caps, User } from '@sojourn/accounts/users/tables';
 import { changeUser } from '@sojourn/accounts/users/users';
-import { forgetCredentials } from '@sojourn/devices/phones/credentials';
+import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
 import { visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
 import type { Platform } from '@sojourn/platform/platform';
@@ -56,7 +56,7 @@ export async function detailsOf(platform: Platform, user: User): Promise<UserDet
 
 export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
   const user = await changeUser(platform.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
-  await forgetCredentials(platform, userId);
+  await waitForCollectors(platform);
   return user;
 }
 

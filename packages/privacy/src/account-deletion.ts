@@ -1,9 +1,10 @@
 import { signInMethods } from '@sojourn/accounts/sign-in/tables';
+import { markUserChanged } from '@sojourn/accounts/users/changes';
 import type { User } from '@sojourn/accounts/users/tables';
 import { users } from '@sojourn/accounts/users/tables';
 import { clearShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { destinations } from '@sojourn/delivery/tables';
-import { forgetCredentials } from '@sojourn/devices/phones/credentials';
+import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
 import type { Platform } from '@sojourn/platform/platform';
 import { tracks } from '@sojourn/tracking/tables';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
@@ -15,12 +16,13 @@ export async function deleteAccount(platform: Platform, { id }: User): Promise<v
   await platform.store.transaction(async (transaction) => {
     await transaction.removeOwner(id);
     await transaction.remove(users, id, id);
+    await markUserChanged(transaction, id);
     await transaction.remove(tracks, id, id);
     // Frees the identity at the provider as soon as the address.
     await transaction.removeWhere(signInMethods, id);
     await scheduleCleanup(transaction, id, { kind: 'account' });
   });
-  await forgetCredentials(platform, id);
+  await waitForCollectors(platform);
   await finishCleanups(platform, id);
   platform.log.info({ userId: id }, 'Deleted an account');
 }

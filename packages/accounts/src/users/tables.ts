@@ -54,4 +54,14 @@ export const apiTokens: Table<ApiToken> = {
   columns: { id: 'text', name: 'text', secretHash: 'text', createdAt: 'number' },
 };
 
-export const userTables: AnyTable[] = [users, apiTokens];
+/**
+ * A fixed number of system rows, each standing for the users whose ids hash to it. A change to a user or their devices
+ * rewrites theirs in the same transaction, and collectors watch the rows' versions to invalidate their caches.
+ */
+export const changeMarkers: Table<{ id: string }> = {
+  name: 'change_markers',
+  columns: { id: 'text' },
+  transient: true,
+};
+
+export const userTables: AnyTable[] = [users, changeMarkers, apiTokens];

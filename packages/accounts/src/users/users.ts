@@ -4,6 +4,7 @@ import { newId } from '@sojourn/runtime/tokens';
 import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
 import { z } from 'zod';
+import { markUserChanged } from './changes.ts';
 import { type User, users } from './tables.ts';
 
 const DEFAULT_HISTORY_DAYS = 14;
@@ -60,10 +61,13 @@ export async function createUser(
   return user;
 }
 
-export async function changeUser(store: Store, userId: string, change: (user: User) => User): Promise<User> {
-  const user = await store.update(users, userId, userId, (current) => current && change(current));
-  if (!user) throw new NotFoundError('user');
-  return user;
+export function changeUser(store: Store, userId: string, change: (user: User) => User): Promise<User> {
+  return store.transaction(async (transaction) => {
+    const user = await transaction.update(users, userId, userId, (current) => current && change(current));
+    if (!user) throw new NotFoundError('user');
+    await markUserChanged(transaction, userId);
+    return user;
+  });
 }
 
 export async function changeEmail(store: Store, userId: string, text: string): Promise<User> {

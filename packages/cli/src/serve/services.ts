@@ -58,7 +58,9 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
 
   async function stop(drain: () => Promise<unknown>): Promise<void> {
     stopping = true;
-    await Promise.all([drain(), presence.stop()]);
+    await drain();
+    // Not sooner: until the last upload is answered, a revocation must wait for this process's cache.
+    await presence.stop();
     await Promise.all(services.map((service) => service.stop()));
     await tally?.stop();
     await platform.close();

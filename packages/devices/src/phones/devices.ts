@@ -1,9 +1,10 @@
+import { markUserChanged } from '@sojourn/accounts/users/changes';
 import type { User } from '@sojourn/accounts/users/tables';
 import type { Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
-import { forgetCredentials } from './credentials.ts';
+import { waitForCollectors } from './change-watcher.ts';
 import { encryptionKeysOf, sealKey } from './keys.ts';
 import { requireRoomForDevice } from './room.ts';
 import { type Device, devices } from './tables.ts';
@@ -21,15 +22,17 @@ export interface PairedDevice {
 }
 
 export async function createDevice(
-  { store, vault }: Platform,
+  { store, vault, clock }: Pick<Platform, 'store' | 'vault' | 'clock'>,
   user: User,
   settings: DeviceSettings,
 ): Promise<PairedDevice> {
-  await requireRoomForDevice(store, user);
   const [id, password] = [newId(), newSecret()];
   const encryptionKey = sealKey(vault, user.id, id, settings.encryptionKey);
-  const device: Device = { ...settings, id, encryptionKey, createdAt: Date.now(), secretHash: hashSecret(password) };
-  await store.insert(devices, user.id, id, device);
+  const device: Device = { ...settings, id, encryptionKey, createdAt: clock.now(), secretHash: hashSecret(password) };
+  await store.transaction(async (transaction) => {
+    await requireRoomForDevice(transaction, user.id);
+    await transaction.put(devices, user.id, id, device);
+  });
   return { device, password };
 }
 
@@ -45,9 +48,13 @@ async function changeDevice(
   id: string,
   change: (device: Device) => Device,
 ): Promise<Device> {
-  const device = await platform.store.update(devices, userId, id, (current) => current && change(current));
-  if (!device) throw new NotFoundError('device');
-  await forgetCredentials(platform, userId);
+  const device = await platform.store.transaction(async (transaction) => {
+    const changed = change(await requireDevice(transaction, userId, id));
+    await transaction.put(devices, userId, id, changed);
+    await markUserChanged(transaction, userId);
+    return changed;
+  });
+  await waitForCollectors(platform);
   return device;
 }
 
@@ -86,8 +93,13 @@ export async function rotatePassword(
 }
 
 export async function deleteDevice(platform: Platform, userId: string, id: string): Promise<void> {
-  await requireDevice(platform.store, userId, id);
-  await platform.store.remove(devices, userId, id);
-  await forgetCredentials(platform, userId);
-  await dropUnopened(platform, userId, id);
+  // A large backlog goes first, or the phone's next message would keep restarting a long transaction.
+  await dropUnopened(platform.store, userId, id);
+  await platform.store.transaction(async (transaction) => {
+    await requireDevice(transaction, userId, id);
+    await transaction.remove(devices, userId, id);
+    await dropUnopened(transaction, userId, id);
+    await markUserChanged(transaction, userId);
+  });
+  await waitForCollectors(platform);
 }

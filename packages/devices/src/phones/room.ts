@@ -1,11 +1,13 @@
 import { requireRoom } from '@sojourn/accounts/users/caps';
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Store } from '@sojourn/store/store';
+import { changeUser } from '@sojourn/accounts/users/users';
+import type { Transaction } from '@sojourn/store/transaction';
 import { polledSources } from '../polling/tables.ts';
 import { devices } from './tables.ts';
 
-/** A polled source is a device to the decision, so the two share one cap. */
-export async function requireRoomForDevice(store: Store, user: User): Promise<void> {
-  const adding = 1 + (await store.count(polledSources, user.id));
-  await requireRoom(store, user, { what: 'devices', table: devices, adding });
+/** Call in the transaction that adds a device or a polled source. The two share one cap. */
+export async function requireRoomForDevice(transaction: Transaction, userId: string): Promise<void> {
+  // Counts are not checked at the commit, so rewriting the user's row is what makes additions take turns.
+  const user = await changeUser(transaction, userId, (same) => same);
+  const adding = 1 + (await transaction.count(polledSources, userId));
+  await requireRoom(transaction, user, { what: 'devices', table: devices, adding });
 }

@@ -1,13 +1,14 @@
+import { markUserChanged } from '@sojourn/accounts/users/changes';
 import { currentPause } from '@sojourn/accounts/users/pauses';
 import { getUser } from '@sojourn/accounts/users/users';
 import { MINUTE } from '@sojourn/core/time/time';
 import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
-import type { Platform } from '@sojourn/platform/platform';
+import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform/platform';
 import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
 import type { Row } from '@sojourn/store/table';
 import { type Device, devices } from './tables.ts';
 
-const DEVICES_A_CALL = 500;
+const DEVICES_PER_CALL = 500;
 /** Our own downtime is not a phone's silence. Within this of its end, a working phone has retried or pinged. */
 const LISTEN_FIRST_MS = 30 * MINUTE;
 
@@ -24,7 +25,10 @@ export async function tellOfSilence(
   await notifyUser(platform, userId, { ...notice, kind: 'silent-device' });
 }
 
-async function tellOf(platform: Platform, row: Row<Device>, now: number): Promise<void> {
+async function tellOf(platform: InTransaction, row: Row<Device>, now: number): Promise<void> {
+  // The phone may have been heard, or the user told by another process, since the row was read.
+  if (!(await platform.store.replace(devices, row, { ...row.value, silenceTold: true }))) return;
+  await markUserChanged(platform.store, row.owner);
   const { id, name, app, heardAt } = row.value;
   // A script runs when it likes.
   if (app !== 'script') {
@@ -33,21 +37,20 @@ async function tellOf(platform: Platform, row: Row<Device>, now: number): Promis
       text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
     });
   }
-  await platform.store.replace(devices, row, { ...row.value, silenceTold: true });
 }
 
 /**
- * Tells users, once for each silence, of phones not heard from for a day. Copies that race tell under the same key.
+ * Tells users, once for each silence, of phones not heard from for a day.
  * Gives true where more may be waiting.
  */
 export async function tellOfSilentDevices(platform: Platform, now: number): Promise<boolean> {
-  const rows = await platform.store.due(devices, { upTo: now, limit: DEVICES_A_CALL });
+  const rows = await platform.store.due(devices, { upTo: now, limit: DEVICES_PER_CALL });
   if (rows.length === 0) return false;
   const hasListened = (await readPresences(platform.store)).some(
     (presence) =>
       presence.services.includes('collector') && isRunning(presence, now) && now - presence.upSince >= LISTEN_FIRST_MS,
   );
   if (!hasListened) return false;
-  await Promise.all(rows.map((row) => tellOf(platform, row, now)));
-  return rows.length === DEVICES_A_CALL;
+  await Promise.all(rows.map((row) => inTransaction(platform, (transaction) => tellOf(transaction, row, now))));
+  return rows.length === DEVICES_PER_CALL;
 }

@@ -1,9 +1,10 @@
 import { getUser } from '@sojourn/accounts/users/users';
 import { notifyUser } from '@sojourn/delivery/notices';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { readEncrypted } from '@sojourn/sources/push/owntracks';
 import type { Where } from '@sojourn/store/query';
+import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
 import { retained } from '@sojourn/tracking/history/tables';
 import { publishFixes } from '@sojourn/tracking/inputs';
@@ -11,11 +12,11 @@ import { encryptionKeysOf } from './keys.ts';
 import { type Device, devices, unopenedMessages } from './tables.ts';
 
 /** Three weeks at a fix a minute. */
-const MOST_UNOPENED = 30_000;
+const MAX_UNOPENED_MESSAGES = 30_000;
 /** A location takes under 2 kB, unless it has a photo. */
-const LONGEST_UNOPENED = 64 * 1024;
+const MAX_UNOPENED_CHARACTERS = 64 * 1024;
 /** Few enough that opening them holds up no other work. */
-const MESSAGES_A_PAGE = 100;
+const MESSAGES_PER_PAGE = 100;
 
 function rangeOf(deviceId: string): Where<'id'> {
   return { id: { gte: `${deviceId} `, lt: `${deviceId}!` } };
@@ -26,13 +27,13 @@ function rangeOf(deviceId: string): Where<'id'> {
  * fix is durable, so this is safe to repeat.
  */
 export async function openKeptMessages(platform: Platform, userId: string, device: Device): Promise<void> {
-  const { store, vault } = platform;
+  const { store, vault, clock } = platform;
   const keys = encryptionKeysOf(vault, userId, device);
   for await (const rows of store.pages(unopenedMessages, userId, {
     where: rangeOf(device.id),
-    limit: MESSAGES_A_PAGE,
+    limit: MESSAGES_PER_PAGE,
   })) {
-    const received = Date.now();
+    const received = clock.now();
     const opened = rows
       .map(({ id, value }) => ({ id, ...readEncrypted(value.sealed, keys) }))
       .filter(({ unopened }) => unopened === undefined);
@@ -40,48 +41,56 @@ export async function openKeptMessages(platform: Platform, userId: string, devic
       .flatMap(({ readings }) => readings)
       .map((reading) => ({ ...reading, device: device.id, received }));
     await publishFixes(platform, userId, fixes);
-    await Promise.all(opened.map(({ id }) => store.remove(unopenedMessages, userId, id)));
-    if (fixes.length > 0) {
-      await store.update(devices, userId, device.id, (stored) =>
-        stored && stored.firstFixAt === undefined ? { ...stored, firstFixAt: received } : undefined,
+    await store.transaction(async (transaction) => {
+      for (const { id } of opened) await transaction.remove(unopenedMessages, userId, id);
+      await transaction.update(devices, userId, device.id, (stored) =>
+        stored && fixes.length > 0 && stored.firstFixAt === undefined ? { ...stored, firstFixAt: received } : undefined,
       );
-    }
+    });
   }
 }
 
 /**
- * Keeps a message that the keys of `device` did not open, for as long as the user's history. Leaving it on the
+ * Keeps a message that the device's cached keys did not open, for as long as the user's history. Leaving it on the
  * phone is the last resort, since iOS encrypts as it queues and holds back every later fix. False where there is no room.
  */
 export async function keepUnopened(
   platform: Platform,
   userId: string,
-  device: Device,
+  deviceId: string,
   sealed: string,
 ): Promise<boolean> {
-  const { store } = platform;
-  const [user, count] = await Promise.all([
-    getUser(store, userId),
-    store.count(unopenedMessages, userId, rangeOf(device.id)),
-  ]);
-  if (count === 0) {
-    await notifyUser(platform, userId, {
-      key: `wrong-key ${device.id} ${device.encryptionKey}`,
-      kind: 'wrong-key',
-      text: `"${device.name}" encrypts with a key that Sojourn does not have, so it cannot check you in. Enter the app's key for it under Devices. Its messages wait for that as long as you keep history.`,
-    });
-  }
-  if (!user?.historyDays) return true;
-  if (count >= MOST_UNOPENED || sealed.length > LONGEST_UNOPENED) return false;
-  const now = Date.now();
-  const id = `${device.id} ${sortableTime(now)} ${derivedId(sealed)}`;
-  await store.put(unopenedMessages, userId, id, { sealed, ...retained(now, user.historyDays) });
-  // A key that was set meanwhile has not been tried on this message.
-  const current = await store.get(devices, userId, device.id);
-  if (current && current.encryptionKey !== device.encryptionKey) await openKeptMessages(platform, userId, current);
-  return true;
+  const now = platform.clock.now();
+  const { hasRoom, readings = [] } = await inTransaction(platform, async (transaction) => {
+    const { store, vault } = transaction;
+    const [user, device] = await Promise.all([getUser(store, userId), store.get(devices, userId, deviceId)]);
+    if (!user || !device) return { hasRoom: true };
+    // The key may have been set since the collector cached the device.
+    const { readings, unopened } = readEncrypted(sealed, encryptionKeysOf(vault, userId, device));
+    if (unopened === undefined) return { hasRoom: true, readings };
+    const count = await store.count(unopenedMessages, userId, rangeOf(deviceId));
+    if (count === 0) await tellOfWrongKey(transaction, userId, device);
+    if (user.historyDays === 0) return { hasRoom: true };
+    if (count >= MAX_UNOPENED_MESSAGES || sealed.length > MAX_UNOPENED_CHARACTERS) return { hasRoom: false };
+    const id = `${deviceId} ${sortableTime(now)} ${derivedId(sealed)}`;
+    await store.put(unopenedMessages, userId, id, { sealed, ...retained(now, user.historyDays) });
+    // Rewriting the device makes its deletion start over, and so find this message.
+    await store.put(devices, userId, deviceId, device);
+    return { hasRoom: true };
+  });
+  const fixes = readings.map((reading) => ({ ...reading, device: deviceId, received: now }));
+  await publishFixes(platform, userId, fixes);
+  return hasRoom;
 }
 
-export function dropUnopened({ store }: Platform, userId: string, deviceId: string): Promise<void> {
+function tellOfWrongKey(platform: Platform, userId: string, { id, name, encryptionKey }: Device): Promise<void> {
+  return notifyUser(platform, userId, {
+    key: `wrong-key ${id} ${encryptionKey}`,
+    kind: 'wrong-key',
+    text: `"${name}" encrypts with a key that Sojourn does not have, so it cannot check you in. Enter the app's key for it under Devices. Its messages wait for that as long as you keep history.`,
+  });
+}
+
+export function dropUnopened(store: Store, userId: string, deviceId: string): Promise<void> {
   return store.removeWhere(unopenedMessages, userId, rangeOf(deviceId));
 }

@@ -32,7 +32,7 @@ export function withoutCredentials(vault: Vault, userId: string, source: PolledS
 }
 
 async function sealConnection(
-  { vault, guard }: Platform,
+  { vault, guard }: Pick<Platform, 'vault' | 'guard'>,
   userId: string,
   sourceId: string,
   connection: Connection,
@@ -55,8 +55,7 @@ export async function createSource(
   { connection, enabled, ...settings }: SourceSettings,
 ): Promise<PolledSource> {
   checkDevice(connection.kind, settings.device);
-  await requireRoomForDevice(platform.store, user);
-  const [id, now] = [newId(), Date.now()];
+  const [id, now] = [newId(), platform.clock.now()];
   const source: PolledSource = {
     id,
     ...settings,
@@ -68,7 +67,10 @@ export async function createSource(
     cursor: newCursor(now),
     failures: 0,
   };
-  await platform.store.insert(polledSources, user.id, id, source);
+  await platform.store.transaction(async (transaction) => {
+    await requireRoomForDevice(transaction, user.id);
+    await transaction.put(polledSources, user.id, id, source);
+  });
   return source;
 }
 
@@ -101,7 +103,7 @@ export async function changeSource(
   const source = await platform.store.update(polledSources, userId, id, (before) => {
     if (!before) return undefined;
     const after = { ...before, ...settings, ...sealed };
-    const now = Date.now();
+    const now = platform.clock.now();
     checkDevice(after.kind, after.device);
     if (enabled !== undefined) after.status = enabled ? 'active' : 'paused';
     else if (sealed && before.status === 'stopped') after.status = 'active';

@@ -1,59 +1,74 @@
 import { SECOND } from '@sojourn/core/time/time';
 import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices/phones/tables';
 import type { Platform } from '@sojourn/platform/platform';
+import { chunksOf } from '@sojourn/runtime/collections';
 import { counter } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import type { Refusal } from '@sojourn/sources/push/protocol';
 
 const FLUSH_EVERY_MS = SECOND;
-/** Past this, news of further devices is dropped. Their next upload brings it again. */
-const MOST_WAITING = 5000;
+/** Past this, the activity of further devices is dropped. Their next upload brings it again. */
+const MAX_PENDING_DEVICES = 50_000;
+/** Few enough that a conflict on one row repeats little, and that fixes get their turn in between. */
+const DEVICES_PER_TRANSACTION = 250;
 
 const refusedTotal = counter('ingest_refused_total', 'Uploads, or parts of them, that gave no fix.', ['reason']);
 
-interface News {
+/** What a device's row says, or will say after the next flush. */
+export interface RecordedActivity {
   userId: string;
-  heardAt?: number;
-  firstFixAt?: number;
-  refusals: Map<Refusal, number>;
+  deviceId: string;
+  heardAt: number;
+  hasSentFix: boolean;
 }
 
-function withNews(device: Device, news: News, now: number): Device {
-  const refusals = { ...device.refusals };
-  for (const [reason, count] of news.refusals) {
-    refusals[reason] = { count: (refusals[reason]?.count ?? 0) + count, lastAt: now };
+interface PendingActivity {
+  recorded: RecordedActivity;
+  heardAt?: number;
+  firstFixAt?: number;
+  refusals?: Map<Refusal, number>;
+}
+
+function withActivity(device: Device, { heardAt, firstFixAt, refusals }: PendingActivity, now: number): Device {
+  const changed = { ...device, firstFixAt: device.firstFixAt ?? firstFixAt };
+  if (heardAt !== undefined) Object.assign(changed, { heardAt, silenceTold: undefined });
+  for (const [reason, count] of refusals ?? []) {
+    const tally = { count: (device.refusals?.[reason]?.count ?? 0) + count, lastAt: now };
+    changed.refusals = { ...changed.refusals, [reason]: tally };
   }
-  const heard = news.heardAt !== undefined && { heardAt: news.heardAt, silenceTold: undefined };
-  return { ...device, ...heard, firstFixAt: device.firstFixAt ?? news.firstFixAt, refusals };
+  return changed;
 }
 
 /** Records in the background what devices have done, and only where their rows do not say so already. */
 export class Activity implements Stoppable {
-  readonly #platform: Platform;
+  readonly #platform: Pick<Platform, 'store' | 'clock' | 'log'>;
   readonly #flushing: Stoppable;
-  #waiting = new Map<string, News>();
+  #pending = new Map<string, PendingActivity>();
 
-  constructor(platform: Platform) {
+  constructor(platform: Pick<Platform, 'store' | 'clock' | 'log'>) {
     this.#platform = platform;
     const { log } = platform;
     this.#flushing = repeat({ name: "Recording devices' activity", everyMs: FLUSH_EVERY_MS, log }, () => this.#flush());
   }
 
-  /** `device` is the caller's copy of the row, which is brought up to date so that its next upload is no news. */
-  heard(userId: string, device: Device, now: number, withFix: boolean): void {
-    const isFirstFix = withFix && device.firstFixAt === undefined;
-    if (!isFirstFix && !device.silenceTold && Math.abs(now - (device.heardAt ?? 0)) < HEARD_PRECISION_MS) return;
-    const news = this.#newsOf(userId, device.id);
-    if (!news) return;
-    news.heardAt = device.heardAt = now;
-    if (isFirstFix) news.firstFixAt = device.firstFixAt = now;
+  /** Brings `recorded` up to date, so that the device's next upload needs no write. */
+  heard(recorded: RecordedActivity, now: number, withFix: boolean): void {
+    const isFirstFix = withFix && !recorded.hasSentFix;
+    if (!isFirstFix && Math.abs(now - recorded.heardAt) < HEARD_PRECISION_MS) return;
+    const pending = this.#pendingFor(recorded);
+    if (!pending) return;
+    pending.heardAt = recorded.heardAt = now;
+    if (isFirstFix) pending.firstFixAt ??= now;
+    recorded.hasSentFix ||= withFix;
   }
 
-  refused(userId: string, deviceId: string, reasons: Refusal[]): void {
-    const counts = this.#newsOf(userId, deviceId)?.refusals;
+  refused(recorded: RecordedActivity, reasons: Refusal[]): void {
+    const pending = this.#pendingFor(recorded);
     for (const reason of reasons) {
       refusedTotal.inc({ reason });
-      counts?.set(reason, (counts.get(reason) ?? 0) + 1);
+      if (!pending) continue;
+      pending.refusals ??= new Map();
+      pending.refusals.set(reason, (pending.refusals.get(reason) ?? 0) + 1);
     }
   }
 
@@ -62,20 +77,34 @@ export class Activity implements Stoppable {
     await this.#flush().catch((err) => this.#platform.log.warn({ err }, "Devices' last activity was not recorded"));
   }
 
-  #newsOf(userId: string, deviceId: string): News | undefined {
-    if (!this.#waiting.has(deviceId) && this.#waiting.size < MOST_WAITING) {
-      this.#waiting.set(deviceId, { userId, refusals: new Map() });
-    }
-    return this.#waiting.get(deviceId);
+  #pendingFor(recorded: RecordedActivity): PendingActivity | undefined {
+    const pending = this.#pending.get(recorded.deviceId);
+    if (pending) return Object.assign(pending, { recorded });
+    if (this.#pending.size >= MAX_PENDING_DEVICES) return undefined;
+    return this.#pending.set(recorded.deviceId, { recorded }).get(recorded.deviceId);
   }
 
   async #flush(): Promise<void> {
-    const [waiting, now] = [this.#waiting, Date.now()];
-    this.#waiting = new Map();
-    await Promise.all(
-      Array.from(waiting, ([id, news]) =>
-        this.#platform.store.update(devices, news.userId, id, (device) => device && withNews(device, news, now)),
-      ),
-    );
+    const all = [...this.#pending.values()];
+    this.#pending = new Map();
+    try {
+      for (const chunk of chunksOf(all, DEVICES_PER_TRANSACTION)) await this.#save(chunk);
+    } catch (error) {
+      // Each device's next upload then records its activity again.
+      for (const { recorded } of all) Object.assign(recorded, { heardAt: 0, hasSentFix: false });
+      throw error;
+    }
+  }
+
+  #save(chunk: PendingActivity[]): Promise<void> {
+    const { store, clock } = this.#platform;
+    const keys = chunk.map(({ recorded }) => ({ owner: recorded.userId, id: recorded.deviceId }));
+    return store.transaction(async (transaction) => {
+      const rows = await transaction.read(devices, keys);
+      for (const [index, pending] of chunk.entries()) {
+        const row = rows[index];
+        if (row) await transaction.put(devices, row.owner, row.id, withActivity(row.value, pending, clock.now()));
+      }
+    });
   }
 }

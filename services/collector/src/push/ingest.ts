@@ -9,18 +9,18 @@ import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
 import { publishFixes } from '@sojourn/tracking/inputs';
 import { Activity } from './activity.ts';
-import { Bodies, type Body } from './bodies.ts';
+import { Body, type BufferPool } from './bodies.ts';
 import { Regions } from './regions.ts';
 import { BUSY, NO_KEY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
 import { ROUTES, type Target, targetOf } from './routes.ts';
 import { type Denial, type Sender, Senders } from './senders.ts';
 
-const MOST_UPLOADS_IN_HAND = 10_000;
+const MAX_OPEN_UPLOADS = 10_000;
 /** A flooding client that waits for each reply is slowed by a late one. */
 const FLOOD_PAUSE_MS = SECOND;
-const MOST_PAUSED = 1000;
+const MAX_PAUSED_REPLIES = 1000;
 /** Parsing is work too, so a large upload costs its sender at least this, however few fixes it holds. */
-const BYTES_A_FIX = 1024;
+const BYTES_PER_FIX = 1024;
 const LOG_FAILURES_EVERY_MS = 10 * SECOND;
 
 const turnedAway = counter('ingest_turned_away_total', 'Uploads that were not taken, by HTTP status.', ['status']);
@@ -56,9 +56,9 @@ export class Ingest {
   readonly #activity: Activity;
   readonly #senders: Senders;
   readonly #regions: Regions;
-  readonly #bodies = new Bodies();
-  #inHand = 0;
-  #paused = 0;
+  readonly #pool: BufferPool = { bufferedBytes: 0 };
+  #openUploads = 0;
+  #pausedReplies = 0;
   #failureLoggedAt = Number.NEGATIVE_INFINITY;
 
   constructor(platform: Platform) {
@@ -74,46 +74,43 @@ export class Ingest {
     const target = targetOf(url);
     if (!target) turnAway(response, NO_SUCH_ADDRESS);
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
-    else if (this.#inHand >= MOST_UPLOADS_IN_HAND) turnAway(response, BUSY);
+    else if (this.#openUploads >= MAX_OPEN_UPLOADS) turnAway(response, BUSY);
     else
       void this.#serve({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
     return true;
   }
 
-  async stop(): Promise<void> {
-    this.#senders.stop();
-    this.#bodies.stop();
-    await this.#activity.stop();
+  stop(): Promise<void> {
+    return this.#activity.stop();
   }
 
   async #serve(exchange: Exchange): Promise<void> {
     const { request, response, target, credential } = exchange;
     const senders = this.#senders;
     let body: Body | undefined;
-    this.#inHand++;
+    this.#openUploads++;
     try {
-      const claimed = senders.remembered(credential) ?? (await senders.lookUp(credential));
+      const claimed = await senders.identify(credential);
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));
       if (claimed.allowance.isSpent) return this.#slowDown(response, claimed);
-      body = this.#bodies.read(request, target.route.protocol.maxBodyBytes, claimed.allowance);
-      const isSlow = typeof body.outcome !== 'string';
-      const outcome = isSlow ? await body.outcome : body.outcome;
+      body = new Body(this.#pool, claimed.allowance);
+      const outcome = await body.read(request, target.route.protocol.maxBodyBytes);
       if (outcome === 'cut-off') return;
       if (outcome === 'no-room') return turnAway(response, BUSY);
-      // The password may have been revoked while a slow body arrived.
-      const sender = isSlow ? (senders.remembered(credential) ?? (await senders.lookUp(credential))) : claimed;
+      if (body.bytes > ALWAYS_QUICK_BYTES) await nextSlice(claimed.userId);
+      // The password may have been revoked while the body arrived.
+      const sender = senders.isCurrent(claimed) ? claimed : await senders.identify(credential);
       if (typeof sender === 'string') return turnAway(response, replyTo(sender));
-      if (body.bytes > ALWAYS_QUICK_BYTES) await nextSlice(sender.userId);
-      const received = Date.now();
+      const received = this.#platform.clock.now();
       const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);
       if (contents.unopened !== undefined)
         return await this.#keepUnopened(exchange, sender, contents, contents.unopened);
-      const device = sender.device.id;
+      const device = sender.deviceId;
       const fixes = contents.readings.map((reading) => Object.assign(reading, { device, received }));
       await publishFixes(this.#platform, sender.userId, fixes);
       target.route.uncountedFixes += fixes.length;
-      this.#activity.heard(sender.userId, sender.device, received, fixes.length > 0);
-      if (contents.refusals.length > 0) this.#activity.refused(sender.userId, device, contents.refusals);
+      this.#activity.heard(sender, received, fixes.length > 0);
+      if (contents.refusals.length > 0) this.#activity.refused(sender, contents.refusals);
       const { protocol } = target.route;
       const regions = protocol === ownTracks ? this.#regions.update(sender, contents, received) : undefined;
       send(response, (regions && (await regions)) ?? protocol.reply(contents));
@@ -121,7 +118,7 @@ export class Ingest {
       this.#logFailure(error);
       turnAway(response, BUSY);
     } finally {
-      this.#inHand--;
+      this.#openUploads--;
       body?.release();
     }
   }
@@ -129,12 +126,12 @@ export class Ingest {
   /** The phone does not count as heard: while its messages cannot be opened, it is as good as silent. */
   async #keepUnopened(
     { response, target }: Exchange,
-    { userId, device }: Sender,
+    sender: Sender,
     contents: Contents,
     sealed: string,
   ): Promise<void> {
-    this.#activity.refused(userId, device.id, contents.refusals);
-    if (await keepUnopened(this.#platform, userId, device, sealed))
+    this.#activity.refused(sender, contents.refusals);
+    if (await keepUnopened(this.#platform, sender.userId, sender.deviceId, sealed))
       send(response, target.route.protocol.reply(contents));
     else turnAway(response, NO_KEY);
   }
@@ -148,19 +145,19 @@ export class Ingest {
         ? contentsOf('too-large')
         : route.protocol.read({ body, query, received, encryptionKey, formerKey });
     const bytes = body?.length ?? route.protocol.maxBodyBytes;
-    allowance.spend(Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_A_FIX));
+    allowance.spend(Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_PER_FIX));
     return contents;
   }
 
-  #slowDown(response: ServerResponse, { userId, device }: Sender): void {
-    this.#activity.refused(userId, device.id, ['too-fast']);
-    if (this.#paused >= MOST_PAUSED) {
+  #slowDown(response: ServerResponse, sender: Sender): void {
+    this.#activity.refused(sender, ['too-fast']);
+    if (this.#pausedReplies >= MAX_PAUSED_REPLIES) {
       turnAway(response.setHeader('connection', 'close'), TOO_FAST);
       return;
     }
-    this.#paused++;
+    this.#pausedReplies++;
     setTimeout(() => {
-      this.#paused--;
+      this.#pausedReplies--;
       turnAway(response, TOO_FAST);
     }, FLOOD_PAUSE_MS);
   }

@@ -1,95 +1,113 @@
+import { markerIdOf, markUserChanged } from '@sojourn/accounts/users/changes';
 import { users } from '@sojourn/accounts/users/tables';
-import { CREDENTIAL_TRUST_MS, CREDENTIALS_TOPIC, readLogin } from '@sojourn/devices/phones/credentials';
+import { type ChangeWatcher, changeWatcherOf } from '@sojourn/devices/phones/change-watcher';
+import { type Login, readLogin } from '@sojourn/devices/phones/credentials';
 import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
-import { type Device, devices } from '@sojourn/devices/phones/tables';
+import { devices } from '@sojourn/devices/phones/tables';
 import type { Platform } from '@sojourn/platform/platform';
-import { secretMatches } from '@sojourn/runtime/tokens';
+import { hashSecret } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';
-import type { Activity } from './activity.ts';
+import type { Activity, RecordedActivity } from './activity.ts';
 import { Allowance } from './allowance.ts';
+import { type RegionSummary, summariseRegions } from './regions.ts';
 
-const MOST_REMEMBERED = 50_000;
+const MAX_CACHED_DEVICES = 500_000;
 
-/** A device that has shown its password, as it was stored a moment ago. */
-export interface Sender extends EncryptionKeys {
+/** What an upload needs to know of a device and its user. It holds no password. */
+export interface Sender extends EncryptionKeys, RecordedActivity {
   userId: string;
+  deviceId: string;
   userVersion: number;
-  device: Device;
+  suspended: boolean;
+  secretHash: string;
+  previousSecretHash: string | undefined;
+  regions: RegionSummary;
   allowance: Allowance;
+  markerId: string;
+  /** From before the rows were read, so that a change during the read invalidates the entry too. */
+  markerVersion: number | undefined;
 }
 
 export type Denial = 'unknown' | 'suspended';
 
-/** What was read since one moment. It is dropped whole, so a read that straddles a change lands in a dead one. */
-interface Generation {
-  trustedUntil: number;
-  byCredential: Map<string, Sender>;
-}
-
-function newGeneration(): Generation {
-  return { trustedUntil: performance.now() + CREDENTIAL_TRUST_MS, byCredential: new Map() };
-}
-
-/** Tells who sent a credential, from a short and bounded memory or else from the store. */
+/** Tells who sent a credential. A device is cached until its user's change marker is rewritten. */
 export class Senders {
-  readonly stop: () => void;
   readonly #platform: Platform;
   readonly #activity: Activity;
-  readonly #allowances = new LRUCache<string, Allowance>({ max: MOST_REMEMBERED, memoMethod: () => new Allowance() });
-  #generation = newGeneration();
+  readonly #changes: ChangeWatcher;
+  // `max` would allocate room for every entry at the start.
+  readonly #byDevice = new LRUCache<string, Sender>({ maxSize: MAX_CACHED_DEVICES, sizeCalculation: () => 1 });
 
   constructor(platform: Platform, activity: Activity) {
     this.#platform = platform;
     this.#activity = activity;
-    this.stop = platform.queue.listen(CREDENTIALS_TOPIC, () => this.#forget());
-  }
-
-  remembered(credential: string): Sender | undefined {
-    return this.#current().byCredential.get(credential);
+    this.#changes = changeWatcherOf(platform.database);
   }
 
   /** Throws during an outage, which must never pass for a wrong password. */
-  async lookUp(credential: string): Promise<Sender | Denial> {
+  async identify(credential: string): Promise<Sender | Denial> {
     const login = readLogin(credential);
     if (!login) return 'unknown';
-    const { store, vault } = this.#platform;
-    const { userId, deviceId, password } = login;
-    const { byCredential } = this.#current();
-    const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, userId)]);
-    if (!device || !user) return 'unknown';
-    const { secretHash, previousSecretHash } = device;
-    const isNewest = secretMatches(password, secretHash);
-    if (!isNewest && !(previousSecretHash && secretMatches(password, previousSecretHash))) {
-      this.#activity.refused(userId, deviceId, ['wrong-password']);
+    if (!this.#changes.isFresh()) await this.#changes.refresh();
+    const cached = this.#byDevice.get(login.deviceId);
+    const sender = cached?.userId === login.userId && this.#isUnchanged(cached) ? cached : await this.#load(login);
+    if (!sender) return 'unknown';
+    // The time that this comparison takes could reveal only the hash of a random secret.
+    const hash = hashSecret(login.password);
+    if (hash !== sender.secretHash && hash !== sender.previousSecretHash) {
+      this.#activity.refused(sender, ['wrong-password']);
       return 'unknown';
     }
-    if (user.value.suspended) return 'suspended';
-    if (isNewest && previousSecretHash) await this.#finishRotation(userId, device);
-    const sender: Sender = {
-      userId,
-      userVersion: user.version,
-      device,
-      ...encryptionKeysOf(vault, userId, device),
-      allowance: this.#allowances.memo(deviceId),
-    };
-    if (byCredential.size < MOST_REMEMBERED) byCredential.set(credential, sender);
+    if (sender.suspended) return 'suspended';
+    if (hash === sender.secretHash && sender.previousSecretHash) await this.#finishRotation(sender);
     return sender;
   }
 
-  async #finishRotation(userId: string, { id, secretHash }: Device): Promise<void> {
-    await this.#platform.store.update(devices, userId, id, (device) =>
-      device?.secretHash === secretHash ? { ...device, previousSecretHash: undefined } : undefined,
-    );
-    this.#forget();
+  /** False where the sender must be identified again. */
+  isCurrent(sender: Sender): boolean {
+    return this.#changes.isFresh() && this.#isUnchanged(sender);
   }
 
-  #forget(): void {
-    this.#generation = newGeneration();
+  #isUnchanged({ markerId, markerVersion }: Sender): boolean {
+    return this.#changes.versionOf(markerId) === markerVersion;
   }
 
-  #current(): Generation {
-    if (performance.now() >= this.#generation.trustedUntil) this.#forget();
-    return this.#generation;
+  async #load({ userId, deviceId }: Login): Promise<Sender | undefined> {
+    const { store, vault } = this.#platform;
+    const markerId = markerIdOf(userId);
+    const markerVersion = this.#changes.versionOf(markerId);
+    const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, userId)]);
+    if (!device || !user) return undefined;
+    const { encryptionKey, formerKey } = encryptionKeysOf(vault, userId, device);
+    const sender: Sender = {
+      // The login's ids are slices of the credential, which they would keep in memory.
+      userId: user.id,
+      deviceId: device.id,
+      userVersion: user.version,
+      suspended: user.value.suspended ?? false,
+      secretHash: device.secretHash,
+      previousSecretHash: device.previousSecretHash,
+      encryptionKey,
+      formerKey,
+      heardAt: device.silenceTold ? 0 : (device.heardAt ?? 0),
+      hasSentFix: device.firstFixAt !== undefined,
+      regions: summariseRegions(device),
+      allowance: this.#byDevice.peek(deviceId)?.allowance ?? new Allowance(),
+      markerId,
+      markerVersion,
+    };
+    this.#byDevice.set(device.id, sender);
+    return sender;
+  }
+
+  async #finishRotation({ userId, deviceId, secretHash }: Sender): Promise<void> {
+    await this.#platform.store.transaction(async (transaction) => {
+      const device = await transaction.get(devices, userId, deviceId);
+      if (device?.secretHash !== secretHash || !device.previousSecretHash) return;
+      await transaction.put(devices, userId, deviceId, { ...device, previousSecretHash: undefined });
+      await markUserChanged(transaction, userId);
+    });
+    this.#changes.distrust();
   }
 }

@@ -1,0 +1,17 @@
+import { derivedId } from '@sojourn/runtime/tokens';
+import { SYSTEM } from '@sojourn/store/table';
+import type { Transaction } from '@sojourn/store/transaction';
+import { changeMarkers } from './tables.ts';
+
+/** Few enough to read every second, and enough that one change invalidates little of a cache. */
+const MARKER_COUNT = 1024;
+
+export function markerIdOf(userId: string): string {
+  return String(Number.parseInt(derivedId(userId).slice(0, 8), 16) % MARKER_COUNT);
+}
+
+/** Invalidates what collectors have cached of the user and their devices. `changeUser` does this by itself. */
+export function markUserChanged(transaction: Transaction, userId: string): Promise<void> {
+  const id = markerIdOf(userId);
+  return transaction.put(changeMarkers, SYSTEM, id, { id });
+}

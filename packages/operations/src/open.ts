@@ -1,40 +1,36 @@
+import { createPlatform } from '@sojourn/platform/create';
 import type { Platform } from '@sojourn/platform/platform';
 import { openQueue } from '@sojourn/queue/open';
-import { systemClock } from '@sojourn/runtime/clock';
+import type { Queue } from '@sojourn/queue/port';
 import { type Config, readConfig } from '@sojourn/runtime/config';
-import { HostGuard } from '@sojourn/runtime/host-guard';
-import { createLog } from '@sojourn/runtime/log';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
-import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
+import type { Database } from '@sojourn/store/database';
 import { openDatabase } from '@sojourn/store/open';
 import { ALL_TABLES } from './schema.ts';
-import { requireVault, settleFingerprint } from './secret/fingerprint.ts';
+import { refuseUnfinished, requireVault, settleFingerprint } from './secret/fingerprint.ts';
+
+/** A migration needs the secret, whatever the caller does. */
+function migrateWithSecret(config: Config): (database: Database) => Promise<void> {
+  return async (database) => {
+    const { migrate } = await import('@sojourn/migrations/migrate');
+    await migrate(config, database, {
+      unlock: ({ fingerprint }) => (fingerprint ? requireVault(config, refuseUnfinished(fingerprint)) : undefined),
+    });
+  };
+}
 
 async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Vault): Promise<Platform> {
-  const guard = new HostGuard(config.allowedPrivateHosts);
   makeDataFolder(config);
-  const store = await openDatabase(config.backend, ALL_TABLES);
+  const database = await openDatabase(config.backend, ALL_TABLES, migrateWithSecret(config));
+  let queue: Queue | undefined;
   try {
-    const vault = vaultOf(await settleFingerprint(config, store));
-    const queue = await openQueue(config);
-    return {
-      config,
-      log: createLog(config.logLevel),
-      clock: systemClock,
-      store,
-      database: store,
-      workerId: newId(),
-      queue,
-      guard,
-      get vault(): Vault {
-        return vault();
-      },
-      close: async () => void (await Promise.all([queue.close(), store.close()])),
-    };
+    const vault = vaultOf(await settleFingerprint(config, database));
+    queue = await openQueue(config);
+    return createPlatform(config, database, queue, vault);
   } catch (error) {
-    await store.close();
+    await Promise.all([database.close(), queue?.close()]);
     throw error;
   }
 }

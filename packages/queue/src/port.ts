@@ -60,6 +60,8 @@ export interface RetainedLog {
   read(query: LogQuery): AsyncIterable<Message[]>;
   /** Drops entries past the retention, where the backend does not do so by itself. */
   trim(now: number): Promise<void>;
+  /** Drops every entry. */
+  purge(): Promise<void>;
 }
 
 /** Every method throws `UnavailableError` while the backend is down or full. */

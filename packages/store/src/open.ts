@@ -11,12 +11,22 @@ async function connect(backend: Backend): Promise<StoreAdapter> {
   return new (await import('./sqlite/adapter.ts')).SqliteAdapter(join(backend.dataDir, 'store.db'));
 }
 
-/** Opens a database that is empty, or has this release's format. */
-export async function openDatabase(backend: Backend, tables: AnyTable[]): Promise<Database> {
+/** The data has an older format, and the caller gave no way to migrate it. */
+export class OldFormatError extends InputError {}
+
+/** Opens a database, and creates what is missing of its tables. Older data is first handed to `migrate`. */
+export async function openDatabase(
+  backend: Backend,
+  tables: AnyTable[],
+  migrate?: (database: Database) => Promise<void>,
+): Promise<Database> {
   const database = new Database(await connect(backend), tables);
   try {
     const found = (await storedFormat(database)) ?? STORE_FORMAT;
-    if (found < STORE_FORMAT) throw new InputError(`This data has format ${found}, and must be migrated first.`);
+    if (found < STORE_FORMAT) {
+      if (!migrate) throw new OldFormatError(`This data has format ${found}, and must be migrated first.`);
+      await migrate(database);
+    }
     await prepareTables(database);
   } catch (error) {
     await database.close();

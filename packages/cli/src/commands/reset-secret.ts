@@ -1,8 +1,8 @@
 import { getUser } from '@sojourn/accounts/users/users';
-import { ALL_TABLES } from '@sojourn/operations/schema';
-import { findLosses, type Losses, type LossKind, resetSecret } from '@sojourn/operations/secret/reset';
+import { findLosses, type Losses, type LossKind, openForReset, resetSecret } from '@sojourn/operations/secret/reset';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import { openDatabase } from '@sojourn/store/open';
+import type { Database } from '@sojourn/store/database';
+import { OldFormatError } from '@sojourn/store/open';
 import type { Store } from '@sojourn/store/store';
 import { Command } from 'commander';
 import { existingConfig } from '../existing-platform.ts';
@@ -41,18 +41,23 @@ export const command = new Command('reset-secret')
   .option('--yes', 'do it; without this, it only lists what would be lost')
   .action(async ({ yes }: { yes?: boolean }) => {
     const config = existingConfig();
-    const store = await openDatabase(config.backend, ALL_TABLES);
+    let store: Database | undefined;
     try {
+      store = await openForReset(config, { mayChange: yes === true });
       const losses = await (yes ? resetSecret : findLosses)(config, store);
       console.log(yes ? 'Lost with the old secret:' : 'A reset would lose, for good:');
       for await (const line of linesOf(store, losses)) console.log(line);
-      console.log(THE_REST);
-      console.log(
-        yes
-          ? `The data now has the secret in ${secretFileOf(config) ?? 'SOJOURN_SECRET'}. Keep a copy somewhere else.`
-          : 'Nothing was changed. To go on, stop every service, make a backup, and run this again with --yes.',
-      );
+    } catch (error) {
+      if (!(error instanceof OldFormatError)) throw error;
+      console.log('This data is from an older Sojourn. A reset would migrate it, and lose for good all of its:');
+      for (const [what, remedy] of Object.values(WORDS)) console.log(`- ${what}. ${remedy}`);
     } finally {
-      await store.close();
+      await store?.close();
     }
+    console.log(THE_REST);
+    console.log(
+      yes
+        ? `The data now has the secret in ${secretFileOf(config) ?? 'SOJOURN_SECRET'}. Keep a copy somewhere else.`
+        : 'Nothing was changed. To go on, stop every service, make a backup, and run this again with --yes.',
+    );
   });

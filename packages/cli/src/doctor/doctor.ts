@@ -1,16 +1,13 @@
 import { ALL_TABLES } from '@sojourn/operations/schema';
 import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
-import type { Platform } from '@sojourn/platform/platform';
+import { createPlatform } from '@sojourn/platform/create';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
-import { systemClock } from '@sojourn/runtime/clock';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
-import { createLog } from '@sojourn/runtime/log';
 import type { Environment } from '@sojourn/runtime/settings';
-import { newId } from '@sojourn/runtime/tokens';
-import { openDatabase } from '@sojourn/store/open';
+import { OldFormatError, openDatabase } from '@sojourn/store/open';
 import { hasNoData } from '../existing-platform.ts';
 import { metricsAddress } from '../serve/metrics.ts';
 import { checkDataFolder } from './disk.ts';
@@ -19,6 +16,7 @@ import { checkMail, checkPublicUrl } from './outside.ts';
 import { checkRunning } from './running.ts';
 
 const SETTING_REMEDY = 'Correct that setting.';
+const UPGRADE_REMEDY = 'Back it up with the old release, stop that, and run "sojourn serve", which migrates it.';
 
 /** Notes how opening one part went. The checks that need a part which failed are left out. */
 async function opened<Part>(
@@ -31,12 +29,13 @@ async function opened<Part>(
     findings.push(ok(check, message));
     return part;
   } catch (error) {
-    findings.push(problem(check, messageOf(error), remedy));
+    const isOld = error instanceof OldFormatError;
+    findings.push(isOld ? warning(check, error.message, UPGRADE_REMEDY) : problem(check, messageOf(error), remedy));
     return undefined;
   }
 }
 
-async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
+async function checkData(config: Config): Promise<Finding[]> {
   const { backend } = config;
   const findings: Finding[] = [];
   const remedy = (setting: string): string =>
@@ -54,20 +53,7 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
       requireVault(config, await settleFingerprint(config, store)),
     ));
   const close = async (): Promise<void> => void (await Promise.all([store?.close(), queue?.close()]));
-  const platform: Platform | undefined = store &&
-    queue &&
-    vault && {
-      config,
-      log: createLog(config.logLevel),
-      store,
-      database: store,
-      clock: systemClock,
-      queue,
-      vault,
-      guard,
-      workerId: newId(),
-      close,
-    };
+  const platform = store && queue && vault && createPlatform(config, store, queue, () => vault);
   const checks = [
     backend.kind === 'embedded' && attempt('disk', remedy(''), () => checkDataFolder(backend.dataDir)),
     backend.kind === 'scaled' &&
@@ -88,23 +74,23 @@ async function checkData(config: Config, guard: HostGuard): Promise<Finding[]> {
 /** It contacts only the servers that the settings name. */
 export async function diagnose(env: Environment): Promise<Finding[]> {
   const findings: Finding[] = [];
-  const settings = await opened(
+  const config = await opened(
     findings,
     ['settings', 'Those that all services share are valid.', SETTING_REMEDY],
     async () => {
-      const config = readConfig(env);
-      readQueueSettings(config);
+      const read = readConfig(env);
+      readQueueSettings(read);
       metricsAddress(env);
-      return { config, guard: new HostGuard(config.allowedPrivateHosts) };
+      new HostGuard(read.allowedPrivateHosts);
+      return read;
     },
   );
-  if (!settings) return findings;
-  const { config, guard } = settings;
+  if (!config) return findings;
   const noData = warning(
     'store',
     'There is no data yet.',
     'Run "sojourn serve", or set the server’s SOJOURN_DATA_DIR.',
   );
-  const others = [hasNoData(config) ? [noData] : checkData(config, guard), checkPublicUrl(config), checkMail(config)];
+  const others = [hasNoData(config) ? [noData] : checkData(config), checkPublicUrl(config), checkMail(config)];
   return [...findings, ...(await Promise.all(others)).flat()];
 }

@@ -1,15 +1,20 @@
 import { users } from '@sojourn/accounts/users/tables';
 import { afterRestore, markRestored } from '@sojourn/delivery/controls';
 import { deliveries } from '@sojourn/delivery/tables';
+import type { OldRowSource } from '@sojourn/migrations/load';
+import { migrate } from '@sojourn/migrations/migrate';
+import { restoreOldRows } from '@sojourn/migrations/restore';
+import { createPlatform } from '@sojourn/platform/create';
+import type { Platform } from '@sojourn/platform/platform';
 import { refuseWhileRunning } from '@sojourn/platform/workers/presence';
 import { openQueue } from '@sojourn/queue/open';
 import type { Queue } from '@sojourn/queue/port';
-import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Database } from '@sojourn/store/database';
+import { STORE_FORMAT } from '@sojourn/store/format';
 import { openDatabase } from '@sojourn/store/open';
 import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
@@ -18,9 +23,9 @@ import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
 import { messagesByPartition, partitionOf } from '@sojourn/tracking/partitions';
 import { tracks } from '@sojourn/tracking/tables';
 import { ALL_TABLES, installation, RESTORING } from '../schema.ts';
-import { readFingerprint, writeFingerprint } from '../secret/fingerprint.ts';
+import { findVault, readFingerprint, requireVault, writeFingerprint } from '../secret/fingerprint.ts';
 import { checkBackup, refuseOtherSecret } from './checks.ts';
-import { readBackupFile } from './file.ts';
+import { type Header, type Line, readBackupFile } from './file.ts';
 
 export interface RestoreSummary {
   backedUpAt: number;
@@ -30,12 +35,20 @@ export interface RestoreSummary {
   deliveriesHeld: number;
 }
 
-async function claimInstallation(store: Store): Promise<void> {
-  await refuseWhileRunning(store, systemClock.now());
-  const wasInterrupted = (await readFingerprint(store)) === RESTORING;
-  if (!wasInterrupted && (await store.count(users, EVERYONE)) > 0) {
-    throw new ConflictError('This installation already has users. Restore into an empty data folder or database.');
-  }
+function refuseOccupied({ fingerprint, hasUsers }: { fingerprint: string | undefined; hasUsers: boolean }): undefined {
+  if (!hasUsers || fingerprint === RESTORING) return;
+  throw new ConflictError('This installation already has users. Restore into an empty data folder or database.');
+}
+
+/** Even an installation with no users may be in an older format. */
+function openTarget(config: Config): Promise<Database> {
+  makeDataFolder(config);
+  return openDatabase(config.backend, ALL_TABLES, (database) => migrate(config, database, { unlock: refuseOccupied }));
+}
+
+async function claimInstallation({ store, clock }: Platform): Promise<void> {
+  await refuseWhileRunning(store, clock.now());
+  refuseOccupied({ fingerprint: await readFingerprint(store), hasUsers: (await store.count(users, EVERYONE)) > 0 });
   await writeFingerprint(store, RESTORING);
 }
 
@@ -56,18 +69,29 @@ async function rewrite<T, D extends string>(
   return changed;
 }
 
-async function load(database: Database, queue: Queue, path: string): Promise<number> {
+async function loadRows(database: Database, { table: name, rows }: Line & { kind: 'rows' }): Promise<void> {
+  const table = database.tables.find((one) => one.name === name);
+  if (!table) throw new InputError(`This backup has a table that this Sojourn does not know: ${name}.`);
+  await database.transaction(async (transaction) => {
+    for (const { owner, id, value } of rows) await transaction.put(table, owner, id, value);
+  });
+}
+
+/** Gives the number of rows in the backup. */
+async function load(platform: Platform, path: string, { dataFormat, fingerprint }: Header): Promise<number> {
+  const { config, database, queue } = platform;
   let rows = 0;
   for await (const line of readBackupFile(path)) {
     if (line.kind === 'inputs') await queue.publish('inputs', messagesByPartition(line.inputs, queue.partitions));
     if (line.kind !== 'rows') continue;
-    const table = database.tables.find(({ name }) => name === line.table);
-    if (!table) throw new InputError(`This backup has a table that this Sojourn does not know: ${line.table}.`);
-    await database.transaction(async (transaction) => {
-      for (const { owner, id, value } of line.rows) await transaction.put(table, owner, id, value);
-    });
+    if (dataFormat === STORE_FORMAT) await loadRows(database, line);
     rows += line.rows.length;
   }
+  const source: OldRowSource = async function* (isWanted) {
+    for await (const line of readBackupFile(path))
+      if (line.kind === 'rows' && isWanted(line.table)) yield line.rows.map((row) => ({ ...row, table: line.table }));
+  };
+  if (dataFormat < STORE_FORMAT) await restoreOldRows(platform, source, findVault(config, fingerprint));
   return rows;
 }
 
@@ -82,23 +106,23 @@ async function repartition(store: Store, { partitions }: Queue): Promise<void> {
 
 /** Fills an empty installation from a backup. After an interruption it can simply be run again. */
 export async function restore(config: Config, path: string, { withoutSecret = false } = {}): Promise<RestoreSummary> {
-  const { createdAt, fingerprint } = await checkBackup(path, (header) => {
-    if (!withoutSecret) refuseOtherSecret(config, header);
+  const header = await checkBackup(path, (found) => {
+    if (!withoutSecret) refuseOtherSecret(config, found);
   });
-  makeDataFolder(config);
-  const store = await openDatabase(config.backend, ALL_TABLES);
+  const store = await openTarget(config);
   let queue: Queue | undefined;
   try {
     queue = await openQueue(config);
-    await claimInstallation(store);
+    const platform = createPlatform(config, store, queue, () => requireVault(config, header.fingerprint));
+    await claimInstallation(platform);
     // An earlier try leaves rows, and even an empty installation has its link for making the first administrator.
     for (const table of store.tables) if (table !== installation) await store.removeWhere(table, EVERYONE);
-    const rows = await load(store, queue, path);
+    const rows = await load(platform, path, header);
     await repartition(store, queue);
     const deliveriesHeld = await rewrite(store, deliveries, ({ value }) => afterRestore(value));
-    await markRestored(store, Date.now());
-    await writeFingerprint(store, fingerprint);
-    return { backedUpAt: createdAt, users: await store.count(users, EVERYONE), rows, deliveriesHeld };
+    await markRestored(store, platform.clock.now());
+    await writeFingerprint(store, header.fingerprint);
+    return { backedUpAt: header.createdAt, users: await store.count(users, EVERYONE), rows, deliveriesHeld };
   } finally {
     await Promise.all([store.close(), queue?.close()]);
   }

@@ -19,7 +19,11 @@ export function writeFingerprint(store: Store, fingerprint: string): Promise<voi
 export async function settleFingerprint(config: Config, store: Store): Promise<string> {
   const first = (): { fingerprint: string } => ({ fingerprint: new Vault(findOrMakeSecret(config)).fingerprint });
   const stored = await store.update(installation, SYSTEM, 'secret', (found) => (found ? undefined : first()));
-  const { fingerprint } = stored ?? first();
+  return refuseUnfinished((stored ?? first()).fingerprint);
+}
+
+/** Gives the fingerprint back, unless it is the mark of a command that was interrupted. */
+export function refuseUnfinished(fingerprint: string): string {
   if (fingerprint === RESTORING) throw new InputError('A restore has not finished. Run `sojourn restore` again.');
   if (fingerprint === RESETTING)
     throw new InputError('A reset of the secret has not finished. Run `sojourn reset-secret --yes` again.');

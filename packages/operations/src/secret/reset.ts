@@ -14,12 +14,14 @@ import { ConflictError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { findOrMakeSecret } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
+import type { Database } from '@sojourn/store/database';
+import { OldFormatError, openDatabase } from '@sojourn/store/open';
 import { EVERYONE } from '@sojourn/store/query';
 import type { Store } from '@sojourn/store/store';
 import type { Row, Table } from '@sojourn/store/table';
 import { withPlatform } from '../open.ts';
-import { RESETTING } from '../schema.ts';
-import { findVault, readFingerprint, settleFingerprint, writeFingerprint } from './fingerprint.ts';
+import { ALL_TABLES, RESETTING } from '../schema.ts';
+import { findVault, readFingerprint, refuseUnfinished, writeFingerprint } from './fingerprint.ts';
 
 export type LossKind = 'signIn' | 'twoFactor' | 'sessions' | 'invitations' | 'destinations' | 'sources' | 'deviceKeys';
 
@@ -90,16 +92,30 @@ async function* sealedRows(store: Store, { table, holdsSealed }: Sealed<unknown>
   for await (const rows of store.pages(table, EVERYONE)) yield rows.filter(({ value }) => holdsSealed?.(value) ?? true);
 }
 
-async function refuseNeedlessReset(config: Config, store: Store): Promise<void> {
-  if ((await readFingerprint(store)) === RESETTING) return;
-  if (findVault(config, await settleFingerprint(config, store))) {
+function refuseNeedlessReset(config: Config, fingerprint: string | undefined): void {
+  if (fingerprint === RESETTING) return;
+  if (!fingerprint || findVault(config, refuseUnfinished(fingerprint))) {
     throw new ConflictError('The secret fits the data, so there is nothing to reset.');
   }
 }
 
+/** Older data is migrated without its secret if `mayChange`, and else refused with an `OldFormatError`. */
+export function openForReset(config: Config, { mayChange }: { mayChange: boolean }): Promise<Database> {
+  return openDatabase(config.backend, ALL_TABLES, async (database) => {
+    const { migrate } = await import('@sojourn/migrations/migrate');
+    await migrate(config, database, {
+      unlock({ fingerprint }) {
+        refuseNeedlessReset(config, fingerprint);
+        if (!mayChange) throw new OldFormatError('This data must be migrated before its losses can be counted.');
+        return undefined;
+      },
+    });
+  });
+}
+
 /** What a reset would lose. It changes nothing. */
 export async function findLosses(config: Config, store: Store): Promise<Losses> {
-  await refuseNeedlessReset(config, store);
+  refuseNeedlessReset(config, await readFingerprint(store));
   const losses: Partial<Losses> = {};
   for (const entry of SEALED) {
     if (!entry.kind) continue;

@@ -59,6 +59,9 @@ export async function openJetStreamQueue(urls: string, settings: QueueSettings):
       append: (entries) => publish('log', entries),
       read: (query) => readLog(link, query),
       trim: () => Promise.resolve(),
+      async purge() {
+        await link.call(() => link.manager.streams.purge(streamOf('log')));
+      },
     },
     publish,
     consume: (queue) => sharedConsumer(link, durableFor(queue, 0, settings.leaseMs)),

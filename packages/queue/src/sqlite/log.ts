@@ -43,5 +43,8 @@ export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs:
       };
       while ((await db.write([statement])).flat().length === PAGE_ROWS);
     },
+    async purge() {
+      await db.write([{ sql: 'DELETE FROM log' }]);
+    },
   };
 }

@@ -35,7 +35,8 @@ export class SqliteAdapter implements StoreAdapter {
       const found = await this.#db.read<[string, string]>(sql, [JSON.stringify(tables.map(({ name }) => name))]);
       const existing = ({ name }: AnyTable): string[] => found.flatMap(([of, column]) => (of === name ? [column] : []));
       const changes = tables.flatMap((table) => [...tableSql(table, existing(table)), ...indexSql(table)]);
-      return this.#db.write(changes.map((change) => ({ sql: change })));
+      // Even an empty write would wait for the lock, which a migration can hold for long.
+      return changes.length > 0 && this.#db.write(changes.map((change) => ({ sql: change })));
     };
     // Another process may add a column between the read and the write.
     await create().catch((error) => (messageOf(error).includes('duplicate column') ? create() : Promise.reject(error)));

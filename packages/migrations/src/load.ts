@@ -1,0 +1,57 @@
+import type { Vault } from '@sojourn/runtime/vault';
+import type { Database } from '@sojourn/store/database';
+import { owners } from '@sojourn/store/store';
+import { SYSTEM } from '@sojourn/store/table';
+import type { Transaction } from '@sojourn/store/transaction';
+import { rowConverter } from './convert.ts';
+import type { NewRow, OldRow } from './rows.ts';
+
+/** Gives the rows of the tables that `isWanted` picks, in batches small enough for one transaction each. */
+export type OldRowSource = (isWanted: (table: string) => boolean) => AsyncIterable<OldRow[]>;
+
+export interface LoadOptions {
+  vault: Vault | undefined;
+  /** Runs first in each transaction, and throws to stop the loading. */
+  guard?(transaction: Transaction): Promise<void>;
+}
+
+/** Converts format 1 rows and stores them. Accounts that were being deleted are left out. Safe to repeat. */
+export async function loadOldRows(database: Database, source: OldRowSource, options: LoadOptions): Promise<void> {
+  const convert = rowConverter(database.tables, options.vault);
+
+  async function store(rows: NewRow[]): Promise<void> {
+    await database.transaction(async (transaction) => {
+      await options.guard?.(transaction);
+      for (const { table, owner, id, value } of rows) await transaction.put(table, owner, id, value);
+    });
+  }
+
+  async function copy(isWanted: (table: string) => boolean, isKept: (userId: string) => boolean): Promise<void> {
+    // The next batch is read and converted while this one is written.
+    let writing = Promise.resolve();
+    try {
+      for await (const batch of source(isWanted)) {
+        const isOwned = ({ owner }: { owner: string }): boolean => owner === SYSTEM || isKept(owner);
+        const rows = batch.filter(isOwned).flatMap(convert).filter(isOwned);
+        await writing;
+        writing = store(rows);
+        writing.catch(() => {});
+      }
+    } finally {
+      await writing;
+    }
+  }
+
+  const deleted = new Set<string>();
+  for await (const rows of source((table) => table === 'tombstones')) for (const { id } of rows) deleted.add(id);
+  await copy(
+    (table) => table === 'users',
+    (userId) => !deleted.has(userId),
+  );
+  const live = new Set<string>();
+  for await (const rows of database.pages(owners, SYSTEM)) for (const { id } of rows) live.add(id);
+  await copy(
+    (table) => table !== 'users',
+    (userId) => live.has(userId),
+  );
+}

@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { detect } from './detect.ts';
 import { embeddedUploads } from './http.ts';
+import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
 import { manyPlaces, millionUsers } from './scale.ts';
@@ -18,6 +19,7 @@ const PARTS = {
   neighbours,
   idle: smallHost,
   detect,
+  migration,
 };
 
 const asked = process.argv.slice(2);

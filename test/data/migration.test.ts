@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { getUser } from '@sojourn/accounts/users/users';
 import { applyInputs } from '@sojourn/checkins/apply-inputs';
+import { derivedId } from '@sojourn/core/detection/ids';
 import { readVisitDeliveries } from '@sojourn/delivery/keys';
 import { deliveries, notices } from '@sojourn/delivery/tables';
 import { deletedVisits, visits } from '@sojourn/journal/tables';
@@ -187,7 +188,7 @@ describeBackends('Data of format 1', (backend) => {
     const track = trackOf(await installFormat1(scratch.env), ids.unwritten);
     const [open] = track.state.visits;
     track.outbox.entries.push(
-      { kind: 'departure', visitId: `${open.placeId}@${open.openedAt}`, leftAt: open.seenAt, uncertain: false },
+      { kind: 'departure', visitId: derivedId(open.placeId, open.openedAt), leftAt: open.seenAt, uncertain: false },
       { kind: 'near-miss', nearMiss: NEAR_MISS },
       { kind: 'stay', stay: SPAN },
       { kind: 'wrong-clock', device: 'phone', at: madeAt, ahead: true },

@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
-import { freePorts } from '../infra/test-servers/server.ts';
+import { freePorts } from '../infra/test-servers/ports.ts';
 
 const SLOW = { timeout: 420_000 };
 

@@ -3,9 +3,9 @@ import { statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { freePort } from '../infra/test-servers/ports.ts';
 import { sojourn } from './support/command.ts';
 import { startInstallation } from './support/installation.ts';
-import { freePort } from './support/wait.ts';
 
 let installation;
 beforeAll(async () => {

@@ -1,6 +1,7 @@
 import type { Db } from 'mongodb';
+import { freePorts } from './ports.ts';
 import { requireProgram } from './programs.ts';
-import { type Cluster, disposeAll, freePorts, Server, whenReady } from './server.ts';
+import { type Cluster, disposeAll, Server, whenReady } from './server.ts';
 
 const SET = 'test';
 const FRUGAL = ['--wiredTigerCacheSizeGB', '0.5', '--setParameter', 'diagnosticDataCollectionEnabled=false'];

@@ -1,5 +1,6 @@
+import { freePorts } from './ports.ts';
 import { type NatsProgram, requireProgram } from './programs.ts';
-import { type Cluster, disposeAll, freePorts, Server, whenReady } from './server.ts';
+import { type Cluster, disposeAll, Server, whenReady } from './server.ts';
 
 const NODES = 3;
 

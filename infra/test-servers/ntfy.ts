@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { freePorts } from './ports.ts';
 import { requireProgram } from './programs.ts';
-import { freePorts, Server, whenReady } from './server.ts';
+import { Server, whenReady } from './server.ts';
 
 export const NTFY_ADMIN = { username: 'admin', password: 'admin-password' };
 

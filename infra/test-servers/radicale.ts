@@ -1,5 +1,6 @@
+import { freePorts } from './ports.ts';
 import { requireProgram } from './programs.ts';
-import { freePorts, Server } from './server.ts';
+import { Server } from './server.ts';
 
 /** A CalDAV server that takes any name and password, and gives each name the calendars under `/NAME/`. */
 export async function startRadicale(): Promise<Server> {

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { openPlatform } from '@sojourn/operations/open';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { startInstallation } from '../support/installation.ts';
-import { freePort } from '../support/wait.ts';
 
 const TICK_MICROSECONDS = 10_000;
 

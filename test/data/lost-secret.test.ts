@@ -2,12 +2,13 @@ import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from
 import { join } from 'node:path';
 import { KIND_NAMES } from '@sojourn/destinations/port';
 import { expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { createEmbedded, describeBackends } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 
 const PASSWORD = 'a long enough password';

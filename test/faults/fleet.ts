@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { freePorts } from '../../infra/test-servers/server.ts';
+import { freePorts } from '../../infra/test-servers/ports.ts';
 import { until } from '../support/wait.ts';
 
 const RESTART_AFTER_MS = 500;

@@ -99,8 +99,8 @@ describe('a deleted visit', () => {
     const user = await shared.person({});
     await user.importFixes(stayAt(0, from));
     await deleteOnly(user);
-    expect((await user.get('me/export')).visits).toEqual([
-      { id: expect.any(String), status: 'deleted', from: iso(from), to: iso(from + 29 * MINUTE) },
+    expect((await user.get('me/export')).deleted_visits).toEqual([
+      { id: expect.any(String), from: iso(from), to: iso(from + 29 * MINUTE) },
     ]);
   });
 

@@ -94,7 +94,7 @@ test.each(['before', 'after'])('dead letters hold nothing of a place made privat
     withPlatform(shared.sojourn.env, ({ store }) => store.put(places, user.id, 'flat', { id: 'flat', ...FLAT }));
   if (when === 'before') await hide();
   await withPlatform(shared.sojourn.env, async ({ store }) => {
-    await store.put(places, user.id, 'damaged', { id: 'damaged', polygon: 7 });
+    await store.put({ ...places, derived: {} }, user.id, 'damaged', { id: 'damaged', polygon: 7 });
     await changeUser(store, user.id, (row) => row);
   });
   await user.phone.reportAll(

@@ -8,9 +8,10 @@ import { durableFor } from '@sojourn/queue/jetstream/streams';
 import { QUEUE_NAMES } from '@sojourn/queue/port';
 import { readQueueSettings } from '@sojourn/queue/settings';
 import { expect, test } from 'vitest';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { requireProgram } from '../../infra/test-servers/programs.ts';
 import { describeWith } from '../support/programs.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { closing, useOwnership } from './support.ts';
 
 const own = useOwnership();

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { requireProgram } from '../../infra/test-servers/programs.ts';
 import { startInstallation } from '../support/installation.ts';
 import { east, pairPhone } from '../support/phone.ts';
 import { describeWith } from '../support/programs.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { closing, scrape, useOwnership } from './support.ts';
 

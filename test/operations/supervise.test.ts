@@ -5,10 +5,11 @@ import { packFix } from '@sojourn/tracking/history/packed-fix';
 import { publishFixes } from '@sojourn/tracking/inputs';
 import { messagesByPartition } from '@sojourn/tracking/partitions';
 import { expect, test } from 'vitest';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { describeBackends } from '../support/backends.ts';
 import { sojourn as run, Server } from '../support/command.ts';
 import { east, keptFixes, pairPhone } from '../support/phone.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { closing, scrape, startWithPlatform, useOwnership } from './support.ts';
 
 const own = useOwnership();

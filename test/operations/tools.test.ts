@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { freePort } from '../../infra/test-servers/ports.ts';
 import { describeBackends } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { east, pairPhone } from '../support/phone.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { closing, useOwnership } from './support.ts';
 

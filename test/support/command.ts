@@ -1,7 +1,8 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { freePort, until } from './wait.ts';
+import { freePort } from '../../infra/test-servers/ports.ts';
+import { until } from './wait.ts';
 
 // Tests run from the project's root, on the last build.
 export const COMMAND = resolve('packages/cli/bin/sojourn.js');

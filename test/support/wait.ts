@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Gives the first truthy result of `probe`. */
@@ -9,12 +7,4 @@ export async function until(what, probe, timeoutMs = 45_000) {
     if (found) return found;
   }
   throw new Error(`Gave up waiting for ${what}.`);
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await new Promise((done) => server.close(done));
-  return port;
 }

@@ -4,8 +4,9 @@ import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { connectAsync } from 'mqtt';
+import { freePorts } from '../../../infra/test-servers/ports.ts';
 import { requireProgram } from '../../../infra/test-servers/programs.ts';
-import { freePorts, Server } from '../../../infra/test-servers/server.ts';
+import { Server } from '../../../infra/test-servers/server.ts';
 import { newAccount } from './account.ts';
 
 const PUBLISH_AT_LEAST_ONCE = 0x32;

@@ -209,7 +209,7 @@ describeWith(['mosquitto'], 'MQTT', () => {
     return { person, home, visit, path: `destinations/${home.destinationId}` };
   }
   /** Skips the half minute until the next comparison. */
-  const later = ({ id }) => recheckShownPlaces(world.platform.store, id);
+  const later = ({ id }) => recheckShownPlaces(world.platform, id);
 
   it.concurrent.each([
     ['a deletion without undo', 'away', ({ person, visit }) => person.delete(`checkins/${visit.id}?undo=false`)],

@@ -1,15 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createUser } from '@sojourn/accounts/users/users';
 import { createDestination } from '@sojourn/delivery/destinations/destinations';
-import { planDeliveries } from '@sojourn/delivery/plan';
 import { deliveries, destinations } from '@sojourn/delivery/tables';
-import { visits } from '@sojourn/journal/tables';
+import { EVERYONE } from '@sojourn/store/query';
 import { describe, expect, it } from 'vitest';
 import { ORIGIN } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { never } from './stand-ins/account.ts';
 import { startStandIn } from './stand-ins/http.ts';
-import { useWorld, visitAt } from './world.ts';
+import { recordVisit, useWorld, visitAt } from './world.ts';
 
 const PLACE = { id: 'cafe', name: 'Corner Cafe', ...ORIGIN, timeZone: 'Europe/Paris' };
 
@@ -24,15 +23,10 @@ async function member(platform, name, kind, settings) {
 
 async function arrive(platform, user) {
   const visit = visitAt(user.id, PLACE);
-  await platform.store.put(visits, user.id, visit.id, visit);
-  await planDeliveries(platform, user, visit, 'arrival');
+  await recordVisit(platform, user, visit, 'arrival');
 }
 
-async function allDeliveries({ store }) {
-  const all = [];
-  for await (const rows of store.scan(deliveries)) all.push(...rows);
-  return all;
-}
+const allDeliveries = ({ store }) => store.list(deliveries, EVERYONE);
 
 describe('a mail queue', () => {
   const [MEMBERS, INJECTORS, KILLS] = process.env.SOJOURN_TEST_FULL_SIZE ? [2000, 8, 10] : [400, 4, 4];
@@ -82,7 +76,7 @@ describe('a destination that hangs for 1,000 users', () => {
   const [CROWD, SAMPLES] = [1000, 21];
   const world = useWorld({ kinds: [], people: 1, injectors: 1, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' } });
 
-  it("holds up nobody else's delivery, even on the same server", async ({ onTestFinished }) => {
+  it("delays nobody else's delivery, even on the same server", async ({ onTestFinished }) => {
     const { platform } = world;
     let [hanging, onPost] = [0, undefined];
     const routes = { 'POST /hangs': () => never(hanging++), 'POST /works': () => onPost() ?? { status: 204 } };

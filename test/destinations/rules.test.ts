@@ -222,7 +222,7 @@ describe('the rules of delivery', () => {
     expect(hook.writes).toBe(0);
   });
 
-  it('sets aside a delivery that cannot be worked on, and carries on', async () => {
+  it('postpones a delivery that cannot be worked on, tells the user, and carries on', async () => {
     const { store } = world.platform;
     const { person, hook, social } = await someone();
     await store.update(destinations, person.id, social.destinationId, (found) => ({ ...found, sealed: 'damaged' }));
@@ -232,9 +232,11 @@ describe('the rules of delivery', () => {
       'it to be set aside',
       async () => Date.parse((await person.deliveryOf(visit, social)).nextAttemptAt) > Date.now(),
     );
+    const notice = await until('a notice', async () => (await person.get('notices')).items[0]);
+    expect(notice).toMatchObject({ kind: 'delivery-failed', destinationId: social.destinationId });
   });
 
-  it('holds one kind for everyone, and after a restore holds what may have been posted', async () => {
+  it('holds one kind for everyone, and after a restore does not repeat what may have been posted', async () => {
     const { store } = world.platform;
     const { person, hook, social } = await someone();
     await holdKind(store, 'mastodon', true);

@@ -12,7 +12,7 @@ const noticesOf = async (person) => (await person.get('notices')).items.filter((
 /** Waits until `count` take-downs have been reported as stuck, and gives them. */
 async function stuck(person, count = 1) {
   await until('the notices', async () => (await noticesOf(person)).length === count);
-  // A deletion asks for the take-down twice, and the second time clears its reason until the next attempt.
+  // A delivery has no reason while an attempt is running.
   return until('the reasons', () => pendingOf(person).then((all) => all.every(({ reason }) => reason) && all));
 }
 

@@ -3,6 +3,7 @@ import { planDeliveries } from '@sojourn/delivery/plan';
 import { deliveries, destinations } from '@sojourn/delivery/tables';
 import { visitIdOf, visits } from '@sojourn/journal/tables';
 import { openPlatform } from '@sojourn/operations/open';
+import { inTransaction } from '@sojourn/platform/platform';
 import { newId } from '@sojourn/runtime/tokens';
 import { afterAll, beforeAll } from 'vitest';
 import { startInstallation } from '../support/installation.ts';
@@ -54,6 +55,15 @@ export function visitAt(userId, { id, name, lat, lon, timeZone }, more = {}) {
   };
 }
 
+/** Commits a visit with the deliveries of `event`, as the processor would. */
+export function recordVisit(platform, user, visit, event) {
+  return inTransaction(platform, async (transaction) => {
+    await transaction.store.put(visits, user.id, visit.id, visit);
+    await planDeliveries(transaction, user, visit, event);
+    return visit;
+  });
+}
+
 /** Follows OAuth as a browser would, and gives the address that it ends at. */
 export async function agreeTo(user, destinationId, account) {
   const { body, headers } = await user.request('POST', `destinations/${destinationId}/connect`);
@@ -99,11 +109,7 @@ async function newPerson(world, placeDraft = {}) {
   const addPlace = (draft) => user.post('places', { name: 'Corner Cafe', ...east(0), ...draft });
   const person = { ...user, addPlace, place: await addPlace(placeDraft) };
 
-  async function record(visit, event) {
-    await platform.store.put(visits, user.id, visit.id, visit);
-    await planDeliveries(platform, await getUser(platform.store, user.id), visit, event);
-    return visit;
-  }
+  const record = async (visit, event) => recordVisit(platform, await getUser(platform.store, user.id), visit, event);
   async function deliveryOf(visit, { destinationId }, event = 'arrival') {
     const { items } = await user.get(`deliveries?destinationId=${destinationId}`);
     return items.find((delivery) => delivery.checkinId === (visit?.id ?? null) && delivery.event === event);

@@ -22,7 +22,7 @@ export async function holdKind(store: Store, kind: KindName, held: boolean): Pro
   });
 }
 
-/** Call last in a restore. What is later planned for a visit that began before `restoredAt` is held as unknown. */
+/** Call last in a restore. What is later planned for a visit that began before `restoredAt` is shown as unknown. */
 export async function markRestored(store: Store, restoredAt: number): Promise<void> {
   await store.update(deliveryControls, SYSTEM, ROW, (controls) => ({ ...controls, restoredAt }));
 }

@@ -22,8 +22,11 @@ const publisherOf = memoize((queue: Queue) =>
   }, KEYS_A_PUBLISH),
 );
 
+/** The part of the platform that storing a delivery takes. */
+export type EnqueueContext = Pick<Platform, 'store' | 'clock' | 'queue' | 'log'>;
+
 /** Only saves time: the store's due index is what guarantees that a delivery is taken up. */
-export function wakeInjectors({ store, queue, log }: Platform, userId: string, key: string): void {
+export function wakeInjectors({ store, queue, log }: EnqueueContext, userId: string, key: string): void {
   store.afterCommit(() => {
     publisherOf(queue)([{ owner: userId, id: key }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
   });
@@ -43,11 +46,8 @@ export function newDelivery(key: string, { id, kind, name }: Destination, post: 
   };
 }
 
-/** The idempotency claim: of all who plan a delivery under one key, only the first stores it. */
-function claimKey({ store }: Platform, userId: string, delivery: Delivery): Promise<boolean> {
-  return store.insert(deliveries, userId, delivery.id, delivery);
-}
-
-export async function enqueue(platform: Platform, userId: string, delivery: Delivery): Promise<void> {
-  if (await claimKey(platform, userId, delivery)) wakeInjectors(platform, userId, delivery.id);
+/** Does nothing where a delivery with this key is stored already. */
+export async function enqueue(context: EnqueueContext, userId: string, delivery: Delivery): Promise<void> {
+  if (await context.store.insert(deliveries, userId, delivery.id, delivery))
+    wakeInjectors(context, userId, delivery.id);
 }

@@ -12,25 +12,25 @@ interface Claims {
 export type LinkClaims<Purpose extends keyof Claims> = Claims[Purpose] & { userId: string; expiresAt: number | null };
 
 export function sealLink<Purpose extends keyof Claims>(
-  { vault }: Platform,
+  { vault }: Pick<Platform, 'vault'>,
   purpose: Purpose,
   claims: LinkClaims<Purpose>,
 ): string {
   return vault.seal(claims, `link ${purpose}`);
 }
 
-export function linkUrl({ config }: Platform, path: string): string {
+export function linkUrl({ config }: Pick<Platform, 'config'>, path: string): string {
   return `${config.publicUrl}/api/v1/links/${path}`;
 }
 
 export function openLink<Purpose extends keyof Claims>(
-  { vault }: Platform,
+  { vault, clock }: Pick<Platform, 'vault' | 'clock'>,
   purpose: Purpose,
   token: string,
 ): LinkClaims<Purpose> {
   try {
     const claims = vault.open<LinkClaims<Purpose>>(token, `link ${purpose}`);
-    if (claims.expiresAt === null || claims.expiresAt > Date.now()) return claims;
+    if (claims.expiresAt === null || claims.expiresAt > clock.now()) return claims;
   } catch {
     // A damaged link gets the same answer as an expired one.
   }

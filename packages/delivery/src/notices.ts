@@ -1,14 +1,34 @@
+import type { User } from '@sojourn/accounts/users/tables';
 import { getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import { DAY } from '@sojourn/core/time/time';
+import type { CheckIn } from '@sojourn/destinations/port';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
-import { tellChannels } from './channels.ts';
-import { type Notice, notices } from './tables.ts';
+import { audienceOf, whyWithheld } from './destinations/audience.ts';
+import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
+import { deliveryKey } from './keys.ts';
+import { type Delivery, type Destination, destinations, type Notice, notices } from './tables.ts';
+
+/** Who sees a destination depends on its sealed settings, so planning for one takes the vault too. */
+export type PlanningContext = EnqueueContext & Pick<Platform, 'vault'>;
 
 export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId'> {
   /** The user is told once for each key. */
   key: string;
+}
+
+interface ChannelMessage {
+  event: 'question' | 'notice';
+  /** Each channel is told once for each of these, within a check-in. */
+  variant: string;
+  text: string;
+  link?: string;
+  /** Set where `text` or `link` gives a place away. A channel that may not hear of it gets `placeless`, or nothing. */
+  about?: { checkIn: CheckIn; placeless?: string };
+  asksAbout?: string;
 }
 
 export function noticeId(key: string): string {
@@ -17,24 +37,77 @@ export function noticeId(key: string): string {
 
 /** Shows the user a fault in the API and the dashboard. Gives the notice's id, unless its key was used before. */
 export async function addNotice(
-  store: Store,
+  { store, clock }: Pick<Platform, 'store' | 'clock'>,
   userId: string,
   { key, ...draft }: NoticeDraft,
 ): Promise<string | undefined> {
   const id = noticeId(key);
-  return (await store.insert(notices, userId, id, { ...draft, id, createdAt: Date.now() })) ? id : undefined;
-}
-
-/** Adds a notice, and sends it on the channels that the user picked. Safe to repeat. Name no place in it. */
-export function notifyUser(platform: Platform, userId: string, draft: NoticeDraft): Promise<void> {
-  return inTransaction(platform, async (transaction) => {
-    const user = await getUser(transaction.store, userId);
-    const id = user && (await addNotice(transaction.store, userId, draft));
-    if (id) await tellChannels(transaction, user, { event: 'notice', variant: id, text: draft.text });
-  });
+  return (await store.insert(notices, userId, id, { ...draft, id, createdAt: clock.now() })) ? id : undefined;
 }
 
 /** The row stays, so that the same fault is not reported again. Undefined where there is no such notice. */
 export function dismissNotice(store: Store, userId: string, id: string): Promise<Notice | undefined> {
   return store.update(notices, userId, id, (found) => found && { ...found, dismissed: true as const });
+}
+
+/** Adds a notice, and sends it on the channels that the user picked. Safe to repeat. Name no place in it. */
+export function notifyUser(context: PlanningContext, userId: string, draft: NoticeDraft): Promise<void> {
+  return inTransaction(context, async (transaction) => {
+    const user = await getUser(transaction.store, userId);
+    const id = user && (await addNotice(transaction, userId, draft));
+    if (id) await tellChannels(transaction, user, { event: 'notice', variant: id, text: draft.text });
+  });
+}
+
+/** For an error in Sojourn's own work on a destination, such as a damaged row. The user is told once a day. */
+export function reportInternalError(
+  context: PlanningContext,
+  userId: string,
+  { id, name }: Delivery['destination'],
+): Promise<void> {
+  return notifyUser(context, userId, {
+    kind: 'delivery-failed',
+    key: `internal-error ${id} ${Math.floor(context.clock.now() / DAY)}`,
+    text: `Something went wrong in Sojourn while sending to "${name}". The operator can find it in the log.`,
+    destinationId: id,
+  });
+}
+
+/**
+ * Runs `plan` for each destination that is in use for `purpose`. One that needs reconnecting counts, as deliveries wait
+ * for it. An error in one is reported and passed over, so that it fails neither the others nor the transaction.
+ */
+export async function forEachDestination(
+  context: PlanningContext,
+  userId: string,
+  purpose: 'sendsCheckins' | 'sendsNotices',
+  plan: (destination: Destination) => Promise<void>,
+): Promise<void> {
+  const all = await context.store.all(destinations, userId);
+  const inUse = all.filter((one) => one[purpose] && one.enabled && ['ready', 'reconnect'].includes(one.status));
+  await allFinished(
+    inUse.map((destination) =>
+      plan(destination).catch((err) => {
+        if (err instanceof UnavailableError) throw err;
+        context.log.error({ err, userId, destination: destination.id }, 'A delivery could not be planned');
+        return reportInternalError(context, userId, destination);
+      }),
+    ),
+  );
+}
+
+/** Sends a question or notice to every destination that the user picked for them. Safe to repeat. */
+export function tellChannels(context: PlanningContext, user: User, message: ChannelMessage): Promise<void> {
+  const { event, variant, about, asksAbout } = message;
+  return forEachDestination(context, user.id, 'sendsNotices', async (channel) => {
+    const { seenByOthers } = audienceOf(context, user, channel);
+    if (about?.checkIn.trial && seenByOthers) return;
+    const withheld = about && whyWithheld(channel, seenByOthers, about.checkIn.place.id);
+    const { text, link } = withheld ? { text: about.placeless, link: undefined } : message;
+    if (!text) return;
+    const key = deliveryKey(user.id, about?.checkIn.id ?? '', event, channel.id, variant);
+    const delivery = newDelivery(key, channel, { event, createdAt: context.clock.now(), text, link });
+    const namedPlaceId = withheld ? undefined : about?.checkIn.place.id;
+    await enqueue(context, user.id, { ...delivery, visitId: about?.checkIn.id ?? null, asksAbout, namedPlaceId });
+  });
 }

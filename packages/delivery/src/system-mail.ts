@@ -5,13 +5,13 @@ import { ConflictError } from '@sojourn/runtime/errors';
 
 const TIMEOUT_MS = 15 * SECOND;
 
-export function isMailConfigured({ config }: Platform): boolean {
+export function isMailConfigured({ config }: Pick<Platform, 'config'>): boolean {
   return operatorMailServer(config.env) !== undefined;
 }
 
 /** Sends one mail through the operator's server at once, with no retry. It throws where the server did not take it. */
 export async function sendSystemMail(
-  { config }: Platform,
+  { config }: Pick<Platform, 'config'>,
   mail: { to: string; subject: string; text: string },
 ): Promise<void> {
   const server = operatorMailServer(config.env);

@@ -129,7 +129,7 @@ export interface Notice {
   dismissed?: true;
 }
 
-/** What a destination that holds the current place was last told. Its id is the destination's. */
+/** What a destination that retains the current place was last told. Its id is the destination's. */
 export interface ShownPlace {
   /** Null where that is in doubt. */
   fingerprint: string | null;

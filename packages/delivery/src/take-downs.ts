@@ -1,10 +1,9 @@
-import type { Platform } from '@sojourn/platform/platform';
-import { dismissNotice, noticeId, notifyUser } from './notices.ts';
+import type { Transaction } from '@sojourn/store/transaction';
+import { dismissNotice, noticeId, notifyUser, type PlanningContext } from './notices.ts';
 import { type Delivery, deliveries } from './tables.ts';
 
 /** Begins a take-down, or hurries one. An attempt in flight keeps its lease: what it posts is taken down once it ends. */
-export function undoing(delivery: Delivery): Delivery {
-  const now = Date.now();
+export function undoing(delivery: Delivery, now: number): Delivery {
   const undoAskedAt = delivery.state === 'undoing' ? delivery.undoAskedAt : now;
   const leaseEnd = delivery.lease ? delivery.dueAt : null;
   return { ...delivery, state: 'undoing', reason: null, dueAt: leaseEnd ?? now, tries: 0, undoAskedAt };
@@ -15,10 +14,10 @@ function noticeKey({ id, undoAskedAt }: Delivery): string {
 }
 
 /** Tells the user once for each take-down, however often it is called. */
-export function reportStuckTakeDown(platform: Platform, userId: string, delivery: Delivery): Promise<void> {
+export function reportStuckTakeDown(context: PlanningContext, userId: string, delivery: Delivery): Promise<void> {
   const { destination, post } = delivery;
   const what = post.checkIn?.number ? `Check-in ${post.checkIn.number}` : 'A post';
-  return notifyUser(platform, userId, {
+  return notifyUser(context, userId, {
     key: noticeKey(delivery),
     kind: 'undo-failed',
     text: `${what} could not be taken down from "${destination.name}". See Destinations for why.`,
@@ -27,7 +26,7 @@ export function reportStuckTakeDown(platform: Platform, userId: string, delivery
 }
 
 /** Once a take-down has succeeded or been dismissed, its notice goes, and so does a deleted check-in's delivery. */
-export async function closeTakeDown({ store }: Platform, userId: string, delivery: Delivery): Promise<void> {
+export async function closeTakeDown(store: Transaction, userId: string, delivery: Delivery): Promise<void> {
   await dismissNotice(store, userId, noticeId(noticeKey(delivery)));
   if (delivery.withdrawn) await store.remove(deliveries, userId, delivery.id);
 }

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createHttpClient } from '@sojourn/runtime/http-client';
 import { expect, it } from 'vitest';
-import { connectionFailure, OwnFault } from './failure.ts';
+import { connectionFailure, LocalFailure } from './failure.ts';
 
 it('blames a server for cutting a new connection, and not for one that was kept open', async ({ onTestFinished }) => {
   const server = createServer((request, reply) => (request.url === '/cut' ? request.socket.destroy() : reply.end()));
@@ -16,5 +16,5 @@ it('blames a server for cutting a new connection, and not for one that was kept 
   await post('/');
   const onKept = await post('/cut');
   expect([onNew.outcome, onKept.outcome]).toEqual(['unknown', 'unknown']);
-  expect([onNew instanceof OwnFault, onKept instanceof OwnFault]).toEqual([false, true]);
+  expect([onNew instanceof LocalFailure, onKept instanceof LocalFailure]).toEqual([false, true]);
 });

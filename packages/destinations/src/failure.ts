@@ -21,7 +21,7 @@ export class SendFailure extends Error {
 }
 
 /** A failure on Sojourn's side. It does not count against the destination, so the retry comes at once. */
-export class OwnFault extends SendFailure {}
+export class LocalFailure extends SendFailure {}
 
 /** The error and its chain of causes, since clients wrap the system error that says what happened. */
 function causesOf(error: unknown): NodeJS.ErrnoException[] {
@@ -41,7 +41,7 @@ export function connectionFailure(error: unknown): SendFailure {
   const wasReset = causes.some(({ code }) => code === 'ECONNRESET' || code === 'EPIPE');
   // A busy process can send on a kept-alive connection before it notices that the server has closed it.
   const wasReused = (error as { request?: { reusedSocket?: boolean } }).request?.reusedSocket;
-  if (wasReset && wasReused) return new OwnFault('unknown', 'A connection that had been kept open was closed.');
+  if (wasReset && wasReused) return new LocalFailure('unknown', 'A connection that had been kept open was closed.');
   return new SendFailure('unknown', wasReset ? 'The server cut the connection.' : 'No whole answer came in time.');
 }
 

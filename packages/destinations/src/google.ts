@@ -61,7 +61,11 @@ function outcomeOf(status: number, reason: string | undefined): FailureOutcome {
 }
 
 /** Gives the result, or undefined for a status in `expected`. */
-export async function fromGoogle<Result>(call: Promise<Result>, expected: number[] = []): Promise<Result | undefined> {
+export async function fromGoogle<Result>(
+  { clock }: Connection,
+  call: Promise<Result>,
+  expected: number[] = [],
+): Promise<Result | undefined> {
   try {
     return await call;
   } catch (error) {
@@ -71,8 +75,8 @@ export async function fromGoogle<Result>(call: Promise<Result>, expected: number
     const problem = response.data?.error;
     const [reason, detail] =
       typeof problem === 'string' ? [problem, problem] : [problem?.errors?.[0]?.reason, problem?.message];
-    const waitMs = retryAfterMs(response.headers.get('retry-after'), Date.now());
+    const waitMs = retryAfterMs(response.headers.get('retry-after'), clock.now());
     const message = `Google answered ${response.status}${detail ? `: ${detail}` : '.'}`;
-    throw new SendFailure(outcomeOf(response.status, reason), message, waitMs && Date.now() + waitMs);
+    throw new SendFailure(outcomeOf(response.status, reason), message, waitMs && clock.now() + waitMs);
   }
 }

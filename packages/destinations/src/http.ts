@@ -4,15 +4,20 @@ import type { z } from 'zod';
 import { connectionFailure, type FailureOutcome, SendFailure } from './failure.ts';
 import type { Connection } from './port.ts';
 
-/** Gives the reply, whatever its status. */
-export async function request({ http, timeoutMs }: Connection, config: AxiosRequestConfig): Promise<AxiosResponse> {
-  const client = await http();
-  return client.request({ timeout: timeoutMs, ...config }).catch((error) => {
-    throw connectionFailure(error);
-  });
+export interface Reply extends AxiosResponse {
+  receivedAt: number;
 }
 
-export function isSuccess({ status }: AxiosResponse): boolean {
+/** Gives the reply, whatever its status. */
+export async function request({ http, timeoutMs, clock }: Connection, config: AxiosRequestConfig): Promise<Reply> {
+  const client = await http();
+  const reply = await client.request({ timeout: timeoutMs, ...config }).catch((error) => {
+    throw connectionFailure(error);
+  });
+  return { ...reply, receivedAt: clock.now() };
+}
+
+export function isSuccess({ status }: Reply): boolean {
   return status >= 200 && status < 300;
 }
 
@@ -24,17 +29,16 @@ export function outcomeOfStatus(status: number): FailureOutcome {
 }
 
 export function replyFailure(
-  { status, headers }: AxiosResponse,
+  { status, headers, receivedAt }: Reply,
   {
     outcome = outcomeOfStatus(status),
     words,
     retryAt,
   }: { outcome?: FailureOutcome; words?: unknown; retryAt?: number },
 ): SendFailure {
-  const now = Date.now();
-  const waitMs = retryAfterMs(headers['retry-after'], now);
+  const waitMs = retryAfterMs(headers['retry-after'], receivedAt);
   const message = `The server answered ${status}${typeof words === 'string' ? `: ${words}` : '.'}`;
-  return new SendFailure(outcome, message, waitMs === undefined ? retryAt : now + waitMs);
+  return new SendFailure(outcome, message, waitMs === undefined ? retryAt : receivedAt + waitMs);
 }
 
 /** A 2xx with an unexpected body, such as a proxy's page, does not show whether the post was made. */

@@ -1,5 +1,6 @@
 import type { Position } from '@sojourn/core/geo/fix';
 import type { Place } from '@sojourn/core/geo/place';
+import type { Clock } from '@sojourn/runtime/clock';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Environment } from '@sojourn/runtime/settings';
 import type { AxiosInstance } from 'axios';
@@ -84,13 +85,14 @@ export interface Connection<Settings = unknown, Credentials = unknown> {
   /** Tokens and secrets that Sojourn obtained or generated. What the user typed is in `settings`. */
   credentials: Credentials;
   env: Environment;
+  clock: Clock;
   guard: HostGuard;
   http(): Promise<AxiosInstance>;
   timeoutMs: number;
 }
 
 /** One attempt at one delivery. */
-export interface Call<Settings = unknown, Credentials = unknown> extends Connection<Settings, Credentials> {
+export interface AttemptContext<Settings = unknown, Credentials = unknown> extends Connection<Settings, Credentials> {
   /** The idempotency key: 32 hex digits. */
   key: string;
   /** The key of the same visit's arrival, which names what a departure or correction changes. */
@@ -174,14 +176,14 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   venues?: 'required' | 'optional';
   searchVenues?(connection: Connection<Settings, Credentials>, near: Position, query: string): Promise<Venue[]>;
   mostVisitedVenues?(connection: Connection<Settings, Credentials>): Promise<Venue[]>;
-  checkedInByHand?(call: Call<Settings, Credentials>): Promise<boolean>;
-  send(call: Call<Settings, Credentials>): Promise<Receipt>;
+  checkedInByHand?(attempt: AttemptContext<Settings, Credentials>): Promise<boolean>;
+  send(attempt: AttemptContext<Settings, Credentials>): Promise<Receipt>;
   /** Looks for the post of an attempt whose outcome is unknown. */
-  readBack?(call: Call<Settings, Credentials>): Promise<Receipt | undefined>;
+  readBack?(attempt: AttemptContext<Settings, Credentials>): Promise<Receipt | undefined>;
   /**
    * Deletes the post. It must also succeed if the service itself says that the post is gone, but not on a proxy's 404.
    */
-  undo?(call: Call<Settings, Credentials>): Promise<void>;
+  undo?(attempt: AttemptContext<Settings, Credentials>): Promise<void>;
   /** What is left after `undo`, in words for the user. */
   leftAfterUndo?: string;
   /** `undo` needs only the key, so a post whose outcome is unknown need not be read back first. */

@@ -1,11 +1,11 @@
 import { MINUTE } from '@sojourn/core/time/time';
-import type { Call } from './port.ts';
+import type { AttemptContext } from './port.ts';
 
 /** How far a destination's clock may be from ours. */
 const CLOCK_TOLERANCE_MS = 2 * MINUTE;
 
 /** The earliest time that this delivery's post can have. An older one with the same text is from an earlier visit. */
-export function earliestPostTime({ doubtSince, post }: Call): number {
+export function earliestPostTime({ doubtSince, post }: AttemptContext): number {
   return (doubtSince ?? post.createdAt) - CLOCK_TOLERANCE_MS;
 }
 

@@ -29,7 +29,7 @@ function withRoom(pauses: Pause[], record: boolean): Pause[] {
 function changePauses(platform: Platform, userId: string, change: (pauses: Pause[]) => Pause[]): Promise<User> {
   return inTransaction(platform, async (transaction) => {
     const changed = await changeUser(transaction.store, userId, (user) => ({ ...user, pauses: change(user.pauses) }));
-    await recheckShownPlaces(transaction.store, userId);
+    await recheckShownPlaces(transaction, userId);
     await noteChangedRules(transaction, userId);
     return changed;
   });

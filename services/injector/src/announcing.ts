@@ -5,7 +5,7 @@ import type { Destination } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform/platform';
-import { whileUnchanged } from './destination-health.ts';
+import { updateIfSameCredentials } from './destination-health.ts';
 
 /** Home Assistant subscribes to a topic only after it has seen the discovery message and set up the entity. */
 const TIME_TO_SUBSCRIBE_MS = 3 * SECOND;
@@ -19,8 +19,8 @@ export async function showPlace(
 ): Promise<number> {
   await KINDS[destination.kind].currentPlace?.show(connectionOf(platform, userId, destination), here);
   if (destination.announcedAt !== undefined) return destination.announcedAt;
-  const announcedAt = Date.now();
-  await whileUnchanged(platform, userId, destination, (found) =>
+  const announcedAt = platform.clock.now();
+  await updateIfSameCredentials(platform.store, userId, destination, (found) =>
     found.announcedAt === undefined ? { ...found, announcedAt } : undefined,
   );
   return announcedAt;
@@ -34,6 +34,6 @@ export async function untilSubscribed(
   whereabouts: () => Promise<Whereabouts>,
 ): Promise<void> {
   const announcedAt = destination.announcedAt ?? (await showPlace(platform, userId, destination, await whereabouts()));
-  const waitMs = Math.min(announcedAt - Date.now(), 0) + TIME_TO_SUBSCRIBE_MS;
+  const waitMs = Math.min(announcedAt - platform.clock.now(), 0) + TIME_TO_SUBSCRIBE_MS;
   if (waitMs > 0) await sleep(waitMs);
 }

@@ -1,94 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
 import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
-import { connectionOf, withoutSecrets } from '@sojourn/delivery/destinations/connection';
-import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
+import { withoutSecrets } from '@sojourn/delivery/destinations/connection';
+import { invalidateShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { type Delivery, deliveries } from '@sojourn/delivery/tables';
-import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/platform/platform';
+import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store/table';
-import { afterChange } from './aftermath.ts';
-import { callOf } from './call.ts';
-import { needsRefresh, noteFailure, refreshToken } from './destination-health.ts';
-import { isGuarded, type Step } from './judge.ts';
-import { Lease } from './lease.ts';
-import { begun, finished, type Result } from './outcome.ts';
-import type { Situation } from './situation.ts';
+import { attemptContextOf } from './attempt-context.ts';
+import type { DeliveryContext } from './delivery-context.ts';
+import { needsRefresh, recordFailure, refreshToken } from './destination-health.ts';
+import { needsSafeguards, type Step } from './judge.ts';
+import { Lease, withNewLease } from './lease.ts';
+import { type Result, withAttemptEnded, withAttemptStarted } from './outcome.ts';
+import { saveDelivery } from './save-delivery.ts';
 import { runStep } from './steps.ts';
 import { ended, postponed } from './transitions.ts';
+
+const OUTAGE_TRIES = 10;
 
 const attempted = counter('delivery_attempts_total', 'Attempts at destinations.', ['kind', 'step', 'outcome']);
 const delays = secondsHistogram('delivery_delay_seconds', 'From planning a delivery to its being sent.', ['kind']);
 
-/** Stores a change that needs no attempt, unless the row has changed since it was read. */
-export async function settle(
-  platform: Platform,
-  row: Row<Delivery>,
-  situation: Situation,
-  value: Delivery | null,
-): Promise<void> {
-  const { owner, id, version: expect } = row;
-  const written = await platform.store.write(deliveries, { owner, id, expect, value });
-  if (value && written !== undefined) await afterChange(platform, situation, value);
+/** An attempt that is due, with the row and the context that it was judged on. */
+export interface DueAttempt extends Step {
+  row: Row<Delivery>;
+  context: DeliveryContext;
 }
 
-function asFailure(platform: Platform, { user }: Situation, { destination }: Step, error: unknown): SendFailure {
+function asFailure(platform: Platform, { context, destination }: DueAttempt, error: unknown): SendFailure {
   if (error instanceof SendFailure) {
-    return Object.assign(error, { message: withoutSecrets(platform, user.id, destination, error.message) });
+    return Object.assign(error, { message: withoutSecrets(platform, context.user.id, destination, error.message) });
   }
   // A step reads the store only before it posts.
-  if (error instanceof UnavailableError) return new OwnFault('not-sent', 'Sojourn could not reach its database.');
+  if (error instanceof UnavailableError) return new LocalFailure('not-sent', 'Sojourn could not reach its database.');
   platform.log.error({ err: error }, 'An attempt at a delivery broke');
   return new SendFailure('unknown', 'Something went wrong in Sojourn.');
 }
 
-/** Makes one attempt under a lease, and records how it ended. */
-export async function attempt(platform: Platform, row: Row<Delivery>, situation: Situation, next: Step): Promise<void> {
-  const { store } = platform;
-  const { delivery, user, kind } = situation;
-  const { step } = next;
-  if (step === 'send' && isGuarded(situation)) {
-    const { id: counter, dailyCap: cap } = next.destination;
-    if (!(await fitsDailyCap(store, user.id, { counter, key: delivery.id, cap }))) {
+/** Such an attempt may set the current place and then crash, or be overtaken by an older one, so it is checked after. */
+function maySetPlace({ delivery, seenByOthers }: DeliveryContext): boolean {
+  return !(delivery.post.event === 'test' && seenByOthers);
+}
+
+/** Records the attempt and takes its lease. Undefined where the delivery has changed, or is over its daily cap. */
+function commitStart(platform: Platform, due: DueAttempt, timeoutMs: number): Promise<Row<Delivery> | undefined> {
+  const { row, context, step, destination } = due;
+  const { delivery, user } = context;
+  return inTransaction(platform, async (transaction) => {
+    const { store, clock } = transaction;
+    if ((await store.row(deliveries, user.id, row.id))?.version !== row.version) return undefined;
+    const { id: counter, dailyCap: cap } = destination;
+    const isCapped = step === 'send' && needsSafeguards(context);
+    if (isCapped && !(await fitsDailyCap(transaction, user.id, { counter, key: delivery.id, cap }))) {
       const reason = `This destination has had its ${cap} check-ins for the day.`;
-      return settle(platform, row, situation, ended(delivery, 'skipped', reason));
+      await saveDelivery(transaction, user, delivery, ended(delivery, 'skipped', reason));
+      return undefined;
+    }
+    const now = clock.now();
+    if (maySetPlace(context)) await invalidateShownPlace(store, user.id, destination, now + timeoutMs);
+    const sentTo = step === 'send' ? context.account : delivery.sentTo;
+    return store.replace(deliveries, row, withNewLease(withAttemptStarted({ ...delivery, sentTo }, step, now), now));
+  });
+}
+
+/** Records the result with all that follows from it. After a takeover the delivery changes only if it was posted. */
+function commitResult(platform: Platform, due: DueAttempt, leased: Delivery, result: Result): Promise<void> {
+  const { context, step, destination } = due;
+  const { user, kind } = context;
+  const [startedAt, endedAt] = [leased.attempts.at(-1)?.startedAt ?? 0, platform.clock.now()];
+  const hasPosted = step !== 'undo' && result.outcome === 'done';
+  return inTransaction(platform, async (transaction) => {
+    const { store, clock } = transaction;
+    const found = await store.get(deliveries, user.id, leased.id);
+    if (result instanceof SendFailure) await recordFailure(transaction, user.id, destination, result);
+    if (found && (hasPosted || found.lease === leased.lease)) {
+      const after = withAttemptEnded(found, { kind, step, startedAt, result }, endedAt);
+      await saveDelivery(transaction, user, found, after);
+    }
+    if (maySetPlace(context)) await invalidateShownPlace(store, user.id, destination, clock.now());
+    store.afterCommit(() => {
+      attempted.inc({ kind: destination.kind, step, outcome: result.outcome });
+      if (hasPosted) delays.observe({ kind: destination.kind }, (endedAt - leased.post.createdAt) / SECOND);
+    });
+  });
+}
+
+/** A result that is lost has to be shown as unknown, so it is worth waiting out a short outage. */
+async function throughShortOutage(commit: () => Promise<void>): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await commit();
+    } catch (error) {
+      if (!(error instanceof UnavailableError) || tries === OUTAGE_TRIES) throw error;
+      await sleep(SECOND);
     }
   }
-  const ready = needsRefresh(next.destination, Date.now())
-    ? await refreshToken(platform, user.id, next.destination).catch((error) =>
-        asFailure(platform, situation, next, error),
+}
+
+/** Stores a short wait, unless the delivery has changed since it was judged. */
+export async function postpone(
+  { store, clock }: Pick<Platform, 'store' | 'clock'>,
+  { row, context }: DueAttempt,
+  reason: string,
+): Promise<void> {
+  await store.replace(deliveries, row, postponed(context.delivery, reason, clock.now()));
+}
+
+/** One transaction, then the requests to the destination, then another transaction. */
+export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<void> {
+  const { context, step } = judged;
+  const refreshed = needsRefresh(judged.destination, platform.clock.now())
+    ? await refreshToken(platform, context.user.id, judged.destination).catch((error) =>
+        asFailure(platform, judged, error),
       )
-    : next.destination;
-  if (!ready) return settle(platform, row, situation, postponed(delivery, 'Its token is being renewed.', Date.now()));
-  const destination = ready instanceof SendFailure ? next.destination : ready;
-  const call = callOf(platform, situation, destination, connectionOf(platform, user.id, destination));
+    : judged.destination;
+  if (!refreshed) return postpone(platform, judged, 'Its token is being renewed.');
+  const due = refreshed instanceof SendFailure ? judged : { ...judged, destination: refreshed };
+  const attempt = attemptContextOf(platform, context, due.destination);
 
-  const setsPlace = kind.currentPlace && !(delivery.post.event === 'test' && situation.seenByOthers);
-  // The attempt may set the current place and then crash, or be overtaken by an older one.
-  if (setsPlace) await doubtShownPlace(store, user.id, destination.id, Date.now() + call.timeoutMs);
-
-  const startedAt = Date.now();
-  const sentTo = step === 'send' ? situation.account : delivery.sentTo;
-  const lease = await Lease.take(store, row, begun({ ...delivery, sentTo }, step, startedAt));
-  if (!lease) return;
-  const result: Result =
-    ready instanceof SendFailure
-      ? ready
-      : await runStep(step, situation, call, lease).catch((error) =>
-          asFailure(platform, situation, { step, destination }, error),
-        );
-  const endedAt = Date.now();
-  const hasPosted = step !== 'undo' && result.outcome === 'done';
-  attempted.inc({ kind: destination.kind, step, outcome: result.outcome });
-  if (hasPosted) delays.observe({ kind: destination.kind }, (endedAt - delivery.post.createdAt) / SECOND);
-
-  if (result instanceof SendFailure) {
-    await noteFailure(platform, user.id, destination, result).catch((err) =>
-      platform.log.warn({ err }, "A destination's fault could not be stored"),
-    );
-  }
-  const after = await lease.end((found) => finished(found, { kind, step, startedAt, result }, endedAt), hasPosted);
-  if (after) await afterChange(platform, situation, after);
-  if (setsPlace) await doubtShownPlace(store, user.id, destination.id, Date.now());
+  const leased = await commitStart(platform, due, attempt.timeoutMs);
+  if (!leased) return;
+  const lease = new Lease(platform, leased);
+  const result =
+    refreshed instanceof SendFailure
+      ? refreshed
+      : await runStep(step, context, attempt, lease).catch((error) => asFailure(platform, due, error));
+  await lease.stop();
+  await throughShortOutage(() => commitResult(platform, due, leased.value, result));
 }

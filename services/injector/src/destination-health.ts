@@ -4,8 +4,10 @@ import { notifyUser } from '@sojourn/delivery/notices';
 import { type Destination, destinations } from '@sojourn/delivery/tables';
 import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/platform/platform';
+import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import type { Store } from '@sojourn/store/store';
 import { limitEnd } from './outcome.ts';
+import { logUnlessOutage } from './save-delivery.ts';
 
 const REFRESH_AHEAD_MS = 2 * MINUTE;
 /** Longer than a request can take. */
@@ -17,8 +19,8 @@ export function needsRefresh({ tokenExpiresAt }: Destination, now: number): bool
 }
 
 /** Changes a destination only while it has the credentials that `used` had: the user may have reconnected since. */
-export function whileUnchanged(
-  { store }: Platform,
+export function updateIfSameCredentials(
+  store: Store,
   userId: string,
   used: Destination,
   change: (destination: Destination) => Destination | undefined,
@@ -29,34 +31,35 @@ export function whileUnchanged(
 }
 
 /** Writes what a failure says about the destination as a whole, where every injector will see it. */
-export async function noteFailure(
-  platform: Platform,
+export async function recordFailure(
+  transaction: InTransaction,
   userId: string,
   used: Destination,
   failure: SendFailure,
 ): Promise<void> {
-  const now = Date.now();
+  const { store, clock } = transaction;
+  const now = clock.now();
   if (failure.outcome === 'rate-limited') {
     const limitedUntil = limitEnd(failure, now) ?? now + UNSTATED_LIMIT_MS;
-    await whileUnchanged(platform, userId, used, (found) => ({
+    await updateIfSameCredentials(store, userId, used, (found) => ({
       ...found,
       limitedUntil: Math.max(limitedUntil, found.limitedUntil ?? 0),
     }));
   } else if (failure.outcome === 'expired') {
-    await whileUnchanged(platform, userId, used, (found) => ({ ...found, tokenExpiresAt: 0 }));
+    await updateIfSameCredentials(store, userId, used, (found) => ({ ...found, tokenExpiresAt: 0 }));
   } else if (failure.outcome === 'revoked') {
-    const noted = await whileUnchanged(platform, userId, used, (found) => ({
+    const stored = await updateIfSameCredentials(store, userId, used, (found) => ({
       ...found,
       status: found.status === 'ready' ? 'reconnect' : found.status,
       problem: failure.message,
     }));
-    if (noted?.status !== 'reconnect') return;
-    await notifyUser(platform, userId, {
+    if (stored?.status !== 'reconnect') return;
+    await notifyUser(transaction, userId, {
       key: `reconnect ${used.sealed}`,
       kind: 'reconnect',
       text: `"${used.name}" no longer accepts Sojourn. Nothing goes there until you reconnect it.`,
       destinationId: used.id,
-    });
+    }).catch(logUnlessOutage(transaction));
   }
 }
 
@@ -67,7 +70,7 @@ export async function refreshToken(
   stale: Destination,
 ): Promise<Destination | undefined> {
   const { store } = platform;
-  const now = Date.now();
+  const now = platform.clock.now();
   const row = await store.row(destinations, userId, stale.id);
   if (!row || !needsRefresh(row.value, now)) return row?.value;
   if ((row.value.refreshingUntil ?? 0) > now) return undefined;
@@ -76,7 +79,7 @@ export async function refreshToken(
   const refreshing = locked && KINDS[locked.kind].refresh?.(connectionOf(platform, userId, locked));
   if (!locked || !refreshing) return undefined;
   const grant = await beforePosting(refreshing).catch((failure: SendFailure) => failure);
-  const unlocked = await whileUnchanged(platform, userId, locked, (found) => ({
+  const unlocked = await updateIfSameCredentials(store, userId, locked, (found) => ({
     ...(grant instanceof SendFailure
       ? found
       : { ...withCredentials(platform, userId, found, grant.credentials), tokenExpiresAt: grant.expiresAt }),

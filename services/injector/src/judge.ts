@@ -1,9 +1,8 @@
-import { MINUTE } from '@sojourn/core/time/time';
 import { mayBePosted } from '@sojourn/delivery/choices';
 import { afterRestore, isAlwaysRepeatable } from '@sojourn/delivery/controls';
 import type { Attempt, Delivery, Destination } from '@sojourn/delivery/tables';
-import { FRESH_MS, freshSince, whySkipped } from './sanity.ts';
-import { isFollower, type Situation } from './situation.ts';
+import { type DeliveryContext, followsArrival } from './delivery-context.ts';
+import { FRESH_MS, freshSince, whySkipped } from './skip-reasons.ts';
 import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
 /** An empty read can race a slow write, so there are several, spread out. */
@@ -17,8 +16,12 @@ export interface Step {
 /** Either an attempt to make, or what to store without one. Null removes the delivery. */
 export type Verdict = Step | { becomes: Delivery | null };
 
-/** What stands between any attempt and its destination, for now. */
-function whileBlocked({ delivery, controls }: Situation, destination: Destination, now: number): Delivery | undefined {
+/** The delivery postponed, where the operator's hold or a rate limit forbids any attempt for now. */
+function whileBlocked(
+  { delivery, controls }: DeliveryContext,
+  destination: Destination,
+  now: number,
+): Delivery | undefined {
   if (controls.heldKinds?.includes(destination.kind)) {
     return postponed(delivery, 'The operator is holding this kind of destination.', now);
   }
@@ -27,8 +30,8 @@ function whileBlocked({ delivery, controls }: Situation, destination: Destinatio
 }
 
 /** Only success or the user ends a take-down. Reconnecting or editing its destination cuts these waits short. */
-function judgeUndo(situation: Situation, now: number): Verdict {
-  const { delivery, destination, kind, account } = situation;
+function judgeUndo(context: DeliveryContext, now: number): Verdict {
+  const { delivery, destination, kind, account } = context;
   const delayed = (why: string, dueAt: number | null = now + UNDO_WAIT_MS): Verdict => ({
     becomes: undoDelayed(delivery, why, dueAt),
   });
@@ -42,73 +45,70 @@ function judgeUndo(situation: Situation, now: number): Verdict {
   if (delivery.sentTo && delivery.sentTo !== account) {
     return delayed('The destination now posts somewhere else: change it back, or remove the post yourself.');
   }
-  const blocked = whileBlocked(situation, destination, now);
+  const blocked = whileBlocked(context, destination, now);
   return blocked ? { becomes: blocked } : { step: 'undo', destination };
 }
 
 /** A departure or correction goes only where its arrival went, and after it. */
-function behindArrival({ delivery, leader }: Situation, now: number): Delivery | undefined {
-  // The two can be planned at the same moment.
-  const isPending = leader
-    ? ['waiting', 'asking', 'reconnect'].includes(leader.state)
-    : now - delivery.post.createdAt < MINUTE;
+function behindArrival({ delivery, parent }: DeliveryContext, now: number): Delivery | undefined {
+  const isPending = parent && ['waiting', 'asking', 'reconnect'].includes(parent.state);
   if (isPending) return postponed(delivery, 'It is waiting for its arrival to be sent.', now);
-  const arrived = leader?.state === 'sent' || leader?.state === 'unknown';
+  const arrived = parent?.state === 'sent' || parent?.state === 'unknown';
   return arrived ? undefined : ended(delivery, 'skipped', 'The arrival did not go to this destination.');
 }
 
-function wasOpenAtRestore({ delivery, visit, controls }: Situation): boolean {
+function wasOpenAtRestore({ delivery, visit, controls }: DeliveryContext): boolean {
   const isUntried = delivery.resentAt === undefined && !isAlwaysRepeatable(delivery);
   return isUntried && !!delivery.post.checkIn && !!visit && visit.arrivedAt < (controls.restoredAt ?? 0);
 }
 
-/** Friends and followers get the safeguards. A webhook or a calendar is never held back by them. */
-export function isGuarded({ delivery, kind, seenByOthers }: Situation): boolean {
+/** An arrival that other people see is capped, and needs approval where it is weak. They never stop a webhook or a calendar. */
+export function needsSafeguards({ delivery, kind, seenByOthers }: DeliveryContext): boolean {
   return seenByOthers && !kind.carriesTime && delivery.post.event === 'arrival' && delivery.resentAt === undefined;
 }
 
-function askingFirst(situation: Situation, now: number): Delivery | undefined {
-  const { delivery, visit } = situation;
-  if (!isGuarded(situation) || !visit?.weak || visit.confirmedAt || delivery.approvedAt) return undefined;
+function askingFirst(context: DeliveryContext, now: number): Delivery | undefined {
+  const { delivery, visit } = context;
+  if (!needsSafeguards(context) || !visit?.weak || visit.confirmedAt || delivery.approvedAt) return undefined;
   const reason = 'The check-in rests on a single fix, and other people would see it. Approve it or dismiss it.';
   return { ...delivery, state: 'asking', reason, dueAt: Math.max(now, freshSince(delivery, visit) + FRESH_MS) + 1 };
 }
 
 /** After an attempt with no answer. Undefined means that a repeat is safe. */
-function judgeDoubt(situation: Situation, destination: Destination, now: number): Verdict | undefined {
-  const { delivery, kind } = situation;
+function judgeDoubt(context: DeliveryContext, destination: Destination, now: number): Verdict | undefined {
+  const { delivery, kind } = context;
   const { doubtSince, readBacks = 0 } = delivery;
   if (doubtSince === undefined) return undefined;
   const isRepeatSafe = now - doubtSince < kind.deduplicatesForMs;
   if (kind.readBack && destination.status === 'ready' && readBacks < (isRepeatSafe ? 1 : MOST_READ_BACKS)) {
-    const blocked = whileBlocked(situation, destination, now);
+    const blocked = whileBlocked(context, destination, now);
     return blocked ? { becomes: blocked } : { step: 'read-back', destination };
   }
   return isRepeatSafe ? undefined : { becomes: ended(delivery, 'unknown', null) };
 }
 
-function whyNotYet(situation: Situation, destination: Destination, now: number): Delivery | undefined {
-  const { delivery } = situation;
-  const skipped = whySkipped(situation, destination, now);
+function whyNotYet(context: DeliveryContext, destination: Destination, now: number): Delivery | undefined {
+  const { delivery } = context;
+  const skipped = whySkipped(context, destination, now);
   if (skipped) return ended(delivery, 'skipped', skipped);
   if (destination.status === 'reconnect') {
     return ended(delivery, delivery.post.event === 'test' ? 'failed' : 'reconnect', destination.problem);
   }
-  const behind = isFollower(delivery) && behindArrival(situation, now);
+  const behind = followsArrival(delivery) && behindArrival(context, now);
   if (behind) return behind;
-  if (wasOpenAtRestore(situation)) return afterRestore(delivery);
-  return askingFirst(situation, now) ?? whileBlocked(situation, destination, now);
+  if (wasOpenAtRestore(context)) return afterRestore(delivery);
+  return askingFirst(context, now) ?? whileBlocked(context, destination, now);
 }
 
 /** What happens next to a delivery that is due. Pure. */
-export function judge(situation: Situation, now: number): Verdict {
-  const { delivery, destination, visit } = situation;
-  if (delivery.state === 'undoing') return judgeUndo(situation, now);
+export function judge(context: DeliveryContext, now: number): Verdict {
+  const { delivery, destination, visit } = context;
+  if (delivery.state === 'undoing') return judgeUndo(context, now);
   if (delivery.visitId !== null && !visit && delivery.doubtSince === undefined) return { becomes: null };
   if (delivery.visitId !== null && !visit) return { becomes: ended(delivery, 'skipped', 'The check-in was deleted.') };
   if (!destination) return { becomes: ended(delivery, 'skipped', 'The destination was deleted.') };
-  const doubted = judgeDoubt(situation, destination, now);
+  const doubted = judgeDoubt(context, destination, now);
   if (doubted) return doubted;
-  const becomes = whyNotYet(situation, destination, now);
+  const becomes = whyNotYet(context, destination, now);
   return becomes ? { becomes } : { step: 'send', destination };
 }

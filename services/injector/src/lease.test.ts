@@ -1,26 +1,28 @@
+import { systemClock } from '@sojourn/runtime/clock';
 import { afterEach, expect, test, vi } from 'vitest';
-import { Lease } from './lease.ts';
+import { Lease, withNewLease } from './lease.ts';
 
 afterEach(() => vi.useRealTimers());
 
-test('on a store that is slower than the renewals, they do not pile up, and the outcome is stored', async () => {
+test('on a store that is slower than the renewals, they do not pile up, and none runs after the stop', async () => {
   vi.useFakeTimers();
-  let row = { owner: 'user', id: 'key', version: 1, value: {} };
+  let value = withNewLease({}, Date.now());
   const writes = { running: 0, most: 0 };
   const store = {
-    row: async () => row,
-    async replace(_table, { version }, value) {
+    async update(_table, _owner, _id, change) {
       writes.most = Math.max(writes.most, ++writes.running);
+      const changed = change(value);
       await new Promise((resolve) => setTimeout(resolve, 9000));
       writes.running--;
-      if (version !== row.version) return undefined;
-      row = { ...row, version: version + 1, value };
-      return row;
+      value = changed;
+      return value;
     },
   };
-  const taking = Lease.take(store, row, {});
+  const firstExpiry = value.dueAt;
+  const lease = new Lease({ store, clock: systemClock }, { value });
   await vi.advanceTimersByTimeAsync(60_000);
-  const ending = (await taking).end((delivery) => ({ ...delivery, state: 'sent' }), true);
+  const runningAtStop = lease.stop().then(() => writes.running);
   await vi.advanceTimersByTimeAsync(20_000);
-  expect([await ending, row.value, writes.most]).toMatchObject([{ state: 'sent' }, { state: 'sent' }, 1]);
+  expect([await runningAtStop, writes, await lease.isValid()]).toEqual([0, { running: 0, most: 1 }, false]);
+  expect(value.dueAt).toBeGreaterThan(firstExpiry);
 });

@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
 import type { Attempt, Delivery } from '@sojourn/delivery/tables';
-import { OwnFault, SendFailure } from '@sojourn/destinations/failure';
+import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import type { Kind, Receipt } from '@sojourn/destinations/port';
 import { ended, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
@@ -11,7 +11,7 @@ const RETRY_WAITS_MS = [
   ...[1, 2, 4, 6, 6, 12].map((hours) => hours * HOUR),
 ];
 const READ_BACK_WAITS_MS = [5 * SECOND, 20 * SECOND, MINUTE];
-const OWN_FAULT_WAIT_MS = SECOND;
+const LOCAL_FAILURE_WAIT_MS = SECOND;
 const ATTEMPTS_KEPT = 200;
 
 /** How an attempt ended. */
@@ -21,8 +21,8 @@ export type Result =
   | { outcome: 'skipped'; detail: string }
   | SendFailure;
 
-/** Written before the attempt, so that a crash leaves the doubt behind. */
-export function begun(delivery: Delivery, step: Attempt['step'], now: number): Delivery {
+/** Committed before the attempt, so that after a crash `doubtSince` shows that the post may have gone out. */
+export function withAttemptStarted(delivery: Delivery, step: Attempt['step'], now: number): Delivery {
   const attempt: Attempt = { step, startedAt: now, endedAt: null, outcome: 'running', detail: null };
   const started = { ...delivery, reason: null, attempts: [...delivery.attempts, attempt].slice(-ATTEMPTS_KEPT) };
   if (step === 'read-back') return { ...started, readBacks: (delivery.readBacks ?? 0) + 1 };
@@ -37,7 +37,8 @@ export function limitEnd({ retryAt }: SendFailure, now: number): number | undefi
 
 /** Undefined once the retries are used up. The spread keeps a recovering server from getting them all at once. */
 function retried(delivery: Delivery, failure: SendFailure, now: number): Delivery | undefined {
-  if (failure instanceof OwnFault) return { ...delivery, reason: failure.message, dueAt: now + OWN_FAULT_WAIT_MS };
+  if (failure instanceof LocalFailure)
+    return { ...delivery, reason: failure.message, dueAt: now + LOCAL_FAILURE_WAIT_MS };
   const waitMs = RETRY_WAITS_MS[delivery.tries - 1];
   if (waitMs === undefined) return undefined;
   const dueAt = Math.max(now + Math.round(waitMs * (1 + Math.random() / 5)), limitEnd(failure, now) ?? 0);
@@ -52,7 +53,7 @@ function awaitingReadBack(delivery: Delivery, now: number): Delivery {
 function afterFailedSend(delivery: Delivery, kind: Kind, failure: SendFailure, now: number): Delivery {
   const { outcome, message } = failure;
   const isTest = delivery.post.event === 'test';
-  const isAnswer = outcome !== 'expired' && !(failure instanceof OwnFault && outcome === 'not-sent');
+  const isAnswer = outcome !== 'expired' && !(failure instanceof LocalFailure && outcome === 'not-sent');
   if (isTest && isAnswer) return ended({ ...delivery, doubtSince: undefined }, 'failed', message);
   if (outcome === 'revoked') return ended(delivery, 'reconnect', message);
   if (outcome === 'refused') return ended(delivery, 'failed', message);
@@ -71,26 +72,26 @@ function afterUndo(delivery: Delivery, result: Result, now: number): Delivery {
 }
 
 /** A server that cuts a kept connection twice running is at fault itself. */
-function blamed({ attempts }: Delivery, result: Result): Result {
+function attributed({ attempts }: Delivery, result: Result): Result {
   const isRepeat =
-    result instanceof OwnFault && result.outcome === 'unknown' && attempts.at(-2)?.detail === result.message;
+    result instanceof LocalFailure && result.outcome === 'unknown' && attempts.at(-2)?.detail === result.message;
   return isRepeat ? new SendFailure(result.outcome, result.message) : result;
 }
 
 /** The delivery once the attempt that began at `startedAt` has ended. The user may have acted meanwhile. */
-export function finished(
+export function withAttemptEnded(
   current: Delivery,
   { kind, step, startedAt, result: given }: { kind: Kind; step: Attempt['step']; startedAt: number; result: Result },
   now: number,
 ): Delivery {
-  const result = blamed(current, given);
+  const result = attributed(current, given);
   const { outcome } = result;
   const detail = (result instanceof SendFailure ? result.message : result.detail) ?? null;
   const attempts = current.attempts.map((attempt) =>
     attempt.startedAt === startedAt && attempt.step === step ? { ...attempt, endedAt: now, outcome, detail } : attempt,
   );
   // Counted here, so that an attempt which a crash cut short never lengthens a wait. An undo starts its own count.
-  const isCounted = step === (current.state === 'undoing' ? 'undo' : 'send') && !(result instanceof OwnFault);
+  const isCounted = step === (current.state === 'undoing' ? 'undo' : 'send') && !(result instanceof LocalFailure);
   let delivery: Delivery = { ...current, attempts, lease: undefined, tries: current.tries + (isCounted ? 1 : 0) };
   if (step === 'undo') return afterUndo(delivery, result, now);
 

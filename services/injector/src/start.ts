@@ -9,23 +9,23 @@ import { startWorker } from '@sojourn/queue/worker';
 import { repeat } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
 import { deadLetter } from '@sojourn/tracking/dead-letters/store';
-import { Machine } from './machine.ts';
-import { keepCurrentPlaces } from './place-keeper.ts';
+import { startCurrentPlaceSync } from './current-place-sync.ts';
+import { DeliveryDispatcher } from './dispatcher.ts';
 
 const SWEEP_EVERY_MS = SECOND / 2;
 const SWEEP_ROWS = 1000;
 const MESSAGES_A_BATCH = 10;
 /** Beyond this, deliveries wait in the store. */
-const MOST_IN_HAND = 20_000;
+const MOST_IN_FLIGHT = 20_000;
 
 export async function start(platform: Platform): Promise<Service> {
   const { store, queue, log, config } = platform;
   // A wrong setting should stop the start, not the first delivery.
   deliveryTimeoutMs(platform.config);
   operatorMailServer(config.env);
-  const machine = new Machine(platform);
+  const dispatcher = new DeliveryDispatcher(platform);
 
-  // A message only says "look now". It is acked at once, so that no destination can hold up the queue.
+  // A message only says "look now". It is acked at once, so that no destination can block the queue.
   const worker = startWorker({
     name: 'The injector',
     consumer: await queue.consume('deliveries'),
@@ -33,28 +33,28 @@ export async function start(platform: Platform): Promise<Service> {
     maxBatch: MESSAGES_A_BATCH,
     concurrency: 2,
     async handle(messages) {
-      if (machine.inHand > MOST_IN_HAND) return;
-      for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) machine.offer(key);
+      if (dispatcher.inFlight > MOST_IN_FLIGHT) return;
+      for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) dispatcher.offer(key);
     },
     deadLetter: (message, error) => deadLetter(platform, 'deliveries', message, error),
   });
 
   // Retries, leases that ran out, and deliveries whose message was lost.
   const sweep = repeat({ name: 'The search for due deliveries', everyMs: SWEEP_EVERY_MS, log }, async () => {
-    if (machine.inHand > MOST_IN_HAND) return;
+    if (dispatcher.inFlight > MOST_IN_FLIGHT) return;
     // Deliveries that stand in line are still due, and must not hide the others.
-    const due = await store.due(deliveries, { upTo: Date.now(), limit: SWEEP_ROWS + machine.inHand });
-    for (const row of due) machine.offer(row);
+    const due = await store.due(deliveries, { upTo: platform.clock.now(), limit: SWEEP_ROWS + dispatcher.inFlight });
+    for (const row of due) dispatcher.offer(row);
   });
 
-  const keeper = keepCurrentPlaces(platform);
+  const placeSync = startCurrentPlaceSync(platform);
   // The client is slow to load, and a new destination's first check-in should not wait for that.
   const stopListening = queue.listen(DESTINATION_ADDED, () => void httpClient(platform.guard));
 
   return {
     async stop() {
       stopListening();
-      await Promise.all([worker.stop(), sweep.stop(), keeper.stop(), machine.stop()]);
+      await Promise.all([worker.stop(), sweep.stop(), placeSync.stop(), dispatcher.stop()]);
     },
   };
 }

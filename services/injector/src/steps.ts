@@ -1,58 +1,70 @@
 import type { Attempt } from '@sojourn/delivery/tables';
-import { beforePosting, OwnFault, SendFailure } from '@sojourn/destinations/failure';
-import type { Call } from '@sojourn/destinations/port';
+import { beforePosting, LocalFailure, SendFailure } from '@sojourn/destinations/failure';
+import type { AttemptContext } from '@sojourn/destinations/port';
+import type { DeliveryContext } from './delivery-context.ts';
 import { MOST_READ_BACKS } from './judge.ts';
 import type { Lease } from './lease.ts';
 import type { Result } from './outcome.ts';
-import type { Situation } from './situation.ts';
 
 /** No step makes this many requests. */
 const MOST_REQUESTS = 4;
 
-async function send({ delivery, kind, seenByOthers }: Situation, call: Call, lease: Lease): Promise<Result> {
+async function send(
+  { delivery, kind, seenByOthers }: DeliveryContext,
+  attempt: AttemptContext,
+  lease: Lease,
+): Promise<Result> {
   const { event } = delivery.post;
   if (event === 'test' && (seenByOthers || !kind.events.includes('test'))) {
     if (!kind.verify) return { outcome: 'skipped', detail: 'There is nothing here to test without posting.' };
-    await kind.verify(call);
+    await kind.verify(attempt);
     return { outcome: 'done', detail: 'The connection works. Nothing was posted.' };
   }
-  if (event === 'arrival' && kind.checkedInByHand && (await beforePosting(kind.checkedInByHand(call)))) {
+  if (event === 'arrival' && kind.checkedInByHand && (await beforePosting(kind.checkedInByHand(attempt)))) {
     return { outcome: 'skipped', detail: 'You had already checked in there yourself.' };
   }
-  if (kind.currentPlace) await call.untilSubscribed();
-  if (!(await lease.isHeld())) throw new OwnFault('not-sent', 'Sojourn was held up just before sending.');
-  return { outcome: 'done', receipt: await kind.send(call) };
+  if (kind.currentPlace) await attempt.untilSubscribed();
+  if (!(await lease.isValid())) throw new LocalFailure('not-sent', 'Sojourn was delayed just before sending.');
+  return { outcome: 'done', receipt: await kind.send(attempt) };
 }
 
-async function readBack({ kind }: Situation, call: Call): Promise<Result> {
-  const receipt = await kind.readBack?.(call);
+async function readBack({ kind }: DeliveryContext, attempt: AttemptContext): Promise<Result> {
+  const receipt = await kind.readBack?.(attempt);
   return receipt ? { outcome: 'done', receipt } : { outcome: 'absent' };
 }
 
 /** A post whose attempt got no answer has to be found before it can be removed, unless its key names it. */
-async function undo({ delivery, kind }: Situation, call: Call): Promise<Result> {
-  const mustFind = !call.receipt && kind.readBack && !kind.undoesByKey;
-  const receipt = mustFind ? await kind.readBack?.(call) : call.receipt;
+async function undo({ delivery, kind }: DeliveryContext, attempt: AttemptContext): Promise<Result> {
+  const mustFind = !attempt.receipt && kind.readBack && !kind.undoesByKey;
+  const receipt = mustFind ? await kind.readBack?.(attempt) : attempt.receipt;
   if (mustFind && !receipt) {
     if (delivery.tries + 1 < MOST_READ_BACKS) throw new SendFailure('not-sent', 'No post has been found there yet.');
     return { outcome: 'done', detail: 'No post was found there.' };
   }
-  await kind.undo?.({ ...call, receipt });
+  await kind.undo?.({ ...attempt, receipt });
   return { outcome: 'done', detail: kind.leftAfterUndo };
 }
 
-const STEPS: Record<Attempt['step'], (situation: Situation, call: Call, lease: Lease) => Promise<Result>> = {
+const STEPS: Record<
+  Attempt['step'],
+  (context: DeliveryContext, attempt: AttemptContext, lease: Lease) => Promise<Result>
+> = {
   send,
   'read-back': readBack,
   undo,
 };
 
 /** Always ends: a step that hung would have its lease renewed for ever, and no other injector could take over. */
-export function runStep(step: Attempt['step'], situation: Situation, call: Call, lease: Lease): Promise<Result> {
+export function runStep(
+  step: Attempt['step'],
+  context: DeliveryContext,
+  attempt: AttemptContext,
+  lease: Lease,
+): Promise<Result> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new SendFailure('unknown', 'No whole answer came in time.'));
-    const deadline = setTimeout(giveUp, call.timeoutMs * MOST_REQUESTS);
-    STEPS[step](situation, call, lease)
+    const deadline = setTimeout(giveUp, attempt.timeoutMs * MOST_REQUESTS);
+    STEPS[step](context, attempt, lease)
       .then(resolve, reject)
       .finally(() => clearTimeout(deadline));
   });

@@ -27,7 +27,7 @@ export function postponed(delivery: Delivery, reason: string, now: number): Deli
 }
 
 /** A delivery that is due while leased was left by an injector that died or froze. */
-export function released(delivery: Delivery): Delivery {
+export function withoutExpiredLease(delivery: Delivery): Delivery {
   if (!delivery.lease) return delivery;
   const detail = 'Sojourn stopped before it had an answer.';
   const attempts = delivery.attempts.map((attempt) =>

@@ -7,28 +7,28 @@ import type { Whereabouts } from '@sojourn/destinations/port';
 import { type VisitRecord, visits } from '@sojourn/journal/tables';
 import { places } from '@sojourn/places/tables';
 import type { Platform } from '@sojourn/platform/platform';
-import { FRESH_MS } from './sanity.ts';
+import { FRESH_MS } from './skip-reasons.ts';
 
 /** Enough to reach back past the stops inside one large place. */
 const RECENT_VISITS = 20;
 
-/** A check-in by hand has no departure, so it holds only while it is fresh and the latest. */
+/** A check-in by hand has no departure, so it counts only while it is fresh and the latest. */
 function isOpen({ leftAt, origin, arrivedAt }: VisitRecord, isLatest: boolean, now: number): boolean {
   return leftAt === null && (origin !== 'manual' || (isLatest && now - arrivedAt <= FRESH_MS));
 }
 
 /**
- * The newest open visit whose arrival went to `destination`, or is going there as `inHand`. It is read when sending, so
+ * The newest open visit whose arrival went to `destination`, or is going there as `sending`. It is read when sending, so
  * an old retry never sets an old state.
  */
 export async function whereaboutsFor(
-  platform: Platform,
+  platform: Pick<Platform, 'store' | 'clock' | 'vault'>,
   user: User,
   destination: Destination,
-  inHand?: Delivery,
+  sending?: Delivery,
 ): Promise<Whereabouts> {
   const { store } = platform;
-  const now = Date.now();
+  const now = platform.clock.now();
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';
   const { seenByOthers } = audienceOf(platform, user, destination);
   const rows = await store.list(visits, user.id, {
@@ -47,7 +47,7 @@ export async function whereaboutsFor(
       store.get(places, user.id, visit.place.id),
     ]);
     const hasGone = arrival?.state === 'sent' || arrival?.state === 'unknown';
-    const isGoing = arrival?.state === 'waiting' && (key === inHand?.id || arrival.lease !== undefined);
+    const isGoing = arrival?.state === 'waiting' && (key === sending?.id || arrival.lease !== undefined);
     if ((hasGone || isGoing) && !whyClosed(place)) return checkInOf(user, visit);
   }
   return 'away';

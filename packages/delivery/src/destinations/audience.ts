@@ -8,7 +8,7 @@ import type { Platform } from '@sojourn/platform/platform';
 import type { Destination } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 
-export function audienceOf(platform: Platform, user: User, destination: Destination): Audience {
+export function audienceOf(platform: Pick<Platform, 'vault'>, user: User, destination: Destination): Audience {
   const { settings } = openSecrets(platform, user.id, destination);
   const kind = KINDS[destination.kind];
   const audience = {

@@ -1,20 +1,20 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { MINUTE } from '@sojourn/core/time/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newSecret } from '@sojourn/runtime/tokens';
 import { releaseWaiting } from '../actions.ts';
 import { type LinkClaims, sealLink } from '../links.ts';
-import { notifyUser } from '../notices.ts';
+import { notifyUser, type PlanningContext } from '../notices.ts';
 import { addressStamp, requestConfirmation } from './confirmation.ts';
 import { connectionOf, requireSettings, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';
-import { announceDestination } from './shown-places.ts';
+import { invalidateShownPlace } from './shown-places.ts';
 
 export const OAUTH_FLOW_MS = 15 * MINUTE;
 
-function redirectUri({ config }: Platform): string {
+function redirectUri({ config }: Pick<Platform, 'config'>): string {
   return `${config.publicUrl}/api/v1/oauth/callback`;
 }
 
@@ -30,7 +30,7 @@ export async function connectDestination(
   const { oauth } = KINDS[destination.kind];
   if (oauth) {
     const flowId = newSecret();
-    const expiresAt = Date.now() + OAUTH_FLOW_MS;
+    const expiresAt = platform.clock.now() + OAUTH_FLOW_MS;
     const state = sealLink(platform, 'oauth', { userId: user.id, destinationId: id, flowId, expiresAt });
     const connection = connectionOf(platform, user.id, destination);
     const { url, pending } = await oauth.begin(connection, { redirectUri: redirectUri(platform), state });
@@ -38,12 +38,14 @@ export async function connectDestination(
     await changeDestination(store, user.id, id, (found) => ({ ...found, sealedFlow }));
     return { url, flowId };
   }
-  await requestConfirmation(platform, user, destination);
-  await changeDestination(store, user.id, id, (found) =>
-    found.status === 'reconnect' ? { ...found, status: 'ready', problem: null, announcedAt: undefined } : undefined,
-  );
-  await announceDestination(store, user.id, destination);
-  await releaseWaiting(platform, user.id, id);
+  await inTransaction(platform, async (transaction) => {
+    const resumed = await changeDestination(transaction.store, user.id, id, (found) =>
+      found.status === 'reconnect' ? { ...found, status: 'ready', problem: null, announcedAt: undefined } : undefined,
+    );
+    await requestConfirmation(transaction, user, resumed);
+    await invalidateShownPlace(transaction.store, user.id, resumed, platform.clock.now());
+    await releaseWaiting(transaction, user.id, id);
+  });
   return undefined;
 }
 
@@ -58,21 +60,26 @@ export async function finishOAuth(platform: Platform, state: LinkClaims<'oauth'>
   if (!oauth || !flow || flow.flowId !== state.flowId) throw stale;
   const connection = connectionOf(platform, userId, destination);
   const grant = await oauth.finish(connection, { redirectUri: redirectUri(platform), code, pending: flow.pending });
-  await changeDestination(store, userId, id, (found) => {
-    if (found.sealedFlow !== sealedFlow) throw stale;
-    return {
-      ...withCredentials(platform, userId, found, grant.credentials),
-      status: 'ready',
-      problem: null,
-      account: grant.account ?? null,
-      tokenExpiresAt: grant.expiresAt,
-      sealedFlow: undefined,
-    };
+  await inTransaction(platform, async (transaction) => {
+    await changeDestination(transaction.store, userId, id, (found) => {
+      if (found.sealedFlow !== sealedFlow) throw stale;
+      return {
+        ...withCredentials(platform, userId, found, grant.credentials),
+        status: 'ready',
+        problem: null,
+        account: grant.account ?? null,
+        tokenExpiresAt: grant.expiresAt,
+        sealedFlow: undefined,
+      };
+    });
+    await releaseWaiting(transaction, userId, id);
   });
-  await releaseWaiting(platform, userId, id);
 }
 
-export async function confirmRecipient(platform: Platform, link: LinkClaims<'confirmations'>): Promise<void> {
+export async function confirmRecipient(
+  platform: Pick<Platform, 'store' | 'vault'>,
+  link: LinkClaims<'confirmations'>,
+): Promise<void> {
   await changeDestination(platform.store, link.userId, link.destinationId, (found) => {
     if (addressStamp(platform, link.userId, found) !== link.addressStamp) throw new NotFoundError('link');
     return found.status === 'confirming' ? { ...found, status: 'ready', problem: null } : undefined;
@@ -80,14 +87,21 @@ export async function confirmRecipient(platform: Platform, link: LinkClaims<'con
 }
 
 /** Only the recipient can start it again, by confirming anew. */
-export async function unsubscribeRecipient(platform: Platform, link: LinkClaims<'unsubscriptions'>): Promise<void> {
+export function unsubscribeRecipient(context: PlanningContext, link: LinkClaims<'unsubscriptions'>): Promise<void> {
   const { userId, destinationId } = link;
   const problem = 'The recipient unsubscribed.';
-  const { name } = await changeDestination(platform.store, userId, destinationId, (found) =>
-    addressStamp(platform, userId, found) === link.addressStamp
-      ? { ...found, status: 'confirming', problem }
-      : undefined,
-  );
-  const text = `A recipient of "${name}" unsubscribed.`;
-  await notifyUser(platform, userId, { key: `unsubscribed ${destinationId}`, kind: 'reconnect', text, destinationId });
+  return inTransaction(context, async (transaction) => {
+    const { name } = await changeDestination(transaction.store, userId, destinationId, (found) =>
+      addressStamp(context, userId, found) === link.addressStamp
+        ? { ...found, status: 'confirming', problem }
+        : undefined,
+    );
+    const text = `A recipient of "${name}" unsubscribed.`;
+    await notifyUser(transaction, userId, {
+      key: `unsubscribed ${destinationId}`,
+      kind: 'reconnect',
+      text,
+      destinationId,
+    });
+  });
 }

@@ -12,7 +12,7 @@ import type { AxiosInstance } from 'axios';
 import type { Destination } from '../tables.ts';
 import { isSecretField } from './settings.ts';
 
-// At most 20, so that a send in hand ends inside the time that a stopping process is given.
+// At most 20, so that a send in flight ends inside the time that a stopping process is given.
 const SETTINGS = { SOJOURN_DELIVERY_TIMEOUT_SECONDS: wholeNumberSetting(1, 20).default(15) };
 
 /** A shorter password would be found inside ordinary words. */
@@ -20,8 +20,11 @@ const SHORTEST_SECRET = 6;
 /** A message may have been cut in the middle of a token, so it is known by its start. */
 const SECRET_START = 16;
 
-/** One delivery needs them several times over. */
+/** Decrypted secrets are cached, since one delivery reads them several times. */
 const opened = new WeakMap<Destination, Secrets>();
+
+/** The part of the platform that reaching a destination takes. */
+export type ConnectionContext = Pick<Platform, 'vault' | 'config' | 'clock' | 'guard'>;
 
 export interface Secrets {
   settings: Record<string, unknown>;
@@ -45,7 +48,7 @@ export function sealSecrets(
   return vault.seal(secrets, `destination ${userId} ${destinationId}`);
 }
 
-export function openSecrets({ vault }: Platform, userId: string, destination: Destination): Secrets {
+export function openSecrets({ vault }: Pick<Platform, 'vault'>, userId: string, destination: Destination): Secrets {
   const secrets =
     opened.get(destination) ?? vault.open<Secrets>(destination.sealed, `destination ${userId} ${destination.id}`);
   opened.set(destination, secrets);
@@ -53,7 +56,12 @@ export function openSecrets({ vault }: Platform, userId: string, destination: De
 }
 
 /** Some servers quote the token that they refuse, and their words are stored and shown. */
-export function withoutSecrets(platform: Platform, userId: string, destination: Destination, words: string): string {
+export function withoutSecrets(
+  platform: Pick<Platform, 'vault'>,
+  userId: string,
+  destination: Destination,
+  words: string,
+): string {
   const { settings, credentials } = openSecrets(platform, userId, destination);
   const secrets = [
     ...Object.entries(settings).filter(([field]) => isSecretField(KINDS[destination.kind], field)),
@@ -68,7 +76,7 @@ export function withoutSecrets(platform: Platform, userId: string, destination: 
 }
 
 export function withCredentials(
-  platform: Platform,
+  platform: Pick<Platform, 'vault'>,
   userId: string,
   destination: Destination,
   credentials: unknown,
@@ -78,7 +86,11 @@ export function withCredentials(
 }
 
 /** A hash of the account or topic that the destination posts to now, where that is known. */
-export function accountStamp(platform: Platform, userId: string, destination: Destination): string | undefined {
+export function accountStamp(
+  platform: ConnectionContext,
+  userId: string,
+  destination: Destination,
+): string | undefined {
   if (destination.status !== 'ready') return undefined;
   const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, userId, destination));
   return account && derivedId(account);
@@ -88,7 +100,7 @@ export function requireSettings({ settingsLost }: Destination): void {
   if (settingsLost) throw new ConflictError('Its settings were lost. Enter them again first.');
 }
 
-export function connectionOf(platform: Platform, userId: string, destination: Destination): Connection {
+export function connectionOf(platform: ConnectionContext, userId: string, destination: Destination): Connection {
   requireSettings(destination);
   const { settings, credentials } = openSecrets(platform, userId, destination);
   return {
@@ -97,6 +109,7 @@ export function connectionOf(platform: Platform, userId: string, destination: De
     settings,
     credentials,
     env: platform.config.env,
+    clock: platform.clock,
     guard: platform.guard,
     http: () => httpClient(platform.guard),
     timeoutMs: deliveryTimeoutMs(platform.config),

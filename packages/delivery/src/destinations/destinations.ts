@@ -4,7 +4,7 @@ import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind, KindName } from '@sojourn/destinations/port';
 import { checkTemplate } from '@sojourn/destinations/template';
 import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Environment } from '@sojourn/runtime/settings';
 import { newId } from '@sojourn/runtime/tokens';
@@ -14,7 +14,7 @@ import { type Destination, destinations, shownPlaces } from '../tables.ts';
 import { requestConfirmation } from './confirmation.ts';
 import { openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
 import { changeSettings } from './settings.ts';
-import { announceDestination, clearShownPlace, recheckShownPlaces } from './shown-places.ts';
+import { CLEARING_TIMEOUT_MS, clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './shown-places.ts';
 
 /** More than a busy day of real visits. */
 const DEFAULT_DAILY_CAP = 20;
@@ -78,25 +78,34 @@ async function checkPreferences(
   }
 }
 
+/** Looks the host up, so call it outside any transaction. */
 async function checkSettings(
-  platform: Platform,
-  userId: string,
-  { id, kind: kindName }: Pick<Destination, 'id' | 'kind'>,
+  { config, guard }: Pick<Platform, 'config' | 'guard'>,
+  kind: Kind,
   settings: Secrets['settings'],
 ): Promise<void> {
-  const kind = KINDS[kindName];
-  const missing = missingOperatorKeys(kind, settings, platform.config.env);
+  const missing = missingOperatorKeys(kind, settings, config.env);
   if (missing.length > 0) {
     throw new ConflictError(`${kind.title} needs the operator to set ${missing.join(' and ')}.`, { field: 'kind' });
   }
   const host = kind.host?.(settings);
-  if (host) await platform.guard.check(host.target, host.field);
-  const recipient = kind.recipient?.(settings);
-  for (const other of recipient ? await platform.store.all(destinations, userId) : []) {
-    if (other.id === id || other.kind !== kindName) continue;
-    if (kind.recipient?.(openSecrets(platform, userId, other).settings) !== recipient) continue;
-    throw new ConflictError(`"${other.name}" already goes to ${recipient}.`, { field: 'to' });
+  if (host) await guard.check(host.target, host.field);
+}
+
+/** Stores a destination whose settings are new, and asks its recipient, if it has one, to confirm. */
+async function saveSettings(transaction: InTransaction, user: User, destination: Destination): Promise<void> {
+  const { store } = transaction;
+  const recipientOf = (one: Destination): string | undefined =>
+    KINDS[one.kind].recipient?.(openSecrets(transaction, user.id, one).settings);
+  // This comes before the search: it changes the user's count of confirmations, so of two racing requests one reruns.
+  await requestConfirmation(transaction, user, destination);
+  const recipient = recipientOf(destination);
+  for (const other of recipient ? await store.all(destinations, user.id) : []) {
+    if (other.id !== destination.id && other.kind === destination.kind && recipientOf(other) === recipient) {
+      throw new ConflictError(`"${other.name}" already goes to ${recipient}.`, { field: 'to' });
+    }
   }
+  await store.put(destinations, user.id, destination.id, destination);
 }
 
 function firstStatus(kind: Kind): Destination['status'] {
@@ -113,13 +122,13 @@ export async function createDestination(
   const [kind, id] = [KINDS[kindName], newId()];
   await requireRoom(store, user, { what: 'destinations', table: destinations });
   await checkPreferences(store, user.id, kind, preferences);
-  await checkSettings(platform, user.id, { id, kind: kindName }, settings);
+  await checkSettings(platform, kind, settings);
   const secret = kind.newSecret?.();
   const destination: Destination = {
     id,
     kind: kindName,
     name: kind.title,
-    createdAt: Date.now(),
+    createdAt: platform.clock.now(),
     enabled: true,
     sendsCheckins: true,
     sendsNotices: false,
@@ -135,8 +144,10 @@ export async function createDestination(
     account: null,
     sealed: sealSecrets(platform, user.id, id, { settings, credentials: secret && { secret } }),
   };
-  await requestConfirmation(platform, user, destination, () => store.insert(destinations, user.id, id, destination));
-  await announceDestination(store, user.id, destination);
+  await inTransaction(platform, async (transaction) => {
+    await saveSettings(transaction, user, destination);
+    await invalidateShownPlace(transaction.store, user.id, destination, destination.createdAt);
+  });
   await platform.queue.announce(DESTINATION_ADDED, kindName).catch(() => {});
   return { destination, secret };
 }
@@ -148,14 +159,15 @@ export async function editDestination(
   id: string,
   { settings: given, ...preferences }: Preferences & { settings?: Secrets['settings'] },
 ): Promise<Destination> {
-  const { store } = platform;
+  const { store, clock } = platform;
   const before = await requireDestination(store, user.id, id);
   const kind = KINDS[before.kind];
   await checkPreferences(store, user.id, kind, preferences, before);
   if (!given) {
-    const changed = await changeDestination(store, user.id, id, (found) => ({ ...found, ...preferences }));
-    if (kind.currentPlace) await recheckShownPlaces(store, user.id);
-    return changed;
+    return inTransaction(platform, async (transaction) => {
+      if (kind.currentPlace) await recheckShownPlaces(transaction, user.id);
+      return changeDestination(transaction.store, user.id, id, (found) => ({ ...found, ...preferences }));
+    });
   }
 
   const edited = (found: Destination): Destination => {
@@ -170,22 +182,29 @@ export async function editDestination(
     if (hasMoved) return { ...changed, status: firstStatus(kind), problem: null, account: null, sealedFlow: undefined };
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };
-  const draft = edited(before);
-  const { settings } = openSecrets(platform, user.id, draft);
-  await checkSettings(platform, user.id, draft, settings);
-  await requestConfirmation(platform, user, draft, () => changeDestination(store, user.id, id, edited));
   const old = openSecrets(platform, user.id, before).settings;
-  if (kind.currentPlace?.fields.some((field) => old[field] !== settings[field])) {
+  const { settings } = changeSettings(kind, old, given);
+  await checkSettings(platform, kind, settings);
+  const mustClear = kind.currentPlace?.fields.some((field) => old[field] !== settings[field]);
+  const saved = await inTransaction(platform, async (transaction) => {
+    const destination = edited(await requireDestination(transaction.store, user.id, id));
+    await saveSettings(transaction, user, destination);
+    // The old and new settings may share topics, so the place is shown anew only after the clearing.
+    const showAt = clock.now() + (mustClear ? CLEARING_TIMEOUT_MS : 0);
+    await invalidateShownPlace(transaction.store, user.id, destination, showAt);
+    await releaseWaiting(transaction, user.id, id);
+    return destination;
+  });
+  if (mustClear) {
     await clearShownPlace(platform, user.id, before);
+    await invalidateShownPlace(store, user.id, saved, clock.now());
   }
-  await announceDestination(store, user.id, before);
-  await releaseWaiting(platform, user.id, id);
-  return requireDestination(store, user.id, id);
+  return saved;
 }
 
 /** The old secret stops working at once. */
 export async function replaceSecret(
-  platform: Platform,
+  platform: Pick<Platform, 'store' | 'vault'>,
   userId: string,
   id: string,
 ): Promise<{ destination: Destination; secret: string }> {
@@ -196,9 +215,13 @@ export async function replaceSecret(
 }
 
 export async function deleteDestination(platform: Platform, userId: string, id: string): Promise<void> {
-  const destination = await requireDestination(platform.store, userId, id);
-  await platform.store.remove(destinations, userId, id);
-  await releaseWaiting(platform, userId, id);
-  await clearShownPlace(platform, userId, destination);
-  await platform.store.remove(shownPlaces, userId, id);
+  const deleted = await inTransaction(platform, async (transaction) => {
+    const { store } = transaction;
+    const destination = await requireDestination(store, userId, id);
+    await store.remove(destinations, userId, id);
+    await store.remove(shownPlaces, userId, id);
+    await releaseWaiting(transaction, userId, id);
+    return destination;
+  });
+  await clearShownPlace(platform, userId, deleted);
 }

@@ -14,13 +14,18 @@ import { openSecrets } from './connection.ts';
 /** Calendar apps fetch the whole feed every time, and some refuse a large one. */
 const NEWEST_VISITS = 1000;
 
-export function feedUrl(platform: Platform, userId: string, destinationId: string, secret: string): string {
+export function feedUrl(
+  platform: Pick<Platform, 'config'>,
+  userId: string,
+  destinationId: string,
+  secret: string,
+): string {
   return linkUrl(platform, `feeds/${userId}/${destinationId}/${secret}/check-ins.ics`);
 }
 
 /** The check-ins that were delivered to a feed, as they stand now. One that nobody else sees has earlier ones too. */
 export async function readFeed(
-  platform: Platform,
+  platform: Pick<Platform, 'store' | 'vault'>,
   { userId, id, secret }: { userId: string; id: string; secret: string },
 ): Promise<string> {
   const { store } = platform;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { permittedAddress } from '../address.ts';
 import { SendFailure } from '../failure.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
-import type { Call, Connection, Kind } from '../port.ts';
+import type { AttemptContext, Connection, Kind } from '../port.ts';
 import { IMPLICIT_TLS_PORT, type MailServer, operatorMailServer, SUBMISSION_PORT, sendMail } from '../smtp.ts';
 import { oneLine, shortened } from '../template.ts';
 
@@ -48,7 +48,7 @@ async function transmit(connection: Connection<Settings>, mail?: Parameters<type
   });
 }
 
-function mailOf({ post: { event, text, link }, links }: Call): NonNullable<Parameters<typeof sendMail>[2]> {
+function mailOf({ post: { event, text, link }, links }: AttemptContext): NonNullable<Parameters<typeof sendMail>[2]> {
   const { answers, confirm, unsubscribe } = links();
   if (event === 'confirmation') {
     const body = `${text}\n\nTo agree, open this link:\n${confirm}\n\nIf you do nothing, none will be sent.\n`;
@@ -90,8 +90,12 @@ export const email: Kind<Settings> = {
   maxConnections: 8,
   recipient: ({ to }) => to,
 
-  async send(call) {
-    await transmit(call, { ...mailOf(call), to: call.settings.to, messageId: `<${call.key}@sojourn.invalid>` });
+  async send(attempt) {
+    await transmit(attempt, {
+      ...mailOf(attempt),
+      to: attempt.settings.to,
+      messageId: `<${attempt.key}@sojourn.invalid>`,
+    });
     return {};
   },
 

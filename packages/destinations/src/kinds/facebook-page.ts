@@ -1,11 +1,11 @@
 import { MINUTE } from '@sojourn/core/time/time';
-import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { type FailureOutcome, SendFailure } from '../failure.ts';
 import { textField } from '../fields.ts';
-import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
+import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
 import { operatorApp } from '../operator-app.ts';
-import type { Call, Connection, Kind, Receipt } from '../port.ts';
+import type { AttemptContext, Connection, Kind, Receipt } from '../port.ts';
 import { defused, earliestPostTime, isSameText } from '../posts.ts';
 
 const app = operatorApp('FACEBOOK');
@@ -40,19 +40,19 @@ function outcomeOf(code: number): FailureOutcome | undefined {
   return [1, 2].includes(code) ? 'unknown' : undefined;
 }
 
-function graph(connection: Connection, token: string | null, config: AxiosRequestConfig): Promise<AxiosResponse> {
+function graph(connection: Connection, token: string | null, config: AxiosRequestConfig): Promise<Reply> {
   const baseURL = `${app.origin(connection.env, 'https://graph.facebook.com')}/${VERSION}`;
   return request(connection, { ...config, baseURL, headers: token ? { authorization: `Bearer ${token}` } : {} });
 }
 
-function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
+function bodyOf<Body>(schema: z.ZodType<Body>, reply: Reply): Body {
   if (isSuccess(reply)) return parseReply(schema, reply.data);
   const { code, message: words } = reply.data?.error ?? {};
   const outcome = outcomeOf(code);
   throw replyFailure(reply, {
     outcome,
     words,
-    retryAt: outcome === 'rate-limited' ? Date.now() + RATE_LIMIT_WAIT_MS : undefined,
+    retryAt: outcome === 'rate-limited' ? reply.receivedAt + RATE_LIMIT_WAIT_MS : undefined,
   });
 }
 
@@ -62,7 +62,7 @@ async function newestPosts(connection: Connection<Settings, Credentials>): Promi
   return bodyOf(postsReply, await graph(connection, token, { url: `/${pageId}/published_posts`, params })).data;
 }
 
-function textOf({ post }: Call): string {
+function textOf({ post }: AttemptContext): string {
   return defused(post.text, /@/g);
 }
 
@@ -123,26 +123,26 @@ export const facebookPage: Kind<Settings, Credentials> = {
     },
   },
 
-  async send(call) {
-    const { pageId, token } = call.credentials;
-    const data = new URLSearchParams({ message: textOf(call), ...(call.venueId && { place: call.venueId }) });
-    const reply = await graph(call, token, { method: 'POST', url: `/${pageId}/feed`, data });
+  async send(attempt) {
+    const { pageId, token } = attempt.credentials;
+    const data = new URLSearchParams({ message: textOf(attempt), ...(attempt.venueId && { place: attempt.venueId }) });
+    const reply = await graph(attempt, token, { method: 'POST', url: `/${pageId}/feed`, data });
     return receiptOf(bodyOf(z.object({ id: z.string() }), reply).id);
   },
 
-  async readBack(call) {
-    const found = (await newestPosts(call)).find(
-      (post) => Date.parse(post.created_time) >= earliestPostTime(call) && isSameText(post.message, textOf(call)),
+  async readBack(attempt) {
+    const found = (await newestPosts(attempt)).find(
+      (post) => Date.parse(post.created_time) >= earliestPostTime(attempt) && isSameText(post.message, textOf(attempt)),
     );
     return found && receiptOf(found.id);
   },
 
-  async undo(call) {
-    const reply = await graph(call, call.credentials.token, { method: 'DELETE', url: `/${call.receipt?.id}` });
+  async undo(attempt) {
+    const reply = await graph(attempt, attempt.credentials.token, { method: 'DELETE', url: `/${attempt.receipt?.id}` });
     // Facebook gives one error for a post that is gone and for one that the token may not touch.
     const isGone =
       reply.data?.error?.error_subcode === NO_SUCH_OBJECT &&
-      !(await newestPosts(call)).some(({ id }) => id === call.receipt?.id);
+      !(await newestPosts(attempt)).some(({ id }) => id === attempt.receipt?.id);
     if (!isGone) bodyOf(z.object({ success: z.literal(true) }), reply);
   },
 

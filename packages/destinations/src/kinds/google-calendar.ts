@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { entryEnd, entryTitle } from '../calendar.ts';
 import { SendFailure } from '../failure.ts';
 import { calendarClient, fromGoogle, googleApp, oauthClient } from '../google.ts';
-import type { Call, CheckIn, Kind } from '../port.ts';
+import type { AttemptContext, CheckIn, Connection, Kind } from '../port.ts';
 import { oneLine } from '../template.ts';
 
 /** This scope covers only calendars that Sojourn made. */
@@ -28,7 +28,7 @@ function timesOf(checkIn: CheckIn): calendar_v3.Schema$Event {
   };
 }
 
-function eventOf({ post }: Call, checkIn: CheckIn): calendar_v3.Schema$Event {
+function eventOf({ post }: AttemptContext, checkIn: CheckIn): calendar_v3.Schema$Event {
   const text = {
     summary: entryTitle(checkIn),
     location: oneLine(checkIn.place.name),
@@ -38,9 +38,14 @@ function eventOf({ post }: Call, checkIn: CheckIn): calendar_v3.Schema$Event {
 }
 
 /** The calendar from before a reconnection, where it still exists, or else a new one. */
-async function ownCalendar({ calendars }: calendar_v3.Calendar, known: string | undefined): Promise<string> {
-  if (known && (await fromGoogle(calendars.get({ calendarId: known }), [403, ...GONE]))) return known;
-  const made = await fromGoogle(calendars.insert({ requestBody: { summary: 'Sojourn' } }));
+async function ownCalendar(
+  connection: Connection<unknown, Credentials | undefined>,
+  accessToken: string,
+): Promise<string> {
+  const { calendars } = await calendarClient(connection, accessToken);
+  const known = connection.credentials?.calendarId;
+  if (known && (await fromGoogle(connection, calendars.get({ calendarId: known }), [403, ...GONE]))) return known;
+  const made = await fromGoogle(connection, calendars.insert({ requestBody: { summary: 'Sojourn' } }));
   if (!made?.data.id) throw new SendFailure('unknown', 'Google made no calendar.');
   return made.data.id;
 }
@@ -69,13 +74,10 @@ export const googleCalendar: Kind<unknown, Credentials> = {
 
     async finish(connection, { redirectUri, code }) {
       const client = await oauthClient(connection, redirectUri);
-      const tokens = (await fromGoogle(client.getToken(code)))?.tokens ?? {};
+      const tokens = (await fromGoogle(connection, client.getToken(code)))?.tokens ?? {};
       const { access_token: accessToken, refresh_token: refreshToken, expiry_date: expiresAt } = tokens;
       if (!accessToken || !refreshToken) throw new SendFailure('refused', 'Google granted no lasting access.');
-      const calendarId = await ownCalendar(
-        await calendarClient(connection, accessToken),
-        connection.credentials?.calendarId,
-      );
+      const calendarId = await ownCalendar(connection, accessToken);
       return { credentials: { accessToken, refreshToken, calendarId }, expiresAt: expiresAt ?? undefined };
     },
   },
@@ -84,39 +86,48 @@ export const googleCalendar: Kind<unknown, Credentials> = {
     const client = await oauthClient(connection);
     client.setCredentials({ refresh_token: connection.credentials.refreshToken });
     const { access_token: accessToken, expiry_date } =
-      (await fromGoogle(client.refreshAccessToken()))?.credentials ?? {};
+      (await fromGoogle(connection, client.refreshAccessToken()))?.credentials ?? {};
     if (!accessToken) throw new SendFailure('not-sent', 'Google gave no token.');
     return { credentials: { ...connection.credentials, accessToken }, expiresAt: expiry_date ?? undefined };
   },
 
   // It writes the visit as it stands now, so the order of a departure and corrections does not matter.
-  async send(call) {
-    const { post, latest, arrivalKey: eventId, credentials } = call;
+  async send(attempt) {
+    const { post, latest, arrivalKey: eventId, credentials } = attempt;
     if (!latest) throw new SendFailure('refused', 'The check-in no longer stands.');
     const { calendarId } = credentials;
-    const { events } = await calendarClient(call, credentials.accessToken);
+    const { events } = await calendarClient(attempt, credentials.accessToken);
     // Google does not promise to notice a repeated id when an event is made, so a repeat looks first.
-    const isFirst = post.event === 'arrival' && call.doubtSince === undefined;
-    const found = isFirst ? undefined : (await fromGoogle(events.get({ calendarId, eventId }), GONE))?.data;
+    const isFirst = post.event === 'arrival' && attempt.doubtSince === undefined;
+    const found = isFirst ? undefined : (await fromGoogle(attempt, events.get({ calendarId, eventId }), GONE))?.data;
     if (post.event === 'arrival' && !found) {
-      const requestBody = { ...eventOf(call, latest), id: eventId, visibility: 'private', transparency: 'transparent' };
-      await fromGoogle(events.insert({ calendarId, requestBody }), [ID_IN_USE]);
+      const requestBody = {
+        ...eventOf(attempt, latest),
+        id: eventId,
+        visibility: 'private',
+        transparency: 'transparent',
+      };
+      await fromGoogle(attempt, events.insert({ calendarId, requestBody }), [ID_IN_USE]);
     } else if (post.event !== 'arrival' && found && found.status !== 'cancelled') {
-      const requestBody = post.event === 'departure' ? timesOf(latest) : eventOf(call, latest);
-      await fromGoogle(events.patch({ calendarId, eventId, requestBody }), GONE);
+      const requestBody = post.event === 'departure' ? timesOf(latest) : eventOf(attempt, latest);
+      await fromGoogle(attempt, events.patch({ calendarId, eventId, requestBody }), GONE);
     }
     return { id: eventId };
   },
 
-  async undo(call) {
-    const { events } = await calendarClient(call, call.credentials.accessToken);
-    await fromGoogle(events.delete({ calendarId: call.credentials.calendarId, eventId: call.arrivalKey }), GONE);
+  async undo(attempt) {
+    const { events } = await calendarClient(attempt, attempt.credentials.accessToken);
+    await fromGoogle(
+      attempt,
+      events.delete({ calendarId: attempt.credentials.calendarId, eventId: attempt.arrivalKey }),
+      GONE,
+    );
   },
 
   accountOf: ({ credentials }) => credentials.calendarId,
 
   async verify(connection) {
     const { accessToken, calendarId } = connection.credentials;
-    await fromGoogle((await calendarClient(connection, accessToken)).calendars.get({ calendarId }));
+    await fromGoogle(connection, (await calendarClient(connection, accessToken)).calendars.get({ calendarId }));
   },
 };

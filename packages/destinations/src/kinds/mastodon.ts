@@ -1,10 +1,10 @@
 import { hash, randomBytes } from 'node:crypto';
 import { MINUTE } from '@sojourn/core/time/time';
-import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { serverField } from '../fields.ts';
-import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
-import type { Call, Connection, Kind, Receipt } from '../port.ts';
+import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
+import type { AttemptContext, Connection, Kind, Receipt } from '../port.ts';
 import { defused, earliestPostTime, isSameText } from '../posts.ts';
 import { shortened } from '../template.ts';
 
@@ -33,16 +33,12 @@ const client = z.object({ client_id: z.string(), client_secret: z.string() });
 const account = z.object({ id: z.string(), acct: z.string() });
 const status = z.object({ id: z.string(), url: z.string().nullish(), created_at: z.string(), content: z.string() });
 
-function callApi(
-  connection: Connection<Settings>,
-  token: string | null,
-  config: AxiosRequestConfig,
-): Promise<AxiosResponse> {
+function callApi(connection: Connection<Settings>, token: string | null, config: AxiosRequestConfig): Promise<Reply> {
   const headers = { ...config.headers, ...(token && { authorization: `Bearer ${token}` }) };
   return request(connection, { ...config, headers, baseURL: new URL(connection.settings.server).origin });
 }
 
-function bodyOf<Body>(schema: z.ZodType<Body>, reply: AxiosResponse): Body {
+function bodyOf<Body>(schema: z.ZodType<Body>, reply: Reply): Body {
   if (isSuccess(reply)) return parseReply(schema, reply.data);
   const retryAt = reply.status === 429 ? Date.parse(reply.headers['x-ratelimit-reset']) : undefined;
   throw replyFailure(reply, { words: reply.data?.error, retryAt });
@@ -53,7 +49,7 @@ async function readAccount(connection: Connection<Settings>, token: string): Pro
 }
 
 /** Mentions are disabled, since a mentioned account could read even a direct post. */
-function textOf({ post }: Call): string {
+function textOf({ post }: AttemptContext): string {
   return shortened(defused(post.text, /@/g), STATUS_CHARACTERS);
 }
 
@@ -113,30 +109,31 @@ export const mastodon: Kind<Settings, Credentials, z.infer<typeof client> & { co
     },
   },
 
-  async send(call) {
-    const reply = await callApi(call, call.credentials.token, {
+  async send(attempt) {
+    const reply = await callApi(attempt, attempt.credentials.token, {
       method: 'POST',
       url: '/api/v1/statuses',
-      headers: { 'idempotency-key': call.key },
-      data: { status: textOf(call), visibility: call.settings.visibility, allowed_mentions: [] },
+      headers: { 'idempotency-key': attempt.key },
+      data: { status: textOf(attempt), visibility: attempt.settings.visibility, allowed_mentions: [] },
     });
     return receiptOf(bodyOf(status, reply));
   },
 
-  async readBack(call) {
-    const { token, accountId } = call.credentials;
+  async readBack(attempt) {
+    const { token, accountId } = attempt.credentials;
     const url = `/api/v1/accounts/${encodeURIComponent(accountId)}/statuses`;
-    const reply = await callApi(call, token, { url, params: { exclude_reblogs: true, limit: 40 } });
+    const reply = await callApi(attempt, token, { url, params: { exclude_reblogs: true, limit: 40 } });
     const found = bodyOf(z.array(status), reply).find(
       (post) =>
-        Date.parse(post.created_at) >= earliestPostTime(call) && isSameText(withoutHtml(post.content), textOf(call)),
+        Date.parse(post.created_at) >= earliestPostTime(attempt) &&
+        isSameText(withoutHtml(post.content), textOf(attempt)),
     );
     return found && receiptOf(found);
   },
 
-  async undo(call) {
-    const url = `/api/v1/statuses/${encodeURIComponent(call.receipt?.id ?? '')}`;
-    const reply = await callApi(call, call.credentials.token, { method: 'DELETE', url });
+  async undo(attempt) {
+    const url = `/api/v1/statuses/${encodeURIComponent(attempt.receipt?.id ?? '')}`;
+    const reply = await callApi(attempt, attempt.credentials.token, { method: 'DELETE', url });
     const isGone = reply.status === 404 && typeof reply.data?.error === 'string';
     if (!isGone) bodyOf(z.object({}), reply);
   },

@@ -2,7 +2,7 @@ import { isoTime } from '@sojourn/core/time/time';
 import { z } from 'zod';
 import { type BrokerMessage, portOf, publish } from '../broker.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
-import type { Call, Connection, Kind, Whereabouts } from '../port.ts';
+import type { AttemptContext, Connection, Kind, Whereabouts } from '../port.ts';
 import { oneLine } from '../template.ts';
 
 const AUDIENCE = 'Whoever your broker lets subscribe. Mark it as seen by others if your household reads it.';
@@ -22,7 +22,7 @@ const settings = z.strictObject({
   discoveryPrefix: topicField().default('homeassistant').meta({ title: "Home Assistant's discovery prefix" }),
 });
 type MqttConnection = Connection<z.infer<typeof settings>>;
-type MqttCall = Call<z.infer<typeof settings>>;
+type MqttAttempt = AttemptContext<z.infer<typeof settings>>;
 
 function topicOf({ settings, destinationId }: MqttConnection, leaf: 'place' | 'event'): string {
   return `${settings.topic}/${destinationId}/${leaf}`;
@@ -32,9 +32,9 @@ function topicOf({ settings, destinationId }: MqttConnection, leaf: 'place' | 'e
  * Home Assistant's discovery messages. They are retained, and sent again with every event, so that it finds the
  * entities after it or the broker restarts.
  */
-function discovery(call: MqttConnection): BrokerMessage[] {
-  const id = `sojourn_${call.destinationId}`;
-  const place = topicOf(call, 'place');
+function discovery(attempt: MqttConnection): BrokerMessage[] {
+  const id = `sojourn_${attempt.destinationId}`;
+  const place = topicOf(attempt, 'place');
   const entities = {
     sensor: {
       name: 'Place',
@@ -42,11 +42,11 @@ function discovery(call: MqttConnection): BrokerMessage[] {
       value_template: '{{ value_json.place }}',
       json_attributes_topic: place,
     },
-    event: { name: 'Visit', state_topic: topicOf(call, 'event'), event_types: EVENT_TYPES },
+    event: { name: 'Visit', state_topic: topicOf(attempt, 'event'), event_types: EVENT_TYPES },
   };
   const shared = { device: { identifiers: [id], name: 'Sojourn' }, origin: { name: 'Sojourn' } };
   return Object.entries(entities).map(([component, entity]) => ({
-    topic: `${call.settings.discoveryPrefix}/${component}/${id}/config`,
+    topic: `${attempt.settings.discoveryPrefix}/${component}/${id}/config`,
     payload: { ...entity, ...shared, unique_id: `${id}_${component}` },
     retain: true,
   }));
@@ -67,8 +67,8 @@ function placeMessage(connection: MqttConnection, here: Whereabouts): BrokerMess
   return { topic: topicOf(connection, 'place'), payload, retain: true };
 }
 
-function event(call: MqttCall): BrokerMessage {
-  const { event, checkIn, createdAt } = call.post;
+function event(attempt: MqttAttempt): BrokerMessage {
+  const { event, checkIn, createdAt } = attempt.post;
   const time = (event === 'departure' ? checkIn?.leftAt : checkIn?.arrivedAt) ?? createdAt;
   const facts = checkIn && {
     checkin_id: checkIn.id,
@@ -77,11 +77,11 @@ function event(call: MqttCall): BrokerMessage {
     place_id: checkIn.place.id,
   };
   // A trial has its own event type, so that it cannot trigger an automation such as unlocking a door.
-  const payload = { event_type: checkIn?.trial ? 'trial' : event, id: call.key, time: isoTime(time), ...facts };
-  return { topic: topicOf(call, 'event'), payload, retain: false };
+  const payload = { event_type: checkIn?.trial ? 'trial' : event, id: attempt.key, time: isoTime(time), ...facts };
+  return { topic: topicOf(attempt, 'event'), payload, retain: false };
 }
 
-export const mqtt: Kind<MqttCall['settings']> = {
+export const mqtt: Kind<MqttAttempt['settings']> = {
   title: 'MQTT and Home Assistant',
   description: 'Your current place and an event for each arrival and departure, which Home Assistant discovers.',
   settings,
@@ -93,8 +93,8 @@ export const mqtt: Kind<MqttCall['settings']> = {
   deduplicatesForMs: 0,
   host: (broker) => ({ field: 'host', target: { host: broker.host, port: portOf(broker) } }),
 
-  async send(call) {
-    await publish(call, [...discovery(call), placeMessage(call, await call.whereabouts()), event(call)]);
+  async send(attempt) {
+    await publish(attempt, [...discovery(attempt), placeMessage(attempt, await attempt.whereabouts()), event(attempt)]);
     return {};
   },
 
@@ -110,6 +110,6 @@ export const mqtt: Kind<MqttCall['settings']> = {
     },
   },
 
-  undo: async (call) => publish(call, [placeMessage(call, await call.whereabouts())]),
+  undo: async (attempt) => publish(attempt, [placeMessage(attempt, await attempt.whereabouts())]),
   verify: (connection) => publish(connection, []),
 };

@@ -1,11 +1,11 @@
 import { HOUR, SECOND } from '@sojourn/core/time/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { beforePosting, SendFailure } from '../failure.ts';
 import { secretField, serverField, textField } from '../fields.ts';
-import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
-import type { Call, Connection, Kind } from '../port.ts';
+import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
+import type { AttemptContext, Connection, Kind } from '../port.ts';
 import { shortened } from '../template.ts';
 
 const DAILY_LIMIT_CODE = 42_908;
@@ -30,7 +30,7 @@ type Settings = z.infer<typeof settings>;
 
 const message = z.object({ id: z.string() });
 
-function callApi(connection: Connection<Settings>, config: AxiosRequestConfig): Promise<AxiosResponse> {
+function callApi(connection: Connection<Settings>, config: AxiosRequestConfig): Promise<Reply> {
   const { server, token, username, password = '' } = connection.settings;
   const headers = { ...config.headers, ...(token && { authorization: `Bearer ${token}` }) };
   return request(connection, {
@@ -41,12 +41,12 @@ function callApi(connection: Connection<Settings>, config: AxiosRequestConfig): 
   });
 }
 
-function failureOf(reply: AxiosResponse): SendFailure {
+function failureOf(reply: Reply): SendFailure {
   // No header says when a limit ends.
   const waitMs = reply.data?.code === DAILY_LIMIT_CODE ? HOUR : 5 * SECOND;
   return replyFailure(reply, {
     words: reply.data?.error,
-    retryAt: reply.status === 429 ? Date.now() + waitMs : undefined,
+    retryAt: reply.status === 429 ? reply.receivedAt + waitMs : undefined,
   });
 }
 
@@ -79,11 +79,11 @@ async function refuseOpenTopic(connection: Connection<Settings>): Promise<void> 
 }
 
 /** The tag by which a read-back finds the message. It shows on the notification, so it is short. */
-function tagOf({ key }: Call): string {
+function tagOf({ key }: AttemptContext): string {
   return derivedId(key).slice(0, 10);
 }
 
-function buttonsOf({ links }: Call): object[] | undefined {
+function buttonsOf({ links }: AttemptContext): object[] | undefined {
   const { answers } = links();
   const button = (label: string, url: string): object => ({ action: 'http', label, url, method: 'POST', clear: true });
   return answers && [button('Yes', answers.yes), button('No', answers.no)];
@@ -106,33 +106,33 @@ export const ntfy: Kind<Settings> = {
   defaultTemplate: 'Checked in at {{ place }}.',
   host: ({ server }) => ({ field: 'server', target: new URL(server) }),
 
-  async send(call) {
-    if (call.settings.protected) await beforePosting(refuseOpenTopic(call));
-    const { text, link } = call.post;
-    const reply = await callApi(call, {
+  async send(attempt) {
+    if (attempt.settings.protected) await beforePosting(refuseOpenTopic(attempt));
+    const { text, link } = attempt.post;
+    const reply = await callApi(attempt, {
       method: 'POST',
       url: '/',
-      headers: { 'x-sequence-id': call.key },
+      headers: { 'x-sequence-id': attempt.key },
       data: {
-        topic: call.settings.topic,
+        topic: attempt.settings.topic,
         title: 'Sojourn',
         message: shortened(text, MESSAGE_CHARACTERS),
-        tags: [tagOf(call)],
+        tags: [tagOf(attempt)],
         click: link,
-        actions: buttonsOf(call),
+        actions: buttonsOf(attempt),
       },
     });
     if (!isSuccess(reply)) throw failureOf(reply);
     return parseReply(message, reply.data);
   },
 
-  async readBack(call) {
-    const line = (await poll(call, tagOf(call))).split('\n').find((text) => text.includes(`"${tagOf(call)}"`));
+  async readBack(attempt) {
+    const line = (await poll(attempt, tagOf(attempt))).split('\n').find((text) => text.includes(`"${tagOf(attempt)}"`));
     return line ? parseReply(message, JSON.parse(line)) : undefined;
   },
 
-  async undo(call) {
-    const reply = await callApi(call, { method: 'DELETE', url: `/${call.settings.topic}/${call.key}` });
+  async undo(attempt) {
+    const reply = await callApi(attempt, { method: 'DELETE', url: `/${attempt.settings.topic}/${attempt.key}` });
     if (reply.status === 404) throw new SendFailure('refused', 'Only ntfy 2.16 and later can delete a notification.');
     if (!isSuccess(reply)) throw failureOf(reply);
     parseReply(z.object({ event: z.literal('message_delete') }), reply.data);

@@ -1,10 +1,10 @@
 import { DAY, MINUTE, SECOND } from '@sojourn/core/time/time';
-import type { AxiosRequestConfig, AxiosResponse } from 'axios';
+import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { SendFailure } from '../failure.ts';
-import { isSuccess, parseReply, replyFailure, request } from '../http.ts';
+import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
 import { operatorApp } from '../operator-app.ts';
-import type { Call, Connection, Kind, Venue } from '../port.ts';
+import type { AttemptContext, Connection, Kind, Venue } from '../port.ts';
 import { earliestPostTime, isSameText } from '../posts.ts';
 import { shortened } from '../template.ts';
 
@@ -36,24 +36,24 @@ const checkin = z.object({
   venue: z.object({ id: z.string() }).optional(),
 });
 
-function failureOf(reply: AxiosResponse): SendFailure {
+function failureOf(reply: Reply): SendFailure {
   const { errorType, errorDetail: words } = reply.data?.meta ?? {};
   if (errorType === 'rate_limit_exceeded') {
     const retryAt = Number(reply.headers['x-ratelimit-reset']) * SECOND;
     return replyFailure(reply, { outcome: 'rate-limited', words, retryAt });
   }
   if (reply.status === 402) return new SendFailure('refused', "The operator's Foursquare account has no credit.");
-  const midnight = Math.ceil(Date.now() / DAY) * DAY;
+  const midnight = Math.ceil(reply.receivedAt / DAY) * DAY;
   return replyFailure(reply, { words, retryAt: errorType === 'quota_exceeded' ? midnight : undefined });
 }
 
-function callApi(connection: SwarmConnection, config: AxiosRequestConfig): Promise<AxiosResponse> {
+function callApi(connection: SwarmConnection, config: AxiosRequestConfig): Promise<Reply> {
   const baseURL = `${app.origin(connection.env, 'https://api.foursquare.com')}/v2`;
   const params = { ...config.params, v: API_VERSION, oauth_token: connection.credentials.token };
   return request(connection, { ...config, baseURL, params });
 }
 
-function bodyOf<Shape extends z.ZodRawShape>(shape: Shape, reply: AxiosResponse): z.infer<z.ZodObject<Shape>> {
+function bodyOf<Shape extends z.ZodRawShape>(shape: Shape, reply: Reply): z.infer<z.ZodObject<Shape>> {
   if (!isSuccess(reply)) throw failureOf(reply);
   return parseReply(z.object(shape), reply.data?.response);
 }
@@ -66,7 +66,7 @@ async function checkinsSince(connection: SwarmConnection, since: number): Promis
   return items.filter(({ createdAt }) => createdAt * SECOND >= since);
 }
 
-function shoutOf({ post }: Call): string {
+function shoutOf({ post }: AttemptContext): string {
   return shortened(post.text, SHOUT_CHARACTERS);
 }
 
@@ -143,23 +143,25 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
       .slice(0, MAX_VENUES);
   },
 
-  async checkedInByHand(call) {
-    const arrivedAt = call.post.checkIn?.arrivedAt ?? call.post.createdAt;
-    return (await checkinsSince(call, arrivedAt - BEFORE_ARRIVAL_MS)).some(({ venue }) => venue?.id === call.venueId);
+  async checkedInByHand(attempt) {
+    const arrivedAt = attempt.post.checkIn?.arrivedAt ?? attempt.post.createdAt;
+    return (await checkinsSince(attempt, arrivedAt - BEFORE_ARRIVAL_MS)).some(
+      ({ venue }) => venue?.id === attempt.venueId,
+    );
   },
 
-  async send(call) {
-    const isPrivate = call.settings.broadcast === 'private';
+  async send(attempt) {
+    const isPrivate = attempt.settings.broadcast === 'private';
     const data = new URLSearchParams({
-      venueId: call.venueId ?? '',
-      shout: shoutOf(call),
+      venueId: attempt.venueId ?? '',
+      shout: shoutOf(attempt),
       broadcast: isPrivate ? 'private' : 'public',
     });
-    const made = bodyOf({ checkin }, await callApi(call, { method: 'POST', url: '/checkins/add', data })).checkin;
+    const made = bodyOf({ checkin }, await callApi(attempt, { method: 'POST', url: '/checkins/add', data })).checkin;
     if (!isPrivate || made.private || made.visibility === 'private') return { id: made.id };
     // Foursquare treats a `broadcast` value that it does not know as "friends", so remove what did not come back
     // private.
-    const fate = await remove(call, made.id).then(
+    const fate = await remove(attempt, made.id).then(
       () => 'so Sojourn removed it',
       () => 'and it could not be removed: delete it in Swarm',
     );
@@ -167,14 +169,14 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
   },
 
   // Matching the text tells our check-in from one that the user made meanwhile, which an undo must not delete.
-  async readBack(call) {
-    const recent = await checkinsSince(call, earliestPostTime(call));
+  async readBack(attempt) {
+    const recent = await checkinsSince(attempt, earliestPostTime(attempt));
     const found = recent.find(
-      ({ venue, shout = '' }) => venue?.id === call.venueId && isSameText(shout, shoutOf(call)),
+      ({ venue, shout = '' }) => venue?.id === attempt.venueId && isSameText(shout, shoutOf(attempt)),
     );
     return found && { id: found.id };
   },
 
-  undo: (call) => remove(call, call.receipt?.id),
-  verify: async (connection) => void (await checkinsSince(connection, Date.now())),
+  undo: (attempt) => remove(attempt, attempt.receipt?.id),
+  verify: async (connection) => void (await checkinsSince(connection, connection.clock.now())),
 };

@@ -4,10 +4,10 @@ import { z } from 'zod';
 import type { FailureOutcome } from '../failure.ts';
 import { urlField } from '../fields.ts';
 import { isSuccess, replyFailure, request } from '../http.ts';
-import type { Call, CheckIn, DeliveryEvent, Kind } from '../port.ts';
+import type { AttemptContext, CheckIn, DeliveryEvent, Kind } from '../port.ts';
 
 const settings = z.strictObject({ url: urlField().meta({ title: 'Address' }) });
-type WebhookCall = Call<z.infer<typeof settings>, { secret: string }>;
+type WebhookAttempt = AttemptContext<z.infer<typeof settings>, { secret: string }>;
 
 const SECRET_PREFIX = 'whsec_';
 const AUDIENCE = 'Only the program at that address.';
@@ -22,7 +22,10 @@ function typeOf(checkIn: CheckIn, happened: string): string {
   return `${checkIn.trial ? 'trial' : 'checkin'}.${happened}`;
 }
 
-function eventOf({ post: { event, text, link, checkIn }, userId, links }: WebhookCall): { type: string; data: object } {
+function eventOf({ post: { event, text, link, checkIn }, userId, links }: WebhookAttempt): {
+  type: string;
+  data: object;
+} {
   const happened = CHECK_IN_TYPES[event];
   if (!happened || !checkIn) return { type: `${event}.created`, data: { userId, text, link, ...links().answers } };
   const { trial: _, arrivedAt, leftAt, ...facts } = checkIn;
@@ -37,13 +40,13 @@ function outcomeOf(status: number): FailureOutcome {
   return status >= 500 ? 'unknown' : 'not-sent';
 }
 
-async function postSigned(call: WebhookCall, id: string, event: object): Promise<void> {
-  const [body, seconds] = [Buffer.from(JSON.stringify(event)), Math.floor(Date.now() / SECOND)];
-  const key = Buffer.from(call.credentials.secret.slice(SECRET_PREFIX.length), 'base64');
+async function postSigned(attempt: WebhookAttempt, id: string, event: object): Promise<void> {
+  const [body, seconds] = [Buffer.from(JSON.stringify(event)), Math.floor(attempt.clock.now() / SECOND)];
+  const key = Buffer.from(attempt.credentials.secret.slice(SECRET_PREFIX.length), 'base64');
   const signature = createHmac('sha256', key).update(`${id}.${seconds}.`).update(body).digest('base64');
-  const reply = await request(call, {
+  const reply = await request(attempt, {
     method: 'POST',
-    url: call.settings.url,
+    url: attempt.settings.url,
     data: body,
     transformRequest: [],
     transformResponse: [],
@@ -62,7 +65,7 @@ async function postSigned(call: WebhookCall, id: string, event: object): Promise
   if (!isSuccess(reply)) throw replyFailure(reply, { outcome: outcomeOf(reply.status) });
 }
 
-export const webhook: Kind<WebhookCall['settings'], WebhookCall['credentials']> = {
+export const webhook: Kind<WebhookAttempt['settings'], WebhookAttempt['credentials']> = {
   title: 'Webhook',
   description: 'Signed JSON for every arrival, departure and correction, retried for over a day.',
   settings,
@@ -74,19 +77,19 @@ export const webhook: Kind<WebhookCall['settings'], WebhookCall['credentials']> 
   host: ({ url }) => ({ field: 'url', target: new URL(url) }),
   newSecret: () => `${SECRET_PREFIX}${randomBytes(32).toString('base64')}`,
 
-  async send(call) {
-    const { type, data } = eventOf(call);
-    await postSigned(call, call.key, { type, timestamp: isoTime(call.post.createdAt), data });
+  async send(attempt) {
+    const { type, data } = eventOf(attempt);
+    await postSigned(attempt, attempt.key, { type, timestamp: isoTime(attempt.post.createdAt), data });
     return {};
   },
 
-  async undo(call) {
-    const { checkIn } = call.post;
+  async undo(attempt) {
+    const { checkIn } = attempt.post;
     if (!checkIn) return;
-    const data = { id: checkIn.id, number: checkIn.number, userId: call.userId };
-    await postSigned(call, `${call.key}-undo`, {
+    const data = { id: checkIn.id, number: checkIn.number, userId: attempt.userId };
+    await postSigned(attempt, `${attempt.key}-undo`, {
       type: typeOf(checkIn, 'deleted'),
-      timestamp: isoTime(Date.now()),
+      timestamp: isoTime(attempt.clock.now()),
       data,
     });
   },

@@ -12,8 +12,8 @@ import { roundTrips } from '../round-trips.ts';
 const DEFAULT_DATABASE = 'sojourn';
 // Only from 8.0 does a bulk write say which of its conditional updates missed.
 const OLDEST_MAJOR_VERSION = 8;
-// A document or index key that is too large fails however often it is tried.
-const PERMANENT_CODES = new Set<unknown>([10_334, 17_280, 17_419]);
+// A document that a validator refuses, or that is too large or has too large a key, fails however often it is tried.
+const PERMANENT_CODES = new Set<unknown>([121, 10_334, 17_280, 17_419]);
 const SNAPSHOT_TOO_OLD = 239;
 const STANDALONE =
   'SOJOURN_MONGODB_URL leads to a standalone MongoDB, and transactions need a replica set. One member is enough: ' +

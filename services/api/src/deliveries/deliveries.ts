@@ -5,6 +5,7 @@ import { requireDestination } from '@sojourn/delivery/destinations/destinations'
 import { enqueue, newDelivery } from '@sojourn/delivery/enqueue';
 import { deliveryKey } from '@sojourn/delivery/keys';
 import { DELIVERY_STATES, deliveries } from '@sojourn/delivery/tables';
+import { inTransaction } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
@@ -87,15 +88,14 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
     async ({ user, params }, reply) => {
       const destination = await requireDestination(store, user.id, params.id);
       const key = deliveryKey(user.id, '', 'test', destination.id, newId());
-      if (!(await fitsDailyCap(store, user.id, { counter: 'tests', key, cap: TESTS_A_DAY }))) {
-        throw new HttpError(429, `An account can send ${TESTS_A_DAY} tests a day.`);
-      }
-      const delivery = newDelivery(key, destination, {
-        event: 'test',
-        createdAt: Date.now(),
-        text: 'This is a test from Sojourn.',
+      const post = { event: 'test' as const, createdAt: platform.clock.now(), text: 'This is a test from Sojourn.' };
+      const delivery = newDelivery(key, destination, post);
+      await inTransaction(platform, async (transaction) => {
+        if (!(await fitsDailyCap(transaction, user.id, { counter: 'tests', key, cap: TESTS_A_DAY }))) {
+          throw new HttpError(429, `An account can send ${TESTS_A_DAY} tests a day.`);
+        }
+        await enqueue(transaction, user.id, delivery);
       });
-      await enqueue(platform, user.id, delivery);
       return reply.code(202).send(deliveryJson(delivery));
     },
   );

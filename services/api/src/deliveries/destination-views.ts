@@ -47,7 +47,7 @@ export const revealedSchema = destinationSchema
   .meta({ id: 'RevealedDestination' });
 
 export function destinationJson(
-  platform: Platform,
+  platform: Pick<Platform, 'vault' | 'clock'>,
   user: User,
   destination: Destination,
 ): z.infer<typeof destinationSchema> {
@@ -60,14 +60,14 @@ export function destinationJson(
     createdAt: isoTime(createdAt),
     seenByOthers,
     audience: words,
-    limitedUntil: isoTimeOrNull(limitedUntil > Date.now() ? limitedUntil : null),
+    limitedUntil: isoTimeOrNull(limitedUntil > platform.clock.now() ? limitedUntil : null),
     settings: Object.fromEntries(settings.filter((entry) => !isSecret(entry))) as Record<string, string>,
     storedSecrets: settings.filter(isSecret).map(([field]) => field),
   };
 }
 
 export function revealedJson(
-  platform: Platform,
+  platform: Pick<Platform, 'vault' | 'clock' | 'config'>,
   user: User,
   { destination, secret }: { destination: Destination; secret: string | undefined },
 ): z.infer<typeof revealedSchema> {

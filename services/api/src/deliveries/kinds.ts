@@ -78,7 +78,7 @@ function fieldsOf({ settings }: Kind): z.infer<typeof fieldSchema>[] {
   });
 }
 
-export const kindRoutes: Routes = (api, { store, config }) => {
+export const kindRoutes: Routes = (api, { store, clock, config }) => {
   api.get(
     '/destination-kinds',
     { schema: { tags, summary: 'Describe each kind of destination', response: { 200: kindsReply } } },
@@ -127,7 +127,7 @@ export const kindRoutes: Routes = (api, { store, config }) => {
       const place = placeId ? await requirePlace(store, user.id, placeId) : undefined;
       const kind = destination && KINDS[destination.kind];
       const chosen = template || place?.message || destination?.template || kind?.defaultTemplate || PLAIN_TEMPLATE;
-      const here = place && { place: place.name, timeZone: place.timeZone, arrivedAt: Date.now() };
+      const here = place && { place: place.name, timeZone: place.timeZone, arrivedAt: clock.now() };
       const facts = { ...EXAMPLE_FACTS, name: user.name, ...here };
       return { text: await renderMessage(user.id, chosen, facts, { asText: kind?.asText }) };
     },

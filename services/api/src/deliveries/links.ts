@@ -4,7 +4,7 @@ import { actOnDelivery } from '@sojourn/delivery/actions';
 import { confirmRecipient, unsubscribeRecipient } from '@sojourn/delivery/destinations/connect';
 import { type LinkClaims, openLink } from '@sojourn/delivery/links';
 import { deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -19,8 +19,11 @@ async function answer(platform: Platform, link: LinkClaims<'answers'>): Promise<
   const user = await getUser(platform.store, userId);
   if (!user || user.suspended) throw new NotFoundError('link');
   if ('visitId' in link) return void (await answerQuestion(platform, userId, link.visitId, yes));
-  const delivery = await platform.store.get(deliveries, userId, link.deliveryId);
-  if (delivery?.state === 'asking') await actOnDelivery(platform, userId, link.deliveryId, yes ? 'approve' : 'dismiss');
+  await inTransaction(platform, async (transaction) => {
+    const delivery = await transaction.store.get(deliveries, userId, link.deliveryId);
+    if (delivery?.state === 'asking')
+      await actOnDelivery(transaction, userId, link.deliveryId, yes ? 'approve' : 'dismiss');
+  });
 }
 
 /** Mail scanners and link previews fetch every link, so a GET only shows the button that acts. */

@@ -10,8 +10,8 @@ import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams } from '../http/schemas.ts';
-import { askingDestination } from './asking.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
+import { orFailedDependency } from './failed-dependency.ts';
 import { htmlReply, ignoreBodies, page } from './page.ts';
 
 const tags = ['destinations'];
@@ -73,7 +73,7 @@ export const oauthRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, params }, reply) => {
-      const flow = await askingDestination(connectDestination(platform, user, params.id));
+      const flow = await orFailedDependency(connectDestination(platform, user, params.id));
       if (flow) {
         const limits = cookieLimits(platform, OAUTH_FLOW_MS / SECOND);
         reply.header('set-cookie', `${COOKIE}=${flow.flowId}; HttpOnly; ${limits}`);

@@ -6,8 +6,8 @@ import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, idParams, label, listOf } from '../http/schemas.ts';
-import { askingDestination } from './asking.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
+import { orFailedDependency } from './failed-dependency.ts';
 
 const tags = ['destinations'];
 const placeParams = idParams.extend({ placeId: id });
@@ -48,7 +48,7 @@ export const venueSearchRoutes: Routes = (api, platform) => {
         ? kind.searchVenues?.(connection, place, query.query ?? place.name)
         : kind.mostVisitedVenues?.(connection);
       if (!finding) throw new ConflictError('This kind of destination has no venues to search.');
-      return { items: await askingDestination(finding) };
+      return { items: await orFailedDependency(finding) };
     },
   );
 };

@@ -65,7 +65,7 @@ export function deliveryJson(delivery: Delivery): DeliveryJson {
 
 /** Every visit asked for has an entry, with its deliveries oldest first. */
 export async function deliveriesOfVisits(
-  { store }: Platform,
+  { store }: Pick<Platform, 'store'>,
   userId: string,
   visitIds: string[],
 ): Promise<Map<string, DeliveryJson[]>> {

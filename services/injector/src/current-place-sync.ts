@@ -1,7 +1,7 @@
 import { getUser } from '@sojourn/accounts/users/users';
 import { HOUR, SECOND } from '@sojourn/core/time/time';
 import { heldKinds } from '@sojourn/delivery/controls';
-import { doubtShownPlace } from '@sojourn/delivery/destinations/shown-places';
+import { invalidateShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { destinations, type ShownPlace, shownPlaces } from '@sojourn/delivery/tables';
 import { SendFailure } from '@sojourn/destinations/failure';
 import type { Platform } from '@sojourn/platform/platform';
@@ -13,19 +13,20 @@ import { whereaboutsFor } from './whereabouts.ts';
 
 /** Longer than a request can take, so it serves as the lease too. */
 const RECHECK_MS = 30 * SECOND;
-const MOST_IN_HAND = 1000;
+const MOST_IN_FLIGHT = 1000;
 
 /** The longer a destination has been out of reach, the less often it is tried. */
-function retried({ failingSince = Date.now() }: ShownPlace): ShownPlace {
-  const waitMs = Math.min(Math.max((Date.now() - failingSince) / 4, 2 * SECOND), HOUR);
-  return { fingerprint: null, dueAt: Date.now() + Math.round(waitMs), failingSince };
+function retried(shown: ShownPlace, now: number): ShownPlace {
+  const { failingSince = now } = shown;
+  const waitMs = Math.min(Math.max((now - failingSince) / 4, 2 * SECOND), HOUR);
+  return { fingerprint: null, dueAt: now + Math.round(waitMs), failingSince };
 }
 
 async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> {
-  const { store } = platform;
+  const { store, clock } = platform;
   const { owner, id, value: shown } = due;
-  // In doubt until the end, in case of a crash.
-  const row = await store.replace(shownPlaces, due, { ...shown, fingerprint: null, dueAt: Date.now() + RECHECK_MS });
+  // With no fingerprint, the place is sent again if this process dies before the end.
+  const row = await store.replace(shownPlaces, due, { ...shown, fingerprint: null, dueAt: clock.now() + RECHECK_MS });
   if (!row) return;
   const [user, destination, held] = await Promise.all([
     getUser(store, owner),
@@ -38,41 +39,41 @@ async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> 
   const fingerprint = typeof here === 'string' ? here : derivedId(here.place.id, here.place.name, here.arrivedAt);
   // Only an arrival or an edit ends these, and each sets a time of its own.
   const isAtRest = here === 'away' || !destination.enabled || !destination.sendsCheckins;
-  let after: ShownPlace = { fingerprint, dueAt: isAtRest ? null : Date.now() + RECHECK_MS };
+  let after: ShownPlace = { fingerprint, dueAt: isAtRest ? null : clock.now() + RECHECK_MS };
   if (fingerprint === shown.fingerprint) return void (await store.replace(shownPlaces, row, after));
-  if ((destination.limitedUntil ?? 0) > Date.now()) return;
-  const startedAt = Date.now();
+  if ((destination.limitedUntil ?? 0) > clock.now()) return;
+  const startedAt = clock.now();
   try {
     await showPlace(platform, owner, destination, here);
   } catch (error) {
     if (!(error instanceof SendFailure)) throw error;
-    after = retried(shown);
+    after = retried(shown, clock.now());
   }
   if (await store.replace(shownPlaces, row, after)) return;
   // This may have overwritten something newer. The wait keeps two injectors from overtaking each other for ever.
-  await doubtShownPlace(store, owner, id, Date.now() + 2 * (Date.now() - startedAt));
+  await invalidateShownPlace(store, owner, destination, clock.now() + 2 * (clock.now() - startedAt));
 }
 
 /**
  * Keeps each destination's current place true. Much that makes it stale sends no event, such as a pause, a deletion or
  * a place made private, so it is compared with the truth for as long as it names a place.
  */
-export function keepCurrentPlaces(platform: Platform): Stoppable {
-  const { store, log } = platform;
-  const inHand = new Map<string, Promise<void>>();
+export function startCurrentPlaceSync(platform: Platform): Stoppable {
+  const { store, clock, log } = platform;
+  const inFlight = new Map<string, Promise<void>>();
   const search = repeat({ name: 'The search for stale places', everyMs: SECOND, log }, async () => {
-    for (const row of await store.due(shownPlaces, { upTo: Date.now(), limit: MOST_IN_HAND - inHand.size })) {
-      if (inHand.has(row.id)) continue;
+    for (const row of await store.due(shownPlaces, { upTo: clock.now(), limit: MOST_IN_FLIGHT - inFlight.size })) {
+      if (inFlight.has(row.id)) continue;
       const work = recheck(platform, row)
         .catch((err) => log.warn({ err, destination: row.id }, 'A current place was left to be checked again'))
-        .finally(() => inHand.delete(row.id));
-      inHand.set(row.id, work);
+        .finally(() => inFlight.delete(row.id));
+      inFlight.set(row.id, work);
     }
   });
   return {
     async stop() {
       await search.stop();
-      await Promise.all(inHand.values());
+      await Promise.all(inFlight.values());
     },
   };
 }

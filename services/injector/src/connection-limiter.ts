@@ -4,14 +4,15 @@ import pLimit, { type LimitFunction } from 'p-limit';
 /** A burst to a healthy server shares this many connections, instead of opening one for each delivery. */
 const STARTING_AT_ONCE = 64;
 /** After this long an attempt is only waiting, so it lets the next one start. */
-const PROMPT_MS = 50;
-const MOST_OPEN_TO_A_SERVER = 2000;
+const STARTING_MS = 50;
+const MOST_CONNECTIONS_A_SERVER = 2000;
 /** Beyond this, only a server with nothing open gets a connection. */
-const MOST_OPEN = 10_000;
-const MOST_FOR_A_DESTINATION = 16;
+const MOST_CONNECTIONS = 10_000;
+const MOST_CONNECTIONS_A_DESTINATION = 16;
 /** The line for a server is this many times what can start at once. The rest wait in the store. */
 const LINE_FACTOR = 32;
 
+/** One server's attempts: those that have just started, all that are open, and those that wait to start. */
 interface Lane {
   starting: LimitFunction;
   /** Attempts that are open or in line. */
@@ -25,8 +26,8 @@ export interface Route {
   maxConnections: number | undefined;
 }
 
-/** Shares out one injector's connections, so that a slow server or a flooded destination holds up no other. */
-export class Lanes {
+/** Shares out one injector's connections, so that a slow server or a flooded destination delays no other. */
+export class ConnectionLimiter {
   readonly #lanes = new Map<string, Lane>();
   readonly #byDestination = new Map<string, number>();
   #admitted = 0;
@@ -37,14 +38,14 @@ export class Lanes {
     const lane = this.#lanes.get(server) ?? { starting: pLimit(maxConnections ?? STARTING_AT_ONCE), admitted: 0 };
     const { pendingCount, concurrency } = lane.starting;
     const isFull =
-      (this.#admitted >= MOST_OPEN && lane.admitted > 0) ||
-      lane.admitted - pendingCount >= MOST_OPEN_TO_A_SERVER ||
+      (this.#admitted >= MOST_CONNECTIONS && lane.admitted > 0) ||
+      lane.admitted - pendingCount >= MOST_CONNECTIONS_A_SERVER ||
       pendingCount >= concurrency * LINE_FACTOR ||
-      (this.#byDestination.get(destinationId) ?? 0) >= MOST_FOR_A_DESTINATION;
+      (this.#byDestination.get(destinationId) ?? 0) >= MOST_CONNECTIONS_A_DESTINATION;
     if (isFull) return undefined;
     this.#count(route, lane, 1);
     return acquire(lane.starting).then(async (release) => {
-      const slow = maxConnections === undefined ? setTimeout(release, PROMPT_MS) : undefined;
+      const slow = maxConnections === undefined ? setTimeout(release, STARTING_MS) : undefined;
       try {
         await work();
       } finally {

@@ -11,11 +11,10 @@ import type { Kind } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal/tables';
 import { getVisit } from '@sojourn/journal/visits';
 import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Row } from '@sojourn/store/table';
+import type { InTransaction } from '@sojourn/platform/platform';
 
 /** All that decides what happens to a delivery next. */
-export interface Situation {
+export interface DeliveryContext {
   delivery: Delivery;
   kind: Kind;
   user: User;
@@ -28,39 +27,42 @@ export interface Situation {
   places: (Place | undefined)[];
   seenByOthers: boolean;
   /** The arrival that a departure or correction follows, or the delivery that a question is about. */
-  leader: Delivery | undefined;
+  parent: Delivery | undefined;
   controls: Controls;
 }
 
-export function isFollower({ post }: Delivery): boolean {
+export function followsArrival({ post }: Delivery): boolean {
   return post.event === 'departure' || post.event === 'correction';
 }
 
 export function arrivalKeyOf(userId: string, delivery: Delivery): string {
   const { id, visitId, destination } = delivery;
-  return isFollower(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
+  return followsArrival(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
 }
 
-/** Undefined where the user has been deleted. Every read is keyed, so a burst of deliveries shares its round trips. */
-export async function readSituation(platform: Platform, row: Row<Delivery>): Promise<Situation | undefined> {
-  const { store } = platform;
-  const { owner, value: delivery } = row;
-  const leaderKey = isFollower(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
+/** Undefined where the user has been deleted. Every read is by key, so the transaction checks it at the commit. */
+export async function readDeliveryContext(
+  transaction: InTransaction,
+  owner: string,
+  delivery: Delivery,
+): Promise<DeliveryContext | undefined> {
+  const { store } = transaction;
+  const parentKey = followsArrival(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
   const placeId = delivery.post.checkIn?.place.id ?? delivery.namedPlaceId;
-  const [user, destination, visit, leader, controls, place] = await Promise.all([
+  const [user, destination, visit, parent, controls, place] = await Promise.all([
     getUser(store, owner),
     store.get(destinations, owner, delivery.destination.id),
     delivery.visitId === null ? undefined : getVisit(store, owner, delivery.visitId),
-    leaderKey === undefined ? undefined : store.get(deliveries, owner, leaderKey),
+    parentKey === undefined ? undefined : store.get(deliveries, owner, parentKey),
     readControls(store),
     placeId === undefined ? undefined : store.get(places, owner, placeId),
   ]);
   if (!user) return undefined;
-  const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
+  const seenByOthers = !destination || audienceOf(transaction, user, destination).seenByOthers;
   const movedTo =
     visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
   const kind = KINDS[delivery.destination.kind];
-  const account = destination && accountStamp(platform, owner, destination);
+  const account = destination && accountStamp(transaction, owner, destination);
   return {
     delivery,
     kind,
@@ -70,7 +72,7 @@ export async function readSituation(platform: Platform, row: Row<Delivery>): Pro
     visit,
     places: [place, movedTo],
     seenByOthers,
-    leader,
+    parent,
     controls,
   };
 }

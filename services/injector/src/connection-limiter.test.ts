@@ -1,14 +1,14 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { Lanes } from './lanes.ts';
+import { ConnectionLimiter } from './connection-limiter.ts';
 
 const hang = () => new Promise(() => {});
 
 it('keeps to the few connections that a mail server takes, and passes each one on', async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const [lanes, ends] = [new Lanes(), []];
+  const [limiter, ends] = [new ConnectionLimiter(), []];
   const work = () => new Promise((end) => ends.push(end));
-  for (const destinationId of 'abc') lanes.run({ server: 'mail', destinationId, maxConnections: 2 }, work);
+  for (const destinationId of 'abc') limiter.run({ server: 'mail', destinationId, maxConnections: 2 }, work);
   await vi.runAllTimersAsync();
   expect(ends).toHaveLength(2);
   ends[0]();
@@ -18,8 +18,8 @@ it('keeps to the few connections that a mail server takes, and passes each one o
 it('lets the next attempts start beside slow ones, and frees the room of one that fails', async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const [lanes, work] = [new Lanes(), vi.fn(hang)];
-  const offer = (destinationId, run) => lanes.run({ server: 'slow', destinationId, maxConnections: undefined }, run);
+  const [limiter, work] = [new ConnectionLimiter(), vi.fn(hang)];
+  const offer = (destinationId, run) => limiter.run({ server: 'slow', destinationId, maxConnections: undefined }, run);
   const fail = () => Promise.reject(new Error('refused'));
   for (let tries = 0; tries < 100; tries++) await expect(offer('failing', fail)).rejects.toThrow('refused');
   for (let user = 0; user < 200; user++) offer(`user ${user}`, work);
@@ -30,13 +30,13 @@ it('lets the next attempts start beside slow ones, and frees the room of one tha
 });
 
 it('turns away a flooded destination and full servers, and still has room for another server', async () => {
-  const lanes = new Lanes();
-  const offer = (server, destinationId) => lanes.run({ server, destinationId, maxConnections: undefined }, hang);
+  const limiter = new ConnectionLimiter();
+  const offer = (server, destinationId) => limiter.run({ server, destinationId, maxConnections: undefined }, hang);
   expect(Array.from({ length: 100 }, () => offer('one', 'flooded')).filter(Boolean)).toHaveLength(16);
   const taken = Array.from({ length: 20_000 }, (_, i) => offer(`hanging ${i % 8}`, `user ${i}`)).filter(Boolean);
   expect(taken.length).toBeLessThanOrEqual(10_000);
 
   const work = vi.fn(async () => {});
-  await lanes.run({ server: 'healthy', destinationId: 'other', maxConnections: undefined }, work);
+  await limiter.run({ server: 'healthy', destinationId: 'other', maxConnections: undefined }, work);
   expect(work).toHaveBeenCalledOnce();
 });

@@ -1,31 +1,36 @@
 import { DAY, HOUR } from '@sojourn/core/time/time';
 import { checkInOf } from '@sojourn/delivery/destinations/audience';
 import { addressStamp } from '@sojourn/delivery/destinations/confirmation';
+import { connectionOf } from '@sojourn/delivery/destinations/connection';
 import { linkUrl, sealLink } from '@sojourn/delivery/links';
 import type { Destination } from '@sojourn/delivery/tables';
-import type { Call, Connection } from '@sojourn/destinations/port';
+import type { AttemptContext } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform/platform';
 import { untilSubscribed } from './announcing.ts';
-import { arrivalKeyOf, type Situation } from './situation.ts';
+import { arrivalKeyOf, type DeliveryContext } from './delivery-context.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 
 const CONFIRMATION_OPEN_MS = 3 * DAY;
 
 function answerLinks(
   platform: Platform,
-  { user, delivery, visit, leader }: Situation,
+  { user, delivery, visit, parent }: DeliveryContext,
 ): { yes: string; no: string } | undefined {
   if (delivery.post.event !== 'question' || !visit) return undefined;
   const subject = delivery.asksAbout ? { deliveryId: delivery.asksAbout } : { visitId: visit.id };
-  const expiresAt = (delivery.asksAbout ? leader?.dueAt : visit.askUntil) ?? Date.now() + HOUR;
+  const expiresAt = (delivery.asksAbout ? parent?.dueAt : visit.askUntil) ?? platform.clock.now() + HOUR;
   const link = (yes: boolean): string =>
     linkUrl(platform, `answers/${sealLink(platform, 'answers', { userId: user.id, ...subject, yes, expiresAt })}`);
   return { yes: link(true), no: link(false) };
 }
 
 /** Links are made for each attempt, so that no token lies in a stored post. */
-function linksOf(platform: Platform, situation: Situation, destination: Destination): ReturnType<Call['links']> {
-  const userId = situation.user.id;
+function linksOf(
+  platform: Platform,
+  context: DeliveryContext,
+  destination: Destination,
+): ReturnType<AttemptContext['links']> {
+  const userId = context.user.id;
   const recipient = {
     userId,
     destinationId: destination.id,
@@ -34,23 +39,22 @@ function linksOf(platform: Platform, situation: Situation, destination: Destinat
   const link = (purpose: 'confirmations' | 'unsubscriptions', expiresAt: number | null): string =>
     linkUrl(platform, `${purpose}/${sealLink(platform, purpose, { ...recipient, expiresAt })}`);
   return {
-    answers: answerLinks(platform, situation),
-    confirm: link('confirmations', Date.now() + CONFIRMATION_OPEN_MS),
+    answers: answerLinks(platform, context),
+    confirm: link('confirmations', platform.clock.now() + CONFIRMATION_OPEN_MS),
     unsubscribe: link('unsubscriptions', null),
   };
 }
 
-export function callOf(
+export function attemptContextOf(
   platform: Platform,
-  situation: Situation,
+  context: DeliveryContext,
   destination: Destination,
-  connection: Connection,
-): Call {
-  const { delivery, user, visit } = situation;
+): AttemptContext {
+  const { delivery, user, visit } = context;
   const { id: key, post, doubtSince, receipt } = delivery;
-  const whereabouts: Call['whereabouts'] = () => whereaboutsFor(platform, user, destination, delivery);
+  const whereabouts: AttemptContext['whereabouts'] = () => whereaboutsFor(platform, user, destination, delivery);
   return {
-    ...connection,
+    ...connectionOf(platform, user.id, destination),
     key,
     arrivalKey: arrivalKeyOf(user.id, delivery),
     post,
@@ -60,6 +64,6 @@ export function callOf(
     venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
     whereabouts,
     untilSubscribed: () => untilSubscribed(platform, user.id, destination, whereabouts),
-    links: () => linksOf(platform, situation, destination),
+    links: () => linksOf(platform, context, destination),
   };
 }

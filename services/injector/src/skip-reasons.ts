@@ -3,7 +3,7 @@ import { MINUTE } from '@sojourn/core/time/time';
 import { whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
 import type { Delivery, Destination } from '@sojourn/delivery/tables';
 import type { VisitRecord } from '@sojourn/journal/tables';
-import type { Situation } from './situation.ts';
+import type { DeliveryContext } from './delivery-context.ts';
 
 /** How long "I am here" stays worth saying. */
 export const FRESH_MS = 30 * MINUTE;
@@ -13,7 +13,7 @@ export function freshSince({ approvedAt = 0, resentAt = 0 }: Delivery, visit: Vi
   return Math.max(visit.dwellEndedAt, visit.confirmedAt ?? 0, approvedAt, resentAt);
 }
 
-function whyNotHere({ delivery, user }: Situation, visit: VisitRecord, now: number): string | undefined {
+function whyNotHere({ delivery, user }: DeliveryContext, visit: VisitRecord, now: number): string | undefined {
   if (currentPause(user, now)) return 'You are paused.';
   if (delivery.post.checkIn?.place.id !== visit.place.id) return 'You moved the check-in to another place.';
   if (delivery.resentAt === undefined) {
@@ -24,12 +24,12 @@ function whyNotHere({ delivery, user }: Situation, visit: VisitRecord, now: numb
 }
 
 function whyNotCheckIn(
-  situation: Situation,
+  context: DeliveryContext,
   destination: Destination,
   visit: VisitRecord,
   now: number,
 ): string | undefined {
-  const { delivery, kind, seenByOthers } = situation;
+  const { delivery, kind, seenByOthers } = context;
   if (visit.status !== 'checked-in' || visit.logOnly) return 'The check-in no longer stands.';
   if (!destination.sendsCheckins) return 'This destination no longer takes check-ins.';
   if (visit.origin === 'trial' && seenByOthers) return 'A trial never goes where other people see it.';
@@ -38,12 +38,12 @@ function whyNotCheckIn(
     whyWithheld(destination, seenByOthers, delivery.post.checkIn?.place.id ?? visit.place.id);
   if (withheld) return withheld;
   if (kind.venues === 'required' && !destination.venues[visit.place.id]) return 'This place has no confirmed venue.';
-  return kind.carriesTime || delivery.post.event !== 'arrival' ? undefined : whyNotHere(situation, visit, now);
+  return kind.carriesTime || delivery.post.event !== 'arrival' ? undefined : whyNotHere(context, visit, now);
 }
 
 /** The checks made just before sending. It gives the reason to skip, if there is one. */
-export function whySkipped(situation: Situation, destination: Destination, now: number): string | undefined {
-  const { delivery, user, visit, leader, seenByOthers } = situation;
+export function whySkipped(context: DeliveryContext, destination: Destination, now: number): string | undefined {
+  const { delivery, user, visit, parent, seenByOthers } = context;
   const { event, checkIn } = delivery.post;
   if (user.suspended) return 'The account is suspended.';
   if (event === 'confirmation') return destination.status === 'confirming' ? undefined : 'It is confirmed already.';
@@ -51,15 +51,15 @@ export function whySkipped(situation: Situation, destination: Destination, now: 
   if (destination.status === 'connecting') return 'The destination is not connected.';
   if (event === 'test') return undefined;
   if (!destination.enabled) return 'The destination is switched off.';
-  const closed = situation.places.map(whyClosed).find(Boolean);
+  const closed = context.places.map(whyClosed).find(Boolean);
   if (closed) return closed;
-  if (checkIn && visit) return whyNotCheckIn(situation, destination, visit, now);
+  if (checkIn && visit) return whyNotCheckIn(context, destination, visit, now);
   if (!destination.sendsNotices) return 'This destination no longer takes questions and notices.';
   const { namedPlaceId } = delivery;
   const withheld = namedPlaceId && whyWithheld(destination, seenByOthers, namedPlaceId);
   if (withheld) return withheld;
   if (visit && seenByOthers && currentPause(user, now)) return 'You are paused.';
   if (event !== 'question') return undefined;
-  const isOpen = delivery.asksAbout ? leader?.state === 'asking' : visit?.status === 'asking';
+  const isOpen = delivery.asksAbout ? parent?.state === 'asking' : visit?.status === 'asking';
   return isOpen ? undefined : 'The question is no longer open.';
 }

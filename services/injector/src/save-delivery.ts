@@ -1,0 +1,102 @@
+import type { User } from '@sojourn/accounts/users/tables';
+import { DAY, MINUTE } from '@sojourn/core/time/time';
+import { waitingAgain } from '@sojourn/delivery/actions';
+import { type NoticeDraft, notifyUser, tellChannels } from '@sojourn/delivery/notices';
+import { type Delivery, deliveries, destinations } from '@sojourn/delivery/tables';
+import { closeTakeDown, reportStuckTakeDown } from '@sojourn/delivery/take-downs';
+import { oneLine } from '@sojourn/destinations/template';
+import type { InTransaction } from '@sojourn/platform/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { counter } from '@sojourn/runtime/metrics';
+
+const settled = counter('deliveries_total', 'Deliveries that came to a state.', ['kind', 'state']);
+
+/** Time for a few quick retries. */
+const UNDO_STUCK_AFTER_MS = MINUTE;
+
+/** A take-down has a reason only once something has delayed it. */
+function isStuck({ reason, dueAt, undoAskedAt = 0 }: Delivery): boolean {
+  return reason !== null && (dueAt === null || dueAt > undoAskedAt + UNDO_STUCK_AFTER_MS);
+}
+
+function faultOf({ state, destination: { name } }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
+  if (state === 'failed') return { kind: 'delivery-failed', text: `A check-in could not be sent to "${name}".` };
+  if (state !== 'unknown') return undefined;
+  return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a check-in reached "${name}".` };
+}
+
+async function tellUser(transaction: InTransaction, user: User, delivery: Delivery): Promise<void> {
+  const { id, state, destination, receipt, post } = delivery;
+  // A notice that fails must not cause another.
+  if (!post.checkIn) return;
+  const place = oneLine(post.checkIn.place.name);
+  const fault = faultOf(delivery);
+  if (fault) {
+    // A dead destination is worth one notice a day, not one for each check-in.
+    const key = `${fault.kind} ${destination.id} ${Math.floor(transaction.clock.now() / DAY)}`;
+    await notifyUser(transaction, user.id, { ...fault, key, destinationId: destination.id });
+  } else if (state === 'asking') {
+    await tellChannels(transaction, user, {
+      event: 'question',
+      variant: id,
+      text: `Are you at ${place}? Say yes to tell "${destination.name}".`,
+      about: { checkIn: post.checkIn, placeless: `Sojourn is unsure of a check-in. Tell "${destination.name}"?` },
+      asksAbout: id,
+    });
+  } else if (state === 'offered') {
+    await tellChannels(transaction, user, {
+      event: 'notice',
+      variant: id,
+      text: `Share that you are at ${place} on "${destination.name}".`,
+      link: receipt?.url,
+      about: { checkIn: post.checkIn },
+    });
+  }
+}
+
+/** `sent` has no follow-up, so no fault in a notice can keep a post from being recorded. */
+async function followUp(transaction: InTransaction, user: User, before: Delivery, after: Delivery): Promise<void> {
+  if (before.state === 'undoing' && after.state === 'undoing') {
+    if (isStuck(after)) await reportStuckTakeDown(transaction, user.id, after);
+  } else if (before.state === 'undoing') {
+    await closeTakeDown(transaction.store, user.id, after);
+  } else if (before.state !== after.state) {
+    await tellUser(transaction, user, after);
+  }
+}
+
+/**
+ * A delivery waits for a reconnection only while one is still to come. Rewriting the destination makes a reconnection
+ * that is under way start over, so that its search for waiting deliveries finds this one.
+ */
+async function unlessReconnected(
+  { store, clock }: InTransaction,
+  userId: string,
+  delivery: Delivery,
+): Promise<Delivery> {
+  const destination = await store.update(destinations, userId, delivery.destination.id, (found) => found);
+  return !destination || destination.status === 'ready' ? waitingAgain(delivery, clock.now()) : delivery;
+}
+
+/** For `catch` on a notice. An error that a retry would only repeat must not block the change that it tells of. */
+export function logUnlessOutage({ log }: InTransaction): (err: unknown) => void {
+  return (err) => {
+    if (err instanceof UnavailableError) throw err;
+    log.error({ err }, 'A notice was not sent in full');
+  };
+}
+
+/** Adds a delivery's change to the transaction, with the notices, prompts and clean-up that follow from it. */
+export async function saveDelivery(
+  transaction: InTransaction,
+  user: User,
+  before: Delivery,
+  changed: Delivery,
+): Promise<void> {
+  const { store } = transaction;
+  const after = changed.state === 'reconnect' ? await unlessReconnected(transaction, user.id, changed) : changed;
+  await store.put(deliveries, user.id, after.id, after);
+  await followUp(transaction, user, before, after).catch(logUnlessOutage(transaction));
+  if (after.state !== before.state)
+    store.afterCommit(() => settled.inc({ kind: after.destination.kind, state: after.state }));
+}

@@ -1,16 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { Command, Option } from 'commander';
 import { NATS_PROGRAMS } from '../../infra/test-servers/programs.ts';
-import { killInMidCheckIn } from './faults.ts';
+import { killInMidMail } from './faults.ts';
 import { FULL } from './plans.ts';
 import { runCampaign } from './run.ts';
-import { commandWithoutClaim } from './sabotage.ts';
+import { sabotagedCommand } from './sabotage.ts';
 
-const { seed, rigs, nats, withoutClaim } = new Command('npm run faults --')
+const { seed, rigs, nats, sabotaged } = new Command('npm run faults --')
   .option('--seed <seed>', 'repeat the choices of an earlier run', `${randomInt(1e9)}`)
   .addOption(new Option('--rigs <names...>', 'run only these').choices(Object.keys(FULL)).default(Object.keys(FULL)))
   .addOption(new Option('--nats <program>', 'the version of NATS').choices(NATS_PROGRAMS).default(NATS_PROGRAMS[0]))
-  .option('--without-claim', 'run on a copy of the build that lacks the idempotency claim, which must fail')
+  .option('--sabotaged', 'run on a copy of the build that repeats interrupted attempts, which must fail')
   .parse()
   .opts();
 
@@ -25,23 +25,22 @@ const reporter = (name) => (text) => {
 async function run(name, options) {
   const say = reporter(name);
   const { faults, figures } = await runCampaign({ seed: `${seed} ${name}`, say, ...options });
-  const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent, heldRows } = figures;
+  const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent } = figures;
   for (const fault of faults) say(`FAULT ${fault}`);
   say(`${kills} SIGKILLs, ${fixes} acknowledged fixes, ${checkins} check-ins, ${mails} mails, ${faults.length} faults`);
   say(`of the mails shown as unknown, ${unknownButArrived} had arrived and ${unknownAndAbsent} had not`);
-  say(`${heldRows} rows of held fixes were waiting, in all, as the faults struck`);
   return { faults, kills };
 }
 
 console.log(`Seed ${seed}`);
-const command = withoutClaim ? commandWithoutClaim() : undefined;
+const command = sabotaged ? sabotagedCommand() : undefined;
 const results = [];
 for (const rigName of rigs) results.push(await run(rigName, { rigName, plan: { ...FULL[rigName], nats }, command }));
 const faults = results.flatMap((result) => result.faults);
 
-if (!withoutClaim && rigs.includes('embedded')) {
-  const plan = { ...FULL.embedded, faults: [killInMidCheckIn, killInMidCheckIn] };
-  const control = await run('control, with no claim', { rigName: 'embedded', plan, command: commandWithoutClaim() });
+if (!sabotaged && rigs.includes('embedded')) {
+  const plan = { ...FULL.embedded, faults: [killInMidMail, killInMidMail] };
+  const control = await run('control', { rigName: 'embedded', plan, command: sabotagedCommand() });
   const isCaught = control.faults.some((fault) => fault.includes('DOUBLED'));
   console.log(
     isCaught ? 'The control failed, as it must.' : 'FAULT The control doubled nothing, so a pass proves little.',

@@ -1,11 +1,17 @@
 // Each fault breaks something while traffic flows, mends what an operator would mend, and says what it did.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
+import { visits } from '@sojourn/journal/tables';
+import { EVERYONE } from '@sojourn/store/query';
+import { tracks } from '@sojourn/tracking/tables';
+import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { until } from '../support/wait.ts';
 
 /** Longer than any lease: a partition's 10 s, a delivery's 12 s and a message's 15 s. */
 const FREEZE_MS = 18 * SECOND;
 const LONGEST_AMBUSH_MS = 90 * SECOND;
+/** Well short of the minute after which MongoDB ends a transaction by itself. */
+const LONGEST_ORPHAN_DELAY_MS = 40 * SECOND;
 
 function signal(members, name) {
   for (const { child } of members) child.kill(name);
@@ -24,27 +30,59 @@ export const killAtRandom =
     return `killed ${count} processes at random`;
   };
 
-/** Lets the processors run a moment at a time, and leaves them stopped between planning a mail and noting that. */
-async function stopInMidCheckIn({ fleet, walkers }) {
-  const processors = fleet.running('processor');
+/** Lets the members run a moment at a time, and leaves them stopped once `isCaught`. */
+async function stopWhen(what, members, isCaught) {
   const pause = new Int32Array(new SharedArrayBuffer(4));
-  await fleet.ready();
   for (const deadline = Date.now() + LONGEST_AMBUSH_MS; Date.now() < deadline; ) {
-    signal(processors, 'SIGCONT');
+    signal(members, 'SIGCONT');
     Atomics.wait(pause, 0, 0, 0.2 + Math.random() * 3);
-    signal(processors, 'SIGSTOP');
-    const areCaught = () => Promise.all(walkers.map((walker) => walker.isHalfRecorded()));
-    // A write that was already on its way gets time to land.
-    if ((await areCaught()).includes(true) && (await sleep(200).then(areCaught)).includes(true)) return processors;
+    signal(members, 'SIGSTOP');
+    if (await isCaught()) return members;
   }
-  signal(processors, 'SIGCONT');
-  throw new Error('No processor could be caught in the middle of a check-in.');
+  signal(members, 'SIGCONT');
+  throw new Error(`No process could be caught ${what}.`);
+}
+
+/** Stops the processors right after a check-in's commit, which is nearly always before the ack of its fix. */
+async function stopInMidCheckIn({ fleet, store }) {
+  await fleet.ready();
+  const before = await store.count(visits, EVERYONE);
+  const hasCommitted = async () => (await store.count(visits, EVERYONE)) > before;
+  return stopWhen('in mid-check-in', fleet.running('processor'), hasCommitted);
 }
 
 export async function killInMidCheckIn(world) {
   world.fleet.kill(...(await stopInMidCheckIn(world)));
-  return 'killed the processors between planning a check-in’s deliveries and noting that';
+  return 'killed the processors right after a check-in’s commit';
 }
+
+/** MongoDB would keep the locks of such a transaction for a minute, and with them the tracks of its users. */
+export const orphanTransaction = (how) => async (world) => {
+  const { fleet, store, random, commuters, rig } = world;
+  await fleet.ready();
+  const victim = random.pick(fleet.running('processor'));
+  await withDatabase(rig.backend.mongodbUrl, ({ client }) => {
+    const isAnyIdleFor = (ms) => {
+      const idle = { type: 'idleSession', 'transaction.timeInactiveMicros': { $gte: ms * 1000 } };
+      return client
+        .db('admin')
+        .aggregate([{ $currentOp: { idleSessions: true } }, { $match: idle }])
+        .hasNext();
+    };
+    // The transactions of the processes that still run are idle too, but only for a moment.
+    const isOpen = async () => (await isAnyIdleFor(0)) && sleep(600).then(() => isAnyIdleFor(500));
+    return stopWhen('with a transaction open', [victim], isOpen);
+  });
+  const struckAt = Date.now();
+  if (how === 'kill') fleet.kill(victim);
+  const keys = commuters.map(({ user }) => ({ owner: user.id, id: user.id }));
+  const versions = async () => (await store.read(tracks, keys)).map(({ version }) => version);
+  const before = await versions();
+  const haveAllMoved = async () => (await versions()).every((version, i) => version !== before[i]);
+  await until('work to resume', haveAllMoved, LONGEST_ORPHAN_DELAY_MS).finally(() => signal([victim], 'SIGCONT'));
+  const seconds = ((Date.now() - struckAt) / SECOND).toFixed(1);
+  return `${how === 'kill' ? 'killed' : 'froze'} a processor with a transaction open, and work resumed in ${seconds} s`;
+};
 
 export async function freezeProcessor(world) {
   const [frozen, ...others] = world.random.shuffled(await stopInMidCheckIn(world));

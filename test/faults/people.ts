@@ -96,19 +96,9 @@ export class Walker extends Person {
     return this.world.store.get(deliveries, id, deliveryKey(id, visitId, 'arrival', this.mail.id));
   }
 
-  async #outbox() {
-    return (await getTrack(this.world.store, this.user.id))?.outbox?.entries ?? [];
-  }
-
-  /** Whether a processor has planned the mail for an arrival, and not yet noted that it has. */
-  async isHalfRecorded() {
-    const arrival = (await this.#outbox()).find(({ kind }) => kind === 'visit');
-    return arrival !== undefined && (await this.mailFor(arrival.visit.id)) !== undefined;
-  }
-
   async #isDealtWith(name) {
     const checkin = this.world.receiver.accepted().find((at) => at.userId === this.user.id && at.place.name === name);
-    if (!checkin || (await this.#outbox()).length > 0) return false;
+    if (!checkin) return false;
     return ((await this.mailFor(checkin.id))?.state ?? 'waiting') !== 'waiting';
   }
 

@@ -8,6 +8,7 @@ import {
   killInMidMail,
   killInMidWebhook,
   killLeader,
+  orphanTransaction,
   restartServer,
 } from './faults.ts';
 
@@ -30,6 +31,7 @@ export const FULL = {
     faults: [
       ...times(4, killAtRandom(20)),
       ...AIMED,
+      ...['kill', 'freeze'].map(orphanTransaction),
       ...SERVERS.flatMap((name) => [restartServer(name, 'stop'), restartServer(name, 'kill')]),
       ...times(2, ...SERVERS.map(cutConnections)),
       fillDisk,

@@ -4,9 +4,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
-import { schema } from '@sojourn/operations/schema';
-import { openStore } from '@sojourn/store/open';
-import { heldFixes } from '@sojourn/tracking/tables';
+import { ALL_TABLES } from '@sojourn/operations/schema';
+import { openDatabase } from '@sojourn/store/open';
 import { whenReady } from '../../infra/test-servers/server.ts';
 import { sojourn } from '../support/command.ts';
 import { apiClient } from '../support/installation.ts';
@@ -31,8 +30,6 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
     ...rig.env,
     SOJOURN_SECRET: randomBytes(24).toString('hex'),
     SOJOURN_PARTITIONS: '8',
-    // As with a million users, but with a sweep that comes round many times in a run.
-    SOJOURN_TURNS_A_SECOND: '1',
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
     ...mailbox.env,
   };
@@ -40,32 +37,27 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
   const added = await sojourn(['user', 'add', ...emails, '--admin', '--json'], env);
   if (added.code !== 0) throw new Error(added.stderr);
   const fleet = await startFleet(command, plan.layout, env, own);
-  const store = await openStore(rig.backend, schema);
+  const store = await openDatabase(rig.backend, ALL_TABLES);
   own({ dispose: () => store.close() });
 
   const users = added.lines().map((user) => ({ ...user, ...apiClient(fleet.running('api')[0].url, user.token) }));
   const world = { rig, mailbox, receiver, fleet, store, random: seeded(seed), stopsEach: plan.stopsEach };
   world.admin = users[0];
-  world.heldRows = 0;
   world.people = users.map((user, i) => new (i % 2 ? Walker : Commuter)(user, world));
-  world.walkers = world.people.filter((person) => person instanceof Walker);
+  world.commuters = world.people.filter((person) => person instanceof Commuter);
   await Promise.all(world.people.map((person) => person.furnish()));
   return world;
 }
 
 /** So that each fault strikes a system at work, and not one that is still down from the last. */
-async function recovery(world) {
-  const { receiver, fleet, store } = world;
+async function recovery({ receiver, fleet }) {
   await fleet.ready();
   const before = receiver.accepted().length;
   await until('check-ins to flow', () => receiver.accepted().length > before, LONGEST_RECOVERY_MS);
-  world.heldRows += await store.count(heldFixes).catch(() => 0);
 }
 
-/** A run in which no fix was held or no mail came would prove nothing about them. Held rows come and go between faults. */
-async function warmUp(world) {
-  const { store, mailbox } = world;
-  world.heldRows += await until('fixes to be held', () => store.count(heldFixes), LONGEST_RECOVERY_MS);
+/** A run in which no mail came would prove nothing about mail. */
+async function warmUp({ mailbox }) {
   await until('a mail', () => mailbox.mails.some(({ subject }) => subject.startsWith('Arrived')), LONGEST_RECOVERY_MS);
 }
 

@@ -2,12 +2,12 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, wr
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-const CLAIM = /store\.insert\((deliveries\d*, userId, delivery\.id, delivery)\)/;
-/** Whoever plans a delivery stores it, even where its key is taken. */
-const NO_CLAIM = 'store.put($1).then(() => true)';
+/** The mark, committed before each attempt, that its post may have gone out. */
+const DOUBT = /doubtSince: (delivery\d*\.doubtSince) \?\? now\d*\b/;
+const NO_DOUBT = 'doubtSince: $1';
 
-/** Gives the command of a temporary copy of the build that lacks the idempotency claim. */
-export function commandWithoutClaim(atEnd = (remove) => process.on('exit', remove)) {
+/** Gives the command of a temporary copy of the build that takes an interrupted attempt for one that was never made. */
+export function sabotagedCommand(atEnd = (remove) => process.on('exit', remove)) {
   const root = mkdtempSync(join(tmpdir(), 'sojourn-sabotaged-'));
   atEnd(() => rmSync(root, { recursive: true, force: true }));
   for (const path of ['package.json', 'packages/cli/bin', 'packages/cli/dist']) {
@@ -18,9 +18,9 @@ export function commandWithoutClaim(atEnd = (remove) => process.on('exit', remov
   const holders = readdirSync(dist, { recursive: true })
     .filter((name) => name.endsWith('.js'))
     .map((name) => join(dist, name))
-    .filter((file) => readFileSync(file, 'utf8').match(CLAIM));
-  if (holders.length === 0) throw new Error('The claim is in no file of the build.');
+    .filter((file) => readFileSync(file, 'utf8').match(DOUBT));
+  if (holders.length === 0) throw new Error('The code to remove is in no file of the build.');
   // A build that comes from Turbo's cache is laid over the last one, whose chunks stay.
-  for (const file of holders) writeFileSync(file, readFileSync(file, 'utf8').replace(CLAIM, NO_CLAIM));
+  for (const file of holders) writeFileSync(file, readFileSync(file, 'utf8').replace(DOUBT, NO_DOUBT));
   return join(root, 'packages/cli/bin/sojourn.js');
 }

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { SHORT } from './plans.ts';
 import { runCampaign } from './run.ts';
-import { commandWithoutClaim } from './sabotage.ts';
+import { sabotagedCommand } from './sabotage.ts';
 
 describeBackends('the fault campaign, in short', ({ kind }) => {
   test('loses, doubles and misnumbers nothing', { timeout: 480_000 }, async () => {
@@ -10,11 +10,10 @@ describeBackends('the fault campaign, in short', ({ kind }) => {
     const say = (line) => story.push(line);
     const { faults, figures } = await runCampaign({ rigName: kind, plan: SHORT[kind], seed: 'short', say });
     expect(faults, story.join('\n')).toEqual([]);
-    for (const figure of ['kills', 'fixes', 'checkins', 'mails', 'heldRows'])
-      expect(figures[figure], figure).toBeGreaterThan(0);
+    for (const figure of ['kills', 'fixes', 'checkins', 'mails']) expect(figures[figure], figure).toBeGreaterThan(0);
   });
 });
 
-test('the full campaign can still find the claim that its control removes', () => {
-  expect(() => commandWithoutClaim(onTestFinished)).not.toThrow();
+test('the full campaign can still find the code that its control removes', () => {
+  expect(() => sabotagedCommand(onTestFinished)).not.toThrow();
 });

@@ -1,4 +1,3 @@
-import { heldFixes } from '@sojourn/tracking/tables';
 import { keptFixes } from '../support/phone.ts';
 
 async function everyPage(user, path) {
@@ -59,9 +58,9 @@ async function personFaults(person, { receiver, mailbox }, figures) {
   ].map((fault) => `user ${user.id}: ${fault}`);
 }
 
-/** Compares what Sojourn holds, and what the destinations got, with what the phones did. */
+/** Compares what Sojourn has stored, and what the destinations got, with what the phones did. */
 export async function judge(world) {
-  const { people, fleet, admin, store, heldRows } = world;
+  const { people, fleet, admin } = world;
   const figures = { kills: fleet.kills, fixes: 0, checkins: 0, mails: 0, unknownButArrived: 0, unknownAndAbsent: 0 };
   const faults = (await Promise.all(people.map((person) => personFaults(person, world, figures)))).flat();
   for (const { error } of (await admin.get('admin/dead-letters')).items) faults.push(`a dead letter: ${error}`);
@@ -71,6 +70,5 @@ export async function judge(world) {
   for (const { name, messages, oldestSeconds } of (await admin.get('admin/status')).queues) {
     if (oldestSeconds > 10) faults.push(`the ${name} queue is stuck with ${messages} messages`);
   }
-  if ((await store.count(heldFixes)) > 0) faults.push('held fixes are left in the store');
-  return { faults, figures: { ...figures, heldRows } };
+  return { faults, figures };
 }

@@ -271,7 +271,7 @@ describeBackends('injectors that race', (backend) => {
     await Promise.all([planAll(), planAll()]);
     for (const visit of all) await person.settled(visit, page);
     await planAll();
-    for (const visit of all) expect((await person.settled(visit, page)).attempts).toHaveLength(1);
+    for (const visit of all) expect((await person.settled(visit, page)).attempts).toMatchObject([{ outcome: 'done' }]);
     expect(page.writes).toBe(8);
   });
 

@@ -3,8 +3,9 @@ import { changeDestination } from '@sojourn/delivery/destinations/destinations';
 import { dailyCounts, deliveries, destinations, notices } from '@sojourn/delivery/tables';
 import { inTransaction } from '@sojourn/platform/platform';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
+import { freePorts } from '../../infra/test-servers/ports.ts';
 import { describeBackends } from '../support/backends.ts';
-import { freePort, until } from '../support/wait.ts';
+import { until } from '../support/wait.ts';
 import { refuseWrites } from './refused-writes.ts';
 import { useWorld } from './world.ts';
 
@@ -15,7 +16,7 @@ describeBackends('a commit that fails', (backend) => {
   const world = useWorld({ kinds: ['webhook', 'email', 'mastodon'], people: 12, injectors: 0, backend });
   let [injector, metricsPort] = [null, null];
   beforeAll(async () => {
-    metricsPort = await freePort();
+    [metricsPort] = await freePorts(1);
     world.sojourn.env.SOJOURN_METRICS_PORT = String(metricsPort);
     injector = await world.sojourn.serve('injector');
   });

@@ -102,7 +102,8 @@ export async function applyInputs(
   const { transaction, user, track, now } = context;
   const { log } = transaction.queue;
   const writer = { id: writerId, checkpointEveryMs: checkpointEveryMs(log) };
-  const recorder = isLogged(log, user) ? new Recorder(track, context, writer) : undefined;
+  const hasExpiredFix = inputs.some(([, input]) => Array.isArray(input) && input[0] < (track.keptFrom ?? 0));
+  const recorder = isLogged(log, user) && !hasExpiredFix ? new Recorder(track, context, writer) : undefined;
   const batch = new UserBatch(context, uptime, recorder);
   for (const [, input] of inputs) await batch.apply(input);
   if (isTailDue(track, now)) await flushTail(transaction.store, user, track);

@@ -91,7 +91,7 @@ async function recordSetAside(
 
 async function record(context: UserContext, decision: Decision): Promise<void> {
   const { user, rules, track, now } = context;
-  const keepsHistory = user.historyDays > 0;
+  const isKept = (time: number): boolean => user.historyDays > 0 && time >= (track.keptFrom ?? 0);
   switch (decision.kind) {
     case 'arrival': {
       const place = placeById(rules, decision.visit.placeId);
@@ -100,11 +100,11 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
     case 'departure':
       return recordDeparture(context, decision);
     case 'keep':
-      return keepsHistory ? addToRuns(track.tail, decision.fix) : undefined;
+      return isKept(decision.fix.time) ? addToRuns(track.tail, decision.fix) : undefined;
     case 'near-miss':
-      return keepsHistory ? recordNearMiss(context, decision.nearMiss) : undefined;
+      return isKept(decision.nearMiss.to) ? recordNearMiss(context, decision.nearMiss) : undefined;
     case 'stay':
-      return keepsHistory ? recordStay(context, decision.stay) : undefined;
+      return isKept(decision.stay.to) ? recordStay(context, decision.stay) : undefined;
     case 'set-aside':
       return recordSetAside(context, decision);
   }

@@ -5,24 +5,28 @@ import { users } from '@sojourn/accounts/users/tables';
 import { clearShownPlace } from '@sojourn/delivery/destinations/shown-places';
 import { destinations } from '@sojourn/delivery/tables';
 import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { allFinished } from '@sojourn/runtime/promises';
+import { SYSTEM } from '@sojourn/store/table';
 import { tracks } from '@sojourn/tracking/tables';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
+import { cleanups } from './tables.ts';
 
 /** One transaction closes the account, refuses all further writes for it, and drops the key of its replay log. */
 export async function deleteAccount(platform: Platform, { id }: User): Promise<void> {
   const connected = await platform.store.all(destinations, id);
   await Promise.all(connected.map((destination) => clearShownPlace(platform, id, destination)));
-  await platform.store.transaction(async (transaction) => {
-    await transaction.removeOwner(id);
-    await transaction.remove(users, id, id);
-    await markUserChanged(transaction, id);
-    await transaction.remove(tracks, id, id);
-    // Frees the identity at the provider as soon as the address.
-    await transaction.removeWhere(signInMethods, id);
+  await inTransaction(platform, async (transaction) => {
+    const { store } = transaction;
+    await store.removeOwner(id);
+    await store.remove(users, id, id);
+    await markUserChanged(store, id);
+    await store.remove(tracks, id, id);
+    // Frees their identity at the provider together with their address.
+    await store.removeWhere(signInMethods, id);
+    await store.removeWhere(cleanups, SYSTEM, { userId: id });
     await scheduleCleanup(transaction, id, { kind: 'account' });
   });
-  await waitForCollectors(platform);
-  await finishCleanups(platform, id);
+  await allFinished<unknown>([waitForCollectors(platform), finishCleanups(platform, id)]);
   platform.log.info({ userId: id }, 'Deleted an account');
 }

@@ -1,7 +1,7 @@
 import { accountTables } from '@sojourn/accounts/sign-in/tables';
 import { type User, users } from '@sojourn/accounts/users/tables';
-import { END_OF_TIME } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { END_OF_TIME, isoTime } from '@sojourn/core/time/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import type { AnyTable } from '@sojourn/store/table';
 import { expires } from '@sojourn/store/table';
 import { fixChunks } from '@sojourn/tracking/history/tables';
@@ -21,7 +21,7 @@ const EARLIEST_TIME = 1e11;
 function readable(field: string, value: unknown): unknown {
   if (SECRET_FIELD.test(field)) return undefined;
   const isTime = typeof value === 'number' && value > EARLIEST_TIME && value < END_OF_TIME && TIME_FIELD.test(field);
-  return isTime ? new Date(value).toISOString() : value;
+  return isTime ? isoTime(value) : value;
 }
 
 async function* member(name: string, batches: AsyncIterable<unknown[]> | unknown[][]): AsyncGenerator<string> {
@@ -34,8 +34,12 @@ async function* member(name: string, batches: AsyncIterable<unknown[]> | unknown
   if (started) yield '\n]';
 }
 
-async function* visibleValues({ store }: Platform, table: AnyTable, mask: PrivacyMask): AsyncGenerator<unknown[]> {
-  const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: Date.now() } }] } : {};
+async function* visibleValues(
+  { store, clock }: StoreAndClock,
+  table: AnyTable,
+  mask: PrivacyMask,
+): AsyncGenerator<unknown[]> {
+  const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: clock.now() } }] } : {};
   for await (const rows of store.pages(table, mask.user.id, { where })) {
     yield rows.flatMap(({ value }) => mask.row(table, value) ?? []);
   }
@@ -43,13 +47,13 @@ async function* visibleValues({ store }: Platform, table: AnyTable, mask: Privac
 
 /** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
 export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
-  yield `{\n"exportedAt": "${new Date().toISOString()}",\n"user": ${JSON.stringify(user, readable)}`;
+  yield `{\n"exportedAt": "${isoTime(platform.clock.now())}",\n"user": ${JSON.stringify(user, readable)}`;
   const { store } = platform;
   const mask = await PrivacyMask.load(store, user);
   for (const table of platform.database.tables) {
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
   }
-  yield* member('off_record', [await listOffRecord(store, user, Date.now())]);
+  yield* member('off_record', [await listOffRecord(store, user, platform.clock.now())]);
   yield* member('fixes', visibleFixBatches(platform, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';
 }

@@ -1,4 +1,5 @@
 import type { User } from '@sojourn/accounts/users/tables';
+import { changeUser } from '@sojourn/accounts/users/users';
 import { forgetRange, isErased, withoutErasure } from '@sojourn/core/detection/erasure';
 import type { Pause } from '@sojourn/core/detection/rules';
 import type { TimeRange } from '@sojourn/core/time/time';
@@ -39,7 +40,9 @@ export async function eraseRange(
     track.state = forgetRange(track.state, range);
     eraseFromTail(track, range);
     forgetLog(track);
-    await scheduleCleanup(transaction.store, user.id, { kind: 'erasure', range, undo: options.undo });
+    // An import that is under way rewrites this row too, so it starts its batch again and sees the erasure.
+    await changeUser(transaction.store, user.id, (unchanged) => unchanged);
+    await scheduleCleanup(transaction, user.id, { kind: 'erasure', range, undo: options.undo });
   });
   return finishCleanups(platform, user.id);
 }
@@ -69,7 +72,7 @@ async function liftErasure(platform: Platform, user: User, range: TimeRange): Pr
 
 /** Lets a later upload or import record that time. Nothing comes back by itself. */
 export async function liftOffRecord(platform: Platform, user: User, id: string): Promise<void> {
-  const found = (await listOffRecord(platform.store, user, Date.now())).find((time) => time.id === id);
+  const found = (await listOffRecord(platform.store, user, platform.clock.now())).find((time) => time.id === id);
   if (!found) throw new NotFoundError('erasure or pause');
   const range = { from: found.from, to: found.to };
   await (found.kind === 'pause' ? recordPause(platform, user.id, range) : liftErasure(platform, user, range));

@@ -37,12 +37,12 @@ function changePauses(platform: Platform, userId: string, change: (pauses: Pause
 
 /** Starts a pause now, in place of any that is running. */
 export function pauseUser(platform: Platform, userId: string, { to, record }: Omit<Pause, 'from'>): Promise<User> {
-  const from = Date.now();
+  const from = platform.clock.now();
   return changePauses(platform, userId, (pauses) => [...withRoom(endedAt(pauses, from), record), { from, to, record }]);
 }
 
 export function resumeUser(platform: Platform, userId: string): Promise<User> {
-  return changePauses(platform, userId, (pauses) => endedAt(pauses, Date.now()));
+  return changePauses(platform, userId, (pauses) => endedAt(pauses, platform.clock.now()));
 }
 
 /** Lets a past pause be recorded after all. It stays a pause, so nothing from it is delivered. */

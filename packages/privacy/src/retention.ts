@@ -1,7 +1,8 @@
 import { capsOf } from '@sojourn/accounts/users/caps';
 import type { User } from '@sojourn/accounts/users/tables';
 import { changeUser, requireUser } from '@sojourn/accounts/users/users';
-import { DAY, HOUR } from '@sojourn/core/time/time';
+import { forgetPositionsBefore } from '@sojourn/core/detection/erasure';
+import { DAY, END_OF_TIME, HOUR } from '@sojourn/core/time/time';
 import { expiryClock } from '@sojourn/platform/expiry-clock';
 import type { InTransaction, Platform } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
@@ -26,10 +27,15 @@ export async function changeHistoryDays(
   if (historyDays > most) throw new InputError(`days: can be at most ${most}`, { field: 'days' });
   const now = await expiryClock(transaction)();
   const track = await trackForUpdate(transaction, userId);
-  const keptFrom = historyDays === 0 ? Number.POSITIVE_INFINITY : now - historyDays * DAY;
-  eraseFromTail(track, { from: Number.NEGATIVE_INFINITY, to: keptFrom });
-  if (historyDays < before.historyDays) forgetLog(track);
-  await scheduleCleanup(store, userId, { kind: 'retention' });
+  track.keptFrom = now - historyDays * DAY;
+  const keptFrom = historyDays === 0 ? END_OF_TIME : track.keptFrom;
+  eraseFromTail(track, { from: 0, to: keptFrom });
+  if (historyDays < before.historyDays) {
+    // Check-ins need the latest position, even for a user who keeps no history.
+    track.state = forgetPositionsBefore(track.state, Math.min(keptFrom, now - DAY));
+    forgetLog(track);
+  }
+  await scheduleCleanup(transaction, userId, { kind: 'retention', keptFrom: track.keptFrom });
   return changeUser(store, userId, (user) => ({ ...user, historyDays }));
 }
 

@@ -4,8 +4,8 @@ import { DUE_INDEX } from '@sojourn/store/table';
 
 export type CleanupTask =
   | { kind: 'account' }
-  /** Brings stored history into line with the user's history period. */
-  | { kind: 'retention' }
+  /** Removes history from before `keptFrom`, and sets the expiry of the rest by the user's history period. */
+  | { kind: 'retention'; keptFrom: number }
   | { kind: 'erasure'; range: TimeRange; undo: boolean };
 
 /** Removal that a user has asked for, and that may be too large for one transaction. */

@@ -25,6 +25,8 @@ export interface Track {
   lastNumber: number;
   /** The newest kept fixes. They move to chunks together, so that history costs no write of its own for each fix. */
   tail: FixRun[];
+  /** Where history began when the user last set its period. Older fixes that were still queued are not kept. */
+  keptFrom?: number;
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
@@ -68,6 +70,7 @@ export const tracks: Table<Track, 'dueAt'> = {
     rulesChangedAt: 'number',
     lastNumber: 'number',
     tail: 'json',
+    keptFrom: 'number',
     checkpointAt: 'number',
     logMark: 'json',
     logKey: 'text',

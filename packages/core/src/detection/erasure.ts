@@ -6,6 +6,31 @@ export function isErased({ erased = [] }: TrackState, range: TimeRange): boolean
   return erased.some((other) => isSameRange(other, range));
 }
 
+/** Drops, from a draft of the state, each position that was held over a time for which `isGone` is true. */
+function dropPositions(state: TrackState, isGone: (from: number, to?: number) => boolean): void {
+  for (const track of state.devices) {
+    if (track.id === state.followed && state.spot && isGone(state.spot.from, track.time)) {
+      state.spot = undefined;
+      state.visits = state.visits.filter(({ dwell }) => !dwell);
+    }
+    if (track.last && isGone(track.last.time)) track.last = undefined;
+    if (track.suspect && isGone(track.suspect.time)) track.suspect = undefined;
+    if (track.parked && isGone(track.parked.time)) track.parked = undefined;
+  }
+  if (state.stop && isGone(state.stop.from, state.stop.to)) state.stop = undefined;
+  if (state.coarseStop && isGone(state.coarseStop.from, state.coarseStop.to)) state.coarseStop = undefined;
+  state.future &&= state.future.filter(({ time, received }) => !isGone(time) && !isGone(received));
+  // A rerun's progress may hold such positions, so it starts again.
+  state.late &&= { ...state.late, progress: undefined };
+}
+
+/** Drops the positions that were last seen before `time`, such as that of a phone which has been silent since. */
+export function forgetPositionsBefore(before: TrackState, time: number): TrackState {
+  const state = draftOf(before);
+  dropPositions(state, (from, to = from) => to < time);
+  return state;
+}
+
 /**
  * Drops what the state knows of a range. Fixes in it are refused from now on, so it should not reach into the future. A
  * visit that is under way stays open but unannounced, so that staying there makes no new check-in.
@@ -13,18 +38,7 @@ export function isErased({ erased = [] }: TrackState, range: TimeRange): boolean
 export function forgetRange(before: TrackState, range: TimeRange): TrackState {
   const state = draftOf(before);
   const touches = (from: number, to = from): boolean => from < range.to && to >= range.from;
-  for (const track of state.devices) {
-    if (track.id === state.followed && state.spot && touches(state.spot.from, track.time)) {
-      state.spot = undefined;
-      state.visits = state.visits.filter(({ dwell }) => !dwell);
-    }
-    if (track.last && touches(track.last.time)) track.last = undefined;
-    if (track.suspect && touches(track.suspect.time)) track.suspect = undefined;
-    if (track.parked && touches(track.parked.time)) track.parked = undefined;
-  }
-  if (state.stop && touches(state.stop.from, state.stop.to)) state.stop = undefined;
-  if (state.coarseStop && touches(state.coarseStop.from, state.coarseStop.to)) state.coarseStop = undefined;
-  state.future &&= state.future.filter(({ time, received }) => !touches(time) && !touches(received));
+  dropPositions(state, touches);
   state.visits = state.visits.flatMap((visit): OpenVisit[] => {
     if (!touches(visit.arrivedAt)) return [visit];
     if (visit.dwell || (visit.away && touches(visit.seenAt))) return [];
@@ -38,8 +52,6 @@ export function forgetRange(before: TrackState, range: TimeRange): TrackState {
     if (!touches(arrivedAt)) return [visit];
     return touches(seenAt) ? [] : [[placeId, range.to, seenAt, goneBy, false]];
   });
-  // A rerun's progress may hold positions from the range, so it starts again.
-  state.late &&= { ...state.late, progress: undefined };
   if (!isErased(state, range)) state.erased = [...(state.erased ?? []), { from: range.from, to: range.to }];
   return state;
 }

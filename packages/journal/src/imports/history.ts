@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { User } from '@sojourn/accounts/users/tables';
-import { requireUser } from '@sojourn/accounts/users/users';
+import { changeUser, requireUser } from '@sojourn/accounts/users/users';
 import { Simulation } from '@sojourn/core/analysis/simulate';
 import { initialState } from '@sojourn/core/detection/decide';
 import type { Decision, Departure, Stay, Visit } from '@sojourn/core/detection/decision';
@@ -15,6 +15,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store/store';
 import { sortableTime } from '@sojourn/store/table';
+import type { Transaction } from '@sojourn/store/transaction';
 import { retained, stays } from '@sojourn/tracking/history/tables';
 import { getTrack } from '@sojourn/tracking/tracks';
 import { isKnownVisit } from '../deleted-visits.ts';
@@ -46,17 +47,16 @@ async function readChoices(store: Store, userId: string): Promise<Choices> {
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
 }
 
-function addUnlessKnown(store: Store, userId: string, visit: VisitRecord): Promise<boolean> {
-  return store.transaction(
-    async (transaction) =>
-      !(await isKnownVisit(transaction, userId, visit.id)) && transaction.insert(visits, userId, visit.id, visit),
-  );
+async function addUnlessKnown(transaction: Transaction, userId: string, visit: VisitRecord): Promise<boolean> {
+  return !(await isKnownVisit(transaction, userId, visit.id)) && transaction.insert(visits, userId, visit.id, visit);
 }
+
+type EndedVisit = Visit & Pick<Departure, 'leftAt' | 'uncertain'>;
 
 /** Gathers what the decision finds in a file, and stores it. It writes only visits and stays. */
 class ImportWriter {
   readonly #open = new Map<string, Visit>();
-  readonly #visits: (Visit & Pick<Departure, 'leftAt' | 'uncertain'>)[] = [];
+  readonly #visits: EndedVisit[] = [];
   readonly #stays: Stay[] = [];
   readonly #store: Store;
   readonly #clock: Clock;
@@ -96,9 +96,14 @@ class ImportWriter {
   }
 
   async store(userId: string): Promise<void> {
-    const choices = await readChoices(this.#store, userId);
-    await this.#storeVisits(choices);
-    await this.#storeStays(choices);
+    const [ended, stopped] = [this.#visits.splice(0), this.#stays.splice(0)];
+    await this.#store.transaction(async (transaction) => {
+      // An erasure, and every other change of the user's choices, rewrites this row, so none can come in between.
+      await changeUser(transaction, userId, (unchanged) => unchanged);
+      const choices = await readChoices(this.#store, userId);
+      await this.#storeVisits(transaction, choices, ended);
+      await this.#storeStays(transaction, choices, stopped);
+    });
   }
 
   #end(visitId: string, leftAt: number, uncertain: boolean): void {
@@ -111,10 +116,10 @@ class ImportWriter {
     noteSkip(this.#progress.skipped, { what, reason }, count);
   }
 
-  async #storeVisits(choices: Choices): Promise<void> {
+  async #storeVisits(transaction: Transaction, choices: Choices, found: EndedVisit[]): Promise<void> {
+    const skip = (reason: string): void => transaction.afterCommit(() => this.#skip('visits', reason));
     const { user, rules } = choices;
     const fresh: VisitRecord[] = [];
-    const found = this.#visits.splice(0);
     const times = found.map(({ arrivedAt, leftAt }) => ({ from: arrivedAt, to: leftAt }));
     for (const { leftAt, uncertain, ...visit } of found) {
       const place = placeById(rules, visit.placeId);
@@ -124,31 +129,35 @@ class ImportWriter {
         ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, this.#clock.now()),
         ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
       };
-      if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) this.#skip('visits', OFF_RECORD);
-      else if (this.#known.covers(record, rules)) this.#skip('visits', ALREADY_THERE);
-      else if (this.#known.wasDeleted(record, visit.id, times)) this.#skip('visits', DELETED);
+      if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) skip(OFF_RECORD);
+      else if (this.#known.covers(record, rules)) skip(ALREADY_THERE);
+      else if (this.#known.wasDeleted(record, visit.id, times)) skip(DELETED);
       else fresh.push(record);
       await setImmediate();
     }
-    const added = await Promise.all(fresh.map((visit) => addUnlessKnown(this.#store, user.id, visit)));
-    this.#progress.visits += added.filter(Boolean).length;
-    this.#skip('visits', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+    const added = await Promise.all(fresh.map((visit) => addUnlessKnown(transaction, user.id, visit)));
+    transaction.afterCommit(() => this.#countAdded('visits', added));
   }
 
-  async #storeStays(choices: Choices): Promise<void> {
+  async #storeStays(transaction: Transaction, choices: Choices, found: Stay[]): Promise<void> {
+    const skip = (reason: string, count: number): void =>
+      transaction.afterCommit(() => this.#skip('stays', reason, count));
     const { id: userId, historyDays } = choices.user;
-    const found = this.#stays.splice(0);
-    if (historyDays === 0) return this.#skip('stays', 'you keep no history', found.length);
+    if (historyDays === 0) return skip('you keep no history', found.length);
     const onRecord = found.filter(({ from, to }) => !isOffRecord(choices, choices.rules, from, to));
-    this.#skip('stays', OFF_RECORD, found.length - onRecord.length);
+    skip(OFF_RECORD, found.length - onRecord.length);
     const allowed = onRecord.filter((stay) => !this.#known.isDeletedTime(stay));
-    this.#skip('stays', DELETED, onRecord.length - allowed.length);
+    skip(DELETED, onRecord.length - allowed.length);
     const kept = retained(this.#clock.now(), historyDays);
     const added = await Promise.all(
-      allowed.map((stay) => this.#store.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
+      allowed.map((stay) => transaction.insert(stays, userId, sortableTime(stay.from), { ...stay, ...kept })),
     );
-    this.#progress.stays += added.filter(Boolean).length;
-    this.#skip('stays', ALREADY_THERE, added.filter((isNew) => !isNew).length);
+    transaction.afterCommit(() => this.#countAdded('stays', added));
+  }
+
+  #countAdded(what: 'visits' | 'stays', added: boolean[]): void {
+    this.#progress[what] += added.filter(Boolean).length;
+    this.#skip(what, ALREADY_THERE, added.filter((isNew) => !isNew).length);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { User } from '@sojourn/accounts/users/tables';
 import { getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
+import { isWithin, type TimeRange } from '@sojourn/core/time/time';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
 import type { OutgoingMessage, QueueName } from '@sojourn/queue/port';
 import { groupBy } from '@sojourn/runtime/collections';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
@@ -8,7 +9,9 @@ import { counter } from '@sojourn/runtime/metrics';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { SYSTEM } from '@sojourn/store/table';
+import { unpackFix } from '../history/packed-fix.ts';
 import { retained } from '../history/tables.ts';
+import type { QueuedInput } from '../inputs.ts';
 import { parseInputs } from '../parse-inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';
 import { type DeadLetter, deadLetters } from './tables.ts';
@@ -16,6 +19,7 @@ import { type DeadLetter, deadLetters } from './tables.ts';
 const LONGEST_KEPT_DAYS = 14;
 /** The shortest history that a user can choose, other than none. */
 const OWNERLESS_KEPT_DAYS = 1;
+const LETTERS_AT_ONCE = 50;
 
 const deadLettered = counter('dead_letters_total', 'Messages set aside because they kept failing.', ['queue']);
 
@@ -41,8 +45,10 @@ async function keepLetter(
   // If the places cannot be read, it is kept whole for a retry. It is masked again wherever it is shown or copied.
   const mask = user && (await PrivacyMask.find(store, user.id));
   await store.put(deadLetters, user?.id ?? SYSTEM, letter.id, mask?.letter(letter) ?? letter);
-  deadLettered.inc({ queue });
-  log.error({ err: error, queue, deadLetter: letter.id }, 'A message kept failing, and went to the dead letters');
+  store.afterCommit(() => {
+    deadLettered.inc({ queue });
+    log.error({ err: error, queue, deadLetter: letter.id }, 'A message kept failing, and went to the dead letters');
+  });
 }
 
 /** Undefined for a deleted user. A row that cannot be read may be why the message failed, and must not block it. */
@@ -66,8 +72,29 @@ export async function deadLetter(
   const inputs = queue === 'inputs' ? parseInputs(message.body) : undefined;
   if (!inputs) return keepLetter(platform, queue, message, error);
   for (const [userId, own] of groupBy(inputs, ([id]) => id)) {
-    const owner = await ownerOf(platform.store, userId);
     const share = { partition: message.partition, body: JSON.stringify(own) };
-    if (owner) await keepLetter(platform, queue, share, error, owner);
+    // In a transaction, so that an erasure or a deletion that comes in between is seen.
+    await inTransaction(platform, async (transaction) => {
+      const owner = await ownerOf(transaction.store, userId);
+      if (owner) await keepLetter(transaction, queue, share, error, owner);
+    });
+  }
+}
+
+/** Takes the fixes of a range out of the user's letters, and removes a letter that is left with nothing. */
+export async function eraseFromDeadLetters(store: Store, userId: string, range: TimeRange): Promise<void> {
+  const stays = ([, input]: QueuedInput): boolean => {
+    if (!Array.isArray(input)) return true;
+    const { time, received } = unpackFix(input);
+    // A fix that is dated in the future was taken by the time that it was received.
+    return !isWithin(time, range) && !isWithin(Math.min(time, received), range);
+  };
+  const erase = (letter?: DeadLetter): DeadLetter | null | undefined => {
+    const left = letter?.body ? parseInputs(letter.body)?.filter(stays) : undefined;
+    if (!letter || !left) return undefined;
+    return left.length > 0 ? { ...letter, body: JSON.stringify(left) } : null;
+  };
+  for await (const rows of store.pages(deadLetters, userId, { limit: LETTERS_AT_ONCE })) {
+    await Promise.all(rows.map(({ id }) => store.update(deadLetters, userId, id, erase)));
   }
 }

@@ -50,7 +50,7 @@ async function firstRecord(store: Store, now: number): Promise<ClockRecord> {
  */
 export function expiryClock({ database: store, clock }: Pick<Platform, 'database' | 'clock'>): () => Promise<number> {
   let countedAt = performance.now();
-  return async () => {
+  const read = async (): Promise<number> => {
     const elapsedMs = performance.now() - countedAt;
     countedAt += elapsedMs;
     const fallback = (await store.get(clockRecords, SYSTEM, ID)) ?? (await firstRecord(store, clock.now()));
@@ -58,5 +58,13 @@ export function expiryClock({ database: store, clock }: Pick<Platform, 'database
       advanceClock(stored, clock.now(), elapsedMs),
     );
     return (record ?? fallback).trusted;
+  };
+  // Calls made together share one reading, as each would otherwise fail the others' transactions on the one row.
+  let reading: Promise<number> | undefined;
+  return () => {
+    reading ??= read().finally(() => {
+      reading = undefined;
+    });
+    return reading;
   };
 }

@@ -1,4 +1,4 @@
-# Needs NATS, MongoDB, KEDA and the Secret named "sojourn": see docs/operating/operations.md.
+# Needs NATS, a MongoDB replica set, KEDA and the Secret named "sojourn": see docs/operating/operations.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: sojourn

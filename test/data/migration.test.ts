@@ -26,6 +26,9 @@ import { COMMAND, Server, sojourn } from '../support/command.ts';
 import { apiClient } from '../support/installation.ts';
 import { BACKUP, dumpStore, facts, installFormat1, oldHeartbeat } from './format-1/install.ts';
 
+// An emulated MongoDB takes long to build each installation's indexes.
+vi.setConfig({ testTimeout: 240_000 });
+
 const { ids, heldTimes, erasedRange, madeAt } = facts;
 const OTHER_SECRET = { SOJOURN_SECRET: 'another secret, which is just as long' };
 const KEPT = { keptFrom: madeAt, expiresAt: madeAt + 86_400_000 };
@@ -231,7 +234,7 @@ describeBackends('Data of format 1', (backend) => {
     }
     expect(cutAt.size).toBeGreaterThan(6);
     await withPlatform(env, expectWorkFinished);
-  }, 240_000);
+  });
 
   it('is taken over from a killed process by one of several, and then lets its users sign in', async () => {
     await installFormat1(env);
@@ -256,7 +259,7 @@ describeBackends('Data of format 1', (backend) => {
     expect(await visitor.whoAmI()).toMatchObject({ email: 'guarded@example.org' });
     await server.stop();
     await withPlatform(env, expectWorkFinished);
-  }, 240_000);
+  });
 
   it('is left as it is while an old process runs', async () => {
     await installFormat1(env);
@@ -287,7 +290,7 @@ describeBackends('Data of format 1', (backend) => {
       expect(await checkins(platform, ids.unwritten)).toEqual([expect.stringMatching(/^1 Café Ünter/)]);
       expect(await storedFixTimes(platform, ids.held)).toEqual(heldTimes.slice(0, 30));
     });
-  }, 240_000);
+  });
 
   it('is restored from its backup, with unfinished deliveries kept', async () => {
     expect(await restore(readConfig(env), BACKUP)).toMatchObject({ users: 8 });

@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startStandaloneMongod } from '../../infra/test-servers/mongod.ts';
 import { freePort } from '../../infra/test-servers/ports.ts';
-import { describeBackends } from '../support/backends.ts';
+import { describeBackends, isWanted } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { east, pairPhone } from '../support/phone.ts';
+import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { closing, useOwnership } from './support.ts';
@@ -38,8 +40,7 @@ describeBackends('status, hold and doctor', (backend) => {
     const [stalled] = (await sojourn.run('status', '--json')).lines();
     expect(stalled).toMatchObject({
       backend: backend.kind,
-      // The new place's wake-up, and the fix.
-      queues: [{ name: 'inputs', messages: 2 }, { messages: 0 }, { messages: 0 }],
+      queues: [{ name: 'inputs', messages: 1 }, { messages: 0 }, { messages: 0 }],
       missingServices: ['processor', 'injector', 'maintenance'],
       partitions: { total: partitions, unowned: partitions },
       heldKinds: ['webhook', 'swarm'],
@@ -122,3 +123,19 @@ test('doctor names each fault of a set-up, and no tool makes an installation by 
   expect(down.problems).toEqual(['store', 'queue']);
   expect(JSON.stringify(down.wrong)).not.toContain('hunter2');
 });
+
+if (isWanted('scaled')) {
+  describeWith(['mongod'], 'a standalone MongoDB', () => {
+    test('is refused with the step that makes it a replica set', SLOW, async () => {
+      const { url } = own(await startStandaloneMongod());
+      const env = {
+        SOJOURN_MONGODB_URL: `${url}/sojourn`,
+        SOJOURN_NATS_URL: `nats://127.0.0.1:${await freePort()}`,
+        SOJOURN_SECRET: 's'.repeat(32),
+      };
+      const step = expect.stringMatching(/standalone.*--replSet rs0.*rs\.initiate\(\)/);
+      expect(await run(['status'], env)).toMatchObject({ code: 1, stderr: step });
+      expect((await doctor(env)).wrong).toContainEqual(expect.objectContaining({ check: 'store', message: step }));
+    });
+  });
+}

@@ -46,10 +46,16 @@ services:
     restart: unless-stopped
     stop_grace_period: 60s
     networks: [back]
-    command: [--config, /etc/mongo/mongod.conf]
+    # A replica set with passwords needs a key file. Its only member shares that with nobody, so each start makes one.
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        (umask 077; head -c 48 /dev/urandom | base64 > /data/configdb/key)
+        exec docker-entrypoint.sh mongod --config /etc/mongo/mongod.conf
     volumes:
       - ./mongod.conf:/etc/mongo/mongod.conf:ro
       - ./mongo-user.js:/docker-entrypoint-initdb.d/user.js:ro
+      - ./mongo-ready.js:/etc/mongo/ready.js:ro
       - mongodb:/data/db
     environment:
       MONGO_INITDB_ROOT_USERNAME: root
@@ -57,7 +63,7 @@ services:
       MONGODB_PASSWORD: ${MONGODB_PASSWORD}
     healthcheck:
       # By its name, since the server that the image starts for its set-up listens on loopback only.
-      test: [CMD, mongosh, --quiet, --host, mongodb, --eval, "db.runCommand({ ping: 1 })"]
+      test: [CMD, mongosh, --quiet, --host, mongodb, --file, /etc/mongo/ready.js]
       interval: 10s
       retries: 12
 

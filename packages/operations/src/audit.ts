@@ -10,10 +10,10 @@ const KEPT_DAYS = 365;
 
 /** Notes that an operator asked to see coordinates or place names. Await it before showing any. */
 export async function recordReveal(
-  { store, log }: Platform,
+  { store, log, clock }: Pick<Platform, 'store' | 'log' | 'clock'>,
   asked: Pick<Reveal, 'tool' | 'userId' | 'adminId'>,
 ): Promise<void> {
-  const now = Date.now();
+  const now = clock.now();
   const reveal: Reveal = { id: `${sortableTime(now)}-${randomUUID()}`, ...asked, ...retained(now, KEPT_DAYS) };
   await store.put(reveals, asked.userId ?? SYSTEM, reveal.id, reveal);
   log.warn(asked, 'An operator asked to see coordinates or place names');

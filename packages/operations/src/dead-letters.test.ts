@@ -18,9 +18,9 @@ const bodyOf = (...users) => JSON.stringify(users.map(({ id }) => [id, [1, 0, 'p
 const fail = (platform, ...users) =>
   deadLetter(platform, 'inputs', { partition: 0, body: bodyOf(...users) }, new Error('No.'));
 
-async function bodiesByOwner({ store }) {
+async function bodiesByOwner(platform) {
   const bodies = {};
-  for await (const { owner, value } of eachDeadLetter(store)) bodies[owner] = value.body;
+  for await (const { owner, value } of eachDeadLetter(platform)) bodies[owner] = value.body;
   return bodies;
 }
 

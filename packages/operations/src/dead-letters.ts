@@ -1,5 +1,5 @@
 import { isoTime } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import type { QueueName } from '@sojourn/queue/port';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { EVERYONE } from '@sojourn/store/query';
@@ -50,19 +50,22 @@ export function summaryOf({ owner, id, value }: Row<DeadLetter>): DeadLetterSumm
 }
 
 /** Each user's letters together, from past the one with the id `after`. */
-export async function* eachDeadLetter(store: Store, after?: string): AsyncGenerator<Row<DeadLetter>> {
+export async function* eachDeadLetter(
+  { store, clock }: StoreAndClock,
+  after?: string,
+): AsyncGenerator<Row<DeadLetter>> {
   for await (const rows of store.pages(deadLetters, EVERYONE, {
-    where: { expiresAt: { gt: Date.now() } },
+    where: { expiresAt: { gt: clock.now() } },
     after: after === undefined ? undefined : keyOf(after),
   })) {
     yield* rows;
   }
 }
 
-export async function findDeadLetter(store: Store, publicId: string): Promise<Row<DeadLetter>> {
+export async function findDeadLetter({ store, clock }: StoreAndClock, publicId: string): Promise<Row<DeadLetter>> {
   const { owner, id } = keyOf(publicId);
   const row = await store.row(deadLetters, owner, id);
-  if (!row || row.value.expiresAt <= Date.now()) throw new NotFoundError('dead letter');
+  if (!row || row.value.expiresAt <= clock.now()) throw new NotFoundError('dead letter');
   return row;
 }
 
@@ -90,7 +93,7 @@ function receivedAgain([time, , ...rest]: PackedFix, now: number): PackedFix {
 export async function retryDeadLetter(platform: Platform, row: Row<DeadLetter>): Promise<void> {
   const { queue, partition, body } = row.value;
   if (body === null) throw new ConflictError('This user keeps no history, so the message was not kept. Drop it.');
-  const now = Date.now();
+  const now = platform.clock.now();
   const inputs = inputsOf(row.value)?.map(
     ([userId, input]): QueuedInput => [userId, Array.isArray(input) ? receivedAgain(input, now) : input],
   );

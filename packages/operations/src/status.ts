@@ -31,7 +31,7 @@ export interface Status {
   heldKinds: KindName[];
 }
 
-async function readDue({ store, queue }: Platform, upTo: number): Promise<Status['due']> {
+async function readDue({ store, queue }: Pick<Platform, 'store' | 'queue'>, upTo: number): Promise<Status['due']> {
   const query = { upTo, limit: MOST_COUNTED };
   const partitions = Array.from({ length: queue.partitions }, (_, partition) => partition);
   const [timers, dueDeliveries, polls] = await Promise.all([
@@ -44,7 +44,7 @@ async function readDue({ store, queue }: Platform, upTo: number): Promise<Status
 
 export async function readStatus(platform: Platform): Promise<Status> {
   const { store, queue, config } = platform;
-  const now = Date.now();
+  const now = platform.clock.now();
   const readQueue = async (name: QueueName): Promise<Status['queues'][number]> => {
     const { oldestPublishedAt, ...size } = await queue.backlog(name);
     return { name, ...size, oldestSeconds: secondsSince(oldestPublishedAt ?? now, now) };

@@ -41,13 +41,13 @@ async function countedHere(): Promise<Tally> {
 }
 
 /** Adds this injector's counters to the hour's shared rows, so that a status never has to read users' deliveries. */
-export function tallyDeliveries({ store, log }: Platform): Stoppable {
+export function tallyDeliveries({ store, log, clock }: Pick<Platform, 'store' | 'log' | 'clock'>): Stoppable {
   let saved: Tally = {};
   async function save(): Promise<void> {
     const counted = await countedHere();
     const fresh = add(counted, saved, -1);
     if (!Object.values(fresh).some(Boolean)) return;
-    const hour = Math.floor(Date.now() / HOUR) * HOUR;
+    const hour = Math.floor(clock.now() / HOUR) * HOUR;
     await store.transaction(async (transaction) => {
       for (const [label, more] of Object.entries(fresh).filter(([, count]) => count !== 0)) {
         const id = `${sortableTime(hour)} ${label}`;

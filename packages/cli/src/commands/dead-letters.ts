@@ -26,7 +26,7 @@ const list = new Command('list')
   .action(({ json }: { json?: boolean }) =>
     withExistingPlatform(async ({ store }) => {
       let count = 0;
-      for await (const row of eachDeadLetter(store)) {
+      for await (const row of eachDeadLetter(platform)) {
         console.log(json ? JSON.stringify(summaryOf(row)) : describe(summaryOf(row)));
         count++;
       }
@@ -41,7 +41,7 @@ const show = new Command('show')
   .option('--json', 'print one line of JSON')
   .action((id: string, { reveal, json }: { reveal?: boolean; json?: boolean }) =>
     withExistingPlatform(async (platform) => {
-      const row = await findDeadLetter(platform.store, id);
+      const row = await findDeadLetter(platform, id);
       const summary = summaryOf(row);
       const body = reveal ? await revealDeadLetter(platform, row, { tool: 'dead-letters' }) : undefined;
       const lines = [
@@ -73,13 +73,13 @@ function treating({ name, description, done, suits, apply }: Treatment): Command
         if (all === ids.length > 0) throw new InputError('Give either the ids of dead letters, or --all.');
         const { store } = platform;
         const letters: DeadLetterSummary[] = [];
-        if (all) for await (const row of eachDeadLetter(store)) letters.push(summaryOf(row));
-        for (const id of new Set(ids)) letters.push(summaryOf(await findDeadLetter(store, id)));
+        if (all) for await (const row of eachDeadLetter(platform)) letters.push(summaryOf(row));
+        for (const id of new Set(ids)) letters.push(summaryOf(await findDeadLetter(platform, id)));
         // Oldest first, which keeps each user's fixes in order.
         const chosen = letters
           .filter((letter) => !all || suits(letter))
           .sort((a, b) => a.failedAt.localeCompare(b.failedAt));
-        for (const { id } of chosen) await apply(platform, await findDeadLetter(store, id));
+        for (const { id } of chosen) await apply(platform, await findDeadLetter(platform, id));
         const left = letters.length - chosen.length;
         console.log(`${done} ${chosen.length}${left > 0 ? `, and left ${left} whose message was not kept` : ''}.`);
       }),

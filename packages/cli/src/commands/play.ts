@@ -1,4 +1,5 @@
 import { SECOND } from '@sojourn/core/time/time';
+import { systemClock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command, Option } from 'commander';
 import { sortFixes } from '../files/fixes.ts';
@@ -38,7 +39,7 @@ async function play(path: string, options: PlayOptions): Promise<void> {
       const names = fixes.devices.slice(0, 10).map((name) => JSON.stringify(name));
       throw new InputError(`${path}: it holds several devices (${names.join(', ')}). Choose one with --device.`);
     }
-    const shiftSeconds = Math.floor((Date.now() - fixes.latestTime) / SECOND);
+    const shiftSeconds = Math.floor((systemClock.now() - fixes.latestTime) / SECOND);
     for (const batch of fixes.batches()) {
       for (const fix of batch) await phone.send(ownTracksMessage(fix, shiftSeconds * SECOND));
     }

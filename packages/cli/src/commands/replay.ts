@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
 import { recordReveal } from '@sojourn/operations/audit';
 import { type ReplayWindow, replayLog } from '@sojourn/operations/replay/replay';
 import type { Platform } from '@sojourn/platform/platform';
+import { systemClock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { isLogged } from '@sojourn/tracking/log/records';
 import { Command, InvalidArgumentError } from 'commander';
@@ -24,7 +25,7 @@ const UNITS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY };
 
 function parseTime(text: string): number {
   const [, count, unit = ''] = /^(\d+)([mhd])$/.exec(text) ?? [];
-  if (count) return Date.now() - Number(count) * (UNITS[unit] ?? 0);
+  if (count) return systemClock.now() - Number(count) * (UNITS[unit] ?? 0);
   if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text);
   throw new InvalidArgumentError('Give a time with its zone, such as 2026-03-04T09:00:00Z, or an age: 30m, 6h, 2d.');
 }

@@ -3,6 +3,7 @@ import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fing
 import { createPlatform } from '@sojourn/platform/create';
 import { openQueue } from '@sojourn/queue/open';
 import { readQueueSettings } from '@sojourn/queue/settings';
+import { systemClock } from '@sojourn/runtime/clock';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
@@ -59,7 +60,7 @@ async function checkData(config: Config): Promise<Finding[]> {
     backend.kind === 'scaled' &&
       store &&
       attempt('mongodb', remedy('SOJOURN_MONGODB_URL'), async () =>
-        (await import('./mongodb.ts')).checkMongodb(backend.mongodbUrl),
+        (await import('./mongodb.ts')).checkMongodb(backend.mongodbUrl, systemClock),
       ),
     backend.kind === 'scaled' &&
       queue &&

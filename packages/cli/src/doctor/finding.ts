@@ -1,3 +1,4 @@
+import type { TimeRange } from '@sojourn/core/time/time';
 import { messageOf } from '@sojourn/runtime/errors';
 
 export interface Finding {
@@ -36,9 +37,9 @@ export async function attempt(
 /** Beyond this, a partition's 10 s lease can look lapsed to another machine while it is being renewed. */
 const MOST_CLOCK_DRIFT_MS = 2000;
 
-/** Compares our clock with one that was read between `askedAt` and now. */
-export function clockFinding(other: string, theirTime: number, askedAt: number): Finding {
-  const driftMs = Math.max(askedAt - theirTime, theirTime - Date.now(), 0);
+/** Compares our clock with one that was read at some moment of `readDuring`, by ours. */
+export function clockFinding(other: string, theirTime: number, readDuring: TimeRange): Finding {
+  const driftMs = Math.max(readDuring.from - theirTime, theirTime - readDuring.to, 0);
   if (driftMs <= MOST_CLOCK_DRIFT_MS) return ok('clock', `It agrees with ${other}.`);
   const message = `It differs from that of ${other} by ${Math.round(driftMs / 1000)} s.`;
   return problem('clock', message, 'Run NTP on every machine: leases and timers go by the clock.');

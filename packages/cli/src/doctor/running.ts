@@ -33,9 +33,13 @@ function workFindings({ missingServices, queues, due, deadLetters, heldKinds }: 
 export async function checkRunning(platform: Platform): Promise<Finding[]> {
   // Refuses a wrong SOJOURN_POLL_QUOTAS even where nothing is polled yet.
   quotasOf(platform.config);
-  const [status, workers] = await Promise.all([readStatus(platform), readWorkers(platform.store, Date.now())]);
+  const [status, workers] = await Promise.all([
+    readStatus(platform),
+    readWorkers(platform.store, platform.clock.now()),
+  ]);
   // A heartbeat may be old for good reason, but never from the future.
   const [newest] = workers.toSorted((a, b) => b.seenAt - a.seenAt);
-  const clock = newest && clockFinding(`the worker on ${newest.host}`, newest.seenAt, Number.NEGATIVE_INFINITY);
+  const sinceEver = { from: Number.NEGATIVE_INFINITY, to: platform.clock.now() };
+  const clock = newest && clockFinding(`the worker on ${newest.host}`, newest.seenAt, sinceEver);
   return [...(clock ? [clock] : []), ...workFindings(status)];
 }

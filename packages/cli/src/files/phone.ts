@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fix } from '@sojourn/core/geo/fix';
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { systemClock } from '@sojourn/runtime/clock';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import axios, { type AxiosResponse } from 'axios';
@@ -42,17 +43,17 @@ export class Phone {
   }
 
   async send(message: Record<string, unknown>): Promise<void> {
-    const giveUpAt = Date.now() + RETRY_MS.giveUpAfter;
+    const giveUpAt = performance.now() + RETRY_MS.giveUpAfter;
     for (let backoff = RETRY_MS.first; ; backoff = Math.min(2 * backoff, RETRY_MS.longest)) {
       const { status, headers } = await this.#post(message);
       if (status >= 200 && status < 300) break;
       if (status === 401) throw new InputError(this.#stopped("refused the device's username or password"));
       if (status !== 503 && status !== 429) throw new InputError(this.#stopped(`answered ${status}; check --url`));
-      const wait = Math.max(retryAfterMs(headers['retry-after'], Date.now()) ?? backoff, RETRY_MS.shortest);
-      if (Date.now() + wait > giveUpAt) throw new UnavailableError(this.#stopped('is too busy to take fixes'));
+      const waitMs = Math.max(retryAfterMs(headers['retry-after'], systemClock.now()) ?? backoff, RETRY_MS.shortest);
+      if (performance.now() + waitMs > giveUpAt) throw new UnavailableError(this.#stopped('is too busy to take fixes'));
       if (backoff === RETRY_MS.first)
-        console.error(`The server is busy. Trying again in ${Math.ceil(wait / SECOND)} s.`);
-      await sleep(wait);
+        console.error(`The server is busy. Trying again in ${Math.ceil(waitMs / SECOND)} s.`);
+      await sleep(waitMs);
     }
     this.sent++;
   }

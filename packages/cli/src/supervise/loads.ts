@@ -18,7 +18,10 @@ export interface PoolPlan {
   readLoad(enough: number): Promise<number>;
 }
 
-export function planPools({ store, queue }: Platform, names: ServiceName[]): PoolPlan[] {
+export function planPools(
+  { store, queue, clock }: Pick<Platform, 'store' | 'queue' | 'clock'>,
+  names: ServiceName[],
+): PoolPlan[] {
   const plans: PoolPlan[] = [
     {
       // A connection to the shared port may reach any of these children, so each runs both services.
@@ -46,7 +49,7 @@ export function planPools({ store, queue }: Platform, names: ServiceName[]): Poo
         const limit = (enough - 1) * DELIVERIES_A_CHILD + 1;
         const [{ messages }, due] = await Promise.all([
           queue.backlog('deliveries'),
-          store.due(deliveries, { upTo: Date.now(), limit }),
+          store.due(deliveries, { upTo: clock.now(), limit }),
         ]);
         return Math.max(messages / DELIVERY_MESSAGES_A_CHILD, due.length / DELIVERIES_A_CHILD);
       },

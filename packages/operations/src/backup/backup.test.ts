@@ -13,13 +13,13 @@ import { places } from '@sojourn/places/tables';
 import { announcePresence } from '@sojourn/platform/workers/presence';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { readConfig } from '@sojourn/runtime/config';
-import { Store } from '@sojourn/store/store';
+import { EVERYONE } from '@sojourn/store/query';
+import { Transaction } from '@sojourn/store/transaction';
 import { publishFixes } from '@sojourn/tracking/inputs';
 import { partitionOf } from '@sojourn/tracking/partitions';
 import { tracks } from '@sojourn/tracking/tables';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { openPlatform, withPlatform } from '../open.ts';
-import { schema } from '../schema.ts';
 import { backUp } from './backup.ts';
 import { restore } from './restore.ts';
 
@@ -34,7 +34,7 @@ const checkIn = (platform, hoursAgo) =>
 let user;
 let newcomer;
 
-// The backup is overtaken: once it has read the tracks, the user checks in again and someone else signs up.
+// The backup is overtaken: once it has its snapshot, the user checks in again and someone else signs up.
 beforeAll(() =>
   withPlatform(fresh(), async (platform) => {
     const { store } = platform;
@@ -49,14 +49,13 @@ beforeAll(() =>
       );
     const first = await checkIn(platform, 9);
     await Promise.all([plan('hook', 'webhook', first), plan('mail', 'email', first)]);
-    const scan = store.scan.bind(store);
-    store.scan = async function* (table) {
-      if (table === visits) {
-        await plan('later', 'webhook', await checkIn(platform, 6));
-        newcomer = await createUser(platform, { email: 'newcomer@example.org' });
-        await store.put(places, newcomer.id, cafe.id, cafe);
-      }
-      yield* scan(table);
+    const takeSnapshot = store.snapshot.bind(store);
+    store.snapshot = async () => {
+      const snapshot = await takeSnapshot();
+      await plan('later', 'webhook', await checkIn(platform, 6));
+      newcomer = await createUser(platform, { email: 'newcomer@example.org' });
+      await store.put(places, newcomer.id, cafe.id, cafe);
+      return snapshot;
     };
     await backUp(platform, path);
   }),
@@ -78,7 +77,7 @@ it('restores to one moment, so that numbers neither repeat nor gap, and holds wh
     ]);
     expect(await store.all(places, user.id)).toEqual([cafe]);
     expect(await store.all(places, newcomer.id)).toEqual([]);
-    expect((await store.get(tracks, user.id, '')).partition).toBe(partitionOf(user.id, 7));
+    expect((await store.get(tracks, user.id, user.id)).partition).toBe(partitionOf(user.id, 7));
     expect((await readControls(store)).restoredAt).toBeGreaterThan(user.createdAt);
   });
 });
@@ -137,25 +136,15 @@ it('refuses an installation that is running, or has users', async () => {
 
 it('lets nothing start on an interrupted restore, which can be run again', async () => {
   const env = fresh();
-  const { write } = Store.prototype;
-  const failing = vi.spyOn(Store.prototype, 'write').mockImplementation(function (table, changes) {
-    return table === deliveries ? Promise.reject(new Error('Power cut.')) : write.call(this, table, changes);
+  const { write } = Transaction.prototype;
+  const failing = vi.spyOn(Transaction.prototype, 'write').mockImplementation(function (table, change) {
+    return table === deliveries ? Promise.reject(new Error('Power cut.')) : write.call(this, table, change);
   });
   await expect(restore(readConfig(env), path)).rejects.toThrow('Power cut.');
   failing.mockRestore();
   await expect(openPlatform(env)).rejects.toThrow();
   await restore(readConfig(env), path);
-  expect(await withPlatform(env, ({ store }) => store.count(deliveries))).toBe(2);
-});
-
-it('migrates an older backup', async () => {
-  const seen = [];
-  const later = {
-    ...schema,
-    migrations: [...schema.migrations, async (store) => void seen.push(await store.count(places))],
-  };
-  await restore(readConfig(fresh()), path, { schema: later });
-  expect(seen).toEqual([1]);
+  expect(await withPlatform(env, ({ store }) => store.count(deliveries, EVERYONE))).toBe(2);
 });
 
 it('leaves the earlier file, and no part of the new one, when a backup fails', async () => {

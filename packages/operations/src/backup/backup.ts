@@ -69,7 +69,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
       kind: 'sojourn-backup',
       fileFormat: FILE_FORMAT,
       dataFormat: STORE_FORMAT,
-      createdAt: Date.now(),
+      createdAt: platform.clock.now(),
       fingerprint,
     };
     summary.messagesLeftOut = yield* secureQueuedInputs(platform);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
 import { maskedInputs } from '@sojourn/tracking/history/visible';
 import { backlogFrom } from '@sojourn/tracking/inputs';
@@ -8,24 +8,27 @@ import { parseInputs } from '@sojourn/tracking/parse-inputs';
 import type { Line } from './file.ts';
 
 const LONGEST_WAIT_MS = 60 * SECOND;
-const LOOK_EVERY_MS = 200;
-const QUIET_MS = 5 * SECOND;
+const POLL_MS = 200;
+const TAKE_TIMEOUT_MS = 5 * SECOND;
 const MESSAGES_AT_ONCE = 1000;
 
-async function isProcessorRunning({ store }: Platform): Promise<boolean> {
-  const now = Date.now();
+async function isProcessorRunning({ store, clock }: StoreAndClock): Promise<boolean> {
+  const now = clock.now();
   return (await readPresences(store)).some((one) => one.services.includes('processor') && isRunning(one, now));
 }
 
 /** Nothing is acked, so the next processor still gets it all. */
-async function* copyInputs({ queue, store }: Platform, count: number): AsyncGenerator<Line, number> {
+async function* copyInputs(
+  { queue, store }: Pick<Platform, 'queue' | 'store'>,
+  count: number,
+): AsyncGenerator<Line, number> {
   const consumer = await queue.consumePartitions();
   let left = count;
   let unmaskable = 0;
   try {
     await consumer.assign([...Array(queue.partitions).keys()]);
     while (left > 0) {
-      const messages = await consumer.take(MESSAGES_AT_ONCE, AbortSignal.timeout(QUIET_MS));
+      const messages = await consumer.take(MESSAGES_AT_ONCE, AbortSignal.timeout(TAKE_TIMEOUT_MS));
       if (messages.length === 0) break;
       left -= messages.length;
       // The queue still holds the fixes of accounts that were deleted, and perhaps a message that cannot be read.
@@ -45,12 +48,12 @@ async function* copyInputs({ queue, store }: Platform, count: number): AsyncGene
  * before it, or copies them where none is running. It returns how many messages it had to leave out.
  */
 export async function* secureQueuedInputs(platform: Platform): AsyncGenerator<Line, number> {
-  const startedAt = Date.now();
+  const [startedAt, giveUpAt] = [platform.clock.now(), performance.now() + LONGEST_WAIT_MS];
   for (;;) {
     const messages = await backlogFrom(platform, startedAt);
     if (messages === 0) return 0;
     if (!(await isProcessorRunning(platform))) return yield* copyInputs(platform, messages);
-    if (Date.now() - startedAt > LONGEST_WAIT_MS) return messages;
-    await sleep(LOOK_EVERY_MS);
+    if (performance.now() > giveUpAt) return messages;
+    await sleep(POLL_MS);
   }
 }

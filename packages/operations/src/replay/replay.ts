@@ -28,7 +28,7 @@ async function timeOfSequence(log: RetainedLog, fromSequence: number): Promise<n
 }
 
 async function* replayPartition(
-  { store, clock, queue }: Platform,
+  { store, clock, queue }: Pick<Platform, 'store' | 'clock' | 'queue'>,
   partition: number,
   window: Required<Omit<ReplayWindow, 'userId'>> & { userId?: string; readFrom: number; endAt: number },
 ): AsyncGenerator<ReplayEvent> {
@@ -67,7 +67,15 @@ export async function* replayLog(platform: Platform, window: ReplayWindow): Asyn
   if (opensAt === undefined) return;
   const closesAt = window.toSequence === undefined ? undefined : await timeOfSequence(log, toSequence);
   const readFrom = Math.max(0, Math.max(opensAt, from) - checkpointEveryMs(log) - CLOCK_SLACK_MS);
-  const bounds = { userId, from, to, fromSequence, toSequence, readFrom, endAt: Math.min(to, closesAt ?? Date.now()) };
+  const bounds = {
+    userId,
+    from,
+    to,
+    fromSequence,
+    toSequence,
+    readFrom,
+    endAt: Math.min(to, closesAt ?? platform.clock.now()),
+  };
   const wanted = userId ? [partitionOf(userId, partitions)] : Array(partitions).keys();
   for (const partition of wanted) yield* replayPartition(platform, partition, bounds);
 }

@@ -16,7 +16,7 @@ import { openRecord, type SealedRecord } from '@sojourn/tracking/log/sealing';
 import type { Track } from '@sojourn/tracking/tables';
 import { getTrack } from '@sojourn/tracking/tracks';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
-import { Screen } from './screen.ts';
+import { HiddenTimes } from './hidden-times.ts';
 
 export type UserEvent =
   /** Without a fix, it is a wake-up. `at` is by the server's clock. */
@@ -30,7 +30,7 @@ export class UserReplay {
   readonly rules: Rules;
   readonly #context: StoreAndClock;
   readonly #user: User;
-  readonly #screen: Screen;
+  readonly #hidden: HiddenTimes;
   readonly #logKey: string;
   readonly #recorded = new SeenVisits();
   readonly #replayed = new SeenVisits();
@@ -58,7 +58,7 @@ export class UserReplay {
     this.#user = user;
     this.rules = rules;
     this.#rulesThen = rules;
-    this.#screen = new Screen(user, rules, track.state.erased ?? []);
+    this.#hidden = new HiddenTimes(user, rules, track.state.erased ?? [], context.clock.now());
     this.#logKey = logKey;
   }
 
@@ -83,7 +83,7 @@ export class UserReplay {
     this.#lastAt = at;
     this.#inWindow = inWindow;
     this.#rulesThen = { ...this.rules, ...indexPauses(this.#user.pauses.filter(({ from }) => from <= at)) };
-    if (isBroken && inWindow && !this.#gapTold && !this.#screen.hides(at)) this.#events.push({ kind: 'gap', at });
+    if (isBroken && inWindow && !this.#gapTold && !this.#hidden.hides(at)) this.#events.push({ kind: 'gap', at });
     if (!follows) this.#wholeFrom = at;
     // Inside the window a checkpoint would undo what a changed place has led to, so it is only for a broken chain.
     if (checkpoint && !(follows && inWindow)) this.#resume(checkpoint, at);
@@ -113,7 +113,7 @@ export class UserReplay {
       at,
       Math.max(checkpoint.late?.wakeAt ?? 0, ...checkpoint.devices.map(({ received }) => received)),
     );
-    this.#screen.noteOpenVisits(checkpoint);
+    this.#hidden.noteOpenVisits(checkpoint);
   }
 
   /** A timer that the live run had too fires only where the log says so, as downtime can hold one back. */
@@ -135,7 +135,7 @@ export class UserReplay {
     } else if (step.kind === 'history') {
       this.#told = step;
     } else if (step.kind === 'arrival' || step.kind === 'departure') {
-      if (this.#screen.showsResult(step)) this.#recorded.add(step, this.#inWindow);
+      if (this.#hidden.showsResult(step)) this.#recorded.add(step, this.#inWindow);
     } else {
       this.#state = applyEdit(this.#state, this.rules, step);
     }
@@ -150,7 +150,7 @@ export class UserReplay {
 
   async #wake(at: number): Promise<void> {
     const range = historyNeeded(this.#state, at);
-    if (range && this.#screen.hasLost({ from: range.from, to: this.#wholeFrom })) {
+    if (range && this.#hidden.hasLost({ from: range.from, to: this.#wholeFrom })) {
       this.#inStep = false;
       this.#gapTold = this.#inWindow;
       if (this.#inWindow) this.#events.push({ kind: 'gap', at });
@@ -169,14 +169,14 @@ export class UserReplay {
     this.#state = state;
     this.#wakeAt = wakeAt;
     for (const decision of decisions) {
-      if (decision.kind === 'keep' && this.#screen.hides(decision.fix.time)) this.#lostFixes.push(decision.fix);
+      if (decision.kind === 'keep' && this.#hidden.hides(decision.fix.time)) this.#lostFixes.push(decision.fix);
     }
-    const shown = decisions.filter((decision) => this.#screen.shows(decision));
+    const shown = decisions.filter((decision) => this.#hidden.shows(decision));
     for (const result of shown.map(loggedResult)) if (result) this.#replayed.add(result, this.#inWindow);
     return shown;
   }
 
   #tell(at: number, fix: KeptFix | undefined, decisions: Decision[]): void {
-    if (this.#inWindow && !this.#screen.hides(fix?.time ?? at)) this.#events.push({ kind: 'step', at, fix, decisions });
+    if (this.#inWindow && !this.#hidden.hides(fix?.time ?? at)) this.#events.push({ kind: 'step', at, fix, decisions });
   }
 }

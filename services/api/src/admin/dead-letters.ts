@@ -32,11 +32,11 @@ const tags = ['admin'];
 const one = { tags, params: idParams };
 
 async function readLetters(
-  store: Store,
+  _store: Store,
   { limit, cursor }: z.infer<typeof pageQuery>,
 ): Promise<{ items: DeadLetterSummary[]; next: string | null }> {
   const items: DeadLetterSummary[] = [];
-  for await (const row of eachDeadLetter(store, cursor)) {
+  for await (const row of eachDeadLetter(platform, cursor)) {
     if (items.length === limit) return { items, next: items.at(-1)?.id ?? null };
     items.push(summaryOf(row));
   }
@@ -59,14 +59,14 @@ export const deadLetterRoutes: Routes = (api, platform) => {
   api.get(
     '/admin/dead-letters/:id',
     { config, schema: { ...one, summary: 'One dead letter, without its message', response: { 200: letterSchema } } },
-    async ({ params }) => summaryOf(await findDeadLetter(store, params.id)),
+    async ({ params }) => summaryOf(await findDeadLetter(platform, params.id)),
   );
 
   api.post(
     '/admin/dead-letters/:id/reveal',
     { config, schema: { ...one, summary: 'Show the message, and record the asking', response: { 200: message } } },
     async ({ params, user }) => {
-      const row = await findDeadLetter(store, params.id);
+      const row = await findDeadLetter(platform, params.id);
       return { body: await revealDeadLetter(platform, row, { tool: 'dead-letters', adminId: user.id }) };
     },
   );
@@ -75,7 +75,7 @@ export const deadLetterRoutes: Routes = (api, platform) => {
     '/admin/dead-letters/:id/retry',
     { config, schema: { ...one, summary: 'Put the message back on its queue', response: noContent } },
     async ({ params }, reply) => {
-      await retryDeadLetter(platform, await findDeadLetter(store, params.id));
+      await retryDeadLetter(platform, await findDeadLetter(platform, params.id));
       return reply.code(204).send();
     },
   );
@@ -84,7 +84,7 @@ export const deadLetterRoutes: Routes = (api, platform) => {
     '/admin/dead-letters/:id',
     { config, schema: { ...one, summary: 'Drop a dead letter for good', response: noContent } },
     async ({ params }, reply) => {
-      await dropDeadLetter(store, await findDeadLetter(store, params.id));
+      await dropDeadLetter(store, await findDeadLetter(platform, params.id));
       return reply.code(204).send();
     },
   );

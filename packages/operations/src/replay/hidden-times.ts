@@ -8,16 +8,16 @@ import type { TimeRange } from '@sojourn/core/time/time';
 import { keptPart } from '@sojourn/tracking/history/fixes';
 import { type LoggedResult, loggedResult } from '@sojourn/tracking/log/records';
 
-/** Keeps from view the times that the user does not keep, which a logged fix or visit can still reach into. */
-export class Screen {
+/** Hides the times that the user does not keep, which a logged fix or visit can still reach into. */
+export class HiddenTimes {
   readonly #hidden: TimeRange[];
   readonly #keptFrom: number;
   readonly #rules: Rules;
-  /** Visits that began out of view, whose ends would tell of them. */
+  /** Visits that began in a hidden time, which their departures would give away. */
   readonly #hiddenVisits = new Set<string>();
 
-  constructor(user: User, rules: Rules, erased: TimeRange[]) {
-    this.#keptFrom = keptPart({ from: 0, to: Infinity }, user, Date.now()).from;
+  constructor(user: User, rules: Rules, erased: TimeRange[], now: number) {
+    this.#keptFrom = keptPart({ from: 0, to: Infinity }, user, now).from;
     this.#hidden = [...erased, { from: -Infinity, to: this.#keptFrom }];
     this.#rules = rules;
   }

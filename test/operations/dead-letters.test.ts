@@ -28,25 +28,23 @@ describeBackends('dead letters', (backend) => {
       [4, 720, 12],
     ]);
 
-    // The new place's wake-up would otherwise fail too, and get a letter with no fix in it.
-    await untilAllIsAcked(platform);
-    await store.put(places, unlucky.id, 'damaged', { id: 'damaged', polygon: 7 });
+    await store.put({ ...places, derived: {} }, unlucky.id, 'damaged', { id: 'damaged', polygon: 7 });
     await changeUser(store, unlucky.id, (user) => user);
     await queue.publish('inputs', [{ partition: partitionOf(admin.id, 1), body: 'not JSON' }]);
     await phone.reportAll(fixes.slice(0, -1));
     await adminPhone.report(east(0));
     await untilAllIsAcked(platform);
     expect(await keptFixes(admin)).toHaveLength(1);
-    const buried = await letters();
-    const hers = buried.filter(({ userId }) => userId === unlucky.id);
+    const setAside = await letters();
+    const hers = setAside.filter(({ userId }) => userId === unlucky.id);
     expect(hers.reduce((sum, letter) => sum + letter.fixes, 0)).toBe(fixes.length - 1);
-    const garbage = buried.find(({ userId }) => userId === null);
+    const garbage = setAside.find(({ userId }) => userId === null);
     expect(garbage).toMatchObject({ queue: 'inputs', error: 'The message is not JSON.' });
     const firstPage = await admin.get('admin/dead-letters?limit=1');
     const rest = await admin.get(`admin/dead-letters?cursor=${firstPage.next}`);
-    expect([...firstPage.items, ...rest.items]).toEqual(buried);
+    expect([...firstPage.items, ...rest.items]).toEqual(setAside);
 
-    expect((await sojourn.run('dead-letters', 'list', '--json')).lines()).toEqual(buried);
+    expect((await sojourn.run('dead-letters', 'list', '--json')).lines()).toEqual(setAside);
     expect((await sojourn.run('dead-letters', 'show', hers[0].id)).stdout).not.toContain('49.1');
     expect((await admin.get('admin/reveals')).items).toEqual([]);
     expect((await sojourn.run('dead-letters', 'show', hers[0].id, '--reveal')).stdout).toContain('49.1');
@@ -62,7 +60,7 @@ describeBackends('dead letters', (backend) => {
     await admin.delete(`admin/dead-letters/${garbage.id}`);
     expect((await admin.request('GET', `admin/dead-letters/${garbage.id}`)).status).toBe(404);
 
-    // A newer fix gets through first, so the buried ones come from behind the user's state.
+    // A newer fix gets through first, so the retried ones come from behind the user's state.
     await store.remove(places, unlucky.id, 'damaged');
     await phone.report(fixes.at(-1));
     await until('the newer fix', async () => (await keptFixes(unlucky)).length === 1);

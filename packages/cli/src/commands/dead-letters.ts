@@ -24,7 +24,7 @@ const list = new Command('list')
   .description('list them, with their errors')
   .option('--json', 'print a line of JSON for each')
   .action(({ json }: { json?: boolean }) =>
-    withExistingPlatform(async ({ store }) => {
+    withExistingPlatform(async (platform) => {
       let count = 0;
       for await (const row of eachDeadLetter(platform)) {
         console.log(json ? JSON.stringify(summaryOf(row)) : describe(summaryOf(row)));
@@ -71,7 +71,6 @@ function treating({ name, description, done, suits, apply }: Treatment): Command
     .action((ids: string[], { all = false }: { all?: boolean }) =>
       withExistingPlatform(async (platform) => {
         if (all === ids.length > 0) throw new InputError('Give either the ids of dead letters, or --all.');
-        const { store } = platform;
         const letters: DeadLetterSummary[] = [];
         if (all) for await (const row of eachDeadLetter(platform)) letters.push(summaryOf(row));
         for (const id of new Set(ids)) letters.push(summaryOf(await findDeadLetter(platform, id)));

@@ -7,8 +7,8 @@ import {
   revealDeadLetter,
   summaryOf,
 } from '@sojourn/operations/dead-letters';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { QUEUE_NAMES } from '@sojourn/queue/port';
-import type { Store } from '@sojourn/store/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery } from '../http/paging.ts';
@@ -32,7 +32,7 @@ const tags = ['admin'];
 const one = { tags, params: idParams };
 
 async function readLetters(
-  _store: Store,
+  platform: StoreAndClock,
   { limit, cursor }: z.infer<typeof pageQuery>,
 ): Promise<{ items: DeadLetterSummary[]; next: string | null }> {
   const items: DeadLetterSummary[] = [];
@@ -53,7 +53,7 @@ export const deadLetterRoutes: Routes = (api, platform) => {
   const message = z.object({ body: z.string().nullable() });
 
   api.get('/admin/dead-letters', { config, schema: { ...list, summary: 'Messages that kept failing' } }, ({ query }) =>
-    readLetters(store, query),
+    readLetters(platform, query),
   );
 
   api.get(

@@ -4,9 +4,9 @@ import type { Place } from '@sojourn/core/geo/place';
 import { REGION_SLOTS, type Region } from '@sojourn/sources/push/owntracks-regions';
 
 /** Phones miss the crossing of a smaller circle. The decision still goes by the place's own shape. */
-const LEAST_RADIUS_METRES = 100;
+const MIN_RADIUS_METRES = 100;
 /** Among close places, a phone would otherwise be sent new regions at every step. */
-const LEAST_SLACK_METRES = 100;
+const MIN_SLACK_METRES = 100;
 
 export interface RegionChoice {
   /** The place in each slot; null where the slot must be emptied. */
@@ -21,7 +21,7 @@ function regionOf(place: Place): Region {
     name: place.name,
     lat: place.lat,
     lon: place.lon,
-    radius: Math.max(LEAST_RADIUS_METRES, reachMetres(place)),
+    radius: Math.max(MIN_RADIUS_METRES, reachMetres(place)),
   };
 }
 
@@ -50,6 +50,6 @@ export function chooseRegions(
       const place = id === null ? undefined : chosen.get(id);
       return place ? regionOf(place) : null;
     }),
-    slackMetres: Math.max(LEAST_SLACK_METRES, nearestLeftOut / 3),
+    slackMetres: Math.max(MIN_SLACK_METRES, nearestLeftOut / 3),
   };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY, MINUTE } from '@sojourn/core/time/time';
 import type { Platform } from '@sojourn/platform/platform';
+import type { Clock } from '@sojourn/runtime/clock';
 import { groupBy } from '@sojourn/runtime/collections';
 import { gathered } from '@sojourn/runtime/gather';
 import { createHttpClient } from '@sojourn/runtime/http-client';
@@ -17,19 +18,19 @@ const BLOCKED_TOPIC = 'provider-blocked';
 /** For a 429 that does not say how long to wait. */
 const DEFAULT_BLOCK_MS = MINUTE;
 const LONGEST_BLOCK_MS = DAY;
-const SLOTS_A_CALL = 2000;
-const BLOCKS_REMEMBERED = 1000;
+const SLOTS_PER_CALL = 2000;
+const MAX_CACHED_BLOCKS = 1000;
 
-interface Want {
+interface SlotRequest {
   provider: string;
   deadline: number;
 }
 
 type Slots = (number | undefined)[];
 
-function takeSlots(state: Provider, quota: Quota, wants: Want[], now: number): [Provider | undefined, Slots] {
+function takeSlots(state: Provider, quota: Quota, requests: SlotRequest[], now: number): [Provider | undefined, Slots] {
   let nextSlotAt = Math.max(now, state.nextSlotAt, state.blockedUntil);
-  const slots = wants.map(({ deadline }) => {
+  const slots = requests.map(({ deadline }) => {
     const slot = nextSlotAt;
     if (slot > deadline) return undefined;
     nextSlotAt += quota.spacingMs;
@@ -49,12 +50,14 @@ function takeSlots(state: Provider, quota: Quota, wants: Want[], now: number): [
  */
 class Gate {
   readonly #platform: Platform;
+  readonly #clock: Clock;
   readonly #client: AxiosInstance;
-  readonly #blockedUntil = new LRUCache<string, number>({ max: BLOCKS_REMEMBERED });
-  readonly #reserve = gathered((wants: Want[]) => this.#reserveAll(wants), SLOTS_A_CALL);
+  readonly #blockedUntil = new LRUCache<string, number>({ max: MAX_CACHED_BLOCKS });
+  readonly #reserve = gathered((requests: SlotRequest[]) => this.#reserveAll(requests), SLOTS_PER_CALL);
 
   constructor(platform: Platform) {
     this.#platform = platform;
+    this.#clock = platform.clock;
     this.#client = createHttpClient(platform.guard);
     platform.queue.listen(BLOCKED_TOPIC, (text) => this.#blockedUntil.set(...(JSON.parse(text) as [string, number])));
   }
@@ -70,36 +73,37 @@ class Gate {
     for (;;) {
       const [slot] = await this.#reserve([{ provider, deadline }]);
       if (slot === undefined) return undefined;
-      if (slot > Date.now()) await sleep(slot - Date.now(), undefined, { signal }).catch(() => {});
-      const sentAt = Date.now();
+      if (slot > this.#clock.now()) await sleep(slot - this.#clock.now(), undefined, { signal }).catch(() => {});
+      const sentAt = this.#clock.now();
       if (signal?.aborted || sentAt > deadline) return undefined;
       if (sentAt > slot + graceMs || sentAt < (this.#blockedUntil.get(provider) ?? 0)) continue;
-      const answered = await ask(this.#client, connection, question);
+      const answered = await ask(this.#client, connection, question, this.#clock);
       if (!answered.ok && answered.cause === 'throttled') await this.#block(provider, answered.retryAfterMs);
       return { ...answered, sentAt };
     }
   }
 
-  async #reserveAll(wants: Want[]): Promise<Slots> {
-    const slots = new Map<Want, number | undefined>();
+  async #reserveAll(requests: SlotRequest[]): Promise<Slots> {
+    const slots = new Map<SlotRequest, number | undefined>();
     await Promise.all(
       Array.from(
-        groupBy(wants, ({ provider }) => provider),
+        groupBy(requests, ({ provider }) => provider),
         async ([provider, group]) => {
           const quota = quotasOf(this.#platform.config)(provider);
-          const take = (state: Provider): [Provider | undefined, Slots] => takeSlots(state, quota, group, Date.now());
+          const take = (state: Provider): [Provider | undefined, Slots] =>
+            takeSlots(state, quota, group, this.#clock.now());
           const taken = await changeProvider(this.#platform.store, provider, take);
-          for (const [index, want] of group.entries()) slots.set(want, taken[index]);
+          for (const [index, request] of group.entries()) slots.set(request, taken[index]);
         },
       ),
     );
-    return wants.map((want) => slots.get(want));
+    return requests.map((request) => slots.get(request));
   }
 
-  /** The notice stops requests that hold a slot already. */
+  /** The announcement stops other processes from using slots that they have reserved already. */
   async #block(provider: string, waitMs = DEFAULT_BLOCK_MS): Promise<void> {
     const { store, queue } = this.#platform;
-    const blockedUntil = Date.now() + Math.min(waitMs, LONGEST_BLOCK_MS);
+    const blockedUntil = this.#clock.now() + Math.min(waitMs, LONGEST_BLOCK_MS);
     this.#blockedUntil.set(provider, blockedUntil);
     await Promise.all([
       queue.announce(BLOCKED_TOPIC, JSON.stringify([provider, blockedUntil])),

@@ -1,3 +1,4 @@
+import type { Clock } from '@sojourn/runtime/clock';
 import { messageOf } from '@sojourn/runtime/errors';
 import { PrivateAddressError } from '@sojourn/runtime/host-guard';
 import { retryAfterMs } from '@sojourn/runtime/retry-after';
@@ -52,11 +53,15 @@ function connectionFailure({ name }: Tracker, error: AxiosError): Failure {
   return failure('failed', `${name} could not be reached (${error.code ?? 'no reply'}).`);
 }
 
-function statusFailure({ name, refuses }: Tracker, { status, headers, data }: AxiosResponse<string>): Failure {
+function statusFailure(
+  { name, refuses }: Tracker,
+  { status, headers, data }: AxiosResponse<string>,
+  now: number,
+): Failure {
   const what = status === 401 || status === 403 ? 'credentials' : refuses?.(status, data);
   if (what === 'credentials') return failure('rejected', `${name} rejected the credentials.`);
   if (what === 'device') return failure('no-device', `${name} does not show this device to the account.`);
-  const waitMs = retryAfterMs(headers['retry-after'], Date.now());
+  const waitMs = retryAfterMs(headers['retry-after'], now);
   if (status === 429 || (status === 503 && waitMs !== undefined)) {
     return { ...failure('throttled', `${name} asked for fewer requests.`), retryAfterMs: waitMs };
   }
@@ -69,6 +74,7 @@ export async function ask<Answer>(
   client: AxiosInstance,
   connection: Connection,
   { path, query, read }: Question<Answer>,
+  clock: Clock,
 ): Promise<Answered<Answer>> {
   const tracker = TRACKERS[connection.kind];
   let response: AxiosResponse<string>;
@@ -81,7 +87,7 @@ export async function ask<Answer>(
   } catch (error) {
     return connectionFailure(tracker, error as AxiosError);
   }
-  if (response.status !== 200) return statusFailure(tracker, response);
+  if (response.status !== 200) return statusFailure(tracker, response, clock.now());
   const answer = read(parseJson(response.data));
   if (answer !== undefined) return { ok: true, answer };
   return failure('failed', `What answers at this address is not ${tracker.name}. Check the address.`);

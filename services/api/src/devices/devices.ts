@@ -28,7 +28,11 @@ const rotation = z
   })
   .nullish();
 
-async function show({ store }: Platform, userId: string, device: Device): Promise<z.infer<typeof deviceSchema>> {
+async function show(
+  { store }: Pick<Platform, 'store'>,
+  userId: string,
+  device: Device,
+): Promise<z.infer<typeof deviceSchema>> {
   return deviceJson(userId, device, await getTrack(store, userId));
 }
 

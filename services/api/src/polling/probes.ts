@@ -31,7 +31,9 @@ async function askNow<Answer>(
   question: Question<Answer>,
 ): Promise<Answered<Answer>> {
   const { gateOf } = await import('@sojourn/devices/polling/gate');
-  const answered = await gateOf(platform).ask(connection, question, { deadline: Date.now() + LONGEST_WAIT_MS });
+  const answered = await gateOf(platform).ask(connection, question, {
+    deadline: platform.clock.now() + LONGEST_WAIT_MS,
+  });
   return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
 }
 

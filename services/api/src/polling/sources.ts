@@ -12,7 +12,7 @@ import { newSource, sourceChange, sourceSchema, tags } from './schemas.ts';
 
 type SourceJson = z.infer<typeof sourceSchema>;
 
-function sourceJson(source: PolledSource, track?: Track): SourceJson {
+function sourceJson(source: PolledSource, now: number, track?: Track): SourceJson {
   const { id, name, kind, url, device, status } = source;
   return {
     id,
@@ -26,7 +26,7 @@ function sourceJson(source: PolledSource, track?: Track): SourceJson {
     offersPlaces: TRACKERS[kind].zones !== undefined,
     createdAt: isoTime(source.createdAt),
     lastPolledAt: isoTimeOrNull(source.lastPolledAt),
-    nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? Date.now() : source.dueAt) : null,
+    nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? now : source.dueAt) : null,
     lastFixAt: isoTimeOrNull(source.lastFixAt),
     tokenExpiresAt: isoTimeOrNull(source.tokenExpiresAt),
     refusals: refusalsJson(id, track),
@@ -34,17 +34,19 @@ function sourceJson(source: PolledSource, track?: Track): SourceJson {
 }
 
 export const sourceCrudRoutes: Routes = (api, platform) => {
-  const { store } = platform;
+  const { store, clock } = platform;
   const one = { tags, params: idParams, response: { 200: sourceSchema } };
   const show = async (userId: string, source: PolledSource): Promise<SourceJson> =>
-    sourceJson(source, await getTrack(store, userId));
+    sourceJson(source, clock.now(), await getTrack(store, userId));
 
   api.get(
     '/sources',
     { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
     async ({ user }) => {
       const [all, track] = await Promise.all([store.all(polledSources, user.id), getTrack(store, user.id)]);
-      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, track)) };
+      return {
+        items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, clock.now(), track)),
+      };
     },
   );
 
@@ -52,7 +54,9 @@ export const sourceCrudRoutes: Routes = (api, platform) => {
     '/sources',
     { schema: { tags, summary: 'Add a polled source', body: newSource, response: { 201: sourceSchema } } },
     async ({ user, body: { interval, ...settings } }, reply) =>
-      reply.code(201).send(sourceJson(await createSource(platform, user, { ...settings, intervalSeconds: interval }))),
+      reply
+        .code(201)
+        .send(sourceJson(await createSource(platform, user, { ...settings, intervalSeconds: interval }), clock.now())),
   );
 
   api.get('/sources/:id', { schema: { ...one, summary: 'Read a polled source' } }, async ({ user, params }) =>

@@ -1,8 +1,6 @@
 import { DAY, MINUTE } from '@sojourn/core/time/time';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { tellOfSilence } from '@sojourn/devices/phones/silence';
+import type { NoticeDraft } from '@sojourn/delivery/notices';
 import type { PolledSource } from '@sojourn/devices/polling/tables';
-import type { Platform } from '@sojourn/platform/platform';
 import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 
@@ -18,6 +16,8 @@ export type Findings = Partial<PolledSource>;
 export interface Polled {
   userId: string;
   source: PolledSource;
+  /** Filled during the poll, and sent in the transaction that saves its findings. */
+  notices: NoticeDraft[];
 }
 
 function quietSince({ lastFixAt = 0, createdAt, startedAt = createdAt }: PolledSource): number {
@@ -33,10 +33,11 @@ export function deviceFound(now: number): Findings {
   return { checkedAt: now, misses: undefined };
 }
 
-export async function deviceMissed(platform: Platform, { userId, source }: Polled, now: number): Promise<Findings> {
+export function deviceMissed({ source, notices }: Polled, now: number): Findings {
   const misses = (source.misses ?? 0) + 1;
   if (misses === MISSES_TO_TELL) {
-    await tellOfSilence(platform, userId, now, {
+    notices.push({
+      kind: 'silent-device',
       key: `missing-device ${source.id} ${quietSince(source)}`,
       text: `"${source.name}" cannot check you in. ${missingDevice(source)}`,
     });
@@ -49,15 +50,11 @@ function missingDevice({ kind, device }: PolledSource): string {
 }
 
 /** Tells the user, once, if a day has passed with no fix. Undefined where it has not. */
-export async function tellOfSilentDay(
-  platform: Platform,
-  { userId, source }: Polled,
-  problem: string,
-  now: number,
-): Promise<Findings | undefined> {
+export function tellOfSilentDay({ source, notices }: Polled, problem: string, now: number): Findings | undefined {
   if (now - quietSince(source) < DAY) return undefined;
   if (!source.silenceTold) {
-    await tellOfSilence(platform, userId, now, {
+    notices.push({
+      kind: 'silent-device',
       key: `silent-device ${source.id} ${quietSince(source)}`,
       text: `"${source.name}" has given no position for a day. ${problem}`,
     });
@@ -66,24 +63,19 @@ export async function tellOfSilentDay(
 }
 
 /** Says what is wrong, if anything, with a source whose server answers. */
-export async function judgeHealth(platform: Platform, polled: Polled, now: number): Promise<Findings> {
+export function judgeHealth(polled: Polled, now: number): Findings {
   const { source } = polled;
   if (source.misses) return { problem: missingDevice(source) };
   const problem = `${TRACKERS[source.kind].name} answers, but has nothing new. If you have moved, check that the device reports to it, and that its history is recorded.`;
-  return (await tellOfSilentDay(platform, polled, problem, now)) ?? { problem: undefined, silenceTold: undefined };
+  return tellOfSilentDay(polled, problem, now) ?? { problem: undefined, silenceTold: undefined };
 }
 
-export async function warnOfExpiry(
-  platform: Platform,
-  { userId, source }: Polled,
-  connection: Connection,
-  now: number,
-): Promise<Findings> {
+export function warnOfExpiry({ source, notices }: Polled, connection: Connection, now: number): Findings {
   const tokenExpiresAt = tokenExpiryOf(connection);
   const leftMs = (tokenExpiresAt ?? Number.POSITIVE_INFINITY) - now;
   if (source.expiryTold || leftMs <= 0 || leftMs > EXPIRY_WARNING_MS) return { tokenExpiresAt };
   const when = leftMs > DAY ? `${Math.ceil(leftMs / DAY)} days` : 'a day';
-  await notifyUser(platform, userId, {
+  notices.push({
     key: `source-expiring ${source.id} ${tokenExpiresAt}`,
     kind: 'source-expiring',
     text: `The token of "${source.name}" expires within ${when}, and it will then stop. Make one with a later date in ${TRACKERS[source.kind].name}, and reconnect.`,

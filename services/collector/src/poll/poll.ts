@@ -1,10 +1,12 @@
 import { getUser } from '@sojourn/accounts/users/users';
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
 import { notifyUser } from '@sojourn/delivery/notices';
+import { tellOfSilence } from '@sojourn/devices/phones/silence';
 import { gateOf } from '@sojourn/devices/polling/gate';
 import { connectionOf } from '@sojourn/devices/polling/sources';
 import { polledSources } from '@sojourn/devices/polling/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import type { Clock } from '@sojourn/runtime/clock';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
@@ -52,23 +54,28 @@ type Ask = <Answer>(
  * The claim itself puts off the next poll by a whole interval. So neither a message that is delivered again nor a
  * collector that dies in mid-request gets a source polled twice in one.
  */
-export async function claim({ store }: Platform, { owner, id }: Key): Promise<Claim | undefined> {
+export async function claim(
+  { store, clock }: Pick<Platform, 'store' | 'clock'>,
+  { owner, id }: Key,
+): Promise<Claim | undefined> {
   const [row, user] = await Promise.all([store.row(polledSources, owner, id), getUser(store, owner)]);
   if (row?.value.status !== 'active' || row.value.phase !== 'queued') return undefined;
-  const deadline = Date.now() + LONGEST_WAIT_FOR_SLOT_MS;
+  const deadline = clock.now() + LONGEST_WAIT_FOR_SLOT_MS;
   const dueAt = deadline + Math.max(LONGEST_POLL_MS, row.value.intervalSeconds * SECOND);
   const claimed = await store.replace(polledSources, row, { ...row.value, phase: 'resting', dueAt });
-  return claimed && user && !user.suspended ? { userId: owner, source: claimed.value, deadline } : undefined;
+  return claimed && user && !user.suspended
+    ? { userId: owner, source: claimed.value, notices: [], deadline }
+    : undefined;
 }
 
-async function afterFailure(platform: Platform, polled: Polled, failure: Failure, now: number): Promise<Findings> {
-  const { userId, source } = polled;
+function afterFailure(clock: Clock, polled: Polled, failure: Failure, now: number): Findings {
+  const { source, notices } = polled;
   const problem = failure.message;
   if (failure.cause === 'throttled') return { problem };
   if (failure.cause === 'too-large') return { problem, cursor: narrowed(source.cursor, now) };
-  if (failure.cause === 'no-device') return judged(platform, polled, await deviceMissed(platform, polled, now), now);
+  if (failure.cause === 'no-device') return withHealth(polled, deviceMissed(polled, now), now);
   if (failure.cause === 'rejected') {
-    await notifyUser(platform, userId, {
+    notices.push({
       key: `source-stopped ${source.id} ${source.lastPolledAt}`,
       kind: 'source-stopped',
       text: `"${source.name}" has stopped. ${problem} Give it new ones to start it again.`,
@@ -78,31 +85,26 @@ async function afterFailure(platform: Platform, polled: Polled, failure: Failure
   const [intervalMs, failures] = [source.intervalSeconds * SECOND, source.failures + 1];
   // One failure is often a restart, so only the second slows the polls.
   const waitMs = Math.max(intervalMs, Math.min(intervalMs * 2 ** (failures - 1), LONGEST_BACKOFF_MS));
-  const told = failures >= FAILURES_OF_AN_OUTAGE && (await tellOfSilentDay(platform, polled, problem, now));
-  return { problem, failures, dueAt: Date.now() + waitMs, ...told };
+  const told = failures >= FAILURES_OF_AN_OUTAGE && tellOfSilentDay(polled, problem, now);
+  return { problem, failures, dueAt: clock.now() + waitMs, ...told };
 }
 
-async function judged(
-  platform: Platform,
-  { userId, source }: Polled,
-  findings: Findings,
-  now: number,
-): Promise<Findings> {
-  const health = await judgeHealth(platform, { userId, source: { ...source, ...findings } }, now);
+function withHealth(polled: Polled, findings: Findings, now: number): Findings {
+  const health = judgeHealth({ ...polled, source: { ...polled.source, ...findings } }, now);
   return { ...findings, ...health, failures: 0 };
 }
 
 /** Having nothing new and having no such device look alike. A check that fails tells nothing. */
-async function checkList(platform: Platform, polled: Polled, askServer: Ask, now: number): Promise<Findings> {
+async function checkList(clock: Clock, polled: Polled, askServer: Ask, now: number): Promise<Findings> {
   const { source } = polled;
   if (!isListCheckDue(source, now)) return {};
-  const listed = await askServer(TRACKERS[source.kind].devices, Date.now() + LONGEST_WAIT_TO_CHECK_MS);
+  const listed = await askServer(TRACKERS[source.kind].devices, clock.now() + LONGEST_WAIT_TO_CHECK_MS);
   if (!listed) return {};
   if (!listed.ok) return { checkedAt: now };
-  return isListed(listed.answer, source.device) ? deviceFound(now) : deviceMissed(platform, polled, now);
+  return isListed(listed.answer, source.device) ? deviceFound(now) : deviceMissed(polled, now);
 }
 
-async function takeIn(
+async function publishReports(
   platform: Platform,
   polled: Polled,
   askServer: Ask,
@@ -113,48 +115,59 @@ async function takeIn(
   const { id: device, kind } = source;
   const { cursor, fresh } = advance(source.cursor, reports, now);
   const question = fresh.some(isZoneReport) ? TRACKERS[kind].zones : undefined;
-  const zones = question ? await askServer(question, Date.now() + LONGEST_WAIT_FOR_SLOT_MS) : NO_ZONES;
-  if (!zones) return { dueAt: Date.now() };
+  const zones = question ? await askServer(question, platform.clock.now() + LONGEST_WAIT_FOR_SLOT_MS) : NO_ZONES;
+  if (!zones) return { dueAt: platform.clock.now() };
   // A shorter range would not make this reply any smaller.
   if (!zones.ok)
-    return afterFailure(platform, polled, zones.cause === 'too-large' ? { ...zones, cause: 'failed' } : zones, now);
-  const received = Date.now();
+    return afterFailure(
+      platform.clock,
+      polled,
+      zones.cause === 'too-large' ? { ...zones, cause: 'failed' } : zones,
+      now,
+    );
+  const received = platform.clock.now();
   const fixes = locate(fresh, zones.answer).map((reading) => ({ ...reading, device, received }));
   await publishFixes(platform, userId, fixes);
   polledFixes.inc({ kind }, fixes.length);
   const newest = fixes.at(-1);
   const seen = newest
     ? { ...deviceFound(now), lastFixAt: Math.max(source.lastFixAt ?? 0, newest.time) }
-    : await checkList(platform, polled, askServer, now);
+    : await checkList(platform.clock, polled, askServer, now);
   // A source that is still catching up may have fixes to come, so it is judged as of where it has got to.
-  return judged(platform, polled, { ...seen, cursor }, Math.min(now, rangeToRead(source.cursor, now).to));
+  return withHealth(polled, { ...seen, cursor }, Math.min(now, rangeToRead(source.cursor, now).to));
 }
 
 async function fetchAndPublish(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<Findings> {
   const { userId, source } = claimed;
   const { kind } = source;
-  const now = Date.now();
+  const now = platform.clock.now();
   const connection = connectionOf(platform.vault, userId, source);
   const askServer: Ask = (question, deadline) => gateOf(platform).ask(connection, question, { deadline, signal });
   const history = TRACKERS[kind].history(source.device, rangeToRead(source.cursor, now));
   const answered = await askServer(history, claimed.deadline);
   polls.inc({ kind, outcome: answered ? (answered.ok ? 'ok' : answered.cause) : 'put-back' });
-  if (!answered) return { dueAt: Date.now() };
+  if (!answered) return { dueAt: platform.clock.now() };
   // Sources that were added together are spread over the interval after their first poll.
   const intervals = source.lastPolledAt === undefined ? 1 + Math.random() : 1;
   const dueAt = answered.sentAt + Math.round(intervals * source.intervalSeconds * SECOND);
   const findings = answered.ok
-    ? await takeIn(platform, claimed, askServer, answered.answer, now)
-    : await afterFailure(platform, claimed, answered, now);
-  const expiry = await warnOfExpiry(platform, claimed, connection, now);
+    ? await publishReports(platform, claimed, askServer, answered.answer, now)
+    : afterFailure(platform.clock, claimed, answered, now);
+  const expiry = warnOfExpiry(claimed, connection, now);
   return { lastPolledAt: answered.sentAt, dueAt, ...findings, ...expiry };
 }
 
 /** The cursor moves only once the fixes are durable. If the user changed the source meanwhile, their change stands. */
 export async function poll(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<void> {
   const result = await fetchAndPublish(platform, claimed, signal);
-  const { userId, source } = claimed;
-  await platform.store.update(polledSources, userId, source.id, (stored) =>
-    stored?.dueAt === source.dueAt ? { ...stored, ...result } : undefined,
-  );
+  const { userId, source, notices } = claimed;
+  await inTransaction(platform, async (transaction) => {
+    const stored = await transaction.store.get(polledSources, userId, source.id);
+    if (stored?.dueAt !== source.dueAt) return;
+    await transaction.store.put(polledSources, userId, source.id, { ...stored, ...result });
+    for (const notice of notices) {
+      if (notice.kind === 'silent-device') await tellOfSilence(transaction, userId, platform.clock.now(), notice);
+      else await notifyUser(transaction, userId, notice);
+    }
+  });
 }

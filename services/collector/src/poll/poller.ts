@@ -8,40 +8,40 @@ import type { Stoppable } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store/table';
 import { deadLetter } from '@sojourn/tracking/dead-letters/store';
 
-const MESSAGES_A_BATCH = 8;
+const MESSAGES_PER_BATCH = 8;
 /** At the default quota, a server that hangs holds 150 of these. */
-const MOST_POLLS_IN_HAND = 10_000;
+const MAX_RUNNING_POLLS = 10_000;
 const ROOM_CHECK_MS = 100;
 /** A poll that is cut off loses nothing, so a hanging one does not hold up a stop. */
 const LONGEST_STOP_MS = 3 * SECOND;
 
-const inHandGauge = gauge('polls_in_hand', 'Polls that wait for their slot or for a reply.');
+const runningGauge = gauge('polls_in_hand', 'Polls that wait for their slot or for a reply.');
 
 /** Takes due polls from the queue. A message is finished once its polls are claimed, so a slow one delays no other. */
 export async function startPoller(platform: Platform): Promise<Stoppable> {
   const { queue, log } = platform;
   const stopping = new AbortController();
-  const inHand = new Set<Promise<void>>();
+  const running = new Set<Promise<void>>();
 
-  function hold(polling: Promise<void>): void {
-    const held = polling
+  function track(polling: Promise<void>): void {
+    const tracked = polling
       .catch((err) => log.warn({ err }, 'A poll failed, and will be made again'))
       .finally(() => {
-        inHand.delete(held);
-        inHandGauge.set(inHand.size);
+        running.delete(tracked);
+        runningGauge.set(running.size);
       });
-    inHandGauge.set(inHand.add(held).size);
+    runningGauge.set(running.add(tracked).size);
   }
 
   async function handle(messages: Message[]): Promise<void> {
     // Most installations poll nothing, and need no HTTP client here.
     const { claim, poll } = await import('./poll.ts');
-    while (inHand.size >= MOST_POLLS_IN_HAND) await sleep(ROOM_CHECK_MS);
+    while (running.size >= MAX_RUNNING_POLLS) await sleep(ROOM_CHECK_MS);
     const keys = messages.flatMap(({ body }): Key[] => JSON.parse(body));
     await Promise.all(
       keys.map(async (key) => {
         const claimed = await claim(platform, key);
-        if (claimed) hold(poll(platform, claimed, stopping.signal));
+        if (claimed) track(poll(platform, claimed, stopping.signal));
       }),
     );
   }
@@ -50,7 +50,7 @@ export async function startPoller(platform: Platform): Promise<Stoppable> {
     name: 'The poller',
     consumer: await queue.consume('polls'),
     log,
-    maxBatch: MESSAGES_A_BATCH,
+    maxBatch: MESSAGES_PER_BATCH,
     handle,
     deadLetter: (message, error) => deadLetter(platform, 'polls', message, error),
   });
@@ -58,7 +58,7 @@ export async function startPoller(platform: Platform): Promise<Stoppable> {
     async stop() {
       await worker.stop();
       stopping.abort();
-      await Promise.race([Promise.all(inHand), sleep(LONGEST_STOP_MS, undefined, { ref: false })]);
+      await Promise.race([Promise.all(running), sleep(LONGEST_STOP_MS, undefined, { ref: false })]);
     },
   };
 }

@@ -15,10 +15,10 @@ import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
 import { getTrack } from '@sojourn/tracking/tracks';
 
 const TICK_MS = 500;
-const SOURCES_A_TICK = 2000;
+const SOURCES_PER_TICK = 2000;
 /** Few enough that one tick's work spreads over the collectors. */
-const SOURCES_A_MESSAGE = 50;
-const LEAD_LEASE_MS = 4 * SECOND;
+const SOURCES_PER_MESSAGE = 50;
+const LEADER_LEASE_MS = 4 * SECOND;
 /** A poll that nobody has claimed by then is queued again. */
 const QUEUED_FOR_MS = 20 * SECOND;
 /** A source this overdue shows downtime, after which all are due at once. */
@@ -37,7 +37,7 @@ async function isUrgent(store: Store, userId: string, now: number): Promise<bool
   return isRecent && (moving || dwell !== null || (nearPlace && visit === null));
 }
 
-function moved(
+function changePhase(
   { owner, id, version, value }: SourceRow,
   phase: PolledSource['phase'],
   dueAt: number,
@@ -45,16 +45,20 @@ function moved(
   return { owner, id, expect: version, value: { ...value, phase, dueAt } };
 }
 
-async function book(platform: Platform, provider: string, rows: SourceRow[]): Promise<Change<PolledSource>[]> {
+async function book(
+  platform: Pick<Platform, 'store' | 'clock' | 'config'>,
+  provider: string,
+  rows: SourceRow[],
+): Promise<Change<PolledSource>[]> {
   const { store } = platform;
-  const [quota, now] = [quotasOf(platform.config)(provider), Date.now()];
+  const [quota, now] = [quotasOf(platform.config)(provider), platform.clock.now()];
   const lineEndsAt = Math.max(now, (await store.get(providers, SYSTEM, provider))?.lineEndsAt ?? 0);
   const isLong = lineEndsAt + rows.length * quota.spacingMs > now + SHORT_LINE_MS;
   const urgencies = await Promise.all(rows.map(({ owner }) => isLong && isUrgent(store, owner, now)));
   const turns = await changeProvider(store, provider, (state) => bookTurns(state, quota, urgencies, now));
   return rows.map((row, index) => {
     const turn = turns[index] ?? now;
-    return turn <= now + TICK_MS ? moved(row, 'queued', now + QUEUED_FOR_MS) : moved(row, 'booked', turn);
+    return turn <= now + TICK_MS ? changePhase(row, 'queued', now + QUEUED_FOR_MS) : changePhase(row, 'booked', turn);
   });
 }
 
@@ -63,9 +67,9 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const unbooked: SourceRow[] = [];
   for (const row of due) {
     if (now - row.value.dueAt > DOWNTIME_MS)
-      changes.push(moved(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
+      changes.push(changePhase(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
     else if (row.value.phase === 'resting') unbooked.push(row);
-    else changes.push(moved(row, 'queued', now + QUEUED_FOR_MS));
+    else changes.push(changePhase(row, 'queued', now + QUEUED_FOR_MS));
   }
   const byProvider = groupBy(unbooked, ({ value }) => providerOf(value.url));
   const booked = await Promise.all(Array.from(byProvider, ([provider, rows]) => book(platform, provider, rows)));
@@ -74,7 +78,7 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const queued: Key[] = changes
     .filter(({ value }, index) => value?.phase === 'queued' && versions[index] !== undefined)
     .map(({ owner, id }) => ({ owner, id }));
-  const messages = Array.from(chunksOf(queued, SOURCES_A_MESSAGE), (keys) => ({
+  const messages = Array.from(chunksOf(queued, SOURCES_PER_MESSAGE), (keys) => ({
     partition: 0,
     body: JSON.stringify(keys),
   }));
@@ -89,22 +93,22 @@ export function startScheduler(platform: Platform): Stoppable {
   const { store, log } = platform;
   const holder = newId();
 
-  async function leads(now: number): Promise<boolean> {
+  async function holdsLease(now: number): Promise<boolean> {
     const lease = await store.update(schedulerLeases, SYSTEM, 'leader', (held) => {
-      const leftMs = held && held.until <= now + 2 * LEAD_LEASE_MS ? held.until - now : 0;
-      const takes = leftMs <= (held?.holder === holder ? LEAD_LEASE_MS / 2 : 0);
-      return takes ? { holder, until: now + LEAD_LEASE_MS } : undefined;
+      const leftMs = held && held.until <= now + 2 * LEADER_LEASE_MS ? held.until - now : 0;
+      const takes = leftMs <= (held?.holder === holder ? LEADER_LEASE_MS / 2 : 0);
+      return takes ? { holder, until: now + LEADER_LEASE_MS } : undefined;
     });
     return lease?.holder === holder;
   }
 
   return repeat({ name: 'Scheduling polls', everyMs: TICK_MS, log }, async () => {
-    const now = Date.now();
+    const now = platform.clock.now();
     const where = { status: 'active' };
     const isAnyDue = (await store.due(polledSources, { where, upTo: now, limit: 1 })).length > 0;
-    if (!isAnyDue || !(await leads(now))) return false;
-    const due = await store.due(polledSources, { where, upTo: now, limit: SOURCES_A_TICK });
+    if (!isAnyDue || !(await holdsLease(now))) return false;
+    const due = await store.due(polledSources, { where, upTo: now, limit: SOURCES_PER_TICK });
     await schedule(platform, due, now);
-    return due.length === SOURCES_A_TICK;
+    return due.length === SOURCES_PER_TICK;
   });
 }

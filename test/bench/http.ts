@@ -6,7 +6,7 @@ import { quantile, seededRandom, startCountingReceiver, whole, withInstallation 
 import { addPhones, sendInTurn, uploadOf } from './phones.ts';
 
 const CONNECTIONS = 128;
-const FIXES_A_USER = 150;
+const FIXES_PER_USER = 150;
 const PROBES = 300;
 const PROBE_GAP_MS = 30;
 /** The load starts with a thousand phones that the server has never seen. These probes, of its first 1.5 s, count apart. */
@@ -24,7 +24,7 @@ const PARSING_SERVER = `
 function walksHome(phones, random) {
   const lanes = Array.from({ length: CONNECTIONS }, () => []);
   const now = Date.now();
-  for (let minutesAgo = FIXES_A_USER; minutesAgo > 0; minutesAgo--) {
+  for (let minutesAgo = FIXES_PER_USER; minutesAgo > 0; minutesAgo--) {
     for (const [n, phone] of phones.entries()) {
       const metresAway = Math.max(0, minutesAgo - 10) * 85 + random() * 10;
       lanes[n % CONNECTIONS].push(uploadOf(phone, { metresAway, time: now - minutesAgo * 60_000 }));
@@ -72,8 +72,8 @@ export async function measureUploads({ backend, users, withDelays }) {
     const tripsBefore = await metric('store_round_trips_total');
     const arrived = () => until('every check-in', () => receiver.checkins >= users, 600_000);
     const rate = await rateOf(lanes, url, arrived);
-    const tripsAFix = ((await metric('store_round_trips_total')) - tripsBefore) / (users * FIXES_A_USER);
-    const result = { rate, tripsAFix, bare: (before + (await bareRate(lanes))) / 2 };
+    const tripsPerFix = ((await metric('store_round_trips_total')) - tripsBefore) / (users * FIXES_PER_USER);
+    const result = { rate, tripsPerFix, bare: (before + (await bareRate(lanes))) / 2 };
     if (!withDelays) return result;
 
     const idle = await delaysOf(await add(PROBES, 0), url, receiver);
@@ -93,9 +93,9 @@ export function rateRow(what, { rate, bare }, least) {
   return { what, figure, baseline: `bare server ${whole(bare)}/s`, target: `≥ ${least}`, met: rate / bare >= least };
 }
 
-export function roundTripRow(backend, { tripsAFix }) {
+export function roundTripRow(backend, { tripsPerFix }) {
   const what = `Store round trips, ${backend}`;
-  return { what, figure: `${tripsAFix.toFixed(3)} a fix`, target: '≤ 0.05', met: tripsAFix <= 0.05 };
+  return { what, figure: `${tripsPerFix.toFixed(3)} a fix`, target: '≤ 0.05', met: tripsPerFix <= 0.05 };
 }
 
 function delayRow(what, delays, percentile, mostMs) {

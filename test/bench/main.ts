@@ -5,14 +5,16 @@ import { embeddedUploads } from './http.ts';
 import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
-import { manyPlaces, millionUsers } from './scale.ts';
+import { manyPlaces, manyUsers } from './scale.ts';
 import { queueAdapter, scaledUploads } from './scaled.ts';
+import { fruitlessSearch } from './search.ts';
 import { smallHost } from './small-host.ts';
 
 const PARTS = {
   uploads: embeddedUploads,
-  million: millionUsers,
+  users: manyUsers,
   places: manyPlaces,
+  search: fruitlessSearch,
   scaled: scaledUploads,
   jetstream: queueAdapter,
   polling,

@@ -57,7 +57,7 @@ export async function startCountingReceiver() {
   return Object.assign(receiver, server);
 }
 
-/** An empty installation, open in this process for seeding. `serve()` starts every service, with metrics on. */
+/** An empty installation, open in this process for seeding. `serve` starts every service, or those named, with metrics on. */
 export async function withInstallation({ backend, env }, work) {
   const metricsPort = await freePort();
   const sojourn = await startInstallation({
@@ -71,7 +71,7 @@ export async function withInstallation({ backend, env }, work) {
     return Number(new RegExp(`^sojourn_${name} (\\S+)`, 'm').exec(text)?.[1]);
   }
   try {
-    return await work({ platform, metric, serve: () => sojourn.serve() });
+    return await work({ platform, metric, serve: sojourn.serve });
   } finally {
     await platform.close();
     await sojourn.dispose();

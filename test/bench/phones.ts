@@ -10,16 +10,22 @@ import { createDevice } from '@sojourn/devices/phones/devices';
 import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 
+/** A user with these places and a webhook. */
+export async function addUser(platform, places, webhookUrl) {
+  const user = await createUser(platform, { email: `${newId()}@example.org` });
+  await addPlaces(platform, user, places);
+  await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
+  return user;
+}
+
 /** Users with ten places, the first of them at `home`, a webhook and a phone. */
 export function addPhones(platform, { count, dwell, webhookUrl, random }) {
   async function addOne() {
     const home = { lat: random() * 100 - 45, lon: random() * 340 - 170 };
-    const user = await createUser(platform, { email: `${newId()}@example.org` });
     const places = Array.from({ length: 10 }, (_, n) =>
       buildPlace(newId(), { name: `Place ${n}`, dwell, ...offsetPosition(home, 0, n * 600) }),
     );
-    await addPlaces(platform, user, places);
-    await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
+    const user = await addUser(platform, places, webhookUrl);
     const settings = { name: 'Phone', app: 'owntracks', sendRegions: true, encryptionKey: null };
     const { device, password } = await createDevice(platform, user, settings);
     return { userId: user.id, home, basic: btoa(`${usernameOf(user.id, device.id)}:${password}`) };

@@ -7,7 +7,7 @@ import { until } from '../support/wait.ts';
 import { listenOnLoopback, usageOf, whole, withInstallation } from './measure.ts';
 
 const SOURCES = 100_000;
-const QUOTA_A_MINUTE = 120_000;
+const QUOTA_PER_MINUTE = 120_000;
 const MEASURED_MINUTES = 2;
 /** Sources that were added together take two intervals to spread out. */
 const SETTLING_MS = 2 * MINUTE;
@@ -41,7 +41,7 @@ function longestGap([, ...times], from, to) {
 export async function polling() {
   const [polledAt, requestTimes] = [Array.from({ length: SOURCES }, () => []), []];
   const tracker = await listenOnLoopback(traccarFor(polledAt, requestTimes));
-  const env = { SOJOURN_POLL_QUOTAS: `127.0.0.1=${QUOTA_A_MINUTE}/60` };
+  const env = { SOJOURN_POLL_QUOTAS: `127.0.0.1=${QUOTA_PER_MINUTE}/60` };
   return withInstallation({ env }, async ({ platform, serve }) => {
     const connection = { kind: 'traccar', url: tracker.url, token: 'a-token' };
     const add = async (n) => {
@@ -63,17 +63,17 @@ export async function polling() {
     const [to, after] = [Date.now(), usageOf(child.pid)];
 
     const polls = requestTimes.filter((time) => time >= from).length;
-    const [aMinute, fullest] = [(polls * MINUTE) / (to - from), fullestMinute(requestTimes)];
+    const [perMinute, fullest] = [(polls * MINUTE) / (to - from), fullestMinute(requestTimes)];
     const longest = polledAt.reduce((most, times) => Math.max(most, longestGap(times, from, to)), 0);
     const cost = (after.cpuMicroseconds - before.cpuMicroseconds) / polls;
     return [
       {
         what: `Polling ${whole(SOURCES)} sources`,
-        figure: `${whole(aMinute)} a minute at ${whole(cost)} µs each; longest gap ${whole(longest / 1000)} s`,
-        baseline: `fullest minute ${whole(fullest)} of a quota of ${whole(QUOTA_A_MINUTE)}`,
+        figure: `${whole(perMinute)} a minute at ${whole(cost)} µs each; longest gap ${whole(longest / 1000)} s`,
+        baseline: `fullest minute ${whole(fullest)} of a quota of ${whole(QUOTA_PER_MINUTE)}`,
         target: 'each once a minute',
         // A source is never polled early, so each gap is a little over the minute.
-        met: aMinute >= 0.97 * SOURCES && fullest <= QUOTA_A_MINUTE && longest <= 1.5 * MINUTE,
+        met: perMinute >= 0.97 * SOURCES && fullest <= QUOTA_PER_MINUTE && longest <= 1.5 * MINUTE,
       },
     ];
   }).finally(tracker.close);

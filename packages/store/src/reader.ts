@@ -2,7 +2,7 @@ import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Batcher } from './batcher.ts';
 import { columnsOf } from './columns.ts';
 import type { StoredRow } from './port.ts';
-import type { DueQuery } from './query.ts';
+import type { Comparison, DueQuery } from './query.ts';
 import { type Aggregate, type Cursor, EVERYONE, type Query, type Scope, type Total, type Where } from './query.ts';
 import type { Field, Key, Row, Scalar, Table } from './table.ts';
 
@@ -50,7 +50,9 @@ export class Reader {
 
   /** By id, unless the query gives another order. */
   async list<T, D extends string>(table: Table<T, D>, scope: Scope, query: Query<Field<T, D>> = {}): Promise<Row<T>[]> {
-    return query.limit === 0 ? [] : (await this.batcher.adapter.find(table, scope, query as Query)).map(decoded<T>);
+    const hasEmptyChoice = Object.values(query.where ?? {}).some((test) => (test as Comparison)?.in?.length === 0);
+    if (query.limit === 0 || hasEmptyChoice) return [];
+    return (await this.batcher.adapter.find(table, scope, query as Query)).map(decoded<T>);
   }
 
   /** All that match, `limit` at a time. */

@@ -1,6 +1,7 @@
 import { request } from 'node:http';
 import { changeUser } from '@sojourn/accounts/users/users';
 import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
+import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
@@ -14,7 +15,7 @@ describeBackends('devices, with the collector in another process', (backend) => 
   let collectorUrl;
   beforeAll(async () => {
     sojourn = await startInspected({ backend, processes: [['api', 'processor'], ['collector']] });
-    users = await sojourn.addUsers(8);
+    users = await sojourn.addUsers(9);
     collectorUrl = sojourn.servers[1].url;
   });
   afterAll(() => sojourn?.dispose());
@@ -95,5 +96,18 @@ describeBackends('devices, with the collector in another process', (backend) => 
     await user.post('sources', source);
     expect((await user.request('POST', 'devices', { name: 'Third' })).status).toBe(409);
     expect((await user.request('POST', 'sources', source)).status).toBe(409);
+  });
+
+  test.concurrent('requests that race do not pass the cap', async () => {
+    const user = users.pop();
+    await changeUser(sojourn.platform.store, user.id, (stored) => ({ ...stored, caps: { devices: 2 } }));
+    const add = async () => (await user.request('POST', 'devices', { name: 'Phone' })).status;
+    expect((await Promise.all(Array.from({ length: 5 }, add))).sort()).toEqual([201, 201, 409, 409, 409]);
+  });
+
+  test.concurrent("a deleted account's devices are refused at once", async () => {
+    const { user, device } = await paired();
+    await deleteAccount(sojourn.platform, user);
+    expect(await statusOf(device)).toBe(401);
   });
 });

@@ -11,7 +11,7 @@ export async function startInspected(options = {}) {
   return {
     ...sojourn,
     platform,
-    kept: async (user) => readKeptFixes(platform.store, await getUser(platform.store, user.id), everything),
+    kept: async (user) => readKeptFixes(platform, await getUser(platform.store, user.id), everything),
     dispose: () => platform.close().then(sojourn.dispose),
   };
 }

@@ -3,7 +3,8 @@ import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
 import { devices } from '@sojourn/devices/phones/tables';
 import { presences } from '@sojourn/platform/workers/tables';
 import { SYSTEM } from '@sojourn/store/table';
-import { expect, test } from 'vitest';
+import { Transaction } from '@sojourn/store/transaction';
+import { expect, test, vi } from 'vitest';
 import { east, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { startInspected } from './kept.ts';
@@ -22,7 +23,7 @@ test("a user is told once of each day-long silence, and not of Sojourn's own", a
       const { heardAt, silenceTold } = await platform.store.get(devices, user.id, phone.id);
       return heardAt && !silenceTold;
     });
-  async function noticesAfter(silentMs, listenedMs) {
+  async function later(silentMs, listenedMs) {
     const now = Date.now() + silentMs;
     const collector = {
       id: 'later',
@@ -33,6 +34,10 @@ test("a user is told once of each day-long silence, and not of Sojourn's own", a
       seenAt: now,
     };
     await platform.store.put(presences, SYSTEM, collector.id, collector);
+    return now;
+  }
+  async function noticesAfter(silentMs, listenedMs) {
+    const now = await later(silentMs, listenedMs);
     await Promise.all([tellOfSilentDevices(platform, now), tellOfSilentDevices(platform, now)]);
     return (await user.get('notices')).items.map(({ kind }) => kind);
   }
@@ -40,6 +45,10 @@ test("a user is told once of each day-long silence, and not of Sojourn's own", a
   await heard();
   expect(await noticesAfter(23 * HOUR, DAY)).toEqual([]);
   expect(await noticesAfter(2 * DAY, MINUTE)).toEqual([]);
+  // A notice that cannot be saved leaves the silence untold, so that it is tried again.
+  const insert = vi.spyOn(Transaction.prototype, 'insert').mockRejectedValue(new Error('The store is down.'));
+  await expect(tellOfSilentDevices(platform, await later(2 * DAY, DAY))).rejects.toThrow('down');
+  insert.mockRestore();
   expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device']);
   expect(await noticesAfter(3 * DAY, DAY)).toEqual(['silent-device']);
   await heard();

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { deliveries } from '@sojourn/delivery/tables';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { packFix } from '@sojourn/tracking/history/packed-fix';
 import { publishInputs } from '@sojourn/tracking/inputs';
@@ -13,7 +14,8 @@ import { addUser } from './phones.ts';
 const LIVES = 1000;
 const PLACES_SEEDED_AT_ONCE = 5000;
 const FIXES_PER_PUBLISH = 1000;
-const WARM_UP_MINUTES = 2;
+/** Most users start at a place, and check in there within these. */
+const WARM_UP_MINUTES = 8;
 
 async function addPeople(platform, { count, placeCount, webhookUrl }) {
   const lives = Array.from({ length: LIVES }, (_, seed) => new Life(seed, placeCount));
@@ -44,6 +46,7 @@ async function runPeople({ count, placeCount, minutes }) {
     const snapshot = async () => ({
       at: performance.now(),
       ...usageOf(child.pid),
+      checkins: receiver.checkins,
       trips: await metric('store_round_trips_total'),
       storeBytes: statSync(join(platform.config.backend.dataDir, 'store.db')).size,
     });
@@ -53,6 +56,8 @@ async function runPeople({ count, placeCount, minutes }) {
         await playMinute(platform, people, minute, startAt + minute * MINUTE);
     }
     await play(0, WARM_UP_MINUTES);
+    const isDelivered = async () => (await platform.store.due(deliveries, { upTo: Date.now(), limit: 1 })).length === 0;
+    await until('the first check-ins', isDelivered, 30 * MINUTE);
     const before = await snapshot();
     await play(WARM_UP_MINUTES, WARM_UP_MINUTES + minutes);
     const [after, fixes] = [await snapshot(), count * minutes];
@@ -62,7 +67,7 @@ async function runPeople({ count, placeCount, minutes }) {
       tripsPerFix: (after.trips - before.trips) / fixes,
       peakMegabytes: after.peakMegabytes,
       bytesPerUser: before.storeBytes / count,
-      checkins: receiver.checkins,
+      checkins: after.checkins - before.checkins,
     };
   }).finally(receiver.close);
 }

@@ -11,7 +11,7 @@ import type { PackedFix } from '@sojourn/tracking/history/packed-fix';
 import { type Track, tracks } from '@sojourn/tracking/tables';
 import { type OutboxEntry, pendingWork } from './pending-work.ts';
 import { type NewRow, newRow, type OldRow } from './rows.ts';
-import { convertSignInRow, SIGN_IN_TABLES } from './sign-in.ts';
+import { convertSignInRow, type IdentityClaims, SIGN_IN_TABLES } from './sign-in.ts';
 
 interface OldTrack extends Track {
   wakeOwedAt?: number;
@@ -91,7 +91,11 @@ const DROPPED = ['emails', 'administrators', 'tombstones', 'assignments', 'poll_
 export const OLD_TABLES = [...Object.keys(RESHAPED), ...SIGN_IN_TABLES, ...UNCHANGED, ...DROPPED];
 
 /** Gives the rows of format 2 that stand for one of format 1. There is no vault where the secret is lost. */
-export function rowConverter(tables: AnyTable[], vault: Vault | undefined): (row: OldRow) => NewRow[] {
+export function rowConverter(
+  tables: AnyTable[],
+  vault: Vault | undefined,
+  claims: IdentityClaims,
+): (row: OldRow) => NewRow[] {
   const byName = new Map(tables.map((table) => [table.name, table]));
   const tableNamed: TableNamed = (name) => {
     const table = byName.get(name);
@@ -100,7 +104,7 @@ export function rowConverter(tables: AnyTable[], vault: Vault | undefined): (row
   };
   return (row) => {
     if (DROPPED.includes(row.table)) return [];
-    if (SIGN_IN_TABLES.includes(row.table)) return convertSignInRow(row, vault);
+    if (SIGN_IN_TABLES.includes(row.table)) return convertSignInRow(row, vault, claims);
     return RESHAPED[row.table]?.(row, tableNamed) ?? [{ ...row, table: tableNamed(row.table) }];
   };
 }

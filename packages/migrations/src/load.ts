@@ -5,6 +5,7 @@ import { SYSTEM } from '@sojourn/store/table';
 import type { Transaction } from '@sojourn/store/transaction';
 import { rowConverter } from './convert.ts';
 import type { NewRow, OldRow } from './rows.ts';
+import type { IdentityClaims } from './sign-in.ts';
 
 /** Gives the rows of the tables that `isWanted` picks, in batches small enough for one transaction each. */
 export type OldRowSource = (isWanted: (table: string) => boolean) => AsyncIterable<OldRow[]>;
@@ -17,7 +18,11 @@ export interface LoadOptions {
 
 /** Converts format 1 rows and stores them. Accounts that were being deleted are left out. Safe to repeat. */
 export async function loadOldRows(database: Database, source: OldRowSource, options: LoadOptions): Promise<void> {
-  const convert = rowConverter(database.tables, options.vault);
+  const claims: IdentityClaims = new Map();
+  for await (const rows of source((table) => table === 'identities')) {
+    for (const { id, value } of rows as OldRow<{ userId: string }>[]) claims.set(id, value.userId);
+  }
+  const convert = rowConverter(database.tables, options.vault, claims);
 
   async function store(rows: NewRow[]): Promise<void> {
     await database.transaction(async (transaction) => {

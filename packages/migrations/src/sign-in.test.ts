@@ -6,6 +6,7 @@ import { convertSignInRow } from './sign-in.ts';
 
 const vault = new Vault('the secret of this installation');
 const USER = '0123456789abcdef0123';
+const claims = new Map([[derivedId('oidc', 'https://id.example.org 7'), USER]]);
 const TIME = Date.UTC(2026, 0, 1);
 const times = (as) => ({ createdAt: as(TIME), updatedAt: as(TIME + 1) });
 const iso = (time) => new Date(time).toISOString();
@@ -49,7 +50,7 @@ test.each([
 ])(
   'a row of %s (%s) keeps its id and fields, and can be looked up but not read',
   (name, unique, fields, key, owner) => {
-    const [{ table, id, value }] = convertSignInRow(oldRow(name, unique, fields(iso), owner), vault);
+    const [{ table, id, value }] = convertSignInRow(oldRow(name, unique, fields(iso), owner), vault, claims);
     expect([table.name, id]).toEqual([name, recordId(owner, unique)]);
     expect(openRecord(vault, table, value)).toEqual({ ...fields(Number), id, userId: owner });
     expect(value[`${key}Hash`]).toBe(lookUpHash(vault, fields(Number)[key]));
@@ -62,13 +63,22 @@ test.each([
 
 test('without the secret, rows stay for the reset to count, and do not collide in a unique index', () => {
   const rows = ['credential', 'oidc'].flatMap((kind) =>
-    convertSignInRow(oldRow('sign_in_methods', kind, {}), undefined),
+    convertSignInRow(oldRow('sign_in_methods', kind, {}), undefined, claims),
   );
   expect(new Set(rows.map(({ value }) => value.accountIdHash)).size).toBe(2);
 });
 
 test('reset links are copied, and claims of identities dropped', () => {
   const row = { owner: USER, id: 'hash', value: { expiresAt: TIME } };
-  expect(convertSignInRow({ ...row, table: 'password_resets' }, vault)).toMatchObject([row]);
-  expect(convertSignInRow({ ...row, table: 'identities' }, vault)).toEqual([]);
+  expect(convertSignInRow({ ...row, table: 'password_resets' }, vault, claims)).toMatchObject([row]);
+  expect(convertSignInRow({ ...row, table: 'identities' }, vault, claims)).toEqual([]);
+});
+
+test('an identity that another user has claimed is dropped', () => {
+  expect(convertSignInRow(oldRow('sign_in_methods', 'oidc', identity(iso), 'another'), vault, claims)).toEqual([]);
+});
+
+test('a damaged two-factor record neither stops the migration nor turns codes off', () => {
+  const row = { ...oldRow('two_factors', USER, codes(iso)), value: { sealed: 'damaged', expiresAt: null } };
+  expect(convertSignInRow(row, vault, claims)).toMatchObject([{ value: { verified: true } }]);
 });

@@ -1,5 +1,7 @@
+import { OIDC } from '@sojourn/accounts/sign-in/methods';
 import { type AuthRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
 import { accountTables } from '@sojourn/accounts/sign-in/tables';
+import { derivedId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import type { AnyTable } from '@sojourn/store/table';
 import type { NewRow, OldRow } from './rows.ts';
@@ -24,25 +26,44 @@ interface OldRecord {
 
 const TIME_FIELD = /(At|Until)$/;
 
-function convertRecord(table: AnyTable, { owner, value }: OldRow<OldRecord>, vault: Vault): unknown {
-  const fields = Object.entries(vault.open<AuthRecord>(value.sealed, `${table.name} ${owner}`)).map(([field, held]) => [
+/** The rows of `identities`: whose each identity at the provider is, by a hash of it. */
+export type IdentityClaims = Map<string, string>;
+
+/** Undefined where the secret is lost or the row is damaged. */
+function openOldRecord({ table, owner, value }: OldRow<OldRecord>, vault: Vault | undefined): AuthRecord | undefined {
+  try {
+    return vault?.open<AuthRecord>(value.sealed, `${table} ${owner}`);
+  } catch {
+    return undefined;
+  }
+}
+
+function withNumericTimes(record: AuthRecord): AuthRecord {
+  const fields = Object.entries(record).map(([field, held]) => [
     field,
     typeof held === 'string' && TIME_FIELD.test(field) ? Date.parse(held) : held,
   ]);
-  return sealRecord(vault, table, Object.fromEntries(fields));
+  return Object.fromEntries(fields);
 }
 
-/** Matches no look-up. It is kept only so that the reset of the secret can tell each user what they have lost. */
+/**
+ * Matches no look-up, and still asks for a two-factor code, so it lets nobody in. It is kept so that a reset of the
+ * secret can tell each user what they have lost.
+ */
 function unreadableRecord(table: AnyTable, { id, value }: OldRow<OldRecord>): unknown {
   const hashes = Object.keys(table.columns).filter((name) => name.endsWith('Hash'));
-  return { ...value, ...Object.fromEntries(hashes.map((name) => [name, id])) };
+  return { ...value, verified: true, ...Object.fromEntries(hashes.map((name) => [name, id])) };
 }
 
 /** Converts a row of `SIGN_IN_TABLES`. There is no vault where the secret is lost, and a reset of it is to follow. */
-export function convertSignInRow(row: OldRow, vault: Vault | undefined): NewRow[] {
+export function convertSignInRow(row: OldRow, vault: Vault | undefined, claims: IdentityClaims): NewRow[] {
   const table = accountTables.find(({ name }) => name === row.table);
   if (!table) return [];
   if (!('sealed' in table.columns)) return [{ ...row, table }];
   const old = row as OldRow<OldRecord>;
-  return [{ ...row, table, value: vault ? convertRecord(table, old, vault) : unreadableRecord(table, old) }];
+  const record = openOldRecord(old, vault);
+  if (!vault || !record) return [{ ...row, table, value: unreadableRecord(table, old) }];
+  // A crash or a race could leave an identity without its claim. It signed nobody in, and could break the unique index.
+  if (record.providerId === OIDC && claims.get(derivedId(OIDC, String(record.accountId))) !== row.owner) return [];
+  return [{ ...row, table, value: sealRecord(vault, table, withNumericTimes(record)) }];
 }

@@ -1,16 +1,16 @@
 import { openRecord, recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { sessions, signInMethods } from '@sojourn/accounts/sign-in/tables';
+import { accountTables, sessions, signInMethods } from '@sojourn/accounts/sign-in/tables';
 import { changeEmail } from '@sojourn/accounts/users/users';
+import { DAY, isoTime } from '@sojourn/core/time/time';
 import { openPlatform } from '@sojourn/operations/open';
 import { places } from '@sojourn/places/tables';
 import { EVERYONE } from '@sojourn/store/query';
+import { tracks } from '@sojourn/tracking/tables';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';
 import { until } from '../support/wait.ts';
 import { newEmail, PASSWORD, signedUp } from './support/visitor.ts';
-
-const DAY = 86_400_000;
 
 describeBackends("a user's data", (backend) => {
   let sojourn;
@@ -58,6 +58,13 @@ describeBackends("a user's data", (backend) => {
 
   test('the export holds places, check-ins and fixes, and nothing secret', async () => {
     const user = await userWithData();
+    const [placeId, at] = [
+      (await user.request('GET', 'places')).body.items[0].id,
+      (days) => isoTime(Date.now() - days * DAY),
+    ];
+    const { id } = (await user.post('checkins', { placeId, arrivedAt: at(2) })).body;
+    await user.request('DELETE', `checkins/${id}`);
+    await user.post('history/erase', { from: at(5), to: at(4) });
     const { body, headers } = await user.request('GET', 'me/export');
     expect(headers.get('content-disposition')).toMatch(/^attachment/);
     const time = expect.stringMatching(/^\d{4}-.*Z$/);
@@ -69,6 +76,9 @@ describeBackends("a user's data", (backend) => {
       destinations: [{ kind: 'webhook' }],
       fixes: [{ time, lat: 48.5, lon: 9.25, accuracy: 5 }],
     });
+    const lists = 'api_tokens deleted_visits deliveries destinations devices fixes off_record places visits'.split(' ');
+    expect(Object.keys(body)).toEqual(expect.arrayContaining(lists));
+    for (const { name } of [...accountTables, tracks]) expect(body).not.toHaveProperty(name);
     // Hashes and sealed values are long runs of base64, which ids in lower-case hex are not.
     expect(JSON.stringify(body)).not.toMatch(/"(?=[\w-]*[A-Z])[\w-]{32,}"/);
   });

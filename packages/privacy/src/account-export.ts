@@ -46,7 +46,10 @@ async function* visibleValues(
 }
 
 /** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
-export async function* exportAccount(platform: Platform, user: User): AsyncGenerator<string> {
+export async function* exportAccount(
+  platform: Pick<Platform, 'store' | 'database' | 'clock'>,
+  user: User,
+): AsyncGenerator<string> {
   yield `{\n"exportedAt": "${isoTime(platform.clock.now())}",\n"user": ${JSON.stringify(user, readable)}`;
   const { store } = platform;
   const mask = await PrivacyMask.load(store, user);

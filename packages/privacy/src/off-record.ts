@@ -15,7 +15,7 @@ import { getTrack, trackForUpdate } from '@sojourn/tracking/tracks';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { recordPause } from './pauses.ts';
 
-/** They lie in the decision's state, which must fit a message of the replay log. */
+/** Erased ranges are part of detection's state, which must fit in one message of the replay log. */
 const MOST_ERASURES = 5000;
 
 /** A past time of which nothing may be recorded, however it reaches Sojourn. */
@@ -36,7 +36,7 @@ export async function eraseRange(
     if ((track.state.erased?.length ?? 0) >= MOST_ERASURES && !isErased(track.state, range)) {
       throw new ConflictError(`An account remembers ${MOST_ERASURES} erasures. Lift some that you no longer need.`);
     }
-    // The decision remembers the range, so that a late upload cannot bring it back.
+    // Detection remembers the range, so that a late upload cannot bring it back.
     track.state = forgetRange(track.state, range);
     eraseFromTail(track, range);
     forgetLog(track);

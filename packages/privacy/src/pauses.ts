@@ -18,7 +18,7 @@ function endedAt(pauses: Pause[], now: number): Pause[] {
   return last.from < now ? pauses.with(-1, { ...last, to: now }) : pauses.slice(0, -1);
 }
 
-/** Those without recording are never forgotten. The oldest of the others goes, as only a backlog could concern it. */
+/** At the limit, drops the oldest pause with recording, which only late uploads need. One without must be kept. */
 function withRoom(pauses: Pause[], record: boolean): Pause[] {
   const alike = pauses.filter((pause) => pause.record === record);
   if (alike.length < MOST_PAUSES) return pauses;

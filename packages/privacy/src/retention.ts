@@ -12,7 +12,7 @@ import { forgetLog } from '@sojourn/tracking/log/sealing';
 import { trackForUpdate } from '@sojourn/tracking/tracks';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
-/** A chunk holds an hour of fixes and expires with its last, and maintenance comes round within the hour after. */
+/** How long an expired fix can stay stored: its chunk expires with the end of its hour, and removal takes up to another. */
 export const STORE_LAG_MS = 2 * HOUR;
 
 /** The part of `setHistoryDays` that joins a transaction. Call `finishCleanups` after that has committed. */

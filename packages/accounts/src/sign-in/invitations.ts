@@ -1,8 +1,9 @@
 import { DAY } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
+import type { Vault } from '@sojourn/runtime/vault';
 import type { Store } from '@sojourn/store/store';
 import { type Row, SYSTEM } from '@sojourn/store/table';
 import type { User } from '../users/tables.ts';
@@ -13,26 +14,28 @@ import { type Invitation, invitations } from './tables.ts';
 export const SET_UP = 'setup';
 export const INVITATION_DAYS = { usual: 7, most: 90 };
 
+type Context = Pick<Platform, 'store' | 'clock' | 'vault'>;
+
 function newInvitation(
-  { vault, clock }: Platform,
+  { vault, clock }: Context,
   id: string,
   terms: Pick<Invitation, 'role' | 'email' | 'expiresAt'>,
 ): Invitation {
   return { id, sealedSecret: vault.seal(newSecret(), `invitation ${id}`), createdAt: clock.now(), ...terms };
 }
 
-function secretOf({ vault }: Platform, { id, sealedSecret }: Invitation): string {
+function secretOf(vault: Vault, { id, sealedSecret }: Invitation): string {
   return vault.open(sealedSecret, `invitation ${id}`);
 }
 
 /** The secret is in the fragment, which browsers send to no server and proxies cannot log. */
-export function invitationLink(platform: Platform, invitation: Invitation): string {
+export function invitationLink(platform: Pick<Platform, 'config' | 'vault'>, invitation: Invitation): string {
   const page = invitation.id === SET_UP ? 'setup' : 'join';
-  return `${platform.config.publicUrl}/${page}#${invitation.id}.${secretOf(platform, invitation)}`;
+  return `${platform.config.publicUrl}/${page}#${invitation.id}.${secretOf(platform.vault, invitation)}`;
 }
 
 /** Every process gives the same link, until there is an administrator. */
-export async function setUpLink(platform: Platform): Promise<string | undefined> {
+export async function setUpLink(platform: Context & Pick<Platform, 'config'>): Promise<string | undefined> {
   const { store } = platform;
   if (await hasAdministrator(store)) {
     await store.update(invitations, SYSTEM, SET_UP, () => null);
@@ -44,7 +47,7 @@ export async function setUpLink(platform: Platform): Promise<string | undefined>
 }
 
 export async function invite(
-  platform: Platform,
+  platform: Context,
   { email: given, role, days }: { email?: string; role: User['role']; days: number },
 ): Promise<Invitation> {
   const email = given === undefined ? null : normaliseEmail(given);
@@ -60,29 +63,29 @@ function isOpen({ expiresAt }: Invitation, now: number): boolean {
   return expiresAt === null || expiresAt > now;
 }
 
-export async function openInvitations({ store, clock }: Pick<Platform, 'store' | 'clock'>): Promise<Invitation[]> {
+export async function openInvitations({ store, clock }: StoreAndClock): Promise<Invitation[]> {
   const open = (await store.all(invitations, SYSTEM)).filter(
     (found) => found.id !== SET_UP && isOpen(found, clock.now()),
   );
   return open.sort((a, b) => b.createdAt - a.createdAt);
 }
 
-function spent(): InputError {
+function spentLinkError(): InputError {
   return new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'invitation' });
 }
 
-export async function requireInvitation(platform: Platform, token: string): Promise<Row<Invitation>> {
+export async function requireInvitation(platform: Context, token: string): Promise<Row<Invitation>> {
   const [, id, secret] = /^(\w+)\.([\w-]+)$/.exec(token) ?? [];
   const row = id === undefined ? undefined : await platform.store.row(invitations, SYSTEM, id);
-  if (!row || !secret || !isOpen(row.value, platform.clock.now())) throw spent();
-  if (!secretMatches(secret, hashSecret(secretOf(platform, row.value)))) throw spent();
-  if (id === SET_UP && (await hasAdministrator(platform.store))) throw spent();
+  if (!row || !secret || !isOpen(row.value, platform.clock.now())) throw spentLinkError();
+  if (!secretMatches(secret, hashSecret(secretOf(platform.vault, row.value)))) throw spentLinkError();
+  if (id === SET_UP && (await hasAdministrator(platform.store))) throw spentLinkError();
   return row;
 }
 
 /** Spends the invitation and creates its user, or does neither. */
 export function acceptInvitation(
-  platform: Platform,
+  platform: Context,
   token: string,
   details: Pick<User, 'email'> & Partial<Pick<User, 'name'>>,
 ): Promise<User> {

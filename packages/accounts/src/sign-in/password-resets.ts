@@ -1,5 +1,5 @@
 import { DAY, HOUR } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
@@ -25,7 +25,7 @@ export function voidResetLinks(store: Store, userId: string): Promise<void> {
 }
 
 /** Gives the user whose link it is, once. Their other links go with it. */
-export function spendResetLink({ store, clock }: Pick<Platform, 'store' | 'clock'>, token: string): Promise<User> {
+export function spendResetLink({ store, clock }: StoreAndClock, token: string): Promise<User> {
   const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
   return store.transaction(async (transaction) => {
     const reset = await transaction.get(passwordResets, userId, hashSecret(secret));

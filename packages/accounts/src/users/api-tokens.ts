@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store/store';
 import { type ApiToken, apiTokens, type User } from './tables.ts';
@@ -9,7 +9,7 @@ const TOKEN = /^sj_([0-9a-f]{20})_([0-9a-f]{20})_([\w-]+)$/;
 
 /** The token itself is given only here: what is stored is its hash. */
 export async function createApiToken(
-  { store, clock }: Pick<Platform, 'store' | 'clock'>,
+  { store, clock }: StoreAndClock,
   userId: string,
   name: string,
 ): Promise<ApiToken & { token: string }> {

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { StoreAndClock } from '@sojourn/platform/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { EVERYONE } from '@sojourn/store/query';
@@ -40,7 +40,7 @@ async function refuseTakenEmail(store: Store, email: string, userId: string): Pr
 }
 
 export async function createUser(
-  { store, clock }: Pick<Platform, 'store' | 'clock'>,
+  { store, clock }: StoreAndClock,
   details: Pick<User, 'email'> & Partial<Pick<User, 'name' | 'role'>>,
 ): Promise<User> {
   const email = normaliseEmail(details.email);

@@ -9,37 +9,39 @@ import { tooMany } from '../http/rate-limit.ts';
 
 /** One address runs out long before the account does, so that a stranger cannot lock its owner out from there. */
 const LIMITS = {
-  address: { most: 50, withinMs: 15 * MINUTE },
-  accountAtAddress: { most: 10, withinMs: 15 * MINUTE },
-  account: { most: 30, withinMs: 15 * MINUTE },
+  address: { max: 50, withinMs: 15 * MINUTE },
+  accountAtAddress: { max: 10, withinMs: 15 * MINUTE },
+  account: { max: 30, withinMs: 15 * MINUTE },
   // A code is good for its own half minute, and for one either side.
-  usesOfCode: { most: 1, withinMs: 2 * MINUTE },
-  signUpsAtAddress: { most: 30, withinMs: HOUR },
-  providerTripsAtAddress: { most: 300, withinMs: 15 * MINUTE },
-  resetsAtAddress: { most: 20, withinMs: HOUR },
-  resetMails: { most: 3, withinMs: HOUR },
+  usesOfCode: { max: 1, withinMs: 2 * MINUTE },
+  signUpsAtAddress: { max: 30, withinMs: HOUR },
+  providerSignInsAtAddress: { max: 300, withinMs: 15 * MINUTE },
+  resetsAtAddress: { max: 20, withinMs: HOUR },
+  resetMails: { max: 3, withinMs: HOUR },
 };
 
 type Counter = [limit: keyof typeof LIMITS, ...who: string[]];
 
-function idOf({ vault }: Platform, counter: Counter): string {
+type Context = Pick<Platform, 'store' | 'clock' | 'vault'>;
+
+function idOf({ vault }: Context, counter: Counter): string {
   return derivedId(vault.keyFor('attempts').toString('hex'), ...counter);
 }
 
 /** Counts one try, in the store so that every process shares the count. Gives how long to wait, or 0 to go on. */
-export async function countTry(platform: Platform, counter: Counter): Promise<number> {
-  const { most, withinMs } = LIMITS[counter[0]];
+export async function countTry(platform: Context, counter: Counter): Promise<number> {
+  const { max, withinMs } = LIMITS[counter[0]];
   let waitMs = 0;
   await platform.store.update(attempts, SYSTEM, idOf(platform, counter), (found) => {
     const now = platform.clock.now();
     const { count, expiresAt } = found && found.expiresAt > now ? found : { count: 0, expiresAt: now + withinMs };
-    waitMs = count >= most ? expiresAt - now : 0;
+    waitMs = count >= max ? expiresAt - now : 0;
     return waitMs > 0 ? undefined : { count: count + 1, expiresAt };
   });
   return waitMs;
 }
 
-export async function requireTry(platform: Platform, reply: FastifyReply, counter: Counter): Promise<void> {
+export async function requireTry(platform: Context, reply: FastifyReply, counter: Counter): Promise<void> {
   const waitMs = await countTry(platform, counter);
   if (waitMs > 0) throw tooMany(reply, 'tries', waitMs);
 }
@@ -56,7 +58,7 @@ function countersOf({ ip }: FastifyRequest, email: string | undefined): Counter[
 
 /** Runs a check of a password or code. It is counted beforehand, so that guesses sent together gain nothing. */
 export async function limitingGuesses<Result>(
-  platform: Platform,
+  platform: Context,
   { request, reply, email }: { request: FastifyRequest; reply: FastifyReply; email?: string },
   check: () => Promise<Result>,
 ): Promise<Result> {
@@ -72,7 +74,7 @@ export async function limitingGuesses<Result>(
 }
 
 /** After a reset, so that earlier wrong guesses do not keep the owner out. */
-export async function forgiveGuesses(platform: Platform, request: FastifyRequest, email: string): Promise<void> {
+export async function forgiveGuesses(platform: Context, request: FastifyRequest, email: string): Promise<void> {
   const counters = countersOf(request, email).filter(([limit]) => limit !== 'address');
   await Promise.all(counters.map((counter) => platform.store.remove(attempts, SYSTEM, idOf(platform, counter))));
 }

@@ -5,9 +5,9 @@ import type { User } from '@sojourn/accounts/users/tables';
 import { changeEmail, changeUser } from '@sojourn/accounts/users/users';
 import { isoTime } from '@sojourn/core/time/time';
 import { outlineOf } from '@sojourn/operations/user-administration';
-import type { Platform } from '@sojourn/platform/platform';
 import { deleteAccount } from '@sojourn/privacy/account-deletion';
 import { exportAccount } from '@sojourn/privacy/account-export';
+import type { Store } from '@sojourn/store/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { type BrowserSession, identify } from '../http/authenticate.ts';
@@ -25,11 +25,11 @@ const meSchema = userOutline
   })
   .meta({ id: 'Me' });
 
-async function shown(platform: Platform, user: User, session?: BrowserSession): Promise<z.infer<typeof meSchema>> {
+async function shown(store: Store, user: User, session?: BrowserSession): Promise<z.infer<typeof meSchema>> {
   return {
     ...outlineOf(user),
     historyDays: user.historyDays,
-    signIn: await signInSummary(platform.store, user.id),
+    signIn: await signInSummary(store, user.id),
     freshUntil: session ? isoTime(session.signedInAt + FRESH_MS) : null,
   };
 }
@@ -38,7 +38,7 @@ export const meRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
   api.get('/me', { schema: { summary: 'Show the account', tags, response: { 200: meSchema } } }, ({ user, session }) =>
-    shown(platform, user, session),
+    shown(store, user, session),
   );
 
   api.get(
@@ -53,7 +53,7 @@ export const meRoutes: Routes = (api, platform) => {
     },
     async (request, reply) => {
       const caller = await identify(platform, request, reply);
-      return { user: caller && !caller.user.suspended ? await shown(platform, caller.user, caller.session) : null };
+      return { user: caller && !caller.user.suspended ? await shown(store, caller.user, caller.session) : null };
     },
   );
 
@@ -82,7 +82,7 @@ export const meRoutes: Routes = (api, platform) => {
         }
         return changeUser(transaction, id, (current) => ({ ...current, name: name ?? current.name }));
       });
-      return shown(platform, user, request.session);
+      return shown(store, user, request.session);
     },
   );
 };

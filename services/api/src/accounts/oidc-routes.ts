@@ -42,7 +42,7 @@ export const oidcSignInRoutes: Routes = (api, platform) => {
     },
     async (request, reply) => {
       const library = await providerLibrary(platform);
-      await requireTry(platform, reply, ['providerTripsAtAddress', networkOf(request.ip)]);
+      await requireTry(platform, reply, ['providerSignInsAtAddress', networkOf(request.ip)]);
       const { invitation, next } = request.body;
       const body = {
         provider: OIDC,

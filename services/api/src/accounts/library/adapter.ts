@@ -3,6 +3,7 @@ import type { AuthRecord } from '@sojourn/accounts/sign-in/records';
 import type { User } from '@sojourn/accounts/users/tables';
 import { findUserByEmail, getUser } from '@sojourn/accounts/users/users';
 import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import type { Store } from '@sojourn/store/store';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';
 import { userIdOfAlias } from './alias.ts';
 import { changeRecords, createRecord, findRecords, type RecordQuery } from './records.ts';
@@ -10,8 +11,8 @@ import { changeRecords, createRecord, findRecords, type RecordQuery } from './re
 export type Admit = (platform: Platform, details: Pick<User, 'email' | 'name'>) => Promise<User>;
 
 /** The library's user is a view of ours, which it cannot change. */
-async function libraryUser(platform: Platform, { id, email, name, createdAt }: User): Promise<AuthRecord> {
-  const { password, oidc, twoFactor } = await signInSummary(platform.store, id);
+async function libraryUser(store: Store, { id, email, name, createdAt }: User): Promise<AuthRecord> {
+  const { password, oidc, twoFactor } = await signInSummary(store, id);
   // The library joins a provider's identity to a user with the same verified address. Anyone can sign up under
   // another's address, so ours counts as verified only where an operator typed it and nobody has signed in since.
   const emailVerified = !password && !oidc;
@@ -23,11 +24,11 @@ function wanted(where: CleanedWhere[], field: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-async function findUsers(platform: Platform, where: CleanedWhere[]): Promise<AuthRecord[]> {
+async function findUsers(store: Store, where: CleanedWhere[]): Promise<AuthRecord[]> {
   const email = wanted(where, 'email');
   const id = email === undefined ? wanted(where, 'id') : userIdOfAlias(email);
-  const user = await (id === undefined ? findUserByEmail(platform.store, email ?? '') : getUser(platform.store, id));
-  return user ? [await libraryUser(platform, { ...user, email: email ?? user.email })] : [];
+  const user = await (id === undefined ? findUserByEmail(store, email ?? '') : getUser(store, id));
+  return user ? [await libraryUser(store, { ...user, email: email ?? user.email })] : [];
 }
 
 function defined(fields: unknown): Record<string, unknown> {
@@ -36,7 +37,7 @@ function defined(fields: unknown): Record<string, unknown> {
 
 function operations(platform: Platform, admit: Admit): CustomAdapter {
   const find = (query: RecordQuery): Promise<AuthRecord[]> =>
-    query.model === 'user' ? findUsers(platform, query.where ?? []) : findRecords(platform, query);
+    query.model === 'user' ? findUsers(platform.store, query.where ?? []) : findRecords(platform, query);
   const change = (query: RecordQuery, to: (record: AuthRecord) => AuthRecord | null): Promise<AuthRecord[]> =>
     query.model === 'user' ? find(query) : changeRecords(platform, query, to);
   const update = (query: RecordQuery & { update: unknown }): Promise<AuthRecord[]> =>
@@ -47,7 +48,7 @@ function operations(platform: Platform, admit: Admit): CustomAdapter {
   return {
     create: async ({ model, data }) =>
       (model === 'user'
-        ? await libraryUser(platform, await admit(platform, { email: data.email, name: data.name }))
+        ? await libraryUser(platform.store, await admit(platform, { email: data.email, name: data.name }))
         : await createRecord(platform, model, data)) as unknown as typeof data,
     findOne: (query) => first(find(query)),
     findMany: async <T>(query: RecordQuery) => (await find(query)) as T[],

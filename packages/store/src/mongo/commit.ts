@@ -34,7 +34,9 @@ function rejectionsIn(transactions: Write[][], result: ClientBulkWriteResult): R
     const isInDoubt = undone.size > 0 && writes.some((write) => undone.has(nameOf(write)));
     if (unmet && !isInDoubt) rejections.set(writes, { unmet });
     if (unmet || isInDoubt) {
-      for (const write of writes) if (write.action === 'save' || write.action === 'remove') undone.add(nameOf(write));
+      // A write that was not met changed nothing. So all who lost the race for one row are rejected in one try.
+      const applied = writes.filter((write, i) => isMet(write, start + i, result));
+      for (const write of applied) if (write.action === 'save' || write.action === 'remove') undone.add(nameOf(write));
     }
     start += writes.length;
   }

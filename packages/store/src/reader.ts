@@ -31,12 +31,13 @@ export class Reader {
     this.batcher = batcher;
   }
 
-  async read<T, D extends string>(table: Table<T, D>, keys: Key[]): Promise<(Row<T> | undefined)[]> {
-    return (await this.batcher.read(table)(keys)).map((row) => row && decoded(row));
+  async row<T, D extends string>(table: Table<T, D>, owner: string, id: string): Promise<Row<T> | undefined> {
+    const [found] = await this.batcher.read(table)([{ owner, id }]);
+    return found && decoded(found);
   }
 
-  async row<T, D extends string>(table: Table<T, D>, owner: string, id: string): Promise<Row<T> | undefined> {
-    return (await this.read(table, [{ owner, id }]))[0];
+  read<T, D extends string>(table: Table<T, D>, keys: Key[]): Promise<(Row<T> | undefined)[]> {
+    return Promise.all(keys.map(({ owner, id }) => this.row(table, owner, id)));
   }
 
   async get<T, D extends string>(table: Table<T, D>, owner: string, id: string): Promise<T | undefined> {

@@ -2,7 +2,7 @@ import { commit, newVersion, writeOf } from './commit.ts';
 import type { Expectation, Write } from './port.ts';
 import type { Scope, Where } from './query.ts';
 import { type Change, Store } from './store.ts';
-import { type AnyTable, type Field, type Key, keyText, type Row, type Table } from './table.ts';
+import type { AnyTable, Field, Key, Row, Table } from './table.ts';
 
 /** A row that the transaction has read or written. */
 interface Entry extends Key {
@@ -36,16 +36,21 @@ export class Transaction extends Store {
     this.#noteRead(table, row, row);
   }
 
+  /** A row that this transaction has read or written, as it now sees it. */
+  peek<T, D extends string>(table: Table<T, D>, owner: string, id: string): Row<T> | undefined {
+    return this.#entries.get(nameOf(table, { owner, id }))?.row as Row<T> | undefined;
+  }
+
   /** The owner's values that this transaction is about to write, which its queries do not find. */
   unsaved<T, D extends string>(table: Table<T, D>, owner: string): T[] {
     return this.#written(table, owner).flatMap(({ row }) => (row ? [row.value as T] : []));
   }
 
-  override async read<T, D extends string>(table: Table<T, D>, keys: Key[]): Promise<(Row<T> | undefined)[]> {
-    const unread = keys.filter((key) => !this.#entries.has(nameOf(table, key)));
-    const rows = unread.length > 0 ? await super.read(table, unread) : [];
-    for (const [i, key] of unread.entries()) this.#noteRead(table, key, rows[i]);
-    return keys.map((key) => this.#entries.get(nameOf(table, key))?.row as Row<T> | undefined);
+  override async row<T, D extends string>(table: Table<T, D>, owner: string, id: string): Promise<Row<T> | undefined> {
+    const key = { owner, id };
+    const entry =
+      this.#entries.get(nameOf(table, key)) ?? this.#noteRead(table, key, await super.row(table, owner, id));
+    return entry.row as Row<T> | undefined;
   }
 
   async write<T, D extends string>(table: Table<T, D>, change: Change<T>): Promise<number | undefined> {
@@ -86,22 +91,24 @@ export class Transaction extends Store {
     );
   }
 
-  #noteRead(table: AnyTable, key: Key, row: Row<unknown> | undefined): void {
-    const name = nameOf(table, key);
-    if (this.#entries.has(name)) return;
-    this.#entries.set(name, {
+  /** The first read of a row is the one that counts. */
+  #noteRead(table: AnyTable, { owner, id }: Key, row: Row<unknown> | undefined): Entry {
+    const name = nameOf(table, { owner, id });
+    const entry = this.#entries.get(name) ?? {
       table,
-      owner: key.owner,
-      id: key.id,
+      owner,
+      id,
       expect: row?.version ?? 'absent',
       row,
       written: false,
-    });
+    };
+    this.#entries.set(name, entry);
+    return entry;
   }
 }
 
 function nameOf(table: AnyTable, key: Key): string {
-  return `${table.name} ${keyText(key)}`;
+  return `${table.name} ${key.owner.length} ${key.owner}${key.id}`;
 }
 
 function writeFor(entry: Entry): Write {

@@ -17,7 +17,6 @@ import type { SealedRecord } from '@sojourn/tracking/log/sealing';
 import { logMessages } from '@sojourn/tracking/log/sealing';
 import { parseInputs } from '@sojourn/tracking/parse-inputs';
 import { partitionOf } from '@sojourn/tracking/partitions';
-import { tracks } from '@sojourn/tracking/tables';
 import { trackForUpdate } from '@sojourn/tracking/tracks';
 import { UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
@@ -78,7 +77,7 @@ export class Processor {
   async #commit(userId: string, inputs: QueuedInput[]): Promise<SealedRecord[]> {
     await this.#uptime.refresh(this.#platform.store);
     return inTransaction(this.#platform, async (transaction) => {
-      const loaded = await this.#cache.take(transaction.store, userId);
+      const loaded = await this.#cache.load(transaction.store, userId);
       if (!loaded) return [];
       const track = await trackForUpdate(transaction, userId);
       const context = {
@@ -88,10 +87,7 @@ export class Processor {
         track,
         now: this.#platform.clock.now(),
       };
-      const records = await applyInputs(context, inputs, { uptime: this.#uptime, writerId: this.#writerId });
-      loaded.trackRow = await transaction.store.row(tracks, userId, userId);
-      transaction.store.afterCommit(() => this.#cache.keep(loaded));
-      return records;
+      return applyInputs(context, inputs, { uptime: this.#uptime, writerId: this.#writerId });
     }).catch((error) => {
       // The commit may have landed, and its records will never reach the log.
       if (error instanceof UnavailableError) this.#writerId = newId();

@@ -17,6 +17,8 @@ export interface LoadedUser {
   rules: Rules;
   /** Undefined until the user has one. */
   trackRow: Row<Track> | undefined;
+  /** False while a transaction is changing the track in place, and for good if that one fails. */
+  isCommitted: boolean;
 }
 
 function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
@@ -32,25 +34,31 @@ function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
 export class UserCache {
   readonly #entries = new LRUCache<string, LoadedUser>({ maxSize: MOST_BYTES, sizeCalculation: bytesOf });
 
-  /** Takes the entry out, as the transaction changes its track in place and may fail. Undefined for a deleted user. */
-  async take(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
+  /** Undefined for a deleted user. The entry is used again only if the transaction commits. */
+  async load(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
     const cached = this.#entries.get(userId);
-    if (cached) {
-      this.#entries.delete(userId);
-      transaction.assume(users, cached.userRow);
-      if (cached.trackRow) transaction.assume(tracks, cached.trackRow);
-      return cached;
-    }
+    const loaded = cached?.isCommitted ? cached : await this.#read(transaction, userId);
+    if (!loaded) return undefined;
+    transaction.assume(users, loaded.userRow);
+    if (loaded.trackRow) transaction.assume(tracks, loaded.trackRow);
+    loaded.isCommitted = false;
+    transaction.afterCommit(() => {
+      loaded.trackRow = transaction.peek(tracks, userId, userId);
+      loaded.isCommitted = true;
+    });
+    return loaded;
+  }
+
+  async #read(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
+    this.#entries.delete(userId);
     const [userRow, trackRow] = await Promise.all([
       transaction.row(users, userId, userId),
       transaction.row(tracks, userId, userId),
     ]);
+    if (!userRow) return undefined;
     // The places come after the row whose version vouches for them.
-    return userRow && { userRow, trackRow, rules: await loadRules(transaction, userRow.value) };
-  }
-
-  /** Call once the transaction has committed. */
-  keep(loaded: LoadedUser): void {
-    this.#entries.set(loaded.userRow.owner, loaded);
+    const loaded = { userRow, trackRow, rules: await loadRules(transaction, userRow.value), isCommitted: false };
+    this.#entries.set(userId, loaded);
+    return loaded;
   }
 }

@@ -1,4 +1,5 @@
 // Installs and builds whatever is not up to date. It needs only Node and npm, and keeps standard output clear.
+// Given the names of tasks in turbo.json, it runs those, and shows their output.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -7,9 +8,10 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // During a global install from git, npm's own settings would send these calls to the global folder.
 const env = { ...process.env, npm_config_global: 'false', TURBO_TELEMETRY_DISABLED: '1' };
+const tasks = process.argv.slice(2);
 
 function run(command, ...args) {
-  const { status, error } = spawnSync(command, args, { env, stdio: ['ignore', 2, 2] });
+  const { status, error } = spawnSync(command, args, { env, stdio: ['ignore', tasks.length > 0 ? 1 : 2, 2] });
   if (error) console.error(`${command} cannot be run: ${error.message}`);
   if (status !== 0) process.exit(status ?? 1);
 }
@@ -31,4 +33,6 @@ if (!isInstalled()) {
   // No dependency needs its install script, and this script is the root's own.
   run('npm', 'ci', '--global=false', '--prefix', '.', '--include=dev', '--ignore-scripts', '--no-audit');
 }
-run(process.execPath, 'node_modules/turbo/bin/turbo', 'run', 'build', '--output-logs=errors-only');
+const request =
+  tasks.length > 0 ? [...tasks, '--env-mode=loose', '--log-prefix=none'] : ['build', '--output-logs=errors-only'];
+run(process.execPath, 'node_modules/turbo/bin/turbo', 'run', ...request);

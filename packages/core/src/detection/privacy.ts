@@ -10,8 +10,7 @@ import type { Tracking } from './state.ts';
 const MIN_MASK_METRES = 25;
 /** Someone already in a private place stays hidden for this much further, so that drift never shows them. */
 const DRIFT_METRES = 50;
-/** Whatever its accuracy, a hidden device's next fix is masked this far out. */
-export const STILL_HIDDEN_METRES = MIN_MASK_METRES + DRIFT_METRES;
+
 /** A stay's centre is an average, so it points at a private place from further off than one fix does. */
 const STAY_METRES = 100;
 /** A place this many times as wide as a private one inside it surrounds that place, rather than being next to it. */

@@ -67,6 +67,19 @@ describeBackends('a commit that fails', (backend) => {
     expect(box.posts).toEqual([]);
   });
 
+  it('is not caused by a damaged channel, which keeps the notice from no other', async () => {
+    const person = await world.person();
+    const social = await person.connect('mastodon');
+    const [damaged, channel] = [await person.connect('webhook', CHANNEL), await person.connect('webhook', CHANNEL)];
+    await changeDestination(world.platform.store, person.id, damaged.destinationId, (found) => ({
+      ...found,
+      sealed: 'damaged',
+    }));
+    social.fault = 'refusal';
+    expect((await person.settled(await person.arrive(), social)).state).toBe('failed');
+    await until('the channel', () => channel.posts.some(({ data }) => data.text.includes('could not be sent')));
+  });
+
   it('leaves no delivery asking without its prompt', async () => {
     const person = await world.person();
     const [social, channel] = [await person.connect('mastodon'), await person.connect('webhook', CHANNEL)];

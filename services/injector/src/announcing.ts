@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time/time';
-import { connectionOf } from '@sojourn/delivery/destinations/connection';
+import { type ConnectionContext, connectionOf } from '@sojourn/delivery/destinations/connection';
 import type { Destination } from '@sojourn/delivery/tables';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
@@ -12,7 +12,7 @@ const TIME_TO_SUBSCRIBE_MS = 3 * SECOND;
 
 /** Sets the current place, which also announces the destination. It gives the time of the first announcement. */
 export async function showPlace(
-  platform: Platform,
+  platform: ConnectionContext & Pick<Platform, 'store'>,
   userId: string,
   destination: Destination,
   here: Whereabouts,
@@ -28,7 +28,7 @@ export async function showPlace(
 
 /** An event is not retained, so one that came close behind the first announcement would reach nobody. */
 export async function untilSubscribed(
-  platform: Platform,
+  platform: ConnectionContext & Pick<Platform, 'store'>,
   userId: string,
   destination: Destination,
   whereabouts: () => Promise<Whereabouts>,

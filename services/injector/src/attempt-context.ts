@@ -1,7 +1,7 @@
 import { DAY, HOUR } from '@sojourn/core/time/time';
 import { checkInOf } from '@sojourn/delivery/destinations/audience';
 import { addressStamp } from '@sojourn/delivery/destinations/confirmation';
-import { connectionOf } from '@sojourn/delivery/destinations/connection';
+import { type ConnectionContext, connectionOf } from '@sojourn/delivery/destinations/connection';
 import { linkUrl, sealLink } from '@sojourn/delivery/links';
 import type { Destination } from '@sojourn/delivery/tables';
 import type { AttemptContext } from '@sojourn/destinations/port';
@@ -10,10 +10,12 @@ import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type DeliveryContext } from './delivery-context.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 
+type LinkContext = Pick<Platform, 'vault' | 'config' | 'clock'>;
+
 const CONFIRMATION_OPEN_MS = 3 * DAY;
 
 function answerLinks(
-  platform: Platform,
+  platform: LinkContext,
   { user, delivery, visit, parent }: DeliveryContext,
 ): { yes: string; no: string } | undefined {
   if (delivery.post.event !== 'question' || !visit) return undefined;
@@ -26,7 +28,7 @@ function answerLinks(
 
 /** Links are made for each attempt, so that no token lies in a stored post. */
 function linksOf(
-  platform: Platform,
+  platform: LinkContext,
   context: DeliveryContext,
   destination: Destination,
 ): ReturnType<AttemptContext['links']> {
@@ -46,7 +48,7 @@ function linksOf(
 }
 
 export function attemptContextOf(
-  platform: Platform,
+  platform: ConnectionContext & Pick<Platform, 'store'>,
   context: DeliveryContext,
   destination: Destination,
 ): AttemptContext {

@@ -30,7 +30,11 @@ export interface DueAttempt extends Step {
   context: DeliveryContext;
 }
 
-function asFailure(platform: Platform, { context, destination }: DueAttempt, error: unknown): SendFailure {
+function asFailure(
+  platform: Pick<Platform, 'vault' | 'log'>,
+  { context, destination }: DueAttempt,
+  error: unknown,
+): SendFailure {
   if (error instanceof SendFailure) {
     return Object.assign(error, { message: withoutSecrets(platform, context.user.id, destination, error.message) });
   }
@@ -40,7 +44,7 @@ function asFailure(platform: Platform, { context, destination }: DueAttempt, err
   return new SendFailure('unknown', 'Something went wrong in Sojourn.');
 }
 
-/** Such an attempt may set the current place and then crash, or be overtaken by an older one, so it is checked after. */
+/** An attempt that sets the current place may crash, or be overtaken by an older one, so the place is checked again. */
 function maySetPlace({ delivery, seenByOthers }: DeliveryContext): boolean {
   return !(delivery.post.event === 'test' && seenByOthers);
 }

@@ -3,10 +3,10 @@ import pLimit, { type LimitFunction } from 'p-limit';
 
 /** A burst to a healthy server shares this many connections, instead of opening one for each delivery. */
 const STARTING_AT_ONCE = 64;
-/** After this long an attempt is only waiting, so it lets the next one start. */
+/** An attempt that is still open after this long is waiting on its server, and no longer counts as starting. */
 const STARTING_MS = 50;
 const MOST_CONNECTIONS_A_SERVER = 2000;
-/** Beyond this, only a server with nothing open gets a connection. */
+/** Beyond this many in all, only a server with nothing open gets a connection. */
 const MOST_CONNECTIONS = 10_000;
 const MOST_CONNECTIONS_A_DESTINATION = 16;
 /** The line for a server is this many times what can start at once. The rest wait in the store. */

@@ -37,7 +37,7 @@ async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> 
   if (destination.status !== 'ready' || held.includes(destination.kind)) return;
   const here = await whereaboutsFor(platform, user, destination);
   const fingerprint = typeof here === 'string' ? here : derivedId(here.place.id, here.place.name, here.arrivedAt);
-  // Only an arrival or an edit ends these, and each sets a time of its own.
+  // Only an arrival or an edit can change these, and both schedule a check themselves.
   const isAtRest = here === 'away' || !destination.enabled || !destination.sendsCheckins;
   let after: ShownPlace = { fingerprint, dueAt: isAtRest ? null : clock.now() + RECHECK_MS };
   if (fingerprint === shown.fingerprint) return void (await store.replace(shownPlaces, row, after));
@@ -50,13 +50,14 @@ async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> 
     after = retried(shown, clock.now());
   }
   if (await store.replace(shownPlaces, row, after)) return;
-  // This may have overwritten something newer. The wait keeps two injectors from overtaking each other for ever.
+  // The row changed meanwhile, so the place just sent may have overwritten a newer one. The wait before sending again
+  // keeps two injectors from overtaking each other for ever.
   await invalidateShownPlace(store, owner, destination, clock.now() + 2 * (clock.now() - startedAt));
 }
 
 /**
- * Keeps each destination's current place true. Much that makes it stale sends no event, such as a pause, a deletion or
- * a place made private, so it is compared with the truth for as long as it names a place.
+ * Keeps each destination's current place up to date. Much that makes it stale sends no event, such as a pause, a deletion or
+ * a place made private, so it is checked at intervals for as long as it names a place.
  */
 export function startCurrentPlaceSync(platform: Platform): Stoppable {
   const { store, clock, log } = platform;

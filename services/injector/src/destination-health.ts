@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { connectionOf, withCredentials } from '@sojourn/delivery/destinations/connection';
+import { type ConnectionContext, connectionOf, withCredentials } from '@sojourn/delivery/destinations/connection';
 import { notifyUser } from '@sojourn/delivery/notices';
 import { type Destination, destinations } from '@sojourn/delivery/tables';
 import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
@@ -65,7 +65,7 @@ export async function recordFailure(
 
 /** Gives the destination with a fresh token, or undefined while another injector is getting one. */
 export async function refreshToken(
-  platform: Platform,
+  platform: ConnectionContext & Pick<Platform, 'store'>,
   userId: string,
   stale: Destination,
 ): Promise<Destination | undefined> {

@@ -5,7 +5,7 @@ import { type DeliveryContext, followsArrival } from './delivery-context.ts';
 import { FRESH_MS, freshSince, whySkipped } from './skip-reasons.ts';
 import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
 
-/** An empty read can race a slow write, so there are several, spread out. */
+/** A read-back can miss a post that the destination is still storing, so there are several, spread out. */
 export const MOST_READ_BACKS = 3;
 
 export interface Step {
@@ -62,7 +62,7 @@ function wasOpenAtRestore({ delivery, visit, controls }: DeliveryContext): boole
   return isUntried && !!delivery.post.checkIn && !!visit && visit.arrivedAt < (controls.restoredAt ?? 0);
 }
 
-/** An arrival that other people see is capped, and needs approval where it is weak. They never stop a webhook or a calendar. */
+/** An arrival that other people see is capped, and needs approval where it is weak. A calendar entry is exempt. */
 export function needsSafeguards({ delivery, kind, seenByOthers }: DeliveryContext): boolean {
   return seenByOthers && !kind.carriesTime && delivery.post.event === 'arrival' && delivery.resentAt === undefined;
 }
@@ -74,7 +74,7 @@ function askingFirst(context: DeliveryContext, now: number): Delivery | undefine
   return { ...delivery, state: 'asking', reason, dueAt: Math.max(now, freshSince(delivery, visit) + FRESH_MS) + 1 };
 }
 
-/** After an attempt with no answer. Undefined means that a repeat is safe. */
+/** What to do after an attempt with no answer. Undefined means that a repeat is safe. */
 function judgeDoubt(context: DeliveryContext, destination: Destination, now: number): Verdict | undefined {
   const { delivery, kind } = context;
   const { doubtSince, readBacks = 0 } = delivery;

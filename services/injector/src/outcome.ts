@@ -30,7 +30,7 @@ export function withAttemptStarted(delivery: Delivery, step: Attempt['step'], no
   return { ...started, readBacks: 0, doubtSince: delivery.doubtSince ?? now };
 }
 
-/** A far-off time from a faulty server must not park a destination for good. */
+/** A far-off time from a faulty server must not block a destination for good. */
 export function limitEnd({ retryAt }: SendFailure, now: number): number | undefined {
   return retryAt === undefined ? undefined : Math.min(retryAt, now + DAY);
 }
@@ -71,7 +71,7 @@ function afterUndo(delivery: Delivery, result: Result, now: number): Delivery {
   return undoDelayed(delivery, result.message, Math.min(retry?.dueAt ?? latest, latest));
 }
 
-/** A server that cuts a kept connection twice running is at fault itself. */
+/** One reset of a kept-alive connection is put down to Sojourn. A second in a row counts against the server. */
 function attributed({ attempts }: Delivery, result: Result): Result {
   const isRepeat =
     result instanceof LocalFailure && result.outcome === 'unknown' && attempts.at(-2)?.detail === result.message;
@@ -96,7 +96,7 @@ export function withAttemptEnded(
   if (step === 'undo') return afterUndo(delivery, result, now);
 
   if (result.outcome === 'done') delivery = { ...delivery, receipt: result.receipt ?? {} };
-  // A clear answer settles this attempt, but not an earlier one.
+  // A clear refusal shows that this attempt posted nothing, but says nothing of an earlier one that got no answer.
   const isSettled = step === 'send' && outcome !== 'unknown' && delivery.doubtSince === startedAt;
   if (isSettled && outcome !== 'done') delivery = { ...delivery, doubtSince: undefined };
   if (delivery.state === 'undoing') return { ...delivery, dueAt: now };

@@ -5,7 +5,7 @@ import type { Delivery, Destination } from '@sojourn/delivery/tables';
 import type { VisitRecord } from '@sojourn/journal/tables';
 import type { DeliveryContext } from './delivery-context.ts';
 
-/** How long "I am here" stays worth saying. */
+/** A post that means "I am here now" is skipped once it is older than this. */
 export const FRESH_MS = 30 * MINUTE;
 
 /** When the check-in became certain, or the user last asked for it to go. */

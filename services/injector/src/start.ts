@@ -15,7 +15,7 @@ import { DeliveryDispatcher } from './dispatcher.ts';
 const SWEEP_EVERY_MS = SECOND / 2;
 const SWEEP_ROWS = 1000;
 const MESSAGES_A_BATCH = 10;
-/** Beyond this, deliveries wait in the store. */
+/** With more than this in flight, further deliveries wait in the store. */
 const MOST_IN_FLIGHT = 20_000;
 
 export async function start(platform: Platform): Promise<Service> {
@@ -25,7 +25,7 @@ export async function start(platform: Platform): Promise<Service> {
   operatorMailServer(config.env);
   const dispatcher = new DeliveryDispatcher(platform);
 
-  // A message only says "look now". It is acked at once, so that no destination can block the queue.
+  // A message only names deliveries that are due in the store. It is acked at once, so that no destination can block the queue.
   const worker = startWorker({
     name: 'The injector',
     consumer: await queue.consume('deliveries'),
@@ -42,7 +42,7 @@ export async function start(platform: Platform): Promise<Service> {
   // Retries, leases that ran out, and deliveries whose message was lost.
   const sweep = repeat({ name: 'The search for due deliveries', everyMs: SWEEP_EVERY_MS, log }, async () => {
     if (dispatcher.inFlight > MOST_IN_FLIGHT) return;
-    // Deliveries that stand in line are still due, and must not hide the others.
+    // Deliveries that wait for a connection are still due, and must not fill the page.
     const due = await store.due(deliveries, { upTo: platform.clock.now(), limit: SWEEP_ROWS + dispatcher.inFlight });
     for (const row of due) dispatcher.offer(row);
   });

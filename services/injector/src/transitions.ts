@@ -15,12 +15,11 @@ export function ended(delivery: Delivery, state: DeliveryState, reason: string |
 /** A take-down never gives up, so this is its longest wait. */
 export const UNDO_WAIT_MS = HOUR;
 
-/** The post is still there, or as much in doubt as before. */
 export function undoDelayed(delivery: Delivery, why: string, dueAt: number | null): Delivery {
   return { ...delivery, reason: `It has not been taken down. ${why}`, dueAt };
 }
 
-/** Waits for something outside the delivery. The older it is, the less often it looks, so a long wait costs little. */
+/** For a wait on something outside the delivery. An older one is checked less often, so a long wait costs little. */
 export function postponed(delivery: Delivery, reason: string, now: number): Delivery {
   const ageMs = now - (delivery.resentAt ?? delivery.post.createdAt);
   return { ...delivery, reason, dueAt: now + Math.round(Math.min(Math.max(ageMs / 4, SECOND / 2), MINUTE)) };

@@ -18,8 +18,8 @@ function isOpen({ leftAt, origin, arrivedAt }: VisitRecord, isLatest: boolean, n
 }
 
 /**
- * The newest open visit whose arrival went to `destination`, or is going there as `sending`. It is read when sending, so
- * an old retry never sets an old state.
+ * The newest open visit whose arrival went to `destination`, or is the delivery `sending`. It is read at each attempt,
+ * so a late retry never sets an old place.
  */
 export async function whereaboutsFor(
   platform: Pick<Platform, 'store' | 'clock' | 'vault'>,

@@ -91,6 +91,11 @@ export class SqliteDatabase {
     return rows as Row[];
   }
 
+  /** Several queries, in order, in one round trip. */
+  readEach(statements: Statement[]): Promise<Value[][][]> {
+    return this.#send(false, statements);
+  }
+
   /** Runs the statements atomically, and gives each one's rows once they are on disk. */
   write(statements: Statement[]): Promise<Value[][][]> {
     return this.#send(true, statements);

@@ -62,29 +62,28 @@ export function sharedConsumer(db: SqliteDatabase, queue: SharedQueueName, bell:
  * reads from the oldest row, which is where its predecessor's unacked messages are.
  */
 export function partitionConsumer(db: SqliteDatabase, bell: Bell, leaseMs: number): PartitionConsumer {
-  const select = `SELECT ${MESSAGE_COLUMNS} FROM inputs
-    WHERE sequence IN (${batchOf('inputs', `sequence > ? AND part ${LISTED} AND sequence NOT ${LISTED}`)})
-    ORDER BY sequence`;
+  const batch = batchOf('inputs', `sequence > ? AND part ${LISTED} AND sequence NOT ${LISTED}`);
+  const select = `SELECT ${MESSAGE_COLUMNS} FROM inputs WHERE sequence IN (${batch}) ORDER BY sequence`;
   const inHand = new Map<number, Message>();
-  let reading = { partitions: '[]', after: 0 };
+  let reading = { partitions: '[]', after: 0, takenEarlier: '[]' };
 
   async function look(max: number): Promise<Message[]> {
     const asked = reading;
-    const [[newest], rows] = await Promise.all([
-      db.read<[number]>('SELECT coalesce(max(sequence), 0) FROM inputs'),
-      db.read<MessageRow>(select, [asked.after, asked.partitions, JSON.stringify([...inHand.keys()]), max]),
+    const [[newest] = [], rows = []] = await db.readEach([
+      { sql: 'SELECT coalesce(max(sequence), 0) FROM inputs' },
+      { sql: select, params: [asked.after, asked.partitions, asked.takenEarlier, max] },
     ]);
     if (asked !== reading) return look(max);
-    const messages = rows.map(messageOfRow);
+    const messages = (rows as MessageRow[]).map(messageOfRow);
     // With nothing to take, it still moves on, so that other owners' backlogs are passed over only once.
-    reading = { ...asked, after: messages.at(-1)?.sequence ?? Math.max(asked.after, newest?.[0] ?? 0) };
+    reading = { ...asked, after: messages.at(-1)?.sequence ?? Math.max(asked.after, Number(newest?.[0])) };
     for (const message of messages) inHand.set(message.sequence, message);
     return messages;
   }
 
   async function assign(partitions: number[]): Promise<void> {
     for (const { sequence, partition } of inHand.values()) if (!partitions.includes(partition)) inHand.delete(sequence);
-    reading = { partitions: JSON.stringify(partitions), after: 0 };
+    reading = { partitions: JSON.stringify(partitions), after: 0, takenEarlier: JSON.stringify([...inHand.keys()]) };
     bell.ring();
   }
 

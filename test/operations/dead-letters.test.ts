@@ -39,7 +39,7 @@ describeBackends('dead letters', (backend) => {
     const hers = setAside.filter(({ userId }) => userId === unlucky.id);
     expect(hers.reduce((sum, letter) => sum + letter.fixes, 0)).toBe(fixes.length - 1);
     const garbage = setAside.find(({ userId }) => userId === null);
-    expect(garbage).toMatchObject({ queue: 'inputs', error: 'The message is not JSON.' });
+    expect(garbage).toMatchObject({ queue: 'inputs', error: 'The message is not a list of inputs.' });
     const firstPage = await admin.get('admin/dead-letters?limit=1');
     const rest = await admin.get(`admin/dead-letters?cursor=${firstPage.next}`);
     expect([...firstPage.items, ...rest.items]).toEqual(setAside);

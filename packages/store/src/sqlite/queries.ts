@@ -41,15 +41,15 @@ function filtersOf(scope: Scope, where?: Where): Sql[] {
 }
 
 export function findSql(table: AnyTable, scope: Scope, { where, orderBy, descending, after, limit }: Query): Sql {
-  const keys: [string, unknown][] = orderBy ? [[quoted(orderBy), after?.sort]] : [];
+  const keys: [string, unknown][] = orderBy ? [[orderBy, after?.sort]] : [];
   if (scope === EVERYONE && !orderBy) keys.push(['owner', after?.owner]);
   if (scope !== EVERYONE || !orderBy) keys.push(['id', after?.id]);
-  const columns = keys.map(([column]) => column);
+  const columns = keys.map(([name]) => quoted(name));
   const past = descending ? '<' : '>';
   let filters = filtersOf(scope, where);
   if (orderBy) filters.push({ sql: `${quoted(orderBy)} IS NOT NULL`, params: [] });
   if (after) {
-    // The index must be entered at the cursor, and a plus keeps SQLite from entering at the edge of the range.
+    // The index seek must use the cursor. A unary plus keeps SQLite from seeking by the range's own bound instead.
     const edge = `${columns[0]} ${past}`;
     filters = filters.map((filter) => (filter.sql.startsWith(edge) ? { ...filter, sql: `+${filter.sql}` } : filter));
     filters.push({

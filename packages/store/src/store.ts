@@ -72,7 +72,9 @@ export abstract class Store extends Reader {
     change: (current: NoInfer<T> | undefined) => NoInfer<T> | null | undefined,
   ): Promise<T | undefined> {
     return this.transaction(async (transaction) => {
-      const current = await transaction.get(table, owner, id);
+      await transaction.row(table, owner, id);
+      // Not the awaited result, as concurrent work in the same transaction may have written the row since.
+      const current = transaction.peek(table, owner, id)?.value;
       const value = change(current);
       if (value === undefined || (value === null && current === undefined)) return current;
       await transaction.write(table, { owner, id, expect: 'any', value });

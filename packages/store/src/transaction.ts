@@ -55,7 +55,11 @@ export class Transaction extends Store {
 
   async write<T, D extends string>(table: Table<T, D>, change: Change<T>): Promise<number | undefined> {
     const { owner, id, expect, value } = change;
-    if (expect !== 'any' && ((await this.row(table, owner, id))?.version ?? 'absent') !== expect) return undefined;
+    if (expect !== 'any') {
+      await this.row(table, owner, id);
+      // Not the awaited result, as concurrent work in this transaction may have written the row since.
+      if ((this.peek(table, owner, id)?.version ?? 'absent') !== expect) return undefined;
+    }
     const [name, version] = [nameOf(table, change), newVersion()];
     const row = value === null ? undefined : { owner, id, version, value };
     this.#entries.set(name, { table, owner, id, expect: this.#entries.get(name)?.expect ?? 'any', row, written: true });

@@ -31,6 +31,17 @@ describeBackends('writing to the store', (backend) => {
     expect((await store.all(notes, owner)).map(({ rank }) => rank)).toEqual([2, 1, 1, 1, 3]);
   });
 
+  it('loses none of the writes that one transaction makes to a row at the same time', async () => {
+    const owner = await newOwner();
+    const inserted = await shared.store.transaction(async (transaction) => {
+      const add = () => transaction.update(notes, owner, 'a', (note) => ({ rank: (note?.rank ?? 0) + 1 }));
+      await Promise.all([add(), add(), add()]);
+      return Promise.all([1, 2].map((rank) => transaction.insert(notes, owner, 'b', { rank })));
+    });
+    expect(inserted).toEqual([true, false]);
+    expect(await shared.store.all(notes, owner)).toEqual([{ rank: 3 }, { rank: 1 }]);
+  });
+
   it('lets exactly one of several racing inserts or replacements win', async () => {
     const { store, rival } = shared;
     const owner = await newOwner();

@@ -1,13 +1,22 @@
 import type { TimeRange } from '@sojourn/core/time/time';
 import type { Store } from '@sojourn/store/store';
+import type { Transaction } from '@sojourn/store/transaction';
 import type { DeletedVisit } from './tables.ts';
 import { deletedVisits, visits } from './tables.ts';
 
 /** The deleted visits that share some time with the range. */
-export async function deletedDuring(store: Store, userId: string, range: TimeRange): Promise<Required<DeletedVisit>[]> {
+export async function deletedDuring(
+  transaction: Transaction,
+  userId: string,
+  range: TimeRange,
+): Promise<Required<DeletedVisit>[]> {
   const where = { to: { gte: range.from }, from: { lte: range.to } };
-  const rows = await store.list(deletedVisits, userId, { where, orderBy: 'to' });
-  return rows.map(({ value }) => value as Required<DeletedVisit>);
+  const stored = (await transaction.list(deletedVisits, userId, { where, orderBy: 'to' })).map(({ value }) => value);
+  // A departure earlier in the transaction may have lengthened one.
+  const byId = new Map([...stored, ...transaction.unsaved(deletedVisits, userId)].map((visit) => [visit.id, visit]));
+  return ([...byId.values()] as Required<DeletedVisit>[]).filter(
+    ({ from, to }) => to >= range.from && from <= range.to,
+  );
 }
 
 /** Whether a visit with this id exists, or once did. */

@@ -5,7 +5,8 @@ import { createUser } from '@sojourn/accounts/users/users';
 import { addPlaces, editPlaces } from '@sojourn/checkins/place-edits';
 import { offsetPosition } from '@sojourn/core/geo/geometry';
 import { MINUTE } from '@sojourn/core/time/time';
-import { visits } from '@sojourn/journal/tables';
+import { deletedDuring } from '@sojourn/journal/deleted-visits';
+import { deletedVisits, visits } from '@sojourn/journal/tables';
 import { openPlatform } from '@sojourn/operations/open';
 import { setSuspended } from '@sojourn/operations/user-administration';
 import { buildPlace } from '@sojourn/places/build-place';
@@ -123,6 +124,17 @@ test('a commit whose answer is lost is tried again, and doubles nothing', async 
   expect(await one.checkIns()).toEqual(['cafe']);
   expect((await getTrack(platform.store, one.user.id)).lastNumber).toBe(1);
   expect(await keptFixes(one)).toHaveLength(30);
+});
+
+test('a deleted visit counts for all of its time in the transaction that lengthens it', async () => {
+  const { user } = await person('deleter');
+  await platform.store.put(deletedVisits, user.id, 'gone', { id: 'gone', from: 10, to: 20 });
+  await platform.store.transaction(async (transaction) => {
+    await transaction.update(deletedVisits, user.id, 'gone', (deleted) => ({ ...deleted, to: 90 }));
+    const during = (from, to) => deletedDuring(transaction, user.id, { from, to });
+    for (const from of [0, 50]) expect(await during(from, 60)).toEqual([{ id: 'gone', from: 10, to: 90 }]);
+    expect(await during(91, 99)).toEqual([]);
+  });
 });
 
 test('a long backlog keeps no other user waiting, and its user’s later fixes stay behind it', async () => {

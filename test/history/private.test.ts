@@ -67,6 +67,18 @@ test('a spot that is made private afterwards shows on no route, and in no export
   expect(await showing()).not.toContain(true);
 });
 
+test('near misses that a private place hides take no room on a page, and give no cursor', async () => {
+  const user = await shared.person({ name: 'Bakery', ...east(110), radius: 50 });
+  const otherSide = [
+    [30, 220],
+    [12, 1000, 10],
+  ];
+  await user.walk([...outing(otherSide, Date.now() - 4 * HOUR), ...outing(STAY_AND_LEAVE, Date.now() - 2 * HOUR)]);
+  const [, older] = await user.awaitList('near-misses', 2);
+  await user.post('places', FLAT);
+  expect(await user.get('near-misses?limit=1')).toEqual({ items: [older], next: null });
+});
+
 test.each([
   ['its place is made private', (user) => user.patch(`places/${user.places[0].id}`, { mode: 'private' })],
   ['a private place is drawn over the stay', (user) => user.post('places', FLAT)],

@@ -83,13 +83,14 @@ export const nearMissRoutes: Routes = (api, platform) => {
     async ({ user, query: { placeId, ...page } }) => {
       const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
       const listed = rules.places.filter((place) => place.mode !== 'private' && place.id === (placeId ?? place.id));
-      const { items, next } = await readPage(store, nearMisses, user.id, {
+      const query = {
         ...page,
         limit: Math.min(page.limit, mostNearMisses(rules.places)),
         where: { placeId: { in: listed.map((place) => place.id) }, expiresAt: { gt: platform.clock.now() } },
-        orderBy: 'from',
+        orderBy: 'from' as const,
         descending: true,
-      });
+      };
+      const { items, next } = await readPage(store, nearMisses, user.id, query, (miss) => !mask.hidesStay(miss));
       const shown = await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules, mask));
       return { items: shown.flat(), next };
     },

@@ -2,7 +2,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import type { Query } from '@sojourn/store/query';
 import { cursorAfter } from '@sojourn/store/reader';
 import type { Store } from '@sojourn/store/store';
-import type { Field, Table } from '@sojourn/store/table';
+import type { Field, Row, Table } from '@sojourn/store/table';
 import { z } from 'zod';
 
 export const pageQuery = z.object({
@@ -26,15 +26,20 @@ function readCursor(cursor: string): z.infer<typeof position> {
   }
 }
 
-/** One page of an owner's rows, in one query. */
+/** One page of an owner's rows. `isShown` is for a test that no query can make: it reads on until the page is full. */
 export async function readPage<T, D extends string>(
   store: Store,
   table: Table<T, D>,
   owner: string,
   { limit, cursor, ...query }: z.infer<typeof pageQuery> & Omit<Query<Field<T, D>>, 'limit' | 'after'>,
+  isShown: (value: T) => boolean = () => true,
 ): Promise<{ items: T[]; next: string | null }> {
   const after = cursor === undefined ? undefined : readCursor(cursor);
-  const rows = await store.list(table, owner, { ...query, after, limit: limit + 1 });
+  const rows: Row<T>[] = [];
+  for await (const found of store.pages(table, owner, { ...query, after, limit: limit + 1 })) {
+    rows.push(...found.filter(({ value }) => isShown(value)));
+    if (rows.length > limit) break;
+  }
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   const next = last && position.parse(cursorAfter(table, last, query.orderBy));
   return {

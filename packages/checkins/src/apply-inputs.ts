@@ -17,7 +17,7 @@ import { recordDecision } from './record-events.ts';
 import { readRerunHistory } from './rerun-history.ts';
 import { runTrial } from './trial.ts';
 
-/** A user with fewer fixes than this in one batch is not time-sliced, which spares the usual one a wait. */
+/** A user's first fixes in a batch skip time slicing, so that a typical batch never waits for a slice. */
 const FIXES_BEFORE_SLICING = 16;
 
 /** Feeds one user's inputs to the decision, and adds all that follows from them to the transaction. */
@@ -70,7 +70,7 @@ class UserBatch {
     this.#recorder?.wake(at, outcome, history);
   }
 
-  /** A timer that this moves still measures the same silence, so any downtime since that began must hold it back. */
+  /** If the timer moves, it keeps its `setAt`, so collector downtime since the phone fell silent still delays it. */
   async #recheck(at: number): Promise<void> {
     const { track } = this.#context;
     const { state, timer } = track;

@@ -36,7 +36,7 @@ export function corrected(visit: VisitRecord, { place, arrivedAt, leftAt }: Corr
   return after;
 }
 
-/** The visit keeps its id and number, which is why nothing that is processed again can undo the correction. */
+/** The visit keeps its id and number, so fixes that are processed again cannot recreate the uncorrected visit. */
 export async function correctVisit(
   platform: Platform,
   user: User,

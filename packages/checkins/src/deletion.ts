@@ -18,7 +18,9 @@ interface Options {
   undo: boolean;
 }
 
-/** Leaves only the visit's id, and its time from `keptFrom` on. A trial took no real time. */
+/**
+ * Replaces the visit with a tombstone: its id, and its times clamped to `keptFrom` or later. A trial's has no times.
+ */
 async function remove(
   transaction: InTransaction,
   userId: string,
@@ -57,7 +59,7 @@ export async function eraseVisits(
       const visit = await getVisit(transaction.store, userId, id);
       if (!visit) return false;
       const beganWithin = isWithin(visit.arrivedAt, range);
-      // The erasure itself keeps the visit from coming back, so its times within the range can go.
+      // The erased range already stops the visit from being recreated, so the tombstone needs no time within it.
       if (beganWithin) await remove(transaction, userId, visit, options, range.to);
       else
         await transaction.store.put(visits, userId, id, {

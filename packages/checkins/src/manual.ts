@@ -15,10 +15,10 @@ import { refuseBackwardVisit, refusePrivatePlace } from './corrections.ts';
 import { answerQuestion, isOpenQuestion } from './questions.ts';
 import { recordVisit } from './record-events.ts';
 
-/** Two arrivals at one place this close are one, such as a button pressed twice. */
+/** Arrivals at one place within this time count as the same one, as when a button is pressed twice. */
 const SAME_ARRIVAL_MS = 15 * MINUTE;
 
-/** The check-in or open question that an arrival at that place and time would double, if any. */
+/** The check-in or open question that already covers an arrival at that place and time, if any. */
 async function findSameVisit(
   { store, clock }: StoreAndClock,
   userId: string,
@@ -33,7 +33,7 @@ async function findSameVisit(
     .find((visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to);
 }
 
-/** Refuses to double a check-in. Where the place is asking about this very visit, it counts as the yes. */
+/** Refuses a duplicate check-in. If an open question covers the same visit, this answers it with yes. */
 export async function checkInByHand(
   platform: Platform,
   user: User,

@@ -14,8 +14,8 @@ import { noteChangedRules } from '@sojourn/tracking/tracks';
 import { closePrivateQuestions } from './questions.ts';
 
 /**
- * The transaction of every write to a user's places. It rewrites the user's row, which makes such writes take turns and
- * invalidates each processor's cache, so the change applies to the very next fix.
+ * Wraps every write to a user's places. It rewrites the user's row, which serialises such writes and invalidates each
+ * processor's cache, so the change applies to the very next fix.
  */
 function changePlaces<Result>(
   platform: Platform,
@@ -42,12 +42,12 @@ export async function addPlaces(platform: Platform, { id }: User, added: Place[]
   await changePlaces(platform, id, (store, user) => insertPlaces(store, user, added));
 }
 
-/** The same name within about a metre. */
+/** Places count as duplicates if they have the same name and lie within about a metre. */
 function identityOf({ name, lat, lon }: Place): string {
   return `${lat.toFixed(5)} ${lon.toFixed(5)} ${name.toLowerCase()}`;
 }
 
-/** Adds, and gives, those that the user does not have yet. */
+/** Adds the places that the user does not have yet, and returns them. */
 export function addNewPlaces(platform: Platform, { id }: User, offered: Place[]): Promise<Place[]> {
   return changePlaces(platform, id, async (store, user) => {
     const known = new Set((await store.all(places, id)).map(identityOf));

@@ -26,7 +26,7 @@ export interface UserContext {
   now: number;
 }
 
-/** More than a user can have at once, so that only deleted devices drop out. */
+/** Above any user's device limit, so that only deleted devices' counts are dropped. */
 const MOST_DEVICES_COUNTED = 100;
 
 /** Stores a new visit with its number and its deliveries. A visit that is known already, or deleted, stays as it is. */
@@ -53,20 +53,20 @@ async function recordDeparture(
       : { ...open, leftAt: Math.max(leftAt, open.arrivedAt), leftUncertain: uncertain },
   );
   if (visit) return planDeliveries(transaction, user, visit, 'departure');
-  // It was deleted while under way, and the deletion holds for all of it.
+  // The visit was deleted before it ended, so its tombstone is extended to the departure.
   await store.update(deletedVisits, user.id, id, (deleted) =>
     deleted?.to === undefined ? undefined : { ...deleted, to: Math.max(deleted.to, leftAt) },
   );
 }
 
-/** An outline is not copied: readers stretch the place's own, as it then stands. */
+/** A suggested polygon is stored empty. Readers compute it from the place's current outline. */
 function recordNearMiss({ transaction, user }: UserContext, nearMiss: NearMiss): Promise<void> {
   const change = nearMiss.change?.polygon ? { polygon: [] } : nearMiss.change;
   const kept = { ...nearMiss, change, ...retained(nearMiss.to, user.historyDays) };
   return transaction.store.put(nearMisses, user.id, nearMiss.id, kept);
 }
 
-/** With its place gone, a deleted visit would come back as a stay. */
+/** Skips a stay that matches a deleted visit, which is how that visit would reappear once its place is deleted. */
 async function recordStay({ transaction: { store }, user }: UserContext, stay: Stay): Promise<void> {
   if ((await deletedDuring(store, user.id, stay)).some((deleted) => isVisitAtTime(stay, deleted))) return;
   await store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });

@@ -11,11 +11,14 @@ import type { UserContext } from './record-events.ts';
 import { startsCooldown } from './revision.ts';
 
 /** A longer backlog is rerun in steps, so that other users wait for only a few tens of milliseconds. */
-const FIXES_A_STEP = 10_000;
-/** Weighing a fix against this many places costs as much again as the fix itself. */
-const PLACES_A_FIX = 4;
+const FIXES_PER_STEP = 10_000;
+/** Testing a fix against this many nearby places takes about as long as deciding one more fix. */
+const PLACES_PER_FIX = 4;
 
-/** A visit that the user corrected is also known as it was found, and one whose place has gone by its time alone. */
+/**
+ * The entries that stop a rerun from recreating this visit. A corrected visit also gets one for its original time. One
+ * whose place was changed or deleted also gets one that matches by time alone.
+ */
 function asRecorded(visit: VisitRecord, rules: Rules): RecordedVisit[] {
   const { place, dwellEndedAt, corrected, leftAt, leftUncertain, device } = visit;
   const time = timeOfVisit(visit, dwellEndedAt);
@@ -27,7 +30,7 @@ function asRecorded(visit: VisitRecord, rules: Rules): RecordedVisit[] {
   return recorded;
 }
 
-function bearsOn(range: TimeRange, { placeId, from, to, cools }: RecordedVisit, rules: Rules): boolean {
+function affectsRange(range: TimeRange, { placeId, from, to, cools }: RecordedVisit, rules: Rules): boolean {
   const cooldownMs = cools && placeId ? (placeById(rules, placeId)?.cooldown ?? 0) * SECOND : 0;
   return from < range.to + cooldownMs && Math.max(to, from + cooldownMs) >= range.from;
 }
@@ -45,7 +48,7 @@ async function readVisits(
   const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
   return [...byId.values()]
     .flatMap((visit) => (visit.origin === 'trial' ? [] : asRecorded(visit, rules)))
-    .filter((visit) => bearsOn(range, visit, rules))
+    .filter((visit) => affectsRange(range, visit, rules))
     .concat(deleted);
 }
 
@@ -58,9 +61,9 @@ async function readFixes(
   let cost = 0;
   for await (const batch of keptFixBatches(transaction, user, range, track.tail)) {
     for (const fix of batch) {
-      if (cost >= FIXES_A_STEP && fix.time !== fixes.at(-1)?.time) return { fixes, until: fix.time };
+      if (cost >= FIXES_PER_STEP && fix.time !== fixes.at(-1)?.time) return { fixes, until: fix.time };
       fixes.push(fix);
-      cost += 1 + (fix.private ? 0 : placesNear(rules, fix).length / PLACES_A_FIX);
+      cost += 1 + (fix.private ? 0 : placesNear(rules, fix).length / PLACES_PER_FIX);
     }
   }
   return { fixes, until: range.to };

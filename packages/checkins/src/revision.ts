@@ -6,7 +6,10 @@ import { loadRules } from '@sojourn/places/places';
 import type { InTransaction } from '@sojourn/platform/platform';
 import { editState, trackForUpdate } from '@sojourn/tracking/tracks';
 
-/** An open question counts, so that two answers of yes cannot make two check-ins within the cooldown. */
+/**
+ * Whether the visit starts its place's cooldown. An open question does, or two questions could both be confirmed within
+ * it.
+ */
 export function startsCooldown({ number, status, origin, arrivedAt }: VisitRecord, rules: Rules): boolean {
   if (number === null && status !== 'asking') return false;
   return origin === 'manual' || !pauseDuring(rules, arrivedAt, arrivedAt);
@@ -16,7 +19,7 @@ function timesOf({ place, arrivedAt, leftAt }: VisitRecord): CheckinTimes {
   return { placeId: place.id, arrivedAt, leftAt };
 }
 
-/** Tells the decision that a visit is now as `after` has it or, with no `after`, that it is no check-in. */
+/** Updates detection's state after a visit was corrected to `after` or, without `after`, stopped being a check-in. */
 export async function reviseCheckin(
   transaction: InTransaction,
   user: User,

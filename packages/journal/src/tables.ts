@@ -38,7 +38,10 @@ export interface VisitRecord {
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
 }
 
-/** What is left of a deleted visit, so that nothing brings it back. A trial, or one deleted under 0.1.0, has no times. */
+/**
+ * The tombstone of a deleted visit, which stops it from being recreated. A trial, or one deleted under 0.1.0, has no
+ * times.
+ */
 export interface DeletedVisit extends Partial<TimeRange> {
   id: string;
 }
@@ -77,7 +80,7 @@ export const visits: Table<VisitRecord, Derived> = {
   derived: {
     placeId: ({ place }) => place.id,
     searchText: ({ place }) => searchText(place.name),
-    // Only a detected visit is still going on for want of a departure.
+    // Without a departure, a detected visit is ongoing, and any other counts as ending at its arrival.
     endsAt: ({ leftAt, origin, arrivedAt }) => leftAt ?? (origin === 'detected' ? END_OF_TIME : arrivedAt),
     // When an open question expires.
     dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),

@@ -32,7 +32,7 @@ function polygonShape(polygon: Ring[]): Shape {
 
 function shapeOf({ polygon, radius, ...fields }: PlaceFields, before?: Place): Shape {
   if (polygon && radius !== undefined) refuse('radius', 'cannot be given with a polygon');
-  // An outline that is sent back unchanged is not judged again, so its place can be edited whatever its shape.
+  // An unchanged outline is not validated again, so a place whose stored outline would now be refused stays editable.
   if (polygon && before && isDeepStrictEqual(polygon, before.polygon)) return shapeOf({}, before);
   if (polygon) return polygonShape(polygon);
   const { lat = before?.lat, lon = before?.lon } = fields;

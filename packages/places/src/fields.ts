@@ -5,7 +5,7 @@ import { countCorners } from './corners.ts';
 const MOST_CORNERS = 5000;
 const DAY_SECONDS = 86_400;
 
-/** Lets a list stop at its first wrong item. */
+/** Makes Zod stop validating a list at its first invalid item. */
 const abort = true;
 
 export const latitude = z.number().min(-90, { abort }).max(90, { abort });

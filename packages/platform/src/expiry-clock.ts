@@ -5,10 +5,13 @@ import { SYSTEM } from '@sojourn/store/table';
 import type { Platform } from './platform.ts';
 import { readPresences } from './workers/presence.ts';
 
-/** A restart or an ordinary correction of the clock stays within this. */
-const BELIEVED_JUMP_MS = 15 * MINUTE;
-/** Time for someone to notice a wrong clock. Downtime looks the same, so removal catches up this long after it. */
-const DOUBTED_FOR_MS = DAY;
+/** A forward jump up to this is accepted at once. It covers a restart, or an ordinary correction of the clock. */
+const ACCEPTED_JUMP_MS = 15 * MINUTE;
+/**
+ * A larger jump is accepted only after this much running time, so that someone can notice a wrong clock. Downtime looks
+ * like a jump too.
+ */
+const JUMP_CONFIRMED_AFTER_MS = DAY;
 const ID = 'expiry';
 
 export interface ClockRecord {
@@ -16,7 +19,7 @@ export interface ClockRecord {
   trusted: number;
   /** What the system clock said then. */
   readAt: number;
-  /** A jump ahead that is not yet believed, and for how much running time the clock has kept to it. */
+  /** A jump ahead that is not yet accepted, and for how much running time the clock has kept to it. */
   jump?: { to: number; keptForMs: number };
 }
 
@@ -26,15 +29,15 @@ export const clockRecords: Table<ClockRecord> = {
   columns: { trusted: 'number', readAt: 'number', jump: 'json' },
 };
 
-/** `elapsedMs` is by a monotonic timer. Where several processes take turns, each counts only the part since the last. */
+/** `elapsedMs` is from a monotonic timer. It is capped at the time since any process last updated the record. */
 export function advanceClock(record: ClockRecord, now: number, elapsedMs: number): ClockRecord {
   const passedMs = Math.max(0, Math.min(elapsedMs, now - record.readAt));
   const trusted = record.trusted + passedMs;
-  if (now <= trusted + BELIEVED_JUMP_MS) return { trusted: now, readAt: now };
+  if (now <= trusted + ACCEPTED_JUMP_MS) return { trusted: now, readAt: now };
   const { jump } = record;
   if (!jump) return { trusted, readAt: now, jump: { to: now, keptForMs: 0 } };
   const keptForMs = jump.keptForMs + passedMs;
-  if (keptForMs < DOUBTED_FOR_MS) return { trusted, readAt: now, jump: { ...jump, keptForMs } };
+  if (keptForMs < JUMP_CONFIRMED_AFTER_MS) return { trusted, readAt: now, jump: { ...jump, keptForMs } };
   return advanceClock({ trusted: jump.to + keptForMs, readAt: now }, now, 0);
 }
 

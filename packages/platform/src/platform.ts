@@ -8,7 +8,7 @@ import type { Database } from '@sojourn/store/database';
 import type { Store } from '@sojourn/store/store';
 import type { Transaction } from '@sojourn/store/transaction';
 
-/** Everything that a service or command stands on, with no sign of which backend it is. */
+/** The dependencies shared by every service and command, the same for either backend. */
 export interface Platform {
   config: Config;
   log: Log;

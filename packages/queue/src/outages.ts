@@ -8,7 +8,7 @@ export const LONGEST_PAUSE_MS = 2000;
 /** Calls that share a round trip fail with the same error, which is logged once. */
 const reported = new WeakSet<Error>();
 
-/** Ends a batch, unacked, when its worker is stopped during an outage. */
+/** Thrown when a worker is stopped during an outage. Its batch stays unacked, and is delivered again. */
 export class Abandoned extends Error {}
 
 /** Runs `work` again for as long as it fails with `UnavailableError`. */

@@ -52,7 +52,7 @@ export interface LogQuery {
   partition?: number;
 }
 
-/** What work queues forget, kept for replay. Reading disturbs nothing. */
+/** The replay log. Entries stay until the retention ends, and reading does not consume them. */
 export interface RetainedLog {
   readonly retentionMs: number;
   append(entries: OutgoingMessage[]): Promise<void>;

@@ -12,7 +12,7 @@ const SETTINGS = {
   SOJOURN_NATS_REPLICAS: wholeNumberSetting(1, 5).optional(),
 };
 
-/** A partition has one reader, so this is the most processors that can work at once. Each slows the queue. */
+/** A partition has one reader, so this is the most processors that can work at once. More partitions slow the queue. */
 const DEFAULT_PARTITIONS = { embedded: 8, scaled: 32 };
 const MB = 1024 * 1024;
 const HOUR_MS = 3_600_000;

@@ -138,10 +138,10 @@ it('has as many batches in hand as its concurrency, so that a slow one delays no
 it('runs a task while idle, or after the batch in hand is acked and before the next', async () => {
   const { calls, handle } = heldHandler();
   const worker = start({ handle });
-  await expect(worker.between(() => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
+  await expect(worker.whileIdle(() => Promise.reject(new Error('failed')))).rejects.toThrow('failed');
   await queue.publish('polls', numbered(4));
   await until(() => calls.length).toBe(1);
-  const seen = worker.between(async () => [await queued(), calls.length]);
+  const seen = worker.whileIdle(async () => [await queued(), calls.length]);
   await queued();
   calls[0].finish();
   expect(await seen).toEqual([1, 1]);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '@sojourn/runtime/log';
 import type { Stoppable } from '@sojourn/runtime/repeat';
-import { Bell } from './bell.ts';
+import { Notifier } from './notifier.ts';
 import { Abandoned, FIRST_PAUSE_MS, LONGEST_PAUSE_MS, throughOutages } from './outages.ts';
 import type { Consumer, Message } from './port.ts';
 import { LEASE_MS } from './settings.ts';
@@ -12,7 +12,7 @@ const TRIES_ALONE = 3;
 const STOP_DEADLINE_MS = 25_000;
 
 /** Past either of these, no more batches are taken until some are done. */
-const MOST_IN_HAND = { messages: 50_000, characters: 64 * 1024 * 1024 };
+const MOST_IN_FLIGHT = { messages: 50_000, characters: 64 * 1024 * 1024 };
 
 export interface WorkerOptions {
   name: string;
@@ -29,17 +29,20 @@ export interface WorkerOptions {
 }
 
 export interface Worker extends Stoppable {
-  /** Runs `task` while no batch is in hand and none is being taken. An outage holds it up with the batch. */
-  between<Result>(task: () => Promise<Result>): Promise<Result>;
+  /**
+   * Stops taking batches, waits for those in flight, runs `task`, and resumes. An outage that delays a batch delays it
+   * too.
+   */
+  whileIdle<Result>(task: () => Promise<Result>): Promise<Result>;
 }
 
 class WorkerLoop implements Worker {
   readonly #options: WorkerOptions;
   readonly #stopping = new AbortController();
-  readonly #inHand = new Map<Message[], Promise<void>>();
+  readonly #inFlight = new Map<Message[], Promise<void>>();
   readonly #size = { messages: 0, characters: 0 };
   readonly #tasks: (() => Promise<void>)[] = [];
-  readonly #batchEnded = new Bell();
+  readonly #batchEnded = new Notifier();
   readonly #extending = setInterval(() => this.#extend(), EXTEND_EVERY_MS);
   readonly #finished: Promise<void>;
   #taking = new AbortController();
@@ -51,7 +54,7 @@ class WorkerLoop implements Worker {
     this.#finished = this.#run();
   }
 
-  between<Result>(task: () => Promise<Result>): Promise<Result> {
+  whileIdle<Result>(task: () => Promise<Result>): Promise<Result> {
     if (!this.#running) return task();
     return new Promise((resolve, reject) => {
       this.#tasks.push(() => Promise.resolve().then(task).then(resolve, reject));
@@ -73,7 +76,7 @@ class WorkerLoop implements Worker {
     const { name, consumer, log } = this.#options;
     while (!this.#stopping.signal.aborted) {
       if (this.#tasks.length > 0) await this.#runTasks();
-      else if (this.#isFull()) await this.#batchEnded.wait(this.#batchEnded.rings);
+      else if (this.#isFull()) await this.#batchEnded.wait(this.#batchEnded.count);
       else await this.#takeBatch();
     }
     do await this.#runTasks();
@@ -84,12 +87,12 @@ class WorkerLoop implements Worker {
 
   #isFull(): boolean {
     const { messages, characters } = this.#size;
-    if (this.#inHand.size >= (this.#options.concurrency ?? 1)) return true;
-    return messages >= MOST_IN_HAND.messages || characters >= MOST_IN_HAND.characters;
+    if (this.#inFlight.size >= (this.#options.concurrency ?? 1)) return true;
+    return messages >= MOST_IN_FLIGHT.messages || characters >= MOST_IN_FLIGHT.characters;
   }
 
   async #runTasks(): Promise<void> {
-    await Promise.all(this.#inHand.values());
+    await Promise.all(this.#inFlight.values());
     for (const task of this.#tasks.splice(0)) await task();
   }
 
@@ -109,12 +112,12 @@ class WorkerLoop implements Worker {
     const working = this.#work(batch)
       .catch((err) => log.warn({ err }, `${name} left a batch to be delivered again`))
       .finally(() => {
-        this.#inHand.delete(batch);
+        this.#inFlight.delete(batch);
         this.#size.messages -= batch.length;
         this.#size.characters -= characters;
-        this.#batchEnded.ring();
+        this.#batchEnded.notify();
       });
-    this.#inHand.set(batch, working);
+    this.#inFlight.set(batch, working);
   }
 
   async #work(batch: Message[]): Promise<void> {
@@ -161,14 +164,14 @@ class WorkerLoop implements Worker {
 
   #extend(): void {
     const { name, consumer, log } = this.#options;
-    if (this.#inHand.size === 0) return;
+    if (this.#inFlight.size === 0) return;
     consumer
-      .extend([...this.#inHand.keys()].flat())
+      .extend([...this.#inFlight.keys()].flat())
       .catch((err) => log.debug({ err }, `${name} could not renew a lease`));
   }
 }
 
-/** The one loop that owns acks: a message leaves its queue only once it is handled or dead-lettered. */
+/** Starts a consumer loop. It acks a message only once that has been handled or dead-lettered. */
 export function startWorker(options: WorkerOptions): Worker {
   return new WorkerLoop(options);
 }

@@ -204,10 +204,10 @@ describeEachNats('the JetStream queue', (version) => {
     it('does not take new messages for those in hand, whose sequences the stream gives again', async () => {
       const { queue, consumer, crash } = await startWithSnapshot('msgs', 0);
       await queue.publish(name, numbered(3));
-      const inHand = await takeExactly(consumer, 3);
+      const inFlight = await takeExactly(consumer, 3);
       await crash();
       await queue.publish(name, numbered(2, 0, 3));
-      await consumer.ack(inHand);
+      await consumer.ack(inFlight);
       await queue.publish(name, numbered(3, 0, 5));
       const handled = await handledAround({ queue, consumer }, async () => {});
       expect(name === 'inputs' ? handled : handled.sort()).toEqual(bodiesOf(numbered(5, 0, 3)));
@@ -229,10 +229,10 @@ describeEachNats('the JetStream queue', (version) => {
     const queue = await open(nats.url);
     const consumer = await queue.consume('polls');
     await queue.publish('polls', numbered(1));
-    const inHand = await takeExactly(consumer, 1);
+    const inFlight = await takeExactly(consumer, 1);
     process.kill(nats.pid, 'SIGSTOP');
     const large = Array(40).fill({ partition: 0, body: 'x'.repeat(500_000) });
-    const calls = [queue.ping(), queue.announce('a', 'b'), consumer.ack(inHand), queue.publish('polls', large)];
+    const calls = [queue.ping(), queue.announce('a', 'b'), consumer.ack(inFlight), queue.publish('polls', large)];
     await Promise.all(calls.map((call) => expect(call).rejects.toThrow(UnavailableError)));
     await queue.close();
   });

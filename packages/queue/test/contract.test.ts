@@ -176,10 +176,10 @@ describeQueues('the queue', (create) => {
     const [stale, queue] = [await open(), await open()];
     const old = await owning(stale, [5]);
     await queue.publish('inputs', numbered(1, 5));
-    const inHand = await takeExactly(old, 1);
+    const inFlight = await takeExactly(old, 1);
     const heir = await owning(queue, [5]);
     const seen = await takeExactly(heir, 1);
-    await old.ack(inHand);
+    await old.ack(inFlight);
     for (let n = 1; n < 30; n++) await queue.publish('inputs', numbered(1, 5, n));
     await takeBriefly(old);
     await old.assign([]);

@@ -30,8 +30,8 @@ export function valueFrom(table: AnyTable, id: string, cell: (column: Column, po
   const value: Record<string, unknown> = 'id' in table.columns ? { id } : {};
   columnsOf(table).forEach((column, position) => {
     if (column.kind === 'derived') return;
-    const held = cell(column, position) ?? null;
-    if (held !== null || column.nullable) value[column.name] = held;
+    const stored = cell(column, position) ?? null;
+    if (stored !== null || column.nullable) value[column.name] = stored;
   });
   return value;
 }

@@ -9,7 +9,7 @@ export const STORE_FORMAT = 2;
 
 interface Format {
   version: number;
-  /** Stands for the tables and indexes last prepared, so that a normal start skips that work. */
+  /** A hash of the tables and indexes last created, so that a normal start can skip creating them. */
   layout?: string;
   /** Set while a migration from this format is under way. The release that wrote that format sees only `version`. */
   migratingFrom?: number;
@@ -33,7 +33,7 @@ export async function readFormatVersion(store: Store): Promise<number | undefine
   return format && format.version <= STORE_FORMAT ? (format.migratingFrom ?? format.version) : format?.version;
 }
 
-/** Shuts out older releases. `prepareTables` ends the migration. */
+/** Makes older releases refuse the data. `prepareTables` marks the migration as finished. */
 export function markMigrating(store: Store, migratingFrom: number): Promise<void> {
   return writeFormat(store, { version: STORE_FORMAT, migratingFrom });
 }

@@ -77,7 +77,7 @@ export function keyText({ owner, id }: Key): string {
 }
 
 export interface Row<T> extends Key {
-  /** Changes with every write, and never comes back. */
+  /** Changes with every write, and is never reused. */
   version: number;
   value: T;
 }

@@ -95,7 +95,7 @@ export class Transaction extends Store {
     );
   }
 
-  /** The first read of a row is the one that counts. */
+  /** Records the version that the commit must find. Later reads of the row do not replace it. */
   #noteRead(table: AnyTable, { owner, id }: Key, row: Row<unknown> | undefined): Entry {
     const name = nameOf(table, { owner, id });
     const entry = this.#entries.get(name) ?? {

@@ -9,8 +9,8 @@ type Uptime = Pick<Presence, 'upSince' | 'seenAt'>;
 const FRESH_FOR_MS = 900;
 
 /**
- * Knows when a collector was there to hear phones. Our own downtime is not a phone's silence: a timer that was set
- * before a break waits until phones have had `graceMs` to send what they held.
+ * Tracks when collectors were up, so that Sojourn's downtime is not mistaken for a phone's silence. A timer set before
+ * an outage waits until phones have had `graceMs` to send their buffered fixes.
  */
 export class CollectorUptime {
   readonly #graceMs: number;
@@ -33,14 +33,16 @@ export class CollectorUptime {
     return this.#reading;
   }
 
-  /** Whether the phone is known to have been silent, and not merely unheard, up to the timer. */
+  /** Whether a collector was up at the timer's due time, and either since it was set or for the grace period. */
   mayFire({ wakeAt, setAt }: Timer): boolean {
     return this.#uptimes.some(
       ({ upSince, seenAt }) => seenAt >= wakeAt && (upSince <= setAt || seenAt >= upSince + this.#graceMs),
     );
   }
 
-  /** Whether an overdue timer comes before a fix received at `received`. Heartbeats lag, so they are given the benefit. */
+  /**
+   * Whether an overdue timer runs before a fix received at `received`. It allows for heartbeats being two beats old.
+   */
   precedes({ wakeAt, setAt }: Timer, received: number): boolean {
     if (wakeAt >= received) return false;
     return this.#uptimes.some(

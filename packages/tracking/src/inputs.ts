@@ -10,15 +10,15 @@ import { type PackedFix, packFix } from './history/packed-fix.ts';
 import { messagesByPartition } from './partitions.ts';
 
 export type Command =
-  /** Fires the user's timer if that is due, and does their track's upkeep. */
+  /** Fires the user's timer if it is due. It also flushes an old tail, and applies changed rules to the timer. */
   { kind: 'wake'; at: number } | { kind: 'trial'; id: string; placeId: string; fixes: PackedFix[] };
 
-/** One thing for the processor to do, in its turn among that user's others. */
+/** One item of work for the processor, which handles each user's items in order. */
 export type QueuedInput = [userId: string, input: PackedFix | Command];
 
 const MAX_INPUTS_A_PUBLISH = 5000;
 
-/** The largest publish that the queue has refused, since it was last known to take them. */
+/** The size of the largest publish that the queue has refused since it last passed a recheck. */
 const refusalOf = memoize((_queue: Queue) => ({ bytes: 0 }));
 
 const publisherOf = memoize((queue: Queue) =>
@@ -42,7 +42,7 @@ export function intakeOf(queue: Queue): Intake {
   const refusal = refusalOf(queue);
   return {
     isRefused: () => refusal.bytes > 0,
-    // An empty list of the size that was refused, since a smaller write can succeed on a disk that is all but full.
+    // Publishes an empty list padded to the refused size, since a smaller write can succeed on a nearly full disk.
     async recheck() {
       await queue.publish('inputs', [{ partition: 0, body: '[]'.padEnd(Math.min(refusal.bytes, MAX_BODY_BYTES)) }]);
       refusal.bytes = 0;

@@ -25,7 +25,7 @@ const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
  */
 export class PrivacyMask {
   readonly user: User;
-  /** Of the user's places, these hold only the private ones. */
+  /** Rules made from the user's private places only. */
   readonly rules: Rules;
   readonly #state: TrackState;
 
@@ -52,7 +52,10 @@ export class PrivacyMask {
     }
   }
 
-  /** Gives a function for a run of fixes in order. As live, a hidden device stays hidden a little further out. */
+  /**
+   * Returns a function that masks fixes given in order. As in detection, a hidden device stays hidden a little further
+   * out.
+   */
   forFixes(hiddenDevices: string[] = []): (fix: KeptFix) => KeptFix {
     const hidden = new Set(hiddenDevices);
     return (fix) => {
@@ -72,7 +75,7 @@ export class PrivacyMask {
     return placeById(this.rules, placeId) !== undefined;
   }
 
-  /** Inputs that the decision takes as it would the originals, with no position that history may not hold. */
+  /** Masks queued inputs. They lead to the same decisions, and hold no position that history may not store. */
   inputs(inputs: QueuedInput[]): QueuedInput[] {
     const mask = this.forFixes(this.#state.devices.flatMap(({ id, hidden }) => (hidden ? [id] : [])));
     return inputs.flatMap(([userId, input]): QueuedInput[] => {

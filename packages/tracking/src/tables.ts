@@ -13,7 +13,7 @@ export interface LogMark {
   edits?: Edit[];
 }
 
-/** The processor's state for one user. Whatever changes their check-ins writes this row, so such changes take turns. */
+/** The processor's state for one user. Changes to their check-ins also write this row, which serialises them. */
 export interface Track {
   partition: number;
   state: TrackState;
@@ -30,13 +30,13 @@ export interface Track {
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
-  /** Opens the user's records in the log. No backup holds it. */
+  /** The encryption key of the user's records in the replay log. Backups leave it out. */
   logKey?: string;
   /** By device. */
   setAside?: Record<string, { lastAt: number; counts: Partial<Record<SetAsideReason, number>> }>;
 }
 
-/** Only chunks expire, so a silent phone's last fixes must not stay in the tail. */
+/** The tail is flushed to chunks after this long even with no new fix, since retention removes only chunks. */
 const TAIL_KEPT_MS = HOUR;
 /** About 24 fixes. A longer tail costs more with each fix, and a shorter one more chunks. */
 const MOST_TAIL_CHARACTERS = 560;
@@ -50,7 +50,7 @@ export function isTailDue(track: Track, now: number): boolean {
   return characters >= MOST_TAIL_CHARACTERS || tailDueAt(track) <= now;
 }
 
-/** When the processor must come to the track even if no fix arrives, apart from its timer. */
+/** When the track needs a wake-up other than for its timer: to flush its tail, or to apply changed rules. */
 export function upkeepDueAt(track: Track): number {
   return Math.min(tailDueAt(track), track.rulesChangedAt ?? Number.POSITIVE_INFINITY);
 }

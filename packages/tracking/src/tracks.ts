@@ -9,7 +9,7 @@ import { partitionOf } from './partitions.ts';
 import type { Track } from './tables.ts';
 import { tracks } from './tables.ts';
 
-/** More than this between two fixes are a clean-up, which a checkpoint records in less room. */
+/** Past this many edits between two fixes, as in a bulk deletion, a checkpoint is smaller than the list of edits. */
 const MOST_UNLOGGED_EDITS = 50;
 
 export function newTrack(partition: number): Track {

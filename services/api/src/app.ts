@@ -11,10 +11,10 @@ import type { Routes } from './http/api.ts';
 import { requireSignIn } from './http/authenticate.ts';
 import { BODY_BYTES, parseBoundedJson, validatorCompiler } from './http/bodies.ts';
 import { answerErrors } from './http/errors.ts';
+import { limitBodyMemory, queueCostlyRequests, serializeListsInSlices } from './http/fairness.ts';
 import { describeRoutes } from './http/openapi.ts';
 import { trustedProxies } from './http/proxies.ts';
 import { setSecurityHeaders } from './http/security-headers.ts';
-import { limitBodiesInHand, queueCostlyRequests, serializeListsInSlices } from './http/sharing.ts';
 import { importRoutes } from './imports/routes.ts';
 import { placeRoutes } from './places/routes.ts';
 import { pollingRoutes } from './polling/routes.ts';
@@ -46,7 +46,7 @@ export async function buildApp(platform: Platform): Promise<FastifyInstance> {
   await app.register(
     async (api) => {
       requireSignIn(api, platform);
-      limitBodiesInHand(api);
+      limitBodyMemory(api);
       queueCostlyRequests(api);
       serializeListsInSlices(api);
       for (const routes of AREAS) await api.register(async (area) => routes(area.withTypeProvider(), platform));

@@ -11,7 +11,10 @@ import { expires } from '@sojourn/store/table';
 interface Job {
   name: string;
   everyMs: number;
-  /** Does a bounded share, and gives true where more is waiting. `now` does not follow a sudden jump of the clock. */
+  /**
+   * Does one bounded batch, and returns true if more is waiting. `now` is from `expiryClock`, which ignores clock
+   * jumps.
+   */
   run(now: number): Promise<unknown>;
 }
 

@@ -13,8 +13,8 @@ const ROW = 'inputs';
 type Read = (partitions: number[]) => Promise<void>;
 
 /**
- * Keeps this processor reading its fair share of the partitions. No check-in's safety rests on the leases: a processor
- * that was frozen past its own loses each version check instead. The order of a user's fixes does, through `holdsLease`.
+ * Keeps this processor reading its fair share of the partitions. Leases only keep each user's fixes in order, through
+ * `holdsLease`. Duplicate check-ins are prevented by the store's version checks, with or without a lease.
  */
 export class PartitionLeases {
   reading: number[] = [];
@@ -22,9 +22,9 @@ export class PartitionLeases {
   readonly #self: string;
   #renewal: Stoppable | undefined;
   #renewedAt = 0;
-  /** After a break, it must start on its partitions afresh, even where it has the same ones back. */
-  #breaks = 0;
-  #breaksMended = 0;
+  /** Counts lapses of the lease. After one, reading restarts from the unacked messages, even on the same partitions. */
+  #lapses = 0;
+  #lapsesHandled = 0;
   #isSwitching = false;
 
   constructor(platform: Platform) {
@@ -35,7 +35,7 @@ export class PartitionLeases {
   /** Whether no other processor can have had a partition since this one began to read it. */
   get holdsLease(): boolean {
     const isFresh = Math.abs(this.#platform.clock.now() - this.#renewedAt) < LEASE_MS - CLOCK_SKEW_MS;
-    return isFresh && this.#breaksMended === this.#breaks;
+    return isFresh && this.#lapsesHandled === this.#lapses;
   }
 
   start(worker: Worker, read: Read): void {
@@ -47,10 +47,10 @@ export class PartitionLeases {
       const wanted = owned.slice(0, fairShare(assignment, this.#self));
       if (this.holdsLease && wanted.length === owned.length && wanted.join() === this.reading.join()) return;
       this.#isSwitching = true;
-      const breaks = this.#breaks;
+      const lapses = this.#lapses;
       // Not awaited: the lease must go on being renewed while a long batch finishes.
       void worker
-        .between(() => this.#switchTo(wanted, breaks, read))
+        .whileIdle(() => this.#switchTo(wanted, lapses, read))
         .then(() => wanted.length < owned.length && this.#change((before) => release(before, this.#self, wanted)))
         .catch((err) => log.warn({ err }, 'Changing partitions failed, and will be tried again'))
         .finally(() => {
@@ -62,8 +62,8 @@ export class PartitionLeases {
   /** Call once the worker has stopped, so that others can take over at once. */
   async leave(): Promise<void> {
     await this.#renewal?.stop();
-    // A batch that outlasted the stop may still be in hand.
-    this.#breaks++;
+    // A batch may still be running past the stop's deadline, so the lease must no longer count as held.
+    this.#lapses++;
     await this.#change((assignment) => leave(assignment, this.#self)).catch((err) =>
       this.#platform.log.warn({ err }, 'The partitions will pass on when their lease ends'),
     );
@@ -73,24 +73,24 @@ export class PartitionLeases {
     const { store, queue } = this.#platform;
     const startedAt = this.#platform.clock.now();
     const assignment = await store.update(assignments, SYSTEM, ROW, (before) => {
-      if (before?.leases[this.#self] === undefined) this.#breaks++;
+      if (before?.leases[this.#self] === undefined) this.#lapses++;
       return renew(before, this.#self, queue.partitions, this.#platform.clock.now());
     });
     this.#renewedAt = startedAt;
     return assignment;
   }
 
-  /** `breaks` is their count when `wanted` was worked out. */
-  async #switchTo(wanted: number[], breaks: number, read: Read): Promise<void> {
+  /** `lapses` is the count of lapses at the time that `wanted` was computed. */
+  async #switchTo(wanted: number[], lapses: number, read: Read): Promise<void> {
     try {
-      if (breaks !== this.#breaksMended) await read([]);
+      if (lapses !== this.#lapsesHandled) await read([]);
       await read(wanted);
     } catch (error) {
-      this.#breaks++;
+      this.#lapses++;
       throw error;
     }
     this.reading = wanted;
-    this.#breaksMended = breaks;
+    this.#lapsesHandled = lapses;
   }
 
   #change(how: (assignment: Assignment) => Assignment): Promise<unknown> {

@@ -34,7 +34,9 @@ export class Processor {
   readonly #cache = new UserCache();
   readonly #queues = new UserQueues((userId, inputs) => this.#process(userId, inputs));
   readonly #appendToLog: (records: SealedRecord[]) => Promise<unknown>;
-  /** Marks the tracks whose every change this process knows to be in the replay log, or on its way there. */
+  /**
+   * Stored in each track's `logMark`. It is renewed when a log append may have been missed, which forces checkpoints.
+   */
   #writerId = newId();
 
   constructor(platform: Platform, uptime: CollectorUptime, stopping: AbortSignal) {
@@ -62,7 +64,7 @@ export class Processor {
     queueDelay.observe((this.#platform.clock.now() - (messages[0]?.publishedAt ?? 0)) / SECOND);
   }
 
-  /** A fault in one user's inputs sets only those aside, as a message holds many users'. */
+  /** On a failure only this user's inputs go to the dead letters, as a message holds inputs of many users. */
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
       await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));

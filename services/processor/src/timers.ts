@@ -10,8 +10,10 @@ const SWEEP_EVERY_MS = SECOND;
 const MOST_AT_ONCE = 5000;
 /** A wake-up that is still queued behind a backlog is not sent again for this long. */
 const RESEND_AFTER_MS = 30 * SECOND;
-/** Behind a backlog the same rows stay due, and reading them each second would only lengthen it. */
-const REST_MS_A_ROW_PASSED_OVER = 2;
+/**
+ * Backoff for each due row that needed no wake-up. During a backlog such rows stay due, and rereading them adds load.
+ */
+const BACKOFF_MS_PER_SKIPPED_ROW = 2;
 
 /**
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
@@ -24,11 +26,11 @@ export function startTimers(
 ): Stoppable {
   const { store, log } = platform;
   const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
-  let restsUntil = 0;
+  let backoffUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
     const partitions = partitionsBeingRead();
-    if (partitions.length === 0 || performance.now() < restsUntil) return;
+    if (partitions.length === 0 || performance.now() < backoffUntil) return;
     const at = platform.clock.now();
     const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
     if (due.length > 0) await uptime.refresh(store);
@@ -37,7 +39,7 @@ export function startTimers(
       if (sentForVersion.get(owner) === version || !(timer || upkeepDueAt(value) <= at)) return [];
       return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
     });
-    restsUntil = performance.now() + (due.length - wakes.length) * REST_MS_A_ROW_PASSED_OVER;
+    backoffUntil = performance.now() + (due.length - wakes.length) * BACKOFF_MS_PER_SKIPPED_ROW;
     await publishInputs(
       platform,
       wakes.map(({ input }) => input),

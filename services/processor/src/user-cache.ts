@@ -56,7 +56,7 @@ export class UserCache {
       transaction.row(tracks, userId, userId),
     ]);
     if (!userRow) return undefined;
-    // The places come after the row whose version vouches for them.
+    // Places are read after the user's row, so that any change to them in between fails the commit's version check.
     const loaded = { userRow, trackRow, rules: await loadRules(transaction, userRow.value), isCommitted: false };
     this.#entries.set(userId, loaded);
     return loaded;

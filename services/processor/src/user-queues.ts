@@ -11,7 +11,7 @@ interface UserQueue {
   waiting: QueuedInput[];
   /** Settles once all that are waiting now have been processed. */
   finished: Promise<void>;
-  /** Whether those that are waiting have been taken up, so that later ones need a run of their own. */
+  /** Whether processing has begun. Inputs that arrive after that go into a new queue. */
   started: boolean;
 }
 

@@ -6,7 +6,7 @@ import type { FileBatch, ReadOptions } from '@sojourn/sources/files/read';
 import { StatedVisits } from './stated-visits.ts';
 import type { Skipped } from './tables.ts';
 
-/** A file's places are held in memory. This is four times what an account takes, which leaves room to choose. */
+/** A file's places are kept in memory. This is four times an account's limit, so a user can pick from a larger file. */
 const MOST_CORNERS = 1_000_000;
 
 export interface FileToImport {

@@ -31,8 +31,8 @@ const OFF_RECORD = 'in an erased range, or a pause without recording';
 const DELETED = 'deleted earlier';
 const ALREADY_THERE = 'already there';
 
-/** What the user has chosen, which may change during a long import. */
-interface Choices {
+/** The user's settings, places and erasures, which may change during a long import. */
+interface UserSettings {
   user: User;
   rules: Rules;
   erased: TimeRange[];
@@ -42,7 +42,7 @@ export function noProgress(): ImportProgress {
   return { share: 0, fixes: 0, from: null, to: null, visits: 0, stays: 0, skipped: [] };
 }
 
-async function readChoices(store: Store, userId: string): Promise<Choices> {
+async function readUserSettings(store: Store, userId: string): Promise<UserSettings> {
   const [user, track] = await Promise.all([requireUser(store, userId), getTrack(store, userId)]);
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
 }
@@ -98,11 +98,11 @@ class ImportWriter {
   async store(userId: string): Promise<void> {
     const [ended, stopped] = [this.#visits.splice(0), this.#stays.splice(0)];
     await this.#store.transaction(async (transaction) => {
-      // An erasure, and every other change of the user's choices, rewrites this row, so none can come in between.
+      // Erasures and changes to places or settings also rewrite this row, so any of them makes this transaction retry.
       await changeUser(transaction, userId, (unchanged) => unchanged);
-      const choices = await readChoices(this.#store, userId);
-      await this.#storeVisits(transaction, choices, ended);
-      await this.#storeStays(transaction, choices, stopped);
+      const settings = await readUserSettings(this.#store, userId);
+      await this.#storeVisits(transaction, settings, ended);
+      await this.#storeStays(transaction, settings, stopped);
     });
   }
 
@@ -116,20 +116,20 @@ class ImportWriter {
     noteSkip(this.#progress.skipped, { what, reason }, count);
   }
 
-  async #storeVisits(transaction: Transaction, choices: Choices, found: EndedVisit[]): Promise<void> {
+  async #storeVisits(transaction: Transaction, settings: UserSettings, found: EndedVisit[]): Promise<void> {
     const skip = (reason: string): void => transaction.afterCommit(() => this.#skip('visits', reason));
-    const { user, rules } = choices;
+    const { user, rules } = settings;
     const fresh: VisitRecord[] = [];
     const times = found.map(({ arrivedAt, leftAt }) => ({ from: arrivedAt, to: leftAt }));
     for (const { leftAt, uncertain, ...visit } of found) {
       const place = placeById(rules, visit.placeId);
       if (!place || place.mode === 'private') continue;
-      // Under the live id, it would swallow the check-in that a phone's backlog of the same fixes is about to make.
+      // The id differs from a live visit's. Otherwise a phone that later uploads the same fixes would get no check-in.
       const record: VisitRecord = {
         ...newVisitRecord(user.id, { ...visit, id: `import/${visit.id}`, action: 'log' }, place, this.#clock.now()),
         ...{ origin: 'imported', device: null, late: true, leftAt, leftUncertain: uncertain },
       };
-      if (isOffRecord(choices, rules, visit.arrivedAt, leftAt)) skip(OFF_RECORD);
+      if (isOffRecord(settings, rules, visit.arrivedAt, leftAt)) skip(OFF_RECORD);
       else if (this.#known.covers(record, rules)) skip(ALREADY_THERE);
       else if (this.#known.wasDeleted(record, visit.id, times)) skip(DELETED);
       else fresh.push(record);
@@ -139,12 +139,12 @@ class ImportWriter {
     transaction.afterCommit(() => this.#countAdded('visits', added));
   }
 
-  async #storeStays(transaction: Transaction, choices: Choices, found: Stay[]): Promise<void> {
+  async #storeStays(transaction: Transaction, settings: UserSettings, found: Stay[]): Promise<void> {
     const skip = (reason: string, count: number): void =>
       transaction.afterCommit(() => this.#skip('stays', reason, count));
-    const { id: userId, historyDays } = choices.user;
+    const { id: userId, historyDays } = settings.user;
     if (historyDays === 0) return skip('you keep no history', found.length);
-    const onRecord = found.filter(({ from, to }) => !isOffRecord(choices, choices.rules, from, to));
+    const onRecord = found.filter(({ from, to }) => !isOffRecord(settings, settings.rules, from, to));
     skip(OFF_RECORD, found.length - onRecord.length);
     const allowed = onRecord.filter((stay) => !this.#known.isDeletedTime(stay));
     skip(DELETED, onRecord.length - allowed.length);
@@ -163,7 +163,7 @@ class ImportWriter {
 
 async function startRun(
   context: StoreAndClock,
-  { user, rules, erased }: Choices,
+  { user, rules, erased }: UserSettings,
   progress: ImportProgress,
 ): Promise<{ simulation: Simulation; writer: ImportWriter }> {
   const simulation = new Simulation(rules, { state: { ...initialState(), erased } });
@@ -183,15 +183,15 @@ export async function importHistory(
 ): Promise<void> {
   if (fixes.count === 0) throw new InputError(nothingUsable(name, 'history', skipped));
   Object.assign(progress, { fixes: fixes.count, to: fixes.latestTime, skipped });
-  const choices = await readChoices(context.store, userId);
-  const { simulation, writer } = await startRun(context, choices, progress);
+  const settings = await readUserSettings(context.store, userId);
+  const { simulation, writer } = await startRun(context, settings, progress);
   let done = 0;
   for (const batch of fixes.batches()) {
     progress.from ??= batch[0]?.time ?? null;
-    await mapInSlices(userId, [...stated.sift(batch)], (fix) =>
+    await mapInSlices(userId, [...stated.replaceStatedFixes(batch)], (fix) =>
       writer.add(simulation.feed(asFollowed(fix, simulation.state.followed))),
     );
-    const offRecord = batch.filter(({ time }) => isOffRecord(choices, choices.rules, time));
+    const offRecord = batch.filter(({ time }) => isOffRecord(settings, settings.rules, time));
     noteSkip(skipped, { what: 'fixes', reason: OFF_RECORD }, offRecord.length);
     done += batch.length;
     await (writer.isFull ? writer.store(userId) : setImmediate());
@@ -208,7 +208,7 @@ async function importInnerVisits(
   ends: Fix[],
   progress: ImportProgress,
 ): Promise<void> {
-  const { simulation, writer } = await startRun(context, await readChoices(context.store, userId), progress);
+  const { simulation, writer } = await startRun(context, await readUserSettings(context.store, userId), progress);
   await mapInSlices(userId, ends, (fix) => writer.add(simulation.feed(asFollowed(fix, simulation.state.followed))));
   await writer.finish(userId, simulation);
 }

@@ -16,7 +16,7 @@ const MOST_LISTED = 50;
 const READING_SHARE = 0.6;
 const INTERRUPTED = 'The import was interrupted. Send the file again: what was already added is not added twice.';
 
-/** The job as it stands, which is failed where its process has gone. */
+/** The job's current status: one whose process has stopped reporting counts as failed. */
 export function currentJob(job: ImportJob, now: number): ImportJob {
   if (job.status !== 'running' || now - job.updatedAt < INTERRUPTED_AFTER_MS) return job;
   return { ...job, status: 'failed', problem: { message: INTERRUPTED } };
@@ -72,7 +72,7 @@ export async function runJob(
   } catch (error) {
     end = { status: 'failed', problem: problemOf(platform, error) };
   }
-  // Before the end shows, so that the user can send their next file at once.
+  // The upload is released before the job shows as finished, so that the user can send their next file at once.
   await Promise.allSettled([file.release(), reports.stop()]);
   Object.assign(job, end);
   await report().catch((err) => log.warn({ err }, 'The end of an import could not be recorded'));

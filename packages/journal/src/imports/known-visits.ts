@@ -9,7 +9,7 @@ import type { Clock } from '@sojourn/runtime/clock';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { timeOfVisit } from '../visits.ts';
 
-/** Two records of one stay differ by this much at their ends. */
+/** How much two records of the same stay may differ at either end. */
 const SLACK_MS = 5 * MINUTE;
 /** How far apart two phones can put the start of one stay. */
 const ARRIVALS_DIFFER_MS = 20 * MINUTE;
@@ -18,7 +18,7 @@ const MOST_DAYS_INDEXED = 366;
 
 interface Span extends TimeRange {
   place: VisitRecord['place'];
-  /** The user says that they were here, and not where the fixes put them. */
+  /** The user corrected the visit to another place, so it matches any place at that time. */
   moved: boolean;
 }
 
@@ -38,17 +38,17 @@ class RangesByDay<Range extends TimeRange> {
     }
   }
 
-  meeting(range: TimeRange): Range[] {
+  overlapping(range: TimeRange): Range[] {
     const nearby = [...daysOf(range)].flatMap((day) => this.#byDay.get(day) ?? []);
     return nearby.filter(({ from, to }) => from <= range.to && to >= range.from);
   }
 }
 
-/** The visits that a user had before an import, which it must not double or bring back. */
+/** The user's existing and deleted visits, which an import must not duplicate or recreate. */
 export class KnownVisits {
   readonly #user: User;
   readonly #clock: Clock;
-  readonly #standing = new RangesByDay<Span>();
+  readonly #existing = new RangesByDay<Span>();
   readonly #deletedTimes = new RangesByDay<TimeRange>();
   readonly #deletedIds = new Set<string>();
   #hasTimelessDeletion = false;
@@ -80,12 +80,12 @@ export class KnownVisits {
       // A place that was deleted and made again has another id.
       return shape !== undefined && !placeById(rules, span.place.id) && metresOutside(shape, span.place) <= 0;
     };
-    return this.#standing.meeting(timeOfVisit(visit, this.#clock.now())).some(isHere);
+    return this.#existing.overlapping(timeOfVisit(visit, this.#clock.now())).some(isHere);
   }
 
   /** `others` are the visits that were found with it. */
   isDeletedTime(found: TimeRange, others?: TimeRange[]): boolean {
-    return this.#deletedTimes.meeting(found).some((deleted) => isVisitAtTime(found, deleted, others));
+    return this.#deletedTimes.overlapping(found).some((deleted) => isVisitAtTime(found, deleted, others));
   }
 
   wasDeleted(visit: VisitRecord, decidedKey: string, others: TimeRange[]): boolean {
@@ -97,7 +97,7 @@ export class KnownVisits {
     return this.#deletedIds.has(visitIdOf(this.#user.id, key));
   }
 
-  /** Such a deletion keeps only its id, which comes from its place and first fix. So each likely second is tried. */
+  /** A tombstone without times has only an id, derived from the place and first fix. So each likely second is tried. */
   #wasDeletedWithoutTime({ place, arrivedAt, leftAt }: VisitRecord): boolean {
     if (!this.#hasTimelessDeletion || arrivedAt < this.#user.createdAt - DAY) return false;
     const last = Math.min(leftAt ?? arrivedAt, arrivedAt + ARRIVALS_DIFFER_MS);
@@ -110,6 +110,6 @@ export class KnownVisits {
   #add(visit: VisitRecord): void {
     const { from, to } = timeOfVisit(visit, this.#clock.now());
     const moved = visit.corrected?.includes('place') === true;
-    this.#standing.add({ place: visit.place, from: from - SLACK_MS, to: to + SLACK_MS, moved });
+    this.#existing.add({ place: visit.place, from: from - SLACK_MS, to: to + SLACK_MS, moved });
   }
 }

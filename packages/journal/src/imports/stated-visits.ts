@@ -23,7 +23,7 @@ function endsOf({ from, to, arrival }: StatedVisit): Fix[] {
   ];
 }
 
-/** A stated visit is the person's, whichever of their devices is being followed. */
+/** A visit stated in the file applies whichever device detection is following, so its ends take that device's id. */
 export function asFollowed(fix: Fix, followed = fix.device): Fix {
   return fix.hint === 'stopped' || fix.hint === 'resumed' ? { ...fix, device: followed } : fix;
 }
@@ -33,7 +33,7 @@ export function asFollowed(fix: Fix, followed = fix.device): Fix {
  * undo the visit, so an import takes the file at its word and leaves them out.
  */
 export class StatedVisits {
-  /** Once sorted, the next is last. */
+  /** Sorted latest first, so that `pop` gives the next visit. */
   readonly #waiting: StatedVisit[] = [];
   readonly #inner: StatedVisit[] = [];
   #previous: FileFix | undefined;
@@ -48,8 +48,11 @@ export class StatedVisits {
     if (fix.time >= arrival.time) this.#waiting.push({ from: arrival.time, to: fix.time, arrival });
   }
 
-  /** Takes the fixes in order of time, once all are noted, and gives what to decide on. */
-  *sift(fixes: Fix[]): Generator<Fix> {
+  /**
+   * Call after `note` has seen every fix. Yields the fixes in order, with those inside a stated visit replaced by its
+   * ends.
+   */
+  *replaceStatedFixes(fixes: Fix[]): Generator<Fix> {
     if (!this.#sorted) this.#waiting.sort((a, b) => a.from - b.from || b.to - a.to).reverse();
     this.#sorted = true;
     for (const fix of fixes) {
@@ -61,7 +64,7 @@ export class StatedVisits {
     }
   }
 
-  /** Once all fixes are sifted: the ends of the visits inside others, such as a shop in a centre, level by level. */
+  /** Call last. Yields the ends of nested visits, such as a shop in a mall, one level of nesting at a time. */
   *innerLevels(): Generator<Fix[]> {
     for (let level = 0; level < DEEPEST_VISIT && this.#inner.length > 0; level++) {
       this.#outer = undefined;
@@ -75,7 +78,7 @@ export class StatedVisits {
       if (!isSameSpot(visit.arrival, outer.arrival)) this.#inner.push(visit);
       return [];
     }
-    // A visit that starts as the last one ends would pass for a repeat of that fix.
+    // Starts 1 ms after the previous visit ends, as a fix with the same time would be dropped as a duplicate.
     this.#outer = outer && visit.from <= outer.to ? { ...visit, from: outer.to + 1 } : visit;
     return endsOf(this.#outer);
   }

@@ -28,7 +28,10 @@ export async function refuseWhileRunning(store: Store, now: number): Promise<voi
   );
 }
 
-/** How a collector stands with the queue. A full queue is no reason for other services to stand back: they empty it. */
+/**
+ * Whether the queue is refusing a collector's publishes. Only collectors turn unhealthy then, as other services drain
+ * it.
+ */
 export interface Intake {
   isRefused(): boolean;
   recheck(): Promise<void>;

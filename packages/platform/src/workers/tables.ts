@@ -15,7 +15,7 @@ export interface Presence {
   stopped?: true;
 }
 
-/** System rows. They outlive the process, as evidence of when phones could be heard. */
+/** System rows. They outlive their process, as timers need to know when a collector was up. */
 export const presences: Table<Presence, 'expiresAt'> = {
   name: 'presences',
   columns: {

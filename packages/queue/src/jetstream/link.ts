@@ -35,7 +35,7 @@ function optionsFrom(urls: string): ConnectionOptions {
   }
 }
 
-/** A connection that comes back by itself, and whose calls fail at once while it is away. */
+/** A NATS connection that reconnects by itself, and whose calls fail at once while it is down. */
 export class Link {
   readonly connection: NatsConnection;
   readonly manager: JetStreamManager;
@@ -62,19 +62,19 @@ export class Link {
 
   /** Runs `work`. Any failure, a connection lost meanwhile, and `limitMs` passing are each an `UnavailableError`. */
   call<Result>(work: () => Promise<Result>, limitMs = REQUEST_TIMEOUT_MS): Promise<Result> {
-    let tidy = (): void => {};
+    let cleanUp = (): void => {};
     return new Promise<Result>((resolve, reject) => {
       const fail = (why: string, cause?: unknown): void =>
         reject(new UnavailableError(`NATS is unavailable: ${why}.`, { cause }));
       const lost = (): void => fail('the connection is down');
       if (!this.#up) return lost();
       const [timer, stopListening] = [setTimeout(fail, limitMs, 'it gave no answer'), this.onLoss(lost)];
-      tidy = () => {
+      cleanUp = () => {
         clearTimeout(timer);
         stopListening();
       };
       (async () => work())().then(resolve, (cause) => fail(messageOf(cause), cause));
-    }).finally(() => tidy());
+    }).finally(() => cleanUp());
   }
 
   /** Calls `listener` each time that the connection is lost. Returns the function that stops listening. */

@@ -1,4 +1,4 @@
-import { Bell } from '../bell.ts';
+import { Notifier } from '../notifier.ts';
 import type { Message, PartitionConsumer } from '../port.ts';
 import { MAX_BATCH_BYTES } from '../settings.ts';
 import type { Link } from './link.ts';
@@ -14,7 +14,7 @@ export class JetStreamPartitions implements PartitionConsumer {
   readonly #readers = new Map<number, PartitionReader>();
   /** Waiting or taken. */
   readonly #unacked: Unacked;
-  readonly #bell = new Bell();
+  readonly #notifier = new Notifier();
   #waiting: Delivery[] = [];
   #failure: unknown;
 
@@ -38,11 +38,11 @@ export class JetStreamPartitions implements PartitionConsumer {
   }
 
   async take(max: number, signal: AbortSignal): Promise<Message[]> {
-    // Readers recover by themselves, so only a failure during this wait is worth telling.
+    // Readers retry by themselves, so only a failure during this wait is reported.
     this.#failure = undefined;
     while (this.#waiting.length === 0 && !signal.aborted) {
       if (this.#failure) throw this.#failure;
-      await this.#bell.wait(this.#bell.rings, signal);
+      await this.#notifier.wait(this.#notifier.count, signal);
     }
     if (signal.aborted) return [];
     const messages: Message[] = [];
@@ -84,12 +84,12 @@ export class JetStreamPartitions implements PartitionConsumer {
       if (this.#unacked.has(delivery.message)) return false;
       this.#unacked.add(delivery);
       this.#waiting.push(delivery);
-      this.#bell.ring();
+      this.#notifier.notify();
       return true;
     };
     return new PartitionReader(this.#link, durableFor('inputs', partition, this.#leaseMs), offer, (error) => {
       this.#failure = error;
-      this.#bell.ring();
+      this.#notifier.notify();
     });
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Bell } from '../bell.ts';
+import { Notifier } from '../notifier.ts';
 import type { Link } from './link.ts';
 import { ackSubjectFor, type Delivery, LEAST_PULL_BYTES, type Pulled, pull } from './pull.ts';
 import { type Durable, durableInfo, partitionOf, removeDurable, streamState } from './streams.ts';
@@ -11,9 +11,9 @@ const PULL_MESSAGES = 256;
 const RETRY_MS = 500;
 
 /**
- * Reads one partition in order. JetStream keeps no order once a delivery goes astray, as to an earlier owner or a
- * dead connection. But the consumer numbers its deliveries, and the stream holds all that is unacked. So at the start,
- * and at any gap in the numbers, this reads the stream itself up to the consumer's position before it pulls again.
+ * Reads one partition in order. JetStream redelivers out of order once a delivery is lost, as to an earlier owner or a
+ * dead connection. But the consumer numbers its deliveries, and the stream holds all unacked messages. So at the start,
+ * and at any gap in the numbers, this reads the stream directly up to the consumer's position before it pulls again.
  */
 export class PartitionReader {
   readonly #link: Link;
@@ -21,7 +21,7 @@ export class PartitionReader {
   readonly #offer: (delivery: Delivery) => boolean;
   readonly #stopping = new AbortController();
   readonly #onFailure: (error: unknown) => void;
-  readonly #room = new Bell();
+  readonly #room = new Notifier();
   readonly #finished: Promise<void>;
   #waiting = { messages: 0, bytes: 0 };
   #nextDeliveryNumber: number | undefined;
@@ -43,10 +43,10 @@ export class PartitionReader {
   taken({ bytes }: Delivery): void {
     this.#waiting.messages--;
     this.#waiting.bytes -= bytes;
-    if (this.#hasRoom()) this.#room.ring();
+    if (this.#hasRoom()) this.#room.notify();
   }
 
-  /** It offers nothing more from this call on. */
+  /** `offer` is not called again after this call. */
   stop(): Promise<void> {
     this.#stopping.abort();
     return this.#finished;
@@ -118,7 +118,7 @@ export class PartitionReader {
   /** False where it was stopped instead. */
   async #whenRoom(): Promise<boolean> {
     const { signal } = this.#stopping;
-    while (!this.#hasRoom() && !signal.aborted) await this.#room.wait(this.#room.rings, signal);
+    while (!this.#hasRoom() && !signal.aborted) await this.#room.wait(this.#room.count, signal);
     return !signal.aborted;
   }
 }

@@ -49,7 +49,7 @@ export function ackSubjectFor(stream: string, name: string, sequence: number): s
   return `$JS.ACK.${stream}.${name}.1.${sequence}.0.0.0`;
 }
 
-function endsInOrder(status: Msg): boolean {
+function isNormalEnd(status: Msg): boolean {
   const { code, description = '' } = status.headers ?? {};
   return code === 404 || code === 408 || (code === 409 && /MaxBytes|Batch Completed/i.test(description));
 }
@@ -62,7 +62,7 @@ function endsInOrder(status: Msg): boolean {
 export async function pull(link: Link, request: Pull, receive: (delivery: Pulled) => void): Promise<void> {
   const { stream, name, batch, maxBytes, wait, signal } = request;
   if (signal?.aborted) return;
-  let tidy = (): void => {};
+  let cleanUp = (): void => {};
   const ended = link.call(
     () =>
       new Promise<void>((resolve, reject) => {
@@ -70,7 +70,7 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
         const inbox = link.connection.subscribe(createInbox(), {
           callback(error, msg) {
             if (error) return reject(error);
-            if (!msg.reply) return endsInOrder(msg) ? resolve() : reject(new Error(`pull status ${msg.headers?.code}`));
+            if (!msg.reply) return isNormalEnd(msg) ? resolve() : reject(new Error(`pull status ${msg.headers?.code}`));
             receive(pulled(msg));
             if (++received === batch) resolve();
           },
@@ -78,7 +78,7 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
         // Draining hands over what is already on its way, which would otherwise wait out a lease.
         const abort = (): void => void inbox.drain().then(resolve, reject);
         signal?.addEventListener('abort', abort);
-        tidy = () => {
+        cleanUp = () => {
           signal?.removeEventListener('abort', abort);
           inbox.unsubscribe();
         };
@@ -88,5 +88,5 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
       }),
     (wait ? WAIT_MS : 0) + SILENCE_MS,
   );
-  await ended.finally(() => tidy());
+  await ended.finally(() => cleanUp());
 }

@@ -7,7 +7,7 @@ import { Unacked } from './unacked.ts';
 
 const CHECKS_A_LEASE = 3;
 
-/** The sequence of the stream's first message, where the consumer counts that as done. */
+/** The sequence of the stream's first message, if the consumer has moved past it though it is still stored. */
 async function passedOver(link: Link, durable: Durable): Promise<number | undefined> {
   const { num_ack_pending, delivered, ack_floor } = await durableInfo(link, durable);
   const { messages, first_seq } = await streamState(link, durable.stream);
@@ -66,7 +66,8 @@ export async function sharedConsumer(link: Link, durable: Durable): Promise<Cons
     async close() {
       unacked.close();
       if (unacked.messages.length === 0) return;
-      // Asking clears out abandoned pulls. Offered to one of those, a released message makes NATS 2.9 repeat another.
+      // An info request clears abandoned pulls. If a released message went to one, NATS 2.9 would redeliver another
+      // message.
       await durableInfo(link, durable);
       await unacked.release();
     },

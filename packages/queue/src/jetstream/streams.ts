@@ -144,7 +144,7 @@ export function durableInfo(link: Link, { stream, name, subject, leaseMs }: Dura
         filter_subject: subject,
         ack_policy: AckPolicy.Explicit,
         ack_wait: nanos(leaseMs),
-        // Each reader bounds what it holds. A shared bound would let dead readers' messages block the living.
+        // Each reader limits its own unacked messages. With a shared limit, a dead reader's would block the others.
         max_ack_pending: -1,
       });
     }),

@@ -2,7 +2,7 @@ import type { Message } from '../port.ts';
 import { type Link, REQUEST_TIMEOUT_MS } from './link.ts';
 import type { Delivery } from './pull.ts';
 
-type Verdict = '+ACK' | '-NAK' | '+WPI';
+type AckType = '+ACK' | '-NAK' | '+WPI';
 
 /**
  * The deliveries that one consumer has had and not yet acked. A crash of the server can void them in two ways. It
@@ -65,7 +65,7 @@ export class Unacked {
     this.#onForgotten();
   }
 
-  /** The time tells a message from a later one that was given its sequence. */
+  /** Matches on the publish time too, since a stream that lost its tail reuses sequence numbers. */
   #deliveriesOf(messages: Message[]): Delivery[] {
     return messages.flatMap(({ sequence, publishedAt }) => {
       const delivery = this.#deliveries.get(sequence);
@@ -73,12 +73,12 @@ export class Unacked {
     });
   }
 
-  /** One reply stands for them all, as the server reads a connection in order. */
-  async #send(verdict: Verdict, messages: Message[]): Promise<void> {
+  /** Waits only for the last message's reply, as the server processes a connection's messages in order. */
+  async #send(ackType: AckType, messages: Message[]): Promise<void> {
     const subjects = this.#deliveriesOf(messages).map(({ ackSubject }) => ackSubject);
     const last = subjects.pop();
     if (!last) return;
-    const [{ connection }, payload] = [this.#link, Buffer.from(verdict)];
+    const [{ connection }, payload] = [this.#link, Buffer.from(ackType)];
     await this.#link.call(() => {
       for (const subject of subjects) connection.publish(subject, payload);
       return connection.request(last, payload, { timeout: REQUEST_TIMEOUT_MS });

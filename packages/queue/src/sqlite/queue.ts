@@ -16,7 +16,7 @@ import type {
 import { checkMessages, fullMessage, type QueueSettings } from '../settings.ts';
 import { partitionConsumer, sharedConsumer } from './consumers.ts';
 import { insertInto, retainedLog } from './log.ts';
-import { FULL_MARK, prepare } from './schema.ts';
+import { FULL_ERROR_TEXT, prepare } from './schema.ts';
 import { Watcher } from './watcher.ts';
 
 export class SqliteQueue implements Queue {
@@ -56,17 +56,17 @@ export class SqliteQueue implements Queue {
     try {
       await this.#db.write(insertInto(queue, messages, this.#clock.now()));
     } catch (error) {
-      throw messageOf(error).includes(FULL_MARK) ? new UnavailableError(fullMessage(queue)) : error;
+      throw messageOf(error).includes(FULL_ERROR_TEXT) ? new UnavailableError(fullMessage(queue)) : error;
     }
-    this.#watcher.bells[queue].ring();
+    this.#watcher.notifiers[queue].notify();
   }
 
   async consume(queue: SharedQueueName): Promise<Consumer> {
-    return sharedConsumer(this.#db, queue, this.#watcher.bells[queue], this.#leaseMs);
+    return sharedConsumer(this.#db, queue, this.#watcher.notifiers[queue], this.#leaseMs);
   }
 
   async consumePartitions(): Promise<PartitionConsumer> {
-    return partitionConsumer(this.#db, this.#watcher.bells.inputs, this.#leaseMs);
+    return partitionConsumer(this.#db, this.#watcher.notifiers.inputs, this.#leaseMs);
   }
 
   async backlog(queue: QueueName): Promise<Backlog> {

@@ -6,7 +6,7 @@ import { DEFAULT_LIMITS, FORMAT_VERSION, MAX_BATCH_BYTES, type QueueSettings, re
 const SEQUENCE = 'sequence INTEGER PRIMARY KEY AUTOINCREMENT';
 const ENTRY = `${SEQUENCE}, part INTEGER NOT NULL, published_at INTEGER NOT NULL, bytes INTEGER NOT NULL`;
 
-export const FULL_MARK = 'queue is full';
+export const FULL_ERROR_TEXT = 'queue is full';
 export const MESSAGE_COLUMNS = 'sequence, part, published_at, body';
 export type MessageRow = [sequence: number, partition: number, publishedAt: number, body: string];
 
@@ -29,7 +29,7 @@ function queueSchema(queue: QueueName): string[] {
     `INSERT OR IGNORE INTO totals VALUES ('${queue}', 0, 0, ${DEFAULT_LIMITS.maxBytes})`,
     `CREATE TRIGGER IF NOT EXISTS ${queue}_added AFTER INSERT ON ${queue} BEGIN
       UPDATE totals SET messages = messages + 1, bytes = bytes + new.bytes ${own};
-      SELECT RAISE(ABORT, '${FULL_MARK}') FROM totals ${own} AND bytes > max_bytes;
+      SELECT RAISE(ABORT, '${FULL_ERROR_TEXT}') FROM totals ${own} AND bytes > max_bytes;
     END`,
     `CREATE TRIGGER IF NOT EXISTS ${queue}_removed AFTER DELETE ON ${queue} BEGIN
       UPDATE totals SET messages = messages - 1, bytes = bytes - old.bytes ${own};

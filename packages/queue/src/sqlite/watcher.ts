@@ -1,8 +1,8 @@
 import type { Clock } from '@sojourn/runtime/clock';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
-import { Bell } from '../bell.ts';
 import { Listeners } from '../listeners.ts';
+import { Notifier } from '../notifier.ts';
 import { QUEUE_NAMES, type QueueName } from '../port.ts';
 
 const BUSY_POLL_MS = 15;
@@ -12,7 +12,11 @@ const NOTICE_LIFE_MS = 60_000;
 
 /** Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. */
 export class Watcher {
-  readonly bells: Record<QueueName, Bell> = { inputs: new Bell(), deliveries: new Bell(), polls: new Bell() };
+  readonly notifiers: Record<QueueName, Notifier> = {
+    inputs: new Notifier(),
+    deliveries: new Notifier(),
+    polls: new Notifier(),
+  };
   readonly listeners = new Listeners();
   readonly #db: SqliteDatabase;
   readonly #clock: Clock;
@@ -64,7 +68,7 @@ export class Watcher {
     const grew = (table: string): boolean => newest.get(table) !== before.get(table);
     for (const queue of QUEUE_NAMES.filter(grew)) {
       this.#changedAt = performance.now();
-      this.bells[queue].ring();
+      this.notifiers[queue].notify();
     }
     const sql =
       'SELECT topic, body FROM notices WHERE sequence > ? AND sequence <= ? AND sender <> ? ORDER BY sequence';

@@ -30,7 +30,7 @@ export class MongoAdapter implements StoreAdapter {
   }
 
   async prepare(tables: AnyTable[]): Promise<void> {
-    // One at a time: made together on a slow server, each waits for all the others and times out.
+    // One table at a time: on a slow server, concurrent index builds wait for each other and time out.
     for (const table of tables) {
       const indexes = (table.indexes ?? []).map(({ on, unique = false, whereSet }) => ({
         key: Object.fromEntries(on.map((field) => [mongoField(field), 1])),

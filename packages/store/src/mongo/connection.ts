@@ -25,7 +25,7 @@ export function codeOf(error: unknown): unknown {
   return writeError?.code ?? codeOf(error.cause);
 }
 
-/** Sorts the driver's errors: all but a fault in the data itself are outages, which pass. */
+/** Maps the driver's errors: any that is not caused by the data itself becomes a retryable `UnavailableError`. */
 export function asStoreError(cause: unknown): unknown {
   if (codeOf(cause) === SNAPSHOT_TOO_OLD) {
     return new InputError(
@@ -40,7 +40,7 @@ export function asStoreError(cause: unknown): unknown {
 function createClient(url: string): MongoClient {
   try {
     return new MongoClient(url, {
-      // Tells our transactions from other programs', where one is left open.
+      // Identifies Sojourn's sessions, so that only its own orphaned transactions are aborted.
       appName: 'sojourn',
       ignoreUndefined: true,
       // A write that a failover could roll back must never lead to a post.

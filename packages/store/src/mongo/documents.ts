@@ -30,7 +30,7 @@ export function storedRow(table: AnyTable, document: StoredDocument): StoredRow 
   return { owner, id, version, decode: () => valueFrom(table, id, ({ name }) => document[name]) };
 }
 
-/** A write that must find no document succeeds by matching none. Every other that has an expectation must match one. */
+/** A write that expects `absent` is met if it matches no document. One that expects a version must match one. */
 export function writeModel(database: string, write: Write): AnyClientBulkWriteModel<Document> {
   const { table, expect } = write;
   const namespace = `${database}.${table.name}`;

@@ -7,7 +7,7 @@ export function mongoField(field: string): string {
   return field === 'id' ? '_id' : field;
 }
 
-/** `0` is the character after `/`. */
+/** Matches all of an owner's `_id`s as a range. `0` is the character after `/`. */
 export function ownedIds(owner: string): Document {
   const start = documentId({ owner, id: '' });
   return { _id: { $gte: start, $lt: `${start.slice(0, -1)}0` } };

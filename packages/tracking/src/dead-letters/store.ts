@@ -25,7 +25,7 @@ const deadLettered = counter('dead_letters_total', 'Messages set aside because t
 
 type Owner = Pick<User, 'id' | 'historyDays'>;
 
-async function keepLetter(
+async function saveDeadLetter(
   { store, clock, log }: Platform,
   queue: QueueName,
   { partition, body }: OutgoingMessage,
@@ -60,8 +60,8 @@ function ownerOf(store: Store, id: string): Promise<Owner | undefined> {
 }
 
 /**
- * Sets a failing message aside. Inputs get a letter for each user, so that their retention, erasing and deletion
- * cover it.
+ * Stores a failing message as a dead letter. Inputs are split into one for each user, so that each user's retention,
+ * erasures and account deletion apply to their part.
  */
 export async function deadLetter(
   platform: Platform,
@@ -70,27 +70,27 @@ export async function deadLetter(
   error: unknown,
 ): Promise<void> {
   const inputs = queue === 'inputs' ? parseInputs(message.body) : undefined;
-  if (!inputs) return keepLetter(platform, queue, message, error);
+  if (!inputs) return saveDeadLetter(platform, queue, message, error);
   for (const [userId, own] of groupBy(inputs, ([id]) => id)) {
     const share = { partition: message.partition, body: JSON.stringify(own) };
     // In a transaction, so that an erasure or a deletion that comes in between is seen.
     await inTransaction(platform, async (transaction) => {
       const owner = await ownerOf(transaction.store, userId);
-      if (owner) await keepLetter(transaction, queue, share, error, owner);
+      if (owner) await saveDeadLetter(transaction, queue, share, error, owner);
     });
   }
 }
 
 /** Takes the fixes of a range out of the user's letters, and removes a letter that is left with nothing. */
 export async function eraseFromDeadLetters(store: Store, userId: string, range: TimeRange): Promise<void> {
-  const stays = ([, input]: QueuedInput): boolean => {
+  const isKept = ([, input]: QueuedInput): boolean => {
     if (!Array.isArray(input)) return true;
     const { time, received } = unpackFix(input);
     // A fix that is dated in the future was taken by the time that it was received.
     return !isWithin(time, range) && !isWithin(Math.min(time, received), range);
   };
   const erase = (letter?: DeadLetter): DeadLetter | null | undefined => {
-    const left = letter?.body ? parseInputs(letter.body)?.filter(stays) : undefined;
+    const left = letter?.body ? parseInputs(letter.body)?.filter(isKept) : undefined;
     if (!letter || !left) return undefined;
     return left.length > 0 ? { ...letter, body: JSON.stringify(left) } : null;
   };

@@ -72,9 +72,9 @@ export function fixesOf([device, firstTime, firstReceived, firstNorth, firstEast
     });
 }
 
-/** The runs made again from the fixes that stay, so that none starts from a position that is gone. */
-export function filterRuns(runs: FixRun[], stays: (fix: KeptFix) => boolean): FixRun[] {
+/** Rebuilds the runs from the fixes to keep, so that no run's base position is that of a removed fix. */
+export function filterRuns(runs: FixRun[], isKept: (fix: KeptFix) => boolean): FixRun[] {
   const kept: FixRun[] = [];
-  for (const fix of runs.flatMap(fixesOf)) if (stays(fix)) addToRuns(kept, fix);
+  for (const fix of runs.flatMap(fixesOf)) if (isKept(fix)) addToRuns(kept, fix);
   return kept;
 }

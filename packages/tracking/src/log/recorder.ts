@@ -28,7 +28,7 @@ function isSameState(a: TrackState, b: TrackState): boolean {
   return a === b || JSON.stringify(draftOf(a)) === JSON.stringify(draftOf(b));
 }
 
-/** Writes down one user's part of a batch, for replay. Each call comes after the track has taken the step. */
+/** Builds the replay log's records for one user's inputs. Call each method after applying that step to the track. */
 export class Recorder {
   readonly #track: Track;
   readonly #context: TrackContext;
@@ -69,13 +69,13 @@ export class Recorder {
     this.#add({ kind: 'recheck', at }, outcome);
   }
 
-  /** Marks the track, which must then be saved, and gives the records to append once it has been. */
+  /** Updates the track's `logMark`, and returns the records to append once the track has been committed. */
   finish(): LogRecord[] {
     this.#closeRecord();
     return this.#records;
   }
 
-  /** A fix that history does not keep can still change the state. The least that has the same effect is logged. */
+  /** A fix left out of history can still change the state. This logs the least revealing form with the same effect. */
   #unkeptFix(fix: KeptFix, before: TrackState, outcome: Outcome): void {
     const { rules } = this.#context;
     const { device, time, received } = fix;

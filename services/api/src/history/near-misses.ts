@@ -53,7 +53,7 @@ export const nearMissSchema = z
   })
   .meta({ id: 'NearMiss' });
 
-/** Each near miss repeats its place's outline twice over, so large outlines make for short lists. */
+/** The most near misses in one reply. Each includes its place's outline twice, so large outlines mean fewer. */
 export function mostNearMisses(places: readonly Place[]): number {
   return Math.ceil(CORNERS_A_LIST / Math.max(1, ...places.map((place) => countCorners([place]))));
 }

@@ -5,7 +5,7 @@ import { DAY, HOUR, type TimeRange } from '@sojourn/core/time/time';
 import type { StoreAndClock } from '@sojourn/platform/platform';
 import { visibleFixBatches } from '@sojourn/tracking/history/visible';
 
-/** By the sun, which needs no time zone and is within about two hours of the clock. */
+/** 3 a.m. in solar time, which needs no time zone and is within about two hours of the local clock. */
 const DEAD_OF_NIGHT_MS = 3 * HOUR;
 /** A phone that went quiet at home in the early evening was still there at night. */
 const LONGEST_SILENCE_MS = 12 * HOUR;

@@ -7,7 +7,10 @@ import { hoursIncluding, isWithinHours } from '@sojourn/core/time/hours';
 import { buildPlace } from '@sojourn/places/build-place';
 import type { PlaceFields } from '@sojourn/places/fields';
 
-/** Less than the full margin is for a stay in a narrow gap, where more would cross the sides beyond it. */
+/**
+ * Tried in order. The smaller margins are for a stay in a narrow gap, where a wider one would make the outline cross
+ * itself.
+ */
 const MARGINS_METRES = [MARGIN_METRES, MARGIN_METRES / 3, 1, 0.1];
 
 function isStillOutside(place: Place, nearMiss: NearMiss): boolean {
@@ -36,7 +39,7 @@ function remainingChange(place: Place, nearMiss: NearMiss): PlaceFields {
   return fields;
 }
 
-/** Its outline is worked out from the place as it now stands. */
+/** The suggested change. A polygon is computed from the place's current outline. */
 export function shownChange(place: Place, nearMiss: NearMiss): NearMiss['change'] {
   if (!nearMiss.change?.polygon) return nearMiss.change;
   const { polygon } = place;

@@ -39,12 +39,12 @@ export const validatorCompiler: FastifySchemaCompiler<z.ZodType> =
     }
   };
 
-/** Whose turn the request's work takes. */
+/** The key under which the request's work is time-sliced and limited: the user, or else the client's address. */
 export function ownerOf(request: FastifyRequest): string {
   return request.user?.id ?? request.ip;
 }
 
-/** Parses JSON bodies in their sender's turn, and refuses those that would be slow to parse. */
+/** Parses each JSON body in a time slice of its sender, and refuses one that would be slow to parse. */
 export function parseBoundedJson(api: FastifyInstance): void {
   const parse = api.getDefaultJsonParser('error', 'error');
   api.addContentTypeParser<string>(

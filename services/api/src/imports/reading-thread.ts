@@ -12,7 +12,7 @@ export interface ReadingJob {
 
 export type ReadingReply = FileBatch | { refusal: string; field: string | undefined } | 'end';
 
-/** The serving thread takes in a reply in one go, so each holds about this many fixes or corners at most. */
+/** The main thread deserialises each reply in one step, so a reply holds at most about this many fixes or corners. */
 const POINTS_A_REPLY = 5000;
 
 function* piecesOf({ fixes, places, ...totals }: FileBatch): Generator<FileBatch> {

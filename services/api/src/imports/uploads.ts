@@ -34,7 +34,7 @@ interface UploadRequest {
 }
 
 export interface Upload extends FileToImport {
-  /** Frees the file, and its turn. */
+  /** Closes the file, and lets the user upload another. */
   release(): Promise<void>;
 }
 
@@ -44,8 +44,8 @@ export function takeRawBodies(api: Api): void {
   api.addContentTypeParser('*', (_request, _body, done) => done(null));
 }
 
-/** The file loses its name at once, so nobody else can open it and not even a crash leaves it behind. */
-async function openNameless(): Promise<FileHandle> {
+/** The file is unlinked at once, so nobody else can open it and not even a crash leaves it behind. */
+async function openUnlinked(): Promise<FileHandle> {
   const path = join(tmpdir(), `sojourn-${newId()}`);
   const file = await open(path, 'wx+', 0o600);
   await unlink(path);
@@ -53,18 +53,18 @@ async function openNameless(): Promise<FileHandle> {
 }
 
 /** A file that is arriving, or waiting to be read, or being read. */
-interface Held {
+interface PendingFile {
   body: IncomingMessage;
   bytes: number;
-  isWhole: boolean;
+  isComplete: boolean;
 }
 
-/** The files that one process holds. Only a whole one takes a reader, so no slow sender holds up anyone else. */
+/** One process's uploads. A file takes a reader slot only once it is complete, so a slow sender blocks nobody. */
 class Uploads {
   readonly maxBytes: number;
   readonly #readers: LimitFunction;
   /** By user and kind. */
-  readonly #held = new Map<string, Held>();
+  readonly #pending = new Map<string, PendingFile>();
 
   constructor(maxBytes: number, atOnce: number) {
     this.maxBytes = maxBytes;
@@ -72,25 +72,25 @@ class Uploads {
   }
 
   async receive({ raw, user, query: { name, ...options } }: UploadRequest, kind: FileKind): Promise<Upload> {
-    const turn = `${user.id} ${kind}`;
+    const key = `${user.id} ${kind}`;
     this.#refuseOver(Number(raw.headers['content-length']));
     if (raw.headers['content-type']?.startsWith('multipart/')) {
       throw new HttpError(415, 'Send the file itself as the body, not a form.');
     }
-    if (this.#held.has(turn)) throw new ConflictError(ONE_AT_A_TIME);
+    if (this.#pending.has(key)) throw new ConflictError(ONE_AT_A_TIME);
     if (this.#readers.activeCount >= this.#readers.concurrency) throw new HttpError(429, BUSY);
-    const held: Held = { body: raw, bytes: 0, isWhole: false };
-    this.#held.set(turn, held);
+    const upload: PendingFile = { body: raw, bytes: 0, isComplete: false };
+    this.#pending.set(key, upload);
     let source: FileHandle | undefined;
     let freeReader: (() => void) | undefined;
     const release = async (): Promise<void> => {
-      this.#held.delete(turn);
+      this.#pending.delete(key);
       freeReader?.();
       await source?.close();
     };
     try {
-      source = await openNameless();
-      await this.#save(held, source);
+      source = await openUnlinked();
+      await this.#save(upload, source);
       freeReader = await acquire(this.#readers);
       const whole = source;
       const read: Upload['read'] = (chosen) => readOnThread(whole, chosen, name);
@@ -110,29 +110,32 @@ class Uploads {
     throw new HttpError(413, `The file is larger than the limit of ${this.maxBytes / MB} MB. Send it as zip or gzip.`);
   }
 
-  /** The disk holds a largest file for each reader. Past that the largest unfinished one goes, stalled or not. */
+  /**
+   * Limits disk use to one file of the maximum size for each reader. Past that, it aborts the largest unfinished
+   * upload.
+   */
   #makeRoom(): void {
-    const live = [...this.#held.values()].filter(({ body, isWhole }) => isWhole || !body.destroyed);
+    const live = [...this.#pending.values()].filter(({ body, isComplete }) => isComplete || !body.destroyed);
     if (live.reduce((sum, { bytes }) => sum + bytes, 0) <= this.maxBytes * this.#readers.concurrency) return;
-    const [largest] = live.filter(({ isWhole }) => !isWhole).sort((a, b) => b.bytes - a.bytes);
+    const [largest] = live.filter(({ isComplete }) => !isComplete).sort((a, b) => b.bytes - a.bytes);
     largest?.body.destroy(new HttpError(429, BUSY));
   }
 
-  /** Each write names its position, which leaves the file's own at the start, for the reader. */
-  async #save(held: Held, file: FileHandle): Promise<void> {
-    const stall = setTimeout(() => held.body.destroy(), LONGEST_STALL_MS);
+  /** Writes at explicit offsets, which leaves the file's position at the start for the reader. */
+  async #save(upload: PendingFile, file: FileHandle): Promise<void> {
+    const stall = setTimeout(() => upload.body.destroy(), LONGEST_STALL_MS);
     try {
-      for await (const chunk of held.body.iterator({ destroyOnReturn: false })) {
-        const position = held.bytes;
-        held.bytes += chunk.length;
-        this.#refuseOver(held.bytes);
+      for await (const chunk of upload.body.iterator({ destroyOnReturn: false })) {
+        const position = upload.bytes;
+        upload.bytes += chunk.length;
+        this.#refuseOver(upload.bytes);
         this.#makeRoom();
         for (let offset = 0; offset < chunk.length; ) {
           offset += (await file.write(chunk, offset, chunk.length - offset, position + offset)).bytesWritten;
         }
         stall.refresh();
       }
-      held.isWhole = true;
+      upload.isComplete = true;
     } finally {
       clearTimeout(stall);
     }

@@ -1,7 +1,7 @@
 import { checkTemplate } from '@sojourn/destinations/template';
 import type { PlaceFields } from '@sojourn/places/fields';
 
-/** A delivery passes over a broken template in silence, so this is the user's one chance to hear of it. */
+/** Deliveries silently fall back to the default text when a template fails, so it is validated when it is saved. */
 export async function checkMessage(userId: string, { message }: PlaceFields, field = 'message'): Promise<void> {
   if (message) await checkTemplate(userId, message, field);
 }

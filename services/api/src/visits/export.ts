@@ -26,7 +26,8 @@ async function toCsv(records: VisitRecord[]): Promise<string> {
     'origin',
     'id',
   ];
-  // The library's own pattern misses a formula that holds a line break. The mark tells Excel that the text is UTF-8.
+  // The library's own pattern misses a formula with a line break. The byte order mark tells Excel that the text is
+  // UTF-8.
   return `\uFEFF${papa.unparse({ fields, data: records.map(flatten) }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
 }
 

@@ -1,20 +1,22 @@
-/** Wakes whoever waits for work. Note `rings` before looking for work, so that a ring in between is not missed. */
-export class Bell {
+/**
+ * A condition variable. Read `count` before checking for work and pass it to `wait`, so that no notification is missed.
+ */
+export class Notifier {
   readonly #waiting = new Set<() => void>();
-  #rings = 0;
+  #count = 0;
 
-  get rings(): number {
-    return this.#rings;
+  get count(): number {
+    return this.#count;
   }
 
-  ring(): void {
-    this.#rings++;
+  notify(): void {
+    this.#count++;
     for (const wake of this.#waiting) wake();
   }
 
-  /** Resolves once it has rung more than `seen` times, `signal` aborts, or `timeoutMs` passes. */
+  /** Resolves once `count` is above `seen`, `signal` aborts, or `timeoutMs` passes. */
   async wait(seen: number, signal?: AbortSignal, timeoutMs?: number): Promise<void> {
-    if (this.#rings > seen || signal?.aborted) return;
+    if (this.#count > seen || signal?.aborted) return;
     await new Promise<void>((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);

@@ -11,12 +11,12 @@ import { tooMany } from './rate-limit.ts';
 const MOST_BODY_BYTES_A_USER = 32 * 1024 * 1024;
 
 /** Bounds the memory that one user's bodies hold while they arrive or wait. Files go to disk, and do not count. */
-export function limitBodiesInHand(api: FastifyInstance): void {
-  const inHand = new Map<string, number>();
+export function limitBodyMemory(api: FastifyInstance): void {
+  const bytesByOwner = new Map<string, number>();
   const add = (owner: string, bytes: number): void => {
-    const total = (inHand.get(owner) ?? 0) + bytes;
-    if (total === 0) inHand.delete(owner);
-    else inHand.set(owner, total);
+    const total = (bytesByOwner.get(owner) ?? 0) + bytes;
+    if (total === 0) bytesByOwner.delete(owner);
+    else bytesByOwner.set(owner, total);
   };
   api.addHook('preParsing', async (request, reply) => {
     const { bodyLimit, schema } = request.routeOptions;
@@ -24,7 +24,7 @@ export function limitBodiesInHand(api: FastifyInstance): void {
     const bytes = isChunked ? bodyLimit : Math.min(bodyLimit, Number(declared));
     if (!bytes || schema?.consumes || reply.raw.destroyed) return;
     const owner = ownerOf(request);
-    if ((inHand.get(owner) ?? 0) + bytes > MOST_BODY_BYTES_A_USER)
+    if ((bytesByOwner.get(owner) ?? 0) + bytes > MOST_BODY_BYTES_A_USER)
       throw tooMany(reply, 'large requests at once', SECOND);
     add(owner, bytes);
     reply.raw.once('close', () => add(owner, -bytes));

@@ -49,7 +49,7 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
   return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}`, exceptions };
 }
 
-export const keepingRoutes: Routes = (api, platform) => {
+export const retentionRoutes: Routes = (api, platform) => {
   api.get(
     '/history/settings',
     { schema: { tags, summary: 'How long history is kept', response: { 200: settingsSchema } } },

@@ -21,7 +21,7 @@ async function leased() {
     workerId: 'self',
   });
   const read = vi.fn(async () => {});
-  leases.start({ between: (task) => task() }, read);
+  leases.start({ whileIdle: (task) => task() }, read);
   const renewNow = async () => {
     read.mockClear();
     await renewal.task();

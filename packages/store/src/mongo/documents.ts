@@ -15,7 +15,7 @@ export function documentId(key: Key): string {
 }
 
 /** Empty fields are left out, which keeps them out of partial indexes too. */
-export function documentOf(table: AnyTable, { owner, id }: Key, version: number, value: unknown): Document {
+function documentOf(table: AnyTable, { owner, id }: Key, version: number, value: unknown): Document {
   const document: Document = { owner: storable(owner), id: storable(id), version };
   for (const { name, pick } of columnsOf(table)) {
     const field = pick(value as Record<string, unknown>) ?? null;

@@ -12,6 +12,8 @@ export async function breakableStore(own, env) {
   const url = new URL(env.SOJOURN_MONGODB_URL);
   const proxy = own(await startProxy(Number(url.port)));
   url.port = proxy.port;
+  // The driver would else learn the member's own address, and go round the proxy.
+  url.searchParams.set('directConnection', 'true');
   env.SOJOURN_MONGODB_URL = url.href;
   return {
     begin() {

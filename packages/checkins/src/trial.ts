@@ -1,5 +1,5 @@
 import { simulateHistory } from '@sojourn/core/analysis/simulate';
-import { atOnce } from '@sojourn/core/analysis/steps';
+import { runToEnd } from '@sojourn/core/analysis/steps';
 import { makeRules, placeById } from '@sojourn/core/detection/rules';
 import { newVisitRecord } from '@sojourn/journal/visits';
 import { unpackFix } from '@sojourn/tracking/history/packed-fix';
@@ -16,7 +16,7 @@ export async function runTrial(context: UserContext, trial: Command & { kind: 't
   const place = placeById(rules, trial.placeId);
   if (!place || place.mode === 'private') return;
   const alone = makeRules([{ ...place, hours: undefined, mode: place.mode === 'log' ? 'log' : 'auto' }], []);
-  const arrival = atOnce(simulateHistory(alone, trial.fixes.map(unpackFix))).find(({ kind }) => kind === 'arrival');
+  const arrival = runToEnd(simulateHistory(alone, trial.fixes.map(unpackFix))).find(({ kind }) => kind === 'arrival');
   if (arrival?.kind !== 'arrival') return;
   const visit = newVisitRecord(user.id, { ...arrival.visit, id: trial.id }, place, now);
   await recordVisit(context, { ...visit, origin: 'trial', device: null, leftAt: now });

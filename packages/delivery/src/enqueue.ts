@@ -1,8 +1,8 @@
 import type { Post } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform/platform';
 import type { Queue } from '@sojourn/queue/port';
+import { batched } from '@sojourn/runtime/batched';
 import { chunksOf } from '@sojourn/runtime/collections';
-import { gathered } from '@sojourn/runtime/gather';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { Key } from '@sojourn/store/table';
 import { type Delivery, type Destination, deliveries } from './tables.ts';
@@ -12,7 +12,7 @@ const KEYS_A_MESSAGE = 50;
 const KEYS_A_PUBLISH = 5000;
 
 const publisherOf = memoize((queue: Queue) =>
-  gathered(async (keys: Key[]): Promise<undefined[]> => {
+  batched(async (keys: Key[]): Promise<undefined[]> => {
     const messages = [...chunksOf(keys, KEYS_A_MESSAGE)].map((chunk) => ({
       partition: 0,
       body: JSON.stringify(chunk),

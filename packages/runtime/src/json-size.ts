@@ -6,7 +6,7 @@ const MAX_FIELD_NAMES = 1000;
  * Says why a text would be too costly to parse as JSON, or gives undefined. A limit on length is not enough: millions
  * of tiny values take seconds, and a hundred times their size in memory.
  */
-export function jsonExcess(text: string, maxValues: number): string | undefined {
+export function jsonLimitExceeded(text: string, maxValues: number): string | undefined {
   const names = new Set<string>();
   let [values, depth, stringStart, stringEnd] = [0, 0, 0, 0];
   for (let at = 0; at < text.length; at++) {

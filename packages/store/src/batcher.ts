@@ -1,5 +1,5 @@
+import { batched } from '@sojourn/runtime/batched';
 import { groupBy } from '@sojourn/runtime/collections';
-import { gathered } from '@sojourn/runtime/gather';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { Rejection, StoreAdapter, StoredRow, Write } from './port.ts';
 import { type AnyTable, type Key, keyText } from './table.ts';
@@ -18,17 +18,17 @@ export function batcherOf(adapter: StoreAdapter): Batcher {
   return {
     adapter,
     read: memoize((table) =>
-      gathered(async (keys: Key[]) => {
+      batched(async (keys: Key[]) => {
         const found = new Map((await adapter.read(table, keys)).map((row) => [keyText(row), row]));
         return keys.map((key) => found.get(keyText(key)));
       }, MOST_A_CALL),
     ),
     readOwned: memoize((table) =>
-      gathered(async (owners: string[]) => {
+      batched(async (owners: string[]) => {
         const found = groupBy(await adapter.readOwned(table, [...new Set(owners)]), ({ owner }) => owner);
         return owners.map((owner) => found.get(owner) ?? []);
       }, MOST_A_CALL),
     ),
-    commit: gathered((transactions: Write[][]) => adapter.commit(transactions), MOST_A_CALL),
+    commit: batched((transactions: Write[][]) => adapter.commit(transactions), MOST_A_CALL),
   };
 }

@@ -4,7 +4,7 @@ import type { Platform } from '@sojourn/platform/platform';
 import type { Intake } from '@sojourn/platform/workers/presence';
 import type { Queue } from '@sojourn/queue/port';
 import { MAX_BODY_BYTES } from '@sojourn/queue/port';
-import { gathered } from '@sojourn/runtime/gather';
+import { batched } from '@sojourn/runtime/batched';
 import { memoize } from '@sojourn/runtime/memoize';
 import { type PackedFix, packFix } from './history/packed-fix.ts';
 import { messagesByPartition } from './partitions.ts';
@@ -22,7 +22,7 @@ const MAX_INPUTS_A_PUBLISH = 5000;
 const refusalOf = memoize((_queue: Queue) => ({ bytes: 0 }));
 
 const publisherOf = memoize((queue: Queue) =>
-  gathered<QueuedInput, never>(async (inputs) => {
+  batched<QueuedInput, never>(async (inputs) => {
     const messages = messagesByPartition(inputs, queue.partitions);
     await queue.publish('inputs', messages).catch((error) => {
       const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);

@@ -3,7 +3,7 @@ import { initialState, type TrackState } from '@sojourn/core/detection/decide';
 import type { KeptFix } from '@sojourn/core/detection/decision';
 import { isOffRecord } from '@sojourn/core/detection/intake';
 import { accuracyOf, SHARP_METRES } from '@sojourn/core/detection/motion';
-import { isIdleGuess, isPrivateStay, markerOf, masked } from '@sojourn/core/detection/privacy';
+import { isCoarseFixAtRest, isPrivateStay, markerOf, masked } from '@sojourn/core/detection/privacy';
 import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
 import type { Position } from '@sojourn/core/geo/fix';
 import { places } from '@sojourn/places/tables';
@@ -86,7 +86,7 @@ export class PrivacyMask {
       const fix = unpackFix(input);
       const shown = isOffRecord(this.#state, this.rules, fix.time) ? markerOf(fix) : mask(fix);
       if (fix.private || !shown.private) return [[userId, input]];
-      return isIdleGuess(this.#state, fix) ? [] : [[userId, packFix(shown)]];
+      return isCoarseFixAtRest(this.#state, fix) ? [] : [[userId, packFix(shown)]];
     });
   }
 

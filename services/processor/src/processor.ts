@@ -4,9 +4,9 @@ import type { Platform } from '@sojourn/platform/platform';
 import { inTransaction } from '@sojourn/platform/platform';
 import { Abandoned, throughOutages } from '@sojourn/queue/outages';
 import type { Message, OutgoingMessage } from '@sojourn/queue/port';
+import { batched } from '@sojourn/runtime/batched';
 import { groupBy } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { gathered } from '@sojourn/runtime/gather';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
@@ -44,7 +44,7 @@ export class Processor {
     this.#platform = platform;
     this.#uptime = uptime;
     this.#stopping = stopping;
-    this.#appendToLog = gathered(async (records) => {
+    this.#appendToLog = batched(async (records) => {
       await this.#throughOutages(() => log.append(logMessages(records, partitions)));
       return [];
     }, MOST_RECORDS_AN_APPEND);

@@ -1,6 +1,6 @@
 import { Simulation } from '@sojourn/core/analysis/simulate';
 import type { SetAsideReason } from '@sojourn/core/detection/decision';
-import { OLDEST_MS } from '@sojourn/core/detection/intake';
+import { MAX_FIX_AGE_MS } from '@sojourn/core/detection/intake';
 import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
 import type { Fix } from '@sojourn/core/geo/fix';
 import { DAY } from '@sojourn/core/time/time';
@@ -38,7 +38,7 @@ async function detect(path: string, options: DetectOptions): Promise<void> {
   const places = await loadPlaces(options.places, options);
   const sorter = await sortFixes(path, options);
   // Only as much history as the most delayed fix needs, so that memory stays flat for a file in order.
-  const rules = makeRules(places, [], Math.ceil(Math.min(sorter.longestDelayMs, OLDEST_MS) / DAY));
+  const rules = makeRules(places, [], Math.ceil(Math.min(sorter.longestDelayMs, MAX_FIX_AGE_MS) / DAY));
   await printFindings(rules, sorter.batches(), options).finally(() => sorter.close());
 }
 

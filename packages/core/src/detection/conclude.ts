@@ -29,7 +29,7 @@ const JUST_OUTSIDE_METRES = 100;
 const SHORTEST_SUGGESTED_MS = 10 * MINUTE;
 
 /** The inputs of `conclude`, and the list to which it adds its decisions. */
-export interface Verdicts {
+export interface DecisionContext {
   state: TrackState;
   rules: Rules;
   /** By the server's clock. */
@@ -44,7 +44,7 @@ export interface Verdicts {
 
 type EventOf<Kind> = Extract<TrackEvent, { kind: Kind }>;
 
-function visitsKnownTo({ state, rerun }: Verdicts, except?: OpenVisit): PastVisit[] {
+function visitsKnownTo({ state, rerun }: DecisionContext, except?: OpenVisit): PastVisit[] {
   const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== except) });
   return rerun ? known.concat(rerun.visits) : known;
 }
@@ -57,13 +57,13 @@ function arrivalInCooldown(known: PastVisit[], place: Place, time: number): numb
     .sort((a, b) => Math.abs(time - a) - Math.abs(time - b))[0];
 }
 
-function concludeArrival(verdicts: Verdicts, event: EventOf<'dwelt'>): void {
-  const { state, rules, now, decisions, rerun } = verdicts;
+function concludeArrival(context: DecisionContext, event: EventOf<'dwelt'>): void {
+  const { state, rules, now, decisions, rerun } = context;
   const { visit, device, dwellEndedAt, knownAt, weak } = event;
   const { placeId, arrivedAt } = visit;
   const place = placeById(rules, placeId);
   const pause = pauseDuring(rules, arrivedAt, knownAt);
-  const known = visitsKnownTo(verdicts, visit);
+  const known = visitsKnownTo(context, visit);
   if (!place || overlapsAny(known, placeId, arrivedAt, Math.max(visit.seenAt, rerun ? 0 : knownAt))) return;
   if (pause && pauseDuring(rules, arrivedAt, dwellEndedAt)?.record === false) return;
   const stop = { lat: place.lat, lon: place.lon, from: arrivedAt, to: dwellEndedAt };
@@ -90,7 +90,7 @@ function concludeArrival(verdicts: Verdicts, event: EventOf<'dwelt'>): void {
   if (pause && place.mode !== 'log') decisions.push({ kind: 'near-miss', nearMiss: missedInPause(place, stop) });
 }
 
-function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, event: EventOf<'left'>): void {
+function concludeDeparture({ state, rules, now, decisions, rerun }: DecisionContext, event: EventOf<'left'>): void {
   const { visit, leftAt, goneBy, knownAt, uncertain } = event;
   const { placeId } = visit;
   const ids = manualIdsDuring(state, visit, goneBy);
@@ -103,15 +103,15 @@ function concludeDeparture({ state, rules, now, decisions, rerun }: Verdicts, ev
   for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
 }
 
-function concludeStop(verdicts: Verdicts, stop: Stop): void {
-  const { rules, decisions } = verdicts;
+function concludeStop(context: DecisionContext, stop: Stop): void {
+  const { rules, decisions } = context;
   const { from, to, lat, lon, accuracy } = stop;
   if (to - from < SHORTEST_STAY_MS || isPrivateStay(rules, stop)) return;
   if (pauseDuring(rules, from, to)?.record === false) return;
   const near = placesNear(rules, stop)
     .map((place) => ({ place, metres: metresOutside(place, stop) }))
     .filter(({ place, metres }) => place.mode !== 'private' && metres <= (accuracy ?? JUST_OUTSIDE_METRES));
-  const known = visitsKnownTo(verdicts);
+  const known = visitsKnownTo(context);
   const wasVisited = ({ id }: Place): boolean =>
     known.some(([placeId, arrivedAt, , goneBy]) => placeId === id && arrivedAt <= to && goneBy > from);
   const containing = near.filter(({ metres }) => metres <= 0).map(({ place }) => place);
@@ -134,10 +134,10 @@ function concludeStop(verdicts: Verdicts, stop: Stop): void {
 }
 
 /** Applies the user's modes, hours, cooldowns and pauses to what was tracked. */
-export function conclude(verdicts: Verdicts, events: TrackEvent[]): void {
+export function conclude(context: DecisionContext, events: TrackEvent[]): void {
   for (const event of events) {
-    if (event.kind === 'dwelt') concludeArrival(verdicts, event);
-    if (event.kind === 'left') concludeDeparture(verdicts, event);
+    if (event.kind === 'dwelt') concludeArrival(context, event);
+    if (event.kind === 'left') concludeDeparture(context, event);
   }
-  for (const event of events) if (event.kind === 'stopped') concludeStop(verdicts, event.stop);
+  for (const event of events) if (event.kind === 'stopped') concludeStop(context, event.stop);
 }

@@ -1,5 +1,5 @@
 import type { TimeRange } from '../time/time.ts';
-import type { Verdicts } from './conclude.ts';
+import type { DecisionContext } from './conclude.ts';
 import { derivedId } from './ids.ts';
 import type { RecordedVisit } from './late.ts';
 import { STATE_MEMORY_MS } from './past-visits.ts';
@@ -24,7 +24,7 @@ function endedTooLate({ from, to }: RecordedVisit, { visit, goneBy }: VisitEnded
 
 /** Moves the estimated ends of stored visits to where a rerun over late fixes has found them. */
 export function correctDepartures(
-  { state, decisions }: Verdicts,
+  { state, decisions }: DecisionContext,
   events: TrackEvent[],
   late: TimeRange,
   known: PastVisit[],

@@ -1,24 +1,24 @@
 import { MINUTE } from '../time/time.ts';
-import { conclude, type Verdicts } from './conclude.ts';
+import { conclude, type DecisionContext } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
 import { addDevice, hasMoved } from './devices.ts';
 import {
+  classifyFix,
+  type FixClass,
   holdFuture,
   interruptsTracking,
   isSetAside,
   isTooLate,
   releaseFuture,
-  type Standing,
-  standingOf,
 } from './intake.ts';
 import { type History, markLate, type RerunRange, rerunRange } from './late.ts';
 import { recordReport } from './motion.ts';
 import { interruptTracking, observe } from './observe.ts';
-import { isIdleGuess, masked } from './privacy.ts';
+import { isCoarseFixAtRest, masked } from './privacy.ts';
 import { supersedes } from './repeats.ts';
 import { rerunLate } from './rerun.ts';
 import type { Rules } from './rules.ts';
-import { applySilence, dropOrphans, nextDue, uploadDelayMs } from './silence.ts';
+import { applySilence, endVisitsToRemovedPlaces, nextDue, uploadDelayMs } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
 import type { Step } from './visits.ts';
 
@@ -74,47 +74,47 @@ function takeNewest(step: Step, state: TrackState, fix: KeptFix): void {
   recordReport(track, fix);
 }
 
-function takeFix(verdicts: Verdicts, raw: KeptFix, standing: Standing): void {
-  const { state, rules, decisions } = verdicts;
+function takeFix(context: DecisionContext, raw: KeptFix, fixClass: FixClass): void {
+  const { state, rules, decisions } = context;
   const step: Step = { tracking: state, rules, events: [] };
   const track = trackOf(state, raw.device);
   const fix = masked(rules, raw, track?.hidden === true);
-  if (fix.private && !raw.private && isIdleGuess(state, raw)) return;
-  dropOrphans(step);
-  if (standing === 'newest') {
+  if (fix.private && !raw.private && isCoarseFixAtRest(state, raw)) return;
+  endVisitsToRemovedPlaces(step);
+  if (fixClass === 'newest') {
     if (fix.time !== track?.time || supersedes(track, raw)) decisions.push({ kind: 'keep', fix });
     takeNewest(step, state, fix);
-  } else if (standing === 'late') {
+  } else if (fixClass === 'late') {
     decisions.push({ kind: 'keep', fix });
     markLate(state, fix);
-  } else if (standing === 'future') {
+  } else if (fixClass === 'future') {
     holdFuture(state, fix);
-  } else if (standing === 'off-record' && track && interruptsTracking(state, fix)) {
+  } else if (fixClass === 'off-record' && track && interruptsTracking(state, fix)) {
     applySilence(step, fix.time - 1);
     interruptTracking(step);
     track.last = undefined;
     track.suspect = undefined;
   }
-  if (step.events.length > 0) conclude(verdicts, step.events);
+  if (step.events.length > 0) conclude(context, step.events);
 }
 
 function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
-  const standing = standingOf(before, rules, fix);
+  const fixClass = classifyFix(before, rules, fix);
   const decisions: Decision[] = [];
   const { device, time, received } = fix;
-  if (standing === 'repeat' || (standing === 'off-record' && !interruptsTracking(before, fix))) {
+  if (fixClass === 'repeat' || (fixClass === 'off-record' && !interruptsTracking(before, fix))) {
     return outcome(before, rules, decisions);
   }
-  if (isSetAside(standing)) {
-    decisions.push({ kind: 'set-aside', fix: { device, time, received }, reason: standing });
-    if (standing !== 'future') return outcome(before, rules, decisions);
+  if (isSetAside(fixClass)) {
+    decisions.push({ kind: 'set-aside', fix: { device, time, received }, reason: fixClass });
+    if (fixClass !== 'future') return outcome(before, rules, decisions);
   }
   const state = draftOf(before);
-  const verdicts = { state, rules, now: received, decisions };
-  if (state.future && standing === 'newest') {
-    for (const held of releaseFuture(state, fix)) takeFix(verdicts, held, standingOf(state, rules, held, true));
+  const context = { state, rules, now: received, decisions };
+  if (state.future && fixClass === 'newest') {
+    for (const held of releaseFuture(state, fix)) takeFix(context, held, classifyFix(state, rules, held, true));
   }
-  takeFix(verdicts, fix, standing);
+  takeFix(context, fix, fixClass);
   // The server's clock has been set back, and the rerun must not wait for it to catch up.
   if (state.late && received < state.late.since - MINUTE) {
     state.late = { ...state.late, since: received, wakeAt: received };
@@ -126,18 +126,18 @@ const NO_HISTORY: History = { fixes: [], visits: [], until: Number.POSITIVE_INFI
 
 function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input, { kind: 'fix' }>): Outcome {
   const state = draftOf(before);
-  const verdicts: Verdicts = { state, rules, now: input.at, decisions: [] };
+  const context: DecisionContext = { state, rules, now: input.at, decisions: [] };
   const step: Step = { tracking: state, rules, events: [] };
-  dropOrphans(step);
-  conclude(verdicts, step.events.splice(0));
+  endVisitsToRemovedPlaces(step);
+  conclude(context, step.events.splice(0));
   const { late } = state;
   if (input.kind === 'wake') {
-    if (late && input.at >= late.wakeAt) rerunLate(verdicts, late, input.history ?? NO_HISTORY);
+    if (late && input.at >= late.wakeAt) rerunLate(context, late, input.history ?? NO_HISTORY);
     if (!state.late) applySilence(step, input.at - uploadDelayMs(state));
-    conclude(verdicts, step.events);
+    conclude(context, step.events);
   }
   const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;
-  return outcome(changed ? state : before, rules, verdicts.decisions);
+  return outcome(changed ? state : before, rules, context.decisions);
 }
 
 /**

@@ -10,14 +10,14 @@ import { type DeviceTrack, type TrackState, trackOf } from './state.ts';
 /** Clocks set by hand are often a few minutes out. */
 const CLOCK_TOLERANCE_MS = 10 * MINUTE;
 /** A fix older than this and than the user's history is misdated: a receiver's week counter can roll back by decades. */
-export const OLDEST_MS = 365 * DAY;
+export const MAX_FIX_AGE_MS = 365 * DAY;
 /** A device's clock does not gain this much between two fixes. */
 const CLOCK_LEAP_MS = 2 * MINUTE;
 /** Eight hours of one fix a minute. They are kept in the user's state, which must stay small. */
 const MAX_FUTURE_FIXES = 500;
 
 /** How a fix relates to those before it, which decides what is done with it. */
-export type Standing = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
+export type FixClass = 'newest' | 'late' | 'repeat' | 'off-record' | SetAsideReason;
 
 /** Whether any moment from `from` to `to` is in a pause without recording, or an erased range. */
 export function isOffRecord({ erased }: Pick<TrackState, 'erased'>, rules: Rules, from: number, to = from): boolean {
@@ -36,8 +36,8 @@ export function interruptsTracking(state: TrackState, { device, time, received }
   return track?.id === device && track.last !== undefined && time > track.time && time <= received + CLOCK_TOLERANCE_MS;
 }
 
-export function isSetAside(standing: Standing): standing is SetAsideReason {
-  return standing === 'no-position' || standing === 'future' || standing === 'wrong-clock' || standing === 'too-late';
+export function isSetAside(fixClass: FixClass): fixClass is SetAsideReason {
+  return fixClass === 'no-position' || fixClass === 'future' || fixClass === 'wrong-clock' || fixClass === 'too-late';
 }
 
 /** Whether to hold the fix as dated in the future. One a few minutes ahead is accepted if the device's last was too. */
@@ -50,7 +50,7 @@ function isAhead({ future }: TrackState, track: DeviceTrack | undefined, { devic
 }
 
 /** Classifies a fix. `isDateConfirmed` is for one that was dated in the future, and that a later fix has confirmed. */
-export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, isDateConfirmed = false): Standing {
+export function classifyFix(state: TrackState, rules: Rules, fix: KeptFix, isDateConfirmed = false): FixClass {
   const { time, received } = fix;
   const track = trackOf(state, fix.device);
   const hint = fix.private ? undefined : fix.hint;
@@ -60,7 +60,7 @@ export function standingOf(state: TrackState, rules: Rules, fix: KeptFix, isDate
     if (held || time === track?.time) return 'repeat';
     return isOffRecord(state, rules, received) || isOffRecord(state, rules, time) ? 'off-record' : 'future';
   }
-  if (!(time >= received - Math.max(OLDEST_MS, rules.historyMs))) return 'wrong-clock';
+  if (!(time >= received - Math.max(MAX_FIX_AGE_MS, rules.historyMs))) return 'wrong-clock';
   // A ping that does not say when it was written may be an old position under a new time.
   if (hint === 'ping' && !fix.private && fix.written === undefined) return 'repeat';
   if (track && time <= track.time) {

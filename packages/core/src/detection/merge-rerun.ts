@@ -1,6 +1,6 @@
 import { touches } from '../time/ranges.ts';
 import type { TimeRange } from '../time/time.ts';
-import { conclude, type Verdicts } from './conclude.ts';
+import { conclude, type DecisionContext } from './conclude.ts';
 import { isVisitTo, newestTime, type OpenVisit, type Tracking, trackOf, type VisitEnded } from './state.ts';
 import { endVisit, type Step } from './visits.ts';
 
@@ -49,8 +49,8 @@ function endLeftBehind(live: Step, rerun: Step): void {
 }
 
 /** Splits an open visit if the late fixes show that the person left and came back while the phone seemed silent. */
-export function endInterrupted(verdicts: Verdicts, rerun: Step, late: TimeRange): void {
-  const { state, rules } = verdicts;
+export function endInterrupted(context: DecisionContext, rerun: Step, late: TimeRange): void {
+  const { state, rules } = context;
   if (rerun.tracking.followed !== state.followed) return;
   const live: Step = { tracking: state, rules, events: [] };
   for (const visit of state.visits.filter(({ dwell, movedTo }) => !dwell && !movedTo)) {
@@ -59,7 +59,7 @@ export function endInterrupted(verdicts: Verdicts, rerun: Step, late: TimeRange)
     Object.assign(visit, { seenAt: left.visit.seenAt, away: left.visit.away });
     endVisit(live, visit, left.knownAt);
   }
-  conclude(verdicts, live.events);
+  conclude(context, live.events);
 }
 
 /** Adopts the rerun's open visits where they add to the live ones. A live visit that has met its dwell always stays. */
@@ -78,8 +78,8 @@ function mergeOpenVisits(tracking: Tracking, rerun: Step, isCurrent: boolean): v
 }
 
 /** Brings the live state in line with a rerun of late fixes that has reached the newest fix. */
-export function mergeRerun(verdicts: Verdicts, rerun: Step, late: TimeRange): void {
-  const { state, rules } = verdicts;
+export function mergeRerun(context: DecisionContext, rerun: Step, late: TimeRange): void {
+  const { state, rules } = context;
   const live: Step = { tracking: state, rules, events: [] };
   const { followed, handover } = rerun.tracking;
   const caughtUp = trackOf(rerun.tracking, followed)?.time === trackOf(state, followed)?.time;
@@ -89,5 +89,5 @@ export function mergeRerun(verdicts: Verdicts, rerun: Step, late: TimeRange): vo
   if (followsSameDevice) adoptPosition(state, rerun.tracking, late);
   if (switched) endLeftBehind(live, rerun);
   mergeOpenVisits(state, rerun, switched || followsSameDevice);
-  conclude(verdicts, live.events);
+  conclude(context, live.events);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { at, fix, place, polygonPlace, run, stay, travel } from '../../test/journey.ts';
 import { backTest } from '../analysis/back-test.ts';
-import { atOnce } from '../analysis/steps.ts';
+import { runToEnd } from '../analysis/steps.ts';
 import { suggestPlaces } from '../analysis/suggest.ts';
 import { whyNot } from '../analysis/why-not.ts';
 import { makeRules } from './rules.ts';
@@ -62,7 +62,7 @@ describe('near misses', () => {
     const { nearMisses, kept } = run([missed], fixes);
     expect(nearMisses).toMatchObject([{ reason, placeId: 'cafe', from: at(0) }]);
     expect(nearMisses[0].sentence).toMatch(sentence);
-    const result = atOnce(
+    const result = runToEnd(
       backTest(makeRules([missed], []), makeRules([{ ...missed, ...nearMisses[0].change }], []), kept),
     );
     expect(result).toMatchObject({ gained: [{ arrivedAt: at(0) }], lost: [] });
@@ -100,7 +100,7 @@ describe('a back-test', () => {
   it('shows what a new place takes from the one around it, from history in any order', () => {
     const campus = place('campus', 0, { radius: 600 });
     const history = [...stay(0, 30, 0), ...leave(31), ...stay(100, 130, 400)];
-    const result = atOnce(
+    const result = runToEnd(
       backTest(makeRules([campus], []), makeRules([campus, cafe], []), [...history, ...history].reverse()),
     );
     expect(result).toMatchObject({
@@ -115,7 +115,7 @@ describe('why not', () => {
   const campus = place('campus', 0, { radius: 600 });
   const flat = place('flat', 0, { mode: 'private' });
   const ask = (places, history) =>
-    atOnce(whyNot(makeRules(places, []), places[0], { from: at(0), to: at(60) }, history)).sentences.join(' ');
+    runToEnd(whyNot(makeRules(places, []), places[0], { from: at(0), to: at(60) }, history)).sentences.join(' ');
 
   it.each([
     [[cafe], [], /^No fixes arrived/],
@@ -142,13 +142,13 @@ describe('suggestions', () => {
 
   it('names the spot with no place that is stayed at again and again', () => {
     const { lat, lon } = place('', 2020);
-    expect(atOnce(suggestPlaces([...stays, ...stays], [cafe]))).toMatchObject([
+    expect(runToEnd(suggestPlaces([...stays, ...stays], [cafe]))).toMatchObject([
       { lat: expect.closeTo(lat, 4), lon: expect.closeTo(lon, 4), stays: 3, totalSeconds: 5400, radius: 75 },
     ]);
   });
 
   it('drops it once a place covers it, or a private one is beside it', () => {
-    expect(atOnce(suggestPlaces(stays, [place('gym', 2020)]))).toEqual([]);
-    expect(atOnce(suggestPlaces(stays, [place('flat', 2100, { radius: 30, mode: 'private' })]))).toEqual([]);
+    expect(runToEnd(suggestPlaces(stays, [place('gym', 2020)]))).toEqual([]);
+    expect(runToEnd(suggestPlaces(stays, [place('flat', 2100, { radius: 30, mode: 'private' })]))).toEqual([]);
   });
 });

@@ -20,13 +20,13 @@ import { type DeviceTrack, trackOf } from './state.ts';
 import { extendCoarseStop, finishCoarseStop, finishStop, finishStopIfAway, leaveSpot, runningDwell } from './stops.ts';
 import {
   applyCoarseFix,
+  applyFixToVisits,
   endVisit,
   isReliablyInside,
   MAST_METRES,
   recordAbsence,
   type Step,
   visitedPlace,
-  weighFix,
 } from './visits.ts';
 
 /** Two visits that a phone or file reports further apart than this are separate, even at one place. */
@@ -91,7 +91,7 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
   const near = placesNear(rules, fix);
   if (near.length > 0 || tracking.visits.length > 0) {
-    weighFix(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
+    applyFixToVisits(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
   }
   if (spot.from !== before?.from) {
     if (before) leaveSpot(step, before, until, dwelling);

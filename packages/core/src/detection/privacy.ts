@@ -48,7 +48,7 @@ export function masked(rules: Rules, fix: KeptFix, wasHidden: boolean): KeptFix 
  * Whether a fix near a private place is a coarse one from a device that is lying still. The caller drops it: its marker
  * would not show how coarse it was, and could end a real visit down the street.
  */
-export function isIdleGuess({ followed, spot }: Tracking, fix: Fix): boolean {
+export function isCoarseFixAtRest({ followed, spot }: Tracking, fix: Fix): boolean {
   return (
     accuracyOf(fix) > SHARP_METRES && (fix.device !== followed ? followed !== undefined : spot?.gait === 'resting')
   );

@@ -1,6 +1,6 @@
 import { touches } from '../time/ranges.ts';
 import type { TimeRange } from '../time/time.ts';
-import { conclude, type Verdicts } from './conclude.ts';
+import { conclude, type DecisionContext } from './conclude.ts';
 import { correctDepartures } from './correct-departures.ts';
 import { isOffRecord } from './intake.ts';
 import { afterRerun, type History, LEAD_IN_MS, LEAD_OUT_MS, type RecordedVisit, rerunRange } from './late.ts';
@@ -10,7 +10,7 @@ import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './past-visits.ts';
 import { masked } from './privacy.ts';
 import type { Rules } from './rules.ts';
 import { isVisitAtTime } from './same-visit.ts';
-import { applySilence, dropOrphans } from './silence.ts';
+import { applySilence, endVisitsToRemovedPlaces } from './silence.ts';
 import {
   type DwellMet,
   draftOf,
@@ -64,7 +64,7 @@ function resume(rules: Rules, progress: RerunProgress): Step {
 }
 
 function observeHistory(state: TrackState, step: Step, range: TimeRange, { fixes }: History): void {
-  dropOrphans(step);
+  endVisitsToRemovedPlaces(step);
   const inOrder = fixes
     .filter(({ time }) => touches(range, time) && !isOffRecord(state, step.rules, time))
     .sort((a, b) => a.time - b.time || a.device.localeCompare(b.device) || a.received - b.received);
@@ -138,8 +138,8 @@ function newEventsIn(
 }
 
 /** Runs the same tracking over history that now holds the late fixes, and adds the visits that were not known. */
-export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History): void {
-  const { state, rules } = verdicts;
+export function rerunLate(context: DecisionContext, late: LateFixes, history: History): void {
+  const { state, rules } = context;
   const { from, to } = rerunRange(state, late);
   const stored = storedVisits(state, history.visits);
   const rerun = late.progress
@@ -149,7 +149,7 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
   observeHistory(state, rerun, { from, to: until }, history);
 
   const isInPast = to <= newestTime(state);
-  if (!isInPast) endInterrupted(verdicts, rerun, late);
+  if (!isInPast) endInterrupted(context, rerun, late);
   const openBefore = state.visits;
   const endsAt = until === to && isInPast && mustContinue(rerun, late, to) ? to + LEAD_OUT_MS : to;
   if (until < endsAt) {
@@ -157,11 +157,11 @@ export function rerunLate(verdicts: Verdicts, late: LateFixes, history: History)
   } else {
     state.late = afterRerun(late);
     if (isInPast) finishInPast(rerun, to);
-    else mergeRerun(verdicts, rerun, late);
+    else mergeRerun(context, rerun, late);
   }
 
   const stillOpen = state.visits.filter((visit) => openBefore.includes(visit));
   const known = [...stored, ...knownVisits({ ...state, visits: stillOpen })];
-  correctDepartures(verdicts, rerun.events, late, known, history.visits);
-  conclude({ ...verdicts, rerun: { visits: stored } }, newEventsIn(rerun.events, state, late, known, history));
+  correctDepartures(context, rerun.events, late, known, history.visits);
+  conclude({ ...context, rerun: { visits: stored } }, newEventsIn(rerun.events, state, late, known, history));
 }

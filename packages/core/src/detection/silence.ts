@@ -71,7 +71,7 @@ export function applySilence(step: Step, time: number): void {
 }
 
 /** Ends the visits to places that have been deleted or made private. */
-export function dropOrphans(step: Step): void {
+export function endVisitsToRemovedPlaces(step: Step): void {
   for (const visit of step.tracking.visits) {
     if (!visitedPlace(step.rules, visit))
       endVisit(step, visit, trackOf(step.tracking, step.tracking.followed)?.time ?? visit.seenAt);

@@ -161,7 +161,7 @@ function countDwell(step: Step, { visit, place }: Candidate, move: Move, running
 }
 
 /** Opens, advances and ends visits according to a trusted fix. */
-export function weighFix(step: Step, near: readonly Place[], move: Move): void {
+export function applyFixToVisits(step: Step, near: readonly Place[], move: Move): void {
   const { fix, spot } = move;
   openVisits(step, near, move);
   const open: Candidate[] = [];

@@ -3,7 +3,7 @@ import { changeMarkers } from '@sojourn/accounts/users/tables';
 import { SECOND } from '@sojourn/core/time/time';
 import type { Platform } from '@sojourn/platform/platform';
 import { readPresences } from '@sojourn/platform/workers/presence';
-import { gathered } from '@sojourn/runtime/gather';
+import { batched } from '@sojourn/runtime/batched';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { Database } from '@sojourn/store/database';
 import { SYSTEM } from '@sojourn/store/table';
@@ -20,7 +20,7 @@ export class ChangeWatcher {
   #trustedUntil = 0;
   #readStartedAt = 0;
   #distrustedAt = 0;
-  readonly #read = gathered<null, never>(() => this.#readMarkers(), Number.POSITIVE_INFINITY);
+  readonly #read = batched<null, never>(() => this.#readMarkers(), Number.POSITIVE_INFINITY);
 
   constructor(database: Database) {
     this.#database = database;

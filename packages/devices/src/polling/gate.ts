@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY, MINUTE } from '@sojourn/core/time/time';
 import type { Platform } from '@sojourn/platform/platform';
+import { batched } from '@sojourn/runtime/batched';
 import type { Clock } from '@sojourn/runtime/clock';
 import { groupBy } from '@sojourn/runtime/collections';
-import { gathered } from '@sojourn/runtime/gather';
 import { createHttpClient } from '@sojourn/runtime/http-client';
 import { memoize } from '@sojourn/runtime/memoize';
 import { type Answered, ask, type Connection } from '@sojourn/sources/poll/ask';
@@ -53,7 +53,7 @@ class Gate {
   readonly #clock: Clock;
   readonly #client: AxiosInstance;
   readonly #blockedUntil = new LRUCache<string, number>({ max: MAX_CACHED_BLOCKS });
-  readonly #reserve = gathered((requests: SlotRequest[]) => this.#reserveAll(requests), SLOTS_PER_CALL);
+  readonly #reserve = batched((requests: SlotRequest[]) => this.#reserveAll(requests), SLOTS_PER_CALL);
 
   constructor(platform: Platform) {
     this.#platform = platform;

@@ -1,6 +1,6 @@
 import { isUsablePosition, type Position, type Reading } from '@sojourn/core/geo/fix';
 import { SECOND } from '@sojourn/core/time/time';
-import { jsonExcess } from '@sojourn/runtime/json-size';
+import { jsonLimitExceeded } from '@sojourn/runtime/json-size';
 import { METRES_A_SECOND, numberOf } from '../files/values/numbers.ts';
 import { ALWAYS_QUICK_BYTES, type Refusal } from './protocol.ts';
 
@@ -20,7 +20,7 @@ const MAX_JSON_VALUES = 500_000;
 
 /** Undefined where the text is not JSON, or is far more intricate than any app's. */
 export function parseJson(text: string): unknown {
-  if (text.length > ALWAYS_QUICK_BYTES && jsonExcess(text, MAX_JSON_VALUES)) return undefined;
+  if (text.length > ALWAYS_QUICK_BYTES && jsonLimitExceeded(text, MAX_JSON_VALUES)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

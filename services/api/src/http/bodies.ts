@@ -1,5 +1,5 @@
 import { InputError } from '@sojourn/runtime/errors';
-import { jsonExcess } from '@sojourn/runtime/json-size';
+import { jsonLimitExceeded } from '@sojourn/runtime/json-size';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance, FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import type { z } from 'zod';
@@ -52,7 +52,7 @@ export function parseBoundedJson(api: FastifyInstance): void {
     { parseAs: 'string' },
     async (request: FastifyRequest, text: string) => {
       await nextSlice(ownerOf(request));
-      const excess = jsonExcess(text, request.routeOptions.config.bodyValues ?? BODY_VALUES);
+      const excess = jsonLimitExceeded(text, request.routeOptions.config.bodyValues ?? BODY_VALUES);
       if (excess) throw new InputError(`body: ${excess}`, { field: 'body' });
       return new Promise((resolve, reject) =>
         parse(request, text, (error, body) => (error ? reject(error) : resolve(body))),

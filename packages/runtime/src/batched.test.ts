@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { gathered } from './gather.ts';
+import { batched } from './batched.ts';
 
 test('concurrent calls share bulk calls, in order, and each gets its own results', async () => {
   const bulks = [];
-  const double = gathered(async (items) => bulks.push(items) && items.map((item) => item * 2), 3);
+  const double = batched(async (items) => bulks.push(items) && items.map((item) => item * 2), 3);
   expect(await Promise.all([double([1]), double([]), double([2, 3]), double([4])])).toEqual([[2], [], [4, 6], [8]]);
   expect(bulks).toEqual([[1, 2, 3], [4]]);
 });
 
 test('a failure reaches those who shared the call, and no others', async () => {
-  const call = gathered(async (items) => (items.includes('bad') ? Promise.reject(new Error('No.')) : items), 2);
+  const call = batched(async (items) => (items.includes('bad') ? Promise.reject(new Error('No.')) : items), 2);
   const results = await Promise.allSettled([call(['a']), call(['bad']), call(['b'])]);
   expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected', 'fulfilled']);
 });

@@ -8,7 +8,7 @@ interface Waiting<Item, Result> {
  * Batches concurrent calls into bulk calls of about `maxItems`, run one at a time and in order. A lone call is sent at
  * the end of this turn of the event loop. Under load, calls accumulate while the previous batch is in flight.
  */
-export function gathered<Item, Result>(
+export function batched<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
 ): (items: Item[]) => Promise<Result[]> {

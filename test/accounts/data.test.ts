@@ -1,11 +1,17 @@
-import { openRecord, recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { accountTables, sessions, signInMethods } from '@sojourn/accounts/sign-in/tables';
-import { changeEmail } from '@sojourn/accounts/users/users';
-import { DAY, isoTime } from '@sojourn/core/time/time';
-import { openPlatform } from '@sojourn/operations/open';
-import { places } from '@sojourn/places/tables';
-import { EVERYONE } from '@sojourn/store/query';
-import { tracks } from '@sojourn/tracking/tables';
+import {
+  accountTables,
+  changeEmail,
+  openRecord,
+  recordId,
+  sealRecord,
+  sessions,
+  signInMethods,
+} from '@sojourn/accounts';
+import { DAY, isoTime } from '@sojourn/core/time';
+import { openPlatform } from '@sojourn/operations';
+import { places } from '@sojourn/places';
+import { EVERYONE } from '@sojourn/store';
+import { tracks } from '@sojourn/tracking';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { startInstallation } from '../support/installation.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { HOUR } from '@sojourn/core/time/time';
-import { openPlatform } from '@sojourn/operations/open';
+import { HOUR } from '@sojourn/core/time';
+import { openPlatform } from '@sojourn/operations';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, keptFixes, outing } from '../support/phone.ts';

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import { withPlatform } from '@sojourn/operations/open';
-import { places } from '@sojourn/places/tables';
+import { metresOutside } from '@sojourn/core/geo';
+import { withPlatform } from '@sojourn/operations';
+import { places } from '@sojourn/places';
 import { expect, onTestFinished, test } from 'vitest';
 import { useSojourn } from '../support/person.ts';
 import { east, outing } from '../support/phone.ts';

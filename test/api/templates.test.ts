@@ -1,5 +1,5 @@
-import { withPlatform } from '@sojourn/operations/open';
-import { places } from '@sojourn/places/tables';
+import { withPlatform } from '@sojourn/operations';
+import { places } from '@sojourn/places';
 import { expect, test } from 'vitest';
 import { useSojourn } from '../support/person.ts';
 import { outing } from '../support/phone.ts';

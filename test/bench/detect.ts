@@ -3,7 +3,7 @@ import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isoTime, MINUTE } from '@sojourn/core/time/time';
+import { isoTime, MINUTE } from '@sojourn/core/time';
 import { COMMAND } from '../support/command.ts';
 import { Life } from './lives.ts';
 import { usageOf, whole } from './measure.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { openPlatform } from '@sojourn/operations/open';
+import { openPlatform } from '@sojourn/operations';
 import { freePort } from '../../infra/test-servers/ports.ts';
 import { startInstallation } from '../support/installation.ts';
 

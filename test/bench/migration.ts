@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DAY, HOUR } from '@sojourn/core/time/time';
-import { sortableTime } from '@sojourn/store/table';
-import { addToRuns } from '@sojourn/tracking/history/fix-runs';
+import { DAY, HOUR } from '@sojourn/core/time';
+import { sortableTime } from '@sojourn/store';
+import { addToRuns } from '@sojourn/tracking';
 import { facts, unpackInto, withFile } from '../data/format-1/install.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { sojourn } from '../support/command.ts';

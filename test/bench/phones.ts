@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createUser } from '@sojourn/accounts/users/users';
-import { addPlaces } from '@sojourn/checkins/place-edits';
-import { offsetPosition } from '@sojourn/core/geo/geometry';
-import { createDestination } from '@sojourn/delivery/destinations/destinations';
-import { usernameOf } from '@sojourn/devices/phones/credentials';
-import { createDevice } from '@sojourn/devices/phones/devices';
-import { buildPlace } from '@sojourn/places/build-place';
+import { createUser } from '@sojourn/accounts';
+import { addPlaces } from '@sojourn/checkins';
+import { offsetPosition } from '@sojourn/core/geo';
+import { createDestination } from '@sojourn/delivery';
+import { createDevice, usernameOf } from '@sojourn/devices';
+import { buildPlace } from '@sojourn/places';
 import { newId } from '@sojourn/runtime/tokens';
 
 /** A user with these places and a webhook. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createUser } from '@sojourn/accounts/users/users';
-import { MINUTE } from '@sojourn/core/time/time';
-import { createSource } from '@sojourn/devices/polling/sources';
+import { createUser } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
+import { createSource } from '@sojourn/devices';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { until } from '../support/wait.ts';
 import { listenOnLoopback, usageOf, whole, withInstallation } from './measure.ts';

@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { deliveries } from '@sojourn/delivery/tables';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { deliveries } from '@sojourn/delivery';
 import { chunksOf } from '@sojourn/runtime/collections';
-import { packFix } from '@sojourn/tracking/history/packed-fix';
-import { publishInputs } from '@sojourn/tracking/inputs';
+import { packFix, publishInputs } from '@sojourn/tracking';
 import { until } from '../support/wait.ts';
 import { Life } from './lives.ts';
 import { startCountingReceiver, usageOf, whole, withInstallation } from './measure.ts';

@@ -1,7 +1,6 @@
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { connect } from '@nats-io/transport-node';
-import { openQueue } from '@sojourn/queue/open';
-import { startWorker } from '@sojourn/queue/worker';
+import { openQueue, startWorker } from '@sojourn/queue';
 import { readConfig } from '@sojourn/runtime/config';
 import { createLog } from '@sojourn/runtime/log';
 import { newSecret } from '@sojourn/runtime/tokens';

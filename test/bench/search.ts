@@ -1,8 +1,6 @@
-import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import { createUser } from '@sojourn/accounts/users/users';
-import { HOUR, MINUTE } from '@sojourn/core/time/time';
-import { visits } from '@sojourn/journal/tables';
-import { newVisitRecord } from '@sojourn/journal/visits';
+import { createApiToken, createUser } from '@sojourn/accounts';
+import { HOUR, MINUTE } from '@sojourn/core/time';
+import { newVisitRecord, visits } from '@sojourn/journal';
 import { apiClient } from '../support/installation.ts';
 import { Life } from './lives.ts';
 import { quantile, whole, withInstallation } from './measure.ts';

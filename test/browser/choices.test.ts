@@ -1,7 +1,7 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { visits } from '@sojourn/journal/tables';
-import { openPlatform } from '@sojourn/operations/open';
+import { getUser } from '@sojourn/accounts';
+import { planDeliveries } from '@sojourn/delivery';
+import { visits } from '@sojourn/journal';
+import { openPlatform } from '@sojourn/operations';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { agreeTo, visitAt } from '../destinations/world.ts';

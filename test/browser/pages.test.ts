@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { openPlatform } from '@sojourn/operations/open';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
+import { openPlatform } from '@sojourn/operations';
+import { deadLetter } from '@sojourn/tracking';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startSwarm } from '../destinations/stand-ins/swarm.ts';
 import { startTracker, TOKEN } from '../sources/trackers.ts';

@@ -1,4 +1,4 @@
-import { metresOutside } from '@sojourn/core/geo/geometry';
+import { metresOutside } from '@sojourn/core/geo';
 import { expect, test } from 'vitest';
 import { east, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

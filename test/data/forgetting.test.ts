@@ -1,27 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { createUser } from '@sojourn/accounts/users/users';
-import { addPlaces } from '@sojourn/checkins/place-edits';
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
-import { readContents } from '@sojourn/journal/imports/contents';
-import { importHistory, noProgress } from '@sojourn/journal/imports/history';
-import { openPlatform } from '@sojourn/operations/open';
-import { setCaps } from '@sojourn/operations/user-administration';
-import { buildPlace } from '@sojourn/places/build-place';
-import { inTransaction } from '@sojourn/platform/platform';
-import { deleteAccount } from '@sojourn/privacy/account-deletion';
-import { eraseRange } from '@sojourn/privacy/off-record';
-import { setHistoryDays } from '@sojourn/privacy/retention';
-import { cleanups } from '@sojourn/privacy/tables';
+import { createUser } from '@sojourn/accounts';
+import { addPlaces } from '@sojourn/checkins';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
+import { importHistory, noProgress, readContents } from '@sojourn/journal';
+import { openPlatform, setCaps } from '@sojourn/operations';
+import { buildPlace } from '@sojourn/places';
+import { inTransaction } from '@sojourn/platform';
+import { cleanups, deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { SYSTEM } from '@sojourn/store/table';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
-import { hourOf } from '@sojourn/tracking/history/fix-runs';
-import { packFix } from '@sojourn/tracking/history/packed-fix';
-import { fixChunks, retained, stays } from '@sojourn/tracking/history/tables';
-import { publishFixes } from '@sojourn/tracking/inputs';
-import { tracks } from '@sojourn/tracking/tables';
-import { trackForUpdate } from '@sojourn/tracking/tracks';
+import { SYSTEM } from '@sojourn/store';
+import {
+  deadLetter,
+  fixChunks,
+  packFix,
+  publishFixes,
+  retained,
+  stays,
+  trackForUpdate,
+  tracks,
+} from '@sojourn/tracking';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { hourOf } from '../../packages/tracking/src/history/fix-runs.ts';
 import { start as startMaintenance } from '../../services/maintenance/src/start.ts';
 import { startProcessor } from '../../services/processor/test/support.ts';
 import { describeBackends } from '../support/backends.ts';

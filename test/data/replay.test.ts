@@ -1,9 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { distanceMetres } from '@sojourn/core/geo/geometry';
-import { listReveals } from '@sojourn/operations/audit';
-import { withPlatform } from '@sojourn/operations/open';
+import { distanceMetres } from '@sojourn/core/geo';
+import { listReveals, withPlatform } from '@sojourn/operations';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { useSojourn } from '../support/person.ts';

@@ -1,9 +1,6 @@
-import { changeUser } from '@sojourn/accounts/users/users';
-import { HOUR } from '@sojourn/core/time/time';
-import { sealLink } from '@sojourn/delivery/links';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
-import { deliveries, destinations } from '@sojourn/delivery/tables';
+import { changeUser } from '@sojourn/accounts';
+import { HOUR } from '@sojourn/core/time';
+import { deliveries, destinations, isMailConfigured, notifyUser, sealLink, sendSystemMail } from '@sojourn/delivery';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from '@sojourn/core/time/time';
+import { HOUR, MINUTE } from '@sojourn/core/time';
 import ICAL from 'ical.js';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { startRadicale } from '../../infra/test-servers/radicale.ts';

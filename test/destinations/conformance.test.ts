@@ -1,4 +1,4 @@
-import { deliveries } from '@sojourn/delivery/tables';
+import { deliveries } from '@sojourn/delivery';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';

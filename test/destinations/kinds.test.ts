@@ -1,7 +1,6 @@
-import { HOUR } from '@sojourn/core/time/time';
-import { recheckShownPlaces } from '@sojourn/delivery/destinations/shown-places';
-import { shownPlaces } from '@sojourn/delivery/tables';
-import { visits } from '@sojourn/journal/tables';
+import { HOUR } from '@sojourn/core/time';
+import { recheckShownPlaces, shownPlaces } from '@sojourn/delivery';
+import { visits } from '@sojourn/journal';
 import ICAL from 'ical.js';
 import { expect, it } from 'vitest';
 import { describeWith } from '../support/programs.ts';

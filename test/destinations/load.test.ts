@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createUser } from '@sojourn/accounts/users/users';
-import { createDestination } from '@sojourn/delivery/destinations/destinations';
-import { deliveries, destinations } from '@sojourn/delivery/tables';
-import { EVERYONE } from '@sojourn/store/query';
+import { createUser } from '@sojourn/accounts';
+import { createDestination, deliveries, destinations } from '@sojourn/delivery';
+import { EVERYONE } from '@sojourn/store';
 import { describe, expect, it } from 'vitest';
 import { ORIGIN } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

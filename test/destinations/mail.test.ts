@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sendSystemMail } from '@sojourn/delivery/system-mail';
+import { sendSystemMail } from '@sojourn/delivery';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { MAILPIT_LOGIN, startMailpit } from '../../infra/test-servers/mailpit.ts';
 import { describeWith } from '../support/programs.ts';

@@ -1,6 +1,6 @@
-import { MINUTE } from '@sojourn/core/time/time';
-import { destinations } from '@sojourn/delivery/tables';
-import { visits } from '@sojourn/journal/tables';
+import { MINUTE } from '@sojourn/core/time';
+import { destinations } from '@sojourn/delivery';
+import { visits } from '@sojourn/journal';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

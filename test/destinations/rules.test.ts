@@ -1,9 +1,6 @@
-import { users } from '@sojourn/accounts/users/tables';
-import { changeUser, getUser } from '@sojourn/accounts/users/users';
-import { MINUTE } from '@sojourn/core/time/time';
-import { afterRestore, holdKind, markRestored } from '@sojourn/delivery/controls';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { deliveries, destinations } from '@sojourn/delivery/tables';
+import { changeUser, getUser, users } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
+import { afterRestore, deliveries, destinations, holdKind, markRestored, planDeliveries } from '@sojourn/delivery';
 import { describe, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { until } from '../support/wait.ts';

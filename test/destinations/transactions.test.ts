@@ -1,9 +1,8 @@
-import { releaseWaiting } from '@sojourn/delivery/actions';
-import { changeDestination } from '@sojourn/delivery/destinations/destinations';
-import { dailyCounts, deliveries, destinations, notices } from '@sojourn/delivery/tables';
-import { inTransaction } from '@sojourn/platform/platform';
+import { changeDestination, dailyCounts, deliveries, destinations, notices } from '@sojourn/delivery';
+import { inTransaction } from '@sojourn/platform';
 import { beforeAll, expect, it, onTestFinished } from 'vitest';
 import { freePorts } from '../../infra/test-servers/ports.ts';
+import { releaseWaiting } from '../../packages/delivery/src/actions.ts';
 import { describeBackends } from '../support/backends.ts';
 import { until } from '../support/wait.ts';
 import { refuseWrites } from './refused-writes.ts';

@@ -1,9 +1,8 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { deliveries, destinations } from '@sojourn/delivery/tables';
-import { visitIdOf, visits } from '@sojourn/journal/tables';
-import { openPlatform } from '@sojourn/operations/open';
-import { inTransaction } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { deliveries, destinations, planDeliveries } from '@sojourn/delivery';
+import { visitIdOf, visits } from '@sojourn/journal';
+import { openPlatform } from '@sojourn/operations';
+import { inTransaction } from '@sojourn/platform';
 import { newId } from '@sojourn/runtime/tokens';
 import { afterAll, beforeAll } from 'vitest';
 import { startInstallation } from '../support/installation.ts';

@@ -1,9 +1,9 @@
 // Each fault breaks something while traffic flows, mends what an operator would mend, and says what it did.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
-import { visits } from '@sojourn/journal/tables';
-import { EVERYONE } from '@sojourn/store/query';
-import { tracks } from '@sojourn/tracking/tables';
+import { SECOND } from '@sojourn/core/time';
+import { visits } from '@sojourn/journal';
+import { EVERYONE } from '@sojourn/store';
+import { tracks } from '@sojourn/tracking';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { until } from '../support/wait.ts';
 

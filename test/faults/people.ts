@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
-import { deliveryKey } from '@sojourn/delivery/keys';
-import { deliveries } from '@sojourn/delivery/tables';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { deliveries, deliveryKey } from '@sojourn/delivery';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '@sojourn/core/time/time';
+import { DAY, HOUR } from '@sojourn/core/time';
 import { expect, test } from 'vitest';
 import { Server } from '../support/command.ts';
 import { useSojourn } from '../support/person.ts';

@@ -1,6 +1,6 @@
-import { changeUser } from '@sojourn/accounts/users/users';
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
-import { withPlatform } from '@sojourn/operations/open';
+import { changeUser } from '@sojourn/accounts';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
+import { withPlatform } from '@sojourn/operations';
 import { describe, expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, outing } from '../support/phone.ts';

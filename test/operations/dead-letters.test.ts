@@ -1,6 +1,6 @@
-import { changeUser } from '@sojourn/accounts/users/users';
-import { places } from '@sojourn/places/tables';
-import { partitionOf } from '@sojourn/tracking/partitions';
+import { changeUser } from '@sojourn/accounts';
+import { places } from '@sojourn/places';
+import { partitionOf } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';

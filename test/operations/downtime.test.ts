@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import { expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, outing, pairPhone } from '../support/phone.ts';

@@ -1,9 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { readWorkers } from '@sojourn/platform/workers/roster';
-import { packFix } from '@sojourn/tracking/history/packed-fix';
-import { publishFixes } from '@sojourn/tracking/inputs';
-import { messagesByPartition } from '@sojourn/tracking/partitions';
+import { readWorkers } from '@sojourn/platform';
+import { messagesByPartition, packFix, publishFixes } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { freePort } from '../../infra/test-servers/ports.ts';
 import { describeBackends } from '../support/backends.ts';

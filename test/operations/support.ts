@@ -1,4 +1,4 @@
-import { openPlatform } from '@sojourn/operations/open';
+import { openPlatform } from '@sojourn/operations';
 import { afterEach } from 'vitest';
 import { startInstallation } from '../support/installation.ts';
 

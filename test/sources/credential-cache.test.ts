@@ -1,14 +1,11 @@
-import { markUserChanged } from '@sojourn/accounts/users/changes';
-import { changeUser, createUser } from '@sojourn/accounts/users/users';
-import { Senders } from '@sojourn/collector/push/senders';
-import { tokenOf } from '@sojourn/devices/phones/credentials';
-import { createDevice, deleteDevice, rotatePassword } from '@sojourn/devices/phones/devices';
-import { devices } from '@sojourn/devices/phones/tables';
-import { openPlatform } from '@sojourn/operations/open';
-import { presences } from '@sojourn/platform/workers/tables';
+import { changeUser, createUser, markUserChanged } from '@sojourn/accounts';
+import { createDevice, deleteDevice, devices, rotatePassword, tokenOf } from '@sojourn/devices';
+import { openPlatform } from '@sojourn/operations';
+import { presences } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { SYSTEM } from '@sojourn/store/table';
+import { SYSTEM } from '@sojourn/store';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Senders } from '../../services/collector/src/push/senders.ts';
 import { createEmbedded } from '../support/backends.ts';
 
 /** A collector's cache, and an API with connections of its own, as in another process. */

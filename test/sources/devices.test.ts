@@ -1,7 +1,7 @@
 import { request } from 'node:http';
-import { changeUser } from '@sojourn/accounts/users/users';
-import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
-import { deleteAccount } from '@sojourn/privacy/account-deletion';
+import { changeUser } from '@sojourn/accounts';
+import { waitForCollectors } from '@sojourn/devices';
+import { deleteAccount } from '@sojourn/privacy';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';

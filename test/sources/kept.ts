@@ -1,6 +1,6 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { openPlatform } from '@sojourn/operations/open';
-import { readKeptFixes } from '@sojourn/tracking/history/fixes';
+import { getUser } from '@sojourn/accounts';
+import { openPlatform } from '@sojourn/operations';
+import { readKeptFixes } from '@sojourn/tracking';
 import { startInstallation } from '../support/installation.ts';
 
 /** An installation whose store the test can read too. `kept` gives the fixes that have been through the processor. */

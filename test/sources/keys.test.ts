@@ -1,6 +1,6 @@
-import { unopenedMessages } from '@sojourn/devices/phones/tables';
-import { encrypt } from '@sojourn/sources/push/owntracks-encryption';
+import { unopenedMessages } from '@sojourn/devices';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { encrypt } from '../../packages/sources/src/push/owntracks-encryption.ts';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

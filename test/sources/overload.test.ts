@@ -1,13 +1,12 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
-import { createUser } from '@sojourn/accounts/users/users';
-import { Ingest } from '@sojourn/collector/push/ingest';
-import { tokenOf, usernameOf } from '@sojourn/devices/phones/credentials';
-import { createDevice } from '@sojourn/devices/phones/devices';
-import { openPlatform } from '@sojourn/operations/open';
+import { createUser } from '@sojourn/accounts';
+import { createDevice, tokenOf, usernameOf } from '@sojourn/devices';
+import { openPlatform } from '@sojourn/operations';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Ingest } from '../../services/collector/src/push/ingest.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

@@ -1,4 +1,4 @@
-import { polledSources } from '@sojourn/devices/polling/tables';
+import { polledSources } from '@sojourn/devices';
 import { newCursor } from '@sojourn/sources/poll/cursor';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';

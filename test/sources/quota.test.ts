@@ -1,10 +1,7 @@
-import { createUser } from '@sojourn/accounts/users/users';
-import { listQuotaUse } from '@sojourn/devices/polling/quotas';
-import { createSource } from '@sojourn/devices/polling/sources';
-import { schedulerLeases } from '@sojourn/devices/polling/tables';
+import { createUser } from '@sojourn/accounts';
+import { createSource, listQuotaUse, schedulerLeases } from '@sojourn/devices';
 import { groupBy } from '@sojourn/runtime/collections';
-import { publishFixes } from '@sojourn/tracking/inputs';
-import { tracks } from '@sojourn/tracking/tables';
+import { publishFixes, tracks } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

@@ -1,5 +1,5 @@
-import { decrypt, encrypt } from '@sojourn/sources/push/owntracks-encryption';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { decrypt, encrypt } from '../../packages/sources/src/push/owntracks-encryption.ts';
 import { east } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { ownTracksConfiguration, ownTracksLocation, postOwnTracks } from './apps.ts';

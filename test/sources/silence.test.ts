@@ -1,9 +1,7 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
-import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
-import { devices } from '@sojourn/devices/phones/tables';
-import { presences } from '@sojourn/platform/workers/tables';
-import { SYSTEM } from '@sojourn/store/table';
-import { Transaction } from '@sojourn/store/transaction';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
+import { devices, tellOfSilentDevices } from '@sojourn/devices';
+import { presences } from '@sojourn/platform';
+import { SYSTEM, Transaction } from '@sojourn/store';
 import { expect, test, vi } from 'vitest';
 import { east, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';

@@ -1,5 +1,4 @@
-import { openRecord } from '@sojourn/tracking/log/sealing';
-import { getTrack } from '@sojourn/tracking/tracks';
+import { getTrack, openRecord } from '@sojourn/tracking';
 
 /** The user's records in the replay log that the key in their track opens. */
 export async function readableLog({ store, queue }, userId) {

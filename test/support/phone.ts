@@ -1,4 +1,4 @@
-import { offsetPosition } from '@sojourn/core/geo/geometry';
+import { offsetPosition } from '@sojourn/core/geo';
 import { until } from './wait.ts';
 
 /** Invented: a field in northern France. */

@@ -1,17 +1,17 @@
-import type { Input, Outcome } from '@sojourn/core/detection/decide';
-import { decide, historyNeeded } from '@sojourn/core/detection/decide';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { trackOf } from '@sojourn/core/detection/state';
+import type { Input, KeptFix, Outcome } from '@sojourn/core/detection';
+import { decide, historyNeeded, trackOf } from '@sojourn/core/detection';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
-import type { CollectorUptime } from '@sojourn/tracking/collector-uptime';
-import { flushTail } from '@sojourn/tracking/history/fixes';
-import { unpackFix } from '@sojourn/tracking/history/packed-fix';
-import type { QueuedInput } from '@sojourn/tracking/inputs';
-import { Recorder } from '@sojourn/tracking/log/recorder';
-import { breakLogChain, checkpointEveryMs, isLogged } from '@sojourn/tracking/log/records';
-import type { SealedRecord } from '@sojourn/tracking/log/sealing';
-import { sealRecords } from '@sojourn/tracking/log/sealing';
-import { isTailDue } from '@sojourn/tracking/tables';
+import type { CollectorUptime, QueuedInput, SealedRecord } from '@sojourn/tracking';
+import {
+  breakLogChain,
+  checkpointEveryMs,
+  flushTail,
+  isLogged,
+  isTailDue,
+  Recorder,
+  sealRecords,
+  unpackFix,
+} from '@sojourn/tracking';
 import type { UserContext } from './record-events.ts';
 import { recordDecision } from './record-events.ts';
 import { readRerunHistory } from './rerun-history.ts';

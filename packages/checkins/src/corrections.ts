@@ -1,11 +1,10 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Place } from '@sojourn/core/geo/place';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { visits } from '@sojourn/journal/tables';
-import { placeSummary, requireVisit } from '@sojourn/journal/visits';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { Place } from '@sojourn/core/geo';
+import { planDeliveries } from '@sojourn/delivery';
+import type { VisitRecord } from '@sojourn/journal';
+import { placeSummary, requireVisit, visits } from '@sojourn/journal';
+import type { Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
 

@@ -1,11 +1,9 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { isWithin, type TimeRange } from '@sojourn/core/time/time';
-import { withdrawDeliveries } from '@sojourn/delivery/plan';
-import { isKnownVisit } from '@sojourn/journal/deleted-visits';
-import { deletedVisits, type VisitRecord, visits } from '@sojourn/journal/tables';
-import { getVisit, timeOfVisit } from '@sojourn/journal/visits';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { isWithin, type TimeRange } from '@sojourn/core/time';
+import { withdrawDeliveries } from '@sojourn/delivery';
+import { deletedVisits, getVisit, isKnownVisit, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
+import type { InTransaction, Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { corrected } from './corrections.ts';

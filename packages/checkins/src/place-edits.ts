@@ -1,16 +1,13 @@
-import { requireRoom } from '@sojourn/accounts/users/caps';
-import type { User } from '@sojourn/accounts/users/tables';
-import { changeUser } from '@sojourn/accounts/users/users';
-import type { Place } from '@sojourn/core/geo/place';
-import { countCorners } from '@sojourn/places/corners';
-import { requirePlace, requireRoomForCorners } from '@sojourn/places/places';
-import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { changeUser, requireRoom } from '@sojourn/accounts';
+import type { Place } from '@sojourn/core/geo';
+import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
+import type { Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
-import type { Store } from '@sojourn/store/store';
-import { noteChangedRules } from '@sojourn/tracking/tracks';
+import type { Store } from '@sojourn/store';
+import { noteChangedRules } from '@sojourn/tracking';
 import { closePrivateQuestions } from './questions.ts';
 
 /**

@@ -1,16 +1,13 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser, requireUser } from '@sojourn/accounts/users/users';
-import { placesNear } from '@sojourn/core/detection/rules';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { type VisitRecord, visits } from '@sojourn/journal/tables';
-import { getVisit, requireVisit } from '@sojourn/journal/visits';
-import type { InTransaction, Platform, StoreAndClock } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { getUser, requireUser } from '@sojourn/accounts';
+import { placesNear } from '@sojourn/core/detection';
+import { metresOutside } from '@sojourn/core/geo';
+import { planDeliveries } from '@sojourn/delivery';
+import { getVisit, requireVisit, type VisitRecord, visits } from '@sojourn/journal';
+import type { InTransaction, Platform, StoreAndClock } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { maskedBatches } from '@sojourn/tracking/history/visible';
-import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
-import { trackForUpdate } from '@sojourn/tracking/tracks';
+import { maskedBatches, PrivacyMask, trackForUpdate } from '@sojourn/tracking';
 import { reviseCheckin } from './revision.ts';
 
 const EXPIRED_AT_ONCE = 500;

@@ -1,21 +1,23 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Decision, Departure, NearMiss, Stay } from '@sojourn/core/detection/decision';
-import type { Rules } from '@sojourn/core/detection/rules';
-import { placeById } from '@sojourn/core/detection/rules';
-import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
-import { DAY } from '@sojourn/core/time/time';
-import { addNotice, notifyUser } from '@sojourn/delivery/notices';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { deletedDuring, isKnownVisit } from '@sojourn/journal/deleted-visits';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { deletedVisits, visitIdOf, visits } from '@sojourn/journal/tables';
-import { changeVisit, newVisitRecord } from '@sojourn/journal/visits';
-import type { InTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { Decision, Departure, NearMiss, Rules, Stay } from '@sojourn/core/detection';
+import { isVisitAtTime, placeById } from '@sojourn/core/detection';
+import { DAY } from '@sojourn/core/time';
+import { addNotice, notifyUser, planDeliveries } from '@sojourn/delivery';
+import type { VisitRecord } from '@sojourn/journal';
+import {
+  changeVisit,
+  deletedDuring,
+  deletedVisits,
+  isKnownVisit,
+  newVisitRecord,
+  visitIdOf,
+  visits,
+} from '@sojourn/journal';
+import type { InTransaction } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { sortableTime } from '@sojourn/store/table';
-import { addToRuns } from '@sojourn/tracking/history/fix-runs';
-import { nearMisses, retained, stays } from '@sojourn/tracking/history/tables';
-import type { Track } from '@sojourn/tracking/tables';
+import { sortableTime } from '@sojourn/store';
+import type { Track } from '@sojourn/tracking';
+import { addToRuns, nearMisses, retained, stays } from '@sojourn/tracking';
 
 /** The transaction of one user's inputs, with what it has read. `track` is changed in place. */
 export interface UserContext {

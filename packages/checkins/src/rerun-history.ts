@@ -1,12 +1,8 @@
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { REPORTED_WITHIN_MS } from '@sojourn/core/detection/edits';
-import type { History, RecordedVisit, RerunRange } from '@sojourn/core/detection/late';
-import { longestCooldownMs, placeById, placesNear, type Rules } from '@sojourn/core/detection/rules';
-import { SECOND, type TimeRange } from '@sojourn/core/time/time';
-import { deletedDuring } from '@sojourn/journal/deleted-visits';
-import { type VisitRecord, visits } from '@sojourn/journal/tables';
-import { timeOfVisit } from '@sojourn/journal/visits';
-import { keptFixBatches } from '@sojourn/tracking/history/fixes';
+import type { History, KeptFix, RecordedVisit, RerunRange } from '@sojourn/core/detection';
+import { longestCooldownMs, placeById, placesNear, REPORTED_WITHIN_MS, type Rules } from '@sojourn/core/detection';
+import { SECOND, type TimeRange } from '@sojourn/core/time';
+import { deletedDuring, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
+import { keptFixBatches } from '@sojourn/tracking';
 import type { UserContext } from './record-events.ts';
 import { startsCooldown } from './revision.ts';
 

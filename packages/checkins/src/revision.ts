@@ -1,10 +1,10 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { CheckinTimes } from '@sojourn/core/detection/edits';
-import { pauseDuring, type Rules } from '@sojourn/core/detection/rules';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { loadRules } from '@sojourn/places/places';
-import type { InTransaction } from '@sojourn/platform/platform';
-import { editState, trackForUpdate } from '@sojourn/tracking/tracks';
+import type { User } from '@sojourn/accounts';
+import type { CheckinTimes } from '@sojourn/core/detection';
+import { pauseDuring, type Rules } from '@sojourn/core/detection';
+import type { VisitRecord } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
+import type { InTransaction } from '@sojourn/platform';
+import { editState, trackForUpdate } from '@sojourn/tracking';
 
 /**
  * Whether the visit starts its place's cooldown. An open question does, or two questions could both be confirmed within

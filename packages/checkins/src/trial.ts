@@ -1,9 +1,8 @@
-import { simulateHistory } from '@sojourn/core/analysis/simulate';
-import { runToEnd } from '@sojourn/core/analysis/steps';
-import { makeRules, placeById } from '@sojourn/core/detection/rules';
-import { newVisitRecord } from '@sojourn/journal/visits';
-import { unpackFix } from '@sojourn/tracking/history/packed-fix';
-import type { Command } from '@sojourn/tracking/inputs';
+import { runToEnd, simulateHistory } from '@sojourn/core/analysis';
+import { makeRules, placeById } from '@sojourn/core/detection';
+import { newVisitRecord } from '@sojourn/journal';
+import type { Command } from '@sojourn/tracking';
+import { unpackFix } from '@sojourn/tracking';
 import type { UserContext } from './record-events.ts';
 import { recordVisit } from './record-events.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openPlatform, withPlatform } from '@sojourn/operations/open';
-import type { Platform } from '@sojourn/platform/platform';
+import { openPlatform, withPlatform } from '@sojourn/operations';
+import type { Platform } from '@sojourn/platform';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 

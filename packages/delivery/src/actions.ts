@@ -1,4 +1,4 @@
-import { type InTransaction, inTransaction } from '@sojourn/platform/platform';
+import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { actionsOf, canBeTakenDown, type DeliveryAction } from './choices.ts';
 import { type EnqueueContext, wakeInjectors } from './enqueue.ts';

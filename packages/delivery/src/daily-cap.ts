@@ -1,5 +1,5 @@
-import { DAY } from '@sojourn/core/time/time';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import { DAY } from '@sojourn/core/time';
+import type { InTransaction, Platform } from '@sojourn/platform';
 import { dailyCounts } from './tables.ts';
 
 /**

@@ -1,10 +1,10 @@
 import type { Post } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Queue } from '@sojourn/queue/port';
+import type { Platform } from '@sojourn/platform';
+import type { Queue } from '@sojourn/queue';
 import { batched } from '@sojourn/runtime/batched';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { memoize } from '@sojourn/runtime/memoize';
-import type { Key } from '@sojourn/store/table';
+import type { Key } from '@sojourn/store';
 import { type Delivery, type Destination, deliveries } from './tables.ts';
 
 /** Few enough that several injectors share a burst. */

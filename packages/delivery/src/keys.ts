@@ -1,6 +1,6 @@
 import type { DeliveryEvent } from '@sojourn/destinations/port';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { type Delivery, deliveries } from './tables.ts';
 
 const HALF_KEY = 16;

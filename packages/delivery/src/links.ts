@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 
 /** What each kind of link holds, beside its user. One opens only for its own purpose. */

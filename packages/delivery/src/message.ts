@@ -1,10 +1,10 @@
-import type { User } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { type MessageFacts, renderMessage } from '@sojourn/destinations/template';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { countVisitsSoFar } from '@sojourn/journal/visits';
-import { places } from '@sojourn/places/tables';
-import type { Store } from '@sojourn/store/store';
+import type { VisitRecord } from '@sojourn/journal';
+import { countVisitsSoFar } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import type { Store } from '@sojourn/store';
 import type { Destination } from './tables.ts';
 
 /** The place's template, or else the destination's, or else its kind's. A kind that takes only data gets no text. */

@@ -1,12 +1,12 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser } from '@sojourn/accounts/users/users';
-import { DAY } from '@sojourn/core/time/time';
+import type { User } from '@sojourn/accounts';
+import { getUser } from '@sojourn/accounts';
+import { DAY } from '@sojourn/core/time';
 import type { CheckIn } from '@sojourn/destinations/port';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { audienceOf, whyWithheld } from './destinations/audience.ts';
 import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey } from './keys.ts';

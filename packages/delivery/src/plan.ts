@@ -1,8 +1,8 @@
-import type { User } from '@sojourn/accounts/users/tables';
+import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { oneLine } from '@sojourn/destinations/template';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { type InTransaction, inTransaction } from '@sojourn/platform/platform';
+import type { VisitRecord } from '@sojourn/journal';
+import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { changeDelivery } from './actions.ts';
 import { canBeTakenDown } from './choices.ts';

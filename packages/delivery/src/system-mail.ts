@@ -1,6 +1,6 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { operatorMailServer, sendMail } from '@sojourn/destinations/smtp';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 
 const TIMEOUT_MS = 15 * SECOND;

@@ -1,8 +1,8 @@
-import { DAY } from '@sojourn/core/time/time';
+import { DAY } from '@sojourn/core/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
 import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store/table';
+import type { AnyTable, Table } from '@sojourn/store';
+import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store';
 
 const NOTICE_KEPT_MS = 90 * DAY;
 

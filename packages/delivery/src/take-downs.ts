@@ -1,4 +1,4 @@
-import type { Transaction } from '@sojourn/store/transaction';
+import type { Transaction } from '@sojourn/store';
 import { dismissNotice, noticeId, notifyUser, type PlanningContext } from './notices.ts';
 import { type Delivery, deliveries } from './tables.ts';
 

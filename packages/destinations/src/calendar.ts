@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import type { CheckIn } from './port.ts';
 import { oneLine } from './template.ts';
 

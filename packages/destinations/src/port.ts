@@ -1,5 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import type { Place } from '@sojourn/core/geo/place';
+import type { Place, Position } from '@sojourn/core/geo';
 import type { Clock } from '@sojourn/runtime/clock';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Environment } from '@sojourn/runtime/settings';

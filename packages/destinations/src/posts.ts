@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import type { AttemptContext } from './port.ts';
 
 /** How far a destination's clock may be from ours. */

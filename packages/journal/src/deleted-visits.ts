@@ -1,6 +1,5 @@
-import type { TimeRange } from '@sojourn/core/time/time';
-import type { Store } from '@sojourn/store/store';
-import type { Transaction } from '@sojourn/store/transaction';
+import type { TimeRange } from '@sojourn/core/time';
+import type { Store, Transaction } from '@sojourn/store';
 import type { DeletedVisit } from './tables.ts';
 import { deletedVisits, visits } from './tables.ts';
 

@@ -1,10 +1,9 @@
-import type { Place } from '@sojourn/core/geo/place';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { END_OF_TIME } from '@sojourn/core/time/time';
+import type { Place } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
+import { END_OF_TIME } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { searchText } from '@sojourn/store/query';
-import type { Field } from '@sojourn/store/table';
-import { DUE_INDEX, type Table } from '@sojourn/store/table';
+import type { Field } from '@sojourn/store';
+import { DUE_INDEX, searchText, type Table } from '@sojourn/store';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;

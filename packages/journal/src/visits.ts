@@ -1,9 +1,9 @@
-import type { Visit } from '@sojourn/core/detection/decision';
-import { REPORTED_WITHIN_MS } from '@sojourn/core/detection/edits';
-import type { Place } from '@sojourn/core/geo/place';
-import { HOUR, type TimeRange } from '@sojourn/core/time/time';
+import type { Visit } from '@sojourn/core/detection';
+import { REPORTED_WITHIN_MS } from '@sojourn/core/detection';
+import type { Place } from '@sojourn/core/geo';
+import { HOUR, type TimeRange } from '@sojourn/core/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */

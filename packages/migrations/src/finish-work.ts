@@ -1,28 +1,28 @@
-import { requireUser } from '@sojourn/accounts/users/users';
-import { applyInputs } from '@sojourn/checkins/apply-inputs';
-import { recordDecision, type UserContext } from '@sojourn/checkins/record-events';
-import { trackOf } from '@sojourn/core/detection/state';
-import { isWithin } from '@sojourn/core/time/time';
-import { planDeliveries } from '@sojourn/delivery/plan';
-import { isKnownVisit } from '@sojourn/journal/deleted-visits';
-import { visits } from '@sojourn/journal/tables';
-import { changeVisit, getVisit } from '@sojourn/journal/visits';
-import { loadRules } from '@sojourn/places/places';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { requireUser } from '@sojourn/accounts';
+import { applyInputs, recordDecision, type UserContext } from '@sojourn/checkins';
+import { trackOf } from '@sojourn/core/detection';
+import { isWithin } from '@sojourn/core/time';
+import { planDeliveries } from '@sojourn/delivery';
+import { changeVisit, getVisit, isKnownVisit, visits } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
-import { EVERYONE } from '@sojourn/store/query';
-import type { Store } from '@sojourn/store/store';
-import { CollectorUptime } from '@sojourn/tracking/collector-uptime';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
-import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
-import { eraseFixChunks } from '@sojourn/tracking/history/fixes';
-import type { PackedFix } from '@sojourn/tracking/history/packed-fix';
-import { nearMisses, stays } from '@sojourn/tracking/history/tables';
-import type { QueuedInput } from '@sojourn/tracking/inputs';
-import { forgetLog } from '@sojourn/tracking/log/sealing';
-import { parseInputs } from '@sojourn/tracking/parse-inputs';
-import { getTrack, trackForUpdate } from '@sojourn/tracking/tracks';
+import type { Store } from '@sojourn/store';
+import { EVERYONE } from '@sojourn/store';
+import type { PackedFix, QueuedInput } from '@sojourn/tracking';
+import {
+  CollectorUptime,
+  deadLetter,
+  deadLetters,
+  eraseFixChunks,
+  forgetLog,
+  getTrack,
+  nearMisses,
+  parseInputs,
+  stays,
+  trackForUpdate,
+} from '@sojourn/tracking';
 import { type OutboxEntry, pendingWork } from './pending-work.ts';
 
 const ROWS_AT_ONCE = 500;

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import type { Log } from '@sojourn/runtime/log';
 import { repeat } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Database } from '@sojourn/store/database';
-import { formats, markMigrating, readFormatVersion } from '@sojourn/store/format';
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Database, Store } from '@sojourn/store';
+import { formats, markMigrating, readFormatVersion, SYSTEM } from '@sojourn/store';
 
 const HEARTBEAT_MS = SECOND;
 const ABANDONED_AFTER_MS = 10 * SECOND;

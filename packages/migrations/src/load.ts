@@ -1,8 +1,6 @@
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Database } from '@sojourn/store/database';
-import { owners } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
-import type { Transaction } from '@sojourn/store/transaction';
+import type { Database, Transaction } from '@sojourn/store';
+import { owners, SYSTEM } from '@sojourn/store';
 import { rowConverter } from './convert.ts';
 import type { NewRow, OldRow } from './rows.ts';
 import type { IdentityClaims } from './sign-in.ts';

@@ -1,12 +1,11 @@
-import { createPlatform } from '@sojourn/platform/create';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Presence } from '@sojourn/platform/workers/tables';
-import { openQueue } from '@sojourn/queue/open';
+import type { Platform, Presence } from '@sojourn/platform';
+import { createPlatform } from '@sojourn/platform';
+import { openQueue } from '@sojourn/queue';
 import type { Config } from '@sojourn/runtime/config';
 import type { Log } from '@sojourn/runtime/log';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Database } from '@sojourn/store/database';
-import { prepareTables, readFormatVersion } from '@sojourn/store/format';
+import type { Database } from '@sojourn/store';
+import { prepareTables, readFormatVersion } from '@sojourn/store';
 import { OLD_TABLES } from './convert.ts';
 import { finishPendingWork } from './finish-work.ts';
 import { type Lease, readState, takeLease } from './lease.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import type { Presence } from '@sojourn/platform/workers/tables';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import type { Presence } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 
 /** Three of format 1's heartbeats. */

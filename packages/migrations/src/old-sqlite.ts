@@ -1,6 +1,5 @@
 import { SqliteDatabase } from '@sojourn/sqlite/database';
-import { tableSql } from '@sojourn/store/sqlite/schema';
-import { owners } from '@sojourn/store/store';
+import { owners, tableSql } from '@sojourn/store';
 import { OLD_TABLES } from './convert.ts';
 import type { OldStore } from './old-store.ts';
 

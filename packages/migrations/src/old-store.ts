@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Backend } from '@sojourn/runtime/config';
-import type { Key } from '@sojourn/store/table';
+import type { Key } from '@sojourn/store';
 
 export interface OldRecord extends Key {
   /** JSON. */

@@ -1,7 +1,7 @@
-import type { Departure, NearMiss, Stay } from '@sojourn/core/detection/decision';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import type { Table } from '@sojourn/store/table';
-import type { PackedFix } from '@sojourn/tracking/history/packed-fix';
+import type { Departure, NearMiss, Stay } from '@sojourn/core/detection';
+import type { VisitRecord } from '@sojourn/journal';
+import type { Table } from '@sojourn/store';
+import type { PackedFix } from '@sojourn/tracking';
 
 /** Something that format 1 had decided and noted in the track, and had written to other tables in part or not at all. */
 export type OutboxEntry =

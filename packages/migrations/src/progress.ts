@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 
 export interface Progress {
   step: string;

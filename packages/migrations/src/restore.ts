@@ -1,6 +1,6 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import type { Vault } from '@sojourn/runtime/vault';
-import { EVERYONE } from '@sojourn/store/query';
+import { EVERYONE } from '@sojourn/store';
 import { finishPendingWork } from './finish-work.ts';
 import { loadOldRows, type OldRowSource } from './load.ts';
 import { pendingWork } from './pending-work.ts';

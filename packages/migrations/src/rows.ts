@@ -1,4 +1,4 @@
-import type { AnyTable, Key, Table } from '@sojourn/store/table';
+import type { AnyTable, Key, Table } from '@sojourn/store';
 
 /** Format 1 stored each value as JSON text, under an owner and an id. */
 export interface OldRow<T = unknown> extends Key {

@@ -1,4 +1,4 @@
-import { lookUpHash, openRecord, recordId } from '@sojourn/accounts/sign-in/records';
+import { lookUpHash, openRecord, recordId } from '@sojourn/accounts';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { Vault } from '@sojourn/runtime/vault';
 import { expect, test } from 'vitest';

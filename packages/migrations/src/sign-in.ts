@@ -1,9 +1,7 @@
-import { OIDC } from '@sojourn/accounts/sign-in/methods';
-import { type AuthRecord, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { accountTables } from '@sojourn/accounts/sign-in/tables';
+import { type AuthRecord, accountTables, OIDC, sealRecord } from '@sojourn/accounts';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { AnyTable } from '@sojourn/store/table';
+import type { AnyTable } from '@sojourn/store';
 import type { NewRow, OldRow } from './rows.ts';
 
 /** Format 1's names. `identities` has no successor, as a unique index does its job. */

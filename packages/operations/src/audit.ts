@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { Platform } from '@sojourn/platform/platform';
-import { EVERYONE } from '@sojourn/store/query';
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM, sortableTime } from '@sojourn/store/table';
-import { retained } from '@sojourn/tracking/history/tables';
+import type { Platform } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
+import { EVERYONE, SYSTEM, sortableTime } from '@sojourn/store';
+import { retained } from '@sojourn/tracking';
 import { type Reveal, reveals } from './tables.ts';
 
 const KEPT_DAYS = 365;

@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { changeUser, createUser } from '@sojourn/accounts/users/users';
-import { deleteAccount } from '@sojourn/privacy/account-deletion';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
+import { changeUser, createUser } from '@sojourn/accounts';
+import { deleteAccount } from '@sojourn/privacy';
+import { deadLetter } from '@sojourn/tracking';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { eachDeadLetter } from './dead-letters.ts';
 import { withPlatform } from './open.ts';

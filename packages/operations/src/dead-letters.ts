@@ -1,15 +1,18 @@
-import { isoTime } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
-import type { QueueName } from '@sojourn/queue/port';
+import { isoTime } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
+import type { QueueName } from '@sojourn/queue';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import { EVERYONE } from '@sojourn/store/query';
-import type { Store } from '@sojourn/store/store';
-import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
-import { type DeadLetter, deadLetters } from '@sojourn/tracking/dead-letters/tables';
-import type { PackedFix } from '@sojourn/tracking/history/packed-fix';
-import { maskedLetter } from '@sojourn/tracking/history/visible';
-import { publishInputs, type QueuedInput } from '@sojourn/tracking/inputs';
-import { parseInputs } from '@sojourn/tracking/parse-inputs';
+import type { Store } from '@sojourn/store';
+import { EVERYONE, type Key, type Row, SYSTEM } from '@sojourn/store';
+import type { PackedFix } from '@sojourn/tracking';
+import {
+  type DeadLetter,
+  deadLetters,
+  maskedLetter,
+  parseInputs,
+  publishInputs,
+  type QueuedInput,
+} from '@sojourn/tracking';
 import { recordReveal } from './audit.ts';
 import type { Reveal } from './tables.ts';
 

@@ -1,7 +1,5 @@
-import type { DueQuery } from '@sojourn/store/query';
-import { cursorAfter } from '@sojourn/store/reader';
-import type { Store } from '@sojourn/store/store';
-import type { Field, Table } from '@sojourn/store/table';
+import type { DueQuery, Field, Store, Table } from '@sojourn/store';
+import { cursorAfter } from '@sojourn/store';
 
 /** Work that waits in the store, and whose time has come. */
 export interface Overdue {

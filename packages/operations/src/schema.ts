@@ -1,18 +1,12 @@
-import { accountTables } from '@sojourn/accounts/sign-in/tables';
-import { userTables } from '@sojourn/accounts/users/tables';
-import { deliveryTables } from '@sojourn/delivery/tables';
-import { deviceTables } from '@sojourn/devices/phones/tables';
-import { pollingTables } from '@sojourn/devices/polling/tables';
-import { importTables } from '@sojourn/journal/imports/tables';
-import { deletedVisits, visits } from '@sojourn/journal/tables';
-import { places } from '@sojourn/places/tables';
-import { clockRecords } from '@sojourn/platform/expiry-clock';
-import { workerTables } from '@sojourn/platform/workers/tables';
-import { cleanups } from '@sojourn/privacy/tables';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
-import { historyTables } from '@sojourn/tracking/history/tables';
-import { tracks } from '@sojourn/tracking/tables';
+import { accountTables, userTables } from '@sojourn/accounts';
+import { deliveryTables } from '@sojourn/delivery';
+import { deviceTables, pollingTables } from '@sojourn/devices';
+import { deletedVisits, importTables, visits } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import { clockRecords, workerTables } from '@sojourn/platform';
+import { cleanups } from '@sojourn/privacy';
+import type { AnyTable, Table } from '@sojourn/store';
+import { deadLetters, historyTables, tracks } from '@sojourn/tracking';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */

@@ -1,16 +1,12 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { heldKinds } from '@sojourn/delivery/controls';
-import { deliveries } from '@sojourn/delivery/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { deliveries, heldKinds } from '@sojourn/delivery';
 import type { KindName } from '@sojourn/destinations/port';
-import { listQuotaUse, type QuotaUse } from '@sojourn/devices/polling/quotas';
-import { polledSources } from '@sojourn/devices/polling/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import { SERVICE_NAMES, type ServiceName } from '@sojourn/platform/service';
-import { readWorkers } from '@sojourn/platform/workers/roster';
-import { QUEUE_NAMES, type QueueName } from '@sojourn/queue/port';
-import { EVERYONE } from '@sojourn/store/query';
-import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
-import { tracks } from '@sojourn/tracking/tables';
+import { listQuotaUse, polledSources, type QuotaUse } from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
+import { readWorkers, SERVICE_NAMES, type ServiceName } from '@sojourn/platform';
+import { QUEUE_NAMES, type QueueName } from '@sojourn/queue';
+import { EVERYONE } from '@sojourn/store';
+import { deadLetters, tracks } from '@sojourn/tracking';
 import { type Overdue, readOverdue, secondsSince } from './overdue.ts';
 import { type KindTally, readTallies } from './tallies.ts';
 

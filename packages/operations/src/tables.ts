@@ -1,8 +1,8 @@
-import { DAY } from '@sojourn/core/time/time';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
-import type { Retained } from '@sojourn/tracking/history/tables';
-import { RETAINED_COLUMNS } from '@sojourn/tracking/history/tables';
+import { DAY } from '@sojourn/core/time';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
+import type { Retained } from '@sojourn/tracking';
+import { RETAINED_COLUMNS } from '@sojourn/tracking';
 
 /** An operator's request to see coordinates or place names. It belongs to the user whose they were. */
 export interface Reveal extends Retained {

@@ -1,11 +1,11 @@
-import { DAY, HOUR, SECOND } from '@sojourn/core/time/time';
+import { DAY, HOUR, SECOND } from '@sojourn/core/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
 import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { metrics } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM, sortableTime } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { SYSTEM, sortableTime } from '@sojourn/store';
 import { deliveryTallies } from './tables.ts';
 
 const SAVE_EVERY_MS = 5 * SECOND;

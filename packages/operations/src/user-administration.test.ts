@@ -1,8 +1,8 @@
-import { createUser } from '@sojourn/accounts/users/users';
-import { DAY } from '@sojourn/core/time/time';
-import { setHistoryDays } from '@sojourn/privacy/retention';
+import { createUser } from '@sojourn/accounts';
+import { DAY } from '@sojourn/core/time';
+import { setHistoryDays } from '@sojourn/privacy';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import { retained, stays } from '@sojourn/tracking/history/tables';
+import { retained, stays } from '@sojourn/tracking';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { createEmbedded } from '../../../test/support/backends.ts';
 import { withPlatform } from './open.ts';

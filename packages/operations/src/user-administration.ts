@@ -1,16 +1,11 @@
-import { signInSummary } from '@sojourn/accounts/sign-in/methods';
-import { createResetLink } from '@sojourn/accounts/sign-in/password-resets';
-import { twoFactors } from '@sojourn/accounts/sign-in/tables';
-import { capsOf } from '@sojourn/accounts/users/caps';
-import type { Caps, User } from '@sojourn/accounts/users/tables';
-import { changeUser } from '@sojourn/accounts/users/users';
-import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
-import { visits } from '@sojourn/journal/tables';
-import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
-import { finishCleanups } from '@sojourn/privacy/cleanups';
-import { changeHistoryDays } from '@sojourn/privacy/retention';
+import type { Caps, User } from '@sojourn/accounts';
+import { capsOf, changeUser, createResetLink, signInSummary, twoFactors } from '@sojourn/accounts';
+import { waitForCollectors } from '@sojourn/devices';
+import { visits } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import type { Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
+import { changeHistoryDays, finishCleanups } from '@sojourn/privacy';
 import { z } from 'zod';
 
 function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {

@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import timeZoneAt from '@photostructure/tz-lookup';
-import { isUsablePosition } from '@sojourn/core/geo/fix';
-import { areaSquareMetres, polygonCentre, reachMetres } from '@sojourn/core/geo/geometry';
-import { outlineFault } from '@sojourn/core/geo/outline-fault';
 import {
+  areaSquareMetres,
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
+  isUsablePosition,
+  outlineFault,
   type Place,
+  polygonCentre,
   type Ring,
+  reachMetres,
   type Shape,
-} from '@sojourn/core/geo/place';
+} from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import type { PlaceFields } from './fields.ts';
 

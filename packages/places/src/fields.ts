@@ -1,4 +1,4 @@
-import { PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo/place';
+import { PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo';
 import { z } from 'zod';
 import { countCorners } from './corners.ts';
 

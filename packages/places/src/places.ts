@@ -1,11 +1,9 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { makeRules, type Rules } from '@sojourn/core/detection/rules';
-import { cellsAround } from '@sojourn/core/geo/cells';
-import type { Position } from '@sojourn/core/geo/fix';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import type { Place } from '@sojourn/core/geo/place';
+import type { User } from '@sojourn/accounts';
+import { makeRules, type Rules } from '@sojourn/core/detection';
+import type { Place, Position } from '@sojourn/core/geo';
+import { cellsAround, metresOutside } from '@sojourn/core/geo';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { places } from './tables.ts';
 
 /** A user's places are read whole for the processor. This many corners take about 100 ms. */

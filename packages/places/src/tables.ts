@@ -1,7 +1,6 @@
-import { cellOf } from '@sojourn/core/geo/cells';
-import { reachMetres } from '@sojourn/core/geo/geometry';
-import type { Place } from '@sojourn/core/geo/place';
-import type { Table } from '@sojourn/store/table';
+import type { Place } from '@sojourn/core/geo';
+import { cellOf, reachMetres } from '@sojourn/core/geo';
+import type { Table } from '@sojourn/store';
 import { countCorners } from './corners.ts';
 
 /** The owner of a place is a user or a group. */

@@ -1,11 +1,11 @@
-import type { Queue } from '@sojourn/queue/port';
+import type { Queue } from '@sojourn/queue';
 import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import { createLog } from '@sojourn/runtime/log';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Database } from '@sojourn/store/database';
+import type { Database } from '@sojourn/store';
 import type { Platform } from './platform.ts';
 
 /** `vault` is called at each use, so it can refuse only the work that needs a lost secret. */

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { expect, it } from 'vitest';
 import { advanceClock } from './expiry-clock.ts';
 

@@ -1,7 +1,6 @@
-import { DAY, MINUTE } from '@sojourn/core/time/time';
-import type { Store } from '@sojourn/store/store';
-import type { Table } from '@sojourn/store/table';
-import { SYSTEM } from '@sojourn/store/table';
+import { DAY, MINUTE } from '@sojourn/core/time';
+import type { Store, Table } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
 import type { Platform } from './platform.ts';
 import { readPresences } from './workers/presence.ts';
 

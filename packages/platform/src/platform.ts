@@ -1,12 +1,10 @@
-import type { Queue } from '@sojourn/queue/port';
+import type { Queue } from '@sojourn/queue';
 import type { Clock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Log } from '@sojourn/runtime/log';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Database } from '@sojourn/store/database';
-import type { Store } from '@sojourn/store/store';
-import type { Transaction } from '@sojourn/store/transaction';
+import type { Database, Store, Transaction } from '@sojourn/store';
 
 /** The dependencies shared by every service and command, the same for either backend. */
 export interface Platform {

@@ -1,14 +1,11 @@
-import { signInMethods } from '@sojourn/accounts/sign-in/tables';
-import { markUserChanged } from '@sojourn/accounts/users/changes';
-import type { User } from '@sojourn/accounts/users/tables';
-import { users } from '@sojourn/accounts/users/tables';
-import { clearShownPlace } from '@sojourn/delivery/destinations/shown-places';
-import { destinations } from '@sojourn/delivery/tables';
-import { waitForCollectors } from '@sojourn/devices/phones/change-watcher';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { markUserChanged, signInMethods, users } from '@sojourn/accounts';
+import { clearShownPlace, destinations } from '@sojourn/delivery';
+import { waitForCollectors } from '@sojourn/devices';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
-import { SYSTEM } from '@sojourn/store/table';
-import { tracks } from '@sojourn/tracking/tables';
+import { SYSTEM } from '@sojourn/store';
+import { tracks } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { cleanups } from './tables.ts';
 

@@ -1,13 +1,9 @@
-import { accountTables } from '@sojourn/accounts/sign-in/tables';
-import { type User, users } from '@sojourn/accounts/users/tables';
-import { END_OF_TIME, isoTime } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
-import type { AnyTable } from '@sojourn/store/table';
-import { expires } from '@sojourn/store/table';
-import { fixChunks } from '@sojourn/tracking/history/tables';
-import { visibleFixBatches } from '@sojourn/tracking/history/visible';
-import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
-import { tracks } from '@sojourn/tracking/tables';
+import { accountTables, type User, users } from '@sojourn/accounts';
+import { END_OF_TIME, isoTime } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
+import type { AnyTable } from '@sojourn/store';
+import { expires } from '@sojourn/store';
+import { fixChunks, PrivacyMask, tracks, visibleFixBatches } from '@sojourn/tracking';
 import { listOffRecord } from './off-record.ts';
 
 /** The user and their fixes are written apart; the rest is the means of signing in. */

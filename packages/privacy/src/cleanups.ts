@@ -1,10 +1,10 @@
-import { eraseVisits } from '@sojourn/checkins/deletion';
-import { SECOND } from '@sojourn/core/time/time';
-import { expiryClock } from '@sojourn/platform/expiry-clock';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import { eraseVisits } from '@sojourn/checkins';
+import { SECOND } from '@sojourn/core/time';
+import type { InTransaction, Platform } from '@sojourn/platform';
+import { expiryClock } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
-import { SYSTEM } from '@sojourn/store/table';
+import { SYSTEM } from '@sojourn/store';
 import { eraseHistory, eraseHistoryBefore, updateExpiries } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';

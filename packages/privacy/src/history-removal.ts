@@ -1,14 +1,19 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { unopenedMessages } from '@sojourn/devices/phones/tables';
+import { getUser } from '@sojourn/accounts';
+import type { TimeRange } from '@sojourn/core/time';
+import { unopenedMessages } from '@sojourn/devices';
 import { allFinished } from '@sojourn/runtime/promises';
-import type { Store } from '@sojourn/store/store';
-import type { Table } from '@sojourn/store/table';
-import { eraseFromDeadLetters } from '@sojourn/tracking/dead-letters/store';
-import { deadLetters } from '@sojourn/tracking/dead-letters/tables';
-import { eraseFixChunks } from '@sojourn/tracking/history/fixes';
-import type { Retained } from '@sojourn/tracking/history/tables';
-import { dismissedSpots, fixChunks, nearMisses, retained, stays } from '@sojourn/tracking/history/tables';
+import type { Store, Table } from '@sojourn/store';
+import type { Retained } from '@sojourn/tracking';
+import {
+  deadLetters,
+  dismissedSpots,
+  eraseFixChunks,
+  eraseFromDeadLetters,
+  fixChunks,
+  nearMisses,
+  retained,
+  stays,
+} from '@sojourn/tracking';
 
 const ROWS_A_TRANSACTION = 200;
 const RETAINED_TABLES = [

@@ -1,17 +1,14 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { changeUser } from '@sojourn/accounts/users/users';
-import { forgetRange, isErased, withoutErasure } from '@sojourn/core/detection/erasure';
-import type { Pause } from '@sojourn/core/detection/rules';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { deletedVisits } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { changeUser } from '@sojourn/accounts';
+import type { Pause } from '@sojourn/core/detection';
+import { forgetRange, isErased, withoutErasure } from '@sojourn/core/detection';
+import type { TimeRange } from '@sojourn/core/time';
+import { deletedVisits } from '@sojourn/journal';
+import type { Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
-import { eraseFromTail } from '@sojourn/tracking/history/fixes';
-import { breakLogChain } from '@sojourn/tracking/log/records';
-import { forgetLog } from '@sojourn/tracking/log/sealing';
-import { getTrack, trackForUpdate } from '@sojourn/tracking/tracks';
+import type { Store } from '@sojourn/store';
+import { breakLogChain, eraseFromTail, forgetLog, getTrack, trackForUpdate } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { recordPause } from './pauses.ts';
 

@@ -1,12 +1,12 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { changeUser } from '@sojourn/accounts/users/users';
-import type { Pause } from '@sojourn/core/detection/rules';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { recheckShownPlaces } from '@sojourn/delivery/destinations/shown-places';
-import type { Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { changeUser } from '@sojourn/accounts';
+import type { Pause } from '@sojourn/core/detection';
+import type { TimeRange } from '@sojourn/core/time';
+import { recheckShownPlaces } from '@sojourn/delivery';
+import type { Platform } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { noteChangedRules } from '@sojourn/tracking/tracks';
+import { noteChangedRules } from '@sojourn/tracking';
 
 /** Of each kind: a pause a day for 27 years. */
 const MOST_PAUSES = 10_000;

@@ -1,15 +1,11 @@
-import { capsOf } from '@sojourn/accounts/users/caps';
-import type { User } from '@sojourn/accounts/users/tables';
-import { changeUser, requireUser } from '@sojourn/accounts/users/users';
-import { forgetPositionsBefore } from '@sojourn/core/detection/erasure';
-import { DAY, END_OF_TIME, HOUR } from '@sojourn/core/time/time';
-import { expiryClock } from '@sojourn/platform/expiry-clock';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { capsOf, changeUser, requireUser } from '@sojourn/accounts';
+import { forgetPositionsBefore } from '@sojourn/core/detection';
+import { DAY, END_OF_TIME, HOUR } from '@sojourn/core/time';
+import type { InTransaction, Platform } from '@sojourn/platform';
+import { expiryClock, inTransaction } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
-import { eraseFromTail } from '@sojourn/tracking/history/fixes';
-import { forgetLog } from '@sojourn/tracking/log/sealing';
-import { trackForUpdate } from '@sojourn/tracking/tracks';
+import { eraseFromTail, forgetLog, trackForUpdate } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
 /** How long an expired fix can stay stored: its chunk expires with the end of its hour, and removal takes up to another. */

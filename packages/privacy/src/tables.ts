@@ -1,6 +1,6 @@
-import type { TimeRange } from '@sojourn/core/time/time';
-import type { Table } from '@sojourn/store/table';
-import { DUE_INDEX } from '@sojourn/store/table';
+import type { TimeRange } from '@sojourn/core/time';
+import type { Table } from '@sojourn/store';
+import { DUE_INDEX } from '@sojourn/store';
 
 export type CleanupTask =
   | { kind: 'account' }

@@ -1,6 +1,6 @@
-import { HEARTBEAT_MS, readPresences } from '@sojourn/platform/workers/presence';
-import type { Presence } from '@sojourn/platform/workers/tables';
-import type { Store } from '@sojourn/store/store';
+import type { Presence } from '@sojourn/platform';
+import { HEARTBEAT_MS, readPresences } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
 import type { Track } from './tables.ts';
 
 type Timer = NonNullable<Track['timer']>;

@@ -1,9 +1,8 @@
-import type { Fix } from '@sojourn/core/geo/fix';
-import { CLOCK_SKEW_MS } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Intake } from '@sojourn/platform/workers/presence';
-import type { Queue } from '@sojourn/queue/port';
-import { MAX_BODY_BYTES } from '@sojourn/queue/port';
+import type { Fix } from '@sojourn/core/geo';
+import { CLOCK_SKEW_MS } from '@sojourn/core/time';
+import type { Intake, Platform } from '@sojourn/platform';
+import type { Queue } from '@sojourn/queue';
+import { MAX_BODY_BYTES } from '@sojourn/queue';
 import { batched } from '@sojourn/runtime/batched';
 import { memoize } from '@sojourn/runtime/memoize';
 import { type PackedFix, packFix } from './history/packed-fix.ts';

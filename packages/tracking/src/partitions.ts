@@ -1,4 +1,4 @@
-import { MAX_BODY_BYTES, type OutgoingMessage } from '@sojourn/queue/port';
+import { MAX_BODY_BYTES, type OutgoingMessage } from '@sojourn/queue';
 import { groupBy } from '@sojourn/runtime/collections';
 
 /** FNV-1a. Stored tracks and queued messages depend on it never changing. */

@@ -1,15 +1,23 @@
-import { type User, users } from '@sojourn/accounts/users/tables';
-import { initialState, type TrackState } from '@sojourn/core/detection/decide';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { isOffRecord } from '@sojourn/core/detection/intake';
-import { accuracyOf, SHARP_METRES } from '@sojourn/core/detection/motion';
-import { isCoarseFixAtRest, isPrivateStay, markerOf, masked } from '@sojourn/core/detection/privacy';
-import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
-import type { Position } from '@sojourn/core/geo/fix';
-import { places } from '@sojourn/places/tables';
+import { type User, users } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import {
+  accuracyOf,
+  initialState,
+  isCoarseFixAtRest,
+  isOffRecord,
+  isPrivateStay,
+  makeRules,
+  markerOf,
+  masked,
+  placeById,
+  type Rules,
+  SHARP_METRES,
+  type TrackState,
+} from '@sojourn/core/detection';
+import type { Position } from '@sojourn/core/geo';
+import { places } from '@sojourn/places';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
-import type { AnyTable } from '@sojourn/store/table';
+import type { AnyTable, Store } from '@sojourn/store';
 import { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 import { packFix, unpackFix } from './history/packed-fix.ts';
 import { dismissedSpots, nearMisses, stays } from './history/tables.ts';

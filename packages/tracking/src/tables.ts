@@ -1,8 +1,6 @@
-import type { TrackState } from '@sojourn/core/detection/decide';
-import type { SetAsideReason } from '@sojourn/core/detection/decision';
-import type { Edit } from '@sojourn/core/detection/edits';
-import { HOUR } from '@sojourn/core/time/time';
-import type { Table } from '@sojourn/store/table';
+import type { Edit, SetAsideReason, TrackState } from '@sojourn/core/detection';
+import { HOUR } from '@sojourn/core/time';
+import type { Table } from '@sojourn/store';
 import type { FixRun } from './history/fix-runs.ts';
 
 /** Where the user's last record in the retained log left off. */

@@ -1,9 +1,7 @@
-import { initialState } from '@sojourn/core/detection/decide';
-import type { Edit } from '@sojourn/core/detection/edits';
-import { applyEdit } from '@sojourn/core/detection/edits';
-import type { Rules } from '@sojourn/core/detection/rules';
-import type { InTransaction } from '@sojourn/platform/platform';
-import type { Reader } from '@sojourn/store/reader';
+import type { Edit, Rules } from '@sojourn/core/detection';
+import { applyEdit, initialState } from '@sojourn/core/detection';
+import type { InTransaction } from '@sojourn/platform';
+import type { Reader } from '@sojourn/store';
 import { breakLogChain } from './log/records.ts';
 import { partitionOf } from './partitions.ts';
 import type { Track } from './tables.ts';

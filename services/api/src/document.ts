@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { withPlatform } from '@sojourn/operations/open';
+import { withPlatform } from '@sojourn/operations';
 import { buildApp } from './app.ts';
 
 /** Routes are built on a platform, so this makes an empty one, and reads no setting or data of the operator's. */

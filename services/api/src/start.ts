@@ -1,6 +1,5 @@
-import { setUpLink } from '@sojourn/accounts/sign-in/invitations';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service } from '@sojourn/platform/service';
+import { setUpLink } from '@sojourn/accounts';
+import type { Platform, Service } from '@sojourn/platform';
 import { buildApp } from './app.ts';
 
 function welcome(link: string): string {

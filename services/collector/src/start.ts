@@ -1,6 +1,5 @@
-import { quotasOf } from '@sojourn/devices/polling/quotas';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service } from '@sojourn/platform/service';
+import { quotasOf } from '@sojourn/devices';
+import type { Platform, Service } from '@sojourn/platform';
 import { startPoller } from './poll/poller.ts';
 import { startScheduler } from './poll/scheduler.ts';
 import { Ingest } from './push/ingest.ts';

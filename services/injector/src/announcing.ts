@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
-import { type ConnectionContext, connectionOf } from '@sojourn/delivery/destinations/connection';
-import type { Destination } from '@sojourn/delivery/tables';
+import { SECOND } from '@sojourn/core/time';
+import type { Destination } from '@sojourn/delivery';
+import { type ConnectionContext, connectionOf } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { updateIfSameCredentials } from './destination-health.ts';
 
 /** Home Assistant subscribes to a topic only after it has seen the discovery message and set up the entity. */

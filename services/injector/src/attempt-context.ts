@@ -1,11 +1,8 @@
-import { DAY, HOUR } from '@sojourn/core/time/time';
-import { checkInOf } from '@sojourn/delivery/destinations/audience';
-import { addressStamp } from '@sojourn/delivery/destinations/confirmation';
-import { type ConnectionContext, connectionOf } from '@sojourn/delivery/destinations/connection';
-import { linkUrl, sealLink } from '@sojourn/delivery/links';
-import type { Destination } from '@sojourn/delivery/tables';
+import { DAY, HOUR } from '@sojourn/core/time';
+import type { Destination } from '@sojourn/delivery';
+import { addressStamp, type ConnectionContext, checkInOf, connectionOf, linkUrl, sealLink } from '@sojourn/delivery';
 import type { AttemptContext } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type DeliveryContext } from './delivery-context.ts';
 import { whereaboutsFor } from './whereabouts.ts';

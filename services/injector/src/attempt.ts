@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
-import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
-import { withoutSecrets } from '@sojourn/delivery/destinations/connection';
-import { invalidateShownPlace } from '@sojourn/delivery/destinations/shown-places';
-import { type Delivery, deliveries } from '@sojourn/delivery/tables';
+import { SECOND } from '@sojourn/core/time';
+import { type Delivery, deliveries, fitsDailyCap, invalidateShownPlace, withoutSecrets } from '@sojourn/delivery';
 import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
-import type { Row } from '@sojourn/store/table';
+import type { Row } from '@sojourn/store';
 import { attemptContextOf } from './attempt-context.ts';
 import type { DeliveryContext } from './delivery-context.ts';
 import { needsRefresh, recordFailure, refreshToken } from './destination-health.ts';

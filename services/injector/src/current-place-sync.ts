@@ -1,13 +1,11 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { HOUR, SECOND } from '@sojourn/core/time/time';
-import { heldKinds } from '@sojourn/delivery/controls';
-import { invalidateShownPlace } from '@sojourn/delivery/destinations/shown-places';
-import { destinations, type ShownPlace, shownPlaces } from '@sojourn/delivery/tables';
+import { getUser } from '@sojourn/accounts';
+import { HOUR, SECOND } from '@sojourn/core/time';
+import { destinations, heldKinds, invalidateShownPlace, type ShownPlace, shownPlaces } from '@sojourn/delivery';
 import { SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Row } from '@sojourn/store/table';
+import type { Row } from '@sojourn/store';
 import { showPlace } from './announcing.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 

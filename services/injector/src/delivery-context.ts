@@ -1,17 +1,23 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser } from '@sojourn/accounts/users/users';
-import type { Place } from '@sojourn/core/geo/place';
-import { readControls } from '@sojourn/delivery/controls';
-import { audienceOf } from '@sojourn/delivery/destinations/audience';
-import { accountStamp } from '@sojourn/delivery/destinations/connection';
-import { deliveryKey } from '@sojourn/delivery/keys';
-import { type Controls, type Delivery, type Destination, deliveries, destinations } from '@sojourn/delivery/tables';
+import type { User } from '@sojourn/accounts';
+import { getUser } from '@sojourn/accounts';
+import type { Place } from '@sojourn/core/geo';
+import {
+  accountStamp,
+  audienceOf,
+  type Controls,
+  type Delivery,
+  type Destination,
+  deliveries,
+  deliveryKey,
+  destinations,
+  readControls,
+} from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { getVisit } from '@sojourn/journal/visits';
-import { places } from '@sojourn/places/tables';
-import type { InTransaction } from '@sojourn/platform/platform';
+import type { VisitRecord } from '@sojourn/journal';
+import { getVisit } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import type { InTransaction } from '@sojourn/platform';
 
 /** All that decides what happens to a delivery next. */
 export interface DeliveryContext {

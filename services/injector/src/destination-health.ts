@@ -1,11 +1,16 @@
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { type ConnectionContext, connectionOf, withCredentials } from '@sojourn/delivery/destinations/connection';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { type Destination, destinations } from '@sojourn/delivery/tables';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import {
+  type ConnectionContext,
+  connectionOf,
+  type Destination,
+  destinations,
+  notifyUser,
+  withCredentials,
+} from '@sojourn/delivery';
 import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
-import type { Store } from '@sojourn/store/store';
+import type { InTransaction, Platform } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
 import { limitEnd } from './outcome.ts';
 import { logUnlessOutage } from './save-delivery.ts';
 

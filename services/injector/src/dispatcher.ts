@@ -1,10 +1,8 @@
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { openSecrets } from '@sojourn/delivery/destinations/connection';
-import { reportInternalError } from '@sojourn/delivery/notices';
-import { deliveries } from '@sojourn/delivery/tables';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { deliveries, openSecrets, reportInternalError } from '@sojourn/delivery';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import type { Key } from '@sojourn/store/table';
+import type { Key } from '@sojourn/store';
 import { type DueAttempt, makeAttempt, postpone } from './attempt.ts';
 import { ConnectionLimiter, type Route } from './connection-limiter.ts';
 import { readDeliveryContext } from './delivery-context.ts';

@@ -1,6 +1,5 @@
-import { mayBePosted } from '@sojourn/delivery/choices';
-import { afterRestore, isAlwaysRepeatable } from '@sojourn/delivery/controls';
-import type { Attempt, Delivery, Destination } from '@sojourn/delivery/tables';
+import type { Attempt, Delivery, Destination } from '@sojourn/delivery';
+import { afterRestore, isAlwaysRepeatable, mayBePosted } from '@sojourn/delivery';
 import { type DeliveryContext, followsArrival } from './delivery-context.ts';
 import { FRESH_MS, freshSince, whySkipped } from './skip-reasons.ts';
 import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';

@@ -1,8 +1,8 @@
-import { SECOND } from '@sojourn/core/time/time';
-import { type Delivery, deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { SECOND } from '@sojourn/core/time';
+import { type Delivery, deliveries } from '@sojourn/delivery';
+import type { Platform } from '@sojourn/platform';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Row } from '@sojourn/store/table';
+import type { Row } from '@sojourn/store';
 
 /** Short, so that a killed injector's work resumes well within 30 s. */
 const LEASE_MS = 12 * SECOND;

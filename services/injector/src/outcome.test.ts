@@ -1,5 +1,5 @@
-import { DAY, HOUR, SECOND } from '@sojourn/core/time/time';
-import { newDelivery } from '@sojourn/delivery/enqueue';
+import { DAY, HOUR, SECOND } from '@sojourn/core/time';
+import { newDelivery } from '@sojourn/delivery';
 import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { expect, it } from 'vitest';

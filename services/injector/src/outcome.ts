@@ -1,5 +1,5 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
-import type { Attempt, Delivery } from '@sojourn/delivery/tables';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import type { Attempt, Delivery } from '@sojourn/delivery';
 import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import type { Kind, Receipt } from '@sojourn/destinations/port';
 import { ended, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';

@@ -1,11 +1,18 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { DAY, MINUTE } from '@sojourn/core/time/time';
-import { waitingAgain } from '@sojourn/delivery/actions';
-import { type NoticeDraft, notifyUser, tellChannels } from '@sojourn/delivery/notices';
-import { type Delivery, deliveries, destinations } from '@sojourn/delivery/tables';
-import { closeTakeDown, reportStuckTakeDown } from '@sojourn/delivery/take-downs';
+import type { User } from '@sojourn/accounts';
+import { DAY, MINUTE } from '@sojourn/core/time';
+import {
+  closeTakeDown,
+  type Delivery,
+  deliveries,
+  destinations,
+  type NoticeDraft,
+  notifyUser,
+  reportStuckTakeDown,
+  tellChannels,
+  waitingAgain,
+} from '@sojourn/delivery';
 import { oneLine } from '@sojourn/destinations/template';
-import type { InTransaction } from '@sojourn/platform/platform';
+import type { InTransaction } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 

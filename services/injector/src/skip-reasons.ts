@@ -1,8 +1,8 @@
-import { currentPause } from '@sojourn/accounts/users/pauses';
-import { MINUTE } from '@sojourn/core/time/time';
-import { whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
-import type { Delivery, Destination } from '@sojourn/delivery/tables';
-import type { VisitRecord } from '@sojourn/journal/tables';
+import { currentPause } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
+import type { Delivery, Destination } from '@sojourn/delivery';
+import { whyClosed, whyWithheld } from '@sojourn/delivery';
+import type { VisitRecord } from '@sojourn/journal';
 import type { DeliveryContext } from './delivery-context.ts';
 
 /** A post that means "I am here now" is skipped once it is older than this. */

@@ -1,14 +1,11 @@
-import { SECOND } from '@sojourn/core/time/time';
-import { deliveryTimeoutMs, httpClient } from '@sojourn/delivery/destinations/connection';
-import { DESTINATION_ADDED } from '@sojourn/delivery/destinations/destinations';
-import { deliveries } from '@sojourn/delivery/tables';
+import { SECOND } from '@sojourn/core/time';
+import { DESTINATION_ADDED, deliveries, deliveryTimeoutMs, httpClient } from '@sojourn/delivery';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service } from '@sojourn/platform/service';
-import { startWorker } from '@sojourn/queue/worker';
+import type { Platform, Service } from '@sojourn/platform';
+import { startWorker } from '@sojourn/queue';
 import { repeat } from '@sojourn/runtime/repeat';
-import type { Key } from '@sojourn/store/table';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
+import type { Key } from '@sojourn/store';
+import { deadLetter } from '@sojourn/tracking';
 import { startCurrentPlaceSync } from './current-place-sync.ts';
 import { DeliveryDispatcher } from './dispatcher.ts';
 

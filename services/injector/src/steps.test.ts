@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { LocalFailure } from '@sojourn/destinations/failure';
 import { systemClock } from '@sojourn/runtime/clock';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';

@@ -1,4 +1,4 @@
-import type { Attempt } from '@sojourn/delivery/tables';
+import type { Attempt } from '@sojourn/delivery';
 import { beforePosting, LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import type { AttemptContext } from '@sojourn/destinations/port';
 import type { DeliveryContext } from './delivery-context.ts';

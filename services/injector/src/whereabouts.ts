@@ -1,12 +1,19 @@
-import { currentPause } from '@sojourn/accounts/users/pauses';
-import type { User } from '@sojourn/accounts/users/tables';
-import { audienceOf, checkInOf, whyClosed, whyWithheld } from '@sojourn/delivery/destinations/audience';
-import { deliveryKey } from '@sojourn/delivery/keys';
-import { type Delivery, type Destination, deliveries } from '@sojourn/delivery/tables';
+import type { User } from '@sojourn/accounts';
+import { currentPause } from '@sojourn/accounts';
+import {
+  audienceOf,
+  checkInOf,
+  type Delivery,
+  type Destination,
+  deliveries,
+  deliveryKey,
+  whyClosed,
+  whyWithheld,
+} from '@sojourn/delivery';
 import type { Whereabouts } from '@sojourn/destinations/port';
-import { type VisitRecord, visits } from '@sojourn/journal/tables';
-import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { type VisitRecord, visits } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import type { Platform } from '@sojourn/platform';
 import { FRESH_MS } from './skip-reasons.ts';
 
 /** Enough to reach back past the stops inside one large place. */

@@ -1,12 +1,11 @@
-import { expireQuestions } from '@sojourn/checkins/questions';
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { tellOfSilentDevices } from '@sojourn/devices/phones/silence';
-import { expiryClock } from '@sojourn/platform/expiry-clock';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service } from '@sojourn/platform/service';
-import { finishAbandonedCleanups } from '@sojourn/privacy/cleanups';
+import { expireQuestions } from '@sojourn/checkins';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { tellOfSilentDevices } from '@sojourn/devices';
+import type { Platform, Service } from '@sojourn/platform';
+import { expiryClock } from '@sojourn/platform';
+import { finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
-import { expires } from '@sojourn/store/table';
+import { expires } from '@sojourn/store';
 
 interface Job {
   name: string;

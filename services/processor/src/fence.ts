@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Message, PartitionConsumer } from '@sojourn/queue/port';
+import type { Message, PartitionConsumer } from '@sojourn/queue';
 
 const POLL_MS = 50;
 

@@ -1,9 +1,9 @@
-import { CLOCK_SKEW_MS } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import { type Assignment, assignments } from '@sojourn/platform/workers/tables';
-import type { Worker } from '@sojourn/queue/worker';
+import { CLOCK_SKEW_MS } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
+import { type Assignment, assignments } from '@sojourn/platform';
+import type { Worker } from '@sojourn/queue';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import { SYSTEM } from '@sojourn/store/table';
+import { SYSTEM } from '@sojourn/store';
 import { fairShare, LEASE_MS, leave, partitionsOf, release, renew } from './rebalance.ts';
 
 const RENEW_EVERY_MS = LEASE_MS / 5;

@@ -1,5 +1,5 @@
-import { SECOND } from '@sojourn/core/time/time';
-import type { Assignment } from '@sojourn/platform/workers/tables';
+import { SECOND } from '@sojourn/core/time';
+import type { Assignment } from '@sojourn/platform';
 
 /** How long a dead processor's partitions wait. */
 export const LEASE_MS = 10 * SECOND;

@@ -1,10 +1,8 @@
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service } from '@sojourn/platform/service';
-import { startWorker } from '@sojourn/queue/worker';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform, Service } from '@sojourn/platform';
+import { startWorker } from '@sojourn/queue';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
-import { CollectorUptime } from '@sojourn/tracking/collector-uptime';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
+import { CollectorUptime, deadLetter } from '@sojourn/tracking';
 import { fenced } from './fence.ts';
 import { PartitionLeases } from './partition-leases.ts';
 import { Processor } from './processor.ts';

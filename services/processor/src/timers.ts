@@ -1,9 +1,8 @@
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { CollectorUptime } from '@sojourn/tracking/collector-uptime';
-import { publishInputs, type QueuedInput } from '@sojourn/tracking/inputs';
-import { tracks, upkeepDueAt } from '@sojourn/tracking/tables';
+import type { CollectorUptime } from '@sojourn/tracking';
+import { publishInputs, type QueuedInput, tracks, upkeepDueAt } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
 
 const SWEEP_EVERY_MS = SECOND;

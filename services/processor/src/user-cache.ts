@@ -1,12 +1,10 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { users } from '@sojourn/accounts/users/tables';
-import type { Rules } from '@sojourn/core/detection/rules';
-import { countCorners } from '@sojourn/places/corners';
-import { loadRules } from '@sojourn/places/places';
-import type { Row } from '@sojourn/store/table';
-import type { Transaction } from '@sojourn/store/transaction';
-import type { Track } from '@sojourn/tracking/tables';
-import { tracks } from '@sojourn/tracking/tables';
+import type { User } from '@sojourn/accounts';
+import { users } from '@sojourn/accounts';
+import type { Rules } from '@sojourn/core/detection';
+import { countCorners, loadRules } from '@sojourn/places';
+import type { Row, Transaction } from '@sojourn/store';
+import type { Track } from '@sojourn/tracking';
+import { tracks } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
 
 const MOST_BYTES = 512 * 1024 * 1024;

@@ -1,5 +1,5 @@
 import { chunksOf } from '@sojourn/runtime/collections';
-import type { QueuedInput } from '@sojourn/tracking/inputs';
+import type { QueuedInput } from '@sojourn/tracking';
 import pLimit from 'p-limit';
 
 /** Bounds how far one commit can grow a track's tail, and so a row and a log record. */

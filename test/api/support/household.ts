@@ -1,12 +1,9 @@
-import { recordId, sealRecord } from '@sojourn/accounts/sign-in/records';
-import { sessions } from '@sojourn/accounts/sign-in/tables';
-import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import { createUser } from '@sojourn/accounts/users/users';
-import { DAY } from '@sojourn/core/time/time';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { addJob } from '@sojourn/journal/imports/jobs';
+import { createApiToken, createUser, recordId, sealRecord, sessions } from '@sojourn/accounts';
+import { DAY } from '@sojourn/core/time';
+import { notifyUser } from '@sojourn/delivery';
+import { addJob } from '@sojourn/journal';
 import { newId } from '@sojourn/runtime/tokens';
-import { nearMisses, retained } from '@sojourn/tracking/history/tables';
+import { nearMisses, retained } from '@sojourn/tracking';
 import { iso } from '../../support/person.ts';
 import { ORIGIN } from '../../support/phone.ts';
 import { send } from './requests.ts';

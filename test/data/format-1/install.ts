@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { openQueue } from '@sojourn/queue/open';
+import { openQueue } from '@sojourn/queue';
 import { readConfig } from '@sojourn/runtime/config';
 import { withDatabase } from '../../../infra/test-servers/mongod.ts';
 

@@ -1,7 +1,6 @@
-import { EVERYONE } from '@sojourn/store/query';
-import { fixesOf } from '@sojourn/tracking/history/fix-runs';
-import { openRecord } from '@sojourn/tracking/log/sealing';
-import { tracks } from '@sojourn/tracking/tables';
+import { EVERYONE } from '@sojourn/store';
+import { openRecord, tracks } from '@sojourn/tracking';
+import { fixesOf } from '../../../packages/tracking/src/history/fix-runs.ts';
 
 /** About 200 m, which takes in the averages and outlines that detection makes of a position. */
 const NEAR_DEGREES = 0.002;

@@ -1,11 +1,11 @@
-import { DAY } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
-import { inTransaction } from '@sojourn/platform/platform';
+import { DAY } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
+import { inTransaction } from '@sojourn/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Store } from '@sojourn/store/store';
-import { type Row, SYSTEM } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { type Row, SYSTEM } from '@sojourn/store';
 import type { User } from '../users/tables.ts';
 import { createUser, findUserByEmail, hasAdministrator, normaliseEmail } from '../users/users.ts';
 import { type Invitation, invitations } from './tables.ts';

@@ -1,6 +1,6 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { recordId, sealRecord } from './records.ts';
 import { signInMethods, twoFactors } from './tables.ts';
 

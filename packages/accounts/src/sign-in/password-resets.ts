@@ -1,8 +1,8 @@
-import { DAY, HOUR } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
+import { DAY, HOUR } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newSecret } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import type { User } from '../users/tables.ts';
 import { getUser } from '../users/users.ts';
 import { passwordResets } from './tables.ts';

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { AnyTable } from '@sojourn/store/table';
+import type { AnyTable } from '@sojourn/store';
 import type { SealedRecord } from './tables.ts';
 
 /** A record as the authentication library sees it, but with times in milliseconds. */

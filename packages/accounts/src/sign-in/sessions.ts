@@ -1,5 +1,5 @@
-import type { Platform } from '@sojourn/platform/platform';
-import type { Store } from '@sojourn/store/store';
+import type { Platform } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
 import { openRecord } from './records.ts';
 import { sessions } from './tables.ts';
 

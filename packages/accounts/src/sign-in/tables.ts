@@ -1,5 +1,5 @@
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 import type { User } from '../users/tables.ts';
 
 /**

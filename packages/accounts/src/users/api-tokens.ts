@@ -1,6 +1,6 @@
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { StoreAndClock } from '@sojourn/platform';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { type ApiToken, apiTokens, type User } from './tables.ts';
 import { getUser } from './users.ts';
 

@@ -1,6 +1,5 @@
 import { ConflictError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
-import type { AnyTable } from '@sojourn/store/table';
+import type { AnyTable, Store } from '@sojourn/store';
 import type { Caps, User } from './tables.ts';
 
 const DEFAULT_CAPS: Caps = { places: 10_000, devices: 50, destinations: 50, historyDays: 3650 };

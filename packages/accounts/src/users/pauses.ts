@@ -1,4 +1,4 @@
-import type { Pause } from '@sojourn/core/detection/rules';
+import type { Pause } from '@sojourn/core/detection';
 import type { User } from './tables.ts';
 
 export function currentPause({ pauses }: User, now: number): Pause | undefined {

@@ -1,5 +1,5 @@
-import type { Pause } from '@sojourn/core/detection/rules';
-import type { AnyTable, Table } from '@sojourn/store/table';
+import type { Pause } from '@sojourn/core/detection';
+import type { AnyTable, Table } from '@sojourn/store';
 
 /** Processors cache this row with the user's places, so a change of places rewrites it too. */
 export interface User {

@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs';
-import { backUp } from '@sojourn/operations/backup/backup';
-import { openPlatformWithoutSecret } from '@sojourn/operations/open';
-import { findVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
+import { backUp, findVault, openPlatformWithoutSecret, settleFingerprint } from '@sojourn/operations';
 import { InputError } from '@sojourn/runtime/errors';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
 import { Command } from 'commander';

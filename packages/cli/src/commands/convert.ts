@@ -1,5 +1,5 @@
-import type { PlaceDraft } from '@sojourn/core/geo/place';
-import { isoTime } from '@sojourn/core/time/time';
+import type { PlaceDraft } from '@sojourn/core/geo';
+import { isoTime } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FileFix, FileKind } from '@sojourn/sources/files/read';
 import { Command, Option } from 'commander';

@@ -6,11 +6,11 @@ import {
   retryDeadLetter,
   revealDeadLetter,
   summaryOf,
-} from '@sojourn/operations/dead-letters';
-import type { Platform } from '@sojourn/platform/platform';
+} from '@sojourn/operations';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
-import type { Row } from '@sojourn/store/table';
-import type { DeadLetter } from '@sojourn/tracking/dead-letters/tables';
+import type { Row } from '@sojourn/store';
+import type { DeadLetter } from '@sojourn/tracking';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { counted } from '../output.ts';

@@ -1,9 +1,8 @@
-import { Simulation } from '@sojourn/core/analysis/simulate';
-import type { SetAsideReason } from '@sojourn/core/detection/decision';
-import { MAX_FIX_AGE_MS } from '@sojourn/core/detection/intake';
-import { makeRules, placeById, type Rules } from '@sojourn/core/detection/rules';
-import type { Fix } from '@sojourn/core/geo/fix';
-import { DAY } from '@sojourn/core/time/time';
+import { Simulation } from '@sojourn/core/analysis';
+import type { SetAsideReason } from '@sojourn/core/detection';
+import { MAX_FIX_AGE_MS, makeRules, placeById, type Rules } from '@sojourn/core/detection';
+import type { Fix } from '@sojourn/core/geo';
+import { DAY } from '@sojourn/core/time';
 import { Command } from 'commander';
 import { type Finding, Findings } from '../detect/findings.ts';
 import { jsonLine, textLine } from '../detect/lines.ts';

@@ -1,4 +1,4 @@
-import { heldKinds, holdKind } from '@sojourn/delivery/controls';
+import { heldKinds, holdKind } from '@sojourn/delivery';
 import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
 import { InputError } from '@sojourn/runtime/errors';
 import { Argument, Command } from 'commander';

@@ -1,11 +1,16 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { requireUser } from '@sojourn/accounts/users/users';
-import { addNewPlaces } from '@sojourn/checkins/place-edits';
-import { isoTimeOrNull } from '@sojourn/core/time/time';
-import { type Contents, type FileToImport, readContents } from '@sojourn/journal/imports/contents';
-import { importHistory, noProgress } from '@sojourn/journal/imports/history';
-import { checkPlaces } from '@sojourn/journal/imports/places';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { requireUser } from '@sojourn/accounts';
+import { addNewPlaces } from '@sojourn/checkins';
+import { isoTimeOrNull } from '@sojourn/core/time';
+import {
+  type Contents,
+  checkPlaces,
+  type FileToImport,
+  importHistory,
+  noProgress,
+  readContents,
+} from '@sojourn/journal';
+import type { Platform } from '@sojourn/platform';
 import { type FileKind, readFile } from '@sojourn/sources/files/read';
 import { Command, Option } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { systemClock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { Command, Option } from 'commander';

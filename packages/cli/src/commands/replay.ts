@@ -1,11 +1,10 @@
-import { requireUser } from '@sojourn/accounts/users/users';
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
-import { recordReveal } from '@sojourn/operations/audit';
-import { type ReplayWindow, replayLog } from '@sojourn/operations/replay/replay';
-import type { Platform } from '@sojourn/platform/platform';
+import { requireUser } from '@sojourn/accounts';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
+import { type ReplayWindow, recordReveal, replayLog } from '@sojourn/operations';
+import type { Platform } from '@sojourn/platform';
 import { systemClock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
-import { isLogged } from '@sojourn/tracking/log/records';
+import { isLogged } from '@sojourn/tracking';
 import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { withExistingPlatform } from '../existing-platform.ts';

@@ -1,9 +1,8 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { findLosses, type Losses, type LossKind, openForReset, resetSecret } from '@sojourn/operations/secret/reset';
+import { getUser } from '@sojourn/accounts';
+import { findLosses, type Losses, type LossKind, openForReset, resetSecret } from '@sojourn/operations';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import type { Database } from '@sojourn/store/database';
-import { OldFormatError } from '@sojourn/store/open';
-import type { Store } from '@sojourn/store/store';
+import type { Database, Store } from '@sojourn/store';
+import { OldFormatError } from '@sojourn/store';
 import { Command } from 'commander';
 import { existingConfig } from '../existing-platform.ts';
 

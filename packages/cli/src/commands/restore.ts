@@ -1,5 +1,5 @@
-import { isoTime } from '@sojourn/core/time/time';
-import { restore } from '@sojourn/operations/backup/restore';
+import { isoTime } from '@sojourn/core/time';
+import { restore } from '@sojourn/operations';
 import { readConfig } from '@sojourn/runtime/config';
 import { Command } from 'commander';
 import { counted } from '../output.ts';

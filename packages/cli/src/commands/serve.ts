@@ -1,4 +1,4 @@
-import type { ServiceName } from '@sojourn/platform/service';
+import type { ServiceName } from '@sojourn/platform';
 import { Command } from 'commander';
 import { chosenServices, servicesArgument } from '../serve/services-argument.ts';
 

@@ -1,4 +1,4 @@
-import { readStatus } from '@sojourn/operations/status';
+import { readStatus } from '@sojourn/operations';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { statusText } from '../status/text.ts';

@@ -1,5 +1,4 @@
-import { recordReveal } from '@sojourn/operations/audit';
-import { traceCheckin } from '@sojourn/operations/replay/trace';
+import { recordReveal, traceCheckin } from '@sojourn/operations';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { fieldsText } from '../replay/lines.ts';

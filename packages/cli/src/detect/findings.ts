@@ -1,5 +1,5 @@
-import type { FoundVisit } from '@sojourn/core/analysis/back-test';
-import type { Decision, NearMiss, SetAsideReason } from '@sojourn/core/detection/decision';
+import type { FoundVisit } from '@sojourn/core/analysis';
+import type { Decision, NearMiss, SetAsideReason } from '@sojourn/core/detection';
 
 export type Finding = { visit: FoundVisit; nearMiss?: undefined } | { nearMiss: NearMiss; visit?: undefined };
 

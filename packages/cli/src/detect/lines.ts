@@ -1,6 +1,6 @@
-import { formatDuration } from '@sojourn/core/detection/wording';
-import type { Place } from '@sojourn/core/geo/place';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import { formatDuration } from '@sojourn/core/detection';
+import type { Place } from '@sojourn/core/geo';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import type { Finding } from './findings.ts';
 
 export function jsonLine({ visit, nearMiss }: Finding, place: Place): string {

@@ -1,14 +1,12 @@
-import { ALL_TABLES } from '@sojourn/operations/schema';
-import { requireVault, settleFingerprint } from '@sojourn/operations/secret/fingerprint';
-import { createPlatform } from '@sojourn/platform/create';
-import { openQueue } from '@sojourn/queue/open';
-import { readQueueSettings } from '@sojourn/queue/settings';
+import { ALL_TABLES, requireVault, settleFingerprint } from '@sojourn/operations';
+import { createPlatform } from '@sojourn/platform';
+import { openQueue, readQueueSettings } from '@sojourn/queue';
 import { systemClock } from '@sojourn/runtime/clock';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';
 import { HostGuard } from '@sojourn/runtime/host-guard';
 import type { Environment } from '@sojourn/runtime/settings';
-import { OldFormatError, openDatabase } from '@sojourn/store/open';
+import { OldFormatError, openDatabase } from '@sojourn/store';
 import { hasNoData } from '../existing-platform.ts';
 import { metricsAddress } from '../serve/metrics.ts';
 import { checkDataFolder } from './disk.ts';

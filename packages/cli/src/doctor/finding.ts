@@ -1,4 +1,4 @@
-import type { TimeRange } from '@sojourn/core/time/time';
+import type { TimeRange } from '@sojourn/core/time';
 import { messageOf } from '@sojourn/runtime/errors';
 
 export interface Finding {

@@ -1,7 +1,5 @@
 import { DiscardPolicy, StorageType, type StreamInfo } from '@nats-io/jetstream';
-import { Link } from '@sojourn/queue/jetstream/link';
-import { streamOf } from '@sojourn/queue/jetstream/streams';
-import { QUEUE_NAMES } from '@sojourn/queue/port';
+import { Link, QUEUE_NAMES, streamOf } from '@sojourn/queue';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const CHECK = 'nats';

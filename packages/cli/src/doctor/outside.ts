@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { operatorMailServer, sendMail } from '@sojourn/destinations/smtp';
 import type { Config } from '@sojourn/runtime/config';
 import { messageOf } from '@sojourn/runtime/errors';

@@ -1,8 +1,8 @@
-import { MINUTE } from '@sojourn/core/time/time';
-import { quotasOf } from '@sojourn/devices/polling/quotas';
-import { readStatus, type Status } from '@sojourn/operations/status';
-import type { Platform } from '@sojourn/platform/platform';
-import { readWorkers } from '@sojourn/platform/workers/roster';
+import { MINUTE } from '@sojourn/core/time';
+import { quotasOf } from '@sojourn/devices';
+import { readStatus, type Status } from '@sojourn/operations';
+import type { Platform } from '@sojourn/platform';
+import { readWorkers } from '@sojourn/platform';
 import { clockFinding, type Finding, ok, problem, warning } from './finding.ts';
 
 const LONG_WAIT_SECONDS = (5 * MINUTE) / 1000;

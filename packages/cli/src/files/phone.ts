@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fix } from '@sojourn/core/geo/fix';
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import type { Fix } from '@sojourn/core/geo';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { systemClock } from '@sojourn/runtime/clock';
 import { InputError, messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { retryAfterMs } from '@sojourn/runtime/retry-after';

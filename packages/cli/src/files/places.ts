@@ -1,11 +1,11 @@
-import { outlineFault } from '@sojourn/core/geo/outline-fault';
 import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
+  outlineFault,
   type Place,
   type PlaceDraft,
-} from '@sojourn/core/geo/place';
+} from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FileOptions } from './options.ts';
 import { readAndReport } from './report.ts';

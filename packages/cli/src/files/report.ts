@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { type FileBatch, type FileKind, readFile, type Skip } from '@sojourn/sources/files/read';
 import type { FileOptions } from './options.ts';
 

@@ -1,8 +1,7 @@
-import type { Decision, KeptFix } from '@sojourn/core/detection/decision';
-import { placeById } from '@sojourn/core/detection/rules';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import type { SeenVisit } from '@sojourn/operations/replay/differences';
-import type { ReplayEvent } from '@sojourn/operations/replay/replay';
+import type { Decision, KeptFix } from '@sojourn/core/detection';
+import { placeById } from '@sojourn/core/detection';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import type { ReplayEvent, SeenVisit } from '@sojourn/operations';
 
 /** A line of an operator's tool. Its text is made from its JSON, so neither can show more than the other. */
 export type Fields = { [name: string]: string | number | boolean | null | undefined | Fields | Fields[] };

@@ -1,11 +1,10 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { placesNear, type Rules } from '@sojourn/core/detection/rules';
-import type { Position } from '@sojourn/core/geo/fix';
-import type { Place } from '@sojourn/core/geo/place';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { relocation } from '@sojourn/operations/replay/relocate';
+import type { KeptFix } from '@sojourn/core/detection';
+import { placesNear, type Rules } from '@sojourn/core/detection';
+import type { Place, Position } from '@sojourn/core/geo';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { relocation } from '@sojourn/operations';
 import { InputError, messageOf } from '@sojourn/runtime/errors';
 
 /** The decision ignores where a private fix was, so any private place stands in for the real ones. */

@@ -1,5 +1,5 @@
 import cluster from 'node:cluster';
-import { type ServiceName, WEB_SERVICES } from '@sojourn/platform/service';
+import { type ServiceName, WEB_SERVICES } from '@sojourn/platform';
 import { readConfig } from '@sojourn/runtime/config';
 import { metrics } from '@sojourn/runtime/metrics';
 import { answer, drain, listen } from './listen.ts';

@@ -1,4 +1,4 @@
-import { SERVICE_NAMES, type ServiceName } from '@sojourn/platform/service';
+import { SERVICE_NAMES, type ServiceName } from '@sojourn/platform';
 import { Argument } from 'commander';
 
 export function servicesArgument(): Argument {

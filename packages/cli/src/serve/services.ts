@@ -1,10 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { openPlatform } from '@sojourn/operations/open';
-import { tallyDeliveries } from '@sojourn/operations/tallies';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Service, ServiceName } from '@sojourn/platform/service';
-import { announcePresence } from '@sojourn/platform/workers/presence';
-import { intakeOf } from '@sojourn/tracking/inputs';
+import { openPlatform, tallyDeliveries } from '@sojourn/operations';
+import type { Platform, Service, ServiceName } from '@sojourn/platform';
+import { announcePresence } from '@sojourn/platform';
+import { intakeOf } from '@sojourn/tracking';
 import { tuneHeap } from './heap.ts';
 import { answer } from './listen.ts';
 

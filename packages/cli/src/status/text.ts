@@ -1,4 +1,4 @@
-import type { Status } from '@sojourn/operations/status';
+import type { Status } from '@sojourn/operations';
 import { columns } from './columns.ts';
 
 function table<Item>(items: Item[], headings: string[], cells: (item: Item) => (string | number)[]): string | false {

@@ -1,6 +1,6 @@
 import cluster, { type Worker } from 'node:cluster';
-import { SECOND } from '@sojourn/core/time/time';
-import type { ServiceName } from '@sojourn/platform/service';
+import { SECOND } from '@sojourn/core/time';
+import type { ServiceName } from '@sojourn/platform';
 import type { Log } from '@sojourn/runtime/log';
 import type { MetricObjectWithValues, MetricValue } from 'prom-client';
 import { LONGEST_STOP_MS } from '../serve/signals.ts';

@@ -1,7 +1,7 @@
-import { deliveries } from '@sojourn/delivery/tables';
-import type { Platform } from '@sojourn/platform/platform';
-import { type ServiceName, WEB_SERVICES } from '@sojourn/platform/service';
-import { MAX_BATCH_BYTES } from '@sojourn/queue/settings';
+import { deliveries } from '@sojourn/delivery';
+import type { Platform } from '@sojourn/platform';
+import { type ServiceName, WEB_SERVICES } from '@sojourn/platform';
+import { MAX_BATCH_BYTES } from '@sojourn/queue';
 
 /** What one child takes at a time: a processor's batch, an injector's sweep, and a second or so of polls. */
 const INPUT_MESSAGES_A_CHILD = 1000;

@@ -1,6 +1,6 @@
-import { SECOND } from '@sojourn/core/time/time';
-import { openPlatform } from '@sojourn/operations/open';
-import { type ServiceName, WEB_SERVICES } from '@sojourn/platform/service';
+import { SECOND } from '@sojourn/core/time';
+import { openPlatform } from '@sojourn/operations';
+import { type ServiceName, WEB_SERVICES } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { repeat } from '@sojourn/runtime/repeat';
 import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';

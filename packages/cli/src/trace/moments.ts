@@ -1,7 +1,7 @@
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { isoTime } from '@sojourn/core/time/time';
-import type { Delivery } from '@sojourn/delivery/tables';
-import type { CheckinTrace } from '@sojourn/operations/replay/trace';
+import type { KeptFix } from '@sojourn/core/detection';
+import { isoTime } from '@sojourn/core/time';
+import type { Delivery } from '@sojourn/delivery';
+import type { CheckinTrace } from '@sojourn/operations';
 import { type Fields, fixFields } from '../replay/lines.ts';
 
 type Moment = [at: number, fields: Fields];

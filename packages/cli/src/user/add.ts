@@ -1,10 +1,9 @@
-import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import { createUser, findUserByEmail, normaliseEmail } from '@sojourn/accounts/users/users';
-import { withPlatform } from '@sojourn/operations/open';
-import { inTransaction } from '@sojourn/platform/platform';
+import { createApiToken, createUser, findUserByEmail, normaliseEmail } from '@sojourn/accounts';
+import { withPlatform } from '@sojourn/operations';
+import { inTransaction } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { ConflictError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { Command } from 'commander';
 
 const USERS_AT_ONCE = 500;

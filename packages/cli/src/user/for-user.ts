@@ -1,7 +1,7 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { requireUser } from '@sojourn/accounts/users/users';
-import { detailsOf, type UserDetails } from '@sojourn/operations/user-administration';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { requireUser } from '@sojourn/accounts';
+import { detailsOf, type UserDetails } from '@sojourn/operations';
+import type { Platform } from '@sojourn/platform';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { counted } from '../output.ts';

@@ -1,5 +1,5 @@
-import { INVITATION_DAYS, invitationLink, invite } from '@sojourn/accounts/sign-in/invitations';
-import { withPlatform } from '@sojourn/operations/open';
+import { INVITATION_DAYS, invitationLink, invite } from '@sojourn/accounts';
+import { withPlatform } from '@sojourn/operations';
 import { InputError } from '@sojourn/runtime/errors';
 import { wholeNumberSetting } from '@sojourn/runtime/settings';
 import { Command } from 'commander';

@@ -1,5 +1,5 @@
-import { findUsers } from '@sojourn/accounts/users/users';
-import { outlineOf } from '@sojourn/operations/user-administration';
+import { findUsers } from '@sojourn/accounts';
+import { outlineOf } from '@sojourn/operations';
 import { Command } from 'commander';
 import { withExistingPlatform } from '../existing-platform.ts';
 

@@ -1,9 +1,8 @@
-import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import type { Caps } from '@sojourn/accounts/users/tables';
-import { setRole } from '@sojourn/accounts/users/users';
-import { isoTime } from '@sojourn/core/time/time';
-import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations/user-administration';
-import { deleteAccount } from '@sojourn/privacy/account-deletion';
+import type { Caps } from '@sojourn/accounts';
+import { createApiToken, setRole } from '@sojourn/accounts';
+import { isoTime } from '@sojourn/core/time';
+import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
+import { deleteAccount } from '@sojourn/privacy';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Command } from 'commander';
 import { userCommand } from './for-user.ts';

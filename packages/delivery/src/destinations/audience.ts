@@ -1,10 +1,10 @@
-import { currentPause } from '@sojourn/accounts/users/pauses';
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Place } from '@sojourn/core/geo/place';
+import type { User } from '@sojourn/accounts';
+import { currentPause } from '@sojourn/accounts';
+import type { Place } from '@sojourn/core/geo';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Audience, CheckIn } from '@sojourn/destinations/port';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import type { VisitRecord } from '@sojourn/journal';
+import type { Platform } from '@sojourn/platform';
 import type { Destination } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 

@@ -1,7 +1,7 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { HOUR } from '@sojourn/core/time/time';
+import type { User } from '@sojourn/accounts';
+import { HOUR } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { fitsDailyCap } from '../daily-cap.ts';

@@ -1,7 +1,7 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { MINUTE } from '@sojourn/core/time/time';
+import type { User } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newSecret } from '@sojourn/runtime/tokens';
 import { releaseWaiting } from '../actions.ts';

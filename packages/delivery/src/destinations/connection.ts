@@ -1,7 +1,7 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { HostGuard } from '@sojourn/runtime/host-guard';

@@ -1,8 +1,8 @@
-import { getUser } from '@sojourn/accounts/users/users';
+import { getUser } from '@sojourn/accounts';
 import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
-import { visits } from '@sojourn/journal/tables';
-import { places } from '@sojourn/places/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { visits } from '@sojourn/journal';
+import { places } from '@sojourn/places';
+import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
 import { deliveryKey } from '../keys.ts';

@@ -1,7 +1,7 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Store } from '@sojourn/store/store';
+import type { Platform } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
 import { type Destination, shownPlaces } from '../tables.ts';
 import { type ConnectionContext, connectionOf } from './connection.ts';
 

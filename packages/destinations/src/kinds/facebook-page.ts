@@ -1,4 +1,4 @@
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { type FailureOutcome, SendFailure } from '../failure.ts';

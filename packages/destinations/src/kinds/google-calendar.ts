@@ -1,5 +1,5 @@
 import type { calendar_v3 } from '@googleapis/calendar';
-import { isoTime } from '@sojourn/core/time/time';
+import { isoTime } from '@sojourn/core/time';
 import { escapedHtml } from '@sojourn/runtime/html';
 import { z } from 'zod';
 import { entryEnd, entryTitle } from '../calendar.ts';

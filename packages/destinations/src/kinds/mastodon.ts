@@ -1,5 +1,5 @@
 import { hash, randomBytes } from 'node:crypto';
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { serverField } from '../fields.ts';

@@ -1,4 +1,4 @@
-import { isoTime } from '@sojourn/core/time/time';
+import { isoTime } from '@sojourn/core/time';
 import { z } from 'zod';
 import { type BrokerMessage, portOf, publish } from '../broker.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';

@@ -1,4 +1,4 @@
-import { HOUR, SECOND } from '@sojourn/core/time/time';
+import { HOUR, SECOND } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';

@@ -1,4 +1,4 @@
-import { DAY, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
 import type { AxiosRequestConfig } from 'axios';
 import { z } from 'zod';
 import { SendFailure } from '../failure.ts';

@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time/time';
+import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { z } from 'zod';
 import type { FailureOutcome } from '../failure.ts';
 import { urlField } from '../fields.ts';

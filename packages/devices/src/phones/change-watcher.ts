@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { changeMarkers } from '@sojourn/accounts/users/tables';
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import { readPresences } from '@sojourn/platform/workers/presence';
+import { changeMarkers } from '@sojourn/accounts';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
+import { readPresences } from '@sojourn/platform';
 import { batched } from '@sojourn/runtime/batched';
 import { memoize } from '@sojourn/runtime/memoize';
-import type { Database } from '@sojourn/store/database';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Database } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
 
 /** A read of the markers is trusted for this long, counted from when it began. */
 const TRUST_MS = 2 * SECOND;

@@ -1,9 +1,9 @@
-import { markUserChanged } from '@sojourn/accounts/users/changes';
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { markUserChanged } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { waitForCollectors } from './change-watcher.ts';
 import { encryptionKeysOf, sealKey } from './keys.ts';
 import { requireRoomForDevice } from './room.ts';

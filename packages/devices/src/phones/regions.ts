@@ -1,6 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { distanceMetres, reachMetres } from '@sojourn/core/geo/geometry';
-import type { Place } from '@sojourn/core/geo/place';
+import type { Place, Position } from '@sojourn/core/geo';
+import { distanceMetres, reachMetres } from '@sojourn/core/geo';
 import { REGION_SLOTS, type Region } from '@sojourn/sources/push/owntracks-regions';
 
 /** Phones miss the crossing of a smaller circle. The decision still goes by the place's own shape. */

@@ -1,6 +1,5 @@
-import { requireRoom } from '@sojourn/accounts/users/caps';
-import { changeUser } from '@sojourn/accounts/users/users';
-import type { Transaction } from '@sojourn/store/transaction';
+import { changeUser, requireRoom } from '@sojourn/accounts';
+import type { Transaction } from '@sojourn/store';
 import { polledSources } from '../polling/tables.ts';
 import { devices } from './tables.ts';
 

@@ -1,11 +1,8 @@
-import { markUserChanged } from '@sojourn/accounts/users/changes';
-import { currentPause } from '@sojourn/accounts/users/pauses';
-import { getUser } from '@sojourn/accounts/users/users';
-import { MINUTE } from '@sojourn/core/time/time';
-import { type NoticeDraft, notifyUser } from '@sojourn/delivery/notices';
-import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform/platform';
-import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
-import type { Row } from '@sojourn/store/table';
+import { currentPause, getUser, markUserChanged } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
+import { type NoticeDraft, notifyUser } from '@sojourn/delivery';
+import { type InTransaction, inTransaction, isRunning, type Platform, readPresences } from '@sojourn/platform';
+import type { Row } from '@sojourn/store';
 import { type Device, devices } from './tables.ts';
 
 const DEVICES_PER_CALL = 500;

@@ -1,10 +1,10 @@
-import { DAY, HOUR } from '@sojourn/core/time/time';
+import { DAY, HOUR } from '@sojourn/core/time';
 import type { AppId } from '@sojourn/sources/push/apps';
 import type { Refusal } from '@sojourn/sources/push/protocol';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store/table';
-import type { Retained } from '@sojourn/tracking/history/tables';
-import { RETAINED_COLUMNS } from '@sojourn/tracking/history/tables';
+import type { AnyTable, Table } from '@sojourn/store';
+import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store';
+import type { Retained } from '@sojourn/tracking';
+import { RETAINED_COLUMNS } from '@sojourn/tracking';
 
 /** `heardAt` is rewritten this rarely, so that a fix costs no write. */
 export const HEARD_PRECISION_MS = HOUR;

@@ -1,13 +1,11 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { notifyUser } from '@sojourn/delivery';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { readEncrypted } from '@sojourn/sources/push/owntracks';
-import type { Where } from '@sojourn/store/query';
-import type { Store } from '@sojourn/store/store';
-import { sortableTime } from '@sojourn/store/table';
-import { retained } from '@sojourn/tracking/history/tables';
-import { publishFixes } from '@sojourn/tracking/inputs';
+import type { Store, Where } from '@sojourn/store';
+import { sortableTime } from '@sojourn/store';
+import { publishFixes, retained } from '@sojourn/tracking';
 import { encryptionKeysOf } from './keys.ts';
 import { type Device, devices, unopenedMessages } from './tables.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DAY, MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { DAY, MINUTE } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import { batched } from '@sojourn/runtime/batched';
 import type { Clock } from '@sojourn/runtime/clock';
 import { groupBy } from '@sojourn/runtime/collections';

@@ -1,10 +1,10 @@
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings } from '@sojourn/runtime/settings';
-import { SYSTEM } from '@sojourn/store/table';
+import { SYSTEM } from '@sojourn/store';
 import { z } from 'zod';
 import { type Provider, providers } from './tables.ts';
 

@@ -1,13 +1,13 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import { type Connection, type Secret, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { newCursor, withPause } from '@sojourn/sources/poll/cursor';
 import { TRACKERS, type TrackerKind } from '@sojourn/sources/poll/trackers';
-import type { Store } from '@sojourn/store/store';
+import type { Store } from '@sojourn/store';
 import { requireRoomForDevice } from '../phones/room.ts';
 import { type PolledSource, polledSources } from './tables.ts';
 

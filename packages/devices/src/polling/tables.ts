@@ -1,8 +1,8 @@
-import { HOUR } from '@sojourn/core/time/time';
+import { HOUR } from '@sojourn/core/time';
 import type { Cursor } from '@sojourn/sources/poll/cursor';
 import type { TrackerKind } from '@sojourn/sources/poll/trackers';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 
 /** One device on a server that is asked for its fixes. */
 export interface PolledSource {

@@ -1,5 +1,5 @@
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
 import type { Quota } from './quotas.ts';
 import { type Provider, providers } from './tables.ts';
 

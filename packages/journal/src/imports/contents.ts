@@ -1,5 +1,5 @@
-import type { PlaceDraft } from '@sojourn/core/geo/place';
-import { countCorners } from '@sojourn/places/corners';
+import type { PlaceDraft } from '@sojourn/core/geo';
+import { countCorners } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { FixSorter } from '@sojourn/sources/files/fix-sorter';
 import type { FileBatch, ReadOptions } from '@sojourn/sources/files/read';

@@ -1,9 +1,9 @@
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { repeat } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
-import { sortableTime } from '@sojourn/store/table';
+import { sortableTime } from '@sojourn/store';
 import { type FileToImport, readContents } from './contents.ts';
 import { importHistory, noProgress } from './history.ts';
 import { type ImportJob, importJobs } from './tables.ts';

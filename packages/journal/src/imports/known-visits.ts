@@ -1,10 +1,8 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { derivedId } from '@sojourn/core/detection/ids';
-import { placeById, type Rules } from '@sojourn/core/detection/rules';
-import { isVisitAtTime } from '@sojourn/core/detection/same-visit';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time/time';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { derivedId, isVisitAtTime, placeById, type Rules } from '@sojourn/core/detection';
+import { metresOutside } from '@sojourn/core/geo';
+import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { timeOfVisit } from '../visits.ts';

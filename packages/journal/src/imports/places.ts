@@ -1,7 +1,6 @@
-import type { Place, PlaceDraft } from '@sojourn/core/geo/place';
+import type { Place, PlaceDraft } from '@sojourn/core/geo';
 import { checkTemplate } from '@sojourn/destinations/template';
-import { buildPlace } from '@sojourn/places/build-place';
-import { newPlaceFields } from '@sojourn/places/fields';
+import { buildPlace, newPlaceFields } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';

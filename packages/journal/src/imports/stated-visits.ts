@@ -1,5 +1,5 @@
-import type { Fix } from '@sojourn/core/geo/fix';
-import type { TimeRange } from '@sojourn/core/time/time';
+import type { Fix } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
 import { UNNAMED_DEVICE } from '@sojourn/sources/files/fix-sorter';
 import type { FileFix } from '@sojourn/sources/files/read';
 

@@ -1,6 +1,6 @@
-import { DAY } from '@sojourn/core/time/time';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import { DAY } from '@sojourn/core/time';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 
 export interface Skipped {
   what: 'records' | 'fixes' | 'visits' | 'stays' | 'places';

@@ -1,7 +1,7 @@
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import { STORE_FORMAT } from '@sojourn/store/format';
+import { STORE_FORMAT } from '@sojourn/store';
 import { findVault } from '../secret/fingerprint.ts';
 import { FILE_FORMAT, type Header, readBackupFile } from './file.ts';
 

@@ -6,8 +6,8 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { InputError, messageOf } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Key } from '@sojourn/store/table';
-import type { QueuedInput } from '@sojourn/tracking/inputs';
+import type { Key } from '@sojourn/store';
+import type { QueuedInput } from '@sojourn/tracking';
 
 /** Of the lines below. The data in them has a format of its own. */
 export const FILE_FORMAT = 1;

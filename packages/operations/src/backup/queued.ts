@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform/platform';
-import { isRunning, readPresences } from '@sojourn/platform/workers/presence';
-import { maskedInputs } from '@sojourn/tracking/history/visible';
-import { backlogFrom } from '@sojourn/tracking/inputs';
-import { parseInputs } from '@sojourn/tracking/parse-inputs';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
+import { isRunning, readPresences } from '@sojourn/platform';
+import { backlogFrom, maskedInputs, parseInputs } from '@sojourn/tracking';
 import type { Line } from './file.ts';
 
 const LONGEST_WAIT_MS = 60 * SECOND;

@@ -1,5 +1,5 @@
-import type { Visit } from '@sojourn/core/detection/decision';
-import type { LoggedResult } from '@sojourn/tracking/log/records';
+import type { Visit } from '@sojourn/core/detection';
+import type { LoggedResult } from '@sojourn/tracking';
 
 /** What one side saw of a visit. Its arrival is unknown where that came before the replay's start. */
 export interface SeenVisit extends Partial<Pick<Visit, 'arrivedAt' | 'dwellEndedAt' | 'action'>> {

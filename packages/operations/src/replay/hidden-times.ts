@@ -1,12 +1,9 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { TrackState } from '@sojourn/core/detection/decide';
-import type { Decision } from '@sojourn/core/detection/decision';
-import { derivedId } from '@sojourn/core/detection/ids';
-import { pauseDuring, type Rules } from '@sojourn/core/detection/rules';
-import { touches } from '@sojourn/core/time/ranges';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { keptPart } from '@sojourn/tracking/history/fixes';
-import { type LoggedResult, loggedResult } from '@sojourn/tracking/log/records';
+import type { User } from '@sojourn/accounts';
+import type { Decision, TrackState } from '@sojourn/core/detection';
+import { derivedId, pauseDuring, type Rules } from '@sojourn/core/detection';
+import type { TimeRange } from '@sojourn/core/time';
+import { touches } from '@sojourn/core/time';
+import { keptPart, type LoggedResult, loggedResult } from '@sojourn/tracking';
 
 /** Hides the times that the user does not keep, which a logged fix or visit can still reach into. */
 export class HiddenTimes {

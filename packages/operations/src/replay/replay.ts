@@ -1,10 +1,9 @@
-import type { Rules } from '@sojourn/core/detection/rules';
-import { MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import type { RetainedLog } from '@sojourn/queue/port';
-import { checkpointEveryMs } from '@sojourn/tracking/log/records';
-import type { SealedRecord } from '@sojourn/tracking/log/sealing';
-import { partitionOf } from '@sojourn/tracking/partitions';
+import type { Rules } from '@sojourn/core/detection';
+import { MINUTE } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
+import type { RetainedLog } from '@sojourn/queue';
+import type { SealedRecord } from '@sojourn/tracking';
+import { checkpointEveryMs, partitionOf } from '@sojourn/tracking';
 import { type UserEvent, UserReplay } from './user-replay.ts';
 
 /** Allows for machines' clocks, and for records that waited out an outage before they were appended. */

@@ -1,14 +1,14 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser } from '@sojourn/accounts/users/users';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { DAY } from '@sojourn/core/time/time';
-import { readVisitDeliveries } from '@sojourn/delivery/keys';
-import type { Delivery } from '@sojourn/delivery/tables';
-import type { VisitRecord } from '@sojourn/journal/tables';
-import { requireVisit } from '@sojourn/journal/visits';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { getUser } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import { DAY } from '@sojourn/core/time';
+import type { Delivery } from '@sojourn/delivery';
+import { readVisitDeliveries } from '@sojourn/delivery';
+import type { VisitRecord } from '@sojourn/journal';
+import { requireVisit } from '@sojourn/journal';
+import type { StoreAndClock } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import { visibleFixBatches } from '@sojourn/tracking/history/visible';
+import { visibleFixBatches } from '@sojourn/tracking';
 
 export interface CheckinTrace {
   userId: string;

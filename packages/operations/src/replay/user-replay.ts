@@ -1,20 +1,31 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser } from '@sojourn/accounts/users/users';
-import { decide, historyNeeded, type Input, initialState, type TrackState } from '@sojourn/core/detection/decide';
-import type { Decision, KeptFix } from '@sojourn/core/detection/decision';
-import { applyEdit } from '@sojourn/core/detection/edits';
-import type { History } from '@sojourn/core/detection/late';
-import { masked } from '@sojourn/core/detection/privacy';
-import { indexPauses, type Rules } from '@sojourn/core/detection/rules';
-import { trackOf } from '@sojourn/core/detection/state';
-import { loadRules } from '@sojourn/places/places';
-import type { StoreAndClock } from '@sojourn/platform/platform';
-import { readKeptFixes } from '@sojourn/tracking/history/fixes';
-import { unpackFix } from '@sojourn/tracking/history/packed-fix';
-import { type LogRecord, type LogStep, loggedResult } from '@sojourn/tracking/log/records';
-import { openRecord, type SealedRecord } from '@sojourn/tracking/log/sealing';
-import type { Track } from '@sojourn/tracking/tables';
-import { getTrack } from '@sojourn/tracking/tracks';
+import type { User } from '@sojourn/accounts';
+import { getUser } from '@sojourn/accounts';
+import type { Decision, History, KeptFix } from '@sojourn/core/detection';
+import {
+  applyEdit,
+  decide,
+  historyNeeded,
+  type Input,
+  indexPauses,
+  initialState,
+  masked,
+  type Rules,
+  type TrackState,
+  trackOf,
+} from '@sojourn/core/detection';
+import { loadRules } from '@sojourn/places';
+import type { StoreAndClock } from '@sojourn/platform';
+import type { Track } from '@sojourn/tracking';
+import {
+  getTrack,
+  type LogRecord,
+  type LogStep,
+  loggedResult,
+  openRecord,
+  readKeptFixes,
+  type SealedRecord,
+  unpackFix,
+} from '@sojourn/tracking';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
 import { HiddenTimes } from './hidden-times.ts';
 

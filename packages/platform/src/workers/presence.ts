@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
 import type { Platform } from '../platform.ts';
 import type { ServiceName } from '../service.ts';
 import { type Presence, presences } from './tables.ts';

@@ -1,5 +1,5 @@
-import type { Store } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
 import { isRunning, readPresences } from './presence.ts';
 import { assignments, type Presence } from './tables.ts';
 

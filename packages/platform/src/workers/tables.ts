@@ -1,6 +1,6 @@
-import { HOUR } from '@sojourn/core/time/time';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import { HOUR } from '@sojourn/core/time';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 import type { ServiceName } from '../service.ts';
 
 /** One running process. */

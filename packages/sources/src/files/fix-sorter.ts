@@ -1,5 +1,5 @@
 import { closeSync, readSync, writeFileSync } from 'node:fs';
-import type { Fix, Hint } from '@sojourn/core/geo/fix';
+import type { Fix, Hint } from '@sojourn/core/geo';
 import type { FileFix } from './findings.ts';
 import { noScratchSpace, openScratchFile } from './scratch-file.ts';
 

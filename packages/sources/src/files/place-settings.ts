@@ -1,5 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { type HoursWindow, PLACE_MODES, type PlaceDraft, type Ring, WEEKDAYS } from '@sojourn/core/geo/place';
+import type { Position } from '@sojourn/core/geo';
+import { type HoursWindow, PLACE_MODES, type PlaceDraft, type Ring, WEEKDAYS } from '@sojourn/core/geo';
 import type { Findings } from './findings.ts';
 import type { Row } from './row.ts';
 import { listOf, objectOf, textOf } from './values/json.ts';

@@ -1,6 +1,5 @@
-import { isUsablePosition, type Position } from '@sojourn/core/geo/fix';
-import { polygonCentre } from '@sojourn/core/geo/geometry';
-import type { Ring } from '@sojourn/core/geo/place';
+import type { Ring } from '@sojourn/core/geo';
+import { isUsablePosition, type Position, polygonCentre } from '@sojourn/core/geo';
 import type { Findings } from './findings.ts';
 import { LIMITS } from './limits.ts';
 import { addPlace } from './place-settings.ts';

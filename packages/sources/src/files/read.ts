@@ -1,6 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { getSystemErrorMap } from 'node:util';
-import type { PlaceDraft } from '@sojourn/core/geo/place';
+import type { PlaceDraft } from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import { rejoin } from './content.ts';
 import { type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';

@@ -1,5 +1,5 @@
-import type { Hint, Position } from '@sojourn/core/geo/fix';
-import { DAY } from '@sojourn/core/time/time';
+import type { Hint, Position } from '@sojourn/core/geo';
+import { DAY } from '@sojourn/core/time';
 import type { Column, Columns, Field } from './columns.ts';
 import type { FileFix, Findings } from './findings.ts';
 import { joinDateAndTime } from './values/dates.ts';

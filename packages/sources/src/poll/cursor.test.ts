@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time/time';
+import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { advance, narrowed, newCursor, rangeToRead, withPause } from './cursor.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, isWithin, MINUTE, type TimeRange } from '@sojourn/core/time/time';
+import { DAY, HOUR, isWithin, MINUTE, type TimeRange } from '@sojourn/core/time';
 import { groupBy } from '@sojourn/runtime/collections';
 
 const BUCKET_MS = 5 * MINUTE;

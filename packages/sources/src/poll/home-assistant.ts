@@ -1,5 +1,5 @@
-import { isUsablePosition, type Reading } from '@sojourn/core/geo/fix';
-import { isoTime } from '@sojourn/core/time/time';
+import { isUsablePosition, type Reading } from '@sojourn/core/geo';
+import { isoTime } from '@sojourn/core/time';
 import { type JsonObject, listOf, objectOf, textOf } from '../files/values/json.ts';
 import { accuracyOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';

@@ -1,4 +1,4 @@
-import { isoTime } from '@sojourn/core/time/time';
+import { isoTime } from '@sojourn/core/time';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../files/values/json.ts';
 import { ownTracksReading } from '../push/owntracks.ts';
 import { timeOf } from '../push/values.ts';

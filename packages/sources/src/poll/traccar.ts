@@ -1,5 +1,5 @@
-import type { Reading } from '@sojourn/core/geo/fix';
-import { isoTime } from '@sojourn/core/time/time';
+import type { Reading } from '@sojourn/core/geo';
+import { isoTime } from '@sojourn/core/time';
 import { type JsonObject, objectOf, textOf } from '../files/values/json.ts';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';

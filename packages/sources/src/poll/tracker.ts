@@ -1,5 +1,5 @@
-import type { Reading } from '@sojourn/core/geo/fix';
-import type { TimeRange } from '@sojourn/core/time/time';
+import type { Reading } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
 import type { Refusal } from '../push/protocol.ts';
 import type { Report, Zone } from './zones.ts';
 

@@ -1,4 +1,4 @@
-import type { Position, Reading } from '@sojourn/core/geo/fix';
+import type { Position, Reading } from '@sojourn/core/geo';
 
 /** A circle that the server's user has drawn and named. */
 export interface Zone extends Position {

@@ -1,4 +1,4 @@
-import type { Reading } from '@sojourn/core/geo/fix';
+import type { Reading } from '@sojourn/core/geo';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf, positionOfPair } from '../files/values/positions.ts';
 import { contentsOf, type Protocol, type Refusal, type Upload } from './protocol.ts';

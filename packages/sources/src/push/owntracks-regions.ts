@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import { type JsonObject, textOf } from '../files/values/json.ts';
 import { accuracyOf, numberOf } from '../files/values/numbers.ts';
 import { encrypt } from './owntracks-encryption.ts';

@@ -1,4 +1,4 @@
-import type { Reading } from '@sojourn/core/geo/fix';
+import type { Reading } from '@sojourn/core/geo';
 
 /** Why an upload, or part of one, gave no fix, in words for the device's owner. */
 export const REFUSALS = {

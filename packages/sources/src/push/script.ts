@@ -1,4 +1,4 @@
-import type { Reading } from '@sojourn/core/geo/fix';
+import type { Reading } from '@sojourn/core/geo';
 import { objectOf } from '../files/values/json.ts';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';

@@ -1,4 +1,4 @@
-import type { Hint, Reading } from '@sojourn/core/geo/fix';
+import type { Hint, Reading } from '@sojourn/core/geo';
 import { isObject, type JsonObject, objectOf } from '../files/values/json.ts';
 import { accuracyOf, speedOf } from '../files/values/numbers.ts';
 import { positionOf } from '../files/values/positions.ts';

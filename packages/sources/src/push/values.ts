@@ -1,5 +1,5 @@
-import { isUsablePosition, type Position, type Reading } from '@sojourn/core/geo/fix';
-import { SECOND } from '@sojourn/core/time/time';
+import { isUsablePosition, type Position, type Reading } from '@sojourn/core/geo';
+import { SECOND } from '@sojourn/core/time';
 import { jsonLimitExceeded } from '@sojourn/runtime/json-size';
 import { METRES_A_SECOND, numberOf } from '../files/values/numbers.ts';
 import { ALWAYS_QUICK_BYTES, type Refusal } from './protocol.ts';

@@ -1,6 +1,6 @@
-import type { QueueName } from '@sojourn/queue/port';
-import type { Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import type { QueueName } from '@sojourn/queue';
+import type { Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 import type { Retained } from '../history/tables.ts';
 import { RETAINED_COLUMNS } from '../history/tables.ts';
 

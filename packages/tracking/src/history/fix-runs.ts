@@ -1,6 +1,6 @@
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import type { Fix, Hint } from '@sojourn/core/geo/fix';
-import { HOUR } from '@sojourn/core/time/time';
+import type { KeptFix } from '@sojourn/core/detection';
+import type { Fix, Hint } from '@sojourn/core/geo';
+import { HOUR } from '@sojourn/core/time';
 
 /**
  * Some fixes of one device and one hour, as history stores them. `steps` has an entry for each, which ends in a

@@ -1,12 +1,10 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time/time';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Query } from '@sojourn/store/query';
-import type { Store } from '@sojourn/store/store';
-import { sortableTime } from '@sojourn/store/table';
-import type { Transaction } from '@sojourn/store/transaction';
+import type { Query, Store, Transaction } from '@sojourn/store';
+import { sortableTime } from '@sojourn/store';
 import type { Track } from '../tables.ts';
 import { getTrack } from '../tracks.ts';
 import { type FixRun, filterRuns, fixesOf, hourOf } from './fix-runs.ts';

@@ -1,5 +1,5 @@
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import type { Fix, Hint } from '@sojourn/core/geo/fix';
+import type { KeptFix } from '@sojourn/core/detection';
+import type { Fix, Hint } from '@sojourn/core/geo';
 
 /** A fix without its field names, which would be half of every message and log record. A marker has no position. */
 export type PackedFix = [

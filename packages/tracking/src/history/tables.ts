@@ -1,8 +1,8 @@
-import type { NearMiss, Stay } from '@sojourn/core/detection/decision';
-import type { Position } from '@sojourn/core/geo/fix';
-import { DAY } from '@sojourn/core/time/time';
-import type { AnyTable, Table } from '@sojourn/store/table';
-import { EXPIRY_INDEX } from '@sojourn/store/table';
+import type { NearMiss, Stay } from '@sojourn/core/detection';
+import type { Position } from '@sojourn/core/geo';
+import { DAY } from '@sojourn/core/time';
+import type { AnyTable, Table } from '@sojourn/store';
+import { EXPIRY_INDEX } from '@sojourn/store';
 import type { FixRun } from './fix-runs.ts';
 
 /** A row that lives for the user's `historyDays`. */

@@ -1,12 +1,11 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import type { TimeRange } from '@sojourn/core/time/time';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import type { TimeRange } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
-import type { Store } from '@sojourn/store/store';
-import { owners } from '@sojourn/store/store';
-import { SYSTEM } from '@sojourn/store/table';
+import type { Store } from '@sojourn/store';
+import { owners, SYSTEM } from '@sojourn/store';
 import type { DeadLetter } from '../dead-letters/tables.ts';
 import type { QueuedInput } from '../inputs.ts';
 import { PrivacyMask } from '../privacy-mask.ts';

@@ -1,11 +1,15 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { decide, type Outcome, type TrackState } from '@sojourn/core/detection/decide';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import { isOffRecord } from '@sojourn/core/detection/intake';
-import type { History } from '@sojourn/core/detection/late';
-import { markerOf, masked } from '@sojourn/core/detection/privacy';
-import type { Rules } from '@sojourn/core/detection/rules';
-import { draftOf, trackOf } from '@sojourn/core/detection/state';
+import type { User } from '@sojourn/accounts';
+import type { History, KeptFix, Rules } from '@sojourn/core/detection';
+import {
+  decide,
+  draftOf,
+  isOffRecord,
+  markerOf,
+  masked,
+  type Outcome,
+  type TrackState,
+  trackOf,
+} from '@sojourn/core/detection';
 import { packFix } from '../history/packed-fix.ts';
 import type { Track } from '../tables.ts';
 import { breakLogChain, type LogRecord, type LogStep, loggedResult } from './records.ts';

@@ -1,10 +1,7 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { TrackState } from '@sojourn/core/detection/decide';
-import type { Decision, SetAsideReason, Visit } from '@sojourn/core/detection/decision';
-import type { Edit } from '@sojourn/core/detection/edits';
-import type { History } from '@sojourn/core/detection/late';
-import { DAY, HOUR } from '@sojourn/core/time/time';
-import type { RetainedLog } from '@sojourn/queue/port';
+import type { User } from '@sojourn/accounts';
+import type { Decision, Edit, History, SetAsideReason, TrackState, Visit } from '@sojourn/core/detection';
+import { DAY, HOUR } from '@sojourn/core/time';
+import type { RetainedLog } from '@sojourn/queue';
 import type { PackedFix } from '../history/packed-fix.ts';
 import type { Track } from '../tables.ts';
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { MAX_BODY_BYTES, type OutgoingMessage } from '@sojourn/queue/port';
+import { MAX_BODY_BYTES, type OutgoingMessage } from '@sojourn/queue';
 import { KEY_BYTES, seal, unseal } from '@sojourn/runtime/sealing';
 import { messagesByPartition } from '../partitions.ts';
 import type { Track } from '../tables.ts';

@@ -1,15 +1,8 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { findUsers, requireUser, setRole } from '@sojourn/accounts/users/users';
-import { isoTime } from '@sojourn/core/time/time';
-import {
-  capChanges,
-  detailsOf,
-  outlineOf,
-  resetByOperator,
-  setCaps,
-  setSuspended,
-} from '@sojourn/operations/user-administration';
-import { deleteAccount } from '@sojourn/privacy/account-deletion';
+import type { User } from '@sojourn/accounts';
+import { findUsers, requireUser, setRole } from '@sojourn/accounts';
+import { isoTime } from '@sojourn/core/time';
+import { capChanges, detailsOf, outlineOf, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
+import { deleteAccount } from '@sojourn/privacy';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,7 +1,6 @@
-import { acceptInvitation } from '@sojourn/accounts/sign-in/invitations';
-import type { User } from '@sojourn/accounts/users/tables';
-import { createUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { acceptInvitation, createUser } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { accountSettings } from './settings.ts';
 

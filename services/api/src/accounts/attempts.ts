@@ -1,8 +1,8 @@
-import { attempts } from '@sojourn/accounts/sign-in/tables';
-import { HOUR, MINUTE } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { attempts } from '@sojourn/accounts';
+import { HOUR, MINUTE } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { SYSTEM } from '@sojourn/store/table';
+import { SYSTEM } from '@sojourn/store';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { networkOf } from '../http/proxies.ts';
 import { tooMany } from '../http/rate-limit.ts';

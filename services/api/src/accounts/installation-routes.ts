@@ -1,5 +1,5 @@
-import { hasAdministrator } from '@sojourn/accounts/users/users';
-import { isMailConfigured } from '@sojourn/delivery/system-mail';
+import { hasAdministrator } from '@sojourn/accounts';
+import { isMailConfigured } from '@sojourn/delivery';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { readMapSettings } from '../http/map-settings.ts';

@@ -1,12 +1,6 @@
-import {
-  INVITATION_DAYS,
-  invitationLink,
-  invite,
-  openInvitations,
-  revokeInvitation,
-} from '@sojourn/accounts/sign-in/invitations';
-import type { Invitation } from '@sojourn/accounts/sign-in/tables';
-import { isoTime } from '@sojourn/core/time/time';
+import type { Invitation } from '@sojourn/accounts';
+import { INVITATION_DAYS, invitationLink, invite, openInvitations, revokeInvitation } from '@sojourn/accounts';
+import { isoTime } from '@sojourn/core/time';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';

@@ -1,5 +1,5 @@
-import { OIDC, unlinkIdentity } from '@sojourn/accounts/sign-in/methods';
-import type { Platform } from '@sojourn/platform/platform';
+import { OIDC, unlinkIdentity } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import { z } from 'zod';

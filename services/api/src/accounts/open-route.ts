@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import type { FastifyRequest } from 'fastify';
 import { refuseCrossSite } from '../http/cross-site.ts';
 

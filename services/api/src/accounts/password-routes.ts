@@ -1,9 +1,13 @@
-import { signInSummary } from '@sojourn/accounts/sign-in/methods';
-import { createResetLink, spendResetLink, voidResetLinks } from '@sojourn/accounts/sign-in/password-resets';
-import { endSessions } from '@sojourn/accounts/sign-in/sessions';
-import { findUserByEmail } from '@sojourn/accounts/users/users';
-import { isMailConfigured, sendSystemMail } from '@sojourn/delivery/system-mail';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import {
+  createResetLink,
+  endSessions,
+  findUserByEmail,
+  signInSummary,
+  spendResetLink,
+  voidResetLinks,
+} from '@sojourn/accounts';
+import { isMailConfigured, sendSystemMail } from '@sojourn/delivery';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,6 +1,6 @@
-import { savePasswordHash } from '@sojourn/accounts/sign-in/methods';
-import { MINUTE } from '@sojourn/core/time/time';
-import type { InTransaction, Platform } from '@sojourn/platform/platform';
+import { savePasswordHash } from '@sojourn/accounts';
+import { MINUTE } from '@sojourn/core/time';
+import type { InTransaction, Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';

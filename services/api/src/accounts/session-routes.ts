@@ -1,6 +1,5 @@
-import { endSessions, sessionsOf } from '@sojourn/accounts/sign-in/sessions';
-import { sessions } from '@sojourn/accounts/sign-in/tables';
-import { isoTime } from '@sojourn/core/time/time';
+import { endSessions, sessions, sessionsOf } from '@sojourn/accounts';
+import { isoTime } from '@sojourn/core/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import { readSettings, webAddressSetting } from '@sojourn/runtime/settings';

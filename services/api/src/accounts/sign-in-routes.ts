@@ -1,5 +1,5 @@
-import { findUserByEmail } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
+import { findUserByEmail } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

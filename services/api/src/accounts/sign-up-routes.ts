@@ -1,5 +1,5 @@
-import { requireInvitation, SET_UP } from '@sojourn/accounts/sign-in/invitations';
-import { inTransaction } from '@sojourn/platform/platform';
+import { requireInvitation, SET_UP } from '@sojourn/accounts';
+import { inTransaction } from '@sojourn/platform';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';

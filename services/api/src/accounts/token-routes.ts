@@ -1,6 +1,5 @@
-import { createApiToken } from '@sojourn/accounts/users/api-tokens';
-import { type ApiToken, apiTokens } from '@sojourn/accounts/users/tables';
-import { isoTime } from '@sojourn/core/time/time';
+import { type ApiToken, apiTokens, createApiToken } from '@sojourn/accounts';
+import { isoTime } from '@sojourn/core/time';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -6,9 +6,9 @@ import {
   retryDeadLetter,
   revealDeadLetter,
   summaryOf,
-} from '@sojourn/operations/dead-letters';
-import type { StoreAndClock } from '@sojourn/platform/platform';
-import { QUEUE_NAMES } from '@sojourn/queue/port';
+} from '@sojourn/operations';
+import type { StoreAndClock } from '@sojourn/platform';
+import { QUEUE_NAMES } from '@sojourn/queue';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery } from '../http/paging.ts';

@@ -1,4 +1,4 @@
-import { holdKind } from '@sojourn/delivery/controls';
+import { holdKind } from '@sojourn/delivery';
 import { KIND_NAMES } from '@sojourn/destinations/port';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

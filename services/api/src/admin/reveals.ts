@@ -1,5 +1,5 @@
-import { isoTime } from '@sojourn/core/time/time';
-import { listReveals } from '@sojourn/operations/audit';
+import { isoTime } from '@sojourn/core/time';
+import { listReveals } from '@sojourn/operations';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageQuery } from '../http/paging.ts';

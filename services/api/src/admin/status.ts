@@ -1,7 +1,7 @@
 import { KIND_NAMES } from '@sojourn/destinations/port';
-import { readStatus } from '@sojourn/operations/status';
-import { SERVICE_NAMES } from '@sojourn/platform/service';
-import { QUEUE_NAMES } from '@sojourn/queue/port';
+import { readStatus } from '@sojourn/operations';
+import { SERVICE_NAMES } from '@sojourn/platform';
+import { QUEUE_NAMES } from '@sojourn/queue';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { timeOut } from '../http/schemas.ts';

@@ -1,11 +1,15 @@
-import { actOnDelivery } from '@sojourn/delivery/actions';
-import { DELIVERY_ACTIONS } from '@sojourn/delivery/choices';
-import { fitsDailyCap } from '@sojourn/delivery/daily-cap';
-import { requireDestination } from '@sojourn/delivery/destinations/destinations';
-import { enqueue, newDelivery } from '@sojourn/delivery/enqueue';
-import { deliveryKey } from '@sojourn/delivery/keys';
-import { DELIVERY_STATES, deliveries } from '@sojourn/delivery/tables';
-import { inTransaction } from '@sojourn/platform/platform';
+import {
+  actOnDelivery,
+  DELIVERY_ACTIONS,
+  DELIVERY_STATES,
+  deliveries,
+  deliveryKey,
+  enqueue,
+  fitsDailyCap,
+  newDelivery,
+  requireDestination,
+} from '@sojourn/delivery';
+import { inTransaction } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';

@@ -1,12 +1,15 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { audienceOf } from '@sojourn/delivery/destinations/audience';
-import { openSecrets } from '@sojourn/delivery/destinations/connection';
-import { feedUrl } from '@sojourn/delivery/destinations/feed';
-import { isSecretField } from '@sojourn/delivery/destinations/settings';
-import { DESTINATION_STATUSES, type Destination } from '@sojourn/delivery/tables';
+import type { User } from '@sojourn/accounts';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import {
+  audienceOf,
+  DESTINATION_STATUSES,
+  type Destination,
+  feedUrl,
+  isSecretField,
+  openSecrets,
+} from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 import { kindName } from './views.ts';

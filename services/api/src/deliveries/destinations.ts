@@ -1,11 +1,11 @@
 import {
   createDestination,
   deleteDestination,
+  destinations,
   editDestination,
   replaceSecret,
   requireDestination,
-} from '@sojourn/delivery/destinations/destinations';
-import { destinations } from '@sojourn/delivery/tables';
+} from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { KindName } from '@sojourn/destinations/port';
 import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';

@@ -1,4 +1,4 @@
-import { readFeed } from '@sojourn/delivery/destinations/feed';
+import { readFeed } from '@sojourn/delivery';
 import { hashSecret } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

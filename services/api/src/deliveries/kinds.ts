@@ -1,5 +1,4 @@
-import { heldKinds } from '@sojourn/delivery/controls';
-import { missingOperatorKeys, requireDestination } from '@sojourn/delivery/destinations/destinations';
+import { heldKinds, missingOperatorKeys, requireDestination } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { DELIVERY_EVENTS, type Kind, type KindName } from '@sojourn/destinations/port';
 import {
@@ -8,7 +7,7 @@ import {
   renderMessage,
   TEMPLATE_VARIABLES,
 } from '@sojourn/destinations/template';
-import { requirePlace } from '@sojourn/places/places';
+import { requirePlace } from '@sojourn/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id } from '../http/schemas.ts';

@@ -1,10 +1,14 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { answerQuestion } from '@sojourn/checkins/questions';
-import { actOnDelivery } from '@sojourn/delivery/actions';
-import { confirmRecipient, unsubscribeRecipient } from '@sojourn/delivery/destinations/connect';
-import { type LinkClaims, openLink } from '@sojourn/delivery/links';
-import { deliveries } from '@sojourn/delivery/tables';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { answerQuestion } from '@sojourn/checkins';
+import {
+  actOnDelivery,
+  confirmRecipient,
+  deliveries,
+  type LinkClaims,
+  openLink,
+  unsubscribeRecipient,
+} from '@sojourn/delivery';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

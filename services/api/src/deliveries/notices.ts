@@ -1,6 +1,5 @@
-import { isoTime } from '@sojourn/core/time/time';
-import { dismissNotice } from '@sojourn/delivery/notices';
-import { NOTICE_KINDS, notices } from '@sojourn/delivery/tables';
+import { isoTime } from '@sojourn/core/time';
+import { dismissNotice, NOTICE_KINDS, notices } from '@sojourn/delivery';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

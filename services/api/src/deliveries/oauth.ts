@@ -1,10 +1,8 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { SECOND } from '@sojourn/core/time/time';
-import { connectDestination, finishOAuth, OAUTH_FLOW_MS } from '@sojourn/delivery/destinations/connect';
-import { requireDestination } from '@sojourn/delivery/destinations/destinations';
-import { openLink } from '@sojourn/delivery/links';
+import { getUser } from '@sojourn/accounts';
+import { SECOND } from '@sojourn/core/time';
+import { connectDestination, finishOAuth, OAUTH_FLOW_MS, openLink, requireDestination } from '@sojourn/delivery';
 import { SendFailure } from '@sojourn/destinations/failure';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';

@@ -1,7 +1,6 @@
-import { connectionOf } from '@sojourn/delivery/destinations/connection';
-import { changeDestination, requireDestination } from '@sojourn/delivery/destinations/destinations';
+import { changeDestination, connectionOf, requireDestination } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { requirePlace } from '@sojourn/places/places';
+import { requirePlace } from '@sojourn/places';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

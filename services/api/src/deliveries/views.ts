@@ -1,9 +1,15 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { actionsOf, DELIVERY_ACTIONS } from '@sojourn/delivery/choices';
-import { readVisitDeliveries } from '@sojourn/delivery/keys';
-import { ATTEMPT_OUTCOMES, ATTEMPT_STEPS, DELIVERY_STATES, type Delivery } from '@sojourn/delivery/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import {
+  ATTEMPT_OUTCOMES,
+  ATTEMPT_STEPS,
+  actionsOf,
+  DELIVERY_ACTIONS,
+  DELIVERY_STATES,
+  type Delivery,
+  readVisitDeliveries,
+} from '@sojourn/delivery';
 import { DELIVERY_EVENTS, KIND_NAMES } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';

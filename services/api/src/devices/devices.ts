@@ -1,19 +1,20 @@
-import { tokenOf } from '@sojourn/devices/phones/credentials';
 import {
   configureDevice,
   createDevice,
+  type Device,
   deleteDevice,
+  devices,
+  encryptionKeysOf,
+  judgeAddress,
   type PairedDevice,
   requireDevice,
   rotatePassword,
-} from '@sojourn/devices/phones/devices';
-import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
-import { judgeAddress } from '@sojourn/devices/phones/reach';
-import { type Device, devices } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/platform/platform';
+  tokenOf,
+} from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
 import { APP_IDS, APPS } from '@sojourn/sources/push/apps';
 import { SETUPS } from '@sojourn/sources/push/setup';
-import { getTrack } from '@sojourn/tracking/tracks';
+import { getTrack } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';

@@ -1,4 +1,4 @@
-import { REACHES } from '@sojourn/devices/phones/reach';
+import { REACHES } from '@sojourn/devices';
 import { APP_IDS } from '@sojourn/sources/push/apps';
 import { z } from 'zod';
 import { id, label, timeOut } from '../http/schemas.ts';

@@ -1,10 +1,10 @@
-import type { SetAsideReason } from '@sojourn/core/detection/decision';
-import { trackOf } from '@sojourn/core/detection/state';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { usernameOf } from '@sojourn/devices/phones/credentials';
-import type { Device } from '@sojourn/devices/phones/tables';
+import type { SetAsideReason } from '@sojourn/core/detection';
+import { trackOf } from '@sojourn/core/detection';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import type { Device } from '@sojourn/devices';
+import { usernameOf } from '@sojourn/devices';
 import { REFUSALS } from '@sojourn/sources/push/protocol';
-import type { Track } from '@sojourn/tracking/tables';
+import type { Track } from '@sojourn/tracking';
 import type { z } from 'zod';
 import type { deviceSchema, refusalSchema } from './schemas.ts';
 

@@ -1,9 +1,7 @@
-import { backTest } from '@sojourn/core/analysis/back-test';
-import { makeRules } from '@sojourn/core/detection/rules';
-import { DAY } from '@sojourn/core/time/time';
-import { buildPlace } from '@sojourn/places/build-place';
-import { placeFields } from '@sojourn/places/fields';
-import { loadRules, requirePlace } from '@sojourn/places/places';
+import { backTest } from '@sojourn/core/analysis';
+import { makeRules } from '@sojourn/core/detection';
+import { DAY } from '@sojourn/core/time';
+import { buildPlace, loadRules, placeFields, requirePlace } from '@sojourn/places';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

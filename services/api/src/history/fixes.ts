@@ -1,8 +1,8 @@
-import { placesNear } from '@sojourn/core/detection/rules';
-import type { Fix } from '@sojourn/core/geo/fix';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import { DAY, isoTime } from '@sojourn/core/time/time';
-import { loadRules } from '@sojourn/places/places';
+import { placesNear } from '@sojourn/core/detection';
+import type { Fix } from '@sojourn/core/geo';
+import { metresOutside } from '@sojourn/core/geo';
+import { DAY, isoTime } from '@sojourn/core/time';
+import { loadRules } from '@sojourn/places';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,6 +1,6 @@
-import type { FoundVisit } from '@sojourn/core/analysis/back-test';
-import { placeById, type Rules } from '@sojourn/core/detection/rules';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
+import type { FoundVisit } from '@sojourn/core/analysis';
+import { placeById, type Rules } from '@sojourn/core/detection';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 

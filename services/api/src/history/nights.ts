@@ -1,9 +1,9 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import type { Fix } from '@sojourn/core/geo/fix';
-import { DAY, HOUR, type TimeRange } from '@sojourn/core/time/time';
-import type { StoreAndClock } from '@sojourn/platform/platform';
-import { visibleFixBatches } from '@sojourn/tracking/history/visible';
+import type { User } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import type { Fix } from '@sojourn/core/geo';
+import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
+import { visibleFixBatches } from '@sojourn/tracking';
 
 /** 3 a.m. in solar time, which needs no time zone and is within about two hours of the local clock. */
 const DEAD_OF_NIGHT_MS = 3 * HOUR;

@@ -1,11 +1,10 @@
-import type { NearMiss } from '@sojourn/core/detection/decision';
-import { MARGIN_METRES } from '@sojourn/core/detection/near-miss';
-import { metresOutside, stretchPolygon } from '@sojourn/core/geo/geometry';
-import { outlineFault } from '@sojourn/core/geo/outline-fault';
-import type { Place, Ring } from '@sojourn/core/geo/place';
-import { hoursIncluding, isWithinHours } from '@sojourn/core/time/hours';
-import { buildPlace } from '@sojourn/places/build-place';
-import type { PlaceFields } from '@sojourn/places/fields';
+import type { NearMiss } from '@sojourn/core/detection';
+import { MARGIN_METRES } from '@sojourn/core/detection';
+import type { Place, Ring } from '@sojourn/core/geo';
+import { metresOutside, outlineFault, stretchPolygon } from '@sojourn/core/geo';
+import { hoursIncluding, isWithinHours } from '@sojourn/core/time';
+import type { PlaceFields } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places';
 
 /**
  * Tried in order. The smaller margins are for a stay in a narrow gap, where a wider one would make the outline cross

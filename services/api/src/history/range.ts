@@ -1,9 +1,9 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { KeptFix } from '@sojourn/core/detection/decision';
-import type { TimeRange } from '@sojourn/core/time/time';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { KeptFix } from '@sojourn/core/detection';
+import type { TimeRange } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
-import { visibleFixBatches } from '@sojourn/tracking/history/visible';
+import { visibleFixBatches } from '@sojourn/tracking';
 import { z } from 'zod';
 import { timeIn } from '../http/schemas.ts';
 

@@ -1,11 +1,11 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import { isOpenQuestion } from '@sojourn/checkins/questions';
-import type { FoundVisit } from '@sojourn/core/analysis/back-test';
-import { formatMoment } from '@sojourn/core/detection/wording';
-import type { Place } from '@sojourn/core/geo/place';
-import type { TimeRange } from '@sojourn/core/time/time';
-import { type VisitRecord, visits } from '@sojourn/journal/tables';
-import type { StoreAndClock } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { isOpenQuestion } from '@sojourn/checkins';
+import type { FoundVisit } from '@sojourn/core/analysis';
+import { formatMoment } from '@sojourn/core/detection';
+import type { Place } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
+import { type VisitRecord, visits } from '@sojourn/journal';
+import type { StoreAndClock } from '@sojourn/platform';
 import { visitsMatching } from '../visits/filter.ts';
 
 function outcomeOf(visit: VisitRecord, now: number): string {

@@ -1,10 +1,9 @@
-import { capsOf } from '@sojourn/accounts/users/caps';
-import type { User } from '@sojourn/accounts/users/tables';
-import { HOUR, isoTime } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import { eraseRange, liftOffRecord, listOffRecord } from '@sojourn/privacy/off-record';
-import { STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy/retention';
-import { isLogged } from '@sojourn/tracking/log/records';
+import type { User } from '@sojourn/accounts';
+import { capsOf } from '@sojourn/accounts';
+import { HOUR, isoTime } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
+import { eraseRange, liftOffRecord, listOffRecord, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy';
+import { isLogged } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';

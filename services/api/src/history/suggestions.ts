@@ -1,12 +1,10 @@
-import { suggestPlaces } from '@sojourn/core/analysis/suggest';
-import type { Stay } from '@sojourn/core/detection/decision';
-import { distanceMetres } from '@sojourn/core/geo/geometry';
-import { isoTime } from '@sojourn/core/time/time';
-import { latitude, longitude } from '@sojourn/places/fields';
-import { places } from '@sojourn/places/tables';
+import { suggestPlaces } from '@sojourn/core/analysis';
+import type { Stay } from '@sojourn/core/detection';
+import { distanceMetres } from '@sojourn/core/geo';
+import { isoTime } from '@sojourn/core/time';
+import { latitude, longitude, places } from '@sojourn/places';
 import { runInSlices } from '@sojourn/runtime/time-slices';
-import { dismissedSpots, retained, stays } from '@sojourn/tracking/history/tables';
-import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
+import { dismissedSpots, PrivacyMask, retained, stays } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf, noContent, timeOut } from '../http/schemas.ts';

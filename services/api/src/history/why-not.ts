@@ -1,7 +1,7 @@
-import { whyNot, whyNotHistory } from '@sojourn/core/analysis/why-not';
-import { loadRules, requirePlace } from '@sojourn/places/places';
+import { whyNot, whyNotHistory } from '@sojourn/core/analysis';
+import { loadRules, requirePlace } from '@sojourn/places';
 import { runInSlices } from '@sojourn/runtime/time-slices';
-import { PrivacyMask } from '@sojourn/tracking/privacy-mask';
+import { PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams } from '../http/schemas.ts';

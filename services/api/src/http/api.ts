@@ -1,5 +1,5 @@
-import type { User } from '@sojourn/accounts/users/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import type {
   FastifyBaseLogger,
   FastifyInstance,

@@ -1,7 +1,6 @@
-import { userOfApiToken } from '@sojourn/accounts/users/api-tokens';
-import type { User } from '@sojourn/accounts/users/tables';
-import { getUser } from '@sojourn/accounts/users/users';
-import type { Platform } from '@sojourn/platform/platform';
+import type { User } from '@sojourn/accounts';
+import { getUser, userOfApiToken } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { callLibrary, hasSessionCookie, SUSPENDED } from '../accounts/library/call.ts';

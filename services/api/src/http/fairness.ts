@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 import { oneAtATime } from '@sojourn/runtime/one-at-a-time';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance } from 'fastify';

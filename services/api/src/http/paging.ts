@@ -1,8 +1,6 @@
 import { InputError } from '@sojourn/runtime/errors';
-import type { Query } from '@sojourn/store/query';
-import { cursorAfter } from '@sojourn/store/reader';
-import type { Store } from '@sojourn/store/store';
-import type { Field, Row, Table } from '@sojourn/store/table';
+import type { Field, Query, Row, Store, Table } from '@sojourn/store';
+import { cursorAfter } from '@sojourn/store';
 import { z } from 'zod';
 
 export const pageQuery = z.object({

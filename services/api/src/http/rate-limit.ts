@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import type { FastifyReply } from 'fastify';
 import { HttpError } from './errors.ts';

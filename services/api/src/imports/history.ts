@@ -1,6 +1,5 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { addJob, currentJob, listJobs, runJob } from '@sojourn/journal/imports/jobs';
-import { type ImportJob, importJobs } from '@sojourn/journal/imports/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { addJob, currentJob, type ImportJob, importJobs, listJobs, runJob } from '@sojourn/journal';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,6 +1,5 @@
-import { addNewPlaces } from '@sojourn/checkins/place-edits';
-import { readContents } from '@sojourn/journal/imports/contents';
-import { type CheckedPlaces, checkPlaces } from '@sojourn/journal/imports/places';
+import { addNewPlaces } from '@sojourn/checkins';
+import { type CheckedPlaces, checkPlaces, readContents } from '@sojourn/journal';
 import type { Clock } from '@sojourn/runtime/clock';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -1,7 +1,6 @@
-import { addNewPlaces, editPlaces } from '@sojourn/checkins/place-edits';
-import type { Place } from '@sojourn/core/geo/place';
-import { buildPlace } from '@sojourn/places/build-place';
-import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places/fields';
+import { addNewPlaces, editPlaces } from '@sojourn/checkins';
+import type { Place } from '@sojourn/core/geo';
+import { buildPlace, newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';

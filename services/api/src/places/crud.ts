@@ -1,8 +1,14 @@
-import { addPlaces, editPlaces } from '@sojourn/checkins/place-edits';
-import { buildPlace } from '@sojourn/places/build-place';
-import { latitude, longitude, newPlaceFields, placeFields } from '@sojourn/places/fields';
-import { placesAround, requirePlace } from '@sojourn/places/places';
-import { places } from '@sojourn/places/tables';
+import { addPlaces, editPlaces } from '@sojourn/checkins';
+import {
+  buildPlace,
+  latitude,
+  longitude,
+  newPlaceFields,
+  placeFields,
+  places,
+  placesAround,
+  requirePlace,
+} from '@sojourn/places';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';

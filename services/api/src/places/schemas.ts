@@ -1,5 +1,5 @@
-import { PLACE_MODES } from '@sojourn/core/geo/place';
-import { hoursSchema, polygonSchema } from '@sojourn/places/fields';
+import { PLACE_MODES } from '@sojourn/core/geo';
+import { hoursSchema, polygonSchema } from '@sojourn/places';
 import { z } from 'zod';
 
 export const placeSchema = z

@@ -1,6 +1,6 @@
-import { isoTimeOrNull, SECOND } from '@sojourn/core/time/time';
-import { connectionOf, requireSource } from '@sojourn/devices/polling/sources';
-import type { Platform } from '@sojourn/platform/platform';
+import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
+import { connectionOf, requireSource } from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { type Answered, type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { isListed, type Question } from '@sojourn/sources/poll/tracker';

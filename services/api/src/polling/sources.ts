@@ -1,9 +1,8 @@
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { changeSource, createSource, requireSource } from '@sojourn/devices/polling/sources';
-import { type PolledSource, polledSources } from '@sojourn/devices/polling/tables';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { changeSource, createSource, type PolledSource, polledSources, requireSource } from '@sojourn/devices';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
-import type { Track } from '@sojourn/tracking/tables';
-import { getTrack } from '@sojourn/tracking/tracks';
+import type { Track } from '@sojourn/tracking';
+import { getTrack } from '@sojourn/tracking';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';

@@ -1,9 +1,7 @@
-import { correctVisit } from '@sojourn/checkins/corrections';
-import { deleteVisit } from '@sojourn/checkins/deletion';
-import { checkInByHand } from '@sojourn/checkins/manual';
-import { MINUTE } from '@sojourn/core/time/time';
-import { requireVisit } from '@sojourn/journal/visits';
-import { requirePlace } from '@sojourn/places/places';
+import { checkInByHand, correctVisit, deleteVisit } from '@sojourn/checkins';
+import { MINUTE } from '@sojourn/core/time';
+import { requireVisit } from '@sojourn/journal';
+import { requirePlace } from '@sojourn/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, idParams, noContent, timeIn } from '../http/schemas.ts';

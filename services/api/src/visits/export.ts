@@ -1,5 +1,5 @@
 import { buildCalendar } from '@sojourn/destinations/calendar';
-import { type VisitRecord, visits } from '@sojourn/journal/tables';
+import { type VisitRecord, visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { visitFilter, visitsMatching } from './filter.ts';

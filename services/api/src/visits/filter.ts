@@ -1,7 +1,7 @@
-import { END_OF_TIME } from '@sojourn/core/time/time';
-import type { VisitField } from '@sojourn/journal/tables';
-import type { Where } from '@sojourn/store/query';
-import { searchText } from '@sojourn/store/query';
+import { END_OF_TIME } from '@sojourn/core/time';
+import type { VisitField } from '@sojourn/journal';
+import type { Where } from '@sojourn/store';
+import { searchText } from '@sojourn/store';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
 

@@ -1,4 +1,4 @@
-import { visits } from '@sojourn/journal/tables';
+import { visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';

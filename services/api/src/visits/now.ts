@@ -1,9 +1,9 @@
-import { whereabouts } from '@sojourn/core/analysis/whereabouts';
-import { placeById, type Rules } from '@sojourn/core/detection/rules';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { visitIdOf } from '@sojourn/journal/tables';
-import { loadRules } from '@sojourn/places/places';
-import { getTrack, newTrack } from '@sojourn/tracking/tracks';
+import { whereabouts } from '@sojourn/core/analysis';
+import { placeById, type Rules } from '@sojourn/core/detection';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { visitIdOf } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
+import { getTrack, newTrack } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { timeOut } from '../http/schemas.ts';

@@ -1,7 +1,7 @@
-import { currentPause } from '@sojourn/accounts/users/pauses';
-import type { User } from '@sojourn/accounts/users/tables';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { pauseUser, resumeUser } from '@sojourn/privacy/pauses';
+import type { User } from '@sojourn/accounts';
+import { currentPause } from '@sojourn/accounts';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { pauseUser, resumeUser } from '@sojourn/privacy';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { noContent, timeIn, timeOut } from '../http/schemas.ts';

@@ -1,5 +1,5 @@
-import { answerQuestion } from '@sojourn/checkins/questions';
-import { visits } from '@sojourn/journal/tables';
+import { answerQuestion } from '@sojourn/checkins';
+import { visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf } from '../http/schemas.ts';

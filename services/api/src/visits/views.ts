@@ -1,7 +1,7 @@
-import { isOpenQuestion } from '@sojourn/checkins/questions';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time/time';
-import { VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { isOpenQuestion } from '@sojourn/checkins';
+import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
+import type { Platform } from '@sojourn/platform';
 import { z } from 'zod';
 import { deliveriesOfVisits, deliverySchema } from '../deliveries/views.ts';
 import { timeOut } from '../http/schemas.ts';

@@ -1,6 +1,6 @@
-import { DAY, MINUTE } from '@sojourn/core/time/time';
-import type { NoticeDraft } from '@sojourn/delivery/notices';
-import type { PolledSource } from '@sojourn/devices/polling/tables';
+import { DAY, MINUTE } from '@sojourn/core/time';
+import type { NoticeDraft } from '@sojourn/delivery';
+import type { PolledSource } from '@sojourn/devices';
 import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 

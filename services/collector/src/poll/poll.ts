@@ -1,11 +1,8 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { MINUTE, SECOND } from '@sojourn/core/time/time';
-import { notifyUser } from '@sojourn/delivery/notices';
-import { tellOfSilence } from '@sojourn/devices/phones/silence';
-import { gateOf } from '@sojourn/devices/polling/gate';
-import { connectionOf } from '@sojourn/devices/polling/sources';
-import { polledSources } from '@sojourn/devices/polling/tables';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { MINUTE, SECOND } from '@sojourn/core/time';
+import { notifyUser } from '@sojourn/delivery';
+import { connectionOf, gateOf, polledSources, tellOfSilence } from '@sojourn/devices';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
@@ -13,8 +10,8 @@ import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
 import { isListed, type Question } from '@sojourn/sources/poll/tracker';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { isZoneReport, locate, type Report, type Zone } from '@sojourn/sources/poll/zones';
-import type { Key } from '@sojourn/store/table';
-import { publishFixes } from '@sojourn/tracking/inputs';
+import type { Key } from '@sojourn/store';
+import { publishFixes } from '@sojourn/tracking';
 import {
   deviceFound,
   deviceMissed,

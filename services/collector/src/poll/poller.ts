@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
-import type { Message } from '@sojourn/queue/port';
-import { startWorker } from '@sojourn/queue/worker';
+import { SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
+import type { Message } from '@sojourn/queue';
+import { startWorker } from '@sojourn/queue';
 import { gauge } from '@sojourn/runtime/metrics';
 import type { Stoppable } from '@sojourn/runtime/repeat';
-import type { Key } from '@sojourn/store/table';
-import { deadLetter } from '@sojourn/tracking/dead-letters/store';
+import type { Key } from '@sojourn/store';
+import { deadLetter } from '@sojourn/tracking';
 
 const MESSAGES_PER_BATCH = 8;
 /** At the default quota, a server that hangs holds 150 of these. */

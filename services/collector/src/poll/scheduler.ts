@@ -1,18 +1,25 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { whereabouts } from '@sojourn/core/analysis/whereabouts';
-import { HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
-import { providerOf, quotasOf } from '@sojourn/devices/polling/quotas';
-import { type PolledSource, polledSources, providers, schedulerLeases } from '@sojourn/devices/polling/tables';
-import { bookTurns, changeProvider } from '@sojourn/devices/polling/turns';
-import { loadRules } from '@sojourn/places/places';
-import type { Platform } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { whereabouts } from '@sojourn/core/analysis';
+import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import {
+  bookTurns,
+  changeProvider,
+  type PolledSource,
+  polledSources,
+  providerOf,
+  providers,
+  quotasOf,
+  schedulerLeases,
+} from '@sojourn/devices';
+import { loadRules } from '@sojourn/places';
+import type { Platform } from '@sojourn/platform';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Change, Store } from '@sojourn/store/store';
-import { type Key, type Row, SYSTEM } from '@sojourn/store/table';
-import { getTrack } from '@sojourn/tracking/tracks';
+import type { Change, Store } from '@sojourn/store';
+import { type Key, type Row, SYSTEM } from '@sojourn/store';
+import { getTrack } from '@sojourn/tracking';
 
 const TICK_MS = 500;
 const SOURCES_PER_TICK = 2000;

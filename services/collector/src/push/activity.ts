@@ -1,6 +1,6 @@
-import { SECOND } from '@sojourn/core/time/time';
-import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { SECOND } from '@sojourn/core/time';
+import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { counter } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';

@@ -1,4 +1,4 @@
-import { SECOND } from '@sojourn/core/time/time';
+import { SECOND } from '@sojourn/core/time';
 
 /** Three weeks at a fix a minute go through at full speed. */
 const BURST_FIXES = 30_000;

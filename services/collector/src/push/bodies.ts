@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import type { Allowance } from './allowance.ts';
 
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024;

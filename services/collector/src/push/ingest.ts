@@ -1,13 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { SECOND } from '@sojourn/core/time/time';
-import { keepUnopened } from '@sojourn/devices/phones/unopened';
-import type { Platform } from '@sojourn/platform/platform';
+import { SECOND } from '@sojourn/core/time';
+import { keepUnopened } from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
-import { publishFixes } from '@sojourn/tracking/inputs';
+import { publishFixes } from '@sojourn/tracking';
 import { Activity } from './activity.ts';
 import { Body, type BufferPool } from './bodies.ts';
 import { Regions } from './regions.ts';

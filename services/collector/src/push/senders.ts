@@ -1,10 +1,13 @@
-import { markerIdOf, markUserChanged } from '@sojourn/accounts/users/changes';
-import { users } from '@sojourn/accounts/users/tables';
-import { type ChangeWatcher, changeWatcherOf } from '@sojourn/devices/phones/change-watcher';
-import { type Login, readLogin } from '@sojourn/devices/phones/credentials';
-import { encryptionKeysOf } from '@sojourn/devices/phones/keys';
-import { devices } from '@sojourn/devices/phones/tables';
-import type { Platform } from '@sojourn/platform/platform';
+import { markerIdOf, markUserChanged, users } from '@sojourn/accounts';
+import {
+  type ChangeWatcher,
+  changeWatcherOf,
+  devices,
+  encryptionKeysOf,
+  type Login,
+  readLogin,
+} from '@sojourn/devices';
+import type { Platform } from '@sojourn/platform';
 import { hashSecret } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';

@@ -1,4 +1,4 @@
-import { DAY } from '@sojourn/core/time/time';
+import { DAY } from '@sojourn/core/time';
 import { formatDateTime, formatTime } from './time.ts';
 
 /** Counts calendar days, as a day on which clocks change is not 24 hours long. The Swedish locale gives ISO dates. */

@@ -1,4 +1,4 @@
-import { metresOutside } from '@sojourn/core/geo/geometry';
+import { metresOutside } from '@sojourn/core/geo';
 import { expect, test } from 'vitest';
 import { boundsOf, linesOf, ringsOf } from './geometry.ts';
 

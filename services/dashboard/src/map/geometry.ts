@@ -1,7 +1,6 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geo/geometry';
-import type { Ring } from '@sojourn/core/geo/place';
-import { MINUTE } from '@sojourn/core/time/time';
+import type { Position, Ring } from '@sojourn/core/geo';
+import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geo';
+import { MINUTE } from '@sojourn/core/time';
 import type { Area, MapFix } from './types.ts';
 
 const CIRCLE_CORNERS = 64;

@@ -1,6 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { areaSquareMetres } from '@sojourn/core/geo/geometry';
-import type { Shape } from '@sojourn/core/geo/place';
+import type { Position, Shape } from '@sojourn/core/geo';
+import { areaSquareMetres } from '@sojourn/core/geo';
 import type { Feature, GeoJsonProperties, Geometry } from 'geojson';
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map as MapLibre } from 'maplibre-gl';
 import { type ReactNode, useEffect, useMemo } from 'react';

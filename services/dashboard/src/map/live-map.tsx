@@ -1,4 +1,4 @@
-import { wrapDegrees } from '@sojourn/core/geo/geometry';
+import { wrapDegrees } from '@sojourn/core/geo';
 import { IconMapOff } from '@tabler/icons-react';
 import type { Map as MapLibre, MapMouseEvent, Point, StyleSpecification } from 'maplibre-gl';
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';

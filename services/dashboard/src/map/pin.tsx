@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import { Marker } from 'maplibre-gl';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import { createPortal } from 'react-dom';

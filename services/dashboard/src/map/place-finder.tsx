@@ -1,5 +1,5 @@
 import { ActionIcon, Anchor, Combobox, Loader, Text, TextInput, useCombobox } from '@mantine/core';
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import { IconCurrentLocation, IconSearch } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';

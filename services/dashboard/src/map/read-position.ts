@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 
 export interface Found extends Position {
   name?: string;

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import type { Found } from './read-position.ts';
 
 interface SearchResult extends Found {

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import type { Icon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 

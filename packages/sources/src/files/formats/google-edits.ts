@@ -1,5 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import type { TimeRange } from '@sojourn/core/time/time';
+import type { Position } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
 import type { Findings } from '../findings.ts';
 import { LIMITS } from '../limits.ts';
 import { isObject, type JsonObject, objectOf } from '../values/json.ts';

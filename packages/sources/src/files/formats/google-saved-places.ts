@@ -1,4 +1,4 @@
-import { isUsablePosition } from '@sojourn/core/geo/fix';
+import { isUsablePosition } from '@sojourn/core/geo';
 import type { Findings } from '../findings.ts';
 import { type JsonObject, objectOf, textOf } from '../values/json.ts';
 import { positionOf, positionOfLonLat, positionOfMapLink } from '../values/positions.ts';

@@ -1,4 +1,4 @@
-import { isUsablePosition, type Position } from '@sojourn/core/geo/fix';
+import { isUsablePosition, type Position } from '@sojourn/core/geo';
 import type { Findings } from '../findings.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf } from '../values/numbers.ts';

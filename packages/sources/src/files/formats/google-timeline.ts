@@ -1,5 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { MINUTE } from '@sojourn/core/time/time';
+import type { Position } from '@sojourn/core/geo';
+import { MINUTE } from '@sojourn/core/time';
 import type { Findings } from '../findings.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf, numberOf, speedOf } from '../values/numbers.ts';

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import type { Findings } from '../findings.ts';
 import { rowOf } from '../layout.ts';
 import { accuracyOf, speedOf } from '../values/numbers.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR, isoTime, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { DAY, HOUR, isoTime, MINUTE, SECOND } from '@sojourn/core/time';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];

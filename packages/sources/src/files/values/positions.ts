@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import { isBlank, numberOf } from './numbers.ts';
 
 const PART = String.raw`(\d+(?:[.,]\d+)?(?:e-\d+)?)`;

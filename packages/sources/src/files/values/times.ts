@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import {
   DATE_ORDERS,

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time/time';
+import { DAY, HOUR, MINUTE, SECOND } from '@sojourn/core/time';
 
 /** Rows can be this far out of order without it meaning that the clocks went back. */
 const JITTER_MS = 2 * MINUTE;

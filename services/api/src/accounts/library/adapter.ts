@@ -1,9 +1,7 @@
-import { signInSummary } from '@sojourn/accounts/sign-in/methods';
-import type { AuthRecord } from '@sojourn/accounts/sign-in/records';
-import type { User } from '@sojourn/accounts/users/tables';
-import { findUserByEmail, getUser } from '@sojourn/accounts/users/users';
-import { inTransaction, type Platform } from '@sojourn/platform/platform';
-import type { Store } from '@sojourn/store/store';
+import type { AuthRecord, User } from '@sojourn/accounts';
+import { findUserByEmail, getUser, signInSummary } from '@sojourn/accounts';
+import { inTransaction, type Platform } from '@sojourn/platform';
+import type { Store } from '@sojourn/store';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';
 import { userIdOfAlias } from './alias.ts';
 import { changeRecords, createRecord, findRecords, type RecordQuery } from './records.ts';

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import { InputError, UnavailableError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { FastifyReply, FastifyRequest } from 'fastify';

@@ -1,6 +1,6 @@
-import { getUser } from '@sojourn/accounts/users/users';
-import { DAY, SECOND } from '@sojourn/core/time/time';
-import type { Platform } from '@sojourn/platform/platform';
+import { getUser } from '@sojourn/accounts';
+import { DAY, SECOND } from '@sojourn/core/time';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { BetterAuthOptions } from 'better-auth';
 import { APIError, getOAuthState } from 'better-auth/api';

@@ -1,4 +1,4 @@
-import type { Platform } from '@sojourn/platform/platform';
+import type { Platform } from '@sojourn/platform';
 import type { Auth, BetterAuthOptions } from 'better-auth';
 import { betterAuth } from 'better-auth/minimal';
 import { twoFactor } from 'better-auth/plugins/two-factor';

@@ -1,5 +1,5 @@
-import { OIDC } from '@sojourn/accounts/sign-in/methods';
-import type { Platform } from '@sojourn/platform/platform';
+import { OIDC } from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import type { Auth, BetterAuthOptions } from 'better-auth';
 import { betterAuth } from 'better-auth/minimal';
 import { genericOAuth } from 'better-auth/plugins/generic-oauth';

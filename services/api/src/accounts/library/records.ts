@@ -3,20 +3,17 @@ import {
   lookUpHash,
   openRecord,
   ownerOfRecord,
-  recordId,
-  sealRecord,
-} from '@sojourn/accounts/sign-in/records';
-import {
   pendingSignIns,
+  recordId,
   type SealedRecord,
+  sealRecord,
   sessions,
   signInMethods,
   twoFactors,
-} from '@sojourn/accounts/sign-in/tables';
-import type { Platform } from '@sojourn/platform/platform';
+} from '@sojourn/accounts';
+import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { EVERYONE, type Scope, type Where } from '@sojourn/store/query';
-import { type Row, SYSTEM, type Table } from '@sojourn/store/table';
+import { EVERYONE, type Row, type Scope, SYSTEM, type Table, type Where } from '@sojourn/store';
 import type { CleanedWhere } from 'better-auth/adapters';
 
 type Context = Pick<Platform, 'store' | 'vault'>;

@@ -1,5 +1,5 @@
 import { Badge } from '@mantine/core';
-import { DAY } from '@sojourn/core/time/time';
+import { DAY } from '@sojourn/core/time';
 import { IconDeviceMobile, IconTerminal2 } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';

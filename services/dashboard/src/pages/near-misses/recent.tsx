@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { MINUTE } from '@sojourn/core/time/time';
+import { MINUTE } from '@sojourn/core/time';
 import { IconTargetArrow } from '@tabler/icons-react';
 import { type UseInfiniteQueryResult, useInfiniteQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';

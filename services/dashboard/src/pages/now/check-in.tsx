@@ -1,6 +1,6 @@
 import { Modal, Text, TextInput } from '@mantine/core';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import type { Shape } from '@sojourn/core/geo/place';
+import type { Shape } from '@sojourn/core/geo';
+import { metresOutside } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';

@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Switch, Text } from '@mantine/core';
-import { HOUR } from '@sojourn/core/time/time';
+import { HOUR } from '@sojourn/core/time';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { formatDateTime } from '../../format/time.ts';

@@ -1,4 +1,4 @@
-import { HOUR } from '@sojourn/core/time/time';
+import { HOUR } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 

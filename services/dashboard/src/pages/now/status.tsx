@@ -1,5 +1,5 @@
 import { Button, Group, Progress, Text } from '@mantine/core';
-import { HOUR, MINUTE } from '@sojourn/core/time/time';
+import { HOUR, MINUTE } from '@sojourn/core/time';
 import {
   type Icon,
   IconAntennaBarsOff,

@@ -1,6 +1,6 @@
 import { Alert } from '@mantine/core';
-import { metresOutside } from '@sojourn/core/geo/geometry';
-import type { Shape } from '@sojourn/core/geo/place';
+import type { Shape } from '@sojourn/core/geo';
+import { metresOutside } from '@sojourn/core/geo';
 import { IconMoon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';

@@ -1,4 +1,4 @@
-import type { Position } from '@sojourn/core/geo/fix';
+import type { Position } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense, useDeferredValue, useMemo } from 'react';
 import { Redirect, useLocation } from 'wouter';

@@ -1,4 +1,4 @@
-import { DAY } from '@sojourn/core/time/time';
+import { DAY } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
 import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';

@@ -13,7 +13,7 @@ import {
   Text,
   TextInput,
 } from '@mantine/core';
-import { WEEKDAYS } from '@sojourn/core/geo/place';
+import { WEEKDAYS } from '@sojourn/core/geo';
 import { IconPlus, IconX } from '@tabler/icons-react';
 import { type ReactNode, useId, useState } from 'react';
 import { MODES, type Place } from './modes.ts';

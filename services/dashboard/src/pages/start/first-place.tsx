@@ -1,5 +1,5 @@
 import { Anchor, Button, Group, Text, TextInput } from '@mantine/core';
-import { DEFAULT_DWELL_SECONDS, DEFAULT_RADIUS_METRES } from '@sojourn/core/geo/place';
+import { DEFAULT_DWELL_SECONDS, DEFAULT_RADIUS_METRES } from '@sojourn/core/geo';
 import { type ReactNode, useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';

@@ -1,12 +1,14 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { polygonCentre, reachMetres, wrapDegrees } from '@sojourn/core/geo/geometry';
+import type { Position } from '@sojourn/core/geo';
 import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
+  polygonCentre,
   type Ring,
+  reachMetres,
   type Shape,
-} from '@sojourn/core/geo/place';
+  wrapDegrees,
+} from '@sojourn/core/geo';
 import { ringsOf } from '../../../map/geometry.ts';
 import type { Area } from '../../../map/types.ts';
 import type { Place } from '../modes.ts';

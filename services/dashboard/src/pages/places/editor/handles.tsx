@@ -1,6 +1,5 @@
-import type { Position } from '@sojourn/core/geo/fix';
-import { between, distanceMetres, wrapDegrees } from '@sojourn/core/geo/geometry';
-import type { Ring, Shape } from '@sojourn/core/geo/place';
+import type { Position, Ring, Shape } from '@sojourn/core/geo';
+import { between, distanceMetres, wrapDegrees } from '@sojourn/core/geo';
 import { IconArrowsHorizontal, IconArrowsMove } from '@tabler/icons-react';
 import {
   Fragment,

@@ -1,5 +1,5 @@
 import { Box, Checkbox, NativeSelect, NumberInput, Stack, Text } from '@mantine/core';
-import { DEFAULT_RADIUS_METRES } from '@sojourn/core/geo/place';
+import { DEFAULT_RADIUS_METRES } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api, body } from '../../../api/client.ts';

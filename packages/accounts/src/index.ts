@@ -1,0 +1,43 @@
+export {
+  acceptInvitation,
+  INVITATION_DAYS,
+  invitationLink,
+  invite,
+  openInvitations,
+  requireInvitation,
+  revokeInvitation,
+  SET_UP,
+  setUpLink,
+} from './sign-in/invitations.ts';
+export { OIDC, savePasswordHash, signInSummary, unlinkIdentity } from './sign-in/methods.ts';
+export { createResetLink, spendResetLink, voidResetLinks } from './sign-in/password-resets.ts';
+export { type AuthRecord, lookUpHash, openRecord, ownerOfRecord, recordId, sealRecord } from './sign-in/records.ts';
+export { endSessions, sessionsOf } from './sign-in/sessions.ts';
+export {
+  accountTables,
+  attempts,
+  type Invitation,
+  invitations,
+  pendingSignIns,
+  type SealedRecord,
+  sessions,
+  signInMethods,
+  twoFactors,
+} from './sign-in/tables.ts';
+export { createApiToken, userOfApiToken } from './users/api-tokens.ts';
+export { capsOf, requireRoom } from './users/caps.ts';
+export { markerIdOf, markUserChanged } from './users/changes.ts';
+export { currentPause } from './users/pauses.ts';
+export { type ApiToken, apiTokens, type Caps, changeMarkers, type User, users, userTables } from './users/tables.ts';
+export {
+  changeEmail,
+  changeUser,
+  createUser,
+  findUserByEmail,
+  findUsers,
+  getUser,
+  hasAdministrator,
+  normaliseEmail,
+  requireUser,
+  setRole,
+} from './users/users.ts';

@@ -1,0 +1,7 @@
+export { applyInputs } from './apply-inputs.ts';
+export { correctVisit, refusePrivatePlace } from './corrections.ts';
+export { deleteVisit, eraseVisits } from './deletion.ts';
+export { checkInByHand } from './manual.ts';
+export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
+export { answerQuestion, expireQuestions, isOpenQuestion } from './questions.ts';
+export { recordDecision, type UserContext } from './record-events.ts';

@@ -1,0 +1,6 @@
+export { backTest, type FoundVisit } from './back-test.ts';
+export { Simulation, simulateHistory } from './simulate.ts';
+export { runToEnd } from './steps.ts';
+export { suggestPlaces } from './suggest.ts';
+export { whereabouts } from './whereabouts.ts';
+export { whyNot, whyNotHistory } from './why-not.ts';

@@ -1,0 +1,23 @@
+export { decide, historyNeeded, type Input, initialState, type Outcome, type TrackState } from './decide.ts';
+export type { Decision, Departure, KeptFix, NearMiss, SetAsideReason, Stay, Visit } from './decision.ts';
+export { applyEdit, type CheckinTimes, type Edit, manualCheckin, REPORTED_WITHIN_MS } from './edits.ts';
+export { forgetPositionsBefore, forgetRange, isErased, withoutErasure } from './erasure.ts';
+export { derivedId } from './ids.ts';
+export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
+export type { History, RecordedVisit, RerunRange } from './late.ts';
+export { accuracyOf, SHARP_METRES } from './motion.ts';
+export { MARGIN_METRES } from './near-miss.ts';
+export { isCoarseFixAtRest, isPrivateStay, markerOf, masked } from './privacy.ts';
+export {
+  indexPauses,
+  longestCooldownMs,
+  makeRules,
+  type Pause,
+  pauseDuring,
+  placeById,
+  placesNear,
+  type Rules,
+} from './rules.ts';
+export { isVisitAtTime } from './same-visit.ts';
+export { draftOf, trackOf } from './state.ts';
+export { formatDuration, formatMoment } from './wording.ts';

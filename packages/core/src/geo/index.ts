@@ -1,0 +1,27 @@
+export { cellOf, cellsAround } from './cells.ts';
+export { type Fix, type Hint, isUsablePosition, type Position, type Reading } from './fix.ts';
+export {
+  areaSquareMetres,
+  between,
+  distanceMetres,
+  METRES_PER_DEGREE,
+  metresOutside,
+  offsetPosition,
+  polygonCentre,
+  reachMetres,
+  stretchPolygon,
+  wrapDegrees,
+} from './geometry.ts';
+export { outlineFault } from './outline-fault.ts';
+export {
+  DEFAULT_COOLDOWN_SECONDS,
+  DEFAULT_DWELL_SECONDS,
+  DEFAULT_RADIUS_METRES,
+  type HoursWindow,
+  PLACE_MODES,
+  type Place,
+  type PlaceDraft,
+  type Ring,
+  type Shape,
+  WEEKDAYS,
+} from './place.ts';

@@ -1,0 +1,14 @@
+export { hoursIncluding, isWithinHours } from './hours.ts';
+export { touches } from './ranges.ts';
+export {
+  CLOCK_SKEW_MS,
+  DAY,
+  END_OF_TIME,
+  HOUR,
+  isoTime,
+  isoTimeOrNull,
+  isWithin,
+  MINUTE,
+  SECOND,
+  type TimeRange,
+} from './time.ts';

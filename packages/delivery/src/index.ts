@@ -1,0 +1,70 @@
+export { actOnDelivery, waitingAgain } from './actions.ts';
+export { actionsOf, DELIVERY_ACTIONS, mayBePosted } from './choices.ts';
+export { afterRestore, heldKinds, holdKind, isAlwaysRepeatable, markRestored, readControls } from './controls.ts';
+export { fitsDailyCap } from './daily-cap.ts';
+export { audienceOf, checkInOf, whyClosed, whyWithheld } from './destinations/audience.ts';
+export { addressStamp } from './destinations/confirmation.ts';
+export {
+  confirmRecipient,
+  connectDestination,
+  finishOAuth,
+  OAUTH_FLOW_MS,
+  unsubscribeRecipient,
+} from './destinations/connect.ts';
+export {
+  accountStamp,
+  type ConnectionContext,
+  connectionOf,
+  deliveryTimeoutMs,
+  httpClient,
+  openSecrets,
+  sealSecrets,
+  withCredentials,
+  withoutSecrets,
+} from './destinations/connection.ts';
+export {
+  changeDestination,
+  createDestination,
+  DESTINATION_ADDED,
+  deleteDestination,
+  editDestination,
+  missingOperatorKeys,
+  replaceSecret,
+  requireDestination,
+} from './destinations/destinations.ts';
+export { feedUrl, readFeed } from './destinations/feed.ts';
+export { isSecretField } from './destinations/settings.ts';
+export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
+export { enqueue, newDelivery } from './enqueue.ts';
+export { deliveryKey, readVisitDeliveries } from './keys.ts';
+export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';
+export {
+  addNotice,
+  dismissNotice,
+  type NoticeDraft,
+  notifyUser,
+  reportInternalError,
+  tellChannels,
+} from './notices.ts';
+export { planDeliveries, withdrawDeliveries } from './plan.ts';
+export { isMailConfigured, sendSystemMail } from './system-mail.ts';
+export {
+  ATTEMPT_OUTCOMES,
+  ATTEMPT_STEPS,
+  type Attempt,
+  type Controls,
+  DELIVERY_STATES,
+  DESTINATION_STATUSES,
+  type Delivery,
+  type DeliveryState,
+  type Destination,
+  dailyCounts,
+  deliveries,
+  deliveryTables,
+  destinations,
+  NOTICE_KINDS,
+  notices,
+  type ShownPlace,
+  shownPlaces,
+} from './tables.ts';
+export { closeTakeDown, reportStuckTakeDown } from './take-downs.ts';

@@ -1,0 +1,28 @@
+export { ChangeWatcher, changeWatcherOf, waitForCollectors } from './phones/change-watcher.ts';
+export { type Login, readLogin, tokenOf, usernameOf } from './phones/credentials.ts';
+export {
+  configureDevice,
+  createDevice,
+  deleteDevice,
+  type PairedDevice,
+  requireDevice,
+  rotatePassword,
+} from './phones/devices.ts';
+export { encryptionKeysOf } from './phones/keys.ts';
+export { judgeAddress, REACHES } from './phones/reach.ts';
+export { chooseRegions } from './phones/regions.ts';
+export { tellOfSilence, tellOfSilentDevices } from './phones/silence.ts';
+export {
+  type Device,
+  devices,
+  deviceTables,
+  HEARD_PRECISION_MS,
+  type SentRegions,
+  unopenedMessages,
+} from './phones/tables.ts';
+export { keepUnopened } from './phones/unopened.ts';
+export { gateOf } from './polling/gate.ts';
+export { listQuotaUse, providerOf, type QuotaUse, quotasOf } from './polling/quotas.ts';
+export { changeSource, connectionOf, createSource, requireSource, withoutCredentials } from './polling/sources.ts';
+export { type PolledSource, polledSources, pollingTables, providers, schedulerLeases } from './polling/tables.ts';
+export { bookTurns, changeProvider } from './polling/turns.ts';

@@ -1,0 +1,24 @@
+export { deletedDuring, isKnownVisit } from './deleted-visits.ts';
+export { type Contents, type FileToImport, readContents } from './imports/contents.ts';
+export { importHistory, noProgress } from './imports/history.ts';
+export { addJob, currentJob, listJobs, runJob } from './imports/jobs.ts';
+export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
+export { type ImportJob, importJobs, importTables } from './imports/tables.ts';
+export {
+  deletedVisits,
+  VISIT_ORIGINS,
+  VISIT_STATUSES,
+  type VisitField,
+  type VisitRecord,
+  visitIdOf,
+  visits,
+} from './tables.ts';
+export {
+  changeVisit,
+  countVisitsSoFar,
+  getVisit,
+  newVisitRecord,
+  placeSummary,
+  requireVisit,
+  timeOfVisit,
+} from './visits.ts';

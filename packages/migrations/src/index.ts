@@ -1,0 +1,3 @@
+export type { OldRowSource } from './load.ts';
+export { migrate } from './migrate.ts';
+export { restoreOldRows } from './restore.ts';

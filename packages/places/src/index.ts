@@ -1,0 +1,14 @@
+export { buildPlace } from './build-place.ts';
+export { countCorners } from './corners.ts';
+export {
+  hoursSchema,
+  latitude,
+  longitude,
+  newPlaceFields,
+  type PlaceFields,
+  placeFields,
+  placeRules,
+  polygonSchema,
+} from './fields.ts';
+export { loadRules, placesAround, requirePlace, requireRoomForCorners } from './places.ts';
+export { places } from './tables.ts';

@@ -1,0 +1,34 @@
+export { CollectorUptime } from './collector-uptime.ts';
+export { deadLetter, eraseFromDeadLetters } from './dead-letters/store.ts';
+export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
+export { addToRuns } from './history/fix-runs.ts';
+export { eraseFixChunks, eraseFromTail, flushTail, keptFixBatches, keptPart, readKeptFixes } from './history/fixes.ts';
+export { type PackedFix, packFix, unpackFix } from './history/packed-fix.ts';
+export {
+  dismissedSpots,
+  fixChunks,
+  historyTables,
+  nearMisses,
+  RETAINED_COLUMNS,
+  type Retained,
+  retained,
+  stays,
+} from './history/tables.ts';
+export { maskedBatches, maskedInputs, maskedLetter, visibleFixBatches } from './history/visible.ts';
+export { backlogFrom, type Command, intakeOf, publishFixes, publishInputs, type QueuedInput } from './inputs.ts';
+export { Recorder } from './log/recorder.ts';
+export {
+  breakLogChain,
+  checkpointEveryMs,
+  isLogged,
+  type LoggedResult,
+  type LogRecord,
+  type LogStep,
+  loggedResult,
+} from './log/records.ts';
+export { forgetLog, logMessages, openRecord, type SealedRecord, sealRecords } from './log/sealing.ts';
+export { parseInputs } from './parse-inputs.ts';
+export { messagesByPartition, partitionOf } from './partitions.ts';
+export { PrivacyMask } from './privacy-mask.ts';
+export { isTailDue, type Track, tracks, upkeepDueAt } from './tables.ts';
+export { editState, getTrack, newTrack, noteChangedRules, trackForUpdate } from './tracks.ts';

@@ -33,6 +33,5 @@ if (!isInstalled()) {
   // No dependency needs its install script, and this script is the root's own.
   run('npm', 'ci', '--global=false', '--prefix', '.', '--include=dev', '--ignore-scripts', '--no-audit');
 }
-const request =
-  tasks.length > 0 ? [...tasks, '--env-mode=loose', '--log-prefix=none'] : ['build', '--output-logs=errors-only'];
+const request = tasks.length > 0 ? [...tasks, '--env-mode=loose', '--log-prefix=none'] : ['build'];
 run(process.execPath, 'node_modules/turbo/bin/turbo', 'run', ...request);

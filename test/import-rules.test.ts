@@ -70,6 +70,12 @@ it('finds no source file that breaks a rule', () => {
   expect(files.flatMap((file) => violations(file, readFileSync(file, 'utf8')))).toEqual([]);
 });
 
+it('installs with the root package whatever a workspace depends on', () => {
+  const declared = WORKSPACES.flatMap((workspace) => Object.keys(manifestOf(workspace).dependencies ?? {}));
+  const { dependencies } = manifestOf('.');
+  expect(declared.filter((name) => !name.startsWith('@sojourn/') && !(name in dependencies))).toEqual([]);
+});
+
 it.each(WORKSPACES)('%s has a layer, and lists what it exports', (workspace) => {
   expect(layerOf(workspace)).not.toBe(-1);
   expect(Object.keys(manifestOf(workspace).exports ?? {}).filter((path) => path.includes('*'))).toEqual([]);

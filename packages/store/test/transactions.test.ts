@@ -72,6 +72,16 @@ describeBackends('writing to the store', (backend) => {
     expect((await store.all(notes, owner)).map(({ rank }) => rank).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
   });
 
+  it('lets two processes through that write the same rows in opposite orders', async () => {
+    const owner = await newOwner();
+    const ids = Array.from({ length: 100 }, (_, i) => `row${i}`);
+    await putAll(owner, Object.fromEntries(ids.map((id) => [id, { rank: 0 }])));
+    const rows = await shared.store.list(notes, owner);
+    const replaceAll = (one, order) => Promise.all(order.map((row) => one.replace(notes, row, { rank: 1 })));
+    const replaced = await Promise.all([replaceAll(shared.store, rows), replaceAll(shared.rival, rows.toReversed())]);
+    expect(replaced.flat().filter(Boolean)).toHaveLength(ids.length);
+  });
+
   it('starts over where a row that was read, found absent or taken from a cache has changed', async () => {
     const { store, rival } = shared;
     const owner = await newOwner();

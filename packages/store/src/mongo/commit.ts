@@ -10,7 +10,7 @@ const DUPLICATE_KEY = 11_000;
 /** LockTimeout, WriteConflict, SnapshotUnavailable and NoSuchTransaction: nothing was written, and a retry may work. */
 const CONTENTION = new Set<unknown>([24, 112, 246, 251]);
 const LONGEST_CONTENTION_MS = 30_000;
-const LONGEST_BACKOFF_MS = 200;
+const LONGEST_BACKOFF_MS = 1000;
 /** Our transactions go from their one write straight to the commit, so one that is idle for this long is orphaned. */
 const ORPHANED_AFTER_MS = 3000;
 
@@ -43,6 +43,15 @@ function rejectionsIn(transactions: Write[][], result: ClientBulkWriteResult): R
   return rejections;
 }
 
+/**
+ * MongoDB aborts whoever comes second to a row. Two processes that took the same rows in different orders could abort
+ * each other without end, whereas in one order the loser fails at the first and holds none that the winner needs.
+ */
+function inLockOrder(transactions: Write[][]): Write[][] {
+  const firstKey = ([write]: Write[]): string => (write ? keyText(write) : '');
+  return transactions.toSorted((a, b) => Number(firstKey(a) > firstKey(b)) - Number(firstKey(a) < firstKey(b)));
+}
+
 /** Commits a group of our transactions as one of MongoDB's. Those that are rejected are left out of the next try. */
 export class Committer {
   readonly #client: MongoClient;
@@ -56,7 +65,11 @@ export class Committer {
   async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
     const rejections: Rejections = new Map();
     try {
-      for (let left = transactions; left.length > 0; left = left.filter((writes) => !rejections.has(writes))) {
+      for (
+        let left = inLockOrder(transactions);
+        left.length > 0;
+        left = left.filter((writes) => !rejections.has(writes))
+      ) {
         const found = await this.#tryThroughContention(left);
         if (found.size === 0) break;
         for (const [writes, rejection] of found) rejections.set(writes, rejection);

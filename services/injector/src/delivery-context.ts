@@ -17,7 +17,7 @@ import type { Kind } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal';
 import { getVisit } from '@sojourn/journal';
 import { places } from '@sojourn/places';
-import type { InTransaction } from '@sojourn/platform';
+import type { Platform } from '@sojourn/platform';
 
 /** All that decides what happens to a delivery next. */
 export interface DeliveryContext {
@@ -46,13 +46,13 @@ export function arrivalKeyOf(userId: string, delivery: Delivery): string {
   return followsArrival(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
 }
 
-/** Undefined where the user has been deleted. Every read is by key, so the transaction checks it at the commit. */
+/** Undefined where the user has been deleted. Every read is by key, so a burst shares its round trips. */
 export async function readDeliveryContext(
-  transaction: InTransaction,
+  platform: Pick<Platform, 'store' | 'vault' | 'config' | 'clock' | 'guard'>,
   owner: string,
   delivery: Delivery,
 ): Promise<DeliveryContext | undefined> {
-  const { store } = transaction;
+  const { store } = platform;
   const parentKey = followsArrival(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
   const placeId = delivery.post.checkIn?.place.id ?? delivery.namedPlaceId;
   const [user, destination, visit, parent, controls, place] = await Promise.all([
@@ -64,11 +64,11 @@ export async function readDeliveryContext(
     placeId === undefined ? undefined : store.get(places, owner, placeId),
   ]);
   if (!user) return undefined;
-  const seenByOthers = !destination || audienceOf(transaction, user, destination).seenByOthers;
+  const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
   const movedTo =
     visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
   const kind = KINDS[delivery.destination.kind];
-  const account = destination && accountStamp(transaction, owner, destination);
+  const account = destination && accountStamp(platform, owner, destination);
   return {
     delivery,
     kind,

@@ -57,20 +57,24 @@ export class DeliveryDispatcher {
     await (running ?? postpone(this.#platform, due, 'It is waiting its turn.'));
   }
 
-  /** Gives the attempt to make. Where there is none, it has committed the verdict. */
-  #judge(userId: string, id: string): Promise<DueAttempt | undefined> {
-    return inTransaction(this.#platform, async (transaction) => {
-      const { store, clock } = transaction;
-      const row = await store.row(deliveries, userId, id);
-      if (!row || row.value.dueAt === null || row.value.dueAt > clock.now()) return undefined;
-      const context = await readDeliveryContext(transaction, userId, withoutExpiredLease(row.value));
-      if (!context) return void (await store.remove(deliveries, userId, id));
-      const verdict = judge(context, clock.now());
-      if ('step' in verdict) return { ...verdict, row, context };
+  /**
+   * Gives the attempt to make. Where there is none, it has committed the verdict. The context is read outside the
+   * transaction, since checking its six rows would multiply the cost of each postponement in a backlog.
+   */
+  async #judge(userId: string, id: string): Promise<DueAttempt | undefined> {
+    const { store, clock } = this.#platform;
+    const row = await store.row(deliveries, userId, id);
+    if (!row || row.value.dueAt === null || row.value.dueAt > clock.now()) return undefined;
+    const context = await readDeliveryContext(this.#platform, userId, withoutExpiredLease(row.value));
+    if (!context) return void (await store.remove(deliveries, userId, id));
+    const verdict = judge(context, clock.now());
+    if ('step' in verdict) return { ...verdict, row, context };
+    await inTransaction(this.#platform, async (transaction) => {
+      if ((await transaction.store.row(deliveries, userId, id))?.version !== row.version) return;
       if (verdict.becomes) await saveDelivery(transaction, context.user, context.delivery, verdict.becomes);
-      else await store.remove(deliveries, userId, id);
-      return undefined;
+      else await transaction.store.remove(deliveries, userId, id);
     });
+    return undefined;
   }
 
   /**

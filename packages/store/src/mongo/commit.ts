@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import type { ClientBulkWriteResult, ClientSession, MongoClient } from 'mongodb';
+import {
+  type AnyClientBulkWriteModel,
+  BSON,
+  type ClientBulkWriteResult,
+  type ClientSession,
+  type Document,
+  type MongoClient,
+  MongoClientBulkWriteError,
+  MongoServerError,
+} from 'mongodb';
 import type { Rejection, Write } from '../port.ts';
 import { keyText } from '../table.ts';
 import { asStoreError, codeOf } from './connection.ts';
@@ -52,7 +61,14 @@ function inLockOrder(transactions: Write[][]): Write[][] {
   return transactions.toSorted((a, b) => Number(firstKey(a) > firstKey(b)) - Number(firstKey(a) < firstKey(b)));
 }
 
-/** Commits a group of our transactions as one of MongoDB's. Those that are rejected are left out of the next try. */
+function rejectionFor(cause: unknown): Rejection {
+  if (codeOf(cause) === DUPLICATE_KEY) return { duplicate: true };
+  const error = asStoreError(cause);
+  if (error instanceof UnavailableError) throw error;
+  return { error };
+}
+
+/** Commits a group of our transactions in a few round trips. */
 export class Committer {
   readonly #client: MongoClient;
   readonly #database: string;
@@ -62,27 +78,70 @@ export class Committer {
     this.#database = database;
   }
 
+  /**
+   * A write to one document is atomic by itself. Such writes, as of leases, are the ones that processes race for, and
+   * in a MongoDB transaction each lost race would abort the whole group.
+   */
   async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
+    const watch = setInterval(() => this.#abortOrphans().catch(() => {}), ORPHANED_AFTER_MS / 3);
     const rejections: Rejections = new Map();
     try {
-      for (
-        let left = inLockOrder(transactions);
-        left.length > 0;
-        left = left.filter((writes) => !rejections.has(writes))
-      ) {
-        const found = await this.#tryThroughContention(left);
-        if (found.size === 0) break;
-        for (const [writes, rejection] of found) rejections.set(writes, rejection);
+      await this.#writeEach(
+        transactions.filter(({ length }) => length === 1),
+        rejections,
+      );
+      await this.#writeTogether(inLockOrder(transactions.filter(({ length }) => length > 1)), rejections);
+    } finally {
+      clearInterval(watch);
+    }
+    return transactions.map((writes) => rejections.get(writes));
+  }
+
+  async #writeEach(singles: Write[][], rejections: Rejections): Promise<void> {
+    const models = new Map<Write[], AnyClientBulkWriteModel<Document>>();
+    for (const writes of singles) {
+      try {
+        const model = writeModel(this.#database, writes[0] as Write);
+        // Where the driver cannot encode one write of a bulk, it does not say which of the others it has sent.
+        BSON.serialize(model, { ignoreUndefined: true });
+        models.set(writes, model);
+      } catch (error) {
+        rejections.set(writes, { error });
       }
-      return transactions.map((writes) => rejections.get(writes));
-    } catch (cause) {
-      const isDuplicate = codeOf(cause) === DUPLICATE_KEY;
-      const error = isDuplicate ? cause : asStoreError(cause);
-      if (error instanceof UnavailableError) throw error;
-      if (transactions.length === 1) return [isDuplicate ? { duplicate: true } : { error }];
-      // One transaction's bad data must not fail the others, so each half is tried on its own.
-      const half = transactions.length >> 1;
-      return [...(await this.commit(transactions.slice(0, half))), ...(await this.commit(transactions.slice(half)))];
+    }
+    if (models.size === 0) return;
+    const { result, errors } = await this.#client
+      .bulkWrite([...models.values()], { ordered: false, verboseResults: true })
+      .then(
+        (whole) => ({ result: whole, errors: undefined }),
+        (error) => {
+          const isPartial =
+            error instanceof MongoClientBulkWriteError && !error.cause && error.writeConcernErrors.length === 0;
+          if (!isPartial) throw asStoreError(error);
+          return { result: error.partialResult as ClientBulkWriteResult, errors: error.writeErrors };
+        },
+      );
+    for (const [index, writes] of [...models.keys()].entries()) {
+      const [write, error] = [writes[0] as Write, errors?.get(index)];
+      if (error) rejections.set(writes, rejectionFor(new MongoServerError(error)));
+      else if (!isMet(write, index, result)) rejections.set(writes, { unmet: write });
+    }
+  }
+
+  /** As one transaction of MongoDB's. Those that are rejected are left out of the next try. */
+  async #writeTogether(transactions: Write[][], rejections: Rejections): Promise<void> {
+    for (let left = transactions; left.length > 0; left = left.filter((writes) => !rejections.has(writes))) {
+      try {
+        const found = await this.#tryThroughContention(left);
+        if (found.size === 0) return;
+        for (const [writes, rejection] of found) rejections.set(writes, rejection);
+      } catch (cause) {
+        const rejection = rejectionFor(cause);
+        if (left.length === 1) return void rejections.set(left[0] as Write[], rejection);
+        // One transaction's bad data must not fail the others, so each half is tried on its own.
+        await this.#writeTogether(left.slice(0, left.length >> 1), rejections);
+        return this.#writeTogether(left.slice(left.length >> 1), rejections);
+      }
     }
   }
 
@@ -94,7 +153,6 @@ export class Committer {
       } catch (error) {
         const waitedMs = performance.now() - startedAt;
         if (!CONTENTION.has(codeOf(error)) || waitedMs > LONGEST_CONTENTION_MS) throw error;
-        if (waitedMs > ORPHANED_AFTER_MS / 2) await this.#abortOrphans();
         await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
       }
     }

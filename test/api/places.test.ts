@@ -17,6 +17,22 @@ test('a place takes the defaults and the zone that it lies in', async () => {
   expect(places[0]).toMatchObject({ radius: 75, dwell: 300, cooldown: 3600, mode: 'auto', timeZone: 'Europe/Paris' });
 });
 
+test('places are found by position, whatever their size', async () => {
+  const user = await person(
+    { name: 'Cafe' },
+    { name: 'Park', ...east(1000), radius: 500 },
+    { name: 'County', ...east(40_000), radius: 39_500 },
+  );
+  await user.post('places', { name: 'Square', polygon: [square] });
+  const around = async (position, more = '') =>
+    (await user.list(`places?${new URLSearchParams(position)}${more}`)).map(({ name }) => name);
+  expect(await around(east(20, 20))).toEqual(['Cafe', 'Square']);
+  expect(await around(east(600))).toEqual(['County', 'Park']);
+  expect(await around(east(-300))).toEqual([]);
+  expect(await around(east(-300), '&within=250')).toEqual(['Cafe']);
+  expect(await user.request('GET', 'places?lat=49')).toMatchObject({ status: 400 });
+});
+
 test('a change keeps what it does not name, and null clears', async () => {
   const user = await person({ dwell: 60, message: 'Here', hours: [{ days: ['mon'], from: '22:00', to: '02:00' }] });
   const path = `places/${user.places[0].id}`;

@@ -1,5 +1,5 @@
 import { between, offsetPosition } from '@sojourn/core/geo';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 import { seededRandom } from './measure.ts';
 

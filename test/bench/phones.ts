@@ -6,7 +6,7 @@ import { addPlaces } from '@sojourn/checkins';
 import { offsetPosition } from '@sojourn/core/geo';
 import { createDestination } from '@sojourn/delivery';
 import { createDevice, usernameOf } from '@sojourn/devices';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 
 /** A user with these places and a webhook. */

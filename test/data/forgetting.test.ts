@@ -4,7 +4,7 @@ import { addPlaces } from '@sojourn/checkins';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { importHistory, noProgress, readContents } from '@sojourn/journal';
 import { openPlatform, setCaps } from '@sojourn/operations';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { inTransaction } from '@sojourn/platform';
 import { cleanups, deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
 import { UnavailableError } from '@sojourn/runtime/errors';

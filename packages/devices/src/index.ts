@@ -21,7 +21,6 @@ export {
   unopenedMessages,
 } from './phones/tables.ts';
 export { keepUnopened } from './phones/unopened.ts';
-export { gateOf } from './polling/gate.ts';
 export { listQuotaUse, providerOf, type QuotaUse, quotasOf } from './polling/quotas.ts';
 export { changeSource, connectionOf, createSource, requireSource, withoutCredentials } from './polling/sources.ts';
 export { type PolledSource, polledSources, pollingTables, providers, schedulerLeases } from './polling/tables.ts';

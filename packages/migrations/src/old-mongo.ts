@@ -1,4 +1,4 @@
-import { asStoreError, connectMongo } from '@sojourn/store';
+import { asStoreError, connectMongo } from '@sojourn/store/mongo/connection';
 import type { Collection, Document } from 'mongodb';
 import { OLD_TABLES } from './convert.ts';
 import type { OldStore } from './old-store.ts';

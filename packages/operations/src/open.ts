@@ -1,3 +1,4 @@
+import { migrate } from '@sojourn/migrations';
 import type { Platform } from '@sojourn/platform';
 import { createPlatform } from '@sojourn/platform';
 import type { Queue } from '@sojourn/queue';
@@ -14,7 +15,6 @@ import { refuseUnfinished, requireVault, settleFingerprint } from './secret/fing
 /** A migration needs the secret, whatever the caller does. */
 function migrateWithSecret(config: Config): (database: Database) => Promise<void> {
   return async (database) => {
-    const { migrate } = await import('@sojourn/migrations/migrate');
     await migrate(config, database, {
       unlock: ({ fingerprint }) => (fingerprint ? requireVault(config, refuseUnfinished(fingerprint)) : undefined),
     });

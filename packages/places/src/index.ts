@@ -1,4 +1,3 @@
-export { buildPlace } from './build-place.ts';
 export { countCorners } from './corners.ts';
 export {
   hoursSchema,

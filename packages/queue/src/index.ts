@@ -1,5 +1,3 @@
-export { Link } from './jetstream/link.ts';
-export { streamOf } from './jetstream/streams.ts';
 export { openQueue } from './open.ts';
 export { Abandoned, throughOutages } from './outages.ts';
 export {

@@ -1,6 +1,5 @@
 export { Database } from './database.ts';
 export { formats, markMigrating, prepareTables, readFormatVersion, STORE_FORMAT } from './format.ts';
-export { asStoreError, connectMongo } from './mongo/connection.ts';
 export { OldFormatError, openDatabase } from './open.ts';
 export { type DueQuery, EVERYONE, type Query, type Scope, searchText, type Where } from './query.ts';
 export { cursorAfter, Reader } from './reader.ts';

@@ -7,7 +7,7 @@ import { offsetPosition } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
 import { deletedDuring, deletedVisits, visits } from '@sojourn/journal';
 import { openPlatform, setSuspended } from '@sojourn/operations';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { EVERYONE } from '@sojourn/store';
 import { deadLetters, getTrack, packFix, readKeptFixes } from '@sojourn/tracking';

@@ -7,7 +7,7 @@ import { distanceMetres, offsetPosition } from '@sojourn/core/geo';
 import { HOUR, MINUTE } from '@sojourn/core/time';
 import { visits } from '@sojourn/journal';
 import { openPlatform, replayLog } from '@sojourn/operations';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { deleteAccount, eraseRange, pauseUser, resumeUser, setHistoryDays } from '@sojourn/privacy';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { EVERYONE } from '@sojourn/store';

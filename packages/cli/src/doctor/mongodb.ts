@@ -1,5 +1,5 @@
 import type { Clock } from '@sojourn/runtime/clock';
-import { connectMongo } from '@sojourn/store';
+import { connectMongo } from '@sojourn/store/mongo/connection';
 import type { Document } from 'mongodb';
 import { diskFinding } from './disk.ts';
 import { clockFinding, type Finding, ok, warning } from './finding.ts';

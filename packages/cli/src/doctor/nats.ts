@@ -1,5 +1,7 @@
 import { DiscardPolicy, StorageType, type StreamInfo } from '@nats-io/jetstream';
-import { Link, QUEUE_NAMES, streamOf } from '@sojourn/queue';
+import { QUEUE_NAMES } from '@sojourn/queue';
+import { Link } from '@sojourn/queue/jetstream/link';
+import { streamOf } from '@sojourn/queue/jetstream/streams';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const CHECK = 'nats';

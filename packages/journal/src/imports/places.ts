@@ -1,6 +1,7 @@
 import type { Place, PlaceDraft } from '@sojourn/core/geo';
 import { checkTemplate } from '@sojourn/destinations/template';
-import { buildPlace, newPlaceFields } from '@sojourn/places';
+import { newPlaceFields } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { InputError } from '@sojourn/runtime/errors';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';

@@ -2,6 +2,7 @@ import { invitations, pendingSignIns, sessions, signInMethods, twoFactors } from
 import { type Destination, destinations, notifyUser, sealSecrets } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { type Device, devices, polledSources, withoutCredentials } from '@sojourn/devices';
+import { migrate } from '@sojourn/migrations';
 import type { Platform } from '@sojourn/platform';
 import { refuseWhileRunning } from '@sojourn/platform';
 import { systemClock } from '@sojourn/runtime/clock';
@@ -95,7 +96,6 @@ function refuseNeedlessReset(config: Config, fingerprint: string | undefined): v
 /** Older data is migrated without its secret if `mayChange`, and else refused with an `OldFormatError`. */
 export function openForReset(config: Config, { mayChange }: { mayChange: boolean }): Promise<Database> {
   return openDatabase(config.backend, ALL_TABLES, async (database) => {
-    const { migrate } = await import('@sojourn/migrations/migrate');
     await migrate(config, database, {
       unlock({ fingerprint }) {
         refuseNeedlessReset(config, fingerprint);

@@ -1,7 +1,8 @@
 import { backTest } from '@sojourn/core/analysis';
 import { makeRules } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
-import { buildPlace, loadRules, placeFields, requirePlace } from '@sojourn/places';
+import { loadRules, placeFields, requirePlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

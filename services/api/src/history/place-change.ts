@@ -4,7 +4,7 @@ import type { Place, Ring } from '@sojourn/core/geo';
 import { metresOutside, outlineFault, stretchPolygon } from '@sojourn/core/geo';
 import { hoursIncluding, isWithinHours } from '@sojourn/core/time';
 import type { PlaceFields } from '@sojourn/places';
-import { buildPlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 
 /**
  * Tried in order. The smaller margins are for a stay in a narrow gap, where a wider one would make the outline cross

@@ -1,6 +1,7 @@
 import { addNewPlaces, editPlaces } from '@sojourn/checkins';
 import type { Place } from '@sojourn/core/geo';
-import { buildPlace, newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places';
+import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';

@@ -1,14 +1,6 @@
 import { addPlaces, editPlaces } from '@sojourn/checkins';
-import {
-  buildPlace,
-  latitude,
-  longitude,
-  newPlaceFields,
-  placeFields,
-  places,
-  placesAround,
-  requirePlace,
-} from '@sojourn/places';
+import { latitude, longitude, newPlaceFields, placeFields, places, placesAround, requirePlace } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';

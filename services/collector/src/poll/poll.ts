@@ -1,7 +1,8 @@
 import { getUser } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { notifyUser } from '@sojourn/delivery';
-import { connectionOf, gateOf, polledSources, tellOfSilence } from '@sojourn/devices';
+import { connectionOf, polledSources, tellOfSilence } from '@sojourn/devices';
+import { gateOf } from '@sojourn/devices/polling/gate';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
 import { counter } from '@sojourn/runtime/metrics';

@@ -86,14 +86,17 @@ describeBackends('polled sources', (backend) => {
     const prepare = (server) => Object.assign(server, { hasDevice: false });
     const { tracker, shows, hurry, backdate, notices } = await polled(kind, { prepare });
     const missing = { status: 'failing', problem: expect.stringContaining(`has no device ${DEVICES[kind]}`) };
-    expect(await shows('a poll', (source) => source.lastPolledAt)).toMatchObject(missing);
+    // A poll leaves out its look at the server's list where a slow store has used up the time for that.
+    const pollUntil = (status) => until(status, async () => [await hurry()].find((source) => source.status === status));
+    const first = await shows('a poll', (source) => source.lastPolledAt);
+    expect(first.status === 'failing' ? first : await pollUntil('failing')).toMatchObject(missing);
     expect(await notices()).toEqual([]);
-    await hurry();
+    await until('the notice', async () => (await hurry()) && (await notices()).length > 0);
     expect(await hurry()).toMatchObject(missing);
     expect(await notices()).toMatchObject([{ kind: 'silent-device', text: missing.problem }]);
     tracker.hasDevice = true;
     await backdate({ checkedAt: Date.now() - DAY });
-    expect(await hurry()).toMatchObject({ status: 'active', problem: null });
+    expect(await pollUntil('active')).toMatchObject({ problem: null });
   });
 
   test.concurrent('a person whom only a router sees arrives and leaves, and passing by is no check-in', async () => {

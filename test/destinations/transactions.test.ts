@@ -33,11 +33,14 @@ describeBackends('a commit that fails', (backend) => {
     return person.get(`deliveries/${id}`);
   }
 
-  /** Skips the rest of the lease or the wait, as often as it takes for the delivery to leave its state. */
+  /**
+   * Skips the rest of the lease or the wait, as often as it takes for the delivery to leave its state. A delivery that
+   * is due is left alone: each write would fail the injector's version check, for as long as the store is slow.
+   */
   const retried = (person, { id, state }) =>
     until('the retry', async () => {
       const found = await world.platform.store.update(deliveries, person.id, id, (stored) =>
-        stored?.state === state && (!stored.lease || stored.attempts.length === 1)
+        stored?.state === state && stored.dueAt > Date.now() && (!stored.lease || stored.attempts.length === 1)
           ? { ...stored, dueAt: Date.now() }
           : undefined,
       );

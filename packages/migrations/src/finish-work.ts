@@ -17,10 +17,10 @@ import {
   deadLetters,
   eraseFixChunks,
   forgetLog,
-  getTrack,
   nearMisses,
   parseInputs,
   stays,
+  storedTrack,
   trackForUpdate,
 } from '@sojourn/tracking';
 import { type OutboxEntry, pendingWork } from './pending-work.ts';
@@ -32,7 +32,7 @@ const ROWS_AT_ONCE = 500;
  * range meanwhile. Nothing may be recorded in an erased range, so whatever lies in one is such a leftover.
  */
 async function finishErasures(store: Store, userId: string): Promise<void> {
-  const erased = (await getTrack(store, userId))?.state.erased ?? [];
+  const erased = (await storedTrack(store, userId))?.state.erased ?? [];
   if (erased.length === 0) return;
   for (const range of erased) {
     const overlapping = { from: { lt: range.to }, to: { gte: range.from } };

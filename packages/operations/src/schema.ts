@@ -6,7 +6,7 @@ import { places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
 import { cleanups } from '@sojourn/privacy';
 import type { AnyTable, Table } from '@sojourn/store';
-import { deadLetters, historyTables, tracks } from '@sojourn/tracking';
+import { deadLetters, fixJournal, historyTables, journalHeads, tracks } from '@sojourn/tracking';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
@@ -25,6 +25,8 @@ export const ALL_TABLES: AnyTable[] = [
   ...deviceTables,
   ...pollingTables,
   tracks,
+  fixJournal,
+  journalHeads,
   visits,
   deletedVisits,
   ...historyTables,

@@ -6,6 +6,7 @@ import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
 import { changeHistoryDays, finishCleanups } from '@sojourn/privacy';
+import { noteChangedRules } from '@sojourn/tracking';
 import { z } from 'zod';
 
 function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
@@ -50,7 +51,10 @@ export async function detailsOf(platform: Platform, user: User): Promise<UserDet
 }
 
 export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
-  const user = await changeUser(platform.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  const user = await inTransaction(platform, async (transaction) => {
+    await noteChangedRules(transaction, userId);
+    return changeUser(transaction.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  });
   await waitForCollectors(platform);
   return user;
 }

@@ -3,7 +3,7 @@ import { makeRules, type Rules } from '@sojourn/core/detection';
 import type { Place, Position } from '@sojourn/core/geo';
 import { cellsAround, metresOutside } from '@sojourn/core/geo';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store';
+import type { Reader, Store } from '@sojourn/store';
 import { places } from './tables.ts';
 
 /** A user's places are read whole for the processor. This many corners take about 100 ms. */
@@ -15,7 +15,7 @@ export async function requirePlace(store: Store, userId: string, placeId: string
   return place;
 }
 
-export async function loadRules(store: Store, user: User): Promise<Rules> {
+export async function loadRules(store: Reader, user: User): Promise<Rules> {
   return makeRules(await store.all(places, user.id), user.pauses, user.historyDays);
 }
 

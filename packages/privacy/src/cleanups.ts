@@ -1,10 +1,11 @@
 import { eraseVisits } from '@sojourn/checkins';
-import { SECOND } from '@sojourn/core/time';
+import { END_OF_TIME, SECOND } from '@sojourn/core/time';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { expiryClock } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
+import { eraseFromJournal } from '@sojourn/tracking';
 import { eraseHistory, eraseHistoryBefore, updateExpiries } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
@@ -19,6 +20,7 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
   let visitsDeleted = 0;
   if (task.kind === 'account') {
     await allFinished(database.tables.map((table) => database.removeWhere(table, userId)));
+    await eraseFromJournal(database, userId, { from: 0, to: END_OF_TIME });
   } else if (task.kind === 'retention') {
     await eraseHistoryBefore(database, userId, task.keptFrom);
     await updateExpiries(database, userId, await expiryClock(platform)());

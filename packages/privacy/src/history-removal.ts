@@ -9,6 +9,7 @@ import {
   dismissedSpots,
   eraseFixChunks,
   eraseFromDeadLetters,
+  eraseFromJournal,
   fixChunks,
   nearMisses,
   retained,
@@ -27,6 +28,7 @@ const RETAINED_TABLES = [
 
 async function eraseFixes(store: Store, userId: string, range: TimeRange): Promise<void> {
   await eraseFixChunks(store, userId, range);
+  await eraseFromJournal(store, userId, range);
   await eraseFromDeadLetters(store, userId, range);
 }
 

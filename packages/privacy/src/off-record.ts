@@ -8,7 +8,7 @@ import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
-import { breakLogChain, eraseFromTail, forgetLog, getTrack, trackForUpdate } from '@sojourn/tracking';
+import { breakLogChain, eraseFromTail, forgetLog, storedTrack, trackForUpdate } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { recordPause } from './pauses.ts';
 
@@ -46,7 +46,7 @@ export async function eraseRange(
 
 /** The latest first. A pause that is still running is not yet among them. */
 export async function listOffRecord(store: Store, user: User, now: number): Promise<OffRecordTime[]> {
-  const erased = (await getTrack(store, user.id))?.state.erased ?? [];
+  const erased = (await storedTrack(store, user.id))?.state.erased ?? [];
   const paused = user.pauses.filter(
     (pause): pause is Pause & TimeRange => !pause.record && (pause.to ?? Infinity) <= now,
   );

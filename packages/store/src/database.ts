@@ -45,6 +45,13 @@ export class Database extends Store {
     throw new UnavailableError('Too many writers are changing the same rows.');
   }
 
+  /** Runs `work` once. False where a row that it read has changed, and so nothing was written. */
+  async tryTransaction(work: (transaction: Transaction) => Promise<void>): Promise<boolean> {
+    const transaction = new Transaction(this.batcher);
+    await work(transaction);
+    return transaction.commit();
+  }
+
   afterCommit(effect: () => void): void {
     effect();
   }

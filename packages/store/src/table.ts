@@ -39,7 +39,7 @@ export type Table<T, Derived extends string = never> = {
   /** Further columns, computed at each write for queries to use. They are not read back. */
   derived?: Record<Derived, (value: T) => Scalar | null>;
   indexes?: Index<Field<T, Derived>>[];
-  /** Describes running processes only, so a backup leaves it out. */
+  /** Describes running processes or their work in hand, so a backup leaves it out. */
   transient?: true;
 };
 

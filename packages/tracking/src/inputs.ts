@@ -10,7 +10,10 @@ import { messagesByPartition } from './partitions.ts';
 
 export type Command =
   /** Fires the user's timer if it is due. It also flushes an old tail, and applies changed rules to the timer. */
-  { kind: 'wake'; at: number } | { kind: 'trial'; id: string; placeId: string; fixes: PackedFix[] };
+  | { kind: 'wake'; at: number }
+  /** Has the user's journaled fixes written to their track. The processor gives itself this one. */
+  | { kind: 'flush' }
+  | { kind: 'trial'; id: string; placeId: string; fixes: PackedFix[] };
 
 /** One item of work for the processor, which handles each user's items in order. */
 export type QueuedInput = [userId: string, input: PackedFix | Command];

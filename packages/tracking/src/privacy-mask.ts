@@ -17,7 +17,7 @@ import {
 import type { Position } from '@sojourn/core/geo';
 import { places } from '@sojourn/places';
 import { UnavailableError } from '@sojourn/runtime/errors';
-import type { AnyTable, Store } from '@sojourn/store';
+import type { AnyTable, Reader } from '@sojourn/store';
 import { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 import { packFix, unpackFix } from './history/packed-fix.ts';
 import { dismissedSpots, nearMisses, stays } from './history/tables.ts';
@@ -43,14 +43,14 @@ export class PrivacyMask {
     this.#state = state;
   }
 
-  static async load(store: Store, user: User): Promise<PrivacyMask> {
+  static async load(store: Reader, user: User): Promise<PrivacyMask> {
     const [all, track] = await Promise.all([store.all(places, user.id), getTrack(store, user.id)]);
     const hidden = all.filter(({ mode }) => mode === 'private');
     return new PrivacyMask(user, makeRules(hidden, user.pauses), track?.state ?? initialState());
   }
 
   /** Undefined for a user who is deleted, or whose rows are damaged. Nothing of theirs may then be shown. */
-  static async find(store: Store, userId: string): Promise<PrivacyMask | undefined> {
+  static async find(store: Reader, userId: string): Promise<PrivacyMask | undefined> {
     try {
       const user = await store.get(users, userId, userId);
       return user && (await PrivacyMask.load(store, user));

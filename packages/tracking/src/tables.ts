@@ -1,20 +1,23 @@
-import type { Edit, SetAsideReason, TrackState } from '@sojourn/core/detection';
+import type { SetAsideReason, TrackState } from '@sojourn/core/detection';
 import { HOUR } from '@sojourn/core/time';
 import type { Table } from '@sojourn/store';
 import type { FixRun } from './history/fix-runs.ts';
+import type { LogStep } from './log/records.ts';
 
 /** Where the user's last record in the retained log left off. */
 export interface LogMark {
   at: number;
   writer: string;
-  /** What the user has changed in the state since. */
-  edits?: Edit[];
+  /** What has changed the state since, outside the processor. */
+  unlogged?: LogStep[];
 }
 
 /** The processor's state for one user. Changes to their check-ins also write this row, which serialises them. */
 export interface Track {
   partition: number;
   state: TrackState;
+  /** The sequence of the last journal entry that `state` and `tail` include. */
+  journaledTo?: number;
   /** The decision's next wake-up, and when it was set. */
   timer?: { wakeAt: number; setAt: number };
   /** When the user's places or pauses changed, until the processor has moved the timer to suit them. */
@@ -64,6 +67,7 @@ export const tracks: Table<Track, 'dueAt'> = {
   columns: {
     partition: 'number',
     state: 'json',
+    journaledTo: 'number',
     timer: 'json',
     rulesChangedAt: 'number',
     lastNumber: 'number',

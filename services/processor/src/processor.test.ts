@@ -1,61 +1,13 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createUser } from '@sojourn/accounts';
-import { addPlaces, editPlaces } from '@sojourn/checkins';
-import { offsetPosition } from '@sojourn/core/geo';
-import { MINUTE } from '@sojourn/core/time';
-import { deletedDuring, deletedVisits, visits } from '@sojourn/journal';
-import { openPlatform, setSuspended } from '@sojourn/operations';
-import { buildPlace } from '@sojourn/places/build-place';
+import { editPlaces } from '@sojourn/checkins';
+import { deletedDuring, deletedVisits } from '@sojourn/journal';
+import { setSuspended } from '@sojourn/operations';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { EVERYONE } from '@sojourn/store';
-import { deadLetters, getTrack, packFix, readKeptFixes } from '@sojourn/tracking';
-import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { deadLetters, getTrack } from '@sojourn/tracking';
+import { expect, test, vi } from 'vitest';
 import { SqliteAdapter } from '../../../packages/store/src/sqlite/adapter.ts';
+import { keptFixes, person, platform } from '../test/people.ts';
 import { startProcessor } from '../test/support.ts';
-
-const east = (metres) => offsetPosition({ lat: 49.1, lon: 2.9 }, metres, 0);
-const folder = mkdtempSync(join(tmpdir(), 'sojourn-processor-'));
-let platform;
-
-beforeAll(async () => {
-  platform = await openPlatform({ SOJOURN_DATA_DIR: folder, SOJOURN_LOG_LEVEL: 'silent' });
-});
-afterEach(() => vi.restoreAllMocks());
-afterAll(async () => {
-  await platform.close();
-  rmSync(folder, { recursive: true });
-});
-
-async function person(name) {
-  const { store } = platform;
-  const user = await createUser(platform, { email: `${name}@example.org` });
-  const add = (id, metres) => addPlaces(platform, user, [buildPlace(id, { name: id, ...east(metres) })]);
-  await add('cafe', 0);
-  await add('office', 3000);
-  const processor = startProcessor(platform);
-  const handle = (inputs) => processor.handle(inputs.map((input) => [user.id, input]));
-  let time = Date.now() - 50 * MINUTE;
-  const nextFix = (metres, gapMs = MINUTE) => {
-    time += gapMs;
-    return packFix({ ...east(metres), accuracy: 10, device: 'phone', time, received: time });
-  };
-  return {
-    user,
-    add,
-    handle,
-    processor,
-    nextFix,
-    async stay(metres, minutes) {
-      for (let n = 0; n < minutes; n++) await handle([nextFix(metres)]);
-    },
-    checkIns: async () =>
-      (await store.all(visits, user.id)).sort((a, b) => a.number - b.number).map(({ place }) => place.name),
-  };
-}
-
-const keptFixes = ({ user }) => readKeptFixes(platform, user, { from: 0, to: Date.now() });
 
 test('a fix of a cached user costs one commit and no read, and is in history at once', async () => {
   const one = await person('mover');

@@ -10,18 +10,30 @@ import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
-import type { CollectorUptime, QueuedInput, SealedRecord } from '@sojourn/tracking';
-import { deadLetter, logMessages, parseInputs, partitionOf, trackForUpdate } from '@sojourn/tracking';
+import type { CollectorUptime, Command, QueuedInput, SealedRecord } from '@sojourn/tracking';
+import {
+  deadLetter,
+  inputOf,
+  logMessages,
+  newTrack,
+  parseInputs,
+  partitionOf,
+  takeEntries,
+  tracks,
+} from '@sojourn/tracking';
+import { FixJournal } from './fix-journal.ts';
 import { UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
 
 const MOST_RECORDS_AN_APPEND = 5000;
+const FLUSH: Command = { kind: 'flush' };
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
 
-/** For each user in a batch: load, decide, commit. The worker then acks the batch. */
+/** For each user in a batch: load, decide, and commit to the journal or to their track. The worker then acks. */
 export class Processor {
+  readonly journal: FixJournal;
   readonly #platform: Platform;
   readonly #uptime: CollectorUptime;
   readonly #stopping: AbortSignal;
@@ -35,6 +47,7 @@ export class Processor {
 
   constructor(platform: Platform, uptime: CollectorUptime, stopping: AbortSignal) {
     const { log, partitions } = platform.queue;
+    this.journal = new FixJournal(platform);
     this.#platform = platform;
     this.#uptime = uptime;
     this.#stopping = stopping;
@@ -58,14 +71,19 @@ export class Processor {
     queueDelay.observe((this.#platform.clock.now() - (messages[0]?.publishedAt ?? 0)) / SECOND);
   }
 
-  /** On a failure only this user's inputs go to the dead letters, as a message holds inputs of many users. */
+  /** Writes the tracks that have lagged behind the journal for longest, and trims it. Call it once a second. */
+  async flush(): Promise<void> {
+    await allFinished(this.journal.dueForFlush().map((userId) => this.#queues.add(userId, [[userId, FLUSH]])));
+    await this.journal.trim();
+  }
+
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
+      const isJournaled = await this.#throughOutages(() => this.journal.offer(this.#cache.peek(userId), inputs));
+      if (!isJournaled) await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
-      const partition = partitionOf(userId, this.#platform.queue.partitions);
-      await this.#deadLetter({ partition, body: JSON.stringify(inputs) }, error);
+      await this.#setAside(userId, inputs, error);
     }
   }
 
@@ -73,22 +91,33 @@ export class Processor {
   async #commit(userId: string, inputs: QueuedInput[]): Promise<SealedRecord[]> {
     await this.#uptime.refresh(this.#platform.store);
     return inTransaction(this.#platform, async (transaction) => {
-      const loaded = await this.#cache.load(transaction.store, userId);
+      const { store, queue, clock } = transaction;
+      const loaded = await this.#cache.load(store, userId);
+      const entries = this.journal.entriesOf(userId);
+      store.afterCommit(() => this.journal.release(userId, entries));
       if (!loaded) return [];
-      const track = await trackForUpdate(transaction, userId);
-      const context = {
-        transaction,
-        user: loaded.userRow.value,
-        rules: loaded.rules,
-        track,
-        now: this.#platform.clock.now(),
-      };
-      return applyInputs(context, inputs, { uptime: this.#uptime, writerId: this.#writerId });
+      const track = loaded.trackRow?.value ?? newTrack(partitionOf(userId, queue.partitions));
+      await store.put(tracks, userId, userId, track);
+      const all = [...takeEntries(track, entries), ...inputs];
+      const context = { transaction, user: loaded.userRow.value, rules: loaded.rules, track, now: clock.now() };
+      return applyInputs(context, all, { uptime: this.#uptime, writerId: this.#writerId });
     }).catch((error) => {
       // The commit may have landed, and its records will never reach the log.
       if (error instanceof UnavailableError) this.#writerId = newId();
       throw error;
     });
+  }
+
+  /**
+   * Only this user's inputs go to the dead letters, as a message holds many users'. Where a flush alone has failed,
+   * their journaled fixes go, or the journal could never be trimmed.
+   */
+  async #setAside(userId: string, inputs: QueuedInput[], error: unknown): Promise<void> {
+    const queued = inputs.filter(([, input]) => input !== FLUSH);
+    const entries = queued.length > 0 ? [] : this.journal.entriesOf(userId);
+    const body = JSON.stringify([...entries.map(inputOf), ...queued]);
+    await this.#deadLetter({ partition: partitionOf(userId, this.#platform.queue.partitions), body }, error);
+    this.journal.release(userId, entries);
   }
 
   #deadLetter(message: OutgoingMessage, error: unknown): Promise<void> {

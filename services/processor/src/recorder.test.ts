@@ -69,6 +69,7 @@ async function person() {
       pass(minutes * MINUTE);
       await handle(...fixes.map((fix) => packFix({ ...fix, received: fix.time })));
     },
+    flush: () => processor.flush(),
     async sweep() {
       await handle({ kind: 'wake', at: Date.now() });
     },
@@ -194,10 +195,12 @@ it('opens in mid-visit by time or sequence, long after the first checkpoint has 
   const one = await person();
   for (let hour = 0; hour < 80; hour += 2) {
     await one.stay('auto', 3);
+    await one.flush();
     one.pass(2 * HOUR);
   }
   const from = Date.now();
   await one.stay('auto', 3);
+  await one.flush();
   await one.stay('nowhere', 10);
   await platform.queue.log.trim(Date.now());
   const events = await one.replay({ from });
@@ -206,6 +209,18 @@ it('opens in mid-visit by time or sequence, long after the first checkpoint has 
   expect(await one.replay({ fromSequence: events[0].sequence })).toEqual(events);
   expect(await one.replay({ from, toSequence: events[0].sequence })).toEqual(events.slice(0, 3));
   expect(ofKind(await one.replay({ from: Date.now() - 66 * HOUR }), 'gap')).toEqual([]);
+});
+
+it.each([0, 7])('replays once the journaled fixes that an edit took, with a flush %i hours on', async (hours) => {
+  const one = await person();
+  for (let n = 0; n < 3; n++) await one.stay('nowhere', 2);
+  await editPlaces(platform, one.user.id, ['log'], (place) => ({ ...place, dwell: 600 }));
+  one.pass(hours * HOUR);
+  await one.flush();
+  await one.stay('auto', 10);
+  const events = await one.replay();
+  expect(events.map(({ kind, fix }) => [kind, fix !== undefined])).toEqual(Array(16).fill(['step', true]));
+  expect(arrivals(events)).toMatchObject([{ visit: { late: false } }]);
 });
 
 it('tells of a batch that a crash kept out of the log', async () => {

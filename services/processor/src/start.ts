@@ -1,6 +1,7 @@
 import { SECOND } from '@sojourn/core/time';
 import type { Platform, Service } from '@sojourn/platform';
 import { startWorker } from '@sojourn/queue';
+import { repeat } from '@sojourn/runtime/repeat';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { CollectorUptime, deadLetter } from '@sojourn/tracking';
 import { fenced } from './fence.ts';
@@ -28,12 +29,17 @@ export async function start(platform: Platform): Promise<Service> {
     handle: (messages) => processor.handle(messages),
     deadLetter: (message, error) => deadLetter(platform, 'inputs', message, error),
   });
-  leases.start(worker, (partitions) => consumer.assign(partitions));
+  leases.start(worker, async (partitions) => {
+    await processor.journal.takeOver(partitions);
+    await consumer.assign(partitions);
+  });
+  const flushing = repeat({ name: 'Flushing the fix journal', everyMs: SECOND, log }, () => processor.flush());
   const timers = startTimers(platform, uptime, () => leases.reading);
   return {
     async stop() {
       stopping.abort();
-      await Promise.all([timers.stop(), worker.stop()]);
+      await Promise.all([timers.stop(), worker.stop(), flushing.stop()]);
+      await processor.flush().catch((err) => log.warn({ err }, 'The next processor will flush the fix journal'));
       await leases.leave();
     },
   };

@@ -32,10 +32,14 @@ function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
 export class UserCache {
   readonly #entries = new LRUCache<string, LoadedUser>({ maxSize: MOST_BYTES, sizeCalculation: bytesOf });
 
+  peek(userId: string): LoadedUser | undefined {
+    const cached = this.#entries.get(userId);
+    return cached?.isCommitted ? cached : undefined;
+  }
+
   /** Undefined for a deleted user. The entry is used again only if the transaction commits. */
   async load(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
-    const cached = this.#entries.get(userId);
-    const loaded = cached?.isCommitted ? cached : await this.#read(transaction, userId);
+    const loaded = this.peek(userId) ?? (await this.#read(transaction, userId));
     if (!loaded) return undefined;
     transaction.assume(users, loaded.userRow);
     if (loaded.trackRow) transaction.assume(tracks, loaded.trackRow);

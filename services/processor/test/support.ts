@@ -10,7 +10,13 @@ const uptime = {
 export function startProcessor(platform) {
   const stopping = new AbortController();
   const processor = new Processor(platform, uptime, stopping.signal);
+  const ready = processor.journal.takeOver([...Array(platform.queue.partitions).keys()]);
   const handleBodies = (...bodies) =>
-    processor.handle(bodies.map((body) => ({ partition: 0, body, publishedAt: Date.now() })));
-  return { handleBodies, handle: (inputs) => handleBodies(JSON.stringify(inputs)), stop: () => stopping.abort() };
+    ready.then(() => processor.handle(bodies.map((body) => ({ partition: 0, body, publishedAt: Date.now() }))));
+  return {
+    handleBodies,
+    handle: (inputs) => handleBodies(JSON.stringify(inputs)),
+    flush: () => ready.then(() => processor.flush()),
+    stop: () => stopping.abort(),
+  };
 }

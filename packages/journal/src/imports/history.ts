@@ -13,7 +13,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store, Transaction } from '@sojourn/store';
 import { sortableTime } from '@sojourn/store';
-import { getTrack, retained, stays } from '@sojourn/tracking';
+import { retained, stays, storedTrack } from '@sojourn/tracking';
 import { isKnownVisit } from '../deleted-visits.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 import { newVisitRecord } from '../visits.ts';
@@ -39,7 +39,7 @@ export function noProgress(): ImportProgress {
 }
 
 async function readUserSettings(store: Store, userId: string): Promise<UserSettings> {
-  const [user, track] = await Promise.all([requireUser(store, userId), getTrack(store, userId)]);
+  const [user, track] = await Promise.all([requireUser(store, userId), storedTrack(store, userId)]);
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
 }
 

@@ -2,10 +2,20 @@ import { users } from '@sojourn/accounts';
 import type { PolledSource } from '@sojourn/devices';
 import { polledSources } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
+import { groupBy } from '@sojourn/runtime/collections';
 import type { AnyTable, Reader, Row } from '@sojourn/store';
 import { EVERYONE, keyText, owners, STORE_FORMAT, type Store, SYSTEM } from '@sojourn/store';
-import type { DeadLetter, Track } from '@sojourn/tracking';
-import { deadLetters, forgetLog, maskedLetter, tracks } from '@sojourn/tracking';
+import type { DeadLetter, JournalEntry, Track } from '@sojourn/tracking';
+import {
+  catchUp,
+  deadLetters,
+  forgetLog,
+  maskedInputs,
+  maskedLetter,
+  readEntries,
+  takeEntries,
+  tracks,
+} from '@sojourn/tracking';
 import { installation } from '../schema.ts';
 import { settleFingerprint } from '../secret/fingerprint.ts';
 import { FILE_FORMAT, type Line, writeBackupFile } from './file.ts';
@@ -26,6 +36,24 @@ async function readSources(store: Store): Promise<Map<string, PolledSource>> {
   return sources;
 }
 
+/** Makes the tracks stand alone, in place, as a backup holds neither the journal nor the replay log. */
+async function* completeTracks(
+  snapshot: Reader,
+  rows: Row<Track>[],
+  journal: Map<string, JournalEntry[]>,
+): AsyncGenerator<Line> {
+  const leftOver = rows.map(async ({ owner, value: track }) => {
+    const entries = journal.get(owner) ?? [];
+    await catchUp(snapshot, track, entries);
+    const inputs = takeEntries(track, entries);
+    track.journaledTo = undefined;
+    forgetLog(track);
+    return inputs;
+  });
+  const { inputs } = await maskedInputs(snapshot, (await Promise.all(leftOver)).flat());
+  if (inputs.length > 0) yield { kind: 'inputs', inputs };
+}
+
 /** Writes everything durable to one file, from one snapshot. It only reads, so it works while the services run. */
 export async function backUp(platform: Platform, path: string, signal?: AbortSignal): Promise<BackupSummary> {
   const { config, database } = platform;
@@ -38,15 +66,16 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
     if (table === owners) liveOwners.add(row.id);
     if (!liveOwners.has(row.owner)) return undefined;
     if (table === polledSources) return sources.get(keyText(row));
-    if (table === tracks) forgetLog(row.value as Track);
     // Dead letters are queued fixes too, and may have been set aside unmasked.
     return table === deadLetters ? maskedLetter(database, row.owner, row.value as DeadLetter) : row.value;
   }
 
   async function* rowLines(snapshot: Reader): AsyncGenerator<Line> {
     summary.users = await snapshot.count(users, EVERYONE);
+    const journal = groupBy(await readEntries(snapshot), ([userId]) => userId);
     for (const table of database.tables.filter((one) => !one.transient && one !== installation)) {
       for await (const page of snapshot.pages(table, EVERYONE)) {
+        if (table === tracks) yield* completeTracks(snapshot, page as Row<Track>[], journal);
         const all = page.map(async (row) => ({ owner: row.owner, id: row.id, value: await valueToKeep(table, row) }));
         const rows = (await Promise.all(all)).filter(({ value }) => value !== undefined);
         summary.rows += rows.length;

@@ -17,13 +17,13 @@ import { loadRules } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import type { Track } from '@sojourn/tracking';
 import {
-  getTrack,
   type LogRecord,
   type LogStep,
   loggedResult,
   openRecord,
   readKeptFixes,
   type SealedRecord,
+  storedTrack,
   unpackFix,
 } from '@sojourn/tracking';
 import { type Difference, differencesBetween, SeenVisits } from './differences.ts';
@@ -76,7 +76,7 @@ export class UserReplay {
   /** Undefined for a user of whom the log holds nothing readable. */
   static async load(context: StoreAndClock, userId: string): Promise<UserReplay | undefined> {
     const { store } = context;
-    const [user, track] = await Promise.all([getUser(store, userId), getTrack(store, userId)]);
+    const [user, track] = await Promise.all([getUser(store, userId), storedTrack(store, userId)]);
     if (!user || !track?.logKey) return undefined;
     const rules = await loadRules(store, user);
     return new UserReplay(context, user, rules, track, track.logKey);

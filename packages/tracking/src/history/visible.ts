@@ -4,7 +4,7 @@ import type { TimeRange } from '@sojourn/core/time';
 import type { StoreAndClock } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
-import type { Store } from '@sojourn/store';
+import type { Reader, Store } from '@sojourn/store';
 import { owners, SYSTEM } from '@sojourn/store';
 import type { DeadLetter } from '../dead-letters/tables.ts';
 import type { QueuedInput } from '../inputs.ts';
@@ -36,7 +36,7 @@ export async function maskedLetter(store: Store, owner: string, letter: DeadLett
 
 /** Takes the inputs of any users, and keeps each one's in order. Leaves out deleted users', and counts those that it cannot mask. */
 export async function maskedInputs(
-  store: Store,
+  store: Reader,
   inputs: QueuedInput[],
 ): Promise<{ inputs: QueuedInput[]; leftOut: number }> {
   const masked = { inputs: [] as QueuedInput[], leftOut: 0 };

@@ -47,11 +47,16 @@ export class Recorder {
     this.#track = track;
     this.#context = context;
     this.#writerId = writer.id;
-    this.#steps = [...(mark?.edits ?? [])];
+    this.#steps = [...(mark?.unlogged ?? [])];
     this.#previousAt = mark?.at ?? null;
     // Another writer may have died between saving the track and appending its record.
     const isDue = mark?.writer !== writer.id || Math.abs(context.now - checkpointAt) >= writer.checkpointEveryMs;
-    if (isDue) this.#checkpoint = state;
+    if (!isDue) return;
+    // The state already includes the unlogged steps, so they go in a record of their own, ahead of the checkpoint.
+    this.#closeRecord();
+    this.#checkpoint = state;
+    // Unless a record follows in this batch, the next one must bring the checkpoint.
+    if (track.logMark) track.logMark.writer = '';
   }
 
   fix(fix: KeptFix, before: TrackState, outcome: Outcome): void {

@@ -42,6 +42,16 @@ export function breakLogChain(track: Track): void {
   track.logMark &&= { at: track.logMark.at + 1, writer: '' };
 }
 
+/** Past this many steps between two records, as in a bulk deletion, a checkpoint is smaller than the list of steps. */
+const MOST_UNLOGGED_STEPS = 100;
+
+/** For a step that is applied outside the processor, which alone writes the log. */
+export function keepForLog(track: Track, step: LogStep): void {
+  if (!track.logMark) return;
+  track.logMark.unlogged = [...(track.logMark.unlogged ?? []), step];
+  if (track.logMark.unlogged.length > MOST_UNLOGGED_STEPS) breakLogChain(track);
+}
+
 /** Every record has a checkpoint at most this long before it, so only this much of the log cannot be replayed. */
 export function checkpointEveryMs({ retentionMs }: RetainedLog): number {
   return Math.min(6 * HOUR, retentionMs / 4);

@@ -2,7 +2,7 @@ import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { changeSource, createSource, type PolledSource, polledSources, requireSource } from '@sojourn/devices';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import type { Track } from '@sojourn/tracking';
-import { getTrack } from '@sojourn/tracking';
+import { storedTrack } from '@sojourn/tracking';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';
@@ -36,13 +36,13 @@ export const sourceCrudRoutes: Routes = (api, platform) => {
   const { store, clock } = platform;
   const one = { tags, params: idParams, response: { 200: sourceSchema } };
   const show = async (userId: string, source: PolledSource): Promise<SourceJson> =>
-    sourceJson(source, clock.now(), await getTrack(store, userId));
+    sourceJson(source, clock.now(), await storedTrack(store, userId));
 
   api.get(
     '/sources',
     { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
     async ({ user }) => {
-      const [all, track] = await Promise.all([store.all(polledSources, user.id), getTrack(store, user.id)]);
+      const [all, track] = await Promise.all([store.all(polledSources, user.id), storedTrack(store, user.id)]);
       return {
         items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, clock.now(), track)),
       };

@@ -1,0 +1,64 @@
+import { users } from '@sojourn/accounts';
+import type { KeptFix, Rules, TrackState } from '@sojourn/core/detection';
+import { decide, trackOf } from '@sojourn/core/detection';
+import { loadRules } from '@sojourn/places';
+import type { Reader } from '@sojourn/store';
+import { addToRuns } from '../history/fix-runs.ts';
+import { packFix, unpackFix } from '../history/packed-fix.ts';
+import type { QueuedInput } from '../inputs.ts';
+import { keepForLog } from '../log/records.ts';
+import type { Track } from '../tables.ts';
+import type { JournalEntry } from './tables.ts';
+
+/**
+ * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit, timer or
+ * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
+ */
+export function decideUneventful(
+  { timer, keptFrom = 0 }: Track,
+  before: TrackState,
+  rules: Rules,
+  fix: KeptFix,
+): { state: TrackState; kept: KeptFix } | undefined {
+  if (timer || rules.historyMs === 0 || fix.time < keptFrom) return undefined;
+  // Two fixes with one time are told apart by details that masking removes.
+  if (fix.time === trackOf(before, fix.device)?.time) return undefined;
+  const { state, decisions, wakeAt } = decide(before, rules, { kind: 'fix', fix });
+  const [only] = decisions;
+  if (wakeAt !== null || decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
+  return { state, kept: only.fix };
+}
+
+function entriesAfter({ journaledTo = 0 }: Track, entries: JournalEntry[]): JournalEntry[] {
+  return entries.filter(([, sequence]) => sequence > journaledTo);
+}
+
+export function inputOf([userId, , fix]: JournalEntry): QueuedInput {
+  return [userId, fix];
+}
+
+/** Gives the entries that the track lacks as inputs, which the caller must see applied, and marks them as included. */
+export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[] {
+  const lacking = entriesAfter(track, entries);
+  track.journaledTo = lacking.at(-1)?.[1] ?? track.journaledTo;
+  return lacking.map(inputOf);
+}
+
+/**
+ * Applies a user's journal entries to their track, in place, under the rules that `store` holds. An entry that was
+ * appended while an edit committed may no longer be uneventful. That one, and those after it, are left to the processor.
+ */
+export async function catchUp(store: Reader, track: Track, entries: JournalEntry[]): Promise<void> {
+  const [userId] = entriesAfter(track, entries)[0] ?? [];
+  const user = userId && (await store.get(users, userId, userId));
+  if (!user) return;
+  const rules = await loadRules(store, user);
+  for (const [, sequence, fix] of entriesAfter(track, entries)) {
+    const outcome = decideUneventful(track, track.state, rules, unpackFix(fix));
+    if (!outcome) return;
+    track.state = outcome.state;
+    track.journaledTo = sequence;
+    addToRuns(track.tail, outcome.kept);
+    keepForLog(track, packFix(outcome.kept));
+  }
+}

@@ -1,0 +1,43 @@
+import { isWithin, type TimeRange } from '@sojourn/core/time';
+import { allFinished } from '@sojourn/runtime/promises';
+import type { Reader, Store, Where } from '@sojourn/store';
+import { SYSTEM } from '@sojourn/store';
+import { appendId, fixJournal, type JournalEntry } from './tables.ts';
+
+function mentioning(userId: string): Where<'entries'> {
+  return { entries: { contains: JSON.stringify(userId) } };
+}
+
+/** The appends that end after one sequence, and no later than another. */
+export function appendsBetween(partition: number, after: number, upTo = Number.MAX_SAFE_INTEGER): Where<'id'> {
+  return { id: { gt: appendId(partition, after), lte: appendId(partition, upTo) } };
+}
+
+/** All entries of the appends that match, in order for each partition. */
+export async function readEntries(store: Reader, where?: Where<'id' | 'entries'>): Promise<JournalEntry[]> {
+  const pages: JournalEntry[][] = [];
+  for await (const rows of store.pages(fixJournal, SYSTEM, { where })) {
+    pages.push(rows.flatMap(({ value }) => JSON.parse(value.entries)));
+  }
+  return pages.flat();
+}
+
+export async function entriesOfUser(
+  store: Reader,
+  userId: string,
+  partition: number,
+  after: number,
+): Promise<JournalEntry[]> {
+  const entries = await readEntries(store, { ...appendsBetween(partition, after), ...mentioning(userId) });
+  return entries.filter(([id]) => id === userId);
+}
+
+/** An append holds many users' fixes, so it is rewritten without this user's fixes of the range. */
+export async function eraseFromJournal(store: Store, userId: string, range: TimeRange): Promise<void> {
+  const isKept = ([id, , [time]]: JournalEntry): boolean => id !== userId || !isWithin(time, range);
+  const erase = (append?: { entries: string }): { entries: string } | undefined =>
+    append && { entries: JSON.stringify(JSON.parse(append.entries).filter(isKept)) };
+  for await (const rows of store.pages(fixJournal, SYSTEM, { where: mentioning(userId) })) {
+    await allFinished(rows.map(({ id }) => store.update(fixJournal, SYSTEM, id, erase)));
+  }
+}

@@ -1,0 +1,156 @@
+import { join } from 'node:path';
+import { getUser } from '@sojourn/accounts';
+import { editPlaces } from '@sojourn/checkins';
+import { backUp, restore, withPlatform } from '@sojourn/operations';
+import { deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
+import { readConfig } from '@sojourn/runtime/config';
+import { UnavailableError } from '@sojourn/runtime/errors';
+import { Transaction } from '@sojourn/store';
+import { deadLetters, getTrack, readEntries, readKeptFixes, storedTrack, tracks } from '@sojourn/tracking';
+import { expect, test, vi } from 'vitest';
+import { SqliteAdapter } from '../../../packages/store/src/sqlite/adapter.ts';
+import { folder, keptFixes, person, platform, settings } from '../test/people.ts';
+import { startProcessor } from '../test/support.ts';
+
+const NOWHERE = 9000;
+
+const journaled = async ({ user }) =>
+  (await readEntries(platform.store)).flatMap(([userId, , fix]) => (userId === user.id ? [fix] : []));
+const versionOf = async ({ user }) => (await platform.store.row(tracks, user.id, user.id)).version;
+const asStored = (value) => JSON.parse(JSON.stringify(value));
+
+/** Their first fix writes their track, and the rest wait in the journal. */
+async function resting(name, fixes, metres = NOWHERE) {
+  const one = await person(name);
+  await one.stay(metres, fixes);
+  expect(await journaled(one)).toHaveLength(fixes - 1);
+  return one;
+}
+
+test('uneventful fixes leave the track alone, and reads give what a flush then stores', async () => {
+  const one = await resting('idler', 2);
+  const version = await versionOf(one);
+  await one.stay(NOWHERE + 200, 3);
+  expect(await versionOf(one)).toBe(version);
+  const [read, fixes] = [await getTrack(platform.store, one.user.id), await keptFixes(one)];
+  expect(fixes).toHaveLength(5);
+
+  await one.processor.flush();
+  const { state, journaledTo } = await storedTrack(platform.store, one.user.id);
+  expect({ state, journaledTo }).toEqual(asStored({ state: read.state, journaledTo: read.journaledTo }));
+  expect([await keptFixes(one), await journaled(one)]).toEqual([fixes, []]);
+});
+
+test('a user never has more than 32 fixes waiting', async () => {
+  const one = await resting('chatty', 33);
+  await one.stay(NOWHERE, 1);
+  const { journaledTo } = await storedTrack(platform.store, one.user.id);
+  expect((await readEntries(platform.store)).findLast(([id]) => id === one.user.id)[1]).toBe(journaledTo);
+  expect(await keptFixes(one)).toHaveLength(34);
+});
+
+test('a new owner carries on from the journal, in order', async () => {
+  const one = await resting('heir', 4);
+  const heir = startProcessor(platform);
+  for (let n = 0; n < 10; n++) await heir.handle([[one.user.id, one.nextFix(3000)]]);
+  await heir.flush();
+  expect([await one.checkIns(), await journaled(one)]).toEqual([['office'], []]);
+  expect(await keptFixes(one)).toHaveLength(14);
+  expect((await storedTrack(platform.store, one.user.id)).state.late).toBeUndefined();
+});
+
+test('an owner that has missed another’s append loses neither fix', async () => {
+  const one = await resting('shared', 2);
+  const rival = startProcessor(platform);
+  for (let n = 0; n < 2; n++) await rival.handle([[one.user.id, one.nextFix(NOWHERE)]]);
+  await one.stay(NOWHERE, 2);
+  await rival.handle([[one.user.id, one.nextFix(NOWHERE)]]);
+  await Promise.all([one.processor.flush(), rival.flush()]);
+  expect(await keptFixes(one)).toHaveLength(7);
+});
+
+test('an append whose answer is lost keeps its fix once', async () => {
+  const one = await resting('unanswered', 2);
+  const { commit } = SqliteAdapter.prototype;
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockImplementationOnce(async function (transactions) {
+    await commit.call(this, transactions);
+    throw new UnavailableError('No answer.');
+  });
+  await one.stay(NOWHERE, 3);
+  await one.processor.flush();
+  expect([(await keptFixes(one)).length, await journaled(one)]).toEqual([5, []]);
+});
+
+test('a new place does not reach back to journaled fixes', async () => {
+  const one = await resting('settler', 12);
+  await one.add('gym', NOWHERE);
+  await one.processor.flush();
+  await one.stay(NOWHERE, 1);
+  expect(await one.checkIns()).toEqual([]);
+  await one.stay(NOWHERE, 7);
+  expect(await one.checkIns()).toEqual(['gym']);
+});
+
+test('a fix that is appended while an edit commits is decided under the new places', async () => {
+  const one = await resting('overtaken', 2);
+  const { commit } = Transaction.prototype;
+  vi.spyOn(Transaction.prototype, 'commit').mockImplementationOnce(async function () {
+    await one.handle(Array.from({ length: 8 }, () => one.nextFix(NOWHERE)));
+    return commit.call(this);
+  });
+  await one.add('gym', NOWHERE);
+  expect(await journaled(one)).toHaveLength(9);
+  await one.processor.flush();
+  expect([await one.checkIns(), (await keptFixes(one)).length]).toEqual([['gym'], 10]);
+});
+
+test('the journal holds no position of a private place', async () => {
+  const one = await person('homebody');
+  await editPlaces(platform, one.user.id, ['cafe'], (place) => ({ ...place, mode: 'private' }));
+  await one.stay(0, 4);
+  expect((await journaled(one)).map((fix) => fix.length)).toEqual([3, 3, 3]);
+});
+
+test('the journal takes nothing from a user who keeps no history', async () => {
+  const one = await person('traceless');
+  await setHistoryDays(platform, one.user, 0);
+  for (let n = 1; n <= 3; n++) await one.handle([[Date.now() + n * 1000, ...one.nextFix(NOWHERE).slice(1)]]);
+  expect((await getTrack(platform.store, one.user.id)).state.devices).toHaveLength(1);
+  expect(await journaled(one)).toEqual([]);
+});
+
+test.each([
+  ['erases', (user) => eraseRange(platform, user, { from: 0, to: Date.now() }, { undo: false })],
+  ['shortens', (user) => setHistoryDays(platform, user, 0)],
+  ['deletes', (user) => deleteAccount(platform, user)],
+])('a user who %s leaves the journal with no flush, and their neighbour stays', async (name, forget) => {
+  const [one, neighbour] = [await resting(name, 3), await resting(`${name}-neighbour`, 3)];
+  await forget(await getUser(platform.store, one.user.id));
+  expect([await journaled(one), (await journaled(neighbour)).length]).toEqual([[], 2]);
+  await one.processor.flush();
+  expect(await keptFixes(one)).toEqual([]);
+});
+
+test('a backup holds the journaled fixes, and its restored journal starts afresh', async () => {
+  const one = await resting('saved', 5);
+  const [path, env] = [join(folder, 'backup.gz'), { ...settings, SOJOURN_DATA_DIR: join(folder, 'restored') }];
+  await backUp(platform, path);
+  await restore(readConfig(env), path);
+  await withPlatform(env, async (restored) => {
+    const processor = startProcessor(restored);
+    for (let n = 0; n < 3; n++) await processor.handle([[one.user.id, one.nextFix(NOWHERE)]]);
+    expect(await readKeptFixes(restored, one.user, { from: 0, to: Date.now() })).toHaveLength(8);
+  });
+});
+
+test('the fixes of a track that cannot be written go to the dead letters, and the journal is trimmed', async () => {
+  const one = await person('damaged');
+  await one.processor.flush();
+  await one.stay(NOWHERE, 3);
+  const fixes = await journaled(one);
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockResolvedValueOnce([{ error: new Error('Refused.') }]);
+  await one.processor.flush();
+  const [letter] = await platform.store.all(deadLetters, one.user.id);
+  expect([JSON.parse(letter.body), await journaled(one)]).toEqual([fixes.map((fix) => [one.user.id, fix]), []]);
+  expect(fixes).toHaveLength(2);
+});

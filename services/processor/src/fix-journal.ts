@@ -1,0 +1,86 @@
+import type { Platform } from '@sojourn/platform';
+import { gauge } from '@sojourn/runtime/metrics';
+import { allFinished } from '@sojourn/runtime/promises';
+import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
+import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import { PartitionJournal } from './partition-journal.ts';
+import type { LoadedUser } from './user-cache.ts';
+
+/** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
+const MOST_ENTRIES_A_USER = 32;
+/** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
+const FLUSHES_A_SECOND = 500;
+/** More are flushed where that is needed to get round everyone in this time. */
+const LONGEST_LAG_SECONDS = 300;
+
+const laggingTracks = gauge('tracks_behind_journal', 'Users whose newest fixes are only in the fix journal.');
+
+/**
+ * Most fixes change nothing that anyone must hear of. They are appended to their partition's journal, many users' in one
+ * row, and each track is written later, for several fixes at once.
+ */
+export class FixJournal {
+  readonly #platform: Platform;
+  readonly #partitions = new Map<number, PartitionJournal>();
+
+  constructor(platform: Platform) {
+    this.#platform = platform;
+  }
+
+  /** Call before reading these partitions. It loads what their last owners left. */
+  async takeOver(partitions: number[]): Promise<void> {
+    for (const held of this.#partitions.keys()) if (!partitions.includes(held)) this.#partitions.delete(held);
+    await allFinished(partitions.map((partition) => this.#open(partition).refresh()));
+  }
+
+  /** Appends one user's inputs if all are uneventful fixes, and says whether it did. */
+  async offer(cached: LoadedUser | undefined, inputs: QueuedInput[]): Promise<boolean> {
+    if (!cached?.trackRow || cached.userRow.value.suspended) return false;
+    const { trackRow, rules } = cached;
+    const journal = this.#ofUser(trackRow.owner);
+    const lag = journal.lagOf(trackRow.owner);
+    if ((lag?.entries.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return false;
+    const decided = lag ? lag.decided : { state: trackRow.value.state, trackVersion: trackRow.version };
+    if (decided?.trackVersion !== trackRow.version) return false;
+    let { state } = decided;
+    const fixes: PackedFix[] = [];
+    for (const [, input] of inputs) {
+      const outcome = Array.isArray(input) && decideUneventful(trackRow.value, state, rules, unpackFix(input));
+      if (!outcome) return false;
+      state = outcome.state;
+      fixes.push(packFix(outcome.kept));
+    }
+    return journal.append({ trackRow, fixes, state });
+  }
+
+  entriesOf(userId: string): JournalEntry[] {
+    return this.#ofUser(userId).lagOf(userId)?.entries.slice() ?? [];
+  }
+
+  release(userId: string, entries: JournalEntry[]): void {
+    this.#ofUser(userId).release(userId, entries);
+  }
+
+  /** The users whose tracks should be written in this second. */
+  dueForFlush(): string[] {
+    const journals = [...this.#partitions.values()];
+    const lagging = journals.reduce((sum, { laggingUsers }) => sum + laggingUsers, 0);
+    laggingTracks.set(lagging);
+    const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
+    return journals.flatMap((journal) => journal.oldest(share * journal.laggingUsers));
+  }
+
+  async trim(): Promise<void> {
+    await allFinished([...this.#partitions.values()].map((journal) => journal.trim()));
+  }
+
+  #ofUser(userId: string): PartitionJournal {
+    return this.#open(partitionOf(userId, this.#platform.queue.partitions));
+  }
+
+  #open(partition: number): PartitionJournal {
+    const journal = this.#partitions.get(partition) ?? new PartitionJournal(this.#platform.database, partition);
+    this.#partitions.set(partition, journal);
+    return journal;
+  }
+}

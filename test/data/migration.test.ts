@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { getUser } from '@sojourn/accounts';
 import { applyInputs } from '@sojourn/checkins';
-import { derivedId } from '@sojourn/core/detection';
+import { placeTimeId } from '@sojourn/core/detection';
 import { deliveries, notices, readVisitDeliveries } from '@sojourn/delivery';
 import { deletedVisits, visits } from '@sojourn/journal';
 import { migrate } from '@sojourn/migrations';
@@ -186,7 +186,7 @@ describeBackends('Data of format 1', (backend) => {
     const track = trackOf(await installFormat1(scratch.env), ids.unwritten);
     const [open] = track.state.visits;
     track.outbox.entries.push(
-      { kind: 'departure', visitId: derivedId(open.placeId, open.openedAt), leftAt: open.seenAt, uncertain: false },
+      { kind: 'departure', visitId: placeTimeId(open.placeId, open.openedAt), leftAt: open.seenAt, uncertain: false },
       { kind: 'near-miss', nearMiss: NEAR_MISS },
       { kind: 'stay', stay: SPAN },
       { kind: 'wrong-clock', device: 'phone', at: madeAt, ahead: true },

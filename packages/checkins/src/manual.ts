@@ -25,10 +25,10 @@ async function findSameVisit(
 ): Promise<VisitRecord | undefined> {
   const now = Math.max(clock.now(), at);
   const where = { placeId, arrivedAt: { lt: at + SAME_ARRIVAL_MS }, endsAt: { gte: at - REPORTED_WITHIN_MS } };
-  const rows = await store.list(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
-  return rows
-    .map(({ value }) => value)
-    .find((visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to);
+  const near = await store.values(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
+  return near.find(
+    (visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to,
+  );
 }
 
 /** Refuses a duplicate check-in. If an open question covers the same visit, this answers it with yes. */

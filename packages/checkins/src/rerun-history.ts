@@ -39,10 +39,9 @@ async function readVisits(
   const near = { gte: range.from - marginMs, lt: range.to + marginMs };
   // A correction leaves `dwellEndedAt` where the fixes put the visit.
   const where = { or: [{ arrivedAt: { lt: near.lt }, endsAt: { gte: near.gte } }, { dwellEndedAt: near }] };
-  const stored = (await store.list(visits, user.id, { where, orderBy: 'arrivedAt' })).map(({ value }) => value);
-  const byId = new Map([...stored, ...store.unsaved(visits, user.id)].map((visit) => [visit.id, visit]));
+  const found = await store.valuesWithUnsaved(visits, user.id, { where, orderBy: 'arrivedAt' });
   const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
-  return [...byId.values()]
+  return found
     .flatMap((visit) => (visit.origin === 'trial' ? [] : asRecorded(visit, rules)))
     .filter((visit) => affectsRange(range, visit, rules))
     .concat(deleted);

@@ -18,8 +18,6 @@ export function deliveryKey(
 
 /** Oldest first. */
 export async function readVisitDeliveries(store: Store, userId: string, ...visitIds: string[]): Promise<Delivery[]> {
-  const rows = await store.list(deliveries, userId, { where: { visitId: { in: visitIds } }, orderBy: 'visitId' });
-  return rows
-    .map(({ value }) => value)
-    .sort((a, b) => a.post.createdAt - b.post.createdAt || a.post.event.localeCompare(b.post.event));
+  const found = await store.values(deliveries, userId, { where: { visitId: { in: visitIds } }, orderBy: 'visitId' });
+  return found.sort((a, b) => a.post.createdAt - b.post.createdAt || a.post.event.localeCompare(b.post.event));
 }

@@ -10,7 +10,7 @@ import type { Store } from '@sojourn/store';
 import { audienceOf, whyWithheld } from './destinations/audience.ts';
 import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey } from './keys.ts';
-import { type Delivery, type Destination, destinations, type Notice, notices } from './tables.ts';
+import { type Destination, destinations, type Notice, notices } from './tables.ts';
 
 /** Who sees a destination depends on its sealed settings, so planning for one takes the vault too. */
 export type PlanningContext = EnqueueContext & Pick<Platform, 'vault'>;
@@ -63,14 +63,40 @@ export function notifyUser(context: PlanningContext, userId: string, draft: Noti
 export function reportInternalError(
   context: PlanningContext,
   userId: string,
-  { id, name }: Delivery['destination'],
+  { id, name }: { id: string; name?: string },
 ): Promise<void> {
+  const where = name === undefined ? 'a destination' : `"${name}"`;
   return notifyUser(context, userId, {
     kind: 'delivery-failed',
     key: `internal-error ${id} ${Math.floor(context.clock.now() / DAY)}`,
-    text: `Something went wrong in Sojourn while sending to "${name}". The operator can find it in the log.`,
+    text: `Something went wrong in Sojourn while sending to ${where}. The operator can find it in the log.`,
     destinationId: id,
   });
+}
+
+function rethrowOutage(error: unknown): undefined {
+  if (error instanceof UnavailableError) throw error;
+}
+
+/** One damaged row fails a read of them all. Each is then read alone, and the damaged ones are reported and left out. */
+async function readableDestinations(context: PlanningContext, userId: string): Promise<Destination[]> {
+  const { store, log } = context;
+  const all = await store.all(destinations, userId).catch(rethrowOutage);
+  if (all) return all;
+  const readable: Destination[] = [];
+  // A count by id gives the ids, and decodes no row.
+  for (const { group } of await store.totals(destinations, userId, { groupBy: 'id' })) {
+    const id = String(group);
+    try {
+      const destination = await store.get(destinations, userId, id);
+      if (destination) readable.push(destination);
+    } catch (err) {
+      rethrowOutage(err);
+      log.error({ err, userId, destination: id }, 'A destination cannot be read');
+      await reportInternalError(context, userId, { id });
+    }
+  }
+  return readable;
 }
 
 /**
@@ -83,12 +109,12 @@ export async function forEachDestination(
   purpose: 'sendsCheckins' | 'sendsNotices',
   plan: (destination: Destination) => Promise<void>,
 ): Promise<void> {
-  const all = await context.store.all(destinations, userId);
+  const all = await readableDestinations(context, userId);
   const inUse = all.filter((one) => one[purpose] && one.enabled && ['ready', 'reconnect'].includes(one.status));
   await allFinished(
     inUse.map((destination) =>
       plan(destination).catch((err) => {
-        if (err instanceof UnavailableError) throw err;
+        rethrowOutage(err);
         context.log.error({ err, userId, destination: destination.id }, 'A delivery could not be planned');
         return reportInternalError(context, userId, destination);
       }),

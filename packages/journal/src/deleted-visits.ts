@@ -10,12 +10,9 @@ export async function deletedDuring(
   range: TimeRange,
 ): Promise<Required<DeletedVisit>[]> {
   const where = { to: { gte: range.from }, from: { lte: range.to } };
-  const stored = (await transaction.list(deletedVisits, userId, { where, orderBy: 'to' })).map(({ value }) => value);
   // A departure earlier in the transaction may have lengthened one.
-  const byId = new Map([...stored, ...transaction.unsaved(deletedVisits, userId)].map((visit) => [visit.id, visit]));
-  return ([...byId.values()] as Required<DeletedVisit>[]).filter(
-    ({ from, to }) => to >= range.from && from <= range.to,
-  );
+  const found = await transaction.valuesWithUnsaved(deletedVisits, userId, { where, orderBy: 'to' });
+  return (found as Required<DeletedVisit>[]).filter(({ from, to }) => to >= range.from && from <= range.to);
 }
 
 /** Whether a visit with this id exists, or once did. */

@@ -2,7 +2,6 @@ import type { Visit } from '@sojourn/core/detection';
 import { REPORTED_WITHIN_MS } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
-import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
@@ -45,10 +44,8 @@ export function getVisit(store: Store, userId: string, visitId: string): Promise
   return store.get(visits, userId, visitId);
 }
 
-export async function requireVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord> {
-  const visit = await getVisit(store, userId, visitId);
-  if (!visit) throw new NotFoundError('check-in');
-  return visit;
+export function requireVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord> {
+  return store.require(visits, userId, visitId, 'check-in');
 }
 
 /** Changes a visit that exists, and gives it as it is afterwards. `change` returns undefined to leave it. */

@@ -19,8 +19,6 @@ export async function recordReveal(
 }
 
 /** The newest first. */
-export async function listReveals(store: Store, limit: number): Promise<Reveal[]> {
-  return (await store.list(reveals, EVERYONE, { orderBy: 'expiresAt', descending: true, limit })).map(
-    ({ value }) => value,
-  );
+export function listReveals(store: Store, limit: number): Promise<Reveal[]> {
+  return store.values(reveals, EVERYONE, { orderBy: 'expiresAt', descending: true, limit });
 }

@@ -2,17 +2,15 @@ import type { User } from '@sojourn/accounts';
 import { makeRules, type Rules } from '@sojourn/core/detection';
 import type { Place, Position } from '@sojourn/core/geo';
 import { cellsAround, metresOutside } from '@sojourn/core/geo';
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { places } from './tables.ts';
 
 /** A user's places are read whole for the processor. This many corners take about 100 ms. */
 const MOST_ACCOUNT_CORNERS = 250_000;
 
-export async function requirePlace(store: Store, userId: string, placeId: string): Promise<Place> {
-  const place = await store.get(places, userId, placeId);
-  if (!place) throw new NotFoundError('place');
-  return place;
+export function requirePlace(store: Store, userId: string, placeId: string): Promise<Place> {
+  return store.require(places, userId, placeId, 'place');
 }
 
 export async function loadRules(store: Store, user: User): Promise<Rules> {
@@ -27,8 +25,8 @@ export async function placesAround(
   metres: number,
 ): Promise<Place[]> {
   const where = { cell: { in: cellsAround(position, metres) } };
-  const rows = await store.list(places, ownerId, { where, orderBy: 'cell' });
-  return rows.map(({ value }) => value).filter((place) => metresOutside(place, position) <= metres);
+  const near = await store.values(places, ownerId, { where, orderBy: 'cell' });
+  return near.filter((place) => metresOutside(place, position) <= metres);
 }
 
 export async function requireRoomForCorners(store: Store, ownerId: string, adding: number): Promise<void> {

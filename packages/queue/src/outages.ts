@@ -11,21 +11,20 @@ const reported = new WeakSet<Error>();
 /** Thrown when a worker is stopped during an outage. Its batch stays unacked, and is delivered again. */
 export class Abandoned extends Error {}
 
-/** Runs `work` again for as long as it fails with `UnavailableError`. */
+/** Runs `work` again for as long as it fails with `UnavailableError`, or up to `mostTries` times in all. */
 export async function throughOutages<Result>(
   work: () => Promise<Result>,
-  { name, log, stopping }: { name: string; log: Log; stopping: AbortSignal },
+  { name, log, stopping, mostTries }: { name: string; log: Log; stopping?: AbortSignal; mostTries?: number },
 ): Promise<Result> {
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+  for (let tries = 1; ; tries++) {
     try {
       return await work();
     } catch (err) {
-      if (!(err instanceof UnavailableError)) throw err;
-      if (stopping.aborted) throw new Abandoned(err.message);
-      if (pauseMs === FIRST_PAUSE_MS && !reported.has(err))
-        log.warn({ err }, `${name} is waiting for an outage to end`);
+      if (!(err instanceof UnavailableError) || tries === mostTries) throw err;
+      if (stopping?.aborted) throw new Abandoned(err.message);
+      if (tries === 1 && !reported.has(err)) log.warn({ err }, `${name} is waiting for an outage to end`);
       reported.add(err);
-      await sleep(pauseMs);
+      await sleep(Math.min(FIRST_PAUSE_MS * 2 ** (tries - 1), LONGEST_PAUSE_MS));
     }
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Batcher } from './batcher.ts';
 import type { Expectation, Write } from './port.ts';
@@ -10,6 +11,11 @@ export class DuplicateError extends ConflictError {}
 /** Random, so that a row removed and made again never has a version that someone still holds. */
 export function newVersion(): number {
   return Math.floor(Math.random() * 2 ** 52);
+}
+
+/** Waits a random time, up to twice as long with each try, so that writers who collided do not meet again. */
+export function backOff(tries: number, longestMs: number): Promise<void> {
+  return sleep(Math.random() * Math.min(2 ** tries, longestMs));
 }
 
 export function writeOf(

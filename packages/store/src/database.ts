@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { batcherOf } from './batcher.ts';
-import { commit, DuplicateError, newVersion, writeOf } from './commit.ts';
+import { backOff, commit, DuplicateError, newVersion, writeOf } from './commit.ts';
 import type { StoreAdapter } from './port.ts';
 import { EVERYONE, type Scope, type Where } from './query.ts';
 import { Reader } from './reader.ts';
@@ -40,7 +39,7 @@ export class Database extends Store {
       const transaction = new Transaction(this.batcher);
       const result = await work(transaction);
       if (await transaction.commit().catch(rerunOnce)) return result;
-      if (tries > 0) await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
+      if (tries > 0) await backOff(tries, LONGEST_BACKOFF_MS);
     }
     throw new UnavailableError('Too many writers are changing the same rows.');
   }

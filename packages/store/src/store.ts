@@ -1,5 +1,6 @@
+import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Expectation } from './port.ts';
-import type { Scope, Where } from './query.ts';
+import type { Query, Scope, Where } from './query.ts';
 import { Reader } from './reader.ts';
 import type { AnyTable, Field, Key, Row, Table } from './table.ts';
 import { SYSTEM } from './table.ts';
@@ -40,6 +41,18 @@ export abstract class Store extends Reader {
     scope: Scope,
     where?: Where<Field<T, D>>,
   ): Promise<void>;
+
+  /** As `get`, but a missing row is refused as "no such `what`". */
+  async require<T, D extends string>(table: Table<T, D>, owner: string, id: string, what: string): Promise<T> {
+    const value = await this.get(table, owner, id);
+    if (value === undefined) throw new NotFoundError(what);
+    return value;
+  }
+
+  /** As `list`, without the keys and versions. */
+  async values<T, D extends string>(table: Table<T, D>, scope: Scope, query: Query<Field<T, D>>): Promise<T[]> {
+    return (await this.list(table, scope, query)).map(({ value }) => value);
+  }
 
   /** False where the row exists already. */
   async insert<T, D extends string>(table: Table<T, D>, owner: string, id: string, value: T): Promise<boolean> {

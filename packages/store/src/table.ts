@@ -76,6 +76,11 @@ export function keyText({ owner, id }: Key): string {
   return `${owner.replaceAll('%', '%25').replaceAll('/', '%2F')}/${id}`;
 }
 
+/** One text for each row of any table. */
+export function rowName(table: AnyTable, { owner, id }: Key): string {
+  return `${table.name} ${owner.length} ${owner}${id}`;
+}
+
 export interface Row<T> extends Key {
   /** Changes with every write, and is never reused. */
   version: number;

@@ -1,8 +1,8 @@
 import { commit, newVersion, writeOf } from './commit.ts';
 import type { Expectation, Write } from './port.ts';
-import type { Scope, Where } from './query.ts';
+import type { Query, Scope, Where } from './query.ts';
 import { type Change, Store } from './store.ts';
-import type { AnyTable, Field, Key, Row, Table } from './table.ts';
+import { type AnyTable, type Field, type Key, type Row, rowName, type Table } from './table.ts';
 
 /** A row that the transaction has read or written. */
 interface Entry extends Key {
@@ -38,7 +38,7 @@ export class Transaction extends Store {
 
   /** A row that this transaction has read or written, as it now sees it. */
   peek<T, D extends string>(table: Table<T, D>, owner: string, id: string): Row<T> | undefined {
-    return this.#entries.get(nameOf(table, { owner, id }))?.row as Row<T> | undefined;
+    return this.#entries.get(rowName(table, { owner, id }))?.row as Row<T> | undefined;
   }
 
   /** The owner's values that this transaction is about to write, which its queries do not find. */
@@ -46,10 +46,19 @@ export class Transaction extends Store {
     return this.#written(table, owner).flatMap(({ row }) => (row ? [row.value as T] : []));
   }
 
+  /** What a query finds, with all the owner's unsaved writes laid over it. Those may not match, so filter the result. */
+  async valuesWithUnsaved<T, D extends string>(
+    table: Table<T, D>,
+    owner: string,
+    query: Query<Field<T, D>>,
+  ): Promise<T[]> {
+    return this.#overlay(table, owner, await this.list(table, owner, query)).map(({ value }) => value);
+  }
+
   override async row<T, D extends string>(table: Table<T, D>, owner: string, id: string): Promise<Row<T> | undefined> {
     const key = { owner, id };
     const entry =
-      this.#entries.get(nameOf(table, key)) ?? this.#noteRead(table, key, await super.row(table, owner, id));
+      this.#entries.get(rowName(table, key)) ?? this.#noteRead(table, key, await super.row(table, owner, id));
     return entry.row as Row<T> | undefined;
   }
 
@@ -60,7 +69,7 @@ export class Transaction extends Store {
       // Not the awaited result, as concurrent work in this transaction may have written the row since.
       if ((this.peek(table, owner, id)?.version ?? 'absent') !== expect) return undefined;
     }
-    const [name, version] = [nameOf(table, change), newVersion()];
+    const [name, version] = [rowName(table, change), newVersion()];
     const row = value === null ? undefined : { owner, id, version, value };
     this.#entries.set(name, { table, owner, id, expect: this.#entries.get(name)?.expect ?? 'any', row, written: true });
     return version;
@@ -82,11 +91,14 @@ export class Transaction extends Store {
 
   protected override async ownedRows<T, D extends string>(table: Table<T, D>, owner: string): Promise<Row<T>[]> {
     const stored = await super.ownedRows(table, owner);
-    const written = this.#written(table, owner);
-    if (written.length === 0) return stored;
-    const kept = stored.filter((row) => !this.#entries.get(nameOf(table, row))?.written);
-    const added = written.flatMap(({ row }) => (row ? [row as Row<T>] : []));
-    return [...kept, ...added].sort((a, b) => (a.id < b.id ? -1 : 1));
+    if (this.#written(table, owner).length === 0) return stored;
+    return this.#overlay(table, owner, stored).sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  #overlay<T>(table: AnyTable, owner: string, stored: Row<T>[]): Row<T>[] {
+    const rows = new Map<string, Row<T> | undefined>(stored.map((row) => [row.id, row]));
+    for (const { id, row } of this.#written(table, owner)) rows.set(id, row as Row<T> | undefined);
+    return [...rows.values()].filter((row) => row !== undefined);
   }
 
   #written(table: AnyTable, owner: string): Entry[] {
@@ -97,7 +109,7 @@ export class Transaction extends Store {
 
   /** Records the version that the commit must find. Later reads of the row do not replace it. */
   #noteRead(table: AnyTable, { owner, id }: Key, row: Row<unknown> | undefined): Entry {
-    const name = nameOf(table, { owner, id });
+    const name = rowName(table, { owner, id });
     const entry = this.#entries.get(name) ?? {
       table,
       owner,
@@ -109,10 +121,6 @@ export class Transaction extends Store {
     this.#entries.set(name, entry);
     return entry;
   }
-}
-
-function nameOf(table: AnyTable, key: Key): string {
-  return `${table.name} ${key.owner.length} ${key.owner}${key.id}`;
 }
 
 function writeFor(entry: Entry): Write {

@@ -82,6 +82,21 @@ describeBackends('writing to the store', (backend) => {
     expect(replaced.flat().filter(Boolean)).toHaveLength(ids.length);
   });
 
+  it('lets two processes through that commit the same transactions in opposite orders', async () => {
+    const owner = await newOwner();
+    const pairs = Array.from({ length: 50 }, (_, i) => [`first${i}`, `second${i}`]);
+    await putAll(owner, Object.fromEntries(pairs.flat().map((id) => [id, { rank: 0 }])));
+    const raise = (one, pair) =>
+      one.transaction((transaction) =>
+        Promise.all(pair.map((id) => transaction.update(notes, owner, id, ({ rank }) => ({ rank: rank + 1 })))),
+      );
+    await Promise.all([
+      ...pairs.map((pair) => raise(shared.store, pair)),
+      ...pairs.toReversed().map((pair) => raise(shared.rival, pair)),
+    ]);
+    expect(await shared.store.count(notes, owner, { rank: 2 })).toBe(100);
+  });
+
   it('starts over where a row that was read, found absent or taken from a cache has changed', async () => {
     const { store, rival } = shared;
     const owner = await newOwner();
@@ -111,6 +126,8 @@ describeBackends('writing to the store', (backend) => {
       expect(await transaction.insert(notes, owner, 'b', { rank: 4 })).toBe(false);
       expect(await transaction.all(notes, owner)).toEqual([{ rank: 2 }, { rank: 3 }]);
       expect(transaction.unsaved(notes, owner)).toEqual([{ rank: 2 }]);
+      const found = await transaction.valuesWithUnsaved(notes, owner, { where: { rank: { ne: 2 } } });
+      expect(found).toEqual([{ rank: 3 }, { rank: 2 }]);
       throw new Error('changed its mind');
     });
     await expect(work).rejects.toThrow('changed its mind');

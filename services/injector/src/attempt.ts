@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import { type Delivery, deliveries, fitsDailyCap, invalidateShownPlace, withoutSecrets } from '@sojourn/delivery';
 import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import { inTransaction, type Platform } from '@sojourn/platform';
+import { throughOutages } from '@sojourn/queue';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store';
@@ -16,6 +16,7 @@ import { saveDelivery } from './save-delivery.ts';
 import { runStep } from './steps.ts';
 import { ended, postponed } from './transitions.ts';
 
+/** A result that is lost has to be shown as unknown, so it is worth waiting out an outage of about ten seconds. */
 const OUTAGE_TRIES = 10;
 
 const attempted = counter('delivery_attempts_total', 'Attempts at destinations.', ['kind', 'step', 'outcome']);
@@ -89,18 +90,6 @@ function commitResult(platform: Platform, due: DueAttempt, leased: Delivery, res
   });
 }
 
-/** A result that is lost has to be shown as unknown, so it is worth waiting out a short outage. */
-async function throughShortOutage(commit: () => Promise<void>): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await commit();
-    } catch (error) {
-      if (!(error instanceof UnavailableError) || tries === OUTAGE_TRIES) throw error;
-      await sleep(SECOND);
-    }
-  }
-}
-
 /** Stores a short wait, unless the delivery has changed since it was judged. */
 export async function postpone(
   { store, clock }: Pick<Platform, 'store' | 'clock'>,
@@ -130,5 +119,6 @@ export async function makeAttempt(platform: Platform, judged: DueAttempt): Promi
       ? refreshed
       : await runStep(step, context, attempt, lease).catch((error) => asFailure(platform, due, error));
   await lease.stop();
-  await throughShortOutage(() => commitResult(platform, due, leased.value, result));
+  const patience = { name: 'The injector', log: platform.log, mostTries: OUTAGE_TRIES };
+  await throughOutages(() => commitResult(platform, due, leased.value, result), patience);
 }

@@ -38,13 +38,12 @@ export async function whereaboutsFor(
   const now = platform.clock.now();
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';
   const { seenByOthers } = audienceOf(platform, user, destination);
-  const rows = await store.list(visits, user.id, {
+  const recent = await store.values(visits, user.id, {
     where: { origin: { ne: 'trial' } },
     orderBy: 'arrivedAt',
     descending: true,
     limit: RECENT_VISITS,
   });
-  const recent = rows.map(({ value }) => value);
   for (const [i, visit] of recent.entries()) {
     if (!isOpen(visit, i === 0, now) || visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id))
       continue;

@@ -1,7 +1,7 @@
 import { DAY } from '@sojourn/core/time';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
-import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import type { Store } from '@sojourn/store';
@@ -100,6 +100,6 @@ export function acceptInvitation(
 }
 
 export async function revokeInvitation(store: Store, id: string): Promise<void> {
-  if (!(await store.get(invitations, SYSTEM, id))) throw new NotFoundError('invitation');
+  await store.require(invitations, SYSTEM, id, 'invitation');
   await store.remove(invitations, SYSTEM, id);
 }

@@ -17,8 +17,8 @@ export async function sessionsOf(
   userId: string,
 ): Promise<Session[]> {
   const where = { expiresAt: { gt: clock.now() } };
-  const rows = await store.list(sessions, userId, { where, orderBy: 'createdAt', descending: true });
-  return rows.map(({ value }) => openRecord(vault, sessions, value) as Session);
+  const records = await store.values(sessions, userId, { where, orderBy: 'createdAt', descending: true });
+  return records.map((record) => openRecord(vault, sessions, record) as Session);
 }
 
 export function endSessions(store: Store, userId: string, { except }: { except?: string } = {}): Promise<void> {

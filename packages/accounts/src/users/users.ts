@@ -21,8 +21,11 @@ export function getUser(store: Store, userId: string): Promise<User | undefined>
 }
 
 export async function findUserByEmail(store: Store, email: string): Promise<User | undefined> {
-  const [row] = await store.list(users, EVERYONE, { where: { email: email.trim().toLowerCase() }, orderBy: 'email' });
-  return row?.value;
+  const [user] = await store.values(users, EVERYONE, {
+    where: { email: email.trim().toLowerCase() },
+    orderBy: 'email',
+  });
+  return user;
 }
 
 /** For commands, which take either. */
@@ -93,7 +96,7 @@ export async function findUsers(
 ): Promise<{ items: User[]; next: string | null }> {
   const wanted = search.trim().toLowerCase();
   const where = { email: { gt: after }, or: [{ email: { contains: wanted } }, { id: wanted }] };
-  const rows = await store.list(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
-  const items = rows.slice(0, limit).map(({ value }) => value);
-  return { items, next: rows.length > limit ? (items.at(-1)?.email ?? null) : null };
+  const found = await store.values(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
+  const items = found.slice(0, limit);
+  return { items, next: found.length > limit ? (items.at(-1)?.email ?? null) : null };
 }

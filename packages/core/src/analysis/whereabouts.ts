@@ -1,4 +1,4 @@
-import { derivedId } from '../detection/ids.ts';
+import { placeTimeId } from '../detection/ids.ts';
 import { shouldMask } from '../detection/privacy.ts';
 import { placesNear, type Rules } from '../detection/rules.ts';
 import { dwellTimes, uploadDelayMs } from '../detection/silence.ts';
@@ -42,7 +42,7 @@ export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
   return {
     visit: met
       ? {
-          id: met.announced ? derivedId(met.placeId, met.openedAt) : null,
+          id: met.announced ? placeTimeId(met.placeId, met.openedAt) : null,
           placeId: visitedPlace(rules, met)?.id ?? met.placeId,
           arrivedAt: met.arrivedAt,
         }

@@ -3,7 +3,7 @@ import type { Place } from '../geo/place.ts';
 import { isWithinHours } from '../time/hours.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
 import type { Decision, Visit } from './decision.ts';
-import { derivedId } from './ids.ts';
+import { placeTimeId } from './ids.ts';
 import {
   missedInCooldown,
   missedInPause,
@@ -80,7 +80,7 @@ function concludeArrival(context: DecisionContext, event: EventOf<'dwelt'>): voi
   // A visit confirmed by silence is late only if its timer fired late. One found after the person left always is.
   const gone = visit.away !== undefined || !state.visits.includes(visit);
   const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
-  const id = derivedId(placeId, visit.openedAt);
+  const id = placeTimeId(placeId, visit.openedAt);
   visit.announced = true;
   visit.cools = !pause;
   decisions.push({
@@ -94,7 +94,7 @@ function concludeDeparture({ state, rules, now, decisions, rerun }: DecisionCont
   const { visit, leftAt, goneBy, knownAt, uncertain } = event;
   const { placeId } = visit;
   const ids = manualIdsDuring(state, visit, goneBy);
-  if (visit.announced) ids.unshift(derivedId(placeId, visit.openedAt));
+  if (visit.announced) ids.unshift(placeTimeId(placeId, visit.openedAt));
   for (const past of visit.dwell ? [] : asPastVisits(visit, goneBy)) {
     remember(state, rules, past);
     rerun?.visits.push(past);

@@ -1,6 +1,6 @@
 import type { TimeRange } from '../time/time.ts';
 import type { DecisionContext } from './conclude.ts';
-import { derivedId } from './ids.ts';
+import { placeTimeId } from './ids.ts';
 import type { RecordedVisit } from './late.ts';
 import { STATE_MEMORY_MS } from './past-visits.ts';
 import { isVisitTo, newestTime, type PastVisit, type TrackEvent, type TrackState, type VisitEnded } from './state.ts';
@@ -47,7 +47,7 @@ export function correctDepartures(
     const uncertain = event.uncertain || leftAt < event.leftAt;
     decisions.push({
       kind: 'departure',
-      visitId: derivedId(placeId, wrong.from),
+      visitId: placeTimeId(placeId, wrong.from),
       placeId,
       leftAt,
       uncertain,

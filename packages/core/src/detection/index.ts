@@ -2,7 +2,7 @@ export { decide, historyNeeded, type Input, initialState, type Outcome, type Tra
 export type { Decision, Departure, KeptFix, NearMiss, SetAsideReason, Stay, Visit } from './decision.ts';
 export { applyEdit, type CheckinTimes, type Edit, manualCheckin, REPORTED_WITHIN_MS } from './edits.ts';
 export { forgetPositionsBefore, forgetRange, isErased, withoutErasure } from './erasure.ts';
-export { derivedId } from './ids.ts';
+export { placeTimeId } from './ids.ts';
 export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
 export type { History, RecordedVisit, RerunRange } from './late.ts';
 export { accuracyOf, SHARP_METRES } from './motion.ts';

@@ -3,7 +3,7 @@ import type { Place } from '../geo/place.ts';
 import { hoursIncluding } from '../time/hours.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
 import type { NearMiss, NearMissReason } from './decision.ts';
-import { derivedId } from './ids.ts';
+import { placeTimeId } from './ids.ts';
 import type { Stop } from './state.ts';
 import { formatDistance, formatDuration, formatMoment } from './wording.ts';
 
@@ -17,7 +17,7 @@ type Details = Pick<NearMiss, 'sentence' | 'change'> & { figures?: Partial<NearM
 
 function nearMiss(place: Place, { from, to, lat, lon }: Stop, reason: NearMissReason, details: Details): NearMiss {
   const figures = { stayedSeconds: Math.round((to - from) / SECOND), ...details.figures };
-  return { id: derivedId(place.id, from), placeId: place.id, from, to, lat, lon, reason, ...details, figures };
+  return { id: placeTimeId(place.id, from), placeId: place.id, from, to, lat, lon, reason, ...details, figures };
 }
 
 function stayed({ from, to }: Stop): string {

@@ -41,10 +41,8 @@ export function missingOperatorKeys(kind: Kind, settings: object, env: Environme
   return kind.operatorKeys?.(settings).filter((name) => !env[name]?.trim()) ?? [];
 }
 
-export async function requireDestination(store: Store, userId: string, id: string): Promise<Destination> {
-  const destination = await store.get(destinations, userId, id);
-  if (!destination) throw new NotFoundError('destination');
-  return destination;
+export function requireDestination(store: Store, userId: string, id: string): Promise<Destination> {
+  return store.require(destinations, userId, id, 'destination');
 }
 
 export async function changeDestination(

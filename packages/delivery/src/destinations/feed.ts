@@ -35,13 +35,13 @@ export async function readFeed(
   if (!secretMatches(secret, hashSecret(credentials.secret))) throw new NotFoundError('feed');
 
   const { seenByOthers } = audienceOf(platform, user, feed);
-  const rows = await store.list(visits, userId, {
+  const newest = await store.values(visits, userId, {
     where: { logOnly: false },
     orderBy: 'arrivedAt',
     descending: true,
     limit: NEWEST_VISITS,
   });
-  const shown = rows.map(({ value }) => value).filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
+  const shown = newest.filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
   const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
   const placeKeys = shown.map(({ place }) => ({ owner: userId, id: place.id }));
   const [arrivals, placesNow] = await Promise.all([store.read(deliveries, keys), store.read(places, placeKeys)]);

@@ -1,7 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import { markUserChanged } from '@sojourn/accounts';
 import type { Platform } from '@sojourn/platform';
-import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { waitForCollectors } from './change-watcher.ts';
@@ -36,10 +35,8 @@ export async function createDevice(
   return { device, password };
 }
 
-export async function requireDevice(store: Store, userId: string, id: string): Promise<Device> {
-  const device = await store.get(devices, userId, id);
-  if (!device) throw new NotFoundError('device');
-  return device;
+export function requireDevice(store: Store, userId: string, id: string): Promise<Device> {
+  return store.require(devices, userId, id, 'device');
 }
 
 async function changeDevice(

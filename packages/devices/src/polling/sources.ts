@@ -74,10 +74,8 @@ export async function createSource(
   return source;
 }
 
-export async function requireSource(store: Store, userId: string, id: string): Promise<PolledSource> {
-  const source = await store.get(polledSources, userId, id);
-  if (!source) throw new NotFoundError('source');
-  return source;
+export function requireSource(store: Store, userId: string, id: string): Promise<PolledSource> {
+  return store.require(polledSources, userId, id, 'source');
 }
 
 /** Where reading goes on after a change. A server that has moved to another address still has the same track. */

@@ -24,8 +24,8 @@ export function currentJob(job: ImportJob, now: number): ImportJob {
 
 /** The newest first. */
 export async function listJobs({ store, clock }: StoreAndClock, userId: string): Promise<ImportJob[]> {
-  const rows = await store.list(importJobs, userId, { descending: true, limit: MOST_LISTED });
-  return rows.map(({ value }) => currentJob(value, clock.now()));
+  const jobs = await store.values(importJobs, userId, { descending: true, limit: MOST_LISTED });
+  return jobs.map((job) => currentJob(job, clock.now()));
 }
 
 export async function addJob({ store, clock }: StoreAndClock, userId: string, name: string): Promise<ImportJob> {

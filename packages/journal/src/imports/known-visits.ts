@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import { derivedId, isVisitAtTime, placeById, type Rules } from '@sojourn/core/detection';
+import { isVisitAtTime, placeById, placeTimeId, type Rules } from '@sojourn/core/detection';
 import { metresOutside } from '@sojourn/core/geo';
 import { DAY, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time';
 import type { StoreAndClock } from '@sojourn/platform';
@@ -100,7 +100,7 @@ export class KnownVisits {
     if (!this.#hasTimelessDeletion || arrivedAt < this.#user.createdAt - DAY) return false;
     const last = Math.min(leftAt ?? arrivedAt, arrivedAt + ARRIVALS_DIFFER_MS);
     for (let time = Math.floor((arrivedAt - ARRIVALS_DIFFER_MS) / SECOND) * SECOND; time <= last; time += SECOND) {
-      if (this.#isDeletedKey(derivedId(place.id, time))) return true;
+      if (this.#isDeletedKey(placeTimeId(place.id, time))) return true;
     }
     return false;
   }

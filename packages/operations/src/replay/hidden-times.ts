@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import type { Decision, TrackState } from '@sojourn/core/detection';
-import { derivedId, pauseDuring, type Rules } from '@sojourn/core/detection';
+import { pauseDuring, placeTimeId, type Rules } from '@sojourn/core/detection';
 import type { TimeRange } from '@sojourn/core/time';
 import { touches } from '@sojourn/core/time';
 import { keptPart, type LoggedResult, loggedResult } from '@sojourn/tracking';
@@ -31,7 +31,7 @@ export class HiddenTimes {
 
   noteOpenVisits({ visits }: TrackState): void {
     for (const { placeId, openedAt, arrivedAt } of visits) {
-      if (this.hides(arrivedAt)) this.#hiddenVisits.add(derivedId(placeId, openedAt));
+      if (this.hides(arrivedAt)) this.#hiddenVisits.add(placeTimeId(placeId, openedAt));
     }
   }
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import {
   type AnyClientBulkWriteModel,
@@ -10,8 +9,9 @@ import {
   MongoClientBulkWriteError,
   MongoServerError,
 } from 'mongodb';
+import { backOff } from '../commit.ts';
 import type { Rejection, Write } from '../port.ts';
-import { keyText } from '../table.ts';
+import { keyText, rowName } from '../table.ts';
 import { asStoreError, codeOf } from './connection.ts';
 import { writeModel } from './documents.ts';
 
@@ -36,16 +36,16 @@ function isMet(write: Write, index: number, { updateResults, deleteResults }: Cl
 function rejectionsIn(transactions: Write[][], result: ClientBulkWriteResult): Rejections {
   const rejections: Rejections = new Map();
   const undone = new Set<string>();
-  const nameOf = (write: Write): string => `${write.table.name} ${keyText(write)}`;
   let start = 0;
   for (const writes of transactions) {
     const unmet = writes.find((write, i) => !isMet(write, start + i, result));
-    const isInDoubt = undone.size > 0 && writes.some((write) => undone.has(nameOf(write)));
+    const isInDoubt = undone.size > 0 && writes.some((write) => undone.has(rowName(write.table, write)));
     if (unmet && !isInDoubt) rejections.set(writes, { unmet });
     if (unmet || isInDoubt) {
       // A write that was not met changed nothing. So all who lost the race for one row are rejected in one try.
       const applied = writes.filter((write, i) => isMet(write, start + i, result));
-      for (const write of applied) if (write.action === 'save' || write.action === 'remove') undone.add(nameOf(write));
+      for (const write of applied)
+        if (write.action === 'save' || write.action === 'remove') undone.add(rowName(write.table, write));
     }
     start += writes.length;
   }
@@ -53,8 +53,8 @@ function rejectionsIn(transactions: Write[][], result: ClientBulkWriteResult): R
 }
 
 /**
- * MongoDB aborts whoever comes second to a row. Two processes that took the same rows in different orders could abort
- * each other without end, whereas in one order the loser fails at the first and holds none that the winner needs.
+ * MongoDB aborts whoever comes second to a row, so two processes that commit the same transactions in different orders
+ * can keep aborting each other. Sorting by first row gives both one order. Any other clash is left to the backoff.
  */
 function inLockOrder(transactions: Write[][]): Write[][] {
   const firstKey = ([write]: Write[]): string => (write ? keyText(write) : '');
@@ -85,11 +85,9 @@ export class Committer {
   async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
     const watch = setInterval(() => this.#abortOrphans().catch(() => {}), ORPHANED_AFTER_MS / 3);
     const rejections: Rejections = new Map();
+    const singles = transactions.filter(({ length }) => length === 1);
     try {
-      await this.#writeEach(
-        transactions.filter(({ length }) => length === 1),
-        rejections,
-      );
+      await this.#writeEach(singles, rejections);
       await this.#writeTogether(inLockOrder(transactions.filter(({ length }) => length > 1)), rejections);
     } finally {
       clearInterval(watch);
@@ -153,7 +151,7 @@ export class Committer {
       } catch (error) {
         const waitedMs = performance.now() - startedAt;
         if (!CONTENTION.has(codeOf(error)) || waitedMs > LONGEST_CONTENTION_MS) throw error;
-        await sleep(Math.random() * Math.min(2 ** tries, LONGEST_BACKOFF_MS));
+        await backOff(tries, LONGEST_BACKOFF_MS);
       }
     }
   }

@@ -1,6 +1,5 @@
 import { endSessions, sessions, sessionsOf } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
-import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
@@ -48,7 +47,7 @@ export const sessionRoutes: Routes = (api, platform) => {
     '/me/sessions/:id',
     { schema: { summary: 'End a session', tags, params: idParams, response: noContent } },
     async ({ user, params }, reply) => {
-      if (!(await platform.store.get(sessions, user.id, params.id))) throw new NotFoundError('session');
+      await platform.store.require(sessions, user.id, params.id, 'session');
       await platform.store.remove(sessions, user.id, params.id);
       return reply.code(204).send();
     },

@@ -1,6 +1,6 @@
 import { type ApiToken, apiTokens, createApiToken } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, label, listOf, noContent, timeOut } from '../http/schemas.ts';
@@ -50,7 +50,7 @@ export const tokenRoutes: Routes = (api, platform) => {
     '/me/tokens/:id',
     { schema: { summary: 'Revoke an API token', tags, params: idParams, response: noContent } },
     async ({ user, params }, reply) => {
-      if (!(await store.get(apiTokens, user.id, params.id))) throw new NotFoundError('API token');
+      await store.require(apiTokens, user.id, params.id, 'API token');
       await store.remove(apiTokens, user.id, params.id);
       return reply.code(204).send();
     },

@@ -10,7 +10,6 @@ import {
   requireDestination,
 } from '@sojourn/delivery';
 import { inTransaction } from '@sojourn/platform';
-import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -58,11 +57,7 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
   api.get(
     '/deliveries/:id',
     { schema: { tags, summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } } },
-    async ({ user, params }) => {
-      const delivery = await store.get(deliveries, user.id, params.id);
-      if (!delivery) throw new NotFoundError('delivery');
-      return deliveryJson(delivery);
-    },
+    async ({ user, params }) => deliveryJson(await store.require(deliveries, user.id, params.id, 'delivery')),
   );
 
   api.post(

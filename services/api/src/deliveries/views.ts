@@ -6,11 +6,8 @@ import {
   DELIVERY_ACTIONS,
   DELIVERY_STATES,
   type Delivery,
-  readVisitDeliveries,
 } from '@sojourn/delivery';
 import { DELIVERY_EVENTS, KIND_NAMES } from '@sojourn/destinations/port';
-import type { Platform } from '@sojourn/platform';
-import { groupBy } from '@sojourn/runtime/collections';
 import { z } from 'zod';
 import { timeOut } from '../http/schemas.ts';
 
@@ -44,9 +41,7 @@ export const deliverySchema = z
   })
   .meta({ id: 'Delivery' });
 
-export type DeliveryJson = z.infer<typeof deliverySchema>;
-
-export function deliveryJson(delivery: Delivery): DeliveryJson {
+export function deliveryJson(delivery: Delivery): z.infer<typeof deliverySchema> {
   const { id, visitId, destination, post, state, reason, receipt, dueAt, lease, attempts } = delivery;
   return {
     id,
@@ -67,14 +62,4 @@ export function deliveryJson(delivery: Delivery): DeliveryJson {
     })),
     actions: actionsOf(delivery),
   };
-}
-
-/** Every visit asked for has an entry, with its deliveries oldest first. */
-export async function deliveriesOfVisits(
-  { store }: Pick<Platform, 'store'>,
-  userId: string,
-  visitIds: string[],
-): Promise<Map<string, DeliveryJson[]>> {
-  const byVisit = groupBy(await readVisitDeliveries(store, userId, ...visitIds), ({ visitId }) => visitId);
-  return new Map(visitIds.map((id) => [id, byVisit.get(id)?.map(deliveryJson) ?? []]));
 }

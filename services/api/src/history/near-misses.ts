@@ -104,8 +104,7 @@ export const nearMissRoutes: Routes = (api, platform) => {
       },
     },
     async ({ user, params }) => {
-      const nearMiss = await store.get(nearMisses, user.id, params.id);
-      if (!nearMiss) throw new NotFoundError('near miss');
+      const nearMiss = await store.require(nearMisses, user.id, params.id, 'near miss');
       if (!nearMiss.change) throw new ConflictError('No change to the place would have caught this stay.');
       const [place] = await editPlaces(platform, user.id, [nearMiss.placeId], (before) => withChange(before, nearMiss));
       if (!place) throw new NotFoundError('place');
@@ -117,7 +116,7 @@ export const nearMissRoutes: Routes = (api, platform) => {
     '/near-misses/:id',
     { schema: { tags, summary: 'Dismiss a near miss', params: idParams, response: noContent } },
     async ({ user, params }, reply) => {
-      if (!(await store.get(nearMisses, user.id, params.id))) throw new NotFoundError('near miss');
+      await store.require(nearMisses, user.id, params.id, 'near miss');
       await store.remove(nearMisses, user.id, params.id);
       return reply.code(204).send();
     },

@@ -26,9 +26,9 @@ export async function describeRecorded(
 ): Promise<string[]> {
   if (place.mode === 'private') return [];
   const where = { ...visitsMatching({ ...range, placeId: place.id }, clock.now()), origin: { ne: 'trial' } };
-  const sentences = (await store.list(visits, user.id, { where, orderBy: 'arrivedAt' })).map(
-    ({ value }) =>
-      `The visit recorded on ${formatMoment(value.arrivedAt, place.timeZone)} ${outcomeOf(value, clock.now())}.`,
+  const sentences = (await store.values(visits, user.id, { where, orderBy: 'arrivedAt' })).map(
+    (visit) =>
+      `The visit recorded on ${formatMoment(visit.arrivedAt, place.timeZone)} ${outcomeOf(visit, clock.now())}.`,
   );
   if (sentences.length > 0 || found.length === 0) return sentences;
   return [

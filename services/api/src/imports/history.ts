@@ -1,6 +1,6 @@
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { addJob, currentJob, type ImportJob, importJobs, listJobs, runJob } from '@sojourn/journal';
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { problemSchema } from '../http/errors.ts';
@@ -50,8 +50,7 @@ export const historyImportRoutes: Routes = (api, platform) => {
   });
 
   async function requireJob(userId: string, id: string): Promise<ImportJob> {
-    const job = await store.get(importJobs, userId, id);
-    if (!job) throw new NotFoundError('import');
+    const job = await store.require(importJobs, userId, id, 'import');
     return currentJob(job, platform.clock.now());
   }
 

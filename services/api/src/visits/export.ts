@@ -3,29 +3,19 @@ import { type VisitRecord, visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { visitFilter, visitsMatching } from './filter.ts';
-import { visitJson } from './views.ts';
+import { timesJson } from './views.ts';
+
+const CSV_HEADER = 'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,timeZone,origin,id';
 
 function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
-  const { number, place, arrivedAt, leftAt, duration, leftUncertain, origin, id } = visitJson(visit, visit.recordedAt);
-  const { name, lat, lon, timeZone } = place;
-  return { number, name, lat, lon, arrivedAt, leftAt, duration, leftUncertain, timeZone, origin, id };
+  const { number, leftUncertain, origin, id } = visit;
+  const { name, lat, lon, timeZone } = visit.place;
+  return { number, name, lat, lon, ...timesJson(visit), leftUncertain, timeZone, origin, id };
 }
 
 async function toCsv(records: VisitRecord[]): Promise<string> {
   const { default: papa } = await import('papaparse');
-  const fields = [
-    'number',
-    'name',
-    'lat',
-    'lon',
-    'arrivedAt',
-    'leftAt',
-    'duration',
-    'leftUncertain',
-    'timeZone',
-    'origin',
-    'id',
-  ];
+  const fields = CSV_HEADER.split(',');
   // The library's own pattern misses a formula with a line break. The byte order mark tells Excel that the text is
   // UTF-8.
   return `\uFEFF${papa.unparse({ fields, data: records.map(flatten) }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;

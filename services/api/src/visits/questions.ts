@@ -14,14 +14,8 @@ export const questionRoutes: Routes = (api, platform) => {
     { schema: { tags, summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } } },
     async ({ user }) => {
       const open = { where: { dueAt: { gte: platform.clock.now() } }, descending: true, limit: MOST_QUESTIONS };
-      const rows = await platform.store.list(visits, user.id, { ...open, orderBy: 'dueAt' });
-      return {
-        items: await withDeliveries(
-          platform,
-          user.id,
-          rows.map(({ value }) => value),
-        ),
-      };
+      const asking = await platform.store.values(visits, user.id, { ...open, orderBy: 'dueAt' });
+      return { items: await withDeliveries(platform, user.id, asking) };
     },
   );
 

@@ -1,9 +1,11 @@
 import { isOpenQuestion } from '@sojourn/checkins';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { readVisitDeliveries } from '@sojourn/delivery';
 import { VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
+import { groupBy } from '@sojourn/runtime/collections';
 import { z } from 'zod';
-import { deliveriesOfVisits, deliverySchema } from '../deliveries/views.ts';
+import { deliveryJson, deliverySchema } from '../deliveries/views.ts';
 import { timeOut } from '../http/schemas.ts';
 
 export const visitSchema = z
@@ -30,23 +32,18 @@ export const visitSchema = z
 
 type VisitJson = z.infer<typeof visitSchema>;
 
-export function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
-  const { id, number, origin, place, arrivedAt, leftAt, leftUncertain, weak, late, logOnly } = visit;
+export function timesJson({ arrivedAt, leftAt }: VisitRecord): Pick<VisitJson, 'arrivedAt' | 'leftAt' | 'duration'> {
+  const duration = leftAt === null ? null : Math.round((leftAt - arrivedAt) / 1000);
+  return { arrivedAt: isoTime(arrivedAt), leftAt: isoTimeOrNull(leftAt), duration };
+}
+
+function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
   const asking = isOpenQuestion(visit, now);
   return {
-    id,
-    number,
+    ...visit,
+    ...timesJson(visit),
     status: visit.status === 'asking' && !asking ? 'expired' : visit.status,
-    origin,
-    place,
-    arrivedAt: isoTime(arrivedAt),
     decidedAt: isoTime(visit.decidedAt),
-    leftAt: isoTimeOrNull(leftAt),
-    duration: leftAt === null ? null : Math.round((leftAt - arrivedAt) / 1000),
-    leftUncertain,
-    weak,
-    late,
-    logOnly,
     corrected: visit.corrected !== undefined,
     askUntil: asking ? isoTimeOrNull(visit.askUntil) : null,
     deviceId: visit.device,
@@ -54,14 +51,12 @@ export function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'del
 }
 
 export async function withDeliveries(platform: Platform, userId: string, visits: VisitRecord[]): Promise<VisitJson[]> {
-  const deliveries = await deliveriesOfVisits(
-    platform,
-    userId,
-    visits.map(({ id }) => id),
-  );
+  const { store, clock } = platform;
+  const planned = await readVisitDeliveries(store, userId, ...visits.map(({ id }) => id));
+  const byVisit = groupBy(planned, ({ visitId }) => visitId);
   return visits.map((visit) => ({
-    ...visitJson(visit, platform.clock.now()),
-    deliveries: deliveries.get(visit.id) ?? [],
+    ...visitJson(visit, clock.now()),
+    deliveries: byVisit.get(visit.id)?.map(deliveryJson) ?? [],
   }));
 }
 

@@ -1,12 +1,7 @@
 import type { Platform } from '@sojourn/platform';
 import { type FastifyInstance, fastify } from 'fastify';
 import { serializerCompiler } from 'fastify-type-provider-zod';
-import { accountRoutes } from './accounts/routes.ts';
-import { adminRoutes } from './admin/routes.ts';
 import { serveDashboard } from './dashboard.ts';
-import { deliveryRoutes } from './deliveries/routes.ts';
-import { deviceRoutes } from './devices/routes.ts';
-import { historyRoutes } from './history/routes.ts';
 import type { Routes } from './http/api.ts';
 import { requireSignIn } from './http/authenticate.ts';
 import { BODY_BYTES, parseBoundedJson, validatorCompiler } from './http/bodies.ts';
@@ -15,22 +10,25 @@ import { limitBodyMemory, queueCostlyRequests, serializeListsInSlices } from './
 import { describeRoutes } from './http/openapi.ts';
 import { trustedProxies } from './http/proxies.ts';
 import { setSecurityHeaders } from './http/security-headers.ts';
-import { importRoutes } from './imports/routes.ts';
-import { placeRoutes } from './places/routes.ts';
-import { pollingRoutes } from './polling/routes.ts';
-import { visitRoutes } from './visits/routes.ts';
+import { ROUTES } from './routes.ts';
 
-const AREAS: Routes[] = [
-  ...accountRoutes,
-  ...placeRoutes,
-  ...deviceRoutes,
-  ...pollingRoutes,
-  ...visitRoutes,
-  ...historyRoutes,
-  ...deliveryRoutes,
-  ...importRoutes,
-  ...adminRoutes,
-];
+/** A route answers with the first status that its schema lists, so a handler returns only the body. For 204, nothing. */
+function setDeclaredStatus(api: FastifyInstance): void {
+  api.addHook('preHandler', async (request, reply) => {
+    const [status] = Object.keys(request.routeOptions.schema?.response ?? {});
+    if (status) reply.code(Number(status));
+  });
+}
+
+/** Each group of routes has a scope of its own, so that its hooks and body parsers touch no other. */
+async function addRoutes(api: FastifyInstance, platform: Platform, tag: string, routes: Routes): Promise<void> {
+  await api.register(async (scope) => {
+    scope.addHook('onRoute', (route) => {
+      route.schema = { tags: [tag], ...route.schema };
+    });
+    routes(scope.withTypeProvider(), platform);
+  });
+}
 
 export async function buildApp(platform: Platform): Promise<FastifyInstance> {
   // Sealed tokens travel in paths, and are longer than the router's default allows.
@@ -49,7 +47,10 @@ export async function buildApp(platform: Platform): Promise<FastifyInstance> {
       limitBodyMemory(api);
       queueCostlyRequests(api);
       serializeListsInSlices(api);
-      for (const routes of AREAS) await api.register(async (area) => routes(area.withTypeProvider(), platform));
+      setDeclaredStatus(api);
+      for (const [tag, groups] of Object.entries(ROUTES)) {
+        for (const routes of groups) await addRoutes(api, platform, tag, routes);
+      }
     },
     { prefix: '/api/v1' },
   );

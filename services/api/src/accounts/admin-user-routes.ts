@@ -12,7 +12,6 @@ import { confirmation, confirmIdentity } from './passwords.ts';
 import { role, signInSummarySchema, userOutline } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
-const tags = ['admin'];
 const outlineSchema = userOutline.meta({ id: 'UserOutline' });
 const detailsSchema = userOutline
   .extend({
@@ -30,44 +29,36 @@ function refuseOwn(administrator: User, userId: string): void {
 export const adminUserRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/admin/users',
-    {
-      config,
-      schema: {
-        summary: 'List users in order of address',
-        tags,
-        querystring: pageQuery.extend({
-          search: z.string().max(254).optional().describe('Part of an address, or an id.'),
-        }),
-        response: { 200: pageOf(outlineSchema) },
-      },
+  api.get('/admin/users', {
+    config,
+    schema: {
+      summary: 'List users in order of address',
+      querystring: pageQuery.extend({
+        search: z.string().max(254).optional().describe('Part of an address, or an id.'),
+      }),
+      response: { 200: pageOf(outlineSchema) },
     },
-    async ({ query: { search, cursor, limit } }) => {
+    async handler({ query: { search, cursor, limit } }) {
       const { items, next } = await findUsers(store, { search, after: cursor, limit });
       return { items: items.map(outlineOf), next };
     },
-  );
+  });
 
-  api.get(
-    '/admin/users/:id',
-    { config, schema: { summary: 'Show a user', tags, params: idParams, response: { 200: detailsSchema } } },
-    async ({ params }) => detailsOf(platform, await requireUser(store, params.id)),
-  );
+  api.get('/admin/users/:id', {
+    config,
+    schema: { summary: 'Show a user', params: idParams, response: { 200: detailsSchema } },
+    handler: async ({ params }) => detailsOf(platform, await requireUser(store, params.id)),
+  });
 
-  api.patch(
-    '/admin/users/:id',
-    {
-      config,
-      schema: {
-        summary: 'Suspend or resume a user, or change their role or caps',
-        tags,
-        params: idParams,
-        body: z.strictObject({ suspended: z.boolean().optional(), role: role.optional(), caps: capChanges.optional() }),
-        response: { 200: detailsSchema },
-      },
+  api.patch('/admin/users/:id', {
+    config,
+    schema: {
+      summary: 'Suspend or resume a user, or change their role or caps',
+      params: idParams,
+      body: z.strictObject({ suspended: z.boolean().optional(), role: role.optional(), caps: capChanges.optional() }),
+      response: { 200: detailsSchema },
     },
-    async ({ user: administrator, params: { id }, body }) => {
+    async handler({ user: administrator, params: { id }, body }) {
       let user = await requireUser(store, id);
       if (body.suspended || body.role === 'user') refuseOwn(administrator, id);
       if (body.caps) user = await setCaps(platform, id, body.caps);
@@ -76,23 +67,19 @@ export const adminUserRoutes: Routes = (api, platform) => {
       platform.log.info({ userId: id, by: administrator.id, ...body }, 'An administrator changed a user');
       return detailsOf(platform, user);
     },
-  );
+  });
 };
 
 export const adminAccountRoutes: Routes = (api, platform) => {
-  api.post(
-    '/admin/users/:id/reset-link',
-    {
-      config,
-      schema: {
-        summary: 'Make a link with which a user sets a password',
-        tags,
-        params: idParams,
-        body: z.strictObject({ clearTwoFactor: z.boolean().default(false), ...confirmation }),
-        response: { 201: z.object({ link: z.string(), expiresAt: timeOut }) },
-      },
+  api.post('/admin/users/:id/reset-link', {
+    config,
+    schema: {
+      summary: 'Make a link with which a user sets a password',
+      params: idParams,
+      body: z.strictObject({ clearTwoFactor: z.boolean().default(false), ...confirmation }),
+      response: { 201: z.object({ link: z.string(), expiresAt: timeOut }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body.password);
@@ -101,29 +88,24 @@ export const adminAccountRoutes: Routes = (api, platform) => {
         clearTwoFactor: body.clearTwoFactor,
         by: user.id,
       });
-      return reply.code(201).send({ link, expiresAt: isoTime(expiresAt) });
+      return { link, expiresAt: isoTime(expiresAt) };
     },
-  );
+  });
 
-  api.delete(
-    '/admin/users/:id',
-    {
-      config,
-      schema: {
-        summary: 'Delete a user and all their data',
-        tags,
-        params: idParams,
-        body: z.strictObject(confirmation).nullish(),
-        response: noContent,
-      },
+  api.delete('/admin/users/:id', {
+    config,
+    schema: {
+      summary: 'Delete a user and all their data',
+      params: idParams,
+      body: z.strictObject(confirmation).nullish(),
+      response: noContent,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body?.password);
       await deleteAccount(platform, await requireUser(platform.store, params.id));
       platform.log.info({ userId: params.id, by: user.id }, 'An administrator deleted a user');
-      return reply.code(204).send();
     },
-  );
+  });
 };

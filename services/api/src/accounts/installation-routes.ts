@@ -22,13 +22,10 @@ const installationSchema = z
 export const installationRoutes: Routes = (api, platform) => {
   const { signUp, oidc } = accountSettings(platform);
   const { styles, searchUrl } = readMapSettings(platform.config.env);
-  api.get(
-    '/installation',
-    {
-      config: { access: 'anyone' },
-      schema: { summary: 'Describe this installation', tags: ['sign-in'], response: { 200: installationSchema } },
-    },
-    async () => ({
+  api.get('/installation', {
+    config: { access: 'anyone' },
+    schema: { summary: 'Describe this installation', response: { 200: installationSchema } },
+    handler: async () => ({
       setUp: await hasAdministrator(platform.store),
       signUp,
       oidcName: oidc?.name ?? null,
@@ -38,5 +35,5 @@ export const installationRoutes: Routes = (api, platform) => {
       mapStyles: styles,
       searchUrl,
     }),
-  );
+  });
 };

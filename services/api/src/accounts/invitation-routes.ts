@@ -7,7 +7,6 @@ import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 import { givenEmail, role } from './schemas.ts';
 
 const config = { access: 'admin' } as const;
-const tags = ['admin'];
 
 const invitationSchema = z
   .object({ id: z.string(), link: z.string(), email: z.string().nullable(), role, expiresAt: timeOut.nullable() })
@@ -22,36 +21,29 @@ export const invitationRoutes: Routes = (api, platform) => {
     expiresAt: invitation.expiresAt === null ? null : isoTime(invitation.expiresAt),
   });
 
-  api.get(
-    '/admin/invitations',
-    { config, schema: { summary: 'List open invitations', tags, response: { 200: listOf(invitationSchema) } } },
-    async () => ({ items: (await openInvitations(platform)).map(shown) }),
-  );
+  api.get('/admin/invitations', {
+    config,
+    schema: { summary: 'List open invitations', response: { 200: listOf(invitationSchema) } },
+    handler: async () => ({ items: (await openInvitations(platform)).map(shown) }),
+  });
 
-  api.post(
-    '/admin/invitations',
-    {
-      config,
-      schema: {
-        summary: 'Make a link with which one person signs up',
-        tags,
-        body: z.strictObject({
-          email: givenEmail.optional().describe('The only address that may accept it.'),
-          role: role.default('user'),
-          days: z.int().min(1).max(INVITATION_DAYS.most).default(INVITATION_DAYS.usual),
-        }),
-        response: { 201: invitationSchema },
-      },
+  api.post('/admin/invitations', {
+    config,
+    schema: {
+      summary: 'Make a link with which one person signs up',
+      body: z.strictObject({
+        email: givenEmail.optional().describe('The only address that may accept it.'),
+        role: role.default('user'),
+        days: z.int().min(1).max(INVITATION_DAYS.most).default(INVITATION_DAYS.usual),
+      }),
+      response: { 201: invitationSchema },
     },
-    async ({ body }, reply) => reply.code(201).send(shown(await invite(platform, body))),
-  );
+    handler: async ({ body }) => shown(await invite(platform, body)),
+  });
 
-  api.delete(
-    '/admin/invitations/:id',
-    { config, schema: { summary: 'Withdraw an invitation', tags, params: idParams, response: noContent } },
-    async ({ params }, reply) => {
-      await revokeInvitation(platform.store, params.id);
-      return reply.code(204).send();
-    },
-  );
+  api.delete('/admin/invitations/:id', {
+    config,
+    schema: { summary: 'Withdraw an invitation', params: idParams, response: noContent },
+    handler: ({ params }) => revokeInvitation(platform.store, params.id),
+  });
 };

@@ -12,8 +12,6 @@ import { label, noContent, timeOut } from '../http/schemas.ts';
 import { confirmation, confirmIdentity, FRESH_MS, requireSession } from './passwords.ts';
 import { givenEmail, signInSummarySchema, userOutline } from './schemas.ts';
 
-const tags = ['account'];
-
 const meSchema = userOutline
   .extend({
     historyDays: z.number(),
@@ -34,37 +32,31 @@ async function shown(store: Store, user: User, session?: BrowserSession): Promis
 export const meRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get('/me', { schema: { summary: 'Show the account', tags, response: { 200: meSchema } } }, ({ user, session }) =>
-    shown(store, user, session),
-  );
+  api.get('/me', {
+    schema: { summary: 'Show the account', response: { 200: meSchema } },
+    handler: ({ user, session }) => shown(store, user, session),
+  });
 
-  api.get(
-    '/auth/session',
-    {
-      config: { access: 'anyone' },
-      schema: {
-        summary: 'Show who is signed in, with no error if nobody is',
-        tags: ['sign-in'],
-        response: { 200: z.object({ user: meSchema.nullable() }) },
-      },
+  api.get('/auth/session', {
+    config: { access: 'anyone' },
+    schema: {
+      summary: 'Show who is signed in, with no error if nobody is',
+      tags: ['sign-in'],
+      response: { 200: z.object({ user: meSchema.nullable() }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const caller = await identify(platform, request, reply);
       return { user: caller && !caller.user.suspended ? await shown(store, caller.user, caller.session) : null };
     },
-  );
+  });
 
-  api.patch(
-    '/me',
-    {
-      schema: {
-        summary: 'Change the name or, from the dashboard, the address',
-        tags,
-        body: z.strictObject({ name: label.optional(), email: givenEmail.optional(), ...confirmation }),
-        response: { 200: meSchema },
-      },
+  api.patch('/me', {
+    schema: {
+      summary: 'Change the name or, from the dashboard, the address',
+      body: z.strictObject({ name: label.optional(), email: givenEmail.optional(), ...confirmation }),
+      response: { 200: meSchema },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { name, email, password } = request.body;
       const { id } = request.user;
       const changesEmail = email !== undefined && email !== request.user.email;
@@ -81,22 +73,18 @@ export const meRoutes: Routes = (api, platform) => {
       });
       return shown(store, user, request.session);
     },
-  );
+  });
 };
 
 export const dataRoutes: Routes = (api, platform) => {
-  api.get(
-    '/me/export',
-    {
-      schema: {
-        summary: 'Download everything in the account, less its secrets',
-        tags,
-        response: {
-          200: z.unknown().describe('One JSON object: `user`, `fixes`, and a list for each kind of record.'),
-        },
+  api.get('/me/export', {
+    schema: {
+      summary: 'Download everything in the account, less its secrets',
+      response: {
+        200: z.unknown().describe('One JSON object: `user`, `fixes`, and a list for each kind of record.'),
       },
     },
-    async ({ user }, reply) => {
+    async handler({ user }, reply) {
       const pieces = exportAccount(platform, user);
       return reply
         .type('application/json; charset=utf-8')
@@ -106,22 +94,17 @@ export const dataRoutes: Routes = (api, platform) => {
         )
         .send(Readable.from(pieces, { objectMode: false }));
     },
-  );
+  });
 
-  api.delete(
-    '/me',
-    {
-      schema: {
-        summary: 'Delete the account and all its data',
-        tags,
-        body: z.strictObject(confirmation).nullish(),
-        response: noContent,
-      },
+  api.delete('/me', {
+    schema: {
+      summary: 'Delete the account and all its data',
+      body: z.strictObject(confirmation).nullish(),
+      response: noContent,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       await confirmIdentity(platform, request, reply, request.body?.password);
       await deleteAccount(platform, request.user);
-      return reply.code(204).send();
     },
-  );
+  });
 };

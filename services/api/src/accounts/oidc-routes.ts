@@ -29,18 +29,14 @@ const providerLibrary = memoize(async (platform: Platform) => {
 export const oidcSignInRoutes: Routes = (api, platform) => {
   const { publicUrl } = platform.config;
 
-  api.post(
-    '/auth/oidc',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Begin to sign in, or up, through the OpenID Connect provider',
-        tags: ['sign-in'],
-        body: z.strictObject({ invitation: linkToken.optional(), next: page.default('/') }),
-        response: toProvider,
-      },
+  api.post('/auth/oidc', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Begin to sign in, or up, through the OpenID Connect provider',
+      body: z.strictObject({ invitation: linkToken.optional(), next: page.default('/') }),
+      response: toProvider,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const library = await providerLibrary(platform);
       await requireTry(platform, reply, ['providerSignInsAtAddress', networkOf(request.ip)]);
       const { invitation, next } = request.body;
@@ -54,30 +50,27 @@ export const oidcSignInRoutes: Routes = (api, platform) => {
       const { url = '' } = await relay(reply, library.api.signInSocial({ headers, body, returnHeaders: true }));
       return { url };
     },
-  );
+  });
 
-  api.get(
-    `/auth/callback/${OIDC}`,
-    { config: { access: 'anyone' }, schema: { hide: true } },
-    async (request, reply) => {
+  api.get(`/auth/callback/${OIDC}`, {
+    config: { access: 'anyone' },
+    schema: { hide: true },
+    async handler(request, reply) {
       const library = await providerLibrary(platform);
       const url = new URL(request.url, publicUrl);
       const { headers } = await library.handler(new Request(url, { headers: libraryHeaders(request) }));
       passCookies(headers, reply);
       return reply.redirect(headers.get('location') ?? `${publicUrl}/sign-in?error=failed`);
     },
-  );
+  });
 };
 
 export const oidcLinkRoutes: Routes = (api, platform) => {
-  const schema = { tags: ['account'], body: z.strictObject(confirmation) };
+  const schema = { body: z.strictObject(confirmation) };
 
-  api.post(
-    '/me/oidc',
-    {
-      schema: { ...schema, summary: 'Begin to link an identity at the provider to this account', response: toProvider },
-    },
-    async (request, reply) => {
+  api.post('/me/oidc', {
+    schema: { ...schema, summary: 'Begin to link an identity at the provider to this account', response: toProvider },
+    async handler(request, reply) {
       requireSession(request);
       await confirmIdentity(platform, request, reply, request.body.password);
       const library = await providerLibrary(platform);
@@ -87,16 +80,14 @@ export const oidcLinkRoutes: Routes = (api, platform) => {
       const { url } = await relay(reply, library.api.linkSocialAccount({ headers, body, returnHeaders: true }));
       return { url };
     },
-  );
+  });
 
-  api.delete(
-    '/me/oidc',
-    { schema: { ...schema, summary: 'Unlink the identity at the provider', response: noContent } },
-    async (request, reply) => {
+  api.delete('/me/oidc', {
+    schema: { ...schema, summary: 'Unlink the identity at the provider', response: noContent },
+    async handler(request, reply) {
       requireSession(request);
       await confirmIdentity(platform, request, reply, request.body.password);
       await unlinkIdentity(platform.store, request.user.id);
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -30,18 +30,14 @@ async function mailResetLink(platform: Platform, email: string): Promise<void> {
 }
 
 export const resetRoutes: Routes = (api, platform) => {
-  api.post(
-    '/auth/forgot-password',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Mail a reset link, if the address has an account',
-        tags: ['sign-in'],
-        body: z.strictObject({ email: givenEmail }),
-        response: noContent,
-      },
+  api.post('/auth/forgot-password', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Mail a reset link, if the address has an account',
+      body: z.strictObject({ email: givenEmail }),
+      response: noContent,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       if (!isMailConfigured(platform))
         throw new ConflictError('This Sojourn sends no mail. Ask the operator for a reset link.');
       await requireTry(platform, reply, ['resetsAtAddress', networkOf(request.ip)]);
@@ -49,22 +45,17 @@ export const resetRoutes: Routes = (api, platform) => {
       mailResetLink(platform, request.body.email).catch((err) =>
         platform.log.error({ err }, 'A reset link was not sent'),
       );
-      return reply.code(204).send();
     },
-  );
+  });
 
-  api.post(
-    '/auth/reset-password',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Set a password with a reset link, and end every session',
-        tags: ['sign-in'],
-        body: z.strictObject({ token: linkToken, password: newPassword }),
-        response: { 200: z.object({ email: z.string() }) },
-      },
+  api.post('/auth/reset-password', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Set a password with a reset link, and end every session',
+      body: z.strictObject({ token: linkToken, password: newPassword }),
+      response: { 200: z.object({ email: z.string() }) },
     },
-    async (request) => {
+    async handler(request) {
       const email = await inTransaction(platform, async (transaction) => {
         const user = await spendResetLink(transaction, request.body.token);
         await setPassword(transaction, user.id, request.body.password);
@@ -74,24 +65,20 @@ export const resetRoutes: Routes = (api, platform) => {
       });
       return { email };
     },
-  );
+  });
 };
 
 export const passwordRoutes: Routes = (api, platform) => {
-  api.put(
-    '/me/password',
-    {
-      schema: {
-        summary: 'Change the password, and end every other session',
-        tags: ['account'],
-        body: z.strictObject({
-          password: givenPassword.optional().describe('The present one, if there is one.'),
-          newPassword,
-        }),
-        response: noContent,
-      },
+  api.put('/me/password', {
+    schema: {
+      summary: 'Change the password, and end every other session',
+      body: z.strictObject({
+        password: givenPassword.optional().describe('The present one, if there is one.'),
+        newPassword,
+      }),
+      response: noContent,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { user, body } = request;
       const session = requireSession(request);
       if (body.password === undefined && (await signInSummary(platform.store, user.id)).password) {
@@ -103,7 +90,6 @@ export const passwordRoutes: Routes = (api, platform) => {
         await endSessions(transaction.store, user.id, { except: session.id });
         await voidResetLinks(transaction.store, user.id);
       });
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -4,8 +4,6 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 
-const tags = ['account'];
-
 const sessionSchema = z
   .object({
     id: z.string(),
@@ -18,10 +16,9 @@ const sessionSchema = z
   .meta({ id: 'Session' });
 
 export const sessionRoutes: Routes = (api, platform) => {
-  api.get(
-    '/me/sessions',
-    { schema: { summary: 'List the browsers that are signed in', tags, response: { 200: listOf(sessionSchema) } } },
-    async ({ user, session }) => {
+  api.get('/me/sessions', {
+    schema: { summary: 'List the browsers that are signed in', response: { 200: listOf(sessionSchema) } },
+    async handler({ user, session }) {
       const items = (await sessionsOf(platform, user.id)).map((found) => ({
         id: found.id,
         current: found.id === session?.id,
@@ -32,24 +29,18 @@ export const sessionRoutes: Routes = (api, platform) => {
       }));
       return { items };
     },
-  );
+  });
 
-  api.delete(
-    '/me/sessions',
-    { schema: { summary: 'End every session but this one', tags, response: noContent } },
-    async ({ user, session }, reply) => {
-      await endSessions(platform.store, user.id, { except: session?.id });
-      return reply.code(204).send();
-    },
-  );
+  api.delete('/me/sessions', {
+    schema: { summary: 'End every session but this one', response: noContent },
+    handler: ({ user, session }) => endSessions(platform.store, user.id, { except: session?.id }),
+  });
 
-  api.delete(
-    '/me/sessions/:id',
-    { schema: { summary: 'End a session', tags, params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/me/sessions/:id', {
+    schema: { summary: 'End a session', params: idParams, response: noContent },
+    async handler({ user, params }) {
       await platform.store.require(sessions, user.id, params.id, 'session');
       await platform.store.remove(sessions, user.id, params.id);
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -11,8 +11,6 @@ import { openRoute } from './open-route.ts';
 import { givenPassword, signIn } from './passwords.ts';
 import { givenCode, givenEmail } from './schemas.ts';
 
-const tags = ['sign-in'];
-
 /** The library takes a code as often as it is sent, so someone who had watched it being typed could follow. */
 async function checkCode(
   platform: Platform,
@@ -35,49 +33,38 @@ async function checkCode(
 }
 
 export const signInRoutes: Routes = (api, platform) => {
-  api.post(
-    '/auth/sign-in',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Sign in with a password, for a session cookie',
-        tags,
-        body: z.strictObject({ email: givenEmail, password: givenPassword }),
-        response: { 200: z.object({ needsCode: z.boolean().describe('Send a code to `/auth/code` to finish.') }) },
-      },
+  api.post('/auth/sign-in', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Sign in with a password, for a session cookie',
+      body: z.strictObject({ email: givenEmail, password: givenPassword }),
+      response: { 200: z.object({ needsCode: z.boolean().describe('Send a code to `/auth/code` to finish.') }) },
     },
-    (request, reply) => {
+    handler(request, reply) {
       const { email, password } = request.body;
       return limitingGuesses(platform, { request, reply, email }, async () => {
         const user = await findUserByEmail(platform.store, email);
         return { needsCode: await signIn(platform, request, reply, { userId: user?.id, password }) };
       });
     },
-  );
+  });
 
-  api.post(
-    '/auth/code',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Finish signing in with a two-factor code or a recovery code',
-        tags,
-        body: z.strictObject({ code: givenCode }),
-        response: noContent,
-      },
+  api.post('/auth/code', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Finish signing in with a two-factor code or a recovery code',
+      body: z.strictObject({ code: givenCode }),
+      response: noContent,
     },
-    async (request, reply) => {
-      await limitingGuesses(platform, { request, reply }, () => checkCode(platform, request, reply, request.body));
-      return reply.code(204).send();
-    },
-  );
+    handler: (request, reply) =>
+      limitingGuesses(platform, { request, reply }, () => checkCode(platform, request, reply, request.body)),
+  });
 
-  api.post(
-    '/auth/sign-out',
-    { ...openRoute(platform), schema: { summary: 'End this session', tags, response: noContent } },
-    async (request, reply) => {
+  api.post('/auth/sign-out', {
+    ...openRoute(platform),
+    schema: { summary: 'End this session', response: noContent },
+    async handler(request, reply) {
       await callLibrary(platform, request, reply, (library, context) => library.signOut(context));
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -10,43 +10,33 @@ import { openRoute } from './open-route.ts';
 import { newPassword, setPassword, signIn } from './passwords.ts';
 import { givenEmail, linkToken } from './schemas.ts';
 
-const tags = ['sign-in'];
-
 export const signUpRoutes: Routes = (api, platform) => {
-  api.post(
-    '/auth/invitation',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Check an invitation or the set-up link, without using it',
-        tags,
-        body: z.strictObject({ invitation: linkToken }),
-        response: { 200: z.object({ email: z.string().nullable(), setsUp: z.boolean() }) },
-      },
+  api.post('/auth/invitation', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Check an invitation or the set-up link, without using it',
+      body: z.strictObject({ invitation: linkToken }),
+      response: { 200: z.object({ email: z.string().nullable(), setsUp: z.boolean() }) },
     },
-    async ({ body }) => {
+    async handler({ body }) {
       const { id, value } = await requireInvitation(platform, body.invitation);
       return { email: value.email, setsUp: id === SET_UP };
     },
-  );
+  });
 
-  api.post(
-    '/auth/sign-up',
-    {
-      ...openRoute(platform),
-      schema: {
-        summary: 'Create an account, and sign in to it',
-        tags,
-        body: z.strictObject({
-          email: givenEmail,
-          name: label.optional(),
-          password: newPassword,
-          invitation: linkToken.optional(),
-        }),
-        response: { 201: z.object({ id: z.string() }) },
-      },
+  api.post('/auth/sign-up', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Create an account, and sign in to it',
+      body: z.strictObject({
+        email: givenEmail,
+        name: label.optional(),
+        password: newPassword,
+        invitation: linkToken.optional(),
+      }),
+      response: { 201: z.object({ id: z.string() }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { password, ...details } = request.body;
       if (details.invitation === undefined)
         await requireTry(platform, reply, ['signUpsAtAddress', networkOf(request.ip)]);
@@ -56,7 +46,7 @@ export const signUpRoutes: Routes = (api, platform) => {
         return user.id;
       });
       await signIn(platform, request, reply, { userId: id, password });
-      return reply.code(201).send({ id });
+      return { id };
     },
-  );
+  });
 };

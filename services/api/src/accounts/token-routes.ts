@@ -7,7 +7,6 @@ import { idParams, label, listOf, noContent, timeOut } from '../http/schemas.ts'
 import { confirmation, confirmIdentity } from './passwords.ts';
 
 const MOST_TOKENS = 100;
-const tags = ['account'];
 const tokenSchema = z.object({ id: z.string(), name: z.string(), createdAt: timeOut }).meta({ id: 'ApiToken' });
 
 function shown({ id, name, createdAt }: ApiToken): z.infer<typeof tokenSchema> {
@@ -17,42 +16,35 @@ function shown({ id, name, createdAt }: ApiToken): z.infer<typeof tokenSchema> {
 export const tokenRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/me/tokens',
-    { schema: { summary: 'List API tokens', tags, response: { 200: listOf(tokenSchema) } } },
-    async ({ user }) => ({
+  api.get('/me/tokens', {
+    schema: { summary: 'List API tokens', response: { 200: listOf(tokenSchema) } },
+    handler: async ({ user }) => ({
       items: (await store.all(apiTokens, user.id)).sort((a, b) => b.createdAt - a.createdAt).map(shown),
     }),
-  );
+  });
 
-  api.post(
-    '/me/tokens',
-    {
-      schema: {
-        summary: 'Create an API token',
-        tags,
-        body: z.strictObject({ name: label, ...confirmation }),
-        response: { 201: tokenSchema.extend({ token: z.string().describe('Shown only here.') }) },
-      },
+  api.post('/me/tokens', {
+    schema: {
+      summary: 'Create an API token',
+      body: z.strictObject({ name: label, ...confirmation }),
+      response: { 201: tokenSchema.extend({ token: z.string().describe('Shown only here.') }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { user, body } = request;
       await confirmIdentity(platform, request, reply, body.password);
       if ((await store.count(apiTokens, user.id)) >= MOST_TOKENS) {
         throw new ConflictError(`An account can hold ${MOST_TOKENS} API tokens. Revoke some.`);
       }
       const created = await createApiToken(platform, user.id, body.name);
-      return reply.code(201).send({ ...shown(created), token: created.token });
+      return { ...shown(created), token: created.token };
     },
-  );
+  });
 
-  api.delete(
-    '/me/tokens/:id',
-    { schema: { summary: 'Revoke an API token', tags, params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/me/tokens/:id', {
+    schema: { summary: 'Revoke an API token', params: idParams, response: noContent },
+    async handler({ user, params }) {
       await store.require(apiTokens, user.id, params.id, 'API token');
       await store.remove(apiTokens, user.id, params.id);
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -8,7 +8,6 @@ import { callLibrary } from './library/call.ts';
 import { givenPassword, requireSession } from './passwords.ts';
 import { givenCode } from './schemas.ts';
 
-const tags = ['account'];
 const withPassword = z.strictObject({ password: givenPassword });
 const recoveryCodes = z.array(z.string()).describe('Each stands in for a code once. They are shown only here.');
 
@@ -25,69 +24,54 @@ function guarded<Result>(
 }
 
 export const twoFactorRoutes: Routes = (api, platform) => {
-  api.post(
-    '/me/two-factor',
-    {
-      schema: {
-        summary: 'Begin to set up two-factor codes',
-        tags,
-        body: withPassword,
-        response: { 200: z.object({ uri: z.string().describe('An `otpauth:` link for the app.'), recoveryCodes }) },
-      },
+  api.post('/me/two-factor', {
+    schema: {
+      summary: 'Begin to set up two-factor codes',
+      body: withPassword,
+      response: { 200: z.object({ uri: z.string().describe('An `otpauth:` link for the app.'), recoveryCodes }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const begun = await guarded(platform, request, reply, (library, context) =>
         library.enableTwoFactor({ ...context, body: request.body }),
       );
       if (begun.method !== 'totp') throw new Error('The library set up another kind of second factor.');
       return { uri: begun.totpURI, recoveryCodes: begun.backupCodes };
     },
-  );
+  });
 
-  api.post(
-    '/me/two-factor/confirm',
-    {
-      schema: {
-        summary: 'Turn two-factor codes on, with the first code from the app',
-        tags,
-        body: z.strictObject({ code: givenCode }),
-        response: noContent,
-      },
+  api.post('/me/two-factor/confirm', {
+    schema: {
+      summary: 'Turn two-factor codes on, with the first code from the app',
+      body: z.strictObject({ code: givenCode }),
+      response: noContent,
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       await guarded(platform, request, reply, (library, context) =>
         library.verifyTOTP({ ...context, body: request.body }),
       );
-      return reply.code(204).send();
     },
-  );
+  });
 
-  api.post(
-    '/me/two-factor/recovery-codes',
-    {
-      schema: {
-        summary: 'Replace the recovery codes',
-        tags,
-        body: withPassword,
-        response: { 200: z.object({ recoveryCodes }) },
-      },
+  api.post('/me/two-factor/recovery-codes', {
+    schema: {
+      summary: 'Replace the recovery codes',
+      body: withPassword,
+      response: { 200: z.object({ recoveryCodes }) },
     },
-    async (request, reply) => {
+    async handler(request, reply) {
       const { backupCodes } = await guarded(platform, request, reply, (library, context) =>
         library.generateBackupCodes({ ...context, body: request.body }),
       );
       return { recoveryCodes: backupCodes };
     },
-  );
+  });
 
-  api.delete(
-    '/me/two-factor',
-    { schema: { summary: 'Turn two-factor codes off', tags, body: withPassword, response: noContent } },
-    async (request, reply) => {
+  api.delete('/me/two-factor', {
+    schema: { summary: 'Turn two-factor codes off', body: withPassword, response: noContent },
+    async handler(request, reply) {
       await guarded(platform, request, reply, (library, context) =>
         library.disableTwoFactor({ ...context, body: request.body }),
       );
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -28,8 +28,7 @@ const letterSchema = z
   .meta({ id: 'DeadLetter' });
 
 const config = { access: 'admin' } as const;
-const tags = ['admin'];
-const one = { tags, params: idParams };
+const one = { params: idParams };
 
 async function readLetters(
   platform: StoreAndClock,
@@ -46,46 +45,41 @@ async function readLetters(
 export const deadLetterRoutes: Routes = (api, platform) => {
   const { store } = platform;
   const list = {
-    tags,
     querystring: pageQuery.extend({ cursor: id.optional() }),
     response: { 200: pageOf(letterSchema) },
   };
   const message = z.object({ body: z.string().nullable() });
 
-  api.get('/admin/dead-letters', { config, schema: { ...list, summary: 'Messages that kept failing' } }, ({ query }) =>
-    readLetters(platform, query),
-  );
+  api.get('/admin/dead-letters', {
+    config,
+    schema: { ...list, summary: 'Messages that kept failing' },
+    handler: ({ query }) => readLetters(platform, query),
+  });
 
-  api.get(
-    '/admin/dead-letters/:id',
-    { config, schema: { ...one, summary: 'One dead letter, without its message', response: { 200: letterSchema } } },
-    async ({ params }) => summaryOf(await findDeadLetter(platform, params.id)),
-  );
+  api.get('/admin/dead-letters/:id', {
+    config,
+    schema: { ...one, summary: 'One dead letter, without its message', response: { 200: letterSchema } },
+    handler: async ({ params }) => summaryOf(await findDeadLetter(platform, params.id)),
+  });
 
-  api.post(
-    '/admin/dead-letters/:id/reveal',
-    { config, schema: { ...one, summary: 'Show the message, and record the asking', response: { 200: message } } },
-    async ({ params, user }) => {
+  api.post('/admin/dead-letters/:id/reveal', {
+    config,
+    schema: { ...one, summary: 'Show the message, and record the asking', response: { 200: message } },
+    async handler({ params, user }) {
       const row = await findDeadLetter(platform, params.id);
       return { body: await revealDeadLetter(platform, row, { tool: 'dead-letters', adminId: user.id }) };
     },
-  );
+  });
 
-  api.post(
-    '/admin/dead-letters/:id/retry',
-    { config, schema: { ...one, summary: 'Put the message back on its queue', response: noContent } },
-    async ({ params }, reply) => {
-      await retryDeadLetter(platform, await findDeadLetter(platform, params.id));
-      return reply.code(204).send();
-    },
-  );
+  api.post('/admin/dead-letters/:id/retry', {
+    config,
+    schema: { ...one, summary: 'Put the message back on its queue', response: noContent },
+    handler: async ({ params }) => retryDeadLetter(platform, await findDeadLetter(platform, params.id)),
+  });
 
-  api.delete(
-    '/admin/dead-letters/:id',
-    { config, schema: { ...one, summary: 'Drop a dead letter for good', response: noContent } },
-    async ({ params }, reply) => {
-      await dropDeadLetter(store, await findDeadLetter(platform, params.id));
-      return reply.code(204).send();
-    },
-  );
+  api.delete('/admin/dead-letters/:id', {
+    config,
+    schema: { ...one, summary: 'Drop a dead letter for good', response: noContent },
+    handler: async ({ params }) => dropDeadLetter(store, await findDeadLetter(platform, params.id)),
+  });
 };

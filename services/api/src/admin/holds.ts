@@ -15,11 +15,10 @@ export const holdRoutes: Routes = (api, { store, log }) => {
       method,
       url: '/admin/holds/:kind',
       config: { access: 'admin' },
-      schema: { tags: ['admin'], summary, params: z.object({ kind: z.enum(KIND_NAMES) }), response: noContent },
-      async handler({ params: { kind }, user }, reply) {
+      schema: { summary, params: z.object({ kind: z.enum(KIND_NAMES) }), response: noContent },
+      async handler({ params: { kind }, user }) {
         await holdKind(store, kind, held);
         log.info({ kind, held, adminId: user.id }, 'An administrator changed a hold');
-        return reply.code(204).send();
       },
     });
   }

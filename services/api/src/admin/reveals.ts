@@ -16,18 +16,14 @@ const revealSchema = z
   .meta({ id: 'Reveal' });
 
 export const revealRoutes: Routes = (api, { store }) => {
-  api.get(
-    '/admin/reveals',
-    {
-      config: { access: 'admin' },
-      schema: {
-        tags: ['admin'],
-        summary: 'When operators asked to see coordinates or place names, newest first',
-        querystring: pageQuery.pick({ limit: true }),
-        response: { 200: listOf(revealSchema) },
-      },
+  api.get('/admin/reveals', {
+    config: { access: 'admin' },
+    schema: {
+      summary: 'When operators asked to see coordinates or place names, newest first',
+      querystring: pageQuery.pick({ limit: true }),
+      response: { 200: listOf(revealSchema) },
     },
-    async ({ query }) => ({
+    handler: async ({ query }) => ({
       items: (await listReveals(store, query.limit)).map(({ id, keptFrom, tool, userId = null, adminId = null }) => ({
         id,
         at: isoTime(keptFrom),
@@ -36,5 +32,5 @@ export const revealRoutes: Routes = (api, { store }) => {
         adminId,
       })),
     }),
-  );
+  });
 };

@@ -63,12 +63,9 @@ const statusSchema = z
   .meta({ id: 'InstallationStatus' });
 
 export const statusRoutes: Routes = (api, platform) => {
-  api.get(
-    '/admin/status',
-    {
-      config: { access: 'admin' },
-      schema: { tags: ['admin'], summary: 'Backlog, workers, quotas and failures', response: { 200: statusSchema } },
-    },
-    () => readStatus(platform),
-  );
+  api.get('/admin/status', {
+    config: { access: 'admin' },
+    schema: { summary: 'Backlog, workers, quotas and failures', response: { 200: statusSchema } },
+    handler: () => readStatus(platform),
+  });
 };

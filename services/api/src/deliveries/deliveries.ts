@@ -18,7 +18,6 @@ import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id, idParams } from '../http/schemas.ts';
 import { deliveryJson, deliverySchema } from './views.ts';
 
-const tags = ['deliveries'];
 const TESTS_A_DAY = 100;
 
 const filters = pageQuery.extend({
@@ -33,17 +32,13 @@ const filters = pageQuery.extend({
 export const deliveryRecordRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/deliveries',
-    {
-      schema: {
-        tags,
-        summary: 'List deliveries, newest first',
-        querystring: filters,
-        response: { 200: pageOf(deliverySchema) },
-      },
+  api.get('/deliveries', {
+    schema: {
+      summary: 'List deliveries, newest first',
+      querystring: filters,
+      response: { 200: pageOf(deliverySchema) },
     },
-    async ({ user, query: { destinationId, state, needsAttention, ...page } }) => {
+    async handler({ user, query: { destinationId, state, needsAttention, ...page } }) {
       const { items, next } = await readPage(store, deliveries, user.id, {
         ...page,
         where: { state, destinationId },
@@ -52,39 +47,30 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
       });
       return { items: items.map(deliveryJson), next };
     },
-  );
+  });
 
-  api.get(
-    '/deliveries/:id',
-    { schema: { tags, summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } } },
-    async ({ user, params }) => deliveryJson(await store.require(deliveries, user.id, params.id, 'delivery')),
-  );
+  api.get('/deliveries/:id', {
+    schema: { summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } },
+    handler: async ({ user, params }) => deliveryJson(await store.require(deliveries, user.id, params.id, 'delivery')),
+  });
 
-  api.post(
-    '/deliveries/:id/:action',
-    {
-      schema: {
-        tags,
-        summary: 'Approve, resend, dismiss or undo a delivery',
-        params: idParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
-        response: { 200: deliverySchema },
-      },
+  api.post('/deliveries/:id/:action', {
+    schema: {
+      summary: 'Approve, resend, dismiss or undo a delivery',
+      params: idParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
+      response: { 200: deliverySchema },
     },
-    async ({ user, params }) => deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action)),
-  );
+    handler: async ({ user, params }) => deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action)),
+  });
 
-  api.post(
-    '/destinations/:id/test',
-    {
-      schema: {
-        tags,
-        summary: 'Send a test',
-        description: 'It posts nothing that other people can see. Read the delivery until it is no longer `waiting`.',
-        params: idParams,
-        response: { 202: deliverySchema },
-      },
+  api.post('/destinations/:id/test', {
+    schema: {
+      summary: 'Send a test',
+      description: 'It posts nothing that other people can see. Read the delivery until it is no longer `waiting`.',
+      params: idParams,
+      response: { 202: deliverySchema },
     },
-    async ({ user, params }, reply) => {
+    async handler({ user, params }) {
       const destination = await requireDestination(store, user.id, params.id);
       const key = deliveryKey(user.id, '', 'test', destination.id, newId());
       const post = { event: 'test' as const, createdAt: platform.clock.now(), text: 'This is a test from Sojourn.' };
@@ -95,7 +81,7 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
         }
         await enqueue(transaction, user.id, delivery);
       });
-      return reply.code(202).send(deliveryJson(delivery));
+      return deliveryJson(delivery);
     },
-  );
+  });
 };

@@ -14,7 +14,6 @@ import type { Routes } from '../http/api.ts';
 import { id, idParams, label, listOf, noContent } from '../http/schemas.ts';
 import { destinationJson, destinationSchema, revealedJson, revealedSchema, settingValue } from './destination-views.ts';
 
-const tags = ['destinations'];
 const placeIds = z.array(id).max(20_000);
 
 const preferences = z
@@ -50,68 +49,55 @@ const changes = z.strictObject({
 export const destinationRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/destinations',
-    { schema: { tags, summary: 'List destinations', response: { 200: listOf(destinationSchema) } } },
-    async ({ user }) => {
+  api.get('/destinations', {
+    schema: { summary: 'List destinations', response: { 200: listOf(destinationSchema) } },
+    async handler({ user }) {
       const all = (await store.all(destinations, user.id)).sort((a, b) => a.createdAt - b.createdAt);
       return { items: all.map((destination) => destinationJson(platform, user, destination)) };
     },
-  );
+  });
 
-  api.post(
-    '/destinations',
-    { schema: { tags, summary: 'Add a destination', body: newDestination, response: { 201: revealedSchema } } },
-    async ({ user, body }, reply) => {
+  api.post('/destinations', {
+    schema: { summary: 'Add a destination', body: newDestination, response: { 201: revealedSchema } },
+    async handler({ user, body }) {
       const { kind } = body;
       const settings = Object.fromEntries(
         Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
       );
       const created = await createDestination(platform, user, { ...preferences.parse(body), kind, settings });
-      return reply.code(201).send(revealedJson(platform, user, created));
+      return revealedJson(platform, user, created);
     },
-  );
+  });
 
-  api.get(
-    '/destinations/:id',
-    { schema: { tags, summary: 'Read a destination', params: idParams, response: { 200: destinationSchema } } },
-    async ({ user, params }) => destinationJson(platform, user, await requireDestination(store, user.id, params.id)),
-  );
+  api.get('/destinations/:id', {
+    schema: { summary: 'Read a destination', params: idParams, response: { 200: destinationSchema } },
+    handler: async ({ user, params }) =>
+      destinationJson(platform, user, await requireDestination(store, user.id, params.id)),
+  });
 
-  api.patch(
-    '/destinations/:id',
-    {
-      schema: {
-        tags,
-        summary: 'Change a destination',
-        params: idParams,
-        body: changes,
-        response: { 200: destinationSchema },
-      },
+  api.patch('/destinations/:id', {
+    schema: {
+      summary: 'Change a destination',
+      params: idParams,
+      body: changes,
+      response: { 200: destinationSchema },
     },
-    async ({ user, params, body }) =>
+    handler: async ({ user, params, body }) =>
       destinationJson(platform, user, await editDestination(platform, user, params.id, body)),
-  );
+  });
 
-  api.delete(
-    '/destinations/:id',
-    { schema: { tags, summary: 'Delete a destination', params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
-      await deleteDestination(platform, user.id, params.id);
-      return reply.code(204).send();
-    },
-  );
+  api.delete('/destinations/:id', {
+    schema: { summary: 'Delete a destination', params: idParams, response: noContent },
+    handler: ({ user, params }) => deleteDestination(platform, user.id, params.id),
+  });
 
-  api.post(
-    '/destinations/:id/secret',
-    {
-      schema: {
-        tags,
-        summary: "Replace a webhook's secret or a feed's address",
-        params: idParams,
-        response: { 200: revealedSchema },
-      },
+  api.post('/destinations/:id/secret', {
+    schema: {
+      summary: "Replace a webhook's secret or a feed's address",
+      params: idParams,
+      response: { 200: revealedSchema },
     },
-    async ({ user, params }) => revealedJson(platform, user, await replaceSecret(platform, user.id, params.id)),
-  );
+    handler: async ({ user, params }) =>
+      revealedJson(platform, user, await replaceSecret(platform, user.id, params.id)),
+  });
 };

@@ -14,7 +14,6 @@ import { id } from '../http/schemas.ts';
 import { settingValue } from './destination-views.ts';
 import { kindName } from './views.ts';
 
-const tags = ['destinations'];
 const PLAIN_TEMPLATE = 'At {{ place }}';
 
 const fieldSchema = z
@@ -78,10 +77,9 @@ function fieldsOf({ settings }: Kind): z.infer<typeof fieldSchema>[] {
 }
 
 export const kindRoutes: Routes = (api, { store, clock, config }) => {
-  api.get(
-    '/destination-kinds',
-    { schema: { tags, summary: 'Describe each kind of destination', response: { 200: kindsReply } } },
-    async () => {
+  api.get('/destination-kinds', {
+    schema: { summary: 'Describe each kind of destination', response: { 200: kindsReply } },
+    async handler() {
       const held = await heldKinds(store);
       const items = (Object.entries(KINDS) as [KindName, Kind][]).map(
         ([name, kind]): z.infer<typeof kindSchema> => ({
@@ -109,19 +107,15 @@ export const kindRoutes: Routes = (api, { store, clock, config }) => {
       }));
       return { items, templateVariables };
     },
-  );
+  });
 
-  api.post(
-    '/message-preview',
-    {
-      schema: {
-        tags,
-        summary: 'Show what a template would say',
-        body: previewBody,
-        response: { 200: z.object({ text: z.string() }) },
-      },
+  api.post('/message-preview', {
+    schema: {
+      summary: 'Show what a template would say',
+      body: previewBody,
+      response: { 200: z.object({ text: z.string() }) },
     },
-    async ({ user, body: { template, destinationId, placeId } }) => {
+    async handler({ user, body: { template, destinationId, placeId } }) {
       const destination = destinationId ? await requireDestination(store, user.id, destinationId) : undefined;
       const place = placeId ? await requirePlace(store, user.id, placeId) : undefined;
       const kind = destination && KINDS[destination.kind];
@@ -130,5 +124,5 @@ export const kindRoutes: Routes = (api, { store, clock, config }) => {
       const facts = { ...EXAMPLE_FACTS, name: user.name, ...here };
       return { text: await renderMessage(user.id, chosen, facts, { asText: kind?.asText }) };
     },
-  );
+  });
 };

@@ -14,7 +14,6 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { htmlReply, ignoreBodies, page, showErrorsAsPages } from './page.ts';
 
-const tags = ['links'];
 const config = { access: 'anyone' } as const;
 const params = z.object({ token: z.string().max(2000) });
 
@@ -40,7 +39,7 @@ export const linkRoutes: Routes = (api, platform) => {
     words: { summary: string; done: string; ask(link: LinkClaims<Purpose>): [text: string, button: string] },
     act: (platform: Platform, link: LinkClaims<Purpose>) => Promise<void>,
   ): void {
-    const route = { config, schema: { tags, summary: words.summary, params, response: htmlReply } };
+    const route = { config, schema: { summary: words.summary, params, response: htmlReply } };
     api.get(`/links/${purpose}/:token`, route, (request, reply) =>
       page(reply, ...words.ask(openLink(platform, purpose, request.params.token))),
     );

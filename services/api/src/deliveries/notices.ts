@@ -6,8 +6,6 @@ import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { idParams, noContent, timeOut } from '../http/schemas.ts';
 
-const tags = ['deliveries'];
-
 const noticeSchema = z
   .object({
     id: z.string(),
@@ -19,17 +17,13 @@ const noticeSchema = z
   .meta({ id: 'Notice' });
 
 export const noticeRoutes: Routes = (api, { store }) => {
-  api.get(
-    '/notices',
-    {
-      schema: {
-        tags,
-        summary: 'List the notices not yet dismissed, newest first',
-        querystring: pageQuery,
-        response: { 200: pageOf(noticeSchema) },
-      },
+  api.get('/notices', {
+    schema: {
+      summary: 'List the notices not yet dismissed, newest first',
+      querystring: pageQuery,
+      response: { 200: pageOf(noticeSchema) },
     },
-    async ({ user, query }) => {
+    async handler({ user, query }) {
       const { items, next } = await readPage(store, notices, user.id, {
         ...query,
         where: { dismissed: null },
@@ -45,14 +39,12 @@ export const noticeRoutes: Routes = (api, { store }) => {
         next,
       };
     },
-  );
+  });
 
-  api.delete(
-    '/notices/:id',
-    { schema: { tags, summary: 'Dismiss a notice', params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/notices/:id', {
+    schema: { summary: 'Dismiss a notice', params: idParams, response: noContent },
+    async handler({ user, params }) {
       if (!(await dismissNotice(store, user.id, params.id))) throw new NotFoundError('notice');
-      return reply.code(204).send();
     },
-  );
+  });
 };

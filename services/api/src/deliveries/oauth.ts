@@ -12,7 +12,6 @@ import { destinationJson, destinationSchema } from './destination-views.ts';
 import { orFailedDependency } from './failed-dependency.ts';
 import { htmlReply, ignoreBodies, page } from './page.ts';
 
-const tags = ['destinations'];
 const COOKIE = 'sojourn_oauth';
 const PROBLEM_SECONDS = 60;
 /** Even escaped, this many fit in a cookie. */
@@ -59,18 +58,14 @@ export const oauthRoutes: Routes = (api, platform) => {
   const { store } = platform;
   ignoreBodies(api);
 
-  api.post(
-    '/destinations/:id/connect',
-    {
-      schema: {
-        tags,
-        summary: 'Connect or reconnect a destination',
-        description: 'Starts OAuth, sends the confirmation mail again, or resumes a destination that was refused.',
-        params: idParams,
-        response: { 200: connectReply },
-      },
+  api.post('/destinations/:id/connect', {
+    schema: {
+      summary: 'Connect or reconnect a destination',
+      description: 'Starts OAuth, sends the confirmation mail again, or resumes a destination that was refused.',
+      params: idParams,
+      response: { 200: connectReply },
     },
-    async ({ user, params }, reply) => {
+    async handler({ user, params }, reply) {
       const flow = await orFailedDependency(connectDestination(platform, user, params.id));
       if (flow) {
         const limits = cookieLimits(platform, OAUTH_FLOW_MS / SECOND);
@@ -79,11 +74,11 @@ export const oauthRoutes: Routes = (api, platform) => {
       const destination = await requireDestination(store, user.id, params.id);
       return { url: flow?.url ?? null, destination: destinationJson(platform, user, destination) };
     },
-  );
+  });
 
   const callback = {
     config: { access: 'anyone' as const },
-    schema: { tags, summary: 'Where OAuth comes back to', querystring: callbackQuery, response: htmlReply },
+    schema: { summary: 'Where OAuth comes back to', querystring: callbackQuery, response: htmlReply },
   };
 
   // Someone could start a flow and get another person to agree to it, so a browser that did not start it is asked.

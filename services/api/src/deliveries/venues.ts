@@ -8,7 +8,6 @@ import { id, idParams, label, listOf } from '../http/schemas.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
 import { orFailedDependency } from './failed-dependency.ts';
 
-const tags = ['destinations'];
 const placeParams = idParams.extend({ placeId: id });
 
 const venueSchema = z
@@ -23,22 +22,18 @@ const venueSchema = z
   .meta({ id: 'Venue' });
 
 export const venueSearchRoutes: Routes = (api, platform) => {
-  api.get(
-    '/destinations/:id/venues',
-    {
-      schema: {
-        tags,
-        summary: "Find venues near a place, or list the user's most-visited ones",
-        description: 'To make a place of a venue, add the place and then confirm the venue for it.',
-        params: idParams,
-        querystring: z.object({
-          placeId: id.optional().describe('Without it, the most-visited venues.'),
-          query: label.optional().describe("The place's name by default."),
-        }),
-        response: { 200: listOf(venueSchema) },
-      },
+  api.get('/destinations/:id/venues', {
+    schema: {
+      summary: "Find venues near a place, or list the user's most-visited ones",
+      description: 'To make a place of a venue, add the place and then confirm the venue for it.',
+      params: idParams,
+      querystring: z.object({
+        placeId: id.optional().describe('Without it, the most-visited venues.'),
+        query: label.optional().describe("The place's name by default."),
+      }),
+      response: { 200: listOf(venueSchema) },
     },
-    async ({ user, params, query }) => {
+    async handler({ user, params, query }) {
       const destination = await requireDestination(platform.store, user.id, params.id);
       const place = query.placeId ? await requirePlace(platform.store, user.id, query.placeId) : undefined;
       if (destination.status !== 'ready') throw new ConflictError('Connect this destination first.');
@@ -49,28 +44,24 @@ export const venueSearchRoutes: Routes = (api, platform) => {
       if (!finding) throw new ConflictError('This kind of destination has no venues to search.');
       return { items: await orFailedDependency(finding) };
     },
-  );
+  });
 };
 
 export const venueRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.put(
-    '/destinations/:id/venues/:placeId',
-    {
-      schema: {
-        tags,
-        summary: 'Confirm which venue a place is',
-        params: placeParams,
-        body: z.strictObject({
-          id,
-          name: label,
-          optIn: z.boolean().default(false).describe('Also opts the place in.'),
-        }),
-        response: { 200: destinationSchema },
-      },
+  api.put('/destinations/:id/venues/:placeId', {
+    schema: {
+      summary: 'Confirm which venue a place is',
+      params: placeParams,
+      body: z.strictObject({
+        id,
+        name: label,
+        optIn: z.boolean().default(false).describe('Also opts the place in.'),
+      }),
+      response: { 200: destinationSchema },
     },
-    async ({ user, params: { id: destinationId, placeId }, body: { optIn, ...venue } }) => {
+    async handler({ user, params: { id: destinationId, placeId }, body: { optIn, ...venue } }) {
       await requirePlace(store, user.id, placeId);
       const destination = await changeDestination(store, user.id, destinationId, (found) => {
         if (!KINDS[found.kind].venues) throw new ConflictError('This kind of destination has no venues.');
@@ -79,17 +70,16 @@ export const venueRoutes: Routes = (api, platform) => {
       });
       return destinationJson(platform, user, destination);
     },
-  );
+  });
 
-  api.delete(
-    '/destinations/:id/venues/:placeId',
-    { schema: { tags, summary: "Forget a place's venue", params: placeParams, response: { 200: destinationSchema } } },
-    async ({ user, params }) => {
+  api.delete('/destinations/:id/venues/:placeId', {
+    schema: { summary: "Forget a place's venue", params: placeParams, response: { 200: destinationSchema } },
+    async handler({ user, params }) {
       const destination = await changeDestination(store, user.id, params.id, (found) => {
         const { [params.placeId]: _, ...venues } = found.venues;
         return { ...found, venues };
       });
       return destinationJson(platform, user, destination);
     },
-  );
+  });
 };

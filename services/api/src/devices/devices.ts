@@ -21,8 +21,6 @@ import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { addressSchema, appSchema, deviceChange, deviceSchema, newDevice, pairedDeviceSchema } from './schemas.ts';
 import { deviceJson } from './views.ts';
 
-const tags = ['devices'];
-
 const rotation = z
   .strictObject({
     keepOld: z.boolean().default(true).describe('False revokes the old password at once, as for a lost phone.'),
@@ -54,63 +52,56 @@ async function showPaired(
 
 export const phoneAppRoutes: Routes = (api, { config }) => {
   const response = { 200: listOf(appSchema).extend({ address: addressSchema }) };
-  api.get('/devices/apps', { schema: { tags, summary: 'List the apps that can send fixes', response } }, () => ({
-    items: APP_IDS.map((app) => ({ app, ...APPS[app] })),
-    address: judgeAddress(config.publicUrl),
-  }));
+  api.get('/devices/apps', {
+    schema: { summary: 'List the apps that can send fixes', response },
+    handler: () => ({
+      items: APP_IDS.map((app) => ({ app, ...APPS[app] })),
+      address: judgeAddress(config.publicUrl),
+    }),
+  });
 };
 
 export const deviceCrudRoutes: Routes = (api, platform) => {
   const { store } = platform;
-  const one = { tags, params: idParams, response: { 200: deviceSchema } };
+  const one = { params: idParams, response: { 200: deviceSchema } };
 
-  api.get(
-    '/devices',
-    { schema: { tags, summary: 'List devices', response: { 200: listOf(deviceSchema) } } },
-    async ({ user }) => {
+  api.get('/devices', {
+    schema: { summary: 'List devices', response: { 200: listOf(deviceSchema) } },
+    async handler({ user }) {
       const [all, track] = await Promise.all([store.all(devices, user.id), getTrack(store, user.id)]);
       return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceJson(user.id, each, track)) };
     },
-  );
+  });
 
-  api.post(
-    '/devices',
-    { schema: { tags, summary: 'Add a device', body: newDevice, response: { 201: pairedDeviceSchema } } },
-    async ({ user, body }, reply) =>
-      reply.code(201).send(await showPaired(platform, user.id, await createDevice(platform, user, body))),
-  );
+  api.post('/devices', {
+    schema: { summary: 'Add a device', body: newDevice, response: { 201: pairedDeviceSchema } },
+    handler: async ({ user, body }) => showPaired(platform, user.id, await createDevice(platform, user, body)),
+  });
 
-  api.get('/devices/:id', { schema: { ...one, summary: 'Read a device' } }, async ({ user, params }) =>
-    show(platform, user.id, await requireDevice(store, user.id, params.id)),
-  );
+  api.get('/devices/:id', {
+    schema: { ...one, summary: 'Read a device' },
+    handler: async ({ user, params }) => show(platform, user.id, await requireDevice(store, user.id, params.id)),
+  });
 
-  api.patch(
-    '/devices/:id',
-    { schema: { ...one, summary: 'Change a device', body: deviceChange } },
-    async ({ user, params, body }) =>
+  api.patch('/devices/:id', {
+    schema: { ...one, summary: 'Change a device', body: deviceChange },
+    handler: async ({ user, params, body }) =>
       show(platform, user.id, await configureDevice(platform, user.id, params.id, body)),
-  );
+  });
 
-  api.post(
-    '/devices/:id/rotate',
-    {
-      schema: {
-        ...one,
-        summary: 'Give a device a new password',
-        body: rotation,
-        response: { 200: pairedDeviceSchema },
-      },
+  api.post('/devices/:id/rotate', {
+    schema: {
+      ...one,
+      summary: 'Give a device a new password',
+      body: rotation,
+      response: { 200: pairedDeviceSchema },
     },
-    async ({ user, params, body }) =>
+    handler: async ({ user, params, body }) =>
       showPaired(platform, user.id, await rotatePassword(platform, user.id, params.id, body ?? { keepOld: true })),
-  );
+  });
 
-  api.delete(
-    '/devices/:id',
-    { schema: { ...one, summary: 'Delete a device, revoking its password at once', response: noContent } },
-    async ({ user, params }, reply) => {
-      await deleteDevice(platform, user.id, params.id);
-      return reply.code(204).send();
-    },
-  );
+  api.delete('/devices/:id', {
+    schema: { ...one, summary: 'Delete a device, revoking its password at once', response: noContent },
+    handler: ({ user, params }) => deleteDevice(platform, user.id, params.id),
+  });
 };

@@ -12,32 +12,27 @@ import { readBoundedHistory } from './range.ts';
 
 const BACK_TEST_DAYS = 30;
 const NEW_PLACE_ID = 'new';
-const tags = ['explanations'];
 
 export const backTestRoutes: Routes = (api, platform) => {
-  api.post(
-    '/back-tests',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'Run a new or changed place over the kept history; nothing is saved or delivered',
-        body: z.strictObject({
-          placeId: id.optional().describe('The place to change. Absent for a new one.'),
-          place: placeFields,
-          from: timeIn.optional().describe(`By default, ${BACK_TEST_DAYS} days ago.`),
+  api.post('/back-tests', {
+    config: { costly: true },
+    schema: {
+      summary: 'Run a new or changed place over the kept history; nothing is saved or delivered',
+      body: z.strictObject({
+        placeId: id.optional().describe('The place to change. Absent for a new one.'),
+        place: placeFields,
+        from: timeIn.optional().describe(`By default, ${BACK_TEST_DAYS} days ago.`),
+      }),
+      response: {
+        200: z.object({
+          fixes: z.number().describe('How many were run through.'),
+          gained: z.array(foundSchema),
+          lost: z.array(foundSchema).describe('At any place: a new one can take check-ins from the one around it.'),
+          unchanged: z.array(foundSchema).describe('At this place.'),
         }),
-        response: {
-          200: z.object({
-            fixes: z.number().describe('How many were run through.'),
-            gained: z.array(foundSchema),
-            lost: z.array(foundSchema).describe('At any place: a new one can take check-ins from the one around it.'),
-            unchanged: z.array(foundSchema).describe('At this place.'),
-          }),
-        },
       },
     },
-    async ({ user, body }) => {
+    async handler({ user, body }) {
       const { store } = platform;
       const now = platform.clock.now();
       const before = body.placeId === undefined ? undefined : await requirePlace(store, user.id, body.placeId);
@@ -57,5 +52,5 @@ export const backTestRoutes: Routes = (api, platform) => {
         unchanged: foundJson(here, changed),
       };
     },
-  );
+  });
 };

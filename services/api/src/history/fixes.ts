@@ -11,7 +11,6 @@ import { nightPositions } from './nights.ts';
 import { checkedRange, readBoundedHistory, timeRange } from './range.ts';
 
 const NIGHTS_LOOKED_AT = 14;
-const tags = ['history'];
 
 const fixSchema = z
   .object({
@@ -32,18 +31,14 @@ function evenlyThinned<Item>(items: Item[], most: number): Item[] {
 export const fixRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/history/fixes',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'The kept fixes of a range, oldest first, evenly thinned where there are more than `limit`',
-        querystring: timeRange.extend({ limit: z.coerce.number().int().min(2).max(50_000).default(5000) }),
-        response: { 200: listOf(fixSchema).extend({ total: z.number() }) },
-      },
+  api.get('/history/fixes', {
+    config: { costly: true },
+    schema: {
+      summary: 'The kept fixes of a range, oldest first, evenly thinned where there are more than `limit`',
+      querystring: timeRange.extend({ limit: z.coerce.number().int().min(2).max(50_000).default(5000) }),
+      response: { 200: listOf(fixSchema).extend({ total: z.number() }) },
     },
-    async ({ user, query }) => {
+    async handler({ user, query }) {
       const kept = await readBoundedHistory(platform, user, checkedRange(query));
       const fixes = kept.filter((fix): fix is Fix => !fix.private);
       const items = await mapInSlices(user.id, evenlyThinned(fixes, query.limit), (fix) => ({
@@ -52,21 +47,17 @@ export const fixRoutes: Routes = (api, platform) => {
       }));
       return { items, total: fixes.length };
     },
-  );
+  });
 
-  api.get(
-    '/history/nights',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'Where recent nights were spent, to warn before others are told of such a place',
-        response: {
-          200: listOf(z.object({ lat: z.number(), lon: z.number(), placeIds: z.array(z.string()) })),
-        },
+  api.get('/history/nights', {
+    config: { costly: true },
+    schema: {
+      summary: 'Where recent nights were spent, to warn before others are told of such a place',
+      response: {
+        200: listOf(z.object({ lat: z.number(), lon: z.number(), placeIds: z.array(z.string()) })),
       },
     },
-    async ({ user }) => {
+    async handler({ user }) {
       const now = platform.clock.now();
       const rules = await loadRules(store, user);
       const nights = await nightPositions(platform, user, { from: now - NIGHTS_LOOKED_AT * DAY, to: now });
@@ -76,5 +67,5 @@ export const fixRoutes: Routes = (api, platform) => {
       });
       return { items };
     },
-  );
+  });
 };

@@ -15,7 +15,6 @@ import { placeSchema } from '../places/schemas.ts';
 import { isApplied, shownChange, withChange } from './place-change.ts';
 
 const CORNERS_A_LIST = 50_000;
-const tags = ['explanations'];
 const figure = z.number().optional();
 
 export const nearMissSchema = z
@@ -66,18 +65,14 @@ export function nearMissJson(nearMiss: NearMiss, rules: Rules, mask: PrivacyMask
 export const nearMissRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/near-misses',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'List the stays that almost became check-ins, latest first',
-        querystring: z.strictObject({ ...pageQuery.shape, placeId: id.optional() }),
-        response: { 200: pageOf(nearMissSchema) },
-      },
+  api.get('/near-misses', {
+    config: { costly: true },
+    schema: {
+      summary: 'List the stays that almost became check-ins, latest first',
+      querystring: z.strictObject({ ...pageQuery.shape, placeId: id.optional() }),
+      response: { 200: pageOf(nearMissSchema) },
     },
-    async ({ user, query: { placeId, ...page } }) => {
+    async handler({ user, query: { placeId, ...page } }) {
       const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
       const listed = rules.places.filter((place) => place.mode !== 'private' && place.id === (placeId ?? place.id));
       const query = {
@@ -91,34 +86,28 @@ export const nearMissRoutes: Routes = (api, platform) => {
       const shown = await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules, mask));
       return { items: shown.flat(), next };
     },
-  );
+  });
 
-  api.post(
-    '/near-misses/:id/apply',
-    {
-      schema: {
-        tags,
-        summary: 'Make the suggested change to the place',
-        params: idParams,
-        response: { 200: placeSchema },
-      },
+  api.post('/near-misses/:id/apply', {
+    schema: {
+      summary: 'Make the suggested change to the place',
+      params: idParams,
+      response: { 200: placeSchema },
     },
-    async ({ user, params }) => {
+    async handler({ user, params }) {
       const nearMiss = await store.require(nearMisses, user.id, params.id, 'near miss');
       if (!nearMiss.change) throw new ConflictError('No change to the place would have caught this stay.');
       const [place] = await editPlaces(platform, user.id, [nearMiss.placeId], (before) => withChange(before, nearMiss));
       if (!place) throw new NotFoundError('place');
       return place;
     },
-  );
+  });
 
-  api.delete(
-    '/near-misses/:id',
-    { schema: { tags, summary: 'Dismiss a near miss', params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/near-misses/:id', {
+    schema: { summary: 'Dismiss a near miss', params: idParams, response: noContent },
+    async handler({ user, params }) {
       await store.require(nearMisses, user.id, params.id, 'near miss');
       await store.remove(nearMisses, user.id, params.id);
-      return reply.code(204).send();
     },
-  );
+  });
 };

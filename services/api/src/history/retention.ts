@@ -9,8 +9,6 @@ import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 import { checkedRange, timeRange } from './range.ts';
 
-const tags = ['history'];
-
 const settingsSchema = z
   .object({
     days: z.number().describe('How long fixes, near misses and suggestions are kept. 0 keeps none.'),
@@ -49,72 +47,52 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
 }
 
 export const retentionRoutes: Routes = (api, platform) => {
-  api.get(
-    '/history/settings',
-    { schema: { tags, summary: 'How long history is kept', response: { 200: settingsSchema } } },
-    ({ user }) => settingsJson(platform, user),
-  );
+  api.get('/history/settings', {
+    schema: { summary: 'How long history is kept', response: { 200: settingsSchema } },
+    handler: ({ user }) => settingsJson(platform, user),
+  });
 
-  api.put(
-    '/history/settings',
-    {
-      schema: {
-        tags,
-        summary: 'Choose how long history is kept; check-ins are kept regardless',
-        body: z.strictObject({ days: z.number().int().min(0) }),
-        response: { 200: settingsSchema },
-      },
+  api.put('/history/settings', {
+    schema: {
+      summary: 'Choose how long history is kept; check-ins are kept regardless',
+      body: z.strictObject({ days: z.number().int().min(0) }),
+      response: { 200: settingsSchema },
     },
-    async ({ user, body }) => settingsJson(platform, await setHistoryDays(platform, user, body.days)),
-  );
+    handler: async ({ user, body }) => settingsJson(platform, await setHistoryDays(platform, user, body.days)),
+  });
 
-  api.post(
-    '/history/erase',
-    {
-      schema: {
-        tags,
-        summary: 'Erase the fixes and near misses of a range, and the visits that began in it',
-        body: timeRange.extend({
-          undo: z.boolean().default(false).describe('Also take down their posts, where a destination allows that.'),
-        }),
-        response: { 200: z.object({ visitsDeleted: z.number(), note: z.string() }) },
-      },
+  api.post('/history/erase', {
+    schema: {
+      summary: 'Erase the fixes and near misses of a range, and the visits that began in it',
+      body: timeRange.extend({
+        undo: z.boolean().default(false).describe('Also take down their posts, where a destination allows that.'),
+      }),
+      response: { 200: z.object({ visitsDeleted: z.number(), note: z.string() }) },
     },
-    async ({ user, body }) => {
+    async handler({ user, body }) {
       const range = checkedRange({ from: body.from, to: Math.min(checkedRange(body).to, platform.clock.now()) });
       const visitsDeleted = await eraseRange(platform, user, range, body);
       return { visitsDeleted, note: 'Erased, from the operator’s replay log too.' };
     },
-  );
+  });
 
-  api.get(
-    '/history/off-record',
-    {
-      schema: {
-        tags,
-        summary: 'List the erasures and past pauses without recording, of which nothing is ever recorded; latest first',
-        response: { 200: listOf(offRecordSchema) },
-      },
+  api.get('/history/off-record', {
+    schema: {
+      summary: 'List the erasures and past pauses without recording, of which nothing is ever recorded; latest first',
+      response: { 200: listOf(offRecordSchema) },
     },
-    async ({ user }) => {
+    async handler({ user }) {
       const times = await listOffRecord(platform.store, user, platform.clock.now());
       return { items: times.map((time) => ({ ...time, from: isoTime(time.from), to: isoTime(time.to) })) };
     },
-  );
+  });
 
-  api.delete(
-    '/history/off-record/:id',
-    {
-      schema: {
-        tags,
-        summary: 'Lift one, so that a later upload or import can record that time',
-        params: idParams,
-        response: noContent,
-      },
+  api.delete('/history/off-record/:id', {
+    schema: {
+      summary: 'Lift one, so that a later upload or import can record that time',
+      params: idParams,
+      response: noContent,
     },
-    async ({ user, params }, reply) => {
-      await liftOffRecord(platform, user, params.id);
-      return reply.code(204).send();
-    },
-  );
+    handler: ({ user, params }) => liftOffRecord(platform, user, params.id),
+  });
 };

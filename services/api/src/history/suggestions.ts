@@ -12,7 +12,6 @@ import { listOf, noContent, timeOut } from '../http/schemas.ts';
 const MOST_SUGGESTIONS = 50;
 /** A suggestion's centre drifts as stays come and go. */
 const SAME_SPOT_METRES = 150;
-const tags = ['explanations'];
 
 const suggestionSchema = z
   .object({
@@ -29,17 +28,13 @@ const suggestionSchema = z
 export const suggestionRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
-  api.get(
-    '/suggestions',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'List the spots where you often stay and have no place; add a place there to accept one',
-        response: { 200: listOf(suggestionSchema) },
-      },
+  api.get('/suggestions', {
+    config: { costly: true },
+    schema: {
+      summary: 'List the spots where you often stay and have no place; add a place there to accept one',
+      response: { 200: listOf(suggestionSchema) },
     },
-    async ({ user }) => {
+    async handler({ user }) {
       const mask = await PrivacyMask.load(store, user);
       const kept: Stay[] = [];
       for await (const rows of store.pages(stays, user.id, { where: { expiresAt: { gt: platform.clock.now() } } })) {
@@ -52,22 +47,17 @@ export const suggestionRoutes: Routes = (api, platform) => {
         .map((found) => ({ ...found, firstAt: isoTime(found.firstAt), lastAt: isoTime(found.lastAt) }));
       return { items };
     },
-  );
+  });
 
-  api.post(
-    '/suggestions/dismiss',
-    {
-      schema: {
-        tags,
-        summary: 'Stop suggesting a spot, for as long as history is kept',
-        body: z.strictObject({ lat: latitude, lon: longitude }),
-        response: noContent,
-      },
+  api.post('/suggestions/dismiss', {
+    schema: {
+      summary: 'Stop suggesting a spot, for as long as history is kept',
+      body: z.strictObject({ lat: latitude, lon: longitude }),
+      response: noContent,
     },
-    async ({ user, body }, reply) => {
+    async handler({ user, body }) {
       const spot = { ...body, ...retained(platform.clock.now(), user.historyDays) };
       await store.put(dismissedSpots, user.id, `${body.lat.toFixed(4)},${body.lon.toFixed(4)}`, spot);
-      return reply.code(204).send();
     },
-  );
+  });
 };

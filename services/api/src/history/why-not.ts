@@ -10,30 +10,24 @@ import { mostNearMisses, nearMissJson, nearMissSchema } from './near-misses.ts';
 import { checkedRange, readBoundedHistory, timeRange } from './range.ts';
 import { describeRecorded } from './recorded.ts';
 
-const tags = ['explanations'];
-
 export const whyNotRoutes: Routes = (api, platform) => {
-  api.get(
-    '/places/:id/why-not',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'What was seen and decided for a place in a range of time',
-        params: idParams,
-        querystring: timeRange,
-        response: {
-          200: z.object({
-            sentences: z.array(z.string()),
-            fixes: z.number(),
-            fixesInside: z.number(),
-            visits: z.array(foundSchema).describe('Those that the place’s present rules find.'),
-            nearMisses: z.array(nearMissSchema),
-          }),
-        },
+  api.get('/places/:id/why-not', {
+    config: { costly: true },
+    schema: {
+      summary: 'What was seen and decided for a place in a range of time',
+      params: idParams,
+      querystring: timeRange,
+      response: {
+        200: z.object({
+          sentences: z.array(z.string()),
+          fixes: z.number(),
+          fixesInside: z.number(),
+          visits: z.array(foundSchema).describe('Those that the place’s present rules find.'),
+          nearMisses: z.array(nearMissSchema),
+        }),
       },
     },
-    async ({ user, params, query }) => {
+    async handler({ user, params, query }) {
       const { store } = platform;
       const range = checkedRange(query);
       const [place, rules] = await Promise.all([requirePlace(store, user.id, params.id), loadRules(store, user)]);
@@ -49,5 +43,5 @@ export const whyNotRoutes: Routes = (api, platform) => {
           .flatMap((nearMiss) => nearMissJson(nearMiss, rules, mask)),
       };
     },
-  );
+  });
 };

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { problemSchema } from '../http/errors.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
-import { fileRequest, skippedSchema, tags } from './schemas.ts';
+import { fileRequest, skippedSchema } from './schemas.ts';
 import { ONE_AT_A_TIME, takeRawBodies, uploadsOf } from './uploads.ts';
 
 const jobSchema = z
@@ -55,10 +55,9 @@ export const historyImportRoutes: Routes = (api, platform) => {
   }
 
   const summary = 'Import a file of location history as past visits and suggestions; nothing is delivered';
-  api.post(
-    '/imports/history',
-    { schema: { ...fileRequest, summary, response: { 202: jobSchema } } },
-    async (request, reply) => {
+  api.post('/imports/history', {
+    schema: { ...fileRequest, summary, response: { 202: jobSchema } },
+    async handler(request) {
       const { user } = request;
       if ((await listJobs(platform, user.id)).some(({ status }) => status === 'running'))
         throw new ConflictError(ONE_AT_A_TIME);
@@ -69,36 +68,30 @@ export const historyImportRoutes: Routes = (api, platform) => {
       });
       const work = runJob(platform, user.id, job, upload, stopping.signal).finally(() => running.delete(work));
       running.add(work);
-      return reply.code(202).send(jobJson(job));
+      return jobJson(job);
     },
-  );
+  });
 
   const list = listOf(jobSchema).extend({ maxBytes: z.number().describe('The largest file that can be sent.') });
-  api.get(
-    '/imports',
-    { schema: { tags, summary: 'List the last week’s imports of history, newest first', response: { 200: list } } },
-    async ({ user }) => ({ items: (await listJobs(platform, user.id)).map(jobJson), maxBytes: uploads.maxBytes }),
-  );
+  api.get('/imports', {
+    schema: { summary: 'List the last week’s imports of history, newest first', response: { 200: list } },
+    handler: async ({ user }) => ({
+      items: (await listJobs(platform, user.id)).map(jobJson),
+      maxBytes: uploads.maxBytes,
+    }),
+  });
 
-  api.get(
-    '/imports/:id',
-    { schema: { tags, summary: 'See how far an import has come', params: idParams, response: { 200: jobSchema } } },
-    async ({ user, params }) => jobJson(await requireJob(user.id, params.id)),
-  );
+  api.get('/imports/:id', {
+    schema: { summary: 'See how far an import has come', params: idParams, response: { 200: jobSchema } },
+    handler: async ({ user, params }) => jobJson(await requireJob(user.id, params.id)),
+  });
 
-  api.delete(
-    '/imports/:id',
-    {
-      schema: {
-        tags,
-        summary: 'Stop and forget an import; what it added stays',
-        params: idParams,
-        response: noContent,
-      },
+  api.delete('/imports/:id', {
+    schema: {
+      summary: 'Stop and forget an import; what it added stays',
+      params: idParams,
+      response: noContent,
     },
-    async ({ user, params }, reply) => {
-      await store.remove(importJobs, user.id, (await requireJob(user.id, params.id)).id);
-      return reply.code(204).send();
-    },
-  );
+    handler: async ({ user, params }) => store.remove(importJobs, user.id, (await requireJob(user.id, params.id)).id),
+  });
 };

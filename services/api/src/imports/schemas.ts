@@ -2,8 +2,6 @@ import { DATE_ORDERS } from '@sojourn/sources/files/values/dates';
 import { z } from 'zod';
 import { label } from '../http/schemas.ts';
 
-export const tags = ['imports'];
-
 export const fileQuery = z.strictObject({
   name: label.default('The file').describe('The file’s name, for messages. Its format is recognised by content.'),
   timeZone: z.string().max(100).optional().describe('For times that have no zone: Europe/Berlin, UTC or +02:00.'),
@@ -13,7 +11,6 @@ export const fileQuery = z.strictObject({
 
 /** The part of a route's schema that says that its body is a file. */
 export const fileRequest = {
-  tags,
   consumes: ['application/octet-stream'],
   querystring: fileQuery,
   body: z.unknown().meta({ type: 'string', format: 'binary', description: 'The file itself, not a form.' }),

@@ -27,7 +27,7 @@ const LONGEST_STALL_MS = MINUTE;
 const BUSY = 'Other files are being read. Try again shortly.';
 export const ONE_AT_A_TIME = 'Your last file is still being read. Wait for it to finish.';
 
-interface UploadRequest {
+export interface UploadRequest {
   raw: IncomingMessage;
   user: { id: string };
   query: z.infer<typeof fileQuery>;

@@ -13,7 +13,6 @@ import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
 
 const MOST_AT_ONCE = 10_000;
-const tags = ['places'];
 const ids = z.array(id).min(1).max(MOST_AT_ONCE);
 const uncheckedItems = z.strictObject({ items: z.array(z.unknown()).max(MOST_AT_ONCE) });
 
@@ -27,57 +26,45 @@ function buildItem(fields: PlaceFields, index: number): Place {
 }
 
 export const bulkRoutes: Routes = (api, platform) => {
-  api.post(
-    '/places/add-many',
-    {
-      ...BULK_BODY,
-      validatorCompiler: (route) => validatorCompiler({ ...route, schema: uncheckedItems }),
-      schema: {
-        tags,
-        summary: 'Add many places, leaving out those that are already there',
-        body: z.strictObject({ items: z.array(newPlaceFields).max(MOST_AT_ONCE) }),
-        response: { 201: listOf(placeSchema).extend({ alreadyThere: z.number() }) },
-      },
+  api.post('/places/add-many', {
+    ...BULK_BODY,
+    validatorCompiler: (route) => validatorCompiler({ ...route, schema: uncheckedItems }),
+    schema: {
+      summary: 'Add many places, leaving out those that are already there',
+      body: z.strictObject({ items: z.array(newPlaceFields).max(MOST_AT_ONCE) }),
+      response: { 201: listOf(placeSchema).extend({ alreadyThere: z.number() }) },
     },
-    async ({ user, body }, reply) => {
+    async handler({ user, body }) {
       const offered = await mapInSlices(user.id, body.items, (item, index) =>
         validated(newPlaceFields, item, 'items', ['items', index]),
       );
       for (const [index, item] of offered.entries()) await checkMessage(user.id, item, `items.${index}.message`);
       const items = await addNewPlaces(platform, user, await mapInSlices(user.id, offered, buildItem));
-      return reply.code(201).send({ items, alreadyThere: body.items.length - items.length });
+      return { items, alreadyThere: body.items.length - items.length };
     },
-  );
+  });
 
-  api.post(
-    '/places/change-many',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'Give many places the same rules; a radius leaves polygons as they are',
-        body: z.strictObject({ ids, change: placeRules }),
-        response: { 200: listOf(placeSchema) },
-      },
+  api.post('/places/change-many', {
+    config: { costly: true },
+    schema: {
+      summary: 'Give many places the same rules; a radius leaves polygons as they are',
+      body: z.strictObject({ ids, change: placeRules }),
+      response: { 200: listOf(placeSchema) },
     },
-    async ({ user, body }) => {
+    async handler({ user, body }) {
       await checkMessage(user.id, body.change, 'change.message');
       const items = await editPlaces(platform, user.id, body.ids, (place) =>
         buildPlace(place.id, place.polygon ? { ...body.change, radius: undefined } : body.change, place),
       );
       return { items };
     },
-  );
+  });
 
-  api.post(
-    '/places/delete-many',
-    {
-      config: { costly: true },
-      schema: { tags, summary: 'Delete many places', body: z.strictObject({ ids }), response: noContent },
-    },
-    async ({ user, body }, reply) => {
+  api.post('/places/delete-many', {
+    config: { costly: true },
+    schema: { summary: 'Delete many places', body: z.strictObject({ ids }), response: noContent },
+    async handler({ user, body }) {
       await editPlaces(platform, user.id, body.ids, () => null);
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -9,7 +9,6 @@ import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
 
-const tags = ['places'];
 /** Gate 2 comes before Gate 10. */
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
@@ -25,61 +24,50 @@ const around = z
   });
 
 export const placeCrudRoutes: Routes = (api, platform) => {
-  api.get(
-    '/places',
-    {
-      config: { costly: true },
-      schema: {
-        tags,
-        summary: 'List all places, or those around a position, by name',
-        querystring: around,
-        response: { 200: listOf(placeSchema) },
-      },
+  api.get('/places', {
+    config: { costly: true },
+    schema: {
+      summary: 'List all places, or those around a position, by name',
+      querystring: around,
+      response: { 200: listOf(placeSchema) },
     },
-    async ({ user, query: { lat, lon, within } }) => {
+    async handler({ user, query: { lat, lon, within } }) {
       const { store } = platform;
       const isAround = lat !== undefined && lon !== undefined;
       const items = await (isAround ? placesAround(store, user.id, { lat, lon }, within) : store.all(places, user.id));
       return { items: items.sort((a, b) => NAME_ORDER.compare(a.name, b.name)) };
     },
-  );
+  });
 
-  api.post(
-    '/places',
-    { schema: { tags, summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } } },
-    async ({ user, body }, reply) => {
+  api.post('/places', {
+    schema: { summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } },
+    async handler({ user, body }) {
       await checkMessage(user.id, body);
       const place = buildPlace(newId(), body);
       await addPlaces(platform, user, [place]);
-      return reply.code(201).send(place);
+      return place;
     },
-  );
+  });
 
-  api.get(
-    '/places/:id',
-    { schema: { tags, summary: 'Read a place', params: idParams, response: { 200: placeSchema } } },
-    ({ user, params }) => requirePlace(platform.store, user.id, params.id),
-  );
+  api.get('/places/:id', {
+    schema: { summary: 'Read a place', params: idParams, response: { 200: placeSchema } },
+    handler: ({ user, params }) => requirePlace(platform.store, user.id, params.id),
+  });
 
-  api.patch(
-    '/places/:id',
-    {
-      schema: { tags, summary: 'Change a place', params: idParams, body: placeFields, response: { 200: placeSchema } },
-    },
-    async ({ user, params, body }) => {
+  api.patch('/places/:id', {
+    schema: { summary: 'Change a place', params: idParams, body: placeFields, response: { 200: placeSchema } },
+    async handler({ user, params, body }) {
       await checkMessage(user.id, body);
       const [place] = await editPlaces(platform, user.id, [params.id], (before) => buildPlace(before.id, body, before));
       if (!place) throw new NotFoundError('place');
       return place;
     },
-  );
+  });
 
-  api.delete(
-    '/places/:id',
-    { schema: { tags, summary: 'Delete a place; its check-ins stay', params: idParams, response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/places/:id', {
+    schema: { summary: 'Delete a place; its check-ins stay', params: idParams, response: noContent },
+    async handler({ user, params }) {
       await editPlaces(platform, user.id, [params.id], () => null);
-      return reply.code(204).send();
     },
-  );
+  });
 };

@@ -8,7 +8,7 @@ import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, timeOut } from '../http/schemas.ts';
-import { connectionSchema, tags, tokenExpiresAt } from './schemas.ts';
+import { connectionSchema, tokenExpiresAt } from './schemas.ts';
 
 const LONGEST_WAIT_MS = 10 * SECOND;
 
@@ -52,32 +52,26 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
   const { store, vault } = platform;
   const response = { 200: testSchema };
 
-  api.post(
-    '/sources/test',
-    { schema: { tags, summary: "Try a connection, and list the server's devices", body: connectionSchema, response } },
-    ({ body }) => test(platform, body),
-  );
+  api.post('/sources/test', {
+    schema: { summary: "Try a connection, and list the server's devices", body: connectionSchema, response },
+    handler: ({ body }) => test(platform, body),
+  });
 
-  api.post(
-    '/sources/:id/test',
-    { schema: { tags, summary: "Try a polled source's connection", params: idParams, response } },
-    async ({ user, params }) => {
+  api.post('/sources/:id/test', {
+    schema: { summary: "Try a polled source's connection", params: idParams, response },
+    async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
       return test(platform, connectionOf(vault, user.id, source), source.device);
     },
-  );
+  });
 
-  api.get(
-    '/sources/:id/places',
-    {
-      schema: {
-        tags,
-        summary: "List Home Assistant's zones, each ready to be added as a place",
-        params: idParams,
-        response: { 200: listOf(zoneSchema) },
-      },
+  api.get('/sources/:id/places', {
+    schema: {
+      summary: "List Home Assistant's zones, each ready to be added as a place",
+      params: idParams,
+      response: { 200: listOf(zoneSchema) },
     },
-    async ({ user, params }) => {
+    async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
       const { zones } = TRACKERS[source.kind];
       if (!zones) return { items: [] };
@@ -85,5 +79,5 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
       if (!answered.ok) throw new ConflictError(answered.message);
       return { items: answered.answer };
     },
-  );
+  });
 };

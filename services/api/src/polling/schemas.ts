@@ -3,8 +3,6 @@ import { z } from 'zod';
 import { refusalSchema } from '../devices/schemas.ts';
 import { id, label, timeOut } from '../http/schemas.ts';
 
-export const tags = ['polled sources'];
-
 const kind = z.enum(TRACKER_KINDS);
 
 function isBare(address: string): boolean {

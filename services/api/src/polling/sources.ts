@@ -7,7 +7,7 @@ import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
-import { newSource, sourceChange, sourceSchema, tags } from './schemas.ts';
+import { newSource, sourceChange, sourceSchema } from './schemas.ts';
 
 type SourceJson = z.infer<typeof sourceSchema>;
 
@@ -34,50 +34,44 @@ function sourceJson(source: PolledSource, now: number, track?: Track): SourceJso
 
 export const sourceCrudRoutes: Routes = (api, platform) => {
   const { store, clock } = platform;
-  const one = { tags, params: idParams, response: { 200: sourceSchema } };
+  const one = { params: idParams, response: { 200: sourceSchema } };
   const show = async (userId: string, source: PolledSource): Promise<SourceJson> =>
     sourceJson(source, clock.now(), await getTrack(store, userId));
 
-  api.get(
-    '/sources',
-    { schema: { tags, summary: 'List polled sources', response: { 200: listOf(sourceSchema) } } },
-    async ({ user }) => {
+  api.get('/sources', {
+    schema: { summary: 'List polled sources', response: { 200: listOf(sourceSchema) } },
+    async handler({ user }) {
       const [all, track] = await Promise.all([store.all(polledSources, user.id), getTrack(store, user.id)]);
       return {
         items: all.sort((a, b) => a.createdAt - b.createdAt).map((source) => sourceJson(source, clock.now(), track)),
       };
     },
-  );
+  });
 
-  api.post(
-    '/sources',
-    { schema: { tags, summary: 'Add a polled source', body: newSource, response: { 201: sourceSchema } } },
-    async ({ user, body: { interval, ...settings } }, reply) =>
-      reply
-        .code(201)
-        .send(sourceJson(await createSource(platform, user, { ...settings, intervalSeconds: interval }), clock.now())),
-  );
+  api.post('/sources', {
+    schema: { summary: 'Add a polled source', body: newSource, response: { 201: sourceSchema } },
+    handler: async ({ user, body: { interval, ...settings } }) =>
+      sourceJson(await createSource(platform, user, { ...settings, intervalSeconds: interval }), clock.now()),
+  });
 
-  api.get('/sources/:id', { schema: { ...one, summary: 'Read a polled source' } }, async ({ user, params }) =>
-    show(user.id, await requireSource(store, user.id, params.id)),
-  );
+  api.get('/sources/:id', {
+    schema: { ...one, summary: 'Read a polled source' },
+    handler: async ({ user, params }) => show(user.id, await requireSource(store, user.id, params.id)),
+  });
 
-  api.patch(
-    '/sources/:id',
-    { schema: { ...one, summary: 'Change, pause or reconnect a polled source', body: sourceChange } },
-    async ({ user, params, body: { interval, ...settings } }) => {
+  api.patch('/sources/:id', {
+    schema: { ...one, summary: 'Change, pause or reconnect a polled source', body: sourceChange },
+    async handler({ user, params, body: { interval, ...settings } }) {
       const change = { ...settings, ...(interval !== undefined && { intervalSeconds: interval }) };
       return show(user.id, await changeSource(platform, user.id, params.id, change));
     },
-  );
+  });
 
-  api.delete(
-    '/sources/:id',
-    { schema: { ...one, summary: 'Delete a polled source', response: noContent } },
-    async ({ user, params }, reply) => {
+  api.delete('/sources/:id', {
+    schema: { ...one, summary: 'Delete a polled source', response: noContent },
+    async handler({ user, params }) {
       await requireSource(store, user.id, params.id);
       await store.remove(polledSources, user.id, params.id);
-      return reply.code(204).send();
     },
-  );
+  });
 };

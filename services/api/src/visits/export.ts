@@ -35,16 +35,12 @@ const FORMATS = {
 };
 
 export const exportRoutes: Routes = (api, platform) => {
-  api.get(
-    '/visits/export',
-    {
-      schema: {
-        tags: ['check-ins'],
-        summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
-        querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
-      },
+  api.get('/visits/export', {
+    schema: {
+      summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
+      querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
     },
-    async ({ user, query }, reply) => {
+    async handler({ user, query }, reply) {
       const records: VisitRecord[] = [];
       const where = { ...visitsMatching(query, platform.clock.now()), status: 'checked-in', origin: { ne: 'trial' } };
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
@@ -54,5 +50,5 @@ export const exportRoutes: Routes = (api, platform) => {
       reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);
       return reply.send(Buffer.from(await write(records)));
     },
-  );
+  });
 };

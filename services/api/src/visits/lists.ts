@@ -14,10 +14,9 @@ const LISTS = [
 
 export const listRoutes: Routes = (api, platform) => {
   for (const { path, summary, orderBy } of LISTS) {
-    api.get(
-      path,
-      { schema: { tags: ['check-ins'], summary, querystring, response: { 200: pageOf(visitSchema) } } },
-      async ({ user, query }) => {
+    api.get(path, {
+      schema: { summary, querystring, response: { 200: pageOf(visitSchema) } },
+      async handler({ user, query }) {
         const page = {
           where: visitsMatching(query, platform.clock.now()),
           orderBy,
@@ -28,6 +27,6 @@ export const listRoutes: Routes = (api, platform) => {
         const { items, next } = await readPage(platform.store, visits, user.id, page);
         return { items: await withDeliveries(platform, user.id, items), next };
       },
-    );
+    });
   }
 };

@@ -54,13 +54,10 @@ function atPlace<Stay extends { placeId: string; arrivedAt: number }>(
 }
 
 export const nowRoutes: Routes = (api, platform) => {
-  api.get(
-    '/now',
-    {
-      config: { costly: true },
-      schema: { tags: ['now'], summary: 'Where Sojourn thinks you are', response: { 200: nowSchema } },
-    },
-    async ({ user }) => {
+  api.get('/now', {
+    config: { costly: true },
+    schema: { summary: 'Where Sojourn thinks you are', response: { 200: nowSchema } },
+    async handler({ user }) {
       const { store } = platform;
       const [track = newTrack(0), rules] = await Promise.all([getTrack(store, user.id), loadRules(store, user)]);
       const found = whereabouts(track.state, rules);
@@ -81,5 +78,5 @@ export const nowRoutes: Routes = (api, platform) => {
         lastNumber: track.lastNumber,
       };
     },
-  );
+  });
 };

@@ -15,34 +15,30 @@ export function pauseJson(user: User, now: number): z.infer<typeof pauseSchema> 
   return pause ? { since: isoTime(pause.from), until: isoTimeOrNull(pause.to), record: pause.record } : null;
 }
 
-const tags = ['now'];
-
 export const pauseRoutes: Routes = (api, platform) => {
-  api.put(
-    '/pause',
-    {
-      schema: {
-        tags,
-        summary: 'Pause check-ins; nothing from a pause is delivered later',
-        body: z.strictObject({
-          until: timeIn
-            .refine((time) => time > platform.clock.now(), 'must be in the future')
-            .nullish()
-            .describe('Absent or null: until resumed.'),
-          record: z.boolean().default(false).describe('Whether fixes and visits are still kept, for you alone.'),
-        }),
-        response: { 200: pauseSchema.nullable() },
-      },
+  api.put('/pause', {
+    schema: {
+      summary: 'Pause check-ins; nothing from a pause is delivered later',
+      body: z.strictObject({
+        until: timeIn
+          .refine((time) => time > platform.clock.now(), 'must be in the future')
+          .nullish()
+          .describe('Absent or null: until resumed.'),
+        record: z.boolean().default(false).describe('Whether fixes and visits are still kept, for you alone.'),
+      }),
+      response: { 200: pauseSchema.nullable() },
     },
-    async ({ user, body }) =>
+    handler: async ({ user, body }) =>
       pauseJson(
         await pauseUser(platform, user.id, { to: body.until ?? null, record: body.record }),
         platform.clock.now(),
       ),
-  );
+  });
 
-  api.delete('/pause', { schema: { tags, summary: 'Resume', response: noContent } }, async ({ user }, reply) => {
-    await resumeUser(platform, user.id);
-    return reply.code(204).send();
+  api.delete('/pause', {
+    schema: { summary: 'Resume', response: noContent },
+    async handler({ user }) {
+      await resumeUser(platform, user.id);
+    },
   });
 };

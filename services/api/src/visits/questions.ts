@@ -6,31 +6,25 @@ import { idParams, listOf } from '../http/schemas.ts';
 import { oneWithDeliveries, visitSchema, withDeliveries } from './views.ts';
 
 const MOST_QUESTIONS = 200;
-const tags = ['questions'];
 
 export const questionRoutes: Routes = (api, platform) => {
-  api.get(
-    '/questions',
-    { schema: { tags, summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } } },
-    async ({ user }) => {
+  api.get('/questions', {
+    schema: { summary: 'List the visits that wait for a yes', response: { 200: listOf(visitSchema) } },
+    async handler({ user }) {
       const open = { where: { dueAt: { gte: platform.clock.now() } }, descending: true, limit: MOST_QUESTIONS };
       const asking = await platform.store.values(visits, user.id, { ...open, orderBy: 'dueAt' });
       return { items: await withDeliveries(platform, user.id, asking) };
     },
-  );
+  });
 
-  api.post(
-    '/questions/:id/answer',
-    {
-      schema: {
-        tags,
-        summary: 'Answer yes, which checks in, or no',
-        params: idParams,
-        body: z.strictObject({ yes: z.boolean() }),
-        response: { 200: visitSchema },
-      },
+  api.post('/questions/:id/answer', {
+    schema: {
+      summary: 'Answer yes, which checks in, or no',
+      params: idParams,
+      body: z.strictObject({ yes: z.boolean() }),
+      response: { 200: visitSchema },
     },
-    async ({ user, params, body }) =>
+    handler: async ({ user, params, body }) =>
       oneWithDeliveries(platform, user.id, await answerQuestion(platform, user.id, params.id, body.yes)),
-  );
+  });
 };

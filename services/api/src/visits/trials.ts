@@ -45,22 +45,18 @@ function inventedWalk(place: Place, now: number): Fix[] {
 }
 
 export const trialRoutes: Routes = (api, platform) => {
-  api.post(
-    '/trials',
-    {
-      schema: {
-        tags: ['check-ins'],
-        summary: 'Simulate a visit: it takes no number, and goes nowhere that others can see',
-        body: z.strictObject({ placeId: id }),
-        response: {
-          202: z.object({
-            visitId: z.string().describe('Appears at `/checkins/{id}` once the processor has decided.'),
-            walk: z.array(z.object({ lat: z.number(), lon: z.number() })),
-          }),
-        },
+  api.post('/trials', {
+    schema: {
+      summary: 'Simulate a visit: it takes no number, and goes nowhere that others can see',
+      body: z.strictObject({ placeId: id }),
+      response: {
+        202: z.object({
+          visitId: z.string().describe('Appears at `/checkins/{id}` once the processor has decided.'),
+          walk: z.array(z.object({ lat: z.number(), lon: z.number() })),
+        }),
       },
     },
-    async ({ user, body }, reply) => {
+    async handler({ user, body }) {
       const now = platform.clock.now();
       const place = await requirePlace(platform.store, user.id, body.placeId);
       refusePrivatePlace(place);
@@ -68,7 +64,7 @@ export const trialRoutes: Routes = (api, platform) => {
       const walk = inventedWalk(place, now);
       const trial = { kind: 'trial' as const, id: newId(), placeId: place.id, fixes: walk.map(packFix) };
       await publishInputs(platform, [[user.id, trial]]);
-      return reply.code(202).send({ visitId: visitIdOf(user.id, trial.id), walk });
+      return { visitId: visitIdOf(user.id, trial.id), walk };
     },
-  );
+  });
 };

@@ -1,0 +1,71 @@
+import { adminAccountRoutes, adminUserRoutes } from './accounts/admin-user-routes.ts';
+import { installationRoutes } from './accounts/installation-routes.ts';
+import { invitationRoutes } from './accounts/invitation-routes.ts';
+import { dataRoutes, meRoutes } from './accounts/me-routes.ts';
+import { oidcLinkRoutes, oidcSignInRoutes } from './accounts/oidc-routes.ts';
+import { passwordRoutes, resetRoutes } from './accounts/password-routes.ts';
+import { sessionRoutes } from './accounts/session-routes.ts';
+import { signInRoutes } from './accounts/sign-in-routes.ts';
+import { signUpRoutes } from './accounts/sign-up-routes.ts';
+import { tokenRoutes } from './accounts/token-routes.ts';
+import { twoFactorRoutes } from './accounts/two-factor-routes.ts';
+import { deadLetterRoutes } from './admin/dead-letters.ts';
+import { holdRoutes } from './admin/holds.ts';
+import { revealRoutes } from './admin/reveals.ts';
+import { statusRoutes } from './admin/status.ts';
+import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
+import { destinationRoutes } from './deliveries/destinations.ts';
+import { feedRoutes } from './deliveries/feeds.ts';
+import { kindRoutes } from './deliveries/kinds.ts';
+import { linkRoutes } from './deliveries/links.ts';
+import { noticeRoutes } from './deliveries/notices.ts';
+import { oauthRoutes } from './deliveries/oauth.ts';
+import { venueRoutes, venueSearchRoutes } from './deliveries/venues.ts';
+import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
+import { backTestRoutes } from './history/back-tests.ts';
+import { fixRoutes } from './history/fixes.ts';
+import { nearMissRoutes } from './history/near-misses.ts';
+import { retentionRoutes } from './history/retention.ts';
+import { suggestionRoutes } from './history/suggestions.ts';
+import { whyNotRoutes } from './history/why-not.ts';
+import type { Routes } from './http/api.ts';
+import { historyImportRoutes } from './imports/history.ts';
+import { placeImportRoutes } from './imports/places.ts';
+import { bulkRoutes } from './places/bulk.ts';
+import { placeCrudRoutes } from './places/crud.ts';
+import { sourceProbeRoutes } from './polling/probes.ts';
+import { sourceCrudRoutes } from './polling/sources.ts';
+import { checkinRoutes } from './visits/checkins.ts';
+import { exportRoutes } from './visits/export.ts';
+import { listRoutes } from './visits/lists.ts';
+import { nowRoutes } from './visits/now.ts';
+import { pauseRoutes } from './visits/pause.ts';
+import { questionRoutes } from './visits/questions.ts';
+import { trialRoutes } from './visits/trials.ts';
+
+/** By the tag under which the OpenAPI document lists them. */
+export const ROUTES: Record<string, Routes[]> = {
+  'sign-in': [installationRoutes, signInRoutes, signUpRoutes, resetRoutes, oidcSignInRoutes],
+  account: [meRoutes, passwordRoutes, twoFactorRoutes, oidcLinkRoutes, sessionRoutes, tokenRoutes, dataRoutes],
+  places: [placeCrudRoutes, bulkRoutes],
+  devices: [deviceCrudRoutes, phoneAppRoutes],
+  'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
+  'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],
+  questions: [questionRoutes],
+  now: [nowRoutes, pauseRoutes],
+  history: [fixRoutes, retentionRoutes],
+  explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],
+  destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueSearchRoutes, venueRoutes],
+  deliveries: [deliveryRecordRoutes, noticeRoutes],
+  links: [linkRoutes, feedRoutes],
+  imports: [historyImportRoutes, placeImportRoutes],
+  admin: [
+    adminUserRoutes,
+    adminAccountRoutes,
+    invitationRoutes,
+    statusRoutes,
+    deadLetterRoutes,
+    holdRoutes,
+    revealRoutes,
+  ],
+};

@@ -1,7 +1,7 @@
-import { adminAccountRoutes, adminUserRoutes } from './accounts/admin-user-routes.ts';
+import { adminUserRoutes } from './accounts/admin-user-routes.ts';
 import { installationRoutes } from './accounts/installation-routes.ts';
 import { invitationRoutes } from './accounts/invitation-routes.ts';
-import { dataRoutes, meRoutes } from './accounts/me-routes.ts';
+import { meRoutes } from './accounts/me-routes.ts';
 import { oidcLinkRoutes, oidcSignInRoutes } from './accounts/oidc-routes.ts';
 import { passwordRoutes, resetRoutes } from './accounts/password-routes.ts';
 import { sessionRoutes } from './accounts/session-routes.ts';
@@ -20,7 +20,7 @@ import { kindRoutes } from './deliveries/kinds.ts';
 import { linkRoutes } from './deliveries/links.ts';
 import { noticeRoutes } from './deliveries/notices.ts';
 import { oauthRoutes } from './deliveries/oauth.ts';
-import { venueRoutes, venueSearchRoutes } from './deliveries/venues.ts';
+import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
 import { backTestRoutes } from './history/back-tests.ts';
 import { fixRoutes } from './history/fixes.ts';
@@ -46,7 +46,7 @@ import { trialRoutes } from './visits/trials.ts';
 /** By the tag under which the OpenAPI document lists them. */
 export const ROUTES: Record<string, Routes[]> = {
   'sign-in': [installationRoutes, signInRoutes, signUpRoutes, resetRoutes, oidcSignInRoutes],
-  account: [meRoutes, passwordRoutes, twoFactorRoutes, oidcLinkRoutes, sessionRoutes, tokenRoutes, dataRoutes],
+  account: [meRoutes, passwordRoutes, twoFactorRoutes, oidcLinkRoutes, sessionRoutes, tokenRoutes],
   places: [placeCrudRoutes, bulkRoutes],
   devices: [deviceCrudRoutes, phoneAppRoutes],
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
@@ -55,13 +55,13 @@ export const ROUTES: Record<string, Routes[]> = {
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],
-  destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueSearchRoutes, venueRoutes],
+  destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueRoutes],
   deliveries: [deliveryRecordRoutes, noticeRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [
     adminUserRoutes,
-    adminAccountRoutes,
+
     invitationRoutes,
     statusRoutes,
     deadLetterRoutes,

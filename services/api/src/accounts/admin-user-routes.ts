@@ -68,9 +68,7 @@ export const adminUserRoutes: Routes = (api, platform) => {
       return detailsOf(platform, user);
     },
   });
-};
 
-export const adminAccountRoutes: Routes = (api, platform) => {
   api.post('/admin/users/:id/reset-link', {
     config,
     schema: {
@@ -83,7 +81,7 @@ export const adminAccountRoutes: Routes = (api, platform) => {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body.password);
-      const { id } = await requireUser(platform.store, params.id);
+      const { id } = await requireUser(store, params.id);
       const { link, expiresAt } = await resetByOperator(platform, id, {
         clearTwoFactor: body.clearTwoFactor,
         by: user.id,
@@ -104,7 +102,7 @@ export const adminAccountRoutes: Routes = (api, platform) => {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body?.password);
-      await deleteAccount(platform, await requireUser(platform.store, params.id));
+      await deleteAccount(platform, await requireUser(store, params.id));
       platform.log.info({ userId: params.id, by: user.id }, 'An administrator deleted a user');
     },
   });

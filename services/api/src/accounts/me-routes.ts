@@ -74,9 +74,7 @@ export const meRoutes: Routes = (api, platform) => {
       return shown(store, user, request.session);
     },
   });
-};
 
-export const dataRoutes: Routes = (api, platform) => {
   api.get('/me/export', {
     schema: {
       summary: 'Download everything in the account, less its secrets',

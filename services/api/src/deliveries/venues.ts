@@ -21,7 +21,9 @@ const venueSchema = z
   })
   .meta({ id: 'Venue' });
 
-export const venueSearchRoutes: Routes = (api, platform) => {
+export const venueRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
   api.get('/destinations/:id/venues', {
     schema: {
       summary: "Find venues near a place, or list the user's most-visited ones",
@@ -34,8 +36,8 @@ export const venueSearchRoutes: Routes = (api, platform) => {
       response: { 200: listOf(venueSchema) },
     },
     async handler({ user, params, query }) {
-      const destination = await requireDestination(platform.store, user.id, params.id);
-      const place = query.placeId ? await requirePlace(platform.store, user.id, query.placeId) : undefined;
+      const destination = await requireDestination(store, user.id, params.id);
+      const place = query.placeId ? await requirePlace(store, user.id, query.placeId) : undefined;
       if (destination.status !== 'ready') throw new ConflictError('Connect this destination first.');
       const [kind, connection] = [KINDS[destination.kind], connectionOf(platform, user.id, destination)];
       const finding = place
@@ -45,10 +47,6 @@ export const venueSearchRoutes: Routes = (api, platform) => {
       return { items: await orFailedDependency(finding) };
     },
   });
-};
-
-export const venueRoutes: Routes = (api, platform) => {
-  const { store } = platform;
 
   api.put('/destinations/:id/venues/:placeId', {
     schema: {

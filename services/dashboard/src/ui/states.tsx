@@ -2,6 +2,7 @@ import { Button, Center, Loader, Stack, Text, ThemeIcon } from '@mantine/core';
 import { type Icon, IconAlertTriangle } from '@tabler/icons-react';
 import type { UseInfiniteQueryResult, UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { Rows } from './panel.tsx';
 
 export function Loading(): ReactNode {
   return (
@@ -67,12 +68,25 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
   return query.error ? <ErrorState error={query.error} retry={() => query.refetch()} /> : <Loading />;
 }
 
+interface LoadedRowsProps<Item> {
+  query: LoadedProps<Item[] | { items: Item[] }>['query'];
+  /** Shown in place of a list with no items. */
+  empty?: ReactNode;
+  children: (item: Item) => ReactNode;
+}
+
+/** `Loaded`, for a list with a row for each item. */
+export function LoadedRows<Item>({ query, empty, children }: LoadedRowsProps<Item>): ReactNode {
+  const items = Array.isArray(query.data) ? query.data : (query.data?.items ?? []);
+  return <Loaded query={query}>{() => (items.length > 0 ? <Rows>{items.map(children)}</Rows> : empty)}</Loaded>;
+}
+
 /** Beneath a list that comes in pages. */
-export function ShowMore({ query }: { query: UseInfiniteQueryResult }): ReactNode {
+export function ShowMore({ query, label = 'Show more' }: { query: UseInfiniteQueryResult; label?: string }): ReactNode {
   if (!query.hasNextPage) return null;
   return (
     <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-      Show more
+      {label}
     </Button>
   );
 }

@@ -7,8 +7,8 @@ import { formatDate, formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
+import { LoadedRows } from '../../ui/states.tsx';
 
 export const SESSIONS_KEY = ['sessions'];
 
@@ -76,15 +76,7 @@ export function Sessions(): ReactNode {
         )
       }
     >
-      <Loaded query={query}>
-        {({ items }) => (
-          <Rows>
-            {items.map((session) => (
-              <SessionRow key={session.id} {...session} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <LoadedRows query={query}>{(session) => <SessionRow key={session.id} {...session} />}</LoadedRows>
     </Panel>
   );
 }

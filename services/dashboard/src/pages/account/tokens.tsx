@@ -8,10 +8,10 @@ import { useAction } from '../../ui/action.ts';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
 import { ConfirmIdentity } from '../../ui/password-fields.tsx';
 import { Secret } from '../../ui/secret.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, LoadedRows } from '../../ui/states.tsx';
 
 const TOKENS_KEY = ['tokens'];
 
@@ -75,21 +75,16 @@ export function Tokens(): ReactNode {
         </DialogButton>
       }
     >
-      <Loaded query={query}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Empty icon={IconKey} title="No tokens">
-              Phones need none: each gets its own password under Devices.
-            </Empty>
-          ) : (
-            <Rows>
-              {items.map((token) => (
-                <TokenRow key={token.id} {...token} />
-              ))}
-            </Rows>
-          )
+      <LoadedRows
+        query={query}
+        empty={
+          <Empty icon={IconKey} title="No tokens">
+            Phones need none: each gets its own password under Devices.
+          </Empty>
         }
-      </Loaded>
+      >
+        {(token) => <TokenRow key={token.id} {...token} />}
+      </LoadedRows>
     </Panel>
   );
 }

@@ -11,8 +11,8 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { Panel, Rows } from '../../ui/panel.tsx';
-import { Loaded, ShowMore } from '../../ui/states.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { LoadedRows, ShowMore } from '../../ui/states.tsx';
 
 const WRAPPED = { whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' } as const;
 
@@ -93,15 +93,7 @@ export function DeadLetters({ count }: { count: number }): ReactNode {
     return <Panel title="Dead letters" description="None. A message that keeps failing would wait here." />;
   return (
     <Panel title="Dead letters" description={`${formatCount(count, 'message')} kept failing. Nobody else is held up.`}>
-      <Loaded query={query}>
-        {(letters) => (
-          <Rows>
-            {letters.map((letter) => (
-              <Letter key={letter.id} {...letter} />
-            ))}
-          </Rows>
-        )}
-      </Loaded>
+      <LoadedRows query={query}>{(letter) => <Letter key={letter.id} {...letter} />}</LoadedRows>
       <ShowMore query={query} />
     </Panel>
   );

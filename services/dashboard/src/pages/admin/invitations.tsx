@@ -8,9 +8,9 @@ import { formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
 import { Secret } from '../../ui/secret.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, LoadedRows } from '../../ui/states.tsx';
 
 const INVITATIONS_KEY = ['invitations'];
 
@@ -100,21 +100,16 @@ export function Invitations(): ReactNode {
         </DialogButton>
       }
     >
-      <Loaded query={query}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Empty icon={IconMail} title="No open invitations">
-              Each is a link that lets one person create an account.
-            </Empty>
-          ) : (
-            <Rows>
-              {items.map((invitation) => (
-                <InvitationRow key={invitation.id} invitation={invitation} />
-              ))}
-            </Rows>
-          )
+      <LoadedRows
+        query={query}
+        empty={
+          <Empty icon={IconMail} title="No open invitations">
+            Each is a link that lets one person create an account.
+          </Empty>
         }
-      </Loaded>
+      >
+        {(invitation) => <InvitationRow key={invitation.id} invitation={invitation} />}
+      </LoadedRows>
     </Panel>
   );
 }

@@ -6,9 +6,9 @@ import { STATUS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { formatCount, formatDuration } from '../../format/amounts.ts';
 import { formatTime } from '../../format/time.ts';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { LoadedRows } from '../../ui/states.tsx';
 import { KIND_ICONS } from '../destinations/icons.ts';
 import type { Kind } from '../destinations/queries.ts';
 import { kindsQuery } from '../destinations/queries.ts';
@@ -46,29 +46,25 @@ export function Outcomes({ deliveries, heldKinds }: Status): ReactNode {
       title="Deliveries in the last 24 hours"
       description="While you hold a kind, everyone’s deliveries to it wait."
     >
-      <Loaded query={useQuery(kindsQuery)}>
-        {({ items }) => (
-          <Rows>
-            {items.map(({ kind, title }) => (
-              <Row
-                key={kind}
-                icon={KIND_ICONS[kind]}
-                title={title}
-                detail={<Tally tally={deliveries.find((each) => each.kind === kind)} />}
-              >
-                <SavedSwitch
-                  label="Hold"
-                  labelPosition="left"
-                  aria-label={`Hold ${title}`}
-                  color="amber"
-                  checked={heldKinds.includes(kind)}
-                  save={(on) => hold(kind, on)}
-                />
-              </Row>
-            ))}
-          </Rows>
+      <LoadedRows query={useQuery(kindsQuery)}>
+        {({ kind, title }) => (
+          <Row
+            key={kind}
+            icon={KIND_ICONS[kind]}
+            title={title}
+            detail={<Tally tally={deliveries.find((each) => each.kind === kind)} />}
+          >
+            <SavedSwitch
+              label="Hold"
+              labelPosition="left"
+              aria-label={`Hold ${title}`}
+              color="amber"
+              checked={heldKinds.includes(kind)}
+              save={(on) => hold(kind, on)}
+            />
+          </Row>
         )}
-      </Loaded>
+      </LoadedRows>
     </Panel>
   );
 }

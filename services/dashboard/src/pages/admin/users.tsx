@@ -7,8 +7,8 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { pagedOptions } from '../../api/paged.ts';
 import { formatDate } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
+import { Empty, LoadedRows, ShowMore } from '../../ui/states.tsx';
 import { ManageUser, USER_LIST_KEY } from './manage-user.tsx';
 
 function UserRow({ id, email, name, role, suspended, createdAt }: Schemas['UserOutline']): ReactNode {
@@ -56,19 +56,9 @@ export function Users(): ReactNode {
         leftSection={<IconSearch size={18} aria-hidden />}
         onChange={({ target }) => setSearch(target.value)}
       />
-      <Loaded query={query}>
-        {(users) =>
-          users.length === 0 ? (
-            <Empty icon={IconSearch} title="No address matches" />
-          ) : (
-            <Rows>
-              {users.map((user) => (
-                <UserRow key={user.id} {...user} />
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={query} empty={<Empty icon={IconSearch} title="No address matches" />}>
+        {(user) => <UserRow key={user.id} {...user} />}
+      </LoadedRows>
       <ShowMore query={query} />
     </Panel>
   );

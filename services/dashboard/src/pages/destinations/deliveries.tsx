@@ -6,8 +6,8 @@ import { DELIVERIES_KEY, NOTICES_KEY } from '../../api/keys.ts';
 import { itemsOf, pagedOptions } from '../../api/paged.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
+import { Empty, LoadedRows, ShowMore } from '../../ui/states.tsx';
 import { DeliveryRow } from './delivery.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
 
@@ -31,21 +31,16 @@ export function Deliveries({ filter, title, description, whenEmpty }: Deliveries
   if (!whenEmpty && !query.error && !query.data?.length) return null;
   return (
     <Panel title={title} description={description}>
-      <Loaded query={query}>
-        {(items) =>
-          items.length === 0 ? (
-            <Empty icon={IconSend} title="Nothing sent yet">
-              {whenEmpty}
-            </Empty>
-          ) : (
-            <Rows>
-              {items.map((delivery) => (
-                <DeliveryRow key={delivery.id} delivery={delivery} />
-              ))}
-            </Rows>
-          )
+      <LoadedRows
+        query={query}
+        empty={
+          <Empty icon={IconSend} title="Nothing sent yet">
+            {whenEmpty}
+          </Empty>
         }
-      </Loaded>
+      >
+        {(delivery) => <DeliveryRow key={delivery.id} delivery={delivery} />}
+      </LoadedRows>
       <ShowMore query={query} />
     </Panel>
   );
@@ -60,24 +55,20 @@ export function Notices(): ReactNode {
   if (!query.error && !query.data?.items.length) return null;
   return (
     <Panel title="Notices">
-      <Loaded query={query}>
-        {({ items }) => (
-          <Rows>
-            {items.map(({ id, text, createdAt }) => (
-              <Row key={id} icon={IconBell} title={text} detail={formatDateTime(createdAt)}>
-                <ActionButton
-                  size="xs"
-                  aria-label={`Dismiss: ${text}`}
-                  run={() => body(api.DELETE('/api/v1/notices/{id}', { params: { path: { id } } }))}
-                  refreshes={[NOTICES_KEY]}
-                >
-                  Dismiss
-                </ActionButton>
-              </Row>
-            ))}
-          </Rows>
+      <LoadedRows query={query}>
+        {({ id, text, createdAt }) => (
+          <Row key={id} icon={IconBell} title={text} detail={formatDateTime(createdAt)}>
+            <ActionButton
+              size="xs"
+              aria-label={`Dismiss: ${text}`}
+              run={() => body(api.DELETE('/api/v1/notices/{id}', { params: { path: { id } } }))}
+              refreshes={[NOTICES_KEY]}
+            >
+              Dismiss
+            </ActionButton>
+          </Row>
         )}
-      </Loaded>
+      </LoadedRows>
     </Panel>
   );
 }

@@ -8,6 +8,7 @@ import { webAddress } from '../../format/links.ts';
 import { formatDateTime, formatTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
+import { Rows } from '../../ui/panel.tsx';
 import { EVENTS, OUTCOMES, STATES, STEPS } from './delivery-words.ts';
 import { KIND_ICONS } from './icons.ts';
 
@@ -139,4 +140,9 @@ export function DeliveryRow({ delivery, visit }: DeliveryRowProps): ReactNode {
       </Box>
     </Group>
   );
+}
+
+export function VisitDeliveries({ visit, deliveries }: { visit: Schemas['Visit']; deliveries: Delivery[] }): ReactNode {
+  const rows = deliveries.map((delivery) => <DeliveryRow key={delivery.id} delivery={delivery} visit={visit} />);
+  return rows.length > 0 && <Rows>{rows}</Rows>;
 }

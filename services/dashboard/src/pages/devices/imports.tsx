@@ -8,8 +8,8 @@ import { formatCount } from '../../format/amounts.ts';
 import { formatDate } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { Panel, Rows } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { LoadedRows } from '../../ui/states.tsx';
 import { IMPORTS_KEY, ImportForm, type Sent } from './import-form.tsx';
 
 type Job = Schemas['Import'];
@@ -126,19 +126,13 @@ export function Imports(): ReactNode {
         </DialogButton>
       }
     >
-      <Loaded query={query}>
-        {({ items }) =>
-          items.length > 0 && (
-            <Rows>
-              {items.map((job) => (
-                <JobRow key={job.id} job={job}>
-                  {retry(job)}
-                </JobRow>
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={query}>
+        {(job) => (
+          <JobRow key={job.id} job={job}>
+            {retry(job)}
+          </JobRow>
+        )}
+      </LoadedRows>
     </Panel>
   );
 }

@@ -6,8 +6,8 @@ import type { Schemas } from '../../api/client.ts';
 import { formatDuration } from '../../format/amounts.ts';
 import { formatDate, formatRelative } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
+import { Panel, Row } from '../../ui/panel.tsx';
+import { LoadedRows } from '../../ui/states.tsx';
 import { ManageSource } from './manage-source.tsx';
 import { sourcesQuery } from './queries.ts';
 import { Refusals } from './refusals.tsx';
@@ -55,17 +55,7 @@ export function Sources(): ReactNode {
         </DialogButton>
       }
     >
-      <Loaded query={query}>
-        {({ items }) =>
-          items.length > 0 && (
-            <Rows>
-              {items.map((source) => (
-                <SourceRow key={source.id} source={source} />
-              ))}
-            </Rows>
-          )
-        }
-      </Loaded>
+      <LoadedRows query={query}>{(source) => <SourceRow key={source.id} source={source} />}</LoadedRows>
     </Panel>
   );
 }

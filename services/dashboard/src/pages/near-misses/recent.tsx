@@ -1,4 +1,3 @@
-import { Button } from '@mantine/core';
 import { MINUTE } from '@sojourn/core/time';
 import { IconTargetArrow } from '@tabler/icons-react';
 import { type UseInfiniteQueryResult, useInfiniteQuery } from '@tanstack/react-query';
@@ -6,7 +5,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { api, body } from '../../api/client.ts';
 import { PLACES_KEY } from '../../api/keys.ts';
 import { pagedOptions } from '../../api/paged.ts';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { type NearMiss, NearMissCard } from './card.tsx';
 import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
@@ -64,11 +63,7 @@ export function RecentNearMisses({ query, scene, show }: Recent): ReactNode {
               />
             ))}
           </ul>
-          {query.hasNextPage && (
-            <Button variant="default" loading={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              Show earlier ones
-            </Button>
-          )}
+          <ShowMore query={query} label="Show earlier ones" />
         </>
       )}
     </Loaded>

@@ -1,6 +1,7 @@
 import { HOUR } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
+import { readLatestFixes } from '../places/queries.ts';
 
 /**
  * Polled rather than pushed, which works however the services are deployed. TanStack Query stops while the tab is
@@ -56,10 +57,6 @@ export const sendersQuery = queryOptions({
 
 export const trailQuery = queryOptions({
   queryKey: [...NOW_KEY, 'trail'],
-  async queryFn() {
-    const [from, to] = [new Date(Date.now() - TRAIL_MS).toISOString(), new Date().toISOString()];
-    const query = { from, to, limit: MAX_TRAIL_FIXES };
-    return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
-  },
+  queryFn: () => readLatestFixes(TRAIL_MS, MAX_TRAIL_FIXES),
   refetchInterval: SLOW_POLL_MS,
 });

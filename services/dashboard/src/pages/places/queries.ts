@@ -1,6 +1,6 @@
 import { DAY } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
-import { api, body } from '../../api/client.ts';
+import { api, body, type Schemas } from '../../api/client.ts';
 import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
 
 const RECENT_DAYS = 14;
@@ -26,13 +26,14 @@ export const nightsQuery = queryOptions({
   queryFn: async () => (await body(api.GET('/api/v1/history/nights'))).items,
 });
 
+export async function readLatestFixes(spanMs: number, limit: number): Promise<Schemas['Fix'][]> {
+  const query = { from: new Date(Date.now() - spanMs).toISOString(), to: new Date().toISOString(), limit };
+  return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
+}
+
 export const recentFixesQuery = queryOptions({
   queryKey: ['history', 'recent'],
-  async queryFn() {
-    const [from, to] = [new Date(Date.now() - RECENT_DAYS * DAY).toISOString(), new Date().toISOString()];
-    const query = { from, to, limit: MAX_RECENT_FIXES };
-    return (await body(api.GET('/api/v1/history/fixes', { params: { query } }))).items;
-  },
+  queryFn: () => readLatestFixes(RECENT_DAYS * DAY, MAX_RECENT_FIXES),
   refetchOnWindowFocus: false,
   structuralSharing: false,
 });

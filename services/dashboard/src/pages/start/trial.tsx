@@ -10,9 +10,8 @@ import { MapView } from '../../map/map-view.tsx';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { Rows } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { DeliveryRow } from '../destinations/delivery.tsx';
+import { VisitDeliveries } from '../destinations/delivery.tsx';
 import { VisitDetails } from '../timeline/visit-details.tsx';
 
 export const LATEST_KEY = [...VISITS_KEY, 'latest'];
@@ -47,13 +46,7 @@ function Result({ visit }: { visit: Schemas['Visit'] }): ReactNode {
       <Notice tone="good" title={`Checked in at ${place.name}`} action={timeline}>
         That was a trial. Real visits go the same way, with your phone in your pocket.
       </Notice>
-      {deliveries.length > 0 && (
-        <Rows>
-          {deliveries.map((delivery) => (
-            <DeliveryRow key={delivery.id} delivery={delivery} visit={visit} />
-          ))}
-        </Rows>
-      )}
+      <VisitDeliveries visit={visit} deliveries={deliveries} />
     </>
   );
 }

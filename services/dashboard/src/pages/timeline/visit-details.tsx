@@ -10,8 +10,7 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { Rows } from '../../ui/panel.tsx';
-import { DeliveryRow } from '../destinations/delivery.tsx';
+import { VisitDeliveries } from '../destinations/delivery.tsx';
 import { Correct } from './correct.tsx';
 import type { Visit } from './queries.ts';
 import { remarksOn } from './visit-words.ts';
@@ -89,13 +88,7 @@ export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: 
           </Button>
         )}
       </Group>
-      {deliveries.length > 0 && (
-        <Rows>
-          {deliveries.map((delivery) => (
-            <DeliveryRow key={delivery.id} delivery={delivery} visit={visit} />
-          ))}
-        </Rows>
-      )}
+      <VisitDeliveries visit={visit} deliveries={deliveries} />
     </Stack>
   );
 }

@@ -1,10 +1,8 @@
 import type { User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import { planDeliveries } from '@sojourn/delivery';
-import type { VisitRecord } from '@sojourn/journal';
-import { placeSummary, requireVisit, visits } from '@sojourn/journal';
-import type { Platform } from '@sojourn/platform';
-import { inTransaction } from '@sojourn/platform';
+import { placeSummary, requireVisit, type VisitRecord, visits } from '@sojourn/journal';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
 

@@ -1,11 +1,9 @@
-import type { User } from '@sojourn/accounts';
-import { getUser, requireUser } from '@sojourn/accounts';
+import { getUser, requireUser, type User } from '@sojourn/accounts';
 import { placesNear } from '@sojourn/core/detection';
 import { metresOutside } from '@sojourn/core/geo';
 import { planDeliveries } from '@sojourn/delivery';
 import { getVisit, requireVisit, type VisitRecord, visits } from '@sojourn/journal';
-import type { InTransaction, Platform, StoreAndClock } from '@sojourn/platform';
-import { inTransaction } from '@sojourn/platform';
+import { type InTransaction, inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { maskedBatches, PrivacyMask, trackForUpdate } from '@sojourn/tracking';
 import { reviseCheckin } from './revision.ts';

@@ -1,6 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import type { CheckinTimes } from '@sojourn/core/detection';
-import { pauseDuring, type Rules } from '@sojourn/core/detection';
+import { type CheckinTimes, pauseDuring, type Rules } from '@sojourn/core/detection';
 import type { VisitRecord } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { InTransaction } from '@sojourn/platform';

@@ -1,10 +1,8 @@
 import { runToEnd, simulateHistory } from '@sojourn/core/analysis';
 import { makeRules, placeById } from '@sojourn/core/detection';
 import { newVisitRecord } from '@sojourn/journal';
-import type { Command } from '@sojourn/tracking';
-import { unpackFix } from '@sojourn/tracking';
-import type { UserContext } from './record-events.ts';
-import { recordVisit } from './record-events.ts';
+import { type Command, unpackFix } from '@sojourn/tracking';
+import { recordVisit, type UserContext } from './record-events.ts';
 
 /**
  * Runs an invented walk through the decision from a fresh state, so that the user's real visits, cooldowns and numbers

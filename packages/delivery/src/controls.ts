@@ -1,7 +1,6 @@
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { KindName } from '@sojourn/destinations/port';
-import type { Store } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Store, SYSTEM } from '@sojourn/store';
 import { type Controls, type Delivery, deliveryControls } from './tables.ts';
 
 const ROW = 'controls';

@@ -1,8 +1,7 @@
 import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { type MessageFacts, renderMessage } from '@sojourn/destinations/template';
-import type { VisitRecord } from '@sojourn/journal';
-import { countVisitsSoFar } from '@sojourn/journal';
+import { countVisitsSoFar, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Store } from '@sojourn/store';
 import type { Destination } from './tables.ts';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { getUser } from '@sojourn/accounts';
+import { getUser, type User } from '@sojourn/accounts';
 import { DAY } from '@sojourn/core/time';
 import type { CheckIn } from '@sojourn/destinations/port';
 import { inTransaction, type Platform } from '@sojourn/platform';

@@ -1,8 +1,7 @@
 import { DAY } from '@sojourn/core/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
 import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
-import type { AnyTable, Table } from '@sojourn/store';
-import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store';
+import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, type Table } from '@sojourn/store';
 
 const NOTICE_KEPT_MS = 90 * DAY;
 

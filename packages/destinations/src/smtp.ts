@@ -1,5 +1,4 @@
-import type { Environment } from '@sojourn/runtime/settings';
-import { readSettings } from '@sojourn/runtime/settings';
+import { type Environment, readSettings } from '@sojourn/runtime/settings';
 import type { SendMailOptions } from 'nodemailer';
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
 import { z } from 'zod';

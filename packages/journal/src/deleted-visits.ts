@@ -1,7 +1,6 @@
 import type { TimeRange } from '@sojourn/core/time';
 import type { Store, Transaction } from '@sojourn/store';
-import type { DeletedVisit } from './tables.ts';
-import { deletedVisits, visits } from './tables.ts';
+import { type DeletedVisit, deletedVisits, visits } from './tables.ts';
 
 /** The deleted visits that share some time with the range. */
 export async function deletedDuring(

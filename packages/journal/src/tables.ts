@@ -1,9 +1,7 @@
 import type { Place } from '@sojourn/core/geo';
-import type { TimeRange } from '@sojourn/core/time';
-import { END_OF_TIME } from '@sojourn/core/time';
+import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Field } from '@sojourn/store';
-import { DUE_INDEX, searchText, type Table } from '@sojourn/store';
+import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;

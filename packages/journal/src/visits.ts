@@ -1,5 +1,4 @@
-import type { Visit } from '@sojourn/core/detection';
-import { REPORTED_WITHIN_MS } from '@sojourn/core/detection';
+import { REPORTED_WITHIN_MS, type Visit } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store';

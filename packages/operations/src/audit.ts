@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Platform } from '@sojourn/platform';
-import type { Store } from '@sojourn/store';
-import { EVERYONE, SYSTEM, sortableTime } from '@sojourn/store';
+import { EVERYONE, type Store, SYSTEM, sortableTime } from '@sojourn/store';
 import { retained } from '@sojourn/tracking';
 import { type Reveal, reveals } from './tables.ts';
 

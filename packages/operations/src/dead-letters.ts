@@ -2,8 +2,7 @@ import { isoTime } from '@sojourn/core/time';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
 import type { QueueName } from '@sojourn/queue';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store';
-import { EVERYONE, type Key, type Row, SYSTEM } from '@sojourn/store';
+import { EVERYONE, type Key, type Row, type Store, SYSTEM } from '@sojourn/store';
 import type { PackedFix } from '@sojourn/tracking';
 import {
   type DeadLetter,

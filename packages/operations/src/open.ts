@@ -1,14 +1,11 @@
 import { migrate } from '@sojourn/migrations';
-import type { Platform } from '@sojourn/platform';
-import { createPlatform } from '@sojourn/platform';
-import type { Queue } from '@sojourn/queue';
-import { openQueue } from '@sojourn/queue';
+import { createPlatform, type Platform } from '@sojourn/platform';
+import { openQueue, type Queue } from '@sojourn/queue';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Database } from '@sojourn/store';
-import { openDatabase } from '@sojourn/store';
+import { type Database, openDatabase } from '@sojourn/store';
 import { ALL_TABLES } from './schema.ts';
 import { refuseUnfinished, requireVault, settleFingerprint } from './secret/fingerprint.ts';
 

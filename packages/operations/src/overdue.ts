@@ -1,5 +1,4 @@
-import type { DueQuery, Field, Store, Table } from '@sojourn/store';
-import { cursorAfter } from '@sojourn/store';
+import { cursorAfter, type DueQuery, type Field, type Store, type Table } from '@sojourn/store';
 
 /** Work that waits in the store, and whose time has come. */
 export interface Overdue {

@@ -1,8 +1,6 @@
 import { DAY } from '@sojourn/core/time';
-import type { AnyTable, Table } from '@sojourn/store';
-import { EXPIRY_INDEX } from '@sojourn/store';
-import type { Retained } from '@sojourn/tracking';
-import { RETAINED_COLUMNS } from '@sojourn/tracking';
+import { type AnyTable, EXPIRY_INDEX, type Table } from '@sojourn/store';
+import { RETAINED_COLUMNS, type Retained } from '@sojourn/tracking';
 
 /** An operator's request to see coordinates or place names. It belongs to the user whose they were. */
 export interface Reveal extends Retained {

@@ -4,8 +4,7 @@ import { KIND_NAMES, type KindName } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { metrics } from '@sojourn/runtime/metrics';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { Store } from '@sojourn/store';
-import { SYSTEM, sortableTime } from '@sojourn/store';
+import { type Store, SYSTEM, sortableTime } from '@sojourn/store';
 import { deliveryTallies } from './tables.ts';
 
 const SAVE_EVERY_MS = 5 * SECOND;

@@ -3,8 +3,7 @@ import { capsOf, changeUser, createResetLink, signInSummary, twoFactors } from '
 import { waitForCollectors } from '@sojourn/devices';
 import { visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
-import type { Platform } from '@sojourn/platform';
-import { inTransaction } from '@sojourn/platform';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { changeHistoryDays, finishCleanups } from '@sojourn/privacy';
 import { z } from 'zod';
 

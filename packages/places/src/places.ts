@@ -1,7 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import { makeRules, type Rules } from '@sojourn/core/detection';
-import type { Place, Position } from '@sojourn/core/geo';
-import { cellsAround, metresOutside } from '@sojourn/core/geo';
+import { cellsAround, metresOutside, type Place, type Position } from '@sojourn/core/geo';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { places } from './tables.ts';

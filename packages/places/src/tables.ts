@@ -1,5 +1,4 @@
-import type { Place } from '@sojourn/core/geo';
-import { cellOf, reachMetres } from '@sojourn/core/geo';
+import { cellOf, type Place, reachMetres } from '@sojourn/core/geo';
 import type { Table } from '@sojourn/store';
 import { countCorners } from './corners.ts';
 

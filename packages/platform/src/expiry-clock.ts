@@ -1,6 +1,5 @@
 import { DAY, MINUTE } from '@sojourn/core/time';
-import type { Store, Table } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Store, SYSTEM, type Table } from '@sojourn/store';
 import type { Platform } from './platform.ts';
 import { readPresences } from './workers/presence.ts';
 

@@ -1,5 +1,4 @@
-import type { Clock } from '@sojourn/runtime/clock';
-import { systemClock } from '@sojourn/runtime/clock';
+import { type Clock, systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';

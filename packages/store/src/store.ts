@@ -2,8 +2,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Expectation } from './port.ts';
 import type { Query, Scope, Where } from './query.ts';
 import { Reader } from './reader.ts';
-import type { AnyTable, Field, Key, Row, Table } from './table.ts';
-import { SYSTEM } from './table.ts';
+import { type AnyTable, type Field, type Key, type Row, SYSTEM, type Table } from './table.ts';
 import type { Transaction } from './transaction.ts';
 
 export interface Change<T> extends Key {

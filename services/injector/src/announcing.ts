@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
-import type { Destination } from '@sojourn/delivery';
-import { type ConnectionContext, connectionOf } from '@sojourn/delivery';
+import { type ConnectionContext, connectionOf, type Destination } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Whereabouts } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { getUser } from '@sojourn/accounts';
+import { getUser, type User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import {
   accountStamp,
@@ -14,8 +13,7 @@ import {
 } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind } from '@sojourn/destinations/port';
-import type { VisitRecord } from '@sojourn/journal';
-import { getVisit } from '@sojourn/journal';
+import { getVisit, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 

@@ -1,7 +1,6 @@
 import { currentPause } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
-import type { Delivery, Destination } from '@sojourn/delivery';
-import { whyClosed, whyWithheld } from '@sojourn/delivery';
+import { type Delivery, type Destination, whyClosed, whyWithheld } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
 import type { DeliveryContext } from './delivery-context.ts';
 

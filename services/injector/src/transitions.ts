@@ -1,6 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
-import type { Delivery, DeliveryState } from '@sojourn/delivery';
-import { isAlwaysRepeatable } from '@sojourn/delivery';
+import { type Delivery, type DeliveryState, isAlwaysRepeatable } from '@sojourn/delivery';
 
 const MAY_HAVE_GONE = 'It may or may not have been sent: look there, then resend or dismiss it.';
 

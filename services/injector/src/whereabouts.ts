@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { currentPause } from '@sojourn/accounts';
+import { currentPause, type User } from '@sojourn/accounts';
 import {
   audienceOf,
   checkInOf,

@@ -1,8 +1,7 @@
 import { expireQuestions } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
-import type { Platform, Service } from '@sojourn/platform';
-import { expiryClock } from '@sojourn/platform';
+import { expiryClock, type Platform, type Service } from '@sojourn/platform';
 import { finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
 import { expires } from '@sojourn/store';

@@ -1,11 +1,9 @@
 import { DAY } from '@sojourn/core/time';
-import type { Platform, StoreAndClock } from '@sojourn/platform';
-import { inTransaction } from '@sojourn/platform';
+import { inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
-import type { Store } from '@sojourn/store';
-import { type Row, SYSTEM } from '@sojourn/store';
+import { type Row, type Store, SYSTEM } from '@sojourn/store';
 import type { User } from '../users/tables.ts';
 import { createUser, findUserByEmail, hasAdministrator, normaliseEmail } from '../users/users.ts';
 import { type Invitation, invitations } from './tables.ts';

@@ -1,5 +1,4 @@
-import type { AnyTable, Table } from '@sojourn/store';
-import { EXPIRY_INDEX } from '@sojourn/store';
+import { type AnyTable, EXPIRY_INDEX, type Table } from '@sojourn/store';
 import type { User } from '../users/tables.ts';
 
 /**

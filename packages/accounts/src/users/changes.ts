@@ -1,6 +1,5 @@
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Transaction } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { SYSTEM, type Transaction } from '@sojourn/store';
 import { changeMarkers } from './tables.ts';
 
 /** Few enough to read every second, and enough that one change invalidates little of a cache. */

@@ -1,8 +1,7 @@
 import type { StoreAndClock } from '@sojourn/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store';
-import { EVERYONE } from '@sojourn/store';
+import { EVERYONE, type Store } from '@sojourn/store';
 import { z } from 'zod';
 import { markUserChanged } from './changes.ts';
 import { type User, users } from './tables.ts';

@@ -1,6 +1,5 @@
 import { Simulation } from '@sojourn/core/analysis';
-import type { SetAsideReason } from '@sojourn/core/detection';
-import { MAX_FIX_AGE_MS, makeRules, placeById, type Rules } from '@sojourn/core/detection';
+import { MAX_FIX_AGE_MS, makeRules, placeById, type Rules, type SetAsideReason } from '@sojourn/core/detection';
 import type { Fix } from '@sojourn/core/geo';
 import { DAY } from '@sojourn/core/time';
 import { Command } from 'commander';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { requireUser } from '@sojourn/accounts';
+import { requireUser, type User } from '@sojourn/accounts';
 import { addNewPlaces } from '@sojourn/checkins';
 import { isoTimeOrNull } from '@sojourn/core/time';
 import {

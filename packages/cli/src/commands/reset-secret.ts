@@ -1,8 +1,7 @@
 import { getUser } from '@sojourn/accounts';
 import { findLosses, type Losses, type LossKind, openForReset, resetSecret } from '@sojourn/operations';
 import { secretFileOf } from '@sojourn/runtime/secret-file';
-import type { Database, Store } from '@sojourn/store';
-import { OldFormatError } from '@sojourn/store';
+import { type Database, OldFormatError, type Store } from '@sojourn/store';
 import { Command } from 'commander';
 import { existingConfig } from '../existing-platform.ts';
 

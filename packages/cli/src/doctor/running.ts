@@ -1,8 +1,7 @@
 import { MINUTE } from '@sojourn/core/time';
 import { quotasOf } from '@sojourn/devices';
 import { readStatus, type Status } from '@sojourn/operations';
-import type { Platform } from '@sojourn/platform';
-import { readWorkers } from '@sojourn/platform';
+import { type Platform, readWorkers } from '@sojourn/platform';
 import { clockFinding, type Finding, ok, problem, warning } from './finding.ts';
 
 const LONG_WAIT_SECONDS = (5 * MINUTE) / 1000;

@@ -1,5 +1,4 @@
-import type { Decision, KeptFix } from '@sojourn/core/detection';
-import { placeById } from '@sojourn/core/detection';
+import { type Decision, type KeptFix, placeById } from '@sojourn/core/detection';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import type { ReplayEvent, SeenVisit } from '@sojourn/operations';
 

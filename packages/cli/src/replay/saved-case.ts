@@ -1,7 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { KeptFix } from '@sojourn/core/detection';
-import { placesNear, type Rules } from '@sojourn/core/detection';
+import { type KeptFix, placesNear, type Rules } from '@sojourn/core/detection';
 import type { Place, Position } from '@sojourn/core/geo';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { relocation } from '@sojourn/operations';

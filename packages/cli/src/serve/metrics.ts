@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readStatus, type Status } from '@sojourn/operations';
-import type { Platform } from '@sojourn/platform';
-import { SERVICE_NAMES } from '@sojourn/platform';
+import { type Platform, SERVICE_NAMES } from '@sojourn/platform';
 import { messageOf } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
 import { type Environment, readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';

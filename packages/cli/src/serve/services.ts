@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { openPlatform, tallyDeliveries } from '@sojourn/operations';
-import type { Platform, Service, ServiceName } from '@sojourn/platform';
-import { announcePresence } from '@sojourn/platform';
+import { announcePresence, type Platform, type Service, type ServiceName } from '@sojourn/platform';
 import { intakeOf } from '@sojourn/tracking';
 import { tuneHeap } from './heap.ts';
 import { answer } from './listen.ts';

@@ -1,6 +1,5 @@
 import { deliveries } from '@sojourn/delivery';
-import type { Platform } from '@sojourn/platform';
-import { type ServiceName, WEB_SERVICES } from '@sojourn/platform';
+import { type Platform, type ServiceName, WEB_SERVICES } from '@sojourn/platform';
 import { MAX_BATCH_BYTES } from '@sojourn/queue';
 
 /** What one child takes at a time: a processor's batch, an injector's sweep, and a second or so of polls. */

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { requireUser } from '@sojourn/accounts';
+import { requireUser, type User } from '@sojourn/accounts';
 import { detailsOf, type UserDetails } from '@sojourn/operations';
 import type { Platform } from '@sojourn/platform';
 import { Command } from 'commander';

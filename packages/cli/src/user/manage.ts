@@ -1,5 +1,4 @@
-import type { Caps } from '@sojourn/accounts';
-import { createApiToken, setRole } from '@sojourn/accounts';
+import { type Caps, createApiToken, setRole } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
 import { deleteAccount } from '@sojourn/privacy';

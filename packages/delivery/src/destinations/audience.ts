@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { currentPause } from '@sojourn/accounts';
+import { currentPause, type User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Audience, CheckIn } from '@sojourn/destinations/port';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { requireRoom } from '@sojourn/accounts';
+import { requireRoom, type User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind, KindName } from '@sojourn/destinations/port';
 import { checkTemplate } from '@sojourn/destinations/template';

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { changeMarkers } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
-import type { Platform } from '@sojourn/platform';
-import { readPresences } from '@sojourn/platform';
+import { type Platform, readPresences } from '@sojourn/platform';
 import { batched } from '@sojourn/runtime/batched';
 import { memoize } from '@sojourn/runtime/memoize';
-import type { Database } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Database, SYSTEM } from '@sojourn/store';
 
 /** A read of the markers is trusted for this long, counted from when it began. */
 const TRUST_MS = 2 * SECOND;

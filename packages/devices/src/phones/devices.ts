@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { markUserChanged } from '@sojourn/accounts';
+import { markUserChanged, type User } from '@sojourn/accounts';
 import type { Platform } from '@sojourn/platform';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';

@@ -1,5 +1,4 @@
-import type { Place, Position } from '@sojourn/core/geo';
-import { distanceMetres, reachMetres } from '@sojourn/core/geo';
+import { distanceMetres, type Place, type Position, reachMetres } from '@sojourn/core/geo';
 import { REGION_SLOTS, type Region } from '@sojourn/sources/push/owntracks-regions';
 
 /** Phones miss the crossing of a smaller circle. The decision still goes by the place's own shape. */

@@ -1,10 +1,8 @@
 import { DAY, HOUR } from '@sojourn/core/time';
 import type { AppId } from '@sojourn/sources/push/apps';
 import type { Refusal } from '@sojourn/sources/push/protocol';
-import type { AnyTable, Table } from '@sojourn/store';
-import { DUE_INDEX, EXPIRY_INDEX } from '@sojourn/store';
-import type { Retained } from '@sojourn/tracking';
-import { RETAINED_COLUMNS } from '@sojourn/tracking';
+import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, type Table } from '@sojourn/store';
+import { RETAINED_COLUMNS, type Retained } from '@sojourn/tracking';
 
 /** `heardAt` is rewritten this rarely, so that a fix costs no write. */
 export const HEARD_PRECISION_MS = HOUR;

@@ -1,8 +1,7 @@
 import { HOUR } from '@sojourn/core/time';
 import type { Cursor } from '@sojourn/sources/poll/cursor';
 import type { TrackerKind } from '@sojourn/sources/poll/trackers';
-import type { AnyTable, Table } from '@sojourn/store';
-import { EXPIRY_INDEX } from '@sojourn/store';
+import { type AnyTable, EXPIRY_INDEX, type Table } from '@sojourn/store';
 
 /** One device on a server that is asked for its fixes. */
 export interface PolledSource {

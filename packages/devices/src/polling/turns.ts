@@ -1,5 +1,4 @@
-import type { Store } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Store, SYSTEM } from '@sojourn/store';
 import type { Quota } from './quotas.ts';
 import { type Provider, providers } from './tables.ts';
 

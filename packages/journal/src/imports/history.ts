@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { User } from '@sojourn/accounts';
-import { changeUser, requireUser } from '@sojourn/accounts';
+import { changeUser, requireUser, type User } from '@sojourn/accounts';
 import { Simulation } from '@sojourn/core/analysis';
 import type { Decision, Departure, Stay, Visit } from '@sojourn/core/detection';
 import { initialState, isOffRecord, placeById, type Rules } from '@sojourn/core/detection';
@@ -11,8 +10,7 @@ import type { StoreAndClock } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
-import type { Store, Transaction } from '@sojourn/store';
-import { sortableTime } from '@sojourn/store';
+import { type Store, sortableTime, type Transaction } from '@sojourn/store';
 import { getTrack, retained, stays } from '@sojourn/tracking';
 import { isKnownVisit } from '../deleted-visits.ts';
 import { type VisitRecord, visits } from '../tables.ts';

@@ -2,8 +2,7 @@ import type { Config } from '@sojourn/runtime/config';
 import { InputError } from '@sojourn/runtime/errors';
 import { findOrMakeSecret, findSecret, secretFileOf } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
-import type { Store } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Store, SYSTEM } from '@sojourn/store';
 import { installation, RESETTING, RESTORING } from '../schema.ts';
 
 /** The fingerprint of the data's secret or, while a command is replacing that, the command's mark. */

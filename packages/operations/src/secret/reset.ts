@@ -3,8 +3,7 @@ import { type Destination, destinations, notifyUser, sealSecrets } from '@sojour
 import { KINDS } from '@sojourn/destinations/kinds';
 import { type Device, devices, polledSources, withoutCredentials } from '@sojourn/devices';
 import { migrate } from '@sojourn/migrations';
-import type { Platform } from '@sojourn/platform';
-import { refuseWhileRunning } from '@sojourn/platform';
+import { type Platform, refuseWhileRunning } from '@sojourn/platform';
 import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError } from '@sojourn/runtime/errors';

@@ -1,5 +1,4 @@
-import type { Store } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Store, SYSTEM } from '@sojourn/store';
 import { isRunning, readPresences } from './presence.ts';
 import { assignments, type Presence } from './tables.ts';
 

@@ -1,6 +1,5 @@
 import { HOUR } from '@sojourn/core/time';
-import type { AnyTable, Table } from '@sojourn/store';
-import { EXPIRY_INDEX } from '@sojourn/store';
+import { type AnyTable, EXPIRY_INDEX, type Table } from '@sojourn/store';
 import type { ServiceName } from '../service.ts';
 
 /** One running process. */

@@ -1,5 +1,4 @@
-import type { PlaceDraft } from '@sojourn/core/geo';
-import { isUsablePosition, type Position, type Reading } from '@sojourn/core/geo';
+import { isUsablePosition, type PlaceDraft, type Position, type Reading } from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import { LIMITS } from './limits.ts';
 import { nameOf } from './values/json.ts';

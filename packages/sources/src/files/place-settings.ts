@@ -1,5 +1,4 @@
-import type { Position } from '@sojourn/core/geo';
-import { type HoursWindow, PLACE_MODES, type PlaceDraft, type Ring, WEEKDAYS } from '@sojourn/core/geo';
+import { type HoursWindow, PLACE_MODES, type PlaceDraft, type Position, type Ring, WEEKDAYS } from '@sojourn/core/geo';
 import type { Findings } from './findings.ts';
 import type { Row } from './row.ts';
 import { listOf, objectOf, textOf } from './values/json.ts';

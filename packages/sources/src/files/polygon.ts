@@ -1,5 +1,4 @@
-import type { Ring } from '@sojourn/core/geo';
-import { isUsablePosition, type Position, polygonCentre } from '@sojourn/core/geo';
+import { isUsablePosition, type Position, polygonCentre, type Ring } from '@sojourn/core/geo';
 import type { Findings } from './findings.ts';
 import { LIMITS } from './limits.ts';
 import { addPlace } from './place-settings.ts';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { findUsers, requireUser, setRole } from '@sojourn/accounts';
+import { findUsers, requireUser, setRole, type User } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { capChanges, detailsOf, outlineOf, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
 import { deleteAccount } from '@sojourn/privacy';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { acceptInvitation, createUser } from '@sojourn/accounts';
+import { acceptInvitation, createUser, type User } from '@sojourn/accounts';
 import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { accountSettings } from './settings.ts';

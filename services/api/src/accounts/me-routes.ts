@@ -1,6 +1,5 @@
 import { Readable } from 'node:stream';
-import type { User } from '@sojourn/accounts';
-import { changeEmail, changeUser, signInSummary, voidResetLinks } from '@sojourn/accounts';
+import { changeEmail, changeUser, signInSummary, type User, voidResetLinks } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { outlineOf } from '@sojourn/operations';
 import { deleteAccount, exportAccount } from '@sojourn/privacy';

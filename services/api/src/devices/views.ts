@@ -1,8 +1,6 @@
-import type { SetAsideReason } from '@sojourn/core/detection';
-import { trackOf } from '@sojourn/core/detection';
+import { type SetAsideReason, trackOf } from '@sojourn/core/detection';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import type { Device } from '@sojourn/devices';
-import { usernameOf } from '@sojourn/devices';
+import { type Device, usernameOf } from '@sojourn/devices';
 import { REFUSALS } from '@sojourn/sources/push/protocol';
 import type { Track } from '@sojourn/tracking';
 import type { z } from 'zod';

@@ -1,6 +1,5 @@
 import { placesNear } from '@sojourn/core/detection';
-import type { Fix } from '@sojourn/core/geo';
-import { metresOutside } from '@sojourn/core/geo';
+import { type Fix, metresOutside } from '@sojourn/core/geo';
 import { DAY, isoTime } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import { mapInSlices } from '@sojourn/runtime/time-slices';

@@ -1,6 +1,5 @@
 import { editPlaces } from '@sojourn/checkins';
-import type { NearMiss } from '@sojourn/core/detection';
-import { placeById, type Rules } from '@sojourn/core/detection';
+import { type NearMiss, placeById, type Rules } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { isoTime } from '@sojourn/core/time';
 import { countCorners, hoursSchema, loadRules, polygonSchema } from '@sojourn/places';

@@ -1,7 +1,5 @@
-import type { NearMiss } from '@sojourn/core/detection';
-import { MARGIN_METRES } from '@sojourn/core/detection';
-import type { Place, Ring } from '@sojourn/core/geo';
-import { metresOutside, outlineFault, stretchPolygon } from '@sojourn/core/geo';
+import { MARGIN_METRES, type NearMiss } from '@sojourn/core/detection';
+import { metresOutside, outlineFault, type Place, type Ring, stretchPolygon } from '@sojourn/core/geo';
 import { hoursIncluding, isWithinHours } from '@sojourn/core/time';
 import type { PlaceFields } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { capsOf } from '@sojourn/accounts';
+import { capsOf, type User } from '@sojourn/accounts';
 import { HOUR, isoTime } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
 import { eraseRange, liftOffRecord, listOffRecord, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy';

@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { getUser, userOfApiToken } from '@sojourn/accounts';
+import { getUser, type User, userOfApiToken } from '@sojourn/accounts';
 import type { Platform } from '@sojourn/platform';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';

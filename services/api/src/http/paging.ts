@@ -1,6 +1,5 @@
 import { InputError } from '@sojourn/runtime/errors';
-import type { Field, Query, Row, Store, Table } from '@sojourn/store';
-import { cursorAfter } from '@sojourn/store';
+import { cursorAfter, type Field, type Query, type Row, type Store, type Table } from '@sojourn/store';
 import { z } from 'zod';
 
 export const pageQuery = z.object({

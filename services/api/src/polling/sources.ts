@@ -1,8 +1,7 @@
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { changeSource, createSource, type PolledSource, polledSources, requireSource } from '@sojourn/devices';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
-import type { Track } from '@sojourn/tracking';
-import { getTrack } from '@sojourn/tracking';
+import { getTrack, type Track } from '@sojourn/tracking';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
 import type { Routes } from '../http/api.ts';

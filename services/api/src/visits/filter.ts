@@ -1,7 +1,6 @@
 import { END_OF_TIME } from '@sojourn/core/time';
 import type { VisitField } from '@sojourn/journal';
-import type { Where } from '@sojourn/store';
-import { searchText } from '@sojourn/store';
+import { searchText, type Where } from '@sojourn/store';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
 

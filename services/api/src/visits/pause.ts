@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { currentPause } from '@sojourn/accounts';
+import { currentPause, type User } from '@sojourn/accounts';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { pauseUser, resumeUser } from '@sojourn/privacy';
 import { z } from 'zod';

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
-import type { Message } from '@sojourn/queue';
-import { startWorker } from '@sojourn/queue';
+import { type Message, startWorker } from '@sojourn/queue';
 import { gauge } from '@sojourn/runtime/metrics';
 import type { Stoppable } from '@sojourn/runtime/repeat';
 import type { Key } from '@sojourn/store';

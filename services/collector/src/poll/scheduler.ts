@@ -17,8 +17,7 @@ import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Change, Store } from '@sojourn/store';
-import { type Key, type Row, SYSTEM } from '@sojourn/store';
+import { type Change, type Key, type Row, type Store, SYSTEM } from '@sojourn/store';
 import { getTrack } from '@sojourn/tracking';
 
 const TICK_MS = 500;

@@ -1,5 +1,4 @@
-import type { Position, Ring } from '@sojourn/core/geo';
-import { METRES_PER_DEGREE, wrapDegrees } from '@sojourn/core/geo';
+import { METRES_PER_DEGREE, type Position, type Ring, wrapDegrees } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
 import type { Area, MapFix } from './types.ts';
 

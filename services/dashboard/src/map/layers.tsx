@@ -1,5 +1,4 @@
-import type { Position, Shape } from '@sojourn/core/geo';
-import { areaSquareMetres } from '@sojourn/core/geo';
+import { areaSquareMetres, type Position, type Shape } from '@sojourn/core/geo';
 import type { Feature, GeoJsonProperties, Geometry } from 'geojson';
 import type { ExpressionSpecification, GeoJSONSource, LayerSpecification, Map as MapLibre } from 'maplibre-gl';
 import { type ReactNode, useEffect, useMemo } from 'react';

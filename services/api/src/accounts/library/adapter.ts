@@ -1,5 +1,4 @@
-import type { AuthRecord, User } from '@sojourn/accounts';
-import { findUserByEmail, getUser, signInSummary } from '@sojourn/accounts';
+import { type AuthRecord, findUserByEmail, getUser, signInSummary, type User } from '@sojourn/accounts';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';

@@ -10,8 +10,7 @@ import { Panel, Row } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { LoadedRows } from '../../ui/states.tsx';
 import { KIND_ICONS } from '../destinations/icons.ts';
-import type { Kind } from '../destinations/queries.ts';
-import { kindsQuery } from '../destinations/queries.ts';
+import { type Kind, kindsQuery } from '../destinations/queries.ts';
 
 type Status = Schemas['InstallationStatus'];
 

@@ -13,8 +13,7 @@ import { Tile, Tiles } from '../../ui/tiles.tsx';
 import type { Destination } from '../places/audience.tsx';
 import { connect, Revealed } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
-import type { Kind } from './queries.ts';
-import { kindsQuery } from './queries.ts';
+import { type Kind, kindsQuery } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
 const SUBMITS = { 'at-once': 'Add destination', oauth: 'Connect', confirmation: 'Add and ask to confirm' };

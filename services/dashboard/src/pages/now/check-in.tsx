@@ -1,6 +1,5 @@
 import { Modal, Text, TextInput } from '@mantine/core';
-import type { Shape } from '@sojourn/core/geo';
-import { metresOutside } from '@sojourn/core/geo';
+import { metresOutside, type Shape } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';

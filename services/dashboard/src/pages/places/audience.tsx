@@ -1,6 +1,5 @@
 import { Alert } from '@mantine/core';
-import type { Shape } from '@sojourn/core/geo';
-import { metresOutside } from '@sojourn/core/geo';
+import { metresOutside, type Shape } from '@sojourn/core/geo';
 import { IconMoon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';

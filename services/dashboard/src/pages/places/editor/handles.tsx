@@ -1,5 +1,4 @@
-import type { Position, Ring, Shape } from '@sojourn/core/geo';
-import { between, distanceMetres, wrapDegrees } from '@sojourn/core/geo';
+import { between, distanceMetres, type Position, type Ring, type Shape, wrapDegrees } from '@sojourn/core/geo';
 import { IconArrowsHorizontal, IconArrowsMove } from '@tabler/icons-react';
 import {
   Fragment,

@@ -1,6 +1,5 @@
 import { Button, Group, NumberInput, SegmentedControl, Slider, Stack, Text } from '@mantine/core';
-import type { Ring } from '@sojourn/core/geo';
-import { outlineFault } from '@sojourn/core/geo';
+import { outlineFault, type Ring } from '@sojourn/core/geo';
 import { IconPencil } from '@tabler/icons-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { formatCount } from '../../../format/amounts.ts';

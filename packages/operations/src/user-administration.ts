@@ -5,6 +5,7 @@ import { visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { changeHistoryDays, finishCleanups } from '@sojourn/privacy';
+import { noteChangedRules } from '@sojourn/tracking';
 import { z } from 'zod';
 
 function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
@@ -49,7 +50,10 @@ export async function detailsOf(platform: Platform, user: User): Promise<UserDet
 }
 
 export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
-  const user = await changeUser(platform.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  const user = await inTransaction(platform, async (transaction) => {
+    await noteChangedRules(transaction, userId);
+    return changeUser(transaction.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+  });
   await waitForCollectors(platform);
   return user;
 }

@@ -2,7 +2,7 @@ import type { User } from '@sojourn/accounts';
 import { makeRules, type Rules } from '@sojourn/core/detection';
 import { cellsAround, metresOutside, type Place, type Position } from '@sojourn/core/geo';
 import { ConflictError } from '@sojourn/runtime/errors';
-import type { Store } from '@sojourn/store';
+import type { Reader, Store } from '@sojourn/store';
 import { places } from './tables.ts';
 
 /** A user's places are read whole for the processor. This many corners take about 100 ms. */
@@ -12,7 +12,7 @@ export function requirePlace(store: Store, userId: string, placeId: string): Pro
   return store.require(places, userId, placeId, 'place');
 }
 
-export async function loadRules(store: Store, user: User): Promise<Rules> {
+export async function loadRules(store: Reader, user: User): Promise<Rules> {
   return makeRules(await store.all(places, user.id), user.pauses, user.historyDays);
 }
 

@@ -11,7 +11,7 @@ import type { Clock } from '@sojourn/runtime/clock';
 import { InputError } from '@sojourn/runtime/errors';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { type Store, sortableTime, type Transaction } from '@sojourn/store';
-import { getTrack, retained, stays } from '@sojourn/tracking';
+import { retained, stays, storedTrack } from '@sojourn/tracking';
 import { isKnownVisit } from '../deleted-visits.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 import { newVisitRecord } from '../visits.ts';
@@ -37,7 +37,7 @@ export function noProgress(): ImportProgress {
 }
 
 async function readUserSettings(store: Store, userId: string): Promise<UserSettings> {
-  const [user, track] = await Promise.all([requireUser(store, userId), getTrack(store, userId)]);
+  const [user, track] = await Promise.all([requireUser(store, userId), storedTrack(store, userId)]);
   return { user, rules: await loadRules(store, user), erased: track?.state.erased ?? [] };
 }
 

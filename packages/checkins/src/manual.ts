@@ -4,8 +4,7 @@ import type { Place } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
 import { newVisitRecord, requireVisit, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
-import type { Platform, StoreAndClock } from '@sojourn/platform';
-import { inTransaction } from '@sojourn/platform';
+import { inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { editState, trackForUpdate } from '@sojourn/tracking';
@@ -25,10 +24,10 @@ async function findSameVisit(
 ): Promise<VisitRecord | undefined> {
   const now = Math.max(clock.now(), at);
   const where = { placeId, arrivedAt: { lt: at + SAME_ARRIVAL_MS }, endsAt: { gte: at - REPORTED_WITHIN_MS } };
-  const rows = await store.list(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
-  return rows
-    .map(({ value }) => value)
-    .find((visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to);
+  const near = await store.values(visits, userId, { where, orderBy: 'arrivedAt', descending: true });
+  return near.find(
+    (visit) => (visit.number !== null || isOpenQuestion(visit, now)) && at <= timeOfVisit(visit, now).to,
+  );
 }
 
 /** Refuses a duplicate check-in. If an open question covers the same visit, this answers it with yes. */

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Platform } from '@sojourn/platform';
-import type { Store } from '@sojourn/store';
-import { EVERYONE, SYSTEM, sortableTime } from '@sojourn/store';
+import { EVERYONE, type Store, SYSTEM, sortableTime } from '@sojourn/store';
 import { retained } from '@sojourn/tracking';
 import { type Reveal, reveals } from './tables.ts';
 
@@ -19,8 +18,6 @@ export async function recordReveal(
 }
 
 /** The newest first. */
-export async function listReveals(store: Store, limit: number): Promise<Reveal[]> {
-  return (await store.list(reveals, EVERYONE, { orderBy: 'expiresAt', descending: true, limit })).map(
-    ({ value }) => value,
-  );
+export function listReveals(store: Store, limit: number): Promise<Reveal[]> {
+  return store.values(reveals, EVERYONE, { orderBy: 'expiresAt', descending: true, limit });
 }

@@ -1,8 +1,7 @@
 import type { StoreAndClock } from '@sojourn/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store';
-import { EVERYONE } from '@sojourn/store';
+import { EVERYONE, type Store } from '@sojourn/store';
 import { z } from 'zod';
 import { markUserChanged } from './changes.ts';
 import { type User, users } from './tables.ts';
@@ -21,8 +20,11 @@ export function getUser(store: Store, userId: string): Promise<User | undefined>
 }
 
 export async function findUserByEmail(store: Store, email: string): Promise<User | undefined> {
-  const [row] = await store.list(users, EVERYONE, { where: { email: email.trim().toLowerCase() }, orderBy: 'email' });
-  return row?.value;
+  const [user] = await store.values(users, EVERYONE, {
+    where: { email: email.trim().toLowerCase() },
+    orderBy: 'email',
+  });
+  return user;
 }
 
 /** For commands, which take either. */
@@ -93,7 +95,7 @@ export async function findUsers(
 ): Promise<{ items: User[]; next: string | null }> {
   const wanted = search.trim().toLowerCase();
   const where = { email: { gt: after }, or: [{ email: { contains: wanted } }, { id: wanted }] };
-  const rows = await store.list(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
-  const items = rows.slice(0, limit).map(({ value }) => value);
-  return { items, next: rows.length > limit ? (items.at(-1)?.email ?? null) : null };
+  const found = await store.values(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
+  const items = found.slice(0, limit);
+  return { items, next: found.length > limit ? (items.at(-1)?.email ?? null) : null };
 }

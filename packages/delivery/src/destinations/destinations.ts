@@ -1,5 +1,4 @@
-import type { User } from '@sojourn/accounts';
-import { requireRoom } from '@sojourn/accounts';
+import { requireRoom, type User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind, KindName } from '@sojourn/destinations/port';
 import { checkTemplate } from '@sojourn/destinations/template';
@@ -41,10 +40,8 @@ export function missingOperatorKeys(kind: Kind, settings: object, env: Environme
   return kind.operatorKeys?.(settings).filter((name) => !env[name]?.trim()) ?? [];
 }
 
-export async function requireDestination(store: Store, userId: string, id: string): Promise<Destination> {
-  const destination = await store.get(destinations, userId, id);
-  if (!destination) throw new NotFoundError('destination');
-  return destination;
+export function requireDestination(store: Store, userId: string, id: string): Promise<Destination> {
+  return store.require(destinations, userId, id, 'destination');
 }
 
 export async function changeDestination(

@@ -3,29 +3,19 @@ import { type VisitRecord, visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { visitFilter, visitsMatching } from './filter.ts';
-import { visitJson } from './views.ts';
+import { timesJson } from './views.ts';
+
+const CSV_HEADER = 'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,timeZone,origin,id';
 
 function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
-  const { number, place, arrivedAt, leftAt, duration, leftUncertain, origin, id } = visitJson(visit, visit.recordedAt);
-  const { name, lat, lon, timeZone } = place;
-  return { number, name, lat, lon, arrivedAt, leftAt, duration, leftUncertain, timeZone, origin, id };
+  const { number, leftUncertain, origin, id } = visit;
+  const { name, lat, lon, timeZone } = visit.place;
+  return { number, name, lat, lon, ...timesJson(visit), leftUncertain, timeZone, origin, id };
 }
 
 async function toCsv(records: VisitRecord[]): Promise<string> {
   const { default: papa } = await import('papaparse');
-  const fields = [
-    'number',
-    'name',
-    'lat',
-    'lon',
-    'arrivedAt',
-    'leftAt',
-    'duration',
-    'leftUncertain',
-    'timeZone',
-    'origin',
-    'id',
-  ];
+  const fields = CSV_HEADER.split(',');
   // The library's own pattern misses a formula with a line break. The byte order mark tells Excel that the text is
   // UTF-8.
   return `\uFEFF${papa.unparse({ fields, data: records.map(flatten) }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
@@ -45,16 +35,12 @@ const FORMATS = {
 };
 
 export const exportRoutes: Routes = (api, platform) => {
-  api.get(
-    '/visits/export',
-    {
-      schema: {
-        tags: ['check-ins'],
-        summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
-        querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
-      },
+  api.get('/visits/export', {
+    schema: {
+      summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
+      querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
     },
-    async ({ user, query }, reply) => {
+    async handler({ user, query }, reply) {
       const records: VisitRecord[] = [];
       const where = { ...visitsMatching(query, platform.clock.now()), status: 'checked-in', origin: { ne: 'trial' } };
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
@@ -64,5 +50,5 @@ export const exportRoutes: Routes = (api, platform) => {
       reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);
       return reply.send(Buffer.from(await write(records)));
     },
-  );
+  });
 };

@@ -26,6 +26,8 @@ export interface WorkerOptions {
   deadLetter: (message: Message, error: unknown) => Promise<void>;
   /** Batches being handled at once. They start in order, and one that fails is tried again out of order. */
   concurrency?: number;
+  /** How long the next batch waits for the last to end. What arrives meanwhile shares its round trips. */
+  overlapAfterMs?: number;
 }
 
 export interface Worker extends Stoppable {
@@ -97,7 +99,7 @@ class WorkerLoop implements Worker {
   }
 
   async #takeBatch(): Promise<void> {
-    const { name, consumer, log, maxBatch } = this.#options;
+    const { name, consumer, log, maxBatch, overlapAfterMs } = this.#options;
     if (this.#taking.signal.aborted) this.#taking = new AbortController();
     const { signal } = this.#taking;
     const batch = await consumer.take(maxBatch, signal).catch(async (err) => {
@@ -118,6 +120,7 @@ class WorkerLoop implements Worker {
         this.#batchEnded.notify();
       });
     this.#inFlight.set(batch, working);
+    if (overlapAfterMs) await Promise.race([working, sleep(overlapAfterMs)]);
   }
 
   async #work(batch: Message[]): Promise<void> {

@@ -10,6 +10,8 @@ import { Processor } from './processor.ts';
 import { startTimers } from './timers.ts';
 
 const MOST_MESSAGES_A_BATCH = 1000;
+/** A batch that takes longer holds up no other. */
+const SLOW_BATCH_MS = 20;
 
 const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
 
@@ -26,6 +28,7 @@ export async function start(platform: Platform): Promise<Service> {
     log,
     maxBatch: MOST_MESSAGES_A_BATCH,
     concurrency: Number.POSITIVE_INFINITY,
+    overlapAfterMs: SLOW_BATCH_MS,
     handle: (messages) => processor.handle(messages),
     deadLetter: (message, error) => deadLetter(platform, 'inputs', message, error),
   });

@@ -11,8 +11,8 @@ import { noteChangedRules } from '@sojourn/tracking';
 import { closePrivateQuestions } from './questions.ts';
 
 /**
- * Wraps every write to a user's places. It rewrites the user's row, which serialises such writes and invalidates each
- * processor's cache, so the change applies to the very next fix.
+ * Wraps every write to a user's places. It rewrites the user's row, which serialises such writes, and their track,
+ * which invalidates each processor's cache, so the change applies to the very next fix.
  */
 function changePlaces<Result>(
   platform: Platform,

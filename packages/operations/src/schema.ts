@@ -6,7 +6,7 @@ import { places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
 import { cleanups } from '@sojourn/privacy';
 import type { AnyTable, Table } from '@sojourn/store';
-import { deadLetters, fixJournal, historyTables, journalHeads, tracks } from '@sojourn/tracking';
+import { deadLetters, historyTables, journalAppends, journalHeads, tracks } from '@sojourn/tracking';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
@@ -25,7 +25,7 @@ export const ALL_TABLES: AnyTable[] = [
   ...deviceTables,
   ...pollingTables,
   tracks,
-  fixJournal,
+  journalAppends,
   journalHeads,
   visits,
   deletedVisits,

@@ -5,7 +5,7 @@ import { expiryClock } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
-import { eraseFromJournal } from '@sojourn/tracking';
+import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
 import { eraseHistory, eraseHistoryBefore, updateExpiries } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
@@ -34,9 +34,11 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
 }
 
 /** Call in the transaction of the change that asks for it, and `finishCleanups` after that has committed. */
-export function scheduleCleanup({ store, clock }: InTransaction, userId: string, task: CleanupTask): Promise<void> {
+export async function scheduleCleanup(transaction: InTransaction, userId: string, task: CleanupTask): Promise<void> {
+  const { store, clock } = transaction;
   const id = newId();
-  return store.put(cleanups, SYSTEM, id, { id, userId, task, dueAt: clock.now() + TAKEN_OVER_AFTER_MS });
+  await holdOffAppends(transaction, userId);
+  await store.put(cleanups, SYSTEM, id, { id, userId, task, dueAt: clock.now() + TAKEN_OVER_AFTER_MS });
 }
 
 /** Runs all that are pending for the user. Gives the number of visits that went. */

@@ -21,6 +21,7 @@ interface Entry extends Key {
  */
 export class Transaction extends Store {
   readonly #entries = new Map<string, Entry>();
+  readonly #locks: Write[] = [];
   readonly #effects: (() => void)[] = [];
 
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
@@ -34,6 +35,11 @@ export class Transaction extends Store {
   /** Takes a cached row, or a bare key for its absence, as if just read. The commit fails if the cache was stale. */
   assume<T, D extends string>(table: Table<T, D>, row: Row<T> | Key): void {
     this.#noteRead(table, row, 'version' in row ? row : undefined);
+  }
+
+  /** Keeps other writers of an existing row from overlapping this commit, whatever version the row has by then. */
+  lock(table: AnyTable, { owner, id }: Key): void {
+    this.#locks.push({ table, owner, id, expect: 'any', action: 'lock' });
   }
 
   /** A row that this transaction has read or written, as it now sees it. */
@@ -84,7 +90,8 @@ export class Transaction extends Store {
   /** For `Database.transaction` alone. False where a row that was read has changed. */
   async commit(): Promise<boolean> {
     const entries = [...this.#entries.values()];
-    if (entries.some(({ written }) => written) && !(await commit(this.batcher, entries.map(writeFor)))) return false;
+    const writes = [...entries.map(writeFor), ...this.#locks];
+    if (entries.some(({ written }) => written) && !(await commit(this.batcher, writes))) return false;
     for (const effect of this.#effects) effect();
     return true;
   }

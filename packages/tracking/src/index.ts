@@ -1,9 +1,9 @@
 export { CollectorUptime } from './collector-uptime.ts';
 export { deadLetter, eraseFromDeadLetters } from './dead-letters/store.ts';
 export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
-export { catchUp, decideUneventful, inputOf, takeEntries } from './fix-journal/catch-up.ts';
-export { appendsBetween, eraseFromJournal, readEntries } from './fix-journal/entries.ts';
-export { appendId, fixJournal, type JournalEntry, journalHeads } from './fix-journal/tables.ts';
+export { catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
+export { appendsBetween, eraseFromJournal, holdOffAppends, readEntries } from './fix-journal/entries.ts';
+export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
 export { addToRuns } from './history/fix-runs.ts';
 export { eraseFixChunks, eraseFromTail, flushTail, keptFixBatches, keptPart, readKeptFixes } from './history/fixes.ts';
 export { type PackedFix, packFix, unpackFix } from './history/packed-fix.ts';

@@ -23,7 +23,7 @@ import { packFix, unpackFix } from './history/packed-fix.ts';
 import { dismissedSpots, nearMisses, stays } from './history/tables.ts';
 import type { QueuedInput } from './inputs.ts';
 import { parseInputs } from './parse-inputs.ts';
-import { getTrack } from './tracks.ts';
+import { storedTrack } from './tracks.ts';
 
 const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
 
@@ -44,7 +44,7 @@ export class PrivacyMask {
   }
 
   static async load(store: Reader, user: User): Promise<PrivacyMask> {
-    const [all, track] = await Promise.all([store.all(places, user.id), getTrack(store, user.id)]);
+    const [all, track] = await Promise.all([store.all(places, user.id), storedTrack(store, user.id)]);
     const hidden = all.filter(({ mode }) => mode === 'private');
     return new PrivacyMask(user, makeRules(hidden, user.pauses), track?.state ?? initialState());
   }

@@ -17,7 +17,7 @@ export interface Track {
   partition: number;
   state: TrackState;
   /** The sequence of the last journal entry that `state` and `tail` include. */
-  journaledTo?: number;
+  appliedSequence?: number;
   /** The decision's next wake-up, and when it was set. */
   timer?: { wakeAt: number; setAt: number };
   /** When the user's places or pauses changed, until the processor has moved the timer to suit them. */
@@ -67,7 +67,7 @@ export const tracks: Table<Track, 'dueAt'> = {
   columns: {
     partition: 'number',
     state: 'json',
-    journaledTo: 'number',
+    appliedSequence: 'number',
     timer: 'json',
     rulesChangedAt: 'number',
     lastNumber: 'number',

@@ -13,7 +13,7 @@ export function newTrack(partition: number): Track {
   return { partition, state: initialState(), lastNumber: 0, tail: [], checkpointAt: 0 };
 }
 
-/** Without the fixes that wait in the journal. Those change only its positions and its tail. */
+/** Without the fixes that wait in the journal, so its positions and its tail may lag. It saves a search. */
 export function storedTrack(store: Reader, userId: string): Promise<Track | undefined> {
   return store.get(tracks, userId, userId);
 }
@@ -22,9 +22,9 @@ export function storedTrack(store: Reader, userId: string): Promise<Track | unde
 export async function getTrack(store: Reader, userId: string): Promise<Track | undefined> {
   const before = await storedTrack(store, userId);
   if (!before) return undefined;
-  const entries = await entriesOfUser(store, userId, before.partition, before.journaledTo ?? 0);
+  const entries = await entriesOfUser(store, userId, before.partition, before.appliedSequence ?? 0);
   // Read again, as entries may have moved from the journal to the track in between.
-  const track = await storedTrack(store, userId);
+  const track = structuredClone(await storedTrack(store, userId));
   if (track) await catchUp(store, track, entries);
   return track;
 }
@@ -37,14 +37,21 @@ export async function trackForUpdate({ store, database, queue }: InTransaction, 
   const stored = await storedTrack(store, userId);
   if (stored && store.unsaved(tracks, userId).length === 0) {
     // Outside the transaction, so that its own changes to the rules do not reach back to these fixes.
-    await catchUp(database, stored, await entriesOfUser(database, userId, stored.partition, stored.journaledTo ?? 0));
+    await catchUp(
+      database,
+      stored,
+      await entriesOfUser(database, userId, stored.partition, stored.appliedSequence ?? 0),
+    );
   }
   const track = stored ?? newTrack(partitionOf(userId, queue.partitions));
   await store.put(tracks, userId, userId, track);
   return track;
 }
 
-/** Has the processor look at the user within a second, as a change to their rules can move a running dwell's timer. */
+/**
+ * Call with any change to what the processor caches of a user. It also has the processor look at them within a second,
+ * as the change can move a running dwell's timer.
+ */
 export async function noteChangedRules(transaction: InTransaction, userId: string): Promise<void> {
   const track = await trackForUpdate(transaction, userId);
   if (track.state.devices.length > 0) track.rulesChangedAt ??= transaction.clock.now();

@@ -36,16 +36,16 @@ test('uneventful fixes leave the track alone, and reads give what a flush then s
   expect(fixes).toHaveLength(5);
 
   await one.processor.flush();
-  const { state, journaledTo } = await storedTrack(platform.store, one.user.id);
-  expect({ state, journaledTo }).toEqual(asStored({ state: read.state, journaledTo: read.journaledTo }));
+  const { state, appliedSequence } = await storedTrack(platform.store, one.user.id);
+  expect({ state, appliedSequence }).toEqual(asStored({ state: read.state, appliedSequence: read.appliedSequence }));
   expect([await keptFixes(one), await journaled(one)]).toEqual([fixes, []]);
 });
 
 test('a user never has more than 32 fixes waiting', async () => {
   const one = await resting('chatty', 33);
   await one.stay(NOWHERE, 1);
-  const { journaledTo } = await storedTrack(platform.store, one.user.id);
-  expect((await readEntries(platform.store)).findLast(([id]) => id === one.user.id)[1]).toBe(journaledTo);
+  const { appliedSequence } = await storedTrack(platform.store, one.user.id);
+  expect((await readEntries(platform.store)).findLast(([id]) => id === one.user.id)[1]).toBe(appliedSequence);
   expect(await keptFixes(one)).toHaveLength(34);
 });
 
@@ -67,6 +67,32 @@ test('an owner that has missed another’s append loses neither fix', async () =
   await rival.handle([[one.user.id, one.nextFix(NOWHERE)]]);
   await Promise.all([one.processor.flush(), rival.flush()]);
   expect(await keptFixes(one)).toHaveLength(7);
+});
+
+test('a new owner fails the append that the last one had in hand, so the journal keeps nothing unknown to it', async () => {
+  const one = await resting('frozen', 2);
+  const heir = startProcessor(platform);
+  await heir.handle([]);
+  await one.stay(NOWHERE, 1);
+  await heir.flush();
+  expect([await journaled(one), (await keptFixes(one)).length]).toEqual([[], 3]);
+});
+
+test('a track from another partition, whose sequence is ahead, loses no fix', async () => {
+  const one = await resting('moved', 1);
+  const { id } = one.user;
+  await platform.store.update(tracks, id, id, (track) => ({ ...track, partition: 99, appliedSequence: 9_000_000 }));
+  await one.stay(NOWHERE, 4);
+  expect([(await journaled(one)).length, (await keptFixes(one)).length]).toEqual([3, 5]);
+  await one.processor.flush();
+  expect(await keptFixes(one)).toHaveLength(5);
+});
+
+test('an append that is refused for good leaves its fix to the track', async () => {
+  const one = await resting('refused', 2);
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockResolvedValueOnce([{ error: new Error('Refused.') }]);
+  await one.stay(NOWHERE, 1);
+  expect([(await keptFixes(one)).length, await platform.store.all(deadLetters, one.user.id)]).toEqual([3, []]);
 });
 
 test('an append whose answer is lost keeps its fix once', async () => {

@@ -1,4 +1,5 @@
 import type { Platform } from '@sojourn/platform';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
@@ -10,8 +11,8 @@ import type { LoadedUser } from './user-cache.ts';
 const MOST_ENTRIES_A_USER = 32;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
 const FLUSHES_A_SECOND = 500;
-/** More are flushed where that is needed to get round everyone in this time. */
-const LONGEST_LAG_SECONDS = 300;
+/** More are flushed where that is needed to reach everyone in this many rounds. */
+const MOST_ROUNDS = 300;
 
 const laggingTracks = gauge('tracks_behind_journal', 'Users whose newest fixes are only in the fix journal.');
 
@@ -30,7 +31,7 @@ export class FixJournal {
   /** Call before reading these partitions. It loads what their last owners left. */
   async takeOver(partitions: number[]): Promise<void> {
     for (const held of this.#partitions.keys()) if (!partitions.includes(held)) this.#partitions.delete(held);
-    await allFinished(partitions.map((partition) => this.#open(partition).refresh()));
+    await allFinished(partitions.map((partition) => this.#open(partition).takeOver()));
   }
 
   /** Appends one user's inputs if all are uneventful fixes, and says whether it did. */
@@ -39,7 +40,8 @@ export class FixJournal {
     const { trackRow, rules } = cached;
     const journal = this.#ofUser(trackRow.owner);
     const lag = journal.lagOf(trackRow.owner);
-    if ((lag?.entries.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return false;
+    const earlierEntries = lag?.entries.length ?? 0;
+    if (earlierEntries + inputs.length > MOST_ENTRIES_A_USER) return false;
     const decided = lag ? lag.decided : { state: trackRow.value.state, trackVersion: trackRow.version };
     if (decided?.trackVersion !== trackRow.version) return false;
     let { state } = decided;
@@ -50,7 +52,11 @@ export class FixJournal {
       state = outcome.state;
       fixes.push(packFix(outcome.kept));
     }
-    return journal.append({ trackRow, fixes, state });
+    return journal.append({ trackRow, earlierEntries, fixes, state }).catch((err) => {
+      if (err instanceof UnavailableError) throw err;
+      this.#platform.log.error({ err }, 'The fix journal refused an append, so the track is written instead');
+      return false;
+    });
   }
 
   entriesOf(userId: string): JournalEntry[] {
@@ -66,7 +72,7 @@ export class FixJournal {
     const journals = [...this.#partitions.values()];
     const lagging = journals.reduce((sum, { laggingUsers }) => sum + laggingUsers, 0);
     laggingTracks.set(lagging);
-    const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
+    const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / MOST_ROUNDS);
     return journals.flatMap((journal) => journal.oldest(share * journal.laggingUsers));
   }
 

@@ -3,7 +3,7 @@ import { batched } from '@sojourn/runtime/batched';
 import type { Database, Row } from '@sojourn/store';
 import { SYSTEM } from '@sojourn/store';
 import type { JournalEntry, PackedFix, Track } from '@sojourn/tracking';
-import { appendId, appendsBetween, fixJournal, journalHeads, readEntries, tracks } from '@sojourn/tracking';
+import { appendId, appendsBetween, journalAppends, journalHeads, readEntries, tracks } from '@sojourn/tracking';
 import pLimit from 'p-limit';
 
 const MOST_USERS_AN_APPEND = 500;
@@ -11,6 +11,7 @@ const MOST_USERS_AN_APPEND = 500;
 /** One user's uneventful fixes, and the state that they lead to from the track and its earlier entries. */
 export interface Append {
   trackRow: Row<Track>;
+  earlierEntries: number;
   fixes: PackedFix[];
   state: TrackState;
 }
@@ -19,7 +20,7 @@ export interface Append {
 export interface Lag {
   entries: JournalEntry[];
   /** No entry has a lower sequence. */
-  since: number;
+  firstSequence: number;
   /** The state after the entries, where this process decided them all, starting from this version of the track. */
   decided?: { state: TrackState; trackVersion: number };
 }
@@ -28,7 +29,7 @@ export interface Lag {
 export class PartitionJournal {
   readonly #database: Database;
   readonly #partition: number;
-  /** In order of `since`. */
+  /** In order of `firstSequence`. */
   readonly #lags = new Map<string, Lag>();
   readonly #oneAtATime = pLimit(1);
   readonly #append = batched(async (appends: Append[]) => {
@@ -64,16 +65,19 @@ export class PartitionJournal {
     return isWritten;
   }
 
-  /** Reads what other processors have appended. */
-  refresh(): Promise<void> {
-    return this.#oneAtATime(() => this.#readNewer());
+  /** Rewrites the head, so that an append which the last owner still has in hand fails, and reads what it left. */
+  takeOver(): Promise<void> {
+    return this.#oneAtATime(async () => {
+      await this.#database.update(journalHeads, SYSTEM, String(this.#partition), (head) => head ?? { sequence: 0 });
+      await this.#readNewer();
+    });
   }
 
-  /** Call once these entries, the user's first, are stored elsewhere. */
+  /** Call once the user's entries up to the last of these are stored elsewhere. */
   release(userId: string, entries: JournalEntry[]): void {
     const lag = this.#lags.get(userId);
     if (!lag) return;
-    lag.entries = lag.entries.slice(entries.length);
+    lag.entries = lag.entries.filter(([, sequence]) => sequence > (entries.at(-1)?.[1] ?? 0));
     lag.decided = undefined;
     if (lag.entries.length === 0) this.#lags.delete(userId);
   }
@@ -81,9 +85,9 @@ export class PartitionJournal {
   /** Removes the appends that no track needs any more. */
   async trim(): Promise<void> {
     const [oldest] = this.#lags.values();
-    const upTo = oldest ? oldest.since - 1 : this.#lastSequence;
+    const upTo = oldest ? oldest.firstSequence - 1 : this.#lastSequence;
     if (upTo <= this.#trimmedTo) return;
-    await this.#database.removeWhere(fixJournal, SYSTEM, appendsBetween(this.#partition, 0, upTo));
+    await this.#database.removeWhere(journalAppends, SYSTEM, appendsBetween(this.#partition, 0, upTo));
     this.#trimmedTo = upTo;
   }
 
@@ -92,16 +96,20 @@ export class PartitionJournal {
   }
 
   async #write(appends: Append[]): Promise<boolean> {
+    const isOvertaken = ({ trackRow, earlierEntries }: Append): boolean =>
+      (this.#lags.get(trackRow.owner)?.entries.length ?? 0) !== earlierEntries;
+    if (appends.some(isOvertaken)) return false;
     const headId = String(this.#partition);
     const entries: JournalEntry[] = [];
-    let sequence = this.#lastSequence;
+    // A track can be ahead of the head if it was in another partition, in a queue that has since been made anew.
+    let sequence = Math.max(this.#lastSequence, ...appends.map(({ trackRow }) => trackRow.value.appliedSequence ?? 0));
     for (const { trackRow, fixes } of appends) for (const fix of fixes) entries.push([trackRow.owner, ++sequence, fix]);
     const isWritten = await this.#database.tryTransaction(async (transaction) => {
       for (const { trackRow } of appends) transaction.assume(tracks, trackRow);
       transaction.assume(journalHeads, this.#head ?? { owner: SYSTEM, id: headId });
       await transaction.put(journalHeads, SYSTEM, headId, { sequence });
       const id = appendId(this.#partition, sequence);
-      await transaction.put(fixJournal, SYSTEM, id, { entries: JSON.stringify(entries) });
+      await transaction.put(journalAppends, SYSTEM, id, { entries: JSON.stringify(entries) });
       transaction.afterCommit(() => {
         this.#head = transaction.peek(journalHeads, SYSTEM, headId);
         this.#remember(entries);
@@ -130,7 +138,7 @@ export class PartitionJournal {
         lag.entries.push(entry);
         lag.decided = undefined;
       } else {
-        this.#lags.set(userId, { entries: [entry], since: sequence, decided: undefined });
+        this.#lags.set(userId, { entries: [entry], firstSequence: sequence, decided: undefined });
       }
     }
   }

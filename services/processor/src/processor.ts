@@ -13,11 +13,11 @@ import { newId } from '@sojourn/runtime/tokens';
 import type { CollectorUptime, Command, QueuedInput, SealedRecord } from '@sojourn/tracking';
 import {
   deadLetter,
-  inputOf,
   logMessages,
   newTrack,
   parseInputs,
   partitionOf,
+  storedTrack,
   takeEntries,
   tracks,
 } from '@sojourn/tracking';
@@ -33,7 +33,7 @@ const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest 
 
 /** For each user in a batch: load, decide, and commit to the journal or to their track. The worker then acks. */
 export class Processor {
-  readonly journal: FixJournal;
+  readonly #journal: FixJournal;
   readonly #platform: Platform;
   readonly #uptime: CollectorUptime;
   readonly #stopping: AbortSignal;
@@ -44,10 +44,11 @@ export class Processor {
    * Stored in each track's `logMark`. It is renewed when a log append may have been missed, which forces checkpoints.
    */
   #writerId = newId();
+  #flushing: Promise<unknown> | undefined;
 
   constructor(platform: Platform, uptime: CollectorUptime, stopping: AbortSignal) {
     const { log, partitions } = platform.queue;
-    this.journal = new FixJournal(platform);
+    this.#journal = new FixJournal(platform);
     this.#platform = platform;
     this.#uptime = uptime;
     this.#stopping = stopping;
@@ -73,13 +74,22 @@ export class Processor {
 
   /** Writes the tracks that have lagged behind the journal for longest, and trims it. Call it once a second. */
   async flush(): Promise<void> {
-    await allFinished(this.journal.dueForFlush().map((userId) => this.#queues.add(userId, [[userId, FLUSH]])));
-    await this.journal.trim();
+    // A user who is in progress may have a long backlog, which everyone's next flush would wait for.
+    const idle = this.#journal.dueForFlush().filter((userId) => !this.#queues.has(userId));
+    this.#flushing = allFinished(idle.map((userId) => this.#queues.add(userId, [[userId, FLUSH]])));
+    await this.#flushing;
+    await this.#journal.trim();
+  }
+
+  /** Call while no batch is in hand, before reading just these partitions. */
+  async takeOver(partitions: number[]): Promise<void> {
+    await Promise.allSettled([this.#flushing]);
+    await this.#journal.takeOver(partitions);
   }
 
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      const isJournaled = await this.#throughOutages(() => this.journal.offer(this.#cache.peek(userId), inputs));
+      const isJournaled = await this.#throughOutages(() => this.#journal.offer(this.#cache.peek(userId), inputs));
       if (!isJournaled) await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
@@ -93,10 +103,11 @@ export class Processor {
     return inTransaction(this.#platform, async (transaction) => {
       const { store, queue, clock } = transaction;
       const loaded = await this.#cache.load(store, userId);
-      const entries = this.journal.entriesOf(userId);
-      store.afterCommit(() => this.journal.release(userId, entries));
+      const entries = this.#journal.entriesOf(userId);
+      store.afterCommit(() => this.#journal.release(userId, entries));
       if (!loaded) return [];
-      const track = loaded.trackRow?.value ?? newTrack(partitionOf(userId, queue.partitions));
+      const partition = partitionOf(userId, queue.partitions);
+      const track = Object.assign(loaded.trackRow?.value ?? newTrack(partition), { partition });
       await store.put(tracks, userId, userId, track);
       const all = [...takeEntries(track, entries), ...inputs];
       const context = { transaction, user: loaded.userRow.value, rules: loaded.rules, track, now: clock.now() };
@@ -113,11 +124,13 @@ export class Processor {
    * their journaled fixes go, or the journal could never be trimmed.
    */
   async #setAside(userId: string, inputs: QueuedInput[], error: unknown): Promise<void> {
+    const { store, queue } = this.#platform;
+    const partition = partitionOf(userId, queue.partitions);
     const queued = inputs.filter(([, input]) => input !== FLUSH);
-    const entries = queued.length > 0 ? [] : this.journal.entriesOf(userId);
-    const body = JSON.stringify([...entries.map(inputOf), ...queued]);
-    await this.#deadLetter({ partition: partitionOf(userId, this.#platform.queue.partitions), body }, error);
-    this.journal.release(userId, entries);
+    const entries = queued.length > 0 ? [] : this.#journal.entriesOf(userId);
+    const track = (await storedTrack(store, userId).catch(() => undefined)) ?? newTrack(partition);
+    await this.#deadLetter({ partition, body: JSON.stringify([...takeEntries(track, entries), ...queued]) }, error);
+    this.#journal.release(userId, entries);
   }
 
   #deadLetter(message: OutgoingMessage, error: unknown): Promise<void> {

@@ -33,7 +33,7 @@ export async function start(platform: Platform): Promise<Service> {
     deadLetter: (message, error) => deadLetter(platform, 'inputs', message, error),
   });
   leases.start(worker, async (partitions) => {
-    await processor.journal.takeOver(partitions);
+    await processor.takeOver(partitions);
     await consumer.assign(partitions);
   });
   const flushing = repeat({ name: 'Flushing the fix journal', everyMs: SECOND, log }, () => processor.flush());

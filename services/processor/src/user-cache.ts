@@ -26,7 +26,7 @@ function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
 }
 
 /**
- * Keeps users' rows and places between their fixes. Every change to those rewrites the user's row or their track, so a
+ * Keeps users' rows and places between their fixes. Every change to those rewrites the user's track, so a
  * transaction that started from a stale entry fails its version check, and its next try reads the store.
  */
 export class UserCache {

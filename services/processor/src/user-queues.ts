@@ -28,6 +28,10 @@ export class UserQueues {
     this.#process = process;
   }
 
+  has(userId: string): boolean {
+    return this.#latest.has(userId);
+  }
+
   /** Resolves once the inputs have been processed. After a failure, those that were waiting behind it fail too. */
   add(userId: string, inputs: QueuedInput[]): Promise<void> {
     const earlier = this.#latest.get(userId);

@@ -10,7 +10,7 @@ const uptime = {
 export function startProcessor(platform) {
   const stopping = new AbortController();
   const processor = new Processor(platform, uptime, stopping.signal);
-  const ready = processor.journal.takeOver([...Array(platform.queue.partitions).keys()]);
+  const ready = processor.takeOver([...Array(platform.queue.partitions).keys()]);
   const handleBodies = (...bodies) =>
     ready.then(() => processor.handle(bodies.map((body) => ({ partition: 0, body, publishedAt: Date.now() }))));
   return {

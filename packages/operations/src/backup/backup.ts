@@ -3,9 +3,10 @@ import type { PolledSource } from '@sojourn/devices';
 import { polledSources } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
+import { UnavailableError } from '@sojourn/runtime/errors';
 import type { AnyTable, Reader, Row } from '@sojourn/store';
 import { EVERYONE, keyText, owners, STORE_FORMAT, type Store, SYSTEM } from '@sojourn/store';
-import type { DeadLetter, JournalEntry, Track } from '@sojourn/tracking';
+import type { DeadLetter, JournalEntry, QueuedInput, Track } from '@sojourn/tracking';
 import {
   catchUp,
   deadLetters,
@@ -36,22 +37,19 @@ async function readSources(store: Store): Promise<Map<string, PolledSource>> {
   return sources;
 }
 
-/** Makes the tracks stand alone, in place, as a backup holds neither the journal nor the replay log. */
-async function* completeTracks(
-  snapshot: Reader,
-  rows: Row<Track>[],
-  journal: Map<string, JournalEntry[]>,
-): AsyncGenerator<Line> {
-  const leftOver = rows.map(async ({ owner, value: track }) => {
-    const entries = journal.get(owner) ?? [];
-    await catchUp(snapshot, track, entries);
-    const inputs = takeEntries(track, entries);
-    track.journaledTo = undefined;
-    forgetLog(track);
-    return inputs;
+/**
+ * Makes a track stand alone, in place, as a backup holds neither the journal nor the replay log. Gives the entries that
+ * are left for the processor to decide after a restore.
+ */
+async function detachTrack(snapshot: Reader, track: Track, entries: JournalEntry[] = []): Promise<QueuedInput[]> {
+  // One user's damaged place must not fail everyone's backup.
+  await catchUp(snapshot, track, entries).catch((error) => {
+    if (error instanceof UnavailableError) throw error;
   });
-  const { inputs } = await maskedInputs(snapshot, (await Promise.all(leftOver)).flat());
-  if (inputs.length > 0) yield { kind: 'inputs', inputs };
+  const inputs = takeEntries(track, entries);
+  track.appliedSequence = undefined;
+  forgetLog(track);
+  return inputs;
 }
 
 /** Writes everything durable to one file, from one snapshot. It only reads, so it works while the services run. */
@@ -75,7 +73,12 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
     const journal = groupBy(await readEntries(snapshot), ([userId]) => userId);
     for (const table of database.tables.filter((one) => !one.transient && one !== installation)) {
       for await (const page of snapshot.pages(table, EVERYONE)) {
-        if (table === tracks) yield* completeTracks(snapshot, page as Row<Track>[], journal);
+        if (table === tracks) {
+          const leftOver = page.map(({ owner, value }) => detachTrack(snapshot, value as Track, journal.get(owner)));
+          const { inputs, leftOut } = await maskedInputs(snapshot, (await Promise.all(leftOver)).flat());
+          summary.messagesLeftOut += leftOut;
+          if (inputs.length > 0) yield { kind: 'inputs', inputs };
+        }
         const all = page.map(async (row) => ({ owner: row.owner, id: row.id, value: await valueToKeep(table, row) }));
         const rows = (await Promise.all(all)).filter(({ value }) => value !== undefined);
         summary.rows += rows.length;

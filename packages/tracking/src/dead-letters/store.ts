@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import { getUser } from '@sojourn/accounts';
-import { isWithin, type TimeRange } from '@sojourn/core/time';
+import type { TimeRange } from '@sojourn/core/time';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { OutgoingMessage, QueueName } from '@sojourn/queue';
 import { groupBy } from '@sojourn/runtime/collections';
@@ -9,7 +9,7 @@ import { counter } from '@sojourn/runtime/metrics';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { SYSTEM } from '@sojourn/store';
-import { unpackFix } from '../history/packed-fix.ts';
+import { isFixWithin } from '../history/packed-fix.ts';
 import { retained } from '../history/tables.ts';
 import type { QueuedInput } from '../inputs.ts';
 import { parseInputs } from '../parse-inputs.ts';
@@ -83,12 +83,7 @@ export async function deadLetter(
 
 /** Takes the fixes of a range out of the user's letters, and removes a letter that is left with nothing. */
 export async function eraseFromDeadLetters(store: Store, userId: string, range: TimeRange): Promise<void> {
-  const isKept = ([, input]: QueuedInput): boolean => {
-    if (!Array.isArray(input)) return true;
-    const { time, received } = unpackFix(input);
-    // A fix that is dated in the future was taken by the time that it was received.
-    return !isWithin(time, range) && !isWithin(Math.min(time, received), range);
-  };
+  const isKept = ([, input]: QueuedInput): boolean => !Array.isArray(input) || !isFixWithin(input, range);
   const erase = (letter?: DeadLetter): DeadLetter | null | undefined => {
     const left = letter?.body ? parseInputs(letter.body)?.filter(isKept) : undefined;
     if (!letter || !left) return undefined;

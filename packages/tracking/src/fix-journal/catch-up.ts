@@ -21,27 +21,26 @@ export function decideUneventful(
   fix: KeptFix,
 ): { state: TrackState; kept: KeptFix } | undefined {
   if (timer || rules.historyMs === 0 || fix.time < keptFrom) return undefined;
+  const device = trackOf(before, fix.device);
   // Two fixes with one time are told apart by details that masking removes.
-  if (fix.time === trackOf(before, fix.device)?.time) return undefined;
+  if (fix.time === device?.time) return undefined;
   const { state, decisions, wakeAt } = decide(before, rules, { kind: 'fix', fix });
   const [only] = decisions;
   if (wakeAt !== null || decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
+  // `PrivacyMask` takes this flag from the stored track.
+  if (trackOf(state, fix.device)?.hidden !== device?.hidden) return undefined;
   return { state, kept: only.fix };
 }
 
-function entriesAfter({ journaledTo = 0 }: Track, entries: JournalEntry[]): JournalEntry[] {
-  return entries.filter(([, sequence]) => sequence > journaledTo);
-}
-
-export function inputOf([userId, , fix]: JournalEntry): QueuedInput {
-  return [userId, fix];
+function entriesAfter({ appliedSequence = 0 }: Track, entries: JournalEntry[]): JournalEntry[] {
+  return entries.filter(([, sequence]) => sequence > appliedSequence);
 }
 
 /** Gives the entries that the track lacks as inputs, which the caller must see applied, and marks them as included. */
 export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[] {
   const lacking = entriesAfter(track, entries);
-  track.journaledTo = lacking.at(-1)?.[1] ?? track.journaledTo;
-  return lacking.map(inputOf);
+  track.appliedSequence = lacking.at(-1)?.[1] ?? track.appliedSequence;
+  return lacking.map(([userId, , fix]) => [userId, fix]);
 }
 
 /**
@@ -57,7 +56,7 @@ export async function catchUp(store: Reader, track: Track, entries: JournalEntry
     const outcome = decideUneventful(track, track.state, rules, unpackFix(fix));
     if (!outcome) return;
     track.state = outcome.state;
-    track.journaledTo = sequence;
+    track.appliedSequence = sequence;
     addToRuns(track.tail, outcome.kept);
     keepForLog(track, packFix(outcome.kept));
   }

@@ -5,7 +5,7 @@ import type { PackedFix } from '../history/packed-fix.ts';
 export type JournalEntry = [userId: string, sequence: number, fix: PackedFix];
 
 /** One append to a partition's journal. `entries` is JSON text, so that the database can search it for a user. */
-export const fixJournal: Table<{ entries: string }> = {
+export const journalAppends: Table<{ entries: string }> = {
   name: 'fix_journal',
   columns: { entries: 'text' },
   transient: true,

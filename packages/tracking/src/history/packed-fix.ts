@@ -1,5 +1,6 @@
 import type { KeptFix } from '@sojourn/core/detection';
 import type { Fix, Hint } from '@sojourn/core/geo';
+import { isWithin, type TimeRange } from '@sojourn/core/time';
 
 /** A fix without its field names, which would be half of every message and log record. A marker has no position. */
 export type PackedFix = [
@@ -19,6 +20,11 @@ export function packFix(fix: KeptFix): PackedFix {
   const { time, received, device, lat, lon, accuracy = null, speed = null, written = null, hint = null } = fix;
   if (written === null && hint === null) return [time, received - time, device, lat, lon, accuracy, speed];
   return [time, received - time, device, lat, lon, accuracy, speed, written, hint];
+}
+
+/** For erasing. A fix that is dated in the future was taken by the time that it was received. */
+export function isFixWithin([time, receivedAfterMs]: PackedFix, range: TimeRange): boolean {
+  return isWithin(time, range) || isWithin(time + Math.min(0, receivedAfterMs), range);
 }
 
 export function unpackFix([

@@ -18,7 +18,7 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import { type Change, type Key, type Row, type Store, SYSTEM } from '@sojourn/store';
-import { getTrack } from '@sojourn/tracking';
+import { storedTrack } from '@sojourn/tracking';
 
 const TICK_MS = 500;
 const SOURCES_PER_TICK = 2000;
@@ -36,7 +36,7 @@ type SourceRow = Row<PolledSource>;
 
 /** Moving, or near a place and not yet checked in there: this is when a late poll delays a check-in. */
 async function isUrgent(store: Store, userId: string, now: number): Promise<boolean> {
-  const [track, user] = await Promise.all([getTrack(store, userId), getUser(store, userId)]);
+  const [track, user] = await Promise.all([storedTrack(store, userId), getUser(store, userId)]);
   if (!track || !user) return false;
   const { devices, moving, nearPlace, visit, dwell } = whereabouts(track.state, await loadRules(store, user));
   const isRecent = devices.some(({ followed, received }) => followed && now - received < HOUR);

@@ -4,7 +4,12 @@ import { requireProgram } from './programs.ts';
 import { type Cluster, disposeAll, Server, whenReady } from './server.ts';
 
 const SET = 'test';
-const FRUGAL = ['--wiredTigerCacheSizeGB', '0.5', '--setParameter', 'diagnosticDataCollectionEnabled=false'];
+const FRUGAL = [
+  '--wiredTigerCacheSizeGB=0.5',
+  '--setParameter=diagnosticDataCollectionEnabled=false',
+  // On a busy machine most operations would pass the usual 100 ms, and each would be logged.
+  '--slowms=60000',
+];
 
 function launch(port: number, moreArguments: string[]): Promise<Server> {
   const program = requireProgram('mongod');

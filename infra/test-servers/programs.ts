@@ -6,7 +6,16 @@ import { delimiter, join } from 'node:path';
 export const NATS_PROGRAMS = ['nats-server', 'nats-server-2.10', 'nats-server-newest'] as const;
 export type NatsProgram = (typeof NATS_PROGRAMS)[number];
 export type Program =
-  NatsProgram | 'mongod' | 'mosquitto' | 'chromium' | 'promtool' | 'caddy' | 'ntfy' | 'radicale' | 'mailpit';
+  | NatsProgram
+  | 'mongod'
+  | 'mosquitto'
+  | 'chromium'
+  | 'chromium-headless-shell'
+  | 'promtool'
+  | 'caddy'
+  | 'ntfy'
+  | 'radicale'
+  | 'mailpit';
 export type DebianSuite = 'trixie' | 'forky';
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sojourn');
@@ -31,6 +40,7 @@ export const INSTALL_HINTS: Record<Program, string> = {
   promtool: 'install Prometheus (apt-get install prometheus)',
   caddy: 'install Caddy (apt-get install caddy)',
   chromium: 'install Chromium (apt-get install chromium), or set CHROMIUM to its path',
+  'chromium-headless-shell': "install Chromium's headless shell (apt-get install chromium-headless-shell)",
 };
 
 /** Where `unpackFromDebian` puts a package's files. */
@@ -88,6 +98,7 @@ export function findProgram(program: Program): string[] | undefined {
     case 'mosquitto':
     case 'promtool':
     case 'caddy':
+    case 'chromium-headless-shell':
       return firstOf(onPath(program));
     case 'chromium':
       return firstOf(

@@ -14,7 +14,15 @@ import {
   x64Emulator,
 } from './programs.ts';
 
-const DEBIAN_PROGRAMS: Program[] = ['nats-server', 'mosquitto', 'chromium', 'promtool', 'caddy', 'radicale'];
+const DEBIAN_PROGRAMS: Program[] = [
+  'nats-server',
+  'mosquitto',
+  'chromium',
+  'chromium-headless-shell',
+  'promtool',
+  'caddy',
+  'radicale',
+];
 const DEBIAN_PACKAGES: Partial<Record<Program, string>> = { promtool: 'prometheus' };
 
 function run(command: string, ...args: string[]): void {

@@ -124,7 +124,7 @@ test('corrections and deletions survive the day being sent again, and no number 
     { number: 1, corrected: true, place: { name: 'Next door' } },
   ]);
   await until('the late delivery', () => user.delivered().length === 3);
-}, 120_000);
+});
 
 test('check-ins come in pages, and can be searched', async () => {
   const user = await person({ name: 'Café' }, { name: 'Gym', ...east(900) });

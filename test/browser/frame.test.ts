@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { atEachSize, describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
+import { requireProgram } from '../../infra/test-servers/programs.ts';
+import { atEachSize, describeDashboard, LAPTOP, launchBrowser, PHONE } from './support/dashboard.ts';
 
 const MOST_SCRIPT_BYTES = 200_000;
 const SECTIONS = ['Places', 'Timeline', 'Near misses', 'Devices', 'Destinations', 'Getting started', 'Account', 'Now'];
@@ -46,8 +47,11 @@ describeDashboard("the dashboard's frame", (dashboard) => {
     expect((await get('/assets/..%2F..%2Fpackage.json')).ok).toBe(false);
   });
 
-  test('Chromium can install it as an app', async () => {
-    const { page } = await dashboard.open(PHONE, '/');
+  test('Chromium can install it as an app', async ({ onTestFinished }) => {
+    // The headless shell installs no apps, so it would find fault with none.
+    const browser = await launchBrowser(requireProgram('chromium'));
+    onTestFinished(() => browser.close());
+    const { page } = await dashboard.open(PHONE, '/', {}, browser);
     const devTools = await page.context().newCDPSession(page);
     const { errors, data } = await devTools.send('Page.getAppManifest');
     expect(errors).toEqual([]);

@@ -40,4 +40,4 @@ test('private positions and a deleted account leave the data folder, while sever
   };
   await until('both to leave the disk', areGone, 60_000);
   expect(isOnDisk(ELSEWHERE)).toBe(true);
-}, 120_000);
+});

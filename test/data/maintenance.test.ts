@@ -75,7 +75,7 @@ describeBackends('maintenance', (backend) => {
       (await store.get(devices, user.id, user.phone.id)).silenceTold,
       (await queue.log.read({})[Symbol.asyncIterator]().next()).done,
     ];
-    await expect.poll(left, { timeout: 30_000, interval: 300 }).toEqual([1, 0, 0, 'expired', true, true]);
+    await expect.poll(left, { timeout: 90_000, interval: 300 }).toEqual([1, 0, 0, 'expired', true, true]);
     expect(await Promise.all(copies.map((copy) => copy.stop()))).toEqual([0, 0]);
     expect(await store.all(notices, user.id)).toMatchObject([{ kind: 'silent-device' }]);
   });

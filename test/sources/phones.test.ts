@@ -93,7 +93,7 @@ test('each app sends a day through an outage, and no fix is lost and no queue ja
     ).toEqual(['Home', 'Work', 'Home']);
     expect(server.output).not.toContain(person.device.password);
   }
-}, 120_000);
+});
 
 test('pings that repeat a fix are not new fixes', async () => {
   const { send, start, keptCount, checkins } = await personAt({ P: 0 });

@@ -237,7 +237,7 @@ describeEachNats('the JetStream queue', (version) => {
     await queue.close();
   });
 
-  it("carries on in order when a cluster's leader is killed", { timeout: 120_000 }, async () => {
+  it("carries on in order when a cluster's leader is killed", async () => {
     const cluster = await disposedAfterTest(startNatsCluster(version));
     const { send, expectAllHandled } = await traffic(await open(cluster.url, { SOJOURN_NATS_REPLICAS: '3' }));
     await send(30);

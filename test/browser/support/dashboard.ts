@@ -1,6 +1,6 @@
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect } from 'vitest';
-import { requireProgram } from '../../../infra/test-servers/programs.ts';
+import { findProgram, requireProgram } from '../../../infra/test-servers/programs.ts';
 import { signedUp } from '../../accounts/support/visitor.ts';
 import { apiClient, startInstallation } from '../../support/installation.ts';
 import { describeWith } from '../../support/programs.ts';
@@ -17,15 +17,20 @@ const CHROMIUM_OPTIONS = [
   '--enable-unsafe-swiftshader',
 ];
 
+export const launchBrowser = ([executablePath]) => chromium.launch({ executablePath, args: CHROMIUM_OPTIONS });
+
+/** The headless shell draws the same pages for less work, as it builds no browser window around each. */
+const lightestChromium = () =>
+  (!process.env.CHROMIUM && findProgram('chromium-headless-shell')) || requireProgram('chromium');
+
 /** One Chromium, and one real Sojourn whose map and search are stand-ins. */
 class Dashboard {
   tabs = [];
   #admin;
 
   async start(env) {
-    const [executablePath] = requireProgram('chromium');
     this.providers = await startProviders();
-    this.browser = await chromium.launch({ executablePath, args: CHROMIUM_OPTIONS });
+    this.browser = await launchBrowser(lightestChromium());
     this.sojourn = await startInstallation({ env: { ...this.providers.env, ...env } });
   }
 
@@ -40,8 +45,8 @@ class Dashboard {
   }
 
   /** A signed-out tab at `path`, which may be a whole link. `options` are Playwright's, for a browser context. */
-  async open(size, path, options = {}) {
-    const context = await this.browser.newContext({
+  async open(size, path, options = {}, browser = this.browser) {
+    const context = await browser.newContext({
       baseURL: this.sojourn.url,
       viewport: size,
       hasTouch: size === PHONE,

@@ -38,7 +38,7 @@ describe('a mail queue', () => {
       boxes.map((box, i) => member(platform, `member-${i}`, 'email', { to: box.address })),
     );
     const injectors = await Promise.all(Array.from({ length: INJECTORS }, () => sojourn.serve('injector')));
-    await Promise.all(members.map((user) => arrive(platform, user)));
+    await Promise.all(members.slice(1).map((user) => arrive(platform, user)));
 
     const arrived = () => boxes.filter(({ posts }) => posts.length > 0).length;
     const restarts = [];
@@ -50,6 +50,12 @@ describe('a mail queue', () => {
       restarts[victim] = injectors[victim].crashAndRestart();
     }
     await Promise.all(restarts);
+    // Those kills may all have fallen between mails, so one more falls between a mail's arrival and its receipt.
+    boxes[0].fault = 'hang-after';
+    await arrive(platform, members[0]);
+    await until('the last mail', () => boxes[0].posts.length > 0, 120_000);
+    await Promise.all(injectors.map((injector) => injector.stop('SIGKILL')));
+    await injectors[0].start();
     await until(
       'the queue to empty',
       async () => (await platform.store.due(deliveries, { upTo: 2 ** 50, limit: 1 })).length === 0,
@@ -67,7 +73,7 @@ describe('a mail queue', () => {
     expect(['sent, arrived 1', 'unknown, arrived 1', 'unknown, arrived 0']).toEqual(
       expect.arrayContaining(Object.keys(tally)),
     );
-    expect(tally['sent, arrived 1']).toBeLessThan(MEMBERS);
+    expect(states.get(members[0].id)).toBe('unknown');
   });
 });
 

@@ -62,6 +62,8 @@ describeBackends('adding and removing copies', (backend) => {
     isFlowing = false;
     await flowing;
 
+    // Reading the whole log at each probe would slow the processor that is still catching up.
+    await until('the queue to empty', async () => (await platform.queue.backlog('inputs')).messages === 0);
     for (const mover of movers) {
       await until('every fix', async () => (await decidedOrder(platform, mover.id)).length >= sent.length);
       expect(await decidedOrder(platform, mover.id)).toEqual(sent);

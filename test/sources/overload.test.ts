@@ -18,7 +18,11 @@ async function startCollector(env = {}) {
   const platform = await openPlatform({ ...storage.env, SOJOURN_LOG_LEVEL: 'silent', ...env });
   const ingest = new Ingest(platform);
   const server = createServer((incoming, response) => ingest.handle(incoming, response)).listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  const sockets = [];
+  await once(
+    server.on('connection', (socket) => sockets.push(socket)),
+    'listening',
+  );
   onTestFinished(async () => {
     server.close().closeAllConnections();
     await ingest.stop().then(platform.close).then(storage.dispose);
@@ -40,7 +44,7 @@ async function startCollector(env = {}) {
       },
     };
   }
-  return { platform, pair };
+  return { platform, pair, sockets };
 }
 
 test('a backlog goes through, a flood is slowed, and other devices carry on', async () => {
@@ -84,10 +88,12 @@ test('an outage of the store gives 503, never 401', async () => {
 });
 
 test("unfinished uploads use up only their own device's share of memory, and give it back", async () => {
-  const { pair } = await startCollector();
+  const { pair, sockets } = await startCollector();
   const [hog, other] = [await pair(), await pair()];
   const stalled = Array.from({ length: 2 }, () => request(hog.address, { method: 'POST' }).on('error', () => {}));
   for (const upload of stalled) await new Promise((done) => upload.write(Buffer.alloc(4_150_000, ' '), done));
+  // A probe that came sooner could take the room, and get one of these refused instead.
+  await until('both to be read', () => sockets.filter(({ bytesRead }) => bytesRead > 4_150_000).length === 2);
   await until('the share to be used up', async () => (await hog.upload(2000)).status === 503);
   expect((await other.upload(2000)).status).toBe(200);
   for (const upload of stalled) upload.destroy();

@@ -201,11 +201,14 @@ describeBackends('polled sources', (backend) => {
   });
 
   test.concurrent('a hanging server delays no other', async () => {
+    // Made beforehand, so that on a slow store one poll is all that must fit in before the hanging one times out.
+    const other = await polled('traccar');
+    await other.shows('a poll', ({ lastPolledAt }) => lastPolledAt);
     const hanging = await polled('traccar', {
       prepare: (server) => Object.assign(server, { intercept: () => 'hang' }),
     });
     await until('the hanging request', () => hanging.tracker.requests.length > 0);
-    await (await polled('traccar')).shows('a poll', ({ lastPolledAt }) => lastPolledAt);
+    await other.hurry();
     expect((await hanging.user.get(hanging.path)).lastPolledAt).toBeNull();
   });
 

@@ -43,16 +43,18 @@ async function addPeople(platform, connection) {
 test('three collectors keep 2,000 sources inside a quota, fairly, when one is killed', async ({ onTestFinished }) => {
   const tracker = await startStrictTracker();
   const env = { SOJOURN_POLL_QUOTAS: `127.0.0.1=${QUOTA.requests}/${QUOTA.seconds}` };
-  const sojourn = await startInspected({ env, processes: [['processor'], ['collector']] });
+  const sojourn = await startInspected({ env, processes: [['processor']] });
   onTestFinished(() => Promise.all([sojourn.dispose(), tracker.close()]));
   const { platform } = sojourn;
-  // The first collector schedules, as it has the lease before the others start. That makes it the worst to lose.
+  // Before any poll, as the tracker runs in this process and would time requests late while it is busy.
   await addPeople(platform, tracker.connection);
+  // The first collector schedules, as it has the lease before the others start. That makes it the worst to lose.
+  const scheduler = await sojourn.serve('collector');
   await until('a scheduler', async () => (await platform.store.count(schedulerLeases)) > 0);
   await Promise.all([sojourn.serve('collector'), sojourn.serve('collector')]);
   await until('half a round', () => tracker.requests.length > SOURCES / 2);
   const [use] = await listQuotaUse(platform, Date.now());
-  await sojourn.servers[1].stop('SIGKILL');
+  await scheduler.stop('SIGKILL');
   const killedAt = Date.now();
 
   const bySource = () => groupBy(tracker.requests, ({ url }) => Number(url.searchParams.get('deviceId')) - 1000);

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { deliveries } from '@sojourn/delivery';
 import { chunksOf } from '@sojourn/runtime/collections';
-import { packFix, publishInputs } from '@sojourn/tracking';
+import { SYSTEM } from '@sojourn/store';
+import { journalAppends, packFix, publishInputs } from '@sojourn/tracking';
 import { until } from '../support/wait.ts';
 import { Life } from './lives.ts';
 import { startCountingReceiver, usageOf, whole, withInstallation } from './measure.ts';
@@ -42,8 +43,9 @@ async function runPeople({ count, placeCount, minutes }) {
   return withInstallation({}, async ({ platform, serve, metric }) => {
     const people = await addPeople(platform, { count, placeCount, webhookUrl: receiver.url });
     const { child } = await serve();
+    const isFlushed = async () => (await platform.store.count(journalAppends, SYSTEM)) === 0;
+    const flushed = () => until('the fix journal to empty', isFlushed, 30 * MINUTE);
     const snapshot = async () => ({
-      at: performance.now(),
       ...usageOf(child.pid),
       checkins: receiver.checkins,
       trips: await metric('store_round_trips_total'),
@@ -57,11 +59,12 @@ async function runPeople({ count, placeCount, minutes }) {
     await play(0, WARM_UP_MINUTES);
     const isDelivered = async () => (await platform.store.due(deliveries, { upTo: Date.now(), limit: 1 })).length === 0;
     await until('the first check-ins', isDelivered, 30 * MINUTE);
-    const before = await snapshot();
+    const [before, startedAt] = [await flushed().then(snapshot), performance.now()];
     await play(WARM_UP_MINUTES, WARM_UP_MINUTES + minutes);
-    const [after, fixes] = [await snapshot(), count * minutes];
+    const tookMs = performance.now() - startedAt;
+    const [after, fixes] = [await flushed().then(snapshot), count * minutes];
     return {
-      rate: (fixes * SECOND) / (after.at - before.at),
+      rate: (fixes * SECOND) / tookMs,
       microsecondsPerFix: (after.cpuMicroseconds - before.cpuMicroseconds) / fixes,
       tripsPerFix: (after.trips - before.trips) / fixes,
       peakMegabytes: after.peakMegabytes,

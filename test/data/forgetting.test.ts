@@ -117,7 +117,7 @@ describeBackends('forgetting positions', (backend) => {
       expect([cafe, stop, latest, queued].map(await decodeInstallation(platform))).toEqual([
         ['fix_chunks', 'log', 'places', 'visits'],
         ['dead_letters', 'fix_chunks', 'log', 'stays'],
-        ['fix_chunks', 'log', 'tracks'],
+        ['fix_chunks', 'fix_journal', 'log', 'tracks'],
         ['queue'],
       ]);
 
@@ -147,7 +147,7 @@ describeBackends('forgetting positions', (backend) => {
       await publishFixes(platform, user.id, [...stayAt(queued, 3, range.to), ...stayAt(after, 3, NOW)]);
       expect([stop, latest, queued, misdated].map(await decodeInstallation(platform))).toEqual([
         ['dead_letters', 'fix_chunks', 'log', 'stays'],
-        ['fix_chunks', 'log', 'tracks'],
+        ['fix_chunks', 'fix_journal', 'log', 'tracks'],
         ['queue'],
         expect.arrayContaining(['dead_letters', 'tracks']),
       ]);

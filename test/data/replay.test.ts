@@ -5,6 +5,7 @@ import { distanceMetres } from '@sojourn/core/geo';
 import { listReveals, withPlatform } from '@sojourn/operations';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
+import { readableLog } from '../support/log.ts';
 import { useSojourn } from '../support/person.ts';
 import { east, ORIGIN, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
@@ -34,6 +35,10 @@ describeBackends('replay and trace', (backend) => {
         .flatMap(({ deliveries }) => deliveries)
         .filter(({ state }) => state === 'sent');
       return sent.length === 4;
+    });
+    await until('every fix to be logged', async () => {
+      const records = await withPlatform(shared.sojourn.env, (platform) => readableLog(platform, user.id));
+      return records.flatMap(([, , , steps]) => steps.filter(Array.isArray)).length === 31;
     });
   });
 

@@ -1,9 +1,10 @@
 // Each fault breaks something while traffic flows, mends what an operator would mend, and says what it did.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { newestTime } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
 import { visits } from '@sojourn/journal';
 import { EVERYONE } from '@sojourn/store';
-import { tracks } from '@sojourn/tracking';
+import { getTrack } from '@sojourn/tracking';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { until } from '../support/wait.ts';
 
@@ -75,10 +76,10 @@ export const orphanTransaction = (how) => async (world) => {
   });
   const struckAt = Date.now();
   if (how === 'kill') fleet.kill(victim);
-  const keys = commuters.map(({ user }) => ({ owner: user.id, id: user.id }));
-  const versions = async () => (await store.read(tracks, keys)).map(({ version }) => version);
-  const before = await versions();
-  const haveAllMoved = async () => (await versions()).every((version, i) => version !== before[i]);
+  const newestFixes = () =>
+    Promise.all(commuters.map(async ({ user }) => newestTime((await getTrack(store, user.id)).state)));
+  const before = await newestFixes();
+  const haveAllMoved = async () => (await newestFixes()).every((time, i) => time > before[i]);
   await until('work to resume', haveAllMoved, LONGEST_ORPHAN_DELAY_MS).finally(() => signal([victim], 'SIGCONT'));
   const seconds = ((Date.now() - struckAt) / SECOND).toFixed(1);
   return `${how === 'kill' ? 'killed' : 'froze'} a processor with a transaction open, and work resumed in ${seconds} s`;

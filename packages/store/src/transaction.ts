@@ -32,9 +32,9 @@ export class Transaction extends Store {
     this.#effects.push(effect);
   }
 
-  /** Takes a cached row, or a bare key for its absence, as if just read. The commit fails if the cache was stale. */
-  assume<T, D extends string>(table: Table<T, D>, row: Row<T> | Key): void {
-    this.#noteRead(table, row, 'version' in row ? row : undefined);
+  /** Takes a cached row as if it had just been read. The commit then fails if the cache was stale. */
+  assume<T, D extends string>(table: Table<T, D>, row: Row<T>): void {
+    this.#noteRead(table, row, row);
   }
 
   /** Keeps other writers of an existing row from overlapping this commit, whatever version the row has by then. */

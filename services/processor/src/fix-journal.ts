@@ -1,10 +1,10 @@
 import type { Platform } from '@sojourn/platform';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
 import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
-import { PartitionJournal } from './partition-journal.ts';
+import { PartitionJournal, type Uneventful } from './partition-journal.ts';
 import type { LoadedUser } from './user-cache.ts';
 
 /** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
@@ -34,33 +34,32 @@ export class FixJournal {
     await allFinished(partitions.map((partition) => this.#open(partition).takeOver()));
   }
 
-  /** Appends one user's inputs if all are uneventful fixes, and says whether it did. */
-  async offer(cached: LoadedUser | undefined, inputs: QueuedInput[]): Promise<boolean> {
-    if (!cached?.trackRow || cached.userRow.value.suspended) return false;
-    const { trackRow, rules } = cached;
-    const journal = this.#ofUser(trackRow.owner);
-    const lag = journal.lagOf(trackRow.owner);
-    const earlierEntries = lag?.entries.length ?? 0;
-    if (earlierEntries + inputs.length > MOST_ENTRIES_A_USER) return false;
-    const decided = lag ? lag.decided : { state: trackRow.value.state, trackVersion: trackRow.version };
-    if (decided?.trackVersion !== trackRow.version) return false;
-    let { state } = decided;
-    const fixes: PackedFix[] = [];
-    for (const [, input] of inputs) {
-      const outcome = Array.isArray(input) && decideUneventful(trackRow.value, state, rules, unpackFix(input));
-      if (!outcome) return false;
-      state = outcome.state;
-      fixes.push(packFix(outcome.kept));
+  /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. */
+  decide(cached: LoadedUser | undefined, inputs: QueuedInput[]): Uneventful | undefined {
+    try {
+      return this.#decide(cached, inputs);
+    } catch {
+      // The user's own transaction meets the same fault, and sets aside only their inputs.
+      return undefined;
     }
-    return journal.append({ trackRow, earlierEntries, fixes, state }).catch((err) => {
-      if (err instanceof UnavailableError) throw err;
-      this.#platform.log.error({ err }, 'The fix journal refused an append, so the track is written instead');
-      return false;
-    });
   }
 
-  entriesOf(userId: string): JournalEntry[] {
-    return this.#ofUser(userId).lagOf(userId)?.entries.slice() ?? [];
+  /** One call at a time. Gives the users whose fixes may not have been appended, for whatever reason. */
+  async append(users: Uneventful[]): Promise<string[]> {
+    const byPartition = groupBy(users, ({ trackRow }) => trackRow.value.partition);
+    const refused = Array.from(byPartition, async ([partition, own]) => {
+      const isWritten = await this.#open(partition)
+        .append(own)
+        .catch((err) => this.#platform.log.warn({ err }, 'An append to the fix journal failed'));
+      return isWritten ? [] : own.map(({ trackRow }) => trackRow.owner);
+    });
+    return (await Promise.all(refused)).flat();
+  }
+
+  async entriesOf(userId: string): Promise<JournalEntry[]> {
+    const journal = this.#ofUser(userId);
+    await journal.refresh();
+    return journal.lagOf(userId)?.entries.slice() ?? [];
   }
 
   release(userId: string, entries: JournalEntry[]): void {
@@ -78,6 +77,23 @@ export class FixJournal {
 
   async trim(): Promise<void> {
     await allFinished([...this.#partitions.values()].map((journal) => journal.trim()));
+  }
+
+  #decide(cached: LoadedUser | undefined, inputs: QueuedInput[]): Uneventful | undefined {
+    if (!cached?.trackRow || cached.userRow.value.suspended) return undefined;
+    const { trackRow, rules } = cached;
+    const lag = this.#partitions.get(trackRow.value.partition)?.lagOf(trackRow.owner);
+    if ((lag?.entries.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
+    if (lag && lag.last?.trackRow !== trackRow) return undefined;
+    let { state } = lag?.last ?? trackRow.value;
+    const fixes: PackedFix[] = [];
+    for (const [, input] of inputs) {
+      const outcome = Array.isArray(input) && decideUneventful(trackRow.value, state, rules, unpackFix(input));
+      if (!outcome) return undefined;
+      state = outcome.state;
+      fixes.push(packFix(outcome.kept));
+    }
+    return { trackRow, fixes, state };
   }
 
   #ofUser(userId: string): PartitionJournal {

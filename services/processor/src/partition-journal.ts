@@ -1,28 +1,22 @@
 import type { TrackState } from '@sojourn/core/detection';
-import { batched } from '@sojourn/runtime/batched';
-import type { Database, Row } from '@sojourn/store';
-import { SYSTEM } from '@sojourn/store';
+import { type Database, type Row, SYSTEM } from '@sojourn/store';
 import type { JournalEntry, PackedFix, Track } from '@sojourn/tracking';
 import { appendId, appendsBetween, journalAppends, journalHeads, readEntries, tracks } from '@sojourn/tracking';
-import pLimit from 'p-limit';
-
-const MOST_USERS_AN_APPEND = 500;
 
 /** One user's uneventful fixes, and the state that they lead to from the track and its earlier entries. */
-export interface Append {
+export interface Uneventful {
   trackRow: Row<Track>;
-  earlierEntries: number;
   fixes: PackedFix[];
   state: TrackState;
 }
 
 /** What the journal holds of a user whose track is behind it. */
-export interface Lag {
+interface Lag {
   entries: JournalEntry[];
   /** No entry has a lower sequence. */
   firstSequence: number;
-  /** The state after the entries, where this process decided them all, starting from this version of the track. */
-  decided?: { state: TrackState; trackVersion: number };
+  /** The last that this process appended, unless the entries have changed since. */
+  last: Uneventful | undefined;
 }
 
 /** Writes one partition's journal, and keeps in memory the entries that have not yet reached their tracks. */
@@ -31,12 +25,10 @@ export class PartitionJournal {
   readonly #partition: number;
   /** In order of `firstSequence`. */
   readonly #lags = new Map<string, Lag>();
-  readonly #oneAtATime = pLimit(1);
-  readonly #append = batched(async (appends: Append[]) => {
-    const isWritten = await this.#oneAtATime(() => this.#write(appends));
-    return appends.map(() => isWritten);
-  }, MOST_USERS_AN_APPEND);
   #head: Row<{ sequence: number }> | undefined;
+  /** Whether the store may hold appends that are not in memory: another owner's, or one whose answer was lost. */
+  #isStale = true;
+  #refreshing: Promise<void> | undefined;
   #trimmedTo = 0;
 
   constructor(database: Database, partition: number) {
@@ -59,18 +51,47 @@ export class PartitionJournal {
     return userIds;
   }
 
-  /** False where nothing was written, because a track among the concurrent appends, or the journal, had changed. */
-  async append(append: Append): Promise<boolean> {
-    const [isWritten = false] = await this.#append([append]);
-    return isWritten;
+  /** Rewrites the head, so that an append which the last owner still has in hand fails, and reads what it left. */
+  async takeOver(): Promise<void> {
+    this.#isStale = true;
+    await this.#database.update(journalHeads, SYSTEM, String(this.#partition), (head) => head ?? { sequence: 0 });
+    await this.refresh();
   }
 
-  /** Rewrites the head, so that an append which the last owner still has in hand fails, and reads what it left. */
-  takeOver(): Promise<void> {
-    return this.#oneAtATime(async () => {
-      await this.#database.update(journalHeads, SYSTEM, String(this.#partition), (head) => head ?? { sequence: 0 });
-      await this.#readNewer();
+  /** Call before relying on the entries in memory. It costs nothing unless an append has failed. */
+  async refresh(): Promise<void> {
+    if (!this.#isStale) return;
+    this.#refreshing ??= this.#readNewer().finally(() => {
+      this.#refreshing = undefined;
     });
+    await this.#refreshing;
+  }
+
+  /** One call at a time. False where nothing was written, because one of the tracks, or the journal, had changed. */
+  async append(users: Uneventful[]): Promise<boolean> {
+    const head = this.#head;
+    if (this.#isStale || !head) return false;
+    // A track can be ahead of the head if it was in another partition, in a queue that has since been made anew.
+    let sequence = Math.max(head.value.sequence, ...users.map(({ trackRow }) => trackRow.value.appliedSequence ?? 0));
+    const entries: JournalEntry[] = [];
+    for (const { trackRow, fixes } of users) for (const fix of fixes) entries.push([trackRow.owner, ++sequence, fix]);
+    let isWritten = false;
+    try {
+      isWritten = await this.#database.tryTransaction(async (transaction) => {
+        for (const { trackRow } of users) transaction.assume(tracks, trackRow);
+        transaction.assume(journalHeads, head);
+        const newHead = await transaction.replace(journalHeads, head, { sequence });
+        const id = appendId(this.#partition, sequence);
+        await transaction.put(journalAppends, SYSTEM, id, { entries: JSON.stringify(entries) });
+        transaction.afterCommit(() => {
+          this.#remember(newHead, entries);
+          for (const user of users) (this.#lags.get(user.trackRow.owner) as Lag).last = user;
+        });
+      });
+    } finally {
+      this.#isStale = !isWritten;
+    }
+    return isWritten;
   }
 
   /** Call once the user's entries up to the last of these are stored elsewhere. */
@@ -78,67 +99,37 @@ export class PartitionJournal {
     const lag = this.#lags.get(userId);
     if (!lag) return;
     lag.entries = lag.entries.filter(([, sequence]) => sequence > (entries.at(-1)?.[1] ?? 0));
-    lag.decided = undefined;
+    lag.last = undefined;
     if (lag.entries.length === 0) this.#lags.delete(userId);
   }
 
   /** Removes the appends that no track needs any more. */
   async trim(): Promise<void> {
     const [oldest] = this.#lags.values();
-    const upTo = oldest ? oldest.firstSequence - 1 : this.#lastSequence;
+    const upTo = oldest ? oldest.firstSequence - 1 : (this.#head?.value.sequence ?? 0);
     if (upTo <= this.#trimmedTo) return;
     await this.#database.removeWhere(journalAppends, SYSTEM, appendsBetween(this.#partition, 0, upTo));
     this.#trimmedTo = upTo;
   }
 
-  get #lastSequence(): number {
-    return this.#head?.value.sequence ?? 0;
-  }
-
-  async #write(appends: Append[]): Promise<boolean> {
-    const isOvertaken = ({ trackRow, earlierEntries }: Append): boolean =>
-      (this.#lags.get(trackRow.owner)?.entries.length ?? 0) !== earlierEntries;
-    if (appends.some(isOvertaken)) return false;
-    const headId = String(this.#partition);
-    const entries: JournalEntry[] = [];
-    // A track can be ahead of the head if it was in another partition, in a queue that has since been made anew.
-    let sequence = Math.max(this.#lastSequence, ...appends.map(({ trackRow }) => trackRow.value.appliedSequence ?? 0));
-    for (const { trackRow, fixes } of appends) for (const fix of fixes) entries.push([trackRow.owner, ++sequence, fix]);
-    const isWritten = await this.#database.tryTransaction(async (transaction) => {
-      for (const { trackRow } of appends) transaction.assume(tracks, trackRow);
-      transaction.assume(journalHeads, this.#head ?? { owner: SYSTEM, id: headId });
-      await transaction.put(journalHeads, SYSTEM, headId, { sequence });
-      const id = appendId(this.#partition, sequence);
-      await transaction.put(journalAppends, SYSTEM, id, { entries: JSON.stringify(entries) });
-      transaction.afterCommit(() => {
-        this.#head = transaction.peek(journalHeads, SYSTEM, headId);
-        this.#remember(entries);
-        for (const { trackRow, state } of appends) {
-          (this.#lags.get(trackRow.owner) as Lag).decided = { state, trackVersion: trackRow.version };
-        }
-      });
-    });
-    if (!isWritten) await this.#readNewer();
-    return isWritten;
-  }
-
   async #readNewer(): Promise<void> {
     const head = await this.#database.row(journalHeads, SYSTEM, String(this.#partition));
-    if (head?.version === this.#head?.version) return;
-    const newer = appendsBetween(this.#partition, this.#lastSequence, head?.value.sequence);
-    this.#remember(await readEntries(this.#database, newer));
-    this.#head = head;
+    const [known, last] = [this.#head?.value.sequence ?? 0, head?.value.sequence ?? 0];
+    const newer = last > known ? await readEntries(this.#database, appendsBetween(this.#partition, known, last)) : [];
+    this.#remember(head, newer);
+    this.#isStale = false;
   }
 
-  #remember(entries: JournalEntry[]): void {
+  #remember(head: Row<{ sequence: number }> | undefined, entries: JournalEntry[]): void {
+    this.#head = head;
     for (const entry of entries) {
-      const [userId, sequence] = entry;
+      const [userId, firstSequence] = entry;
       const lag = this.#lags.get(userId);
       if (lag) {
         lag.entries.push(entry);
-        lag.decided = undefined;
+        lag.last = undefined;
       } else {
-        this.#lags.set(userId, { entries: [entry], firstSequence: sequence, decided: undefined });
+        this.#lags.set(userId, { entries: [entry], firstSequence, last: undefined });
       }
     }
   }

@@ -5,7 +5,7 @@ import { inTransaction } from '@sojourn/platform';
 import type { Message, OutgoingMessage } from '@sojourn/queue';
 import { Abandoned, throughOutages } from '@sojourn/queue';
 import { batched } from '@sojourn/runtime/batched';
-import { groupBy } from '@sojourn/runtime/collections';
+import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -21,11 +21,15 @@ import {
   takeEntries,
   tracks,
 } from '@sojourn/tracking';
+import pLimit from 'p-limit';
 import { FixJournal } from './fix-journal.ts';
+import type { Uneventful } from './partition-journal.ts';
 import { UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
 
 const MOST_RECORDS_AN_APPEND = 5000;
+/** Deciding for this many takes about ten milliseconds. */
+const USERS_ROUTED_AT_ONCE = 1000;
 const FLUSH: Command = { kind: 'flush' };
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
@@ -38,6 +42,7 @@ export class Processor {
   readonly #uptime: CollectorUptime;
   readonly #stopping: AbortSignal;
   readonly #cache = new UserCache();
+  readonly #inOrder = pLimit(1);
   readonly #queues = new UserQueues((userId, inputs) => this.#process(userId, inputs));
   readonly #appendToLog: (records: SealedRecord[]) => Promise<unknown>;
   /**
@@ -58,15 +63,17 @@ export class Processor {
     }, MOST_RECORDS_AN_APPEND);
   }
 
-  /** Batches may overlap. Each user's inputs join their queue before anything is awaited, which keeps them in order. */
+  /** Batches may overlap, but they are routed one after another, which keeps each user's inputs in order. */
   async handle(messages: Message[]): Promise<void> {
-    const work: Promise<void>[] = [];
+    const work: Promise<unknown>[] = [];
     const inputs = messages.flatMap((message) => {
       const parsed = parseInputs(message.body);
       if (!parsed) work.push(this.#deadLetter(message, new Error('The message is not a list of inputs.')));
       return parsed ?? [];
     });
-    for (const [userId, own] of groupBy(inputs, ([id]) => id)) work.push(this.#queues.add(userId, own));
+    for (const users of chunksOf([...groupBy(inputs, ([id]) => id)], USERS_ROUTED_AT_ONCE)) {
+      work.push(this.#inOrder(() => this.#route(new Map(users))).then(allFinished));
+    }
     await allFinished(work);
     processed.inc(inputs.length);
     queueDelay.observe((this.#platform.clock.now() - (messages[0]?.publishedAt ?? 0)) / SECOND);
@@ -74,9 +81,11 @@ export class Processor {
 
   /** Writes the tracks that have lagged behind the journal for longest, and trims it. Call it once a second. */
   async flush(): Promise<void> {
-    // A user who is in progress may have a long backlog, which everyone's next flush would wait for.
-    const idle = this.#journal.dueForFlush().filter((userId) => !this.#queues.has(userId));
-    this.#flushing = allFinished(idle.map((userId) => this.#queues.add(userId, [[userId, FLUSH]])));
+    this.#flushing = this.#inOrder(() => {
+      // A user who is in progress may have a long backlog, which everyone's next flush would wait for.
+      const idle = this.#journal.dueForFlush().filter((userId) => !this.#queues.has(userId));
+      return idle.map((userId) => this.#queues.add(userId, [[userId, FLUSH]]));
+    }).then(allFinished);
     await this.#flushing;
     await this.#journal.trim();
   }
@@ -87,10 +96,24 @@ export class Processor {
     await this.#journal.takeOver(partitions);
   }
 
+  /** Appends uneventful fixes to the journal. All other inputs join their user's queue, and this gives their ends. */
+  async #route(inputsByUser: Map<string, QueuedInput[]>): Promise<Promise<void>[]> {
+    const enqueue = (userId: string): Promise<void> => this.#queues.add(userId, inputsByUser.get(userId) ?? []);
+    const queued: Promise<void>[] = [];
+    const uneventful: Uneventful[] = [];
+    for (const [userId, inputs] of inputsByUser) {
+      const decided = !this.#queues.has(userId) && this.#journal.decide(this.#cache.peek(userId), inputs);
+      if (decided) uneventful.push(decided);
+      else queued.push(enqueue(userId));
+    }
+    // A failure that comes before the caller waits for it must not count as unhandled.
+    void Promise.allSettled(queued);
+    return [...queued, ...(await this.#journal.append(uneventful)).map(enqueue)];
+  }
+
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      const isJournaled = await this.#throughOutages(() => this.#journal.offer(this.#cache.peek(userId), inputs));
-      if (!isJournaled) await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
+      await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
       await this.#setAside(userId, inputs, error);
@@ -103,7 +126,7 @@ export class Processor {
     return inTransaction(this.#platform, async (transaction) => {
       const { store, queue, clock } = transaction;
       const loaded = await this.#cache.load(store, userId);
-      const entries = this.#journal.entriesOf(userId);
+      const entries = await this.#journal.entriesOf(userId);
       store.afterCommit(() => this.#journal.release(userId, entries));
       if (!loaded) return [];
       const partition = partitionOf(userId, queue.partitions);
@@ -127,7 +150,7 @@ export class Processor {
     const { store, queue } = this.#platform;
     const partition = partitionOf(userId, queue.partitions);
     const queued = inputs.filter(([, input]) => input !== FLUSH);
-    const entries = queued.length > 0 ? [] : this.#journal.entriesOf(userId);
+    const entries = queued.length > 0 ? [] : await this.#journal.entriesOf(userId);
     const track = (await storedTrack(store, userId).catch(() => undefined)) ?? newTrack(partition);
     await this.#deadLetter({ partition, body: JSON.stringify([...takeEntries(track, entries), ...queued]) }, error);
     this.#journal.release(userId, entries);

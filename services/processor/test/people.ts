@@ -34,6 +34,7 @@ export async function person(name) {
   await add('cafe', 0);
   await add('office', 3000);
   const processor = startProcessor(platform);
+  await processor.handle([]);
   const handle = (inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   let time = Date.now() - 50 * MINUTE;
   const nextFix = (metres, gapMs = MINUTE) => {

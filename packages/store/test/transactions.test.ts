@@ -155,6 +155,35 @@ describeBackends('writing to the store', (backend) => {
     expect((await store.all(tallies, owner)).map(({ id }) => id)).toEqual(['a', 'd']);
   });
 
+  it.each(['changed', 'removed'])('commits nothing once one of many assumed rows is %s', async (fate) => {
+    const { store, rival } = shared;
+    const owner = await newOwner();
+    await putAll(owner, { a: {}, b: {}, c: {} });
+    const rows = await store.list(notes, owner);
+    const tryPut = (id) =>
+      store.tryTransaction(async (transaction) => {
+        for (const row of rows) transaction.assume(notes, row);
+        await transaction.put(notes, owner, id, {});
+      });
+    expect(await tryPut('d')).toBe(true);
+    await (fate === 'changed' ? rival.put(notes, owner, 'b', {}) : rival.remove(notes, owner, 'b'));
+    expect([await tryPut('e'), await store.get(notes, owner, 'e')]).toEqual([false, undefined]);
+  });
+
+  it('locks a row at whatever version it has, and leaves that version', async () => {
+    const { store, rival } = shared;
+    const owner = await newOwner();
+    await putAll(owner, { a: {} });
+    let row = null;
+    const isWritten = await store.tryTransaction(async (transaction) => {
+      transaction.lock(notes, { owner, id: 'a' });
+      await rival.put(notes, owner, 'a', { rank: 1 });
+      row = await rival.row(notes, owner, 'a');
+      await transaction.put(notes, owner, 'b', {});
+    });
+    expect([isWritten, await store.row(notes, owner, 'a')]).toEqual([true, row]);
+  });
+
   it('leaves nothing of an owner who is removed while their writes are in flight', async () => {
     const { store, rival } = shared;
     const owner = await newOwner();

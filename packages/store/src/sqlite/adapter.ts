@@ -6,15 +6,15 @@ import type { Aggregate, Query, Scope, Total, Where } from '../query.ts';
 import { roundTrips } from '../round-trips.ts';
 import type { AnyTable, Key } from '../table.ts';
 import { aggregateSql, findSql, removeSql } from './queries.ts';
-import { statementsOf, storedRow, writeStatement } from './rows.ts';
+import { statementsFor, statementsOf, storedRow } from './rows.ts';
 import { indexSql, quoted, tableSql } from './schema.ts';
 
 /** Holds the key indexes of a million users. A small database never fills it. */
 const CACHE_KILOBYTES = 256 * 1024;
 
-function statementsOrFault(writes: Write[]): Statement[] | { error: unknown } {
+function statementsOrFault(writes: Write[]): [Statement, Write][] | { error: unknown } {
   try {
-    return writes.map(writeStatement);
+    return statementsFor(writes);
   } catch (error) {
     return { error };
   }
@@ -64,11 +64,13 @@ export class SqliteAdapter implements StoreAdapter {
   async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
     roundTrips.inc();
     const encoded = transactions.map(statementsOrFault);
-    const results = await this.#db.writeEach(encoded.map((statements) => ('error' in statements ? [] : statements)));
+    const results = await this.#db.writeEach(
+      encoded.map((pairs) => ('error' in pairs ? [] : pairs.map(([statement]) => statement))),
+    );
     return results.map((result, i) => {
-      const statements = encoded[i] ?? [];
-      if ('error' in statements) return statements;
-      if ('unmet' in result) return { unmet: transactions[i]?.[result.unmet] as Write };
+      const pairs = encoded[i] ?? [];
+      if ('error' in pairs) return pairs;
+      if ('unmet' in result) return { unmet: pairs[result.unmet]?.[1] as Write };
       if ('rows' in result) return undefined;
       return result.error.includes('UNIQUE constraint') ? { duplicate: true } : { error: new Error(result.error) };
     });

@@ -1,3 +1,4 @@
+import { groupBy } from '@sojourn/runtime/collections';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { Statement, Value } from '@sojourn/sqlite/database';
 import { columnsOf, storable, valueFrom } from '../columns.ts';
@@ -24,11 +25,10 @@ export const statementsOf = memoize((table: AnyTable) => {
       version: `UPDATE ${name} SET ${written.map((column) => `${column} = ?`)} WHERE owner = ? AND id = ? AND version = ?`,
     },
     remove: { any: `DELETE ${ofKey}`, version: `DELETE ${ofKey} AND version = ?` },
-    check: {
-      absent: `SELECT 1 WHERE NOT EXISTS (SELECT 1 ${ofKey})`,
-      any: `SELECT 1 ${ofKey}`,
-      version: `SELECT 1 ${ofKey} AND version = ?`,
-    },
+    isAbsent: `SELECT 1 WHERE NOT EXISTS (SELECT 1 ${ofKey})`,
+    exists: `SELECT 1 ${ofKey}`,
+    haveVersions: `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM json_each(?) k WHERE k.value ->> 2 IS NOT
+      (SELECT version FROM ${name} WHERE owner = k.value ->> 0 AND id = k.value ->> 1))`,
   };
 });
 
@@ -52,14 +52,29 @@ function cellsOf(table: AnyTable, value: unknown): Value[] {
 }
 
 /** SQLite has one writer at a time, so a lock is only a check. */
-export function writeStatement(write: Write): Statement {
+function writeStatement(write: Write): Statement {
   const { table, expect, action } = write;
-  const { save, remove, check } = statementsOf(table);
+  const { save, remove, isAbsent, exists } = statementsOf(table);
   const kind = typeof expect === 'number' ? 'version' : expect;
   const key: Value[] = [storable(write.owner), storable(write.id)];
   if (typeof expect === 'number') key.push(expect);
   if (action === 'save')
     return { sql: save[kind], params: [write.version, ...cellsOf(table, write.value), ...key], required: true };
   if (action === 'remove' && kind !== 'absent') return { sql: remove[kind], params: key, required: kind !== 'any' };
-  return { sql: check[kind], params: key, required: true };
+  return { sql: kind === 'absent' ? isAbsent : exists, params: key, required: true };
+}
+
+function isVersionCheck({ action, expect }: Write): boolean {
+  return action === 'check' && typeof expect === 'number';
+}
+
+/** Each statement with a write that it stands for. A table's version checks, which can be hundreds, share one. */
+export function statementsFor(writes: Write[]): [Statement, Write][] {
+  const checks = groupBy(writes.filter(isVersionCheck), ({ table }) => table);
+  const checking = Array.from(checks, ([table, own]): [Statement, Write] => {
+    const rows = own.map(({ owner, id, expect }) => [storable(owner), storable(id), expect]);
+    return [{ sql: statementsOf(table).haveVersions, params: [JSON.stringify(rows)], required: true }, own[0] as Write];
+  });
+  const others = writes.filter((write) => !isVersionCheck(write));
+  return [...checking, ...others.map((write): [Statement, Write] => [writeStatement(write), write])];
 }

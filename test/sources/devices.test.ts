@@ -95,7 +95,7 @@ describeBackends('devices, with the collector in another process', (backend) => 
     const source = { name: 'Recorder', connection, device: 'user/phone', enabled: false };
     await user.post('sources', source);
     expect((await user.request('POST', 'devices', { name: 'Third' })).status).toBe(409);
-    expect((await user.request('POST', 'sources', source)).status).toBe(409);
+    expect((await user.request('POST', 'sources', { ...source, device: 'user/tablet' })).status).toBe(409);
   });
 
   test.concurrent('requests that race do not pass the cap', async () => {

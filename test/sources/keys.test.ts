@@ -12,7 +12,7 @@ describeBackends('OwnTracks messages that no key opens yet', (backend) => {
   let users;
   beforeAll(async () => {
     sojourn = await startInspected({ backend });
-    users = await sojourn.addUsers(4);
+    users = await sojourn.addUsers(5);
   });
   afterAll(() => sojourn?.dispose());
 
@@ -41,14 +41,28 @@ describeBackends('OwnTracks messages that no key opens yet', (backend) => {
     expect((await user.get('notices')).items).toMatchObject([{ kind: 'wrong-key' }]);
     await setKey('a wrong guess');
     expect(await waiting()).toBe(10);
+    expect((await user.get('notices')).items).toHaveLength(1);
 
     await sojourn.servers[0].stop();
     await sojourn.servers[0].start();
     await setKey('on the phone');
+    expect((await user.get('notices')).items).toEqual([]);
     await keeps(10);
     const checkin = await until('the check-in', async () => (await user.get('checkins')).items[0]);
     expect([checkin.place.name, Date.parse(checkin.arrivedAt), await waiting()]).toEqual(['Cafe', start, 0]);
     expect((await user.get(`devices/${device.id}`)).firstFixAt).not.toBeNull();
+  });
+
+  test('are no longer told of once the app has the right key again', async () => {
+    const { user, device, send } = await phone('right');
+    const shown = () => user.get(`devices/${device.id}`);
+    await send(0, 'right');
+    await until('the first fix', async () => (await shown()).firstFixAt);
+    await send(1, 'other');
+    await until('the refusal', async () => (await shown()).refusals.length > 0);
+    expect((await user.get('notices')).items).toMatchObject([{ kind: 'wrong-key' }]);
+    await send(2, 'right');
+    await until('the notice to clear', async () => (await user.get('notices')).items.length === 0);
   });
 
   test('hold up no later fix, and none is missed while the key changes', async () => {

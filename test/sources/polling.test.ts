@@ -21,7 +21,7 @@ describeBackends('polled sources', (backend) => {
   let users;
   beforeAll(async () => {
     sojourn = await startInspected({ backend });
-    users = await sojourn.addUsers(20);
+    users = await sojourn.addUsers(22);
   });
   afterAll(() => Promise.all([sojourn?.dispose(), ...trackers.map((tracker) => tracker.close())]));
 
@@ -77,9 +77,10 @@ describeBackends('polled sources', (backend) => {
     expect(await notices()).toMatchObject([{ kind: 'silent-device' }]);
     tracker.fixes.push(minutesAgo(0, 0));
     expect(await hurry()).toMatchObject({ status: 'active', problem: null });
+    expect(await notices()).toEqual([]);
     await backdate({ lastFixAt: Date.now() - DAY });
     expect((await hurry()).status).toBe('failing');
-    expect(await notices()).toHaveLength(2);
+    expect(await notices()).toMatchObject([{ kind: 'silent-device' }]);
   });
 
   test.concurrent.each(Object.keys(DEVICES))('%s without the device says so once, and recovers', async (kind) => {
@@ -97,6 +98,7 @@ describeBackends('polled sources', (backend) => {
     tracker.hasDevice = true;
     await backdate({ checkedAt: Date.now() - DAY });
     expect(await pollUntil('active')).toMatchObject({ problem: null });
+    expect(await notices()).toEqual([]);
   });
 
   test.concurrent('a person whom only a router sees arrives and leaves, and passing by is no check-in', async () => {
@@ -154,6 +156,8 @@ describeBackends('polled sources', (backend) => {
     expect(await notices()).toEqual([]);
     await reconnect(2);
     expect(await notices()).toMatchObject([{ kind: 'source-expiring', text: expect.stringContaining('2 days') }]);
+    await reconnect(30);
+    expect(await notices()).toEqual([]);
   });
 
   test.concurrent("Home Assistant's zones can be added as places", async () => {
@@ -172,6 +176,7 @@ describeBackends('polled sources', (backend) => {
     expect(wrong).toMatchObject({ ok: false, problem: expect.stringContaining('rejected') });
     await backdate({ cursor: newCursor(Date.now() - DAY) });
     expect(await user.patch(path, { name: 'Renamed' })).toMatchObject({ status: 'stopped', problem: wrong.problem });
+    expect(await notices()).toHaveLength(1);
 
     const moved = await startTracker('traccar');
     trackers.push(moved);
@@ -181,6 +186,17 @@ describeBackends('polled sources', (backend) => {
     await user.patch(path, { enabled: true });
     const { lastFixAt } = await shows('a fix', (source) => source.status === 'active' && source.lastFixAt);
     expect(Date.parse(lastFixAt)).toBe(moved.fixes[0].time);
+    expect(await notices()).toEqual([]);
+  });
+
+  test.concurrent('a device is polled by only one of a user’s sources', async () => {
+    const { user, tracker, id } = await polled('traccar');
+    const source = { name: 'Again', device: '7', connection: { ...tracker.connection, url: `${tracker.url}/api` } };
+    const refusal = { status: 409, body: { field: 'device', message: expect.stringContaining('"Tracker"') } };
+    expect((await user.post('sources/test', source.connection)).devices).toMatchObject([{ id: '7', sourceId: id }]);
+    expect(await user.request('POST', 'sources', source)).toMatchObject(refusal);
+    const other = await user.post('sources', { ...source, device: '8', enabled: false });
+    expect(await user.request('PATCH', `sources/${other.id}`, { device: '7' })).toMatchObject(refusal);
   });
 
   test.concurrent('errors slow the polls, and Retry-After holds them', async () => {

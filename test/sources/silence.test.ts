@@ -50,5 +50,8 @@ test("a user is told once of each day-long silence, and not of Sojourn's own", a
   expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device']);
   expect(await noticesAfter(3 * DAY, DAY)).toEqual(['silent-device']);
   await heard();
-  expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device', 'silent-device']);
+  expect((await user.get('notices')).items).toEqual([]);
+  expect(await noticesAfter(2 * DAY, DAY)).toEqual(['silent-device']);
+  await user.delete(`devices/${phone.id}`);
+  expect((await user.get('notices')).items).toEqual([]);
 });

@@ -2,7 +2,7 @@ import type { User } from '@sojourn/accounts';
 import type { Decision, Departure, NearMiss, Rules, Stay } from '@sojourn/core/detection';
 import { isVisitAtTime, placeById } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
-import { addNotice, notifyUser, planDeliveries } from '@sojourn/delivery';
+import { addNotice, dismissDeviceNotices, notifyUser, planDeliveries } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
 import {
   changeVisit,
@@ -81,14 +81,23 @@ async function recordSetAside(
   const { [fix.device]: before, ...others } = track.setAside ?? {};
   const counts = { ...before?.counts, [reason]: (before?.counts[reason] ?? 0) + 1 };
   const kept = Object.entries(others).slice(-MOST_DEVICES_COUNTED);
-  track.setAside = { ...Object.fromEntries(kept), [fix.device]: { lastAt: fix.received, counts } };
-  if (reason !== 'wrong-clock' && reason !== 'future') return;
+  const isMisdated = reason === 'wrong-clock' || reason === 'future';
+  const tally = { ...before, lastAt: fix.received, counts, ...(isMisdated && { wrongClock: true }) };
+  track.setAside = { ...Object.fromEntries(kept), [fix.device]: tally };
+  if (!isMisdated) return;
   const text =
     reason === 'future'
       ? 'A device sent locations dated in the future, so they were set aside. Check its clock, and the server’s.'
       : 'A device sent locations dated years ago, so they were set aside. Its clock is wrong.';
   const key = `clock-${fix.device}-${Math.floor(fix.received / DAY)}`;
-  await notifyUser(transaction, user.id, { kind: 'wrong-clock', key, text });
+  await notifyUser(transaction, user.id, { kind: 'wrong-clock', key, text, deviceId: fix.device });
+}
+
+async function recordRightClock({ transaction, user, track }: UserContext, deviceId: string): Promise<void> {
+  const tally = track.setAside?.[deviceId];
+  if (!tally?.wrongClock) return;
+  track.setAside = { ...track.setAside, [deviceId]: { ...tally, wrongClock: false } };
+  await dismissDeviceNotices(transaction.store, user.id, deviceId, ['wrong-clock']);
 }
 
 async function record(context: UserContext, decision: Decision): Promise<void> {
@@ -102,7 +111,8 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
     case 'departure':
       return recordDeparture(context, decision);
     case 'keep':
-      return isKept(decision.fix.time) ? addToRuns(track.tail, decision.fix) : undefined;
+      if (isKept(decision.fix.time)) addToRuns(track.tail, decision.fix);
+      return recordRightClock(context, decision.fix.device);
     case 'near-miss':
       return isKept(decision.nearMiss.to) ? recordNearMiss(context, decision.nearMiss) : undefined;
     case 'stay':

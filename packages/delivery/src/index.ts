@@ -35,6 +35,7 @@ export {
 export { feedUrl, readFeed } from './destinations/feed.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
+export { dismissDeviceNotices } from './device-notices.ts';
 export { enqueue, newDelivery } from './enqueue.ts';
 export { deliveryKey, readVisitDeliveries } from './keys.ts';
 export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';

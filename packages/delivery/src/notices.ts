@@ -14,7 +14,7 @@ import { type Destination, destinations, type Notice, notices } from './tables.t
 /** Who sees a destination depends on its sealed settings, so planning for one takes the vault too. */
 export type PlanningContext = EnqueueContext & Pick<Platform, 'vault'>;
 
-export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId'> {
+export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId' | 'deviceId'> {
   /** The user is told once for each key. */
   key: string;
 }

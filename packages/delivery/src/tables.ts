@@ -126,6 +126,8 @@ export interface Notice {
   createdAt: number;
   destinationId?: string;
   dismissed?: true;
+  /** The phone or polled source that is at fault. */
+  deviceId?: string;
 }
 
 /** What a destination that retains the current place was last told. Its id is the destination's. */
@@ -217,7 +219,15 @@ export const deliveries: Table<Delivery, 'createdAt' | 'destinationId' | 'attent
 
 export const notices: Table<Notice, 'expiresAt'> = {
   name: 'notices',
-  columns: { id: 'text', kind: 'text', text: 'text', createdAt: 'number', destinationId: 'text', dismissed: 'boolean' },
+  columns: {
+    id: 'text',
+    kind: 'text',
+    text: 'text',
+    createdAt: 'number',
+    destinationId: 'text',
+    dismissed: 'boolean',
+    deviceId: 'text',
+  },
   derived: { expiresAt: ({ createdAt }) => createdAt + NOTICE_KEPT_MS },
   indexes: [{ on: ['owner', 'createdAt', 'id'] }, EXPIRY_INDEX],
 };

@@ -22,6 +22,14 @@ export {
 } from './phones/tables.ts';
 export { keepUnopened } from './phones/unopened.ts';
 export { listQuotaUse, providerOf, type QuotaUse, quotasOf } from './polling/quotas.ts';
-export { changeSource, connectionOf, createSource, requireSource, withoutCredentials } from './polling/sources.ts';
+export {
+  changeSource,
+  connectionOf,
+  createSource,
+  deleteSource,
+  isSameDevice,
+  requireSource,
+  withoutCredentials,
+} from './polling/sources.ts';
 export { type PolledSource, polledSources, pollingTables, providers, schedulerLeases } from './polling/tables.ts';
 export { bookTurns, changeProvider } from './polling/turns.ts';

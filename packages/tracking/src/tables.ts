@@ -33,8 +33,8 @@ export interface Track {
   logMark?: LogMark;
   /** The encryption key of the user's records in the replay log. Backups leave it out. */
   logKey?: string;
-  /** By device. */
-  setAside?: Record<string, { lastAt: number; counts: Partial<Record<SetAsideReason, number>> }>;
+  /** By device. `wrongClock` lasts from a misdated fix until the device's next good one. */
+  setAside?: Record<string, { lastAt: number; wrongClock?: boolean; counts: Partial<Record<SetAsideReason, number>> }>;
 }
 
 /** The tail is flushed to chunks after this long even with no new fix, since retention removes only chunks. */

@@ -1,4 +1,5 @@
 import { markUserChanged, type User } from '@sojourn/accounts';
+import { dismissDeviceNotices } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
 import { hashSecret, newId, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
@@ -95,6 +96,7 @@ export async function deleteDevice(platform: Platform, userId: string, id: strin
     await requireDevice(transaction, userId, id);
     await transaction.remove(devices, userId, id);
     await dropUnopened(transaction, userId, id);
+    await dismissDeviceNotices(transaction, userId, id);
     await markUserChanged(transaction, userId);
   });
   await waitForCollectors(platform);

@@ -14,7 +14,7 @@ export async function tellOfSilence(
   platform: Platform,
   userId: string,
   now: number,
-  notice: Pick<NoticeDraft, 'key' | 'text'>,
+  notice: Pick<NoticeDraft, 'key' | 'text' | 'deviceId'>,
 ): Promise<void> {
   const user = await getUser(platform.store, userId);
   // Someone who has paused may well have turned the app off.
@@ -31,6 +31,7 @@ async function tellOf(platform: InTransaction, row: Row<Device>, now: number): P
   if (app !== 'script') {
     await tellOfSilence(platform, row.owner, now, {
       key: `silent-device ${id} ${heardAt}`,
+      deviceId: id,
       text: `"${name}" has sent nothing for a day, so it cannot check you in. Open its app, and check that it may run in the background and use your location.`,
     });
   }

@@ -1,5 +1,5 @@
 import { getUser } from '@sojourn/accounts';
-import { notifyUser } from '@sojourn/delivery';
+import { dismissDeviceNotices, notifyUser } from '@sojourn/delivery';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { readEncrypted } from '@sojourn/sources/push/owntracks';
@@ -26,6 +26,7 @@ function rangeOf(deviceId: string): Where<'id'> {
 export async function openKeptMessages(platform: Platform, userId: string, device: Device): Promise<void> {
   const { store, vault, clock } = platform;
   const keys = encryptionKeysOf(vault, userId, device);
+  let [hasWaiting, hasOpened] = [false, false];
   for await (const rows of store.pages(unopenedMessages, userId, {
     where: rangeOf(device.id),
     limit: MESSAGES_PER_PAGE,
@@ -34,6 +35,8 @@ export async function openKeptMessages(platform: Platform, userId: string, devic
     const opened = rows
       .map(({ id, value }) => ({ id, ...readEncrypted(value.sealed, keys) }))
       .filter(({ unopened }) => unopened === undefined);
+    hasWaiting = true;
+    hasOpened ||= opened.length > 0;
     const fixes = opened
       .flatMap(({ readings }) => readings)
       .map((reading) => ({ ...reading, device: device.id, received }));
@@ -45,6 +48,8 @@ export async function openKeptMessages(platform: Platform, userId: string, devic
       );
     });
   }
+  if (hasWaiting && !hasOpened) return;
+  await store.transaction((transaction) => dismissDeviceNotices(transaction, userId, device.id, ['wrong-key']));
 }
 
 /**
@@ -84,6 +89,7 @@ function tellOfWrongKey(platform: Platform, userId: string, { id, name, encrypti
   return notifyUser(platform, userId, {
     key: `wrong-key ${id} ${encryptionKey}`,
     kind: 'wrong-key',
+    deviceId: id,
     text: `"${name}" encrypts with a key that Sojourn does not have, so it cannot check you in. Enter the app's key for it under Devices. Its messages wait for that as long as you keep history.`,
   });
 }

@@ -1,7 +1,8 @@
 import type { User } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
+import { dismissDeviceNotices } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
-import { InputError, NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import { type Connection, type Secret, tokenExpiryOf } from '@sojourn/sources/poll/ask';
@@ -16,6 +17,15 @@ export interface SourceSettings extends Pick<PolledSource, 'name' | 'device' | '
   connection: Connection;
   enabled: boolean;
 }
+
+const UNTRIED: Partial<PolledSource> = {
+  phase: 'resting',
+  failures: 0,
+  problem: undefined,
+  checkedAt: undefined,
+  misses: undefined,
+  silenceTold: undefined,
+};
 
 function secretContext(userId: string, sourceId: string): string {
   return `source ${userId} ${sourceId}`;
@@ -49,6 +59,19 @@ function checkDevice(kind: TrackerKind, device: string): void {
   throw new InputError(`device: must be ${description}. Testing the connection lists them.`, { field: 'device' });
 }
 
+type PolledDevice = Pick<PolledSource, 'kind' | 'url' | 'device'>;
+
+/** Ignores case, as the OwnTracks Recorder does. */
+export function isSameDevice(a: PolledDevice, b: PolledDevice): boolean {
+  return a.kind === b.kind && a.url === b.url && a.device.toLowerCase() === b.device.toLowerCase();
+}
+
+async function refuseDuplicate(store: Store, userId: string, source: PolledSource): Promise<void> {
+  const onServer = await store.values(polledSources, userId, { where: { url: source.url } });
+  const other = onServer.find((each) => isSameDevice(each, source));
+  if (other) throw new ConflictError(`device: is added already, as "${other.name}".`, { field: 'device' });
+}
+
 export async function createSource(
   platform: Platform,
   user: User,
@@ -69,6 +92,7 @@ export async function createSource(
   };
   await platform.store.transaction(async (transaction) => {
     await requireRoomForDevice(transaction, user.id);
+    await refuseDuplicate(transaction, user.id, source);
     await transaction.put(polledSources, user.id, id, source);
   });
   return source;
@@ -81,7 +105,7 @@ export function requireSource(store: Store, userId: string, id: string): Promise
 /** Where reading goes on after a change. A server that has moved to another address still has the same track. */
 function progressAfter(before: PolledSource, after: PolledSource, now: number): Partial<PolledSource> {
   const [wasPaused, isPaused] = [before.status === 'paused', after.status === 'paused'];
-  const start = { startedAt: now, pausedAt: undefined, silenceTold: undefined };
+  const start = { startedAt: now, pausedAt: undefined };
   if (before.kind !== after.kind || before.device !== after.device)
     return { ...start, cursor: newCursor(now, wasPaused ? now : undefined) };
   if (wasPaused === isPaused) return {};
@@ -98,21 +122,33 @@ export async function changeSource(
   { connection, enabled, ...settings }: Partial<SourceSettings>,
 ): Promise<PolledSource> {
   const sealed = connection && (await sealConnection(platform, userId, id, connection));
-  const source = await platform.store.update(polledSources, userId, id, (before) => {
-    if (!before) return undefined;
+  return platform.store.transaction(async (transaction) => {
+    const before = await requireSource(transaction, userId, id);
     const after = { ...before, ...settings, ...sealed };
     const now = platform.clock.now();
     checkDevice(after.kind, after.device);
+    if (!isSameDevice(before, after)) await refuseDuplicate(transaction, userId, after);
     if (enabled !== undefined) after.status = enabled ? 'active' : 'paused';
     else if (sealed && before.status === 'stopped') after.status = 'active';
     Object.assign(after, progressAfter(before, after, now));
     if (sealed || after.status !== before.status || after.device !== before.device) {
-      const untried = { failures: 0, problem: undefined, checkedAt: undefined, misses: undefined };
-      return { ...after, ...untried, phase: 'resting' as const, dueAt: now };
+      // A fault that outlasts the change is found, and told of, afresh.
+      Object.assign(after, UNTRIED, { dueAt: now });
+      await dismissDeviceNotices(transaction, userId, id, ['source-stopped', 'silent-device']);
+    } else if (after.intervalSeconds < before.intervalSeconds) {
+      after.dueAt = Math.min(after.dueAt, now + after.intervalSeconds * SECOND);
     }
-    const isSooner = after.intervalSeconds < before.intervalSeconds;
-    return isSooner ? { ...after, dueAt: Math.min(after.dueAt, now + after.intervalSeconds * SECOND) } : after;
+    if (after.tokenExpiresAt !== before.tokenExpiresAt)
+      await dismissDeviceNotices(transaction, userId, id, ['source-expiring']);
+    await transaction.put(polledSources, userId, id, after);
+    return after;
   });
-  if (!source) throw new NotFoundError('source');
-  return source;
+}
+
+export function deleteSource(store: Store, userId: string, id: string): Promise<void> {
+  return store.transaction(async (transaction) => {
+    await requireSource(transaction, userId, id);
+    await transaction.remove(polledSources, userId, id);
+    await dismissDeviceNotices(transaction, userId, id);
+  });
 }

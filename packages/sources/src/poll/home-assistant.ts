@@ -15,10 +15,24 @@ function nameOf({ entity_id, attributes }: JsonObject): string {
   return textOf(objectOf(attributes).friendly_name) || textOf(entity_id);
 }
 
+function positionKindOf({ state, attributes }: JsonObject): TrackedDevice['position'] {
+  const { latitude, longitude } = objectOf(attributes);
+  const position = positionOf(latitude, longitude);
+  if (position && isUsablePosition(position)) return 'coordinates';
+  return UNINFORMATIVE_STATES.includes(textOf(state)) ? 'none' : 'zones';
+}
+
 function readDevice(state: JsonObject): TrackedDevice[] {
   // The placeholder for an entity that its integration no longer provides.
   if (objectOf(state.attributes).restored === true) return [];
-  return [{ id: textOf(state.entity_id), name: nameOf(state), lastSeenAt: timeOf(state.last_updated) }];
+  return [
+    {
+      id: textOf(state.entity_id),
+      name: nameOf(state),
+      lastSeenAt: timeOf(state.last_updated),
+      position: positionKindOf(state),
+    },
+  ];
 }
 
 function readZone(state: JsonObject): Zone[] {

@@ -11,7 +11,7 @@ function recorderTime(time: number): string {
 
 function readDevice({ username, device, tst }: JsonObject): TrackedDevice {
   const id = `${textOf(username)}/${textOf(device)}`;
-  return { id, name: id, lastSeenAt: timeOf(tst) };
+  return { id, name: id, lastSeenAt: timeOf(tst), position: 'coordinates' };
 }
 
 export const ownTracksRecorder: Tracker = {

@@ -7,8 +7,9 @@ import type { Refusal } from '../push/protocol.ts';
 import { KNOTS, parseJson, readingOf, timeOf } from '../push/values.ts';
 import { type TrackedDevice, type Tracker, usable } from './tracker.ts';
 
-function readDevice({ id, name, lastUpdate }: JsonObject): TrackedDevice {
-  return { id: textOf(id), name: textOf(name), lastSeenAt: timeOf(lastUpdate) };
+function readDevice({ id, name, lastUpdate, positionId }: JsonObject): TrackedDevice {
+  const position = positionId === 0 ? 'none' : 'coordinates';
+  return { id: textOf(id), name: textOf(name), lastSeenAt: timeOf(lastUpdate), position };
 }
 
 function readPosition(row: JsonObject): Reading | Refusal {

@@ -10,10 +10,14 @@ export interface Question<Answer> {
   read(json: unknown): Answer | undefined;
 }
 
+export const POSITION_KINDS = ['coordinates', 'zones', 'none'] as const;
+
 export interface TrackedDevice {
   id: string;
   name: string;
   lastSeenAt: number | undefined;
+  /** What the server now knows of where it is. */
+  position: (typeof POSITION_KINDS)[number];
 }
 
 /** One kind of server that already holds a person's locations. */

@@ -15,12 +15,12 @@ import type { JournalEntry } from './tables.ts';
  * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
  */
 export function decideUneventful(
-  { timer, keptFrom = 0 }: Track,
+  { timer, keptFrom = 0, setAside }: Track,
   before: TrackState,
   rules: Rules,
   fix: KeptFix,
 ): { state: TrackState; kept: KeptFix } | undefined {
-  if (timer || rules.historyMs === 0 || fix.time < keptFrom) return undefined;
+  if (timer || rules.historyMs === 0 || fix.time < keptFrom || setAside?.[fix.device]?.wrongClock) return undefined;
   const device = trackOf(before, fix.device);
   // Two fixes with one time are told apart by details that masking removes.
   if (fix.time === device?.time) return undefined;

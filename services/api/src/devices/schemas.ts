@@ -39,6 +39,7 @@ export const deviceSchema = z
     firstFixAt: timeOut.nullable().describe('When the first fix arrived.'),
     lastFixAt: timeOut.nullable().describe("The time of the newest fix, by the device's clock."),
     lastHeardAt: timeOut.nullable().describe('When anything last arrived. For messages with no fix, to the hour.'),
+    wrongClock: z.boolean().describe('Its latest fixes were set aside for their dates.'),
     refusals: z.array(refusalSchema).describe('What was refused or set aside, the latest first.'),
   })
   .meta({ id: 'Device' });

@@ -45,6 +45,7 @@ export function deviceJson(userId: string, device: Device, track?: Track): z.inf
     firstFixAt: isoTimeOrNull(device.firstFixAt),
     lastFixAt: isoTimeOrNull(newest?.time),
     lastHeardAt: isoTimeOrNull(Math.max(device.heardAt ?? 0, newest?.received ?? 0) || null),
+    wrongClock: track?.setAside?.[id]?.wrongClock ?? false,
     refusals: refusalsJson(id, track, device.refusals),
   };
 }

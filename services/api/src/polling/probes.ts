@@ -1,9 +1,9 @@
 import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
-import { connectionOf, requireSource } from '@sojourn/devices';
+import { connectionOf, isSameDevice, polledSources, requireSource } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { type Answered, type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
-import { isListed, type Question } from '@sojourn/sources/poll/tracker';
+import { isListed, POSITION_KINDS, type Question } from '@sojourn/sources/poll/tracker';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -16,7 +16,15 @@ const testSchema = z
   .object({
     ok: z.boolean(),
     problem: z.string().nullable().describe('Why not, in words fit to show.'),
-    devices: z.array(z.object({ id: z.string(), name: z.string(), lastSeenAt: timeOut.nullable() })),
+    devices: z.array(
+      z.object({
+        id: z.string(),
+        name: z.string(),
+        lastSeenAt: timeOut.nullable(),
+        position: z.enum(POSITION_KINDS).describe('What the server now knows of where it is.'),
+        sourceId: z.string().nullable().describe('Your source that polls it already.'),
+      }),
+    ),
     tokenExpiresAt,
   })
   .meta({ id: 'SourceTest' });
@@ -38,12 +46,22 @@ async function askNow<Answer>(
 }
 
 /** With `device`, the server must also have that one. */
-async function test(platform: Platform, connection: Connection, device?: string): Promise<z.infer<typeof testSchema>> {
+async function test(
+  platform: Platform,
+  userId: string,
+  connection: Connection,
+  device?: string,
+): Promise<z.infer<typeof testSchema>> {
   const tracker = TRACKERS[connection.kind];
   const answered = await askNow(platform, connection, tracker.devices);
   const token = { tokenExpiresAt: isoTimeOrNull(tokenExpiryOf(connection)) };
   if (!answered.ok) return { ok: false, problem: answered.message, devices: [], ...token };
-  const devices = answered.answer.map((found) => ({ ...found, lastSeenAt: isoTimeOrNull(found.lastSeenAt) }));
+  const sources = await platform.store.all(polledSources, userId);
+  const devices = answered.answer.map((found) => ({
+    ...found,
+    lastSeenAt: isoTimeOrNull(found.lastSeenAt),
+    sourceId: sources.find((source) => isSameDevice(source, { ...connection, device: found.id }))?.id ?? null,
+  }));
   const ok = device === undefined || isListed(devices, device);
   return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices, ...token };
 }
@@ -54,14 +72,14 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
 
   api.post('/sources/test', {
     schema: { summary: "Try a connection, and list the server's devices", body: connectionSchema, response },
-    handler: ({ body }) => test(platform, body),
+    handler: ({ user, body }) => test(platform, user.id, body),
   });
 
   api.post('/sources/:id/test', {
     schema: { summary: "Try a polled source's connection", params: idParams, response },
     async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
-      return test(platform, connectionOf(vault, user.id, source), source.device);
+      return test(platform, user.id, connectionOf(vault, user.id, source), source.device);
     },
   });
 

@@ -1,5 +1,12 @@
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { changeSource, createSource, type PolledSource, polledSources, requireSource } from '@sojourn/devices';
+import {
+  changeSource,
+  createSource,
+  deleteSource,
+  type PolledSource,
+  polledSources,
+  requireSource,
+} from '@sojourn/devices';
 import { TRACKERS } from '@sojourn/sources/poll/trackers';
 import { storedTrack, type Track } from '@sojourn/tracking';
 import type { z } from 'zod';
@@ -68,9 +75,6 @@ export const sourceCrudRoutes: Routes = (api, platform) => {
 
   api.delete('/sources/:id', {
     schema: { ...one, summary: 'Delete a polled source', response: noContent },
-    async handler({ user, params }) {
-      await requireSource(store, user.id, params.id);
-      await store.remove(polledSources, user.id, params.id);
-    },
+    handler: ({ user, params }) => deleteSource(store, user.id, params.id),
   });
 };

@@ -1,4 +1,4 @@
-import { whereabouts } from '@sojourn/core/analysis';
+import { DWELL_OUTCOMES, dwellOutcome, whereabouts } from '@sojourn/core/analysis';
 import { placeById, type Rules } from '@sojourn/core/detection';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { visitIdOf } from '@sojourn/journal';
@@ -26,6 +26,7 @@ const nowSchema = z
         arrivedAt: timeOut,
         endsAt: timeOut,
         decidesAt: timeOut.nullable().describe('When silence would finish it. Null where only another fix can.'),
+        outcome: z.enum(DWELL_OUTCOMES).describe('What its end will bring. With `paused`, the visit is only logged.'),
       })
       .nullable(),
     moving: z.boolean(),
@@ -60,21 +61,23 @@ export const nowRoutes: Routes = (api, platform) => {
     async handler({ user }) {
       const { store } = platform;
       const [track = newTrack(0), rules] = await Promise.all([getTrack(store, user.id), loadRules(store, user)]);
+      const now = platform.clock.now();
       const found = whereabouts(track.state, rules);
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
       return {
-        time: isoTime(platform.clock.now()),
+        time: isoTime(now),
         visit: visit && { ...visit, visitId: visit.stay.id && visitIdOf(user.id, visit.stay.id) },
         dwell: dwell && {
           ...dwell,
           endsAt: isoTime(dwell.stay.endsAt),
           decidesAt: isoTimeOrNull(dwell.stay.decidesAt),
+          outcome: dwellOutcome(track.state, rules, dwell.stay.placeId, Math.max(now, dwell.stay.endsAt)),
         },
         moving: found.moving,
         devices: found.devices.map(({ device, time, position, followed }) => {
           return { id: device, lastFixAt: isoTime(time), position, followed };
         }),
-        pause: pauseJson(user, platform.clock.now()),
+        pause: pauseJson(user, now),
         lastNumber: track.lastNumber,
       };
     },

@@ -29,6 +29,11 @@ export function isListCheckDue({ checkedAt = 0, misses = 0 }: PolledSource, now:
   return now - checkedAt >= CHECK_LIST_EVERY_MS || (misses > 0 && misses < MISSES_TO_TELL);
 }
 
+/** Whether the server lacks the device, or has given no fix for a day. */
+export function isSilent({ misses, silenceTold }: PolledSource): boolean {
+  return Boolean(misses || silenceTold);
+}
+
 export function deviceFound(now: number): Findings {
   return { checkedAt: now, misses: undefined };
 }
@@ -38,7 +43,7 @@ export function deviceMissed({ source, notices }: Polled, now: number): Findings
   if (misses === MISSES_TO_TELL) {
     notices.push({
       kind: 'silent-device',
-      key: `missing-device ${source.id} ${quietSince(source)}`,
+      key: `missing-device ${source.id} ${source.lastPolledAt}`,
       text: `"${source.name}" cannot check you in. ${missingDevice(source)}`,
     });
   }
@@ -55,7 +60,7 @@ export function tellOfSilentDay({ source, notices }: Polled, problem: string, no
   if (!source.silenceTold) {
     notices.push({
       kind: 'silent-device',
-      key: `silent-device ${source.id} ${quietSince(source)}`,
+      key: `silent-device ${source.id} ${source.lastPolledAt}`,
       text: `"${source.name}" has given no position for a day. ${problem}`,
     });
   }

@@ -1,6 +1,6 @@
 import { getUser } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
-import { notifyUser } from '@sojourn/delivery';
+import { dismissDeviceNotices, notifyUser } from '@sojourn/delivery';
 import { connectionOf, polledSources, tellOfSilence } from '@sojourn/devices';
 import { gateOf } from '@sojourn/devices/polling/gate';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -18,6 +18,7 @@ import {
   deviceMissed,
   type Findings,
   isListCheckDue,
+  isSilent,
   judgeHealth,
   type Polled,
   tellOfSilentDay,
@@ -162,8 +163,12 @@ export async function poll(platform: Platform, claimed: Claim, signal: AbortSign
   await inTransaction(platform, async (transaction) => {
     const stored = await transaction.store.get(polledSources, userId, source.id);
     if (stored?.dueAt !== source.dueAt) return;
-    await transaction.store.put(polledSources, userId, source.id, { ...stored, ...result });
-    for (const notice of notices) {
+    const polled = { ...stored, ...result };
+    await transaction.store.put(polledSources, userId, source.id, polled);
+    if (isSilent(stored) && !isSilent(polled))
+      await dismissDeviceNotices(transaction.store, userId, source.id, ['silent-device']);
+    for (const draft of notices) {
+      const notice = { ...draft, deviceId: source.id };
       if (notice.kind === 'silent-device') await tellOfSilence(transaction, userId, platform.clock.now(), notice);
       else await notifyUser(transaction, userId, notice);
     }

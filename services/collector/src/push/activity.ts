@@ -1,4 +1,5 @@
 import { SECOND } from '@sojourn/core/time';
+import { dismissDeviceNotices } from '@sojourn/delivery';
 import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
@@ -39,6 +40,11 @@ function withActivity(device: Device, { heardAt, firstFixAt, refusals }: Pending
   return changed;
 }
 
+/** Whether the user may have been told that the device cannot be heard, since it last was. */
+function wasUnheard({ silenceTold, heardAt = 0, refusals }: Device): boolean {
+  return silenceTold || (refusals?.['wrong-key']?.lastAt ?? 0) > heardAt;
+}
+
 /** Records in the background what devices have done, and only where their rows do not say so already. */
 export class Activity implements Stoppable {
   readonly #platform: Pick<Platform, 'store' | 'clock' | 'log'>;
@@ -66,6 +72,8 @@ export class Activity implements Stoppable {
     const pending = this.#pendingFor(recorded);
     for (const reason of reasons) {
       refusedTotal.inc({ reason });
+      // The next message that can be read ends the fault, so it must be recorded.
+      if (reason === 'wrong-key') recorded.heardAt = 0;
       if (!pending) continue;
       pending.refusals ??= new Map();
       pending.refusals.set(reason, (pending.refusals.get(reason) ?? 0) + 1);
@@ -103,7 +111,10 @@ export class Activity implements Stoppable {
       const rows = await transaction.read(devices, keys);
       for (const [index, pending] of chunk.entries()) {
         const row = rows[index];
-        if (row) await transaction.put(devices, row.owner, row.id, withActivity(row.value, pending, clock.now()));
+        if (!row) continue;
+        await transaction.put(devices, row.owner, row.id, withActivity(row.value, pending, clock.now()));
+        if (pending.heardAt !== undefined && wasUnheard(row.value))
+          await dismissDeviceNotices(transaction, row.owner, row.id, ['silent-device', 'wrong-key']);
       }
     });
   }

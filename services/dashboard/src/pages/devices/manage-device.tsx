@@ -1,5 +1,6 @@
 import { Button, Checkbox, Divider, Group, Radio, Stack, Text, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
@@ -20,13 +21,14 @@ function takeFocus(element: HTMLElement | null): void {
   element?.focus();
 }
 
-function Edit({ device: { id, name, app, sendRegions, encrypted }, close }: Props): ReactNode {
+function Edit({ device, close }: Props): ReactNode {
+  const [{ id, name, app, sendRegions, encrypted }] = useState(device);
   const isOwnTracks = app === 'owntracks';
   const action = useAction(
     ({ text, optional }: Fields) => {
       const encryptionKey = optional('encryptionKey') ?? (optional('plain') ? null : undefined);
       const ownTracks = isOwnTracks && { sendRegions: text('sendRegions') !== '', encryptionKey };
-      const change = { name: text('name'), ...ownTracks };
+      const change = changedFields({ name, sendRegions }, { name: text('name'), ...ownTracks });
       return body(api.PATCH('/api/v1/devices/{id}', { params: { path: { id } }, body: change }));
     },
     { refreshes, onDone: close },

@@ -2,6 +2,7 @@ import { Button, Checkbox, Divider, Group, Stack, Text, TextInput } from '@manti
 import { IconMapPin } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { PLACES_KEY } from '../../api/keys.ts';
 import { formatDistance } from '../../format/amounts.ts';
@@ -81,19 +82,15 @@ function Remove({ source: { id }, close }: Props): ReactNode {
 const TASKS = { zones: Zones, reconnect: SourceForm, remove: Remove };
 
 export function ManageSource({ source, close }: Props): ReactNode {
-  const { id, name, interval, status, offersPlaces } = source;
+  const [opened] = useState(source);
+  const { id, name, interval, status, offersPlaces } = opened;
   const isEnabled = status !== 'paused';
   const params = { path: { id } };
   const [task, setTask] = useState<keyof typeof TASKS>();
   const action = useAction(
     ({ text }: Fields) => {
-      const enabled = text('enabled') !== '';
-      // Enabling a source that needs reconnecting would try its rejected credentials again.
-      const change = {
-        name: text('name'),
-        interval: Number(text('interval')),
-        ...(enabled !== isEnabled && { enabled }),
-      };
+      const edited = { name: text('name'), interval: Number(text('interval')), enabled: text('enabled') !== '' };
+      const change = changedFields({ name, interval, enabled: isEnabled }, edited);
       return body(api.PATCH('/api/v1/sources/{id}', { params, body: change }));
     },
     { refreshes, onDone: close },
@@ -103,7 +100,7 @@ export function ManageSource({ source, close }: Props): ReactNode {
     if (problem) throw new Error(problem);
   }
   const Task = task && TASKS[task];
-  if (Task) return <Task source={source} close={close} />;
+  if (Task) return <Task source={opened} close={close} />;
   return (
     <Stack>
       <DialogForm action={action} submit="Save" close={close}>

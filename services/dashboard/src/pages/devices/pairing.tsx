@@ -7,34 +7,64 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Secret } from '../../ui/secret.tsx';
+import { nowQuery } from '../now/queries.ts';
 import { devicesQuery } from './queries.ts';
+import { faultsAmong } from './refusals.tsx';
 
+type Device = Schemas['Device'];
 type Paired = Schemas['PairedDevice'];
 
 export function AddressWarning({ warning }: Schemas['ServerAddress']): ReactNode {
   return warning && <Notice tone="warning">{warning}</Notice>;
 }
 
-function Arrival({ paired, device = paired }: { paired: Paired; device?: Schemas['Device'] }): ReactNode {
-  if (hasArrived(paired, device)) {
-    return (
-      <Notice tone="good" title={paired.firstFixAt ? 'Paired again' : 'The first fix has arrived'}>
-        {device.name} is sending its position. You can put it in your pocket.
-      </Notice>
-    );
-  }
-  const refusal = device.refusals.find(({ lastAt }) => lastAt > (paired.refusals[0]?.lastAt ?? ''));
-  if (refusal) return <Notice tone="warning">The phone got through, but this was refused: {refusal.text}</Notice>;
-  return (
-    <Group gap="xs" role="status" wrap="nowrap">
-      <Loader size="xs" />
-      <Text size="sm">Waiting for {paired.firstFixAt ? 'the phone' : 'the first fix'}…</Text>
-    </Group>
-  );
+/** `firstFixAt` is no proof, as it is set before the fix's date is judged. */
+function hasArrived(paired: Paired, { lastFixAt, rotating, wrongClock }: Device): boolean {
+  return lastFixAt !== null && !wrongClock && !rotating && (paired.rotating || lastFixAt !== paired.lastFixAt);
 }
 
-function hasArrived(paired: Paired, { firstFixAt, lastFixAt, rotating }: Schemas['Device']): boolean {
-  return firstFixAt !== null && !rotating && (paired.rotating || !paired.firstFixAt || lastFixAt !== paired.lastFixAt);
+/** Why a phone that has reached the server is not working yet. */
+function problemOf(paired: Paired, device: Device, pause: Schemas['Pause'] | null | undefined): string | undefined {
+  if (device.wrongClock)
+    return 'The phone got through, but its clock is wrong, so its fixes are set aside. Set its date and time to automatic, and send another.';
+  const refusal = faultsAmong(device.refusals).find(({ lastAt }) => lastAt > (paired.refusals[0]?.lastAt ?? ''));
+  if (refusal) return `The phone got through, but this was refused: ${refusal.text}`;
+  return pause && !pause.record ? 'You are paused, so no fix is recorded. Resume on Now, and send one.' : undefined;
+}
+
+function Footer({ paired, device, close }: { paired: Paired; device: Device; close: () => void }): ReactNode {
+  const isDone = hasArrived(paired, device);
+  const problem = problemOf(paired, device, useQuery(nowQuery).data?.pause);
+  const isWaiting = !isDone && !problem;
+  return (
+    <Flex
+      gap="sm"
+      direction={isWaiting ? 'row' : 'column'}
+      align={isWaiting ? 'center' : 'stretch'}
+      justify="space-between"
+      pos="sticky"
+      bottom={0}
+      py="sm"
+      mb="-sm"
+      bg="var(--mantine-color-body)"
+    >
+      {isDone && (
+        <Notice tone="good" title={paired.lastFixAt ? 'Paired again' : 'The first fix has arrived'}>
+          {device.name} is sending its position. You can put it in your pocket.
+        </Notice>
+      )}
+      {!isDone && problem && <Notice tone="warning">{problem}</Notice>}
+      {isWaiting && (
+        <Group gap="xs" role="status" wrap="nowrap">
+          <Loader size="xs" />
+          <Text size="sm">Waiting for {paired.lastFixAt ? 'the phone' : 'the first fix'}…</Text>
+        </Group>
+      )}
+      <Button variant={isDone ? 'filled' : 'default'} flex="none" onClick={close}>
+        {isDone ? 'Done' : 'Close'}
+      </Button>
+    </Flex>
+  );
 }
 
 function Instructions({ name, website, steps, link, qr, fields }: Schemas['AppSetup']): ReactNode {
@@ -91,8 +121,7 @@ function Instructions({ name, website, steps, link, qr, fields }: Schemas['AppSe
 export function Pairing({ paired, close }: { paired: Paired; close: () => void }): ReactNode {
   const [app, setApp] = useState(paired.app);
   const { data } = useQuery({ ...devicesQuery, refetchInterval: 1500 });
-  const device = data?.items.find(({ id }) => id === paired.id);
-  const isDone = device !== undefined && hasArrived(paired, device);
+  const device = data?.items.find(({ id }) => id === paired.id) ?? paired;
   const setup = paired.setups.find((each) => each.app === app);
   const choose = (chosen: Paired['app']): void => {
     setApp(chosen);
@@ -101,7 +130,7 @@ export function Pairing({ paired, close }: { paired: Paired; close: () => void }
   };
   return (
     <Stack>
-      {!isDone && (
+      {!hasArrived(paired, device) && (
         <>
           <AddressWarning {...paired.address} />
           <NativeSelect
@@ -115,22 +144,7 @@ export function Pairing({ paired, close }: { paired: Paired; close: () => void }
           {setup && <Instructions {...setup} />}
         </>
       )}
-      <Flex
-        gap="sm"
-        direction={isDone ? 'column' : 'row'}
-        align={isDone ? 'stretch' : 'center'}
-        justify="space-between"
-        pos="sticky"
-        bottom={0}
-        py="sm"
-        mb="-sm"
-        bg="var(--mantine-color-body)"
-      >
-        <Arrival paired={paired} device={device} />
-        <Button variant={isDone ? 'filled' : 'default'} flex="none" onClick={close}>
-          {isDone ? 'Done' : 'Close'}
-        </Button>
-      </Flex>
+      <Footer paired={paired} device={device} close={close} />
     </Stack>
   );
 }

@@ -16,7 +16,8 @@ import { Refusals } from './refusals.tsx';
 
 const SILENT_AFTER_MS = DAY;
 
-function StateBadge({ firstFixAt, lastHeardAt, rotating }: Schemas['Device']): ReactNode {
+function StateBadge({ firstFixAt, lastHeardAt, rotating, wrongClock }: Schemas['Device']): ReactNode {
+  if (wrongClock) return <Badge color="amber">Wrong clock</Badge>;
   if (!firstFixAt) return <Badge color="gray">No fix yet</Badge>;
   if (rotating) return <Badge color="amber">New password not used yet</Badge>;
   const isSilent = Date.now() - Date.parse(lastHeardAt ?? firstFixAt) > SILENT_AFTER_MS;

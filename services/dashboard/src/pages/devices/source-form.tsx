@@ -1,12 +1,14 @@
 import { NativeSelect, Text, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { formatDate, formatRelative } from '../../format/time.ts';
+import { formatDate } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
 import { sourcesQuery } from './queries.ts';
+import { deviceOptions, distinctName } from './tracked-devices.ts';
 
 type Source = Schemas['PolledSource'];
 type Connection = Schemas['SourceConnectionInput'];
@@ -42,22 +44,29 @@ export function IntervalField(props: { name: string; error?: string; defaultValu
 
 type Found = Pick<Schemas['SourceTest'], 'devices' | 'tokenExpiresAt'> & { connection: Connection };
 
+/** Credentials are saved with their address, so an untouched one cannot be left out of the change. */
+async function refuseStaleAddress({ id, url }: Source, connection: Connection): Promise<void> {
+  const current = await body(api.GET('/api/v1/sources/{id}', { params: { path: { id } } }));
+  if (connection.url !== url || current.url === url) return;
+  throw new Error(`Its address was changed to ${current.url} while this form was open. Cancel, and reconnect again.`);
+}
+
 function ChooseDevice({ source, connection, devices, tokenExpiresAt, close }: Props & Found): ReactNode {
   const action = useAction(
-    ({ text }: Fields) => {
-      const device = text('device');
-      const settings = { connection, device, interval: Number(text('interval')), enabled: true };
-      if (source)
-        return body(api.PATCH('/api/v1/sources/{id}', { params: { path: { id: source.id } }, body: settings }));
-      const name = devices.find(({ id }) => id === device)?.name || device;
-      return body(api.POST('/api/v1/sources', { body: { ...settings, name } }));
+    async ({ text }: Fields) => {
+      const chosen = devices.find(({ id }) => id === text('device'));
+      if (!chosen) throw new Error('You have added every device of this tracker already.');
+      const edited = { device: chosen.id, interval: Number(text('interval')) };
+      if (!source)
+        return body(
+          api.POST('/api/v1/sources', { body: { ...edited, connection, name: distinctName(chosen, devices) } }),
+        );
+      await refuseStaleAddress(source, connection);
+      const change = { ...changedFields(source, edited), connection, enabled: true };
+      return body(api.PATCH('/api/v1/sources/{id}', { params: { path: { id: source.id } }, body: change }));
     },
     { refreshes: [sourcesQuery.queryKey], onDone: close },
   );
-  const choices = devices.map(({ id, name, lastSeenAt }) => ({
-    value: id,
-    label: lastSeenAt ? `${name} (seen ${formatRelative(lastSeenAt)})` : name,
-  }));
   return (
     <DialogForm action={action} submit="Start polling" close={close}>
       <Text size="sm">
@@ -67,7 +76,7 @@ function ChooseDevice({ source, connection, devices, tokenExpiresAt, close }: Pr
       <NativeSelect
         label="The device that you carry"
         autoFocus
-        data={choices}
+        data={deviceOptions(devices, source?.id)}
         defaultValue={source?.device}
         {...action.field('device')}
       />
@@ -82,7 +91,7 @@ export function SourceForm({ source, close }: Props): ReactNode {
     const login = { token: optional('token'), username: optional('username'), password: optional('password') };
     const connection = { kind, url: text('url').trim(), ...login };
     const { problem, devices, tokenExpiresAt } = await body(api.POST('/api/v1/sources/test', { body: connection }));
-    if (devices.length === 0) throw new Error(problem ?? 'The server answered, but lists no device with a position.');
+    if (devices.length === 0) throw new Error(problem ?? 'The server answered, but lists no device.');
     return { connection, devices, tokenExpiresAt };
   });
   if (action.data) return <ChooseDevice source={source} close={close} {...action.data} />;

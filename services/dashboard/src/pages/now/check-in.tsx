@@ -11,7 +11,7 @@ import { receivesPlace } from '../places/audience.tsx';
 import { announces, type Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
 import { checkinDestinationsQuery, placesQuery } from '../places/queries.ts';
-import { NOW_KEY } from './queries.ts';
+import { NOW_KEY, questionsQuery } from './queries.ts';
 
 interface CheckInProps {
   now: Schemas['Now'];
@@ -41,6 +41,11 @@ function CheckInForm({ now, close }: CheckInProps): ReactNode {
     },
     { refreshes: [NOW_KEY], says: `Checked in at ${place?.name}.`, onDone: close },
   );
+  const isAsked = useQuery(questionsQuery).data?.some((question) => question.place.id === placeId);
+  const unsent =
+    now.pause && isAsked
+      ? 'If it is the visit that you were asked about before the pause, it still goes to any webhook or calendar that gets this place.'
+      : 'It stays in Sojourn.';
   const isSent = place && announces(place) && !now.pause;
   const told = destinations?.filter((each) => isSent && each.enabled && receivesPlace(each, place.id));
   return (
@@ -53,9 +58,7 @@ function CheckInForm({ now, close }: CheckInProps): ReactNode {
         {...action.field('arrivedAt')}
       />
       {place && told && (
-        <Text size="sm">
-          {told.length > 0 ? `It goes to ${told.map(({ name }) => name).join(', ')}.` : 'It stays in Sojourn.'}
-        </Text>
+        <Text size="sm">{told.length > 0 ? `It goes to ${told.map(({ name }) => name).join(', ')}.` : unsent}</Text>
       )}
     </DialogForm>
   );

@@ -45,8 +45,9 @@ function Line({ icon, tone, title, detail, aside }: LineProps): ReactNode {
   );
 }
 
-function CheckinLine({ id, place, arrivedAt, duration, number, deliveries }: Schemas['Visit']): ReactNode {
+function CheckinLine({ id, place, arrivedAt, duration, number, logOnly, deliveries }: Schemas['Visit']): ReactNode {
   const isStuck = deliveries.some(({ state }) => NEEDS_ATTENTION.includes(state));
+  const label = number === null ? 'Trial' : `#${number}`;
   const attention = (
     <Anchor component={Link} href={`/timeline?${new URLSearchParams({ day: arrivedAt, visit: id })}`} inherit>
       Not delivered
@@ -57,8 +58,12 @@ function CheckinLine({ id, place, arrivedAt, duration, number, deliveries }: Sch
       icon={IconCheck}
       tone={isStuck ? 'amber' : 'sea'}
       title={place.name}
-      detail={[formatRecent(arrivedAt, place.timeZone), duration !== null && formatStay(duration)]}
-      aside={isStuck ? attention : `#${number}`}
+      detail={[
+        formatRecent(arrivedAt, place.timeZone),
+        duration !== null && formatStay(duration),
+        logOnly && 'logged only',
+      ]}
+      aside={isStuck ? attention : label}
     />
   );
 }
@@ -83,7 +88,7 @@ export function RecentCheckins({ now, hasPlaces }: { now: Schemas['Now']; hasPla
         {(visits) =>
           visits.length === 0 ? (
             <Text size="sm" c="dimmed">
-              None yet. Stay a while at one of your places.
+              None yet.{hasPlaces && now.devices.length > 0 && !now.pause && ' Stay a while at one of your places.'}
             </Text>
           ) : (
             visits.map((visit) => <CheckinLine key={visit.id} {...visit} />)

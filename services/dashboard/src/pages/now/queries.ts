@@ -29,10 +29,16 @@ export const questionsQuery = queryOptions({
   refetchInterval: FAST_POLL_MS,
 });
 
+/** The latest check-ins, or until there is one, the latest trial. */
 export const recentQuery = queryOptions({
   queryKey: [...NOW_KEY, 'recent'],
-  queryFn: async () =>
-    (await body(api.GET('/api/v1/checkins', { params: { query: { limit: RECENT_CHECKINS } } }))).items,
+  async queryFn() {
+    const params = { query: { limit: RECENT_CHECKINS } };
+    const { items } = await body(api.GET('/api/v1/checkins', { params }));
+    if (items.length > 0) return items;
+    const visits = await body(api.GET('/api/v1/visits', { params }));
+    return visits.items.filter(({ origin }) => origin === 'trial').slice(0, 1);
+  },
   refetchInterval: SLOW_POLL_MS,
 });
 

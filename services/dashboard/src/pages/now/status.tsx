@@ -10,6 +10,7 @@ import {
   IconPlayerPause,
   IconWalk,
 } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -18,7 +19,9 @@ import { formatDuration } from '../../format/amounts.ts';
 import { formatDateTime, formatRelative, formatTime } from '../../format/time.ts';
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
+import { placesQuery } from '../places/queries.ts';
 import classes from './now.module.css';
+import { sendersQuery } from './queries.ts';
 
 type Now = Schemas['Now'];
 type Dwell = NonNullable<Now['dwell']>;
@@ -26,7 +29,15 @@ type Dwell = NonNullable<Now['dwell']>;
 /** A position older than this is where the person was, not where they are. */
 const FRESH_MS = 30 * MINUTE;
 const CLOCK_ONLY_MS = 12 * HOUR;
-const OUTCOMES = { auto: 'you are checked in', ask: 'you are asked', log: 'the visit is logged', private: 'it counts' };
+const OUTCOMES: Record<Dwell['outcome'], string> = {
+  'check-in': 'you are checked in',
+  ask: 'you are asked',
+  log: 'the visit is logged',
+  paused: 'the visit is logged, for you alone, because of the pause',
+  cooldown: 'the dwell ends, with no check-in: you arrived within the cooldown',
+  hours: 'the dwell ends, with no check-in: you arrived outside the hours',
+  nothing: 'the dwell ends, with no new check-in',
+};
 
 interface Headline {
   icon: Icon;
@@ -37,7 +48,7 @@ interface Headline {
 }
 
 function Countdown({ dwell, skewMs }: { dwell: Dwell; skewMs: number }): ReactNode {
-  const { place, endsAt, decidesAt } = dwell;
+  const { place, endsAt, decidesAt, outcome } = dwell;
   const [clock, setClock] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setClock(Date.now()), 1000);
@@ -53,7 +64,7 @@ function Countdown({ dwell, skewMs }: { dwell: Dwell; skewMs: number }): ReactNo
         transitionDuration={900}
       />
       <Text size="sm" mt={6} role="timer" className={classes.timer}>
-        <b>{seconds > 0 ? formatDuration(seconds) : 'One more fix'}</b> until {OUTCOMES[place.mode]}
+        <b>{seconds > 0 ? formatDuration(seconds) : 'One more fix'}</b> until {OUTCOMES[outcome]}
         {seconds === 0 && silence}
       </Text>
     </div>
@@ -66,17 +77,25 @@ function since({ arrivedAt, place }: Pick<Dwell, 'arrivedAt' | 'place'>, now: nu
   return `Since ${format(arrivedAt, place.timeZone)}${elapsed < MINUTE ? '' : ` · ${formatDuration(Math.floor(elapsed / MINUTE) * 60)}`}`;
 }
 
-function awayFromPlaces({ devices, moving }: Now, now: number): Headline {
+/** Says what is left to set up, once both lists have loaded. */
+function noPosition(places: unknown[] | undefined, senders: unknown[] | undefined): Headline {
+  const headline = { icon: IconAntennaBarsOff, tone: 'grey', title: 'No position yet' } as const;
+  if (!places || !senders) return { ...headline, detail: '' };
+  const link = (href: string, label: string): ReactNode => (
+    <Button component={Link} href={href}>
+      {label}
+    </Button>
+  );
+  if (senders.length > 0)
+    return { ...headline, detail: 'No device has sent a usable fix.', more: link('/devices', 'Check your devices') };
+  const left = places.length > 0 ? 'Pair a phone' : 'Add a place and pair a phone';
+  const more = link('/start', places.length > 0 ? 'Finish setting up' : 'Get started');
+  return { ...headline, detail: `${left}, and you will see yourself here.`, more };
+}
+
+function awayFromPlaces({ devices, moving }: Now, now: number): Headline | undefined {
   const device = devices.find(({ followed }) => followed) ?? devices[0];
-  if (!device) {
-    const more = (
-      <Button component={Link} href="/start">
-        Get started
-      </Button>
-    );
-    const detail = 'Add a place and pair a phone, and you will see yourself here.';
-    return { icon: IconAntennaBarsOff, tone: 'grey', title: 'No position yet', detail, more };
-  }
+  if (!device) return undefined;
   const detail = `Last fix ${formatRelative(Math.min(now, Date.parse(device.lastFixAt)), now)}`;
   const isFresh = now - Date.parse(device.lastFixAt) < FRESH_MS;
   if (!device.position) return { icon: IconLock, tone: 'violet', title: 'Somewhere private', detail };
@@ -96,11 +115,17 @@ function awayFromPlaces({ devices, moving }: Now, now: number): Headline {
   };
 }
 
-function headlineOf(whereabouts: Now, skewMs: number): Headline {
+/** Undefined where no position is known. */
+function headlineOf(whereabouts: Now, skewMs: number): Headline | undefined {
   const { pause, dwell, visit } = whereabouts;
   const now = Date.parse(whereabouts.time);
   if (pause && !pause.record)
-    return { icon: IconPlayerPause, tone: 'amber', title: 'Paused', detail: 'Nothing is recorded or sent.' };
+    return {
+      icon: IconPlayerPause,
+      tone: 'amber',
+      title: 'Paused',
+      detail: 'Your position is not recorded, and no visit is detected.',
+    };
   if (dwell) {
     const more = <Countdown dwell={dwell} skewMs={skewMs} />;
     return {
@@ -120,7 +145,9 @@ function headlineOf(whereabouts: Now, skewMs: number): Headline {
 
 /** `skewMs` is how far the server's clock is ahead of this one. */
 export function Status({ now, skewMs }: { now: Now; skewMs: number }): ReactNode {
-  const { icon, tone, title, detail, more } = headlineOf(now, skewMs);
+  const places = useQuery(placesQuery).data;
+  const senders = useQuery(sendersQuery).data;
+  const { icon, tone, title, detail, more } = headlineOf(now, skewMs) ?? noPosition(places, senders);
   return (
     <div className={classes.status}>
       <Group wrap="nowrap" gap="sm">

@@ -7,9 +7,10 @@ import { formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { notify, notifyFailure } from '../../ui/notify.ts';
 import classes from './now.module.css';
-import { NOW_KEY, noticesQuery, questionsQuery } from './queries.ts';
+import { NOW_KEY, noticesQuery, nowQuery, questionsQuery } from './queries.ts';
 
 function Question({ id, place, arrivedAt, askUntil }: Schemas['Visit']): ReactNode {
+  const pause = useQuery(nowQuery).data?.pause;
   const { mutate, isPending, variables } = useAction(
     (yes: boolean) => body(api.POST('/api/v1/questions/{id}/answer', { params: { path: { id } }, body: { yes } })),
     {
@@ -34,6 +35,11 @@ function Question({ id, place, arrivedAt, askUntil }: Schemas['Visit']): ReactNo
         {formatRecent(arrivedAt, place.timeZone)}
         {askUntil && ` · expires ${formatRelative(askUntil)}`}
       </Text>
+      {pause && (
+        <Text size="sm" mt={4}>
+          This visit is from before the pause. A yes still sends it to any webhook or calendar that gets this place.
+        </Text>
+      )}
       <Group grow gap="xs" mt="xs">
         {answer(false, 'No')}
         {answer(true, 'Yes, check in')}

@@ -14,6 +14,7 @@ import { DeviceRows } from '../devices/phones.tsx';
 import { appsQuery, devicesQuery, sourcesQuery } from '../devices/queries.ts';
 import { placesQuery } from '../places/queries.ts';
 import { FirstPlace } from './first-place.tsx';
+import { destinationObstacle, phoneObstacle, sortOut, sourceObstacle } from './readiness.ts';
 import { Step } from './step.tsx';
 import { LATEST_KEY, Trial } from './trial.tsx';
 
@@ -36,8 +37,10 @@ function firstNames(made: { name: string }[]): string {
 interface StepPlan {
   title: string;
   purpose: string;
-  /** What the user has made in this step. */
+  /** What the user has made in this step, and that works. */
   made: { name: string }[];
+  /** Why something that they have made does not count yet. */
+  unfinished?: string;
   content: ReactNode;
 }
 
@@ -71,30 +74,33 @@ function Phone({ devices, isDone, next }: Pick<SetUp, 'devices'> & { isDone: boo
 }
 
 function planSteps({ places, devices, sources, destinations, visits }: SetUp, next: () => void): StepPlan[] {
-  const senders = [...devices.filter(({ firstFixAt }) => firstFixAt), ...sources];
-  const hasDestination = destinations.length > 0;
+  const visitable = places.filter(({ mode }) => mode !== 'private');
+  const senders = sortOut([...devices, ...sources], (each) =>
+    'app' in each ? phoneObstacle(each) : sourceObstacle(each),
+  );
+  const receivers = sortOut(destinations, (each) => destinationObstacle(each, places));
   return [
     {
       title: 'Add a place',
       purpose: 'Somewhere you go often: a café, the office, the gym.',
-      made: places,
+      made: visitable,
       content: <FirstPlace places={places} onDone={next} />,
     },
     {
       title: 'Pair a phone',
       purpose: 'A free app sends its position here, and nowhere else.',
-      made: senders,
-      content: <Phone devices={devices} isDone={senders.length > 0} next={next} />,
+      ...senders,
+      content: <Phone devices={devices} isDone={senders.made.length > 0} next={next} />,
     },
     {
       title: 'Choose a destination',
       purpose: 'Where check-ins appear. With none, they stay in your timeline.',
-      made: destinations,
+      ...receivers,
       content: (
         <>
-          {hasDestination && <DestinationRows destinations={destinations} />}
+          {destinations.length > 0 && <DestinationRows destinations={destinations} />}
           <Group>
-            <Onward isDone={hasDestination} next={next} />
+            <Onward isDone={receivers.made.length > 0} next={next} />
           </Group>
           <KindTiles onAdded={({ status, seenByOthers }) => status === 'ready' && !seenByOthers && next()} />
         </>
@@ -104,7 +110,7 @@ function planSteps({ places, devices, sources, destinations, visits }: SetUp, ne
       title: 'See a check-in',
       purpose: 'Send an invented walk through Sojourn. Nothing goes where others can see it.',
       made: visits.map(({ place }) => ({ name: `Checked in at ${place.name}` })),
-      content: <Trial places={places.filter(({ mode }) => mode !== 'private')} />,
+      content: <Trial places={visitable} />,
     },
   ];
 }
@@ -124,12 +130,12 @@ function Steps(setUp: SetUp): ReactNode {
           {done === steps.length ? 'You are all set' : `${done} of ${steps.length} done`}
         </Text>
       </Group>
-      {steps.map(({ title, purpose, made, content }, index) => (
+      {steps.map(({ title, purpose, made, unfinished, content }, index) => (
         <Step
           key={title}
           number={index + 1}
           title={title}
-          summary={firstNames(made) || purpose}
+          summary={firstNames(made) || unfinished || purpose}
           isDone={made.length > 0}
           isOpen={index === open.index}
           takesFocus={index === open.index && open.takesFocus}

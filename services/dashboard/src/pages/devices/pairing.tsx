@@ -78,7 +78,7 @@ function Instructions({ name, website, steps, link, qr, fields }: Schemas['AppSe
   return (
     <>
       <Flex gap="lg" direction={{ base: 'column', sm: 'row' }}>
-        <List type="ordered" size="sm" spacing={6} flex={1} pl="md">
+        <List type="ordered" size="sm" spacing={6} flex={1} pl="lg">
           {website && (
             <List.Item>
               Install{' '}

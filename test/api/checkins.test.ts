@@ -139,6 +139,45 @@ test('check-ins come in pages, and can be searched', async () => {
   expect((await user.request('GET', 'checkins?cursor=nonsense')).body.field).toBe('cursor');
 });
 
+test('a renamed place is found under its old name and its new one', async () => {
+  const user = await person({ name: 'Café' }, { name: 'Gym', ...east(900) });
+  for (const place of user.places)
+    await user.post('checkins', { placeId: place.id, arrivedAt: iso(Date.now() - HOUR) });
+  await user.patch(`places/${user.places[0].id}`, { name: 'Bäckerei' });
+  for (const path of ['visits?search=cafe', 'visits?search=BACK', 'checkins?search=back']) {
+    expect(await user.list(path), path).toMatchObject([{ number: 1, place: { name: 'Café' } }]);
+  }
+  expect(await user.list(`visits?search=back&placeId=${user.places[1].id}`)).toEqual([]);
+});
+
+test("a day holds the visits that touch its date in their own places' zones", async () => {
+  const user = await person({ timeZone: 'Pacific/Kiritimati' }, { ...east(900), timeZone: 'Pacific/Pago_Pago' });
+  const [ahead, behind] = user.places.map(({ id }) => id);
+  await user.post('checkins', { placeId: ahead, arrivedAt: '2026-03-04T00:00:00+14:00' });
+  await user.post('checkins', { placeId: behind, arrivedAt: '2026-03-04T23:59:00-11:00' });
+  await user.post('checkins', {
+    placeId: ahead,
+    arrivedAt: '2026-03-05T23:00:00+14:00',
+    leftAt: '2026-03-06T01:00:00+14:00',
+  });
+  const on = async (day) => (await user.list(`checkins?day=2026-03-0${day}`)).map(({ number }) => number);
+  expect(await Promise.all([3, 4, 5, 6, 7].map(on))).toEqual([[], [2, 1], [3], [3], []]);
+  const { features } = await user.get('visits/export?format=geojson&day=2026-03-04');
+  expect(features.map(({ properties }) => properties.number)).toEqual([1, 2]);
+});
+
+test("erasing a place's visits leaves the place, and other places' visits", async () => {
+  const user = await person({}, { name: 'Gym', ...east(900) });
+  for (let day = 1; day <= 3; day++) {
+    await user.post('checkins', { placeId: user.places[day % 2].id, arrivedAt: iso(Date.now() - day * 24 * HOUR) });
+  }
+  const ids = [user.places[1].id];
+  expect(await user.post('places/count-visits', { ids })).toEqual({ visits: 2 });
+  expect(await user.post('places/erase-visits', { ids })).toEqual({ visitsDeleted: 2 });
+  expect(await user.list('visits')).toMatchObject([{ number: 2 }]);
+  expect(await user.post('places/erase-visits', { ids })).toEqual({ visitsDeleted: 0 });
+});
+
 test('a trial goes through the processor, and leaves numbers and the present alone', async () => {
   const corner = [
     [0, 0],

@@ -39,6 +39,8 @@ const KIND_OF_FIELD = {
   excludedPlaces: 'places',
   'POST places/change-many ids': 'places',
   'POST places/delete-many ids': 'places',
+  'POST places/count-visits ids': 'places',
+  'POST places/erase-visits ids': 'places',
   'PUT destinations/{id}/venues/{placeId} id': null,
 };
 

@@ -98,7 +98,7 @@ describeDashboard('the account and admin pages', (dashboard) => {
 
       const [download] = await Promise.all([
         tab.page.waitForEvent('download'),
-        tab.page.getByRole('link', { name: 'Download' }).click(),
+        tab.page.getByRole('button', { name: 'Download' }).click(),
       ]);
       expect(JSON.parse(readFileSync(await download.path(), 'utf8')).places).toMatchObject([{ name: 'Library' }]);
 

@@ -44,6 +44,26 @@ export function deleteVisit(platform: Platform, user: User, id: string, options:
   });
 }
 
+/** Deletes every visit to the places, and gives their count. One at a time, as each rewrites the user's track. */
+export async function deleteVisitsAt(
+  platform: Platform,
+  user: User,
+  placeIds: string[],
+  options: Options,
+): Promise<number> {
+  const where = { placeId: { in: placeIds } };
+  let deleted = 0;
+  for await (const rows of platform.store.pages(visits, user.id, {
+    where,
+    orderBy: 'arrivedAt',
+    limit: VISITS_AT_ONCE,
+  })) {
+    for (const { id } of rows) await deleteVisit(platform, user, id, options);
+    deleted += rows.length;
+  }
+  return deleted;
+}
+
 /** Deletes the visits that began in the range, and gives their count. One that only ended in it loses its end. */
 export async function eraseVisits(
   platform: Platform,

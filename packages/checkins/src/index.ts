@@ -1,6 +1,6 @@
 export { applyInputs } from './apply-inputs.ts';
 export { correctVisit, refusePrivatePlace } from './corrections.ts';
-export { deleteVisit, eraseVisits } from './deletion.ts';
+export { deleteVisit, deleteVisitsAt, eraseVisits } from './deletion.ts';
 export { checkInByHand } from './manual.ts';
 export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
 export { answerQuestion, expireQuestions, isOpenQuestion } from './questions.ts';

@@ -84,8 +84,8 @@ export const visits: Table<VisitRecord, Derived> = {
   },
   indexes: [
     // The last columns let a filter or search run within the index.
-    { on: ['owner', 'arrivedAt', 'id', 'endsAt', 'dwellEndedAt', 'searchText'] },
-    { on: ['owner', 'number', 'id', 'searchText'], whereSet: 'number' },
+    { on: ['owner', 'arrivedAt', 'id', 'endsAt', 'dwellEndedAt', 'placeId', 'searchText'] },
+    { on: ['owner', 'number', 'id', 'placeId', 'searchText'], whereSet: 'number' },
     { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     DUE_INDEX,

@@ -1,9 +1,8 @@
-import { PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo';
+import { PLACE_LIMITS, PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo';
 import { z } from 'zod';
 import { countCorners } from './corners.ts';
 
 const MOST_CORNERS = 5000;
-const DAY_SECONDS = 86_400;
 
 /** Makes Zod stop validating a list at its first invalid item. */
 const abort = true;
@@ -30,18 +29,16 @@ function isTimeZone(name: string): boolean {
   }
 }
 
+function within({ least, most }: { least: number; most: number }): z.ZodNumber {
+  return z.number().min(least).max(most);
+}
+
 /** Everything about a place but its name and where it is. */
 export const placeRules = z
   .strictObject({
-    radius: z.number().min(1).max(100_000),
-    dwell: z
-      .number()
-      .min(0)
-      .max(7 * DAY_SECONDS),
-    cooldown: z
-      .number()
-      .min(0)
-      .max(366 * DAY_SECONDS),
+    radius: within(PLACE_LIMITS.radius),
+    dwell: within(PLACE_LIMITS.dwell),
+    cooldown: within(PLACE_LIMITS.cooldown),
     mode: z.enum(PLACE_MODES),
     timeZone: z.string().max(100).refine(isTimeZone, 'must be a zone such as Europe/Paris'),
     hours: hoursSchema.min(1, 'must hold a window, or be null for always').max(100).nullable(),

@@ -18,6 +18,7 @@ export {
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
   type HoursWindow,
+  PLACE_LIMITS,
   PLACE_MODES,
   type Place,
   type PlaceDraft,

@@ -51,3 +51,10 @@ export interface PlaceDraft extends Position {
   hours?: HoursWindow[];
   message?: string;
 }
+
+/** In metres and seconds. */
+export const PLACE_LIMITS = {
+  radius: { least: 1, most: 100_000 },
+  dwell: { least: 0, most: 7 * 86_400 },
+  cooldown: { least: 0, most: 366 * 86_400 },
+};

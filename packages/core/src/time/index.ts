@@ -8,6 +8,7 @@ export {
   isoTime,
   isoTimeOrNull,
   isWithin,
+  localDate,
   MINUTE,
   SECOND,
   type TimeRange,

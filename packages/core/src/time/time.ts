@@ -25,3 +25,8 @@ export function isoTimeOrNull(time: number | null | undefined): string | null {
 
 /** Later than any real time, and still exact as a number. */
 export const END_OF_TIME = 1e14;
+
+/** The date on a zone's calendar, such as 2026-03-04, which is how the Swedish locale writes it. */
+export function localDate(time: number | string, timeZone: string | undefined): string {
+  return new Date(time).toLocaleDateString('sv', { timeZone });
+}

@@ -1,8 +1,10 @@
-import { addNewPlaces, editPlaces } from '@sojourn/checkins';
+import { addNewPlaces, deleteVisitsAt, editPlaces } from '@sojourn/checkins';
 import type { Place } from '@sojourn/core/geo';
-import { newPlaceFields, type PlaceFields, placeRules } from '@sojourn/places';
+import { visits } from '@sojourn/journal';
+import { newPlaceFields, type PlaceFields, placeRules, requirePlace } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import { InputError } from '@sojourn/runtime/errors';
+import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
@@ -26,6 +28,9 @@ function buildItem(fields: PlaceFields, index: number): Place {
 }
 
 export const bulkRoutes: Routes = (api, platform) => {
+  const requireAll = (userId: string, placeIds: string[]): Promise<Place[]> =>
+    allFinished([...new Set(placeIds)].map((placeId) => requirePlace(platform.store, userId, placeId)));
+
   api.post('/places/add-many', {
     ...BULK_BODY,
     validatorCompiler: (route) => validatorCompiler({ ...route, schema: uncheckedItems }),
@@ -65,6 +70,35 @@ export const bulkRoutes: Routes = (api, platform) => {
     schema: { summary: 'Delete many places', body: z.strictObject({ ids }), response: noContent },
     async handler({ user, body }) {
       await editPlaces(platform, user.id, body.ids, () => null);
+    },
+  });
+
+  api.post('/places/count-visits', {
+    config: { costly: true },
+    schema: {
+      summary: 'Count the visits of every kind to some places',
+      body: z.strictObject({ ids }),
+      response: { 200: z.object({ visits: z.number() }) },
+    },
+    async handler({ user, body }) {
+      await requireAll(user.id, body.ids);
+      return { visits: await platform.store.count(visits, user.id, { placeId: { in: body.ids } }) };
+    },
+  });
+
+  api.post('/places/erase-visits', {
+    config: { costly: true },
+    schema: {
+      summary: 'Delete every visit to some places; the places stay',
+      body: z.strictObject({
+        ids,
+        undo: z.boolean().default(false).describe('Also take down their posts, where a destination allows that.'),
+      }),
+      response: { 200: z.object({ visitsDeleted: z.number() }) },
+    },
+    async handler({ user, body }) {
+      await requireAll(user.id, body.ids);
+      return { visitsDeleted: await deleteVisitsAt(platform, user, body.ids, body) };
     },
   });
 };

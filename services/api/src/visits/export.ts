@@ -2,7 +2,7 @@ import { buildCalendar } from '@sojourn/destinations/calendar';
 import { type VisitRecord, visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { visitFilter, visitsMatching } from './filter.ts';
+import { visitFilter, visitSelection } from './filter.ts';
 import { timesJson } from './views.ts';
 
 const CSV_HEADER = 'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,timeZone,origin,id';
@@ -42,9 +42,10 @@ export const exportRoutes: Routes = (api, platform) => {
     },
     async handler({ user, query }, reply) {
       const records: VisitRecord[] = [];
-      const where = { ...visitsMatching(query, platform.clock.now()), status: 'checked-in', origin: { ne: 'trial' } };
+      const selection = await visitSelection(platform, user.id, query);
+      const where = { ...selection.where, status: 'checked-in', origin: { ne: 'trial' } };
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
-        records.push(...rows.map(({ value }) => value));
+        records.push(...rows.map(({ value }) => value).filter(selection.isShown));
       }
       const { type, write } = FORMATS[query.format];
       reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);

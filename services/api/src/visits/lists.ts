@@ -2,7 +2,7 @@ import { visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
-import { visitFilter, visitsMatching } from './filter.ts';
+import { visitFilter, visitSelection } from './filter.ts';
 import { visitSchema, withDeliveries } from './views.ts';
 
 const querystring = z.strictObject({ ...pageQuery.shape, ...visitFilter.shape });
@@ -17,14 +17,9 @@ export const listRoutes: Routes = (api, platform) => {
     api.get(path, {
       schema: { summary, querystring, response: { 200: pageOf(visitSchema) } },
       async handler({ user, query }) {
-        const page = {
-          where: visitsMatching(query, platform.clock.now()),
-          orderBy,
-          descending: true,
-          limit: query.limit,
-          cursor: query.cursor,
-        };
-        const { items, next } = await readPage(platform.store, visits, user.id, page);
+        const { where, isShown } = await visitSelection(platform, user.id, query);
+        const page = { where, orderBy, descending: true, limit: query.limit, cursor: query.cursor };
+        const { items, next } = await readPage(platform.store, visits, user.id, page, isShown);
         return { items: await withDeliveries(platform, user.id, items), next };
       },
     });

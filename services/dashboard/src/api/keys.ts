@@ -2,6 +2,8 @@
 
 /** The prefix of the key of every query that is derived from the places. */
 export const PLACES_KEY = ['places'];
+/** Kept positions, and what is worked out from them. */
+export const HISTORY_KEY = ['history'];
 export const DESTINATIONS_KEY = ['destinations'];
 export const DELIVERIES_KEY = ['deliveries'];
 export const VISITS_KEY = ['visits'];

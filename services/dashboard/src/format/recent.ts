@@ -1,9 +1,9 @@
-import { DAY } from '@sojourn/core/time';
+import { DAY, localDate } from '@sojourn/core/time';
 import { formatDateTime, formatTime } from './time.ts';
 
-/** Counts calendar days, as a day on which clocks change is not 24 hours long. The Swedish locale gives ISO dates. */
+/** Counts calendar days, as a day on which clocks change is not 24 hours long. */
 function dayNumber(time: string | number, timeZone: string | undefined): number {
-  return Date.parse(new Date(time).toLocaleDateString('sv', { timeZone })) / DAY;
+  return Date.parse(localDate(time, timeZone)) / DAY;
 }
 
 /** "Today, 09:30" or "Yesterday, 18:05" by the calendar of `timeZone`, and the whole date before that. */

@@ -1,10 +1,10 @@
-import { Button, Checkbox, Text } from '@mantine/core';
-import { IconDownload } from '@tabler/icons-react';
+import { Checkbox, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
 import { restartAt, useMe } from '../../api/session.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
+import { DownloadButton } from '../../ui/download.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { ConfirmIdentity } from '../../ui/password-fields.tsx';
@@ -14,17 +14,7 @@ export function ExportData(): ReactNode {
     <Panel
       title="Export everything"
       description="Your places, visits, deliveries and positions, in one JSON file. It holds no passwords or tokens."
-      actions={
-        <Button
-          component="a"
-          href="/api/v1/me/export"
-          download
-          variant="default"
-          leftSection={<IconDownload size={18} aria-hidden />}
-        >
-          Download
-        </Button>
-      }
+      actions={<DownloadButton request={() => api.GET('/api/v1/me/export', { parseAs: 'blob' })} />}
     />
   );
 }

@@ -11,6 +11,7 @@ import { Section } from '../../map/map-page.tsx';
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { Loaded } from '../../ui/states.tsx';
+import { timelineLink } from '../timeline/link.ts';
 import classes from './now.module.css';
 import { recentQuery, sendersQuery } from './queries.ts';
 
@@ -48,7 +49,7 @@ function Line({ icon, tone, title, detail, aside }: LineProps): ReactNode {
 function CheckinLine({ id, place, arrivedAt, duration, number, deliveries }: Schemas['Visit']): ReactNode {
   const isStuck = deliveries.some(({ state }) => NEEDS_ATTENTION.includes(state));
   const attention = (
-    <Anchor component={Link} href={`/timeline?${new URLSearchParams({ day: arrivedAt, visit: id })}`} inherit>
+    <Anchor component={Link} href={timelineLink({ id, place, arrivedAt })} inherit>
       Not delivered
     </Anchor>
   );

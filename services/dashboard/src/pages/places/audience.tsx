@@ -2,6 +2,7 @@ import { Alert } from '@mantine/core';
 import { metresOutside, type Shape } from '@sojourn/core/geo';
 import { IconMoon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
 import type { Area } from '../../map/types.ts';
 
@@ -20,18 +21,18 @@ export function receivesPlace({ excludedPlaces, optedInPlaces, seenByOthers }: D
 
 export async function setReceivesPlaces(destinationId: string, placeIds: string[], isOn: boolean): Promise<void> {
   const params = { path: { id: destinationId } };
-  // The PATCH replaces both lists whole, so start from the server's current ones.
+  // The PATCH replaces a list whole, so start from the server's current ones.
   const destination = await body(api.GET('/api/v1/destinations/{id}', { params }));
   const changed = new Set(placeIds);
   const listed = (ids: string[], isIn: boolean): string[] => [
     ...ids.filter((id) => !changed.has(id)),
     ...(isIn ? placeIds : []),
   ];
-  const lists = {
+  const lists = changedFields(destination, {
     optedInPlaces: listed(destination.optedInPlaces, isOn && destination.seenByOthers),
     excludedPlaces: listed(destination.excludedPlaces, !isOn),
-  };
-  await body(api.PATCH('/api/v1/destinations/{id}', { params, body: lists }));
+  });
+  if (Object.keys(lists).length > 0) await body(api.PATCH('/api/v1/destinations/{id}', { params, body: lists }));
 }
 
 export function nightsIn(area: Area, nights: Area[] = []): number {

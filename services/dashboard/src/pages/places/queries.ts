@@ -1,14 +1,26 @@
 import { DAY } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { DESTINATIONS_KEY, PLACES_KEY } from '../../api/keys.ts';
+import { DESTINATIONS_KEY, HISTORY_KEY, PLACES_KEY } from '../../api/keys.ts';
+import type { Place } from './modes.ts';
 
 const RECENT_DAYS = 14;
 const MAX_RECENT_FIXES = 10_000;
 
+function privateAreas(places: Place[]): string {
+  const hiding = places.filter(({ mode }) => mode === 'private');
+  return JSON.stringify(hiding.map(({ lat, lon, radius, polygon }) => [lat, lon, radius, polygon]));
+}
+
 export const placesQuery = queryOptions({
   queryKey: [...PLACES_KEY, 'by-name'],
-  queryFn: async () => (await body(api.GET('/api/v1/places'))).items,
+  async queryFn({ client, queryKey }): Promise<Place[]> {
+    const { items } = await body(api.GET('/api/v1/places'));
+    const before = client.getQueryData<Place[]>(queryKey);
+    // A reset, unlike a refetch, takes the positions off every map at once.
+    if (before && privateAreas(before) !== privateAreas(items)) void client.resetQueries({ queryKey: HISTORY_KEY });
+    return items;
+  },
 });
 
 export const suggestionsQuery = queryOptions({
@@ -22,7 +34,7 @@ export const checkinDestinationsQuery = queryOptions({
 });
 
 export const nightsQuery = queryOptions({
-  queryKey: ['history', 'nights'],
+  queryKey: [...HISTORY_KEY, 'nights'],
   queryFn: async () => (await body(api.GET('/api/v1/history/nights'))).items,
 });
 
@@ -32,7 +44,7 @@ export async function readLatestFixes(spanMs: number, limit: number): Promise<Sc
 }
 
 export const recentFixesQuery = queryOptions({
-  queryKey: ['history', 'recent'],
+  queryKey: [...HISTORY_KEY, 'recent'],
   queryFn: () => readLatestFixes(RECENT_DAYS * DAY, MAX_RECENT_FIXES),
   refetchOnWindowFocus: false,
   structuralSharing: false,

@@ -1,21 +1,20 @@
 import {
   ActionIcon,
-  Box,
   Button,
   Card,
   Group,
   Input,
-  NativeSelect,
-  NumberInput,
   SegmentedControl,
   Stack,
   Switch,
   Text,
   TextInput,
 } from '@mantine/core';
-import { WEEKDAYS } from '@sojourn/core/geo';
+import { PLACE_LIMITS, WEEKDAYS } from '@sojourn/core/geo';
 import { IconPlus, IconX } from '@tabler/icons-react';
-import { type ReactNode, useId, useState } from 'react';
+import type { ReactNode } from 'react';
+import type { Unit } from '../../format/read-number.ts';
+import { NumberField } from '../../ui/number-field.tsx';
 import { MODES, type Place } from './modes.ts';
 import classes from './places.module.css';
 
@@ -26,7 +25,14 @@ interface FieldProps<Value> {
   onChange: (value: Value) => void;
 }
 
-const UNIT_SECONDS = { second: 1, minute: 60, hour: 3600, day: 86_400 };
+const METRES: Unit = { one: 'm', many: 'm', size: 1 };
+const MINUTES: Unit = { one: 'minute', many: 'minutes', size: 60 };
+const TIME_UNITS: [Unit, ...Unit[]] = [
+  { one: 'second', many: 'seconds', size: 1 },
+  MINUTES,
+  { one: 'hour', many: 'hours', size: 3600 },
+  { one: 'day', many: 'days', size: 86_400 },
+];
 const WORKING_WEEK: Window = { days: WEEKDAYS.slice(0, 5), from: '09:00', to: '17:00' };
 const DURATIONS = {
   dwell: { label: 'Dwell', description: 'How long to stay first' },
@@ -51,53 +57,22 @@ export function ModeField({ value, onChange }: FieldProps<Place['mode']>): React
 type DurationProps = FieldProps<number> & { name: keyof typeof DURATIONS; error: string | undefined };
 
 /** Seconds, typed in whichever unit suits. */
-export function DurationField({ name, value, onChange, error }: DurationProps): ReactNode {
-  const [unit, setUnit] = useState(
-    () => Object.values(UNIT_SECONDS).findLast((size) => (value || 60) % size === 0) ?? 1,
-  );
-  const id = useId();
-  const [amount, setAmount] = useState<number | string>(value / unit);
-  function set(nextAmount: number | string, nextUnit: number): void {
-    setAmount(nextAmount);
-    setUnit(nextUnit);
-    if (nextAmount !== '') onChange(Math.round(Number(nextAmount) * nextUnit));
-  }
-  const { label, description } = DURATIONS[name];
+export function DurationField(props: DurationProps): ReactNode {
+  const { name } = props;
   return (
-    <Group gap="xs" wrap="nowrap">
-      <Box flex={1}>
-        <Input.Label htmlFor={id} mb={0}>
-          {label}
-        </Input.Label>
-        {error ? (
-          <Input.Error id={`${id}-note`}>{error}</Input.Error>
-        ) : (
-          <Input.Description id={`${id}-note`}>{description}</Input.Description>
-        )}
-      </Box>
-      <NumberInput
-        {...{ id, name }}
-        w="4rem"
-        required
-        hideControls
-        error={Boolean(error)}
-        attributes={{ input: { 'aria-describedby': `${id}-note` } }}
-        allowNegative={false}
-        allowedDecimalSeparators={['.', ',']}
-        value={amount}
-        onChange={(typed) => set(typed, unit)}
-      />
-      <NativeSelect
-        aria-label={`${label} unit`}
-        w="7.25rem"
-        data={Object.entries(UNIT_SECONDS).map(([word, size]) => ({
-          label: amount === 1 ? word : `${word}s`,
-          value: String(size),
-        }))}
-        value={unit}
-        onChange={({ currentTarget }) => set(amount, Number(currentTarget.value))}
-      />
-    </Group>
+    <NumberField {...props} {...DURATIONS[name]} units={TIME_UNITS} usualUnit={MINUTES} limits={PLACE_LIMITS[name]} />
+  );
+}
+
+export function RadiusField(props: FieldProps<number> & { description?: string; children?: ReactNode }): ReactNode {
+  return (
+    <NumberField
+      {...props}
+      label="Radius"
+      name="radius"
+      units={[METRES]}
+      limits={{ ...PLACE_LIMITS.radius, decimals: 2 }}
+    />
   );
 }
 

@@ -12,6 +12,7 @@ import { type Fields, Form } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { VisitDeliveries } from '../destinations/delivery.tsx';
+import { timelineLink } from '../timeline/link.ts';
 import { VisitDetails } from '../timeline/visit-details.tsx';
 
 export const LATEST_KEY = [...VISITS_KEY, 'latest'];
@@ -37,7 +38,7 @@ function Result({ visit }: { visit: Schemas['Visit'] }): ReactNode {
     );
   }
   const timeline = (
-    <Button component={Link} href={`/timeline?visit=${visit.id}`} variant="default" size="xs">
+    <Button component={Link} href={timelineLink(visit)} variant="default" size="xs">
       See it in the timeline
     </Button>
   );

@@ -1,7 +1,8 @@
 import { NativeSelect, Text, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body } from '../../api/client.ts';
 import { VISITS_KEY } from '../../api/keys.ts';
 import { useAction } from '../../ui/action.ts';
@@ -11,22 +12,23 @@ import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
 
 export function Correct({ visit, close }: { visit: Visit; close: () => void }): ReactNode {
-  const { id, place } = visit;
+  // The visit is refetched while the form is open, and the form must not take that for the user's doing.
+  const [{ id, place, arrivedAt, leftAt }] = useState(visit);
   const zone = place.timeZone;
   const others = useQuery(placesQuery).data?.filter((each) => each.mode !== 'private' && each.id !== place.id);
-  const shown = (field: 'arrivedAt' | 'leftAt'): string => {
-    const time = visit[field];
-    return time ? DateTime.fromISO(time, { zone }).toFormat("yyyy-MM-dd'T'HH:mm") : '';
-  };
+  const shown = (time: string | null): string =>
+    time ? DateTime.fromISO(time, { zone }).toFormat("yyyy-MM-dd'T'HH:mm") : '';
+  const meant = (typed?: string): string | undefined =>
+    typed ? (DateTime.fromISO(typed, { zone }).toISO() ?? typed) : undefined;
+  const opened = { placeId: place.id, arrivedAt: shown(arrivedAt), leftAt: shown(leftAt) };
   const action = useAction(
-    async ({ optional }: Fields) => {
-      // Only what was changed is sent: the inputs drop the seconds, and a corrected time is never refined again.
-      const changed = (field: 'arrivedAt' | 'leftAt'): string | undefined => {
-        const typed = optional(field);
-        return typed && typed !== shown(field) ? (DateTime.fromISO(typed, { zone }).toISO() ?? typed) : undefined;
-      };
-      const placeId = optional('placeId') === place.id ? undefined : optional('placeId');
-      const correction = { placeId, arrivedAt: changed('arrivedAt'), leftAt: changed('leftAt') };
+    async ({ text }: Fields) => {
+      const changed = changedFields(opened, {
+        placeId: text('placeId'),
+        arrivedAt: text('arrivedAt'),
+        leftAt: text('leftAt'),
+      });
+      const correction = { ...changed, arrivedAt: meant(changed.arrivedAt), leftAt: meant(changed.leftAt) };
       if (!Object.values(correction).some(Boolean)) throw new Error('Change the place or a time first.');
       await body(api.PATCH('/api/v1/checkins/{id}', { params: { path: { id } }, body: correction }));
     },
@@ -43,15 +45,15 @@ export function Correct({ visit, close }: { visit: Visit; close: () => void }): 
         type="datetime-local"
         label="Arrived"
         required
-        defaultValue={shown('arrivedAt')}
+        defaultValue={opened.arrivedAt}
         {...action.field('arrivedAt')}
       />
       <TextInput
         type="datetime-local"
         label="Left"
         description={`Both in ${zone} time.`}
-        required={visit.leftAt !== null}
-        defaultValue={shown('leftAt')}
+        required={opened.leftAt !== ''}
+        defaultValue={opened.leftAt}
         {...action.field('leftAt')}
       />
       <Text size="sm" c="dimmed">

@@ -9,7 +9,8 @@ import { VISITS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { formatDate } from '../../format/time.ts';
 import { Empty } from '../../ui/states.tsx';
-import { rangeOf, type Track } from './queries.ts';
+import { dayOf } from './link.ts';
+import type { Track } from './queries.ts';
 
 interface DayProps {
   day: DateTime<true>;
@@ -69,15 +70,16 @@ export function DaySummary({
 }
 
 export function EmptyDay({ day, goTo }: DayProps): ReactNode {
-  const query = { to: rangeOf(day).from, limit: 1 };
+  // By noon in UTC, the day before has ended in every zone.
+  const query = { to: `${day.toISODate()}T12:00:00Z`, limit: 10 };
   const { data } = useQuery({
     queryKey: [...VISITS_KEY, 'before', query],
     queryFn: () => body(api.GET('/api/v1/visits', { params: { query } })),
   });
-  const last = data?.items[0];
+  const last = data?.items.find((visit) => dayOf(visit) < day.toISODate());
   const back = last && (
-    <Button variant="default" onClick={() => goTo(DateTime.fromISO(last.arrivedAt))}>
-      Go back to {formatDate(last.arrivedAt)}
+    <Button variant="default" onClick={() => goTo(DateTime.fromISO(dayOf(last)))}>
+      Go back to {formatDate(last.arrivedAt, last.place.timeZone)}
     </Button>
   );
   return (

@@ -11,7 +11,7 @@ import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
 import { DayPicker, DaySummary, EmptyDay } from './day.tsx';
 import { ExportMenu } from './export.tsx';
 import { TimelineMap } from './map.tsx';
-import { rangeOf, useTrack, useVisits } from './queries.ts';
+import { useTrack, useVisits } from './queries.ts';
 import { VisitList } from './visit-list.tsx';
 
 const NO_FIXES: [] = [];
@@ -61,8 +61,9 @@ export default function TimelinePage(): ReactNode {
   const { day, typed, selectedId, change } = useView();
   const [search] = useDebouncedValue(typed ?? '', 250);
   const isDay = typed === null;
-  const filter = isDay ? rangeOf(day) : { search };
-  const [query, track] = [useVisits(filter), useTrack(day, isDay)];
+  const filter = isDay ? { day: day.toISODate() } : { search };
+  const query = useVisits(filter);
+  const track = useTrack(day, query.data, isDay);
   const visits = useMemo(() => (isDay ? query.data?.toReversed() : query.data), [isDay, query.data]);
   const selection = { selectedId, select: (visit: string | null) => change({ visit }) };
   const days = { day, goTo: (other: DateTime) => change({ day: other.toISODate() }) };

@@ -1,5 +1,4 @@
 import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
-import { DateTime } from 'luxon';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
@@ -12,6 +11,7 @@ import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { VisitDeliveries } from '../destinations/delivery.tsx';
 import { Correct } from './correct.tsx';
+import { timelineLink } from './link.ts';
 import type { Visit } from './queries.ts';
 import { remarksOn } from './visit-words.ts';
 
@@ -63,7 +63,7 @@ function Answers({ id }: Visit): ReactNode {
 }
 
 export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: boolean }): ReactNode {
-  const { id, number, status, place, deliveries, arrivedAt } = visit;
+  const { number, status, place, deliveries } = visit;
   const remarks = remarksOn(visit) || (deliveries.length === 0 && status === 'checked-in' && 'It was sent nowhere.');
   const verb = number === null ? 'Delete' : 'Undo';
   return (
@@ -78,12 +78,7 @@ export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: 
           {(close) => <Undo visit={visit} close={close} />}
         </DialogButton>
         {linksToDay && (
-          <Button
-            component={Link}
-            href={`/timeline?${new URLSearchParams({ day: DateTime.fromISO(arrivedAt).toISODate() ?? '', visit: id })}`}
-            variant="default"
-            size="xs"
-          >
+          <Button component={Link} href={timelineLink(visit)} variant="default" size="xs">
             Show that day
           </Button>
         )}

@@ -1,9 +1,11 @@
 import { Badge, Group, Text } from '@mantine/core';
 import { IconCheck, IconMapPin } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import { Fragment, type ReactNode, useEffect, useRef } from 'react';
 import { formatStay } from '../../format/amounts.ts';
 import { usePalette } from '../../map/palette.ts';
 import { STATES } from '../destinations/delivery-words.ts';
+import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
 import classes from './timeline.module.css';
 import { VisitDetails } from './visit-details.tsx';
@@ -47,6 +49,17 @@ function Outcomes({ deliveries }: Visit): ReactNode {
   );
 }
 
+/** A visit keeps the name that its place had at the time. */
+function NewName({ place }: Visit): ReactNode {
+  const name = useQuery({ ...placesQuery, refetchOnMount: false }).data?.find(({ id }) => id === place.id)?.name;
+  if (name === undefined || name === place.name) return null;
+  return (
+    <Text span display="block" size="xs" c="dimmed">
+      Now called {name}
+    </Text>
+  );
+}
+
 function Item({
   visit,
   stop,
@@ -80,6 +93,7 @@ function Item({
               {statusLabelOf(visit)}
             </Text>
           </Group>
+          <NewName {...visit} />
           <Text span display="block" size="sm" c="dimmed">
             {spanOf(visit, day)}
           </Text>

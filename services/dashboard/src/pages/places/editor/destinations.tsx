@@ -16,6 +16,12 @@ function isOn({ draft, saved }: Editing, destination: Destination): boolean {
 
 export function DestinationFields(editing: Editing): ReactNode {
   const { draft, saved, change } = editing;
+  /** A switch that is put back is no change. */
+  function setSwitch(destination: Destination, on: boolean): void {
+    const { [destination.id]: _, ...others } = draft.destinationSwitches;
+    const isChange = on !== receivesPlace(destination, saved?.id);
+    change({ destinationSwitches: isChange ? { ...others, [destination.id]: on } : others });
+  }
   return (
     <Loaded query={useQuery(checkinDestinationsQuery)}>
       {(destinations) => (
@@ -35,11 +41,7 @@ export function DestinationFields(editing: Editing): ReactNode {
                 label={`${destination.name}${destination.enabled ? '' : ' (switched off)'}`}
                 description={destination.audience}
                 checked={isOn(editing, destination)}
-                onChange={({ currentTarget }) =>
-                  change({
-                    destinationSwitches: { ...draft.destinationSwitches, [destination.id]: currentTarget.checked },
-                  })
-                }
+                onChange={({ currentTarget }) => setSwitch(destination, currentTarget.checked)}
               />
               {isOn(editing, destination) && <Venue destination={destination} place={saved} />}
             </div>

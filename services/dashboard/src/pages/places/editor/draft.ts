@@ -3,6 +3,7 @@ import {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,
   DEFAULT_RADIUS_METRES,
+  PLACE_LIMITS,
   polygonCentre,
   type Ring,
   reachMetres,
@@ -14,7 +15,6 @@ import type { Area } from '../../../map/types.ts';
 import type { Place } from '../modes.ts';
 
 const FIRST_CORNERS = 6;
-export const RADIUS_METRES = { least: 1, most: 100_000 };
 
 /** Where a new place starts from: a click, a search result or a suggestion. */
 export type Seed = Area & { name?: string };
@@ -30,6 +30,8 @@ export interface Draft extends Pick<Place, 'name' | 'dwell' | 'cooldown' | 'mode
   /** The destinations switched on or off in this edit, by id. */
   destinationSwitches: Record<string, boolean>;
   isDrawing: boolean;
+  /** The last switch between circle and polygon, so that switching back loses nothing. */
+  lastSwitch?: { from: Shape; to: Shape };
 }
 
 export interface Editing {
@@ -77,15 +79,18 @@ export function cornersOf(ring: Ring = []): Ring {
 }
 
 export function circleOf({ lat, lon }: Position, metres: number): Shape {
-  return { lat, lon, radius: Math.min(RADIUS_METRES.most, Math.max(RADIUS_METRES.least, Math.round(metres))) };
+  const { least, most } = PLACE_LIMITS.radius;
+  return { lat, lon, radius: Math.min(most, Math.max(least, Math.round(metres))) };
 }
 
-/** A circle as a polygon, or a polygon as the circle around it. */
-export function converted(shape: Shape): Shape {
-  return shape.polygon ? circleOf(shape, reachMetres(shape)) : polygonOf(ringsOf(shape, FIRST_CORNERS));
+/** A polygon as the circle around it, or a circle as a polygon: the one that it was, if it was one. */
+export function converted(shape: Shape, lastSwitch: Draft['lastSwitch']): Shape {
+  if (lastSwitch?.to === shape) return lastSwitch.from;
+  if (shape.polygon) return circleOf(shape, reachMetres(shape));
+  return lastSwitch?.from.polygon ? movedTo(lastSwitch.from, shape) : polygonOf(ringsOf(shape, FIRST_CORNERS));
 }
 
 export function movedTo(shape: Shape | undefined, { lat, lon }: Position): Shape {
   if (!shape?.polygon) return shapeOf({ lat, lon, radius: shape?.radius });
-  return polygonOf(shape.polygon.map((ring) => ring.map(([x, y]) => [x + lon - shape.lon, y + lat - shape.lat])));
+  return polygonOf(shape.polygon.map((ring) => ring.map(([x, y]) => [x + (lon - shape.lon), y + (lat - shape.lat)])));
 }

@@ -2,19 +2,19 @@ import { ActionIcon, Alert, Anchor, Button, Group, NativeSelect, Stack, TextInpu
 import { IconArrowLeft, IconHandFinger } from '@tabler/icons-react';
 import { memo, type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import { api, body } from '../../../api/client.ts';
-import { PLACES_KEY } from '../../../api/keys.ts';
 import { PanelBody, PanelFooter, Section } from '../../../map/map-page.tsx';
-import { ConfirmButton } from '../../../ui/confirm.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { dropGuard } from '../../../ui/leave-guard.ts';
+import { DeletePlaces } from '../delete.tsx';
 import { announces } from '../modes.ts';
+import { EarlierVisits } from '../privacy/earlier-visits.tsx';
+import { UncoverWarning } from '../privacy/uncovering.tsx';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
 import { BackTest } from './back-test.tsx';
 import { DestinationFields, DraftNightWarning } from './destinations.tsx';
 import type { Draft, Editing } from './draft.ts';
 import { MessageField } from './message.tsx';
-import { useSave } from './save.ts';
+import { placeEditOf, useSave } from './save.ts';
 import { ShapeFields } from './shape-fields.tsx';
 import { UnsavedQuestion } from './unsaved.tsx';
 
@@ -63,6 +63,7 @@ const Settings = memo((props: SettingsProps): ReactNode => {
   return (
     <>
       <ModeField value={draft.mode} onChange={(mode) => change({ mode })} />
+      {saved && draft.mode === 'private' && <EarlierVisits ids={[saved.id]} />}
       <RuleFields {...props} />
       {announces(draft) && (
         <Section title="Send to">
@@ -107,7 +108,7 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
       <UnsavedQuestion isChanged={editing.isChanged} />
       <PanelBody>
         <Heading isNew={!saved} close={close} />
-        <Form id={FORM_ID} action={{ ...save, mutate: () => save.mutate() }}>
+        <Form id={FORM_ID} action={save}>
           {!draft.shape && (
             <Alert p="sm" icon={<IconHandFinger aria-hidden />} role="note">
               Click the map, or search for the place.
@@ -128,23 +129,20 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
       </PanelBody>
       <PanelFooter>
         <Stack gap="xs">
+          <UncoverWarning {...placeEditOf(editing)} />
           <DraftNightWarning {...editing} />
           {draft.shape && <BackTest {...editing} />}
           <Group gap="xs">
             {saved && (
-              <ConfirmButton
-                label="Delete"
+              <DeletePlaces
                 variant="subtle"
                 color="red"
                 c="var(--mantine-color-error)"
-                title={`Delete ${saved.name}?`}
+                places={[saved]}
+                called={saved.name}
                 submit="Delete place"
-                run={() => body(api.DELETE('/api/v1/places/{id}', { params: { path: { id: saved.id } } })).then(finish)}
-                refreshes={[PLACES_KEY]}
-                says={`Deleted ${saved.name}.`}
-              >
-                {saved.mode === 'private' ? 'Your positions there will be kept from now on.' : 'Its check-ins stay.'}
-              </ConfirmButton>
+                onDeleted={finish}
+              />
             )}
             <Button variant="default" ml="auto" onClick={finish}>
               Cancel

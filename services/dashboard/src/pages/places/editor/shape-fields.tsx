@@ -1,46 +1,29 @@
-import { Button, Group, NumberInput, SegmentedControl, Slider, Stack, Text } from '@mantine/core';
+import { Button, Group, SegmentedControl, Slider, Stack, Text } from '@mantine/core';
 import { outlineFault, type Ring } from '@sojourn/core/geo';
 import { IconPencil } from '@tabler/icons-react';
-import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
+import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import { formatCount } from '../../../format/amounts.ts';
 import { Problem } from '../../../ui/form.tsx';
-import { circleOf, converted, cornersOf, type Editing, RADIUS_METRES } from './draft.ts';
+import { RadiusField } from '../rule-fields.tsx';
+import { converted, cornersOf, type Editing } from './draft.ts';
 
 const SLIDER_METRES = { least: 20, most: 500 };
 
 function RadiusFields({ radius, setRadius }: { radius: number; setRadius: (metres: number) => void }): ReactNode {
-  const [isEmpty, setEmpty] = useState(false);
   return (
-    <Group align="end" wrap="nowrap">
-      <NumberInput
-        label="Radius"
-        name="radius"
-        suffix=" m"
-        w="7rem"
-        hideControls
-        step={5}
-        allowDecimal={false}
-        allowNegative={false}
-        max={RADIUS_METRES.most}
-        value={isEmpty ? '' : radius}
-        onChange={(value) => {
-          setEmpty(!Number(value));
-          if (Number(value)) setRadius(Number(value));
-        }}
-        onBlur={() => setEmpty(false)}
-      />
+    <RadiusField value={radius} onChange={setRadius}>
       <Slider
         thumbLabel="Radius in metres"
         label={null}
         flex={1}
-        mb={10}
+        mx="xs"
         step={5}
         min={SLIDER_METRES.least}
         max={SLIDER_METRES.most}
         value={Math.min(SLIDER_METRES.most, Math.max(SLIDER_METRES.least, radius))}
         onChange={setRadius}
       />
-    </Group>
+    </RadiusField>
   );
 }
 
@@ -50,7 +33,7 @@ function OutlineProblem({ polygon }: { polygon: Ring[] }): ReactNode {
   return fault && <Problem>This outline {fault.reason}.</Problem>;
 }
 
-export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): ReactNode {
+export function ShapeFields({ draft: { shape, isDrawing, lastSwitch }, change }: Editing): ReactNode {
   if (!shape) return null;
   return (
     <Stack gap="xs">
@@ -58,7 +41,10 @@ export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): R
         aria-label="Shape"
         data={['Circle', 'Polygon']}
         value={shape.polygon ? 'Polygon' : 'Circle'}
-        onChange={() => change({ shape: converted(shape), isDrawing: false })}
+        onChange={() => {
+          const to = converted(shape, lastSwitch);
+          change({ shape: to, lastSwitch: { from: shape, to }, isDrawing: false });
+        }}
       />
       {shape.polygon ? (
         <Group wrap="nowrap" justify="space-between">
@@ -77,7 +63,7 @@ export function ShapeFields({ draft: { shape, isDrawing }, change }: Editing): R
           </Button>
         </Group>
       ) : (
-        <RadiusFields radius={shape.radius} setRadius={(metres) => change({ shape: circleOf(shape, metres) })} />
+        <RadiusFields radius={shape.radius} setRadius={(radius) => change({ shape: { ...shape, radius } })} />
       )}
       {shape.polygon && !isDrawing && <OutlineProblem polygon={shape.polygon} />}
     </Stack>

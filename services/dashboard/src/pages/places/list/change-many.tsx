@@ -1,4 +1,4 @@
-import { Box, Checkbox, NativeSelect, NumberInput, Stack, Text } from '@mantine/core';
+import { Box, Checkbox, NativeSelect, Stack, Text } from '@mantine/core';
 import { DEFAULT_RADIUS_METRES } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -9,10 +9,12 @@ import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
 import type { Fields } from '../../../ui/form.tsx';
 import { NightWarning, nightsIn, receivesPlace, setReceivesPlaces } from '../audience.tsx';
-import { type Draft, draftOf, RADIUS_METRES } from '../editor/draft.ts';
+import { type Draft, draftOf } from '../editor/draft.ts';
 import { announces, type Place } from '../modes.ts';
+import { EarlierVisits, eraseIfAsked } from '../privacy/earlier-visits.tsx';
+import { requireWarning, UncoverWarning } from '../privacy/uncovering.tsx';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
-import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
+import { DurationField, HoursField, ModeField, RadiusField } from '../rule-fields.tsx';
 
 type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
 type DestinationSwitches = Record<string, boolean | undefined>;
@@ -25,6 +27,10 @@ const LABELS: Record<keyof Rules, string> = {
   hours: 'Change the hours',
 };
 
+function changed(place: Place, { mode = place.mode, radius = place.radius }: Partial<Rules>): Place {
+  return { ...place, mode, radius: place.polygon ? undefined : radius };
+}
+
 function Exposure({
   places,
   change,
@@ -36,7 +42,7 @@ function Exposure({
 }): ReactNode {
   const [destinations, nights] = [useQuery(checkinDestinationsQuery).data ?? [], useQuery(nightsQuery).data];
   const exposed = places
-    .map((place) => ({ ...place, mode: change.mode ?? place.mode, radius: change.radius ?? place.radius }))
+    .map((place) => changed(place, change))
     .filter((place) => announces(place) && nightsIn(place, nights) > 0)
     .filter(({ id }) =>
       destinations.some((each) => each.seenByOthers && (destinationSwitches[each.id] ?? receivesPlace(each, id))),
@@ -67,7 +73,15 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
   const [destinationSwitches, setDestinationSwitches] = useState<DestinationSwitches>({});
   const counted = formatCount(places.length, 'place');
   const ids = places.map(({ id }) => id);
-  const action = useAction((_: Fields) => changeAll(ids, change, destinationSwitches), {
+  const placeEdit = { places, edit: (place: Place) => changed(place, change) };
+  async function save(fields: Fields): Promise<void> {
+    if (Object.values({ ...change, ...destinationSwitches }).every((value) => value === undefined))
+      throw new Error('Choose something to change first.');
+    await requireWarning(placeEdit);
+    await changeAll(ids, change, destinationSwitches);
+    await eraseIfAsked(ids, fields);
+  }
+  const action = useAction(save, {
     refreshes: [PLACES_KEY, DESTINATIONS_KEY],
     says: `Changed ${counted}.`,
     onDone: close,
@@ -101,17 +115,9 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
       {rule('mode', (props) => (
         <ModeField {...props} />
       ))}
-      {rule('radius', ({ value, onChange }) => (
-        <NumberInput
-          label="Radius"
-          description="Polygons keep their shape."
-          suffix=" m"
-          required
-          min={RADIUS_METRES.least}
-          max={RADIUS_METRES.most}
-          defaultValue={value}
-          onChange={(metres) => onChange(Number(metres))}
-        />
+      {change.mode === 'private' && <EarlierVisits ids={ids} />}
+      {rule('radius', (props) => (
+        <RadiusField {...props} description="Polygons keep their shape." />
       ))}
       {rule('dwell', (props) => (
         <DurationField {...props} {...action.field('change.dwell')} name="dwell" />
@@ -136,6 +142,7 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
           }
         />
       ))}
+      <UncoverWarning {...placeEdit} />
       <Exposure {...{ places, change, destinationSwitches }} />
     </DialogForm>
   );

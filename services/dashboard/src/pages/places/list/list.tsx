@@ -1,13 +1,12 @@
 import { Button, Checkbox, Group, Stack, TextInput, Title } from '@mantine/core';
 import { IconFilter, IconMapPinPlus, IconMapSearch, IconPlus } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { api, body, type Schemas } from '../../../api/client.ts';
-import { PLACES_KEY } from '../../../api/keys.ts';
+import type { Schemas } from '../../../api/client.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import { PanelBody, PanelFooter } from '../../../map/map-page.tsx';
-import { ConfirmButton } from '../../../ui/confirm.tsx';
 import { DialogButton } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
+import { DeletePlaces } from '../delete.tsx';
 import type { Seed } from '../editor/draft.ts';
 import type { Place } from '../modes.ts';
 import { ChangeMany } from './change-many.tsx';
@@ -34,19 +33,7 @@ function Selection({ listing }: { listing: Listing }): ReactNode {
         indeterminate={!hasAll && places.length > 0}
         onChange={() => select(new Set(hasAll ? [] : [...ids, ...shown.map(({ id }) => id)]))}
       />
-      <ConfirmButton
-        label="Delete"
-        disabled={places.length === 0}
-        title={`Delete ${counted}?`}
-        submit={`Delete ${counted}`}
-        run={() => body(api.POST('/api/v1/places/delete-many', { body: { ids } })).then(() => select(undefined))}
-        refreshes={[PLACES_KEY]}
-        says={`Deleted ${counted}.`}
-      >
-        Their check-ins stay.
-        {places.some(({ mode }) => mode === 'private') &&
-          ' Your positions at the private ones will be kept from now on.'}
-      </ConfirmButton>
+      <DeletePlaces places={places} called={counted} submit={`Delete ${counted}`} onDeleted={() => select(undefined)} />
       <DialogButton label="Change" variant="filled" disabled={places.length === 0} title={`Change ${counted}`}>
         {(close) => <ChangeMany places={places} close={close} />}
       </DialogButton>

@@ -162,7 +162,7 @@ test("a day holds the visits that touch its date in their own places' zones", as
   });
   const on = async (day) => (await user.list(`checkins?day=2026-03-0${day}`)).map(({ number }) => number);
   expect(await Promise.all([3, 4, 5, 6, 7].map(on))).toEqual([[], [2, 1], [3], [3], []]);
-  const { features } = await user.get('visits/export?format=geojson&day=2026-03-04');
+  const { features } = JSON.parse(await user.get('visits/export?format=geojson&day=2026-03-04'));
   expect(features.map(({ properties }) => properties.number)).toEqual([1, 2]);
 });
 

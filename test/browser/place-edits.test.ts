@@ -64,7 +64,7 @@ describeDashboard('editing places and visits', (dashboard) => {
       expect((await Promise.all([nextDots(), save(tab)]))[0]).toBe(0);
       expect((await user.get('visits')).items).toHaveLength(1);
 
-      await page.getByRole('link', { name: 'Home' }).click();
+      await page.goto(`/places/${id}`);
       await tab.fill({ Radius: '40' });
       await tab.sees(WARNING);
       await tab.field('Erase 1 visit for good').check();
@@ -121,7 +121,7 @@ describeDashboard('editing places and visits', (dashboard) => {
     await save(tab);
     expect(await user.get(`places/${id}`)).toMatchObject({ polygon, dwell: 90 });
 
-    await page.getByRole('link', { name: 'Park' }).click();
+    await page.goto(`/places/${id}`);
     await choose(tab, 'Circle');
     await tab.field('Radius').clear();
     await tab.field('Radius').pressSequentially('37.5');
@@ -156,6 +156,7 @@ describeDashboard('editing places and visits', (dashboard) => {
 
     await page.getByRole('button', { name: /^Inn/ }).click();
     await tab.press('Correct');
+    // Typed in and put back, so that the input no longer follows the visit.
     await tab.fill({ Arrived: '2026-03-04T05:00', Left: '2026-03-04T07:30' });
     await tab.fill({ Left: '2026-03-04T07:00' });
     await user.patch(`checkins/${id}`, { leftAt: '2026-03-04T08:00:00+09:00' });

@@ -45,6 +45,7 @@ export function ModeField({ value, onChange }: FieldProps<Place['mode']>): React
       <SegmentedControl
         aria-label="On arrival"
         fullWidth
+        styles={{ label: { paddingInline: 2, whiteSpace: 'normal' } }}
         mb={6}
         data={Object.entries(MODES).map(([mode, { label }]) => ({ value: mode, label }))}
         value={value}

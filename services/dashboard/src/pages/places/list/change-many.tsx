@@ -102,7 +102,7 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
           checked={isChanged}
           onChange={() => onChange(isChanged ? undefined : first[name])}
         />
-        {isChanged && <Box pl={32}>{field({ value, onChange })}</Box>}
+        {isChanged && <Box pl={{ xs: 32 }}>{field({ value, onChange })}</Box>}
       </Stack>
     );
   }

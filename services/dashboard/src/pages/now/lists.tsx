@@ -11,6 +11,7 @@ import { Section } from '../../map/map-page.tsx';
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { Loaded } from '../../ui/states.tsx';
+import { timelineLink } from '../timeline/link.ts';
 import classes from './now.module.css';
 import { recentQuery, sendersQuery } from './queries.ts';
 
@@ -49,7 +50,7 @@ function CheckinLine({ id, place, arrivedAt, duration, number, logOnly, deliveri
   const isStuck = deliveries.some(({ state }) => NEEDS_ATTENTION.includes(state));
   const label = number === null ? 'Trial' : `#${number}`;
   const attention = (
-    <Anchor component={Link} href={`/timeline?${new URLSearchParams({ day: arrivedAt, visit: id })}`} inherit>
+    <Anchor component={Link} href={timelineLink({ id, place, arrivedAt })} inherit>
       Not delivered
     </Anchor>
   );

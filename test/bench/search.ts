@@ -54,9 +54,8 @@ export function fruitlessSearch() {
         what: `A search of ${whole(VISITS)} visits that finds nothing`,
         figure: `${search.ms.toFixed(1)} ms, ${search.trips} round trips`,
         baseline: `an empty list of places: ${oneQuery.ms.toFixed(1)} ms, ${oneQuery.trips} round trips`,
-        target: 'one query of the visits',
-        // Like the baseline, a search reads the places, for their present names.
-        met: search.trips <= oneQuery.trips + 1,
+        target: 'one query',
+        met: search.trips <= oneQuery.trips,
       },
     ];
   });

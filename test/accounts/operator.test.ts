@@ -70,6 +70,26 @@ test('a withdrawn invitation is dead', async () => {
   expect((await new Visitor(sojourn.url).post('auth/invitation', { invitation: tokenOf(link) })).status).toBe(400);
 });
 
+test("a deleted administrator's invitations are withdrawn, and nobody else's", async () => {
+  const leaving = await sojourn.addUser('--admin');
+  const links = [
+    await leaving.post('admin/invitations', {}),
+    await admin.post('admin/invitations', {}),
+    await user('invite'),
+  ];
+  await admin.delete(`admin/users/${leaving.id}`);
+  const check = ({ link }) => new Visitor(sojourn.url).post('auth/invitation', { invitation: tokenOf(link) });
+  expect((await Promise.all(links.map(check))).map(({ status }) => status)).toEqual([400, 200, 200]);
+  expect((await admin.request('GET', `admin/users/${leaving.id}`)).body.message).toBe('There is no such user.');
+});
+
+test('an administrator is the last one while every other is suspended', async () => {
+  const other = await sojourn.addUser('--admin');
+  expect((await admin.get('me')).lastAdministrator).toBe(false);
+  await admin.patch(`admin/users/${other.id}`, { suspended: true });
+  expect((await admin.get('me')).lastAdministrator).toBe(true);
+});
+
 test('administrators cannot lock themselves out', async () => {
   for (const [method, body] of [['PATCH', { role: 'user' }], ['PATCH', { suspended: true }], ['DELETE']]) {
     expect((await admin.request(method, `admin/users/${admin.id}`, body)).status).toBe(409);

@@ -136,6 +136,8 @@ describeBackends('signing in, with two API processes', (backend) => {
     expect(await finish(code)).toBeUndefined();
     expect(await finish(recoveryCodes[0])).toBe(owner.id);
     expect(await finish(recoveryCodes[0])).toBeUndefined();
+    expect(await finish(recoveryCodes[1].toLowerCase())).toBe(owner.id);
+    expect(await finish(recoveryCodes[1])).toBeUndefined();
 
     expect((await owner.request('DELETE', 'me/two-factor', { password: PASSWORD })).status).toBe(204);
     expect((await visitor().signIn(owner.email)).body).toEqual({ needsCode: false });

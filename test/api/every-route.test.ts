@@ -19,9 +19,17 @@ vi.mock('../../services/api/src/imports/reading.ts', async () => {
 const OPEN_ROUTES = [
   'GET installation',
   'GET auth/session',
-  ...['sign-in', 'code', 'sign-out', 'invitation', 'sign-up', 'forgot-password', 'reset-password', 'oidc'].map(
-    (step) => `POST auth/${step}`,
-  ),
+  ...[
+    'sign-in',
+    'code',
+    'sign-out',
+    'invitation',
+    'sign-up',
+    'forgot-password',
+    'reset-link',
+    'reset-password',
+    'oidc',
+  ].map((step) => `POST auth/${step}`),
   ...[
     'oauth/callback',
     'links/answers/{token}',
@@ -49,6 +57,8 @@ const ODD_VALUES = [
   ...[null, true, [], [[null]], {}, { $ne: null }, -1, 0.5, 1e308, Number.MAX_SAFE_INTEGER],
   ...['', '__proto__', '\0\ud800 %{{\n', 'x'.repeat(3000), '0000-01-01T00:00:00Z', '9999-12-31T23:59:59-23:59'],
 ];
+
+const ZOD_WORDS = /Too (big|small):|Invalid (input|option|string)|Unrecognized key/;
 
 // It stands for every outside server that a request can name.
 const server = createServer((_, response) => response.writeHead(404).end()).listen(0, '127.0.0.1');
@@ -155,8 +165,9 @@ describe('odd input', () => {
     const failures = [];
     for (const { keys } of fieldsOf(route.schema).filter(({ keys }) => keys.length > 1 || keys[0] === 'body')) {
       for (const value of ODD_VALUES) {
-        const { statusCode } = await ask(caller, route, keys, value);
-        if (statusCode >= 500) failures.push(`${keys.join('.')} = ${JSON.stringify(value).slice(0, 40)}`);
+        const { statusCode, body } = await ask(caller, route, keys, value);
+        if (statusCode >= 500 || ZOD_WORDS.test(body))
+          failures.push(`${keys.join('.')} = ${JSON.stringify(value).slice(0, 40)}`);
       }
     }
     // What was accepted must also be fit to read back.

@@ -6,11 +6,12 @@ export {
   openInvitations,
   requireInvitation,
   revokeInvitation,
+  revokeInvitationsBy,
   SET_UP,
   setUpLink,
 } from './sign-in/invitations.ts';
 export { OIDC, savePasswordHash, signInSummary, unlinkIdentity } from './sign-in/methods.ts';
-export { createResetLink, spendResetLink, voidResetLinks } from './sign-in/password-resets.ts';
+export { createResetLink, requireResetLink, spendResetLink, voidResetLinks } from './sign-in/password-resets.ts';
 export { type AuthRecord, lookUpHash, openRecord, ownerOfRecord, recordId, sealRecord } from './sign-in/records.ts';
 export { endSessions, sessionsOf } from './sign-in/sessions.ts';
 export {
@@ -25,7 +26,7 @@ export {
   twoFactors,
 } from './sign-in/tables.ts';
 export { createApiToken, userOfApiToken } from './users/api-tokens.ts';
-export { capsOf, requireRoom } from './users/caps.ts';
+export { capsOf, DEFAULT_CAPS, requireRoom } from './users/caps.ts';
 export { markerIdOf, markUserChanged } from './users/changes.ts';
 export { currentPause } from './users/pauses.ts';
 export { type ApiToken, apiTokens, type Caps, changeMarkers, type User, users, userTables } from './users/tables.ts';
@@ -37,6 +38,7 @@ export {
   findUsers,
   getUser,
   hasAdministrator,
+  isLastAdministrator,
   normaliseEmail,
   requireUser,
   setRole,

@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import { markUserChanged, signInMethods, users } from '@sojourn/accounts';
+import { markUserChanged, revokeInvitationsBy, signInMethods, users } from '@sojourn/accounts';
 import { clearShownPlace, destinations } from '@sojourn/delivery';
 import { waitForCollectors } from '@sojourn/devices';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -21,6 +21,7 @@ export async function deleteAccount(platform: Platform, { id }: User): Promise<v
     await store.remove(tracks, id, id);
     // Frees their identity at the provider together with their address.
     await store.removeWhere(signInMethods, id);
+    await revokeInvitationsBy(store, id);
     await store.removeWhere(cleanups, SYSTEM, { userId: id });
     await scheduleCleanup(transaction, id, { kind: 'account' });
   });

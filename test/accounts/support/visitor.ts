@@ -71,13 +71,13 @@ export async function signedUp(sojourn, admin, email = newEmail()) {
   return Object.assign(visitor, { email, id: reply.body.id });
 }
 
-/** What an authenticator app shows now, by RFC 6238. */
-export function codeFor(base32Secret) {
+/** What an authenticator app shows at a time, by RFC 6238. */
+export function codeFor(base32Secret, time = Date.now()) {
   const alphabet = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
   const bits = [...base32Secret].map((letter) => alphabet.indexOf(letter).toString(2).padStart(5, '0')).join('');
   const key = Buffer.from(bits.match(/.{8}/g).map((byte) => Number.parseInt(byte, 2)));
   const step = Buffer.alloc(8);
-  step.writeBigUInt64BE(BigInt(Math.floor(Date.now() / 30_000)));
+  step.writeBigUInt64BE(BigInt(Math.floor(time / 30_000)));
   const mac = createHmac('sha1', key).update(step).digest();
   return String((mac.readUInt32BE(mac[19] & 15) & 0x7fffffff) % 1e6).padStart(6, '0');
 }

@@ -17,7 +17,7 @@ type Context = Pick<Platform, 'store' | 'clock' | 'vault'>;
 function newInvitation(
   { vault, clock }: Context,
   id: string,
-  terms: Pick<Invitation, 'role' | 'email' | 'expiresAt'>,
+  terms: Pick<Invitation, 'role' | 'email' | 'expiresAt' | 'createdBy'>,
 ): Invitation {
   return { id, sealedSecret: vault.seal(newSecret(), `invitation ${id}`), createdAt: clock.now(), ...terms };
 }
@@ -46,13 +46,17 @@ export async function setUpLink(platform: Context & Pick<Platform, 'config'>): P
 
 export async function invite(
   platform: Context,
-  { email: given, role, days }: { email?: string; role: User['role']; days: number },
+  { email: given, days, ...terms }: { email?: string; days: number } & Pick<Invitation, 'role' | 'createdBy'>,
 ): Promise<Invitation> {
   const email = given === undefined ? null : normaliseEmail(given);
   if (email && (await findUserByEmail(platform.store, email))) {
     throw new InputError(`There is already a user with the address ${email}.`, { field: 'email' });
   }
-  const invitation = newInvitation(platform, newId(), { role, email, expiresAt: platform.clock.now() + days * DAY });
+  const invitation = newInvitation(platform, newId(), {
+    ...terms,
+    email,
+    expiresAt: platform.clock.now() + days * DAY,
+  });
   await platform.store.insert(invitations, SYSTEM, invitation.id, invitation);
   return invitation;
 }
@@ -100,4 +104,8 @@ export function acceptInvitation(
 export async function revokeInvitation(store: Store, id: string): Promise<void> {
   await store.require(invitations, SYSTEM, id, 'invitation');
   await store.remove(invitations, SYSTEM, id);
+}
+
+export function revokeInvitationsBy(store: Store, userId: string): Promise<void> {
+  return store.removeWhere(invitations, SYSTEM, { createdBy: userId });
 }

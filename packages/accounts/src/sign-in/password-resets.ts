@@ -24,14 +24,20 @@ export function voidResetLinks(store: Store, userId: string): Promise<void> {
   return store.removeWhere(passwordResets, userId);
 }
 
+/** Gives the user whose link it is, while it works. */
+export async function requireResetLink({ store, clock }: StoreAndClock, token: string): Promise<User> {
+  const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
+  const reset = await store.get(passwordResets, userId, hashSecret(secret));
+  const user = reset && reset.expiresAt > clock.now() && (await getUser(store, userId));
+  if (!user) throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
+  return user;
+}
+
 /** Gives the user whose link it is, once. Their other links go with it. */
 export function spendResetLink({ store, clock }: StoreAndClock, token: string): Promise<User> {
-  const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
   return store.transaction(async (transaction) => {
-    const reset = await transaction.get(passwordResets, userId, hashSecret(secret));
-    const user = reset && reset.expiresAt > clock.now() && (await getUser(transaction, userId));
-    if (!user) throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
-    await voidResetLinks(transaction, userId);
+    const user = await requireResetLink({ store: transaction, clock }, token);
+    await voidResetLinks(transaction, user.id);
     return user;
   });
 }

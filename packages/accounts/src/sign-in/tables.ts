@@ -74,6 +74,8 @@ export interface Invitation {
   role: User['role'];
   /** The only address that may accept it. */
   email: string | null;
+  /** The administrator who made it, unless a command did. */
+  createdBy?: string;
   createdAt: number;
   expiresAt: number | null;
 }
@@ -86,6 +88,7 @@ export const invitations: Table<Invitation> = {
     sealedSecret: 'text',
     role: 'text',
     email: 'text or null',
+    createdBy: 'text',
     createdAt: 'number',
     expiresAt: 'number or null',
   },

@@ -88,6 +88,13 @@ export async function hasAdministrator(store: Store): Promise<boolean> {
   return (await store.count(users, EVERYONE, { role: 'admin' })) > 0;
 }
 
+/** A suspended administrator cannot sign in, and so does not count. */
+export async function isLastAdministrator(store: Store, user: User): Promise<boolean> {
+  if (user.role !== 'admin') return false;
+  const administrators = await store.values(users, EVERYONE, { where: { role: 'admin' }, orderBy: 'role' });
+  return administrators.every(({ id, suspended }) => id === user.id || suspended);
+}
+
 /** A page of the users with this id, or this text in their address. In order of address, from past the address `after`. */
 export async function findUsers(
   store: Store,

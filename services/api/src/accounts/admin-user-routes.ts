@@ -1,4 +1,4 @@
-import { findUsers, requireUser, setRole, type User } from '@sojourn/accounts';
+import { DEFAULT_CAPS, findUsers, setRole, type User, users } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { capChanges, detailsOf, outlineOf, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
 import { deleteAccount } from '@sojourn/privacy';
@@ -14,6 +14,7 @@ const config = { access: 'admin' } as const;
 const outlineSchema = userOutline.meta({ id: 'UserOutline' });
 const detailsSchema = userOutline
   .extend({
+    defaultCaps: userOutline.shape.caps.describe('What a cap that is set to null goes back to.'),
     historyDays: z.number(),
     signIn: signInSummarySchema,
     stored: z.object({ places: z.number(), visits: z.number() }),
@@ -27,6 +28,11 @@ function refuseOwn(administrator: User, userId: string): void {
 
 export const adminUserRoutes: Routes = (api, platform) => {
   const { store } = platform;
+  const userWith = (id: string): Promise<User> => store.require(users, id, id, 'user');
+  const shown = async (user: User): Promise<z.infer<typeof detailsSchema>> => ({
+    ...(await detailsOf(platform, user)),
+    defaultCaps: DEFAULT_CAPS,
+  });
 
   api.get('/admin/users', {
     config,
@@ -46,7 +52,7 @@ export const adminUserRoutes: Routes = (api, platform) => {
   api.get('/admin/users/:id', {
     config,
     schema: { summary: 'Show a user', params: idParams, response: { 200: detailsSchema } },
-    handler: async ({ params }) => detailsOf(platform, await requireUser(store, params.id)),
+    handler: async ({ params }) => shown(await userWith(params.id)),
   });
 
   api.patch('/admin/users/:id', {
@@ -58,13 +64,13 @@ export const adminUserRoutes: Routes = (api, platform) => {
       response: { 200: detailsSchema },
     },
     async handler({ user: administrator, params: { id }, body }) {
-      let user = await requireUser(store, id);
+      let user = await userWith(id);
       if (body.suspended || body.role === 'user') refuseOwn(administrator, id);
       if (body.caps) user = await setCaps(platform, id, body.caps);
       if (body.role) user = await setRole(store, id, body.role);
       if (body.suspended !== undefined) user = await setSuspended(platform, id, body.suspended);
       platform.log.info({ userId: id, by: administrator.id, ...body }, 'An administrator changed a user');
-      return detailsOf(platform, user);
+      return shown(user);
     },
   });
 
@@ -80,7 +86,7 @@ export const adminUserRoutes: Routes = (api, platform) => {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body.password);
-      const { id } = await requireUser(store, params.id);
+      const { id } = await userWith(params.id);
       const { link, expiresAt } = await resetByOperator(platform, id, {
         clearTwoFactor: body.clearTwoFactor,
         by: user.id,
@@ -101,7 +107,7 @@ export const adminUserRoutes: Routes = (api, platform) => {
       const { user, params, body } = request;
       refuseOwn(user, params.id);
       await confirmIdentity(platform, request, reply, body?.password);
-      await deleteAccount(platform, await requireUser(store, params.id));
+      await deleteAccount(platform, await userWith(params.id));
       platform.log.info({ userId: params.id, by: user.id }, 'An administrator deleted a user');
     },
   });

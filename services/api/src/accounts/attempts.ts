@@ -41,6 +41,11 @@ export async function countTry(platform: Context, counter: Counter): Promise<num
   return waitMs;
 }
 
+export async function hasRunOut(platform: Context, counter: Counter): Promise<boolean> {
+  const found = await platform.store.get(attempts, SYSTEM, idOf(platform, counter));
+  return found !== undefined && found.expiresAt > platform.clock.now() && found.count >= LIMITS[counter[0]].max;
+}
+
 export async function requireTry(platform: Context, reply: FastifyReply, counter: Counter): Promise<void> {
   const waitMs = await countTry(platform, counter);
   if (waitMs > 0) throw tooMany(reply, 'tries', waitMs);

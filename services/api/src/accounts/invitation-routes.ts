@@ -38,7 +38,7 @@ export const invitationRoutes: Routes = (api, platform) => {
       }),
       response: { 201: invitationSchema },
     },
-    handler: async ({ body }) => shown(await invite(platform, body)),
+    handler: async ({ user, body }) => shown(await invite(platform, { ...body, createdBy: user.id })),
   });
 
   api.delete('/admin/invitations/:id', {

@@ -1,5 +1,12 @@
 import { Readable } from 'node:stream';
-import { changeEmail, changeUser, signInSummary, type User, voidResetLinks } from '@sojourn/accounts';
+import {
+  changeEmail,
+  changeUser,
+  isLastAdministrator,
+  signInSummary,
+  type User,
+  voidResetLinks,
+} from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { outlineOf } from '@sojourn/operations';
 import { deleteAccount, exportAccount } from '@sojourn/privacy';
@@ -15,6 +22,7 @@ const meSchema = userOutline
   .extend({
     historyDays: z.number(),
     signIn: signInSummarySchema,
+    lastAdministrator: z.boolean().describe('Whether this is the only administrator who is not suspended.'),
     freshUntil: timeOut.nullable().describe('Until then, this session needs no password to confirm a step.'),
   })
   .meta({ id: 'Me' });
@@ -24,6 +32,7 @@ async function shown(store: Store, user: User, session?: BrowserSession): Promis
     ...outlineOf(user),
     historyDays: user.historyDays,
     signIn: await signInSummary(store, user.id),
+    lastAdministrator: await isLastAdministrator(store, user),
     freshUntil: session ? isoTime(session.signedInAt + FRESH_MS) : null,
   };
 }

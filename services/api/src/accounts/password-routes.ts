@@ -2,6 +2,7 @@ import {
   createResetLink,
   endSessions,
   findUserByEmail,
+  requireResetLink,
   signInSummary,
   spendResetLink,
   voidResetLinks,
@@ -46,6 +47,16 @@ export const resetRoutes: Routes = (api, platform) => {
         platform.log.error({ err }, 'A reset link was not sent'),
       );
     },
+  });
+
+  api.post('/auth/reset-link', {
+    ...openRoute(platform),
+    schema: {
+      summary: 'Check a reset link, without using it',
+      body: z.strictObject({ token: linkToken }),
+      response: { 200: z.object({ email: z.string() }) },
+    },
+    handler: async ({ body }) => ({ email: (await requireResetLink(platform, body.token)).email }),
   });
 
   api.post('/auth/reset-password', {

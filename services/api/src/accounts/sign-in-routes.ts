@@ -1,35 +1,52 @@
 import { findUserByEmail } from '@sojourn/accounts';
 import type { Platform } from '@sojourn/platform';
+import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
 import { noContent } from '../http/schemas.ts';
-import { countTry, limitingGuesses } from './attempts.ts';
-import { callLibrary, passwordLibrary } from './library/call.ts';
+import { countTry, hasRunOut, limitingGuesses } from './attempts.ts';
+import { callLibrary, passwordLibrary, pendingUserId } from './library/call.ts';
 import { openRoute } from './open-route.ts';
 import { givenPassword, signIn } from './passwords.ts';
+import { findRecoveryCode } from './recovery-codes.ts';
 import { givenCode, givenEmail } from './schemas.ts';
 
+type Verified = { user: { id: string }; token?: string };
+
 /** The library takes a code as often as it is sent, so someone who had watched it being typed could follow. */
-async function checkCode(
+async function checkAppCode(
   platform: Platform,
   request: FastifyRequest,
   reply: FastifyReply,
-  body: { code: string },
+  code: string,
 ): Promise<void> {
-  const { user, token } = await callLibrary<{ user: { id: string }; token?: string }>(
-    platform,
-    request,
-    reply,
-    (library, context) =>
-      /^\d{6}$/.test(body.code)
-        ? library.verifyTOTP({ ...context, body })
-        : library.verifyBackupCode({ ...context, body }),
+  // The library ends the pending sign-in as it takes a code, which would leave none for the next code to finish.
+  const userId = await pendingUserId(platform, request);
+  if (userId && (await hasRunOut(platform, ['usesOfCode', userId, code])))
+    throw new InputError('That code has been used. Enter the next one that your app shows.', { field: 'code' });
+  const { user, token } = await callLibrary<Verified>(platform, request, reply, (library, context) =>
+    library.verifyTOTP({ ...context, body: { code } }),
   );
-  if (!token || (await countTry(platform, ['usesOfCode', user.id, body.code])) === 0) return;
+  // Two sign-ins may have sent it at once.
+  if (!token || (await countTry(platform, ['usesOfCode', user.id, code])) === 0) return;
   await (await (await passwordLibrary(platform)).$context).internalAdapter.deleteSession(token);
   throw new HttpError(401, 'That code has been used. Wait for the next one, and sign in again.');
+}
+
+/** The library compares exactly, so it is given the stored code that was meant. */
+async function checkRecoveryCode(
+  platform: Platform,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  typed: string,
+): Promise<void> {
+  const userId = await pendingUserId(platform, request);
+  await callLibrary(platform, request, reply, async (library, context) => {
+    const codes = userId ? (await library.viewBackupCodes({ body: { userId } })).backupCodes : [];
+    return library.verifyBackupCode({ ...context, body: { code: findRecoveryCode(codes, typed) ?? typed } });
+  });
 }
 
 export const signInRoutes: Routes = (api, platform) => {
@@ -56,8 +73,11 @@ export const signInRoutes: Routes = (api, platform) => {
       body: z.strictObject({ code: givenCode }),
       response: noContent,
     },
-    handler: (request, reply) =>
-      limitingGuesses(platform, { request, reply }, () => checkCode(platform, request, reply, request.body)),
+    handler(request, reply) {
+      const { code } = request.body;
+      const check = /^\d{6}$/.test(code) ? checkAppCode : checkRecoveryCode;
+      return limitingGuesses(platform, { request, reply }, () => check(platform, request, reply, code));
+    },
   });
 
   api.post('/auth/sign-out', {

@@ -2,7 +2,11 @@ import { InputError } from '@sojourn/runtime/errors';
 import { jsonLimitExceeded } from '@sojourn/runtime/json-size';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import type { FastifyInstance, FastifyRequest, FastifySchemaCompiler } from 'fastify';
-import type { z } from 'zod';
+import { z } from 'zod';
+import { validationMessage } from './validation-messages.ts';
+
+// For every schema, as packages also check parts of a request, such as a destination's settings.
+z.config({ localeError: validationMessage });
 
 /** Room for the largest polygon, or the longest lists of ids, with indentation. */
 export const BODY_BYTES = 2 * 1024 * 1024;

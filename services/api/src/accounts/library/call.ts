@@ -40,6 +40,16 @@ export function hasSessionCookie({ headers }: FastifyRequest): boolean {
   return headers.cookie?.includes(`${COOKIE_PREFIX}.session_token=`) === true;
 }
 
+const PENDING_COOKIE = new RegExp(`${COOKIE_PREFIX}\\.two_factor=(2fa-[\\w-]+)\\.`);
+
+/** Whose sign-in waits for a code. This grants nothing: the library checks the cookie's signature with the code. */
+export async function pendingUserId(platform: Platform, { headers }: FastifyRequest): Promise<string | undefined> {
+  const identifier = PENDING_COOKIE.exec(headers.cookie ?? '')?.[1];
+  if (identifier === undefined) return undefined;
+  const { internalAdapter } = await (await passwordLibrary(platform)).$context;
+  return (await internalAdapter.findVerificationValue(identifier))?.value;
+}
+
 /** All that the library sees of a request. The address is the one that the trusted proxies vouch for. */
 export function libraryHeaders({ headers, ip }: FastifyRequest): Headers {
   const agent = headers['user-agent']?.slice(0, 300) ?? '';

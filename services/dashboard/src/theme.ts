@@ -2,6 +2,8 @@ import { type CSSVariablesResolver, createTheme } from '@mantine/core';
 
 const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif';
 const closeButtonProps = { 'aria-label': 'Close' };
+// A dialog that faded out could be submitted again meanwhile.
+const transitionProps = { transition: 'fade-down', duration: 200, exitDuration: 0 };
 
 // Components are named here, never imported, so that each is loaded only by the pages that use it.
 export const theme = createTheme({
@@ -51,7 +53,7 @@ export const theme = createTheme({
     Card: { defaultProps: { withBorder: true, radius: 'lg', padding: 'lg' } },
     Drawer: { defaultProps: { closeButtonProps } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ['label', 'input', 'error', 'description'] } },
-    Modal: { defaultProps: { centered: true, radius: 'lg', padding: 'lg', closeButtonProps } },
+    Modal: { defaultProps: { centered: true, radius: 'lg', padding: 'lg', closeButtonProps, transitionProps } },
     Notification: { defaultProps: { withBorder: true, closeButtonProps } },
   },
 });

@@ -28,6 +28,11 @@ export function useMe(): Schemas['Me'] {
   return me;
 }
 
+/** Who is signed in, for a page that shows to anyone. */
+export function useSignedIn(): Schemas['Me'] | null {
+  return useSuspenseQuery(sessionQuery).data.user;
+}
+
 /** Loads the page afresh, so that nothing of one user is left in memory for the next. */
 export function restartAt(path: string): Promise<never> {
   if (path === location.pathname + location.search) location.reload();
@@ -36,7 +41,7 @@ export function restartAt(path: string): Promise<never> {
   return new Promise(() => {});
 }
 
-export async function signOut(): Promise<never> {
+export async function signOut(next = '/'): Promise<never> {
   await body(api.POST('/api/v1/auth/sign-out'));
-  return restartAt('/');
+  return restartAt(next);
 }

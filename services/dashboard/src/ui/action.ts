@@ -1,4 +1,5 @@
-import { type QueryKey, type UseMutationResult, useMutation } from '@tanstack/react-query';
+import { hashKey, type MutateOptions, type QueryKey, type UseMutationResult, useMutation } from '@tanstack/react-query';
+import { useCallback, useRef } from 'react';
 import { ApiError } from '../api/client.ts';
 import { queryClient } from '../api/query-client.ts';
 import { notify } from './notify.ts';
@@ -23,7 +24,18 @@ function fieldError(error: Error | null, name: string): string | undefined {
   return message.charAt(0).toUpperCase() + message.slice(1);
 }
 
-/** A change made through the API. Give it to a `Form` or a `DialogForm`, which show its progress and errors. */
+/** A quick action ends between the two taps of a double tap. The second would repeat it, or press what took its place. */
+function ignoreRestOfDoubleTap(click: MouseEvent): void {
+  if (click.detail > 1) {
+    click.preventDefault();
+    click.stopPropagation();
+  } else removeEventListener('click', ignoreRestOfDoubleTap, true);
+}
+
+/**
+ * A change made through the API. Give it to a `Form` or a `DialogForm`, which show its progress and errors. Asking
+ * for it again with the same input while it runs does not run it twice.
+ */
 export function useAction<Input = void, Result = unknown>(
   run: (input: Input) => Promise<Result>,
   { refreshes = [], says, onDone }: ActionOptions<Result> = {},
@@ -36,5 +48,26 @@ export function useAction<Input = void, Result = unknown>(
       await onDone?.(result);
     },
   });
-  return { ...mutation, field: (name) => ({ name, error: fieldError(mutation.error, name) }) };
+  const start = mutation.mutateAsync;
+  // `isPending` changes only with the next render, which a second submit can come before.
+  const running = useRef<{ key: string; result: Promise<Result> }>(undefined);
+  const mutateAsync = useCallback(
+    (input?: Input, options?: MutateOptions<Result, Error, Input>) => {
+      addEventListener('click', ignoreRestOfDoubleTap, true);
+      const key = hashKey([input]);
+      if (running.current?.key === key) return running.current.result;
+      const result: Promise<Result> = start(input as Input, options).finally(() => {
+        if (running.current?.result === result) running.current = undefined;
+      });
+      running.current = { key, result };
+      return result;
+    },
+    [start],
+  );
+  // The failure is shown through `error` or `onError`.
+  const mutate = useCallback(
+    (...call: Parameters<typeof mutateAsync>) => void mutateAsync(...call).catch(() => {}),
+    [mutateAsync],
+  );
+  return { ...mutation, mutate, mutateAsync, field: (name) => ({ name, error: fieldError(mutation.error, name) }) };
 }

@@ -17,7 +17,7 @@ export function Panel({ title, description, actions, children }: PanelProps): Re
     <Card component="section" aria-labelledby={id}>
       <Stack>
         <Group justify="space-between" gap="sm">
-          <Box flex="1 1 18rem">
+          <Box flex="1 1 18rem" miw={0}>
             <Title order={2} id={id}>
               {title}
             </Title>
@@ -51,11 +51,11 @@ interface RowProps {
 /** One thing in `Rows`. Unlike a table's row, it fits a phone. */
 export function Row({ icon: Picture, title, badges, detail, children }: RowProps): ReactNode {
   return (
-    <Group component="li" wrap="nowrap" gap="sm">
+    <Group component="li" gap="sm">
       <ThemeIcon variant="light" size={38} radius="xl" flex="none" visibleFrom="xs">
         <Picture size={20} stroke={1.7} aria-hidden />
       </ThemeIcon>
-      <Box flex={1} miw={0}>
+      <Box flex="1 1 6rem" miw={0}>
         <Group gap="0 0.5rem">
           <Text fw={550} maw="100%">
             {title}

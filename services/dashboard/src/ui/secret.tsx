@@ -35,8 +35,8 @@ export function Secret({
         input: { fontFamily: 'var(--mantine-font-family-monospace)', fontSize: '0.8rem', wordBreak: 'break-all' },
       }}
       inputContainer={(field) => (
-        <Group gap="xs" align="flex-start" wrap="nowrap" mb={6}>
-          <div style={{ flex: 1 }}>{field}</div>
+        <Group gap="xs" align="flex-start" mb={6}>
+          <div style={{ flex: '1 1 8rem' }}>{field}</div>
           <Button
             variant="light"
             flex="none"

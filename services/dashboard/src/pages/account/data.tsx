@@ -1,11 +1,13 @@
-import { Button, Checkbox, Text } from '@mantine/core';
+import { Button, Checkbox, Code, Text } from '@mantine/core';
 import { IconDownload } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
-import { restartAt, useMe } from '../../api/session.ts';
+import { restartAt, sessionQuery, useMe } from '../../api/session.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { ConfirmIdentity } from '../../ui/password-fields.tsx';
 
@@ -30,7 +32,9 @@ export function ExportData(): ReactNode {
 }
 
 function DeleteForm({ close }: { close: () => void }): ReactNode {
-  const { email, role } = useMe();
+  const { email, role, lastAdministrator } = useMe();
+  // The other administrators may have gone since the page loaded.
+  useQuery({ ...sessionQuery, refetchOnMount: 'always' });
   const action = useAction(
     ({ optional }: Fields) => body(api.DELETE('/api/v1/me', { body: { password: optional('password') } })),
     {
@@ -43,8 +47,12 @@ function DeleteForm({ close }: { close: () => void }): ReactNode {
         This deletes {email} with its places, check-ins, history, devices and destinations. What was posted elsewhere
         stays there, even if its take-down is pending.
       </Text>
-      {role === 'admin' && (
-        <Text size="sm">If no administrator is left, Sojourn prints a link for a new one when it next starts.</Text>
+      {role === 'admin' && <Text size="sm">The invitations that you made are withdrawn.</Text>}
+      {lastAdministrator && (
+        <Notice tone="warning" title="You are the last administrator">
+          Nobody else can open Admin. Make someone an administrator there first, or it takes a command on the server:{' '}
+          <Code>sojourn user admin EMAIL</Code>
+        </Notice>
       )}
       <ConfirmIdentity always {...action.field('password')} />
       <Checkbox required label="I understand that this cannot be undone" />

@@ -1,5 +1,5 @@
 import { Code, Group, Text } from '@mantine/core';
-import { useInfiniteQuery } from '@tanstack/react-query';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { STATUS_KEY } from '../../api/keys.ts';
@@ -13,19 +13,14 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { LoadedRows, ShowMore } from '../../ui/states.tsx';
-
-const WRAPPED = { whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' } as const;
+import { USER_LIST_KEY } from './manage-user.tsx';
 
 function Reveal({ id, close }: { id: string; close: () => void }): ReactNode {
   const action = useAction((_: Fields) =>
     body(api.POST('/api/v1/admin/dead-letters/{id}/reveal', { params: { path: { id } } })),
   );
   if (action.data) {
-    return (
-      <Code block style={WRAPPED}>
-        {action.data.body ?? 'The message was not kept.'}
-      </Code>
-    );
+    return <Code block>{action.data.body ?? 'The message was not kept.'}</Code>;
   }
   return (
     <DialogForm action={action} submit="Show it" close={close}>
@@ -34,13 +29,23 @@ function Reveal({ id, close }: { id: string; close: () => void }): ReactNode {
   );
 }
 
+function useEmailOf(userId: string | null): string | undefined {
+  const { data } = useQuery({
+    queryKey: [...USER_LIST_KEY, { userId }],
+    queryFn: () => body(api.GET('/api/v1/admin/users', { params: { query: { search: userId ?? '' } } })),
+    enabled: userId !== null,
+  });
+  return data?.items.find(({ id }) => id === userId)?.email;
+}
+
 function Letter({ id, queue, userId, failedAt, expiresAt, error, fixes, retryable }: Schemas['DeadLetter']): ReactNode {
   const request = { params: { path: { id } } };
   const shared = { size: 'xs', refreshes: [STATUS_KEY] };
+  const email = useEmailOf(userId);
   const facts = [
     `From ${queue}`,
     fixes > 0 && formatCount(fixes, 'fix', 'fixes'),
-    userId && `user ${userId}`,
+    email && `for ${email}`,
     `failed ${formatDateTime(failedAt)}`,
     `kept until ${formatDate(expiresAt)}`,
   ];

@@ -1,7 +1,9 @@
-import { Button, Checkbox, Fieldset, Group, SimpleGrid, Stack, Switch, Text, TextInput } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { Alert, Button, Checkbox, Fieldset, Group, SimpleGrid, Stack, Switch, Text, TextInput } from '@mantine/core';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { queryClient } from '../../api/query-client.ts';
 import { useMe } from '../../api/session.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { formatDateTime } from '../../format/time.ts';
@@ -29,62 +31,82 @@ const CAPS: [keyof User['caps'], label: string][] = [
   ['historyDays', 'Days of history'],
 ];
 
+function userQuery(id: string) {
+  return queryOptions({
+    queryKey: [...USERS_KEY, id],
+    queryFn: () => body(api.GET('/api/v1/admin/users/{id}', { params: { path: { id } } })),
+    // The form keeps its initial values, so it must never be given a cached user.
+    gcTime: 0,
+  });
+}
+
 function Standing({ user, close, children }: Step & { children: ReactNode }): ReactNode {
   const isSelf = useMe().id === user.id;
+  const whose = isSelf ? 'your' : 'their';
+  const [opened] = useState(user);
+  // Null stands for the default.
+  const [caps, setCaps] = useState<Record<keyof User['caps'], number | null>>(opened.caps);
+  const capChanges = changedFields<typeof caps>(opened.caps, caps);
+  const mostDays = caps.historyDays ?? user.defaultCaps.historyDays;
+  const shortensHistoryOf = ({ historyDays }: User): boolean => 'historyDays' in capChanges && mostDays < historyDays;
+  const erases = shortensHistoryOf(user);
   const action = useAction(
-    ({ optional }: Fields) => {
-      const typed = CAPS.map(
-        ([cap]) => [cap, optional(`caps.${cap}`) ? Number(optional(`caps.${cap}`)) : null] as const,
-      );
-      const caps = Object.fromEntries(typed.filter(([cap, most]) => most !== user.caps[cap]));
-      const standing = {
+    async ({ optional }: Fields) => {
+      if (!erases && shortensHistoryOf(await queryClient.fetchQuery(userQuery(user.id))))
+        throw new Error('Nothing was saved: this account now keeps more history than when the form was opened.');
+      const standing = changedFields<Pick<User, 'role' | 'suspended'>>(opened, {
         role: optional('admin') ? 'admin' : 'user',
         suspended: Boolean(optional('suspended')),
-      } as const;
+      });
       return body(
         api.PATCH('/api/v1/admin/users/{id}', {
           params: { path: { id: user.id } },
-          body: { caps, ...(!isSelf && standing) },
+          body: { caps: capChanges, ...(!isSelf && standing) },
         }),
       );
     },
     { refreshes: [USERS_KEY], says: 'Saved.', onDone: close },
   );
   return (
-    <DialogForm action={action} submit="Save" close={close}>
+    <DialogForm action={action} submit={erases ? 'Save and erase' : 'Save'} danger={erases} close={close}>
       <Text size="sm" c="dimmed">
         Has {formatCount(user.stored.places, 'place')} and {formatCount(user.stored.visits, 'visit')}, and keeps{' '}
         {formatCount(user.historyDays, 'day')} of history.
       </Text>
       {!isSelf && (
         <>
-          <Switch name="admin" label="Administrator" defaultChecked={user.role === 'admin'} />
+          <Switch name="admin" label="Administrator" defaultChecked={opened.role === 'admin'} />
           <Switch
             name="suspended"
             label="Suspended"
             description="Nothing is collected or delivered, and they cannot sign in."
-            defaultChecked={user.suspended}
+            defaultChecked={opened.suspended}
           />
         </>
       )}
-      <Fieldset legend="The most they may store">
-        <SimpleGrid cols={2} spacing="sm">
+      <Fieldset legend="The most they may store" miw={0}>
+        <SimpleGrid type="container" cols={{ base: 1, '14rem': 2 }} spacing="sm">
           {CAPS.map(([cap, label]) => (
             <TextInput
               key={cap}
               label={label}
               type="number"
               min={0}
-              placeholder="Default"
-              defaultValue={user.caps[cap]}
+              placeholder={`Default: ${user.defaultCaps[cap]}`}
+              value={caps[cap] ?? ''}
+              onChange={({ target }) => setCaps({ ...caps, [cap]: target.value ? Number(target.value) : null })}
               {...action.field(`caps.${cap}`)}
             />
           ))}
         </SimpleGrid>
-        <Text size="xs" c="dimmed" mt="xs">
-          Fewer days than they keep now erases their older positions.
-        </Text>
       </Fieldset>
+      {erases && (
+        <Alert color="red">
+          This erases{' '}
+          {mostDays === 0 ? `all ${whose} positions` : `${whose} positions older than ${formatCount(mostDays, 'day')}`},
+          for good.
+        </Alert>
+      )}
       {!isSelf && children}
     </DialogForm>
   );
@@ -134,6 +156,7 @@ function Delete({ user, close }: Step): ReactNode {
   return (
     <DialogForm action={action} submit="Delete for good" danger close={close}>
       <Text size="sm">This deletes the account and all its data. It cannot be undone.</Text>
+      {user.role === 'admin' && <Text size="sm">The invitations that they made are withdrawn.</Text>}
       <ConfirmIdentity always {...action.field('password')} />
     </DialogForm>
   );
@@ -141,12 +164,7 @@ function Delete({ user, close }: Step): ReactNode {
 
 export function ManageUser({ id, close }: { id: string; close: () => void }): ReactNode {
   const [step, setStep] = useState<'reset' | 'delete'>();
-  const query = useQuery({
-    queryKey: [...USERS_KEY, id],
-    queryFn: () => body(api.GET('/api/v1/admin/users/{id}', { params: { path: { id } } })),
-    // The form keeps its initial values, so it must never be given a cached user.
-    gcTime: 0,
-  });
+  const query = useQuery(userQuery(id));
   return (
     <Loaded query={query}>
       {(user) => {

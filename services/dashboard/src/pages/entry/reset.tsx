@@ -5,8 +5,10 @@ import { useInstallation } from '../../api/session.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { NewPasswordField } from '../../ui/password-fields.tsx';
+import { CheckedLink } from './checked-link.tsx';
 import { EntryCard } from './entry-card.tsx';
 import { BackToSignIn } from './sign-in.tsx';
+import { SignOutFirst } from './sign-out-first.tsx';
 
 export function ForgotPassword(): ReactNode {
   const { mail } = useInstallation();
@@ -47,7 +49,7 @@ export function ForgotPassword(): ReactNode {
   );
 }
 
-export function ResetPassword({ token }: { token: string }): ReactNode {
+function NewPassword({ token, email }: { token: string; email: string }): ReactNode {
   const action = useAction(({ text }: Fields) =>
     body(api.POST('/api/v1/auth/reset-password', { body: { token, password: text('password') } })),
   );
@@ -61,7 +63,7 @@ export function ResetPassword({ token }: { token: string }): ReactNode {
     );
   }
   return (
-    <EntryCard title="Choose a new password" lead="This signs you out in every browser.">
+    <EntryCard title="Choose a new password" lead={`It is for ${email}, and signs that account out in every browser.`}>
       <Form action={action}>
         <NewPasswordField {...action.field('password')} />
         <Button type="submit" loading={action.isPending}>
@@ -70,5 +72,17 @@ export function ResetPassword({ token }: { token: string }): ReactNode {
       </Form>
       <BackToSignIn />
     </EntryCard>
+  );
+}
+
+export function ResetPassword({ token }: { token: string }): ReactNode {
+  return (
+    <CheckedLink token={token} check={() => body(api.POST('/api/v1/auth/reset-link', { body: { token } }))}>
+      {({ email }) => (
+        <SignOutFirst purpose={`This link sets the password of ${email}.`} email={email}>
+          <NewPassword token={token} email={email} />
+        </SignOutFirst>
+      )}
+    </CheckedLink>
   );
 }

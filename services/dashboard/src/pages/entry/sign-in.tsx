@@ -1,10 +1,10 @@
 import { Alert, Anchor, Button, Group, TextInput } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { api, body } from '../../api/client.ts';
-import { restartAt, useInstallation } from '../../api/session.ts';
+import { ApiError, api, body } from '../../api/client.ts';
+import { restartAt, useInstallation, useSignedIn } from '../../api/session.ts';
 import { useAction } from '../../ui/action.ts';
-import { type Fields, Form } from '../../ui/form.tsx';
+import { type Fields, Form, Problem } from '../../ui/form.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
 import { ProviderRefusal } from '../../ui/provider.tsx';
 import { EntryCard, OrProvider } from './entry-card.tsx';
@@ -17,9 +17,14 @@ async function enter(): Promise<never> {
   return restartAt(places?.items.length === 0 ? '/start' : '/');
 }
 
-function AskForCode({ back }: { back: () => void }): ReactNode {
+function AskForCode({ back }: { back: (reason?: string) => void }): ReactNode {
   const action = useAction(
-    (fields: Fields) => body(api.POST('/api/v1/auth/code', { body: { code: fields.text('code') } })),
+    (fields: Fields) =>
+      body(api.POST('/api/v1/auth/code', { body: { code: fields.text('code') } })).catch((error) => {
+        // This sign-in has ended, so no further code could finish it.
+        if (error instanceof ApiError && error.status === 401) back(error.message);
+        throw error;
+      }),
     {
       onDone: enter,
     },
@@ -38,7 +43,7 @@ function AskForCode({ back }: { back: () => void }): ReactNode {
         <Button type="submit" loading={action.isPending}>
           Sign in
         </Button>
-        <Button variant="subtle" onClick={back}>
+        <Button variant="subtle" onClick={() => back()}>
           Start again
         </Button>
       </Form>
@@ -49,12 +54,17 @@ function AskForCode({ back }: { back: () => void }): ReactNode {
 export function SignIn(): ReactNode {
   const { setUp, signUp } = useInstallation();
   const [needsCode, setNeedsCode] = useState(false);
+  const [whyAgain, setWhyAgain] = useState<string>();
   const action = useAction(
     ({ text }: Fields) =>
       body(api.POST('/api/v1/auth/sign-in', { body: { email: text('email'), password: text('password') } })),
     { onDone: (result) => (result.needsCode ? setNeedsCode(true) : enter()) },
   );
-  if (needsCode) return <AskForCode back={() => setNeedsCode(false)} />;
+  function startAgain(reason?: string): void {
+    setNeedsCode(false);
+    setWhyAgain(reason);
+  }
+  if (needsCode) return <AskForCode back={startAgain} />;
   return (
     <EntryCard title="Sign in">
       {!setUp && (
@@ -63,6 +73,7 @@ export function SignIn(): ReactNode {
         </Alert>
       )}
       <ProviderRefusal />
+      {whyAgain && !action.error && <Problem>{whyAgain}</Problem>}
       <Form action={action}>
         <TextInput label="E-mail address" type="email" autoComplete="username" required {...action.field('email')} />
         <PasswordField {...action.field('password')} />
@@ -86,9 +97,10 @@ export function SignIn(): ReactNode {
 }
 
 export function BackToSignIn(): ReactNode {
+  const user = useSignedIn();
   return (
     <Anchor component={Link} href="/sign-in" size="sm" ta="center">
-      Go to sign in
+      {user ? `Stay signed in as ${user.email}` : 'Go to sign in'}
     </Anchor>
   );
 }

@@ -1,14 +1,14 @@
 import { Button, TextInput } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
 import { restartAt, useInstallation } from '../../api/session.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { NewPasswordField } from '../../ui/password-fields.tsx';
-import { Loading } from '../../ui/states.tsx';
+import { CheckedLink } from './checked-link.tsx';
 import { EntryCard, OrProvider } from './entry-card.tsx';
 import { BackToSignIn } from './sign-in.tsx';
+import { SignOutFirst } from './sign-out-first.tsx';
 
 interface Terms {
   invitation?: string;
@@ -55,25 +55,24 @@ function SignUpForm({ invitation, email, setsUp }: Terms): ReactNode {
   );
 }
 
-function Invited({ invitation }: { invitation: string }): ReactNode {
-  const { data, error } = useQuery({
-    queryKey: ['invitation', invitation],
-    queryFn: () => body(api.POST('/api/v1/auth/invitation', { body: { invitation } })),
-    staleTime: Number.POSITIVE_INFINITY,
-  });
-  if (data) return <SignUpForm invitation={invitation} {...data} />;
-  if (!error) return <Loading />;
+function NewAccount(terms: Terms): ReactNode {
   return (
-    <EntryCard title="This link does not work" lead={error.message}>
-      <BackToSignIn />
-    </EntryCard>
+    <SignOutFirst purpose={`This link creates a new account${terms.email ? ` for ${terms.email}` : ''}.`}>
+      <SignUpForm {...terms} />
+    </SignOutFirst>
   );
 }
 
 export function SignUp({ invitation }: { invitation: string | undefined }): ReactNode {
   const { signUp } = useInstallation();
-  if (invitation) return <Invited invitation={invitation} />;
-  if (signUp === 'open') return <SignUpForm />;
+  if (invitation) {
+    return (
+      <CheckedLink token={invitation} check={() => body(api.POST('/api/v1/auth/invitation', { body: { invitation } }))}>
+        {(terms) => <NewAccount invitation={invitation} {...terms} />}
+      </CheckedLink>
+    );
+  }
+  if (signUp === 'open') return <NewAccount />;
   return (
     <EntryCard
       title="You need an invitation"

@@ -31,6 +31,17 @@ test('a near miss carries the change with which the back-test catches the stay',
   expect(sentences.at(-1)).toMatch(/changed afterwards/);
 });
 
+test('a near miss offers no change once its place has moved away', async () => {
+  const user = await person({});
+  await user.walk(outing(NEXT_DOOR));
+  const [miss] = await user.awaitList('near-misses', 1);
+  await user.patch(`places/${user.places[0].id}`, east(5000));
+  expect(await user.list('near-misses')).toMatchObject([
+    { change: null, applied: false, sentence: expect.stringMatching(/outside\. No change/) },
+  ]);
+  expect((await user.request('POST', `near-misses/${miss.id}/apply`)).status).toBe(409);
+});
+
 test('an old near miss never narrows a place that has grown since', async () => {
   const user = await person({});
   await user.walk(outing(NEXT_DOOR));
@@ -43,6 +54,29 @@ test('"why not?" says so when no fixes arrived', async () => {
   const user = await person({});
   const { sentences } = await user.get(`places/${user.places[0].id}/why-not?${range(Date.now() - DAY, Date.now())}`);
   expect(sentences[0]).toMatch(/No fixes arrived/);
+});
+
+test('an undone check-in starts no cooldown in "why not?", and is in neither count of a back-test', async () => {
+  const user = await person({ cooldown: 6 * 3600 });
+  const [place] = user.places;
+  const visit = [
+    [10, 0],
+    [10, 1000, 10],
+  ];
+  await user.walk(outing(visit, Date.now() - 4 * HOUR));
+  const [first] = await user.awaitList('checkins', 1);
+  await user.delete(`checkins/${first.id}`);
+  await user.walk(outing(visit, Date.now() - HOUR));
+  await user.awaitList('checkins', 1);
+
+  const answer = await user.get(`places/${place.id}/why-not?${range(Date.now() - DAY, Date.now())}`);
+  expect(answer.nearMisses).toEqual([]);
+  expect(answer.sentences.slice(-3).join(' ')).toMatch(/but you deleted.*and checks in.*is check-in 2\.$/);
+  expect(await user.post('back-tests', { placeId: place.id, place: { mode: 'log' } })).toMatchObject({
+    happened: { checkins: 1, questions: 0, logged: 0 },
+    wouldHave: { checkins: 0, questions: 0, logged: 1 },
+    lost: [{ place: { id: place.id } }],
+  });
 });
 
 test('a spot that is often stayed at is suggested until it is dismissed', async () => {

@@ -5,3 +5,4 @@ export { checkInByHand } from './manual.ts';
 export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
 export { answerQuestion, expireQuestions, isOpenQuestion } from './questions.ts';
 export { recordDecision, type UserContext } from './record-events.ts';
+export { startsCooldown } from './revision.ts';

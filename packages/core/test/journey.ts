@@ -1,4 +1,4 @@
-import { visitsIn } from '../src/analysis/back-test.ts';
+import { visitsIn } from '../src/analysis/evidence.ts';
 import { Simulation } from '../src/analysis/simulate.ts';
 import { makeRules } from '../src/detection/rules.ts';
 import { offsetPosition, polygonCentre } from '../src/geo/geometry.ts';
@@ -69,6 +69,11 @@ export function summarise(decisions) {
     setAside: ofKind('set-aside', 'reason'),
   };
 }
+
+export const ALWAYS = { from: 0, to: Infinity };
+
+/** Fixes of which nothing is on record. */
+export const evidenceOf = (fixes, fields = {}) => ({ fixes, until: Infinity, visits: [], undone: [], ...fields });
 
 export const inOrder = (fixes) => fixes.flat().toSorted((a, b) => a.received - b.received);
 

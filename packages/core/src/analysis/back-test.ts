@@ -1,50 +1,55 @@
-import type { Decision, KeptFix, Visit } from '../detection/decision.ts';
+import type { Visit } from '../detection/decision.ts';
 import type { Rules } from '../detection/rules.ts';
-import { simulateHistory } from './simulate.ts';
-import type { Steps } from './steps.ts';
+import type { TimeRange } from '../time/time.ts';
+import { type Evidence, type FoundVisit, isSameStay, overlaps, timeAt } from './evidence.ts';
+import { type Rerun, rerun } from './rerun.ts';
+import { filterInSteps, type Steps } from './steps.ts';
 
-export interface FoundVisit extends Visit {
-  /** Null for a visit still open. */
-  leftAt: number | null;
-  uncertain: boolean;
-}
+export type Outcome = Pick<Visit, 'placeId' | 'action'>;
 
 export interface BackTest {
   gained: FoundVisit[];
   lost: FoundVisit[];
   /** Found under both sets of rules, with the times that the changed rules give. */
   unchanged: FoundVisit[];
+  /** The visits on record, logged ones included. */
+  happened: Outcome[];
+  /** What the record would hold under the changed rules, with the check-ins made by hand. */
+  wouldHave: Outcome[];
 }
 
-/** Pairs each arrival with its departure. */
-export function visitsIn(decisions: Decision[]): FoundVisit[] {
-  const visits = new Map<string, FoundVisit>();
-  for (const decision of decisions) {
-    if (decision.kind === 'arrival')
-      visits.set(decision.visit.id, { ...decision.visit, leftAt: null, uncertain: false });
-    if (decision.kind !== 'departure') continue;
-    const visit = visits.get(decision.visitId);
-    if (visit) Object.assign(visit, { leftAt: decision.leftAt, uncertain: decision.uncertain });
-  }
-  return [...visits.values()];
+function standing({ visits }: Rerun): FoundVisit[] {
+  return visits.filter(({ fate }) => fate !== 'undone');
 }
 
-function isSameVisit(a: FoundVisit, b: FoundVisit): boolean {
-  return a.placeId === b.placeId && a.arrivedAt <= (b.leftAt ?? Infinity) && b.arrivedAt <= (a.leftAt ?? Infinity);
+function checkins(result: Rerun): FoundVisit[] {
+  return standing(result).filter(({ action }) => action !== 'log');
 }
 
 /**
- * The check-ins that changed rules gain and lose over kept history, at any place: a new place can take them from the
- * one around it. `now` stops a dwell that is still counting down from being finished.
+ * The check-ins that changed rules gain and lose over a range of history, at any place: a new place can take them from
+ * the one around it. A visit that the user undid counts under neither.
  */
-export function* backTest(current: Rules, changed: Rules, history: readonly KeptFix[], now?: number): Steps<BackTest> {
-  function* checkins(rules: Rules): Steps<FoundVisit[]> {
-    return visitsIn(yield* simulateHistory(rules, history, now)).filter(({ action }) => action !== 'log');
-  }
-  const result: BackTest = { gained: [], lost: yield* checkins(current), unchanged: [] };
-  for (const visit of yield* checkins(changed)) {
+export function* backTest(current: Rules, changed: Rules, evidence: Evidence, range: TimeRange): Steps<BackTest> {
+  const before = yield* rerun(current, evidence, range);
+  // A deleted visit is known only by its time. Tied to its place, it hides no visit to a new place next door.
+  const undone = before.visits.filter(({ fate }) => fate === 'undone').map((visit) => timeAt(visit, evidence.until));
+  const after = yield* rerun(changed, { ...evidence, undone }, range);
+  const found = standing(after);
+  const kept = yield* filterInSteps(
+    after.given,
+    (given) => overlaps(given, range) && !found.some((visit) => isSameStay(given, timeAt(visit))),
+  );
+  const result: BackTest = {
+    gained: [],
+    lost: checkins(before),
+    unchanged: [],
+    happened: evidence.visits.filter((visit) => overlaps(visit, range)),
+    wouldHave: [...found, ...kept],
+  };
+  for (const visit of checkins(after)) {
     yield;
-    const index = result.lost.findIndex((other) => isSameVisit(visit, other));
+    const index = result.lost.findIndex((other) => isSameStay(timeAt(visit), timeAt(other)));
     if (index >= 0) result.lost.splice(index, 1);
     (index >= 0 ? result.unchanged : result.gained).push(visit);
   }

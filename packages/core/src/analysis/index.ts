@@ -1,4 +1,6 @@
-export { backTest, type FoundVisit } from './back-test.ts';
+export { backTest, type Outcome } from './back-test.ts';
+export { type Evidence, type FoundVisit, isSameStay, type StoredVisit, timeAt } from './evidence.ts';
+export { type ReviewedMiss, reviewHistory, reviewMiss } from './review.ts';
 export { Simulation, simulateHistory } from './simulate.ts';
 export { runToEnd } from './steps.ts';
 export { suggestPlaces } from './suggest.ts';

@@ -17,3 +17,12 @@ export function* filterInSteps<Item>(items: Iterable<Item>, keeps: (item: Item) 
   }
   return kept;
 }
+
+export function* mapInSteps<Item, Result>(items: Iterable<Item>, map: (item: Item) => Result): Steps<Result[]> {
+  const results: Result[] = [];
+  for (const item of items) {
+    results.push(map(item));
+    yield;
+  }
+  return results;
+}

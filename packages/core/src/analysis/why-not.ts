@@ -1,88 +1,92 @@
 import type { KeptFix, NearMiss } from '../detection/decision.ts';
 import { LEAD_IN_MS } from '../detection/late.ts';
-import { accuracyOf, SHARP_METRES } from '../detection/motion.ts';
 import { masked } from '../detection/privacy.ts';
 import { pauseDuring, placeById, type Rules } from '../detection/rules.ts';
-import { isReliablyInside } from '../detection/visits.ts';
-import { countFixes, formatDistance, formatDuration, formatMoment } from '../detection/wording.ts';
+import { dwellTimes } from '../detection/silence.ts';
+import type { TrackState } from '../detection/state.ts';
+import { ABSENCE_MS, isReliablyInside } from '../detection/visits.ts';
+import { countFixes, formatDuration, formatMoment } from '../detection/wording.ts';
 import type { Fix } from '../geo/fix.ts';
-import { metresOutside } from '../geo/geometry.ts';
+import { areaSquareMetres } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
-import { DAY, MINUTE, SECOND, type TimeRange } from '../time/time.ts';
-import { type FoundVisit, visitsIn } from './back-test.ts';
-import { simulateHistory } from './simulate.ts';
-import { filterInSteps, type Steps } from './steps.ts';
+import { DAY, isWithin, SECOND, type TimeRange } from '../time/time.ts';
+import { type Evidence, type FoundVisit, isSameStay, overlaps, type TimeAtPlace, timeAt } from './evidence.ts';
+import { missesDuring, type Rerun, rerun } from './rerun.ts';
+import { type ReviewedMiss, reviewHistory, reviewMiss } from './review.ts';
+import { describeSightings, describeSilence } from './sightings.ts';
+import { filterInSteps, mapInSteps, type Steps } from './steps.ts';
+import type { Whereabouts } from './whereabouts.ts';
 
-/** A whole short stay fits in a silence this long. */
-const NOTABLE_SILENCE_MS = 20 * MINUTE;
+type Dwell = NonNullable<Whereabouts['dwell']>;
+
+export interface Question {
+  place: Place;
+  range: TimeRange;
+  now: number;
+  /** The live decision's, as a rerun cannot tell when that began to count or how long it will wait for the phone. */
+  dwell: Dwell | null;
+}
 
 export interface WhyNot {
   /** What was seen, then what was decided. */
   sentences: string[];
   fixes: number;
   fixesInside: number;
-  visits: FoundVisit[];
-  nearMisses: NearMiss[];
+  visits: Rerun['visits'];
+  nearMisses: ReviewedMiss[];
 }
 
-/**
- * The history that `whyNot` needs: the range, any visit or cooldown that began before it, and the departure after it.
- */
+/** The fixes that `whyNot` needs: the range, any stay that began before it, and the dwell or departure after it. */
 export function whyNotHistory(place: Place, { from, to }: TimeRange): TimeRange {
-  return { from: from - Math.max(DAY, place.cooldown * SECOND + LEAD_IN_MS), to: to + LEAD_IN_MS };
+  return { from: from - DAY - place.dwell * SECOND, to: to + LEAD_IN_MS + place.dwell * SECOND };
 }
 
-function* describeSightings(place: Place, located: Fix[], inside: Fix[]): Steps<string[]> {
-  const at = ({ time }: Fix): string => formatMoment(time, place.timeZone);
-  const [first, last] = [inside[0], inside.at(-1)];
-  if (first && last) {
-    const when = first === last ? `on ${at(first)}` : `from ${at(first)} to ${at(last)}`;
-    return [`${countFixes(inside.length)} lay inside, ${when}.`];
-  }
-  let nearest: { fix: Fix; metres: number } | undefined;
-  for (const fix of located) {
-    const metres = metresOutside(place, fix);
-    if (!nearest || metres < nearest.metres) nearest = { fix, metres };
-    yield;
-  }
-  if (!nearest) return [];
-  const { fix, metres } = nearest;
-  const accuracy = formatDistance(accuracyOf(fix));
-  if (metres <= 0)
-    return [`A fix lay inside on ${at(fix)}, but was only accurate to ${accuracy}, too coarse to count.`];
-  const doubt = accuracyOf(fix) > SHARP_METRES ? `, and only accurate to ${accuracy}` : '';
-  return [`None lay inside. The nearest, on ${at(fix)}, was ${formatDistance(metres)} outside${doubt}.`];
+function describeVisit({ timeZone }: Place, { arrivedAt, action, fate }: Rerun['visits'][number]): string {
+  const outcomes = { 'check-in': 'checks in', ask: 'asks for your yes', log: 'is recorded, and sent nowhere' };
+  const outcome = fate === 'undone' ? 'but you deleted, declined or moved it' : `and ${outcomes[action]}`;
+  return `The visit that began on ${formatMoment(arrivedAt, timeZone)} meets this place's rules, ${outcome}.`;
 }
 
-function describeSilence(place: Place, fixes: KeptFix[], range: TimeRange): string[] {
-  let longest = { from: range.from, to: range.from };
-  let from = range.from;
-  for (const to of [...fixes.map(({ time }) => time), range.to]) {
-    if (to - from > longest.to - longest.from) longest = { from, to };
-    from = to;
-  }
-  if (longest.to - longest.from < NOTABLE_SILENCE_MS) return [];
-  const since = formatMoment(longest.from, place.timeZone);
-  return [`The longest silence lasted ${formatDuration(longest.to - longest.from)}, from ${since}.`];
+function describeKnown({ timeZone }: Place, { from }: TimeRange): string {
+  return `The stay seen from ${formatMoment(from, timeZone)} was already on record, so it made no second visit.`;
 }
 
-function describeVisit({ timeZone }: Place, { arrivedAt, action }: FoundVisit): string {
-  const outcomes = { 'check-in': 'checks in', ask: 'waits for your yes', log: 'is recorded, and sent nowhere' };
-  return `The visit that began on ${formatMoment(arrivedAt, timeZone)} meets this place's rules, and ${outcomes[action]}.`;
+function describeCounting({ timeZone, dwell }: Place, { arrivedAt, endsAt, decidesAt }: Dwell, now: number): string {
+  const start = `The stay that began on ${formatMoment(arrivedAt, timeZone)} is still counting`;
+  if (endsAt > now)
+    return `${start}: ${formatDuration(endsAt - now)} left of the ${formatDuration(dwell * SECOND)} needed.`;
+  const orSilence =
+    decidesAt !== null && decidesAt > now ? `, or ${formatDuration(decidesAt - now)} more without one` : '';
+  return `${start}: its time is up, and it waits for a fix to show that you stayed${orSilence}.`;
 }
 
-/** Why fixes inside made neither a visit nor a near miss. */
-function* describePassing(rules: Rules, place: Place, inside: Fix[], visits: FoundVisit[]): Steps<string> {
-  const [rival] = yield* filterInSteps(visits, (visit) =>
-    inside.some(({ time }) => time >= visit.dwellEndedAt && time <= (visit.leftAt ?? Infinity)),
-  );
-  const other = rival && placeById(rules, rival.placeId);
-  if (other && (yield* filterInSteps(inside, (fix) => isReliablyInside(other, fix))).length > 0) {
+/** When a stay began that may yet meet its dwell. */
+function unfinishedSince(state: TrackState, rules: Rules, place: Place, now: number): number | undefined {
+  const visit = state.visits.find(({ placeId, dwell, away }) => placeId === place.id && dwell && !away);
+  const mayGoOn = visit && (now - visit.seenAt <= ABSENCE_MS || (dwellTimes(state, rules, visit)?.dueAt ?? 0) > now);
+  return mayGoOn ? visit.arrivedAt : undefined;
+}
+
+/** Whether the time of the fixes inside went to a stay at another place. One that surrounds this place takes none. */
+function* describeRival(rules: Rules, place: Place, inside: Fix[], stays: TimeAtPlace[]): Steps<string | undefined> {
+  for (const stay of stays) {
+    const other = placeById(rules, stay.placeId);
+    const during = yield* filterInSteps(inside, ({ time }) => time >= stay.from && time <= stay.to);
+    if (!other || other.id === place.id || during.length === 0) continue;
+    if ((yield* filterInSteps(during, (fix) => isReliablyInside(other, fix))).length === 0) {
+      return `Those were strays, or came from a device left behind: other fixes showed you at ${other.name}.`;
+    }
+    if (Math.round(areaSquareMetres(other)) > Math.round(areaSquareMetres(place))) continue;
     return `That time counted towards ${other.name}: where places overlap, the smallest wins, then the nearest.`;
   }
-  if (other) return `Those came from a device left behind, or were strays: another showed you at ${other.name}.`;
+  return undefined;
+}
+
+function describePassing(place: Place, fixes: KeptFix[], isUnfinished: boolean): string {
   const dwell = formatDuration(place.dwell * SECOND);
-  return `They do not show a stay of the ${dwell} needed by the device that you carried, so it counts as passing by.`;
+  if (isUnfinished) return `The stay may not be over, and the ${dwell} needed have not been counted yet.`;
+  const whose = fixes.some(({ device }) => device !== fixes[0]?.device) ? ' by the device that you carried' : '';
+  return `They do not show a stay of the ${dwell} needed${whose}, so it counts as passing by.`;
 }
 
 /** The fixes of a range, masked, each once and in order of time. */
@@ -95,30 +99,13 @@ function* distinctFixes(rules: Rules, { from, to }: TimeRange, history: readonly
   return [...distinct.values()].sort((a, b) => a.time - b.time);
 }
 
-/** What kept history shows of a place during a range, and what the present rules make of it. */
-export function* whyNot(
+function* describeFixes(
   rules: Rules,
-  place: Place,
-  range: TimeRange,
-  history: readonly KeptFix[],
-  now = Infinity,
-): Steps<WhyNot> {
-  const nothing = { fixes: 0, fixesInside: 0, visits: [], nearMisses: [] };
-  if (place.mode === 'private') {
-    return { ...nothing, sentences: ['This place is private, so nothing is recorded or checked in there.'] };
-  }
-  const fixes = yield* distinctFixes(rules, range, history);
+  { place, range, now }: Question,
+  fixes: KeptFix[],
+  inside: Fix[],
+): Steps<string[]> {
   const located = fixes.filter((fix) => !fix.private);
-  const inside = yield* filterInSteps(located, (fix) => isReliablyInside(place, fix));
-  const decisions = yield* simulateHistory(rules, history, now);
-  const allVisits = visitsIn(decisions).filter(
-    (visit) => visit.arrivedAt < range.to && (visit.leftAt ?? Infinity) >= range.from,
-  );
-  const visits = allVisits.filter(({ placeId }) => placeId === place.id);
-  const nearMisses = decisions
-    .flatMap((decision) => (decision.kind === 'near-miss' ? [decision.nearMiss] : []))
-    .filter(({ placeId, from, to }) => placeId === place.id && from < range.to && to >= range.from);
-
   const sentences = [
     fixes.length === 0 ? 'No fixes arrived for this time, or none are kept.' : `${countFixes(fixes.length)} arrived.`,
   ];
@@ -132,13 +119,78 @@ export function* whyNot(
   }
   sentences.push(...(yield* describeSightings(place, located, inside)));
   if (fixes.length > 0) sentences.push(...describeSilence(place, fixes, { ...range, to: Math.min(range.to, now) }));
-  for (const visit of visits) {
-    sentences.push(describeVisit(place, visit));
-    yield;
+  return sentences;
+}
+
+/** Reviews each near miss on the fixes around it. The visits found count as recorded, so that their cooldowns hold. */
+function* reviewAll(
+  rules: Rules,
+  place: Place,
+  misses: NearMiss[],
+  evidence: Evidence,
+  unrecorded: FoundVisit[],
+): Steps<ReviewedMiss[]> {
+  const visits = evidence.visits.concat(
+    unrecorded.map((visit) => ({
+      ...timeAt(visit),
+      action: visit.action,
+      isDetected: true,
+      madeAt: Infinity,
+      coolsUntil: pauseDuring(rules, visit.arrivedAt, visit.dwellEndedAt) ? 0 : Infinity,
+    })),
+  );
+  const reviewed: ReviewedMiss[] = [];
+  for (const miss of misses) {
+    const range = reviewHistory(place, miss);
+    const fixes = evidence.fixes.filter(({ time }) => isWithin(time, range));
+    const until = Math.min(range.to, evidence.until);
+    const review = yield* reviewMiss(rules, place, miss, { ...evidence, fixes, until, visits });
+    if (!review.applied) reviewed.push(review);
   }
-  for (const { sentence } of nearMisses) sentences.push(sentence);
-  if (inside.length > 0 && visits.length + nearMisses.length === 0) {
-    sentences.push(yield* describePassing(rules, place, inside, allVisits));
+  return reviewed;
+}
+
+/** What kept history shows of a place during a range, and what the present rules make of it. */
+export function* whyNot(rules: Rules, question: Question, evidence: Evidence): Steps<WhyNot> {
+  const { place, range, now, dwell } = question;
+  if (place.mode === 'private') {
+    const sentences = ['This place is private, so nothing is recorded or checked in there.'];
+    return { sentences, fixes: 0, fixesInside: 0, visits: [], nearMisses: [] };
   }
+  const asked = { placeId: place.id, from: range.from, to: range.to - 1 };
+  const fixes = yield* distinctFixes(rules, range, evidence.fixes);
+  const located = fixes.filter((fix) => !fix.private);
+  const inside = yield* filterInSteps(located, (fix) => isReliablyInside(place, fix));
+  const result = yield* rerun(rules, evidence, asked);
+
+  const counting = dwell && isSameStay({ ...dwell, from: dwell.arrivedAt, to: now }, asked) ? dwell : undefined;
+  const undecidedFrom = counting?.arrivedAt ?? unfinishedSince(result.state, rules, place, now);
+  const isDecided = ({ to }: TimeRange): boolean => undecidedFrom === undefined || to < undecidedFrom;
+  const visits = result.visits.filter(
+    (visit) => isSameStay(timeAt(visit, now), asked) && (visit.fate !== 'unrecorded' || isDecided(timeAt(visit))),
+  );
+  const misses = missesDuring(result, asked).filter(isDecided);
+  const unrecorded = visits.filter(({ fate }) => fate === 'unrecorded');
+  const nearMisses = yield* reviewAll(rules, place, misses, evidence, unrecorded);
+  const stays = [...result.stays.values()].filter((stay) => overlaps(stay, asked));
+  const checkedIn = yield* filterInSteps(
+    stays,
+    (stay) =>
+      stay.placeId === place.id &&
+      result.given.some((given) => isSameStay(given, stay)) &&
+      ![...visits.map((visit) => timeAt(visit)), ...misses].some((decided) => isSameStay(decided, stay)),
+  );
+
+  const decided = [
+    ...(yield* mapInSteps(visits, (visit) => describeVisit(place, visit))),
+    ...(yield* mapInSteps(checkedIn, (stay) => describeKnown(place, stay))),
+    ...nearMisses.map(({ sentence }) => sentence),
+    ...(counting ? [describeCounting(place, counting, now)] : []),
+  ];
+  if (inside.length > 0 && decided.length === 0) {
+    const rival = yield* describeRival(rules, place, inside, stays);
+    decided.push(rival ?? describePassing(place, fixes, !isDecided(asked)));
+  }
+  const sentences = [...(yield* describeFixes(rules, question, fixes, inside)), ...decided];
   return { sentences, fixes: fixes.length, fixesInside: inside.length, visits, nearMisses };
 }

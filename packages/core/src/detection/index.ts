@@ -6,7 +6,6 @@ export { placeTimeId } from './ids.ts';
 export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
 export type { History, RecordedVisit, RerunRange } from './late.ts';
 export { accuracyOf, SHARP_METRES } from './motion.ts';
-export { MARGIN_METRES } from './near-miss.ts';
 export { isCoarseFixAtRest, isPrivateStay, markerOf, masked } from './privacy.ts';
 export {
   indexPauses,

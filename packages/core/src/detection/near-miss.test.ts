@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { at, fix, place, polygonPlace, run, stay, travel } from '../../test/journey.ts';
+import { ALWAYS, at, evidenceOf, fix, place, polygonPlace, run, stay, travel } from '../../test/journey.ts';
 import { backTest } from '../analysis/back-test.ts';
 import { runToEnd } from '../analysis/steps.ts';
 import { suggestPlaces } from '../analysis/suggest.ts';
@@ -63,7 +63,12 @@ describe('near misses', () => {
     expect(nearMisses).toMatchObject([{ reason, placeId: 'cafe', from: at(0) }]);
     expect(nearMisses[0].sentence).toMatch(sentence);
     const result = runToEnd(
-      backTest(makeRules([missed], []), makeRules([{ ...missed, ...nearMisses[0].change }], []), kept),
+      backTest(
+        makeRules([missed], []),
+        makeRules([{ ...missed, ...nearMisses[0].change }], []),
+        evidenceOf(kept),
+        ALWAYS,
+      ),
     );
     expect(result).toMatchObject({ gained: [{ arrivedAt: at(0) }], lost: [] });
   });
@@ -101,7 +106,12 @@ describe('a back-test', () => {
     const campus = place('campus', 0, { radius: 600 });
     const history = [...stay(0, 30, 0), ...leave(31), ...stay(100, 130, 400)];
     const result = runToEnd(
-      backTest(makeRules([campus], []), makeRules([campus, cafe], []), [...history, ...history].reverse()),
+      backTest(
+        makeRules([campus], []),
+        makeRules([campus, cafe], []),
+        evidenceOf([...history, ...history].reverse()),
+        ALWAYS,
+      ),
     );
     expect(result).toMatchObject({
       gained: [{ placeId: 'cafe', arrivedAt: at(0), leftAt: at(30) }],
@@ -115,7 +125,13 @@ describe('why not', () => {
   const campus = place('campus', 0, { radius: 600 });
   const flat = place('flat', 0, { mode: 'private' });
   const ask = (places, history) =>
-    runToEnd(whyNot(makeRules(places, []), places[0], { from: at(0), to: at(60) }, history)).sentences.join(' ');
+    runToEnd(
+      whyNot(
+        makeRules(places, []),
+        { place: places[0], range: { from: at(0), to: at(60) }, now: Infinity, dwell: null },
+        evidenceOf(history),
+      ),
+    ).sentences.join(' ');
 
   it.each([
     [[cafe], [], /^No fixes arrived/],
@@ -124,6 +140,11 @@ describe('why not', () => {
     [[cafe], stay(0, 59, 0), /began on Mon 11:00 meets this place's rules, and checks in/],
     [[cafe], [fix(5, 0, { accuracy: 900 })], /only accurate to 900 m/],
     [[campus, cafe], stay(0, 59, 0), /counted towards cafe/],
+    [
+      [cafe, campus],
+      [...stay(0, 20, 300), ...travel(21, 27, 240, -240), ...stay(28, 59, -300)],
+      /needed, so it counts as passing by/,
+    ],
     [[cafe, flat], stay(0, 59, 0), /^60 fixes arrived\. 60 fixes fell in or about a private place[^.]*\.$/],
     [[flat], stay(0, 59, 0), /^This place is private[^.]*\.$/],
   ])('says what was seen and decided (%#)', (places, history, expected) => {

@@ -89,3 +89,9 @@ export function missedInPause(place: Place, stop: Stop): NearMiss {
     change: null,
   });
 }
+
+/** The halves of any sentence above, stored ones included: what happened, and what would have matched. */
+export function clausesOf({ sentence }: NearMiss): { fact: string; remedy: string } {
+  const [fact = '', rest = ''] = sentence.split('; ');
+  return { fact, remedy: rest.replace(' would have matched.', '') };
+}

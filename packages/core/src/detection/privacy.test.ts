@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { at, fix, place, run, session, stay, uploaded } from '../../test/journey.ts';
+import { ALWAYS, at, evidenceOf, fix, place, run, session, stay, uploaded } from '../../test/journey.ts';
 import { backTest } from '../analysis/back-test.ts';
 import { runToEnd } from '../analysis/steps.ts';
 import { whereabouts } from '../analysis/whereabouts.ts';
@@ -32,7 +32,9 @@ describe('a private place', () => {
     const evening = [fix(0, -60), ...stay(1, 120, 20), fix(125, 900)];
     const result = run([cafe, flat], uploaded(126, evening.toReversed()));
     expect(result.arrivals).toEqual([]);
-    expect(runToEnd(backTest(makeRules([flat], []), makeRules([flat, cafe], []), result.kept)).gained).toEqual([]);
+    expect(
+      runToEnd(backTest(makeRules([flat], []), makeRules([flat, cafe], []), evidenceOf(result.kept), ALWAYS)).gained,
+    ).toEqual([]);
   });
 
   it('ends a visit next to it, but not one around it', () => {

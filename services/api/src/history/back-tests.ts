@@ -1,17 +1,32 @@
-import { backTest } from '@sojourn/core/analysis';
+import { backTest, type Outcome } from '@sojourn/core/analysis';
 import { makeRules } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import { loadRules, placeFields, requirePlace } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import { runInSlices } from '@sojourn/runtime/time-slices';
+import { keptPart } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, timeIn } from '../http/schemas.ts';
+import { readEvidence } from './evidence.ts';
 import { foundJson, foundSchema } from './found-visits.ts';
-import { readBoundedHistory } from './range.ts';
 
 const BACK_TEST_DAYS = 30;
 const NEW_PLACE_ID = 'new';
+
+const tallySchema = z
+  .object({
+    checkins: z.number(),
+    questions: z.number().describe('Visits that wait for a yes, or never got an answer.'),
+    logged: z.number().describe('Visits recorded and sent nowhere.'),
+  })
+  .meta({ id: 'VisitTally' });
+
+function tally(outcomes: Outcome[], placeId: string): z.infer<typeof tallySchema> {
+  const count = (action: Outcome['action']): number =>
+    outcomes.filter((outcome) => outcome.placeId === placeId && outcome.action === action).length;
+  return { checkins: count('check-in'), questions: count('ask'), logged: count('log') };
+}
 
 export const backTestRoutes: Routes = (api, platform) => {
   api.post('/back-tests', {
@@ -29,6 +44,10 @@ export const backTestRoutes: Routes = (api, platform) => {
           gained: z.array(foundSchema),
           lost: z.array(foundSchema).describe('At any place: a new one can take check-ins from the one around it.'),
           unchanged: z.array(foundSchema).describe('At this place.'),
+          happened: tallySchema.describe('What is on record at this place for that time.'),
+          wouldHave: tallySchema.describe(
+            'The same with the change. Check-ins by hand stay, and undone ones stay out.',
+          ),
         }),
       },
     },
@@ -39,17 +58,19 @@ export const backTestRoutes: Routes = (api, platform) => {
       const place = buildPlace(before?.id ?? NEW_PLACE_ID, body.place, before);
       const current = await loadRules(store, user);
       const changed = makeRules([...current.places.filter(({ id }) => id !== place.id), place], user.pauses);
-      const history = await readBoundedHistory(platform, user, {
-        from: body.from ?? now - BACK_TEST_DAYS * DAY,
-        to: now + DAY,
-      });
-      const { gained, lost, unchanged } = await runInSlices(user.id, backTest(current, changed, history, now));
+      const range = keptPart({ from: body.from ?? now - BACK_TEST_DAYS * DAY, to: now + DAY }, user, now);
+      const cooldown = Math.max(place.cooldown, before?.cooldown ?? 0);
+      const evidence = await readEvidence(platform, user, current, { id: place.id, cooldown }, range);
+      const result = await runInSlices(user.id, backTest(current, changed, evidence, range));
+      const { gained, lost, unchanged } = result;
       const here = unchanged.filter(({ placeId }) => placeId === place.id);
       return {
-        fixes: history.length,
+        fixes: evidence.fixes.length,
         gained: foundJson(gained, changed),
         lost: foundJson(lost, current),
         unchanged: foundJson(here, changed),
+        happened: tally(result.happened, place.id),
+        wouldHave: tally(result.wouldHave, place.id),
       };
     },
   });

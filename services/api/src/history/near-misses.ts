@@ -1,26 +1,33 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { User } from '@sojourn/accounts';
 import { editPlaces } from '@sojourn/checkins';
+import { type ReviewedMiss, reviewHistory, reviewMiss } from '@sojourn/core/analysis';
 import { type NearMiss, placeById, type Rules } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { isoTime } from '@sojourn/core/time';
 import { countCorners, hoursSchema, loadRules, polygonSchema } from '@sojourn/places';
+import { buildPlace } from '@sojourn/places/build-place';
+import type { StoreAndClock } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
-import { mapInSlices } from '@sojourn/runtime/time-slices';
+import { runInSlices } from '@sojourn/runtime/time-slices';
 import { nearMisses, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
 import { placeSchema } from '../places/schemas.ts';
-import { isApplied, shownChange, withChange } from './place-change.ts';
+import { readEvidence } from './evidence.ts';
 
 const CORNERS_A_LIST = 50_000;
 const figure = z.number().optional();
+const reason = z.enum(['outside', 'too-short', 'too-coarse', 'cooldown', 'hours', 'paused']);
 
 export const nearMissSchema = z
   .object({
     id: z.string(),
     place: placeSchema.describe('As it is now.'),
-    reason: z.enum(['outside', 'too-short', 'too-coarse', 'cooldown', 'hours', 'paused']),
+    reason,
+    reasons: z.array(reason).describe('Every cause, starting with `reason`.'),
     sentence: z.string(),
     from: timeOut,
     to: timeOut,
@@ -43,8 +50,8 @@ export const nearMissSchema = z
         hours: hoursSchema.optional(),
       })
       .nullable()
-      .describe('The smallest change to the place that would have caught the stay.'),
-    applied: z.boolean().describe('The place already has that change, or a wider one.'),
+      .describe('A change to the place with which a rerun catches the stay. Null if none was found.'),
+    applied: z.boolean().describe('The place as it is now catches the stay, so no change is needed.'),
   })
   .meta({ id: 'NearMiss' });
 
@@ -53,12 +60,20 @@ export function mostNearMisses(places: readonly Place[]): number {
   return Math.ceil(CORNERS_A_LIST / Math.max(1, ...places.map((place) => countCorners([place]))));
 }
 
-/** Nothing, where the place is gone or the stay is now private. */
-export function nearMissJson(nearMiss: NearMiss, rules: Rules, mask: PrivacyMask): z.infer<typeof nearMissSchema>[] {
-  const place = placeById(rules, nearMiss.placeId);
-  if (!place || mask.hidesStay(nearMiss)) return [];
-  const times = { from: isoTime(nearMiss.from), to: isoTime(nearMiss.to) };
-  return [{ ...nearMiss, ...times, place, change: shownChange(place, nearMiss), applied: isApplied(place, nearMiss) }];
+/** Nothing, where the stay is now private. */
+export function nearMissJson(miss: ReviewedMiss, place: Place, mask: PrivacyMask): z.infer<typeof nearMissSchema>[] {
+  return mask.hidesStay(miss) ? [] : [{ ...miss, from: isoTime(miss.from), to: isoTime(miss.to), place }];
+}
+
+async function review(
+  context: StoreAndClock,
+  user: User,
+  rules: Rules,
+  place: Place,
+  miss: NearMiss,
+): Promise<ReviewedMiss> {
+  const evidence = await readEvidence(context, user, rules, place, reviewHistory(place, miss));
+  return runInSlices(user.id, reviewMiss(rules, place, miss, evidence));
 }
 
 export const nearMissRoutes: Routes = (api, platform) => {
@@ -82,12 +97,17 @@ export const nearMissRoutes: Routes = (api, platform) => {
         descending: true,
       };
       const { items, next } = await readPage(store, nearMisses, user.id, query, (miss) => !mask.hidesStay(miss));
-      const shown = await mapInSlices(user.id, items, (nearMiss) => nearMissJson(nearMiss, rules, mask));
-      return { items: shown.flat(), next };
+      const shown: z.infer<typeof nearMissSchema>[] = [];
+      for (const miss of items) {
+        const place = placeById(rules, miss.placeId);
+        if (place) shown.push(...nearMissJson(await review(platform, user, rules, place, miss), place, mask));
+      }
+      return { items: shown, next };
     },
   });
 
   api.post('/near-misses/:id/apply', {
+    config: { costly: true },
     schema: {
       summary: 'Make the suggested change to the place',
       params: idParams,
@@ -95,10 +115,18 @@ export const nearMissRoutes: Routes = (api, platform) => {
     },
     async handler({ user, params }) {
       const nearMiss = await store.require(nearMisses, user.id, params.id, 'near miss');
-      if (!nearMiss.change) throw new ConflictError('No change to the place would have caught this stay.');
-      const [place] = await editPlaces(platform, user.id, [nearMiss.placeId], (before) => withChange(before, nearMiss));
+      const rules = await loadRules(store, user);
+      const place = placeById(rules, nearMiss.placeId);
       if (!place) throw new NotFoundError('place');
-      return place;
+      const { applied, change } = await review(platform, user, rules, place, nearMiss);
+      if (applied) return place;
+      if (!change) throw new ConflictError('No change to the place would have caught this stay.');
+      const changed = buildPlace(place.id, change, place);
+      await editPlaces(platform, user.id, [place.id], (before) => {
+        if (isDeepStrictEqual(before, place)) return changed;
+        throw new ConflictError('The place has just been edited. Look at the near miss again.');
+      });
+      return changed;
     },
   });
 

@@ -30,11 +30,18 @@ export const REASONS: Record<NearMiss['reason'], { label: string; icon: Icon }> 
   paused: { label: 'While paused', icon: IconPlayerPause },
 };
 
-export function remedyOf({ change, place }: NearMiss): string {
-  if (change?.dwell !== undefined) return `Set dwell to ${formatDuration(change.dwell)}`;
-  if (change?.cooldown !== undefined) return `Set cooldown to ${formatDuration(change.cooldown)}`;
-  if (change?.hours) return 'Add those hours';
-  return change?.radius && !place.polygon ? `Widen to ${formatDistance(change.radius)}` : 'Stretch the outline';
+/** Names every part of the change, such as "Widen to 125 m and add those hours". */
+export function remedyOf({ change }: NearMiss): string {
+  const { radius, polygon, dwell, cooldown, hours } = change ?? {};
+  const parts = [
+    radius !== undefined && `widen to ${formatDistance(radius)}`,
+    polygon && 'stretch the outline',
+    dwell !== undefined && `set dwell to ${formatDuration(dwell)}`,
+    hours && 'add those hours',
+    cooldown !== undefined && `set cooldown to ${formatDuration(cooldown)}`,
+  ];
+  const text = parts.filter(Boolean).join(' and ');
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
@@ -51,6 +58,7 @@ function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
         <ActionButton
           size="xs"
           variant="filled"
+          className={classes.remedy}
           run={() => body(api.POST('/api/v1/near-misses/{id}/apply', { params }))}
           refreshes={[PLACES_KEY]}
           says={`Changed ${place.name} to catch such a stay.`}
@@ -81,8 +89,9 @@ interface CardProps {
 }
 
 export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode {
-  const { place, reason, from, sentence, applied } = nearMiss;
-  const { label, icon } = REASONS[reason];
+  const { place, reason, reasons, from, sentence, applied } = nearMiss;
+  const { icon } = REASONS[reason];
+  const label = reasons.map((each) => REASONS[each].label).join(' · ');
   return (
     <li className={classes.card} data-shown={isShown || undefined}>
       <button type="button" className={classes.heading} aria-pressed={isShown} onClick={show}>

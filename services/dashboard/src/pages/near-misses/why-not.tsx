@@ -15,6 +15,8 @@ import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
 
 const NONE: never[] = [];
+/** Today's answer goes out of date by itself, as when a dwell is counting. */
+const REFRESH_TODAY_MS = 15_000;
 
 interface WhyNotInputs {
   scene: Scene | undefined;
@@ -42,6 +44,7 @@ export function useWhyNotInputs(places: Place[] | undefined): WhyNotInputs {
   const answer = useQuery({
     queryKey: [...PLACES_KEY, 'why-not', params],
     queryFn: params ? () => body(api.GET('/api/v1/places/{id}/why-not', { params })) : skipToken,
+    refetchInterval: day === today && REFRESH_TODAY_MS,
   });
   const scene = place && params && { place, ...params.query, nearMisses: answer.data?.nearMisses ?? NONE };
   return { scene, placeId, setPlaceId, day, today, setDay, answer };
@@ -57,6 +60,7 @@ function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
         <ActionButton
           key={remedy}
           variant="filled"
+          className={classes.remedy}
           run={() => body(api.PATCH('/api/v1/places/{id}', { params: { path: { id: place.id } }, body: change }))}
           refreshes={[PLACES_KEY]}
           says={`Changed ${place.name}.`}

@@ -31,7 +31,16 @@ function Changes({ visits, gained, placeId }: { visits: Found[]; gained: boolean
   ));
 }
 
-/** What the place, as it stands in the editor, would have made of the recent history. */
+function formatTally({ checkins, questions, logged }: Schemas['VisitTally']): string {
+  const parts = [
+    checkins > 0 && formatCount(checkins, 'check-in'),
+    questions > 0 && formatCount(questions, 'question'),
+    logged > 0 && formatCount(logged, 'logged visit'),
+  ];
+  return parts.filter(Boolean).join(', ') || 'no visits';
+}
+
+/** What the recent history holds for the place, and what it would hold with the place as it stands in the editor. */
 export function BackTest({ draft, saved }: Editing): ReactNode {
   const days = Math.min(useMe().historyDays, MAX_DAYS);
   const span = days === 1 ? 'day' : `${days} days`;
@@ -54,27 +63,28 @@ export function BackTest({ draft, saved }: Editing): ReactNode {
       </Text>
     );
   }
-  const { gained, lost, unchanged } = data;
+  const { gained, lost, happened, wouldHave } = data;
   const placeId = saved?.id ?? 'new';
-  const here = unchanged.length + gained.filter(({ place }) => place.id === placeId).length;
   const summary = (
-    <Group component="span" display="inline-flex" gap={6} role="status">
-      <span>
-        Last {span}: <b>{formatCount(here, 'check-in')}</b>
-      </span>
-      {gained.length > 0 && <Badge component="span">{gained.length} gained</Badge>}
+    <span role="status">
+      Last {span}: {saved && `${formatTally(happened)} recorded. `}
+      These settings would have made <b>{formatTally(wouldHave)}</b>.{' '}
+      {gained.length > 0 && <Badge component="span">{gained.length} gained</Badge>}{' '}
       {lost.length > 0 && (
         <Badge component="span" color="red">
           {lost.length} lost
         </Badge>
       )}
-      {(isFetching || rules !== wanted) && <Loader size={12} />}
-    </Group>
+      {(isFetching || rules !== wanted) && <Loader size={12} ml={6} display="inline-block" />}
+    </span>
   );
   if (gained.length + lost.length === 0) return <div className={classes.backTest}>{summary}</div>;
   return (
     <details className={classes.backTest}>
       <summary>{summary}</summary>
+      <Text size="xs" c="dimmed" mt={4}>
+        Check-ins at any place, compared with a rerun of your saved settings.
+      </Text>
       <Stack component="ul" gap={6} tabIndex={0} aria-label="Check-ins gained and lost">
         <Changes visits={lost} gained={false} placeId={placeId} />
         <Changes visits={gained} gained placeId={placeId} />

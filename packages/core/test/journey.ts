@@ -1,4 +1,4 @@
-import { visitsIn } from '../src/analysis/evidence.ts';
+import { pairVisit } from '../src/analysis/evidence.ts';
 import { Simulation } from '../src/analysis/simulate.ts';
 import { makeRules } from '../src/detection/rules.ts';
 import { offsetPosition, polygonCentre } from '../src/geo/geometry.ts';
@@ -52,6 +52,12 @@ export function travel(from, to, fromEast, toEast, fields = {}) {
 /** The fixes as one backlog, received in the order given from `minute` on. */
 export function uploaded(minute, fixes, apartMs = 1000) {
   return fixes.map((one, n) => ({ ...one, received: at(minute) + n * apartMs }));
+}
+
+function visitsIn(decisions) {
+  const visits = new Map();
+  for (const decision of decisions) pairVisit(visits, decision);
+  return [...visits.values()];
 }
 
 export function summarise(decisions) {

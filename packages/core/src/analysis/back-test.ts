@@ -5,7 +5,7 @@ import { type Evidence, type FoundVisit, isSameStay, overlaps, timeAt } from './
 import { type Rerun, rerun } from './rerun.ts';
 import { filterInSteps, type Steps } from './steps.ts';
 
-export type Outcome = Pick<Visit, 'placeId' | 'action'>;
+export type VisitOutcome = Pick<Visit, 'placeId' | 'action'>;
 
 export interface BackTest {
   gained: FoundVisit[];
@@ -13,9 +13,9 @@ export interface BackTest {
   /** Found under both sets of rules, with the times that the changed rules give. */
   unchanged: FoundVisit[];
   /** The visits on record, logged ones included. */
-  happened: Outcome[];
+  happened: VisitOutcome[];
   /** What the record would hold under the changed rules, with the check-ins made by hand. */
-  wouldHave: Outcome[];
+  wouldHave: VisitOutcome[];
 }
 
 function standing({ visits }: Rerun): FoundVisit[] {

@@ -47,14 +47,7 @@ export function timeAt({ placeId, arrivedAt, leftAt }: FoundVisit, until = Infin
   return { placeId, from: arrivedAt, to: leftAt ?? until };
 }
 
-/** Pairs each arrival with its departure. */
-export function visitsIn(decisions: Decision[]): FoundVisit[] {
-  const visits = new Map<string, FoundVisit>();
-  for (const decision of decisions) pairVisit(visits, decision);
-  return [...visits.values()];
-}
-
-/** Gives the visit that the decision ends, if any. */
+/** Pairs an arrival with its departure in `visits`. Gives the visit that the decision ends, if any. */
 export function pairVisit(visits: Map<string, FoundVisit>, decision: Decision): FoundVisit | undefined {
   if (decision.kind === 'arrival') visits.set(decision.visit.id, { ...decision.visit, leftAt: null, uncertain: false });
   if (decision.kind !== 'departure') return undefined;

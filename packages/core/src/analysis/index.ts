@@ -1,4 +1,4 @@
-export { backTest, type Outcome } from './back-test.ts';
+export { backTest, type VisitOutcome } from './back-test.ts';
 export { type Evidence, type FoundVisit, isSameStay, type StoredVisit, timeAt } from './evidence.ts';
 export { type ReviewedMiss, reviewHistory, reviewMiss } from './review.ts';
 export { Simulation, simulateHistory } from './simulate.ts';

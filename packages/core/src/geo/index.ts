@@ -9,7 +9,6 @@ export {
   offsetPosition,
   polygonCentre,
   reachMetres,
-  stretchPolygon,
   wrapDegrees,
 } from './geometry.ts';
 export { outlineFault } from './outline-fault.ts';

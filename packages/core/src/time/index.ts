@@ -1,4 +1,3 @@
-export { hoursIncluding, isWithinHours } from './hours.ts';
 export { touches } from './ranges.ts';
 export {
   CLOCK_SKEW_MS,

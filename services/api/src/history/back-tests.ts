@@ -1,10 +1,10 @@
-import { backTest, type Outcome } from '@sojourn/core/analysis';
+import { backTest, type VisitOutcome } from '@sojourn/core/analysis';
 import { makeRules } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import { loadRules, placeFields, requirePlace } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import { runInSlices } from '@sojourn/runtime/time-slices';
-import { keptPart } from '@sojourn/tracking';
+import { keptPart, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, timeIn } from '../http/schemas.ts';
@@ -22,8 +22,8 @@ const tallySchema = z
   })
   .meta({ id: 'VisitTally' });
 
-function tally(outcomes: Outcome[], placeId: string): z.infer<typeof tallySchema> {
-  const count = (action: Outcome['action']): number =>
+function tally(outcomes: VisitOutcome[], placeId: string): z.infer<typeof tallySchema> {
+  const count = (action: VisitOutcome['action']): number =>
     outcomes.filter((outcome) => outcome.placeId === placeId && outcome.action === action).length;
   return { checkins: count('check-in'), questions: count('ask'), logged: count('log') };
 }
@@ -60,7 +60,8 @@ export const backTestRoutes: Routes = (api, platform) => {
       const changed = makeRules([...current.places.filter(({ id }) => id !== place.id), place], user.pauses);
       const range = keptPart({ from: body.from ?? now - BACK_TEST_DAYS * DAY, to: now + DAY }, user, now);
       const cooldown = Math.max(place.cooldown, before?.cooldown ?? 0);
-      const evidence = await readEvidence(platform, user, current, { id: place.id, cooldown }, range);
+      const mask = await PrivacyMask.load(store, user);
+      const evidence = await readEvidence(platform, mask, current, { id: place.id, cooldown }, range);
       const result = await runInSlices(user.id, backTest(current, changed, evidence, range));
       const { gained, lost, unchanged } = result;
       const here = unchanged.filter(({ placeId }) => placeId === place.id);

@@ -1,4 +1,3 @@
-import type { User } from '@sojourn/accounts';
 import { startsCooldown } from '@sojourn/checkins';
 import type { Evidence, StoredVisit } from '@sojourn/core/analysis';
 import type { Rules } from '@sojourn/core/detection';
@@ -6,7 +5,8 @@ import type { Place } from '@sojourn/core/geo';
 import { SECOND, type TimeRange } from '@sojourn/core/time';
 import { deletedVisits, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
 import type { StoreAndClock } from '@sojourn/platform';
-import { readBoundedHistory } from './range.ts';
+import { maskedBatches, type PrivacyMask } from '@sojourn/tracking';
+import { collectBounded } from './range.ts';
 
 function isMoved({ corrected }: VisitRecord): boolean {
   return corrected?.includes('place') === true;
@@ -27,13 +27,14 @@ function asStored(visit: VisitRecord, rules: Rules, now: number): StoredVisit {
 /** The kept fixes of a range, with its visits and any others whose cooldown at `place` reaches into it. */
 export async function readEvidence(
   context: StoreAndClock,
-  user: User,
+  mask: PrivacyMask,
   rules: Rules,
   place: Pick<Place, 'id' | 'cooldown'>,
   range: TimeRange,
 ): Promise<Evidence> {
   const { store, clock } = context;
-  const fixes = await readBoundedHistory(context, user, range);
+  const { user } = mask;
+  const fixes = await collectBounded(maskedBatches(context, mask, range));
   const now = clock.now();
   const cooldownMs = place.cooldown * SECOND;
   const cooling = { placeId: place.id, arrivedAt: { gte: range.from - cooldownMs, lt: range.to + cooldownMs } };

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { User } from '@sojourn/accounts';
 import { editPlaces } from '@sojourn/checkins';
 import { type ReviewedMiss, reviewHistory, reviewMiss } from '@sojourn/core/analysis';
 import { type NearMiss, placeById, type Rules } from '@sojourn/core/detection';
@@ -8,7 +7,9 @@ import { isoTime } from '@sojourn/core/time';
 import { countCorners, hoursSchema, loadRules, polygonSchema } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import type { StoreAndClock } from '@sojourn/platform';
+import { chunksOf } from '@sojourn/runtime/collections';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { allFinished } from '@sojourn/runtime/promises';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { nearMisses, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
@@ -19,6 +20,8 @@ import { placeSchema } from '../places/schemas.ts';
 import { readEvidence } from './evidence.ts';
 
 const CORNERS_A_LIST = 50_000;
+/** Their reads overlap, and their fixes are in memory together. */
+const REVIEWS_AT_ONCE = 5;
 const figure = z.number().optional();
 const reason = z.enum(['outside', 'too-short', 'too-coarse', 'cooldown', 'hours', 'paused']);
 
@@ -67,13 +70,13 @@ export function nearMissJson(miss: ReviewedMiss, place: Place, mask: PrivacyMask
 
 async function review(
   context: StoreAndClock,
-  user: User,
+  mask: PrivacyMask,
   rules: Rules,
   place: Place,
   miss: NearMiss,
 ): Promise<ReviewedMiss> {
-  const evidence = await readEvidence(context, user, rules, place, reviewHistory(place, miss));
-  return runInSlices(user.id, reviewMiss(rules, place, miss, evidence));
+  const evidence = await readEvidence(context, mask, rules, place, reviewHistory(place, miss));
+  return runInSlices(mask.user.id, reviewMiss(rules, place, miss, evidence));
 }
 
 export const nearMissRoutes: Routes = (api, platform) => {
@@ -97,11 +100,12 @@ export const nearMissRoutes: Routes = (api, platform) => {
         descending: true,
       };
       const { items, next } = await readPage(store, nearMisses, user.id, query, (miss) => !mask.hidesStay(miss));
-      const shown: z.infer<typeof nearMissSchema>[] = [];
-      for (const miss of items) {
+      const show = async (miss: NearMiss): Promise<z.infer<typeof nearMissSchema>[]> => {
         const place = placeById(rules, miss.placeId);
-        if (place) shown.push(...nearMissJson(await review(platform, user, rules, place, miss), place, mask));
-      }
+        return place ? nearMissJson(await review(platform, mask, rules, place, miss), place, mask) : [];
+      };
+      const shown: z.infer<typeof nearMissSchema>[] = [];
+      for (const some of chunksOf(items, REVIEWS_AT_ONCE)) shown.push(...(await allFinished(some.map(show))).flat());
       return { items: shown, next };
     },
   });
@@ -115,10 +119,10 @@ export const nearMissRoutes: Routes = (api, platform) => {
     },
     async handler({ user, params }) {
       const nearMiss = await store.require(nearMisses, user.id, params.id, 'near miss');
-      const rules = await loadRules(store, user);
+      const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
       const place = placeById(rules, nearMiss.placeId);
       if (!place) throw new NotFoundError('place');
-      const { applied, change } = await review(platform, user, rules, place, nearMiss);
+      const { applied, change } = await review(platform, mask, rules, place, nearMiss);
       if (applied) return place;
       if (!change) throw new ConflictError('No change to the place would have caught this stay.');
       const changed = buildPlace(place.id, change, place);

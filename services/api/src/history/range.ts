@@ -18,9 +18,13 @@ export function checkedRange({ from, to }: TimeRange): TimeRange {
 }
 
 /** The kept fixes of a range, for work that needs them all in memory. */
-export async function readBoundedHistory(context: StoreAndClock, user: User, range: TimeRange): Promise<KeptFix[]> {
+export function readBoundedHistory(context: StoreAndClock, user: User, range: TimeRange): Promise<KeptFix[]> {
+  return collectBounded(visibleFixBatches(context, user, range));
+}
+
+export async function collectBounded(batches: AsyncIterable<KeptFix[]>): Promise<KeptFix[]> {
   let fixes: KeptFix[] = [];
-  for await (const batch of visibleFixBatches(context, user, range)) {
+  for await (const batch of batches) {
     fixes = fixes.concat(batch);
     if (fixes.length <= MOST_FIXES) continue;
     throw new InputError(`from: that time holds over ${MOST_FIXES} fixes. Choose a later start.`, { field: 'from' });

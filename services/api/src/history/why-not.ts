@@ -36,7 +36,7 @@ export const whyNotRoutes: Routes = (api, platform) => {
       // The track is read first, so that a dwell which ends meanwhile is found as one or the other: counting or recorded.
       const track = await getTrack(store, user.id);
       const dwell = track ? whereabouts(track.state, rules).dwell : null;
-      const evidence = await readEvidence(platform, user, rules, place, whyNotHistory(place, range));
+      const evidence = await readEvidence(platform, mask, rules, place, whyNotHistory(place, range));
       const question = { place, range, dwell, now: platform.clock.now() };
       const answer = await runInSlices(user.id, whyNot(rules, question, evidence));
       const unrecorded = answer.visits.filter(({ fate }) => fate === 'unrecorded');

@@ -1,4 +1,4 @@
-import { visitsIn } from '../src/analysis/back-test.ts';
+import { pairVisit } from '../src/analysis/evidence.ts';
 import { Simulation } from '../src/analysis/simulate.ts';
 import { makeRules } from '../src/detection/rules.ts';
 import { offsetPosition, polygonCentre } from '../src/geo/geometry.ts';
@@ -54,6 +54,12 @@ export function uploaded(minute, fixes, apartMs = 1000) {
   return fixes.map((one, n) => ({ ...one, received: at(minute) + n * apartMs }));
 }
 
+function visitsIn(decisions) {
+  const visits = new Map();
+  for (const decision of decisions) pairVisit(visits, decision);
+  return [...visits.values()];
+}
+
 export function summarise(decisions) {
   const ofKind = (kind, key) => decisions.filter((decision) => decision.kind === kind).map((d) => (key ? d[key] : d));
   const visits = visitsIn(decisions);
@@ -69,6 +75,11 @@ export function summarise(decisions) {
     setAside: ofKind('set-aside', 'reason'),
   };
 }
+
+export const ALWAYS = { from: 0, to: Infinity };
+
+/** Fixes of which nothing is on record. */
+export const evidenceOf = (fixes, fields = {}) => ({ fixes, until: Infinity, visits: [], undone: [], ...fields });
 
 export const inOrder = (fixes) => fixes.flat().toSorted((a, b) => a.received - b.received);
 

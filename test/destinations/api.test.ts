@@ -91,7 +91,7 @@ describeWith(['ntfy'], 'destinations', () => {
       for (const [method, path, body] of [
         ...['GET', 'DELETE'].map((verb) => [verb, destination]),
         ['PATCH', destination, { name: 'Mine' }],
-        ...['secret', 'connect', 'test'].map((action) => ['POST', `${destination}/${action}`]),
+        ...['secret', 'connect', 'test', 'retry'].map((action) => ['POST', `${destination}/${action}`]),
         ['GET', `${destination}/venues`],
         ['PUT', `${destination}/venues/${stranger.place.id}`, { id: 'v', name: 'V' }],
         ['DELETE', `${destination}/venues/${owner.place.id}`],
@@ -195,14 +195,17 @@ describeWith(['ntfy'], 'destinations', () => {
       expect((await person.request('POST', 'destinations', { kind: 'email', to: person.email })).status).toBe(409);
 
       const link = await confirmationAt(second);
-      await Promise.all([fetch(link), person.post(`${path}/connect`), person.arrive()]);
+      await Promise.all([fetch(link), person.arrive()]);
+      await person.settled(null, { destinationId: made.id }, 'confirmation');
+      await person.post(`${path}/connect`);
+      await until('the mail to come again', () => second.confirmations.length === 2);
       expect((await person.get(path)).status).toBe('confirming');
       await press(link);
       await person.settled(await person.arrive(), { destinationId: made.id });
       await press(linkIn(second.posts[0].headers['List-Unsubscribe'], 'unsubscriptions'));
       await person.arrive();
       const events = (await person.get('deliveries')).items.map(({ event }) => event);
-      expect(events).toEqual(['arrival', 'confirmation', 'confirmation']);
+      expect(events).toEqual(['arrival', 'confirmation', 'confirmation', 'confirmation']);
     });
 
     it('finishes OAuth once, and in a browser that did not start it only after asking', async () => {

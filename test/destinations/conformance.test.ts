@@ -61,6 +61,7 @@ describeWith(['mosquitto', 'ntfy'], 'every destination', () => {
       account.revoked = false;
       if ((await person.post(`${path}/connect`)).url) await agreeTo(person, account.destinationId, account);
       expect((await settled()).state).toBe('sent');
+      expect((await person.get('notices')).items).toEqual([]);
       await expectPosts(account, 1);
     });
 

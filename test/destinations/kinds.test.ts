@@ -277,6 +277,11 @@ describeWith(['mosquitto'], 'MQTT', () => {
     await until('the events', () => home.posts.length === 5);
     const types = home.posts.map((event) => event.event_type);
     expect(types).toEqual(['arrival', 'arrival', 'departure', 'trial', 'departure']);
+    expect(home.posts.slice(1, 4).map(({ message }) => message)).toEqual([
+      'Checked in at Cafe/#+.',
+      'Left Cafe/#+.',
+      'Trial: Checked in at Cafe/#+.',
+    ]);
     const { event_types } = await retained(`homeassistant/event/sojourn_${home.destinationId}/config`);
     expect(event_types).toEqual(expect.arrayContaining(types));
   });

@@ -2,7 +2,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 
-/** Records every request. Set `statusFor` to make it falter; `accepted(type)` gives one event for each `webhook-id`. */
+/**
+ * Records every request. Set `statusFor` and `headers` to make it falter.
+ * `accepted(type)` gives one event for each `webhook-id`.
+ */
 export async function startWebhookReceiver() {
   const receiver = { requests: [], statusFor: (_request) => 204 };
   const server = createServer(async (incoming, response) => {
@@ -12,7 +15,7 @@ export async function startWebhookReceiver() {
     const request = { path, headers, body, id: headers['webhook-id'], event: JSON.parse(body) };
     receiver.requests.push(request);
     request.status = await receiver.statusFor(request);
-    response.writeHead(request.status).end();
+    response.writeHead(request.status, receiver.headers).end();
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   return Object.assign(receiver, {

@@ -28,6 +28,7 @@ export { createApiToken, userOfApiToken } from './users/api-tokens.ts';
 export { capsOf, requireRoom } from './users/caps.ts';
 export { markerIdOf, markUserChanged } from './users/changes.ts';
 export { currentPause } from './users/pauses.ts';
+export { allowPrivateHost, guardFor, listPrivateHosts, withdrawPrivateHost } from './users/private-hosts.ts';
 export { type ApiToken, apiTokens, type Caps, changeMarkers, type User, users, userTables } from './users/tables.ts';
 export {
   changeEmail,

@@ -6,6 +6,9 @@ import { readVisitDeliveries } from './keys.ts';
 import { type Delivery, deliveries } from './tables.ts';
 import { closeTakeDown, undoing } from './take-downs.ts';
 
+/** Any beyond these keep to their own schedule. */
+const MOST_RETRIED = 500;
+
 /** Changes a delivery that exists, and wakes an injector where it is then due. `change` is as for `Store.update`. */
 export async function changeDelivery(
   context: EnqueueContext,
@@ -100,4 +103,16 @@ export async function releaseWaiting(
   const where = { destinationId, state: { in: ['undoing', 'reconnect'] } };
   const rows = await transaction.store.list(deliveries, userId, { where, orderBy: 'attentionSince' });
   await Promise.all(rows.map(({ id }) => changeDelivery(transaction, userId, id, release)));
+}
+
+/** Makes due now what waits for its next try at a destination, and gives how many that is. */
+export async function retryWaiting(context: EnqueueContext, userId: string, destinationId: string): Promise<number> {
+  const now = context.clock.now();
+  // Read-backs keep their spacing, which gives a slow post the time to appear.
+  const retry = (found: Delivery): Delivery | undefined =>
+    found.state === 'waiting' && !found.lease && !found.readBacks ? waitingAgain(found, now) : undefined;
+  const where = { destinationId, state: 'waiting', tries: { gt: 0 } };
+  const rows = await context.store.list(deliveries, userId, { where, orderBy: 'createdAt', limit: MOST_RETRIED });
+  await Promise.all(rows.map(({ id }) => changeDelivery(context, userId, id, retry)));
+  return rows.length;
 }

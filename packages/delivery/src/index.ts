@@ -1,4 +1,4 @@
-export { actOnDelivery, waitingAgain } from './actions.ts';
+export { actOnDelivery, retryWaiting, waitingAgain } from './actions.ts';
 export { actionsOf, DELIVERY_ACTIONS, mayBePosted } from './choices.ts';
 export { afterRestore, heldKinds, holdKind, isAlwaysRepeatable, markRestored, readControls } from './controls.ts';
 export { fitsDailyCap } from './daily-cap.ts';
@@ -32,7 +32,7 @@ export {
   replaceSecret,
   requireDestination,
 } from './destinations/destinations.ts';
-export { feedUrl, readFeed } from './destinations/feed.ts';
+export { buildFeed, feedUrl, readFeed } from './destinations/feed.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
 export { enqueue, newDelivery } from './enqueue.ts';

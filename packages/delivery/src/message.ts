@@ -1,10 +1,13 @@
 import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
+import type { DeliveryEvent } from '@sojourn/destinations/port';
 import { type MessageFacts, renderMessage } from '@sojourn/destinations/template';
 import { countVisitsSoFar, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Store } from '@sojourn/store';
 import type { Destination } from './tables.ts';
+
+const DEPARTURE_TEMPLATE = 'Left {{ place }}.';
 
 /** The place's template, or else the destination's, or else its kind's. A kind that takes only data gets no text. */
 export async function messageFor(
@@ -12,11 +15,14 @@ export async function messageFor(
   user: User,
   visit: VisitRecord,
   destination: Destination,
+  event: DeliveryEvent,
 ): Promise<string> {
-  const { defaultTemplate, asText } = KINDS[destination.kind];
+  const { defaultTemplate, asText, carriesTime } = KINDS[destination.kind];
   if (!defaultTemplate) return '';
   const place = await store.get(places, user.id, visit.place.id);
-  const template = place?.message || destination.template || defaultTemplate;
+  // Templates tell of an arrival. A calendar's departure only completes that entry, but any other is news of its own.
+  const isLeaving = event === 'departure' && !carriesTime;
+  const template = isLeaving ? DEPARTURE_TEMPLATE : place?.message || destination.template || defaultTemplate;
   const facts: MessageFacts = {
     place: visit.place.name,
     name: user.name,

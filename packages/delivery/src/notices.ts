@@ -49,6 +49,11 @@ export function dismissNotice(store: Store, userId: string, id: string): Promise
   return store.update(notices, userId, id, (found) => found && { ...found, dismissed: true as const });
 }
 
+/** Call once a destination is reconnected or gone. The rows go too, so that the next such fault is shown again. */
+export function clearReconnectNotices(store: Store, userId: string, destinationId: string): Promise<void> {
+  return store.removeWhere(notices, userId, { kind: 'reconnect', destinationId });
+}
+
 /** Adds a notice, and sends it on the channels that the user picked. Safe to repeat. Name no place in it. */
 export function notifyUser(context: PlanningContext, userId: string, draft: NoticeDraft): Promise<void> {
   return inTransaction(context, async (transaction) => {

@@ -29,7 +29,7 @@ async function planOne(plan: Plan, event: Exclude<VisitEvent, 'question'>, varia
   const { transaction, user, visit, destination } = plan;
   const checkIn = checkInOf(user, visit);
   if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && checkIn.leftAt === null)) return;
-  const text = await messageFor(transaction.store, user, visit, destination);
+  const text = await messageFor(transaction.store, user, visit, destination, event);
   const key = deliveryKey(user.id, visit.id, event, destination.id, variant);
   const post = { event, createdAt: transaction.clock.now(), text, checkIn };
   await enqueue(transaction, user.id, newDelivery(key, destination, post));

@@ -41,6 +41,8 @@ export interface Destination {
   limitedUntil?: number;
   /** When it was first told the current place, since its settings last changed or it was reconnected. */
   announcedAt?: number;
+  /** Set from an attempt that did not get through, until one does. */
+  failing?: { since: number; reason: string };
 }
 
 export const DELIVERY_STATES = [
@@ -169,6 +171,7 @@ export const destinations: Table<Destination> = {
     refreshingUntil: 'number',
     limitedUntil: 'number',
     announcedAt: 'number',
+    failing: 'json',
   },
 };
 

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { messageOf } from '@sojourn/runtime/errors';
+import { describeNetworkFault, socketError } from '@sojourn/runtime/network-fault';
 import { permittedAddress } from './address.ts';
 import { type FailureOutcome, SendFailure } from './failure.ts';
 import type { Connection } from './port.ts';
@@ -55,8 +56,8 @@ export async function publish(connection: Connection<Broker>, messages: BrokerMe
   });
   let deadline: NodeJS.Timeout | undefined;
   const broken = new Promise<never>((_, reject) => {
-    client.on('error', reject).on('close', () => setImmediate(reject, new Error('It closed the connection.')));
-    deadline = setTimeout(reject, connection.timeoutMs, new Error('No answer came in time.'));
+    client.on('error', reject).on('close', () => setImmediate(reject, socketError('ECONNRESET')));
+    deadline = setTimeout(reject, connection.timeoutMs, socketError('ETIMEDOUT'));
   });
   let isEventSent = false;
   try {
@@ -70,8 +71,9 @@ export async function publish(connection: Connection<Broker>, messages: BrokerMe
     }
     await Promise.race([broken, client.endAsync()]).catch(() => {});
   } catch (error) {
-    const outcome = outcomeOf((error as { code?: unknown }).code, isEventSent);
-    throw new SendFailure(outcome, `The broker failed: ${messageOf(error)}`);
+    const { code } = error as { code?: unknown };
+    const words = typeof code === 'number' ? `The broker failed: ${messageOf(error)}` : describeNetworkFault(error);
+    throw new SendFailure(outcomeOf(code, isEventSent), words);
   } finally {
     clearTimeout(deadline);
     client.end(true);

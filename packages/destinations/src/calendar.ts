@@ -52,3 +52,9 @@ export async function buildCalendar(name: string, entries: CalendarEntry[]): Pro
   ];
   return ICAL.stringify(['vcalendar', properties, entries.map(eventOf)]);
 }
+
+/** Throws unless the text parses as iCalendar. */
+export async function checkCalendar(text: string): Promise<void> {
+  const { default: ICAL } = await import('ical.js');
+  ICAL.parse(text);
+}

@@ -106,6 +106,8 @@ export interface AttemptContext<Settings = unknown, Credentials = unknown> exten
   whereabouts(): Promise<Whereabouts>;
   /** Waits until `currentPlace.show` has announced the destination, and its listeners have had time to subscribe. */
   untilSubscribed(): Promise<void>;
+  /** What the destination's feed gives a calendar app now. Undefined while it gives nothing. */
+  feed(): Promise<string | undefined>;
   /** Links that work without signing in. `answers` is set on a question. */
   links(): { answers?: { yes: string; no: string }; confirm: string; unsubscribe: string };
 }
@@ -203,5 +205,7 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
     clear(connection: Connection<Settings, Credentials>): Promise<void>;
   };
   /** Tries the connection and posts nothing. */
-  verify?(connection: Connection<Settings, Credentials>): Promise<void>;
+  verify?(attempt: AttemptContext<Settings, Credentials>): Promise<void>;
+  /** What a passed `verify` shows, in words for the user, where that is not a working connection. */
+  verified?: string;
 }

@@ -1,3 +1,4 @@
+import { describeNetworkFault, socketError } from '@sojourn/runtime/network-fault';
 import { type Environment, readSettings } from '@sojourn/runtime/settings';
 import type { SendMailOptions } from 'nodemailer';
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
@@ -6,6 +7,8 @@ import { SendFailure } from './failure.ts';
 
 export const IMPLICIT_TLS_PORT = 465;
 export const SUBMISSION_PORT = 587;
+/** The library's codes for a login, address or message that is not taken. */
+const REFUSAL_CODES = ['EAUTH', 'EENVELOPE', 'EMESSAGE'];
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
 
 const SETTINGS = {
@@ -41,8 +44,10 @@ export function operatorMailServer(env: Environment): MailServer | undefined {
 /**
  * The library gives one error for a connection dropped before or after the message, so `handedOver` says which it was.
  */
-function mailFailure({ code, responseCode, message }: SMTPConnection.SMTPError, handedOver: boolean): SendFailure {
-  const description = `The mail server failed: ${message}`;
+function mailFailure(error: SMTPConnection.SMTPError, handedOver: boolean): SendFailure {
+  const { code, responseCode, message } = error;
+  const isRefusal = responseCode || REFUSAL_CODES.includes(code ?? '');
+  const description = `The mail server failed${isRefusal ? `: ${message}` : `. ${describeNetworkFault(error)}`}`;
   if (responseCode && responseCode >= 400 && responseCode < 500) return new SendFailure('not-sent', description);
   if (code === 'EAUTH' || responseCode === 530) return new SendFailure('revoked', description);
   if (!handedOver) return new SendFailure('not-sent', description);
@@ -67,8 +72,8 @@ export async function sendMail(server: MailServer, timeoutMs: number, mail?: Sen
   });
   let deadline: NodeJS.Timeout | undefined;
   const broken = new Promise<never>((_, reject) => {
-    connection.on('error', reject).on('end', () => setImmediate(reject, new Error('It closed the connection.')));
-    deadline = setTimeout(reject, timeoutMs, new Error('No answer came in time.'));
+    connection.on('error', reject).on('end', () => setImmediate(reject, socketError('ECONNRESET')));
+    deadline = setTimeout(reject, timeoutMs, socketError('ETIMEDOUT'));
   });
   const step = (run: (done: (error?: Error | null) => void) => void): Promise<void> =>
     Promise.race([broken, new Promise<void>((resolve, reject) => run((error) => (error ? reject(error) : resolve())))]);

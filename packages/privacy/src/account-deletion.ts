@@ -10,9 +10,10 @@ import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { cleanups } from './tables.ts';
 
 /** One transaction closes the account, refuses all further writes for it, and drops the key of its replay log. */
-export async function deleteAccount(platform: Platform, { id }: User): Promise<void> {
+export async function deleteAccount(platform: Platform, user: User): Promise<void> {
+  const { id } = user;
   const connected = await platform.store.all(destinations, id);
-  await Promise.all(connected.map((destination) => clearShownPlace(platform, id, destination)));
+  await Promise.all(connected.map((destination) => clearShownPlace(platform, user, destination)));
   await inTransaction(platform, async (transaction) => {
     const { store } = transaction;
     await store.removeOwner(id);

@@ -11,6 +11,7 @@ import { tokenRoutes } from './accounts/token-routes.ts';
 import { twoFactorRoutes } from './accounts/two-factor-routes.ts';
 import { deadLetterRoutes } from './admin/dead-letters.ts';
 import { holdRoutes } from './admin/holds.ts';
+import { privateHostRoutes } from './admin/private-hosts.ts';
 import { revealRoutes } from './admin/reveals.ts';
 import { statusRoutes } from './admin/status.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
@@ -66,6 +67,7 @@ export const ROUTES: Record<string, Routes[]> = {
     statusRoutes,
     deadLetterRoutes,
     holdRoutes,
+    privateHostRoutes,
     revealRoutes,
   ],
 };

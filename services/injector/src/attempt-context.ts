@@ -1,6 +1,14 @@
 import { DAY, HOUR } from '@sojourn/core/time';
 import type { Destination } from '@sojourn/delivery';
-import { addressStamp, type ConnectionContext, checkInOf, connectionOf, linkUrl, sealLink } from '@sojourn/delivery';
+import {
+  addressStamp,
+  buildFeed,
+  type ConnectionContext,
+  checkInOf,
+  connectionOf,
+  linkUrl,
+  sealLink,
+} from '@sojourn/delivery';
 import type { AttemptContext } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { untilSubscribed } from './announcing.ts';
@@ -53,7 +61,7 @@ export function attemptContextOf(
   const { id: key, post, doubtSince, receipt } = delivery;
   const whereabouts: AttemptContext['whereabouts'] = () => whereaboutsFor(platform, user, destination, delivery);
   return {
-    ...connectionOf(platform, user.id, destination),
+    ...connectionOf(platform, user, destination),
     key,
     arrivalKey: arrivalKeyOf(user.id, delivery),
     post,
@@ -62,7 +70,8 @@ export function attemptContextOf(
     latest: visit && checkInOf(user, visit),
     venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
     whereabouts,
-    untilSubscribed: () => untilSubscribed(platform, user.id, destination, whereabouts),
+    untilSubscribed: () => untilSubscribed(platform, user, destination, whereabouts),
+    feed: async () => (destination.enabled ? buildFeed(platform, user, destination) : undefined),
     links: () => linksOf(platform, context, destination),
   };
 }

@@ -8,7 +8,7 @@ import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import type { Row } from '@sojourn/store';
 import { attemptContextOf } from './attempt-context.ts';
 import type { DeliveryContext } from './delivery-context.ts';
-import { needsRefresh, recordFailure, refreshToken } from './destination-health.ts';
+import { needsRefresh, recordFailure, recordReach, refreshToken } from './destination-health.ts';
 import { needsSafeguards, type Step } from './judge.ts';
 import { Lease, withNewLease } from './lease.ts';
 import { type Result, withAttemptEnded, withAttemptStarted } from './outcome.ts';
@@ -78,6 +78,7 @@ function commitResult(platform: Platform, due: DueAttempt, leased: Delivery, res
     const { store, clock } = transaction;
     const found = await store.get(deliveries, user.id, leased.id);
     if (result instanceof SendFailure) await recordFailure(transaction, user.id, destination, result);
+    if (step === 'send' || hasPosted) await recordReach(transaction, user.id, destination, result);
     if (found && (hasPosted || found.lease === leased.lease)) {
       const after = withAttemptEnded(found, { kind, step, startedAt, result }, endedAt);
       await saveDelivery(transaction, user, found, after);
@@ -103,7 +104,7 @@ export async function postpone(
 export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<void> {
   const { context, step } = judged;
   const refreshed = needsRefresh(judged.destination, platform.clock.now())
-    ? await refreshToken(platform, context.user.id, judged.destination).catch((error) =>
+    ? await refreshToken(platform, context.user, judged.destination).catch((error) =>
         asFailure(platform, judged, error),
       )
     : judged.destination;

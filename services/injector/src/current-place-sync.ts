@@ -42,7 +42,7 @@ async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> 
   if ((destination.limitedUntil ?? 0) > clock.now()) return;
   const startedAt = clock.now();
   try {
-    await showPlace(platform, owner, destination, here);
+    await showPlace(platform, user, destination, here);
   } catch (error) {
     if (!(error instanceof SendFailure)) throw error;
     after = retried(shown, clock.now());

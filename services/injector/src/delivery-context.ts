@@ -66,7 +66,7 @@ export async function readDeliveryContext(
   const movedTo =
     visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
   const kind = KINDS[delivery.destination.kind];
-  const account = destination && accountStamp(platform, owner, destination);
+  const account = destination && accountStamp(platform, user, destination);
   return {
     delivery,
     kind,

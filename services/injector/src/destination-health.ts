@@ -1,3 +1,4 @@
+import type { User } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import {
   type ConnectionContext,
@@ -7,11 +8,11 @@ import {
   notifyUser,
   withCredentials,
 } from '@sojourn/delivery';
-import { beforePosting, SendFailure } from '@sojourn/destinations/failure';
+import { beforePosting, LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
-import { limitEnd } from './outcome.ts';
+import { limitEnd, type Result } from './outcome.ts';
 import { logUnlessOutage } from './save-delivery.ts';
 
 const REFRESH_AHEAD_MS = 2 * MINUTE;
@@ -68,20 +69,40 @@ export async function recordFailure(
   }
 }
 
+/** Marks a destination that cannot be reached, until a post gets through. Only a change is written. */
+export async function recordReach(
+  { store, clock }: InTransaction,
+  userId: string,
+  used: Destination,
+  result: Result,
+): Promise<void> {
+  if (result.outcome === 'done' && used.failing) {
+    await updateIfSameCredentials(store, userId, used, (found) => found.failing && { ...found, failing: undefined });
+  }
+  if (!(result instanceof SendFailure) || result instanceof LocalFailure) return;
+  const { outcome, message: reason } = result;
+  if ((outcome !== 'not-sent' && outcome !== 'unknown') || reason === used.failing?.reason) return;
+  await updateIfSameCredentials(store, userId, used, (found) =>
+    found.failing?.reason === reason
+      ? undefined
+      : { ...found, failing: { since: found.failing?.since ?? clock.now(), reason } },
+  );
+}
+
 /** Gives the destination with a fresh token, or undefined while another injector is getting one. */
 export async function refreshToken(
   platform: ConnectionContext & Pick<Platform, 'store'>,
-  userId: string,
+  user: User,
   stale: Destination,
 ): Promise<Destination | undefined> {
-  const { store } = platform;
+  const [{ store }, userId] = [platform, user.id];
   const now = platform.clock.now();
   const row = await store.row(destinations, userId, stale.id);
   if (!row || !needsRefresh(row.value, now)) return row?.value;
   if ((row.value.refreshingUntil ?? 0) > now) return undefined;
   const locked = (await store.replace(destinations, row, { ...row.value, refreshingUntil: now + REFRESH_LOCK_MS }))
     ?.value;
-  const refreshing = locked && KINDS[locked.kind].refresh?.(connectionOf(platform, userId, locked));
+  const refreshing = locked && KINDS[locked.kind].refresh?.(connectionOf(platform, user, locked));
   if (!locked || !refreshing) return undefined;
   const grant = await beforePosting(refreshing).catch((failure: SendFailure) => failure);
   const unlocked = await updateIfSameCredentials(store, userId, locked, (found) => ({

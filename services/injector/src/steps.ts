@@ -1,6 +1,7 @@
 import type { Attempt } from '@sojourn/delivery';
 import { beforePosting, LocalFailure, SendFailure } from '@sojourn/destinations/failure';
 import type { AttemptContext } from '@sojourn/destinations/port';
+import { NO_ANSWER } from '@sojourn/runtime/network-fault';
 import type { DeliveryContext } from './delivery-context.ts';
 import { MOST_READ_BACKS } from './judge.ts';
 import type { Lease } from './lease.ts';
@@ -18,7 +19,7 @@ async function send(
   if (event === 'test' && (seenByOthers || !kind.events.includes('test'))) {
     if (!kind.verify) return { outcome: 'skipped', detail: 'There is nothing here to test without posting.' };
     await kind.verify(attempt);
-    return { outcome: 'done', detail: 'The connection works. Nothing was posted.' };
+    return { outcome: 'done', detail: kind.verified ?? 'The connection works. Nothing was posted.' };
   }
   if (event === 'arrival' && kind.checkedInByHand && (await beforePosting(kind.checkedInByHand(attempt)))) {
     return { outcome: 'skipped', detail: 'You had already checked in there yourself.' };
@@ -62,7 +63,7 @@ export function runStep(
   lease: Lease,
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(new SendFailure('unknown', 'No whole answer came in time.'));
+    const giveUp = (): void => reject(new SendFailure('unknown', NO_ANSWER));
     const deadline = setTimeout(giveUp, attempt.timeoutMs * MOST_REQUESTS);
     STEPS[step](context, attempt, lease)
       .then(resolve, reject)

@@ -15,6 +15,8 @@ export interface User {
   suspended?: true;
   /** Set by an operator, in place of the installation's limits. */
   caps?: Partial<Caps>;
+  /** Each a `host:port` that an administrator has allowed for their own sources and destinations. */
+  privateHosts?: string[];
 }
 
 /** The most that one user may store. */
@@ -45,6 +47,7 @@ export const users: Table<User> = {
     pauses: 'json',
     suspended: 'boolean',
     caps: 'json',
+    privateHosts: 'json',
   },
   indexes: [{ on: ['email'], unique: true }, { on: ['role'] }],
 };

@@ -1,14 +1,14 @@
 import type { User } from '@sojourn/accounts';
-import { HOUR } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
-import { derivedId } from '@sojourn/runtime/tokens';
+import { derivedId, newId } from '@sojourn/runtime/tokens';
+import { changeDelivery, waitingAgain } from '../actions.ts';
 import { fitsDailyCap } from '../daily-cap.ts';
 import { enqueue, newDelivery } from '../enqueue.ts';
 import { deliveryKey } from '../keys.ts';
 import type { PlanningContext } from '../notices.ts';
-import type { Destination } from '../tables.ts';
+import { type Delivery, type Destination, deliveries } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 
 /** These go to people who have agreed to nothing yet. */
@@ -20,19 +20,28 @@ export function addressStamp(platform: Pick<Platform, 'vault'>, userId: string, 
   return derivedId(...(KINDS[destination.kind].addressFields ?? []).map((field) => String(settings[field])));
 }
 
-/** Asks the recipient to confirm where that is needed: once an hour at most. */
+/** Asks the recipient to confirm where that is needed. A mail that has not left yet is tried now, in place of a second. */
 export async function requestConfirmation(
   transaction: InTransaction<PlanningContext>,
   user: User,
   destination: Destination,
 ): Promise<void> {
   if (destination.status !== 'confirming') return;
-  const createdAt = transaction.clock.now();
-  const variant = `${addressStamp(transaction, user.id, destination)} ${Math.floor(createdAt / HOUR)}`;
-  const key = deliveryKey(user.id, '', 'confirmation', destination.id, variant);
+  const now = transaction.clock.now();
+  const where = { destinationId: destination.id, state: { in: ['waiting', 'reconnect'] } };
+  const pending = await transaction.store.values(deliveries, user.id, { where, orderBy: 'createdAt' });
+  const unsent = pending.find(({ post, lease }) => post.event === 'confirmation' && !lease);
+  const id = unsent?.id ?? deliveryKey(user.id, '', 'confirmation', destination.id, newId());
+  const key = derivedId(id, addressStamp(transaction, user.id, destination));
   if (!(await fitsDailyCap(transaction, user.id, { counter: 'confirmations', key, cap: CONFIRMATIONS_A_DAY }))) {
     throw new ConflictError(`An account can ask for ${CONFIRMATIONS_A_DAY} confirmations a day. Try again tomorrow.`);
   }
+  if (unsent) {
+    // Its attempt may have begun since the search.
+    const hurry = (found: Delivery): Delivery | undefined =>
+      found.state === unsent.state && !found.lease ? waitingAgain(found, now) : undefined;
+    return void (await changeDelivery(transaction, user.id, id, hurry));
+  }
   const text = `${user.email} would like Sojourn to send their check-ins to this address.`;
-  await enqueue(transaction, user.id, newDelivery(key, destination, { event: 'confirmation', createdAt, text }));
+  await enqueue(transaction, user.id, newDelivery(id, destination, { event: 'confirmation', createdAt: now, text }));
 }

@@ -1,4 +1,4 @@
-import type { User } from '@sojourn/accounts';
+import { requireUser, type User } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -6,7 +6,7 @@ import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newSecret } from '@sojourn/runtime/tokens';
 import { releaseWaiting } from '../actions.ts';
 import { type LinkClaims, sealLink } from '../links.ts';
-import { notifyUser, type PlanningContext } from '../notices.ts';
+import { clearReconnectNotices, notifyUser, type PlanningContext } from '../notices.ts';
 import { addressStamp, requestConfirmation } from './confirmation.ts';
 import { connectionOf, requireSettings, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';
@@ -16,6 +16,12 @@ export const OAUTH_FLOW_MS = 15 * MINUTE;
 
 function redirectUri({ config }: Pick<Platform, 'config'>): string {
   return `${config.publicUrl}/api/v1/oauth/callback`;
+}
+
+function resumed(destination: Destination): Destination | undefined {
+  if (destination.status === 'confirming') return { ...destination, problem: null };
+  if (destination.status !== 'reconnect') return undefined;
+  return { ...destination, status: 'ready', problem: null, announcedAt: undefined, failing: undefined };
 }
 
 /** Connects or reconnects, in whatever way the kind needs. It gives a flow where the user must agree at a page. */
@@ -32,18 +38,17 @@ export async function connectDestination(
     const flowId = newSecret();
     const expiresAt = platform.clock.now() + OAUTH_FLOW_MS;
     const state = sealLink(platform, 'oauth', { userId: user.id, destinationId: id, flowId, expiresAt });
-    const connection = connectionOf(platform, user.id, destination);
+    const connection = connectionOf(platform, user, destination);
     const { url, pending } = await oauth.begin(connection, { redirectUri: redirectUri(platform), state });
     const sealedFlow = vault.seal({ flowId, pending }, `flow ${id}`);
     await changeDestination(store, user.id, id, (found) => ({ ...found, sealedFlow }));
     return { url, flowId };
   }
   await inTransaction(platform, async (transaction) => {
-    const resumed = await changeDestination(transaction.store, user.id, id, (found) =>
-      found.status === 'reconnect' ? { ...found, status: 'ready', problem: null, announcedAt: undefined } : undefined,
-    );
-    await requestConfirmation(transaction, user, resumed);
-    await invalidateShownPlace(transaction.store, user.id, resumed, platform.clock.now());
+    const saved = await changeDestination(transaction.store, user.id, id, resumed);
+    if (saved.status === 'ready') await clearReconnectNotices(transaction.store, user.id, id);
+    await requestConfirmation(transaction, user, saved);
+    await invalidateShownPlace(transaction.store, user.id, saved, platform.clock.now());
     await releaseWaiting(transaction, user.id, id);
   });
   return undefined;
@@ -58,7 +63,7 @@ export async function finishOAuth(platform: Platform, state: LinkClaims<'oauth'>
   const { oauth } = KINDS[destination.kind];
   const stale = new ConflictError('That attempt to connect is over. Start again.');
   if (!oauth || !flow || flow.flowId !== state.flowId) throw stale;
-  const connection = connectionOf(platform, userId, destination);
+  const connection = connectionOf(platform, await requireUser(store, userId), destination);
   const grant = await oauth.finish(connection, { redirectUri: redirectUri(platform), code, pending: flow.pending });
   await inTransaction(platform, async (transaction) => {
     await changeDestination(transaction.store, userId, id, (found) => {
@@ -70,8 +75,10 @@ export async function finishOAuth(platform: Platform, state: LinkClaims<'oauth'>
         account: grant.account ?? null,
         tokenExpiresAt: grant.expiresAt,
         sealedFlow: undefined,
+        failing: undefined,
       };
     });
+    await clearReconnectNotices(transaction.store, userId, id);
     await releaseWaiting(transaction, userId, id);
   });
 }
@@ -80,9 +87,13 @@ export async function confirmRecipient(
   platform: Pick<Platform, 'store' | 'vault'>,
   link: LinkClaims<'confirmations'>,
 ): Promise<void> {
-  await changeDestination(platform.store, link.userId, link.destinationId, (found) => {
-    if (addressStamp(platform, link.userId, found) !== link.addressStamp) throw new NotFoundError('link');
-    return found.status === 'confirming' ? { ...found, status: 'ready', problem: null } : undefined;
+  const { userId, destinationId } = link;
+  await platform.store.transaction(async (store) => {
+    const { status } = await changeDestination(store, userId, destinationId, (found) => {
+      if (addressStamp(platform, userId, found) !== link.addressStamp) throw new NotFoundError('link');
+      return found.status === 'confirming' ? { ...found, status: 'ready', problem: null } : undefined;
+    });
+    if (status === 'ready') await clearReconnectNotices(store, userId, destinationId);
   });
 }
 

@@ -1,3 +1,4 @@
+import { guardFor, type User } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
@@ -86,13 +87,9 @@ export function withCredentials(
 }
 
 /** A hash of the account or topic that the destination posts to now, where that is known. */
-export function accountStamp(
-  platform: ConnectionContext,
-  userId: string,
-  destination: Destination,
-): string | undefined {
+export function accountStamp(platform: ConnectionContext, user: User, destination: Destination): string | undefined {
   if (destination.status !== 'ready') return undefined;
-  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, userId, destination));
+  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, user, destination));
   return account && derivedId(account);
 }
 
@@ -100,18 +97,19 @@ export function requireSettings({ settingsLost }: Destination): void {
   if (settingsLost) throw new ConflictError('Its settings were lost. Enter them again first.');
 }
 
-export function connectionOf(platform: ConnectionContext, userId: string, destination: Destination): Connection {
+export function connectionOf(platform: ConnectionContext, user: User, destination: Destination): Connection {
   requireSettings(destination);
-  const { settings, credentials } = openSecrets(platform, userId, destination);
+  const { settings, credentials } = openSecrets(platform, user.id, destination);
+  const guard = guardFor(platform, user);
   return {
     destinationId: destination.id,
-    userId,
+    userId: user.id,
     settings,
     credentials,
     env: platform.config.env,
     clock: platform.clock,
-    guard: platform.guard,
-    http: () => httpClient(platform.guard),
+    guard,
+    http: () => httpClient(guard),
     timeoutMs: deliveryTimeoutMs(platform.config),
   };
 }

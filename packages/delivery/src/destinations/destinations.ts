@@ -1,4 +1,4 @@
-import { requireRoom, type User } from '@sojourn/accounts';
+import { guardFor, requireRoom, type User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind, KindName } from '@sojourn/destinations/port';
 import { checkTemplate } from '@sojourn/destinations/template';
@@ -8,7 +8,8 @@ import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/error
 import type { Environment } from '@sojourn/runtime/settings';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
-import { releaseWaiting } from '../actions.ts';
+import { releaseWaiting, retryWaiting } from '../actions.ts';
+import { clearReconnectNotices } from '../notices.ts';
 import { type Destination, destinations, shownPlaces } from '../tables.ts';
 import { requestConfirmation } from './confirmation.ts';
 import { openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
@@ -77,16 +78,17 @@ async function checkPreferences(
 
 /** Looks the host up, so call it outside any transaction. */
 async function checkSettings(
-  { config, guard }: Pick<Platform, 'config' | 'guard'>,
+  platform: Pick<Platform, 'config' | 'guard'>,
+  user: User,
   kind: Kind,
   settings: Secrets['settings'],
 ): Promise<void> {
-  const missing = missingOperatorKeys(kind, settings, config.env);
+  const missing = missingOperatorKeys(kind, settings, platform.config.env);
   if (missing.length > 0) {
     throw new ConflictError(`${kind.title} needs the operator to set ${missing.join(' and ')}.`, { field: 'kind' });
   }
   const host = kind.host?.(settings);
-  if (host) await guard.check(host.target, host.field);
+  if (host) await guardFor(platform, user).check(host.target, host.field);
 }
 
 /** Stores a destination whose settings are new, and asks its recipient, if it has one, to confirm. */
@@ -119,7 +121,7 @@ export async function createDestination(
   const [kind, id] = [KINDS[kindName], newId()];
   await requireRoom(store, user, { what: 'destinations', table: destinations });
   await checkPreferences(store, user.id, kind, preferences);
-  await checkSettings(platform, kind, settings);
+  await checkSettings(platform, user, kind, settings);
   const secret = kind.newSecret?.();
   const destination: Destination = {
     id,
@@ -174,14 +176,17 @@ export async function editDestination(
       settings,
       credentials: hasMoved ? undefined : old.credentials,
     });
-    const regained = found.settingsLost && { settingsLost: undefined, problem: null };
-    const changed = { ...found, ...preferences, ...regained, sealed, announcedAt: undefined };
+    const regained = (found.settingsLost || found.status === 'confirming') && {
+      settingsLost: undefined,
+      problem: null,
+    };
+    const changed = { ...found, ...preferences, ...regained, sealed, announcedAt: undefined, failing: undefined };
     if (hasMoved) return { ...changed, status: firstStatus(kind), problem: null, account: null, sealedFlow: undefined };
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };
   const old = openSecrets(platform, user.id, before).settings;
   const { settings } = changeSettings(kind, old, given);
-  await checkSettings(platform, kind, settings);
+  await checkSettings(platform, user, kind, settings);
   const mustClear = kind.currentPlace?.fields.some((field) => old[field] !== settings[field]);
   const saved = await inTransaction(platform, async (transaction) => {
     const destination = edited(await requireDestination(transaction.store, user.id, id));
@@ -190,10 +195,12 @@ export async function editDestination(
     const showAt = clock.now() + (mustClear ? CLEARING_TIMEOUT_MS : 0);
     await invalidateShownPlace(transaction.store, user.id, destination, showAt);
     await releaseWaiting(transaction, user.id, id);
+    if (destination.status !== 'reconnect') await clearReconnectNotices(transaction.store, user.id, id);
     return destination;
   });
+  if (before.failing) await retryWaiting(platform, user.id, id);
   if (mustClear) {
-    await clearShownPlace(platform, user.id, before);
+    await clearShownPlace(platform, user, before);
     await invalidateShownPlace(store, user.id, saved, clock.now());
   }
   return saved;
@@ -211,14 +218,16 @@ export async function replaceSecret(
   return { destination: await changeDestination(platform.store, userId, id, change), secret };
 }
 
-export async function deleteDestination(platform: Platform, userId: string, id: string): Promise<void> {
+export async function deleteDestination(platform: Platform, user: User, id: string): Promise<void> {
+  const userId = user.id;
   const deleted = await inTransaction(platform, async (transaction) => {
     const { store } = transaction;
     const destination = await requireDestination(store, userId, id);
     await store.remove(destinations, userId, id);
     await store.remove(shownPlaces, userId, id);
     await releaseWaiting(transaction, userId, id);
+    await clearReconnectNotices(store, userId, id);
     return destination;
   });
-  await clearShownPlace(platform, userId, deleted);
+  await clearShownPlace(platform, user, deleted);
 }

@@ -1,4 +1,4 @@
-import { getUser } from '@sojourn/accounts';
+import { getUser, type User } from '@sojourn/accounts';
 import { buildCalendar, type CalendarEntry } from '@sojourn/destinations/calendar';
 import { visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
@@ -7,7 +7,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
 import { deliveryKey } from '../keys.ts';
 import { linkUrl } from '../links.ts';
-import { deliveries, destinations } from '../tables.ts';
+import { type Destination, deliveries, destinations } from '../tables.ts';
 import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
 import { openSecrets } from './connection.ts';
 
@@ -23,7 +23,7 @@ export function feedUrl(
   return linkUrl(platform, `feeds/${userId}/${destinationId}/${secret}/check-ins.ics`);
 }
 
-/** The check-ins that were delivered to a feed, as they stand now. One that nobody else sees has earlier ones too. */
+/** The feed, for whoever has its secret. */
 export async function readFeed(
   platform: Pick<Platform, 'store' | 'vault'>,
   { userId, id, secret }: { userId: string; id: string; secret: string },
@@ -33,7 +33,17 @@ export async function readFeed(
   if (!user || user.suspended || feed?.kind !== 'icalendar' || !feed.enabled) throw new NotFoundError('feed');
   const credentials = openSecrets(platform, userId, feed).credentials as { secret: string };
   if (!secretMatches(secret, hashSecret(credentials.secret))) throw new NotFoundError('feed');
+  return buildFeed(platform, user, feed);
+}
 
+/** The check-ins that were delivered to a feed, as they stand now. One that nobody else sees has earlier ones too. */
+export async function buildFeed(
+  platform: Pick<Platform, 'store' | 'vault'>,
+  user: User,
+  feed: Destination,
+): Promise<string> {
+  const { store } = platform;
+  const [userId, { id }] = [user.id, feed];
   const { seenByOthers } = audienceOf(platform, user, feed);
   const newest = await store.values(visits, userId, {
     where: { logOnly: false },

@@ -1,3 +1,4 @@
+import type { User } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Platform } from '@sojourn/platform';
@@ -36,12 +37,12 @@ export async function recheckShownPlaces(
  */
 export async function clearShownPlace(
   platform: ConnectionContext & Pick<Platform, 'log'>,
-  userId: string,
+  user: User,
   destination: Destination,
 ): Promise<void> {
   const { currentPlace } = KINDS[destination.kind];
   try {
-    await currentPlace?.clear({ ...connectionOf(platform, userId, destination), timeoutMs: CLEARING_TIMEOUT_MS });
+    await currentPlace?.clear({ ...connectionOf(platform, user, destination), timeoutMs: CLEARING_TIMEOUT_MS });
   } catch {
     platform.log.warn({ destination: destination.id }, 'A current place could not be cleared');
   }

@@ -1,5 +1,7 @@
 import { newSecret } from '@sojourn/runtime/tokens';
 import { z } from 'zod';
+import { checkCalendar } from '../calendar.ts';
+import { SendFailure } from '../failure.ts';
 import type { Kind } from '../port.ts';
 
 const AUDIENCE = 'Only those to whom you give its secret address.';
@@ -19,4 +21,11 @@ export const icalendar: Kind = {
   isServedBySojourn: true,
   send: async () => ({}),
   undo: async () => {},
+
+  async verify({ feed }) {
+    const calendar = await feed();
+    if (!calendar) throw new SendFailure('refused', 'The feed is switched off, so calendar apps get nothing.');
+    await checkCalendar(calendar);
+  },
+  verified: 'Sojourn built the feed and read it back as a calendar. Your app fetches it on its own schedule.',
 };

@@ -68,7 +68,7 @@ function placeMessage(connection: MqttConnection, here: Whereabouts): BrokerMess
 }
 
 function event(attempt: MqttAttempt): BrokerMessage {
-  const { event, checkIn, createdAt } = attempt.post;
+  const { event, checkIn, createdAt, text } = attempt.post;
   const time = (event === 'departure' ? checkIn?.leftAt : checkIn?.arrivedAt) ?? createdAt;
   const facts = checkIn && {
     checkin_id: checkIn.id,
@@ -77,7 +77,8 @@ function event(attempt: MqttAttempt): BrokerMessage {
     place_id: checkIn.place.id,
   };
   // A trial has its own event type, so that it cannot trigger an automation such as unlocking a door.
-  const payload = { event_type: checkIn?.trial ? 'trial' : event, id: attempt.key, time: isoTime(time), ...facts };
+  const type = checkIn?.trial ? 'trial' : event;
+  const payload = { event_type: type, id: attempt.key, time: isoTime(time), message: text, ...facts };
   return { topic: topicOf(attempt, 'event'), payload, retain: false };
 }
 
@@ -91,6 +92,7 @@ export const mqtt: Kind<MqttAttempt['settings']> = {
   carriesTime: false,
   events: ['arrival', 'departure', 'test'],
   deduplicatesForMs: 0,
+  defaultTemplate: 'Checked in at {{ place }}.',
   host: (broker) => ({ field: 'host', target: { host: broker.host, port: portOf(broker) } }),
 
   async send(attempt) {

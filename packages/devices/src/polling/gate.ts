@@ -4,11 +4,11 @@ import type { Platform } from '@sojourn/platform';
 import { batched } from '@sojourn/runtime/batched';
 import type { Clock } from '@sojourn/runtime/clock';
 import { groupBy } from '@sojourn/runtime/collections';
+import type { HostGuard } from '@sojourn/runtime/host-guard';
 import { createHttpClient } from '@sojourn/runtime/http-client';
 import { memoize } from '@sojourn/runtime/memoize';
 import { type Answered, ask, type Connection } from '@sojourn/sources/poll/ask';
 import type { Question } from '@sojourn/sources/poll/tracker';
-import type { AxiosInstance } from 'axios';
 import { LRUCache } from 'lru-cache';
 import { providerOf, type Quota, quotasOf, usageAt } from './quotas.ts';
 import type { Provider } from './tables.ts';
@@ -51,14 +51,13 @@ function takeSlots(state: Provider, quota: Quota, requests: SlotRequest[], now: 
 class Gate {
   readonly #platform: Platform;
   readonly #clock: Clock;
-  readonly #client: AxiosInstance;
+  readonly #clientOf = memoize(createHttpClient);
   readonly #blockedUntil = new LRUCache<string, number>({ max: MAX_CACHED_BLOCKS });
   readonly #reserve = batched((requests: SlotRequest[]) => this.#reserveAll(requests), SLOTS_PER_CALL);
 
   constructor(platform: Platform) {
     this.#platform = platform;
     this.#clock = platform.clock;
-    this.#client = createHttpClient(platform.guard);
     platform.queue.listen(BLOCKED_TOPIC, (text) => this.#blockedUntil.set(...(JSON.parse(text) as [string, number])));
   }
 
@@ -66,7 +65,7 @@ class Gate {
   async ask<Answer>(
     connection: Connection,
     question: Question<Answer>,
-    { deadline, signal }: { deadline: number; signal?: AbortSignal },
+    { guard, deadline, signal }: { guard: HostGuard; deadline: number; signal?: AbortSignal },
   ): Promise<(Answered<Answer> & { sentAt: number }) | undefined> {
     const provider = providerOf(connection.url);
     const { graceMs } = quotasOf(this.#platform.config)(provider);
@@ -77,7 +76,7 @@ class Gate {
       const sentAt = this.#clock.now();
       if (signal?.aborted || sentAt > deadline) return undefined;
       if (sentAt > slot + graceMs || sentAt < (this.#blockedUntil.get(provider) ?? 0)) continue;
-      const answered = await ask(this.#client, connection, question, this.#clock);
+      const answered = await ask(this.#clientOf(guard), connection, question, this.#clock);
       if (!answered.ok && answered.cause === 'throttled') await this.#block(provider, answered.retryAfterMs);
       return { ...answered, sentAt };
     }

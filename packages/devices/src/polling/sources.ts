@@ -1,4 +1,4 @@
-import type { User } from '@sojourn/accounts';
+import { guardFor, type User } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
 import { InputError, NotFoundError } from '@sojourn/runtime/errors';
@@ -32,14 +32,14 @@ export function withoutCredentials(vault: Vault, userId: string, source: PolledS
 }
 
 async function sealConnection(
-  { vault, guard }: Pick<Platform, 'vault' | 'guard'>,
-  userId: string,
+  platform: Pick<Platform, 'vault' | 'guard'>,
+  user: User,
   sourceId: string,
   connection: Connection,
 ): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret' | 'tokenExpiresAt' | 'expiryTold'>> {
   const { kind, url, ...secret } = connection;
-  await guard.check(new URL(url), 'connection.url');
-  const sealed = vault.seal(secret, secretContext(userId, sourceId));
+  await guardFor(platform, user).check(new URL(url), 'connection.url');
+  const sealed = platform.vault.seal(secret, secretContext(user.id, sourceId));
   return { kind, url, secret: sealed, tokenExpiresAt: tokenExpiryOf(connection), expiryTold: undefined };
 }
 
@@ -59,7 +59,7 @@ export async function createSource(
   const source: PolledSource = {
     id,
     ...settings,
-    ...(await sealConnection(platform, user.id, id, connection)),
+    ...(await sealConnection(platform, user, id, connection)),
     createdAt: now,
     status: enabled ? 'active' : 'paused',
     phase: 'resting',
@@ -93,12 +93,12 @@ function progressAfter(before: PolledSource, after: PolledSource, now: number): 
 /** New credentials, or enabling, restart a stopped source, which then catches up. What a pause covered is never read. */
 export async function changeSource(
   platform: Platform,
-  userId: string,
+  user: User,
   id: string,
   { connection, enabled, ...settings }: Partial<SourceSettings>,
 ): Promise<PolledSource> {
-  const sealed = connection && (await sealConnection(platform, userId, id, connection));
-  const source = await platform.store.update(polledSources, userId, id, (before) => {
+  const sealed = connection && (await sealConnection(platform, user, id, connection));
+  const source = await platform.store.update(polledSources, user.id, id, (before) => {
     if (!before) return undefined;
     const after = { ...before, ...settings, ...sealed };
     const now = platform.clock.now();

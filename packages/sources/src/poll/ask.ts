@@ -1,6 +1,6 @@
 import type { Clock } from '@sojourn/runtime/clock';
 import { messageOf } from '@sojourn/runtime/errors';
-import { PrivateAddressError } from '@sojourn/runtime/host-guard';
+import { describeNetworkFault } from '@sojourn/runtime/network-fault';
 import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import type { AxiosError, AxiosInstance, AxiosResponse } from 'axios';
 import { parseJson } from '../push/values.ts';
@@ -45,12 +45,8 @@ function failure(cause: Failure['cause'], message: string): Failure {
 }
 
 function connectionFailure({ name }: Tracker, error: AxiosError): Failure {
-  if (error.cause instanceof PrivateAddressError) return failure('failed', error.cause.message);
   if (messageOf(error).includes('maxContentLength')) return failure('too-large', `${name} sent too large a reply.`);
-  if (error.code === 'ERR_CANCELED' || error.code === 'ECONNABORTED') {
-    return failure('failed', `${name} did not answer in time.`);
-  }
-  return failure('failed', `${name} could not be reached (${error.code ?? 'no reply'}).`);
+  return failure('failed', describeNetworkFault(error));
 }
 
 function statusFailure(

@@ -8,6 +8,7 @@ import {
   fitsDailyCap,
   newDelivery,
   requireDestination,
+  retryWaiting,
 } from '@sojourn/delivery';
 import { inTransaction } from '@sojourn/platform';
 import { newId } from '@sojourn/runtime/tokens';
@@ -61,6 +62,18 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
       response: { 200: deliverySchema },
     },
     handler: async ({ user, params }) => deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action)),
+  });
+
+  api.post('/destinations/:id/retry', {
+    schema: {
+      summary: 'Try now the deliveries that wait for a retry',
+      params: idParams,
+      response: { 200: z.object({ retried: z.number() }) },
+    },
+    async handler({ user, params }) {
+      const destination = await requireDestination(store, user.id, params.id);
+      return { retried: await retryWaiting(platform, user.id, destination.id) };
+    },
   });
 
   api.post('/destinations/:id/test', {

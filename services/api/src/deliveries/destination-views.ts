@@ -24,6 +24,10 @@ export const destinationSchema = z
     createdAt: timeOut,
     status: z.enum(DESTINATION_STATUSES).describe('Anything but `ready` is mended by `POST .../connect`.'),
     problem: z.string().nullable(),
+    failing: z
+      .object({ since: timeOut, reason: z.string() })
+      .nullable()
+      .describe('Set from an attempt that did not get through, until one does or the settings change.'),
     account: z.string().nullable().describe('The account that OAuth connected.'),
     enabled: z.boolean(),
     sendsCheckins: z.boolean(),
@@ -54,13 +58,14 @@ export function destinationJson(
   user: User,
   destination: Destination,
 ): z.infer<typeof destinationSchema> {
-  const { sealed: _, sealedFlow: __, createdAt, limitedUntil = 0, ...plain } = destination;
+  const { sealed: _, sealedFlow: __, createdAt, limitedUntil = 0, failing, ...plain } = destination;
   const { seenByOthers, words } = audienceOf(platform, user, destination);
   const settings = Object.entries(openSecrets(platform, user.id, destination).settings);
   const isSecret = ([field]: [string, unknown]): boolean => isSecretField(KINDS[destination.kind], field);
   return {
     ...plain,
     createdAt: isoTime(createdAt),
+    failing: failing ? { ...failing, since: isoTime(failing.since) } : null,
     seenByOthers,
     audience: words,
     limitedUntil: isoTimeOrNull(limitedUntil > platform.clock.now() ? limitedUntil : null),

@@ -88,7 +88,7 @@ export const destinationRoutes: Routes = (api, platform) => {
 
   api.delete('/destinations/:id', {
     schema: { summary: 'Delete a destination', params: idParams, response: noContent },
-    handler: ({ user, params }) => deleteDestination(platform, user.id, params.id),
+    handler: ({ user, params }) => deleteDestination(platform, user, params.id),
   });
 
   api.post('/destinations/:id/secret', {

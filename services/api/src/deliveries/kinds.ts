@@ -14,7 +14,7 @@ import { id } from '../http/schemas.ts';
 import { settingValue } from './destination-views.ts';
 import { kindName } from './views.ts';
 
-const PLAIN_TEMPLATE = 'At {{ place }}';
+const PLAIN_TEMPLATE = 'Checked in at {{ place }}.';
 
 const fieldSchema = z
   .object({
@@ -25,6 +25,7 @@ const fieldSchema = z
     required: z.boolean(),
     default: settingValue.nullable(),
     choices: z.array(z.string()),
+    isAddress: z.boolean().describe('Changing it drops the stored secrets, and any connection or confirmation.'),
   })
   .meta({ id: 'SettingField' });
 
@@ -60,7 +61,14 @@ const previewBody = z.strictObject({
   placeId: id.optional(),
 });
 
-function fieldsOf({ settings }: Kind): z.infer<typeof fieldSchema>[] {
+const previewReply = z
+  .object({
+    text: z.string(),
+    cameOutEmpty: z.literal(true).optional().describe('The template says nothing, so `text` is the default.'),
+  })
+  .meta({ id: 'MessagePreview' });
+
+function fieldsOf({ settings, addressFields = [] }: Kind): z.infer<typeof fieldSchema>[] {
   const { properties = {}, required = [] } = z.toJSONSchema(settings, { io: 'input' });
   return Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>).map(([name, field]) => {
     const plainType = ({ integer: 'number', boolean: 'switch' } as const)[String(field.type)] ?? 'text';
@@ -72,6 +80,7 @@ function fieldsOf({ settings }: Kind): z.infer<typeof fieldSchema>[] {
       required: required.includes(name),
       default: (field.default as string | undefined) ?? null,
       choices: field.enum?.map(String) ?? [],
+      isAddress: addressFields.includes(name),
     };
   });
 }
@@ -113,16 +122,19 @@ export const kindRoutes: Routes = (api, { store, clock, config }) => {
     schema: {
       summary: 'Show what a template would say',
       body: previewBody,
-      response: { 200: z.object({ text: z.string() }) },
+      response: { 200: previewReply },
     },
     async handler({ user, body: { template, destinationId, placeId } }) {
       const destination = destinationId ? await requireDestination(store, user.id, destinationId) : undefined;
       const place = placeId ? await requirePlace(store, user.id, placeId) : undefined;
       const kind = destination && KINDS[destination.kind];
-      const chosen = template || place?.message || destination?.template || kind?.defaultTemplate || PLAIN_TEMPLATE;
+      const standard = kind?.defaultTemplate ?? PLAIN_TEMPLATE;
       const here = place && { place: place.name, timeZone: place.timeZone, arrivedAt: clock.now() };
       const facts = { ...EXAMPLE_FACTS, name: user.name, ...here };
-      return { text: await renderMessage(user.id, chosen, facts, { asText: kind?.asText }) };
+      const render = (chosen: string): Promise<string> =>
+        renderMessage(user.id, chosen, facts, { asText: kind?.asText });
+      const text = await render(template || place?.message || destination?.template || standard);
+      return text ? { text } : { text: await render(standard), cameOutEmpty: true as const };
     },
   });
 };

@@ -39,7 +39,7 @@ export const venueRoutes: Routes = (api, platform) => {
       const destination = await requireDestination(store, user.id, params.id);
       const place = query.placeId ? await requirePlace(store, user.id, query.placeId) : undefined;
       if (destination.status !== 'ready') throw new ConflictError('Connect this destination first.');
-      const [kind, connection] = [KINDS[destination.kind], connectionOf(platform, user.id, destination)];
+      const [kind, connection] = [KINDS[destination.kind], connectionOf(platform, user, destination)];
       const finding = place
         ? kind.searchVenues?.(connection, place, query.query ?? place.name)
         : kind.mostVisitedVenues?.(connection);

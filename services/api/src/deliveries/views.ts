@@ -27,6 +27,7 @@ export const deliverySchema = z
   .object({
     id: z.string().describe('The idempotency key.'),
     checkinId: z.string().nullable(),
+    placeId: z.string().nullable(),
     placeName: z.string().nullable(),
     destination: z.object({ id: z.string(), kind: kindName, name: z.string() }),
     event: z.enum(DELIVERY_EVENTS),
@@ -46,6 +47,7 @@ export function deliveryJson(delivery: Delivery): z.infer<typeof deliverySchema>
   return {
     id,
     checkinId: visitId,
+    placeId: post.checkIn?.place.id ?? null,
     placeName: post.checkIn?.place.name ?? null,
     destination,
     event: post.event,

@@ -1,3 +1,4 @@
+import { guardFor, type User } from '@sojourn/accounts';
 import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { connectionOf, requireSource } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
@@ -27,20 +28,27 @@ const zoneSchema = z
 
 async function askNow<Answer>(
   platform: Platform,
+  user: User,
   connection: Connection,
   question: Question<Answer>,
 ): Promise<Answered<Answer>> {
   const { gateOf } = await import('@sojourn/devices/polling/gate');
   const answered = await gateOf(platform).ask(connection, question, {
+    guard: guardFor(platform, user),
     deadline: platform.clock.now() + LONGEST_WAIT_MS,
   });
   return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
 }
 
 /** With `device`, the server must also have that one. */
-async function test(platform: Platform, connection: Connection, device?: string): Promise<z.infer<typeof testSchema>> {
+async function test(
+  platform: Platform,
+  user: User,
+  connection: Connection,
+  device?: string,
+): Promise<z.infer<typeof testSchema>> {
   const tracker = TRACKERS[connection.kind];
-  const answered = await askNow(platform, connection, tracker.devices);
+  const answered = await askNow(platform, user, connection, tracker.devices);
   const token = { tokenExpiresAt: isoTimeOrNull(tokenExpiryOf(connection)) };
   if (!answered.ok) return { ok: false, problem: answered.message, devices: [], ...token };
   const devices = answered.answer.map((found) => ({ ...found, lastSeenAt: isoTimeOrNull(found.lastSeenAt) }));
@@ -54,14 +62,14 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
 
   api.post('/sources/test', {
     schema: { summary: "Try a connection, and list the server's devices", body: connectionSchema, response },
-    handler: ({ body }) => test(platform, body),
+    handler: ({ user, body }) => test(platform, user, body),
   });
 
   api.post('/sources/:id/test', {
     schema: { summary: "Try a polled source's connection", params: idParams, response },
     async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
-      return test(platform, connectionOf(vault, user.id, source), source.device);
+      return test(platform, user, connectionOf(vault, user.id, source), source.device);
     },
   });
 
@@ -75,7 +83,7 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
       const source = await requireSource(store, user.id, params.id);
       const { zones } = TRACKERS[source.kind];
       if (!zones) return { items: [] };
-      const answered = await askNow(platform, connectionOf(vault, user.id, source), zones);
+      const answered = await askNow(platform, user, connectionOf(vault, user.id, source), zones);
       if (!answered.ok) throw new ConflictError(answered.message);
       return { items: answered.answer };
     },

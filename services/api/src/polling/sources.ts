@@ -62,7 +62,7 @@ export const sourceCrudRoutes: Routes = (api, platform) => {
     schema: { ...one, summary: 'Change, pause or reconnect a polled source', body: sourceChange },
     async handler({ user, params, body: { interval, ...settings } }) {
       const change = { ...settings, ...(interval !== undefined && { intervalSeconds: interval }) };
-      return show(user.id, await changeSource(platform, user.id, params.id, change));
+      return show(user.id, await changeSource(platform, user, params.id, change));
     },
   });
 

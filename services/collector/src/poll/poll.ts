@@ -1,10 +1,11 @@
-import { getUser } from '@sojourn/accounts';
+import { getUser, guardFor } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { notifyUser } from '@sojourn/delivery';
 import { connectionOf, polledSources, tellOfSilence } from '@sojourn/devices';
 import { gateOf } from '@sojourn/devices/polling/gate';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
+import type { HostGuard } from '@sojourn/runtime/host-guard';
 import { counter } from '@sojourn/runtime/metrics';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
@@ -39,6 +40,7 @@ const polledFixes = counter('polled_fixes_total', 'New fixes that polls brought.
 
 /** The right to poll one source once, if the request is sent by `deadline`. */
 export interface Claim extends Polled {
+  guard: HostGuard;
   deadline: number;
 }
 
@@ -53,16 +55,17 @@ type Ask = <Answer>(
  * collector that dies in mid-request gets a source polled twice in one.
  */
 export async function claim(
-  { store, clock }: Pick<Platform, 'store' | 'clock'>,
+  platform: Pick<Platform, 'store' | 'clock' | 'guard'>,
   { owner, id }: Key,
 ): Promise<Claim | undefined> {
+  const { store, clock } = platform;
   const [row, user] = await Promise.all([store.row(polledSources, owner, id), getUser(store, owner)]);
   if (row?.value.status !== 'active' || row.value.phase !== 'queued') return undefined;
   const deadline = clock.now() + LONGEST_WAIT_FOR_SLOT_MS;
   const dueAt = deadline + Math.max(LONGEST_POLL_MS, row.value.intervalSeconds * SECOND);
   const claimed = await store.replace(polledSources, row, { ...row.value, phase: 'resting', dueAt });
   return claimed && user && !user.suspended
-    ? { userId: owner, source: claimed.value, notices: [], deadline }
+    ? { userId: owner, source: claimed.value, notices: [], deadline, guard: guardFor(platform, user) }
     : undefined;
 }
 
@@ -136,11 +139,12 @@ async function publishReports(
 }
 
 async function fetchAndPublish(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<Findings> {
-  const { userId, source } = claimed;
+  const { userId, source, guard } = claimed;
   const { kind } = source;
   const now = platform.clock.now();
   const connection = connectionOf(platform.vault, userId, source);
-  const askServer: Ask = (question, deadline) => gateOf(platform).ask(connection, question, { deadline, signal });
+  const askServer: Ask = (question, deadline) =>
+    gateOf(platform).ask(connection, question, { guard, deadline, signal });
   const history = TRACKERS[kind].history(source.device, rangeToRead(source.cursor, now));
   const answered = await askServer(history, claimed.deadline);
   polls.inc({ kind, outcome: answered ? (answered.ok ? 'ok' : answered.cause) : 'put-back' });

@@ -15,7 +15,7 @@ export interface FormProps {
   children: ReactNode;
 }
 
-function fieldsOf(form: HTMLFormElement): Fields {
+export function fieldsOf(form: HTMLFormElement): Fields {
   const data = new FormData(form);
   const text = (name: string): string => String(data.get(name) ?? '');
   return { text, optional: (name) => text(name) || undefined };

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Page } from '../../frame/page.tsx';
 import { PageTabs } from '../../ui/page-tabs.tsx';
 import { Invitations } from './invitations.tsx';
+import { PrivateHosts } from './private-hosts.tsx';
 import { Status } from './status.tsx';
 import { Users } from './users.tsx';
 
@@ -13,6 +14,7 @@ export default function AdminPage(): ReactNode {
         tabs={[
           { name: 'users', label: 'Users', content: <Users /> },
           { name: 'invitations', label: 'Invitations', content: <Invitations /> },
+          { name: 'hosts', label: 'Hosts', content: <PrivateHosts /> },
           { name: 'status', label: 'Status', content: <Status /> },
         ]}
       />

@@ -10,6 +10,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { Tile, Tiles } from '../../ui/tiles.tsx';
+import { AllowHost } from '../admin/allow-host.tsx';
 import type { Destination } from '../places/audience.tsx';
 import { connect, Revealed } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
@@ -135,6 +136,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
     <DialogForm action={action} submit={SUBMITS[kind.connects]} close={close}>
       {about}
       <NewFields kind={kind} bind={action.field} />
+      <AllowHost refusal={action.error?.message} />
     </DialogForm>
   );
 }

@@ -21,7 +21,7 @@ export function NightsAt({ places }: { places: Schemas['Place'][] }): ReactNode 
 }
 
 function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): ReactNode {
-  const mark = (on: boolean): Promise<void> => changeDestination(id, { markedSeenByOthers: on });
+  const mark = (on: boolean): Promise<unknown> => changeDestination(id, { markedSeenByOthers: on });
   if (markedSeenByOthers) {
     return (
       <ConfirmButton

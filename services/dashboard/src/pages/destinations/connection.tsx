@@ -1,14 +1,15 @@
 import { Anchor, Badge, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { DELIVERIES_KEY, DESTINATIONS_KEY } from '../../api/keys.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Secret } from '../../ui/secret.tsx';
 import type { Destination } from '../places/audience.tsx';
-import type { Kind } from './queries.ts';
+import { ConfirmationMail } from './confirmation-mail.tsx';
+import { Failing, failureOf } from './failing.tsx';
+import { type Kind, MENDED_KEYS } from './queries.ts';
 
 const STATUSES = {
   connecting: { label: 'Not connected', color: 'amber', button: 'Connect' },
@@ -25,7 +26,9 @@ export async function connect(id: string): Promise<void> {
   location.assign(address);
 }
 
-export function StatusBadge({ destination: { status, enabled } }: { destination: Destination }): ReactNode {
+export function StatusBadge({ destination }: { destination: Destination }): ReactNode {
+  const { status, enabled } = destination;
+  if (failureOf(destination)) return <Badge color="red">Failing</Badge>;
   if (status !== 'ready') return <Badge color={STATUSES[status].color}>{STATUSES[status].label}</Badge>;
   return enabled ? null : <Badge color="gray">Off</Badge>;
 }
@@ -36,21 +39,21 @@ export function DestinationProblem({ destination, kind }: { destination: Destina
   if (status === 'ready') {
     if (kind.held)
       return <Notice tone="warning">The operator is holding all deliveries to {kind.title} for now.</Notice>;
-    return limitedUntil && <Notice>It asked Sojourn to wait until {formatDateTime(limitedUntil)}.</Notice>;
+    if (limitedUntil) return <Notice>It asked Sojourn to wait until {formatDateTime(limitedUntil)}.</Notice>;
+    return <Failing destination={destination} />;
   }
   const advice = {
     connecting: `Nothing is sent until you allow it at ${kind.title}.`,
-    confirming: 'Nothing is sent until the recipient follows the link in the mail.',
     reconnect: `Deliveries wait until you ${kind.connects === 'oauth' ? '' : 'mend its settings, or '}reconnect it.`,
   };
   const button = (
-    <ActionButton variant="filled" run={() => connect(id)} refreshes={[DESTINATIONS_KEY, DELIVERIES_KEY]}>
+    <ActionButton variant="filled" run={() => connect(id)} refreshes={MENDED_KEYS}>
       {STATUSES[status].button}
     </ActionButton>
   );
   return (
     <Notice tone="warning" title={STATUSES[status].label} action={button}>
-      {advice[status]} {problem}
+      {status === 'confirming' ? <ConfirmationMail {...destination} /> : `${advice[status]} ${problem ?? ''}`}
     </Notice>
   );
 }

@@ -3,14 +3,17 @@ import { IconChevronDown, IconChevronUp } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { DELIVERIES_KEY, NOTICES_KEY, VISITS_KEY } from '../../api/keys.ts';
+import { queryClient } from '../../api/query-client.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime, formatTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
+import { DialogButton } from '../../ui/dialog.tsx';
 import { Rows } from '../../ui/panel.tsx';
 import { EVENTS, OUTCOMES, STATES, STEPS } from './delivery-words.ts';
 import { KIND_ICONS } from './icons.ts';
+import { Resend } from './resend.tsx';
 
 type Delivery = Schemas['Delivery'];
 
@@ -20,12 +23,17 @@ function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
   return <Badge color={STATES[state].color}>{STATES[state].label}</Badge>;
 }
 
-function Actions({ delivery: { id, actions, state, destination } }: { delivery: Delivery }): ReactNode {
+function Actions({ delivery }: { delivery: Delivery }): ReactNode {
+  const { id, actions, state, destination } = delivery;
   const doing = (action: Delivery['actions'][number]) => ({
     size: 'xs',
     refreshes,
     run: () => body(api.POST('/api/v1/deliveries/{id}/{action}', { params: { path: { id, action } } })),
   });
+  async function resend(): Promise<void> {
+    await doing('resend').run();
+    await Promise.all(refreshes.map((queryKey) => queryClient.invalidateQueries({ queryKey })));
+  }
   const isPosted = state === 'sent' || state === 'unknown' || state === 'dismissed';
   return (
     <>
@@ -35,11 +43,9 @@ function Actions({ delivery: { id, actions, state, destination } }: { delivery: 
         </ActionButton>
       )}
       {actions.includes('resend') && (
-        <ConfirmButton label="Resend" title={`Send to ${destination.name}?`} submit="Send it" {...doing('resend')}>
-          {state === 'unknown' || state === 'dismissed'
-            ? 'It may have been posted already. Look there first, or it could appear twice.'
-            : 'It is sent now, however long ago the visit was.'}
-        </ConfirmButton>
+        <DialogButton size="xs" label="Resend" title={`Send to ${destination.name}?`}>
+          {(close) => <Resend delivery={delivery} resend={resend} close={close} />}
+        </DialogButton>
       )}
       {state === 'undoing' ? (
         <ConfirmButton label="Dismiss" title="Dismiss this take-down?" submit="Leave it up" {...doing('dismiss')}>

@@ -18,10 +18,10 @@ import { Deliveries } from './deliveries.tsx';
 import { deliveryPollMs, STATES } from './delivery-words.ts';
 import { Message } from './message.tsx';
 import { Places } from './places.tsx';
-import { changeDestination, destinationsQuery, type Kind, kindsQuery } from './queries.ts';
+import { changeDestination, type Kind, kindsQuery, liveDestinationsQuery } from './queries.ts';
 import { Settings } from './settings.tsx';
 
-function TestResult({ id, kind }: { id: string; kind: Kind }): ReactNode {
+function TestResult({ id }: { id: string }): ReactNode {
   const { data } = useQuery({
     queryKey: [...DELIVERIES_KEY, 'one', id],
     queryFn: () => body(api.GET('/api/v1/deliveries/{id}', { params: { path: { id } } })),
@@ -29,9 +29,9 @@ function TestResult({ id, kind }: { id: string; kind: Kind }): ReactNode {
   });
   if (!data || (data.state === 'waiting' && !data.reason)) return <Notice>Testing…</Notice>;
   if (data.state === 'sent' || data.state === 'offered') {
-    const what = kind.events.includes('test') ? 'A test message was sent.' : 'Nothing was posted.';
-    return <Notice tone="good">The test passed. {what}</Notice>;
+    return <Notice tone="good">The test passed. {data.reason ?? 'A test message was sent.'}</Notice>;
   }
+  if (data.state === 'skipped' || data.state === 'waiting') return <Notice>{data.reason}</Notice>;
   return <Problem>The test did not get through. {data.reason ?? STATES[data.state].label}</Problem>;
 }
 
@@ -71,7 +71,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
     >
       <DestinationProblem {...both} />
       {test.error && <Problem>{test.error.message}</Problem>}
-      {test.data && <TestResult id={test.data.id} kind={kind} />}
+      {test.data && <TestResult id={test.data.id} />}
       <PageTabs
         base={`/destinations/${id}`}
         tabs={[
@@ -88,8 +88,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
 }
 
 export function OneDestination({ id }: { id: string }): ReactNode {
-  // Polled, as a recipient may confirm, or a token be refused, while the page is open.
-  const destinations = useQuery({ ...destinationsQuery, refetchInterval: 5000 });
+  const destinations = useQuery(liveDestinationsQuery);
   const kinds = useQuery(kindsQuery);
   const destination = destinations.data?.items.find((each) => each.id === id);
   const kind = kinds.data?.items.find((each) => each.kind === destination?.kind);

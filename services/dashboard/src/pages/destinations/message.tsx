@@ -2,6 +2,7 @@ import { Button, Group, Input, Paper, Text, Textarea } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useRef, useState } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import { api, body } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
@@ -22,6 +23,11 @@ export function Preview(request: { destinationId: string; placeId?: string; temp
         <Text size="sm" c={error ? 'var(--mantine-color-error)' : undefined} style={{ whiteSpace: 'pre-wrap' }}>
           {error?.message.replace(/^template: /, '') ?? data?.text ?? '…'}
         </Text>
+        {!error && data?.cameOutEmpty && (
+          <Text size="xs" c="dimmed" mt={4}>
+            The template comes out empty, so this default is sent.
+          </Text>
+        )}
       </Paper>
     </div>
   );
@@ -29,12 +35,17 @@ export function Preview(request: { destinationId: string; placeId?: string; temp
 
 export function Message({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
   const standard = kind.defaultTemplate ?? '';
-  const [template, setTemplate] = useState(destination.template ?? standard);
+  const [opened, setOpened] = useState({ template: destination.template });
+  const [template, setTemplate] = useState(opened.template ?? standard);
   const [settled] = useDebouncedValue(template.trim() || standard, 400);
   const input = useRef<HTMLTextAreaElement>(null);
   const variables = useQuery(kindsQuery).data?.templateVariables ?? [];
   const action = useAction<Fields>(
-    () => changeDestination(destination.id, { template: template.trim() && template !== standard ? template : null }),
+    async () => {
+      const edited = { template: template.trim() && template !== standard ? template : null };
+      await changeDestination(destination.id, changedFields(opened, edited));
+      setOpened(edited);
+    },
     { says: 'The message is saved.' },
   );
   const insert = (name: string): void => {

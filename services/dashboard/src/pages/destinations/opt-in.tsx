@@ -1,3 +1,4 @@
+import { Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../../api/client.ts';
@@ -18,22 +19,27 @@ interface OptInProps {
   kind: Kind;
   place: Schemas['Place'];
   close: () => void;
+  /** What to do once the place is switched on, with the words for the button and a note above it. */
+  next?: { submit: string; note: string; run: () => Promise<unknown> };
 }
 
 /** Who would see a place's check-ins, and what they would read, before any is sent. */
-export function OptIn({ destination, kind, place, close }: OptInProps): ReactNode {
+export function OptIn({ destination, kind, place, close, next }: OptInProps): ReactNode {
   const nights = useQuery(nightsQuery);
   const action = useAction(
     async (fields: Fields) => {
       if (kind.venues !== 'none') await saveVenue({ destination, kind, place }, fields);
       await switchPlace(destination.id, place.id, true);
+      await next?.run();
     },
     { onDone: close },
   );
   // Wait for fresh data, so that the user cannot opt in before the warning about where they sleep could show.
   if (!nights.isFetchedAfterMount) return <Loading />;
+  const submit = next?.submit ?? (receivesPlace(destination, place.id) ? 'Save' : 'Switch on');
   return (
-    <DialogForm action={action} submit={receivesPlace(destination, place.id) ? 'Save' : 'Switch on'} close={close}>
+    <DialogForm action={action} submit={submit} close={close}>
+      {next && <Text size="sm">{next.note}</Text>}
       <Notice title="Who will see your check-ins there">{destination.audience}</Notice>
       <NightsAt places={[place]} />
       {kind.defaultTemplate !== null && <Preview destinationId={destination.id} placeId={place.id} />}

@@ -8,6 +8,7 @@ import { Loaded } from '../../ui/states.tsx';
 import { KindTiles } from './add.tsx';
 import { Deliveries, Notices } from './deliveries.tsx';
 import { OneDestination } from './destination.tsx';
+import { FailingDestinations } from './failing.tsx';
 import { Channels, DestinationRows } from './list.tsx';
 import { destinationsQuery } from './queries.ts';
 
@@ -29,6 +30,7 @@ function AllDestinations(): ReactNode {
       description="Where your check-ins appear. Other people see only places that you switch on."
     >
       {hasProblem && <ConnectingProblem />}
+      <FailingDestinations />
       <Deliveries
         filter={{ needsAttention: 'true' }}
         title="Pending"

@@ -1,6 +1,6 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { DESTINATIONS_KEY } from '../../api/keys.ts';
+import { DELIVERIES_KEY, DESTINATIONS_KEY, NOTICES_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { type Destination, setReceivesPlaces } from '../places/audience.tsx';
 
@@ -11,6 +11,9 @@ export const destinationsQuery = queryOptions({
   queryFn: () => body(api.GET('/api/v1/destinations')),
 });
 
+/** Polled, as a recipient may confirm, or a server go down or come back, while a page is open. */
+export const liveDestinationsQuery = queryOptions({ ...destinationsQuery, refetchInterval: 5000 });
+
 export const kindsQuery = queryOptions({
   queryKey: ['destination-kinds'],
   queryFn: () => body(api.GET('/api/v1/destination-kinds')),
@@ -19,11 +22,17 @@ export const kindsQuery = queryOptions({
 
 type Preference =
   'name' | 'enabled' | 'sendsCheckins' | 'sendsNotices' | 'markedSeenByOthers' | 'template' | 'dailyCap';
-type Changes = Partial<Pick<Destination, Preference>> & { settings?: Record<string, string | number | boolean | null> };
+export type Changes = Partial<Pick<Destination, Preference>> & {
+  settings?: Record<string, string | number | boolean | null>;
+};
 
-export async function changeDestination(id: string, changes: Changes): Promise<void> {
-  await body(api.PATCH('/api/v1/destinations/{id}', { params: { path: { id } }, body: changes }));
-  await queryClient.invalidateQueries({ queryKey: DESTINATIONS_KEY });
+/** What mending a destination changes. */
+export const MENDED_KEYS = [DESTINATIONS_KEY, DELIVERIES_KEY, NOTICES_KEY];
+
+export async function changeDestination(id: string, changes: Changes): Promise<Destination> {
+  const saved = await body(api.PATCH('/api/v1/destinations/{id}', { params: { path: { id } }, body: changes }));
+  await Promise.all(MENDED_KEYS.map((queryKey) => queryClient.invalidateQueries({ queryKey })));
+  return saved;
 }
 
 let lastSwitch: Promise<unknown> = Promise.resolve();

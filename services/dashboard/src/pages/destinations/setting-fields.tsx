@@ -1,7 +1,9 @@
 import { Checkbox, NativeSelect, Stack, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import type { Schemas } from '../../api/client.ts';
 import type { Fields } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
 import type { Destination } from '../places/audience.tsx';
 import type { Kind } from './queries.ts';
@@ -63,4 +65,35 @@ export function readSettings(kind: Kind, { text, optional }: Fields, prefix = ''
     if (!typed.trim()) return [[name, null]];
     return [[name, type === 'number' ? Number(typed) : typed.trim()]];
   });
+}
+
+type SettingChanges = Record<string, Value | null>;
+
+/** A secret counts as changed whenever it is typed or removed, as its stored value is not known here. */
+export function changedSettings(fields: Fields, opened: Destination, kind: Kind): SettingChanges {
+  const plain = kind.fields.filter(({ type }) => type !== 'secret');
+  const before = Object.fromEntries(plain.map(({ name }) => [name, opened.settings[name] ?? null]));
+  return changedFields<SettingChanges>(
+    before,
+    Object.fromEntries(readSettings(kind, fields, 'settings.')),
+  ) as SettingChanges;
+}
+
+const AFTER_MOVING: Record<Kind['connects'], string | undefined> = {
+  'at-once': undefined,
+  oauth: 'You will have to connect again.',
+  confirmation: 'The recipient will be asked to confirm.',
+};
+
+/** Says what a new server or recipient costs, before it is saved. */
+export function MoveWarning(props: { destination: Destination; kind: Kind; changes: SettingChanges }): ReactNode {
+  const { destination, kind, changes } = props;
+  const moved = kind.fields.find(({ name, isAddress }) => isAddress && name in changes);
+  const lost = kind.fields.filter(({ name }) => destination.storedSecrets.includes(name) && !(name in changes));
+  const secrets = lost.map(({ title }) => title.toLowerCase()).join(' and ');
+  const words = [
+    secrets && `Changing “${moved?.title}” removes the stored ${secrets}, unless you type it again.`,
+    AFTER_MOVING[kind.connects],
+  ].filter(Boolean);
+  return moved && words.length > 0 && <Notice tone="warning">{words.join(' ')}</Notice>;
 }

@@ -1,7 +1,8 @@
 import { Button, Checkbox, Group, Stack, Text, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
+import { changedFields } from '../../api/changes.ts';
 import { api, body } from '../../api/client.ts';
 import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
@@ -9,60 +10,75 @@ import { useAction } from '../../ui/action.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
-import { type Fields, Form } from '../../ui/form.tsx';
+import { type Fields, Form, fieldsOf } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { AllowHost } from '../admin/allow-host.tsx';
 import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
-import { changeDestination, type Kind } from './queries.ts';
-import { readSettings, SettingFields } from './setting-fields.tsx';
+import { type Changes, changeDestination, type Kind } from './queries.ts';
+import { changedSettings, MoveWarning, SettingFields } from './setting-fields.tsx';
 
 interface Props {
   destination: Destination;
   kind: Kind;
 }
 
+/** Only what has changed is sent: even an unchanged setting can start a confirmation, or resume a destination. */
+function changesIn(fields: Fields, opened: Destination, kind: Kind): Changes {
+  const preferences = changedFields(opened, {
+    name: fields.text('name'),
+    sendsCheckins: fields.text('sendsCheckins') !== '',
+    dailyCap: Number(fields.optional('dailyCap') ?? opened.dailyCap),
+  });
+  const settings = changedSettings(fields, opened, kind);
+  return { ...preferences, settings: Object.keys(settings).length > 0 ? settings : undefined };
+}
+
 function SettingsForm({ destination, kind }: Props): ReactNode {
-  const { id, name, dailyCap, sendsCheckins, seenByOthers, settings: saved } = destination;
+  const { id, seenByOthers } = destination;
+  const [{ opened, saves }, setForm] = useState({ opened: destination, saves: 0 });
+  const [typed, setTyped] = useState<Fields>();
   const optedIn = useQuery(placesQuery).data?.filter((place) => receivesPlace(destination, place.id)) ?? [];
-  const action = useAction(
-    (fields: Fields) => {
-      // Send only changed settings: even an unchanged one can start a confirmation, or resume a refused destination.
-      const changed = readSettings(kind, fields, 'settings.').filter(
-        ([field, value]) => value !== (saved[field] ?? null) || destination.storedSecrets.includes(field),
-      );
-      return changeDestination(id, {
-        name: fields.text('name'),
-        sendsCheckins: fields.text('sendsCheckins') !== '',
-        dailyCap: Number(fields.optional('dailyCap') ?? dailyCap),
-        settings: changed.length > 0 ? Object.fromEntries(changed) : undefined,
-      });
+  const action = useAction((fields: Fields) => changeDestination(id, changesIn(fields, opened, kind)), {
+    says: 'The settings are saved.',
+    onDone(saved) {
+      setForm({ opened: saved, saves: saves + 1 });
+      setTyped(undefined);
     },
-    { says: 'The settings are saved.' },
-  );
+  });
+  const { name, dailyCap, sendsCheckins } = opened;
   return (
     <Form action={action}>
-      <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
-      <SettingFields fields={kind.fields} saved={destination} bind={(field) => action.field(`settings.${field}`)} />
-      {seenByOthers && kind.fields.length > 0 && optedIn.length > 0 && (
-        <>
-          <Notice>A wider audience applies at once to the {formatCount(optedIn.length, 'place')} switched on.</Notice>
-          <NightsAt places={optedIn} />
-        </>
-      )}
-      {seenByOthers && (
-        <TextInput
-          label="Most posts a day"
-          description="So that a faulty phone cannot flood your friends."
-          type="number"
-          required
-          defaultValue={dailyCap}
-          {...action.field('dailyCap')}
-        />
-      )}
-      <Checkbox name="sendsCheckins" label="Send check-ins here" defaultChecked={sendsCheckins} />
+      {/* The key refills the inputs with what was saved, which may hold changes made elsewhere. */}
+      <Stack
+        key={saves}
+        onChange={({ currentTarget }) => setTyped(fieldsOf(currentTarget.closest('form') as HTMLFormElement))}
+      >
+        <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
+        <SettingFields fields={kind.fields} saved={opened} bind={(field) => action.field(`settings.${field}`)} />
+        {typed && <MoveWarning destination={destination} kind={kind} changes={changedSettings(typed, opened, kind)} />}
+        {seenByOthers && kind.fields.length > 0 && optedIn.length > 0 && (
+          <>
+            <Notice>A wider audience applies at once to the {formatCount(optedIn.length, 'place')} switched on.</Notice>
+            <NightsAt places={optedIn} />
+          </>
+        )}
+        {seenByOthers && (
+          <TextInput
+            label="Most posts a day"
+            description="So that a faulty phone cannot flood your friends."
+            type="number"
+            required
+            defaultValue={dailyCap}
+            {...action.field('dailyCap')}
+          />
+        )}
+        <Checkbox name="sendsCheckins" label="Send check-ins here" defaultChecked={sendsCheckins} />
+      </Stack>
+      <AllowHost refusal={action.error?.message} />
       <Group justify="flex-end">
         <Button type="submit" loading={action.isPending}>
           Save settings

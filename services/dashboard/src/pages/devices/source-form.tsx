@@ -6,6 +6,7 @@ import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
+import { AllowHost } from '../admin/allow-host.tsx';
 import { sourcesQuery } from './queries.ts';
 
 type Source = Schemas['PolledSource'];
@@ -90,6 +91,7 @@ export function SourceForm({ source, close }: Props): ReactNode {
   const secret = { required: false, autoComplete: 'new-password' };
   return (
     <DialogForm action={action} submit="Connect" close={close}>
+      <AllowHost refusal={action.error?.message} />
       <NativeSelect
         label="Tracker"
         autoFocus

@@ -5,6 +5,7 @@ import { formatTime } from '../../format/time.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { FailingDestinations } from '../destinations/failing.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { Devices, RecentCheckins } from './lists.tsx';
 import { NowMap } from './map.tsx';
@@ -37,6 +38,7 @@ export default function NowPage(): ReactNode {
               {now.pause && <PauseOptions pause={now.pause} />}
               <Questions />
               <Notices />
+              <FailingDestinations />
               <RecentCheckins now={now} hasPlaces={Boolean(places?.length)} />
               <Devices now={now} />
             </>

@@ -2,7 +2,7 @@ import { Button, Group, Stack, Text, Textarea } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useRef } from 'react';
-import { api, body } from '../../../api/client.ts';
+import { api, body, type Schemas } from '../../../api/client.ts';
 import { kindsQuery } from '../../destinations/queries.ts';
 import classes from '../places.module.css';
 import type { Editing } from './draft.ts';
@@ -10,9 +10,11 @@ import type { Editing } from './draft.ts';
 const DEBOUNCE_MS = 500;
 const MAX_CHARACTERS = 2000;
 
+type Preview = Schemas['MessagePreview'];
+
 /** The API knows only a place's saved name, so an unsaved one is put into the template with `assign`. */
-async function previewOf(template: string, placeId: string | undefined, newName: string): Promise<{ text: string }> {
-  const render = (text: string): Promise<{ text: string }> =>
+async function previewOf(template: string, placeId: string | undefined, newName: string): Promise<Preview> {
+  const render = (text: string): Promise<Preview> =>
     body(api.POST('/api/v1/message-preview', { body: { template: text, placeId } }));
   // Render it unchanged first, so that an error gives the right column.
   const plain = await render(template);
@@ -74,7 +76,9 @@ export function MessageField({ draft, saved, change }: Editing): ReactNode {
       {template && preview.data && (
         <div className={classes.preview} role="status">
           <Text size="xs" c="dimmed">
-            For example
+            {preview.data.cameOutEmpty
+              ? 'It comes out empty, so each destination sends its default, such as'
+              : 'For example'}
           </Text>
           <Text size="sm">{preview.data.text}</Text>
         </div>

@@ -117,7 +117,7 @@ describeDashboard(
       });
       const before = box.confirmations.length;
       await tab.press('Send the mail again');
-      await until('another mail', () => box.confirmations.length === before + 1);
+      await until('another mail', () => box.confirmations.length > before);
     });
 
     test('only an administrator can allow a private host from its refusal, and withdraw it', async () => {

@@ -7,6 +7,7 @@ import { newSecret } from '@sojourn/runtime/tokens';
 import { releaseWaiting } from '../actions.ts';
 import { type LinkClaims, sealLink } from '../links.ts';
 import { clearReconnectNotices, notifyUser, type PlanningContext } from '../notices.ts';
+import type { Destination } from '../tables.ts';
 import { addressStamp, requestConfirmation } from './confirmation.ts';
 import { connectionOf, requireSettings, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';

@@ -28,6 +28,14 @@ export function outcomeOfStatus(status: number): FailureOutcome {
   return status >= 500 || status === 408 ? 'unknown' : 'refused';
 }
 
+/** For a reply that gives no words of its own. */
+function adviceOn(status: number): string {
+  if (status < 400) return 'Use the address that it redirects to.';
+  if (status === 401 || status === 403) return 'Check that it lets Sojourn in.';
+  if (status === 429) return 'It wants fewer requests for a while.';
+  return status < 500 ? 'Check the address.' : 'The fault is at its end: look there, or wait.';
+}
+
 export function replyFailure(
   { status, headers, receivedAt }: Reply,
   {
@@ -37,7 +45,7 @@ export function replyFailure(
   }: { outcome?: FailureOutcome; words?: unknown; retryAt?: number },
 ): SendFailure {
   const waitMs = retryAfterMs(headers['retry-after'], receivedAt);
-  const message = `The server answered ${status}${typeof words === 'string' ? `: ${words}` : '.'}`;
+  const message = `The server answered ${status}${typeof words === 'string' ? `: ${words}` : `. ${adviceOn(status)}`}`;
   return new SendFailure(outcome, message, waitMs === undefined ? retryAt : receivedAt + waitMs);
 }
 

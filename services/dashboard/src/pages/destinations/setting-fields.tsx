@@ -1,5 +1,5 @@
 import { Checkbox, NativeSelect, Stack, TextInput } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { changedFields } from '../../api/changes.ts';
 import type { Schemas } from '../../api/client.ts';
 import type { Fields } from '../../ui/form.tsx';
@@ -50,10 +50,20 @@ interface SettingFieldsProps {
   /** Gives each input its name and error. */
   bind: Binding;
   saved?: Destination;
+  /** Shown beneath the field. */
+  warningOf?: (field: Field) => string | undefined;
 }
 
-export function SettingFields({ fields, bind, saved }: SettingFieldsProps): ReactNode {
-  return fields.map((field) => <SettingInput key={field.name} {...{ field, bind, saved }} />);
+export function SettingFields({ fields, bind, saved, warningOf }: SettingFieldsProps): ReactNode {
+  return fields.map((field) => {
+    const warning = warningOf?.(field);
+    return (
+      <Fragment key={field.name}>
+        <SettingInput {...{ field, bind, saved }} />
+        {warning && <Notice tone="warning">{warning}</Notice>}
+      </Fragment>
+    );
+  });
 }
 
 /** What was typed under `prefix`. An emptied setting is null, but an empty secret is left out, and so kept. */
@@ -85,15 +95,11 @@ const AFTER_MOVING: Record<Kind['connects'], string | undefined> = {
   confirmation: 'The recipient will be asked to confirm.',
 };
 
-/** Says what a new server or recipient costs, before it is saved. */
-export function MoveWarning(props: { destination: Destination; kind: Kind; changes: SettingChanges }): ReactNode {
-  const { destination, kind, changes } = props;
-  const moved = kind.fields.find(({ name, isAddress }) => isAddress && name in changes);
-  const lost = kind.fields.filter(({ name }) => destination.storedSecrets.includes(name) && !(name in changes));
+/** What a new server or recipient in `field` costs, if anything. */
+export function moveWarning(field: Field, changes: SettingChanges, saved: Destination, kind: Kind): string | undefined {
+  if (!field.isAddress || !(field.name in changes)) return undefined;
+  const lost = kind.fields.filter(({ name }) => saved.storedSecrets.includes(name) && !(name in changes));
   const secrets = lost.map(({ title }) => title.toLowerCase()).join(' and ');
-  const words = [
-    secrets && `Changing “${moved?.title}” removes the stored ${secrets}, unless you type it again.`,
-    AFTER_MOVING[kind.connects],
-  ].filter(Boolean);
-  return moved && words.length > 0 && <Notice tone="warning">{words.join(' ')}</Notice>;
+  const loss = secrets && `Changing “${field.title}” removes the stored ${secrets}, unless you type it again.`;
+  return [loss, AFTER_MOVING[kind.connects]].filter(Boolean).join(' ');
 }

@@ -19,7 +19,7 @@ import { placesQuery } from '../places/queries.ts';
 import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
 import { type Changes, changeDestination, type Kind } from './queries.ts';
-import { changedSettings, MoveWarning, SettingFields } from './setting-fields.tsx';
+import { changedSettings, moveWarning, SettingFields } from './setting-fields.tsx';
 
 interface Props {
   destination: Destination;
@@ -58,8 +58,12 @@ function SettingsForm({ destination, kind }: Props): ReactNode {
         onChange={({ currentTarget }) => setTyped(fieldsOf(currentTarget.closest('form') as HTMLFormElement))}
       >
         <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
-        <SettingFields fields={kind.fields} saved={opened} bind={(field) => action.field(`settings.${field}`)} />
-        {typed && <MoveWarning destination={destination} kind={kind} changes={changedSettings(typed, opened, kind)} />}
+        <SettingFields
+          fields={kind.fields}
+          saved={opened}
+          warningOf={(field) => typed && moveWarning(field, changedSettings(typed, opened, kind), destination, kind)}
+          bind={(field) => action.field(`settings.${field}`)}
+        />
         {seenByOthers && kind.fields.length > 0 && optedIn.length > 0 && (
           <>
             <Notice>A wider audience applies at once to the {formatCount(optedIn.length, 'place')} switched on.</Notice>

@@ -156,7 +156,7 @@ describe('the rules of delivery', () => {
     await person.settled(visit, hook, 'departure');
     expect(typesAt(hook)).toEqual(['checkin.created', 'checkin.ended']);
     const [first, second] = (await person.deliveryOf(visit, hook)).attempts;
-    expect([first.detail, second.outcome]).toEqual(['The server answered 400.', 'done']);
+    expect([first.detail, second.outcome]).toEqual(['The server answered 400. Check the address.', 'done']);
   });
 
   it('tells a webhook of each correction once, and posts nothing anew', async () => {

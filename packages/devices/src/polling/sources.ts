@@ -1,4 +1,4 @@
-import type { User } from '@sojourn/accounts';
+import { guardFor, type User } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import { dismissDeviceNotices } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
@@ -42,14 +42,14 @@ export function withoutCredentials(vault: Vault, userId: string, source: PolledS
 }
 
 async function sealConnection(
-  { vault, guard }: Pick<Platform, 'vault' | 'guard'>,
-  userId: string,
+  platform: Pick<Platform, 'vault' | 'guard'>,
+  user: User,
   sourceId: string,
   connection: Connection,
 ): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret' | 'tokenExpiresAt' | 'expiryTold'>> {
   const { kind, url, ...secret } = connection;
-  await guard.check(new URL(url), 'connection.url');
-  const sealed = vault.seal(secret, secretContext(userId, sourceId));
+  await guardFor(platform, user).check(new URL(url), 'connection.url');
+  const sealed = platform.vault.seal(secret, secretContext(user.id, sourceId));
   return { kind, url, secret: sealed, tokenExpiresAt: tokenExpiryOf(connection), expiryTold: undefined };
 }
 
@@ -82,7 +82,7 @@ export async function createSource(
   const source: PolledSource = {
     id,
     ...settings,
-    ...(await sealConnection(platform, user.id, id, connection)),
+    ...(await sealConnection(platform, user, id, connection)),
     createdAt: now,
     status: enabled ? 'active' : 'paused',
     phase: 'resting',
@@ -117,11 +117,12 @@ function progressAfter(before: PolledSource, after: PolledSource, now: number): 
 /** New credentials, or enabling, restart a stopped source, which then catches up. What a pause covered is never read. */
 export async function changeSource(
   platform: Platform,
-  userId: string,
+  user: User,
   id: string,
   { connection, enabled, ...settings }: Partial<SourceSettings>,
 ): Promise<PolledSource> {
-  const sealed = connection && (await sealConnection(platform, userId, id, connection));
+  const userId = user.id;
+  const sealed = connection && (await sealConnection(platform, user, id, connection));
   return platform.store.transaction(async (transaction) => {
     const before = await requireSource(transaction, userId, id);
     const after = { ...before, ...settings, ...sealed };

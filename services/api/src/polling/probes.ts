@@ -1,3 +1,4 @@
+import { guardFor, type User } from '@sojourn/accounts';
 import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { connectionOf, isSameDevice, polledSources, requireSource } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
@@ -35,11 +36,13 @@ const zoneSchema = z
 
 async function askNow<Answer>(
   platform: Platform,
+  user: User,
   connection: Connection,
   question: Question<Answer>,
 ): Promise<Answered<Answer>> {
   const { gateOf } = await import('@sojourn/devices/polling/gate');
   const answered = await gateOf(platform).ask(connection, question, {
+    guard: guardFor(platform, user),
     deadline: platform.clock.now() + LONGEST_WAIT_MS,
   });
   return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
@@ -48,15 +51,15 @@ async function askNow<Answer>(
 /** With `device`, the server must also have that one. */
 async function test(
   platform: Platform,
-  userId: string,
+  user: User,
   connection: Connection,
   device?: string,
 ): Promise<z.infer<typeof testSchema>> {
   const tracker = TRACKERS[connection.kind];
-  const answered = await askNow(platform, connection, tracker.devices);
+  const answered = await askNow(platform, user, connection, tracker.devices);
   const token = { tokenExpiresAt: isoTimeOrNull(tokenExpiryOf(connection)) };
   if (!answered.ok) return { ok: false, problem: answered.message, devices: [], ...token };
-  const sources = await platform.store.all(polledSources, userId);
+  const sources = await platform.store.all(polledSources, user.id);
   const devices = answered.answer.map((found) => ({
     ...found,
     lastSeenAt: isoTimeOrNull(found.lastSeenAt),
@@ -72,14 +75,14 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
 
   api.post('/sources/test', {
     schema: { summary: "Try a connection, and list the server's devices", body: connectionSchema, response },
-    handler: ({ user, body }) => test(platform, user.id, body),
+    handler: ({ user, body }) => test(platform, user, body),
   });
 
   api.post('/sources/:id/test', {
     schema: { summary: "Try a polled source's connection", params: idParams, response },
     async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
-      return test(platform, user.id, connectionOf(vault, user.id, source), source.device);
+      return test(platform, user, connectionOf(vault, user.id, source), source.device);
     },
   });
 
@@ -93,7 +96,7 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
       const source = await requireSource(store, user.id, params.id);
       const { zones } = TRACKERS[source.kind];
       if (!zones) return { items: [] };
-      const answered = await askNow(platform, connectionOf(vault, user.id, source), zones);
+      const answered = await askNow(platform, user, connectionOf(vault, user.id, source), zones);
       if (!answered.ok) throw new ConflictError(answered.message);
       return { items: answered.answer };
     },

@@ -1,7 +1,9 @@
 import { Checkbox, NativeSelect, Stack, TextInput } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
+import { changedFields } from '../../api/changes.ts';
 import type { Schemas } from '../../api/client.ts';
 import type { Fields } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
 import type { Destination } from '../places/audience.tsx';
 import type { Kind } from './queries.ts';
@@ -48,10 +50,20 @@ interface SettingFieldsProps {
   /** Gives each input its name and error. */
   bind: Binding;
   saved?: Destination;
+  /** Shown beneath the field. */
+  warningOf?: (field: Field) => string | undefined;
 }
 
-export function SettingFields({ fields, bind, saved }: SettingFieldsProps): ReactNode {
-  return fields.map((field) => <SettingInput key={field.name} {...{ field, bind, saved }} />);
+export function SettingFields({ fields, bind, saved, warningOf }: SettingFieldsProps): ReactNode {
+  return fields.map((field) => {
+    const warning = warningOf?.(field);
+    return (
+      <Fragment key={field.name}>
+        <SettingInput {...{ field, bind, saved }} />
+        {warning && <Notice tone="warning">{warning}</Notice>}
+      </Fragment>
+    );
+  });
 }
 
 /** What was typed under `prefix`. An emptied setting is null, but an empty secret is left out, and so kept. */
@@ -63,4 +75,31 @@ export function readSettings(kind: Kind, { text, optional }: Fields, prefix = ''
     if (!typed.trim()) return [[name, null]];
     return [[name, type === 'number' ? Number(typed) : typed.trim()]];
   });
+}
+
+type SettingChanges = Record<string, Value | null>;
+
+/** A secret counts as changed whenever it is typed or removed, as its stored value is not known here. */
+export function changedSettings(fields: Fields, opened: Destination, kind: Kind): SettingChanges {
+  const plain = kind.fields.filter(({ type }) => type !== 'secret');
+  const before = Object.fromEntries(plain.map(({ name }) => [name, opened.settings[name] ?? null]));
+  return changedFields<SettingChanges>(
+    before,
+    Object.fromEntries(readSettings(kind, fields, 'settings.')),
+  ) as SettingChanges;
+}
+
+const AFTER_MOVING: Record<Kind['connects'], string | undefined> = {
+  'at-once': undefined,
+  oauth: 'You will have to connect again.',
+  confirmation: 'The recipient will be asked to confirm.',
+};
+
+/** What a new server or recipient in `field` costs, if anything. */
+export function moveWarning(field: Field, changes: SettingChanges, saved: Destination, kind: Kind): string | undefined {
+  if (!field.isAddress || !(field.name in changes)) return undefined;
+  const lost = kind.fields.filter(({ name }) => saved.storedSecrets.includes(name) && !(name in changes));
+  const secrets = lost.map(({ title }) => title.toLowerCase()).join(' and ');
+  const loss = secrets && `Changing “${field.title}” removes the stored ${secrets}, unless you type it again.`;
+  return [loss, AFTER_MOVING[kind.connects]].filter(Boolean).join(' ');
 }

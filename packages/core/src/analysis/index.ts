@@ -1,5 +1,5 @@
-export { DWELL_OUTCOMES, dwellOutcome } from './dwell-outcome.ts';
 export { backTest, type VisitOutcome } from './back-test.ts';
+export { DWELL_OUTCOMES, dwellOutcome } from './dwell-outcome.ts';
 export { type Evidence, type FoundVisit, isSameStay, type StoredVisit, timeAt } from './evidence.ts';
 export { type ReviewedMiss, reviewHistory, reviewMiss } from './review.ts';
 export { Simulation, simulateHistory } from './simulate.ts';

@@ -20,9 +20,9 @@ function cutOffButtons({ page }) {
       }
       return false;
     };
-    return labels
-      .filter((label) => label.checkVisibility() && isCut(label))
-      .map((label) => label.ariaLabel ?? label.textContent);
+    const visible = labels.filter((label) => label.checkVisibility());
+    if (visible.length === 0) throw new Error('No button was found.');
+    return visible.filter(isCut).map((label) => label.ariaLabel ?? label.textContent);
   });
 }
 
@@ -60,11 +60,25 @@ describeDashboard('forms, links and buttons', (dashboard) => {
     expect(await tab.user.get('me')).toMatchObject({ name: 'Renamed', email });
   });
 
+  test('a history period that was raised elsewhere is not shortened unwarned', async () => {
+    const tab = await dashboard.openSignedIn(LAPTOP, '/account/data');
+    await tab.field('Keep positions for').selectOption('30');
+    await tab.user.request('PUT', 'history/settings', { days: 90 });
+    await tab.press('Save');
+    await tab.sees('This erases positions older than 30 days, for good.');
+    expect((await tab.user.get('history/settings')).days).toBe(90);
+  });
+
   test("an administrator's form keeps newer changes, and asks before it erases", async () => {
     const user = await newUser();
     const tab = await openAsAdministrator(PHONE, '/admin');
     const path = `admin/users/${user.id}`;
     await tab.press(`Manage ${user.email}`);
+    await tab.field('Places').pressSequentially('1,5');
+    expect(await tab.field('Places').evaluate(({ value, validity }) => [value, validity.valid])).toEqual([
+      '1,5',
+      false,
+    ]);
     await tab.fill({ Places: '5', 'Days of history': '30' });
     await user.request('PUT', 'history/settings', { days: 90 });
     await tab.user.patch(path, { suspended: true, caps: { devices: 7 } });

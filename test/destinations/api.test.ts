@@ -208,6 +208,18 @@ describeWith(['ntfy'], 'destinations', () => {
       expect(events).toEqual(['arrival', 'confirmation', 'confirmation', 'confirmation']);
     });
 
+    it('asks one address to confirm at most four times a day', async () => {
+      const person = await world.person();
+      const box = world.standIns.email.open('reluctant@example.org');
+      const { id } = await person.post('destinations', { kind: 'email', to: box.address });
+      const statuses = [];
+      for (let mails = 1; mails <= 4; mails++) {
+        await until('the mail', async () => (await person.get('deliveries?state=sent')).items.length === mails);
+        statuses.push((await person.request('POST', `destinations/${id}/connect`)).status);
+      }
+      expect([statuses, box.confirmations.length]).toEqual([[200, 200, 200, 409], 4]);
+    });
+
     it('finishes OAuth once, and in a browser that did not start it only after asking', async () => {
       const person = await world.person();
       const account = world.standIns.mastodon.open();

@@ -44,4 +44,6 @@ it("opens a host to one administrator's own account in every process, until it i
   expect((await admin.post('sources/test', tracker.connection)).problem).toEqual(PRIVATE);
   expect((await admin.request('POST', 'admin/private-hosts', { host: hookHost })).status).toBe(403);
   expect(await listed()).toEqual([]);
+  await other.patch(`admin/users/${admin.id}`, { role: 'admin' });
+  expect(await listed()).toEqual([]);
 });

@@ -105,10 +105,10 @@ export async function releaseWaiting(
   await Promise.all(rows.map(({ id }) => changeDelivery(transaction, userId, id, release)));
 }
 
-/** Makes due now what waits for its next try at a destination, and gives how many that is. */
+/** Makes due now what waits for its next try at a destination, and gives how many were waiting. */
 export async function retryWaiting(context: EnqueueContext, userId: string, destinationId: string): Promise<number> {
   const now = context.clock.now();
-  // Read-backs keep their spacing, which gives a slow post the time to appear.
+  // Read-backs after the first keep their spacing, which gives a slow post the time to appear.
   const retry = (found: Delivery): Delivery | undefined =>
     found.state === 'waiting' && !found.lease && !found.readBacks ? waitingAgain(found, now) : undefined;
   const where = { destinationId, state: 'waiting', tries: { gt: 0 } };

@@ -81,7 +81,9 @@ export async function recordReach(
   }
   if (!(result instanceof SendFailure) || result instanceof LocalFailure) return;
   const { outcome, message: reason } = result;
-  if ((outcome !== 'not-sent' && outcome !== 'unknown') || reason === used.failing?.reason) return;
+  // A refusal marks no destination, but it does outdate the reason of one that is marked.
+  const isFailing = outcome === 'not-sent' || outcome === 'unknown' || used.failing !== undefined;
+  if (!isFailing || reason === used.failing?.reason) return;
   await updateIfSameCredentials(store, userId, used, (found) =>
     found.failing?.reason === reason
       ? undefined

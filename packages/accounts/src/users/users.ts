@@ -80,8 +80,13 @@ export async function changeEmail(store: Store, userId: string, text: string): P
   });
 }
 
+/** The private hosts that an administrator allowed themselves end with that role. */
 export function setRole(store: Store, userId: string, role: User['role']): Promise<User> {
-  return changeUser(store, userId, (user) => ({ ...user, role }));
+  return changeUser(store, userId, (user) => ({
+    ...user,
+    role,
+    privateHosts: role === 'admin' ? user.privateHosts : undefined,
+  }));
 }
 
 export async function hasAdministrator(store: Store): Promise<boolean> {

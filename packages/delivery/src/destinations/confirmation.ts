@@ -12,7 +12,7 @@ import { type Delivery, type Destination, deliveries } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 
 /** These go to people who have agreed to nothing yet. */
-const CONFIRMATIONS_A_DAY = 20;
+const CONFIRMATIONS_A_DAY = { inAll: 20, toOneAddress: 4 };
 
 /** Names the address that a confirmation is good for, so that an old link cannot confirm a new one. */
 export function addressStamp(platform: Pick<Platform, 'vault'>, userId: string, destination: Destination): string {
@@ -32,9 +32,15 @@ export async function requestConfirmation(
   const pending = await transaction.store.values(deliveries, user.id, { where, orderBy: 'createdAt' });
   const unsent = pending.find(({ post, lease }) => post.event === 'confirmation' && !lease);
   const id = unsent?.id ?? deliveryKey(user.id, '', 'confirmation', destination.id, newId());
-  const key = derivedId(id, addressStamp(transaction, user.id, destination));
-  if (!(await fitsDailyCap(transaction, user.id, { counter: 'confirmations', key, cap: CONFIRMATIONS_A_DAY }))) {
-    throw new ConflictError(`An account can ask for ${CONFIRMATIONS_A_DAY} confirmations a day. Try again tomorrow.`);
+  const address = addressStamp(transaction, user.id, destination);
+  const fits = (counter: string, cap: number): Promise<boolean> =>
+    fitsDailyCap(transaction, user.id, { counter, key: derivedId(id, address), cap });
+  const { inAll, toOneAddress } = CONFIRMATIONS_A_DAY;
+  if (!(await fits('confirmations', inAll))) {
+    throw new ConflictError(`An account can ask for ${inAll} confirmations a day. Try again tomorrow.`);
+  }
+  if (!(await fits(`confirmations ${address}`, toOneAddress))) {
+    throw new ConflictError(`One address can be asked to confirm ${toOneAddress} times a day. Try again tomorrow.`);
   }
   if (unsent) {
     // Its attempt may have begun since the search.

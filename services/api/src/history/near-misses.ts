@@ -8,7 +8,7 @@ import { countCorners, hoursSchema, loadRules, polygonSchema } from '@sojourn/pl
 import { buildPlace } from '@sojourn/places/build-place';
 import type { StoreAndClock } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
-import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { nearMisses, PrivacyMask } from '@sojourn/tracking';
@@ -75,7 +75,11 @@ async function review(
   place: Place,
   miss: NearMiss,
 ): Promise<ReviewedMiss> {
-  const evidence = await readEvidence(context, mask, rules, place, reviewHistory(place, miss));
+  const evidence = await readEvidence(context, mask, rules, place, reviewHistory(place, miss)).catch((error) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  // The stay has too many fixes to rerun, so no change can be vouched for.
+  if (!evidence) return { ...miss, reasons: [miss.reason], change: null, applied: false };
   return runInSlices(mask.user.id, reviewMiss(rules, place, miss, evidence));
 }
 

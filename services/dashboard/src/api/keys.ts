@@ -4,6 +4,7 @@
 export const PLACES_KEY = ['places'];
 /** Kept positions, and what is worked out from them. */
 export const HISTORY_KEY = ['history'];
+export const NOW_KEY = ['now'];
 export const DESTINATIONS_KEY = ['destinations'];
 export const DELIVERIES_KEY = ['deliveries'];
 export const VISITS_KEY = ['visits'];

@@ -1,8 +1,8 @@
 import { Alert, Button, Checkbox, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { api, body, type Schemas } from '../../api/client.ts';
-import { SESSION_KEY } from '../../api/query-client.ts';
+import { ApiError, api, body, type Schemas } from '../../api/client.ts';
+import { queryClient, SESSION_KEY } from '../../api/query-client.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
@@ -11,7 +11,10 @@ import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { OFF_RECORD_KEY } from './off-record.tsx';
 
-const SETTINGS_KEY = ['history-settings'];
+const settingsQuery = queryOptions({
+  queryKey: ['history-settings'],
+  queryFn: () => body(api.GET('/api/v1/history/settings')),
+});
 const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90, 365, 730, 1825, 3650];
 
 function spanOf(days: number): string {
@@ -21,14 +24,18 @@ function spanOf(days: number): string {
 
 function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistorySettings']): ReactNode {
   const [days, setDays] = useState(saved);
-  const action = useAction<Fields>(() => body(api.PUT('/api/v1/history/settings', { body: { days } })), {
-    refreshes: [SETTINGS_KEY, SESSION_KEY],
-    says: 'Saved.',
-  });
+  const erases = days < saved;
+  async function save(): Promise<void> {
+    const current = await queryClient.fetchQuery({ ...settingsQuery, staleTime: 0 });
+    if (!erases && days < current.days) {
+      throw new ApiError(409, { message: `This was set to ${spanOf(current.days)} elsewhere. Nothing is saved yet.` });
+    }
+    await body(api.PUT('/api/v1/history/settings', { body: { days } }));
+  }
+  const action = useAction<Fields>(save, { refreshes: [settingsQuery.queryKey, SESSION_KEY], says: 'Saved.' });
   const choices = [...new Set([...USUAL_DAYS.filter((usual) => usual < mostDays), saved, mostDays])].sort(
     (a, b) => a - b,
   );
-  const erases = days < saved;
   return (
     <Form action={action}>
       <NativeSelect
@@ -58,7 +65,7 @@ function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistoryS
 }
 
 export function KeepHistory(): ReactNode {
-  const query = useQuery({ queryKey: SETTINGS_KEY, queryFn: () => body(api.GET('/api/v1/history/settings')) });
+  const query = useQuery(settingsQuery);
   return (
     <Panel
       title="Location history"

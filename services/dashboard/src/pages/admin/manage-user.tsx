@@ -13,6 +13,7 @@ import type { Fields } from '../../ui/form.tsx';
 import { ConfirmIdentity } from '../../ui/password-fields.tsx';
 import { Secret } from '../../ui/secret.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { WHOLE_NUMBER } from '../../ui/whole-number.ts';
 
 const USERS_KEY = ['admin-users'];
 export const USER_LIST_KEY = [...USERS_KEY, 'list'];
@@ -90,10 +91,9 @@ function Standing({ user, close, children }: Step & { children: ReactNode }): Re
             <TextInput
               key={cap}
               label={label}
-              type="number"
-              min={0}
+              {...WHOLE_NUMBER}
               placeholder={`Default: ${user.defaultCaps[cap]}`}
-              value={caps[cap] ?? ''}
+              defaultValue={caps[cap] ?? ''}
               onChange={({ target }) => setCaps({ ...caps, [cap]: target.value ? Number(target.value) : null })}
               {...action.field(`caps.${cap}`)}
             />

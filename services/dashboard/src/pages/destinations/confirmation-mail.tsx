@@ -8,7 +8,7 @@ import { deliveryPollMs } from './delivery-words.ts';
 
 function mailWords({ state, reason, attempts, createdAt }: Schemas['Delivery']): string {
   if (state === 'sent') {
-    return `A mail with the link went out on ${formatDateTime(attempts.at(-1)?.endedAt ?? createdAt)}, and is good for 3 days.`;
+    return `A mail with the link went out on ${formatDateTime(attempts.at(-1)?.endedAt ?? createdAt)}. A link lasts 3 days.`;
   }
   if (state === 'waiting' && !reason) return 'The mail with the link is being sent.';
   if (state === 'waiting') return `The mail has not gone out yet, and Sojourn will try again. ${reason}`;

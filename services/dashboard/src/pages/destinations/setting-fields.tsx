@@ -5,6 +5,7 @@ import type { Schemas } from '../../api/client.ts';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
+import { WHOLE_NUMBER } from '../../ui/whole-number.ts';
 import type { Destination } from '../places/audience.tsx';
 import type { Kind } from './queries.ts';
 
@@ -34,7 +35,7 @@ function SettingInput({ field, bind, saved }: { field: Field; bind: Binding; sav
   return (
     <TextInput
       {...shared}
-      type={type}
+      {...(type === 'number' ? WHOLE_NUMBER : { type })}
       required={required}
       placeholder={placeholder}
       defaultValue={String(value ?? '')}

@@ -13,6 +13,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form, fieldsOf } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { WHOLE_NUMBER } from '../../ui/whole-number.ts';
 import { AllowHost } from '../admin/allow-host.tsx';
 import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
@@ -74,7 +75,7 @@ function SettingsForm({ destination, kind }: Props): ReactNode {
           <TextInput
             label="Most posts a day"
             description="So that a faulty phone cannot flood your friends."
-            type="number"
+            {...WHOLE_NUMBER}
             required
             defaultValue={dailyCap}
             {...action.field('dailyCap')}

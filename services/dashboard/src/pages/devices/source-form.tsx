@@ -7,6 +7,7 @@ import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { PasswordField } from '../../ui/password-fields.tsx';
+import { WHOLE_NUMBER } from '../../ui/whole-number.ts';
 import { AllowHost } from '../admin/allow-host.tsx';
 import { sourcesQuery } from './queries.ts';
 import { deviceOptions, distinctName } from './tracked-devices.ts';
@@ -40,7 +41,7 @@ interface Props {
 }
 
 export function IntervalField(props: { name: string; error?: string; defaultValue: number }): ReactNode {
-  return <TextInput label="Seconds between polls" type="number" required {...props} />;
+  return <TextInput label="Seconds between polls" {...WHOLE_NUMBER} required {...props} />;
 }
 
 type Found = Pick<Schemas['SourceTest'], 'devices' | 'tokenExpiresAt'> & { connection: Connection };

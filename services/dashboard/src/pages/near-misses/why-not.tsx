@@ -4,8 +4,10 @@ import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query'
 import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import { api, body } from '../../api/client.ts';
+import { changedFields } from '../../api/changes.ts';
+import { ApiError, api, body } from '../../api/client.ts';
 import { PLACES_KEY } from '../../api/keys.ts';
+import { queryClient } from '../../api/query-client.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Place } from '../places/modes.ts';
@@ -50,6 +52,17 @@ export function useWhyNotInputs(places: Place[] | undefined): WhyNotInputs {
   return { scene, placeId, setPlaceId, day, today, setDay, answer };
 }
 
+/** The change was worked out for the place as it was then, and could undo or uncover what has been changed since. */
+async function applyChange(place: Place, change: NonNullable<NearMiss['change']>): Promise<void> {
+  const params = { path: { id: place.id } };
+  const current = await body(api.GET('/api/v1/places/{id}', { params }));
+  if (Object.keys(changedFields(place, current)).length > 0) {
+    void queryClient.invalidateQueries({ queryKey: PLACES_KEY });
+    throw new ApiError(409, { message: `${place.name} was changed elsewhere. Look at the answer again.` });
+  }
+  await body(api.PATCH('/api/v1/places/{id}', { params, body: change }));
+}
+
 /** These near misses were found under the place's current rules, so their suggested changes can be applied directly. */
 function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
   const byRemedy = new Map(nearMisses.filter(({ change }) => change).map((nearMiss) => [remedyOf(nearMiss), nearMiss]));
@@ -61,7 +74,7 @@ function Remedies({ nearMisses }: { nearMisses: NearMiss[] }): ReactNode {
           key={remedy}
           variant="filled"
           className={classes.remedy}
-          run={() => body(api.PATCH('/api/v1/places/{id}', { params: { path: { id: place.id } }, body: change }))}
+          run={() => applyChange(place, change)}
           refreshes={[PLACES_KEY]}
           says={`Changed ${place.name}.`}
         >

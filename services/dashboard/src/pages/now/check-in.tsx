@@ -4,6 +4,7 @@ import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { NOW_KEY } from '../../api/keys.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
@@ -11,7 +12,7 @@ import { receivesPlace } from '../places/audience.tsx';
 import { announces, type Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
 import { checkinDestinationsQuery, placesQuery } from '../places/queries.ts';
-import { NOW_KEY, questionsQuery } from './queries.ts';
+import { questionsQuery } from './queries.ts';
 
 interface CheckInProps {
   now: Schemas['Now'];

@@ -1,6 +1,7 @@
 import { HOUR } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
+import { HISTORY_KEY, NOW_KEY } from '../../api/keys.ts';
 import { readLatestFixes } from '../places/queries.ts';
 
 /**
@@ -13,9 +14,6 @@ const RECENT_CHECKINS = 4;
 const MAX_NOTICES = 5;
 const TRAIL_MS = 2 * HOUR;
 const MAX_TRAIL_FIXES = 300;
-
-/** The prefix of the key of every query on this page. */
-export const NOW_KEY = ['now'];
 
 export const nowQuery = queryOptions({
   queryKey: [...NOW_KEY, 'whereabouts'],
@@ -62,7 +60,7 @@ export const sendersQuery = queryOptions({
 });
 
 export const trailQuery = queryOptions({
-  queryKey: [...NOW_KEY, 'trail'],
+  queryKey: [...HISTORY_KEY, 'trail'],
   queryFn: () => readLatestFixes(TRAIL_MS, MAX_TRAIL_FIXES),
   refetchInterval: SLOW_POLL_MS,
 });

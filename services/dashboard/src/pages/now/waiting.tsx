@@ -2,12 +2,13 @@ import { Button, CloseButton, Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { NOW_KEY } from '../../api/keys.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { notify, notifyFailure } from '../../ui/notify.ts';
 import classes from './now.module.css';
-import { NOW_KEY, noticesQuery, nowQuery, questionsQuery } from './queries.ts';
+import { noticesQuery, nowQuery, questionsQuery } from './queries.ts';
 
 function Question({ id, place, arrivedAt, askUntil }: Schemas['Visit']): ReactNode {
   const pause = useQuery(nowQuery).data?.pause;

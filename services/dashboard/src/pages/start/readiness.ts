@@ -23,6 +23,7 @@ export function sourceObstacle({ status }: Schemas['PolledSource']): Obstacle {
 
 export function destinationObstacle(destination: Destination, places: Place[]): Obstacle {
   if (destination.status !== 'ready') return UNREADY[destination.status];
+  if (destination.failing) return 'is failing';
   if (!destination.enabled || !destination.sendsCheckins) return 'is switched off for check-ins';
   const announced = places.filter(announces);
   // With no place yet, what counts is whether it would get a new one.

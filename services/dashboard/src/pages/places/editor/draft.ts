@@ -36,6 +36,8 @@ export interface Draft extends Pick<Place, 'name' | 'dwell' | 'cooldown' | 'mode
 
 export interface Editing {
   draft: Draft;
+  /** What the draft is a change of. */
+  base: Draft;
   /** Undefined for a new place. */
   saved: Place | undefined;
   isChanged: boolean;

@@ -8,7 +8,7 @@ import { setReceivesPlaces } from '../audience.tsx';
 import { announces } from '../modes.ts';
 import { eraseIfAsked } from '../privacy/earlier-visits.tsx';
 import { type PlaceEdit, requireWarning } from '../privacy/uncovering.tsx';
-import { type Draft, draftOf, type Editing, rulesOf } from './draft.ts';
+import { type Draft, type Editing, rulesOf } from './draft.ts';
 
 type PlaceFields = ReturnType<typeof rulesOf> & { name: string; message: string | null };
 
@@ -16,9 +16,9 @@ function fieldsOf(draft: Draft): PlaceFields {
   return { ...rulesOf(draft), name: draft.name, message: draft.message.trim() || null };
 }
 
-function changesOf({ draft, saved }: Editing): Partial<PlaceFields> {
+function changesOf({ draft, base, saved }: Editing): Partial<PlaceFields> {
   const fields = fieldsOf(draft);
-  const changes = saved ? changedFields(fieldsOf(draftOf(saved)), fields) : fields;
+  const changes = saved ? changedFields(fieldsOf(base), fields) : fields;
   // Half a position could combine with a move made elsewhere, into a spot that nobody chose.
   return 'lat' in changes || 'lon' in changes ? { ...changes, lat: fields.lat, lon: fields.lon } : changes;
 }

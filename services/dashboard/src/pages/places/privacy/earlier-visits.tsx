@@ -2,7 +2,7 @@ import { Checkbox, Stack } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api, body } from '../../../api/client.ts';
-import { DELIVERIES_KEY, VISITS_KEY } from '../../../api/keys.ts';
+import { DELIVERIES_KEY, NOW_KEY, VISITS_KEY } from '../../../api/keys.ts';
 import { queryClient } from '../../../api/query-client.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import type { Fields } from '../../../ui/form.tsx';
@@ -37,6 +37,6 @@ export async function eraseIfAsked(ids: string[], { optional }: Fields): Promise
   if (!optional('erase')) return;
   const undo = optional('undo') !== undefined;
   const { visitsDeleted } = await body(api.POST('/api/v1/places/erase-visits', { body: { ids, undo } }));
-  for (const queryKey of [VISITS_KEY, DELIVERIES_KEY]) void queryClient.resetQueries({ queryKey });
+  for (const queryKey of [VISITS_KEY, DELIVERIES_KEY, NOW_KEY]) void queryClient.resetQueries({ queryKey });
   notify(`Erased ${formatCount(visitsDeleted, 'visit')}.`);
 }

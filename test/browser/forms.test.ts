@@ -74,6 +74,7 @@ describeDashboard('forms, links and buttons', (dashboard) => {
     const tab = await openAsAdministrator(PHONE, '/admin');
     const path = `admin/users/${user.id}`;
     await tab.press(`Manage ${user.email}`);
+    await tab.field('Places').clear();
     await tab.field('Places').pressSequentially('1,5');
     expect(await tab.field('Places').evaluate(({ value, validity }) => [value, validity.valid])).toEqual([
       '1,5',

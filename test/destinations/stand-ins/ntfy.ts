@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { NTFY_ADMIN, startNtfy } from '../../../infra/test-servers/ntfy.ts';
 import { startStandIn } from './http.ts';
 
@@ -28,10 +29,13 @@ function shown(lines) {
  */
 export async function startNtfyRelay() {
   const ntfy = await startNtfy(SETTINGS);
-  async function ask(method, path, headers, body) {
-    const reply = await fetch(`${ntfy.url}${path}`, { method, headers, body: body && JSON.stringify(body) });
-    return { status: reply.status, body: await reply.text() };
-  }
+  // ntfy can judge a request by the rights of another user's that comes from the same address at the same moment.
+  const oneAtATime = pLimit(1);
+  const ask = (method, path, headers, body) =>
+    oneAtATime(async () => {
+      const reply = await fetch(`${ntfy.url}${path}`, { method, headers, body: body && JSON.stringify(body) });
+      return { status: reply.status, body: await reply.text() };
+    });
   const newToken = async (login) => JSON.parse((await ask('POST', '/v1/account/token', basic(login))).body).token;
   const admin = { authorization: `Bearer ${await newToken(NTFY_ADMIN)}` };
   const allow = (username, topic, permission) =>

@@ -63,7 +63,7 @@ describeDashboard(
         await tab.press('Switch on');
         await tab.dialogClosed();
         await tab.press('Send a test');
-        await tab.sees('The test passed. Nothing was posted.');
+        await tab.sees('The test passed. The connection works. Nothing was posted.');
         await tab.check('destination');
 
         account.fault = 'refusal';

@@ -24,6 +24,7 @@ export function EarlierVisits({ ids }: { ids: string[] }): ReactNode {
         <Checkbox
           name="erase"
           label={`Erase ${data ? formatCount(data.visits, 'visit') : 'the visits'} for good`}
+          description="Only the times are kept, so that no import brings a visit back."
           checked={erases}
           onChange={({ currentTarget }) => setErases(currentTarget.checked)}
         />

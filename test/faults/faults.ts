@@ -1,11 +1,11 @@
 // Each fault breaks something while traffic flows, mends what an operator would mend, and says what it did.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newestTime } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
 import { visits } from '@sojourn/journal';
 import { EVERYONE } from '@sojourn/store';
 import { getTrack } from '@sojourn/tracking';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
+import { newestTime } from '../../packages/core/src/detection/state.ts';
 import { until } from '../support/wait.ts';
 
 /** Longer than any lease: a partition's 10 s, a delivery's 12 s and a message's 15 s. */

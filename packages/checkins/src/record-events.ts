@@ -14,7 +14,7 @@ import {
   visits,
 } from '@sojourn/journal';
 import type { InTransaction } from '@sojourn/platform';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import { sortableTime } from '@sojourn/store';
 import type { Track } from '@sojourn/tracking';
 import { addToRuns, nearMisses, retained, stays } from '@sojourn/tracking';
@@ -130,7 +130,7 @@ export async function recordDecision(context: UserContext, decision: Decision): 
   try {
     await record(context, decision);
   } catch (err) {
-    if (err instanceof UnavailableError) throw err;
+    rethrowOutage(err);
     const { transaction, user, now } = context;
     transaction.log.error({ err, userId: user.id, decision: decision.kind }, 'A decision was not recorded in full');
     await addNotice(transaction, user.id, {

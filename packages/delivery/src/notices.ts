@@ -2,7 +2,7 @@ import { getUser, type User } from '@sojourn/accounts';
 import { DAY } from '@sojourn/core/time';
 import type { CheckIn } from '@sojourn/destinations/port';
 import { inTransaction, type Platform } from '@sojourn/platform';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
@@ -76,10 +76,6 @@ export function reportInternalError(
     text: `Something went wrong in Sojourn while sending to ${where}. The operator can find it in the log.`,
     destinationId: id,
   });
-}
-
-function rethrowOutage(error: unknown): undefined {
-  if (error instanceof UnavailableError) throw error;
 }
 
 /** One damaged row fails a read of them all. Each is then read alone, and the damaged ones are reported and left out. */

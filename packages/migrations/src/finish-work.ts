@@ -6,7 +6,7 @@ import { planDeliveries } from '@sojourn/delivery';
 import { changeVisit, getVisit, isKnownVisit, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { inTransaction, type Platform } from '@sojourn/platform';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { Store } from '@sojourn/store';
 import { EVERYONE } from '@sojourn/store';
@@ -85,7 +85,7 @@ async function applyHeldFixes(context: UserContext, held: PackedFix[], uptime: C
     const unsuspended = { ...context, user: { ...user, suspended: undefined } };
     await applyInputs(unsuspended, inputs, { uptime, writerId: transaction.workerId });
   } catch (error) {
-    if (error instanceof UnavailableError) throw error;
+    rethrowOutage(error);
     await deadLetter(transaction, 'inputs', { partition: track.partition, body: JSON.stringify(inputs) }, error);
   }
   forgetLog(track);
@@ -101,7 +101,7 @@ async function finishUser(platform: Platform, userId: string, uptime: CollectorU
     const context = { transaction, user, track, rules: await loadRules(store, user), now: clock.now() };
     for (const entry of work.flatMap(({ value }) => value.outbox ?? [])) {
       await applyEntry(context, entry).catch((err) => {
-        if (err instanceof UnavailableError) throw err;
+        rethrowOutage(err);
         log.error({ err, userId }, 'A check-in was kept, but not all of its deliveries could be planned');
       });
     }

@@ -22,6 +22,11 @@ export class ConflictError extends InputError {}
 /** The store or queue is down or full. The same work may succeed later, and a write may have happened. */
 export class UnavailableError extends Error {}
 
+/** For code that carries on past a lasting fault. An outage must still fail the work, so that it is tried again. */
+export function rethrowOutage(error: unknown): undefined {
+  if (error instanceof UnavailableError) throw error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -16,7 +16,7 @@ import {
 } from '@sojourn/core/detection';
 import type { Position } from '@sojourn/core/geo';
 import { places } from '@sojourn/places';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { AnyTable, Reader } from '@sojourn/store';
 import { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 import { packFix, unpackFix } from './history/packed-fix.ts';
@@ -55,7 +55,7 @@ export class PrivacyMask {
       const user = await store.get(users, userId, userId);
       return user && (await PrivacyMask.load(store, user));
     } catch (error) {
-      if (error instanceof UnavailableError) throw error;
+      rethrowOutage(error);
       return undefined;
     }
   }

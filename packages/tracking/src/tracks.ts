@@ -22,7 +22,7 @@ export function storedTrack(store: Reader, userId: string): Promise<Track | unde
 export async function getTrack(store: Reader, userId: string): Promise<Track | undefined> {
   const before = await storedTrack(store, userId);
   if (!before) return undefined;
-  const entries = await entriesOfUser(store, userId, before.partition, before.appliedSequence ?? 0);
+  const entries = await entriesOfUser(store, userId, before);
   // Read again, as entries may have moved from the journal to the track in between.
   const track = structuredClone(await storedTrack(store, userId));
   if (track) await catchUp(store, track, entries);
@@ -37,11 +37,7 @@ export async function trackForUpdate({ store, database, queue }: InTransaction, 
   const stored = await storedTrack(store, userId);
   if (stored && store.unsaved(tracks, userId).length === 0) {
     // Outside the transaction, so that its own changes to the rules do not reach back to these fixes.
-    await catchUp(
-      database,
-      stored,
-      await entriesOfUser(database, userId, stored.partition, stored.appliedSequence ?? 0),
-    );
+    await catchUp(database, stored, await entriesOfUser(database, userId, stored));
   }
   const track = stored ?? newTrack(partitionOf(userId, queue.partitions));
   await store.put(tracks, userId, userId, track);

@@ -13,7 +13,7 @@ import {
 } from '@sojourn/delivery';
 import { oneLine } from '@sojourn/destinations/template';
 import type { InTransaction } from '@sojourn/platform';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 
 const settled = counter('deliveries_total', 'Deliveries that came to a state.', ['kind', 'state']);
@@ -88,7 +88,7 @@ async function unlessReconnected(
 /** For `catch` on a notice. An error that a retry would only repeat must not block the change that it tells of. */
 export function logUnlessOutage({ log }: InTransaction): (err: unknown) => void {
   return (err) => {
-    if (err instanceof UnavailableError) throw err;
+    rethrowOutage(err);
     log.error({ err }, 'A notice was not sent in full');
   };
 }

@@ -18,5 +18,5 @@ export {
   type Rules,
 } from './rules.ts';
 export { isVisitAtTime } from './same-visit.ts';
-export { draftOf, newestTime, trackOf } from './state.ts';
+export { draftOf, trackOf } from './state.ts';
 export { formatDuration, formatMoment } from './wording.ts';

@@ -3,7 +3,7 @@ import type { PolledSource } from '@sojourn/devices';
 import { polledSources } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { AnyTable, Reader, Row } from '@sojourn/store';
 import { EVERYONE, keyText, owners, STORE_FORMAT, type Store, SYSTEM } from '@sojourn/store';
 import type { DeadLetter, JournalEntry, QueuedInput, Track } from '@sojourn/tracking';
@@ -43,9 +43,7 @@ async function readSources(store: Store): Promise<Map<string, PolledSource>> {
  */
 async function detachTrack(snapshot: Reader, track: Track, entries: JournalEntry[] = []): Promise<QueuedInput[]> {
   // One user's damaged place must not fail everyone's backup.
-  await catchUp(snapshot, track, entries).catch((error) => {
-    if (error instanceof UnavailableError) throw error;
-  });
+  await catchUp(snapshot, track, entries).catch(rethrowOutage);
   const inputs = takeEntries(track, entries);
   track.appliedSequence = undefined;
   forgetLog(track);

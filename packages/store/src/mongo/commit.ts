@@ -1,4 +1,4 @@
-import { UnavailableError } from '@sojourn/runtime/errors';
+import { rethrowOutage } from '@sojourn/runtime/errors';
 import {
   type AnyClientBulkWriteModel,
   BSON,
@@ -64,7 +64,7 @@ function inLockOrder(transactions: Write[][]): Write[][] {
 function rejectionFor(cause: unknown): Rejection {
   if (codeOf(cause) === DUPLICATE_KEY) return { duplicate: true };
   const error = asStoreError(cause);
-  if (error instanceof UnavailableError) throw error;
+  rethrowOutage(error);
   return { error };
 }
 

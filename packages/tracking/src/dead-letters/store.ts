@@ -4,7 +4,7 @@ import type { TimeRange } from '@sojourn/core/time';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { OutgoingMessage, QueueName } from '@sojourn/queue';
 import { groupBy } from '@sojourn/runtime/collections';
-import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
+import { messageOf, rethrowOutage } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
@@ -54,7 +54,7 @@ async function saveDeadLetter(
 /** Undefined for a deleted user. A row that cannot be read may be why the message failed, and must not block it. */
 function ownerOf(store: Store, id: string): Promise<Owner | undefined> {
   return getUser(store, id).catch((error) => {
-    if (error instanceof UnavailableError) throw error;
+    rethrowOutage(error);
     return { id, historyDays: OWNERLESS_KEPT_DAYS };
   });
 }

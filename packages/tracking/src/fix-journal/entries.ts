@@ -5,6 +5,7 @@ import type { Reader, Store, Where } from '@sojourn/store';
 import { SYSTEM } from '@sojourn/store';
 import { isFixWithin } from '../history/packed-fix.ts';
 import { partitionOf } from '../partitions.ts';
+import type { Track } from '../tables.ts';
 import { appendId, type JournalEntry, journalAppends, journalHeads } from './tables.ts';
 
 function mentioning(userId: string): Where<'entries'> {
@@ -25,13 +26,10 @@ export async function readEntries(store: Reader, where?: Where<'id' | 'entries'>
   return pages.flat();
 }
 
-export async function entriesOfUser(
-  store: Reader,
-  userId: string,
-  partition: number,
-  after: number,
-): Promise<JournalEntry[]> {
-  const entries = await readEntries(store, { ...appendsBetween(partition, after), ...mentioning(userId) });
+/** The user's entries in the appends that their track may lack. */
+export async function entriesOfUser(store: Reader, userId: string, track: Track): Promise<JournalEntry[]> {
+  const newer = appendsBetween(track.partition, track.appliedSequence ?? 0);
+  const entries = await readEntries(store, { ...newer, ...mentioning(userId) });
   return entries.filter(([id]) => id === userId);
 }
 

@@ -35,6 +35,10 @@ async function connectSwarm(tab) {
   return account;
 }
 
+/** Names the day of a check-in near ORIGIN, since midnight may pass while a test runs. */
+const timelineOf = ({ arrivedAt }) =>
+  `/timeline?day=${new Date(arrivedAt).toLocaleDateString('sv', { timeZone: 'Europe/Paris' })}`;
+
 async function spendNightAt(dashboard, user, position) {
   const phone = await pairPhone(user, dashboard.sojourn.url);
   await phone.report({ ...position, time: Math.floor(Date.now() / DAY_MS - 1) * DAY_MS });
@@ -67,13 +71,13 @@ describeDashboard(
         await tab.check('destination');
 
         account.fault = 'refusal';
-        const { id } = await user.post('checkins', { placeId: home.id });
+        const checkin = await user.post('checkins', { placeId: home.id });
         await until('the refusal', async () => (await user.get('deliveries?state=failed')).items.length > 0);
         await tab.goTo('Destinations');
         await tab.sees(/^Pending$/);
         await tab.check('destinations');
 
-        await tab.goTo('Timeline');
+        await page.goto(timelineOf(checkin));
         await page.getByRole('button', { name: /#1.*Failed/ }).press('Enter');
         await tab.press('Resend');
         await tab.press('Send it');
@@ -87,7 +91,7 @@ describeDashboard(
         await tab.sees(`Sojourn will try to take it down from ${MARKUP}.`);
         await tab.press('Undo check-in');
         await until('the post to go', () => account.posts.length === 0);
-        expect((await user.request('GET', `checkins/${id}`)).status).toBe(404);
+        expect((await user.request('GET', `checkins/${checkin.id}`)).status).toBe(404);
       });
 
       test("a visit is found, corrected in its place's zone, and exported", SLOW, async () => {
@@ -97,8 +101,7 @@ describeDashboard(
         const other = await user.post('places', { name: MARKUP, ...east(0) });
         const times = { arrivedAt: '2026-03-04T01:00:20.000Z', leftAt: '2026-03-04T02:00:00.000Z' };
         const { id } = await user.post('checkins', { placeId: tokyo.id, ...times });
-        await user.post('checkins', { placeId: other.id });
-        await page.goto('/timeline');
+        await page.goto(timelineOf(await user.post('checkins', { placeId: other.id })));
         await tab.sees(MARKUP);
         await tab.press('Search');
         await page.keyboard.type('1+1');

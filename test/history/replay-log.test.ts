@@ -9,7 +9,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { readableLog } from '../support/log.ts';
 import { iso, useSojourn } from '../support/person.ts';
-import { outing } from '../support/phone.ts';
+import { LATITUDE, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 
 describeBackends('the replay log', (backend) => {
@@ -47,7 +47,7 @@ describeBackends('the replay log', (backend) => {
     const bodies = [];
     for await (const entries of platform.queue.log.read({})) bodies.push(...entries.map(({ body }) => body));
     expect(bodies.join()).toContain(user.id);
-    expect(bodies.join()).not.toContain('49.1');
+    expect(bodies.join()).not.toMatch(LATITUDE);
 
     const folder = mkdtempSync(join(tmpdir(), 'sojourn-log-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -3,7 +3,7 @@ import { places } from '@sojourn/places';
 import { partitionOf } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
-import { east, keptFixes, outing, pairPhone } from '../support/phone.ts';
+import { east, keptFixes, LATITUDE, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { breakableStore } from './breakable-store.ts';
 import { startWithPlatform, useOwnership } from './support.ts';
@@ -45,9 +45,9 @@ describeBackends('dead letters', (backend) => {
     expect([...firstPage.items, ...rest.items]).toEqual(setAside);
 
     expect((await sojourn.run('dead-letters', 'list', '--json')).lines()).toEqual(setAside);
-    expect((await sojourn.run('dead-letters', 'show', hers[0].id)).stdout).not.toContain('49.1');
+    expect((await sojourn.run('dead-letters', 'show', hers[0].id)).stdout).not.toMatch(LATITUDE);
     expect((await admin.get('admin/reveals')).items).toEqual([]);
-    expect((await sojourn.run('dead-letters', 'show', hers[0].id, '--reveal')).stdout).toContain('49.1');
+    expect((await sojourn.run('dead-letters', 'show', hers[0].id, '--reveal')).stdout).toMatch(LATITUDE);
     expect((await admin.post(`admin/dead-letters/${garbage.id}/reveal`)).body).toBe('not JSON');
     expect((await admin.get('admin/reveals')).items).toMatchObject([
       { tool: 'dead-letters', userId: null, adminId: admin.id },

@@ -8,7 +8,7 @@ import { describeBackends, isWanted } from '../support/backends.ts';
 import { sojourn as run } from '../support/command.ts';
 import { startInstallation } from '../support/installation.ts';
 import { startMailbox } from '../support/mailbox.ts';
-import { east, pairPhone } from '../support/phone.ts';
+import { east, LATITUDE, pairPhone } from '../support/phone.ts';
 import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
@@ -68,7 +68,8 @@ describeBackends('status, hold and doctor', (backend) => {
     });
     const { stdout } = await sojourn.run('status');
     expect(stdout).toMatch(/^webhook +1 +0 +0 +0 +1$/m);
-    expect(stdout + JSON.stringify(after)).not.toMatch(/Cafe|49\.1/);
+    expect(stdout + JSON.stringify(after)).not.toContain('Cafe');
+    expect(stdout + JSON.stringify(after)).not.toMatch(LATITUDE);
     expect(await doctor(env)).toMatchObject({ code: 0, problems: [] });
   });
 });

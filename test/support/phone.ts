@@ -4,6 +4,9 @@ import { until } from './wait.ts';
 /** Invented: a field in northern France. */
 export const ORIGIN = { lat: 49.1, lon: 2.9 };
 
+/** Finds ORIGIN's latitude in text, but not the same digits in a time such as 21:28:49.164, or inside a random id. */
+export const LATITUDE = /(?<!\d:|[\w.])49\.1/;
+
 export const east = (metres, north = 0) => offsetPosition(ORIGIN, metres, north);
 
 /** A new device of `user`, which posts OwnTracks messages until they are accepted, as a phone does. */

@@ -12,7 +12,7 @@ const LAYERS = [
   ['store', 'queue'],
   ['platform'],
   ['accounts'],
-  ['places'],
+  ['places', 'venues'],
   ['tracking'],
   ['journal'],
   ['delivery'],

@@ -21,4 +21,5 @@ export {
   placeSummary,
   requireVisit,
   timeOfVisit,
+  venueSummary,
 } from './visits.ts';

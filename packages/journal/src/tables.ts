@@ -6,7 +6,15 @@ import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
 
-/** A visit that met its place's dwell. With a number, it is a check-in. */
+/** A place, or one of the user's own venues. */
+export interface VisitedPlace extends Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'> {
+  /** Absent for a place. */
+  kind?: 'venue';
+  category?: string;
+  credit?: string;
+}
+
+/** A visit that met its place's dwell, or a stay at a venue. With a number, it is a check-in. */
 export interface VisitRecord {
   id: string;
   status: (typeof VISIT_STATUSES)[number];
@@ -14,7 +22,7 @@ export interface VisitRecord {
   /** Null while a question is open or after a no, and for imports and trials. */
   number: number | null;
   /** As it was at the time, so that the record outlives the place. */
-  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'>;
+  place: VisitedPlace;
   arrivedAt: number;
   dwellEndedAt: number;
   /** When the fix or wake-up that decided it was received. */
@@ -31,6 +39,9 @@ export interface VisitRecord {
   /** Set where the place asks first. */
   askUntil?: number;
   confirmedAt?: number;
+  note?: string;
+  /** The import that added it, and whose undoing removes it. */
+  importId?: string;
   /** Fields that the user has set, which nothing else may change. */
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
 }
@@ -72,6 +83,8 @@ export const visits: Table<VisitRecord, Derived> = {
     logOnly: 'boolean',
     askUntil: 'number',
     confirmedAt: 'number',
+    note: 'text',
+    importId: 'text',
     corrected: 'json',
   },
   derived: {

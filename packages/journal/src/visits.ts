@@ -2,6 +2,7 @@ import { REPORTED_WITHIN_MS, type Visit } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
 import type { Store } from '@sojourn/store';
+import type { OwnVenue } from '@sojourn/venues';
 import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */
@@ -15,6 +16,10 @@ export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: num
 
 export function placeSummary({ id, name, lat, lon, timeZone }: Place): VisitRecord['place'] {
   return { id, name, lat, lon, timeZone };
+}
+
+export function venueSummary({ id, name, lat, lon, timeZone, category, credit }: OwnVenue): VisitRecord['place'] {
+  return { id, name, lat, lon, timeZone, kind: 'venue', category, credit };
 }
 
 /** The record of a decided visit, still without its number. */

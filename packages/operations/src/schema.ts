@@ -7,6 +7,7 @@ import { clockRecords, workerTables } from '@sojourn/platform';
 import { cleanups } from '@sojourn/privacy';
 import type { AnyTable, Table } from '@sojourn/store';
 import { deadLetters, historyTables, journalAppends, journalHeads, tracks } from '@sojourn/tracking';
+import { ownVenues } from '@sojourn/venues';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
@@ -22,6 +23,7 @@ export const ALL_TABLES: AnyTable[] = [
   ...userTables,
   ...accountTables,
   places,
+  ownVenues,
   ...deviceTables,
   ...pollingTables,
   tracks,

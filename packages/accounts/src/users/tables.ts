@@ -1,6 +1,8 @@
 import type { Pause } from '@sojourn/core/detection';
 import type { AnyTable, Table } from '@sojourn/store';
 
+export const ELSEWHERE_MODES = ['record', 'ask', 'sure'] as const;
+
 /** Processors cache this row with the user's places, so a change of places rewrites it too. */
 export interface User {
   id: string;
@@ -10,6 +12,12 @@ export interface User {
   createdAt: number;
   /** How long fixes, near misses and stays are kept. 0 keeps none. */
   historyDays: number;
+  /** Whether stays outlast the history period. Absent until the user has been asked. */
+  keepsJournal?: boolean;
+  /** What a stay at no place brings: only its record, which is the default, a question, or a check-in when sure. */
+  elsewhere?: (typeof ELSEWHERE_MODES)[number];
+  /** The user lets the search provider be asked for the venues around their stays. */
+  looksUpVenues?: boolean;
   pauses: Pause[];
   /** Set by an operator: nothing is collected or delivered, and the API is closed. */
   suspended?: true;
@@ -44,6 +52,9 @@ export const users: Table<User> = {
     role: 'text',
     createdAt: 'number',
     historyDays: 'number',
+    keepsJournal: 'boolean',
+    elsewhere: 'text',
+    looksUpVenues: 'boolean',
     pauses: 'json',
     suspended: 'boolean',
     caps: 'json',

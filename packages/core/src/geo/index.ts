@@ -25,3 +25,4 @@ export {
   type Shape,
   WEEKDAYS,
 } from './place.ts';
+export { VENUE_SOURCES, type Venue } from './venue.ts';

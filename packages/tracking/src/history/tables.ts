@@ -45,10 +45,15 @@ export const nearMisses: Table<Retained & NearMiss> = {
   indexes: [{ on: ['owner', 'from', 'id'] }, EXPIRY_INDEX],
 };
 
-/** Stops at no place, from which places are suggested. The id is the sortable time of the start. */
-export const stays: Table<Retained & Stay> = {
+export interface StoredStay extends Retained, Stay {
+  /** The import that added it, and whose undoing removes it. */
+  importId?: string;
+}
+
+/** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
+export const stays: Table<StoredStay> = {
   name: 'stays',
-  columns: { from: 'number', to: 'number', lat: 'number', lon: 'number', ...RETAINED_COLUMNS },
+  columns: { from: 'number', to: 'number', lat: 'number', lon: 'number', importId: 'text', ...RETAINED_COLUMNS },
   indexes: [EXPIRY_INDEX],
 };
 

@@ -1,0 +1,25 @@
+import { cellOf, type Venue } from '@sojourn/core/geo';
+import type { Table } from '@sojourn/store';
+
+/** A venue that a user has imported, confirmed or typed in. It is their copy, so no change to a catalogue touches it. */
+export interface OwnVenue extends Pick<Venue, 'id' | 'name' | 'lat' | 'lon' | 'category' | 'credit'> {
+  timeZone: string;
+  /** Foursquare's id, with which Swarm needs no search. */
+  swarmId?: string;
+}
+
+export const ownVenues: Table<OwnVenue, 'cell'> = {
+  name: 'venues',
+  columns: {
+    id: 'text',
+    name: 'text',
+    lat: 'number',
+    lon: 'number',
+    category: 'text',
+    credit: 'text',
+    timeZone: 'text',
+    swarmId: 'text',
+  },
+  derived: { cell: (venue) => cellOf(venue, 0) },
+  indexes: [{ on: ['owner', 'cell'] }],
+};

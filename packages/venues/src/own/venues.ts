@@ -1,0 +1,16 @@
+import timeZoneAt from '@photostructure/tz-lookup';
+import { derivedId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store';
+import { type OwnVenue, ownVenues } from './tables.ts';
+
+export interface VenueDraft extends Omit<OwnVenue, 'id' | 'timeZone'> {
+  /** Names the venue at its source, such as `swarm/ID`. Drafts with one key are one venue. */
+  key: string;
+}
+
+/** Gives the user's venue with the draft's key, and stores it first if it is new. */
+export async function keepVenue(store: Store, userId: string, { key, ...draft }: VenueDraft): Promise<OwnVenue> {
+  const id = derivedId(userId, 'venue', key).slice(0, 20);
+  const fresh = { ...draft, id, timeZone: timeZoneAt(draft.lat, draft.lon) };
+  return (await store.update(ownVenues, userId, id, (known) => (known ? undefined : fresh))) ?? fresh;
+}

@@ -62,6 +62,6 @@ export async function checkInByHand(
     return undefined;
   });
   if (!existing) return requireVisit(store, user.id, record.id);
-  if (existing.status === 'asking') return answerQuestion(platform, user.id, existing.id, true);
+  if (existing.status === 'asking') return answerQuestion(platform, user.id, existing.id, { yes: true });
   throw new ConflictError(`You are already checked in there at that time, as number ${existing.number}.`);
 }

@@ -64,12 +64,22 @@ async function confirm(transaction: InTransaction, user: User, visitId: string):
   await planDeliveries(transaction, user, visit, 'arrival');
 }
 
+/** A venue by its id, as a guess gives it, or one that the user has typed in. */
+export type VenueChoice = { id: string } | { name: string; category?: string };
+
+export interface Answer {
+  yes: boolean;
+  /** For a question about a stay, in place of the venue that it names. */
+  venue?: VenueChoice;
+  note?: string;
+}
+
 /** A yes makes the visit a check-in, with the next number. The same answer twice is harmless. */
 export async function answerQuestion(
   platform: Platform,
   userId: string,
   visitId: string,
-  yes: boolean,
+  { yes }: Answer,
 ): Promise<VisitRecord> {
   const user = await requireUser(platform.store, userId);
   await inTransaction(platform, (transaction) =>

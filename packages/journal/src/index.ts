@@ -17,6 +17,7 @@ export {
   changeVisit,
   countVisitsSoFar,
   getVisit,
+  isGuessed,
   newVisitRecord,
   placeSummary,
   requireVisit,

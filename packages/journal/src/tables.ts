@@ -1,4 +1,4 @@
-import type { Place } from '@sojourn/core/geo';
+import type { Place, Position, Venue } from '@sojourn/core/geo';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
@@ -36,8 +36,13 @@ export interface VisitRecord {
   late: boolean;
   /** Recorded and never delivered: a place in log mode, a pause, or an import. */
   logOnly: boolean;
-  /** Set where the place asks first. */
+  /** Set where the place asks first, and for a question about a stay. */
   askUntil?: number;
+  /** While it asks about a stay: the venues on offer. The first is `place`, which need not be the user's own yet. */
+  guesses?: (Venue & { probability: number; distance: number })[];
+  /** Where the person was, for a visit that began as a stay or as "check in here". */
+  spot?: Position;
+  /** When the user said yes to it. An automatic check-in at a venue lacks this until they do. */
   confirmedAt?: number;
   note?: string;
   /** The import that added it, and whose undoing removes it. */
@@ -82,6 +87,8 @@ export const visits: Table<VisitRecord, Derived> = {
     late: 'boolean',
     logOnly: 'boolean',
     askUntil: 'number',
+    guesses: 'json',
+    spot: 'json',
     confirmedAt: 'number',
     note: 'text',
     importId: 'text',

@@ -14,6 +14,11 @@ export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: num
   return { from: arrivedAt, to: leftAt ?? openUntil };
 }
 
+/** A check-in at a venue that Sojourn was sure of, to which the user has not said yes. */
+export function isGuessed({ place, number, origin, confirmedAt }: VisitRecord): boolean {
+  return place.kind === 'venue' && number !== null && origin === 'detected' && confirmedAt === undefined;
+}
+
 export function placeSummary({ id, name, lat, lon, timeZone }: Place): VisitRecord['place'] {
   return { id, name, lat, lon, timeZone };
 }

@@ -25,6 +25,6 @@ export const questionRoutes: Routes = (api, platform) => {
       response: { 200: visitSchema },
     },
     handler: async ({ user, params, body }) =>
-      oneWithDeliveries(platform, user.id, await answerQuestion(platform, user.id, params.id, body.yes)),
+      oneWithDeliveries(platform, user.id, await answerQuestion(platform, user.id, params.id, body)),
   });
 };

@@ -1,7 +1,7 @@
 import { isOpenQuestion } from '@sojourn/checkins';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { readVisitDeliveries } from '@sojourn/delivery';
-import { VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
+import { isGuessed, VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { z } from 'zod';
@@ -14,7 +14,18 @@ export const visitSchema = z
     number: z.number().nullable().describe('Null for a visit that is no check-in: unanswered, imported or a trial.'),
     status: z.enum(VISIT_STATUSES),
     origin: z.enum(VISIT_ORIGINS),
-    place: z.object({ id: z.string(), name: z.string(), lat: z.number(), lon: z.number(), timeZone: z.string() }),
+    place: z.object({
+      id: z.string().describe('Of a place in `/places`, or a venue in `/venues`. In a question, of the best guess.'),
+      kind: z.enum(['place', 'venue']),
+      name: z.string(),
+      lat: z.number(),
+      lon: z.number(),
+      timeZone: z.string(),
+      category: z.string().nullable(),
+      credit: z.string().nullable().describe('Must be shown with the venue.'),
+    }),
+    note: z.string().nullable(),
+    automatic: z.boolean().describe('Sojourn guessed the venue, and you have not said yes to it.'),
     arrivedAt: timeOut,
     decidedAt: timeOut,
     leftAt: timeOut.nullable(),
@@ -38,10 +49,14 @@ export function timesJson({ arrivedAt, leftAt }: VisitRecord): Pick<VisitJson, '
 }
 
 function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
+  const { place } = visit;
   const asking = isOpenQuestion(visit, now);
   return {
     ...visit,
     ...timesJson(visit),
+    place: { ...place, kind: place.kind ?? 'place', category: place.category ?? null, credit: place.credit ?? null },
+    note: visit.note ?? null,
+    automatic: isGuessed(visit),
     status: visit.status === 'asking' && !asking ? 'expired' : visit.status,
     decidedAt: isoTime(visit.decidedAt),
     corrected: visit.corrected !== undefined,

@@ -30,7 +30,16 @@ export { capsOf, DEFAULT_CAPS, requireRoom } from './users/caps.ts';
 export { markerIdOf, markUserChanged } from './users/changes.ts';
 export { currentPause } from './users/pauses.ts';
 export { allowPrivateHost, guardFor, listPrivateHosts, withdrawPrivateHost } from './users/private-hosts.ts';
-export { type ApiToken, apiTokens, type Caps, changeMarkers, type User, users, userTables } from './users/tables.ts';
+export {
+  type ApiToken,
+  apiTokens,
+  type Caps,
+  changeMarkers,
+  ELSEWHERE_MODES,
+  type User,
+  users,
+  userTables,
+} from './users/tables.ts';
 export {
   changeEmail,
   changeUser,

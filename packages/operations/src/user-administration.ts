@@ -1,5 +1,6 @@
 import type { Caps, User } from '@sojourn/accounts';
 import { capsOf, changeUser, createResetLink, signInSummary, twoFactors } from '@sojourn/accounts';
+import { FOR_GOOD_DAYS } from '@sojourn/core/time';
 import { waitForCollectors } from '@sojourn/devices';
 import { visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
@@ -18,7 +19,7 @@ export const capChanges = z.strictObject({
   places: cap(100_000),
   devices: cap(1000),
   destinations: cap(1000),
-  historyDays: cap(36_500),
+  historyDays: cap(FOR_GOOD_DAYS),
 });
 
 /** What an operator sees of a user: never a position or a place's name. */

@@ -6,7 +6,7 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
 import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
-import { eraseHistory, eraseHistoryBefore, updateExpiries } from './history-removal.ts';
+import { applyHistoryPeriod, applyJournalChoice, eraseHistory } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
 
@@ -22,8 +22,9 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
     await allFinished(database.tables.map((table) => database.removeWhere(table, userId)));
     await eraseFromJournal(database, userId, { from: 0, to: END_OF_TIME });
   } else if (task.kind === 'retention') {
-    await eraseHistoryBefore(database, userId, task.keptFrom);
-    await updateExpiries(database, userId, await expiryClock(platform)());
+    await applyHistoryPeriod(database, userId, task.keptFrom, await expiryClock(platform)());
+  } else if (task.kind === 'journal') {
+    await applyJournalChoice(database, userId, task.keptFrom, await expiryClock(platform)());
   } else {
     await eraseHistory(database, userId, task.range);
     visitsDeleted = await eraseVisits(platform, userId, task.range, task);

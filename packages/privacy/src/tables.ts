@@ -6,6 +6,8 @@ export type CleanupTask =
   | { kind: 'account' }
   /** Removes history from before `keptFrom`, and sets the expiry of the rest by the user's history period. */
   | { kind: 'retention'; keptFrom: number }
+  /** The same, for only what the journal keeps. */
+  | { kind: 'journal'; keptFrom: number }
   | { kind: 'erasure'; range: TimeRange; undo: boolean };
 
 /** Removal that a user has asked for, and that may be too large for one transaction. */

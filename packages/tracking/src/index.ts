@@ -7,6 +7,7 @@ export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix
 export { addToRuns } from './history/fix-runs.ts';
 export { eraseFixChunks, eraseFromTail, flushTail, keptFixBatches, keptPart, readKeptFixes } from './history/fixes.ts';
 export { type PackedFix, packFix, unpackFix } from './history/packed-fix.ts';
+export { keepsStays, stayRetention } from './history/stay-retention.ts';
 export {
   dismissedSpots,
   fixChunks,

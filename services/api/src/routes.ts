@@ -25,6 +25,7 @@ import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
 import { backTestRoutes } from './history/back-tests.ts';
 import { fixRoutes } from './history/fixes.ts';
+import { journalSettingsRoutes } from './history/journal-settings.ts';
 import { nearMissRoutes } from './history/near-misses.ts';
 import { retentionRoutes } from './history/retention.ts';
 import { suggestionRoutes } from './history/suggestions.ts';
@@ -54,7 +55,7 @@ export const ROUTES: Record<string, Routes[]> = {
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],
   questions: [questionRoutes],
   now: [nowRoutes, pauseRoutes],
-  history: [fixRoutes, retentionRoutes],
+  history: [fixRoutes, retentionRoutes, journalSettingsRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],
   destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueRoutes],
   deliveries: [deliveryRecordRoutes, noticeRoutes],

@@ -1,8 +1,9 @@
+import { FOR_GOOD_DAYS } from '@sojourn/core/time';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { AnyTable, Store } from '@sojourn/store';
 import type { Caps, User } from './tables.ts';
 
-export const DEFAULT_CAPS: Caps = { places: 10_000, devices: 50, destinations: 50, historyDays: 3650 };
+export const DEFAULT_CAPS: Caps = { places: 10_000, devices: 50, destinations: 50, historyDays: FOR_GOOD_DAYS };
 
 export function capsOf(user: User): Caps {
   return { ...DEFAULT_CAPS, ...user.caps };

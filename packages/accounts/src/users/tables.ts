@@ -10,7 +10,7 @@ export interface User {
   name: string;
   role: 'user' | 'admin';
   createdAt: number;
-  /** How long fixes, near misses and stays are kept. 0 keeps none. */
+  /** How long fixes and near misses are kept, and stays unless the journal is. 0 keeps none. */
   historyDays: number;
   /** Whether stays outlast the history period. Absent until the user has been asked. */
   keepsJournal?: boolean;

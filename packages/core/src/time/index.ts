@@ -3,6 +3,7 @@ export {
   CLOCK_SKEW_MS,
   DAY,
   END_OF_TIME,
+  FOR_GOOD_DAYS,
   HOUR,
   isoTime,
   isoTimeOrNull,

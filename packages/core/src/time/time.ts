@@ -25,6 +25,8 @@ export function isoTimeOrNull(time: number | null | undefined): string | null {
 
 /** Later than any real time, and still exact as a number. */
 export const END_OF_TIME = 1e14;
+/** The history period of a user who keeps it for good: a hundred years. */
+export const FOR_GOOD_DAYS = 36_500;
 
 /** The date on a zone's calendar, such as 2026-03-04, which is how the Swedish locale writes it. */
 export function localDate(time: number | string, timeZone: string | undefined): string {

@@ -1,5 +1,5 @@
 import { capsOf, type User } from '@sojourn/accounts';
-import { HOUR, isoTime } from '@sojourn/core/time';
+import { FOR_GOOD_DAYS, HOUR, isoTime } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
 import { eraseRange, liftOffRecord, listOffRecord, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy';
 import { isLogged } from '@sojourn/tracking';
@@ -8,10 +8,16 @@ import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 import { checkedRange, timeRange } from './range.ts';
 
+/** The longest period on offer, short of for good, where the operator has set no cap. */
+const USUAL_MOST_DAYS = 3650;
+
 const settingsSchema = z
   .object({
-    days: z.number().describe('How long fixes, near misses and suggestions are kept. 0 keeps none.'),
-    mostDays: z.number(),
+    days: z
+      .number()
+      .describe('How long fixes and near misses are kept, and stays unless the journal is. 0 keeps none.'),
+    mostDays: z.number().describe('The longest period to offer, short of `forGoodDays`.'),
+    forGoodDays: z.number().nullable().describe('The `days` that keep history for good. Null where a cap forbids it.'),
     note: z.string().describe('By how long removal lags, in words fit to show.'),
     exceptions: z
       .array(z.string())
@@ -42,7 +48,12 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
       'But erasing, or keeping less, makes all your part of that log unreadable at once.',
     user.historyDays > 0 && 'After the server has been off, clearing the disk can take a day longer.',
   ].filter((sentence) => sentence !== false);
-  return { days: user.historyDays, mostDays: capsOf(user).historyDays, note: `${ofStore} ${ofLog}`, exceptions };
+  const cap = capsOf(user).historyDays;
+  const limits =
+    cap < FOR_GOOD_DAYS
+      ? { mostDays: cap, forGoodDays: null }
+      : { mostDays: USUAL_MOST_DAYS, forGoodDays: FOR_GOOD_DAYS };
+  return { days: user.historyDays, ...limits, note: `${ofStore} ${ofLog}`, exceptions };
 }
 
 export const retentionRoutes: Routes = (api, platform) => {
@@ -62,7 +73,7 @@ export const retentionRoutes: Routes = (api, platform) => {
 
   api.post('/history/erase', {
     schema: {
-      summary: 'Erase the fixes and near misses of a range, and the visits that began in it',
+      summary: 'Erase the fixes, stays and near misses of a range, and the visits that began in it',
       body: timeRange.extend({
         undo: z.boolean().default(false).describe('Also take down their posts, where a destination allows that.'),
       }),

@@ -4,7 +4,7 @@ import { distanceMetres } from '@sojourn/core/geo';
 import { isoTime } from '@sojourn/core/time';
 import { latitude, longitude, places } from '@sojourn/places';
 import { runInSlices } from '@sojourn/runtime/time-slices';
-import { dismissedSpots, PrivacyMask, retained, stays } from '@sojourn/tracking';
+import { dismissedSpots, PrivacyMask, stayRetention, stays } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { listOf, noContent, timeOut } from '../http/schemas.ts';
@@ -51,12 +51,12 @@ export const suggestionRoutes: Routes = (api, platform) => {
 
   api.post('/suggestions/dismiss', {
     schema: {
-      summary: 'Stop suggesting a spot, for as long as history is kept',
+      summary: 'Stop suggesting a spot, for as long as stays are kept',
       body: z.strictObject({ lat: latitude, lon: longitude }),
       response: noContent,
     },
     async handler({ user, body }) {
-      const spot = { ...body, ...retained(platform.clock.now(), user.historyDays) };
+      const spot = { ...body, ...stayRetention(user, platform.clock.now()) };
       await store.put(dismissedSpots, user.id, `${body.lat.toFixed(4)},${body.lon.toFixed(4)}`, spot);
     },
   });

@@ -23,7 +23,7 @@ const LAYERS = [
   SERVICES.map((service) => posix.basename(service)),
   ['cli'],
 ];
-const CORE_FOLDERS = ['geo', 'time', 'detection', 'analysis'];
+const CORE_FOLDERS = ['geo', 'time', 'detection', 'analysis', 'ranking'];
 const IMPORT = /(?:^(?:import|export) [^;'\n]*from |^\} from |^import |\bimport\()'([^'\s]+)'/gm;
 const READS_CLOCK = /\bDate\.now\b|\bnew Date\(\)/;
 

@@ -1,4 +1,7 @@
+export { SURE, type VenueGuess } from '@sojourn/core/ranking';
 export { deletedDuring, isKnownVisit } from './deleted-visits.ts';
+export { chooseVenue, type VenueChoice } from './guesses/choose.ts';
+export { guessVenues } from './guesses/guess.ts';
 export { type Contents, type FileToImport, readContents } from './imports/contents.ts';
 export { importHistory, noProgress } from './imports/history.ts';
 export { addJob, currentJob, listJobs, runJob } from './imports/jobs.ts';

@@ -1,2 +1,3 @@
+export { forgetLookUps, lookUps } from './lookup/tables.ts';
 export { type OwnVenue, ownVenues } from './own/tables.ts';
-export { keepVenue, type VenueDraft } from './own/venues.ts';
+export { keepVenue, ownVenuesAround, type VenueDraft } from './own/venues.ts';

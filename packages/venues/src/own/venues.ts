@@ -1,4 +1,5 @@
 import timeZoneAt from '@photostructure/tz-lookup';
+import { cellsAround, type Position } from '@sojourn/core/geo';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { type OwnVenue, ownVenues } from './tables.ts';
@@ -13,4 +14,14 @@ export async function keepVenue(store: Store, userId: string, { key, ...draft }:
   const id = derivedId(userId, 'venue', key).slice(0, 20);
   const fresh = { ...draft, id, timeZone: timeZoneAt(draft.lat, draft.lon) };
   return (await store.update(ownVenues, userId, id, (known) => (known ? undefined : fresh))) ?? fresh;
+}
+
+/** The user's venues in any of the circles, and some beyond them. */
+export function ownVenuesAround(
+  store: Store,
+  userId: string,
+  circles: (Position & { radius: number })[],
+): Promise<OwnVenue[]> {
+  const cells = new Set(circles.flatMap((circle) => cellsAround(circle, circle.radius)));
+  return store.values(ownVenues, userId, { where: { cell: { in: [...cells] } }, orderBy: 'cell' });
 }

@@ -1,0 +1,1 @@
+export { type Candidate, rankVenues, SURE, searchMetres, type UnnamedStay, type VenueGuess } from './rank.ts';

@@ -53,7 +53,9 @@ class TownIndex {
   }
 
   radius(town: number): number {
-    return RADIUS_METRES_PER_ROOT_PERSON * Math.sqrt(Math.max(LEAST_POPULATION, this.#towns.population[town] as number));
+    return (
+      RADIUS_METRES_PER_ROOT_PERSON * Math.sqrt(Math.max(LEAST_POPULATION, this.#towns.population[town] as number))
+    );
   }
 
   region(town: number): number {

@@ -7,6 +7,7 @@ export { importHistory, noProgress } from './imports/history.ts';
 export { addJob, currentJob, listJobs, runJob } from './imports/jobs.ts';
 export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
 export { type ImportJob, importJobs, importTables } from './imports/tables.ts';
+export { turnStayIntoVisit } from './stay-visits.ts';
 export {
   deletedVisits,
   VISIT_ORIGINS,

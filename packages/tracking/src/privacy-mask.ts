@@ -74,9 +74,14 @@ export class PrivacyMask {
     };
   }
 
-  /** For a stay, a near miss or a suggestion. */
+  /** For a stay, a near miss, a suggestion or a venue. */
   hidesStay(stay: Position & { placeId?: string }): boolean {
     return (stay.placeId !== undefined && this.hidesPlace(stay.placeId)) || isPrivateStay(this.rules, stay);
+  }
+
+  /** A visit to a venue hides as the stay would. One to a place that the user drew stays until they erase it. */
+  hidesVisit({ place, spot }: { place: Position & { kind?: 'venue' }; spot?: Position }): boolean {
+    return place.kind === 'venue' && (this.hidesStay(place) || (spot !== undefined && this.hidesStay(spot)));
   }
 
   hidesPlace(placeId: string): boolean {

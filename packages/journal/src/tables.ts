@@ -1,4 +1,5 @@
-import type { Place, Position, Venue } from '@sojourn/core/geo';
+import type { Place, Position } from '@sojourn/core/geo';
+import type { VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
@@ -39,7 +40,7 @@ export interface VisitRecord {
   /** Set where the place asks first, and for a question about a stay. */
   askUntil?: number;
   /** While it asks about a stay: the venues on offer. The first is `place`, which need not be the user's own yet. */
-  guesses?: (Venue & { probability: number; distance: number })[];
+  guesses?: VenueGuess[];
   /** Where the person was, for a visit that began as a stay or as "check in here". */
   spot?: Position;
   /** When the user said yes to it. An automatic check-in at a venue lacks this until they do. */

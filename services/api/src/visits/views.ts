@@ -4,9 +4,11 @@ import { readVisitDeliveries } from '@sojourn/delivery';
 import { isGuessed, VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
+import { localityOf } from '@sojourn/venues/towns';
 import { z } from 'zod';
 import { deliveryJson, deliverySchema } from '../deliveries/views.ts';
 import { timeOut } from '../http/schemas.ts';
+import { guessJson, guessSchema } from '../venues/views.ts';
 
 export const visitSchema = z
   .object({
@@ -23,6 +25,8 @@ export const visitSchema = z
       timeZone: z.string(),
       category: z.string().nullable(),
       credit: z.string().nullable().describe('Must be shown with the venue.'),
+      town: z.string().nullable(),
+      country: z.string().nullable().describe('An ISO 3166 code.'),
     }),
     note: z.string().nullable(),
     automatic: z.boolean().describe('Sojourn guessed the venue, and you have not said yes to it.'),
@@ -36,6 +40,7 @@ export const visitSchema = z
     logOnly: z.boolean().describe('It is recorded, and delivered nowhere.'),
     corrected: z.boolean(),
     askUntil: timeOut.nullable().describe('When an open question expires.'),
+    venues: z.array(guessSchema).describe('What an open question about a stay offers, likeliest first.'),
     deviceId: z.string().nullable(),
     deliveries: z.array(deliverySchema),
   })
@@ -49,18 +54,19 @@ export function timesJson({ arrivedAt, leftAt }: VisitRecord): Pick<VisitJson, '
 }
 
 function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
-  const { place } = visit;
+  const { kind = 'place', category = null, credit = null } = visit.place;
   const asking = isOpenQuestion(visit, now);
   return {
     ...visit,
     ...timesJson(visit),
-    place: { ...place, kind: place.kind ?? 'place', category: place.category ?? null, credit: place.credit ?? null },
+    place: { ...visit.place, kind, category, credit, ...localityOf(visit.place) },
     note: visit.note ?? null,
     automatic: isGuessed(visit),
     status: visit.status === 'asking' && !asking ? 'expired' : visit.status,
     decidedAt: isoTime(visit.decidedAt),
     corrected: visit.corrected !== undefined,
     askUntil: asking ? isoTimeOrNull(visit.askUntil) : null,
+    venues: asking ? (visit.guesses ?? []).map(guessJson) : [],
     deviceId: visit.device,
   };
 }

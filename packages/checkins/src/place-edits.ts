@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { User } from '@sojourn/accounts';
 import { changeUser, requireRoom } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
@@ -8,31 +9,51 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store';
 import { noteChangedRules } from '@sojourn/tracking';
+import { forgetLookUps } from '@sojourn/venues';
 import { closePrivateQuestions } from './questions.ts';
+import { finishTakeover, scheduleTakeover } from './takeovers/takeovers.ts';
+
+interface Written {
+  /** As they now are. */
+  places: Place[];
+  /** Those that may cover new ground. */
+  reshaped: Place[];
+  /** The venue that the one place was made from. */
+  venueId?: string;
+}
 
 /**
  * Wraps every write to a user's places. It rewrites the user's row, which serialises such writes, and their track,
- * which invalidates each processor's cache, so the change applies to the very next fix.
+ * which invalidates each processor's cache, so the change applies to the very next fix. Then the places take over
+ * their past.
  */
-function changePlaces<Result>(
+export async function changePlaces(
   platform: Platform,
   userId: string,
-  write: (store: Store, user: User) => Promise<Result>,
-): Promise<Result> {
-  return inTransaction(platform, async (transaction) => {
+  write: (store: Store, user: User) => Promise<Written>,
+): Promise<Place[]> {
+  const { written, takeover } = await inTransaction(platform, async (transaction) => {
     const user = await changeUser(transaction.store, userId, (same) => same);
-    const result = await write(transaction.store, user);
+    const { places: written, reshaped, venueId } = await write(transaction.store, user);
     await noteChangedRules(transaction, userId);
     await closePrivateQuestions(transaction, user);
-    return result;
+    if (reshaped.some(({ mode }) => mode === 'private')) await forgetLookUps(transaction.store, userId);
+    return { written, takeover: await scheduleTakeover(transaction, userId, reshaped, venueId) };
   });
+  // The places are saved, so a failure here must not make the caller add them again.
+  if (takeover) {
+    await finishTakeover(platform, userId, takeover).catch((err) =>
+      platform.log.warn({ err, userId }, 'Maintenance will finish taking over past stays'),
+    );
+  }
+  return written;
 }
 
-async function insertPlaces(store: Store, user: User, added: Place[]): Promise<Place[]> {
+export async function insertPlaces(store: Store, user: User, added: Place[]): Promise<Written> {
   await requireRoom(store, user, { what: 'places', table: places, adding: added.length });
   await requireRoomForCorners(store, user.id, countCorners(added));
   for (const place of added) await store.put(places, user.id, place.id, place);
-  return added;
+  return { places: added, reshaped: added };
 }
 
 export async function addPlaces(platform: Platform, { id }: User, added: Place[]): Promise<void> {
@@ -56,6 +77,18 @@ export function addNewPlaces(platform: Platform, { id }: User, offered: Place[])
   });
 }
 
+/** Becoming private, or ceasing to be, counts too. */
+function isReshaped(before: Place | undefined, after: Place): boolean {
+  const groundOf = ({ lat, lon, radius, polygon, mode }: Place): unknown => [
+    lat,
+    lon,
+    radius,
+    polygon,
+    mode === 'private',
+  ];
+  return !before || !isDeepStrictEqual(groundOf(before), groundOf(after));
+}
+
 /** Changes places, or deletes those for which `change` gives null. Where one is missing or refused, none changes. */
 export async function editPlaces(
   platform: Platform,
@@ -71,6 +104,7 @@ export async function editPlaces(
     await requireRoomForCorners(store, userId, countCorners(kept) - countCorners(found));
     for (const [i, { id }] of found.entries())
       await store.write(places, { owner: userId, id, expect: 'any', value: changed[i] ?? null });
-    return kept;
+    const reshaped = changed.filter((place, i): place is Place => place !== null && isReshaped(found[i], place));
+    return { places: kept, reshaped };
   });
 }

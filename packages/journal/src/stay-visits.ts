@@ -37,7 +37,8 @@ export async function turnStayIntoVisit(
     weak: false,
     late: false,
     logOnly: true,
-    spot: { lat, lon },
+    // Only a visit to a venue is hidden by where the person was.
+    spot: place.kind === 'venue' ? { lat, lon } : undefined,
     importId,
   };
   await transaction.put(visits, userId, id, visit);

@@ -1,4 +1,5 @@
 import { accountTables, userTables } from '@sojourn/accounts';
+import { takeovers } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
@@ -23,6 +24,7 @@ export const ALL_TABLES: AnyTable[] = [
   ...userTables,
   ...accountTables,
   places,
+  takeovers,
   ownVenues,
   lookUps,
   ...deviceTables,

@@ -35,6 +35,7 @@ import { historyImportRoutes } from './imports/history.ts';
 import { placeImportRoutes } from './imports/places.ts';
 import { bulkRoutes } from './places/bulk.ts';
 import { placeCrudRoutes } from './places/crud.ts';
+import { placeFromVenueRoutes } from './places/from-venue.ts';
 import { sourceProbeRoutes } from './polling/probes.ts';
 import { sourceCrudRoutes } from './polling/sources.ts';
 import { checkinRoutes } from './visits/checkins.ts';
@@ -49,7 +50,7 @@ import { trialRoutes } from './visits/trials.ts';
 export const ROUTES: Record<string, Routes[]> = {
   'sign-in': [installationRoutes, signInRoutes, signUpRoutes, resetRoutes, oidcSignInRoutes],
   account: [meRoutes, passwordRoutes, twoFactorRoutes, oidcLinkRoutes, sessionRoutes, tokenRoutes],
-  places: [placeCrudRoutes, bulkRoutes],
+  places: [placeCrudRoutes, bulkRoutes, placeFromVenueRoutes],
   devices: [deviceCrudRoutes, phoneAppRoutes],
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],

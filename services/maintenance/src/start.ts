@@ -1,4 +1,4 @@
-import { expireQuestions } from '@sojourn/checkins';
+import { expireQuestions, finishAbandonedTakeovers } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
@@ -34,6 +34,11 @@ function jobsOf(platform: Platform): Job[] {
       name: 'Finishing removals',
       everyMs: 20 * SECOND,
       run: () => finishAbandonedCleanups(platform, platform.clock.now()),
+    },
+    {
+      name: 'Taking over past stays',
+      everyMs: MINUTE,
+      run: () => finishAbandonedTakeovers(platform, platform.clock.now()),
     },
     {
       name: 'Telling of silent phones',

@@ -4,6 +4,6 @@ export { type Evidence, type FoundVisit, isSameStay, type StoredVisit, timeAt } 
 export { type ReviewedMiss, reviewHistory, reviewMiss } from './review.ts';
 export { Simulation, simulateHistory } from './simulate.ts';
 export { runToEnd } from './steps.ts';
-export { suggestPlaces } from './suggest.ts';
+export { type Suggestion, suggestPlaces } from './suggest.ts';
 export { whereabouts } from './whereabouts.ts';
 export { whyNot, whyNotHistory } from './why-not.ts';

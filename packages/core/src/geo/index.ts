@@ -6,6 +6,7 @@ export {
   distanceMetres,
   METRES_PER_DEGREE,
   metresOutside,
+  metresPerDegreeEast,
   offsetPosition,
   polygonCentre,
   reachMetres,

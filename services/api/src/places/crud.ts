@@ -40,7 +40,11 @@ export const placeCrudRoutes: Routes = (api, platform) => {
   });
 
   api.post('/places', {
-    schema: { summary: 'Add a circle or a polygon', body: newPlaceFields, response: { 201: placeSchema } },
+    schema: {
+      summary: 'Add a circle or a polygon; your past stays in it become visits',
+      body: newPlaceFields,
+      response: { 201: placeSchema },
+    },
     async handler({ user, body }) {
       await checkMessage(user.id, body);
       const place = buildPlace(newId(), body);

@@ -15,7 +15,7 @@ export function ExportData(): ReactNode {
   return (
     <Panel
       title="Export everything"
-      description="Your places, visits, deliveries and positions, in one JSON file. It holds no passwords or tokens."
+      description="Your places, venues, visits, stays, deliveries and positions, in one JSON file. It holds no passwords or tokens."
       actions={<DownloadButton request={() => api.GET('/api/v1/me/export', { parseAs: 'blob' })} />}
     />
   );
@@ -34,8 +34,8 @@ function DeleteForm({ close }: { close: () => void }): ReactNode {
   return (
     <DialogForm action={action} submit="Delete for good" danger close={close}>
       <Text size="sm">
-        This deletes {email} with its places, check-ins, history, devices and destinations. What was posted elsewhere
-        stays there, even if its take-down is pending.
+        This deletes {email} with its places, check-ins, journal, history, devices and destinations. What was posted
+        elsewhere stays there, even if its take-down is pending.
       </Text>
       {role === 'admin' && <Text size="sm">The invitations that you made are withdrawn.</Text>}
       {lastAdministrator && (

@@ -4,11 +4,13 @@ import { type ReactNode, useState } from 'react';
 import { ApiError, api, body, type Schemas } from '../../api/client.ts';
 import { queryClient, SESSION_KEY } from '../../api/query-client.ts';
 import { formatCount } from '../../format/amounts.ts';
+import { formatPeriod, isForGood } from '../../format/period.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { journalQuery } from '../journal/queries.ts';
 import { OFF_RECORD_KEY } from './off-record.tsx';
 
 const settingsQuery = queryOptions({
@@ -19,12 +21,13 @@ const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90, 365, 730, 1825, 3650];
 
 function spanOf(days: number): string {
   if (days === 0) return 'Keep none';
-  return days % 365 === 0 ? formatCount(days / 365, 'year') : formatCount(days, 'day');
+  return isForGood(days) ? 'For good' : formatPeriod(days);
 }
 
-function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistorySettings']): ReactNode {
+function KeepForm({ days: saved, mostDays, forGoodDays, note, exceptions }: Schemas['HistorySettings']): ReactNode {
   const [days, setDays] = useState(saved);
   const erases = days < saved;
+  const lost = useQuery(journalQuery).data?.keep ? 'positions' : 'positions and unnamed stays';
   async function save(): Promise<void> {
     const current = await queryClient.fetchQuery({ ...settingsQuery, staleTime: 0 });
     if (!erases && days < current.days) {
@@ -32,10 +35,13 @@ function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistoryS
     }
     await body(api.PUT('/api/v1/history/settings', { body: { days } }));
   }
-  const action = useAction<Fields>(save, { refreshes: [settingsQuery.queryKey, SESSION_KEY], says: 'Saved.' });
-  const choices = [...new Set([...USUAL_DAYS.filter((usual) => usual < mostDays), saved, mostDays])].sort(
-    (a, b) => a - b,
-  );
+  const action = useAction<Fields>(save, {
+    refreshes: [settingsQuery.queryKey, journalQuery.queryKey, SESSION_KEY],
+    says: 'Saved.',
+  });
+  const choices = [
+    ...new Set([...USUAL_DAYS.filter((usual) => usual < mostDays), saved, mostDays, forGoodDays ?? mostDays]),
+  ].sort((a, b) => a - b);
   return (
     <Form action={action}>
       <NativeSelect
@@ -48,7 +54,7 @@ function KeepForm({ days: saved, mostDays, note, exceptions }: Schemas['HistoryS
       />
       {erases && (
         <Alert color="red">
-          This erases {days === 0 ? 'all your positions' : `positions older than ${spanOf(days)}`}, for good.
+          This erases {days === 0 ? `all your ${lost}` : `${lost} older than ${spanOf(days)}`}, for good.
         </Alert>
       )}
       {days === saved ? (
@@ -69,7 +75,7 @@ export function KeepHistory(): ReactNode {
   return (
     <Panel
       title="Location history"
-      description="It draws your timeline, and explains near misses. Check-ins are kept whatever you choose."
+      description="It draws your timeline, and explains near misses. Visits are kept whatever you choose, and so is a journal if you keep one."
     >
       <Loaded query={query}>{(settings) => <KeepForm {...settings} />}</Loaded>
     </Panel>
@@ -118,7 +124,7 @@ export function EraseRange(): ReactNode {
   return (
     <Panel
       title="Erase a stretch of time"
-      description="Removes its positions and near misses, and the visits that began in it."
+      description="Removes its positions, stays and near misses, and the visits that began in it."
       actions={
         <DialogButton label="Choose times" title="Erase a stretch of time">
           {(close) => <EraseForm close={close} />}

@@ -4,6 +4,7 @@ import { PageTabs } from '../../ui/page-tabs.tsx';
 import { ProviderRefusal } from '../../ui/provider.tsx';
 import { DeleteAccount, ExportData } from './data.tsx';
 import { EraseRange, KeepHistory } from './history.tsx';
+import { KeepJournal, LookUp, StaysElsewhere } from './journal.tsx';
 import { OffRecord } from './off-record.tsx';
 import { LinkedProvider, Password } from './password.tsx';
 import { Appearance, Profile } from './profile.tsx';
@@ -27,6 +28,13 @@ export default function AccountPage(): ReactNode {
       <Sessions />
     </>
   );
+  const journal = (
+    <>
+      <KeepJournal />
+      <StaysElsewhere />
+      <LookUp />
+    </>
+  );
   const data = (
     <>
       <KeepHistory />
@@ -42,6 +50,7 @@ export default function AccountPage(): ReactNode {
         base="/account"
         tabs={[
           { name: 'profile', label: 'Profile', content: profile },
+          { name: 'journal', label: 'Journal', content: journal },
           { name: 'security', label: 'Security', content: security },
           { name: 'tokens', label: 'API tokens', content: <Tokens /> },
           { name: 'data', label: 'Your data', content: data },

@@ -14,6 +14,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { addedWords } from '../places/added-words.ts';
 import type { Destination } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
+import { TakeoverNote } from '../places/takeover-note.tsx';
 import type { Kind } from './queries.ts';
 
 type Venue = Schemas['Venue'];
@@ -127,6 +128,7 @@ export function MostVisited({ destination, close }: { destination: Destination; 
         ) : (
           <DialogForm action={action} submit="Add as places" close={close}>
             <Text size="sm">Each becomes a place with its venue confirmed. None is posted until you switch it on.</Text>
+            <TakeoverNote />
             {venues.map(({ id, name, address, visits }) => (
               <Checkbox
                 key={id}

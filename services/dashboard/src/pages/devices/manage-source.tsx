@@ -13,6 +13,7 @@ import type { Fields } from '../../ui/form.tsx';
 import { notify } from '../../ui/notify.ts';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { addedWords } from '../places/added-words.ts';
+import { TakeoverNote } from '../places/takeover-note.tsx';
 import { sourcesQuery } from './queries.ts';
 import { IntervalField, SourceForm } from './source-form.tsx';
 
@@ -60,6 +61,7 @@ function Zones({ source: { id }, close }: Props): ReactNode {
                 autoFocus={index === 0}
               />
             ))}
+            <TakeoverNote />
           </DialogForm>
         )
       }

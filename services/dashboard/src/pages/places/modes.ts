@@ -10,7 +10,7 @@ export const MODES: Record<Place['mode'], { label: string; meaning: string; icon
   log: { label: 'Log only', meaning: 'Records the visit for you, and tells nobody.', icon: IconNotebook, tone: 'grey' },
   private: {
     label: 'Private',
-    meaning: 'Keeps no position from in or around it, and never checks in.',
+    meaning: 'Keeps no position from in or around it, hides stays and venues there, and never checks in.',
     icon: IconLock,
     tone: 'violet',
   },

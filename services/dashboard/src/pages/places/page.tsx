@@ -71,7 +71,7 @@ export default function PlacesPage(): ReactNode {
 
   function onPlaceClick(placeId: string): void {
     const suggestion = placeId.startsWith(SUGGESTION) && suggestions[Number(placeId.slice(SUGGESTION.length))];
-    if (suggestion) add(suggestion);
+    if (suggestion) add({ ...suggestion, name: suggestion.name ?? undefined });
     else if (listing.selected) listing.toggle(placeId);
     else navigate(`/places/${placeId}`);
   }

@@ -1,7 +1,7 @@
 import { DAY } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { DESTINATIONS_KEY, HISTORY_KEY, PLACES_KEY } from '../../api/keys.ts';
+import { DESTINATIONS_KEY, HISTORY_KEY, PLACES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import type { Place } from './modes.ts';
 
 const RECENT_DAYS = 14;
@@ -18,7 +18,9 @@ export const placesQuery = queryOptions({
     const { items } = await body(api.GET('/api/v1/places'));
     const before = client.getQueryData<Place[]>(queryKey);
     // A reset, unlike a refetch, takes the positions off every map at once.
-    if (before && privateAreas(before) !== privateAreas(items)) void client.resetQueries({ queryKey: HISTORY_KEY });
+    if (before && privateAreas(before) !== privateAreas(items)) {
+      for (const queryKey of [HISTORY_KEY, VISITS_KEY]) void client.resetQueries({ queryKey });
+    }
     return items;
   },
 });

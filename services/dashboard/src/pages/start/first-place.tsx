@@ -10,6 +10,7 @@ import { PlaceFinder } from '../../map/place-finder.tsx';
 import type { Found } from '../../map/read-position.ts';
 import { useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
+import { TakeoverNote } from '../places/takeover-note.tsx';
 
 export function FirstPlace({ places, onDone }: { places: Schemas['Place'][]; onDone: () => void }): ReactNode {
   const [spot, setSpot] = useState<Found>();
@@ -62,6 +63,7 @@ export function FirstPlace({ places, onDone }: { places: Schemas['Place'][]; onD
             You are checked in after {formatDuration(DEFAULT_DWELL_SECONDS)} within{' '}
             {formatDistance(DEFAULT_RADIUS_METRES)}. You can change that later, under Places.
           </Text>
+          <TakeoverNote />
         </Form>
       ) : (
         <Text size="sm" c="dimmed">

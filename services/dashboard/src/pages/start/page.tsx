@@ -12,6 +12,7 @@ import { PairButton } from '../devices/pair.tsx';
 import { AddressWarning } from '../devices/pairing.tsx';
 import { DeviceRows } from '../devices/phones.tsx';
 import { appsQuery, devicesQuery, sourcesQuery } from '../devices/queries.ts';
+import { JournalQuestion } from '../journal/question.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { FirstPlace } from './first-place.tsx';
 import { destinationObstacle, phoneObstacle, sortOut, sourceObstacle } from './readiness.ts';
@@ -181,6 +182,7 @@ export default function StartPage(): ReactNode {
       <Loaded query={{ data, error, refetch: () => all.map((query) => query.refetch()) }}>
         {(setUp) => <Steps {...setUp} />}
       </Loaded>
+      <JournalQuestion />
     </Page>
   );
 }

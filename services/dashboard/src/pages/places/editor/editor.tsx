@@ -10,6 +10,7 @@ import { announces } from '../modes.ts';
 import { EarlierVisits } from '../privacy/earlier-visits.tsx';
 import { UncoverWarning } from '../privacy/uncovering.tsx';
 import { DurationField, HoursField, ModeField } from '../rule-fields.tsx';
+import { TakeoverNote } from '../takeover-note.tsx';
 import { BackTest } from './back-test.tsx';
 import { DestinationFields, DraftNightWarning } from './destinations.tsx';
 import type { Draft, Editing } from './draft.ts';
@@ -80,6 +81,11 @@ const Settings = memo((props: SettingsProps): ReactNode => {
   );
 }, differOnlyInShape);
 
+function coversNewGround({ draft, base, saved }: Editing): boolean {
+  if (!draft.shape || draft.mode === 'private') return false;
+  return !saved || saved.mode === 'private' || draft.shape !== base.shape;
+}
+
 function Heading({ isNew, close }: { isNew: boolean; close: () => void }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   // Focus the heading: focusing the name field would raise a phone's keyboard over the map.
@@ -124,6 +130,7 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
             {...save.field('name')}
           />
           <ShapeFields {...editing} />
+          {coversNewGround(editing) && <TakeoverNote />}
           <Settings {...editing} error={save.error} field={save.field} />
         </Form>
       </PanelBody>

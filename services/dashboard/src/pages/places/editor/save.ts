@@ -1,7 +1,7 @@
 import { useRef } from 'react';
 import { changedFields } from '../../../api/changes.ts';
 import { ApiError, api, body } from '../../../api/client.ts';
-import { DESTINATIONS_KEY, PLACES_KEY } from '../../../api/keys.ts';
+import { DESTINATIONS_KEY, PLACES_KEY, VISITS_KEY } from '../../../api/keys.ts';
 import { type Action, useAction } from '../../../ui/action.ts';
 import type { Fields } from '../../../ui/form.tsx';
 import { setReceivesPlaces } from '../audience.tsx';
@@ -71,5 +71,5 @@ export function useSave(editing: Editing, onDone: () => void): Action<Fields, vo
   }
 
   const says = `${saved ? 'Saved' : 'Added'} ${draft.name.trim()}.`;
-  return useAction(save, { refreshes: [PLACES_KEY, DESTINATIONS_KEY], says, onDone });
+  return useAction(save, { refreshes: [PLACES_KEY, DESTINATIONS_KEY, VISITS_KEY], says, onDone });
 }

@@ -15,6 +15,7 @@ import { EarlierVisits, eraseIfAsked } from '../privacy/earlier-visits.tsx';
 import { requireWarning, UncoverWarning } from '../privacy/uncovering.tsx';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import { DurationField, HoursField, ModeField, RadiusField } from '../rule-fields.tsx';
+import { TakeoverNote } from '../takeover-note.tsx';
 
 type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
 type DestinationSwitches = Record<string, boolean | undefined>;
@@ -29,6 +30,10 @@ const LABELS: Record<keyof Rules, string> = {
 
 function changed(place: Place, { mode = place.mode, radius = place.radius }: Partial<Rules>): Place {
   return { ...place, mode, radius: place.polygon ? undefined : radius };
+}
+
+function coversNewGround(before: Place, after: Place): boolean {
+  return after.mode !== 'private' && (before.mode === 'private' || after.radius !== before.radius);
 }
 
 function Exposure({
@@ -142,6 +147,7 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
           }
         />
       ))}
+      {places.some((place) => coversNewGround(place, changed(place, change))) && <TakeoverNote />}
       <UncoverWarning {...placeEdit} />
       <Exposure {...{ places, change, destinationSwitches }} />
     </DialogForm>

@@ -11,6 +11,7 @@ import { type Fields, Problem } from '../../../ui/form.tsx';
 import { notify } from '../../../ui/notify.ts';
 import { addedWords } from '../added-words.ts';
 import { onMap, type Place } from '../modes.ts';
+import { TakeoverNote } from '../takeover-note.tsx';
 
 const NAMES_SHOWN = 5;
 const ENCODINGS = ['utf-8', 'utf-16', 'windows-1252', 'windows-1250', 'windows-1251', 'shift_jis', 'gb18030', 'euc-kr'];
@@ -104,6 +105,7 @@ export function ImportPlaces({ close, onAdded }: { close: () => void; onAdded: (
       {preview.data && (
         <DialogForm action={add} submit={`Add ${formatCount(preview.data.items.length, 'place')}`} close={close}>
           <Preview {...preview.data} />
+          <TakeoverNote />
         </DialogForm>
       )}
     </Stack>

@@ -6,6 +6,7 @@ import { formatCount, formatDuration } from '../../../format/amounts.ts';
 import { formatRelative } from '../../../format/time.ts';
 import { useAction } from '../../../ui/action.ts';
 import { notifyFailure } from '../../../ui/notify.ts';
+import { Credits } from '../../venues/credits.tsx';
 import type { Seed } from '../editor/draft.ts';
 import classes from '../places.module.css';
 import { suggestionsQuery } from '../queries.ts';
@@ -31,15 +32,20 @@ export function Suggestions({ suggestions, add }: SuggestionsProps): ReactNode {
         <IconSparkles size={16} aria-hidden />
         You often stay here
       </Group>
-      {shown.map(({ lat, lon, radius, stays, totalSeconds, lastAt }) => (
+      {shown.map(({ lat, lon, radius, stays, totalSeconds, lastAt, name }) => (
         <Group key={`${lat} ${lon}`} gap={4} wrap="nowrap" mt={6}>
-          <Text size="sm" flex={1}>
+          <Text size="sm" flex={1} miw={0}>
+            {name && (
+              <Text span display="block" inherit fw={550}>
+                Perhaps {name}
+              </Text>
+            )}
             {formatCount(stays, 'stay')}, {formatDuration(totalSeconds)} in all
             <Text span display="block" size="xs" c="dimmed">
               Last there {formatRelative(lastAt)}
             </Text>
           </Text>
-          <Button size="xs" variant="default" onClick={() => add({ lat, lon, radius })}>
+          <Button size="xs" variant="default" onClick={() => add({ lat, lon, radius, name: name ?? undefined })}>
             Make it a place
           </Button>
           <ActionIcon
@@ -57,6 +63,7 @@ export function Suggestions({ suggestions, add }: SuggestionsProps): ReactNode {
           Show all {suggestions.length}
         </Button>
       )}
+      <Credits venues={shown} />
     </section>
   );
 }

@@ -1,0 +1,106 @@
+import { users } from '@sojourn/accounts';
+import { isPrivateStay, isVisitAtTime, makeRules, placesNear, type Rules, type Stay } from '@sojourn/core/detection';
+import {
+  METRES_PER_DEGREE,
+  metresOutside,
+  metresPerDegreeEast,
+  type Place,
+  type Position,
+  reachMetres,
+} from '@sojourn/core/geo';
+import { placeSummary, timeOfVisit, turnStayIntoVisit, visits } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
+import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
+import { allFinished } from '@sojourn/runtime/promises';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
+import type { Query, Store } from '@sojourn/store';
+import { stays } from '@sojourn/tracking';
+
+const STAYS_A_TRANSACTION = 100;
+
+type FoundStay = Stay & { id: string };
+
+/** The stays in one box around all the places. */
+function inBoxAround(around: Place[]): Query<'lat' | 'lon'> {
+  let [south, north, west, east] = [90, -90, 180, -180];
+  for (const place of around) {
+    // The margin covers the few parts in a thousand by which a degree's length varies.
+    const metres = reachMetres(place) * 1.02;
+    const height = metres / METRES_PER_DEGREE;
+    const width = metres / metresPerDegreeEast(Math.min(90, Math.abs(place.lat) + height));
+    [south, north] = [Math.min(south, place.lat - height), Math.max(north, place.lat + height)];
+    [west, east] = [Math.min(west, place.lon - width), Math.max(east, place.lon + width)];
+  }
+  const lon = west < -180 || east > 180 ? undefined : { gte: west, lte: east };
+  return { where: { lat: { gte: south, lte: north }, lon }, orderBy: 'lat' };
+}
+
+/** One indexed look-up, so that a place with no past costs little more than before. */
+export async function mayHoldStays(store: Store, userId: string, around: Place[]): Promise<boolean> {
+  return around.length > 0 && (await store.list(stays, userId, { ...inBoxAround(around), limit: 1 })).length > 0;
+}
+
+/** The smallest place that holds the position. */
+function placeAt(rules: Rules, position: Position): Place | undefined {
+  return placesNear(rules, position).find((place) => metresOutside(place, position) <= 0);
+}
+
+/** In order of time. */
+async function staysIn(store: Store, userId: string, around: Place[]): Promise<FoundStay[]> {
+  const rules = makeRules(around, []);
+  const found: FoundStay[] = [];
+  for await (const rows of store.pages(stays, userId, inBoxAround(around))) {
+    await mapInSlices(userId, rows, ({ id, value }) => placeAt(rules, value) && found.push({ ...value, id }));
+  }
+  return found.sort((a, b) => a.from - b.from);
+}
+
+async function takeOverBatch(
+  transaction: InTransaction,
+  userId: string,
+  rules: Rules,
+  batch: FoundStay[],
+): Promise<void> {
+  const { store, clock } = transaction;
+  const now = clock.now();
+  const taken = await mapInSlices(userId, batch, (stay) => ({
+    stay,
+    place: isPrivateStay(rules, stay) ? undefined : placeAt(rules, stay),
+  }));
+  const where = {
+    placeId: { in: [...new Set(taken.flatMap(({ place }) => place?.id ?? []))] },
+    arrivedAt: { lte: Math.max(...batch.map(({ to }) => to)) },
+    endsAt: { gte: batch[0]?.from },
+    status: 'checked-in',
+    origin: { ne: 'trial' },
+  };
+  const known = await store.values(visits, userId, { where, orderBy: 'arrivedAt' });
+  await allFinished<unknown>(
+    taken.map(async ({ stay, place }) => {
+      if (!place) return;
+      // As after a check-in by hand, or an import that was repeated once the place was there.
+      const isDouble = known.some(
+        (visit) => visit.place.id === place.id && isVisitAtTime(stay, timeOfVisit(visit, now)),
+      );
+      if (isDouble) await store.remove(stays, userId, stay.id);
+      else await turnStayIntoVisit(store, userId, stay.id, placeSummary(place), now);
+    }),
+  );
+}
+
+/** Turns the stays in some places into visits. Safe to repeat, and to run twice at once. */
+export async function takeOverStays(platform: Platform, userId: string, around: Place[]): Promise<void> {
+  const found = around.length === 0 ? [] : await staysIn(platform.store, userId, around);
+  let loaded: { version: number; rules: Rules } | undefined;
+  for (let start = 0; start < found.length; start += STAYS_A_TRANSACTION) {
+    await inTransaction(platform, async (transaction) => {
+      // Each change of places rewrites this row, so no batch commits under places that have since become private.
+      const user = await transaction.store.row(users, userId, userId);
+      if (!user) return;
+      if (loaded?.version !== user.version) {
+        loaded = { version: user.version, rules: await loadRules(transaction.store, user.value) };
+      }
+      await takeOverBatch(transaction, userId, loaded.rules, found.slice(start, start + STAYS_A_TRANSACTION));
+    });
+  }
+}

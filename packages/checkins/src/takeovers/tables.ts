@@ -1,0 +1,17 @@
+import { DUE_INDEX, type Table } from '@sojourn/store';
+
+/** The past that some new or reshaped places have yet to take over. It may be too large for one transaction. */
+export interface Takeover {
+  id: string;
+  placeIds: string[];
+  /** The venue that the one place was made from. */
+  venueId?: string;
+  /** When maintenance finishes it, in place of the request that began it. */
+  dueAt: number;
+}
+
+export const takeovers: Table<Takeover> = {
+  name: 'takeovers',
+  columns: { id: 'text', placeIds: 'json', venueId: 'text', dueAt: 'number' },
+  indexes: [DUE_INDEX],
+};

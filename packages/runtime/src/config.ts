@@ -11,6 +11,7 @@ const SETTINGS = {
   HOST: z.string().default('127.0.0.1'),
   SOJOURN_PUBLIC_URL: originSetting().optional(),
   SOJOURN_DATA_DIR: z.string().default('data'),
+  SOJOURN_STORE_CACHE_MB: wholeNumberSetting(1, 65_536).optional(),
   SOJOURN_NATS_URL: z
     .string()
     .regex(/^(nats|tls):\/\/\S+$/, 'must look like nats://HOST:4222')
@@ -24,7 +25,9 @@ const SETTINGS = {
   SOJOURN_LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(', ')}`).default('info'),
 };
 
-export type Backend = { kind: 'embedded'; dataDir: string } | { kind: 'scaled'; natsUrl: string; mongodbUrl: string };
+export type Backend =
+  | { kind: 'embedded'; dataDir: string; cacheMegabytes?: number }
+  | { kind: 'scaled'; natsUrl: string; mongodbUrl: string };
 
 /** What every service needs. Each reads its own further settings from `env`. */
 export interface Config {
@@ -41,7 +44,12 @@ export interface Config {
 
 function chooseBackend(settings: z.infer<z.ZodObject<typeof SETTINGS>>): Backend {
   const { SOJOURN_NATS_URL: natsUrl, SOJOURN_MONGODB_URL: mongodbUrl } = settings;
-  if (!natsUrl && !mongodbUrl) return { kind: 'embedded', dataDir: resolve(settings.SOJOURN_DATA_DIR) };
+  if (!natsUrl && !mongodbUrl)
+    return {
+      kind: 'embedded',
+      dataDir: resolve(settings.SOJOURN_DATA_DIR),
+      cacheMegabytes: settings.SOJOURN_STORE_CACHE_MB,
+    };
   if (natsUrl && mongodbUrl) return { kind: 'scaled', natsUrl, mongodbUrl };
   throw new InputError('Set both SOJOURN_NATS_URL and SOJOURN_MONGODB_URL for the scaled backend, or neither.');
 }

@@ -8,7 +8,10 @@ import type { AnyTable } from './table.ts';
 
 async function connect(backend: Backend): Promise<StoreAdapter> {
   if (backend.kind === 'scaled') return (await import('./mongo/adapter.ts')).MongoAdapter.connect(backend.mongodbUrl);
-  return new (await import('./sqlite/adapter.ts')).SqliteAdapter(join(backend.dataDir, 'store.db'));
+  return new (await import('./sqlite/adapter.ts')).SqliteAdapter(
+    join(backend.dataDir, 'store.db'),
+    backend.cacheMegabytes,
+  );
 }
 
 /** The data has an older format, and the caller gave no way to migrate it. */

@@ -33,7 +33,7 @@ async function formatOf(opening: string): Promise<Format> {
   return (await import('./formats/csv.ts')).readCsv;
 }
 
-async function* decode(bytes: AsyncIterable<Uint8Array>, options: ReadOptions): AsyncGenerator<string, void> {
+export async function* decode(bytes: AsyncIterable<Uint8Array>, options: ReadOptions): AsyncGenerator<string, void> {
   const { encoding = 'utf-8' } = options;
   try {
     const decoder = new TextDecoder(encoding, { fatal: true });

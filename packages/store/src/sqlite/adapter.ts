@@ -10,7 +10,7 @@ import { statementsFor, statementsOf, storedRow } from './rows.ts';
 import { indexSql, quoted, tableSql } from './schema.ts';
 
 /** Holds the key indexes of a million users. A small database never fills it. */
-const CACHE_KILOBYTES = 256 * 1024;
+const CACHE_MEGABYTES = 256;
 
 function statementsOrFault(writes: Write[]): [Statement, Write][] | { error: unknown } {
   try {
@@ -24,9 +24,9 @@ export class SqliteAdapter implements StoreAdapter {
   readonly #path: string;
   readonly #db: SqliteDatabase;
 
-  constructor(path: string) {
+  constructor(path: string, cacheMegabytes = CACHE_MEGABYTES) {
     this.#path = path;
-    this.#db = new SqliteDatabase(path, [`cache_size = -${CACHE_KILOBYTES}`]);
+    this.#db = new SqliteDatabase(path, [`cache_size = -${cacheMegabytes * 1024}`]);
   }
 
   async prepare(tables: AnyTable[]): Promise<void> {

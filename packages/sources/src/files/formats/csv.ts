@@ -11,16 +11,19 @@ const HEADER_WITHIN_CHARACTERS = 65_536;
 /** How many rows are buffered while looking for a date, such as 13/01, that shows the order of day and month. */
 const DATE_LOOKAHEAD_ROWS = 200_000;
 
-export async function* readCsv(text: AsyncIterable<string>, found: Findings): AsyncGenerator<void> {
+/** Given the header's names, takes the rows of a table that holds neither fixes nor places. */
+type RowReader = (names: string[]) => (row: Row) => void;
+
+export async function* readCsv(text: AsyncIterable<string>, found: Findings, reader?: RowReader): AsyncGenerator<void> {
   let table: Table | undefined;
   let opening = '';
   for await (const chunk of withPlainLineEnds(text)) {
     if (table) table.write(chunk);
     else opening += chunk;
-    if (!table && opening.length >= HEADER_WITHIN_CHARACTERS) table = new Table(opening, found);
+    if (!table && opening.length >= HEADER_WITHIN_CHARACTERS) table = new Table(opening, found, reader);
     yield;
   }
-  (table ?? new Table(opening, found)).end();
+  (table ?? new Table(opening, found, reader)).end();
 }
 
 async function* withPlainLineEnds(text: AsyncIterable<string>): AsyncGenerator<string> {
@@ -35,6 +38,7 @@ class Table {
   readonly #found: Findings;
   readonly #header: Header;
   readonly #parser: Papa.Parser;
+  readonly #read: (row: Row) => void;
   #unparsed: string;
   /** A row that outgrows its chunk is tried again only when it has doubled, which keeps the work linear. */
   #parseAtLength = 0;
@@ -42,12 +46,14 @@ class Table {
   #sumOfLatitudes = 0;
   #waiting: { row: Row; line: number }[] | undefined;
 
-  constructor(opening: string, found: Findings) {
+  constructor(opening: string, found: Findings, reader?: RowReader) {
     this.#found = found;
     this.#header = findHeader(opening);
     this.#parser = new Papa.Parser({ delimiter: this.#header.separator, newline: '\n' });
     this.#unparsed = opening.slice(this.#header.length);
     this.#line = this.#header.lines + 1;
+    this.#read = reader?.(this.#header.names) ?? ((row) => readRow(row, found));
+    if (reader) return;
     const { time, date, moment, created, start, startDate } = this.#header.layout.columns;
     if (time || date || moment || created || start || startDate) this.#waiting = [];
     found.times.restart(this.#header.sample.map((row) => row.firstTime()));
@@ -93,7 +99,7 @@ class Table {
       return;
     }
     if (!this.#waiting) {
-      readRow(row, this.#found);
+      this.#read(row);
       return;
     }
     this.#waiting.push({ row, line: this.#line });

@@ -13,7 +13,8 @@ export function requirePlace(store: Store, userId: string, placeId: string): Pro
 }
 
 export async function loadRules(store: Reader, user: User): Promise<Rules> {
-  return makeRules(await store.all(places, user.id), user.pauses, user.historyDays);
+  const { id, pauses, historyDays, elsewhere = 'record' } = user;
+  return makeRules(await store.all(places, id), pauses, historyDays, elsewhere !== 'record');
 }
 
 /** The places of a user or group whose edge is at most `metres` from a position, or that hold it. */

@@ -34,6 +34,9 @@ function decisionFields(decision: Decision, place: (id: string) => Fields): Fiel
         reason: decision.nearMiss.reason,
         ...decision.nearMiss.figures,
       };
+    case 'clear-stays':
+      return { kind, from: isoTime(decision.from), to: isoTime(decision.to) };
+    case 'staying':
     case 'stay':
       return { kind, from: isoTime(decision.stay.from), to: isoTime(decision.stay.to) };
     case 'set-aside':

@@ -4,7 +4,7 @@ import { makeRules, placesNear } from '../detection/rules.ts';
 import type { Position } from '../geo/fix.ts';
 import { between, distanceMetres, METRES_PER_DEGREE, metresOutside } from '../geo/geometry.ts';
 import { DEFAULT_RADIUS_METRES, type Place } from '../geo/place.ts';
-import { HOUR, SECOND } from '../time/time.ts';
+import { HOUR, MINUTE, SECOND } from '../time/time.ts';
 import { filterInSteps, type Steps } from './steps.ts';
 
 /** Stays this close are at one spot. */
@@ -13,6 +13,8 @@ const SAME_SPOT_METRES = 100;
 const MIN_STAYS = 3;
 /** Stays closer in time than this are one outing, or one stay reported twice. */
 const SEPARATE_AFTER_MS = HOUR;
+/** A shorter stay is not worth a suggestion. */
+const SHORTEST_STAY_MS = 10 * MINUTE;
 const MARGIN_METRES = 25;
 
 export interface Suggestion extends Position {
@@ -70,7 +72,7 @@ export function* suggestPlaces(stays: readonly Stay[], places: Place[]): Steps<S
   const rules = makeRules(places, []);
   const isFree = (position: Position): boolean =>
     !isPrivateStay(rules, position) && placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
-  const clusters = yield* cluster(yield* filterInSteps(stays, isFree));
+  const clusters = yield* cluster(yield* filterInSteps(stays, (stay) => stay.to - stay.from >= SHORTEST_STAY_MS && isFree(stay)));
   const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= MIN_STAYS);
   return (yield* filterInSteps(frequent, isFree)).sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);
 }

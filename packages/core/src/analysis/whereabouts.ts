@@ -1,8 +1,10 @@
+import type { Stay } from '../detection/decision.ts';
+import { openStays } from '../detection/stays.ts';
 import { placeTimeId } from '../detection/ids.ts';
 import { shouldMask } from '../detection/privacy.ts';
 import { placesNear, type Rules } from '../detection/rules.ts';
 import { dwellTimes, uploadDelayMs } from '../detection/silence.ts';
-import type { TrackState } from '../detection/state.ts';
+import { newestTime, type TrackState } from '../detection/state.ts';
 import { visitedPlace } from '../detection/visits.ts';
 import type { Position } from '../geo/fix.ts';
 
@@ -11,6 +13,8 @@ export interface Whereabouts {
   visit: { id: string | null; placeId: string; arrivedAt: number } | null;
   /** The dwell counting down. `decidesAt` is when silence would finish it: null if only another fix can. */
   dwell: { placeId: string; arrivedAt: number; endsAt: number; decidesAt: number | null } | null;
+  /** The stay under way, at no place. */
+  stay: Stay | null;
   devices: {
     device: string;
     /** When its newest fix was taken and received. */
@@ -29,7 +33,7 @@ export interface Whereabouts {
 /**
  * Where the person is thought to be. It reveals nothing of a private place, even one that has just been made private.
  */
-export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
+export function whereabouts(state: TrackState, rules: Rules, now = newestTime(state)): Whereabouts {
   const devices = state.devices.map(({ id, time, received, last }) => {
     const position = last && !shouldMask(rules, last, last.accuracy, false) ? last : null;
     return { device: id, time, received, position, followed: id === state.followed };
@@ -55,6 +59,7 @@ export function whereabouts(state: TrackState, rules: Rules): Whereabouts {
           decidesAt: times.dueAt === null ? null : times.dueAt + uploadDelayMs(state),
         }
       : null,
+    stay: openStays(state, rules, now).underWay,
     devices,
     moving: Boolean(here && state.spot && state.spot.gait !== 'resting'),
     nearPlace: Boolean(here && placesNear(rules, here).some(({ mode }) => mode !== 'private')),

@@ -16,17 +16,16 @@ import { asPastVisits, knownVisits, manualIdsDuring, overlapsAny, remember } fro
 import { isPrivateStay } from './privacy.ts';
 import { pauseDuring, placeById, placesNear, type Rules } from './rules.ts';
 import type { OpenVisit, PastVisit, Stop, TrackEvent, TrackState } from './state.ts';
+import { staysIn } from './stays.ts';
 
 /** After this, "I am here" may well be untrue. It allows for a phone that uploads every ten minutes. */
-const LATE_AFTER_MS = 15 * MINUTE;
+export const LATE_AFTER_MS = 15 * MINUTE;
 /** Longer than a red light or a train's halt, so that passing by makes no near miss. */
-const SHORTEST_STAY_MS = 3 * MINUTE;
+const SHORTEST_MISS_MS = 3 * MINUTE;
 /** A traveller's phone can report one mast's position for several minutes. */
-const SHORTEST_COARSE_STAY_MS = 10 * MINUTE;
+const SHORTEST_COARSE_MISS_MS = 10 * MINUTE;
 /** A stay further out than this was a visit to somewhere else, and no near miss. */
 const JUST_OUTSIDE_METRES = 100;
-/** Shorter stays at no place are not worth a suggestion. */
-const SHORTEST_SUGGESTED_MS = 10 * MINUTE;
 
 /** The inputs of `conclude`, and the list to which it adds its decisions. */
 export interface DecisionContext {
@@ -103,10 +102,10 @@ function concludeDeparture({ state, rules, now, decisions, rerun }: DecisionCont
   for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
 }
 
-function concludeStop(context: DecisionContext, stop: Stop): void {
+function concludeNearMiss(context: DecisionContext, stop: Stop): void {
   const { rules, decisions } = context;
-  const { from, to, lat, lon, accuracy } = stop;
-  if (to - from < SHORTEST_STAY_MS || isPrivateStay(rules, stop)) return;
+  const { from, to, accuracy } = stop;
+  if (to - from < SHORTEST_MISS_MS || isPrivateStay(rules, stop)) return;
   if (pauseDuring(rules, from, to)?.record === false) return;
   const near = placesNear(rules, stop)
     .map((place) => ({ place, metres: metresOutside(place, stop) }))
@@ -121,15 +120,14 @@ function concludeStop(context: DecisionContext, stop: Stop): void {
   const place = container ?? near.sort((a, b) => a.metres - b.metres)[0]?.place;
   const longEnough = place !== undefined && to - from >= place.dwell * SECOND;
   if (accuracy !== undefined) {
-    if (!longEnough || to - from < SHORTEST_COARSE_STAY_MS) return;
+    if (!longEnough || to - from < SHORTEST_COARSE_MISS_MS) return;
     decisions.push({ kind: 'near-miss', nearMiss: missedTooCoarse(place, stop, accuracy) });
   } else if (container) {
     const counted = stop.progress?.placeId === container.id ? stop.progress.counted : 0;
-    if (counted < SHORTEST_STAY_MS || counted >= container.dwell * SECOND) return;
+    if (counted < SHORTEST_MISS_MS || counted >= container.dwell * SECOND) return;
     decisions.push({ kind: 'near-miss', nearMiss: missedTooShort(container, stop, counted) });
-  } else {
-    if (longEnough) decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
-    if (to - from >= SHORTEST_SUGGESTED_MS) decisions.push({ kind: 'stay', stay: { from, to, lat, lon } });
+  } else if (longEnough) {
+    decisions.push({ kind: 'near-miss', nearMiss: missedOutside(place, stop) });
   }
 }
 
@@ -139,5 +137,11 @@ export function conclude(context: DecisionContext, events: TrackEvent[]): void {
     if (event.kind === 'dwelt') concludeArrival(context, event);
     if (event.kind === 'left') concludeDeparture(context, event);
   }
-  for (const event of events) if (event.kind === 'stopped') concludeStop(context, event.stop);
+  for (const event of events) {
+    if (event.kind !== 'stopped') continue;
+    concludeNearMiss(context, event.stop);
+    // A rerun's stays must fit those known, which is for `rerun-stays.ts`.
+    if (context.rerun) continue;
+    for (const stay of staysIn(context.state, context.rules, event.stop)) context.decisions.push({ kind: 'stay', stay });
+  }
 }

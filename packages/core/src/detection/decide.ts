@@ -1,5 +1,5 @@
 import { MINUTE } from '../time/time.ts';
-import { conclude, type DecisionContext } from './conclude.ts';
+import { conclude, type DecisionContext, LATE_AFTER_MS } from './conclude.ts';
 import type { Decision, KeptFix } from './decision.ts';
 import { addDevice, hasMoved } from './devices.ts';
 import {
@@ -20,6 +20,8 @@ import { rerunLate } from './rerun.ts';
 import type { Rules } from './rules.ts';
 import { applySilence, endVisitsToRemovedPlaces, nextDue, uploadDelayMs } from './silence.ts';
 import { draftOf, type TrackState, trackOf } from './state.ts';
+import { announcementDue, stayToAnnounce } from './stays.ts';
+import { stopStart } from './stops.ts';
 import type { Step } from './visits.ts';
 
 export type { TrackState };
@@ -54,8 +56,16 @@ export function historyNeeded(state: TrackState, at: number): RerunRange | null 
 function outcome(state: TrackState, rules: Rules, decisions: Decision[]): Outcome {
   // Late fixes may fill the silence, so no other timer runs until they have been rerun.
   if (state.late) return { state, decisions, wakeAt: state.late.wakeAt };
-  const due = nextDue(state, rules);
-  return { state, decisions, wakeAt: due === null ? null : Math.ceil(due) + uploadDelayMs(state) };
+  const due = Math.min(nextDue(state, rules) ?? Infinity, announcementDue(state, rules) ?? Infinity);
+  return { state, decisions, wakeAt: due === Infinity ? null : Math.ceil(due) + uploadDelayMs(state) };
+}
+
+/** `time` is how far the device has been heard, or known to be silent, by its own clock. */
+function announceStay({ state, rules, now, decisions }: DecisionContext, time: number): void {
+  const stay = stayToAnnounce(state, rules, time);
+  if (!stay) return;
+  state.announcedAt = Math.max(stopStart(state), trackOf(state, state.followed)?.last?.time ?? stay.from);
+  decisions.push({ kind: 'staying', stay, late: now - stay.to > LATE_AFTER_MS });
 }
 
 /**
@@ -91,7 +101,7 @@ function takeFix(context: DecisionContext, raw: KeptFix, fixClass: FixClass): vo
     holdFuture(state, fix);
   } else if (fixClass === 'off-record' && track && interruptsTracking(state, fix)) {
     applySilence(step, fix.time - 1);
-    interruptTracking(step);
+    interruptTracking(step, fix.time);
     track.last = undefined;
     track.suspect = undefined;
   }
@@ -119,6 +129,7 @@ function decideFix(before: TrackState, rules: Rules, fix: KeptFix): Outcome {
   if (state.late && received < state.late.since - MINUTE) {
     state.late = { ...state.late, since: received, wakeAt: received };
   }
+  if (fixClass === 'newest' && device === state.followed) announceStay(context, time);
   return outcome(state, rules, decisions);
 }
 
@@ -135,8 +146,9 @@ function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input
     if (late && input.at >= late.wakeAt) rerunLate(context, late, input.history ?? NO_HISTORY);
     if (!state.late) applySilence(step, input.at - uploadDelayMs(state));
     conclude(context, step.events);
+    announceStay(context, input.at - uploadDelayMs(state));
   }
-  const changed = step.events.length > 0 || state.late !== late || state.visits.length !== before.visits.length;
+  const changed = step.events.length > 0 || state.announcedAt !== before.announcedAt || state.late !== late || state.visits.length !== before.visits.length;
   return outcome(changed ? state : before, rules, context.decisions);
 }
 

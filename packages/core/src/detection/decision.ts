@@ -79,7 +79,7 @@ export interface NearMiss extends TimeRange, Position {
   change: PlaceChange | null;
 }
 
-/** A finished stop at no place. */
+/** Five minutes or more at one spot, which is no part of a visit. */
 export interface Stay extends TimeRange, Position {}
 
 export type Decision =
@@ -89,4 +89,9 @@ export type Decision =
   | { kind: 'arrival'; visit: Visit }
   | ({ kind: 'departure' } & Departure)
   | { kind: 'near-miss'; nearMiss: NearMiss }
-  | { kind: 'stay'; stay: Stay };
+  /** Once for a stay under way, where the rules announce stays. `to` is when it was last known to go on. */
+  | { kind: 'staying'; stay: Stay; late: boolean }
+  /** A stay has ended. A rerun can give one again, or part of one, so add it to those known with `mergeStay`. */
+  | { kind: 'stay'; stay: Stay }
+  /** Late fixes show that the person moved about in this time. The stays that follow replace those known in it. */
+  | ({ kind: 'clear-stays' } & TimeRange);

@@ -7,8 +7,8 @@ import { endVisit, type Step } from './visits.ts';
 /** The late fixes show that the person carried another device, so the rerun's position replaces the live one. */
 function switchDevice(live: Step, rerun: Tracking): void {
   const { tracking } = live;
-  const { followed, movedAt, handover, spot, stop, coarseStop } = rerun;
-  Object.assign(tracking, { followed, movedAt, handover, spot, stop, coarseStop });
+  const { followed, movedAt, handover, spot, stop, coarseStop, resumedAt } = rerun;
+  Object.assign(tracking, { followed, movedAt, handover, spot, stop, coarseStop, resumedAt });
   for (const track of tracking.devices) {
     const { last, parked, suspect } = trackOf(rerun, track.id) ?? track;
     Object.assign(track, { last, parked, suspect });
@@ -23,7 +23,12 @@ function adoptPosition(live: Tracking, rerun: Tracking, late: TimeRange): void {
   if (newerByMs < 0 || (newerByMs === 0 && (live.spot?.from ?? 0) < late.from)) return;
   Object.assign(track, { last: rerunTrack.last, suspect: rerunTrack.suspect, pace: rerunTrack.pace });
   live.spot = rerun.spot;
-  if (rerun.stop && rerun.stop.from >= late.from) live.stop ??= rerun.stop;
+  live.resumedAt = rerun.resumedAt;
+  const [own, found] = [live.stop, rerun.stop];
+  if (!found || found.to < late.from) return;
+  // The rerun may have started in the middle of the stop.
+  if (!own) live.stop = found;
+  else if (own.to >= found.from) live.stop = { ...found, from: Math.min(own.from, found.from) };
 }
 
 /** The first departure that the rerun found from a live visit's place, after that visit began. */

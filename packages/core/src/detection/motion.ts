@@ -155,6 +155,13 @@ export function requiredSilenceMs(gait: Gait, track: DeviceTrack): number | null
   return Math.min(longestMs, Math.max(WALKING_WAIT_MS, MISSED_REPORTS * paceMs));
 }
 
+/** As `requiredSilenceMs`, allowing for a jump away that the next fix may yet confirm. */
+export function silenceToStayMs(spot: Spot, track: DeviceTrack): number | null {
+  // One fix here and one far away: either may be the outlier, so only another fix can decide.
+  if (track.suspect && spot.from === track.last?.time) return null;
+  return requiredSilenceMs(track.suspect && spot.gait === 'resting' ? 'walking' : spot.gait, track);
+}
+
 /** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
 export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number): number {
   if (track.hint === 'resumed') return last.time;

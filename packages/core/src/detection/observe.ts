@@ -17,7 +17,7 @@ import { surroundsPrivate } from './privacy.ts';
 import { placesNear } from './rules.ts';
 import { applySilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
-import { extendCoarseStop, finishCoarseStop, finishStop, finishStopIfAway, leaveSpot, runningDwell } from './stops.ts';
+import { confirmedUntil, LONGEST_SILENCE_MS, skipSilence, extendCoarseStop, finishCoarseStop, finishStop, finishStopIfAway, leaveSpot, runningDwell } from './stops.ts';
 import {
   applyCoarseFix,
   applyFixToVisits,
@@ -34,11 +34,11 @@ const BETWEEN_VISITS_MS = 30 * MINUTE;
 
 /**
  * Drops the followed device's position, finishes its stops and abandons unfinished dwells, as tracking is interrupted.
+ * A stay that silence had confirmed by `time` stands.
  */
-export function interruptTracking(step: Step): void {
+export function interruptTracking(step: Step, time = -Infinity): void {
   const { tracking } = step;
-  const last = trackOf(tracking, tracking.followed)?.last;
-  if (tracking.spot && last) leaveSpot(step, tracking.spot, last.time, runningDwell(step));
+  if (tracking.spot) leaveSpot(step, tracking.spot, confirmedUntil(tracking, time), runningDwell(step));
   finishStop(step);
   finishCoarseStop(step);
   tracking.spot = undefined;
@@ -48,7 +48,7 @@ export function interruptTracking(step: Step): void {
 /** Handles a fix at a private place, which counts as being away from any visited place that does not surround one. */
 function takePrivateFix(step: Step, track: DeviceTrack, time: number): void {
   const { tracking, rules } = step;
-  interruptTracking(step);
+  interruptTracking(step, time);
   if (!track.hidden) tracking.movedAt = time;
   track.last = undefined;
   track.suspect = undefined;
@@ -148,8 +148,10 @@ export function observe(step: Step, fix: KeptFix): void {
     // fixes.
     applySilence(step, fix.time - 1);
     if (takesOver) {
-      interruptTracking(step);
+      interruptTracking(step, fix.time);
       follow(tracking, track, fix.time);
+    } else if (fix.time - track.time > LONGEST_SILENCE_MS) {
+      skipSilence(step, fix.time);
     }
     if (fix.private) takePrivateFix(step, track, fix.time);
     else if (fix.hint === 'left') takeZoneExit(step, track, fix);

@@ -8,6 +8,7 @@ import { endInterrupted, mergeRerun } from './merge-rerun.ts';
 import { interruptTracking, observe } from './observe.ts';
 import { knownVisits, overlapsAny, STATE_MEMORY_MS } from './past-visits.ts';
 import { masked } from './privacy.ts';
+import { clearStays, concludeRerunStays, openSince } from './rerun-stays.ts';
 import type { Rules } from './rules.ts';
 import { isVisitAtTime } from './same-visit.ts';
 import { applySilence, endVisitsToRemovedPlaces } from './silence.ts';
@@ -63,7 +64,9 @@ function resume(rules: Rules, progress: RerunProgress): Step {
   return { tracking, rules, events };
 }
 
-function observeHistory(state: TrackState, step: Step, range: TimeRange, { fixes }: History): void {
+/** Gives the time from which the rerun knows where the person was. */
+function observeHistory(state: TrackState, step: Step, range: TimeRange, { fixes }: History): number {
+  let locatedAt = openSince(step.tracking);
   endVisitsToRemovedPlaces(step);
   const inOrder = fixes
     .filter(({ time }) => touches(range, time) && !isOffRecord(state, step.rules, time))
@@ -71,7 +74,9 @@ function observeHistory(state: TrackState, step: Step, range: TimeRange, { fixes
   for (const fix of inOrder) {
     const track = trackOf(step.tracking, fix.device);
     if (track?.time !== fix.time) observe(step, masked(step.rules, fix, track?.hidden === true));
+    locatedAt = Math.min(locatedAt, openSince(step.tracking));
   }
+  return locatedAt;
 }
 
 /** Makes a checkpoint. The dwells of open visits move from the events into it, to be decided when the rerun resumes. */
@@ -146,10 +151,11 @@ export function rerunLate(context: DecisionContext, late: LateFixes, history: Hi
     ? resume(rules, late.progress)
     : startAt(rules, from, [...stored, ...knownVisits(state)], followedAt(state, history.visits, from));
   const until = Math.min(to, history.until);
-  observeHistory(state, rerun, { from, to: until }, history);
+  const locatedAt = observeHistory(state, rerun, { from, to: until }, history);
 
   const isInPast = to <= newestTime(state);
   if (!isInPast) endInterrupted(context, rerun, late);
+  const revised = clearStays(context, rerun, late, locatedAt);
   const openBefore = state.visits;
   const endsAt = until === to && isInPast && mustContinue(rerun, late, to) ? to + LEAD_OUT_MS : to;
   if (until < endsAt) {
@@ -164,4 +170,5 @@ export function rerunLate(context: DecisionContext, late: LateFixes, history: Hi
   const known = [...stored, ...knownVisits({ ...state, visits: stillOpen })];
   correctDepartures(context, rerun.events, late, known, history.visits);
   conclude({ ...context, rerun: { visits: stored } }, newEventsIn(rerun.events, state, late, known, history));
+  concludeRerunStays(context, rerun, revised, stored);
 }

@@ -23,6 +23,8 @@ export interface Rules {
   readonly unrecorded: readonly TimeRange[];
   /** How long fixes are kept, and so how far back a late one can be decided. */
   readonly historyMs: number;
+  /** Whether a stay under way brings a decision, which takes a timer. */
+  readonly announcesStays: boolean;
   /** Half the height and half the width, in degrees, of each place's bounding box. */
   readonly boxes: readonly number[];
   /** Only where there are too many places to scan. */
@@ -47,7 +49,7 @@ export function indexPauses(pauses: readonly Pause[]): Pick<Rules, 'paused' | 'u
   return { paused: timesOf(pauses), unrecorded: timesOf(pauses.filter(({ record }) => !record)) };
 }
 
-export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Rules {
+export function makeRules(places: Place[], pauses: Pause[], historyDays = 0, announcesStays = false): Rules {
   const ranked = places
     .map((place) => ({ place, open: Number(place.mode !== 'private'), area: areaSquareMetres(place) }))
     .sort((a, b) => a.open - b.open || a.area - b.area || (a.place.id < b.place.id ? -1 : 1))
@@ -63,6 +65,7 @@ export function makeRules(places: Place[], pauses: Pause[], historyDays = 0): Ru
     places: ranked,
     ...indexPauses(pauses),
     historyMs: historyDays * DAY,
+    announcesStays,
     boxes,
     index: ranked.length > MOST_PLACES_TO_SCAN ? index(ranked, boxes) : undefined,
   };

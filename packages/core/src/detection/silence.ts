@@ -1,6 +1,6 @@
 import { metresOutside } from '../geo/geometry.ts';
 import { SECOND } from '../time/time.ts';
-import { requiredSilenceMs } from './motion.ts';
+import { silenceToStayMs } from './motion.ts';
 import { placeById, type Rules } from './rules.ts';
 import { type OpenVisit, type Tracking, trackOf } from './state.ts';
 import { endVisit, meetDwell, type Step, visitedPlace } from './visits.ts';
@@ -27,10 +27,8 @@ export function dwellTimes(
   if (metresOutside(place, spot) > 0 && metresOutside(place, last) > slackMetres) return null;
   const dwellMs = place.dwell * SECOND;
   const endsAt = last.time + Math.max(0, dwellMs - visit.dwell.counted);
-  // Wait longer while a jump away is unconfirmed, as the next fix may confirm it.
-  const waitMs = requiredSilenceMs(track.suspect && spot.gait === 'resting' ? 'walking' : spot.gait, track);
-  // One fix inside and one far away: either may be the outlier, so only another fix can decide.
-  if (waitMs === null || (track.suspect && spot.from === last.time)) return { endsAt, dueAt: null };
+  const waitMs = silenceToStayMs(spot, track);
+  if (waitMs === null) return { endsAt, dueAt: null };
   const nextReportMs = spot.gait === 'resting' ? 0 : GAPS_TO_NEXT_REPORT * (track.pace ?? 0) * SECOND;
   const longestMs = Math.max(MAX_DWELLS_TO_WAIT * dwellMs, nextReportMs);
   return { endsAt, dueAt: Math.max(endsAt, last.time + Math.min(waitMs, longestMs)) };

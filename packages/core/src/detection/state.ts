@@ -86,6 +86,8 @@ export interface Tracking {
   visits: OpenVisit[];
   stop?: Stop;
   coarseStop?: Stop;
+  /** The time at the spot counts towards a stop only from here on, as after a silence of days. */
+  resumedAt?: number;
 }
 
 /**
@@ -125,6 +127,8 @@ export interface LateFixes extends TimeRange {
 /** Plain JSON of bounded size. Only this package looks inside. */
 export interface TrackState extends Tracking {
   past: PastVisit[];
+  /** The last fix of the latest stay to be announced, at the time. A stay that began by then is that one. */
+  announcedAt?: number;
   late?: LateFixes;
   /** Fixes dated after they were received. */
   future?: KeptFix[];
@@ -197,7 +201,9 @@ export function draftOf(state: TrackState): TrackState {
     visits: state.visits.map(copyVisit),
     stop: state.stop,
     coarseStop: state.coarseStop,
+    resumedAt: state.resumedAt,
     past: state.past,
+    announcedAt: state.announcedAt,
     late: state.late,
     future: state.future,
     erased: state.erased,

@@ -1,16 +1,21 @@
 import type { Fix } from '../geo/fix.ts';
 import { between, distanceMetres } from '../geo/geometry.ts';
-import { MINUTE } from '../time/time.ts';
-import { accuracyOf } from './motion.ts';
-import type { OpenVisit, Spot } from './state.ts';
+import { DAY, MINUTE } from '../time/time.ts';
+import { accuracyOf, silenceToStayMs } from './motion.ts';
+import { type OpenVisit, type Spot, type Stop, type Tracking, trackOf } from './state.ts';
 import { ABSENCE_MS, type Step } from './visits.ts';
 
 /** Rests this close together are one stop, so that outliers and moving about a building do not split it. */
-const STOP_METRES = 100;
+export const STOP_METRES = 100;
 /** Anything shorter may be someone strolling through, who takes about a minute to cross a spot. */
-const SHORTEST_REST_MS = 1.5 * MINUTE;
+export const SHORTEST_REST_MS = 1.5 * MINUTE;
+export const SHORTEST_STAY_MS = 5 * MINUTE;
+/** A phone can lie quiet for a weekend. After a longer silence, nothing says where the time was spent. */
+export const LONGEST_SILENCE_MS = 3 * DAY;
 
-export function finishStop({ tracking, events }: Step): void {
+type StopStep = Pick<Step, 'tracking' | 'events'>;
+
+export function finishStop({ tracking, events }: StopStep): void {
   if (tracking.stop) events.push({ kind: 'stopped', stop: tracking.stop });
   tracking.stop = undefined;
 }
@@ -25,11 +30,16 @@ export function runningDwell({ tracking }: Step): OpenVisit | undefined {
   return tracking.visits.find(({ dwell }) => dwell?.running);
 }
 
+function restStart({ resumedAt }: Tracking, { from }: Spot): number {
+  return Math.max(from, resumedAt ?? from);
+}
+
 /** Adds the time spent at a spot that the person has left to the stop there. The centre is weighted by time. */
-export function leaveSpot(step: Step, spot: Spot, to: number, dwelling: OpenVisit | undefined): void {
-  const { lat, lon, from } = spot;
-  if (to - from < SHORTEST_REST_MS) return;
+export function leaveSpot(step: StopStep, spot: Spot, to: number, dwelling?: OpenVisit): void {
   const { tracking } = step;
+  const { lat, lon } = spot;
+  const from = restStart(tracking, spot);
+  if (to - from < SHORTEST_REST_MS) return;
   const { stop } = tracking;
   let progress = dwelling?.dwell && { placeId: dwelling.placeId, counted: dwelling.dwell.counted };
   if (stop && distanceMetres(stop, spot) <= STOP_METRES) {
@@ -39,6 +49,46 @@ export function leaveSpot(step: Step, spot: Spot, to: number, dwelling: OpenVisi
     finishStop(step);
     tracking.stop = { lat, lon, from, to, progress };
   }
+}
+
+/** The unfinished stops, as they would be if the person left their spot at `to`. It changes nothing. */
+export function openStops(tracking: Tracking, to: number): Stop[] {
+  const step: StopStep = { tracking: { ...tracking }, events: [] };
+  if (tracking.spot) leaveSpot(step, tracking.spot, to);
+  finishStop(step);
+  return step.events.flatMap((event) => (event.kind === 'stopped' ? event.stop : []));
+}
+
+/** When the stop began that the time at the present spot belongs to. */
+export function stopStart(tracking: Tracking): number {
+  const { spot, stop } = tracking;
+  if (!spot) return Infinity;
+  return stop && distanceMetres(stop, spot) <= STOP_METRES ? stop.from : restStart(tracking, spot);
+}
+
+/** When silence makes a stay of the time at the present spot, by the device's clock. Null if only a fix can. */
+export function silenceConfirmsAt(tracking: Tracking): number | null {
+  const { spot } = tracking;
+  const track = trackOf(tracking, tracking.followed);
+  const waitMs = spot && track ? silenceToStayMs(spot, track) : null;
+  if (waitMs === null || !spot || !track?.last) return null;
+  const restedAt = restStart(tracking, spot) + SHORTEST_REST_MS;
+  return Math.max(track.last.time + waitMs, restedAt, stopStart(tracking) + SHORTEST_STAY_MS);
+}
+
+/** Until when the person is known to have been at their spot, if nothing more is heard of it up to `time`. */
+export function confirmedUntil(tracking: Tracking, time: number): number {
+  const due = silenceConfirmsAt(tracking);
+  return due !== null && due <= time ? due : (trackOf(tracking, tracking.followed)?.last?.time ?? -Infinity);
+}
+
+/** Finishes the stop before a silence of days that ends at `time`, so that it is no part of a stop. */
+export function skipSilence(step: Step, time: number): void {
+  const { tracking } = step;
+  if (tracking.spot) leaveSpot(step, tracking.spot, confirmedUntil(tracking, time), runningDwell(step));
+  finishStop(step);
+  finishCoarseStop(step);
+  tracking.resumedAt = time;
 }
 
 /** Finishes the stop once the person has been elsewhere for too long for it to be a run of outliers. */

@@ -30,3 +30,14 @@ export function touchesMerged(ranges: readonly TimeRange[], from: number, to = f
 export function isSameRange(a: TimeRange, b: TimeRange): boolean {
   return a.from === b.from && a.to === b.to;
 }
+
+/** What is left of a range without the others, in order of time. Each part keeps the range's other fields. */
+export function subtractRanges<Range extends TimeRange>(range: Range, others: readonly TimeRange[]): Range[] {
+  const parts: Range[] = [];
+  let { from } = range;
+  for (const other of mergeRanges(others.filter((one) => one.from < range.to && one.to > range.from))) {
+    if (other.from > from) parts.push({ ...range, from, to: other.from });
+    from = other.to;
+  }
+  return from < range.to ? [...parts, { ...range, from }] : parts;
+}

@@ -46,6 +46,6 @@ export class HiddenTimes {
     const result = loggedResult(decision);
     if (result) return this.showsResult(result);
     if (decision.kind === 'near-miss') return !this.hides(decision.nearMiss.from, decision.nearMiss.to);
-    return decision.kind === 'stay' ? !this.hides(decision.stay.from, decision.stay.to) : decision.kind === 'set-aside';
+    return 'stay' in decision ? !this.hides(decision.stay.from, decision.stay.to) : decision.kind === 'set-aside';
   }
 }

@@ -1,23 +1,24 @@
 import type { User } from '@sojourn/accounts';
-import type { Decision, Departure, NearMiss, Rules, Stay } from '@sojourn/core/detection';
-import { isVisitAtTime, placeById } from '@sojourn/core/detection';
+import type { Decision, Departure, NearMiss, Rules } from '@sojourn/core/detection';
+import { placeById } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import { addNotice, dismissDeviceNotices, notifyUser, planDeliveries } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
 import {
   changeVisit,
-  deletedDuring,
+  clearStays,
   deletedVisits,
   isKnownVisit,
+  isStayKept,
   newVisitRecord,
+  recordStay,
   visitIdOf,
   visits,
 } from '@sojourn/journal';
 import type { InTransaction } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
-import { sortableTime } from '@sojourn/store';
 import type { Track } from '@sojourn/tracking';
-import { addToRuns, nearMisses, retained, stays } from '@sojourn/tracking';
+import { addToRuns, nearMisses, retained } from '@sojourn/tracking';
 
 /** The transaction of one user's inputs, with what it has read. `track` is changed in place. */
 export interface UserContext {
@@ -68,12 +69,6 @@ function recordNearMiss({ transaction, user }: UserContext, nearMiss: NearMiss):
   return transaction.store.put(nearMisses, user.id, nearMiss.id, kept);
 }
 
-/** Skips a stay that matches a deleted visit, which is how that visit would reappear once its place is deleted. */
-async function recordStay({ transaction: { store }, user }: UserContext, stay: Stay): Promise<void> {
-  if ((await deletedDuring(store, user.id, stay)).some((deleted) => isVisitAtTime(stay, deleted))) return;
-  await store.put(stays, user.id, sortableTime(stay.from), { ...stay, ...retained(stay.to, user.historyDays) });
-}
-
 async function recordSetAside(
   { transaction, user, track }: UserContext,
   { fix, reason }: Decision & { kind: 'set-aside' },
@@ -101,7 +96,7 @@ async function recordRightClock({ transaction, user, track }: UserContext, devic
 }
 
 async function record(context: UserContext, decision: Decision): Promise<void> {
-  const { user, rules, track, now } = context;
+  const { transaction, user, rules, track, now } = context;
   const isKept = (time: number): boolean => user.historyDays > 0 && time >= (track.keptFrom ?? 0);
   switch (decision.kind) {
     case 'arrival': {
@@ -115,8 +110,12 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
       return recordRightClock(context, decision.fix.device);
     case 'near-miss':
       return isKept(decision.nearMiss.to) ? recordNearMiss(context, decision.nearMiss) : undefined;
+    case 'staying':
+      return;
     case 'stay':
-      return isKept(decision.stay.to) ? recordStay(context, decision.stay) : undefined;
+      return isStayKept(user, track, decision.stay) ? recordStay(transaction.store, user, decision.stay) : undefined;
+    case 'clear-stays':
+      return clearStays(transaction.store, user.id, decision);
     case 'set-aside':
       return recordSetAside(context, decision);
   }

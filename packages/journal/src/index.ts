@@ -8,6 +8,9 @@ export { addJob, currentJob, listJobs, runJob } from './imports/jobs.ts';
 export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
 export { type ImportJob, importJobs, importTables } from './imports/tables.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';
+export { deleteStay } from './stays/delete.ts';
+export { requireStay, unstoredStays, type VisibleStay, visibleStays } from './stays/read.ts';
+export { clearStays, isStayKept, recordStay } from './stays/record.ts';
 export {
   deletedVisits,
   VISIT_ORIGINS,

@@ -8,6 +8,7 @@ import {
   isUsablePosition,
   outlineFault,
   type Place,
+  type Position,
   polygonCentre,
   type Ring,
   reachMetres,
@@ -15,6 +16,10 @@ import {
 } from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import type { PlaceFields } from './fields.ts';
+
+export function timeZoneOf({ lat, lon }: Position): string {
+  return timeZoneAt(lat, lon);
+}
 
 /** The geometry treats a place as flat, which holds up to about here. */
 const WIDEST_REACH_METRES = 500_000;

@@ -1,3 +1,4 @@
+export { timeZoneOf } from './build-place.ts';
 export { countCorners } from './corners.ts';
 export {
   hoursSchema,

@@ -16,6 +16,7 @@ export {
   RETAINED_COLUMNS,
   type Retained,
   retained,
+  type StoredStay,
   stays,
 } from './history/tables.ts';
 export { maskedBatches, maskedInputs, maskedLetter, visibleFixBatches } from './history/visible.ts';

@@ -33,6 +33,7 @@ import { whyNotRoutes } from './history/why-not.ts';
 import type { Routes } from './http/api.ts';
 import { historyImportRoutes } from './imports/history.ts';
 import { placeImportRoutes } from './imports/places.ts';
+import { stayRoutes } from './journal/stays.ts';
 import { bulkRoutes } from './places/bulk.ts';
 import { placeCrudRoutes } from './places/crud.ts';
 import { placeFromVenueRoutes } from './places/from-venue.ts';
@@ -55,6 +56,7 @@ export const ROUTES: Record<string, Routes[]> = {
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],
   questions: [questionRoutes],
+  timeline: [stayRoutes],
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes, journalSettingsRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],

@@ -72,7 +72,9 @@ export function* suggestPlaces(stays: readonly Stay[], places: Place[]): Steps<S
   const rules = makeRules(places, []);
   const isFree = (position: Position): boolean =>
     !isPrivateStay(rules, position) && placesNear(rules, position).every((place) => metresOutside(place, position) > 0);
-  const clusters = yield* cluster(yield* filterInSteps(stays, (stay) => stay.to - stay.from >= SHORTEST_STAY_MS && isFree(stay)));
+  const clusters = yield* cluster(
+    yield* filterInSteps(stays, (stay) => stay.to - stay.from >= SHORTEST_STAY_MS && isFree(stay)),
+  );
   const frequent = clusters.map(summarise).filter((suggestion) => suggestion.stays >= MIN_STAYS);
   return (yield* filterInSteps(frequent, isFree)).sort((a, b) => b.stays - a.stays || b.totalSeconds - a.totalSeconds);
 }

@@ -1,10 +1,10 @@
 import type { Stay } from '../detection/decision.ts';
-import { openStays } from '../detection/stays.ts';
 import { placeTimeId } from '../detection/ids.ts';
 import { shouldMask } from '../detection/privacy.ts';
 import { placesNear, type Rules } from '../detection/rules.ts';
 import { dwellTimes, uploadDelayMs } from '../detection/silence.ts';
 import { newestTime, type TrackState } from '../detection/state.ts';
+import { openStays } from '../detection/stays.ts';
 import { visitedPlace } from '../detection/visits.ts';
 import type { Position } from '../geo/fix.ts';
 

@@ -142,6 +142,7 @@ export function conclude(context: DecisionContext, events: TrackEvent[]): void {
     concludeNearMiss(context, event.stop);
     // A rerun's stays must fit those known, which is for `rerun-stays.ts`.
     if (context.rerun) continue;
-    for (const stay of staysIn(context.state, context.rules, event.stop)) context.decisions.push({ kind: 'stay', stay });
+    for (const stay of staysIn(context.state, context.rules, event.stop))
+      context.decisions.push({ kind: 'stay', stay });
   }
 }

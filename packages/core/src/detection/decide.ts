@@ -148,7 +148,11 @@ function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input
     conclude(context, step.events);
     announceStay(context, input.at - uploadDelayMs(state));
   }
-  const changed = step.events.length > 0 || state.announcedAt !== before.announcedAt || state.late !== late || state.visits.length !== before.visits.length;
+  const changed =
+    step.events.length > 0 ||
+    state.announcedAt !== before.announcedAt ||
+    state.late !== late ||
+    state.visits.length !== before.visits.length;
   return outcome(changed ? state : before, rules, context.decisions);
 }
 

@@ -17,7 +17,17 @@ import { surroundsPrivate } from './privacy.ts';
 import { placesNear } from './rules.ts';
 import { applySilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
-import { confirmedUntil, LONGEST_SILENCE_MS, skipSilence, extendCoarseStop, finishCoarseStop, finishStop, finishStopIfAway, leaveSpot, runningDwell } from './stops.ts';
+import {
+  confirmedUntil,
+  extendCoarseStop,
+  finishCoarseStop,
+  finishStop,
+  finishStopIfAway,
+  LONGEST_SILENCE_MS,
+  leaveSpot,
+  runningDwell,
+  skipSilence,
+} from './stops.ts';
 import {
   applyCoarseFix,
   applyFixToVisits,

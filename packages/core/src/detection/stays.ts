@@ -22,7 +22,9 @@ function isLongEnough({ from, to }: TimeRange): boolean {
 
 /** The times of the open visits that have met their dwell, each up to the first sign of being elsewhere. */
 export function openVisitTimes({ visits }: Tracking): TimeRange[] {
-  return visits.flatMap(({ dwell, arrivedAt, away }) => (dwell ? [] : { from: arrivedAt, to: away?.since ?? Infinity }));
+  return visits.flatMap(({ dwell, arrivedAt, away }) =>
+    dwell ? [] : { from: arrivedAt, to: away?.since ?? Infinity },
+  );
 }
 
 /** The stays in a stop: the parts of it that are on the record and belong to no visit, if they are long enough. */

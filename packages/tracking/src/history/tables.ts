@@ -54,7 +54,12 @@ export interface StoredStay extends Retained, Stay {
 export const stays: Table<StoredStay> = {
   name: 'stays',
   columns: { from: 'number', to: 'number', lat: 'number', lon: 'number', importId: 'text', ...RETAINED_COLUMNS },
-  indexes: [{ on: ['owner', 'lat', 'id', 'lon'] }, EXPIRY_INDEX],
+  indexes: [
+    { on: ['owner', 'from', 'id', 'to'] },
+    { on: ['owner', 'to', 'id', 'from'] },
+    { on: ['owner', 'lat', 'id', 'lon'] },
+    EXPIRY_INDEX,
+  ],
 };
 
 /** Spots that the user does not want suggested again. */

@@ -15,7 +15,11 @@ export function pageOf<Item extends z.ZodType>(
   return z.object({ items: z.array(item), next: z.string().nullable().describe('Null on the last page.') });
 }
 
-function readCursor(cursor: string): z.infer<typeof position> {
+export function writeCursor(after: z.infer<typeof position>): string {
+  return Buffer.from(JSON.stringify(after)).toString('base64url');
+}
+
+export function readCursor(cursor: string): z.infer<typeof position> {
   try {
     return position.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
   } catch {
@@ -41,6 +45,6 @@ export async function readPage<T, D extends string>(
   const next = last && position.parse(cursorAfter(table, last, query.orderBy));
   return {
     items: rows.slice(0, limit).map(({ value }) => value),
-    next: next ? Buffer.from(JSON.stringify(next)).toString('base64url') : null,
+    next: next ? writeCursor(next) : null,
   };
 }

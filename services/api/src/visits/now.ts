@@ -1,12 +1,13 @@
 import { DWELL_OUTCOMES, dwellOutcome, whereabouts } from '@sojourn/core/analysis';
 import { placeById, type Rules } from '@sojourn/core/detection';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { visitIdOf } from '@sojourn/journal';
+import { unstoredStays, visitIdOf } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { getTrack, newTrack } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { timeOut } from '../http/schemas.ts';
+import { staySchema, withGuesses } from '../journal/stay-views.ts';
 import { placeSchema } from '../places/schemas.ts';
 import { pauseJson, pauseSchema } from './pause.ts';
 
@@ -29,6 +30,7 @@ const nowSchema = z
         outcome: z.enum(DWELL_OUTCOMES).describe('What its end will bring. With `paused`, the visit is only logged.'),
       })
       .nullable(),
+    stay: staySchema.nullable().describe('The stay under way, at no place and no confirmed venue.'),
     moving: z.boolean(),
     devices: z.array(
       z.object({
@@ -62,7 +64,13 @@ export const nowRoutes: Routes = (api, platform) => {
       const { store } = platform;
       const [track = newTrack(0), rules] = await Promise.all([getTrack(store, user.id), loadRules(store, user)]);
       const now = platform.clock.now();
-      const found = whereabouts(track.state, rules);
+      const found = whereabouts(track.state, rules, now);
+      const underWay = found.stay ? await unstoredStays(platform, user, track, rules) : [];
+      const [stay = null] = await withGuesses(
+        platform,
+        user,
+        underWay.filter(({ isUnderWay }) => isUnderWay),
+      );
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
       return {
         time: isoTime(now),
@@ -73,6 +81,7 @@ export const nowRoutes: Routes = (api, platform) => {
           decidesAt: isoTimeOrNull(dwell.stay.decidesAt),
           outcome: dwellOutcome(track.state, rules, dwell.stay.placeId, Math.max(now, dwell.stay.endsAt)),
         },
+        stay,
         moving: found.moving,
         devices: found.devices.map(({ device, time, position, followed }) => {
           return { id: device, lastFixAt: isoTime(time), position, followed };

@@ -1,0 +1,27 @@
+import { isVisitAtTime, REPORTED_WITHIN_MS, type Stay } from '@sojourn/core/detection';
+import { distanceMetres } from '@sojourn/core/geo';
+import type { TimeRange } from '@sojourn/core/time';
+import type { Transaction } from '@sojourn/store';
+import { deletedDuring } from '../deleted-visits.ts';
+import { type VisitRecord, visits } from '../tables.ts';
+
+/** A file's check-in from further off than this was made elsewhere, whatever its time. */
+const SAME_VENUE_METRES = 250;
+
+function covers({ status, origin, place, arrivedAt, leftAt }: VisitRecord, stay: Stay): boolean {
+  if (status !== 'checked-in' || origin === 'trial') return false;
+  const time: TimeRange = { from: arrivedAt, to: leftAt ?? arrivedAt + REPORTED_WITHIN_MS };
+  const namesIt = place.kind === 'venue' && (origin !== 'imported' || distanceMetres(place, stay) <= SAME_VENUE_METRES);
+  if (namesIt) return isVisitAtTime(stay, time);
+  return 2 * (Math.min(stay.to, time.to) - Math.max(stay.from, time.from)) >= stay.to - stay.from;
+}
+
+/** Whether the stay's time is that of a standing visit, or of a visit or stay that the user deleted. */
+export async function isCovered(transaction: Transaction, userId: string, stay: Stay): Promise<boolean> {
+  const where = { arrivedAt: { lt: stay.to }, endsAt: { gte: stay.from - REPORTED_WITHIN_MS } };
+  const [standing, deleted] = await Promise.all([
+    transaction.valuesWithUnsaved(visits, userId, { where, orderBy: 'arrivedAt' }),
+    deletedDuring(transaction, userId, stay),
+  ]);
+  return standing.some((visit) => covers(visit, stay)) || deleted.some((time) => isVisitAtTime(stay, time));
+}

@@ -1,0 +1,51 @@
+import { deleteStay, requireStay, visibleStays } from '@sojourn/journal';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { pageOf, pageQuery, readCursor, writeCursor } from '../http/paging.ts';
+import { idParams, noContent, timeIn } from '../http/schemas.ts';
+import { type StayJson, staySchema, withGuesses } from './stay-views.ts';
+
+export const stayRoutes: Routes = (api, platform) => {
+  api.get('/stays', {
+    config: { costly: true },
+    schema: {
+      summary: 'List the stays that belong to no place and have no confirmed venue, from the latest arrival back',
+      querystring: z.strictObject({
+        ...pageQuery.shape,
+        from: timeIn.optional().describe('Only stays that last to this time or later.'),
+        to: timeIn.optional().describe('Only stays that began before this time.'),
+      }),
+      response: { 200: pageOf(staySchema) },
+    },
+    async handler({ user, query: { from, to, limit, cursor } }) {
+      const before = cursor === undefined ? to : Math.min(to ?? Infinity, Number(readCursor(cursor).sort) || 0);
+      const found = await visibleStays(platform, user, { from, to: before }, { limit: limit + 1 });
+      const last = found.length > limit ? found[limit - 1] : undefined;
+      return {
+        items: await withGuesses(platform, user, found.slice(0, limit)),
+        next: last ? writeCursor({ sort: last.from, id: last.id }) : null,
+      };
+    },
+  });
+
+  api.get('/stays/:id', {
+    config: { costly: true },
+    schema: {
+      summary: 'Get a stay. Where you allow look-ups, its venues include those that the search provider knows',
+      params: idParams,
+      response: { 200: staySchema },
+    },
+    async handler({ user, params }) {
+      const stay = await requireStay(platform, user, params.id);
+      const [json] = await withGuesses(platform, user, [stay], { mayLookUp: true });
+      return json as StayJson;
+    },
+  });
+
+  api.delete('/stays/:id', {
+    schema: { summary: 'Delete a stay. No upload or import brings it back', params: idParams, response: noContent },
+    async handler({ user, params }) {
+      await deleteStay(platform, user, params.id);
+    },
+  });
+};

@@ -1,4 +1,3 @@
-export { timeZoneOf } from './build-place.ts';
 export { countCorners } from './corners.ts';
 export {
   hoursSchema,

@@ -1,7 +1,7 @@
 import type { User } from '@sojourn/accounts';
 import { isoTime, SECOND } from '@sojourn/core/time';
 import { guessVenues, type VisibleStay } from '@sojourn/journal';
-import { timeZoneOf } from '@sojourn/places';
+import { timeZoneOf } from '@sojourn/places/build-place';
 import type { Platform } from '@sojourn/platform';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { localityOf } from '@sojourn/venues/towns';

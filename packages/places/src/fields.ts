@@ -29,6 +29,8 @@ function isTimeZone(name: string): boolean {
   }
 }
 
+export const timeZoneName = z.string().max(100).refine(isTimeZone, 'must be a zone such as Europe/Paris');
+
 function within({ least, most }: { least: number; most: number }): z.ZodNumber {
   return z.number().min(least).max(most);
 }
@@ -40,7 +42,7 @@ export const placeRules = z
     dwell: within(PLACE_LIMITS.dwell),
     cooldown: within(PLACE_LIMITS.cooldown),
     mode: z.enum(PLACE_MODES),
-    timeZone: z.string().max(100).refine(isTimeZone, 'must be a zone such as Europe/Paris'),
+    timeZone: timeZoneName,
     hours: hoursSchema.min(1, 'must hold a window, or be null for always').max(100).nullable(),
     message: z.string().max(2000).nullable().describe('A template for what destinations say here.'),
   })

@@ -8,6 +8,7 @@ export {
   placeFields,
   placeRules,
   polygonSchema,
+  timeZoneName,
 } from './fields.ts';
 export { loadRules, placesAround, requirePlace, requireRoomForCorners } from './places.ts';
 export { places } from './tables.ts';

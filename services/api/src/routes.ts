@@ -34,6 +34,7 @@ import type { Routes } from './http/api.ts';
 import { historyImportRoutes } from './imports/history.ts';
 import { placeImportRoutes } from './imports/places.ts';
 import { stayRoutes } from './journal/stays.ts';
+import { timelineRoutes } from './journal/timeline.ts';
 import { bulkRoutes } from './places/bulk.ts';
 import { placeCrudRoutes } from './places/crud.ts';
 import { placeFromVenueRoutes } from './places/from-venue.ts';
@@ -56,7 +57,7 @@ export const ROUTES: Record<string, Routes[]> = {
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],
   questions: [questionRoutes],
-  timeline: [stayRoutes],
+  timeline: [timelineRoutes, stayRoutes],
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes, journalSettingsRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],

@@ -2,6 +2,7 @@ import { formatDuration } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import type { Finding } from './findings.ts';
+import type { FoundStay } from './stays.ts';
 
 export function jsonLine({ visit, nearMiss }: Finding, place: Place): string {
   if (nearMiss) {
@@ -38,4 +39,14 @@ export function textLine({ visit, nearMiss }: Finding, place: Place): string {
     late && 'found late',
   ];
   return `${start}: ${notes.filter(Boolean).join(', ')}`;
+}
+
+export function stayJsonLine({ lat, lon, from, to, isUnderWay }: FoundStay): string {
+  const position = { lat: Number(lat.toFixed(6)), lon: Number(lon.toFixed(6)) };
+  return JSON.stringify({ ...position, arrivedAt: isoTime(from), leftAt: isUnderWay ? null : isoTime(to) });
+}
+
+export function stayTextLine({ lat, lon, from, to, isUnderWay }: FoundStay, timeZone: string): string {
+  const length = `${isUnderWay ? 'still there after' : 'stayed'} ${formatDuration(to - from)}`;
+  return `${localTime(from, timeZone)}  ${lat.toFixed(5)}, ${lon.toFixed(5)}: ${length}`;
 }

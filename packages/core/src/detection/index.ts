@@ -19,5 +19,5 @@ export {
 } from './rules.ts';
 export { isVisitAtTime } from './same-visit.ts';
 export { draftOf, trackOf } from './state.ts';
-export { mergeStay, openStays, staysWithout } from './stays.ts';
+export { mergeStay, openStays, reviseStays, staysWithout } from './stays.ts';
 export { formatDuration, formatMoment } from './wording.ts';

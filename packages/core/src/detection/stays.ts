@@ -1,7 +1,7 @@
 import { distanceMetres, metresOutside } from '../geo/geometry.ts';
 import { subtractRanges } from '../time/ranges.ts';
 import type { TimeRange } from '../time/time.ts';
-import type { Stay } from './decision.ts';
+import type { Decision, Stay } from './decision.ts';
 import { isPrivateStay } from './privacy.ts';
 import { placesNear, type Rules } from './rules.ts';
 import { uploadDelayMs } from './silence.ts';
@@ -107,4 +107,13 @@ export function mergeStay<Kept extends Stay>(known: readonly Kept[], found: Stay
   const stay = { from, to: Math.max(...same.map((one) => one.to)), lat, lon };
   const others = known.filter((other) => !isSame(other));
   return { stay, others: staysWithout(others, stay) };
+}
+
+/** The stays, in order of time, after a decision. For a caller that holds them all in memory. */
+export function reviseStays(known: Stay[], decision: Decision): Stay[] {
+  if (decision.kind === 'clear-stays') return staysWithout(known, decision);
+  if (decision.kind !== 'stay') return known;
+  if (decision.stay.from > (known.at(-1)?.to ?? -Infinity)) return [...known, decision.stay];
+  const { stay, others } = mergeStay(known, decision.stay);
+  return [...others, stay].sort((a, b) => a.from - b.from);
 }

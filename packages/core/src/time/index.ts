@@ -11,5 +11,7 @@ export {
   localDate,
   MINUTE,
   SECOND,
+  startOfDay,
   type TimeRange,
+  WIDEST_OFFSET_MS,
 } from './time.ts';

@@ -32,3 +32,19 @@ export const FOR_GOOD_DAYS = 36_500;
 export function localDate(time: number | string, timeZone: string | undefined): string {
   return new Date(time).toLocaleDateString('sv', { timeZone });
 }
+
+/** No zone's clocks are further from UTC, and all differ from it by whole quarters of an hour. */
+export const WIDEST_OFFSET_MS = 14 * HOUR;
+const OFFSET_STEP_MS = 15 * MINUTE;
+
+/** When a date, given as its midnight in UTC, begins in a zone. It is searched for, as clocks can skip midnight. */
+export function startOfDay(utcMidnight: number, timeZone: string): number {
+  const date = localDate(utcMidnight, 'UTC');
+  let [early, late] = [utcMidnight - WIDEST_OFFSET_MS, utcMidnight + WIDEST_OFFSET_MS];
+  while (early < late) {
+    const middle = early + Math.floor((late - early) / OFFSET_STEP_MS / 2) * OFFSET_STEP_MS;
+    if (localDate(middle, timeZone) < date) early = middle + OFFSET_STEP_MS;
+    else late = middle;
+  }
+  return early;
+}

@@ -1,13 +1,10 @@
-import { DAY, END_OF_TIME, HOUR, localDate } from '@sojourn/core/time';
+import { DAY, END_OF_TIME, localDate, WIDEST_OFFSET_MS } from '@sojourn/core/time';
 import type { VisitField, VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { type Store, searchText, type Where } from '@sojourn/store';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
-
-/** No zone's clocks are further from UTC. */
-const WIDEST_OFFSET_MS = 14 * HOUR;
 
 export const visitFilter = z.object({
   from: timeIn.optional().describe('Only visits that last to this time or later.'),

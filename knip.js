@@ -30,6 +30,7 @@ export default {
       // Listed so that turbo builds the dashboard with the command.
       ignoreDependencies: ['@sojourn/dashboard'],
     },
+    'services/dashboard': { entry: ['service-worker/service-worker.ts'] },
     'packages/queue': { entry: ['test/claimer.ts'] },
   },
 };

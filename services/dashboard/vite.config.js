@@ -19,7 +19,15 @@ const precompress = {
 
 export default defineConfig({
   plugins: [react(), precompress],
-  build: { reportCompressedSize: false, chunkSizeWarningLimit: 1200 },
+  build: {
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1200,
+    rolldownOptions: {
+      input: { index: 'index.html', 'service-worker': 'service-worker/service-worker.ts' },
+      // A service worker needs a lasting address, at the root.
+      output: { entryFileNames: ({ name }) => (name === 'service-worker' ? '[name].js' : 'assets/[name]-[hash].js') },
+    },
+  },
   // For `npx vite`, beside a Sojourn on its default port.
   server: { proxy: { '/api/': 'http://127.0.0.1:3000' } },
 });

@@ -1,3 +1,4 @@
+import { createECDH } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KIND_NAMES } from '@sojourn/destinations/port';
@@ -86,6 +87,11 @@ describeBackends('a reset of the secret', (backend) => {
       mqtt: { host: '127.0.0.1', port: Number(new URL(closed).port) },
       mastodon: { server: closed },
       'facebook-page': { page: 'mine' },
+      'web-push': {
+        endpoint: closed,
+        p256dh: createECDH('prime256v1').generateKeys('base64url'),
+        auth: 'A'.repeat(22),
+      },
     };
     for (const kind of KIND_NAMES) await user.post('destinations', { kind, ...settings[kind] });
     const connection = { kind: 'traccar', url: closed, token: 'a-token' };

@@ -2,7 +2,7 @@ export { actOnDelivery, retryWaiting, waitingAgain } from './actions.ts';
 export { actionsOf, DELIVERY_ACTIONS, mayBePosted } from './choices.ts';
 export { afterRestore, heldKinds, holdKind, isAlwaysRepeatable, markRestored, readControls } from './controls.ts';
 export { fitsDailyCap } from './daily-cap.ts';
-export { audienceOf, checkInOf, whyClosed, whyWithheld } from './destinations/audience.ts';
+export { audienceOf, checkInOf, lacksYes, whyClosed, whyUnnamed, whyWithheld } from './destinations/audience.ts';
 export { addressStamp } from './destinations/confirmation.ts';
 export {
   confirmRecipient,
@@ -33,6 +33,7 @@ export {
   requireDestination,
 } from './destinations/destinations.ts';
 export { buildFeed, feedUrl, readFeed } from './destinations/feed.ts';
+export { pushIdentityOf } from './destinations/push-identity.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
 export { dismissDeviceNotices } from './device-notices.ts';

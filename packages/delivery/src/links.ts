@@ -3,7 +3,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 
 /** What each kind of link holds, beside its user. One opens only for its own purpose. */
 interface Claims {
-  answers: { yes: boolean } & ({ visitId: string } | { deliveryId: string });
+  answers: { yes: boolean } & ({ visitId: string; venueId?: string } | { deliveryId: string });
   confirmations: { destinationId: string; addressStamp: string };
   unsubscriptions: { destinationId: string; addressStamp: string };
   oauth: { destinationId: string; flowId: string };
@@ -21,6 +21,11 @@ export function sealLink<Purpose extends keyof Claims>(
 
 export function linkUrl({ config }: Pick<Platform, 'config'>, path: string): string {
   return `${config.publicUrl}/api/v1/links/${path}`;
+}
+
+/** The Now page, where open questions show. */
+export function dashboardUrl({ config }: Pick<Platform, 'config'>): string {
+  return `${config.publicUrl}/`;
 }
 
 export function openLink<Purpose extends keyof Claims>(

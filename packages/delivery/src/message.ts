@@ -8,6 +8,8 @@ import type { Store } from '@sojourn/store';
 import type { Destination } from './tables.ts';
 
 const DEPARTURE_TEMPLATE = 'Left {{ place }}.';
+const NOTE_TEMPLATE = '{{ note }}';
+const USES_NOTE = /\{\{-?\s*note\b/;
 
 /** The place's template, or else the destination's, or else its kind's. A kind that takes only data gets no text. */
 export async function messageFor(
@@ -17,18 +19,20 @@ export async function messageFor(
   destination: Destination,
   event: DeliveryEvent,
 ): Promise<string> {
-  const { defaultTemplate, asText, carriesTime } = KINDS[destination.kind];
+  const { defaultTemplate, asText, carriesTime, prefersNote } = KINDS[destination.kind];
   if (!defaultTemplate) return '';
   const place = await store.get(places, user.id, visit.place.id);
   // Templates tell of an arrival. A calendar's departure only completes that entry, but any other is news of its own.
   const isLeaving = event === 'departure' && !carriesTime;
-  const template = isLeaving ? DEPARTURE_TEMPLATE : place?.message || destination.template || defaultTemplate;
+  const chosen = isLeaving ? DEPARTURE_TEMPLATE : place?.message || destination.template || defaultTemplate;
+  const template = prefersNote && visit.note && !USES_NOTE.test(chosen) ? NOTE_TEMPLATE : chosen;
   const facts: MessageFacts = {
     place: visit.place.name,
     name: user.name,
     arrivedAt: visit.arrivedAt,
     timeZone: visit.place.timeZone,
     number: visit.number,
+    note: visit.note,
     // Counting costs a round trip of its own.
     visits: template.includes('visits') ? await countVisitsSoFar(store, user.id, visit) : 0,
   };

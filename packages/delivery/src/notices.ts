@@ -6,13 +6,14 @@ import { rethrowOutage } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
-import { audienceOf, whyWithheld } from './destinations/audience.ts';
+import { audienceOf, whyUnnamed } from './destinations/audience.ts';
 import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey } from './keys.ts';
+import { dashboardUrl } from './links.ts';
 import { type Destination, destinations, type Notice, notices } from './tables.ts';
 
 /** Who sees a destination depends on its sealed settings, so planning for one takes the vault too. */
-export type PlanningContext = EnqueueContext & Pick<Platform, 'vault'>;
+export type PlanningContext = EnqueueContext & Pick<Platform, 'vault' | 'config'>;
 
 export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId' | 'deviceId'> {
   /** The user is told once for each key. */
@@ -128,12 +129,17 @@ export function tellChannels(context: PlanningContext, user: User, message: Chan
   return forEachDestination(context, user.id, 'sendsNotices', async (channel) => {
     const { seenByOthers } = audienceOf(context, user, channel);
     if (about?.checkIn.trial && seenByOthers) return;
-    const withheld = about && whyWithheld(channel, seenByOthers, about.checkIn.place.id);
-    const { text, link } = withheld ? { text: about.placeless, link: undefined } : message;
+    const place = about?.checkIn.place;
+    const isVenue = place?.kind === 'venue';
+    const withheld = place && whyUnnamed(channel, seenByOthers, place);
+    const { text, link } = withheld
+      ? { text: about?.placeless, link: isVenue ? dashboardUrl(context) : undefined }
+      : message;
     if (!text) return;
     const key = deliveryKey(user.id, about?.checkIn.id ?? '', event, channel.id, variant);
     const delivery = newDelivery(key, channel, { event, createdAt: context.clock.now(), text, link });
-    const namedPlaceId = withheld ? undefined : about?.checkIn.place.id;
-    await enqueue(context, user.id, { ...delivery, visitId: about?.checkIn.id ?? null, asksAbout, namedPlaceId });
+    const named = isVenue ? { namedVenue: place } : { namedPlaceId: place?.id };
+    const naming = withheld ? { unanswerable: isVenue } : named;
+    await enqueue(context, user.id, { ...delivery, ...naming, visitId: about?.checkIn.id ?? null, asksAbout });
   });
 }

@@ -1,18 +1,21 @@
 import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
+import type { Post } from '@sojourn/destinations/port';
 import { oneLine } from '@sojourn/destinations/template';
 import type { VisitRecord } from '@sojourn/journal';
 import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
+import { ownVenues } from '@sojourn/venues';
 import { changeDelivery } from './actions.ts';
-import { canBeTakenDown } from './choices.ts';
-import { audienceOf, checkInOf, whyWithheld } from './destinations/audience.ts';
+import { canBeTakenDown, mayBePosted } from './choices.ts';
+import { audienceOf, checkInOf, lacksYes, whyWithheld } from './destinations/audience.ts';
 import { recheckShownPlaces } from './destinations/shown-places.ts';
 import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey, readVisitDeliveries } from './keys.ts';
+import { dashboardUrl } from './links.ts';
 import { messageFor } from './message.ts';
 import { forEachDestination, type PlanningContext, tellChannels } from './notices.ts';
-import type { Delivery, Destination } from './tables.ts';
+import { type Delivery, type Destination, deliveries } from './tables.ts';
 import { undoing } from './take-downs.ts';
 
 export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction';
@@ -24,24 +27,62 @@ interface Plan {
   destination: Destination;
 }
 
+async function postFor(
+  { transaction: { store, clock }, user, visit, destination }: Plan,
+  event: Post['event'],
+): Promise<Post> {
+  const { venueIdOf } = KINDS[destination.kind];
+  const venue = venueIdOf && visit.place.kind ? await store.get(ownVenues, user.id, visit.place.id) : undefined;
+  return {
+    event,
+    createdAt: clock.now(),
+    text: await messageFor(store, user, visit, destination, event),
+    checkIn: checkInOf(user, visit),
+    venueId: venue && venueIdOf?.(venue),
+  };
+}
+
 /** A delivery that must not go is stored too: the injector skips it, with a reason that the user can read. */
 async function planOne(plan: Plan, event: Exclude<VisitEvent, 'question'>, variant?: number): Promise<void> {
   const { transaction, user, visit, destination } = plan;
-  const checkIn = checkInOf(user, visit);
-  if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && checkIn.leftAt === null)) return;
-  const text = await messageFor(transaction.store, user, visit, destination, event);
+  const { leftAt } = checkInOf(user, visit);
+  if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && leftAt === null)) return;
   const key = deliveryKey(user.id, visit.id, event, destination.id, variant);
-  const post = { event, createdAt: transaction.clock.now(), text, checkIn };
-  await enqueue(transaction, user.id, newDelivery(key, destination, post));
+  await enqueue(transaction, user.id, newDelivery(key, destination, await postFor(plan, event)));
+}
+
+/**
+ * An arrival that has not gone follows a change of its note or venue, so that neither a retry nor a resend posts words
+ * that the user took back, or a wrong guess.
+ */
+async function rewriteUnsent(plan: Plan, key: string): Promise<void> {
+  const { transaction, user, visit } = plan;
+  const arrival = await transaction.store.get(deliveries, user.id, key);
+  const planned = arrival?.post.checkIn;
+  if (!arrival || !planned || mayBePosted(arrival)) return;
+  const isRenamed =
+    planned.place.kind === 'venue' && visit.place.kind === 'venue' && planned.place.id !== visit.place.id;
+  if (!isRenamed && (planned.place.id !== visit.place.id || planned.note === visit.note)) return;
+  const post = { ...(await postFor(plan, 'arrival')), createdAt: arrival.post.createdAt };
+  await transaction.store.put(deliveries, user.id, key, { ...arrival, post });
 }
 
 /** Corrections are counted on the arrival, so that a repeat keeps its key and a change back gets a new one. */
 async function planCorrection(plan: Plan): Promise<void> {
   const { transaction, user, visit, destination } = plan;
   const { seenByOthers } = audienceOf(transaction, user, destination);
-  const isWithheld = visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id) !== undefined;
-  const fingerprint = derivedId(visit.place.id, visit.arrivedAt, visit.leftAt ?? '');
   const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
+  await rewriteUnsent(plan, key);
+  const isWithheld =
+    visit.logOnly ||
+    whyWithheld(destination, seenByOthers, visit.place) !== undefined ||
+    (seenByOthers && lacksYes(visit, await transaction.store.get(deliveries, user.id, key)));
+  const fingerprint = derivedId(
+    visit.place.id,
+    visit.arrivedAt,
+    visit.leftAt ?? '',
+    ...(visit.note ? [visit.note] : []),
+  );
   const arrival = await changeDelivery(transaction, user.id, key, (found) => {
     if (!KINDS[destination.kind].carriesTime) return undefined;
     if (isWithheld) return canBeTakenDown(found) ? undoing(found, transaction.clock.now()) : undefined;
@@ -56,11 +97,16 @@ async function planCorrection(plan: Plan): Promise<void> {
 
 function ask(transaction: PlanningContext, user: User, visit: VisitRecord): Promise<void> {
   const checkIn = checkInOf(user, visit);
+  const [name, isVenue] = [oneLine(visit.place.name), visit.place.kind === 'venue'];
+  const placeless = isVenue
+    ? 'You have stopped somewhere. Open Sojourn to check in.'
+    : 'You stopped at a place that asks first. Check in?';
   return tellChannels(transaction, user, {
     event: 'question',
     variant: '',
-    text: `${checkIn.trial ? 'Trial: ' : ''}Check in at ${oneLine(visit.place.name)}?`,
-    about: { checkIn, placeless: 'You stopped at a place that asks first. Check in?' },
+    text: isVenue ? `At ${name}?` : `${checkIn.trial ? 'Trial: ' : ''}Check in at ${name}?`,
+    link: isVenue ? dashboardUrl(transaction) : undefined,
+    about: { checkIn, placeless },
   });
 }
 

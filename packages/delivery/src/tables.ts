@@ -1,6 +1,6 @@
 import { DAY } from '@sojourn/core/time';
 import { FAILURE_OUTCOMES } from '@sojourn/destinations/failure';
-import type { KindName, Post, Receipt } from '@sojourn/destinations/port';
+import type { CheckIn, KindName, Post, Receipt } from '@sojourn/destinations/port';
 import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, type Table } from '@sojourn/store';
 
 const NOTICE_KEPT_MS = 90 * DAY;
@@ -16,11 +16,13 @@ export interface Destination {
   sendsCheckins: boolean;
   /** It is a channel for questions and faults. */
   sendsNotices: boolean;
+  /** It may hear of venues, as well as of the user's places. */
+  sendsVenues?: boolean;
   /** The user's own mark. The kind and its settings can make it so as well. */
   markedSeenByOthers: boolean;
   optedInPlaces: string[];
   excludedPlaces: string[];
-  /** By place id, as the user confirmed them. */
+  /** By the id of a place or of the user's own venue, as the user confirmed them. */
   venues: Record<string, { id: string; name: string }>;
   template: string | null;
   dailyCap: number;
@@ -32,6 +34,8 @@ export interface Destination {
   sealed: string;
   /** They went with the server's secret, and nothing can be done until the user gives them again. */
   settingsLost?: true;
+  /** For a browser: the session that subscribed it. */
+  sessionId?: string;
   /** An OAuth flow that has begun. */
   sealedFlow?: string;
   tokenExpiresAt?: number;
@@ -103,6 +107,10 @@ export interface Delivery {
   asksAbout?: string;
   /** On a question or notice: the place that its words give away. */
   namedPlaceId?: string;
+  /** The same, for a venue. */
+  namedVenue?: CheckIn['place'];
+  /** On a question about a venue that it may not name. Nobody can say yes to that, so it only leads to the dashboard. */
+  unanswerable?: boolean;
   /** On an arrival: how often its check-in has been corrected, and to what. */
   corrected?: { count: number; fingerprint: string };
   /** Its check-in was deleted, so the row goes once the take-down has succeeded or been dismissed. */
@@ -157,6 +165,7 @@ export const destinations: Table<Destination> = {
     enabled: 'boolean',
     sendsCheckins: 'boolean',
     sendsNotices: 'boolean',
+    sendsVenues: 'boolean',
     markedSeenByOthers: 'boolean',
     optedInPlaces: 'json',
     excludedPlaces: 'json',
@@ -168,6 +177,7 @@ export const destinations: Table<Destination> = {
     account: 'text or null',
     sealed: 'text',
     settingsLost: 'boolean',
+    sessionId: 'text',
     sealedFlow: 'text',
     tokenExpiresAt: 'number',
     refreshingUntil: 'number',
@@ -199,6 +209,8 @@ export const deliveries: Table<Delivery, 'createdAt' | 'destinationId' | 'attent
     undoAskedAt: 'number',
     asksAbout: 'text',
     namedPlaceId: 'text',
+    namedVenue: 'json',
+    unanswerable: 'boolean',
     corrected: 'json',
     withdrawn: 'boolean',
   },

@@ -5,15 +5,21 @@ import { oneLine } from './template.ts';
 /** An event needs an end, and a visit that is still open has none. */
 const OPEN_VISIT_MS = 30 * MINUTE;
 
-export interface CalendarEntry extends Pick<CheckIn, 'id' | 'place' | 'arrivedAt' | 'leftAt'> {
+export interface CalendarEntry extends Pick<CheckIn, 'id' | 'place' | 'note' | 'arrivedAt' | 'leftAt'> {
   trial?: boolean;
-  description?: string;
+  message?: string;
   /** Must rise whenever the entry changes. */
   sequence?: number;
 }
 
 export function entryTitle({ place, trial }: CalendarEntry): string {
   return `${trial ? 'Trial: ' : ''}${oneLine(place.name)}`;
+}
+
+/** The note, unless the message holds it already, then the message and any credit. */
+export function entryDescription({ note = '', message = '', place }: CalendarEntry): string {
+  const parts = [message.includes(oneLine(note)) ? '' : note, message, place.credit];
+  return parts.filter(Boolean).join('\n').split('\n').map(oneLine).join('\n');
 }
 
 export function entryEnd({ arrivedAt, leftAt }: CalendarEntry): number {
@@ -37,9 +43,7 @@ export async function buildCalendar(name: string, entries: CalendarEntry[]): Pro
       ['summary', {}, 'text', entryTitle(entry)],
       ['location', {}, 'text', oneLine(entry.place.name)],
       ['geo', {}, 'float', [entry.place.lat.toFixed(6), entry.place.lon.toFixed(6)]],
-      ...(entry.description
-        ? [['description', {}, 'text', entry.description.split('\n').map(oneLine).join('\n')]]
-        : []),
+      ...(entryDescription(entry) ? [['description', {}, 'text', entryDescription(entry)]] : []),
       ['class', {}, 'text', 'PRIVATE'],
       ['transp', {}, 'text', 'TRANSPARENT'],
     ],

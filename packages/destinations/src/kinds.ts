@@ -7,6 +7,7 @@ import { mastodon } from './kinds/mastodon.ts';
 import { mqtt } from './kinds/mqtt.ts';
 import { ntfy } from './kinds/ntfy.ts';
 import { swarm } from './kinds/swarm.ts';
+import { webPush } from './kinds/web-push.ts';
 import { webhook } from './kinds/webhook.ts';
 import type { Kind, KindName } from './port.ts';
 
@@ -22,4 +23,5 @@ export const KINDS: Record<KindName, Kind> = {
   mastodon,
   'facebook-page': facebookPage,
   'facebook-share': facebookShare,
+  'web-push': webPush,
 };

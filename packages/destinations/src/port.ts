@@ -16,6 +16,7 @@ export const KIND_NAMES = [
   'mastodon',
   'facebook-page',
   'facebook-share',
+  'web-push',
 ] as const;
 export type KindName = (typeof KIND_NAMES)[number];
 
@@ -34,7 +35,13 @@ export type DeliveryEvent = (typeof DELIVERY_EVENTS)[number];
 export interface CheckIn {
   id: string;
   number: number | null;
-  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'>;
+  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'> & {
+    /** Absent for a place that the user drew. */
+    kind?: 'venue';
+    category?: string;
+    credit?: string;
+  };
+  note?: string;
   arrivedAt: number;
   leftAt: number | null;
   leftUncertain: boolean;
@@ -50,8 +57,28 @@ export interface Post {
   /** Plain text. Empty for a check-in to a kind that has no template. */
   text: string;
   checkIn?: CheckIn;
-  /** A page that a notice offers to open. */
+  /** A page that a notice or question offers to open. */
   link?: string;
+  /** The destination's own id for the venue, where that came with the venue. */
+  venueId?: string;
+}
+
+/** Links that answer a question when they are posted to. */
+export interface Answers {
+  yes: string;
+  no: string;
+  /** For a question about a stay: the next best venues, each with the link that checks in there. */
+  others: { name: string; category?: string; url: string }[];
+  /** Owed to the sources of the venues that it names. */
+  credit?: string;
+  expiresAt: number;
+}
+
+/** How this installation identifies itself to browsers' push services (RFC 8292). The keys are in base64url. */
+export interface PushIdentity {
+  subject: string;
+  publicKey: string;
+  privateKey: string;
 }
 
 /** The proof that a destination took a post. */
@@ -88,6 +115,7 @@ export interface Connection<Settings = unknown, Credentials = unknown> {
   guard: HostGuard;
   http(): Promise<AxiosInstance>;
   timeoutMs: number;
+  pushIdentity(): PushIdentity;
 }
 
 /** One attempt at one delivery. */
@@ -108,8 +136,8 @@ export interface AttemptContext<Settings = unknown, Credentials = unknown> exten
   untilSubscribed(): Promise<void>;
   /** What the destination's feed gives a calendar app now. Undefined while it gives nothing. */
   feed(): Promise<string | undefined>;
-  /** Links that work without signing in. `answers` is set on a question. */
-  links(): { answers?: { yes: string; no: string }; confirm: string; unsubscribe: string };
+  /** Links that work without signing in. `answers` is set on a question that can be answered there. */
+  links(): { answers?: Answers; confirm: string; unsubscribe: string };
 }
 
 export interface Grant<Credentials> {
@@ -162,6 +190,8 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   deduplicatesForMs: number;
   /** Absent where a check-in is sent as data alone. */
   defaultTemplate?: string;
+  /** A note takes the place of a message that does not use it. */
+  prefersNote?: true;
   /** Escapes a name that goes into a template, so that it is not read as markup. */
   asText?: (value: string) => string;
   /** The host that the user named, which must pass the guard. */
@@ -170,11 +200,15 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   maxConnections?: number;
   /** The address whose owner must confirm before anything else is sent to it. */
   recipient?(settings: Settings): string;
+  /** It is one browser, which subscribes by itself and gets nothing once it has signed out. */
+  isBrowser?: true;
   /** Makes the secret that the user is shown once. */
   newSecret?(): string;
   oauth?: OAuth<Settings, Credentials, Pending>;
   refresh?(connection: Connection<Settings, Credentials>): Promise<Grant<Credentials>>;
   venues?: 'required' | 'optional';
+  /** Picks its own id from those that a user's venue was imported with. */
+  venueIdOf?(venue: { swarmId?: string }): string | undefined;
   searchVenues?(connection: Connection<Settings, Credentials>, near: Position, query: string): Promise<Venue[]>;
   mostVisitedVenues?(connection: Connection<Settings, Credentials>): Promise<Venue[]>;
   checkedInByHand?(attempt: AttemptContext<Settings, Credentials>): Promise<boolean>;

@@ -14,6 +14,7 @@ export interface MessageFacts {
   timeZone: string;
   number: number | null;
   visits: number;
+  note?: string;
 }
 
 export const EXAMPLE_FACTS: MessageFacts = {
@@ -32,6 +33,7 @@ export const TEMPLATE_VARIABLES = {
   number: 'The check-in number',
   visits: 'How many times you have been there, this one included',
   name: 'Your name',
+  note: 'Your note on the check-in, if it has one',
 };
 
 export function oneLine(text: string): string {
@@ -48,7 +50,7 @@ export function shortened(text: string, maxCharacters: number): string {
 export async function renderMessage(
   userId: string,
   template: string,
-  { place, name, arrivedAt, timeZone, number, visits }: MessageFacts,
+  { place, name, arrivedAt, timeZone, number, visits, note }: MessageFacts,
   { asText = (value) => value, field = 'template' }: { asText?: (value: string) => string; field?: string } = {},
 ): Promise<string> {
   const { renderTemplate } = await import('./template-engine.ts');
@@ -61,6 +63,8 @@ export async function renderMessage(
     date: arrival.toLocaleDateString('en-GB', { timeZone, dateStyle: 'long' }),
     number,
     visits,
+    // In Liquid an empty text is true, and `{% if note %}` should mean that there is one.
+    note: note ? asText(oneLine(note)) : null,
   };
   try {
     if (template.length > MAX_TEMPLATE_CHARACTERS) throw new Error(`can have ${MAX_TEMPLATE_CHARACTERS} characters`);

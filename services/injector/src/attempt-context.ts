@@ -9,7 +9,7 @@ import {
   linkUrl,
   sealLink,
 } from '@sojourn/delivery';
-import type { AttemptContext } from '@sojourn/destinations/port';
+import type { Answers, AttemptContext } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { untilSubscribed } from './announcing.ts';
 import { arrivalKeyOf, type DeliveryContext } from './delivery-context.ts';
@@ -18,17 +18,31 @@ import { whereaboutsFor } from './whereabouts.ts';
 type LinkContext = Pick<Platform, 'vault' | 'config' | 'clock'>;
 
 const CONFIRMATION_OPEN_MS = 3 * DAY;
+/** Enough to hold the right venue nearly always, and few enough to read at a glance. */
+const MOST_OTHER_VENUES = 4;
 
 function answerLinks(
   platform: LinkContext,
-  { user, delivery, visit, parent }: DeliveryContext,
-): { yes: string; no: string } | undefined {
-  if (delivery.post.event !== 'question' || !visit) return undefined;
-  const subject = delivery.asksAbout ? { deliveryId: delivery.asksAbout } : { visitId: visit.id };
-  const expiresAt = (delivery.asksAbout ? parent?.dueAt : visit.askUntil) ?? platform.clock.now() + HOUR;
-  const link = (yes: boolean): string =>
-    linkUrl(platform, `answers/${sealLink(platform, 'answers', { userId: user.id, ...subject, yes, expiresAt })}`);
-  return { yes: link(true), no: link(false) };
+  { user, delivery, visit, parent, mask }: DeliveryContext,
+): Answers | undefined {
+  const { post, asksAbout, namedVenue, unanswerable } = delivery;
+  if (post.event !== 'question' || !visit || unanswerable) return undefined;
+  const subject = asksAbout ? { deliveryId: asksAbout } : { visitId: visit.id };
+  const expiresAt = (asksAbout ? parent?.dueAt : visit.askUntil) ?? platform.clock.now() + HOUR;
+  const link = (yes: boolean, venueId?: string): string => {
+    const token = sealLink(platform, 'answers', { userId: user.id, ...subject, venueId, yes, expiresAt });
+    return linkUrl(platform, `answers/${token}`);
+  };
+  const guesses = (namedVenue && visit.guesses?.slice(1)) ?? [];
+  const others = guesses.filter((venue) => !mask?.hidesStay(venue)).slice(0, MOST_OTHER_VENUES);
+  const credits = new Set([namedVenue, ...others].flatMap((venue) => venue?.credit ?? []));
+  return {
+    yes: link(true),
+    no: link(false),
+    others: others.map(({ id, name, category }) => ({ name, category, url: link(true, id) })),
+    credit: [...credits].join('; ') || undefined,
+    expiresAt,
+  };
 }
 
 /** Links are made for each attempt, so that no token lies in a stored post. */
@@ -68,7 +82,7 @@ export function attemptContextOf(
     doubtSince,
     receipt,
     latest: visit && checkInOf(user, visit),
-    venueId: post.checkIn && destination.venues[post.checkIn.place.id]?.id,
+    venueId: (post.checkIn && destination.venues[post.checkIn.place.id]?.id) ?? post.venueId,
     whereabouts,
     untilSubscribed: () => untilSubscribed(platform, user, destination, whereabouts),
     feed: async () => (destination.enabled ? buildFeed(platform, user, destination) : undefined),

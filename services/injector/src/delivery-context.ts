@@ -1,4 +1,4 @@
-import { getUser, type User } from '@sojourn/accounts';
+import { getUser, sessions, type User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import {
   accountStamp,
@@ -12,10 +12,11 @@ import {
   readControls,
 } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Kind } from '@sojourn/destinations/port';
+import type { CheckIn, Kind } from '@sojourn/destinations/port';
 import { getVisit, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
+import { PrivacyMask } from '@sojourn/tracking';
 
 /** All that decides what happens to a delivery next. */
 export interface DeliveryContext {
@@ -29,6 +30,10 @@ export interface DeliveryContext {
   visit: VisitRecord | undefined;
   /** The places that the post could give away, as they are now: its own, and the visit's after a correction. */
   places: (Place | undefined)[];
+  /** Loaded only where a venue is involved. */
+  mask: PrivacyMask | undefined;
+  /** The destination is a browser whose session has ended. */
+  isSignedOut: boolean;
   seenByOthers: boolean;
   /** The arrival that a departure or correction follows, or the delivery that a question is about. */
   parent: Delivery | undefined;
@@ -42,6 +47,11 @@ export function followsArrival({ post }: Delivery): boolean {
 export function arrivalKeyOf(userId: string, delivery: Delivery): string {
   const { id, visitId, destination } = delivery;
   return followsArrival(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
+}
+
+/** The venue that a post's own words or data give away. */
+export function venueNamedBy({ post, namedVenue }: Delivery): CheckIn['place'] | undefined {
+  return post.checkIn?.place.kind === 'venue' ? post.checkIn.place : namedVenue;
 }
 
 /** Undefined where the user has been deleted. Every read is by key, so a burst shares its round trips. */
@@ -65,6 +75,10 @@ export async function readDeliveryContext(
   const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
   const movedTo =
     visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
+  const mask = visit?.place.kind || venueNamedBy(delivery) ? await PrivacyMask.load(store, user) : undefined;
+  const sessionId = destination?.sessionId;
+  const isSignedOut =
+    !!sessionId && ((await store.get(sessions, owner, sessionId))?.expiresAt ?? 0) <= platform.clock.now();
   const kind = KINDS[delivery.destination.kind];
   const account = destination && accountStamp(platform, user, destination);
   return {
@@ -75,6 +89,8 @@ export async function readDeliveryContext(
     account,
     visit,
     places: [place, movedTo],
+    mask,
+    isSignedOut,
     seenByOthers,
     parent,
     controls,

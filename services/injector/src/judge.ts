@@ -1,5 +1,5 @@
 import type { Attempt, Delivery, Destination } from '@sojourn/delivery';
-import { afterRestore, isAlwaysRepeatable, mayBePosted } from '@sojourn/delivery';
+import { afterRestore, isAlwaysRepeatable, lacksYes, mayBePosted } from '@sojourn/delivery';
 import { type DeliveryContext, followsArrival } from './delivery-context.ts';
 import { FRESH_MS, freshSince, whySkipped } from './skip-reasons.ts';
 import { ended, postponed, UNDO_WAIT_MS, undoDelayed } from './transitions.ts';
@@ -67,9 +67,16 @@ export function needsSafeguards({ delivery, kind, seenByOthers }: DeliveryContex
 }
 
 function askingFirst(context: DeliveryContext, now: number): Delivery | undefined {
-  const { delivery, visit } = context;
-  if (!needsSafeguards(context) || !visit?.weak || visit.confirmedAt || delivery.approvedAt) return undefined;
-  const reason = 'The check-in rests on a single fix, and other people would see it. Approve it or dismiss it.';
+  const { delivery, visit, parent, seenByOthers } = context;
+  if (!visit || !delivery.post.checkIn) return undefined;
+  const isGuess = seenByOthers && lacksYes(visit, followsArrival(delivery) ? parent : delivery);
+  if (!needsSafeguards(context)) {
+    const reason = 'Other people see this destination, and you have not said yes to this venue.';
+    return isGuess ? ended(delivery, 'skipped', reason) : undefined;
+  }
+  if (!isGuess && (!visit.weak || visit.confirmedAt || delivery.approvedAt)) return undefined;
+  const doubt = isGuess ? 'The venue is Sojourn’s guess' : 'The check-in rests on a single fix';
+  const reason = `${doubt}, and other people would see it. Approve it or dismiss it.`;
   return { ...delivery, state: 'asking', reason, dueAt: Math.max(now, freshSince(delivery, visit) + FRESH_MS) + 1 };
 }
 

@@ -43,11 +43,13 @@ async function tellUser(transaction: InTransaction, user: User, delivery: Delive
     const key = `${fault.kind} ${destination.id} ${Math.floor(transaction.clock.now() / DAY)}`;
     await notifyUser(transaction, user.id, { ...fault, key, destinationId: destination.id });
   } else if (state === 'asking') {
+    const ask =
+      post.checkIn.place.kind === 'venue' ? `Open it to tell "${destination.name}".` : `Tell "${destination.name}"?`;
     await tellChannels(transaction, user, {
       event: 'question',
       variant: id,
       text: `Are you at ${place}? Say yes to tell "${destination.name}".`,
-      about: { checkIn: post.checkIn, placeless: `Sojourn is unsure of a check-in. Tell "${destination.name}"?` },
+      about: { checkIn: post.checkIn, placeless: `Sojourn is unsure of a check-in. ${ask}` },
       asksAbout: id,
     });
   } else if (state === 'offered') {

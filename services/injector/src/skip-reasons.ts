@@ -1,11 +1,12 @@
 import { currentPause } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
-import { type Delivery, type Destination, whyClosed, whyWithheld } from '@sojourn/delivery';
+import { type Delivery, type Destination, whyClosed, whyUnnamed, whyWithheld } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
-import type { DeliveryContext } from './delivery-context.ts';
+import { type DeliveryContext, venueNamedBy } from './delivery-context.ts';
 
 /** A post that means "I am here now" is skipped once it is older than this. */
 export const FRESH_MS = 30 * MINUTE;
+const MOVED = 'You moved the check-in to another place.';
 
 /** When the check-in became certain, or the user last asked for it to go. */
 export function freshSince({ approvedAt = 0, resentAt = 0 }: Delivery, visit: VisitRecord): number {
@@ -14,7 +15,7 @@ export function freshSince({ approvedAt = 0, resentAt = 0 }: Delivery, visit: Vi
 
 function whyNotHere({ delivery, user }: DeliveryContext, visit: VisitRecord, now: number): string | undefined {
   if (currentPause(user, now)) return 'You are paused.';
-  if (delivery.post.checkIn?.place.id !== visit.place.id) return 'You moved the check-in to another place.';
+  if (delivery.post.checkIn?.place.id !== visit.place.id) return MOVED;
   if (delivery.resentAt === undefined) {
     if (visit.late) return 'The visit was found too late to say that you are there.';
     if (visit.leftAt !== null) return 'You had already left.';
@@ -32,12 +33,22 @@ function whyNotCheckIn(
   if (visit.status !== 'checked-in' || visit.logOnly) return 'The check-in no longer stands.';
   if (!destination.sendsCheckins) return 'This destination no longer takes check-ins.';
   if (visit.origin === 'trial' && seenByOthers) return 'A trial never goes where other people see it.';
-  const withheld =
-    whyWithheld(destination, seenByOthers, visit.place.id) ??
-    whyWithheld(destination, seenByOthers, delivery.post.checkIn?.place.id ?? visit.place.id);
+  const named = delivery.post.checkIn?.place ?? visit.place;
+  const withheld = whyWithheld(destination, seenByOthers, visit.place) ?? whyWithheld(destination, seenByOthers, named);
   if (withheld) return withheld;
-  if (kind.venues === 'required' && !destination.venues[visit.place.id]) return 'This place has no confirmed venue.';
+  // The user's yes is for the venue that the visit has now.
+  if (seenByOthers && named.kind === 'venue' && named.id !== visit.place.id) return MOVED;
+  if (kind.venues === 'required' && !destination.venues[visit.place.id] && !delivery.post.venueId) {
+    return visit.place.kind === 'venue'
+      ? `Sojourn does not know which venue this is on ${kind.title}. Resend it to choose one.`
+      : 'This place has no confirmed venue.';
+  }
   return kind.carriesTime || delivery.post.event !== 'arrival' ? undefined : whyNotHere(context, visit, now);
+}
+
+function isBesidePrivate({ delivery, visit, mask }: DeliveryContext): boolean {
+  const named = venueNamedBy(delivery);
+  return !!mask && ((!!visit && mask.hidesVisit(visit)) || (!!named && mask.hidesStay(named)));
 }
 
 /** The checks made just before sending. It gives the reason to skip, if there is one. */
@@ -52,10 +63,11 @@ export function whySkipped(context: DeliveryContext, destination: Destination, n
   if (!destination.enabled) return 'The destination is switched off.';
   const closed = context.places.map(whyClosed).find(Boolean);
   if (closed) return closed;
+  if (isBesidePrivate(context)) return 'The venue is in or beside a private place.';
   if (checkIn && visit) return whyNotCheckIn(context, destination, visit, now);
   if (!destination.sendsNotices) return 'This destination no longer takes questions and notices.';
-  const { namedPlaceId } = delivery;
-  const withheld = namedPlaceId && whyWithheld(destination, seenByOthers, namedPlaceId);
+  const named = delivery.namedPlaceId ? { id: delivery.namedPlaceId } : delivery.namedVenue;
+  const withheld = named && whyUnnamed(destination, seenByOthers, named);
   if (withheld) return withheld;
   if (visit && seenByOthers && currentPause(user, now)) return 'You are paused.';
   if (event !== 'question') return undefined;

@@ -11,11 +11,12 @@ import type { Result } from './outcome.ts';
 const MOST_REQUESTS = 4;
 
 async function send(
-  { delivery, kind, seenByOthers }: DeliveryContext,
+  { delivery, kind, seenByOthers, isSignedOut }: DeliveryContext,
   attempt: AttemptContext,
   lease: Lease,
 ): Promise<Result> {
   const { event } = delivery.post;
+  if (isSignedOut) throw new SendFailure('revoked', 'The sign-in that switched its notifications on has ended.');
   if (event === 'test' && (seenByOthers || !kind.events.includes('test'))) {
     if (!kind.verify) return { outcome: 'skipped', detail: 'There is nothing here to test without posting.' };
     await kind.verify(attempt);

@@ -6,6 +6,7 @@ import {
   type Destination,
   deliveries,
   deliveryKey,
+  lacksYes,
   whyClosed,
   whyWithheld,
 } from '@sojourn/delivery';
@@ -13,6 +14,7 @@ import type { Whereabouts } from '@sojourn/destinations/port';
 import { type VisitRecord, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
+import { PrivacyMask } from '@sojourn/tracking';
 import { FRESH_MS } from './skip-reasons.ts';
 
 /** Enough to reach back past the stops inside one large place. */
@@ -44,8 +46,7 @@ export async function whereaboutsFor(
     limit: RECENT_VISITS,
   });
   for (const [i, visit] of recent.entries()) {
-    if (!isOpen(visit, i === 0, now) || visit.logOnly || whyWithheld(destination, seenByOthers, visit.place.id))
-      continue;
+    if (!isOpen(visit, i === 0, now) || visit.logOnly || whyWithheld(destination, seenByOthers, visit.place)) continue;
     const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
     const [arrival, place] = await Promise.all([
       store.get(deliveries, user.id, key),
@@ -53,7 +54,8 @@ export async function whereaboutsFor(
     ]);
     const hasGone = arrival?.state === 'sent' || arrival?.state === 'unknown';
     const isGoing = arrival?.state === 'waiting' && (key === sending?.id || arrival.lease !== undefined);
-    if ((hasGone || isGoing) && !whyClosed(place)) return checkInOf(user, visit);
+    if (!(hasGone || isGoing) || whyClosed(place) || (seenByOthers && lacksYes(visit, arrival))) continue;
+    if (!visit.place.kind || !(await PrivacyMask.load(store, user)).hidesVisit(visit)) return checkInOf(user, visit);
   }
   return 'away';
 }

@@ -4,7 +4,7 @@ import { KINDS } from '@sojourn/destinations/kinds';
 import type { Audience, CheckIn } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
-import type { Destination } from '../tables.ts';
+import type { Delivery, Destination } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 
 export function audienceOf(platform: Pick<Platform, 'vault'>, user: User, destination: Destination): Audience {
@@ -18,11 +18,34 @@ export function audienceOf(platform: Pick<Platform, 'vault'>, user: User, destin
   return { seenByOthers: true, words: 'Other people: you marked it so.' };
 }
 
-/** Why a destination may not hear of a place, if it may not. */
-export function whyWithheld(destination: Destination, seenByOthers: boolean, placeId: string): string | undefined {
+type Named = Pick<CheckIn['place'], 'id' | 'kind'>;
+
+/** Why a destination may not hear of a place or venue, if it may not. For a venue, see `lacksYes` too. */
+export function whyWithheld(
+  destination: Destination,
+  seenByOthers: boolean,
+  { id: placeId, kind }: Named,
+): string | undefined {
+  if (kind === 'venue') return destination.sendsVenues ? undefined : 'Venues are not switched on for this destination.';
   if (destination.excludedPlaces.includes(placeId)) return 'This place is excluded from this destination.';
   if (!seenByOthers || destination.optedInPlaces.includes(placeId)) return undefined;
   return 'Other people see this destination, and this place is not opted in.';
+}
+
+/** The same for a question or notice. It comes before any yes, so it names no venue where others see it. */
+export function whyUnnamed(channel: Destination, seenByOthers: boolean, named: Named): string | undefined {
+  if (named.kind === 'venue' && seenByOthers)
+    return 'Other people see this destination, so its questions name no venue.';
+  return whyWithheld(channel, seenByOthers, named);
+}
+
+/**
+ * Whether a visit is at a venue to which the user has not said yes, so that other people may not see it. Approving or
+ * resending its `arrival` is a yes for that destination.
+ */
+export function lacksYes({ place, origin, confirmedAt }: VisitRecord, arrival: Delivery | undefined): boolean {
+  if (place.kind !== 'venue' || origin === 'manual') return false;
+  return (confirmedAt ?? arrival?.approvedAt ?? arrival?.resentAt) === undefined;
 }
 
 /** Why no destination may hear of a place any more, if none may. A deleted place leaves its check-ins standing. */
@@ -33,8 +56,8 @@ export function whyClosed(place: Place | undefined): string | undefined {
 
 /** What destinations may know of a visit. A departure during a pause is not part of that. */
 export function checkInOf(user: User, visit: VisitRecord): CheckIn {
-  const { id, number, place, arrivedAt, weak, late } = visit;
+  const { id, number, place, note, arrivedAt, weak, late } = visit;
   const leftAt = visit.leftAt !== null && currentPause(user, visit.leftAt) ? null : visit.leftAt;
   const leftUncertain = leftAt !== null && visit.leftUncertain;
-  return { id, number, place, arrivedAt, leftAt, leftUncertain, weak, late, trial: visit.origin === 'trial' };
+  return { id, number, place, note, arrivedAt, leftAt, leftUncertain, weak, late, trial: visit.origin === 'trial' };
 }

@@ -11,6 +11,7 @@ import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosInstance } from 'axios';
 import type { Destination } from '../tables.ts';
+import { pushIdentityOf } from './push-identity.ts';
 import { isSecretField } from './settings.ts';
 
 // At most 20, so that a send in flight ends inside the time that a stopping process is given.
@@ -111,5 +112,6 @@ export function connectionOf(platform: ConnectionContext, user: User, destinatio
     guard,
     http: () => httpClient(guard),
     timeoutMs: deliveryTimeoutMs(platform.config),
+    pushIdentity: () => pushIdentityOf(platform),
   };
 }

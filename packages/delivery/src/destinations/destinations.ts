@@ -29,6 +29,7 @@ export type Preferences = Partial<
     | 'enabled'
     | 'sendsCheckins'
     | 'sendsNotices'
+    | 'sendsVenues'
     | 'markedSeenByOthers'
     | 'optedInPlaces'
     | 'excludedPlaces'
@@ -116,6 +117,7 @@ export async function createDestination(
   platform: Platform,
   user: User,
   { kind: kindName, settings, ...preferences }: Preferences & { kind: KindName; settings: Secrets['settings'] },
+  sessionId?: string,
 ): Promise<{ destination: Destination; secret: string | undefined }> {
   const { store } = platform;
   const [kind, id] = [KINDS[kindName], newId()];
@@ -141,6 +143,7 @@ export async function createDestination(
     status: firstStatus(kind),
     problem: null,
     account: null,
+    sessionId: kind.isBrowser && sessionId,
     sealed: sealSecrets(platform, user.id, id, { settings, credentials: secret && { secret } }),
   };
   await inTransaction(platform, async (transaction) => {

@@ -5,10 +5,11 @@ import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
+import { PrivacyMask } from '@sojourn/tracking';
 import { deliveryKey } from '../keys.ts';
 import { linkUrl } from '../links.ts';
 import { type Destination, deliveries, destinations } from '../tables.ts';
-import { audienceOf, checkInOf, whyWithheld } from './audience.ts';
+import { audienceOf, checkInOf, lacksYes, whyWithheld } from './audience.ts';
 import { openSecrets } from './connection.ts';
 
 /** Calendar apps fetch the whole feed every time, and some refuse a large one. */
@@ -51,7 +52,8 @@ export async function buildFeed(
     descending: true,
     limit: NEWEST_VISITS,
   });
-  const shown = newest.filter(({ place }) => !whyWithheld(feed, seenByOthers, place.id));
+  const mask = feed.sendsVenues ? await PrivacyMask.load(store, user) : undefined;
+  const shown = newest.filter((visit) => !whyWithheld(feed, seenByOthers, visit.place) && !mask?.hidesVisit(visit));
   const keys = shown.map((visit) => ({ owner: userId, id: deliveryKey(userId, visit.id, 'arrival', id) }));
   const placeKeys = shown.map(({ place }) => ({ owner: userId, id: place.id }));
   const [arrivals, placesNow] = await Promise.all([store.read(deliveries, keys), store.read(places, placeKeys)]);
@@ -59,13 +61,11 @@ export async function buildFeed(
     const arrival = arrivals[i]?.value;
     const isEarlier = visit.status === 'checked-in' && visit.origin !== 'trial' && visit.recordedAt <= feed.createdAt;
     const belongs = arrival ? arrival.state === 'sent' : isEarlier && feed.sendsCheckins && !seenByOthers;
-    if (!belongs || placesNow[i]?.value.mode === 'private') return [];
+    if (!belongs || placesNow[i]?.value.mode === 'private' || (seenByOthers && lacksYes(visit, arrival))) return [];
     const checkIn = checkInOf(user, visit);
     // The stored message may name what was corrected.
-    const description = arrival?.corrected ? undefined : arrival?.post.text;
-    return [
-      { ...checkIn, description, sequence: (arrival?.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) },
-    ];
+    const message = arrival?.corrected ? undefined : arrival?.post.text;
+    return [{ ...checkIn, message, sequence: (arrival?.corrected?.count ?? 0) + (checkIn.leftAt === null ? 0 : 1) }];
   });
   return buildCalendar(feed.name, entries);
 }

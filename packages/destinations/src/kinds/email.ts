@@ -3,6 +3,7 @@ import { permittedAddress } from '../address.ts';
 import { SendFailure } from '../failure.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
 import type { AttemptContext, Connection, Kind } from '../port.ts';
+import { buttonsFor } from '../questions.ts';
 import { IMPLICIT_TLS_PORT, type MailServer, operatorMailServer, SUBMISSION_PORT, sendMail } from '../smtp.ts';
 import { oneLine, shortened } from '../template.ts';
 
@@ -57,7 +58,8 @@ function mailOf({ post: { event, text, link }, links }: AttemptContext): NonNull
   const parts = [
     text,
     link,
-    answers && `Yes: ${answers.yes}\n\nNo: ${answers.no}`,
+    ...(answers ? buttonsFor(answers).map(({ label, url }) => `${label}: ${url}`) : []),
+    answers?.credit,
     `To stop these mails: ${unsubscribe}`,
   ];
   return {

@@ -2,7 +2,7 @@ import type { calendar_v3 } from '@googleapis/calendar';
 import { isoTime } from '@sojourn/core/time';
 import { escapedHtml } from '@sojourn/runtime/html';
 import { z } from 'zod';
-import { entryEnd, entryTitle } from '../calendar.ts';
+import { entryDescription, entryEnd, entryTitle } from '../calendar.ts';
 import { SendFailure } from '../failure.ts';
 import { calendarClient, fromGoogle, googleApp, oauthClient } from '../google.ts';
 import type { AttemptContext, CheckIn, Connection, Kind } from '../port.ts';
@@ -32,7 +32,7 @@ function eventOf({ post }: AttemptContext, checkIn: CheckIn): calendar_v3.Schema
   const text = {
     summary: entryTitle(checkIn),
     location: oneLine(checkIn.place.name),
-    description: escapedHtml(post.text),
+    description: escapedHtml(entryDescription({ ...checkIn, message: post.text })),
   };
   return { ...text, ...timesOf(checkIn) };
 }

@@ -2,7 +2,7 @@ import { isoTime } from '@sojourn/core/time';
 import { z } from 'zod';
 import { type BrokerMessage, portOf, publish } from '../broker.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
-import type { AttemptContext, Connection, Kind, Whereabouts } from '../port.ts';
+import type { AttemptContext, CheckIn, Connection, Kind, Whereabouts } from '../port.ts';
 import { oneLine } from '../template.ts';
 
 const AUDIENCE = 'Whoever your broker lets subscribe. Mark it as seen by others if your household reads it.';
@@ -52,14 +52,17 @@ function discovery(attempt: MqttConnection): BrokerMessage[] {
   }));
 }
 
+function placeFacts({ place }: CheckIn): object {
+  return { place: oneLine(place.name), place_id: place.id, place_kind: place.kind ?? 'place', credit: place.credit };
+}
+
 function placeMessage(connection: MqttConnection, here: Whereabouts): BrokerMessage {
   // Home Assistant shows null as unknown, which does not trigger automations that wait for "away".
   const payload =
     typeof here === 'string'
       ? { place: here === 'away' ? here : null, place_id: null }
       : {
-          place: oneLine(here.place.name),
-          place_id: here.place.id,
+          ...placeFacts(here),
           latitude: here.place.lat,
           longitude: here.place.lon,
           since: isoTime(here.arrivedAt),
@@ -73,8 +76,8 @@ function event(attempt: MqttAttempt): BrokerMessage {
   const facts = checkIn && {
     checkin_id: checkIn.id,
     number: checkIn.number,
-    place: oneLine(checkIn.place.name),
-    place_id: checkIn.place.id,
+    ...placeFacts(checkIn),
+    note: checkIn.note,
   };
   // A trial has its own event type, so that it cannot trigger an automation such as unlocking a door.
   const type = checkIn?.trial ? 'trial' : event;

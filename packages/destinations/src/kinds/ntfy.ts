@@ -5,12 +5,14 @@ import { z } from 'zod';
 import { beforePosting, SendFailure } from '../failure.ts';
 import { secretField, serverField, textField } from '../fields.ts';
 import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
-import type { AttemptContext, Connection, Kind } from '../port.ts';
+import type { Answers, AttemptContext, Connection, Kind } from '../port.ts';
+import { buttonsFor, withCredit } from '../questions.ts';
 import { shortened } from '../template.ts';
 
 const DAILY_LIMIT_CODE = 42_908;
 /** Past 4,096 bytes a message turns into an attachment. */
 const MESSAGE_CHARACTERS = 1000;
+const MOST_BUTTONS = 3;
 
 const settings = z.strictObject({
   server: serverField().prefault('https://ntfy.sh').meta({ title: 'Server' }),
@@ -83,10 +85,9 @@ function tagOf({ key }: AttemptContext): string {
   return derivedId(key).slice(0, 10);
 }
 
-function buttonsOf({ links }: AttemptContext): object[] | undefined {
-  const { answers } = links();
-  const button = (label: string, url: string): object => ({ action: 'http', label, url, method: 'POST', clear: true });
-  return answers && [button('Yes', answers.yes), button('No', answers.no)];
+function actionsOf(answers: Answers): object[] {
+  const buttons = buttonsFor(answers).slice(0, MOST_BUTTONS);
+  return buttons.map((button) => ({ ...button, action: 'http', method: 'POST', clear: true }));
 }
 
 export const ntfy: Kind<Settings> = {
@@ -109,6 +110,7 @@ export const ntfy: Kind<Settings> = {
   async send(attempt) {
     if (attempt.settings.protected) await beforePosting(refuseOpenTopic(attempt));
     const { text, link } = attempt.post;
+    const { answers } = attempt.links();
     const reply = await callApi(attempt, {
       method: 'POST',
       url: '/',
@@ -116,10 +118,10 @@ export const ntfy: Kind<Settings> = {
       data: {
         topic: attempt.settings.topic,
         title: 'Sojourn',
-        message: shortened(text, MESSAGE_CHARACTERS),
+        message: shortened(withCredit(text, answers), MESSAGE_CHARACTERS),
         tags: [tagOf(attempt)],
         click: link,
-        actions: buttonsOf(attempt),
+        actions: answers && actionsOf(answers),
       },
     });
     if (!isSuccess(reply)) throw failureOf(reply);

@@ -96,7 +96,9 @@ export const swarm: Kind<SwarmConnection['settings'], SwarmConnection['credentia
   events: ['arrival'],
   deduplicatesForMs: 0,
   defaultTemplate: 'At {{ place }}.',
+  prefersNote: true,
   venues: 'required',
+  venueIdOf: ({ swarmId }) => swarmId,
 
   oauth: {
     async begin({ env }, { redirectUri, state }) {

@@ -9,6 +9,11 @@ import type { AttemptContext, CheckIn, DeliveryEvent, Kind } from '../port.ts';
 const settings = z.strictObject({ url: urlField().meta({ title: 'Address' }) });
 type WebhookAttempt = AttemptContext<z.infer<typeof settings>, { secret: string }>;
 
+interface WebhookEvent {
+  type: string;
+  data: object;
+}
+
 const SECRET_PREFIX = 'whsec_';
 const AUDIENCE = 'Only the program at that address.';
 const CHECK_IN_TYPES: Partial<Record<DeliveryEvent, string>> = {
@@ -22,14 +27,27 @@ function typeOf(checkIn: CheckIn, happened: string): string {
   return `${checkIn.trial ? 'trial' : 'checkin'}.${happened}`;
 }
 
-function eventOf({ post: { event, text, link, checkIn }, userId, links }: WebhookAttempt): {
-  type: string;
-  data: object;
-} {
+/** Receivers rely on a question's `yes` and `no`, so one that must be answered elsewhere goes as a notice. */
+function messageOf({ post: { event, text, link }, userId, links }: WebhookAttempt): WebhookEvent {
+  const { answers } = links();
+  if (!answers) return { type: event === 'test' ? 'test.created' : 'notice.created', data: { userId, text, link } };
+  const { yes, no, others, credit } = answers;
+  return { type: 'question.created', data: { userId, text, link, yes, no, others, credit } };
+}
+
+function eventOf(attempt: WebhookAttempt): WebhookEvent {
+  const { event, checkIn } = attempt.post;
   const happened = CHECK_IN_TYPES[event];
-  if (!happened || !checkIn) return { type: `${event}.created`, data: { userId, text, link, ...links().answers } };
-  const { trial: _, arrivedAt, leftAt, ...facts } = checkIn;
-  const data = { ...facts, userId, arrivedAt: isoTime(arrivedAt), leftAt: isoTimeOrNull(leftAt) };
+  if (!happened || !checkIn) return messageOf(attempt);
+  const { trial: _, arrivedAt, leftAt, place, note = null, ...facts } = checkIn;
+  const data = {
+    ...facts,
+    userId: attempt.userId,
+    place: { ...place, kind: place.kind ?? 'place' },
+    note,
+    arrivedAt: isoTime(arrivedAt),
+    leftAt: isoTimeOrNull(leftAt),
+  };
   return { type: typeOf(checkIn, happened), data };
 }
 

@@ -29,15 +29,19 @@ export const destinationSchema = z
       .nullable()
       .describe('Set from an attempt that did not get through, until one does or the settings change.'),
     account: z.string().nullable().describe('The account that OAuth connected.'),
+    sessionId: z.string().nullable().describe('For a browser: the session with which its notifications end.'),
     enabled: z.boolean(),
     sendsCheckins: z.boolean(),
     sendsNotices: z.boolean(),
+    sendsVenues: z.boolean(),
     markedSeenByOthers: z.boolean(),
-    seenByOthers: z.boolean().describe('If so, it gets only `optedInPlaces`.'),
+    seenByOthers: z.boolean().describe('If so, it gets only `optedInPlaces`, and no venue without a yes.'),
     audience: z.string().describe('Who sees a check-in there, in plain words.'),
     optedInPlaces: z.array(z.string()),
     excludedPlaces: z.array(z.string()),
-    venues: z.record(z.string(), z.object({ id: z.string(), name: z.string() })).describe('By place id.'),
+    venues: z
+      .record(z.string(), z.object({ id: z.string(), name: z.string() }))
+      .describe("By the id of a place, or of one of the user's own venues."),
     template: z.string().nullable(),
     dailyCap: z.number(),
     limitedUntil: timeOut.nullable(),
@@ -64,6 +68,8 @@ export function destinationJson(
   const isSecret = ([field]: [string, unknown]): boolean => isSecretField(KINDS[destination.kind], field);
   return {
     ...plain,
+    sendsVenues: plain.sendsVenues ?? false,
+    sessionId: plain.sessionId ?? null,
     createdAt: isoTime(createdAt),
     failing: failing ? { ...failing, since: isoTime(failing.since) } : null,
     seenByOthers,

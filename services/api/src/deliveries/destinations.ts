@@ -22,6 +22,7 @@ const preferences = z
     enabled: z.boolean(),
     sendsCheckins: z.boolean(),
     sendsNotices: z.boolean().describe('Makes it a channel for questions and faults.'),
+    sendsVenues: z.boolean().describe('Lets it hear of venues, as well as of places. Off by default.'),
     markedSeenByOthers: z.boolean().describe('Treats it as seen by other people, whatever its kind.'),
     optedInPlaces: placeIds,
     excludedPlaces: placeIds,
@@ -59,12 +60,17 @@ export const destinationRoutes: Routes = (api, platform) => {
 
   api.post('/destinations', {
     schema: { summary: 'Add a destination', body: newDestination, response: { 201: revealedSchema } },
-    async handler({ user, body }) {
+    async handler({ user, session, body }) {
       const { kind } = body;
       const settings = Object.fromEntries(
         Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
       );
-      const created = await createDestination(platform, user, { ...preferences.parse(body), kind, settings });
+      const created = await createDestination(
+        platform,
+        user,
+        { ...preferences.parse(body), kind, settings },
+        session?.id,
+      );
       return revealedJson(platform, user, created);
     },
   });

@@ -36,7 +36,7 @@ const kindSchema = z
     description: z.string(),
     audience: z.string().describe('Who sees a check-in there. A destination has its own, exact, `audience`.'),
     fields: z.array(fieldSchema).describe('Sent beside `kind` when adding one, and under `settings` when changing it.'),
-    connects: z.enum(['at-once', 'oauth', 'confirmation']),
+    connects: z.enum(['at-once', 'oauth', 'confirmation', 'browser']),
     missingOperatorKeys: z.array(z.string()).describe('E-mail works without them through a server of your own.'),
     held: z.boolean().describe('The operator is holding its deliveries.'),
     events: z.array(z.enum(DELIVERY_EVENTS)),
@@ -97,7 +97,8 @@ export const kindRoutes: Routes = (api, { store, clock, config }) => {
           description: kind.description,
           audience: kind.usualAudience,
           fields: fieldsOf(kind),
-          connects: (kind.oauth && 'oauth') || (kind.recipient && 'confirmation') || 'at-once',
+          connects:
+            (kind.oauth && 'oauth') || (kind.recipient && 'confirmation') || (kind.isBrowser && 'browser') || 'at-once',
           missingOperatorKeys: missingOperatorKeys(kind, {}, config.env),
           held: held.includes(name),
           events: kind.events,

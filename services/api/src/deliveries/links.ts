@@ -21,7 +21,10 @@ async function answer(platform: Platform, link: LinkClaims<'answers'>): Promise<
   const { userId, yes } = link;
   const user = await getUser(platform.store, userId);
   if (!user || user.suspended) throw new NotFoundError('link');
-  if ('visitId' in link) return void (await answerQuestion(platform, userId, link.visitId, { yes }));
+  if ('visitId' in link) {
+    const venue = link.venueId ? { id: link.venueId } : undefined;
+    return void (await answerQuestion(platform, userId, link.visitId, { yes, venue }));
+  }
   await inTransaction(platform, async (transaction) => {
     const delivery = await transaction.store.get(deliveries, userId, link.deliveryId);
     if (delivery?.state === 'asking')

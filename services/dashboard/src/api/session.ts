@@ -1,6 +1,7 @@
 import { queryOptions, useSuspenseQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
 import { api, body, type Schemas } from './client.ts';
+import { canPush, stopPush } from './push.ts';
 import { SESSION_KEY } from './query-client.ts';
 
 export const installationQuery = queryOptions({
@@ -42,6 +43,9 @@ export function restartAt(path: string): Promise<never> {
 }
 
 export async function signOut(next = '/'): Promise<never> {
+  // If this fails, the end of the session stops the notifications.
+  if (canPush() && (await navigator.serviceWorker.getRegistration().catch(() => false)))
+    await stopPush().catch(() => {});
   await body(api.POST('/api/v1/auth/sign-out'));
   return restartAt(next);
 }

@@ -3,6 +3,7 @@ import { IconDeviceLaptop, IconDeviceMobile } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { describeBrowser } from '../../format/browser.ts';
 import { formatDate, formatRelative } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { ConfirmButton } from '../../ui/confirm.tsx';
@@ -12,22 +13,11 @@ import { LoadedRows } from '../../ui/states.tsx';
 
 export const SESSIONS_KEY = ['sessions'];
 
-// In this order, because each browser also claims to be those after it.
-const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
-const SYSTEMS = { Android: /Android/, iOS: /iPhone|iPad/, Windows: /Windows/, macOS: /Mac OS/, Linux: /Linux/ };
-
-function nameOf(userAgent: string): string {
-  const found = [BROWSERS, SYSTEMS].flatMap(
-    (names) => Object.entries(names).find(([, mark]) => mark.test(userAgent))?.[0] ?? [],
-  );
-  return found.join(' on ') || 'Unknown browser';
-}
-
 function SessionRow({ id, current, userAgent, address, signedInAt, lastUsedAt }: Schemas['Session']): ReactNode {
   const end = useAction(() => body(api.DELETE('/api/v1/me/sessions/{id}', { params: { path: { id } } })), {
     refreshes: [SESSIONS_KEY],
   });
-  const name = nameOf(userAgent ?? '');
+  const name = describeBrowser(userAgent ?? '');
   const details = [
     `Signed in ${formatRelative(signedInAt)}`,
     address,

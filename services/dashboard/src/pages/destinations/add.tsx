@@ -17,10 +17,10 @@ import { KIND_ICONS } from './icons.ts';
 import { type Kind, kindsQuery } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
-const SUBMITS = { 'at-once': 'Add destination', oauth: 'Connect', confirmation: 'Add and ask to confirm' };
+const SUBMITS: Partial<Record<Kind['connects'], string>> = { oauth: 'Connect', confirmation: 'Add and ask to confirm' };
 
 const EVERY_PLACE = 'It gets every place from now on, unless you treat it as seen by other people.';
-const NO_PLACE = 'Nothing is sent until you switch a place on.';
+const NO_PLACE = 'No place is sent until you switch it on.';
 const FIRST_PLACES: Record<Kind['kind'], string> = {
   webhook: EVERY_PLACE,
   mqtt: EVERY_PLACE,
@@ -32,6 +32,7 @@ const FIRST_PLACES: Record<Kind['kind'], string> = {
   mastodon: NO_PLACE,
   'facebook-page': NO_PLACE,
   'facebook-share': NO_PLACE,
+  'web-push': EVERY_PLACE,
 };
 
 /** E-mail is always available, as it can go through the user's own server. */
@@ -81,6 +82,11 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
       )}
       <TextInput label="Name" required defaultValue={kind.title} {...bind('name')} />
       <Checkbox name="markedSeenByOthers" label="Treat it as seen by other people" />
+      <Checkbox
+        name="sendsVenues"
+        label="Also send venues"
+        description="Check-ins away from your places. Other people see one only after your yes."
+      />
       {kind.takesNotices && <Checkbox name="sendsNotices" label="Also send questions and faults here" />}
     </>
   );
@@ -99,6 +105,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
       const preferences = {
         name: fields.text('name'),
         sendsNotices: fields.text('sendsNotices') !== '',
+        sendsVenues: fields.text('sendsVenues') !== '',
         markedSeenByOthers: fields.text('markedSeenByOthers') !== '',
       };
       // The settings are known only from `/destination-kinds`, so no one member of the union describes them.
@@ -133,7 +140,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
   );
   if (isUnavailable(kind)) return <Stack>{about}</Stack>;
   return (
-    <DialogForm action={action} submit={SUBMITS[kind.connects]} close={close}>
+    <DialogForm action={action} submit={SUBMITS[kind.connects] ?? 'Add destination'} close={close}>
       {about}
       <NewFields kind={kind} bind={action.field} />
       <AllowHost refusal={action.error?.message} />
@@ -141,7 +148,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
   );
 }
 
-/** Every kind, each of which opens its form. */
+/** Every kind that has a form, which its tile opens. A browser has `PushSwitch` instead. */
 export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): ReactNode {
   const query = useQuery(kindsQuery);
   const [{ kind, opened }, setChosen] = useState<{ kind?: Kind; opened: boolean }>({ opened: false });
@@ -156,6 +163,7 @@ export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): Re
         {({ items }) => (
           <Tiles>
             {items
+              .filter(({ connects }) => connects !== 'browser')
               .toSorted((a, b) => rankOf(a) - rankOf(b))
               .map((each) => (
                 <Tile

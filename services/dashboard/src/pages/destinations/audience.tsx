@@ -7,9 +7,10 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { type Destination, NightWarning, nightsIn, receivesPlace } from '../places/audience.tsx';
 import { nightsQuery, placesQuery } from '../places/queries.ts';
-import { changeDestination } from './queries.ts';
+import { changeDestination, type Kind } from './queries.ts';
 
 /** Says which of `places` the user has slept at lately. */
 export function NightsAt({ places }: { places: Schemas['Place'][] }): ReactNode {
@@ -20,7 +21,7 @@ export function NightsAt({ places }: { places: Schemas['Place'][] }): ReactNode 
   return <NightWarning>You have lately spent nights at {new Intl.ListFormat('en-GB').format(slept)}.</NightWarning>;
 }
 
-function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): ReactNode {
+function Marking({ id, name, seenByOthers, markedSeenByOthers, sendsVenues }: Destination): ReactNode {
   const mark = (on: boolean): Promise<unknown> => changeDestination(id, { markedSeenByOthers: on });
   if (markedSeenByOthers) {
     return (
@@ -32,6 +33,7 @@ function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): R
         run={() => mark(false)}
       >
         Unless its kind is one that others see, it then gets every place, also those that you have not switched on.
+        {sendsVenues && ' It also gets venues without your yes.'}
       </ConfirmButton>
     );
   }
@@ -40,6 +42,27 @@ function Marking({ id, name, seenByOthers, markedSeenByOthers }: Destination): R
     <ActionButton size="xs" run={() => mark(true)}>
       Mark as seen by others
     </ActionButton>
+  );
+}
+
+/** Check-ins away from the user's places. */
+export function VenueSwitch({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
+  const { id, seenByOthers, sendsVenues, sendsNotices } = destination;
+  const words = [
+    seenByOthers
+      ? 'With this on, it gets a check-in away from your places only after your yes for that stay.'
+      : 'With this on, it may hear of check-ins away from your places, also those that Sojourn makes when it is sure.',
+    sendsNotices && (seenByOthers ? 'Its questions never name a venue.' : 'With it off, its questions name no venue.'),
+    kind.venues === 'required' && `A venue that you did not import from ${kind.title} must be matched there once.`,
+  ];
+  return (
+    <Panel title="Venues" description={words.filter(Boolean).join(' ')}>
+      <SavedSwitch
+        label="Send venues"
+        checked={sendsVenues}
+        save={(on) => changeDestination(id, { sendsVenues: on })}
+      />
+    </Panel>
   );
 }
 
@@ -56,9 +79,10 @@ export function Audience({ destination }: { destination: Destination }): ReactNo
         <div style={{ minWidth: 0 }}>
           <Text fw={550}>{audience}</Text>
           <Text size="sm" c="dimmed">
+            {destination.sendsCheckins ? 'It gets ' : 'With check-ins switched on, it gets '}
             {seenByOthers
-              ? 'It gets only the places that you switch on, one by one, and no simulated visit.'
-              : 'It gets every place, new ones too, unless you switch one off.'}
+              ? 'only the places that you switch on, one by one, and no simulated visit.'
+              : 'every place, new ones too, unless you switch one off.'}
           </Text>
         </div>
       </Group>

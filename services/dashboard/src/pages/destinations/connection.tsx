@@ -42,6 +42,13 @@ export function DestinationProblem({ destination, kind }: { destination: Destina
     if (limitedUntil) return <Notice>It asked Sojourn to wait until {formatDateTime(limitedUntil)}.</Notice>;
     return <Failing destination={destination} />;
   }
+  if (kind.connects === 'browser') {
+    return (
+      <Notice tone="warning" title="Notifications have stopped">
+        Switch them on again in that browser, under Destinations, and delete this if it is still listed.
+      </Notice>
+    );
+  }
   const advice = {
     connecting: `Nothing is sent until you allow it at ${kind.title}.`,
     reconnect: `Deliveries wait until you ${kind.connects === 'oauth' ? '' : 'mend its settings, or '}reconnect it.`,

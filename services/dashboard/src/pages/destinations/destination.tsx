@@ -12,7 +12,7 @@ import { PageTabs } from '../../ui/page-tabs.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Destination } from '../places/audience.tsx';
-import { Audience } from './audience.tsx';
+import { Audience, VenueSwitch } from './audience.tsx';
 import { DestinationProblem } from './connection.tsx';
 import { Deliveries } from './deliveries.tsx';
 import { deliveryPollMs, STATES } from './delivery-words.ts';
@@ -53,6 +53,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
     <>
       <Audience destination={destination} />
       <Places {...both} />
+      <VenueSwitch {...both} />
     </>
   );
   const deliveries = (

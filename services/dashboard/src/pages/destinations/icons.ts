@@ -5,6 +5,7 @@ import {
   IconBrandFoursquare,
   IconBrandGoogle,
   IconBrandMastodon,
+  IconBrowser,
   IconCalendarEvent,
   IconMail,
   IconShare,
@@ -24,4 +25,5 @@ export const KIND_ICONS: Record<Kind['kind'], Icon> = {
   ntfy: IconBellRinging,
   mqtt: IconSmartHome,
   webhook: IconWebhook,
+  'web-push': IconBrowser,
 };

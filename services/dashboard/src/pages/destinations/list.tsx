@@ -9,13 +9,15 @@ import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { StatusBadge } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
+import { PushSwitch } from './push-switch.tsx';
 import { changeDestination, kindsQuery } from './queries.ts';
 
 function reachOf(destination: Destination, placeIds: string[]): string {
   if (!destination.sendsCheckins) return 'Gets no check-ins.';
+  const and = destination.sendsVenues ? `, and venues${destination.seenByOthers ? ' that you say yes to' : ''}` : '';
   const count = placeIds.filter((id) => receivesPlace(destination, id)).length;
-  if (count === placeIds.length && !destination.seenByOthers) return 'Gets every place.';
-  return count === 0 ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}.`;
+  if (count === placeIds.length && !destination.seenByOthers) return `Gets every place${and}.`;
+  return count === 0 && !and ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}${and}.`;
 }
 
 export function DestinationRows({ destinations }: { destinations: Destination[] }): ReactNode {
@@ -54,22 +56,27 @@ function Badges({ destination }: { destination: Destination }): ReactNode {
   return (
     <>
       <StatusBadge destination={destination} />
-      {destination.seenByOthers && <Badge color="gray">Chosen places only</Badge>}
+      {destination.seenByOthers && (
+        <Badge color="gray">{destination.sendsVenues ? 'Only what you choose' : 'Chosen places only'}</Badge>
+      )}
     </>
   );
 }
 
 export function Channels({ destinations }: { destinations: Destination[] }): ReactNode {
-  const able = useQuery(kindsQuery).data?.items.filter(({ takesNotices }) => takesNotices);
+  const able = useQuery(kindsQuery).data?.items.filter(
+    ({ takesNotices, connects }) => takesNotices && connects !== 'browser',
+  );
   if (!able) return null;
   const channels = destinations.filter(({ kind }) => able.some((each) => each.kind === kind));
   const kinds = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(able.map(({ title }) => title));
-  const how = channels.length > 0 ? 'Choose where else they reach you.' : `To be told at once, add ${kinds}.`;
+  const how = channels.length > 0 ? 'Choose where else they reach you.' : `They can also reach you by ${kinds}.`;
   return (
     <Panel
       title="Questions and faults"
       description={`“Check in here?”, a silent phone or a refused post always shows in Sojourn. ${how}`}
     >
+      <PushSwitch />
       {channels.map(({ id, name, sendsNotices }) => (
         <SavedSwitch
           key={id}

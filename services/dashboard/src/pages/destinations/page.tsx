@@ -25,10 +25,7 @@ function AllDestinations(): ReactNode {
   const hasProblem = useSearchParams()[0].has('problem');
   const query = useQuery(destinationsQuery);
   return (
-    <Page
-      title="Destinations"
-      description="Where your check-ins appear. Other people see only places that you switch on."
-    >
+    <Page title="Destinations" description="Where your check-ins appear. Other people see only what you switch on.">
       {hasProblem && <ConnectingProblem />}
       <FailingDestinations />
       <Deliveries
@@ -38,16 +35,16 @@ function AllDestinations(): ReactNode {
       />
       <Notices />
       <Loaded query={query}>
-        {({ items }) =>
-          items.length > 0 && (
-            <>
+        {({ items }) => (
+          <>
+            {items.length > 0 && (
               <Panel title="Your destinations">
                 <DestinationRows destinations={items} />
               </Panel>
-              <Channels destinations={items} />
-            </>
-          )
-        }
+            )}
+            <Channels destinations={items} />
+          </>
+        )}
       </Loaded>
       <Panel
         title="Add a destination"

@@ -21,7 +21,14 @@ export const kindsQuery = queryOptions({
 });
 
 type Preference =
-  'name' | 'enabled' | 'sendsCheckins' | 'sendsNotices' | 'markedSeenByOthers' | 'template' | 'dailyCap';
+  | 'name'
+  | 'enabled'
+  | 'sendsCheckins'
+  | 'sendsNotices'
+  | 'sendsVenues'
+  | 'markedSeenByOthers'
+  | 'template'
+  | 'dailyCap';
 export type Changes = Partial<Pick<Destination, Preference>> & {
   settings?: Record<string, string | number | boolean | null>;
 };

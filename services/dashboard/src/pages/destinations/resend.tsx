@@ -2,14 +2,17 @@ import { Button, Stack, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Schemas } from '../../api/client.ts';
+import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
+import { Notice } from '../../ui/notice.tsx';
 import { ErrorState, Loading } from '../../ui/states.tsx';
 import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { OptIn } from './opt-in.tsx';
-import { destinationsQuery, type Kind, kindsQuery } from './queries.ts';
+import { changeDestination, destinationsQuery, type Kind, kindsQuery } from './queries.ts';
+import { saveVenue, VenueFields } from './venues.tsx';
 
 type Delivery = Schemas['Delivery'];
 
@@ -27,14 +30,14 @@ interface Facts {
 }
 
 /** Why it would only be skipped again, where switching the place on does not mend that. */
-function whyFutile({ destination, place }: Facts, { placeId }: Delivery): string | undefined {
+function whyFutile({ destination, place }: Facts, { placeId, placeKind }: Delivery): string | undefined {
   if (!destination) return 'This destination has been deleted.';
   if (!destination.enabled || !destination.sendsCheckins)
     return 'This destination takes no check-ins now. Switch them on there first.';
   if (destination.status !== 'ready') return 'This destination is not connected. Open it, and mend that first.';
   if (place?.mode === 'private' || place?.mode === 'log')
     return `Nothing about ${place.name} is sent while it is private or only recorded.`;
-  return place || receivesPlace(destination, placeId ?? '')
+  return place || placeKind === 'venue' || receivesPlace(destination, placeId ?? '')
     ? undefined
     : 'The place has been deleted, so it cannot be switched on.';
 }
@@ -45,6 +48,38 @@ function promiseOf({ state, event }: Delivery, { carriesTime }: Kind): string {
   }
   if (event !== 'arrival') return 'Sojourn tries it now, if the arrival has gone there.';
   return `Sojourn tries it now, however long ago the visit was${carriesTime ? '' : ', unless you are paused'}.`;
+}
+
+/** Sending is the user's yes to this venue. It also switches venues on, and matches this one, where that is lacking. */
+function ResendVenue({
+  delivery,
+  resend,
+  close,
+  destination,
+  kind,
+}: ResendProps & { destination: Destination; kind: Kind }): ReactNode {
+  const { id, name, sendsVenues, seenByOthers } = destination;
+  const place = { id: delivery.placeId ?? '' };
+  const mustMatch = kind.venues === 'required' && !destination.venues[place.id] && !delivery.venueId;
+  const action = useAction(
+    async (fields: Fields) => {
+      if (mustMatch) await saveVenue({ destination, kind, place }, fields);
+      if (!sendsVenues) await changeDestination(id, { sendsVenues: true });
+      await resend();
+    },
+    { refreshes: [DESTINATIONS_KEY], onDone: close },
+  );
+  const later = seenByOthers ? 'later ones that you say yes to' : 'later ones';
+  return (
+    <DialogForm action={action} submit={sendsVenues ? 'Send it' : 'Switch on and send'} close={close}>
+      <Text size="sm">
+        {!sendsVenues && `Venues are not switched on for ${name}. If you go on, ${later} are sent too. `}
+        {promiseOf(delivery, kind)}
+      </Text>
+      <Notice title={`Who will see that you were at ${delivery.placeName}`}>{destination.audience}</Notice>
+      {mustMatch && <VenueFields {...{ destination, kind, place }} />}
+    </DialogForm>
+  );
 }
 
 function Choice({ delivery, resend, close, ...current }: ResendProps & { facts: Facts }): ReactNode {
@@ -64,6 +99,8 @@ function Choice({ delivery, resend, close, ...current }: ResendProps & { facts: 
       </Stack>
     );
   }
+  if (destination && delivery.placeKind === 'venue')
+    return <ResendVenue {...{ delivery, resend, close, destination, kind }} />;
   if (destination && place) {
     const isOff = !receivesPlace(destination, place.id);
     if (isOff || (kind.venues === 'required' && !destination.venues[place.id])) {

@@ -125,7 +125,8 @@ export function Settings({ destination, kind }: Props): ReactNode {
   return (
     <>
       <Panel title="Settings">
-        <SettingsForm destination={destination} kind={kind} />
+        {/* A browser's settings are its subscription, which nobody types. */}
+        <SettingsForm destination={destination} kind={kind.connects === 'browser' ? { ...kind, fields: [] } : kind} />
       </Panel>
       <Group gap="xs">
         {kind.hasSecret && (

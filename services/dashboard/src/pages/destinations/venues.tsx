@@ -22,7 +22,8 @@ type Venue = Schemas['Venue'];
 interface Props {
   destination: Destination;
   kind: Kind;
-  place: Schemas['Place'];
+  /** Or one of the user's own venues. */
+  place: { id: string };
 }
 
 function useVenues(id: string, query: { placeId?: string; query?: string }): UseQueryResult<{ items: Venue[] }> {

@@ -6,7 +6,7 @@ import type { VisitRecord } from '@sojourn/journal';
 import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { ownVenues } from '@sojourn/venues';
-import { changeDelivery } from './actions.ts';
+import { changeDelivery, waitingAgain } from './actions.ts';
 import { canBeTakenDown, mayBePosted } from './choices.ts';
 import { audienceOf, checkInOf, lacksYes, whyWithheld } from './destinations/audience.ts';
 import { recheckShownPlaces } from './destinations/shown-places.ts';
@@ -84,6 +84,9 @@ async function planCorrection(plan: Plan): Promise<void> {
     ...(visit.note ? [visit.note] : []),
   );
   const arrival = await changeDelivery(transaction, user.id, key, (found) => {
+    // It was waiting for the yes to this venue that the user has now given.
+    if (found.state === 'asking' && visit.place.kind && visit.confirmedAt)
+      return waitingAgain(found, transaction.clock.now());
     if (!KINDS[destination.kind].carriesTime) return undefined;
     if (isWithheld) return canBeTakenDown(found) ? undoing(found, transaction.clock.now()) : undefined;
     if (found.corrected?.fingerprint === fingerprint) return undefined;

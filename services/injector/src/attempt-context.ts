@@ -33,7 +33,7 @@ function answerLinks(
     const token = sealLink(platform, 'answers', { userId: user.id, ...subject, venueId, yes, expiresAt });
     return linkUrl(platform, `answers/${token}`);
   };
-  const guesses = (namedVenue && visit.guesses?.slice(1)) ?? [];
+  const guesses = namedVenue && !asksAbout ? (visit.guesses?.slice(1) ?? []) : [];
   const others = guesses.filter((venue) => !mask?.hidesStay(venue)).slice(0, MOST_OTHER_VENUES);
   const credits = new Set([namedVenue, ...others].flatMap((venue) => venue?.credit ?? []));
   return {

@@ -92,6 +92,7 @@ export function changedSettings(fields: Fields, opened: Destination, kind: Kind)
 
 const AFTER_MOVING: Record<Kind['connects'], string | undefined> = {
   'at-once': undefined,
+  browser: undefined,
   oauth: 'You will have to connect again.',
   confirmation: 'The recipient will be asked to confirm.',
 };

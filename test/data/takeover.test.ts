@@ -5,7 +5,7 @@ import {
   addPlaces,
   checkInByHand,
   editPlaces,
-  finishAbandonedTakeovers,
+  finishDueTakeovers,
   makePlaceOfVenue,
   takeovers,
 } from '@sojourn/checkins';
@@ -17,9 +17,10 @@ import { openPlatform } from '@sojourn/operations';
 import { buildPlace } from '@sojourn/places/build-place';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { sortableTime } from '@sojourn/store';
-import { retained, stays, storedTrack } from '@sojourn/tracking';
+import { packFix, retained, stays, storedTrack } from '@sojourn/tracking';
 import { keepVenue, ownVenues } from '@sojourn/venues';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
+import { startProcessor } from '../../services/processor/test/support.ts';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
 
@@ -116,9 +117,36 @@ describeBackends('a place taking over its past', (backend) => {
     });
     await addPlaces(platform, user, [place('Cafe', east(0))]);
     expect(await visitsOf(user)).toEqual([]);
-    await Promise.all([1, 2].map(() => finishAbandonedTakeovers(platform, Date.now() + HOUR)));
+    await Promise.all([1, 2].map(() => finishDueTakeovers(platform, Date.now() + HOUR)));
     const counts = [visits, stays, takeovers].map((table) => store.count(table, user.id));
     expect(await Promise.all(counts)).toEqual([150, 0, 0]);
+  });
+
+  test('the stay under way still checks in, and its earlier part is taken over once it has ended', async () => {
+    const user = await userWithStays();
+    const processor = startProcessor(platform);
+    const report = (metres, from, to) =>
+      processor.handle(
+        Array.from({ length: to - from }, (_, n) => {
+          const time = NOW + (from + n) * MINUTE;
+          return [user.id, packFix({ ...east(metres), accuracy: 10, device: 'phone', time, received: time })];
+        }),
+      );
+    const at = (minutes) => ({ ...platform, clock: { now: () => NOW + minutes * MINUTE } });
+    await report(0, -90, -60);
+    await addPlaces(at(-61), user, [place('Cafe', east(0))]);
+    await report(0, -60, -40);
+    await finishDueTakeovers(at(-41), NOW + DAY);
+    expect(await visitsOf(user)).toMatchObject([{ number: 1, arrivedAt: NOW - 60 * MINUTE }]);
+
+    await report(3000, -30, -27);
+    await report(9000, -20, -19);
+    await finishDueTakeovers(at(-19), NOW + DAY);
+    expect(await visitsOf(user)).toMatchObject([
+      { number: null, arrivedAt: NOW - 90 * MINUTE, leftAt: NOW - 60 * MINUTE },
+      { number: 1 },
+    ]);
+    expect([await store.count(stays, user.id), await store.count(takeovers, user.id)]).toEqual([0, 0]);
   });
 
   test('a place made of a venue takes its visits, its other stays and its Swarm venue, once', async () => {

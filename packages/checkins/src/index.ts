@@ -7,5 +7,5 @@ export { answerQuestion, expireQuestions, isOpenQuestion } from './questions.ts'
 export { recordDecision, type UserContext } from './record-events.ts';
 export { startsCooldown } from './revision.ts';
 export { takeovers } from './takeovers/tables.ts';
-export { finishAbandonedTakeovers } from './takeovers/takeovers.ts';
+export { finishDueTakeovers } from './takeovers/takeovers.ts';
 export { makePlaceOfVenue } from './venue-to-place.ts';

@@ -1,4 +1,4 @@
-import { expireQuestions, finishAbandonedTakeovers } from '@sojourn/checkins';
+import { expireQuestions, finishDueTakeovers } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
@@ -38,7 +38,7 @@ function jobsOf(platform: Platform): Job[] {
     {
       name: 'Taking over past stays',
       everyMs: MINUTE,
-      run: () => finishAbandonedTakeovers(platform, platform.clock.now()),
+      run: () => finishDueTakeovers(platform, platform.clock.now()),
     },
     {
       name: 'Telling of silent phones',

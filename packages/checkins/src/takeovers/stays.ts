@@ -1,5 +1,13 @@
 import { users } from '@sojourn/accounts';
-import { isPrivateStay, isVisitAtTime, makeRules, placesNear, type Rules, type Stay } from '@sojourn/core/detection';
+import {
+  isPrivateStay,
+  isVisitAtTime,
+  makeRules,
+  openStays,
+  placesNear,
+  type Rules,
+  type Stay,
+} from '@sojourn/core/detection';
 import {
   METRES_PER_DEGREE,
   metresOutside,
@@ -14,7 +22,7 @@ import { type InTransaction, inTransaction, type Platform } from '@sojourn/platf
 import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Query, Store } from '@sojourn/store';
-import { stays } from '@sojourn/tracking';
+import { stays, type Track } from '@sojourn/tracking';
 
 const STAYS_A_TRANSACTION = 100;
 
@@ -43,6 +51,14 @@ export async function mayHoldStays(store: Store, userId: string, around: Place[]
 /** The smallest place that holds the position. */
 function placeAt(rules: Rules, position: Position): Place | undefined {
   return placesNear(rules, position).find((place) => metresOutside(place, position) <= 0);
+}
+
+/** Whether the track still holds a stay in the places that began before `before`, as it does the one under way. */
+export function holdsOpenStay({ state }: Track, around: Place[], before: number, now: number): boolean {
+  // Without places, as time inside one does not yet count as a stay.
+  const { ended, underWay } = openStays(state, makeRules([], []), now);
+  const open = [...ended, ...(underWay ? [underWay] : [])].filter(({ from }) => from < before);
+  return open.some((stay) => around.some((place) => metresOutside(place, stay) <= 0));
 }
 
 /** In order of time. */
@@ -88,9 +104,15 @@ async function takeOverBatch(
   );
 }
 
-/** Turns the stays in some places into visits. Safe to repeat, and to run twice at once. */
-export async function takeOverStays(platform: Platform, userId: string, around: Place[]): Promise<void> {
-  const found = around.length === 0 ? [] : await staysIn(platform.store, userId, around);
+/** Turns the stored stays in some places, that began before `before`, into visits. Safe to repeat, and to run twice at once. */
+export async function takeOverStays(
+  platform: Platform,
+  userId: string,
+  around: Place[],
+  before: number,
+): Promise<void> {
+  if (around.length === 0) return;
+  const found = (await staysIn(platform.store, userId, around)).filter(({ from }) => from < before);
   let loaded: { version: number; rules: Rules } | undefined;
   for (let start = 0; start < found.length; start += STAYS_A_TRANSACTION) {
     await inTransaction(platform, async (transaction) => {

@@ -6,12 +6,14 @@ export interface Takeover {
   placeIds: string[];
   /** The venue that the one place was made from. */
   venueId?: string;
-  /** When maintenance finishes it, in place of the request that began it. */
+  /** Later stays fall under the places' own rules. */
+  createdAt: number;
+  /** When maintenance carries on, after a crash or for a stay that was still under way. */
   dueAt: number;
 }
 
 export const takeovers: Table<Takeover> = {
   name: 'takeovers',
-  columns: { id: 'text', placeIds: 'json', venueId: 'text', dueAt: 'number' },
+  columns: { id: 'text', placeIds: 'json', venueId: 'text', createdAt: 'number', dueAt: 'number' },
   indexes: [DUE_INDEX],
 };

@@ -1,41 +1,41 @@
 import type { Place } from '@sojourn/core/geo';
-import { SECOND } from '@sojourn/core/time';
+import { MINUTE } from '@sojourn/core/time';
 import { changeVisit, placeSummary, type VisitRecord, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
-import { PrivacyMask } from '@sojourn/tracking';
-import { mayHoldStays, takeOverStays } from './stays.ts';
+import { getTrack, PrivacyMask, trackForUpdate } from '@sojourn/tracking';
+import { holdsOpenStay, mayHoldStays, takeOverStays } from './stays.ts';
 import { type Takeover, takeovers } from './tables.ts';
 
-const ABANDONED_AFTER_MS = 60 * SECOND;
+/** The wait for a stay to end grows with the time waited, as a phone may never report again. */
+const WAIT_SHARE = 0.02;
 const VISITS_A_TRANSACTION = 100;
 const TAKEOVERS_AT_ONCE = 10;
 
-function isOpen(place: Place | undefined): place is Place {
+function isShown(place: Place | undefined): place is Place {
   return place !== undefined && place.mode !== 'private';
 }
 
 /**
- * Notes that the places have a past to take over, if they have. Call it once the transaction has read the user's row and
- * track, which all that store a stay rewrite, and pass the result to `finishTakeover` after the commit.
+ * Notes that the places have a past to take over, if they have. Call it once the transaction has read the user's row,
+ * which an import rewrites, and pass the result to `finishTakeover` after the commit.
  */
 export async function scheduleTakeover(
-  { store, clock }: InTransaction,
+  transaction: InTransaction,
   userId: string,
   changed: Place[],
   venueId?: string,
 ): Promise<Takeover | undefined> {
-  const open = changed.filter(isOpen);
-  if (venueId === undefined && !(await mayHoldStays(store, userId, open))) return undefined;
-  const takeover = {
-    id: newId(),
-    placeIds: open.map(({ id }) => id),
-    venueId,
-    dueAt: clock.now() + ABANDONED_AFTER_MS,
-  };
+  const { store, clock } = transaction;
+  const [shown, now] = [changed.filter(isShown), clock.now()];
+  const track = await trackForUpdate(transaction, userId);
+  const hasPast =
+    venueId !== undefined || holdsOpenStay(track, shown, now, now) || (await mayHoldStays(store, userId, shown));
+  if (!hasPast) return undefined;
+  const takeover = { id: newId(), placeIds: shown.map(({ id }) => id), venueId, createdAt: now, dueAt: now + MINUTE };
   await store.put(takeovers, userId, takeover.id, takeover);
   return takeover;
 }
@@ -55,18 +55,22 @@ async function takeOverVisits(store: Store, userId: string, venueId: string, pla
   }
 }
 
-/** Safe to repeat, and to run twice at once. */
+/** Safe to repeat, and to run twice at once. A stay under way is taken over once it has ended and been stored. */
 export async function finishTakeover(platform: Platform, userId: string, takeover: Takeover): Promise<void> {
-  const { store } = platform;
-  const { id, placeIds, venueId } = takeover;
-  const open = (await allFinished(placeIds.map((placeId) => store.get(places, userId, placeId)))).filter(isOpen);
-  if (venueId !== undefined && open[0]) await takeOverVisits(store, userId, venueId, open[0]);
-  await takeOverStays(platform, userId, open);
-  await store.remove(takeovers, userId, id);
+  const { store, clock } = platform;
+  const { id, placeIds, venueId, createdAt } = takeover;
+  const shown = (await allFinished(placeIds.map((placeId) => store.get(places, userId, placeId)))).filter(isShown);
+  // Read first, or a stay that is being stored could be missed.
+  const [track, now] = [await getTrack(store, userId), clock.now()];
+  if (venueId !== undefined && shown[0]) await takeOverVisits(store, userId, venueId, shown[0]);
+  await takeOverStays(platform, userId, shown, createdAt);
+  const mustWait = track !== undefined && holdsOpenStay(track, shown, createdAt, now);
+  const dueAt = now + Math.max(MINUTE, (now - createdAt) * WAIT_SHARE);
+  await store.update(takeovers, userId, id, (found) => (found && mustWait ? { ...found, dueAt } : null));
 }
 
 /** For maintenance. Says whether more may be waiting. */
-export async function finishAbandonedTakeovers(platform: Platform, now: number): Promise<boolean> {
+export async function finishDueTakeovers(platform: Platform, now: number): Promise<boolean> {
   const due = await platform.store.due(takeovers, { upTo: now, limit: TAKEOVERS_AT_ONCE });
   await allFinished(due.map(({ owner, value }) => finishTakeover(platform, owner, value)));
   return due.length === TAKEOVERS_AT_ONCE;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createUser } from '@sojourn/accounts';
 import { addPlaces } from '@sojourn/checkins';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
-import { importHistory, noProgress, readContents } from '@sojourn/journal';
+import { addJob, importHistory, readContents } from '@sojourn/journal';
 import { openPlatform, setCaps } from '@sojourn/operations';
 import { buildPlace } from '@sojourn/places/build-place';
 import { inTransaction } from '@sojourn/platform';
@@ -253,9 +253,9 @@ describeBackends('forgetting positions', (backend) => {
       ...stayAt(newSpot(), 3, NOW - HOUR),
     ];
     const name = 'history.csv';
-    const contents = await readContents({ name, read: () => [{ fixes, places: [], skipped: [] }] }, NOW);
+    const contents = await readContents({ name, read: () => [{ fixes, checkins: [], places: [], skipped: [] }] }, NOW);
     onTestFinished(() => contents.fixes.close());
-    const [get, progress] = [store.get.bind(store), noProgress()];
+    const [get, progress] = [store.get.bind(store), await addJob(platform, user.id, name)];
     let erasure;
     // The file has been worked through, and the import has just looked at the erasures for the last time.
     const overtakeNextRead = () =>
@@ -265,7 +265,7 @@ describeBackends('forgetting positions', (backend) => {
         erasure = eraseRange(platform, user, { from: NOW - 4 * HOUR, to: NOW - 170 * MINUTE }, { undo: false });
         return erasure.then(() => found);
       });
-    await importHistory(platform, user.id, { ...contents, name }, progress, overtakeNextRead);
+    await importHistory(platform, user.id, { ...contents, posted: new Set() }, progress, overtakeNextRead);
     expect([erased, kept].map(await decodeInstallation(platform))).toEqual([[], ['stays']]);
     expect(progress.stays).toBe(await store.count(stays, user.id));
   });

@@ -126,7 +126,14 @@ describe('importing history', () => {
     const user = await shared.person({}, { name: 'Home', mode: 'private', ...east(3000) });
     await user.post('history/erase', { from: iso(Date.now() - 402.5 * DAY), to: iso(Date.now() - 401.5 * DAY) });
     const job = await importHistory(user, csv(threeDays));
-    expect(job).toMatchObject({ visits: 2, stays: 0, skipped: [{ what: 'fixes', count: 53 }] });
+    expect(job).toMatchObject({
+      visits: 2,
+      stays: 0,
+      skipped: [
+        { what: 'fixes', count: 53 },
+        { what: 'fixes', count: 106 },
+      ],
+    });
 
     const forgetful = await shared.person();
     await forgetful.put('history/settings', { days: 0 });

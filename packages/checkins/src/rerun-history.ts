@@ -54,7 +54,7 @@ async function readFixes(
 ): Promise<Omit<History, 'visits'>> {
   const fixes: KeptFix[] = [];
   let cost = 0;
-  for await (const batch of keptFixBatches(transaction, user, range, track.tail)) {
+  for await (const batch of keptFixBatches(transaction, user, range, { tail: track.tail, liveOnly: true })) {
     for (const fix of batch) {
       if (cost >= FIXES_PER_STEP && fix.time !== fixes.at(-1)?.time) return { fixes, until: fix.time };
       fixes.push(fix);

@@ -49,6 +49,7 @@ export {
   tellChannels,
 } from './notices.ts';
 export { planDeliveries, withdrawDeliveries } from './plan.ts';
+export { postedToSwarm } from './swarm-posts.ts';
 export { isMailConfigured, sendSystemMail } from './system-mail.ts';
 export {
   ATTEMPT_OUTCOMES,

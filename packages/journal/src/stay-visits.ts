@@ -17,7 +17,7 @@ export async function turnStayIntoVisit(
 ): Promise<VisitRecord | undefined> {
   const stay = await transaction.get(stays, userId, stayId);
   if (!stay || stay.expiresAt <= now) return undefined;
-  const { from, to, lat, lon, importId } = stay;
+  const { from, to, lat, lon, importId, replaced } = stay;
   const id = visitIdOf(userId, placeTimeId(place.id, from));
   await transaction.remove(stays, userId, stayId);
   if (await isKnownVisit(transaction, userId, id)) return undefined;
@@ -40,6 +40,7 @@ export async function turnStayIntoVisit(
     // Only a visit to a venue is hidden by where the person was.
     spot: place.kind === 'venue' ? { lat, lon } : undefined,
     importId,
+    replaced,
   };
   await transaction.put(visits, userId, id, visit);
   return visit;

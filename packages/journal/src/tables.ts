@@ -3,6 +3,7 @@ import type { VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
+import type { StoredStay } from '@sojourn/tracking';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
@@ -48,6 +49,10 @@ export interface VisitRecord {
   note?: string;
   /** The import that added it, and whose undoing removes it. */
   importId?: string;
+  /** The stays whose time it took. Undoing its import brings them back. */
+  replaced?: StoredStay[];
+  /** What other imports gave it, which undoing them takes back. */
+  amendments?: { importId: string; note?: string; gaveTimes?: boolean }[];
   /** Fields that the user has set, which nothing else may change. */
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
 }
@@ -93,6 +98,8 @@ export const visits: Table<VisitRecord, Derived> = {
     confirmedAt: 'number',
     note: 'text',
     importId: 'text',
+    replaced: 'json',
+    amendments: 'json',
     corrected: 'json',
   },
   derived: {

@@ -4,8 +4,17 @@ export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 export { catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
 export { appendsBetween, eraseFromJournal, holdOffAppends, readEntries } from './fix-journal/entries.ts';
 export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
-export { addToRuns } from './history/fix-runs.ts';
-export { eraseFixChunks, eraseFromTail, flushTail, keptFixBatches, keptPart, readKeptFixes } from './history/fixes.ts';
+export { addToRuns, type FixRun } from './history/fix-runs.ts';
+export {
+  eraseFixChunks,
+  eraseFromTail,
+  flushTail,
+  keptFixBatches,
+  keptPart,
+  readKeptFixes,
+  secondOf,
+  storeRun,
+} from './history/fixes.ts';
 export { type PackedFix, packFix, unpackFix } from './history/packed-fix.ts';
 export { keepsStays, stayRetention } from './history/stay-retention.ts';
 export {

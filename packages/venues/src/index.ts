@@ -4,4 +4,4 @@ export { type CatalogueLoad, catalogueTables } from './catalogue/tables.ts';
 export { loadJson } from './catalogue/views.ts';
 export { forgetLookUps, lookUps } from './lookup/tables.ts';
 export { type OwnVenue, ownVenues } from './own/tables.ts';
-export { keepVenue, ownVenuesAround, type VenueDraft } from './own/venues.ts';
+export { keepVenue, ownVenuesAround, type VenueDraft, venueIdOf } from './own/venues.ts';

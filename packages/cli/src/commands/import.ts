@@ -1,13 +1,16 @@
+import { basename } from 'node:path';
 import { requireUser, type User } from '@sojourn/accounts';
 import { addNewPlaces } from '@sojourn/checkins';
 import { isoTimeOrNull } from '@sojourn/core/time';
+import { postedToSwarm } from '@sojourn/delivery';
 import {
+  addJob,
   type Contents,
   checkPlaces,
   type FileToImport,
   importHistory,
-  noProgress,
   readContents,
+  trackJob,
 } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import { type FileKind, readFile } from '@sojourn/sources/files/read';
@@ -32,7 +35,7 @@ type NamedContents = Contents & { name: string };
 
 export const command = addFileOptions(
   new Command('import')
-    .description('add a file’s history to a user as past visits, or else its places; nothing is delivered')
+    .description('add a file’s history to a user as visits, stays and tracks, or else its places; nothing is delivered')
     .argument('<file>', 'in any format that convert reads')
     .requiredOption('--user <email>', 'whose it is, by address or id')
     .addOption(new Option('--only <kind>', 'what to take from a file that holds both').choices(['fixes', 'places']))
@@ -55,18 +58,23 @@ async function addHistory(
   line: ProgressLine,
 ): Promise<Result> {
   const { name, drafts } = contents;
-  const progress = noProgress();
-  await importHistory(platform, user.id, contents, progress, (share) => line.show('Finding visits', share));
-  const { fixes, visits, stays, from, to, skipped } = progress;
+  const posted = await postedToSwarm(platform.store, user.id);
+  const done = await trackJob(platform, user.id, await addJob(platform, user.id, basename(name)), (job, reach) =>
+    importHistory(platform, user.id, { ...contents, posted }, job, (share) => {
+      reach(share);
+      line.show('Finding visits', share);
+    }),
+  );
+  const { id, fixes, fixesKept = 0, visits, stays, from, to, skipped } = done;
   line.clear();
   reportSkips(name, skipped);
   // An export names everywhere that the person has been, and each would start checking in.
   if (drafts.length > 0)
     console.error(`${name}: its ${counted(drafts.length, 'place was', 'places were')} not added. See --only places.`);
-  const added = `${counted(visits, 'past visit', 'past visits')} and ${counted(stays, 'stay', 'stays')} for suggestions`;
+  const added = `${counted(visits, 'past visit', 'past visits')} and ${counted(stays, 'stay', 'stays')}`;
   return {
-    text: `Added ${added}, from ${counted(fixes, 'fix', 'fixes')}.`,
-    json: { fixes, from: isoTimeOrNull(from), to: isoTimeOrNull(to), visits, stays, skipped },
+    text: `Added ${added}, and kept ${fixesKept.toLocaleString('en')} of ${counted(fixes, 'fix', 'fixes')}.`,
+    json: { id, fixes, fixesKept, from: isoTimeOrNull(from), to: isoTimeOrNull(to), visits, stays, skipped },
   };
 }
 
@@ -89,7 +97,8 @@ function importFile(
       )),
       name,
     };
-    const isHistory = contents.fixes.count > 0 || (contents.drafts.length === 0 && kind !== 'places');
+    const isHistory =
+      contents.fixes.count + contents.stated.checkins.length > 0 || (contents.drafts.length === 0 && kind !== 'places');
     const adding = isHistory ? addHistory(platform, user, contents, line) : addPlaces(platform, user, contents);
     const { text, json } = await adding.finally(() => contents.fixes.close());
     process.stdout.write(`${options.json ? JSON.stringify(json) : text}\n`);

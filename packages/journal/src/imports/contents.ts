@@ -36,11 +36,12 @@ export async function readContents(
   now: number,
   onRead?: (share: number, fixes: number) => void,
 ): Promise<Contents> {
-  const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(), drafts: [], skipped: [] };
+  const contents: Contents = { fixes: new FixSorter(), stated: new StatedVisits(now), drafts: [], skipped: [] };
   let future = 0;
+  let futureCheckins = 0;
   let corners = 0;
   try {
-    for await (const batch of read({ ...options, skipBadPlaces: true })) {
+    for await (const batch of read({ ...options, skipBadPlaces: true, readsVisits: true })) {
       for (const fix of batch.fixes) {
         // When another server happened to receive a fix has no bearing on where the person was.
         fix.received = undefined;
@@ -48,6 +49,9 @@ export async function readContents(
         if (fix.time > now) future++;
         else contents.fixes.add(fix);
       }
+      const past = batch.checkins.filter(({ time }) => time <= now);
+      futureCheckins += batch.checkins.length - past.length;
+      for (const checkin of past) contents.stated.checkins.push(checkin);
       corners += countCorners(batch.places);
       if (corners > MOST_CORNERS) {
         throw new InputError(
@@ -63,6 +67,7 @@ export async function readContents(
     throw error;
   }
   noteSkip(contents.skipped, { what: 'fixes', reason: 'dated in the future' }, future);
+  noteSkip(contents.skipped, { what: 'visits', reason: 'dated in the future' }, futureCheckins);
   return contents;
 }
 

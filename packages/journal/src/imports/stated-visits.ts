@@ -1,16 +1,13 @@
-import type { Fix } from '@sojourn/core/geo';
+import type { Fix, Position } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
 import { UNNAMED_DEVICE } from '@sojourn/sources/files/fix-sorter';
-import type { FileFix } from '@sojourn/sources/files/read';
+import type { FileCheckin, FileFix } from '@sojourn/sources/files/read';
 
-/** Google nests visits two deep. */
-const DEEPEST_VISIT = 8;
-
-interface StatedVisit extends TimeRange {
+export interface StatedVisit extends TimeRange {
   arrival: FileFix;
 }
 
-function isSameSpot(a: FileFix, b: FileFix): boolean {
+function isSameSpot(a: Position, b: Position): boolean {
   return a.lat === b.lat && a.lon === b.lon;
 }
 
@@ -29,57 +26,50 @@ export function asFollowed(fix: Fix, followed = fix.device): Fix {
 }
 
 /**
- * The visits that a file states, as Google's do. Their raw points can lie well outside the venue, where they would
- * undo the visit, so an import takes the file at its word and leaves them out.
+ * The visits and check-ins that a file states, as Google's and Swarm's do. Raw points can lie well outside the venue,
+ * where they would undo the visit, so an import takes the file at its word and hides them from the decision.
  */
 export class StatedVisits {
-  /** Sorted latest first, so that `pop` gives the next visit. */
-  readonly #waiting: StatedVisit[] = [];
-  readonly #inner: StatedVisit[] = [];
+  readonly checkins: FileCheckin[] = [];
+  readonly #visits: StatedVisit[] = [];
+  readonly #now: number;
   #previous: FileFix | undefined;
-  #sorted = false;
-  #outer: StatedVisit | undefined;
+  #isSorted = false;
+  #next = 0;
+  /** Where the visits that have begun end. */
+  #until = Number.NEGATIVE_INFINITY;
+
+  constructor(now: number) {
+    this.#now = now;
+  }
+
+  /** In order of time, and each before those inside it. Read it after `note` has seen every fix. */
+  get visits(): readonly StatedVisit[] {
+    if (!this.#isSorted) this.#visits.sort((a, b) => a.from - b.from || b.to - a.to);
+    this.#isSorted = true;
+    return this.#visits;
+  }
 
   /** Takes each fix in the file's order, in which a visit's two ends come together. */
   note(fix: FileFix): void {
     const arrival = this.#previous;
     this.#previous = fix;
     if (arrival?.hint !== 'stopped' || fix.hint !== 'resumed' || !isSameSpot(arrival, fix)) return;
-    if (fix.time >= arrival.time) this.#waiting.push({ from: arrival.time, to: fix.time, arrival });
+    const to = Math.min(fix.time, this.#now);
+    if (to >= arrival.time) this.#visits.push({ from: arrival.time, to, arrival });
   }
 
-  /**
-   * Call after `note` has seen every fix. Yields the fixes in order, with those inside a stated visit replaced by its
-   * ends.
-   */
+  /** Yields the fixes in order, with those inside a stated visit replaced by the ends of the outermost. */
   *replaceStatedFixes(fixes: Fix[]): Generator<Fix> {
-    if (!this.#sorted) this.#waiting.sort((a, b) => a.from - b.from || b.to - a.to).reverse();
-    this.#sorted = true;
+    const { visits } = this;
     for (const fix of fixes) {
-      for (let next = this.#waiting.at(-1); next && next.from <= fix.time; next = this.#waiting.at(-1)) {
-        this.#waiting.pop();
-        yield* this.#begin(next);
+      for (let visit = visits[this.#next]; visit && visit.from <= fix.time; visit = visits[++this.#next]) {
+        if (visit.to <= this.#until) continue;
+        // Starts 1 ms after the previous visit ends, as a fix with the same time would be dropped as a duplicate.
+        yield* endsOf({ ...visit, from: Math.max(visit.from, this.#until + 1) });
+        this.#until = visit.to;
       }
-      if (!this.#outer || fix.time > this.#outer.to) yield fix;
+      if (fix.time > this.#until) yield fix;
     }
-  }
-
-  /** Call last. Yields the ends of nested visits, such as a shop in a mall, one level of nesting at a time. */
-  *innerLevels(): Generator<Fix[]> {
-    for (let level = 0; level < DEEPEST_VISIT && this.#inner.length > 0; level++) {
-      this.#outer = undefined;
-      yield this.#inner.splice(0).flatMap((visit) => this.#begin(visit));
-    }
-  }
-
-  #begin(visit: StatedVisit): Fix[] {
-    const outer = this.#outer;
-    if (outer && visit.to <= outer.to) {
-      if (!isSameSpot(visit.arrival, outer.arrival)) this.#inner.push(visit);
-      return [];
-    }
-    // Starts 1 ms after the previous visit ends, as a fix with the same time would be dropped as a duplicate.
-    this.#outer = outer && visit.from <= outer.to ? { ...visit, from: outer.to + 1 } : visit;
-    return endsOf(this.#outer);
   }
 }

@@ -168,7 +168,9 @@ export class UserReplay {
       return;
     }
     const step = range && { from: range.from, to: this.#told?.until ?? range.to };
-    const kept = step ? [...(await readKeptFixes(this.#context, this.#user, step)), ...this.#lostFixes] : [];
+    const kept = step
+      ? [...(await readKeptFixes(this.#context, this.#user, step, { liveOnly: true })), ...this.#lostFixes]
+      : [];
     const fixes = kept.filter(({ received }) => received <= this.#heardAt);
     const history = { visits: [], until: Number.POSITIVE_INFINITY, ...this.#told, fixes };
     this.#told = undefined;

@@ -29,6 +29,7 @@ const NAMES = {
   device: 'device deviceid devicename devicetag trackerid',
   hint: 'hint',
   name: 'name title placename place label venue titel titre titulo nom nombre nome naam desc description address',
+  category: 'category',
   radius: 'radius rad',
   dwell: 'dwell dwelltime',
   cooldown: 'cooldown cooldowntime',
@@ -82,6 +83,13 @@ for (const [field, names] of Object.entries(NAMES) as [Field, string][]) {
     for (const [unit, scale] of units) for (const spelling of [name + unit, `${name}in${unit}`]) add(spelling, scale);
     if (units === TIME_SUFFIXES) add(`utc${name}`, 1);
   }
+}
+
+const FIRST_DESCRIPTION = NAMES.name.split(' ').indexOf('desc');
+
+/** Whether the column that stands in for `name` holds a description or an address. */
+export function isDescription({ rank }: Column): boolean {
+  return rank >= FIRST_DESCRIPTION;
 }
 
 export function normaliseName(name: string): string {

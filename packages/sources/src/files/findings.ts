@@ -6,9 +6,40 @@ import { type TimeOptions, TimeReader } from './values/times.ts';
 
 export type FileKind = 'fixes' | 'places';
 
+/** Where a file says that a visit was. */
+export interface FileVenue {
+  /** Its id at the source, such as `google/ID`. */
+  key?: string;
+  /** Empty where the file gives only the id. */
+  name: string;
+  category?: string;
+  swarmId?: string;
+  /** The other program suggested it, and the user never said yes. */
+  isUnconfirmed?: boolean;
+}
+
 export interface FileFix extends Reading {
   device?: string;
   received?: number;
+  /** On the fix that starts a visit. */
+  venue?: FileVenue;
+}
+
+/** A visit that has a moment and no end. */
+export interface FileCheckin {
+  time: number;
+  /** Many of Swarm's exports give none. */
+  position?: Position;
+  venue?: FileVenue;
+  note?: string;
+  /** Swarm's id of the check-in. */
+  swarmId?: string;
+  utcOffsetMinutes?: number;
+}
+
+interface StayDetails {
+  zone?: string;
+  venue?: FileVenue;
 }
 
 export interface Skip {
@@ -24,6 +55,8 @@ export interface ReadOptions extends TimeOptions {
   kind?: FileKind;
   /** Where only places are read, one with a bad setting stops the reading, unless this is set. */
   skipBadPlaces?: boolean;
+  /** Also read check-ins, and the venues of visits. */
+  readsVisits?: boolean;
   /** A WHATWG label. The default is UTF-8. */
   encoding?: string;
 }
@@ -64,6 +97,8 @@ export class Findings {
   readonly #entriesSkipped = { foreign: 0, broken: 0 };
   #skipsBeforeEntry = new Map<string, Skip>();
   #fixes: FileFix[] = [];
+  #checkins: FileCheckin[] = [];
+  #checkinCount = 0;
   #places: PlaceDraft[] = [];
   #placeCount = 0;
   readonly #placeKeys = new Set<string>();
@@ -78,21 +113,33 @@ export class Findings {
   /** `time` is as the file spells it. Returns the fix, if it was kept, for the caller to add what else is known. */
   addFix(position: Position | undefined, time: unknown, zone?: string, series?: string): FileFix | undefined {
     if (this.kind === 'places' || !this.#isUsable(position)) return undefined;
-    const parsed = this.times.read(time, zone, series);
-    if (parsed === undefined) return this.skip('no time');
-    if (Number.isNaN(parsed)) return this.skip('the time is not a date with a time of day');
+    const parsed = this.#readTime(time, zone, series);
+    if (parsed === undefined) return undefined;
     const fix = { time: parsed, lat: position.lat, lon: position.lon };
     this.#fixes.push(fix);
     return fix;
   }
 
   /** A visit that another program found. The hints tell the detector that the silence between its ends was a stay. */
-  addStay(position: Position | undefined, start: unknown, end: unknown, zone?: string): FileFix[] {
+  addStay(position: Position | undefined, start: unknown, end: unknown, { zone, venue }: StayDetails = {}): FileFix[] {
     const arrival = this.addFix(position, start, zone);
     if (arrival) arrival.hint = 'stopped';
+    if (arrival && this.options.readsVisits && (venue?.name || venue?.key)) arrival.venue = venue;
     const departure = this.addFix(position, end, zone, 'end');
     if (departure) departure.hint = 'resumed';
     return [arrival, departure].filter((fix) => fix !== undefined);
+  }
+
+  /** `time` is as the file spells it, and is UTC where it names no zone. */
+  addCheckin(time: unknown, { position, ...details }: Omit<FileCheckin, 'time'>): void {
+    if (!this.options.readsVisits || this.kind === 'places') return;
+    const usable = position && isUsablePosition(position) ? position : undefined;
+    const parsed = usable || details.venue ? this.#readTime(time, 'UTC') : this.skip('no coordinates');
+    if (parsed === undefined) return;
+    if (++this.#checkinCount > LIMITS.checkins) {
+      throw this.#fatalError(`there are more check-ins than the limit of ${LIMITS.checkins.toLocaleString('en')}.`);
+    }
+    this.#checkins.push({ ...details, time: parsed, position: usable });
   }
 
   /** Places that share a `key` are one place, and the first is kept. */
@@ -124,9 +171,11 @@ export class Findings {
     return new InputError(`${this.#where()}: ${problem}`, { field });
   }
 
-  take(): { fixes: FileFix[]; places: PlaceDraft[]; skipped: Skip[] } {
-    const taken = { fixes: this.#fixes, places: this.#places, skipped: [...this.#skips.values()] };
+  take(): { fixes: FileFix[]; checkins: FileCheckin[]; places: PlaceDraft[]; skipped: Skip[] } {
+    const skipped = [...this.#skips.values()];
+    const taken = { fixes: this.#fixes, checkins: this.#checkins, places: this.#places, skipped };
     this.#fixes = [];
+    this.#checkins = [];
     this.#places = [];
     return taken;
   }
@@ -161,6 +210,12 @@ export class Findings {
   #count(reason: string, where: () => string): void {
     const { count = 0, first = where() } = this.#skips.get(reason) ?? {};
     this.#skips.set(reason, { reason, count: count + 1, first });
+  }
+
+  #readTime(time: unknown, zone?: string, series?: string): number | undefined {
+    const parsed = this.times.read(time, zone, series);
+    if (parsed === undefined) return this.skip('no time');
+    return Number.isNaN(parsed) ? this.skip('the time is not a date with a time of day') : parsed;
   }
 
   #fatalError(problem: string): WholeFileError {

@@ -6,7 +6,7 @@ import { readGoogleSavedPlace } from './formats/google-saved-places.ts';
 import { readGoogleSemantic } from './formats/google-semantic.ts';
 import { readGoogleTimeline } from './formats/google-timeline.ts';
 import { readOwnTracksMessage } from './formats/owntracks.ts';
-import { readSwarmCheckin } from './formats/swarm.ts';
+import { readSwarmCheckin, readSwarmVisit } from './formats/swarm.ts';
 import { readFlatObject } from './formats/table.ts';
 import { type JsonHandler, JsonSplitter } from './json-splitter.ts';
 import { rowOf } from './layout.ts';
@@ -22,6 +22,7 @@ const READERS: ((record: JsonObject, found: Findings) => boolean)[] = [
   readGoogleSavedPlace,
   readGeoJson,
   readOwnTracksMessage,
+  readSwarmVisit,
   readSwarmCheckin,
   readFlatObject,
 ];

@@ -21,6 +21,7 @@ export const LIMITS = {
   /** For a FIT activity, or a KML track that lists all its times before its positions, which must be held. */
   trackPoints: 1_000_000,
   places: 100_000,
+  checkins: 200_000,
 };
 
 export function sizeText(bytes: number): string {

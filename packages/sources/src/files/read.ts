@@ -3,14 +3,15 @@ import { getSystemErrorMap } from 'node:util';
 import type { PlaceDraft } from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
 import { rejoin } from './content.ts';
-import { type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';
+import { type FileCheckin, type FileFix, Findings, type ReadOptions, type Skip } from './findings.ts';
 import { LIMITS, sizeText } from './limits.ts';
 import { Unpacker, ZIP } from './unpacker.ts';
 
-export type { FileFix, FileKind, ReadOptions, Skip } from './findings.ts';
+export type { FileCheckin, FileFix, FileKind, FileVenue, ReadOptions, Skip } from './findings.ts';
 
 export interface FileBatch {
   fixes: FileFix[];
+  checkins: FileCheckin[];
   places: PlaceDraft[];
   /** Totals so far: the last batch has them all. */
   skipped: Skip[];

@@ -1,7 +1,7 @@
 import type { Hint, Position } from '@sojourn/core/geo';
 import { DAY } from '@sojourn/core/time';
-import type { Column, Columns, Field } from './columns.ts';
-import type { FileFix, Findings } from './findings.ts';
+import { type Column, type Columns, type Field, isDescription } from './columns.ts';
+import type { FileFix, FileVenue, Findings } from './findings.ts';
 import { joinDateAndTime } from './values/dates.ts';
 import { type JsonObject, nameOf, textOf } from './values/json.ts';
 import { accuracyOf, isBlank, type NumberStyle, speedOf } from './values/numbers.ts';
@@ -91,11 +91,21 @@ export class Row {
     if (Number.isNaN(fix.received)) throw found.refusal('"received" is not a date with a time of day.');
   }
 
+  /** What the row calls the spot. A description or an address is no name. */
+  venue(): FileVenue {
+    const { name, category } = this.columns;
+    return {
+      name: name && !isDescription(name) ? nameOf(this.cell(name)) : '',
+      category: nameOf(this.cell(category)) || undefined,
+    };
+  }
+
   /** Adds the row as a visit from its start to its end. */
   addStay(found: Findings, position: Position | undefined): void {
     const [start, end] = this.span();
     const { columns } = this;
-    const [arrival, departure] = found.addStay(position, start, end, this.#zone(columns.start ?? columns.startDate));
+    const zone = this.#zone(columns.start ?? columns.startDate);
+    const [arrival, departure] = found.addStay(position, start, end, { zone, venue: this.venue() });
     if (arrival) this.#describe(arrival);
     if (!arrival || !departure) return;
     this.#describe(departure);

@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import type { KeptFix } from '@sojourn/core/detection';
-import { DAY, HOUR, isWithin, type TimeRange } from '@sojourn/core/time';
+import { DAY, HOUR, isWithin, SECOND, type TimeRange } from '@sojourn/core/time';
 import type { StoreAndClock } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Query, Store, Transaction } from '@sojourn/store';
@@ -19,35 +19,56 @@ export function keptPart({ from, to }: TimeRange, { historyDays }: User, now: nu
   return { from: historyDays === 0 ? to : Math.max(from, now - historyDays * DAY), to };
 }
 
-/** Moves the track's newest fixes to chunks. A chunk's id starts with its hour, and ends in a hash of what it holds. */
-export async function flushTail(transaction: Transaction, user: User, track: Track): Promise<void> {
-  for (const run of track.tail.splice(0)) {
-    const hour = hourOf(run[1]);
-    const id = `${sortableTime(hour)}.${derivedId(...run).slice(0, 12)}`;
-    await transaction.put(fixChunks, user.id, id, { run, ...retained(hour + HOUR, user.historyDays) });
-  }
+/** A chunk's id starts with its hour, and ends in a hash of what it holds. */
+export function storeRun(transaction: Transaction, user: User, run: FixRun, importId?: string): Promise<void> {
+  const hour = hourOf(run[1]);
+  const id = `${sortableTime(hour)}.${derivedId(...run).slice(0, 12)}`;
+  return transaction.put(fixChunks, user.id, id, { run, importId, ...retained(hour + HOUR, user.historyDays) });
 }
 
-/**
- * The kept fixes of a range in order of time, each once, in batches of whole hours. `tail` is the newest ones, which
- * still lie in the user's track; it must have been read before this call, or a fix being moved could be missed.
- */
+/** Moves the track's newest fixes to chunks. */
+export async function flushTail(transaction: Transaction, user: User, track: Track): Promise<void> {
+  for (const run of track.tail.splice(0)) await storeRun(transaction, user, run);
+}
+
+/** Files round their times and name no phone, so an imported fix repeats any other of its second. */
+export function secondOf({ time }: KeptFix): number {
+  return Math.floor(time / SECOND);
+}
+
+interface Selection {
+  /**
+   * The newest fixes, which still lie in the user's track. It must have been read before the call, or a fix being moved
+   * could be missed.
+   */
+  tail?: FixRun[];
+  /** Leaves out imported fixes, which must never lead to a check-in. */
+  liveOnly?: boolean;
+}
+
+/** The kept fixes of a range in order of time, each once, in batches of whole hours. */
 export async function* keptFixBatches(
   { store, clock }: StoreAndClock,
   user: User,
   wanted: TimeRange,
-  tail?: FixRun[],
+  { tail, liveOnly }: Selection = {},
 ): AsyncGenerator<KeptFix[]> {
   const range = keptPart(wanted, user, clock.now());
-  let waiting = (tail ?? (await getTrack(store, user.id))?.tail ?? []).flatMap(fixesOf);
+  let live = (tail ?? (await getTrack(store, user.id))?.tail ?? []).flatMap(fixesOf);
+  let imported: KeptFix[] = [];
   const takeBefore = (end: number): KeptFix[] => {
+    const liveSeconds = new Set(imported.length > 0 ? live.map(secondOf) : []);
+    const waiting = live.concat(imported.filter((fix) => !liveSeconds.has(secondOf(fix))));
     const ready = waiting.filter(({ time }) => time < end && isWithin(time, range));
-    waiting = waiting.filter(({ time }) => time >= end);
+    live = live.filter(({ time }) => time >= end);
+    imported = imported.filter(({ time }) => time >= end);
     const distinct = new Map(ready.map((fix) => [`${fix.time} ${fix.device}`, fix]));
     return [...distinct.values()].sort((a, b) => a.time - b.time || a.received - b.received);
   };
   for await (const chunks of store.pages(fixChunks, user.id, chunksCovering(range))) {
-    waiting = waiting.concat(chunks.flatMap(({ value }) => fixesOf(value.run)));
+    live = live.concat(chunks.flatMap(({ value }) => (value.importId ? [] : fixesOf(value.run))));
+    if (!liveOnly)
+      imported = imported.concat(chunks.flatMap(({ value }) => (value.importId ? fixesOf(value.run) : [])));
     // The next page may hold more of this page's last hour.
     yield takeBefore(Number.parseInt(chunks.at(-1)?.id ?? '', 10));
   }
@@ -58,10 +79,10 @@ export async function readKeptFixes(
   context: StoreAndClock,
   user: User,
   range: TimeRange,
-  tail?: FixRun[],
+  selection?: Selection,
 ): Promise<KeptFix[]> {
   const batches: KeptFix[][] = [];
-  for await (const batch of keptFixBatches(context, user, range, tail)) batches.push(batch);
+  for await (const batch of keptFixBatches(context, user, range, selection)) batches.push(batch);
   return batches.flat();
 }
 

@@ -18,12 +18,16 @@ export function retained(keptFrom: number, historyDays: number): Retained {
 
 export const RETAINED_COLUMNS = { keptFrom: 'number', expiresAt: 'number' } as const;
 
-export type FixChunk = Retained & { run: FixRun };
+export interface FixChunk extends Retained {
+  run: FixRun;
+  /** The import that added it. */
+  importId?: string;
+}
 
 /** A chunk's id starts with the hour of its fixes. */
 export const fixChunks: Table<FixChunk> = {
   name: 'fix_chunks',
-  columns: { ...RETAINED_COLUMNS, run: 'json' },
+  columns: { ...RETAINED_COLUMNS, run: 'json', importId: 'text' },
   indexes: [EXPIRY_INDEX],
 };
 
@@ -48,12 +52,22 @@ export const nearMisses: Table<Retained & NearMiss> = {
 export interface StoredStay extends Retained, Stay {
   /** The import that added it, and whose undoing removes it. */
   importId?: string;
+  /** The stays that its import found to be part of it. Undoing the import brings them back. */
+  replaced?: StoredStay[];
 }
 
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
 export const stays: Table<StoredStay> = {
   name: 'stays',
-  columns: { from: 'number', to: 'number', lat: 'number', lon: 'number', importId: 'text', ...RETAINED_COLUMNS },
+  columns: {
+    from: 'number',
+    to: 'number',
+    lat: 'number',
+    lon: 'number',
+    importId: 'text',
+    replaced: 'json',
+    ...RETAINED_COLUMNS,
+  },
   indexes: [
     { on: ['owner', 'from', 'id', 'to'] },
     { on: ['owner', 'to', 'id', 'from'] },

@@ -6,6 +6,8 @@ export interface OwnVenue extends Pick<Venue, 'id' | 'name' | 'lat' | 'lon' | 'c
   timeZone: string;
   /** Foursquare's id, with which Swarm needs no search. */
   swarmId?: string;
+  /** The import that added it. Undoing that removes it, unless another visit is there. */
+  importId?: string;
 }
 
 export const ownVenues: Table<OwnVenue, 'cell'> = {
@@ -19,6 +21,7 @@ export const ownVenues: Table<OwnVenue, 'cell'> = {
     credit: 'text',
     timeZone: 'text',
     swarmId: 'text',
+    importId: 'text',
   },
   derived: { cell: (venue) => cellOf(venue, 0) },
   indexes: [{ on: ['owner', 'cell'] }],

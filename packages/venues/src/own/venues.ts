@@ -5,14 +5,20 @@ import type { Store } from '@sojourn/store';
 import { type OwnVenue, ownVenues } from './tables.ts';
 
 export interface VenueDraft extends Omit<OwnVenue, 'id' | 'timeZone'> {
+  /** For one whose position is not known. */
+  timeZone?: string;
   /** Names the venue at its source, such as `swarm/ID`. Drafts with one key are one venue. */
   key: string;
 }
 
+export function venueIdOf(userId: string, key: string): string {
+  return derivedId(userId, 'venue', key).slice(0, 20);
+}
+
 /** Gives the user's venue with the draft's key, and stores it first if it is new. */
 export async function keepVenue(store: Store, userId: string, { key, ...draft }: VenueDraft): Promise<OwnVenue> {
-  const id = derivedId(userId, 'venue', key).slice(0, 20);
-  const fresh = { ...draft, id, timeZone: timeZoneAt(draft.lat, draft.lon) };
+  const id = venueIdOf(userId, key);
+  const fresh = { ...draft, id, timeZone: draft.timeZone ?? timeZoneAt(draft.lat, draft.lon) };
   return (await store.update(ownVenues, userId, id, (known) => (known ? undefined : fresh))) ?? fresh;
 }
 

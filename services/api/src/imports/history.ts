@@ -1,5 +1,15 @@
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { addJob, currentJob, type ImportJob, importJobs, listJobs, runJob } from '@sojourn/journal';
+import { postedToSwarm } from '@sojourn/delivery';
+import {
+  addJob,
+  canUndo,
+  currentJob,
+  type ImportJob,
+  importJobs,
+  listJobs,
+  runJob,
+  undoImport,
+} from '@sojourn/journal';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -16,17 +26,21 @@ const jobSchema = z
     progress: z.number().describe('From 0 to 1.'),
     startedAt: timeOut,
     updatedAt: timeOut,
-    fixes: z.number().describe('How many have been read. They are not kept.'),
-    from: timeOut.nullable().describe('The time of the first fix.'),
+    fixes: z.number().describe('How many have been read.'),
+    fixesKept: z.number().describe('How many were added to history.'),
+    from: timeOut.nullable().describe('The time of the first fix or check-in.'),
     to: timeOut.nullable(),
     visits: z.number().describe('Past visits added.'),
-    stays: z.number().describe('Stays added, from which places are suggested.'),
+    stays: z.number().describe('Stays added.'),
+    amended: z.number().describe('Visits that were there already, and gained their times or a note.'),
+    canUndo: z.boolean(),
     skipped: skippedSchema,
     problem: problemSchema.nullable().describe('Why it failed. Its `field` is the option to send the file again with.'),
   })
   .meta({ id: 'Import' });
 
-function jobJson({ share, startedAt, updatedAt, from, to, problem, ...job }: ImportJob): z.infer<typeof jobSchema> {
+function jobJson(stored: ImportJob): z.infer<typeof jobSchema> {
+  const { share, startedAt, updatedAt, from, to, problem, fixesKept = 0, amended = 0, ...job } = stored;
   const times = { startedAt: isoTime(startedAt), updatedAt: isoTime(updatedAt) };
   return {
     ...job,
@@ -34,6 +48,9 @@ function jobJson({ share, startedAt, updatedAt, from, to, problem, ...job }: Imp
     from: isoTimeOrNull(from),
     to: isoTimeOrNull(to),
     progress: share,
+    fixesKept,
+    amended,
+    canUndo: canUndo(stored),
     problem: problem ?? null,
   };
 }
@@ -54,7 +71,7 @@ export const historyImportRoutes: Routes = (api, platform) => {
     return currentJob(job, platform.clock.now());
   }
 
-  const summary = 'Import a file of location history as past visits and suggestions; nothing is delivered';
+  const summary = 'Import a file of location history as past visits, stays and tracks; nothing is delivered';
   api.post('/imports/history', {
     schema: { ...fileRequest, summary, response: { 202: jobSchema } },
     async handler(request) {
@@ -66,7 +83,8 @@ export const historyImportRoutes: Routes = (api, platform) => {
         await upload.release();
         throw error;
       });
-      const work = runJob(platform, user.id, job, upload, stopping.signal).finally(() => running.delete(work));
+      const file = { ...upload, readPosted: () => postedToSwarm(store, user.id) };
+      const work = runJob(platform, user.id, job, file, stopping.signal).finally(() => running.delete(work));
       running.add(work);
       return jobJson(job);
     },
@@ -74,7 +92,7 @@ export const historyImportRoutes: Routes = (api, platform) => {
 
   const list = listOf(jobSchema).extend({ maxBytes: z.number().describe('The largest file that can be sent.') });
   api.get('/imports', {
-    schema: { summary: 'List the last week’s imports of history, newest first', response: { 200: list } },
+    schema: { summary: 'List imports of history, newest first', response: { 200: list } },
     handler: async ({ user }) => ({
       items: (await listJobs(platform, user.id)).map(jobJson),
       maxBytes: uploads.maxBytes,
@@ -84,6 +102,15 @@ export const historyImportRoutes: Routes = (api, platform) => {
   api.get('/imports/:id', {
     schema: { summary: 'See how far an import has come', params: idParams, response: { 200: jobSchema } },
     handler: async ({ user, params }) => jobJson(await requireJob(user.id, params.id)),
+  });
+
+  api.post('/imports/:id/undo', {
+    schema: {
+      summary: 'Stop an import, and remove all that it added',
+      params: idParams,
+      response: noContent,
+    },
+    handler: ({ user, params }) => undoImport(platform, user.id, params.id),
   });
 
   api.delete('/imports/:id', {

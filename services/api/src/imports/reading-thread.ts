@@ -14,8 +14,13 @@ export type ReadingReply = FileBatch | { refusal: string; field: string | undefi
 
 /** The main thread deserialises each reply in one step, so a reply holds at most about this many fixes or corners. */
 const POINTS_A_REPLY = 5000;
+const CHECKINS_A_REPLY = 1000;
 
-function* piecesOf({ fixes, places, ...totals }: FileBatch): Generator<FileBatch> {
+function* piecesOf({ fixes, checkins, places, ...rest }: FileBatch): Generator<FileBatch> {
+  const totals = { ...rest, checkins: [] };
+  for (let at = 0; at < checkins.length; at += CHECKINS_A_REPLY) {
+    yield { ...totals, fixes: [], places: [], checkins: checkins.slice(at, at + CHECKINS_A_REPLY) };
+  }
   let [from, points] = [0, 0];
   for (const [at, { polygon }] of places.entries()) {
     points += polygon?.flat().length ?? 1;

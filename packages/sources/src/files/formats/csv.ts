@@ -1,10 +1,11 @@
 import Papa from 'papaparse';
-import type { Findings } from '../findings.ts';
+import { type Findings, UnknownFormatError } from '../findings.ts';
 import { LIMITS, TOO_LONG } from '../limits.ts';
 import type { Row } from '../row.ts';
 import { textOf } from '../values/json.ts';
 import { numberOf } from '../values/numbers.ts';
 import { findHeader, fitToHeader, type Header } from './csv-header.ts';
+import { isSwarmTable } from './swarm.ts';
 import { readRow } from './table.ts';
 
 const HEADER_WITHIN_CHARACTERS = 65_536;
@@ -49,6 +50,9 @@ class Table {
   constructor(opening: string, found: Findings, reader?: RowReader) {
     this.#found = found;
     this.#header = findHeader(opening);
+    if (found.entry && isSwarmTable(this.#header.names)) {
+      throw new UnknownFormatError('this repeats a JSON file of the export.', 'a copy of one of Swarm’s JSON files');
+    }
     this.#parser = new Papa.Parser({ delimiter: this.#header.separator, newline: '\n' });
     this.#unparsed = opening.slice(this.#header.length);
     this.#line = this.#header.lines + 1;

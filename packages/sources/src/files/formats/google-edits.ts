@@ -1,10 +1,10 @@
 import type { Position } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
-import type { Findings } from '../findings.ts';
+import type { FileVenue, Findings } from '../findings.ts';
 import { LIMITS } from '../limits.ts';
 import { isObject, type JsonObject, objectOf } from '../values/json.ts';
 import { numberOf } from '../values/numbers.ts';
-import { locate } from './google-timeline.ts';
+import { googleVenue, locate } from './google-timeline.ts';
 
 interface Segment extends TimeRange {
   index: number;
@@ -13,6 +13,7 @@ interface Segment extends TimeRange {
   level: number;
   /** One for a visit, and two for a journey. */
   positions: (Position | undefined)[];
+  venue: FileVenue;
 }
 
 /**
@@ -53,6 +54,7 @@ export class EditedSegments {
       isCorrection: edit === record.userEditedSemanticSegment,
       level: numberOf(hierarchyLevel) ?? 0,
       positions: (visit ? [objectOf(topCandidate).placeLocation] : [start, end]).map(locate),
+      venue: googleVenue(topCandidate),
     });
     if (count <= LIMITS.editedSegments) return true;
     throw found.refusal(
@@ -64,12 +66,12 @@ export class EditedSegments {
     const found = this.#found;
     const corrections = this.#segments.filter(({ isCorrection }) => isCorrection);
     for (const segment of this.#segments) {
-      const { index, from, to, positions } = segment;
+      const { index, from, to, positions, venue } = segment;
       Object.assign(found, { unit: this.#unit, index });
       if (corrections.some((correction) => replaces(correction, segment))) {
         found.skip('a visit or journey that was corrected later', 'fixes');
       } else if (positions.length === 1) {
-        found.addStay(positions[0], from, to);
+        found.addStay(positions[0], from, to, { venue });
       } else {
         found.addFix(positions[0], from);
         found.addFix(positions[1], to);

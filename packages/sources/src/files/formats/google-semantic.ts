@@ -3,6 +3,7 @@ import type { Findings } from '../findings.ts';
 import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf } from '../values/numbers.ts';
 import { positionOfE7 } from '../values/positions.ts';
+import { googleVenue } from './google-timeline.ts';
 
 /** Takeout's monthly Semantic Location History. Its `waypointPath` is a guessed route with no times, so is not read. */
 export function readGoogleSemantic(record: JsonObject, found: Findings): boolean {
@@ -14,7 +15,9 @@ export function readGoogleSemantic(record: JsonObject, found: Findings): boolean
   if (record.placeVisit) {
     const position = locate(segment.location) ?? positionOfE7(segment.centerLatE7, segment.centerLngE7);
     const { name, placeId } = objectOf(segment.location);
-    found.addStay(position, start, end);
+    const venue = googleVenue(segment.location);
+    const [arrival, departure] = found.addStay(position, start, end, { venue });
+    if (arrival && !departure) found.addCheckin(arrival.time, { position, venue });
     if (textOf(name) && position && isUsablePosition(position)) {
       found.addPlace(position, { name: textOf(name) }, textOf(placeId) || `${name} ${position.lat} ${position.lon}`);
     }

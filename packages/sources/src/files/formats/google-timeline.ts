@@ -1,7 +1,7 @@
 import type { Position } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
-import type { Findings } from '../findings.ts';
-import { isObject, type JsonObject, listOf, objectOf, textOf } from '../values/json.ts';
+import type { FileVenue, Findings } from '../findings.ts';
+import { isObject, type JsonObject, listOf, nameOf, objectOf, textOf } from '../values/json.ts';
 import { accuracyOf, numberOf, speedOf } from '../values/numbers.ts';
 import { positionOfE7, positionOfPair } from '../values/positions.ts';
 
@@ -9,7 +9,8 @@ import { positionOfE7, positionOfPair } from '../values/positions.ts';
 export function readGoogleTimeline(record: JsonObject, found: Findings): boolean {
   const { startTime, endTime, visit, activity, timelinePath, position, placeLocation } = record;
   if (isObject(visit)) {
-    found.addStay(locate(objectOf(visit.topCandidate).placeLocation), startTime, endTime);
+    const venue = googleVenue(visit.topCandidate);
+    found.addStay(locate(objectOf(visit.topCandidate).placeLocation), startTime, endTime, { venue });
   } else if (isObject(activity) && startTime !== undefined) {
     found.addFix(locate(activity.start), startTime);
     found.addFix(locate(activity.end), endTime);
@@ -27,6 +28,13 @@ export function readGoogleTimeline(record: JsonObject, found: Findings): boolean
     found.addFix(locate(point.point), point.time ?? offsetTime(startTime, point, found));
   }
   return true;
+}
+
+/** The phone's exports give no name, but the same id as Takeout's, which did. */
+export function googleVenue(place: unknown): FileVenue {
+  const { name, placeId, placeID } = objectOf(place);
+  const id = textOf(placeId ?? placeID);
+  return { key: id ? `google/${id}` : undefined, name: nameOf(name) };
 }
 
 /** Android wraps most positions in an object; iOS gives the text alone; Takeout's edits give whole numbers. */

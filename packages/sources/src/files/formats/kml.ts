@@ -112,7 +112,7 @@ function readPlacemark(mark: Placemark, found: Findings): void {
     else if (times.size === 0 && row.columns.name && !row.isMeasured) addPlace(found, row, position);
     else if (times.size === 0) readRow(row, found, position);
     else if (when) row.addFix(found, position, when);
-    else found.addStay(position, begin, end);
+    else found.addStay(position, begin, end, { venue: row.venue() });
   }
   for (const line of lines) {
     if (begin ?? end) {

@@ -1,0 +1,147 @@
+import { isOffRecord, placeById, placeTimeId } from '@sojourn/core/detection';
+import { isUsablePosition, metresOutside, type Place } from '@sojourn/core/geo';
+import { searchText } from '@sojourn/store';
+import type { StoredStay } from '@sojourn/tracking';
+import { keepVenue, ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
+import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
+import { placeSummary, timeOfVisit, venueSummary } from '../visits.ts';
+import { importedStay } from './add-stay.ts';
+import { type Entry, isNear, overlaps, remainder, SLACK_MS, sharesHalfOfBoth } from './entries.ts';
+import { amend, competes, DELETED, lacksTimes, type Merge, withTimes } from './merge.ts';
+import { ALREADY_THERE, OFF_RECORD } from './writes.ts';
+
+export type Site = { place: Place; venue?: undefined } | { venue: VenueDraft; place?: undefined };
+
+/** It differs from a live visit's. Otherwise a phone that later uploads the same fixes would get no check-in. */
+function idOf({ user }: Merge, { decided, venue, from }: Entry, site: Site): string {
+  const key = decided?.id ?? placeTimeId(venue?.key ?? site.place?.id ?? '', from);
+  return visitIdOf(user.id, `import/${key}`);
+}
+
+/** Has the transaction read the rows that `addVisit` will want. Reads made together share a round trip. */
+export function prefetch(merge: Merge, entry: Entry, site: Site): Promise<unknown> {
+  const { transaction, user } = merge;
+  const id = idOf(merge, entry, site);
+  return Promise.all([
+    transaction.get(visits, user.id, id),
+    transaction.get(deletedVisits, user.id, id),
+    site.venue && transaction.get(ownVenues, user.id, venueIdOf(user.id, site.venue.key)),
+  ]);
+}
+
+function isSameName(a: string, b: string): boolean {
+  const [first, second] = [searchText(a), searchText(b)];
+  return first.includes(second) || second.includes(first);
+}
+
+function isAtSite(merge: Merge, entry: Entry, { place, venue }: Site, other: VisitRecord): boolean {
+  const { rules, user, importId, now } = merge;
+  if (place) {
+    // A visit that the user corrected to another place matches any at that time.
+    if (other.place.id === place.id || other.corrected?.includes('place')) return true;
+    // A venue, or a place that was deleted and made again.
+    return !placeById(rules, other.place.id) && metresOutside(place, other.place) <= 0;
+  }
+  if (other.place.id === venueIdOf(user.id, venue.key)) return true;
+  if (isUsablePosition(venue) && !isNear(venue, other.place)) return false;
+  if (isSameName(venue.name, other.place.name)) return true;
+  // Two sources may call one stay by different names.
+  const areTimed = entry.source !== 'check-in' && !lacksTimes(other);
+  return areTimed && other.importId !== importId && sharesHalfOfBoth(entry, timeOfVisit(other, now));
+}
+
+/** The visit in the journal of which the entry is another record. */
+function sameVisit(merge: Merge, entry: Entry, site: Site): VisitRecord | undefined {
+  const loosely = { from: entry.from - SLACK_MS, to: entry.to + SLACK_MS };
+  return merge.journal.visitsDuring(loosely).find((other) => {
+    const isCheckin = entry.source === 'check-in';
+    // A no to Sojourn's question stands against the same fixes, but not against the user's word elsewhere.
+    if (other.status !== 'checked-in' && (isCheckin || !site.place)) return false;
+    if (lacksTimes(other)) {
+      const isItsTime = isCheckin ? other.arrivedAt === entry.from : other.arrivedAt >= loosely.from;
+      return isItsTime && isAtSite(merge, entry, site, other) && (!isCheckin || site.place !== undefined);
+    }
+    if (entry.source === 'stated' && !overlaps(entry, timeOfVisit(other, merge.now))) return false;
+    return isAtSite(merge, entry, site, other);
+  });
+}
+
+async function complete(merge: Merge, entry: Entry, visit: VisitRecord): Promise<void> {
+  if (entry.source !== 'check-in' && lacksTimes(visit)) {
+    return amend(merge, withTimes(visit, entry), { gaveTimes: true });
+  }
+  const { note } = entry;
+  if (note && !visit.note?.includes(note)) {
+    return amend(merge, { ...visit, note: visit.note ? `${visit.note}\n${note}` : note }, { note });
+  }
+  // The decision has just found it from these very ends.
+  if (visit.importId !== merge.importId) merge.skip('visits', ALREADY_THERE);
+}
+
+async function summaryOf({ transaction, user }: Merge, { place, venue }: Site): Promise<VisitRecord['place']> {
+  if (place) return placeSummary(place);
+  const own = await keepVenue(transaction, user.id, venue);
+  if (isUsablePosition(own) || !isUsablePosition(venue)) return venueSummary(own);
+  // An earlier export gave it no position.
+  const located = { ...own, lat: venue.lat, lon: venue.lon };
+  await transaction.put(ownVenues, user.id, own.id, located);
+  return venueSummary(located);
+}
+
+/** Takes the visit's time out of the stays that held it. A check-in takes the whole of its stay. */
+async function takeStays(merge: Merge, entry: Entry): Promise<StoredStay[]> {
+  const { journal } = merge;
+  const isCheckin = entry.source === 'check-in';
+  const taken = isCheckin
+    ? journal
+        .staysDuring({ from: entry.from, to: entry.to + SLACK_MS })
+        .filter((stay) => isNear(stay, entry))
+        .slice(0, 1)
+    : journal.staysDuring(entry).filter((stay) => competes(merge, entry, stay));
+  for (const stay of taken) {
+    await journal.removeStay(stay);
+    for (const piece of isCheckin ? [] : remainder(stay, [entry])) {
+      await journal.putStay({ ...importedStay(merge, stay), ...piece });
+    }
+  }
+  return taken;
+}
+
+/** Adds a visit, with no number, unless the journal has it or had it. One that it has may gain times or a note. */
+export async function addVisit(merge: Merge, entry: Entry, site: Site): Promise<void> {
+  const { transaction, journal, user, rules, now, importId, skip } = merge;
+  const { from, to, decided, note } = entry;
+  const id = idOf(merge, entry, site);
+  if (isOffRecord(merge, rules, from, to)) return skip('visits', OFF_RECORD);
+  if (await transaction.get(visits, user.id, id)) return skip('visits', ALREADY_THERE);
+  const same = sameVisit(merge, entry, site);
+  if (same) return complete(merge, entry, same);
+  const wasDeleted =
+    (await transaction.get(deletedVisits, user.id, id)) ||
+    journal.isDeletedTime(entry, merge.entries) ||
+    (decided && journal.isDeletedKey(decided.id)) ||
+    (site.place && journal.wasDeletedWithoutTime(site.place.id, entry));
+  if (wasDeleted) return skip('visits', DELETED);
+  const visit: VisitRecord = {
+    ...{ id, status: 'checked-in', origin: 'imported', number: null, device: null, late: true, logOnly: true },
+    place: await summaryOf(merge, site),
+    arrivedAt: from,
+    dwellEndedAt: decided?.dwellEndedAt ?? from,
+    decidedAt: decided?.decidedAt ?? from,
+    recordedAt: now,
+    leftAt: entry.source === 'check-in' ? null : to,
+    leftUncertain: decided?.uncertain ?? false,
+    weak: decided?.weak ?? false,
+    note,
+    importId,
+  };
+  const replaced = await takeStays(merge, entry);
+  const [stay] = replaced;
+  if (!stay) await journal.putVisit(visit);
+  else if (entry.source !== 'check-in') await journal.putVisit({ ...visit, replaced });
+  else {
+    const amendments = stay.importId ? [{ importId: stay.importId, gaveTimes: true }] : undefined;
+    await journal.putVisit({ ...withTimes(visit, stay), replaced, amendments });
+  }
+  merge.count('visits');
+}

@@ -15,6 +15,8 @@ vi.mock('../../services/api/src/imports/reading.ts', async () => {
   const { readFile } = await import('@sojourn/sources/files/read');
   return { readOnThread: readFile };
 });
+// So does the process that loads venues.
+vi.mock('../../services/api/src/admin/catalogue-process.ts', () => ({ loadInProcess: async () => {} }));
 
 const OPEN_ROUTES = [
   'GET installation',

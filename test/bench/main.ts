@@ -1,5 +1,6 @@
 // npm run bench [-- PART...]: prints a table of figures beside their baselines and targets. It needs Linux.
 import { availableParallelism } from 'node:os';
+import { catalogue } from './catalogue.ts';
 import { detect } from './detect.ts';
 import { embeddedUploads } from './http.ts';
 import { migration } from './migration.ts';
@@ -22,6 +23,7 @@ const PARTS = {
   idle: smallHost,
   detect,
   migration,
+  catalogue,
 };
 
 const asked = process.argv.slice(2);

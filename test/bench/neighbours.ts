@@ -102,7 +102,7 @@ function loadsOf(sender, url, user, phone, places) {
 }
 
 /** Times one bystander's check-in after another, from fix to webhook, for as long as the load lasts. */
-async function delaysDuring(load, nextPhone, receiver) {
+export async function delaysDuring(load, nextPhone, receiver, pauseMs = 50) {
   const delays = [];
   let isOver = false;
   const loading = load().finally(() => {
@@ -114,7 +114,7 @@ async function delaysDuring(load, nextPhone, receiver) {
     const delivered = new Promise((done) => Object.assign(receiver, { onCheckin: done }));
     await Promise.all([phone.report(east(0)), delivered]);
     delays.push(performance.now() - startedAt);
-    await sleep(50);
+    await sleep(pauseMs);
   }
   await loading;
   return delays;

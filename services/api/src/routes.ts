@@ -9,6 +9,7 @@ import { signInRoutes } from './accounts/sign-in-routes.ts';
 import { signUpRoutes } from './accounts/sign-up-routes.ts';
 import { tokenRoutes } from './accounts/token-routes.ts';
 import { twoFactorRoutes } from './accounts/two-factor-routes.ts';
+import { catalogueRoutes } from './admin/catalogue.ts';
 import { deadLetterRoutes } from './admin/dead-letters.ts';
 import { holdRoutes } from './admin/holds.ts';
 import { privateHostRoutes } from './admin/private-hosts.ts';
@@ -74,5 +75,6 @@ export const ROUTES: Record<string, Routes[]> = {
     holdRoutes,
     privateHostRoutes,
     revealRoutes,
+    catalogueRoutes,
   ],
 };

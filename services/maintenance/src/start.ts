@@ -5,6 +5,7 @@ import { expiryClock, type Platform, type Service } from '@sojourn/platform';
 import { finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
 import { expires } from '@sojourn/store';
+import { sweepCatalogue } from '@sojourn/venues';
 
 interface Job {
   name: string;
@@ -30,6 +31,7 @@ function jobsOf(platform: Platform): Job[] {
     ...removals,
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
     { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
+    { name: 'Freeing the catalogue’s space', everyMs: MINUTE, run: (now) => sweepCatalogue(database, now) },
     {
       name: 'Finishing removals',
       everyMs: 20 * SECOND,

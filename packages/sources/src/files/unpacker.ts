@@ -6,7 +6,7 @@ import { isFit, readFit } from './formats/fit.ts';
 import { LIMITS, sizeText } from './limits.ts';
 
 export const ZIP = Buffer.from([0x50, 0x4b, 3, 4]);
-const GZIP = Buffer.from([0x1f, 0x8b]);
+export const GZIP = Buffer.from([0x1f, 0x8b]);
 /** The limit on the compression ratio applies only above this unpacked size. */
 const RATIO_APPLIES_FROM_BYTES = 32 * 1024 * 1024;
 const READABLE =

@@ -1,5 +1,6 @@
 import { isUsablePosition, type Position, type Ring } from '@sojourn/core/geo';
 import { InputError } from '@sojourn/runtime/errors';
+import { gunzip } from '../files/archive.ts';
 import { binaryKindOf } from '../files/binary.ts';
 import { columnAt } from '../files/columns.ts';
 import { decode, rejoin } from '../files/content.ts';
@@ -8,6 +9,7 @@ import { readCsv } from '../files/formats/csv.ts';
 import { JsonSplitter } from '../files/json-splitter.ts';
 import { ringsOf } from '../files/polygon.ts';
 import type { Row } from '../files/row.ts';
+import { GZIP, ZIP } from '../files/unpacker.ts';
 import { type JsonObject, listOf, objectOf, textOf } from '../files/values/json.ts';
 import { positionOfLonLat } from '../files/values/positions.ts';
 import { type FieldIndexes, findFields, readFields, type VenueFields } from './fields.ts';
@@ -25,13 +27,11 @@ export type VenueReadOptions = Pick<ReadOptions, 'encoding' | 'asFields'>;
 type Shapes = (Position | (Position | undefined)[][] | undefined)[];
 type Add = (fields: VenueFields, shapes: Shapes) => void;
 
-/** Zip and gzip. */
-const ARCHIVES = ['PK\x03\x04', '\x1f\x8b'];
 const READABLE = 'Venues are read from OpenStreetMap’s .osm.pbf, GeoJSON, or CSV with the columns name,lat,lon.';
 
 /** Hands each venue of a CSV or GeoJSON file to `take`, and says what it skipped. */
 export async function readVenues(
-  bytes: AsyncIterable<Buffer>,
+  bytes: AsyncGenerator<Uint8Array>,
   options: VenueReadOptions,
   take: (venue: ListedVenue) => void,
 ): Promise<Skip[]> {
@@ -43,7 +43,7 @@ export async function readVenues(
     else if (!(positions as Position[]).every(isUsablePosition)) found.skip('the coordinates are not a position');
     else take({ name, ...fields, shapes: (given as (Position | Position[][])[]).map(shapeOf) });
   };
-  const text = decode(refusingBinary(bytes, options), options);
+  const text = decode(unpacked(bytes, options), options);
   const { value: opening = '' } = await text.next();
   if (opening === '') throw new InputError('the file is empty.');
   if (opening.trimStart().startsWith('<')) throw new InputError(`this seems to be XML or a web page. ${READABLE}`);
@@ -58,16 +58,14 @@ function shapeOf(shape: Position | Position[][]): Position | Ring[] {
   return Array.isArray(shape) ? shape.map((ring): Ring => ring.map(({ lat, lon }) => [lon, lat])) : shape;
 }
 
-async function* refusingBinary(bytes: AsyncIterable<Buffer>, { encoding }: VenueReadOptions): AsyncGenerator<Buffer> {
-  let isFirst = true;
-  for await (const chunk of bytes) {
-    const isPacked = isFirst && ARCHIVES.some((mark) => chunk.toString('latin1', 0, 4).startsWith(mark));
-    if (isPacked) throw new InputError('this is an archive or a workbook. Unpack it, or save it as CSV.');
-    const kind = isFirst && binaryKindOf(chunk, encoding);
-    if (kind) throw new InputError(`this seems to be ${kind}. ${READABLE}`);
-    isFirst = false;
-    yield chunk;
-  }
+async function* unpacked(bytes: AsyncGenerator<Uint8Array>, options: VenueReadOptions): AsyncGenerator<Uint8Array> {
+  const head = Buffer.from((await bytes.next()).value ?? []);
+  const startsWith = (mark: Buffer): boolean => head.subarray(0, mark.length).equals(mark);
+  if (startsWith(ZIP)) throw new InputError('this is a zip or a workbook. Unpack it, or save it as CSV.');
+  const kind = !startsWith(GZIP) && binaryKindOf(head, options.encoding);
+  if (kind) throw new InputError(`this seems to be ${kind}. ${READABLE}`);
+  const whole = rejoin<Uint8Array>(head, bytes);
+  yield* startsWith(GZIP) ? gunzip(whole) : whole;
 }
 
 async function readTable(text: AsyncIterable<string>, found: Findings, add: Add): Promise<void> {

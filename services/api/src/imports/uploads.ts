@@ -72,7 +72,13 @@ class Uploads {
   }
 
   async receive({ raw, user, query: { name, ...options } }: UploadRequest, kind: FileKind): Promise<Upload> {
-    const key = `${user.id} ${kind}`;
+    const { source, release } = await this.receiveFile(raw, `${user.id} ${kind}`);
+    const read: Upload['read'] = (chosen) => readOnThread(source, chosen, name);
+    return { read, name, options: { ...options, kind, asFields: true }, release };
+  }
+
+  /** Takes one file at a time for each `key`. */
+  async receiveFile(raw: IncomingMessage, key: string): Promise<{ source: FileHandle; release(): Promise<void> }> {
     this.#refuseOver(Number(raw.headers['content-length']));
     if (raw.headers['content-type']?.startsWith('multipart/')) {
       throw new HttpError(415, 'Send the file itself as the body, not a form.');
@@ -92,9 +98,7 @@ class Uploads {
       source = await openUnlinked();
       await this.#save(upload, source);
       freeReader = await acquire(this.#readers);
-      const whole = source;
-      const read: Upload['read'] = (chosen) => readOnThread(whole, chosen, name);
-      return { read, name, options: { ...options, kind, asFields: true }, release };
+      return { source, release };
     } catch (cause) {
       await release();
       if (cause instanceof HttpError) throw cause;

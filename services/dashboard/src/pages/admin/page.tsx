@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Page } from '../../frame/page.tsx';
 import { PageTabs } from '../../ui/page-tabs.tsx';
+import { Catalogue } from './catalogue.tsx';
 import { Invitations } from './invitations.tsx';
 import { PrivateHosts } from './private-hosts.tsx';
 import { Status } from './status.tsx';
@@ -15,6 +16,7 @@ export default function AdminPage(): ReactNode {
           { name: 'users', label: 'Users', content: <Users /> },
           { name: 'invitations', label: 'Invitations', content: <Invitations /> },
           { name: 'hosts', label: 'Hosts', content: <PrivateHosts /> },
+          { name: 'venues', label: 'Venues', content: <Catalogue /> },
           { name: 'status', label: 'Status', content: <Status /> },
         ]}
       />

@@ -1,4 +1,4 @@
-import { PbfReader } from 'pbf';
+import type { PbfReader } from 'pbf';
 import { eachField } from './blocks.ts';
 
 /** Only elements with a name have their tags decoded. */
@@ -54,7 +54,7 @@ export class Elements {
   /** A group holds elements of one kind, so its first field tells which. */
   has(kind: 'nodes' | 'ways'): boolean {
     const fields = kind === 'ways' ? [KINDS.way] : [KINDS.node, KINDS.dense];
-    return this.#groups.some((group) => fields.includes(new PbfReader(group).readVarint() >> 3));
+    return this.#groups.some((group) => fields.includes((group[0] ?? 0) >> 3));
   }
 
   nodes(): Nodes[] {

@@ -7,6 +7,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { corrected } from './corrections.ts';
 import { reviseCheckin } from './revision.ts';
+import { forgetVenueOf } from './unvisited-venues.ts';
 
 const VISITS_AT_ONCE = 100;
 
@@ -41,6 +42,7 @@ export function deleteVisit(platform: Platform, user: User, id: string, options:
     if (!visit) return;
     await remove(transaction, user.id, visit, options);
     await reviseCheckin(transaction, user, visit);
+    if (visit.place.kind) await forgetVenueOf(transaction.store, user.id, visit);
   });
 }
 
@@ -82,6 +84,7 @@ export async function eraseVisits(
         await transaction.store.put(visits, userId, id, {
           ...corrected(visit, { leftAt: range.from }),
           leftUncertain: true,
+          replaced: visit.replaced?.filter(({ to }) => to <= range.from),
         });
       return beganWithin;
     });

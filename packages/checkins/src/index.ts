@@ -8,4 +8,5 @@ export { recordDecision, type UserContext } from './record-events.ts';
 export { startsCooldown } from './revision.ts';
 export { takeovers } from './takeovers/tables.ts';
 export { finishDueTakeovers } from './takeovers/takeovers.ts';
+export { forgetUnvisitedVenues } from './unvisited-venues.ts';
 export { makePlaceOfVenue } from './venue-to-place.ts';

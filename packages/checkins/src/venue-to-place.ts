@@ -1,19 +1,24 @@
 import type { Place } from '@sojourn/core/geo';
 import { changeDestination, destinations } from '@sojourn/delivery';
+import { KINDS } from '@sojourn/destinations/kinds';
 import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
 import { type OwnVenue, ownVenues } from '@sojourn/venues';
 import { changePlaces, insertPlaces } from './place-edits.ts';
+import { forgetVenues } from './unvisited-venues.ts';
 
-/** It opts the place in nowhere. */
-async function confirmSwarmVenue(store: Store, userId: string, placeId: string, venue: OwnVenue): Promise<void> {
-  if (venue.swarmId === undefined) return;
-  const confirmed = { [placeId]: { id: venue.swarmId, name: venue.name } };
-  for (const { id, kind } of await store.all(destinations, userId)) {
-    if (kind !== 'swarm') continue;
-    await changeDestination(store, userId, id, (found) => ({ ...found, venues: { ...found.venues, ...confirmed } }));
+/** Each destination takes the place for whichever of its own venues the user's venue was. It is opted in nowhere. */
+async function passOnVenue(store: Store, userId: string, venue: OwnVenue, placeId: string): Promise<void> {
+  for (const { id, kind, venues } of await store.all(destinations, userId)) {
+    const knownId = KINDS[kind].venueIdOf?.(venue);
+    const known = venues[venue.id] ?? (knownId ? { id: knownId, name: venue.name } : undefined);
+    if (known)
+      await changeDestination(store, userId, id, (found) => ({
+        ...found,
+        venues: { ...found.venues, [placeId]: known },
+      }));
   }
 }
 
@@ -30,8 +35,8 @@ export async function makePlaceOfVenue(
     const place = build(venue);
     const written = await insertPlaces(store, user, [place]);
     if (place.mode === 'private') return written;
-    await store.remove(ownVenues, userId, venueId);
-    await confirmSwarmVenue(store, userId, place.id, venue);
+    await passOnVenue(store, userId, venue, place.id);
+    await forgetVenues(store, userId, [venueId]);
     return { ...written, venueId };
   });
   return made as Place;

@@ -2,7 +2,16 @@ export { actOnDelivery, retryWaiting, waitingAgain } from './actions.ts';
 export { actionsOf, DELIVERY_ACTIONS, mayBePosted } from './choices.ts';
 export { afterRestore, heldKinds, holdKind, isAlwaysRepeatable, markRestored, readControls } from './controls.ts';
 export { fitsDailyCap } from './daily-cap.ts';
-export { audienceOf, checkInOf, lacksYes, whyClosed, whyUnnamed, whyWithheld } from './destinations/audience.ts';
+export {
+  audienceOf,
+  checkInOf,
+  lacksYes,
+  namesHiddenVenue,
+  venueNamedBy,
+  whyClosed,
+  whyUnnamed,
+  whyWithheld,
+} from './destinations/audience.ts';
 export { addressStamp } from './destinations/confirmation.ts';
 export {
   confirmRecipient,

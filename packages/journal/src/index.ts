@@ -28,6 +28,7 @@ export {
   isGuessed,
   newVisitRecord,
   placeSummary,
+  requireVisibleVisit,
   requireVisit,
   timeOfVisit,
   venueSummary,

@@ -1,7 +1,10 @@
+import type { User } from '@sojourn/accounts';
 import { REPORTED_WITHIN_MS, type Visit } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { HOUR, type TimeRange } from '@sojourn/core/time';
+import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
+import { PrivacyMask } from '@sojourn/tracking';
 import type { OwnVenue } from '@sojourn/venues';
 import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
@@ -55,6 +58,13 @@ export function getVisit(store: Store, userId: string, visitId: string): Promise
 
 export function requireVisit(store: Store, userId: string, visitId: string): Promise<VisitRecord> {
   return store.require(visits, userId, visitId, 'check-in');
+}
+
+/** As `requireVisit`, for showing or changing it: one that a private place hides is not found. */
+export async function requireVisibleVisit(store: Store, user: User, visitId: string): Promise<VisitRecord> {
+  const visit = await requireVisit(store, user.id, visitId);
+  if (visit.place.kind && (await PrivacyMask.load(store, user)).hidesVisit(visit)) throw new NotFoundError('check-in');
+  return visit;
 }
 
 /** Changes a visit that exists, and gives it as it is afterwards. `change` returns undefined to leave it. */

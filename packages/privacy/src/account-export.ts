@@ -5,6 +5,7 @@ import type { AnyTable } from '@sojourn/store';
 import { expires } from '@sojourn/store';
 import { fixChunks, PrivacyMask, tracks, visibleFixBatches } from '@sojourn/tracking';
 import { listOffRecord } from './off-record.ts';
+import { shownRow } from './shown-rows.ts';
 
 /** The user and their fixes are written apart; the rest is the means of signing in. */
 const NOT_AS_ROWS = new Set<AnyTable>([users, fixChunks, tracks, ...accountTables]);
@@ -37,7 +38,7 @@ async function* visibleValues(
 ): AsyncGenerator<unknown[]> {
   const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: clock.now() } }] } : {};
   for await (const rows of store.pages(table, mask.user.id, { where })) {
-    yield rows.flatMap(({ value }) => mask.row(table, value) ?? []);
+    yield rows.flatMap(({ value }) => shownRow(mask, table, value) ?? []);
   }
 }
 

@@ -1,4 +1,4 @@
-import { eraseVisits } from '@sojourn/checkins';
+import { eraseVisits, forgetUnvisitedVenues } from '@sojourn/checkins';
 import { END_OF_TIME, SECOND } from '@sojourn/core/time';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { expiryClock } from '@sojourn/platform';
@@ -6,6 +6,7 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
 import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
+import { forgetLookUps } from '@sojourn/venues';
 import { applyHistoryPeriod, applyJournalChoice, eraseHistory } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
@@ -28,7 +29,9 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
   } else {
     await eraseHistory(database, userId, task.range);
     visitsDeleted = await eraseVisits(platform, userId, task.range, task);
+    await forgetUnvisitedVenues(platform, userId);
   }
+  await forgetLookUps(database, userId);
   database.shredRemoved();
   await database.remove(cleanups, SYSTEM, id);
   return visitsDeleted;

@@ -2,6 +2,7 @@ import { changeUser, requireUser, type User } from '@sojourn/accounts';
 import { DAY, END_OF_TIME } from '@sojourn/core/time';
 import { expiryClock, inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { noteChangedRules, stays } from '@sojourn/tracking';
+import { forgetLookUps } from '@sojourn/venues';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
 export type JournalSettings = Pick<User, 'keepsJournal' | 'elsewhere' | 'looksUpVenues'>;
@@ -29,6 +30,7 @@ export async function changeJournalSettings(
       const keptFrom = (await expiryClock(transaction)()) - before.historyDays * DAY;
       await scheduleCleanup(transaction, userId, { kind: 'journal', keptFrom });
     }
+    if (!looksUpVenues) await forgetLookUps(transaction.store, userId);
     await noteChangedRules(transaction, userId);
     return changeUser(transaction.store, userId, (user) => ({ ...user, keepsJournal, elsewhere, looksUpVenues }));
   });

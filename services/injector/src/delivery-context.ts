@@ -10,9 +10,10 @@ import {
   deliveryKey,
   destinations,
   readControls,
+  venueNamedBy,
 } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { CheckIn, Kind } from '@sojourn/destinations/port';
+import type { Kind } from '@sojourn/destinations/port';
 import { getVisit, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
@@ -50,10 +51,6 @@ export function arrivalKeyOf(userId: string, delivery: Delivery): string {
 }
 
 /** The venue that a post's own words or data give away. */
-export function venueNamedBy({ post, namedVenue }: Delivery): CheckIn['place'] | undefined {
-  return post.checkIn?.place.kind === 'venue' ? post.checkIn.place : namedVenue;
-}
-
 /** Undefined where the user has been deleted. Every read is by key, so a burst shares its round trips. */
 export async function readDeliveryContext(
   platform: Pick<Platform, 'store' | 'vault' | 'config' | 'clock' | 'guard'>,

@@ -1,8 +1,15 @@
 import { currentPause } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
-import { type Delivery, type Destination, whyClosed, whyUnnamed, whyWithheld } from '@sojourn/delivery';
+import {
+  type Delivery,
+  type Destination,
+  namesHiddenVenue,
+  whyClosed,
+  whyUnnamed,
+  whyWithheld,
+} from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
-import { type DeliveryContext, venueNamedBy } from './delivery-context.ts';
+import type { DeliveryContext } from './delivery-context.ts';
 
 /** A post that means "I am here now" is skipped once it is older than this. */
 export const FRESH_MS = 30 * MINUTE;
@@ -47,8 +54,7 @@ function whyNotCheckIn(
 }
 
 function isBesidePrivate({ delivery, visit, mask }: DeliveryContext): boolean {
-  const named = venueNamedBy(delivery);
-  return !!mask && ((!!visit && mask.hidesVisit(visit)) || (!!named && mask.hidesStay(named)));
+  return !!mask && ((!!visit && mask.hidesVisit(visit)) || namesHiddenVenue(mask, delivery));
 }
 
 /** The checks made just before sending. It gives the reason to skip, if there is one. */

@@ -4,6 +4,7 @@ import { KINDS } from '@sojourn/destinations/kinds';
 import type { Audience, CheckIn } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
+import type { PrivacyMask } from '@sojourn/tracking';
 import type { Delivery, Destination } from '../tables.ts';
 import { openSecrets } from './connection.ts';
 
@@ -46,6 +47,15 @@ export function whyUnnamed(channel: Destination, seenByOthers: boolean, named: N
 export function lacksYes({ place, origin, confirmedAt }: VisitRecord, arrival: Delivery | undefined): boolean {
   if (place.kind !== 'venue' || origin === 'manual') return false;
   return (confirmedAt ?? arrival?.approvedAt ?? arrival?.resentAt) === undefined;
+}
+
+export function venueNamedBy({ post, namedVenue }: Delivery): CheckIn['place'] | undefined {
+  return post.checkIn?.place.kind === 'venue' ? post.checkIn.place : namedVenue;
+}
+
+export function namesHiddenVenue(mask: PrivacyMask, delivery: Delivery): boolean {
+  const venue = venueNamedBy(delivery);
+  return venue !== undefined && mask.hidesStay(venue);
 }
 
 /** Why no destination may hear of a place any more, if none may. A deleted place leaves its check-ins standing. */

@@ -5,7 +5,7 @@ import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { type AnyTable, type Store, sortableTime, type Table, type Transaction } from '@sojourn/store';
 import { fixChunks, type StoredStay, stayRetention, stays, storedTrack } from '@sojourn/tracking';
-import { ownVenues } from '@sojourn/venues';
+import { forgetLookUps, ownVenues } from '@sojourn/venues';
 import { deletedDuring } from '../deleted-visits.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 import { remainder } from './entries.ts';
@@ -142,5 +142,6 @@ export async function undoImport({ store, clock }: StoreAndClock, userId: string
   await undoRows(undo, visits, (visit) => visitBefore(importId, visit));
   await undoVenues(undo);
   await store.removeWhere(fixChunks, userId, { importId });
+  await forgetLookUps(store, userId);
   await store.remove(importJobs, userId, importId);
 }

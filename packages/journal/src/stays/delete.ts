@@ -1,6 +1,7 @@
 import { changeUser, type User } from '@sojourn/accounts';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { stays, trackForUpdate } from '@sojourn/tracking';
+import { forgetLookUps } from '@sojourn/venues';
 import { deletedVisits, visitIdOf } from '../tables.ts';
 import { requireStay } from './read.ts';
 
@@ -15,6 +16,7 @@ export function deleteStay(platform: Platform, user: User, stayId: string): Prom
     await changeUser(store, user.id, (unchanged) => unchanged);
     const stay = await requireStay(transaction, user, stayId);
     await store.remove(stays, user.id, stay.id);
+    await forgetLookUps(store, user.id);
     await store.put(deletedVisits, user.id, id, { id, from: stay.from, to: stay.to });
   });
 }

@@ -5,7 +5,7 @@ import { DAY } from '@sojourn/core/time';
 import type { Delivery } from '@sojourn/delivery';
 import { readVisitDeliveries } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
-import { requireVisit } from '@sojourn/journal';
+import { requireVisibleVisit } from '@sojourn/journal';
 import type { StoreAndClock } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { visibleFixBatches } from '@sojourn/tracking';
@@ -44,7 +44,7 @@ export async function traceCheckin(context: StoreAndClock, checkinId: string): P
   const [userId = ''] = checkinId.split('-');
   const user = await getUser(store, userId);
   if (!user) throw new NotFoundError('check-in');
-  const visit = await requireVisit(store, userId, checkinId);
+  const visit = await requireVisibleVisit(store, user, checkinId);
   const [fixes, deliveries] = await Promise.all([
     visit.origin === 'detected' ? findFixes(context, user, visit) : {},
     readVisitDeliveries(store, userId, checkinId),

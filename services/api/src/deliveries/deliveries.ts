@@ -1,17 +1,22 @@
+import type { User } from '@sojourn/accounts';
 import {
   actOnDelivery,
   DELIVERY_ACTIONS,
   DELIVERY_STATES,
+  type Delivery,
   deliveries,
   deliveryKey,
   enqueue,
   fitsDailyCap,
+  namesHiddenVenue,
   newDelivery,
   requireDestination,
   retryWaiting,
 } from '@sojourn/delivery';
 import { inTransaction } from '@sojourn/platform';
+import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
+import { PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
@@ -33,6 +38,12 @@ const filters = pageQuery.extend({
 export const deliveryRecordRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
+  async function requireShown(user: User, deliveryId: string): Promise<Delivery> {
+    const delivery = await store.require(deliveries, user.id, deliveryId, 'delivery');
+    if (namesHiddenVenue(await PrivacyMask.load(store, user), delivery)) throw new NotFoundError('delivery');
+    return delivery;
+  }
+
   api.get('/deliveries', {
     schema: {
       summary: 'List deliveries, newest first',
@@ -40,19 +51,17 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
       response: { 200: pageOf(deliverySchema) },
     },
     async handler({ user, query: { destinationId, state, needsAttention, ...page } }) {
-      const { items, next } = await readPage(store, deliveries, user.id, {
-        ...page,
-        where: { state, destinationId },
-        orderBy: needsAttention ? 'attentionSince' : 'createdAt',
-        descending: true,
-      });
+      const mask = await PrivacyMask.load(store, user);
+      const orderBy = needsAttention ? 'attentionSince' : 'createdAt';
+      const query = { ...page, where: { state, destinationId }, orderBy, descending: true } as const;
+      const { items, next } = await readPage(store, deliveries, user.id, query, (one) => !namesHiddenVenue(mask, one));
       return { items: items.map(deliveryJson), next };
     },
   });
 
   api.get('/deliveries/:id', {
     schema: { summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } },
-    handler: async ({ user, params }) => deliveryJson(await store.require(deliveries, user.id, params.id, 'delivery')),
+    handler: async ({ user, params }) => deliveryJson(await requireShown(user, params.id)),
   });
 
   api.post('/deliveries/:id/:action', {
@@ -61,7 +70,10 @@ export const deliveryRecordRoutes: Routes = (api, platform) => {
       params: idParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
       response: { 200: deliverySchema },
     },
-    handler: async ({ user, params }) => deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action)),
+    async handler({ user, params }) {
+      await requireShown(user, params.id);
+      return deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action));
+    },
   });
 
   api.post('/destinations/:id/retry', {

@@ -1,6 +1,6 @@
 import { checkInByHand, correctVisit, deleteVisit } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
-import { requireVisit } from '@sojourn/journal';
+import { requireVisibleVisit } from '@sojourn/journal';
 import { requirePlace } from '@sojourn/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -28,7 +28,7 @@ export const checkinRoutes: Routes = (api, platform) => {
   api.get('/checkins/:id', {
     schema: { summary: 'Read a check-in or other visit', params: idParams, response: { 200: visitSchema } },
     handler: async ({ user, params }) =>
-      oneWithDeliveries(platform, user.id, await requireVisit(store, user.id, params.id)),
+      oneWithDeliveries(platform, user.id, await requireVisibleVisit(store, user, params.id)),
   });
 
   api.patch('/checkins/:id', {

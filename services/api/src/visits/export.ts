@@ -42,7 +42,7 @@ export const exportRoutes: Routes = (api, platform) => {
     },
     async handler({ user, query }, reply) {
       const records: VisitRecord[] = [];
-      const selection = await visitSelection(platform, user.id, query);
+      const selection = await visitSelection(platform, user, query);
       const where = { ...selection.where, status: 'checked-in', origin: { ne: 'trial' } };
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
         records.push(...rows.map(({ value }) => value).filter(selection.isShown));

@@ -1,8 +1,10 @@
+import type { User } from '@sojourn/accounts';
 import { DAY, END_OF_TIME, localDate, WIDEST_OFFSET_MS } from '@sojourn/core/time';
 import type { VisitField, VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { type Store, searchText, type Where } from '@sojourn/store';
+import { PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
 
@@ -49,16 +51,16 @@ function touchesDay({ arrivedAt, leftAt, origin, place }: VisitRecord, day: stri
   return localDate(arrivedAt, place.timeZone) <= day && day <= localDate(endedAt, place.timeZone);
 }
 
-/** One query of the visits, and a test for what no query can tell: the date in each visit's own zone. */
+/** One query of the visits, and a test for what no query can tell: private places, and the date in each visit's zone. */
 export async function visitSelection(
   { store, clock }: StoreAndClock,
-  userId: string,
+  user: User,
   filter: Filter,
 ): Promise<{ where: Where<VisitField>; isShown: (visit: VisitRecord) => boolean }> {
   const { day, placeId, search } = filter;
-  const now = clock.now();
+  const [mask, now] = [await PrivacyMask.load(store, user), clock.now()];
   return {
-    where: { ...visitsMatching({ ...rangeOf(filter), placeId }, now), ...(await visitsNamed(store, userId, search)) },
-    isShown: (visit) => day === undefined || touchesDay(visit, day, now),
+    where: { ...visitsMatching({ ...rangeOf(filter), placeId }, now), ...(await visitsNamed(store, user.id, search)) },
+    isShown: (visit) => !mask.hidesVisit(visit) && (day === undefined || touchesDay(visit, day, now)),
   };
 }

@@ -17,7 +17,7 @@ export const listRoutes: Routes = (api, platform) => {
     api.get(path, {
       schema: { summary, querystring, response: { 200: pageOf(visitSchema) } },
       async handler({ user, query }) {
-        const { where, isShown } = await visitSelection(platform, user.id, query);
+        const { where, isShown } = await visitSelection(platform, user, query);
         const page = { where, orderBy, descending: true, limit: query.limit, cursor: query.cursor };
         const { items, next } = await readPage(platform.store, visits, user.id, page, isShown);
         return { items: await withDeliveries(platform, user.id, items), next };

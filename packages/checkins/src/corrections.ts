@@ -1,13 +1,25 @@
 import type { User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import { planDeliveries } from '@sojourn/delivery';
-import { placeSummary, requireVisit, type VisitRecord, visits } from '@sojourn/journal';
+import {
+  placeSummary,
+  requireVisibleVisit,
+  requireVisit,
+  type VenueChoice,
+  type VisitRecord,
+  visits,
+  withoutSpareSpot,
+} from '@sojourn/journal';
 import { inTransaction, type Platform } from '@sojourn/platform';
-import { InputError } from '@sojourn/runtime/errors';
+import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
+import { keptPlace, resolveVenue } from './stays/new-visit.ts';
 
 export interface Correction {
   place?: Place;
+  venue?: VenueChoice;
+  /** Null removes it. */
+  note?: string | null;
   arrivedAt?: number;
   leftAt?: number;
 }
@@ -20,11 +32,16 @@ export function refuseBackwardVisit({ arrivedAt, leftAt }: Pick<VisitRecord, 'ar
   if (leftAt !== null && leftAt < arrivedAt) throw new InputError('leftAt: is before the arrival', { field: 'leftAt' });
 }
 
-export function corrected(visit: VisitRecord, { place, arrivedAt, leftAt }: Correction): VisitRecord {
-  const given = (['place', 'arrivedAt', 'leftAt'] as const).filter((field) => ({ place, arrivedAt, leftAt })[field]);
+export function corrected(
+  visit: VisitRecord,
+  change: Partial<Pick<VisitRecord, 'place' | 'arrivedAt'>> & { leftAt?: number },
+): VisitRecord {
+  const { place, arrivedAt, leftAt } = change;
+  const given = (['place', 'arrivedAt', 'leftAt'] as const).filter((field) => change[field] !== undefined);
+  if (given.length === 0) return visit;
   const after: VisitRecord = {
     ...visit,
-    ...(place && { place: placeSummary(place), logOnly: visit.logOnly || place.mode === 'log' }),
+    ...(place && { place }),
     ...(arrivedAt !== undefined && { arrivedAt }),
     ...(leftAt !== undefined && { leftAt, leftUncertain: false }),
     corrected: [...new Set([...(visit.corrected ?? []), ...given])],
@@ -38,15 +55,28 @@ export async function correctVisit(
   platform: Platform,
   user: User,
   visitId: string,
-  correction: Correction,
+  { place, venue: choice, note, ...times }: Correction,
 ): Promise<VisitRecord> {
-  if (correction.place) refusePrivatePlace(correction.place);
+  if (place) refusePrivatePlace(place);
+  const seen = await requireVisibleVisit(platform.store, user, visitId);
+  const venue = choice && (await resolveVenue(platform, user, seen.spot ?? seen.place, choice));
   return inTransaction(platform, async (transaction) => {
-    const before = await requireVisit(transaction.store, user.id, visitId);
-    const visit = corrected(before, correction);
-    await transaction.store.put(visits, user.id, visitId, visit);
+    const { store, clock } = transaction;
+    const before = await requireVisit(store, user.id, visitId);
+    if (before.status !== 'checked-in' && (venue || before.spot))
+      throw new ConflictError('This is not a check-in. Where it still asks, answer it first.');
+    const movedTo = venue ? await keptPlace(store, user.id, venue) : place && placeSummary(place);
+    const moved = corrected(before, { place: movedTo, ...times });
+    const visit = {
+      ...withoutSpareSpot(moved),
+      logOnly: before.logOnly || place?.mode === 'log',
+      ...(note !== undefined && { note: note ?? undefined }),
+      // Choosing the venue is the user's yes to it.
+      ...(venue && { confirmedAt: before.confirmedAt ?? clock.now() }),
+    };
+    await store.put(visits, user.id, visitId, visit);
     if (visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
-    await reviseCheckin(transaction, user, before, visit);
+    if (moved !== before) await reviseCheckin(transaction, user, before, visit);
     return visit;
   });
 }

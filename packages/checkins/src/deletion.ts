@@ -7,6 +7,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { corrected } from './corrections.ts';
 import { reviseCheckin } from './revision.ts';
+import { asksAboutStay, dropQuestion } from './stays/questions.ts';
 import { forgetVenueOf } from './unvisited-venues.ts';
 
 const VISITS_AT_ONCE = 100;
@@ -40,6 +41,7 @@ export function deleteVisit(platform: Platform, user: User, id: string, options:
     const visit = await getVisit(transaction.store, user.id, id);
     if (!visit && !(await isKnownVisit(transaction.store, user.id, id))) throw new NotFoundError('check-in');
     if (!visit) return;
+    if (asksAboutStay(visit)) return dropQuestion(transaction, user.id, visit);
     await remove(transaction, user.id, visit, options);
     await reviseCheckin(transaction, user, visit);
     if (visit.place.kind) await forgetVenueOf(transaction.store, user.id, visit);

@@ -11,6 +11,8 @@ import { editState, trackForUpdate } from '@sojourn/tracking';
 import { refuseBackwardVisit, refusePrivatePlace } from './corrections.ts';
 import { answerQuestion, isOpenQuestion } from './questions.ts';
 import { recordVisit } from './record-events.ts';
+import { venueVisitAt } from './stays/at-places.ts';
+import { alreadyThere } from './stays/questions.ts';
 
 /** Arrivals at one place within this time count as the same one, as when a button is pressed twice. */
 const SAME_ARRIVAL_MS = 15 * MINUTE;
@@ -35,11 +37,11 @@ export async function checkInByHand(
   platform: Platform,
   user: User,
   place: Place,
-  when: { arrivedAt?: number; leftAt?: number },
+  when: { arrivedAt?: number; leftAt?: number; note?: string },
 ): Promise<VisitRecord> {
   const { store, clock } = platform;
   const now = clock.now();
-  const { arrivedAt = now, leftAt = null } = when;
+  const { arrivedAt = now, leftAt = null, note } = when;
   refusePrivatePlace(place);
   refuseBackwardVisit({ arrivedAt, leftAt });
   const rules = await loadRules(store, user);
@@ -57,11 +59,13 @@ export async function checkInByHand(
     const track = await trackForUpdate(transaction, user.id);
     const same = await findSameVisit(transaction, user.id, place.id, arrivedAt);
     if (same) return same;
+    const atVenue = await venueVisitAt(transaction, user.id, place, { from: arrivedAt, to: leftAt ?? arrivedAt });
+    if (atVenue) throw alreadyThere(atVenue);
     editState(track, rules, manualCheckin(decided.id, { placeId: place.id, arrivedAt, leftAt }));
-    await recordVisit({ transaction, user, track }, { ...record, origin: 'manual', device: null, leftAt });
+    await recordVisit({ transaction, user, track }, { ...record, origin: 'manual', device: null, leftAt, note });
     return undefined;
   });
   if (!existing) return requireVisit(store, user.id, record.id);
-  if (existing.status === 'asking') return answerQuestion(platform, user.id, existing.id, { yes: true });
+  if (existing.status === 'asking') return answerQuestion(platform, user.id, existing.id, { yes: true, note });
   throw new ConflictError(`You are already checked in there at that time, as number ${existing.number}.`);
 }

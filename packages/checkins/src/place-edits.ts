@@ -10,7 +10,7 @@ import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { Store } from '@sojourn/store';
 import { noteChangedRules } from '@sojourn/tracking';
 import { forgetLookUps } from '@sojourn/venues';
-import { closePrivateQuestions } from './questions.ts';
+import { closeStaleQuestions } from './questions.ts';
 import { finishTakeover, scheduleTakeover } from './takeovers/takeovers.ts';
 
 interface Written {
@@ -36,7 +36,7 @@ export async function changePlaces(
     const user = await changeUser(transaction.store, userId, (same) => same);
     const { places: written, reshaped, venueId } = await write(transaction.store, user);
     await noteChangedRules(transaction, userId);
-    await closePrivateQuestions(transaction, user);
+    await closeStaleQuestions(transaction, user);
     if (reshaped.some(({ mode }) => mode === 'private')) await forgetLookUps(transaction.store, userId);
     return { written, takeover: await scheduleTakeover(transaction, userId, reshaped, venueId) };
   });

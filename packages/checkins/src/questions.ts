@@ -2,11 +2,21 @@ import { getUser, requireUser, type User } from '@sojourn/accounts';
 import { placesNear } from '@sojourn/core/detection';
 import { metresOutside } from '@sojourn/core/geo';
 import { planDeliveries } from '@sojourn/delivery';
-import { getVisit, requireVisit, type VisitRecord, visits } from '@sojourn/journal';
+import {
+  deletedVisits,
+  getVisit,
+  requireVisibleVisit,
+  type VenueChoice,
+  type VisitRecord,
+  visits,
+} from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { maskedBatches, PrivacyMask, trackForUpdate } from '@sojourn/tracking';
 import { reviseCheckin } from './revision.ts';
+import { type ChosenVenue, resolveVenue } from './stays/new-visit.ts';
+import { asksAboutStay, confirmVenue, dropQuestion, hasLostItsStay } from './stays/questions.ts';
 
 const EXPIRED_AT_ONCE = 500;
 
@@ -38,34 +48,61 @@ async function close(
 ): Promise<void> {
   const visit = await getVisit(transaction.store, user.id, visitId);
   if (visit?.status !== 'asking') return;
+  if (asksAboutStay(visit)) return dropQuestion(transaction, user.id, visit);
   await transaction.store.put(visits, user.id, visitId, { ...visit, status });
   await reviseCheckin(transaction, user, visit);
 }
 
-/** Closes the open questions about stays that now lie in a private place. */
-export async function closePrivateQuestions(transaction: InTransaction, user: User): Promise<void> {
+/** A question about a place ends only once that is private. */
+async function isStale(transaction: InTransaction, user: User, question: VisitRecord): Promise<boolean> {
   const { store } = transaction;
-  const open = await store.list(visits, user.id, { orderBy: 'dueAt' });
-  if (open.length === 0) return;
-  const mask = await PrivacyMask.load(store, user);
-  for (const { id, value } of open)
-    if (await isPrivateVisit(transaction, mask, value)) await close(transaction, user, id, 'expired');
+  return asksAboutStay(question)
+    ? hasLostItsStay(transaction, user.id, await loadRules(store, user), question)
+    : isPrivateVisit(transaction, await PrivacyMask.load(store, user), question);
 }
 
-async function confirm(transaction: InTransaction, user: User, visitId: string): Promise<void> {
+/** Closes the open questions to which a yes would now be wrong. Call it with any change to places or stays. */
+export async function closeStaleQuestions(transaction: InTransaction, user: User): Promise<void> {
+  for (const { id, value } of await transaction.store.list(visits, user.id, { orderBy: 'dueAt' }))
+    if (await isStale(transaction, user, value)) await close(transaction, user, id, 'expired');
+}
+
+/** The venue that the answer means, where the visit is or may be at one. */
+async function venueOf(
+  platform: Platform,
+  user: User,
+  { place, spot = place, status }: VisitRecord,
+  choice?: VenueChoice,
+): Promise<ChosenVenue | undefined> {
+  if (!choice && !place.kind) return undefined;
+  // A check-in's venue is settled, and need not be found again.
+  if (!choice && status !== 'asking') return place;
+  const venue = await resolveVenue(platform, user, spot, choice ?? { id: place.id });
+  if (!place.kind) throw new ConflictError('This is about one of your places. Check in, and then correct it.');
+  return venue;
+}
+
+async function confirm(
+  transaction: InTransaction,
+  user: User,
+  visitId: string,
+  { venue, note }: { venue?: ChosenVenue; note?: string },
+): Promise<void> {
   const { store } = transaction;
-  const [asked, confirmedAt] = [await requireVisit(store, user.id, visitId), transaction.clock.now()];
-  if (!isOpenQuestion(asked, confirmedAt)) return;
-  if (await isPrivateVisit(transaction, await PrivacyMask.load(store, user), asked))
-    return close(transaction, user, visitId, 'expired');
   const track = await trackForUpdate(transaction, user.id);
-  const visit: VisitRecord = { ...asked, status: 'checked-in', number: ++track.lastNumber, confirmedAt };
+  const [asked, confirmedAt] = [await getVisit(store, user.id, visitId), transaction.clock.now()];
+  if (!asked) return;
+  if (asked.status === 'asking') {
+    if (!isOpenQuestion(asked, confirmedAt) || (await isStale(transaction, user, asked)))
+      return close(transaction, user, visitId, 'expired');
+  } else if (!venue || asked.number === null) {
+    return;
+  }
+  if (venue) return void (await confirmVenue(transaction, user, asked, venue, note));
+  const visit: VisitRecord = { ...asked, status: 'checked-in', number: ++track.lastNumber, confirmedAt, note };
   await store.put(visits, user.id, visitId, visit);
   await planDeliveries(transaction, user, visit, 'arrival');
 }
-
-/** A venue by its id, as a guess gives it, or one that the user has typed in. */
-export type VenueChoice = { id: string } | { name: string; category?: string };
 
 export interface Answer {
   yes: boolean;
@@ -74,18 +111,31 @@ export interface Answer {
   note?: string;
 }
 
-/** A yes makes the visit a check-in, with the next number. The same answer twice is harmless. */
+const CLOSED = 'This question is closed. You can still check in at the stay on Timeline, if it shows there.';
+
+/**
+ * A yes makes the visit a check-in, with the next number. It also confirms an automatic check-in at a venue. The same
+ * answer twice is harmless.
+ */
 export async function answerQuestion(
   platform: Platform,
   userId: string,
   visitId: string,
-  { yes }: Answer,
+  { yes, venue: choice, note }: Answer,
 ): Promise<VisitRecord> {
-  const user = await requireUser(platform.store, userId);
+  const { store } = platform;
+  const user = await requireUser(store, userId);
+  const tombstone = await store.get(deletedVisits, userId, visitId);
+  // A deleted check-in leaves its times, and a closed question about a stay does not.
+  if (tombstone && tombstone.to === undefined) throw new ConflictError(CLOSED);
+  const asked = await requireVisibleVisit(store, user, visitId);
+  const venue = yes ? await venueOf(platform, user, asked, choice) : undefined;
   await inTransaction(platform, (transaction) =>
-    yes ? confirm(transaction, user, visitId) : close(transaction, user, visitId, 'declined'),
+    yes ? confirm(transaction, user, visitId, { venue, note }) : close(transaction, user, visitId, 'declined'),
   );
-  const visit = await requireVisit(platform.store, userId, visitId);
+  const visit = await getVisit(store, userId, visitId);
+  if (!visit && !yes) return { ...asked, status: 'declined' };
+  if (!visit) throw new ConflictError(CLOSED);
   if (yes === (visit.status === 'checked-in')) return visit;
   if (visit.status === 'checked-in') throw new ConflictError('This is already a check-in. Delete it to take it back.');
   const reason = visit.status === 'declined' ? 'was already answered with no' : 'has expired';

@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import type { Decision, Departure, NearMiss, Rules } from '@sojourn/core/detection';
+import type { Decision, Departure, NearMiss, Rules, Visit } from '@sojourn/core/detection';
 import { placeById } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import { addNotice, dismissDeviceNotices, notifyUser, planDeliveries } from '@sojourn/delivery';
@@ -19,6 +19,9 @@ import type { InTransaction } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { Track } from '@sojourn/tracking';
 import { addToRuns, nearMisses, retained } from '@sojourn/tracking';
+import { noteStaying } from './stays/announce.ts';
+import { leavePlace, venueVisitAt } from './stays/at-places.ts';
+import { cutVisits, fitVisits } from './stays/times.ts';
 
 /** The transaction of one user's inputs, with what it has read. `track` is changed in place. */
 export interface UserContext {
@@ -44,9 +47,18 @@ export async function recordVisit(
   await planDeliveries(transaction, user, visit, visit.status === 'asking' ? 'question' : 'arrival');
 }
 
+/** A stay that is checked in at a venue already keeps that check-in, which then lasts until the place is left. */
+async function recordArrival(context: UserContext, found: Visit): Promise<void> {
+  const { transaction, user, rules, now } = context;
+  const place = placeById(rules, found.placeId);
+  if (!place || (await venueVisitAt(transaction, user.id, place, { from: found.arrivedAt, to: found.dwellEndedAt })))
+    return;
+  await recordVisit(context, newVisitRecord(user.id, found, place, now));
+}
+
 async function recordDeparture(
-  { transaction, user }: UserContext,
-  { visitId, leftAt, uncertain }: Departure,
+  { transaction, user, rules }: UserContext,
+  { visitId, placeId, leftAt, uncertain }: Departure,
 ): Promise<void> {
   const { store } = transaction;
   const id = visitIdOf(user.id, visitId);
@@ -60,6 +72,8 @@ async function recordDeparture(
   await store.update(deletedVisits, user.id, id, (deleted) =>
     deleted?.to === undefined ? undefined : { ...deleted, to: Math.max(deleted.to, leftAt) },
   );
+  const place = placeById(rules, placeId);
+  if (place) await leavePlace(transaction, user, place, { leftAt, uncertain });
 }
 
 /** A suggested polygon is stored empty. Readers compute it from the place's current outline. */
@@ -96,13 +110,11 @@ async function recordRightClock({ transaction, user, track }: UserContext, devic
 }
 
 async function record(context: UserContext, decision: Decision): Promise<void> {
-  const { transaction, user, rules, track, now } = context;
+  const { transaction, user, track } = context;
   const isKept = (time: number): boolean => user.historyDays > 0 && time >= (track.keptFrom ?? 0);
   switch (decision.kind) {
-    case 'arrival': {
-      const place = placeById(rules, decision.visit.placeId);
-      return place && recordVisit(context, newVisitRecord(user.id, decision.visit, place, now));
-    }
+    case 'arrival':
+      return recordArrival(context, decision.visit);
     case 'departure':
       return recordDeparture(context, decision);
     case 'keep':
@@ -111,10 +123,12 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
     case 'near-miss':
       return isKept(decision.nearMiss.to) ? recordNearMiss(context, decision.nearMiss) : undefined;
     case 'staying':
-      return;
+      return noteStaying(transaction, user.id, decision);
     case 'stay':
+      await fitVisits(transaction, user, decision.stay);
       return isStayKept(user, track, decision.stay) ? recordStay(transaction.store, user, decision.stay) : undefined;
     case 'clear-stays':
+      await cutVisits(transaction, user, decision);
       return clearStays(transaction.store, user.id, decision);
     case 'set-aside':
       return recordSetAside(context, decision);

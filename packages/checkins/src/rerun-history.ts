@@ -5,6 +5,7 @@ import { deletedDuring, timeOfVisit, type VisitRecord, visits } from '@sojourn/j
 import { keptFixBatches } from '@sojourn/tracking';
 import type { UserContext } from './record-events.ts';
 import { startsCooldown } from './revision.ts';
+import { isElsewhere } from './stays/same-stay.ts';
 
 /** A longer backlog is rerun in steps, so that other users wait for only a few tens of milliseconds. */
 const FIXES_PER_STEP = 10_000;
@@ -42,7 +43,7 @@ async function readVisits(
   const found = await store.valuesWithUnsaved(visits, user.id, { where, orderBy: 'arrivedAt' });
   const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
   return found
-    .flatMap((visit) => (visit.origin === 'trial' ? [] : asRecorded(visit, rules)))
+    .flatMap((visit) => (visit.origin === 'trial' || isElsewhere(visit) ? [] : asRecorded(visit, rules)))
     .filter((visit) => affectsRange(range, visit, rules))
     .concat(deleted);
 }

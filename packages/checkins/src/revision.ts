@@ -4,6 +4,7 @@ import type { VisitRecord } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { InTransaction } from '@sojourn/platform';
 import { editState, trackForUpdate } from '@sojourn/tracking';
+import { isElsewhere } from './stays/same-stay.ts';
 
 /**
  * Whether the visit starts its place's cooldown. An open question does, or two questions could both be confirmed within
@@ -26,6 +27,9 @@ export async function reviseCheckin(
   after?: VisitRecord,
 ): Promise<void> {
   if (before.origin === 'trial') return;
+  // Detection follows this as a stay, which a remembered visit would cut short.
+  const isStay = before.spot ? before.leftAt === null || isElsewhere(after ?? before) : isElsewhere(before) && !after;
+  if (isStay) return;
   const rules = await loadRules(transaction.store, user);
   editState(await trackForUpdate(transaction, user.id), rules, {
     kind: 'revised',

@@ -9,9 +9,10 @@ export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
 export { canUndo, type ImportJob, importJobs, importTables } from './imports/tables.ts';
 export { undoImport } from './imports/undo.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';
+export { isCovered, isVisitOfStay, SAME_SPOT_METRES } from './stays/covered.ts';
 export { deleteStay } from './stays/delete.ts';
-export { requireStay, unstoredStays, type VisibleStay, visibleStays } from './stays/read.ts';
-export { clearStays, isStayKept, recordStay } from './stays/record.ts';
+export { momentOfStay, requireStay, unstoredStays, type VisibleStay, visibleStays } from './stays/read.ts';
+export { clearStays, isStayKept, recordStay, storedDuring } from './stays/record.ts';
 export {
   deletedVisits,
   VISIT_ORIGINS,
@@ -28,8 +29,10 @@ export {
   isGuessed,
   newVisitRecord,
   placeSummary,
+  QUESTION_OPEN_MS,
   requireVisibleVisit,
   requireVisit,
   timeOfVisit,
   venueSummary,
+  withoutSpareSpot,
 } from './visits.ts';

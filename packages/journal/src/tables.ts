@@ -104,7 +104,7 @@ export const visits: Table<VisitRecord, Derived> = {
   },
   derived: {
     placeId: ({ place }) => place.id,
-    searchText: ({ place }) => searchText(place.name),
+    searchText: ({ place, note }) => searchText(note ? `${place.name}\n${note}` : place.name),
     // Without a departure, a detected visit is ongoing, and any other counts as ending at its arrival.
     endsAt: ({ leftAt, origin, arrivedAt }) => leftAt ?? (origin === 'detected' ? END_OF_TIME : arrivedAt),
     // When an open question expires.

@@ -9,7 +9,7 @@ import type { OwnVenue } from '@sojourn/venues';
 import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */
-const QUESTION_OPEN_MS = 6 * HOUR;
+export const QUESTION_OPEN_MS = 6 * HOUR;
 
 /** With no departure, a detected visit is still going on, and a check-in by hand stands for the minutes after it. */
 export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: number): TimeRange {
@@ -20,6 +20,11 @@ export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: num
 /** A check-in at a venue that Sojourn was sure of, to which the user has not said yes. */
 export function isGuessed({ place, number, origin, confirmedAt }: VisitRecord): boolean {
   return place.kind === 'venue' && number !== null && origin === 'detected' && confirmedAt === undefined;
+}
+
+/** No private place hides a visit to a place, so that keeps the person's position only until its stay has ended. */
+export function withoutSpareSpot(visit: VisitRecord): VisitRecord {
+  return visit.place.kind || visit.leftAt === null ? visit : { ...visit, spot: undefined };
 }
 
 export function placeSummary({ id, name, lat, lon, timeZone }: Place): VisitRecord['place'] {

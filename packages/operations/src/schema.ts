@@ -1,5 +1,5 @@
 import { accountTables, userTables } from '@sojourn/accounts';
-import { takeovers } from '@sojourn/checkins';
+import { stayTasks, takeovers } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
@@ -35,6 +35,7 @@ export const ALL_TABLES: AnyTable[] = [
   journalHeads,
   visits,
   deletedVisits,
+  stayTasks,
   ...historyTables,
   ...deliveryTables,
   ...importTables,

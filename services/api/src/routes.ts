@@ -48,6 +48,7 @@ import { nowRoutes } from './visits/now.ts';
 import { pauseRoutes } from './visits/pause.ts';
 import { questionRoutes } from './visits/questions.ts';
 import { trialRoutes } from './visits/trials.ts';
+import { stayCheckinRoutes } from './visits/venues.ts';
 
 /** By the tag under which the OpenAPI document lists them. */
 export const ROUTES: Record<string, Routes[]> = {
@@ -56,7 +57,7 @@ export const ROUTES: Record<string, Routes[]> = {
   places: [placeCrudRoutes, bulkRoutes, placeFromVenueRoutes],
   devices: [deviceCrudRoutes, phoneAppRoutes],
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
-  'check-ins': [listRoutes, exportRoutes, checkinRoutes, trialRoutes],
+  'check-ins': [listRoutes, exportRoutes, checkinRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
   timeline: [timelineRoutes, stayRoutes],
   now: [nowRoutes, pauseRoutes],

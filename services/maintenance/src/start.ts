@@ -1,4 +1,4 @@
-import { expireQuestions, finishDueTakeovers } from '@sojourn/checkins';
+import { expireQuestions, finishDueTakeovers, settleStayTasks } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
@@ -32,6 +32,7 @@ function jobsOf(platform: Platform): Job[] {
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
     { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
     { name: 'Freeing the catalogue’s space', everyMs: MINUTE, run: (now) => sweepCatalogue(database, now) },
+    { name: 'Asking about stays', everyMs: 2 * SECOND, run: () => settleStayTasks(platform, platform.clock.now()) },
     {
       name: 'Finishing removals',
       everyMs: 20 * SECOND,

@@ -15,6 +15,7 @@ import {
   type Place,
   type Position,
   reachMetres,
+  type Shape,
 } from '@sojourn/core/geo';
 import { placeSummary, timeOfVisit, turnStayIntoVisit, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
@@ -29,7 +30,7 @@ const STAYS_A_TRANSACTION = 100;
 type FoundStay = Stay & { id: string };
 
 /** The stays in one box around all the places. */
-function inBoxAround(around: Place[]): Query<'lat' | 'lon'> {
+export function inBoxAround(around: Shape[]): Query<'lat' | 'lon'> {
   let [south, north, west, east] = [90, -90, 180, -180];
   for (const place of around) {
     // The margin covers the few parts in a thousand by which a degree's length varies.

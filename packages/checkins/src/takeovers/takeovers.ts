@@ -1,6 +1,6 @@
 import type { Place } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
-import { changeVisit, placeSummary, type VisitRecord, visits } from '@sojourn/journal';
+import { changeVisit, placeSummary, type VisitRecord, visits, withoutSpareSpot } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -45,7 +45,7 @@ async function takeOverVisits(store: Store, userId: string, venueId: string, pla
   const mask = await PrivacyMask.find(store, userId);
   const moved = (visit: VisitRecord): VisitRecord | undefined =>
     visit.place.id === venueId && visit.status === 'checked-in' && mask && !mask.hidesVisit(visit)
-      ? { ...visit, place: placeSummary(place), spot: undefined }
+      ? withoutSpareSpot({ ...visit, place: placeSummary(place) })
       : undefined;
   const query = { where: { placeId: venueId }, orderBy: 'arrivedAt', limit: VISITS_A_TRANSACTION } as const;
   for await (const rows of store.pages(visits, userId, query)) {

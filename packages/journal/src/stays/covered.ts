@@ -8,8 +8,27 @@ import { type VisitRecord, visits } from '../tables.ts';
 /** A file's check-in from further off than this was made elsewhere, whatever its time. */
 const SAME_VENUE_METRES = 250;
 
-function covers({ status, origin, place, arrivedAt, leftAt }: VisitRecord, stay: Stay): boolean {
+/** As far as a stay reaches from its centre. */
+export const SAME_SPOT_METRES = 100;
+
+/** Whether the visit or question was made of this stay, or is a check-in with no end that was made during it. */
+export function isVisitOfStay(visit: VisitRecord, stay: Stay): boolean {
+  const { origin, place, spot, arrivedAt, dwellEndedAt, leftAt } = visit;
+  const isNear = spot
+    ? Math.min(distanceMetres(spot, stay), distanceMetres(place, stay)) <= SAME_SPOT_METRES
+    : place.kind === 'venue' &&
+      origin === 'imported' &&
+      leftAt === null &&
+      distanceMetres(place, stay) <= SAME_VENUE_METRES;
+  // An open visit claims only its start, or a later stay at that spot would pass for the same one.
+  const until = leftAt ?? (origin === 'detected' ? dwellEndedAt : arrivedAt + REPORTED_WITHIN_MS);
+  return isNear && stay.from <= until && stay.to >= Math.min(arrivedAt, dwellEndedAt);
+}
+
+function covers(visit: VisitRecord, stay: Stay): boolean {
+  const { status, origin, place, spot, arrivedAt, leftAt } = visit;
   if (status !== 'checked-in' || origin === 'trial') return false;
+  if (spot && (leftAt === null || isVisitOfStay(visit, stay))) return isVisitOfStay(visit, stay);
   const time: TimeRange = { from: arrivedAt, to: leftAt ?? arrivedAt + REPORTED_WITHIN_MS };
   const namesIt = place.kind === 'venue' && (origin !== 'imported' || distanceMetres(place, stay) <= SAME_VENUE_METRES);
   if (namesIt) return isVisitAtTime(stay, time);

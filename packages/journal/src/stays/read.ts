@@ -79,10 +79,15 @@ export async function visibleStays(
   return found.sort((a, b) => (earliestFirst ? a.from - b.from : b.from - a.from)).slice(0, limit);
 }
 
+/** A moment within the stay that has, or had, this id. */
+export function momentOfStay(id: string): number | undefined {
+  return /^\d{15}$/.test(id) ? Number(id) + START_MOVES_MS : undefined;
+}
+
 /** Also finds the stay under way, and one whose start late fixes have moved since its id was given out. */
 export async function requireStay(context: StoreAndClock, user: User, id: string): Promise<VisibleStay> {
-  const within = Number(id) + START_MOVES_MS;
-  const found = /^\d{15}$/.test(id) ? await visibleStays(context, user, { from: within, to: within }) : [];
+  const within = momentOfStay(id);
+  const found = within === undefined ? [] : await visibleStays(context, user, { from: within, to: within });
   const stay = found.find((one) => one.id === id) ?? found[0];
   if (!stay) throw new NotFoundError('stay');
   return stay;

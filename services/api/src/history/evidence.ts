@@ -1,4 +1,4 @@
-import { startsCooldown } from '@sojourn/checkins';
+import { isElsewhere, startsCooldown } from '@sojourn/checkins';
 import type { Evidence, StoredVisit } from '@sojourn/core/analysis';
 import type { Rules } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
@@ -50,7 +50,7 @@ export async function readEvidence(
     }),
   ]);
   const distinct = new Map([...during, ...around].map((visit) => [visit.id, visit]));
-  const real = [...distinct.values()].filter(({ origin }) => origin !== 'trial');
+  const real = [...distinct.values()].filter((visit) => visit.origin !== 'trial' && !isElsewhere(visit));
   const declined = real.filter(({ status }) => status === 'declined');
   return {
     fixes,

@@ -1,4 +1,6 @@
+import { closeStaleQuestions } from '@sojourn/checkins';
 import { deleteStay, requireStay, visibleStays } from '@sojourn/journal';
+import { inTransaction } from '@sojourn/platform';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readCursor, writeCursor } from '../http/paging.ts';
@@ -45,7 +47,10 @@ export const stayRoutes: Routes = (api, platform) => {
   api.delete('/stays/:id', {
     schema: { summary: 'Delete a stay. No upload or import brings it back', params: idParams, response: noContent },
     async handler({ user, params }) {
-      await deleteStay(platform, user, params.id);
+      await inTransaction(platform, async (transaction) => {
+        await deleteStay(transaction, user, params.id);
+        await closeStaleQuestions(transaction, user);
+      });
     },
   });
 };

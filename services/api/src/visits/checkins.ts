@@ -1,11 +1,22 @@
-import { checkInByHand, correctVisit, deleteVisit } from '@sojourn/checkins';
+import { checkInByHand, checkInHere, correctVisit, deleteVisit } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
 import { requireVisibleVisit } from '@sojourn/journal';
-import { requirePlace } from '@sojourn/places';
+import { latitude, longitude, requirePlace } from '@sojourn/places';
+import { InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, idParams, noContent, timeIn } from '../http/schemas.ts';
+import { note, noteText, venueChoice } from './schemas.ts';
 import { oneWithDeliveries, visitSchema } from './views.ts';
+
+function fault(field: string, words: string): InputError {
+  return new InputError(`${field}: ${words}`, { field });
+}
+
+function refuseAny(fields: Record<string, unknown>, words: string): void {
+  const given = Object.keys(fields).find((field) => fields[field] !== undefined);
+  if (given) throw fault(given, words);
+}
 
 export const checkinRoutes: Routes = (api, platform) => {
   const { store, clock } = platform;
@@ -15,13 +26,28 @@ export const checkinRoutes: Routes = (api, platform) => {
 
   api.post('/checkins', {
     schema: {
-      summary: 'Check in by hand, now or at an earlier time',
-      body: z.strictObject({ placeId: id, ...times }),
+      summary: 'Check in by hand: at a place, now or earlier, or at a venue from where you are now',
+      body: z.strictObject({
+        placeId: id.optional(),
+        ...times,
+        venue: venueChoice.optional(),
+        lat: latitude.optional(),
+        lon: longitude.optional(),
+        note,
+      }),
       response: { 201: visitSchema },
     },
-    async handler({ user, body: { placeId, ...when } }) {
-      const visit = await checkInByHand(platform, user, await requirePlace(store, user.id, placeId), when);
-      return await oneWithDeliveries(platform, user.id, visit);
+    async handler({ user, body: { placeId, venue, lat, lon, note, ...when } }) {
+      if (!venue) {
+        if (placeId === undefined) throw fault('placeId', 'is required, unless you give a venue');
+        refuseAny({ lat, lon }, 'goes only with a venue');
+        const place = await requirePlace(store, user.id, placeId);
+        return oneWithDeliveries(platform, user.id, await checkInByHand(platform, user, place, { ...when, note }));
+      }
+      refuseAny({ placeId, ...when }, 'does not go with a venue');
+      if (lat === undefined || lon === undefined)
+        throw fault(lat === undefined ? 'lat' : 'lon', 'is required with a venue');
+      return oneWithDeliveries(platform, user.id, await checkInHere(platform, user, { lat, lon }, { venue, note }));
     },
   });
 
@@ -33,16 +59,26 @@ export const checkinRoutes: Routes = (api, platform) => {
 
   api.patch('/checkins/:id', {
     schema: {
-      summary: 'Correct the place or the times',
+      summary: 'Correct the place, the venue, the times or the note',
       params: idParams,
       body: z
-        .strictObject({ placeId: id.optional(), ...times })
-        .refine((body) => Object.keys(body).length > 0, 'needs placeId, arrivedAt or leftAt'),
+        .strictObject({
+          placeId: id.optional(),
+          venue: venueChoice.optional(),
+          ...times,
+          note: noteText
+            .nullable()
+            .transform((text) => text || null)
+            .optional()
+            .describe('Null or empty removes it.'),
+        })
+        .refine((body) => Object.keys(body).length > 0, 'needs placeId, venue, arrivedAt, leftAt or note'),
       response: { 200: visitSchema },
     },
-    async handler({ user, params, body: { placeId, ...when } }) {
+    async handler({ user, params, body: { placeId, ...change } }) {
+      if (change.venue) refuseAny({ placeId }, 'does not go with a venue');
       const place = placeId === undefined ? undefined : await requirePlace(store, user.id, placeId);
-      return oneWithDeliveries(platform, user.id, await correctVisit(platform, user, params.id, { place, ...when }));
+      return oneWithDeliveries(platform, user.id, await correctVisit(platform, user, params.id, { place, ...change }));
     },
   });
 

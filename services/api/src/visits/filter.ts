@@ -5,6 +5,7 @@ import { places } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { type Store, searchText, type Where } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
+import { ownVenues } from '@sojourn/venues';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
 
@@ -15,8 +16,8 @@ export const visitFilter = z.object({
     .date({ error: 'must be a date such as 2026-03-04' })
     .optional()
     .describe('Only visits that touch this date, each in its own place’s zone.'),
-  placeId: id.optional(),
-  search: z.string().max(200).optional().describe('Part of the place’s name, then or now, in any letter case.'),
+  placeId: id.optional().describe('Of a place or a venue.'),
+  search: z.string().max(200).optional().describe('Part of the note, or of the name then or now, in any letter case.'),
 });
 
 type Filter = z.infer<typeof visitFilter>;
@@ -30,11 +31,12 @@ export function visitsMatching(
   return { placeId, arrivedAt: { lt: to }, endsAt: { gte: from, lt: isAhead ? END_OF_TIME : undefined } };
 }
 
-/** A visit holds the name that its place had at the time, so today's names are looked up among the places. */
+/** A visit holds the name that its place had at the time, so today's names are looked up among places and venues. */
 async function visitsNamed(store: Store, userId: string, search = ''): Promise<Where<VisitField>> {
   const contains = searchText(search);
   if (!contains) return {};
-  const named = (await store.all(places, userId)).filter(({ name }) => searchText(name).includes(contains));
+  const known = await Promise.all([store.all(places, userId), store.all(ownVenues, userId)]);
+  const named = known.flat().filter(({ name }) => searchText(name).includes(contains));
   const byOldName = { searchText: { contains } };
   return named.length === 0 ? byOldName : { or: [byOldName, { placeId: { in: named.map((place) => place.id) } }] };
 }
@@ -51,16 +53,17 @@ function touchesDay({ arrivedAt, leftAt, origin, place }: VisitRecord, day: stri
   return localDate(arrivedAt, place.timeZone) <= day && day <= localDate(endedAt, place.timeZone);
 }
 
-/** One query of the visits, and a test for what no query can tell: private places, and the date in each visit's zone. */
+/** One query of the visits, and a test for what no query can tell: what is private, and each visit's own date. */
 export async function visitSelection(
   { store, clock }: StoreAndClock,
   user: User,
   filter: Filter,
 ): Promise<{ where: Where<VisitField>; isShown: (visit: VisitRecord) => boolean }> {
   const { day, placeId, search } = filter;
-  const [mask, now] = [await PrivacyMask.load(store, user), clock.now()];
+  const now = clock.now();
+  const [named, mask] = await Promise.all([visitsNamed(store, user.id, search), PrivacyMask.load(store, user)]);
   return {
-    where: { ...visitsMatching({ ...rangeOf(filter), placeId }, now), ...(await visitsNamed(store, user.id, search)) },
+    where: { ...visitsMatching({ ...rangeOf(filter), placeId }, now), ...named },
     isShown: (visit) => !mask.hidesVisit(visit) && (day === undefined || touchesDay(visit, day, now)),
   };
 }

@@ -3,6 +3,7 @@ import { visits } from '@sojourn/journal';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf } from '../http/schemas.ts';
+import { note, venueChoice } from './schemas.ts';
 import { oneWithDeliveries, visitSchema, withDeliveries } from './views.ts';
 
 const MOST_QUESTIONS = 200;
@@ -19,9 +20,9 @@ export const questionRoutes: Routes = (api, platform) => {
 
   api.post('/questions/:id/answer', {
     schema: {
-      summary: 'Answer yes, which checks in, or no',
+      summary: 'Answer yes, which checks in, or no. A yes also confirms an automatic check-in at a venue',
       params: idParams,
-      body: z.strictObject({ yes: z.boolean() }),
+      body: z.strictObject({ yes: z.boolean(), venue: venueChoice.optional(), note }),
       response: { 200: visitSchema },
     },
     handler: async ({ user, params, body }) =>

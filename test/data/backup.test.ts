@@ -11,7 +11,7 @@ import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 const folder = mkdtempSync(join(tmpdir(), 'sojourn-backup-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const ANSWERS = ['places', 'destinations', 'checkins', 'visits', 'history/settings'];
+const ANSWERS = ['places', 'destinations', 'checkins', 'visits', 'history/settings', 'journal/settings'];
 const answersOf = (api) => Promise.all(ANSWERS.map((path) => api.get(path)));
 const checkinsOf = (api, count) =>
   until(`${count} delivered check-ins`, async () => {
@@ -36,6 +36,7 @@ describeBackends('backup and restore', (backend) => {
     const user = await first.addUser();
     for (const metres of [0, 3000, 6000]) await user.post('places', { name: `At ${metres}`, ...east(metres) });
     await user.post('destinations', { kind: 'webhook', url: receiver.url });
+    await user.patch('journal/settings', { keep: true });
     const phone = await pairPhone(user, first.url);
     const fixes = outing([
       [8, 0],

@@ -1,12 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { createUser } from '@sojourn/accounts';
-import { addPlaces } from '@sojourn/checkins';
-import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
-import { addJob, importHistory, readContents } from '@sojourn/journal';
+import { addPlaces, deleteVisit } from '@sojourn/checkins';
+import { DAY, END_OF_TIME, HOUR, MINUTE } from '@sojourn/core/time';
+import { addJob, importHistory, readContents, turnStayIntoVisit, venueSummary, visits } from '@sojourn/journal';
 import { openPlatform, setCaps } from '@sojourn/operations';
 import { buildPlace } from '@sojourn/places/build-place';
 import { inTransaction } from '@sojourn/platform';
-import { cleanups, deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
+import {
+  changeJournalSettings,
+  cleanups,
+  countStaysPastHistory,
+  deleteAccount,
+  eraseRange,
+  setHistoryDays,
+} from '@sojourn/privacy';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { SYSTEM } from '@sojourn/store';
 import {
@@ -19,6 +26,7 @@ import {
   trackForUpdate,
   tracks,
 } from '@sojourn/tracking';
+import { keepVenue, lookUps } from '@sojourn/venues';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { hourOf } from '../../packages/tracking/src/history/fix-runs.ts';
 import { start as startMaintenance } from '../../services/maintenance/src/start.ts';
@@ -113,9 +121,11 @@ describeBackends('forgetting positions', (backend) => {
         ...inputsOf(neighbour, stayAt(theirs, 3, NOW)),
       ]);
       await setAside(user, stayAt(stop, 1, NOW - HOUR));
+      await keepVenue(platform.store, user.id, { key: 'bar', name: 'Bar', ...cafe });
+      await platform.store.put(lookUps, user.id, 'square', { ...cafe, venues: [], expiresAt: NOW + DAY });
       await publishFixes(platform, user.id, stayAt(queued, 3, NOW));
       expect([cafe, stop, latest, queued].map(await decodeInstallation(platform))).toEqual([
-        ['fix_chunks', 'log', 'places', 'visits'],
+        ['fix_chunks', 'log', 'places', 'venue_look_ups', 'venues', 'visits'],
         ['dead_letters', 'fix_chunks', 'log', 'stays'],
         ['fix_chunks', 'fix_journal', 'log', 'tracks'],
         ['queue'],
@@ -200,6 +210,58 @@ describeBackends('forgetting positions', (backend) => {
       },
     );
   }
+
+  /** A stay that the user has named, with a note, and a look-up's answer for that spot. */
+  async function nameStay(user, spot) {
+    const { store } = platform;
+    const [stay] = (await store.list(stays, user.id)).filter(({ value }) => Math.abs(value.lat - spot.lat) < 0.001);
+    const venue = await keepVenue(store, user.id, { key: String(spot.lat), name: 'Bar', ...spot });
+    const visit = await store.transaction((one) => turnStayIntoVisit(one, user.id, stay.id, venueSummary(venue), NOW));
+    await store.put(visits, user.id, visit.id, { ...visit, note: 'Quiz night' });
+    await store.put(lookUps, user.id, stay.id, { ...spot, venues: [], expiresAt: NOW + DAY });
+    return visit;
+  }
+
+  const REMOVALS = {
+    erasure: (user) => eraseRange(platform, user, { from: NOW - 4 * HOUR, to: NOW - 170 * MINUTE }, { undo: false }),
+    deletion: (user, visit) => deleteVisit(platform, user, visit.id, { undo: false }),
+  };
+  test.each(Object.keys(REMOVALS))('a venue goes with the %s of its last visit, as do look-ups', async (how) => {
+    const [user, gone, kept] = [await newUser(), newSpot(), newSpot()];
+    await changeJournalSettings(platform, user.id, { keepsJournal: true });
+    await setHistoryDays(platform, user, 0);
+    await report(user, stayAt(gone, 30, NOW - 3 * HOUR), stayAt(kept, 30, NOW - 2 * HOUR), stayAt(newSpot(), 20, NOW));
+    const [visit] = [await nameStay(user, gone), await nameStay(user, kept)];
+    expect((await decodeInstallation(platform))(gone)).toEqual(['venue_look_ups', 'venues', 'visits']);
+    await REMOVALS[how](user, visit);
+    expect([gone, kept].map(await decodeInstallation(platform))).toEqual([[], ['venues', 'visits']]);
+  });
+
+  test('a journal outlasts the history period, until it is turned off', async () => {
+    const [user, old, recent] = [await newUser(), newSpot(), newSpot()];
+    await report(user, stayAt(old, 30, NOW - 8 * DAY), stayAt(newSpot(), 3, NOW - 8 * DAY + HOUR));
+    await report(user, stayAt(recent, 30, NOW - 2 * HOUR), stayAt(newSpot(), 3, NOW - HOUR));
+    const expiries = async () => (await platform.store.all(stays, user.id)).map(({ expiresAt }) => expiresAt);
+    expect(Math.max(...(await expiries()))).toBeLessThan(NOW + 14 * DAY);
+
+    await changeJournalSettings(platform, user.id, { keepsJournal: true });
+    const keeper = await setHistoryDays(platform, user, 5);
+    expect((await decodeInstallation(platform))(old)).toEqual(['stays']);
+    expect(new Set(await expiries())).toEqual(new Set([END_OF_TIME]));
+
+    const [before, going] = [(await expiries()).length, await countStaysPastHistory(platform, keeper)];
+    await changeJournalSettings(platform, user.id, { keepsJournal: false });
+    expect(await expiries()).toHaveLength(before - going);
+    expect(Math.max(...(await expiries()))).toBeLessThan(NOW + 5 * DAY);
+    expect([old, recent].map(await decodeInstallation(platform))).toEqual([[], expect.arrayContaining(['stays'])]);
+  });
+
+  test('keeping a journal brings back no stay that had expired', async () => {
+    const [user, spot] = [await newUser(), newSpot()];
+    await platform.store.put(stays, user.id, 'old', { ...spot, from: 0, to: 1, ...retained(NOW - 15 * DAY, 14) });
+    await changeJournalSettings(platform, user.id, { keepsJournal: true });
+    expect((await decodeInstallation(platform))(spot)).toEqual([]);
+  });
 
   test('with no history, only the latest position is left', async () => {
     const [user, stop, latest] = [await newUser(), newSpot(), newSpot()];

@@ -18,7 +18,6 @@ import type { Position } from '@sojourn/core/geo';
 import { places } from '@sojourn/places';
 import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { AnyTable, Reader } from '@sojourn/store';
-import { lookUps, ownVenues } from '@sojourn/venues';
 import { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 import { packFix, unpackFix } from './history/packed-fix.ts';
 import { dismissedSpots, nearMisses, stays } from './history/tables.ts';
@@ -26,7 +25,7 @@ import type { QueuedInput } from './inputs.ts';
 import { parseInputs } from './parse-inputs.ts';
 import { storedTrack } from './tracks.ts';
 
-const SPOT_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots, ownVenues, lookUps]);
+const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
 
 /**
  * What one user's private places hide today. Stored history may be older than such a place, and queued fixes have not
@@ -112,6 +111,6 @@ export class PrivacyMask {
   /** A stored value as it may be shown, if at all. */
   row(table: AnyTable, value: unknown): unknown {
     if (table === deadLetters) return this.letter(value as DeadLetter);
-    return SPOT_TABLES.has(table) && this.hidesStay(value as Position) ? undefined : value;
+    return STAY_TABLES.has(table) && this.hidesStay(value as Position) ? undefined : value;
   }
 }

@@ -67,3 +67,20 @@ it('names a file that is missing', async () => {
   expect(code).toBe(1);
   expect(stderr).toMatch(/^sojourn: .*absent\.csv/);
 });
+
+it('prints the stays with no places, the last still under way', async () => {
+  const { lines } = await sojourn(['detect', '--stays', trace, '--json']);
+  expect(lines()).toEqual([
+    { lat: 51.45, lon: -2.59, arrivedAt: '2025-06-02T10:00:00.000Z', leftAt: '2025-06-02T10:20:00.000Z' },
+    expect.objectContaining({ arrivedAt: '2025-06-02T10:24:00.000Z', leftAt: '2025-06-02T10:54:00.000Z' }),
+    expect.objectContaining({ arrivedAt: '2025-06-02T10:58:00.000Z', leftAt: null }),
+  ]);
+  const { stdout } = await sojourn(['detect', '--stays', trace, '--places', places]);
+  expect(stdout).toMatch(/^2025-06-02 11:24 {2}51\.45000, -2\.54\d+: stayed 30 min\n$/);
+});
+
+it('asks for places or --stays', async () => {
+  const { code, stderr } = await sojourn(['detect', trace]);
+  expect(code).not.toBe(0);
+  expect(stderr).toMatch(/--places.*--stays/);
+});

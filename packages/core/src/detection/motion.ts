@@ -24,6 +24,11 @@ const DAWDLE_MPS = 0.8;
 const STROLL_MPS = 1.2;
 const WALK_MPS = 2.5;
 const TRAVEL_MPS = 7;
+/**
+ * The likeliest speed of a journey that went unseen, which may have been partly a ride. A dwell assumes a stroll, so
+ * that its time errs on the short side.
+ */
+export const UNSEEN_MPS = 2;
 /** Faster than road traffic. A real train or aircraft is confirmed by its next fix. */
 const JUMP_MPS = 60;
 /** Nobody gets up, drives off and parks again within this. */
@@ -141,7 +146,8 @@ export function moveSpot(spot: Spot | undefined, last: Sighting | undefined, fix
   const misreported = misreportOf(spot, fix, speed);
   const gait = gaitOf(fix, speed, fix.time - from, misreported);
   const { lat, lon } = centre;
-  return { lat, lon, from, error: Math.ceil(error), speed: Math.round(speed * 10) / 10, gait, misreported };
+  const weak = (from === fix.time && gait !== 'resting') || undefined;
+  return { lat, lon, from, error: Math.ceil(error), speed: Math.round(speed * 10) / 10, gait, misreported, weak };
 }
 
 /** How long a silence must last to mean that the person stayed. Null where no silence does: it may be a tunnel. */
@@ -163,10 +169,10 @@ export function silenceToStayMs(spot: Spot, track: DeviceTrack): number | null {
 }
 
 /** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
-export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number): number {
+export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number, leastMps = STROLL_MPS): number {
   if (track.hint === 'resumed') return last.time;
   const waitMs = requiredSilenceMs(metres <= NEARBY_METRES ? 'walking' : spot.gait, track);
   if (waitMs === null || fix.time - last.time <= Math.max(waitMs, WALKING_WAIT_MS)) return last.time;
-  const journeyMs = (metres / Math.max(STROLL_MPS, fix.speed ?? 0)) * SECOND;
+  const journeyMs = (metres / Math.max(leastMps, fix.speed ?? 0)) * SECOND;
   return Math.max(last.time, Math.round(fix.time - journeyMs));
 }

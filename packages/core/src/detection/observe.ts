@@ -12,6 +12,7 @@ import {
   recordReport,
   SHARP_METRES,
   stayedUntil,
+  UNSEEN_MPS,
 } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
 import { placesNear } from './rules.ts';
@@ -104,7 +105,8 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
     applyFixToVisits(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
   }
   if (spot.from !== before?.from) {
-    if (before) leaveSpot(step, before, until, dwelling);
+    const leftAt = before && last ? stayedUntil(before, track, last, fix, metres, UNSEEN_MPS) : until;
+    if (before) leaveSpot(step, before, leftAt, dwelling);
     if (last && isUnderWay(last, fix)) track.carried = true;
     tracking.movedAt = fix.time;
   }
@@ -117,7 +119,7 @@ function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
   const metres = spot ? distanceMetres(spot, fix) : 0;
   // Even a coarse fix from this far off shows that the time until the next sharp one was not spent at the spot.
   if (spot && track.last && metres > 2 * accuracyOf(fix) + MAST_METRES) {
-    leaveSpot(step, spot, stayedUntil(spot, track, track.last, fix, metres), runningDwell(step));
+    leaveSpot(step, spot, stayedUntil(spot, track, track.last, fix, metres, UNSEEN_MPS), runningDwell(step));
     step.tracking.spot = undefined;
     step.tracking.movedAt = fix.time;
   }

@@ -44,6 +44,8 @@ export interface Spot extends Position {
   /** Metres a second, as the latest positions imply. */
   speed: number;
   gait: Gait;
+  /** It rests on one fix, which may have been taken in passing. */
+  weak?: true;
   /** Since when the speeds that the device reports have been far below, or far above, what its positions imply. */
   misreported?: { as: 'slow' | 'fast'; since: number };
 }
@@ -72,6 +74,8 @@ export interface Stop extends TimeRange, Position {
   progress?: { placeId: string; counted: number };
   /** Set only for a stop seen through coarse fixes alone: the best accuracy among them, in metres. */
   accuracy?: number;
+  /** The only evidence is one fix, followed by silence. */
+  weak?: true;
 }
 
 /** What follows from the fixes alone, before the user's cooldowns, hours and pauses. */

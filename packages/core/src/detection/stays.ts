@@ -12,6 +12,7 @@ import {
   openStops,
   SHORTEST_STAY_MS,
   STOP_METRES,
+  shortestStayMs,
   silenceConfirmsAt,
   stopStart,
 } from './stops.ts';
@@ -33,7 +34,7 @@ export function staysIn(state: TrackState, rules: Rules, stop: Stop, otherVisits
   if (accuracy !== undefined || !isLongEnough(stop) || isPrivateStay(rules, stop)) return [];
   const visited = state.past.map(([, arrivedAt, , goneBy]) => ({ from: arrivedAt, to: goneBy }));
   const taken = visited.concat(openVisitTimes(state), otherVisits, rules.unrecorded, state.erased ?? []);
-  return subtractRanges({ from, to, lat, lon }, taken).filter(isLongEnough);
+  return subtractRanges({ from, to, lat, lon }, taken).filter((part) => part.to - part.from >= shortestStayMs(stop));
 }
 
 /** Time inside a place goes towards its dwell, so it proves to be a stay only by ending too soon. */

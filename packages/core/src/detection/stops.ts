@@ -10,6 +10,8 @@ export const STOP_METRES = 100;
 /** Anything shorter may be someone strolling through, who takes about a minute to cross a spot. */
 export const SHORTEST_REST_MS = 1.5 * MINUTE;
 export const SHORTEST_STAY_MS = 5 * MINUTE;
+/** A slow walk between two reports of a phone that saves its battery can look like a stay of less than this. */
+const SHORTEST_WEAK_STAY_MS = 10 * MINUTE;
 /** A phone can lie quiet for a weekend. After a longer silence, nothing says where the time was spent. */
 export const LONGEST_SILENCE_MS = 3 * DAY;
 
@@ -47,7 +49,7 @@ export function leaveSpot(step: StopStep, spot: Spot, to: number, dwelling?: Ope
     tracking.stop = { ...between(stop, spot, (to - from) / (to - stop.from)), from: stop.from, to, progress };
   } else {
     finishStop(step);
-    tracking.stop = { lat, lon, from, to, progress };
+    tracking.stop = { lat, lon, from, to, progress, weak: spot.weak };
   }
 }
 
@@ -66,14 +68,19 @@ export function stopStart(tracking: Tracking): number {
   return stop && distanceMetres(stop, spot) <= STOP_METRES ? stop.from : restStart(tracking, spot);
 }
 
+export function shortestStayMs({ weak }: Pick<Stop, 'weak'>): number {
+  return weak ? SHORTEST_WEAK_STAY_MS : SHORTEST_STAY_MS;
+}
+
 /** When silence makes a stay of the time at the present spot, by the device's clock. Null if only a fix can. */
 export function silenceConfirmsAt(tracking: Tracking): number | null {
   const { spot } = tracking;
   const track = trackOf(tracking, tracking.followed);
   const waitMs = spot && track ? silenceToStayMs(spot, track) : null;
   if (waitMs === null || !spot || !track?.last) return null;
-  const restedAt = restStart(tracking, spot) + SHORTEST_REST_MS;
-  return Math.max(track.last.time + waitMs, restedAt, stopStart(tracking) + SHORTEST_STAY_MS);
+  const [from, restedFrom] = [stopStart(tracking), restStart(tracking, spot)];
+  const shortestMs = from < restedFrom ? SHORTEST_STAY_MS : shortestStayMs(spot);
+  return Math.max(track.last.time + waitMs, restedFrom + SHORTEST_REST_MS, from + shortestMs);
 }
 
 /** Until when the person is known to have been at their spot, if nothing more is heard of it up to `time`. */

@@ -1,8 +1,7 @@
-import { DAY, HOUR, localDate, MINUTE } from '@sojourn/core/time';
+import { DAY, HOUR, localDate } from '@sojourn/core/time';
 import { expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, outing } from '../support/phone.ts';
-import { until } from '../support/wait.ts';
 
 const { person } = useSojourn();
 /** Half an hour at the origin, a drive, 8 minutes at 3 km, and a drive to 20 minutes at 6 km. */
@@ -15,7 +14,8 @@ const ERRANDS = [
 ];
 const NOON = (Math.floor(Date.now() / DAY) - 5) * DAY + 12 * HOUR;
 const dateOf = (time) => localDate(time, 'UTC');
-const timeline = (user, time = NOON, zone = 'Europe/Paris') => user.get(`timeline?day=${dateOf(time)}&timeZone=${zone}`);
+const timeline = (user, time = NOON, zone = 'Europe/Paris') =>
+  user.get(`timeline?day=${dateOf(time)}&timeZone=${zone}`);
 const kinds = ({ items }) => items.map(({ kind }) => kind).join(' ');
 
 test('a day holds visits, stays, the trips between them and the gaps around them', async () => {
@@ -78,13 +78,14 @@ test('a deleted stay comes back neither when it ends nor with an import', async 
   expect(await user.list('stays')).toEqual([kept]);
 });
 
-test('a backlog splits the stay that its silence was taken for', async () => {
+test('a stay that no later fix has finished is exported, and outlasts the history of a kept journal', async () => {
   const user = await person();
-  const legs = [...ERRANDS.slice(0, 3), [4, 2400, -10], [21, 0], [8, 600, 10]];
-  const fixes = outing(legs, Date.now() - 10 * MINUTE);
-  await user.walk([...fixes.slice(0, 25), ...fixes.slice(55)]);
-  expect(await user.list('stays')).toMatchObject([{ duration: 68 * 60 }]);
-  await user.phone.reportAll(fixes.slice(25, 55));
-  const split = async () => (await user.list('stays')).map(({ duration }) => duration / 60).join() === '20,8,30';
-  await until('the rerun', split, 50_000);
-}, 60_000);
+  await user.patch('journal/settings', { keep: true });
+  const fixes = outing([[20, 0]], NOON);
+  await user.walk(fixes);
+  const times = { from: iso(fixes[0].time), to: expect.any(String) };
+  expect((await user.get('me/export')).stays).toMatchObject([times]);
+  const before = await user.list('stays');
+  await user.put('history/settings', { days: 1 });
+  expect(await user.list('stays')).toEqual(before);
+});

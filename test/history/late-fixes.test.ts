@@ -69,6 +69,24 @@ describe.concurrent('a backlog that follows a current fix', { timeout: 120_000 }
     expect(await keptCount(user)).toBe(fixes.length + 1);
   });
 
+  test('splits the stay that its silence was taken for', async () => {
+    const user = await shared.person();
+    const minutes = async () => (await user.list('stays')).map(({ duration }) => duration / 60);
+    const fixes = outing([
+      [31, 0],
+      [4, 600, 10],
+      [9, 3000],
+      [4, 2400, -10],
+      [21, 0],
+      [8, 600, 10],
+    ]);
+    await user.walk([...fixes.slice(0, 25), ...fixes.slice(55)]);
+    expect(await minutes()).toEqual([68]);
+    await upload(user, fixes.slice(25, 55));
+    await until('the rerun', async () => (await minutes()).length > 1, 100_000);
+    expect(await minutes()).toEqual([20, 8, 30]);
+  });
+
   test('doubles, undoes and brings back nothing when it is sent again', async () => {
     const places = [{}, { name: 'Bakery', ...east(3000) }, { name: 'Gym', ...east(6000) }];
     const user = await shared.person(...places);

@@ -1,9 +1,11 @@
 import { accountTables, type User, users } from '@sojourn/accounts';
 import { END_OF_TIME, isoTime } from '@sojourn/core/time';
+import { unstoredStays } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
 import type { AnyTable } from '@sojourn/store';
 import { expires } from '@sojourn/store';
-import { fixChunks, PrivacyMask, tracks, visibleFixBatches } from '@sojourn/tracking';
+import { fixChunks, getTrack, PrivacyMask, stays, tracks, visibleFixBatches } from '@sojourn/tracking';
 import { listOffRecord } from './off-record.ts';
 import { shownRow } from './shown-rows.ts';
 
@@ -36,6 +38,14 @@ async function* visibleValues(
   table: AnyTable,
   mask: PrivacyMask,
 ): AsyncGenerator<unknown[]> {
+  if (table === stays) {
+    // The track may hold stays that no later fix has finished.
+    const track = await getTrack(store, mask.user.id);
+    const unstored = track
+      ? await unstoredStays({ store, clock }, mask.user, track, await loadRules(store, mask.user))
+      : [];
+    yield unstored.map(({ from, to, lat, lon }) => ({ from, to, lat, lon }));
+  }
   const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: clock.now() } }] } : {};
   for await (const rows of store.pages(table, mask.user.id, { where })) {
     yield rows.flatMap(({ value }) => shownRow(mask, table, value) ?? []);

@@ -2,6 +2,8 @@ import type { User } from '@sojourn/accounts';
 import { capsOf, changeUser, requireUser } from '@sojourn/accounts';
 import { forgetPositionsBefore } from '@sojourn/core/detection';
 import { DAY, END_OF_TIME, HOUR } from '@sojourn/core/time';
+import { recordStay, unstoredStays } from '@sojourn/journal';
+import { loadRules } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { expiryClock, inTransaction } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
@@ -28,7 +30,13 @@ export async function changeHistoryDays(
   eraseFromTail(track, { from: 0, to: keptFrom });
   if (historyDays < before.historyDays) {
     // Check-ins need the latest position, even for a user who keeps no history.
-    track.state = forgetPositionsBefore(track.state, Math.min(keptFrom, now - DAY));
+    const forgottenTo = Math.min(keptFrom, now - DAY);
+    // A kept journal outlasts those positions, so it takes the stays that only the track holds.
+    const unstored = before.keepsJournal
+      ? await unstoredStays(transaction, before, track, await loadRules(store, before))
+      : [];
+    for (const stay of unstored) if (stay.from < forgottenTo && !stay.isUnderWay) await recordStay(store, before, stay);
+    track.state = forgetPositionsBefore(track.state, forgottenTo);
     forgetLog(track);
   }
   await scheduleCleanup(transaction, userId, { kind: 'retention', keptFrom: track.keptFrom });

@@ -1,15 +1,18 @@
 import { createApiToken, createUser, recordId, sealRecord, sessions } from '@sojourn/accounts';
-import { DAY } from '@sojourn/core/time';
+import { DAY, HOUR } from '@sojourn/core/time';
 import { notifyUser } from '@sojourn/delivery';
 import { addJob } from '@sojourn/journal';
 import { newId } from '@sojourn/runtime/tokens';
-import { nearMisses, retained } from '@sojourn/tracking';
+import { sortableTime } from '@sojourn/store';
+import { nearMisses, retained, stays } from '@sojourn/tracking';
 import { iso } from '../../support/person.ts';
 import { ORIGIN } from '../../support/phone.ts';
 import { send } from './requests.ts';
 
 /** An erasure's id comes from its times, which must differ from user to user. */
 let erasures = 0;
+/** So does a stay's, and no two users' stays may overlap. */
+let stayEndsAt = Date.now() - 10 * DAY;
 
 /** A user with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
 export async function addHousehold({ app, platform, serverUrl }, name, role = 'user') {
@@ -42,6 +45,9 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
   };
   await store.put(sessions, user.id, session.id, sealRecord(vault, sessions, session));
   await call('post', 'history/erase', { from: iso(now - 9 * DAY - erasures++), to: iso(now - 8 * DAY) });
+  const stay = { lat: ORIGIN.lat + 0.1, lon: ORIGIN.lon, from: stayEndsAt - HOUR, to: stayEndsAt, ...retained(now, 1) };
+  stayEndsAt -= 2 * HOUR;
+  await store.put(stays, user.id, sortableTime(stay.from), stay);
   const connection = { kind: 'traccar', url: serverUrl, token: name };
 
   const ids = {
@@ -57,6 +63,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     notices: await first('notices'),
     imports: (await addJob(platform, user.id, name)).id,
     'near-misses': miss.id,
+    stays: sortableTime(stay.from),
     sessions: session.id,
     'off-record': await first('history/off-record'),
   };

@@ -26,7 +26,9 @@ test('a trip follows the fixes, round a detour', () => {
 
 test('jitter, outliers and a device left at home add no distance', () => {
   const jittery = stay(20, 50, 0, { every: 1 / 60 }).map((_, n) => fix(20 + n / 60, n, { north: n % 2 ? 8 : -8 }));
-  expect(divide([halt(0, 20, 0), halt(50, 60, 1800)], [jittery]).trips).toEqual([expect.stringMatching(/^20-50: 1\.[89] km/)]);
+  expect(divide([halt(0, 20, 0), halt(50, 60, 1800)], [jittery]).trips).toEqual([
+    expect.stringMatching(/^20-50: 1\.[89] km/),
+  ]);
   expect(divide(halts, [...drive, fix(25.5, 3300, { north: 1500 }), fix(27.5, 90_000)])).toEqual(direct);
   expect(divide(halts, [...drive, stay(-0.5, 60, 10, { device: 'tablet' })])).toEqual(direct);
 });
@@ -46,8 +48,20 @@ test('a flight is a trip, and its days add up to it', () => {
 test('no trip passes through private or erased time', () => {
   const isCut = ({ time }) => time > at(22) && time < at(28);
   const cut = { trips: ['20-22: 1.2 km', '28-30: 1.2 km'], gaps: ['22-28'] };
-  expect(divide(halts, drive.flat().map((one) => (isCut(one) ? markerOf(one) : one)))).toEqual(cut);
-  expect(divide(halts, drive.flat().filter((one) => !isCut(one)), undefined, [range(22.5, 27.5)])).toEqual(cut);
+  expect(
+    divide(
+      halts,
+      drive.flat().map((one) => (isCut(one) ? markerOf(one) : one)),
+    ),
+  ).toEqual(cut);
+  expect(
+    divide(
+      halts,
+      drive.flat().filter((one) => !isCut(one)),
+      undefined,
+      [range(22.5, 27.5)],
+    ),
+  ).toEqual(cut);
 });
 
 test.each([

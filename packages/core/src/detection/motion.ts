@@ -169,7 +169,14 @@ export function silenceToStayMs(spot: Spot, track: DeviceTrack): number | null {
 }
 
 /** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
-export function stayedUntil(spot: Spot, track: DeviceTrack, last: Sighting, fix: Fix, metres: number, leastMps = STROLL_MPS): number {
+export function stayedUntil(
+  spot: Spot,
+  track: DeviceTrack,
+  last: Sighting,
+  fix: Fix,
+  metres: number,
+  leastMps = STROLL_MPS,
+): number {
   if (track.hint === 'resumed') return last.time;
   const waitMs = requiredSilenceMs(metres <= NEARBY_METRES ? 'walking' : spot.gait, track);
   if (waitMs === null || fix.time - last.time <= Math.max(waitMs, WALKING_WAIT_MS)) return last.time;

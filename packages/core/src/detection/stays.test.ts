@@ -8,7 +8,8 @@ import { openStays, reviseStays } from './stays.ts';
 
 const A_DAY = 24 * 60;
 const told = (one) =>
-  one && `${Math.round(distanceMetres(one, ORIGIN) / 100) * 100} m: ${Math.round(minuteOf(one.from))}-${Math.round(minuteOf(one.to))}`;
+  one &&
+  `${Math.round(distanceMetres(one, ORIGIN) / 100) * 100} m: ${Math.round(minuteOf(one.from))}-${Math.round(minuteOf(one.to))}`;
 
 function follow(fixes, { places = [], pauses = [], announces = false } = {}) {
   const simulation = new Simulation(makeRules(places, pauses, 30, announces));
@@ -48,7 +49,8 @@ describe('a stay', () => {
   });
 
   test('lasts through a quiet weekend, but not through two weeks', () => {
-    const backAt = (minute) => follow([arrive, stay(0, 20, 0), stay(minute, minute + 20, 0), leave(minute + 20)]).stored;
+    const backAt = (minute) =>
+      follow([arrive, stay(0, 20, 0), stay(minute, minute + 20, 0), leave(minute + 20)]).stored;
     expect(backAt(2.5 * A_DAY)).toEqual(['0 m: 0-3620']);
     expect(backAt(14 * A_DAY)).toEqual(['0 m: 0-21', '0 m: 20160-20180']);
   });
@@ -102,7 +104,12 @@ describe('the stay under way', () => {
 
 describe('late fixes', () => {
   const morning = [arrive, stay(0, 300, 0, { every: 5 })];
-  const lunch = [travel(301, 304, 600, 2400), stay(305, 340, 3000), travel(341, 344, 2400, 600), stay(345, 350, 0)].flat();
+  const lunch = [
+    travel(301, 304, 600, 2400),
+    stay(305, 340, 3000),
+    travel(341, 344, 2400, 600),
+    stay(345, 350, 0),
+  ].flat();
   const afternoon = stay(360, 480, 0, { every: 5 });
   const wholeDay = ['0 m: 0-300', '3000 m: 305-340', '0 m: 345-480'];
 
@@ -132,7 +139,11 @@ describe('late fixes', () => {
       for (const count of [1, 20, 90]) {
         const again = all.slice(start, start + count);
         for (const minute of [420, 600]) {
-          const repeats = uploaded(minute, again.filter(({ time }) => time < at(minute)), 0);
+          const repeats = uploaded(
+            minute,
+            again.filter(({ time }) => time < at(minute)),
+            0,
+          );
           expect(follow([all, repeats]).stored, `${count} from ${start} at ${minute}`).toEqual(wholeDay);
         }
       }

@@ -79,6 +79,21 @@ describeDashboard(
       expect((await tab.user.get('notices')).items).toEqual([]);
     });
 
+    test('a venue goes to a destination only once the user switches venues on', async () => {
+      const { tab, path, becomes } = await withWebhook(dashboard, PHONE);
+      await tab.user.post('checkins', { venue: { name: 'Blue Bakery' }, ...east(5000) });
+      await becomes('skipped');
+      await tab.page.goto(`/${path}/deliveries`);
+      await tab.press('Resend');
+      await tab.sees('Venues are not switched on for Hook');
+      await tab.check('resend-venue');
+      await tab.press('Switch on and send');
+      await becomes('sent');
+      await tab.page.goto(`/${path}`);
+      expect(await tab.page.getByRole('switch', { name: 'Send venues' }).isChecked()).toBe(true);
+      await tab.check('destination-venues');
+    });
+
     test('a feed is really tested, and a preview shows what is sent', async () => {
       const tab = await dashboard.openSignedIn(LAPTOP);
       const feed = await tab.user.post('destinations', { kind: 'icalendar' });

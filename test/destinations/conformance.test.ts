@@ -14,6 +14,7 @@ const AFTER_SILENCE = {
   ntfy: ['unknown', 'sent'],
   email: ['unknown', 'unknown'],
   mqtt: ['unknown', 'unknown'],
+  'web-push': ['unknown', 'unknown'],
 };
 const kinds = Object.keys(AFTER_SILENCE);
 const outcomesOf = ({ attempts }) => attempts.map(({ outcome }) => outcome);
@@ -35,7 +36,7 @@ async function expectPosts(account, count) {
 vi.setConfig({ maxConcurrency: 16 });
 
 describeWith(['mosquitto', 'ntfy'], 'every destination', () => {
-  const world = useWorld({ kinds, people: 50, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' } });
+  const world = useWorld({ kinds, people: 55, env: { SOJOURN_DELIVERY_TIMEOUT_SECONDS: '20' } });
 
   describe.concurrent.each(kinds)('%s', (kind) => {
     it('posts once', async () => {
@@ -78,7 +79,7 @@ describeWith(['mosquitto', 'ntfy'], 'every destination', () => {
       await expectPosts(account, kind === 'webhook' ? 1 : 0);
     });
 
-    if (kind === 'email' || kind === 'mqtt') return;
+    if (AFTER_SILENCE[kind][1] === 'unknown') return;
     it('finds its post after a 500 that followed the write', async () => {
       const { account, settled } = await checkIn(world, kind, { fault: 'error-after' });
       expect((await settled()).state).toBe('sent');

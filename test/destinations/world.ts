@@ -13,6 +13,7 @@ import { startFacebook } from './stand-ins/facebook.ts';
 import { startGoogle } from './stand-ins/google.ts';
 import { startMastodon } from './stand-ins/mastodon.ts';
 import { startNtfyRelay } from './stand-ins/ntfy.ts';
+import { startPushService } from './stand-ins/push.ts';
 import { startSmtp } from './stand-ins/smtp.ts';
 import { startSwarm } from './stand-ins/swarm.ts';
 import { startWebhook } from './stand-ins/webhook.ts';
@@ -26,6 +27,7 @@ const STAND_INS = {
   swarm: startSwarm,
   mastodon: startMastodon,
   'facebook-page': startFacebook,
+  'web-push': startPushService,
 };
 
 export const linkIn = (text, purpose) => new RegExp(`http\\S+/links/${purpose}/[\\w-]+`).exec(text)[0];
@@ -73,8 +75,8 @@ export async function agreeTo(user, destinationId, account) {
 }
 
 /** Makes a destination of `kind` ready for the person's first place, and gives its account at the stand-in. */
-async function connect({ standIns }, person, kind, settings = {}) {
-  const account = (await standIns[kind]?.open()) ?? {};
+async function connect({ standIns }, person, kind, settings = {}, address = undefined) {
+  const account = (await standIns[kind]?.open(address)) ?? {};
   const optedInPlaces = [person.place.id];
   const made = await person.post('destinations', {
     kind,
@@ -114,7 +116,7 @@ async function newPerson(world, placeDraft = {}) {
     return items.find((delivery) => delivery.checkinId === (visit?.id ?? null) && delivery.event === event);
   }
   return Object.assign(person, {
-    connect: (kind, settings) => connect(world, person, kind, settings),
+    connect: (...which) => connect(world, person, ...which),
     record,
     arrive: (more, place = person.place) => record(visitAt(user.id, place, more), 'arrival'),
     leave: (visit) => record({ ...visit, leftAt: Date.now() }, 'departure'),

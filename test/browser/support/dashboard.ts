@@ -62,11 +62,11 @@ class Dashboard {
   }
 
   /** A tab in which a new user is signed in. `tab.user` has their id and address, and an API client. */
-  async openSignedIn(size, path, options) {
+  async openSignedIn(size, path, options, browser) {
     const { url } = this.sojourn;
     const visitor = await signedUp(this.sojourn, await this.admin());
     const { token } = (await visitor.post('me/tokens', { name: 'Tests' })).body;
-    const tab = await this.open(size, undefined, options);
+    const tab = await this.open(size, undefined, options, browser);
     await tab.page.context().addCookies([...visitor.cookies].map(([name, value]) => ({ name, value, url })));
     if (path !== undefined) await tab.page.goto(path);
     return Object.assign(tab, { user: { id: visitor.id, email: visitor.email, token, ...apiClient(url, token) } });

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import { newAccount } from './account.ts';
 
 function parsed(raw, type = '') {
@@ -22,8 +22,9 @@ export async function startStandIn(routes) {
     handle,
   }));
   const server = createServer(async (incoming, response) => {
-    const raw = await text(incoming).catch(() => null);
-    if (raw === null) return;
+    const bytes = await buffer(incoming).catch(() => null);
+    if (bytes === null) return;
+    const raw = bytes.toString();
     const { method, url, headers } = incoming;
     const { pathname, searchParams } = new URL(url, 'http://stand-in');
     const query = Object.fromEntries(searchParams);
@@ -39,6 +40,7 @@ export async function startStandIn(routes) {
         query,
         headers,
         raw,
+        bytes,
         body: raw && parsed(raw, headers['content-type']),
         accounts,
         account: owner?.revoked ? undefined : owner,

@@ -1,9 +1,10 @@
+import { createECDH } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { useWorld } from './world.ts';
 
-const world = useWorld({ kinds: [], people: 4, injectors: 0 });
+const world = useWorld({ kinds: [], people: 5, injectors: 0 });
 let [server, connections] = [undefined, 0];
 
 beforeAll(async () => {
@@ -18,11 +19,14 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
+const PUSH_KEYS = { p256dh: createECDH('prime256v1').generateKeys('base64url'), auth: 'A'.repeat(22) };
+
 it.each([
   ['webhook', 'url', (port) => ({ url: `http://localhost:${port}/` })],
   ['ntfy', 'server', (port) => ({ server: `http://127.0.0.1:${port}`, topic: 'visits' })],
   ['mqtt', 'host', (port) => ({ host: '127.0.0.1', port })],
   ['email', 'host', (port) => ({ host: 'localhost', port, to: 'user@example.org' })],
+  ['web-push', 'endpoint', (port) => ({ endpoint: `https://localhost:${port}/`, ...PUSH_KEYS })],
 ])('refuses a private host for %s, when saving and again when sending', async (kind, field, settingsFor) => {
   const person = await world.person();
   const body = { kind, optedInPlaces: [person.place.id], ...settingsFor(server.address().port) };

@@ -48,6 +48,7 @@ export function Message({ destination, kind }: { destination: Destination; kind:
     },
     { says: 'The message is saved.' },
   );
+  const notes = kind.kind === 'swarm' ? ' A note replaces a message that does not include it.' : '';
   const insert = (name: string): void => {
     const field = input.current;
     if (!field) return;
@@ -56,7 +57,7 @@ export function Message({ destination, kind }: { destination: Destination; kind:
     setTemplate(field.value);
   };
   return (
-    <Panel title="Message" description="A place that has a message of its own uses that instead.">
+    <Panel title="Message" description={`A place that has a message of its own uses that instead.${notes}`}>
       <Form action={action}>
         <Textarea
           ref={input}

@@ -82,7 +82,7 @@ async function workerOf(page) {
 const isOn = (tab) => tab.page.getByRole('switch', { name: LABEL }).isChecked();
 
 async function switchOn(tab) {
-  await tab.page.getByText(LABEL).click();
+  await tab.page.getByRole('switch', { name: LABEL }).click();
   await tab.sees('come here until you sign out');
 }
 

@@ -1,5 +1,6 @@
 import { createECDH } from 'node:crypto';
 import { HOUR } from '@sojourn/core/time';
+import { deliveries, deliveryKey } from '@sojourn/delivery';
 import { venueSummary } from '@sojourn/journal';
 import { keepVenue } from '@sojourn/venues';
 import { describe, expect, it } from 'vitest';
@@ -136,7 +137,13 @@ describeWith(['ntfy', 'mosquitto'], 'venues at destinations', () => {
       await person.patch(`destinations/${home.destinationId}`, { name: 'Home' });
       await until('the venue to go', () => home.place.place === 'away');
       await person.leave(visit);
-      expect((await person.settled(visit, hook, 'departure')).reason).toMatch(/private place/);
+      // The API hides these deliveries too.
+      const key = deliveryKey(person.id, visit.id, 'departure', hook.destinationId);
+      const reason = await until(
+        'the skip',
+        async () => (await world.platform.store.get(deliveries, person.id, key)).reason,
+      );
+      expect(reason).toMatch(/private place/);
       expect(hook.posts).toHaveLength(1);
       expect(await feedOf(feed)).not.toContain('Bakery');
       expect(JSON.stringify(await person.get('deliveries'))).not.toContain('Bakery');

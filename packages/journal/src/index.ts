@@ -22,6 +22,7 @@ export {
   visitIdOf,
   visits,
 } from './tables.ts';
+export { editVenue } from './venue-edits.ts';
 export {
   changeVisit,
   countVisitsSoFar,

@@ -1,5 +1,5 @@
 import type { Place, Position } from '@sojourn/core/geo';
-import type { VenueGuess } from '@sojourn/core/ranking';
+import { slotOf, type VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
@@ -70,7 +70,14 @@ export function visitIdOf(userId: string, key: string): string {
   return `${userId}-${derivedId(userId, key).slice(0, 20)}`;
 }
 
-type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt';
+type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt' | 'habit';
+
+/** Its venue and slot, for a visit that guesses learn from. One that only a guess made must not make the next surer. */
+function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, leftAt }: VisitRecord): string | null {
+  const isVouchedFor = origin !== 'detected' || confirmedAt !== undefined || corrected?.includes('place');
+  const counts = place.kind === 'venue' && status === 'checked-in' && origin !== 'trial' && isVouchedFor;
+  return counts ? `${place.id} ${slotOf(arrivedAt, leftAt, place.timeZone)}` : null;
+}
 
 export type VisitField = Field<VisitRecord, Derived>;
 
@@ -109,12 +116,14 @@ export const visits: Table<VisitRecord, Derived> = {
     endsAt: ({ leftAt, origin, arrivedAt }) => leftAt ?? (origin === 'detected' ? END_OF_TIME : arrivedAt),
     // When an open question expires.
     dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),
+    habit: habitOf,
   },
   indexes: [
     // The last columns let a filter or search run within the index.
     { on: ['owner', 'arrivedAt', 'id', 'endsAt', 'dwellEndedAt', 'placeId', 'searchText'] },
     { on: ['owner', 'number', 'id', 'placeId', 'searchText'], whereSet: 'number' },
     { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
+    { on: ['owner', 'placeId', 'habit', 'arrivedAt'], whereSet: 'habit' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     DUE_INDEX,
   ],

@@ -8,7 +8,7 @@ import { clockRecords, workerTables } from '@sojourn/platform';
 import { cleanups } from '@sojourn/privacy';
 import type { AnyTable, Table } from '@sojourn/store';
 import { deadLetters, historyTables, journalAppends, journalHeads, tracks } from '@sojourn/tracking';
-import { catalogueTables, lookUps, ownVenues } from '@sojourn/venues';
+import { catalogueTables, lookUps, lookUpTurns, ownVenues } from '@sojourn/venues';
 import { operationTables } from './tables.ts';
 
 /** Stands for the secret's fingerprint until a restore is complete, so that no service can start on half of one. */
@@ -27,6 +27,7 @@ export const ALL_TABLES: AnyTable[] = [
   takeovers,
   ownVenues,
   lookUps,
+  lookUpTurns,
   ...catalogueTables,
   ...deviceTables,
   ...pollingTables,

@@ -23,6 +23,15 @@ export function webAddressSetting(): z.ZodType<string, string> {
   return z.url({ protocol: /^https?$/, error }).transform((url) => url.replace(/\/+$/, ''));
 }
 
+/** Null stands for off. */
+export function addressOrOffSetting(): z.ZodType<string | null, string> {
+  const error = 'must be off, or an address that starts with http:// or https://';
+  return z
+    .string()
+    .transform((text) => (/^(off|none|false)$/i.test(text) ? null : text))
+    .pipe(z.url({ protocol: /^https?$/, error }).nullable());
+}
+
 /** A scheme, a host and a port, and nothing more. */
 export function originSetting(): z.ZodType<string, string> {
   const error = 'must have no path, query, fragment or password. Give Sojourn a host name or a port of its own';

@@ -41,6 +41,7 @@ import { placeCrudRoutes } from './places/crud.ts';
 import { placeFromVenueRoutes } from './places/from-venue.ts';
 import { sourceProbeRoutes } from './polling/probes.ts';
 import { sourceCrudRoutes } from './polling/sources.ts';
+import { ownVenueRoutes } from './venues/venues.ts';
 import { checkinRoutes } from './visits/checkins.ts';
 import { exportRoutes } from './visits/export.ts';
 import { listRoutes } from './visits/lists.ts';
@@ -57,6 +58,7 @@ export const ROUTES: Record<string, Routes[]> = {
   places: [placeCrudRoutes, bulkRoutes, placeFromVenueRoutes],
   devices: [deviceCrudRoutes, phoneAppRoutes],
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
+  venues: [ownVenueRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
   timeline: [timelineRoutes, stayRoutes],

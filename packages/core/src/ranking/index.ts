@@ -1,1 +1,12 @@
-export { type Candidate, rankVenues, SURE, searchMetres, type UnnamedStay, type VenueGuess } from './rank.ts';
+export { LONG_STAY_MS, slotOf } from './habits.ts';
+export {
+  type Candidate,
+  type Haunt,
+  type PastVisits,
+  rankVenues,
+  SURE,
+  searchMetres,
+  type UnnamedStay,
+  type VenueGuess,
+} from './rank.ts';
+export { isSameVenue, metresToVenue, nameKey } from './same-venue.ts';

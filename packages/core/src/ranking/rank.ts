@@ -1,10 +1,41 @@
 import type { Position } from '../geo/fix.ts';
-import { distanceMetres, metresOutside } from '../geo/geometry.ts';
+import { areaSquareMetres, distanceMetres } from '../geo/geometry.ts';
 import type { Venue } from '../geo/venue.ts';
-import type { TimeRange } from '../time/time.ts';
+import { DAY, type TimeRange } from '../time/time.ts';
+import { habitOf } from './categories.ts';
+import { LONGEST_CLASS, lengthClassIn, lengthClassOf, timeLikeness } from './habits.ts';
+import { isClosed, minuteOfWeek } from './opening-hours.ts';
+import { metresToVenue } from './same-venue.ts';
 
 /** From this probability on, a guess may check someone in. */
 export const SURE = 0.9;
+
+// Weights are in visits: 1 is one visit that the user has just made. docs/developing/venues.md has the model.
+const SEARCH_METRES = 150;
+const MOST_SEARCH_METRES = 500;
+/** How far stays lie from their venue's position: the share of each kind, and its standard deviation in metres. */
+const SCATTER = [
+  [0.8, 20],
+  [0.2, 50],
+] as const;
+/** A visit this old counts for half. */
+const HALF_WEIGHT_MS = 30 * DAY;
+/** Going somewhere new, against going back. */
+const NOVELTY = 0.7;
+/** The share of a regular's visits that keep no usual hour, and the visits after which that hour is half known. */
+const IRREGULAR_SHARE = 0.2;
+const VISITS_TO_A_HABIT = 2.5;
+const SHARPNESS = 1.15;
+const NOWHERE_WEIGHT = 0.0005;
+/** The odds that a lone venue, which the user does not know, stands in for a spot that is not listed. */
+const LONE_DOUBT = 0.2;
+/** No guess is sure from this far away. */
+const FAR_METRES = 100;
+const CLOSED_FIT = 0.05;
+/** What a venue's fit lacks of this goes to "none of these". */
+const POOR_FIT = 0.2;
+/** An outline of more than this spreads its visitors more thinly than a point does. */
+const POINT_SQUARE_METRES = 2500;
 
 export interface UnnamedStay extends Position, TimeRange {
   /** It may yet last longer. */
@@ -13,29 +44,127 @@ export interface UnnamedStay extends Position, TimeRange {
   accuracy?: number;
 }
 
-export interface Candidate extends Venue {
-  visits?: number;
+interface Tally {
+  count: number;
+  /** The mean of their starts. */
+  time: number;
 }
 
-export interface VenueGuess extends Venue {
+/** The user's visits to one venue that share a `slotOf`. */
+export interface PastVisits extends Tally {
+  slot: number;
+}
+
+/** The user's long stays at one spot that has no name, such as a home that they never set up. */
+export interface Haunt extends Tally, Position {}
+
+export interface Candidate extends Venue {
+  past: PastVisits[];
+}
+
+export interface VenueGuess extends Omit<Venue, 'polygon' | 'openingHours'> {
   probability: number;
   /** Metres to its outline, or else to its position. */
   distance: number;
 }
 
-export function searchMetres({ accuracy = 0 }: UnnamedStay): number {
-  return Math.min(500, 150 + accuracy);
+/** What all candidates are weighed against. */
+interface Scene {
+  stay: UnnamedStay;
+  minute: number;
+  /** How many venues are within reach. */
+  crowd: number;
+  /** The weight of a first visit to an average one. */
+  novelty: number;
 }
 
-export function rankVenues(stay: UnnamedStay, candidates: Candidate[]): VenueGuess[] {
-  const weighed = candidates.map(({ visits = 0, ...venue }) => {
-    const { lat, lon, polygon } = venue;
-    const distance = polygon ? Math.max(0, metresOutside({ lat, lon, polygon }, stay)) : distanceMetres(venue, stay);
-    return { venue, distance, weight: (0.2 + visits) * Math.exp(-((distance / 30) ** 2) / 2) };
-  });
-  const total = weighed.reduce((sum, { weight }) => sum + weight, 0.05);
-  return weighed
-    .filter(({ distance }) => distance <= searchMetres(stay))
-    .map(({ venue, distance, weight }) => ({ ...venue, distance, probability: weight / total }))
-    .sort((a, b) => b.probability - a.probability);
+/** Beyond this, a venue has no chance worth a query. */
+export function searchMetres({ accuracy = 0 }: UnnamedStay): number {
+  return Math.min(MOST_SEARCH_METRES, SEARCH_METRES + accuracy);
+}
+
+/** About 1 at no distance. A fix's accuracy is one and a half standard deviations. */
+function nearness(metres: number, { accuracy = 0 }: UnnamedStay): number {
+  return SCATTER.reduce((sum, [share, deviation]) => {
+    const variance = deviation ** 2 + (accuracy / 1.5) ** 2;
+    return sum + ((share * SCATTER[0][1] ** 2) / variance) * Math.exp(-(metres ** 2) / variance / 2);
+  }, 0);
+}
+
+function total<Item>(items: Item[], figureOf: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + figureOf(item), 0);
+}
+
+function recent({ count, time }: Tally, stay: UnnamedStay): number {
+  return count / (1 + Math.abs(stay.from - time) / HALF_WEIGHT_MS);
+}
+
+/** How many visits to expect at this hour, as a newcomer and as someone who has been before. */
+function expectedVisits({ past }: Candidate, busyness: number, { stay, minute, novelty }: Scene): [number, number] {
+  const count = total(past, (visits) => visits.count);
+  const habitual = ((1 - IRREGULAR_SHARE) * count) / (count + VISITS_TO_A_HABIT);
+  const likeness = (slot: number): number => timeLikeness(slot, Math.floor(minute / 60));
+  const again = total(past, (some) => recent(some, stay) * ((1 - habitual) * busyness + habitual * likeness(some.slot)));
+  return [novelty * busyness, again];
+}
+
+/** Up to 1. What the user has done there overrules the category and the opening hours, as for someone who works there. */
+function fitOf({ past, openingHours }: Candidate, usual: number[], lengths: number[], minute: number): number {
+  const precedent = (isLike: (slot: number) => boolean): number =>
+    1 - 1 / (1 + total(past, ({ slot, count }) => (isLike(slot) ? count : 0)));
+  const fits = lengths.map((length) => Math.max(usual[length] ?? 0, precedent((slot) => lengthClassIn(slot) === length)));
+  const wasThereThen = (slot: number): boolean => timeLikeness(slot, Math.floor(minute / 60)) > 1;
+  const isShut = openingHours !== undefined && isClosed(openingHours, minute);
+  return Math.max(...fits) * (isShut ? Math.max(CLOSED_FIT, precedent(wasThereThen)) : 1);
+}
+
+/** The candidate's weight, and what it adds to "none of these", for a stay of one of these classes of length. */
+function weigh(candidate: Candidate, distance: number, lengths: number[], scene: Scene): [number, number] {
+  const { stay, minute, crowd } = scene;
+  const { lat, lon, polygon, source } = candidate;
+  const habit = habitOf(candidate.category);
+  const [fresh, again] = expectedVisits(candidate, habit.hours[Math.floor(minute / 120) % 12] ?? 1, scene);
+  const spread = polygon ? (1 + areaSquareMetres({ lat, lon, polygon }) / POINT_SQUARE_METRES) ** 0.25 : 1;
+  const ifFitting = (((fresh + again) * nearness(distance, stay)) / spread) ** SHARPNESS;
+  const fit = fitOf(candidate, habit.lengths, lengths, minute);
+  const { accuracy = 0 } = stay;
+  // A look-up is cut short where venues are many, so a crowd of its answers does not show that none is missing.
+  const unlisted = LONE_DOUBT / (source === 'lookup' ? 1 : crowd ** 2);
+  const strangeness = fresh / (fresh + 10 * again);
+  const far = (distance / (FAR_METRES + accuracy)) ** 8 * (1 / SURE - 1) + (accuracy / MOST_SEARCH_METRES) ** 2;
+  return [ifFitting * fit, ifFitting * (fit * (unlisted * strangeness + far) + Math.max(0, POOR_FIT - fit))];
+}
+
+/** Likeliest first. The probabilities leave room for "none of these". */
+export function rankVenues(
+  stay: UnnamedStay,
+  timeZone: string,
+  candidates: Candidate[],
+  haunts: Haunt[] = [],
+): VenueGuess[] {
+  const placed = candidates.map((candidate) => ({ candidate, distance: metresToVenue(candidate, stay) }));
+  const near = placed.filter(({ distance }) => distance <= searchMetres(stay));
+  const crowd = Math.max(1, near.length);
+  // Someone who has tried many venues here is likelier to try another, however many the catalogue lists.
+  const novelty = (NOVELTY * (1 + near.filter(({ candidate }) => candidate.past.length > 0).length)) / crowd;
+  const scene = { stay, minute: minuteOfWeek(stay.from, timeZone), crowd, novelty };
+
+  function weighAll(lengths: number[]): { weights: number[]; sum: number } {
+    const pairs = placed.map(({ candidate, distance }) => weigh(candidate, distance, lengths, scene));
+    const sum = NOWHERE_WEIGHT + total(pairs, ([weight, doubt]) => weight + doubt);
+    return { weights: pairs.map(([weight]) => weight), sum };
+  }
+
+  const shortest = lengthClassOf(stay.to - stay.from);
+  const lengths = Array.from({ length: stay.isUnderWay ? LONGEST_CLASS - shortest + 1 : 1 }, (_, at) => shortest + at);
+  const asItIs = weighAll(lengths);
+  // Where this is one more stay at a haunt, it has the name that a long stay here would, which is mostly none.
+  const atHaunt = total(haunts, (one) => recent(one, stay) * nearness(distanceMetres(one, stay), stay)) ** SHARPNESS;
+  const ifLong = atHaunt > NOWHERE_WEIGHT ? weighAll([LONGEST_CLASS]) : asItIs;
+  return placed
+    .map(({ candidate: { past, polygon, openingHours, ...venue }, distance }, at) => {
+      const weight = (asItIs.weights[at] ?? 0) + (atHaunt * (ifLong.weights[at] ?? 0)) / ifLong.sum;
+      return { ...venue, distance, probability: weight / (asItIs.sum + atHaunt) };
+    })
+    .sort((a, b) => b.probability - a.probability || a.distance - b.distance);
 }

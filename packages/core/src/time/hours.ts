@@ -24,7 +24,7 @@ export function wallClock(time: number, timeZone: string): { day: Weekday; clock
   return { day: parts.weekday?.toLowerCase() as Weekday, clock: `${parts.hour}:${parts.minute}` };
 }
 
-function toMinutes(clock: string): number {
+export function toMinutes(clock: string): number {
   return Number(clock.slice(0, 2)) * 60 + Number(clock.slice(3, 5));
 }
 

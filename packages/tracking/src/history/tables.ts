@@ -1,5 +1,6 @@
 import type { NearMiss, Stay } from '@sojourn/core/detection';
-import type { Position } from '@sojourn/core/geo';
+import { cellOf, type Position } from '@sojourn/core/geo';
+import { LONG_STAY_MS } from '@sojourn/core/ranking';
 import { DAY } from '@sojourn/core/time';
 import type { AnyTable, Table } from '@sojourn/store';
 import { EXPIRY_INDEX } from '@sojourn/store';
@@ -57,7 +58,7 @@ export interface StoredStay extends Retained, Stay {
 }
 
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
-export const stays: Table<StoredStay> = {
+export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
   name: 'stays',
   columns: {
     from: 'number',
@@ -68,7 +69,12 @@ export const stays: Table<StoredStay> = {
     replaced: 'json',
     ...RETAINED_COLUMNS,
   },
-  indexes: [
+  // Long stays are tallied by spot, to about 10 m, so that a guess knows a home from the shop beside it.
+  derived: {
+    hauntCell: (stay) => (stay.to - stay.from >= LONG_STAY_MS ? cellOf(stay, 0) : null),
+    haunt: ({ lat, lon }) => `${lat.toFixed(4)},${lon.toFixed(4)}`,
+  },
+  indexes: [{ on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' }, 
     { on: ['owner', 'from', 'id', 'to'] },
     { on: ['owner', 'to', 'id', 'from'] },
     { on: ['owner', 'lat', 'id', 'lon'] },

@@ -1,4 +1,5 @@
-import { cellsAround, distanceMetres, metresOutside, type Position, type Venue } from '@sojourn/core/geo';
+import { cellsAround, distanceMetres, type Position, type Venue } from '@sojourn/core/geo';
+import { metresToVenue } from '@sojourn/core/ranking';
 import { groupBy } from '@sojourn/runtime/collections';
 import { EVERYONE, type Reader, type Row, SYSTEM, searchText } from '@sojourn/store';
 import { boundsAround } from './bounds.ts';
@@ -7,10 +8,6 @@ import { catalogueLoads, catalogueTiles, entriesOf, loadIdOf, type Tile } from '
 
 /** Files with no ids in common list the same venue where they give one name to spots this close. */
 const SAME_VENUE_METRES = 50;
-
-function metresTo({ lat, lon, polygon }: Venue, position: Position): number {
-  return polygon ? Math.max(0, metresOutside({ lat, lon, polygon }, position)) : distanceMetres({ lat, lon }, position);
-}
 
 function tilesAround(store: Reader, position: Position, metres: number): Promise<Row<Tile>[]> {
   const { south, north, west, east } = boundsAround(position, metres);
@@ -30,7 +27,7 @@ function tilesAround(store: Reader, position: Position, metres: number): Promise
 function withoutTwins(venues: Venue[], newer: Venue[]): Venue[] {
   if (newer.length === 0) return venues;
   const byName = groupBy(newer, ({ name }) => searchText(name));
-  const areTwins = (a: Venue, b: Venue): boolean => Math.min(metresTo(a, b), metresTo(b, a)) <= SAME_VENUE_METRES;
+  const areTwins = (a: Venue, b: Venue): boolean => Math.min(metresToVenue(a, b), metresToVenue(b, a)) <= SAME_VENUE_METRES;
   return venues.filter((venue) => !byName.get(searchText(venue.name))?.some((other) => areTwins(venue, other)));
 }
 
@@ -49,7 +46,7 @@ export async function catalogueAround(store: Reader, position: Position, metres:
     for (const entry of entries) {
       if (isTombstone(entry) || hidden.has(entry[0])) continue;
       const venue = venueOf(entry, credit);
-      const away = metresTo(venue, position);
+      const away = metresToVenue(venue, position);
       if (away <= (nearestParts.get(venue.id)?.away ?? metres)) nearestParts.set(venue.id, { venue, away });
     }
     for (const [id] of entries) hidden.add(id);

@@ -1,5 +1,8 @@
 import { cellOf, type Venue } from '@sojourn/core/geo';
-import type { Table } from '@sojourn/store';
+import { searchText, type Table } from '@sojourn/store';
+
+/** A page's cursor holds this much of a name. */
+const MOST_SEARCHED_CHARACTERS = 200;
 
 /** A venue that a user has imported, confirmed or typed in. It is their copy, so no change to a catalogue touches it. */
 export interface OwnVenue extends Pick<Venue, 'id' | 'name' | 'lat' | 'lon' | 'category' | 'credit'> {
@@ -10,7 +13,7 @@ export interface OwnVenue extends Pick<Venue, 'id' | 'name' | 'lat' | 'lon' | 'c
   importId?: string;
 }
 
-export const ownVenues: Table<OwnVenue, 'cell'> = {
+export const ownVenues: Table<OwnVenue, 'cell' | 'searchText'> = {
   name: 'venues',
   columns: {
     id: 'text',
@@ -23,6 +26,6 @@ export const ownVenues: Table<OwnVenue, 'cell'> = {
     swarmId: 'text',
     importId: 'text',
   },
-  derived: { cell: (venue) => cellOf(venue, 0) },
-  indexes: [{ on: ['owner', 'cell'] }],
+  derived: { cell: (venue) => cellOf(venue, 0), searchText: ({ name }) => searchText(name).slice(0, MOST_SEARCHED_CHARACTERS) },
+  indexes: [{ on: ['owner', 'cell'] }, { on: ['owner', 'searchText', 'id'] }],
 };

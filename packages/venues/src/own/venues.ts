@@ -12,6 +12,10 @@ export interface VenueDraft extends Omit<OwnVenue, 'id' | 'timeZone'> {
 }
 
 export function venueIdOf(userId: string, key: string): string {
+  return ownVenueId(userId, key);
+}
+
+export function ownVenueId(userId: string, key: string): string {
   return derivedId(userId, 'venue', key).slice(0, 20);
 }
 

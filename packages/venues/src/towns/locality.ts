@@ -1,4 +1,3 @@
-import timeZoneAt from '@photostructure/tz-lookup';
 import { METRES_PER_DEGREE, type Position, wrapDegrees } from '@sojourn/core/geo';
 import { readTowns, type Towns } from './read-towns.ts';
 
@@ -12,13 +11,13 @@ export interface Locality {
 const RADIUS_METRES_PER_ROOT_PERSON = 8.9;
 const LEAST_POPULATION = 1000;
 /** Within this share of a city's radius, smaller towns of its region are taken for its districts. */
-const CORE_SHARE = 0.7;
+const CORE_SHARE = 0.8;
 /** A town gives its name to the land this far beyond its edge. */
 const OUTSKIRTS_METRES = 12_000;
 /** Wide enough for the largest city and its outskirts. */
 const TOWN_SEARCH_METRES = 55_000;
-/** Tried in turn, for the country of land with no town near. */
-const COUNTRY_SEARCH_METRES = [200_000, 700_000];
+/** Further from any town, a position may as well be at sea, or in the next country. */
+const COUNTRY_SEARCH_METRES = 60_000;
 const CELLS_PER_DEGREE = 2;
 const COLUMNS = 360 * CELLS_PER_DEGREE;
 
@@ -100,17 +99,12 @@ function townAt(index: TownIndex, position: Position): number | undefined {
 }
 
 function countryAt(index: TownIndex, position: Position): string | null {
-  // The open sea has zones of its own.
-  if (/^(Etc|Antarctica)\//.test(timeZoneAt(position.lat, position.lon))) return null;
-  for (const reach of COUNTRY_SEARCH_METRES) {
-    let nearest: number | undefined;
-    let least = reach;
-    index.around(position, reach, (town, metres) => {
-      if (metres < least) [nearest, least] = [town, metres];
-    });
-    if (nearest !== undefined) return index.country(nearest);
-  }
-  return null;
+  let nearest: number | undefined;
+  let least = COUNTRY_SEARCH_METRES;
+  index.around(position, least, (town, metres) => {
+    if (metres < least) [nearest, least] = [town, metres];
+  });
+  return nearest === undefined ? null : index.country(nearest);
 }
 
 let index: TownIndex | undefined;

@@ -1,25 +1,18 @@
-import { type Environment, readSettings } from '@sojourn/runtime/settings';
+import { addressOrOffSetting, type Environment, readSettings } from '@sojourn/runtime/settings';
+import { readSearchUrl } from '@sojourn/venues';
 import { z } from 'zod';
 
 const LIGHT_STYLE = 'https://tiles.openfreemap.org/styles/liberty';
 const DARK_STYLE = 'https://tiles.openfreemap.org/styles/dark';
-const SEARCH = 'https://photon.komoot.io/api';
-
-const error = 'must be off, or an address that starts with http:// or https://';
-const addressOrOff = z
-  .string()
-  .transform((text) => (/^(off|none|false)$/i.test(text) ? null : text))
-  .pipe(z.url({ protocol: /^https?$/, error }).nullable());
 
 const SETTINGS = {
-  SOJOURN_MAP_STYLE_URL: addressOrOff.optional(),
-  SOJOURN_MAP_DARK_STYLE_URL: addressOrOff.optional(),
+  SOJOURN_MAP_STYLE_URL: addressOrOffSetting().optional(),
+  SOJOURN_MAP_DARK_STYLE_URL: addressOrOffSetting().optional(),
   SOJOURN_MAP_ORIGINS: z
     .string()
     .transform((text) => text.split(/[\s,]+/).filter(Boolean))
     .pipe(z.array(z.string().regex(/^https?:\/\/(\*\.)?[\w.-]+(:\d+)?$/, 'must list origins such as https://HOST')))
     .default([]),
-  SOJOURN_SEARCH_URL: addressOrOff.default(SEARCH),
 };
 
 export interface MapSettings {
@@ -31,7 +24,8 @@ export interface MapSettings {
 
 export function readMapSettings(env: Environment): MapSettings {
   const settings = readSettings(SETTINGS, env);
-  const { SOJOURN_MAP_STYLE_URL: chosen, SOJOURN_SEARCH_URL: searchUrl } = settings;
+  const chosen = settings.SOJOURN_MAP_STYLE_URL;
+  const searchUrl = readSearchUrl(env);
   // An operator who chose a provider does not want the default one contacted after dark.
   const dark = settings.SOJOURN_MAP_DARK_STYLE_URL ?? chosen ?? DARK_STYLE;
   const styles = chosen === null ? null : { light: chosen ?? LIGHT_STYLE, dark };

@@ -1,5 +1,7 @@
 import { VENUE_SOURCES } from '@sojourn/core/geo';
 import type { VenueGuess } from '@sojourn/journal';
+import type { OwnVenue } from '@sojourn/venues';
+import { localityOf } from '@sojourn/venues/towns';
 import { z } from 'zod';
 
 const venueFields = {
@@ -25,4 +27,18 @@ export function guessJson(guess: VenueGuess): z.infer<typeof guessSchema> {
   // Rounded down, so that no guess looks surer than it is.
   const probability = Math.floor(guess.probability * 1000) / 1000;
   return { id, name, category, lat, lon, source, credit, distance: Math.round(guess.distance), probability };
+}
+
+export const ownVenueSchema = z
+  .object({
+    ...venueFields,
+    timeZone: z.string(),
+    town: z.string().nullable(),
+    country: z.string().nullable().describe('An ISO 3166 code, such as FI.'),
+  })
+  .meta({ id: 'OwnVenue' });
+
+export function ownVenueJson(venue: OwnVenue): z.infer<typeof ownVenueSchema> {
+  const { id, name, category = null, lat, lon, credit = null, timeZone } = venue;
+  return { id, name, category, lat, lon, credit, timeZone, ...localityOf(venue) };
 }

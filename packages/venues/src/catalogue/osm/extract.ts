@@ -7,9 +7,8 @@ import { Coverage } from './coverage.ts';
 import { Elements, type Nodes, type Relation, type Way } from './elements.ts';
 import { IdFilter } from './id-filter.ts';
 import { type Line, shapesOf } from './shapes.ts';
-import { type Description, describe } from './tags.ts';
+import { type Description, describe, OSM_CREDIT } from './tags.ts';
 
-const CREDIT = '© OpenStreetMap contributors';
 const AREA_TYPES = ['multipolygon', 'boundary'];
 const SCHEMA = `
   CREATE TABLE outlined (venue TEXT);
@@ -67,7 +66,7 @@ class Extract {
     const extent: Bounds = box ?? this.#coverage.bounds;
     const covers = (position: Position): boolean =>
       boundsMeet(extent, boundsAround(position, 0)) && this.#coverage.surrounds(position);
-    return { skipped, credit: CREDIT, extract: { extent, covers } };
+    return { skipped, credit: OSM_CREDIT, extract: { extent, covers } };
   }
 
   async *#pass<Found>(

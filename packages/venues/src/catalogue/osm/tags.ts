@@ -1,6 +1,8 @@
 import { type ListedVenue, nameOf } from '@sojourn/sources/venues/read';
 import type { Tags } from './elements.ts';
 
+export const OSM_CREDIT = '© OpenStreetMap contributors';
+
 export type Description = Omit<ListedVenue, 'shapes' | 'id'>;
 
 const only = (values: string) => (value: string) => values.split(' ').includes(value);

@@ -136,7 +136,7 @@ async function announce(transaction: InTransaction, userId: string, task: StayTa
   if (offer.sure && user.elsewhere === 'sure') {
     await checkIn(transaction, user, { ...visit, place: await keptPlace(store, userId, offer.sure) });
   } else {
-    const guesses = offer.guesses.map(({ polygon, openingHours, ...guess }) => guess);
+    const { guesses } = offer;
     const question = { ...visit, status: 'asking' as const, guesses, askUntil: clock.now() + QUESTION_OPEN_MS };
     await store.put(visits, userId, id, question);
     await planDeliveries(transaction, user, question, 'question');

@@ -42,7 +42,8 @@ function readWeek(openingHours: string): Span[][] | undefined {
       const [, days = 'mo-su', times] = RULE.exec(rule.trim()) ?? [];
       if (!times) return undefined;
       const spans = times.includes(':') ? times.split(',').map(spanOf) : [];
-      for (const day of daysOf(days)) week[day] = index > 0 && spans.length > 0 ? [...(week[day] ?? []), ...spans] : spans;
+      for (const day of daysOf(days))
+        week[day] = index > 0 && spans.length > 0 ? [...(week[day] ?? []), ...spans] : spans;
     }
   }
   // "PH off" alone says nothing of other days.

@@ -104,7 +104,10 @@ function expectedVisits({ past }: Candidate, busyness: number, { stay, minute, n
   const count = total(past, (visits) => visits.count);
   const habitual = ((1 - IRREGULAR_SHARE) * count) / (count + VISITS_TO_A_HABIT);
   const likeness = (slot: number): number => timeLikeness(slot, Math.floor(minute / 60));
-  const again = total(past, (some) => recent(some, stay) * ((1 - habitual) * busyness + habitual * likeness(some.slot)));
+  const again = total(
+    past,
+    (some) => recent(some, stay) * ((1 - habitual) * busyness + habitual * likeness(some.slot)),
+  );
   return [novelty * busyness, again];
 }
 
@@ -112,7 +115,12 @@ function expectedVisits({ past }: Candidate, busyness: number, { stay, minute, n
 function fitOf({ past, openingHours }: Candidate, usual: number[], lengths: number[], minute: number): number {
   const precedent = (isLike: (slot: number) => boolean): number =>
     1 - 1 / (1 + total(past, ({ slot, count }) => (isLike(slot) ? count : 0)));
-  const fits = lengths.map((length) => Math.max(usual[length] ?? 0, precedent((slot) => lengthClassIn(slot) === length)));
+  const fits = lengths.map((length) =>
+    Math.max(
+      usual[length] ?? 0,
+      precedent((slot) => lengthClassIn(slot) === length),
+    ),
+  );
   const wasThereThen = (slot: number): boolean => timeLikeness(slot, Math.floor(minute / 60)) > 1;
   const isShut = openingHours !== undefined && isClosed(openingHours, minute);
   return Math.max(...fits) * (isShut ? Math.max(CLOSED_FIT, precedent(wasThereThen)) : 1);
@@ -128,8 +136,8 @@ function weigh(candidate: Candidate, distance: number, lengths: number[], scene:
   const ifFitting = (((fresh + again) * nearness(distance, stay)) / spread) ** SHARPNESS;
   const fit = fitOf(candidate, habit.lengths, lengths, minute);
   const { accuracy = 0 } = stay;
-  // A look-up is cut short where venues are many, so a crowd of its answers does not show that none is missing.
-  const unlisted = LONE_DOUBT / (source === 'lookup' ? 1 : crowd ** 2);
+  // A crowd shows that little is missing. Not so a look-up's, which is cut short, or where this may yet be a night's stay.
+  const unlisted = LONE_DOUBT / (source === 'lookup' || stay.isUnderWay ? 1 : crowd ** 2);
   const strangeness = fresh / (fresh + 10 * again);
   const far = (distance / (FAR_METRES + accuracy)) ** 8 * (1 / SURE - 1) + (accuracy / MOST_SEARCH_METRES) ** 2;
   return [ifFitting * fit, ifFitting * (fit * (unlisted * strangeness + far) + Math.max(0, POOR_FIT - fit))];

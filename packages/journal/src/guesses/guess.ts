@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import { rankVenues, searchMetres, type UnnamedStay, type VenueGuess } from '@sojourn/core/ranking';
-import { timeZoneOf } from '@sojourn/places';
+import { timeZoneOf } from '@sojourn/places/build-place';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { searchText } from '@sojourn/store';
@@ -39,12 +39,19 @@ async function guessSome(
     venuesIn(context, user, circles),
   ]);
   const own = known.flat().flatMap(({ sources }) => sources.filter(({ source }) => source === 'own'));
-  const past = await pastVisits(store, user.id, own.map(({ id }) => id));
+  const past = await pastVisits(
+    store,
+    user.id,
+    own.map(({ id }) => id),
+  );
   const isWanted = ({ name }: VenueGuess): boolean => !search || searchText(name).includes(searchText(search));
   return mapInSlices(user.id, stays, (stay, at) => {
     const venues = known[at] ?? [];
     if (venues.length === 0 || isHidden(stay)) return [];
-    const candidates = venues.map(({ venue, sources }) => ({ ...venue, past: sources.flatMap(({ id }) => past.get(id) ?? []) }));
+    const candidates = venues.map(({ venue, sources }) => ({
+      ...venue,
+      past: sources.flatMap(({ id }) => past.get(id) ?? []),
+    }));
     // Hidden venues go only after the ranking, or their neighbours would look surer than they are.
     const ranked = rankVenues(stay, timeZoneOf(stay), candidates, haunts);
     return ranked.filter((guess) => isWanted(guess) && !isHidden(guess)).slice(0, limit);

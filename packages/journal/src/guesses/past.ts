@@ -7,7 +7,11 @@ import { visits } from '../tables.ts';
 import type { Circle } from './candidates.ts';
 
 /** By venue, the visits that the user stands by. The database tallies them, so a daily café costs few rows. */
-export async function pastVisits(store: Reader, userId: string, venueIds: string[]): Promise<Map<string, PastVisits[]>> {
+export async function pastVisits(
+  store: Reader,
+  userId: string,
+  venueIds: string[],
+): Promise<Map<string, PastVisits[]>> {
   if (venueIds.length === 0) return new Map();
   const where = { placeId: { in: [...new Set(venueIds)] }, habit: { gt: '' } };
   const totals = await store.totals(visits, userId, { where, groupBy: 'habit', sum: 'arrivedAt' });

@@ -74,7 +74,8 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
     hauntCell: (stay) => (stay.to - stay.from >= LONG_STAY_MS ? cellOf(stay, 0) : null),
     haunt: ({ lat, lon }) => `${lat.toFixed(4)},${lon.toFixed(4)}`,
   },
-  indexes: [{ on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' }, 
+  indexes: [
+    { on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' },
     { on: ['owner', 'from', 'id', 'to'] },
     { on: ['owner', 'to', 'id', 'from'] },
     { on: ['owner', 'lat', 'id', 'lon'] },

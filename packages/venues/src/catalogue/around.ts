@@ -27,7 +27,8 @@ function tilesAround(store: Reader, position: Position, metres: number): Promise
 function withoutTwins(venues: Venue[], newer: Venue[]): Venue[] {
   if (newer.length === 0) return venues;
   const byName = groupBy(newer, ({ name }) => searchText(name));
-  const areTwins = (a: Venue, b: Venue): boolean => Math.min(metresToVenue(a, b), metresToVenue(b, a)) <= SAME_VENUE_METRES;
+  const areTwins = (a: Venue, b: Venue): boolean =>
+    Math.min(metresToVenue(a, b), metresToVenue(b, a)) <= SAME_VENUE_METRES;
   return venues.filter((venue) => !byName.get(searchText(venue.name))?.some((other) => areTwins(venue, other)));
 }
 

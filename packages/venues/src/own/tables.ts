@@ -26,6 +26,9 @@ export const ownVenues: Table<OwnVenue, 'cell' | 'searchText'> = {
     swarmId: 'text',
     importId: 'text',
   },
-  derived: { cell: (venue) => cellOf(venue, 0), searchText: ({ name }) => searchText(name).slice(0, MOST_SEARCHED_CHARACTERS) },
+  derived: {
+    cell: (venue) => cellOf(venue, 0),
+    searchText: ({ name }) => searchText(name).slice(0, MOST_SEARCHED_CHARACTERS),
+  },
   indexes: [{ on: ['owner', 'cell'] }, { on: ['owner', 'searchText', 'id'] }],
 };

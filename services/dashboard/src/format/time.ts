@@ -32,6 +32,11 @@ export function formatTime(time: Time, timeZone?: string): string {
   return withZone('time', time, timeZone);
 }
 
+/** With no name for the zone, for where the page gives that once. */
+export function formatClock(time: Time, timeZone?: string): string {
+  return formatter('time', timeZone).format(new Date(time));
+}
+
 export function formatDateTime(time: Time, timeZone?: string): string {
   return withZone('dateTime', time, timeZone);
 }

@@ -1,16 +1,15 @@
 import { ActionIcon, Anchor, Button, Group, Text, TextInput } from '@mantine/core';
 import { IconChevronLeft, IconChevronRight, IconRoute } from '@tabler/icons-react';
-import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { UseQueryResult } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { api, body } from '../../api/client.ts';
-import { VISITS_KEY } from '../../api/keys.ts';
-import { formatCount } from '../../format/amounts.ts';
+import { formatCount, formatDistance } from '../../format/amounts.ts';
 import { formatDate } from '../../format/time.ts';
 import { Empty } from '../../ui/states.tsx';
-import { dayOf } from './link.ts';
-import type { Track } from './queries.ts';
+import { listOf } from '../venues/words.ts';
+import type { Day, Track } from './queries.ts';
+import { type Stop, zoneOf } from './stops.ts';
 
 interface DayProps {
   day: DateTime<true>;
@@ -48,43 +47,88 @@ export function DayPicker({ day, goTo }: DayProps): ReactNode {
   );
 }
 
-export function DaySummary({
-  day,
-  track,
-  visits,
-}: Pick<DayProps, 'day'> & { track: UseQueryResult<Track>; visits: number }): ReactNode {
-  const fixes = track.data && formatCount(track.data.total, 'fix', 'fixes');
+const COUNTRIES = new Intl.DisplayNames('en-GB', { type: 'region' });
+const MOST_TOWNS = 4;
+
+/** "Espoo and Helsinki, Finland". */
+function townsOf(stops: Stop[]): string {
+  const distinct = (names: (string | null)[]): string[] => [...new Set(names.flatMap((name) => name ?? []))];
+  const towns = distinct(stops.map(({ town }) => town));
+  const countries = distinct(stops.map(({ country }) => country)).map((code) => COUNTRIES.of(code) ?? code);
+  const named = towns.length > MOST_TOWNS ? formatCount(towns.length, 'town') : listOf(towns);
+  return [named, listOf(countries)].filter(Boolean).join(countries.length > 1 ? ' · ' : ', ');
+}
+
+export function DaySummary({ day, diary, stops }: Pick<DayProps, 'day'> & { diary: Day; stops: Stop[] }): ReactNode {
+  const visits = diary.items.filter(({ kind }) => kind === 'visit').length;
+  const stays = stops.length - visits;
+  const figures = [
+    day.setLocale('en-GB').weekdayLong,
+    (visits > 0 || stays === 0) && formatCount(visits, 'visit'),
+    stays > 0 && formatCount(stays, 'stay'),
+    diary.distance > 0 && formatDistance(diary.distance),
+  ];
+  const noon = day.set({ hour: 12 });
+  const there = noon.setZone(zoneOf(stops));
+  const where = [townsOf(stops), there.offset !== noon.offset && `times in ${there.offsetNameShort}`];
   return (
-    <Group justify="space-between" gap="0 1rem">
-      <Text size="sm" c="dimmed" role="status">
-        {[day.setLocale('en-GB').weekdayLong, formatCount(visits, 'visit'), fixes].filter(Boolean).join(' · ')}
-        {track.error && ` · The track did not load. ${track.error.message}`}
+    <div role="status">
+      <Text size="sm" fw={600}>
+        {figures.filter(Boolean).join(' · ')}
       </Text>
-      {Boolean(track.data?.total) && (
-        <Anchor component={Link} href={`/near-misses/why-not?day=${day.toISODate()}`} size="sm">
-          Missed one?
-        </Anchor>
-      )}
-    </Group>
+      <Text size="sm" c="dimmed">
+        {where.filter(Boolean).join(' · ')}
+      </Text>
+    </div>
   );
 }
 
-export function EmptyDay({ day, goTo }: DayProps): ReactNode {
-  // By noon in UTC, the day before has ended in every zone.
-  const query = { to: `${day.toISODate()}T12:00:00Z`, limit: 10 };
-  const { data } = useQuery({
-    queryKey: [...VISITS_KEY, 'before', query],
-    queryFn: () => body(api.GET('/api/v1/visits', { params: { query } })),
-  });
-  const last = data?.items.find((visit) => dayOf(visit) < day.toISODate());
-  const back = last && (
-    <Button variant="default" onClick={() => goTo(DateTime.fromISO(dayOf(last)))}>
-      Go back to {formatDate(last.arrivedAt, last.place.timeZone)}
-    </Button>
-  );
+export function TrackSummary({ day, track }: Pick<DayProps, 'day'> & { track: UseQueryResult<Track> }): ReactNode {
+  if (track.error)
+    return (
+      <Text size="sm" role="alert">
+        The track did not load. {track.error.message}
+      </Text>
+    );
+  if (!track.data?.total) return null;
   return (
-    <Empty icon={IconRoute} title="No visits on this day" action={back}>
-      A visit appears once you have stayed at one of your places.
-    </Empty>
+    <Text size="xs" c="dimmed">
+      {formatCount(track.data.total, 'fix', 'fixes')} ·{' '}
+      <Anchor component={Link} href={`/near-misses/why-not?day=${day.toISODate()}`} inherit>
+        Missed a check-in?
+      </Anchor>
+    </Text>
   );
+}
+
+/** Leads to the nearest days that have something, or where there are none, to an import. */
+export function EmptyDay({ diary: { earlier, later }, goTo }: Pick<DayProps, 'goTo'> & { diary: Day }): ReactNode {
+  if (earlier === null && later === null)
+    return (
+      <Empty
+        icon={IconRoute}
+        title="No visits or stays yet"
+        action={
+          <Button component={Link} href="/devices">
+            Import your history
+          </Button>
+        }
+      >
+        Wherever you stop for five minutes with a paired phone, it shows here. You can also bring your past from Swarm,
+        Google or a track.
+      </Empty>
+    );
+  const link = (words: string, date: string | null): ReactNode =>
+    date && (
+      <Button variant="default" onClick={() => goTo(DateTime.fromISO(date))}>
+        {words} {formatDate(date, 'UTC')}
+      </Button>
+    );
+  const nearest = (
+    <Group justify="center" gap="xs">
+      {link('Go back to', earlier)}
+      {link('Go on to', later)}
+    </Group>
+  );
+  return <Empty icon={IconRoute} title="No visits or stays on this day" action={nearest} />;
 }

@@ -5,16 +5,16 @@ import type { Schemas } from '../../api/client.ts';
 import { MapView } from '../../map/map-view.tsx';
 import type { Area, MapMarker } from '../../map/types.ts';
 import { placesQuery } from '../places/queries.ts';
-import type { Visit } from './queries.ts';
-import { letterOf, toneOf } from './visit-words.ts';
+import type { Stop } from './stops.ts';
+import { letterOf } from './visit-words.ts';
 
 /** About a street: close enough to see a visit's fixes, with the way there. */
 const AROUND_METRES = 200;
 
 interface TimelineMapProps {
   /** Undefined until everything that is drawn has loaded, so that the view is fitted once. */
-  visits: Visit[] | undefined;
-  /** Undefined for search results, which have no stops either. */
+  stops: Stop[] | undefined;
+  /** Undefined for search results, which have no letters either. */
   track: Schemas['Fix'][] | undefined;
   /** Changes with the day or the search. */
   subject: string;
@@ -22,37 +22,36 @@ interface TimelineMapProps {
   select: (id: string) => void;
 }
 
-export function TimelineMap({ visits, track, subject, selectedId, select }: TimelineMapProps): ReactNode {
+export function TimelineMap({ stops, track, subject, selectedId, select }: TimelineMapProps): ReactNode {
   const all = useQuery(placesQuery).data;
-  const selected = visits?.find(({ id }) => id === selectedId);
-  const isEmpty = visits?.length === 0 && !track?.length;
+  const selected = stops?.find(({ id }) => id === selectedId);
+  const isEmpty = stops?.length === 0 && !track?.length;
   const places = useMemo(() => {
-    const visited = new Set(visits?.map(({ place }) => place.id));
+    const visited = new Set(stops?.map(({ spotId }) => spotId));
     return all?.map((place) => ({
       ...place,
       // Grey out unvisited places and hide their names, or they would bury the track.
       ...(!visited.has(place.id) && { tone: 'grey' as const, name: isEmpty ? place.name : undefined }),
-      emphasised: place.id === selected?.place.id,
+      emphasised: place.id === selected?.spotId,
     }));
-  }, [all, visits, selected, isEmpty]);
-  // One pin for each place: the selected visit's, or else the first.
+  }, [all, stops, selected, isEmpty]);
+  // One pin for each spot: the selected stop's, or else the first.
   const pins = new Map<string, MapMarker>();
-  for (const [index, visit] of visits?.entries() ?? []) {
-    const { id, name: label, lat, lon } = visit.place;
-    if (pins.has(id) && visit !== selected) continue;
+  for (const [index, stop] of stops?.entries() ?? []) {
+    const { spotId: id, name: label, lat, lon, tone } = stop;
+    if (pins.has(id) && stop !== selected) continue;
     const face = track ? { text: letterOf(index) } : { icon: IconMapPin };
-    const onClick = (): void => select(visit.id);
-    pins.set(id, { id, label, lat, lon, ...face, tone: toneOf(visit), emphasised: visit === selected, onClick });
+    pins.set(id, { id, label, lat, lon, ...face, tone, emphasised: stop === selected, onClick: () => select(stop.id) });
   }
-  const around = ({ place }: Visit): Area => ({ ...place, radius: AROUND_METRES });
-  const everything = visits && [...visits.map(around), ...(track ?? [])];
+  const around = ({ lat, lon }: Stop): Area => ({ lat, lon, radius: AROUND_METRES });
+  const everything = stops && [...stops.map(around), ...(track ?? [])];
   const fit = selected ? [around(selected)] : isEmpty ? all : everything;
   return (
     <MapView
-      label="Your track and visits"
+      label="Your track, visits and stays"
       {...{ places, track, fit }}
       markers={[...pins.values()]}
-      fitKey={`${subject} ${selected?.place.id} ${isEmpty}`}
+      fitKey={`${subject} ${selected?.spotId} ${isEmpty}`}
     />
   );
 }

@@ -8,15 +8,17 @@ import { formatDate } from '../../format/time.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
 import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
-import { DayPicker, DaySummary, EmptyDay } from './day.tsx';
+import { Credits } from '../venues/credits.tsx';
+import { DayPicker, DaySummary, EmptyDay, TrackSummary } from './day.tsx';
+import { Diary, SearchResults } from './diary.tsx';
 import { ExportMenu } from './export.tsx';
 import { TimelineMap } from './map.tsx';
-import { useTrack, useVisits } from './queries.ts';
-import { VisitList } from './visit-list.tsx';
+import { type Day, useDay, useSearch, useTrack, type Visit } from './queries.ts';
+import { type Stop, stopOfVisit, stopsOf } from './stops.ts';
 
 const NO_FIXES: [] = [];
 
-/** The day, the search and the open visit live in the address, so that a reload or a link keeps them. */
+/** The day, the search and the open visit or stay live in the address, so that a reload or a link keeps them. */
 function useView(): {
   day: DateTime<true>;
   typed: string | null;
@@ -44,7 +46,7 @@ function SearchField({ typed, onChange }: { typed: string; onChange: (text: stri
   return (
     <TextInput
       aria-label="Search all visits"
-      placeholder="A place’s name"
+      placeholder="The name of a place or venue"
       autoFocus
       maxLength={200}
       defaultValue={typed}
@@ -62,20 +64,43 @@ export default function TimelinePage(): ReactNode {
   const [search] = useDebouncedValue(typed ?? '', 250);
   const isDay = typed === null;
   const filter = isDay ? { day: day.toISODate() } : { search };
-  const query = useVisits(filter);
-  const track = useTrack(day, query.data, isDay);
-  const visits = useMemo(() => (isDay ? query.data?.toReversed() : query.data), [isDay, query.data]);
+  const diary = useDay(day, isDay);
+  const found = useSearch(search, !isDay);
+  const stops = useMemo(
+    () => (isDay ? diary.data && stopsOf(diary.data.items) : found.data?.map(stopOfVisit)),
+    [isDay, diary.data, found.data],
+  );
+  const track = useTrack(day, stops?.map(({ timeZone }) => timeZone) ?? [], isDay);
   const selection = { selectedId, select: (visit: string | null) => change({ visit }) };
   const days = { day, goTo: (other: DateTime) => change({ day: other.toISODate() }) };
   const map = (
     <TimelineMap
-      visits={isDay && track.isPending ? undefined : visits}
+      stops={isDay && track.isPending ? undefined : stops}
       track={isDay ? (track.data?.items ?? NO_FIXES) : undefined}
       subject={JSON.stringify(filter)}
       {...selection}
     />
   );
-  const none = isDay ? <EmptyDay {...days} /> : <Empty icon={IconSearch} title="No visit matches" />;
+  const dayView = (data: Day, shown: Stop[] = stops ?? []): ReactNode => (
+    <>
+      <DaySummary day={day} diary={data} stops={shown} />
+      {(shown.length > 0 || data.distance > 0) && (
+        <Diary items={data.items} stops={shown} day={formatDate(day.toMillis())} {...selection} />
+      )}
+      {shown.length === 0 && <EmptyDay diary={data} {...days} />}
+      <TrackSummary day={day} track={track} />
+    </>
+  );
+  const results = (visits: Visit[]): ReactNode => (
+    <>
+      {visits.length > 0 ? (
+        <SearchResults visits={visits} {...selection} />
+      ) : (
+        <Empty icon={IconSearch} title="No visit matches" />
+      )}
+      <ShowMore query={found} />
+    </>
+  );
   return (
     <MapPage map={map}>
       <Stack gap="sm">
@@ -95,17 +120,8 @@ export default function TimelinePage(): ReactNode {
           <ExportMenu filter={filter} />
         </Group>
         {isDay ? <DayPicker {...days} /> : <SearchField typed={typed} onChange={(text) => change({ search: text })} />}
-        {isDay && visits && <DaySummary day={day} track={track} visits={visits.length} />}
-        <Loaded query={query}>
-          {() =>
-            visits?.length ? (
-              <VisitList visits={visits} day={isDay ? formatDate(day.toMillis()) : undefined} {...selection} />
-            ) : (
-              none
-            )
-          }
-        </Loaded>
-        <ShowMore query={query} />
+        {isDay ? <Loaded query={diary}>{dayView}</Loaded> : <Loaded query={found}>{results}</Loaded>}
+        <Credits venues={stops ?? []} showsTowns={stops?.some(({ town }) => town)} />
       </Stack>
     </MapPage>
   );

@@ -8,31 +8,50 @@ import { deliveryPollMs } from '../destinations/delivery-words.ts';
 
 export type Visit = Schemas['Visit'];
 export type VisitFilter = { day: string } | { search: string };
+export type Day = Schemas['Timeline'];
+export type Item = Day['items'][number];
 
 const PAGE_LENGTH = 50;
 
+function pollMs(visits: Visit[]): number {
+  return deliveryPollMs(visits.flatMap(({ deliveries }) => deliveries));
+}
+
 /** The latest first. */
-export function useVisits(filter: VisitFilter): UseInfiniteQueryResult<Visit[]> {
-  const limit = 'search' in filter ? PAGE_LENGTH : 500;
+export function useSearch(search: string, enabled: boolean): UseInfiniteQueryResult<Visit[]> {
   return useInfiniteQuery({
-    ...pagedOptions([...VISITS_KEY, 'pages', filter], (cursor, signal) =>
-      body(api.GET('/api/v1/visits', { params: { query: { ...filter, cursor, limit } }, signal })),
+    ...pagedOptions([...VISITS_KEY, 'search', search], (cursor, signal) =>
+      body(api.GET('/api/v1/visits', { params: { query: { search, cursor, limit: PAGE_LENGTH } }, signal })),
     ),
-    refetchInterval: ({ state }) => deliveryPollMs(itemsOf(state.data).flatMap(({ deliveries }) => deliveries)),
+    refetchInterval: ({ state }) => pollMs(itemsOf(state.data)),
+    enabled,
+  });
+}
+
+export function useDay(day: DateTime<true>, enabled: boolean): UseQueryResult<Day> {
+  const query = { day: day.toISODate(), timeZone: day.zoneName };
+  return useQuery({
+    queryKey: [...VISITS_KEY, 'day', query],
+    queryFn: ({ signal }) => body(api.GET('/api/v1/timeline', { params: { query }, signal })),
+    refetchInterval: ({ state }) =>
+      pollMs(state.data?.items.flatMap((item) => (item.kind === 'visit' ? item.visit : [])) ?? []),
+    // Not kept, or it would show for a moment what a new private place or an erasure has since hidden.
+    gcTime: 0,
+    enabled,
   });
 }
 
 export type Track = { items: Schemas['Fix'][]; total: number };
 
 /** The day in every zone that was visited on it. The browser's counts too, so that no fix falls between two days. */
-function rangeOf(day: DateTime<true>, visits: Visit[]): { from: string; to: string } {
-  const starts = [day, ...visits.map(({ place }) => DateTime.fromISO(day.toISODate(), { zone: place.timeZone }))];
+function rangeOf(day: DateTime<true>, zones: string[]): { from: string; to: string } {
+  const starts = [day, ...zones.map((zone) => DateTime.fromISO(day.toISODate(), { zone }))];
   const edges = starts.flatMap((start) => [start.toMillis(), start.plus({ days: 1 }).toMillis()]);
   return { from: isoTime(Math.min(...edges)), to: isoTime(Math.max(...edges)) };
 }
 
-export function useTrack(day: DateTime<true>, visits: Visit[] | undefined, enabled: boolean): UseQueryResult<Track> {
-  const range = rangeOf(day, visits ?? []);
+export function useTrack(day: DateTime<true>, zones: string[], enabled: boolean): UseQueryResult<Track> {
+  const range = rangeOf(day, zones);
   return useQuery({
     queryKey: [...HISTORY_KEY, 'day', range],
     queryFn: ({ signal }) => body(api.GET('/api/v1/history/fixes', { params: { query: range }, signal })),

@@ -1,6 +1,7 @@
 import { formatStay } from '../../format/amounts.ts';
-import { formatDate, formatDateTime, formatTime } from '../../format/time.ts';
+import { formatClock, formatDate, formatDateTime, formatTime } from '../../format/time.ts';
 import type { Tone } from '../../map/types.ts';
+import type { Listing } from './entry.tsx';
 import type { Visit } from './queries.ts';
 
 const STATUSES = { asking: 'Waiting for your yes', declined: 'You said no', expired: 'Not answered' };
@@ -22,15 +23,32 @@ export function toneOf({ status, origin }: Visit): Tone {
   return status === 'checked-in' ? 'sea' : 'grey';
 }
 
-/** "09:30 – 10:15 · 45 min", in the place's zone. A time that is not on `day` there has its date. */
-export function spanOf({ arrivedAt, leftAt, duration, leftUncertain, origin, place }: Visit, day?: string): string {
-  const { timeZone } = place;
-  const on = (time: string, date: string | undefined): string =>
-    formatDate(time, timeZone) === date ? formatTime(time, timeZone) : formatDateTime(time, timeZone);
-  const from = on(arrivedAt, day);
-  if (leftAt === null) return origin === 'detected' ? `Since ${from}` : from;
-  const to = on(leftAt, formatDate(arrivedAt, timeZone));
+interface Span extends Pick<Visit, 'arrivedAt' | 'leftAt' | 'duration'> {
+  timeZone: string;
+  leftUncertain?: boolean;
+  /** With no departure, it is still going on. */
+  isTracked: boolean;
+}
+
+type Setting = Pick<Listing, 'day' | 'timeZone'>;
+
+/** "09:30 – 10:15 · 45 min", in its own zone. A time that is not on the list's day there has its date. */
+export function spanOf(span: Span, list: Setting): string {
+  const { arrivedAt, leftAt, duration, leftUncertain, isTracked, timeZone } = span;
+  function on(time: string, date: string | undefined): string {
+    const own = formatDate(time, timeZone);
+    if (list.timeZone === timeZone) return `${own === date ? '' : `${own}, `}${formatClock(time, timeZone)}`;
+    return own === date ? formatTime(time, timeZone) : formatDateTime(time, timeZone);
+  }
+  const from = on(arrivedAt, list.day);
+  if (leftAt === null) return isTracked ? `Since ${from}` : from;
+  if (leftAt === arrivedAt) return from;
+  const to = on(leftAt, list.day ?? formatDate(arrivedAt, timeZone));
   return `${from} – ${to} · ${leftUncertain ? 'about ' : ''}${formatStay(duration ?? 0)}`;
+}
+
+export function spanOfVisit(visit: Visit, list: Setting): string {
+  return spanOf({ ...visit, timeZone: visit.place.timeZone, isTracked: visit.origin === 'detected' }, list);
 }
 
 export function remarksOn({ origin, weak, late, logOnly, corrected, leftUncertain }: Visit): string {

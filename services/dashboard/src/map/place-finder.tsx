@@ -89,7 +89,7 @@ export function PlaceFinder({ onFound, near }: PlaceFinderProps): ReactNode {
   const [text, setText] = useState('');
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
   const offer = useSuggestions(text.trim(), near);
-  const locate = useMutation({ mutationFn: currentPosition, onSuccess: (position) => onFound(position) });
+  const locate = useMutation({ mutationFn: currentPosition, onSuccess: ({ lat, lon }) => onFound({ lat, lon }) });
 
   function choose(index: number): void {
     const option = offer.options[index];

@@ -35,7 +35,10 @@ export async function searchPlaces(searchUrl: string, text: string, near?: Posit
   return [...new Map(features.map(resultOf).map((found) => [`${found.name} ${found.address}`, found])).values()];
 }
 
-export function currentPosition(): Promise<Position> {
+/** `accuracy` is in metres. */
+export type Located = Position & { accuracy: number };
+
+export function currentPosition(): Promise<Located> {
   return new Promise((resolve, reject) => {
     const refuse = ({ code, PERMISSION_DENIED }: GeolocationPositionError): void => {
       if (!isSecureContext) reject(new Error('Browsers tell your position only to an https:// address.'));
@@ -43,7 +46,7 @@ export function currentPosition(): Promise<Position> {
       else reject(new Error('This device could not find its position.'));
     };
     navigator.geolocation.getCurrentPosition(
-      ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude }),
+      ({ coords }) => resolve({ lat: coords.latitude, lon: coords.longitude, accuracy: coords.accuracy }),
       refuse,
       { enableHighAccuracy: true, timeout: 2 * TIMEOUT_MS },
     );

@@ -1,16 +1,15 @@
-import { Modal, Text } from '@mantine/core';
+import { Button, Modal, Stack, Text } from '@mantine/core';
 import { metresOutside, type Shape } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body } from '../../api/client.ts';
 import { formatDistance } from '../../format/amounts.ts';
-import { type Located, currentPosition } from '../../map/search.ts';
+import { currentPosition, type Located } from '../../map/search.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
-import type { Fields } from '../../ui/form.tsx';
+import { type Fields, Problem } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { notify } from '../../ui/notify.ts';
-import { Loaded } from '../../ui/states.tsx';
 import type { Place } from '../places/modes.ts';
 import { placesQuery } from '../places/queries.ts';
 import { audienceWords, useAudience } from '../venues/audience.ts';
@@ -66,7 +65,7 @@ function HereForm({ position, places, venues, close }: Here & { close: () => voi
       )}
       <VenuePicker around={position} offered={offered} {...choice} />
       <NoteField {...action.field('note')} />
-      <Text size="sm">{audienceWords(useAudience(place))}</Text>
+      <Text size="sm">{audienceWords(useAudience({ placeId: place?.id }))}</Text>
     </DialogForm>
   );
 }
@@ -76,18 +75,31 @@ function Locating({ close }: { close: () => void }): ReactNode {
     queryKey: ['here'],
     async queryFn({ client }): Promise<Here> {
       const position = await currentPosition();
-      const [all, venues] = await Promise.all([client.fetchQuery(placesQuery), readNearby(position)]);
-      return { position, places: placesAt(all, position), venues };
+      const all = await client.fetchQuery(placesQuery);
+      const isInside = (place: Place): boolean => metresOutside(place as Shape, position) <= 0;
+      // Such a position never leaves the browser.
+      if (all.some((place) => place.mode === 'private' && isInside(place)))
+        throw new Error('This browser puts you in a private place, which has no check-ins.');
+      return { position, places: placesAt(all, position), venues: await readNearby(position) };
     },
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
     gcTime: 0,
   });
+  if (here.data) return <HereForm {...here.data} close={close} />;
+  if (!here.error)
+    return (
+      <Text size="sm" role="status">
+        Finding where you are. Your browser may ask you first.
+      </Text>
+    );
   return (
-    <>
-      {here.isPending && <Text size="sm">Finding where you are. Your browser may ask you first.</Text>}
-      <Loaded query={here}>{(found) => <HereForm {...found} close={close} />}</Loaded>
-    </>
+    <Stack>
+      <Problem>{here.error.message}</Problem>
+      <Button variant="default" onClick={() => here.refetch()}>
+        Try again
+      </Button>
+    </Stack>
   );
 }
 

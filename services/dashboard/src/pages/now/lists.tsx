@@ -12,6 +12,7 @@ import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { Loaded } from '../../ui/states.tsx';
 import { timelineLink } from '../timeline/link.ts';
+import { Credits } from '../venues/credits.tsx';
 import classes from './now.module.css';
 import { recentQuery, sendersQuery } from './queries.ts';
 
@@ -46,7 +47,16 @@ function Line({ icon, tone, title, detail, aside }: LineProps): ReactNode {
   );
 }
 
-function CheckinLine({ id, place, arrivedAt, duration, number, logOnly, deliveries }: Schemas['Visit']): ReactNode {
+function CheckinLine({
+  id,
+  place,
+  arrivedAt,
+  duration,
+  number,
+  logOnly,
+  automatic,
+  deliveries,
+}: Schemas['Visit']): ReactNode {
   const isStuck = deliveries.some(({ state }) => NEEDS_ATTENTION.includes(state));
   const label = number === null ? 'Trial' : `#${number}`;
   const attention = (
@@ -63,6 +73,7 @@ function CheckinLine({ id, place, arrivedAt, duration, number, logOnly, deliveri
         formatRecent(arrivedAt, place.timeZone),
         duration !== null && formatStay(duration),
         logOnly && 'logged only',
+        automatic && 'a guess',
       ]}
       aside={isStuck ? attention : label}
     />
@@ -96,6 +107,7 @@ export function RecentCheckins({ now, hasPlaces }: { now: Schemas['Now']; hasPla
           )
         }
       </Loaded>
+      <Credits venues={recent.data?.map(({ place }) => place) ?? []} />
       <Suspense>
         {opened !== undefined && <CheckInByHand {...{ now, opened }} close={() => setOpened(false)} />}
       </Suspense>

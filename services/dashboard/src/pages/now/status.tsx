@@ -11,7 +11,7 @@ import {
   IconWalk,
 } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Schemas } from '../../api/client.ts';
@@ -20,8 +20,12 @@ import { formatDateTime, formatRelative, formatTime } from '../../format/time.ts
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { placesQuery } from '../places/queries.ts';
+import type { Confirmed } from '../venues/confirm-stay.tsx';
+import { titleOf } from '../venues/words.ts';
 import classes from './now.module.css';
-import { sendersQuery } from './queries.ts';
+import { questionsQuery, recentQuery, sendersQuery } from './queries.ts';
+
+const StayChoices = lazy(() => import('./stay.tsx'));
 
 type Now = Schemas['Now'];
 type Dwell = NonNullable<Now['dwell']>;
@@ -71,7 +75,7 @@ function Countdown({ dwell, skewMs }: { dwell: Dwell; skewMs: number }): ReactNo
   );
 }
 
-function since({ arrivedAt, place }: Pick<Dwell, 'arrivedAt' | 'place'>, now: number): string {
+function since({ arrivedAt, place }: { arrivedAt: string; place: { timeZone: string } }, now: number): string {
   const elapsed = now - Date.parse(arrivedAt);
   const format = elapsed < CLOCK_ONLY_MS ? formatTime : formatDateTime;
   return `Since ${format(arrivedAt, place.timeZone)}${elapsed < MINUTE ? '' : ` · ${formatDuration(Math.floor(elapsed / MINUTE) * 60)}`}`;
@@ -115,9 +119,17 @@ function awayFromPlaces({ devices, moving }: Now, now: number): Headline | undef
   };
 }
 
+/** A check-in at a venue that has not ended. With no phone to end it, it counts only for a while. */
+function atVenue(latest: Schemas['Visit'] | undefined, { moving }: Now, now: number): Headline | undefined {
+  if (latest?.place.kind !== 'venue' || latest.leftAt !== null || moving) return undefined;
+  if (latest.origin === 'manual' && now - Date.parse(latest.arrivedAt) > FRESH_MS) return undefined;
+  const title = `${latest.automatic ? 'Very likely at' : 'At'} ${latest.place.name}`;
+  return { icon: IconMapPinCheck, tone: 'sea', title, detail: since(latest, now) };
+}
+
 /** Undefined where no position is known. */
-function headlineOf(whereabouts: Now, skewMs: number): Headline | undefined {
-  const { pause, dwell, visit } = whereabouts;
+function headlineOf(whereabouts: Now, skewMs: number, latest: Schemas['Visit'] | undefined): Headline | undefined {
+  const { pause, dwell, visit, stay } = whereabouts;
   const now = Date.parse(whereabouts.time);
   if (pause && !pause.record)
     return {
@@ -136,18 +148,33 @@ function headlineOf(whereabouts: Now, skewMs: number): Headline | undefined {
       more,
     };
   }
-  if (!visit) return awayFromPlaces(whereabouts, now);
+  if (!visit && stay) {
+    const detail = [since({ ...stay, place: stay }, now), stay.venues.length > 0 && stay.town]
+      .filter(Boolean)
+      .join(' · ');
+    return { icon: IconMapPin, tone: 'blue', title: titleOf(stay), detail };
+  }
+  if (!visit) return atVenue(latest, whereabouts, now) ?? awayFromPlaces(whereabouts, now);
   const more = visit.visitId === null && (
     <Text size="sm">No new check-in: it is within the cooldown or outside the hours, or you checked in by hand.</Text>
   );
   return { icon: IconMapPinCheck, tone: 'sea', title: `At ${visit.place.name}`, detail: since(visit, now), more };
 }
 
-/** `skewMs` is how far the server's clock is ahead of this one. */
-export function Status({ now, skewMs }: { now: Now; skewMs: number }): ReactNode {
+interface StatusProps {
+  now: Now;
+  /** How far the server's clock is ahead of this one. */
+  skewMs: number;
+  onConfirmed: (visit: Confirmed) => void;
+}
+
+export function Status({ now, skewMs, onConfirmed }: StatusProps): ReactNode {
+  const latest = useQuery(recentQuery).data?.[0];
+  const isAsked = useQuery(questionsQuery).data?.some(({ place, leftAt }) => place.kind === 'venue' && leftAt === null);
+  const stay = !now.dwell && !now.visit && isAsked === false && now.stay;
   const places = useQuery(placesQuery).data;
   const senders = useQuery(sendersQuery).data;
-  const { icon, tone, title, detail, more } = headlineOf(now, skewMs) ?? noPosition(places, senders);
+  const { icon, tone, title, detail, more } = headlineOf(now, skewMs, latest) ?? noPosition(places, senders);
   return (
     <div className={classes.status}>
       <Group wrap="nowrap" gap="sm">
@@ -162,6 +189,7 @@ export function Status({ now, skewMs }: { now: Now; skewMs: number }): ReactNode
         </div>
       </Group>
       {more}
+      <Suspense>{stay && <StayChoices key={stay.id} {...{ stay, onConfirmed }} />}</Suspense>
     </div>
   );
 }

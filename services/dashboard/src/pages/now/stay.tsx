@@ -1,14 +1,20 @@
 import { Group, Stack, Text } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { audienceWords, useVenueAudience } from '../venues/audience.ts';
+import { audienceWords, useAudience } from '../venues/audience.ts';
 import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay.tsx';
 import { Credits } from '../venues/credits.tsx';
-import { OtherStays } from '../venues/other-stays.tsx';
 import type { Stay } from '../venues/words.ts';
 
-function Choices({ stay, onConfirmed }: { stay: Stay; onConfirmed: (visit: Confirmed) => void }): ReactNode {
-  const audience = useVenueAudience();
+/** The ways to check in at the stay under way. */
+export default function StayChoices({
+  stay,
+  onConfirmed,
+}: {
+  stay: Stay;
+  onConfirmed: (visit: Confirmed) => void;
+}): ReactNode {
+  const audience = useAudience({});
   const [guess] = stay.venues;
   return (
     <Stack gap="xs">
@@ -29,16 +35,5 @@ function Choices({ stay, onConfirmed }: { stay: Stay; onConfirmed: (visit: Confi
       {guess && <Text size="sm">{audienceWords(audience)}</Text>}
       <Credits venues={[guess]} showsTowns={stay.town !== null} />
     </Stack>
-  );
-}
-
-/** The ways to check in at the stay under way, and then the offer to name the other stays there. */
-export default function StayActions({ stay }: { stay: Stay | null }): ReactNode {
-  const [confirmed, setConfirmed] = useState<Confirmed>();
-  return (
-    <>
-      {stay && <Choices key={stay.id} stay={stay} onConfirmed={setConfirmed} />}
-      {confirmed && <OtherStays visit={confirmed} close={() => setConfirmed(undefined)} />}
-    </>
   );
 }

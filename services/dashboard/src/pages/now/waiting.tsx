@@ -1,56 +1,25 @@
-import { Button, CloseButton, Group, Text } from '@mantine/core';
+import { CloseButton, Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
-import { api, body, type Schemas } from '../../api/client.ts';
-import { NOW_KEY } from '../../api/keys.ts';
-import { formatRecent } from '../../format/recent.ts';
-import { formatRelative } from '../../format/time.ts';
+import { lazy, type ReactNode, Suspense } from 'react';
+import { api, body } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
-import { notify, notifyFailure } from '../../ui/notify.ts';
+import { notifyFailure } from '../../ui/notify.ts';
+import { journalQuery } from '../journal/queries.ts';
+import type { Confirmed } from '../venues/confirm-stay.tsx';
 import classes from './now.module.css';
-import { noticesQuery, nowQuery, questionsQuery } from './queries.ts';
+import { noticesQuery, questionsQuery } from './queries.ts';
 
-function Question({ id, place, arrivedAt, askUntil }: Schemas['Visit']): ReactNode {
-  const pause = useQuery(nowQuery).data?.pause;
-  const { mutate, isPending, variables } = useAction(
-    (yes: boolean) => body(api.POST('/api/v1/questions/{id}/answer', { params: { path: { id } }, body: { yes } })),
-    {
-      refreshes: [NOW_KEY],
-      onDone: ({ status }) => notify(`${status === 'checked-in' ? 'Checked in' : 'No check-in'} at ${place.name}.`),
-    },
-  );
-  const answer = (yes: boolean, label: string): ReactNode => (
-    <Button
-      variant={yes ? 'filled' : 'default'}
-      loading={isPending && variables === yes}
-      disabled={isPending && variables !== yes}
-      onClick={() => mutate(yes, { onError: notifyFailure })}
-    >
-      {label}
-    </Button>
-  );
-  return (
-    <section className={classes.notice} aria-label={`Question about ${place.name}`}>
-      <Text fw={600}>Check in at {place.name}?</Text>
-      <Text size="sm">
-        {formatRecent(arrivedAt, place.timeZone)}
-        {askUntil && ` · expires ${formatRelative(askUntil)}`}
-      </Text>
-      {pause && (
-        <Text size="sm" mt={4}>
-          This visit is from before the pause. A yes still sends it to any webhook or calendar that gets this place.
-        </Text>
-      )}
-      <Group grow gap="xs" mt="xs">
-        {answer(false, 'No')}
-        {answer(true, 'Yes, check in')}
-      </Group>
-    </section>
-  );
+// Most visits to this page have nothing to ask, so these are no part of its first load.
+const Questions = lazy(() => import('./questions.tsx'));
+const JournalQuestion = lazy(async () => ({ default: (await import('../journal/question.tsx')).JournalQuestion }));
+
+export function OpenQuestions({ onConfirmed }: { onConfirmed: (visit: Confirmed) => void }): ReactNode {
+  const visits = useQuery(questionsQuery).data ?? [];
+  return <Suspense>{visits.length > 0 && <Questions visits={visits} onConfirmed={onConfirmed} />}</Suspense>;
 }
 
-export function Questions(): ReactNode {
-  return useQuery(questionsQuery).data?.map((visit) => <Question key={visit.id} {...visit} />);
+export function UnansweredJournal(): ReactNode {
+  return <Suspense>{useQuery(journalQuery).data?.keep === null && <JournalQuestion />}</Suspense>;
 }
 
 export function Notices(): ReactNode {

@@ -37,7 +37,7 @@ function Leg({ leg, timeZone }: { leg: Extract<Item, { kind: 'trip' | 'gap' }>; 
   return (
     <li className={classes.leg} data-gap>
       <IconAntennaBarsOff size={14} aria-hidden />
-      Nothing recorded, {from} – {to} · {length}
+      Gap in the record, {from} – {to} · {length}
     </li>
   );
 }

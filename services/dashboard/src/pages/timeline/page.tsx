@@ -70,7 +70,7 @@ export default function TimelinePage(): ReactNode {
     () => (isDay ? diary.data && stopsOf(diary.data.items) : found.data?.map(stopOfVisit)),
     [isDay, diary.data, found.data],
   );
-  const track = useTrack(day, stops?.map(({ timeZone }) => timeZone) ?? [], isDay);
+  const track = useTrack(isDay ? diary.data : undefined);
   const selection = { selectedId, select: (visit: string | null) => change({ visit }) };
   const days = { day, goTo: (other: DateTime) => change({ day: other.toISODate() }) };
   const map = (

@@ -1,6 +1,11 @@
-import { isoTime } from '@sojourn/core/time';
-import { type UseInfiniteQueryResult, type UseQueryResult, useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { DateTime } from 'luxon';
+import {
+  skipToken,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useQuery,
+} from '@tanstack/react-query';
+import type { DateTime } from 'luxon';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { HISTORY_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { itemsOf, pagedOptions } from '../../api/paged.ts';
@@ -15,6 +20,10 @@ const PAGE_LENGTH = 50;
 
 function pollMs(visits: Visit[]): number {
   return deliveryPollMs(visits.flatMap(({ deliveries }) => deliveries));
+}
+
+function isOngoing(day: Day | undefined): boolean {
+  return day !== undefined && Date.parse(day.to) > Date.now();
 }
 
 /** The latest first. */
@@ -33,8 +42,10 @@ export function useDay(day: DateTime<true>, enabled: boolean): UseQueryResult<Da
   return useQuery({
     queryKey: [...VISITS_KEY, 'day', query],
     queryFn: ({ signal }) => body(api.GET('/api/v1/timeline', { params: { query }, signal })),
-    refetchInterval: ({ state }) =>
-      pollMs(state.data?.items.flatMap((item) => (item.kind === 'visit' ? item.visit : [])) ?? []),
+    refetchInterval({ state: { data } }) {
+      const visits = data?.items.flatMap((item) => (item.kind === 'visit' ? item.visit : [])) ?? [];
+      return (isOngoing(data) || visits.some(({ deliveries }) => deliveries.length > 0)) && pollMs(visits);
+    },
     // Not kept, or it would show for a moment what a new private place or an erasure has since hidden.
     gcTime: 0,
     enabled,
@@ -43,19 +54,12 @@ export function useDay(day: DateTime<true>, enabled: boolean): UseQueryResult<Da
 
 export type Track = { items: Schemas['Fix'][]; total: number };
 
-/** The day in every zone that was visited on it. The browser's counts too, so that no fix falls between two days. */
-function rangeOf(day: DateTime<true>, zones: string[]): { from: string; to: string } {
-  const starts = [day, ...zones.map((zone) => DateTime.fromISO(day.toISODate(), { zone }))];
-  const edges = starts.flatMap((start) => [start.toMillis(), start.plus({ days: 1 }).toMillis()]);
-  return { from: isoTime(Math.min(...edges)), to: isoTime(Math.max(...edges)) };
-}
-
-export function useTrack(day: DateTime<true>, zones: string[], enabled: boolean): UseQueryResult<Track> {
-  const range = rangeOf(day, zones);
+/** Waits for the day, which says when its midnights were. */
+export function useTrack(day: Day | undefined): UseQueryResult<Track> {
+  const query = day && { from: day.from, to: day.to };
   return useQuery({
-    queryKey: [...HISTORY_KEY, 'day', range],
-    queryFn: ({ signal }) => body(api.GET('/api/v1/history/fixes', { params: { query: range }, signal })),
-    refetchInterval: Date.parse(range.to) > Date.now() && 30_000,
-    enabled,
+    queryKey: [...HISTORY_KEY, 'day', query],
+    queryFn: query ? ({ signal }) => body(api.GET('/api/v1/history/fixes', { params: { query }, signal })) : skipToken,
+    refetchInterval: isOngoing(day) && 30_000,
   });
 }

@@ -6,7 +6,7 @@ import { focusPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { useVenueAudience } from '../venues/audience.ts';
+import { useAudience } from '../venues/audience.ts';
 import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay.tsx';
 import { JOURNAL_KEYS } from '../venues/queries.ts';
 import { categoryOf, likelihoodOf, type Stay, titleOf } from '../venues/words.ts';
@@ -26,7 +26,9 @@ function DeleteStay({ stay: { id }, close }: { stay: Stay; close: () => void }):
   });
   return (
     <DialogForm action={action} submit="Delete stay" danger close={close}>
-      <Text size="sm">It leaves your timeline for good. To remove its positions too, erase that time under Account.</Text>
+      <Text size="sm">
+        It leaves your timeline for good. To remove its positions too, erase that time under Account.
+      </Text>
     </DialogForm>
   );
 }
@@ -42,18 +44,16 @@ function StayDetails(props: StayProps): ReactNode {
         <Button variant="default" size="xs" onClick={() => navigate('/places/new', { state: seed })}>
           Make it a place
         </Button>
-        {stay.leftAt !== null && (
-          <DialogButton size="xs" label="Delete" title="Delete this stay?">
-            {(close) => <DeleteStay stay={stay} close={close} />}
-          </DialogButton>
-        )}
+        <DialogButton size="xs" label="Delete" title="Delete this stay?">
+          {(close) => <DeleteStay stay={stay} close={close} />}
+        </DialogButton>
       </Group>
     </Stack>
   );
 }
 
 export function StayEntry({ stay, onConfirmed, ...listing }: StayProps & Listing): ReactNode {
-  const audience = useVenueAudience();
+  const audience = useAudience({ isOver: stay.leftAt !== null });
   const [guess] = stay.venues;
   const span = spanOf({ ...stay, isTracked: true }, listing);
   const about = guess && [categoryOf(guess), stay.town].filter(Boolean).join(' · ');

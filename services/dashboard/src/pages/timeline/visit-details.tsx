@@ -5,11 +5,13 @@ import { api, body } from '../../api/client.ts';
 import { DELIVERIES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { focusPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { VisitDeliveries } from '../destinations/delivery.tsx';
+import { Answers } from '../venues/answers.tsx';
+import { NoteField } from '../venues/note-field.tsx';
+import { ChangeVenue, MakePlace } from './change-venue.tsx';
 import { Correct } from './correct.tsx';
 import { timelineLink } from './link.ts';
 import type { Visit } from './queries.ts';
@@ -48,35 +50,43 @@ function Undo({ visit: { id, number, deliveries }, close }: { visit: Visit; clos
   );
 }
 
-function Answers({ id }: Visit): ReactNode {
-  return [true, false].map((yes) => (
-    <ActionButton
-      key={String(yes)}
-      size="xs"
-      variant={yes ? 'filled' : 'default'}
-      run={() => body(api.POST('/api/v1/questions/{id}/answer', { params: { path: { id } }, body: { yes } }))}
-      refreshes={[VISITS_KEY]}
-    >
-      {yes ? 'Yes, check in' : 'No'}
-    </ActionButton>
-  ));
+function EditNote({ visit, close }: { visit: Visit; close: () => void }): ReactNode {
+  const { id, note, deliveries } = visit;
+  const action = useAction(
+    ({ text }: Fields) =>
+      body(api.PATCH('/api/v1/checkins/{id}', { params: { path: { id } }, body: { note: text('note') } })),
+    { refreshes: [VISITS_KEY], onDone: close },
+  );
+  const goesTo = deliveries.length > 0 && 'Calendars and webhooks get it, as does any post that has yet to go.';
+  return (
+    <DialogForm action={action} submit="Save" close={close}>
+      <NoteField defaultValue={note ?? ''} description={goesTo} rows={4} data-autofocus {...action.field('note')} />
+    </DialogForm>
+  );
 }
 
 export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: boolean }): ReactNode {
-  const { number, status, place, deliveries } = visit;
-  const remarks = remarksOn(visit) || (deliveries.length === 0 && status === 'checked-in' && 'It was sent nowhere.');
+  const { number, status, place, note, automatic, deliveries } = visit;
+  const [stands, isVenue] = [status === 'checked-in', place.kind === 'venue'];
+  const remarks = remarksOn(visit) || (deliveries.length === 0 && stands && 'It was sent nowhere.');
   const verb = number === null ? 'Delete' : 'Undo';
+  const dialog = (label: string, title: string, Content: typeof Undo): ReactNode => (
+    <DialogButton size="xs" label={label} title={title}>
+      {(close) => <Content visit={visit} close={close} />}
+    </DialogButton>
+  );
   return (
     <Stack gap="xs">
       {remarks && <Text size="sm">{remarks}</Text>}
+      {status === 'asking' && <Answers visit={visit} />}
       <Group gap="xs">
-        {status === 'asking' && <Answers {...visit} />}
-        <DialogButton size="xs" label="Correct" title="Correct this visit">
-          {(close) => <Correct visit={visit} close={close} />}
-        </DialogButton>
-        <DialogButton size="xs" label={verb} title={`${verb} ${place.name}?`}>
-          {(close) => <Undo visit={visit} close={close} />}
-        </DialogButton>
+        {stands && dialog(note ? 'Edit the note' : 'Add a note', `Your note on ${place.name}`, EditNote)}
+        {stands &&
+          isVenue &&
+          dialog(automatic ? 'Confirm or change the venue' : 'Change the venue', 'Where was this?', ChangeVenue)}
+        {(stands || !isVenue) && dialog('Correct', 'Correct this visit', Correct)}
+        {stands && isVenue && dialog('Make it a place', `Make ${place.name} a place?`, MakePlace)}
+        {dialog(verb, `${verb} ${place.name}?`, Undo)}
         {linksToDay && (
           <Button component={Link} href={timelineLink(visit)} variant="default" size="xs">
             Show that day

@@ -6,10 +6,11 @@ import type { Visit } from './queries.ts';
 
 const STATUSES = { asking: 'Waiting for your yes', declined: 'You said no', expired: 'Not answered' };
 
-export function statusLabelOf({ status, origin, number }: Visit): string {
+export function statusLabelOf({ status, origin, number, automatic }: Visit): string {
   if (status !== 'checked-in') return STATUSES[status];
   if (origin === 'trial') return 'Trial';
-  return number === null ? 'Imported' : `#${number}`;
+  if (number !== null) return automatic ? `#${number} · a guess` : `#${number}`;
+  return origin === 'imported' ? 'Imported' : '';
 }
 
 /** A day's stops are lettered, so that none is taken for a check-in's number: A to Z, then AA. */
@@ -51,11 +52,12 @@ export function spanOfVisit(visit: Visit, list: Setting): string {
   return spanOf({ ...visit, timeZone: visit.place.timeZone, isTracked: visit.origin === 'detected' }, list);
 }
 
-export function remarksOn({ origin, weak, late, logOnly, corrected, leftUncertain }: Visit): string {
+export function remarksOn({ origin, automatic, weak, late, logOnly, corrected, leftUncertain }: Visit): string {
   return [
     origin === 'trial' && 'A simulated visit: it takes no number, and goes nowhere that others can see.',
     origin === 'manual' && 'You checked in by hand.',
     origin === 'imported' && 'It comes from an import, and is sent nowhere.',
+    automatic && 'Sojourn guessed the venue, and checked you in.',
     weak && 'It rests on a single fix and silence.',
     late && origin === 'detected' && 'It was found after the fact.',
     logOnly && origin !== 'imported' && 'It is only recorded, and sent nowhere.',

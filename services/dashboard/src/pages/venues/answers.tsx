@@ -1,5 +1,4 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
 import { focusPage } from '../../frame/page.tsx';
@@ -7,7 +6,8 @@ import { type Action, useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { notify, notifyFailure } from '../../ui/notify.ts';
-import { audienceWords, useVenueAudience } from './audience.ts';
+import { audienceWords, useAudience } from './audience.ts';
+import type { Confirmed } from './confirm-stay.tsx';
 import { Credits } from './credits.tsx';
 import { NoteField } from './note-field.tsx';
 import { chosenVenue, optionOf, useChoice, VenuePicker } from './picker.tsx';
@@ -23,25 +23,36 @@ interface Answer {
 
 const NEXT_BEST = 3;
 
-function useAnswer<Input>({ id }: Visit, answerOf: (input: Input) => Answer): Action<Input, Visit> {
+interface QuestionProps {
+  visit: Visit;
+  onConfirmed?: (visit: Confirmed) => void;
+}
+
+function useAnswer<Input>(
+  { visit: { id }, onConfirmed }: QuestionProps,
+  answerOf: (input: Input) => Answer,
+): Action<Input, Confirmed & Visit> {
   return useAction(
     (input: Input) =>
       body(api.POST('/api/v1/questions/{id}/answer', { params: { path: { id } }, body: answerOf(input) })),
     {
       refreshes: JOURNAL_KEYS,
-      onDone({ status, place }) {
+      onDone(visit) {
+        const { status, place } = visit;
         notify(`${status === 'checked-in' ? 'Checked in' : 'No check-in'} at ${place.name}.`);
         focusPage();
+        onConfirmed?.(visit);
       },
     },
   );
 }
 
-function AnswerForm({ visit, goesTo, close }: { visit: Visit; goesTo: string; close: () => void }): ReactNode {
+function AnswerForm({ goesTo, close, ...question }: QuestionProps & { goesTo: string; close: () => void }): ReactNode {
+  const { visit } = question;
   const isVenue = visit.place.kind === 'venue';
   const offered = visit.venues.map(optionOf);
   const choice = useChoice(offered);
-  const action = useAnswer(visit, (fields: Fields) => ({
+  const action = useAnswer(question, (fields: Fields) => ({
     yes: true,
     venue: isVenue ? chosenVenue(fields) : undefined,
     note: fields.optional('note'),
@@ -56,11 +67,13 @@ function AnswerForm({ visit, goesTo, close }: { visit: Visit; goesTo: string; cl
 }
 
 /** The answers to an open question: yes, no, one of the next best venues, or any venue with a note. */
-export function Answers({ visit }: { visit: Visit }): ReactNode {
-  const { place, venues } = visit;
+export function Answers(question: QuestionProps): ReactNode {
+  const { place, venues, leftAt, late } = question.visit;
   const isVenue = place.kind === 'venue';
-  const goesTo = audienceWords(useVenueAudience());
-  const { mutate, isPending, variables } = useAnswer(visit, (answer: Answer) => answer);
+  const goesTo = audienceWords(
+    useAudience({ placeId: isVenue ? undefined : place.id, isOver: leftAt !== null || late, isAsked: true }),
+  );
+  const { mutate, isPending, variables } = useAnswer(question, (answer: Answer) => answer);
   const others = venues.slice(1, 1 + NEXT_BEST);
   function answering(answer: Answer) {
     const isChosen = JSON.stringify(variables) === JSON.stringify(answer);
@@ -93,7 +106,7 @@ export function Answers({ visit }: { visit: Visit }): ReactNode {
           label={isVenue ? 'Elsewhere, or with a note' : 'With a note'}
           title={isVenue ? 'Where was this?' : `Check in at ${place.name}`}
         >
-          {(close) => <AnswerForm {...{ visit, goesTo, close }} />}
+          {(close) => <AnswerForm {...question} {...{ goesTo, close }} />}
         </DialogButton>
       </Group>
       <Text size="sm">{goesTo}</Text>

@@ -1,13 +1,12 @@
 import { Stack, Text, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
-import type { Position } from '@sojourn/core/geo';
 import { IconSearch } from '@tabler/icons-react';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { formatCount, formatDistance } from '../../format/amounts.ts';
 import type { Fields } from '../../ui/form.tsx';
 import { Credits } from './credits.tsx';
-import { nearbyQuery, type VenueChoice } from './queries.ts';
+import { type Around, readNearby, type VenueChoice } from './queries.ts';
 import classes from './venues.module.css';
 import { categoryOf, type Guess } from './words.ts';
 
@@ -50,7 +49,7 @@ function Choice({ option, chosen, choose }: { option: Option } & Pick<PickerProp
 }
 
 interface PickerProps {
-  around: Position & { accuracy?: number };
+  around: Around;
   /** Shown until the user searches, likeliest first. */
   offered: Option[];
   chosen: string | undefined;
@@ -67,7 +66,14 @@ export function useChoice(offered: Option[]): Pick<PickerProps, 'chosen' | 'choo
 export function VenuePicker({ around, offered, ...choice }: PickerProps): ReactNode {
   const [typed, setTyped] = useState('');
   const [search] = useDebouncedValue(typed.trim(), 250);
-  const found = useQuery({ ...nearbyQuery(around, search), enabled: search !== '', placeholderData: keepPreviousData });
+  const found = useQuery({
+    queryKey: ['venues', around.lat, around.lon, search],
+    queryFn: () => readNearby(around, search),
+    enabled: search !== '',
+    placeholderData: keepPreviousData,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
   const results = search ? found.data?.map(optionOf) : undefined;
   const shown = (results ?? offered).filter(({ id }, index) => index < MOST_SHOWN || id === choice.chosen);
   const outcome = results && (results.length > 0 ? `Found ${formatCount(results.length, 'venue')}.` : 'None nearby.');
@@ -94,7 +100,14 @@ export function VenuePicker({ around, offered, ...choice }: PickerProps): ReactN
         ))}
       </fieldset>
       {choice.chosen === TYPED && (
-        <TextInput label="Name" name="venue.name" required pattern=".*\S.*" maxLength={200} defaultValue={typed.trim()} />
+        <TextInput
+          label="Name"
+          name="venue.name"
+          required
+          pattern=".*\S.*"
+          maxLength={200}
+          defaultValue={typed.trim()}
+        />
       )}
       <Credits venues={shown} />
     </Stack>

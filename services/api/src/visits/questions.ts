@@ -4,7 +4,8 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf } from '../http/schemas.ts';
 import { note, venueChoice } from './schemas.ts';
-import { oneWithDeliveries, visitSchema, withDeliveries } from './views.ts';
+import { confirmedJson, confirmedSchema } from './venues.ts';
+import { visitSchema, withDeliveries } from './views.ts';
 
 const MOST_QUESTIONS = 200;
 
@@ -23,9 +24,9 @@ export const questionRoutes: Routes = (api, platform) => {
       summary: 'Answer yes, which checks in, or no. A yes also confirms an automatic check-in at a venue',
       params: idParams,
       body: z.strictObject({ yes: z.boolean(), venue: venueChoice.optional(), note }),
-      response: { 200: visitSchema },
+      response: { 200: confirmedSchema },
     },
     handler: async ({ user, params, body }) =>
-      oneWithDeliveries(platform, user.id, await answerQuestion(platform, user.id, params.id, body)),
+      confirmedJson(platform, user, await answerQuestion(platform, user.id, params.id, body)),
   });
 };

@@ -30,10 +30,11 @@ export function OtherStays({ visit, close }: { visit: Confirmed; close: () => vo
   const them = otherStays === 1 ? 'it' : 'them';
   return (
     <Notice>
-      You have {formatCount(otherStays, 'other stay')} there. Name {them} {place.name} too? Nothing is sent.
+      You have {formatCount(otherStays, 'other stay')} there. Naming {them} {place.name} keeps {them} for good, and
+      sends nothing.
       <Group gap="xs" mt="xs">
         <Button size="xs" loading={isPending} onClick={() => mutate(undefined, { onError: notifyFailure })}>
-          Name {them}
+          Name {them} too
         </Button>
         <Button size="xs" variant="default" onClick={end}>
           No thanks

@@ -14,6 +14,7 @@ import { inTransaction, type Platform } from '@sojourn/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
 import { keptPlace, resolveVenue } from './stays/new-visit.ts';
+import { forgetVenueOf } from './unvisited-venues.ts';
 
 export interface Correction {
   place?: Place;
@@ -76,6 +77,7 @@ export async function correctVisit(
     };
     await store.put(visits, user.id, visitId, visit);
     if (visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
+    if (before.place.kind && before.place.id !== visit.place.id) await forgetVenueOf(store, user.id, before);
     if (moved !== before) await reviseCheckin(transaction, user, before, visit);
     return visit;
   });

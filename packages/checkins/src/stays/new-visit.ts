@@ -17,7 +17,7 @@ import type { InTransaction, Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { type Store, sortableTime } from '@sojourn/store';
 import { PrivacyMask, stays, trackForUpdate } from '@sojourn/tracking';
-import { keepVenue, type OwnVenue, type VenueDraft } from '@sojourn/venues';
+import { keepVenue, type OwnVenue, ownVenues, type VenueDraft } from '@sojourn/venues';
 
 /** Time at a spot is a stay from then on. */
 const STAY_DWELL_MS = 5 * MINUTE;
@@ -39,7 +39,10 @@ export async function resolveVenue(
 
 /** Adds the venue to the user's own. */
 export async function keptPlace(store: Store, userId: string, venue: ChosenVenue): Promise<VisitRecord['place']> {
-  return venueSummary('key' in venue ? await keepVenue(store, userId, venue) : venue);
+  // One that is the user's already is read again, as it goes with its last visit.
+  return venueSummary(
+    await ('key' in venue ? keepVenue(store, userId, venue) : store.require(ownVenues, userId, venue.id, 'venue')),
+  );
 }
 
 /** A name typed twice is one venue, though the stay's centre has drifted in between. */

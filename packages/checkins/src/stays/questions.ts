@@ -14,6 +14,7 @@ import {
 import type { InTransaction } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { corrected } from '../corrections.ts';
+import { forgetVenueOf } from '../unvisited-venues.ts';
 import { type ChosenVenue, checkIn, isAtVenue, keptPlace } from './new-visit.ts';
 
 export function questionIdOf(userId: string, stayId: string): string {
@@ -64,6 +65,7 @@ export async function confirmVenue(
   }
   const visit = isMoved ? corrected(confirmed, { place: await keptPlace(store, user.id, venue) }) : confirmed;
   await store.put(visits, user.id, visit.id, visit);
+  if (visit.place.id !== before.place.id) await forgetVenueOf(store, user.id, before);
   await planDeliveries(transaction, user, visit, 'correction');
   return visit;
 }

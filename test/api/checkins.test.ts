@@ -34,6 +34,21 @@ test('a place that asks takes a number only on a yes, however often that is give
   expect((await user.request('POST', `questions/${question.id}/answer`, { yes: false })).status).toBe(409);
 });
 
+test('a stay at a venue brings a question, whose yes reaches the webhook with its note', async () => {
+  const user = await person();
+  const [webhook] = await user.list('destinations');
+  await user.patch(`destinations/${webhook.id}`, { sendsVenues: true });
+  await user.patch('journal/settings', { elsewhere: 'ask' });
+  await user.walk(outing(STAY_AND_LEAVE, Date.now() - 24 * HOUR));
+  const [stay] = await user.awaitList('stays', 1);
+  await user.post(`stays/${stay.id}/checkin`, { venue: { name: 'Kiosk' } });
+  await user.walk(outing(STAY));
+  const [question] = await user.awaitList('questions', 1);
+  await user.post(`questions/${question.id}/answer`, { yes: true, note: 'Again' });
+  const second = await until('the delivery', () => user.delivered().find(({ number }) => number === 2));
+  expect(second).toMatchObject({ note: 'Again', place: { name: 'Kiosk', kind: 'venue' } });
+});
+
 test('a no stands', async () => {
   const user = await person({ mode: 'ask' });
   await user.walk(outing(STAY));

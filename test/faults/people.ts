@@ -71,6 +71,46 @@ export class Commuter extends Person {
   }
 }
 
+/** Uploads days of stays at no place, and confirms each while it is under way, tapping until there is a reply. */
+export class Wanderer extends Person {
+  async furnish() {
+    await super.furnish([{ name: 'Home', ...east(-COMMUTE_METRES) }]);
+    await this.user.patch(`destinations/${this.webhook.id}`, { sendsVenues: true });
+    await this.user.patch('journal/settings', { elsewhere: 'ask' });
+  }
+
+  async #confirm(since, name) {
+    const { user } = this;
+    let stay;
+    while (!this.world.isOver) {
+      try {
+        if (stay) return await user.post(`stays/${stay.id}/checkin`, { venue: { name } });
+        const found = (await user.get('now')).stay;
+        if (found && Date.parse(found.arrivedAt) >= since) stay = found;
+      } catch (error) {
+        if (/ gave 4\d\d/.test(error.message)) throw error;
+      }
+      await sleep(UPLOAD_PAUSE_MS);
+    }
+  }
+
+  async live() {
+    let time = Math.floor((Date.now() - BACKLOG_MS) / MINUTE) * MINUTE;
+    const step = (metres, speed) => {
+      time += MINUTE;
+      return this.report(time, east(metres), speed);
+    };
+    for (let metres = 0; !this.world.isWindingDown && time < Date.now() - HOUR; metres += COMMUTE_METRES) {
+      const [since, name] = [time, `Kiosk-${this.stops.length + 1}`];
+      this.stops.push(name);
+      for (let minute = 0; minute < STAY_MINUTES; minute++) await step(metres, 0);
+      await this.#confirm(since, name);
+      for (const share of [0.25, 0.5, 0.75]) await step(metres + COMMUTE_METRES * share, 12);
+      if (!this.world.isWindingDown) await sleep(WALK_MS);
+    }
+  }
+}
+
 /**
  * Goes from stop to stop in real time, and is also mailed on arrival. Mail says "I am here", so it is rightly skipped
  * once the person has left: a walker stays until the mail has been dealt with, which leaves no excuse for a missing one.

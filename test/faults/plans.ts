@@ -19,6 +19,7 @@ const AIMED = [killInMidCheckIn, killInMidMail, killInMidWebhook, freezeProcesso
 const FULL_SIZE = {
   layout: [...times(2, ['collector'], ['processor'], ['injector']), ['api'], ['maintenance']],
   peopleEach: 6,
+  wanderers: 2,
   stopsEach: 80,
   mayMount: true,
 };
@@ -51,6 +52,7 @@ export const FULL = {
 const SHORT_SIZE = {
   layout: [['api', 'maintenance'], ['collector'], ['processor'], ['injector']],
   peopleEach: 3,
+  wanderers: 1,
   stopsEach: 30,
   mayMount: false,
 };

@@ -13,7 +13,7 @@ import { startMailbox } from '../support/mailbox.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { startFleet } from './fleet.ts';
-import { Commuter, Walker } from './people.ts';
+import { Commuter, Walker, Wanderer } from './people.ts';
 import { seeded } from './random.ts';
 import { RIGS } from './rigs.ts';
 import { judge } from './verdict.ts';
@@ -33,7 +33,7 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
     ...mailbox.env,
   };
-  const emails = Array.from({ length: 2 * plan.peopleEach }, (_, i) => `user-${i}@example.org`);
+  const emails = Array.from({ length: 2 * plan.peopleEach + plan.wanderers }, (_, i) => `user-${i}@example.org`);
   const added = await sojourn(['user', 'add', ...emails, '--admin', '--json'], env);
   if (added.code !== 0) throw new Error(added.stderr);
   const fleet = await startFleet(command, plan.layout, env, own);
@@ -43,7 +43,8 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
   const users = added.lines().map((user) => ({ ...user, ...apiClient(fleet.running('api')[0].url, user.token) }));
   const world = { rig, mailbox, receiver, fleet, store, random: seeded(seed), stopsEach: plan.stopsEach };
   world.admin = users[0];
-  world.people = users.map((user, i) => new (i % 2 ? Walker : Commuter)(user, world));
+  const kindOf = (i) => (i >= 2 * plan.peopleEach ? Wanderer : i % 2 ? Walker : Commuter);
+  world.people = users.map((user, i) => new (kindOf(i))(user, world));
   world.commuters = world.people.filter((person) => person instanceof Commuter);
   await Promise.all(world.people.map((person) => person.furnish()));
   return world;

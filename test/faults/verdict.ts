@@ -1,4 +1,5 @@
 import { keptFixes } from '../support/phone.ts';
+import { Wanderer } from './people.ts';
 
 async function everyPage(user, path) {
   const items = [];
@@ -42,6 +43,15 @@ async function mailFaults(walker, checkins, mails, figures) {
   return faults;
 }
 
+/** Each stay was confirmed, so none may be left, and only the last visit may still be open. */
+async function stayFaults({ user }, checkins) {
+  const open = checkins.filter(({ leftAt, number }) => leftAt === null && number < checkins.length);
+  return [
+    ...open.map(({ place }) => `the visit to ${place.name} never ended`),
+    ...(await everyPage(user, 'stays')).map(({ arrivedAt }) => `the stay of ${arrivedAt} is left beside its check-in`),
+  ];
+}
+
 async function personFaults(person, { receiver, mailbox }, figures) {
   const { user, stops } = person;
   const numbered = (list) => list.toSorted((a, b) => a.number - b.number).map((at) => `${at.number} ${at.place.name}`);
@@ -54,6 +64,7 @@ async function personFaults(person, { receiver, mailbox }, figures) {
     ...(await fixFaults(person)),
     ...compare('check-ins stored', numbered(checkins), owed),
     ...compare('check-ins at the webhook', numbered(posted), owed),
+    ...(person instanceof Wanderer ? await stayFaults(person, checkins) : []),
     ...(person.mail ? await mailFaults(person, checkins, mailbox.mails, figures) : []),
   ].map((fault) => `user ${user.id}: ${fault}`);
 }

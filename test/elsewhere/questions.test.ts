@@ -156,7 +156,7 @@ describe('asking about a stay', () => {
 
   test('when sure, it asks while in doubt, and then checks in by itself, to which a yes can follow', async () => {
     const user = await person('sure');
-    let visit;
+    let visit = null;
     for (let week = 0; week < 12 && !visit?.automatic; week++) {
       await user.leave();
       await user.wait(7 * 24 * 60 - 16);

@@ -81,7 +81,7 @@ export class Wanderer extends Person {
 
   async #confirm(since, name) {
     const { user } = this;
-    let stay;
+    let stay = null;
     while (!this.world.isOver) {
       try {
         if (stay) return await user.post(`stays/${stay.id}/checkin`, { venue: { name } });

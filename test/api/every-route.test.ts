@@ -51,6 +51,10 @@ const KIND_OF_FIELD = {
   'POST places/delete-many ids': 'places',
   'POST places/count-visits ids': 'places',
   'POST places/erase-visits ids': 'places',
+  'POST checkins id': 'venues',
+  'PATCH checkins/{id} id': 'venues',
+  'POST stays/{id}/checkin id': 'venues',
+  'POST questions/{id}/answer id': 'venues',
   'PUT destinations/{id}/venues/{placeId} id': null,
 };
 
@@ -106,6 +110,8 @@ function ask(caller, route, target = [], value = undefined) {
     if (idFields.some((field) => field.keys.join() === keys.join())) return caller.ids[kindOf(route, keys)];
     // A correction must correct something.
     if (`${route.name} ${keys}` === 'PATCH checkins/{id} body' && target[0] !== 'body') return { leftAt: known.to };
+    // A place's check-in takes no position.
+    if (`${route.name} ${keys} ${target}` === 'POST checkins body body,placeId') return { placeId: value };
     return known[keys.at(-1)];
   };
   return send(app, caller.token, route, sampleOf(route.schema, target, chosen));

@@ -5,6 +5,7 @@ import { addJob } from '@sojourn/journal';
 import { newId } from '@sojourn/runtime/tokens';
 import { sortableTime } from '@sojourn/store';
 import { nearMisses, retained, stays } from '@sojourn/tracking';
+import { keepVenue } from '@sojourn/venues';
 import { iso } from '../../support/person.ts';
 import { ORIGIN } from '../../support/phone.ts';
 import { send } from './requests.ts';
@@ -64,6 +65,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     imports: (await addJob(platform, user.id, name)).id,
     'near-misses': miss.id,
     stays: sortableTime(stay.from),
+    venues: (await keepVenue(store, user.id, { key: name, name, lat: stay.lat, lon: stay.lon })).id,
     sessions: session.id,
     'off-record': await first('history/off-record'),
   };

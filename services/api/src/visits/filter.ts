@@ -5,7 +5,6 @@ import { places } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { type Store, searchText, type Where } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
-import { ownVenues } from '@sojourn/venues';
 import { z } from 'zod';
 import { id, timeIn } from '../http/schemas.ts';
 
@@ -31,12 +30,11 @@ export function visitsMatching(
   return { placeId, arrivedAt: { lt: to }, endsAt: { gte: from, lt: isAhead ? END_OF_TIME : undefined } };
 }
 
-/** A visit holds the name that its place had at the time, so today's names are looked up among places and venues. */
+/** A visit holds the name that its place had at the time, so today's names are looked up among the places. */
 async function visitsNamed(store: Store, userId: string, search = ''): Promise<Where<VisitField>> {
   const contains = searchText(search);
   if (!contains) return {};
-  const known = await Promise.all([store.all(places, userId), store.all(ownVenues, userId)]);
-  const named = known.flat().filter(({ name }) => searchText(name).includes(contains));
+  const named = (await store.all(places, userId)).filter(({ name }) => searchText(name).includes(contains));
   const byOldName = { searchText: { contains } };
   return named.length === 0 ? byOldName : { or: [byOldName, { placeId: { in: named.map((place) => place.id) } }] };
 }

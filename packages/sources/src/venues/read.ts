@@ -49,7 +49,9 @@ export async function readVenues(
   if (opening.trimStart().startsWith('<')) throw new InputError(`this seems to be XML or a web page. ${READABLE}`);
   const read = /^\s*(\{|\[\s*[\]{])/.test(opening) ? readFeatures : readTable;
   await read(rejoin(opening, text), found, add).catch((error) => {
-    throw error instanceof UnknownFormatError ? new InputError(`it has no columns for a position. ${READABLE}`) : error;
+    throw error instanceof UnknownFormatError
+      ? new InputError(`it starts with neither JSON nor a header that names a position. ${READABLE}`)
+      : error;
   });
   return found.take().skipped;
 }

@@ -78,7 +78,10 @@ const needsNoNoun = only(
 );
 
 function plainWords(key: string, value: string, noun = ''): string {
-  const plain = value === 'yes' ? key : `${value.replaceAll('_', ' ')} ${needsNoNoun(value) ? '' : noun}`.trim();
+  const plain =
+    value === 'yes'
+      ? key
+      : `${value.replaceAll('_', ' ')} ${needsNoNoun(value) || /(shop|store|salon|office|club)$/.test(value) ? '' : noun}`.trim();
   return WORDS.get(`${key}=${value}`) ?? plain.charAt(0).toUpperCase() + plain.slice(1);
 }
 

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { catalogue } from './catalogue.ts';
 import { detect } from './detect.ts';
 import { embeddedUploads } from './http.ts';
+import { longImport } from './import.ts';
 import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
@@ -23,6 +24,7 @@ const PARTS = {
   idle: smallHost,
   detect,
   migration,
+  import: longImport,
   catalogue,
 };
 

@@ -1,5 +1,5 @@
 import { Alert, Button, Checkbox, NativeSelect, Stack, Text, TextInput } from '@mantine/core';
-import { queryOptions, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { ApiError, api, body, type Schemas } from '../../api/client.ts';
 import { queryClient, SESSION_KEY } from '../../api/query-client.ts';
@@ -10,13 +10,9 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { journalQuery } from '../journal/queries.ts';
+import { historySettingsQuery, journalQuery } from '../journal/queries.ts';
 import { OFF_RECORD_KEY } from './off-record.tsx';
 
-const settingsQuery = queryOptions({
-  queryKey: ['history-settings'],
-  queryFn: () => body(api.GET('/api/v1/history/settings')),
-});
 const USUAL_DAYS = [0, 1, 3, 7, 14, 30, 90, 365, 730, 1825, 3650];
 
 function spanOf(days: number): string {
@@ -29,14 +25,14 @@ function KeepForm({ days: saved, mostDays, forGoodDays, note, exceptions }: Sche
   const erases = days < saved;
   const lost = useQuery(journalQuery).data?.keep ? 'positions' : 'positions and unnamed stays';
   async function save(): Promise<void> {
-    const current = await queryClient.fetchQuery({ ...settingsQuery, staleTime: 0 });
+    const current = await queryClient.fetchQuery({ ...historySettingsQuery, staleTime: 0 });
     if (!erases && days < current.days) {
       throw new ApiError(409, { message: `This was set to ${spanOf(current.days)} elsewhere. Nothing is saved yet.` });
     }
     await body(api.PUT('/api/v1/history/settings', { body: { days } }));
   }
   const action = useAction<Fields>(save, {
-    refreshes: [settingsQuery.queryKey, journalQuery.queryKey, SESSION_KEY],
+    refreshes: [historySettingsQuery.queryKey, journalQuery.queryKey, SESSION_KEY],
     says: 'Saved.',
   });
   const choices = [
@@ -71,7 +67,7 @@ function KeepForm({ days: saved, mostDays, forGoodDays, note, exceptions }: Sche
 }
 
 export function KeepHistory(): ReactNode {
-  const query = useQuery(settingsQuery);
+  const query = useQuery(historySettingsQuery);
   return (
     <Panel
       title="Location history"

@@ -1,7 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Page } from '../../frame/page.tsx';
-import { Imports } from './imports.tsx';
 import { AddressWarning } from './pairing.tsx';
 import { Phones } from './phones.tsx';
 import { appsQuery } from './queries.ts';
@@ -14,7 +13,6 @@ export default function DevicesPage(): ReactNode {
       {address && <AddressWarning {...address} />}
       <Phones />
       <Sources />
-      <Imports />
     </Page>
   );
 }

@@ -10,6 +10,11 @@ export const journalQuery = queryOptions({
   queryFn: () => body(api.GET('/api/v1/journal/settings')),
 });
 
+export const historySettingsQuery = queryOptions({
+  queryKey: ['history-settings'],
+  queryFn: () => body(api.GET('/api/v1/history/settings')),
+});
+
 export async function saveJournal(
   change: Partial<Pick<JournalSettings, 'elsewhere' | 'lookUp'> & { keep: boolean }>,
 ): Promise<void> {

@@ -12,6 +12,7 @@ import { PairButton } from '../devices/pair.tsx';
 import { AddressWarning } from '../devices/pairing.tsx';
 import { DeviceRows } from '../devices/phones.tsx';
 import { appsQuery, devicesQuery, sourcesQuery } from '../devices/queries.ts';
+import { ImportHistory } from '../imports/import-history.tsx';
 import { JournalQuestion } from '../journal/question.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { FirstPlace } from './first-place.tsx';
@@ -183,6 +184,7 @@ export default function StartPage(): ReactNode {
         {(setUp) => <Steps {...setUp} />}
       </Loaded>
       <JournalQuestion />
+      <ImportHistory />
     </Page>
   );
 }

@@ -1,9 +1,13 @@
 import { Autocomplete, FileInput, NativeSelect, Progress, Stack, Text, TextInput } from '@mantine/core';
 import { IconFileUpload } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Problem } from '../../ui/form.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { historySettingsQuery, journalQuery } from '../journal/queries.ts';
+import { type Choice, Keeping, saveChoice } from './keeping.tsx';
 import { type FileOptions, uploadHistory } from './upload.ts';
 
 export const IMPORTS_KEY = ['imports'];
@@ -56,6 +60,9 @@ function Options({ timeZone, dateOrder, encoding, bind }: OptionsProps): ReactNo
 export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFormProps): ReactNode {
   const [file, setFile] = useState(last?.file ?? null);
   const [share, setShare] = useState(0);
+  const [choice, setChoice] = useState<Choice>({ history: false, journal: false });
+  const history = useQuery(historySettingsQuery);
+  const journal = useQuery(journalQuery);
   const upload = useRef<AbortController>(null);
   useEffect(() => () => upload.current?.abort(), []);
   const action = useAction(
@@ -65,6 +72,8 @@ export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFor
       const dateOrder = optional('dateOrder') as FileOptions['dateOrder'];
       const options = { timeZone: optional('timeZone'), dateOrder, encoding: optional('encoding') };
       upload.current = new AbortController();
+      await saveChoice(choice);
+      if (upload.current.signal.aborted) return;
       const { id } = await uploadHistory(file, options, { onProgress: setShare, signal: upload.current.signal });
       onSent({ jobId: id, file, options });
     },
@@ -76,12 +85,21 @@ export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFor
       <FileInput
         label="File"
         placeholder="Choose a file"
-        description="A Google Timeline or Takeout export, OwnTracks .rec, GPX, KML, KMZ, TCX, FIT, GeoJSON or CSV, zipped or not."
+        description="A Swarm, Google Timeline or Takeout export, OwnTracks .rec, GPX, KML, KMZ, TCX, FIT, GeoJSON or CSV, zipped or not."
         leftSection={<IconFileUpload size={18} aria-hidden />}
         value={file}
         onChange={setFile}
       />
       {problem && <Options {...last?.options} bind={action.field} />}
+      <Loaded query={journal}>
+        {({ keep }) => (
+          <Loaded query={history}>
+            {(settings) => (
+              <Keeping history={settings} keepsJournal={keep === true} choice={choice} onChange={setChoice} />
+            )}
+          </Loaded>
+        )}
+      </Loaded>
       {action.isPending && (
         <div>
           <Text size="sm" mb={4}>

@@ -48,9 +48,9 @@ async function checkinDelay(phone, receiver) {
   return performance.now() - startedAt;
 }
 
-/** One upload of ten years of history (or SOJOURN_BENCH_YEARS), kept for good, while other users check in. */
+/** One upload of ten years of history (or BENCH_YEARS), kept for good, while other users check in. */
 export async function longImport() {
-  const years = Number(process.env.SOJOURN_BENCH_YEARS ?? 10);
+  const years = Number(process.env.BENCH_YEARS ?? 10);
   const [sojourn, receiver] = await Promise.all([startInstallation(), startCountingReceiver()]);
   const folder = await mkdtemp(join(tmpdir(), 'sojourn-bench-'));
   try {

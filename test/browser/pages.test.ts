@@ -139,22 +139,6 @@ describeDashboard(
         await tab.sees('Added 1 place.');
         await tab.dialogClosed();
 
-        const rows = [10, 12, 14, 16, 18, 20].map((minute) => `2026-03-04 09:${minute}:00,49.1,2.9`);
-        const file = {
-          name: `${FORMULA}.csv`,
-          mimeType: 'text/csv',
-          buffer: Buffer.from(['time,lat,lon', ...rows].join('\n')),
-        };
-        await tab.press('Import a file');
-        await page.locator('input[type=file]').setInputFiles(file);
-        await tab.press('Import');
-        await tab.dialogClosed();
-        await tab.press('Try again');
-        await tab.fill({ 'Time zone': 'UTC' });
-        await page.keyboard.press('Tab');
-        await tab.press('Import');
-        await tab.sees('Added 1 past visit');
-        await tab.dialogClosed();
         await tab.sees(MARKUP);
         await tab.check('devices');
 

@@ -113,6 +113,10 @@ describe('a Swarm export', () => {
     expect(venues).toContainEqual(expect.objectContaining({ name: 'Far', timeZone: 'Etc/GMT-2' }));
     expect(await send(user, archive)).toMatchObject({ visits: 0, stays: 0, amended: 0, canUndo: false });
     expect([await diary(user), await user.list('places')]).toEqual([whole, []]);
+    const far = venues.find(({ name }) => name === 'Far');
+    expect((await user.request('POST', `venues/${far.id}/place`, {})).status).toBe(400);
+    await send(user, swarm(checkin('Far', 700, 20_000)));
+    expect(await user.get(`venues/${far.id}`)).toMatchObject(east(20_000));
   });
 
   it('follows the user’s places, and leaves out what is private or was posted by Sojourn', async () => {
@@ -195,6 +199,17 @@ describe('Google’s visits', () => {
     expect(await diary(user)).toEqual(['Cafe 0-2', 'Café Rot 60-120 Tea']);
     await undo(user, later);
     expect(await diary(user)).toEqual(['Cafe 0-2', 'Café Rot 60-120']);
+  });
+});
+
+describe('a named visit during a longer stay', () => {
+  it('takes its time out of that, and undoing it makes the stay whole again', async () => {
+    const user = await shared.person();
+    await send(user, takeout(google(undefined, 0, 480, 3000)));
+    const job = await send(user, takeout(google('Canteen', 60, 90, 3050), google('Canteen', 240, 470, 3050)));
+    expect(await diary(user)).toEqual(['stay 0-60', 'Canteen 60-90', 'stay 90-240', 'Canteen 240-470']);
+    await undo(user, job);
+    expect(await diary(user)).toEqual(['stay 0-480']);
   });
 });
 

@@ -7,7 +7,7 @@ import { amend, competes, DELETED, lacksTimes, type Merge, withTimes } from './m
 import { ALREADY_THERE, NO_HISTORY, OFF_RECORD } from './writes.ts';
 
 /** Its age counts from the import, or an old file would give nothing. */
-export function importedStay({ user, now, importId }: Merge, { from, to, lat, lon }: Entry | StoredStay): StoredStay {
+function importedStay({ user, now, importId }: Merge, { from, to, lat, lon }: Entry): StoredStay {
   return { from, to, lat, lon, importId, ...stayRetention(user, now) };
 }
 

@@ -5,7 +5,6 @@ import type { StoredStay } from '@sojourn/tracking';
 import { keepVenue, ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { placeSummary, timeOfVisit, venueSummary } from '../visits.ts';
-import { importedStay } from './add-stay.ts';
 import { type Entry, isNear, overlaps, remainder, SLACK_MS, sharesHalfOfBoth } from './entries.ts';
 import { amend, competes, DELETED, lacksTimes, type Merge, withTimes } from './merge.ts';
 import { ALREADY_THERE, OFF_RECORD } from './writes.ts';
@@ -78,17 +77,21 @@ async function complete(merge: Merge, entry: Entry, visit: VisitRecord): Promise
   if (visit.importId !== merge.importId) merge.skip('visits', ALREADY_THERE);
 }
 
-async function summaryOf({ transaction, user }: Merge, { place, venue }: Site): Promise<VisitRecord['place']> {
+async function summaryOf(
+  { transaction, user }: Merge,
+  entry: Entry,
+  { place, venue }: Site,
+): Promise<VisitRecord['place']> {
   if (place) return placeSummary(place);
   const own = await keepVenue(transaction, user.id, venue);
-  if (isUsablePosition(own) || !isUsablePosition(venue)) return venueSummary(own);
-  // An earlier export gave it no position.
-  const located = { ...own, lat: venue.lat, lon: venue.lon };
-  await transaction.put(ownVenues, user.id, own.id, located);
-  return venueSummary(located);
+  if (isUsablePosition(own)) return venueSummary(own);
+  if (!isUsablePosition(venue)) return venueSummary({ ...own, timeZone: entry.timeZone ?? own.timeZone });
+  // An earlier export gave it no position, so it is made again with one.
+  await transaction.remove(ownVenues, user.id, own.id);
+  return venueSummary(await keepVenue(transaction, user.id, { ...venue, name: own.name, importId: own.importId }));
 }
 
-/** Takes the visit's time out of the stays that held it. A check-in takes the whole of its stay. */
+/** Takes the visit's time out of the stays that held it, and gives what it took. A check-in takes the whole of its stay. */
 async function takeStays(merge: Merge, entry: Entry): Promise<StoredStay[]> {
   const { journal } = merge;
   const isCheckin = entry.source === 'check-in';
@@ -98,13 +101,15 @@ async function takeStays(merge: Merge, entry: Entry): Promise<StoredStay[]> {
         .filter((stay) => isNear(stay, entry))
         .slice(0, 1)
     : journal.staysDuring(entry).filter((stay) => competes(merge, entry, stay));
+  const replaced: StoredStay[] = [];
   for (const stay of taken) {
+    const left = isCheckin ? [] : remainder(stay, [entry]);
     await journal.removeStay(stay);
-    for (const piece of isCheckin ? [] : remainder(stay, [entry])) {
-      await journal.putStay({ ...importedStay(merge, stay), ...piece });
-    }
+    for (const piece of left) await journal.putStay({ ...stay, ...piece });
+    const from = left.some(({ to }) => to === entry.from) ? entry.from : stay.from;
+    replaced.push({ ...stay, from, to: left.some((piece) => piece.from === entry.to) ? entry.to : stay.to });
   }
-  return taken;
+  return replaced;
 }
 
 /** Adds a visit, with no number, unless the journal has it or had it. One that it has may gain times or a note. */
@@ -124,7 +129,7 @@ export async function addVisit(merge: Merge, entry: Entry, site: Site): Promise<
   if (wasDeleted) return skip('visits', DELETED);
   const visit: VisitRecord = {
     ...{ id, status: 'checked-in', origin: 'imported', number: null, device: null, late: true, logOnly: true },
-    place: await summaryOf(merge, site),
+    place: await summaryOf(merge, entry, site),
     arrivedAt: from,
     dwellEndedAt: decided?.dwellEndedAt ?? from,
     decidedAt: decided?.decidedAt ?? from,

@@ -15,6 +15,8 @@ export interface Entry extends TimeRange, Position {
   source: 'detected' | 'stated' | 'check-in';
   venue?: VenueDraft;
   note?: string;
+  /** As the file gives it. It counts only where there is no position to take one from. */
+  timeZone?: string;
   /** What the decision said of a visit to a place. */
   decided?: { id: string; placeId: string; dwellEndedAt: number; decidedAt: number; weak: boolean; uncertain: boolean };
 }

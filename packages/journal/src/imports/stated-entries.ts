@@ -15,6 +15,18 @@ const NOTE_CHARACTERS = 1000;
 const READ_AT_ONCE = 500;
 /** As everywhere, 0,0 stands for no position. */
 const NOWHERE: Position = { lat: 0, lon: 0 };
+/** By their offset in minutes. Only whole hours have a zone that is named for its offset. */
+const ZONES_OFF_THE_HOUR = new Map([
+  [-210, 'America/St_Johns'],
+  [-150, 'America/St_Johns'],
+  [210, 'Asia/Tehran'],
+  [270, 'Asia/Kabul'],
+  [330, 'Asia/Kolkata'],
+  [345, 'Asia/Kathmandu'],
+  [390, 'Asia/Yangon'],
+  [570, 'Australia/Darwin'],
+  [630, 'Australia/Adelaide'],
+]);
 
 /** A visit or check-in as the file has it. */
 interface Mention extends Pick<Entry, 'source' | 'from' | 'to' | 'note'> {
@@ -39,12 +51,10 @@ function middleOf(positions: Position[]): Position | undefined {
 }
 
 function zoneOfOffset(minutes = 0): string {
-  if (!Number.isInteger(minutes) || minutes < -12 * 60 || minutes > 14 * 60 || minutes === 0) return 'UTC';
-  const hours = Math.floor(Math.abs(minutes) / 60);
+  const hours = Math.round(minutes / 60);
+  if (!(hours >= -12 && hours <= 14) || minutes === 0) return 'UTC';
   // The signs of these names are the other way round.
-  if (minutes % 60 === 0) return `Etc/GMT${minutes > 0 ? '-' : '+'}${hours}`;
-  const digits = [hours, Math.abs(minutes) % 60].map((part) => `${part}`.padStart(2, '0'));
-  return `${minutes > 0 ? '+' : '-'}${digits.join(':')}`;
+  return ZONES_OFF_THE_HOUR.get(minutes) ?? `Etc/GMT${hours > 0 ? '-' : '+'}${Math.abs(hours)}`;
 }
 
 /** A check-in with no position takes that of the file's visit at its time. Both lists are in order of time. */
@@ -114,7 +124,8 @@ export async function statedEntries(
     const venue = mention.venue?.isUnconfirmed ? undefined : venues.get(key);
     const { lat, lon } = venue ?? mention.position ?? NOWHERE;
     if (!isUsablePosition({ lat, lon }) && hidden.has(key)) return [];
-    return [{ source, from, to, lat, lon, venue, note: note?.slice(0, NOTE_CHARACTERS) }];
+    const timeZone = zoneOfOffset(mention.utcOffsetMinutes);
+    return [{ source, from, to, lat, lon, venue, timeZone, note: note?.slice(0, NOTE_CHARACTERS) }];
   });
   return entries.flat();
 }

@@ -7,6 +7,7 @@ import { type AnyTable, type Store, sortableTime, type Table, type Transaction }
 import { fixChunks, type StoredStay, stayRetention, stays, storedTrack } from '@sojourn/tracking';
 import { forgetLookUps, ownVenues } from '@sojourn/venues';
 import { deletedDuring } from '../deleted-visits.ts';
+import { storedDuring } from '../stays/record.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 import { remainder } from './entries.ts';
 import { importJobs } from './tables.ts';
@@ -58,18 +59,24 @@ async function restore(undo: Undo, transaction: Transaction, replaced: StoredSta
   const user = await changeUser(transaction, userId, (unchanged) => unchanged);
   const erased = (await storedTrack(store, userId))?.state.erased;
   const pauses = makeRules([], user.pauses);
-  const restoreOne = async (stay: StoredStay): Promise<void> => {
+  for (const stay of replaced) {
     const kept = stayRetention(user, stay.keptFrom);
-    if (kept.expiresAt <= clock.now() || isOffRecord({ erased }, pauses, stay.from, stay.to)) return;
+    if (kept.expiresAt <= clock.now() || isOffRecord({ erased }, pauses, stay.from, stay.to)) continue;
     const where = { arrivedAt: { lt: stay.to }, endsAt: { gt: stay.from }, status: 'checked-in' };
     const visited = (await store.values(visits, userId, { where, orderBy: 'arrivedAt' })).flatMap((visit) =>
       visit.importId === importId || visit.leftAt === null ? [] : { from: visit.arrivedAt, to: visit.leftAt },
     );
     for (const piece of remainder(stay, [...visited, ...(await deletedDuring(transaction, userId, stay))])) {
-      await transaction.put(stays, userId, sortableTime(piece.from), { ...stay, ...kept, ...piece });
+      // The rest of a stay that a visit cut into.
+      const rest = (await storedDuring(transaction, userId, piece)).filter(
+        ({ lat, lon }) => lat === stay.lat && lon === stay.lon,
+      );
+      for (const { from } of rest) await transaction.remove(stays, userId, sortableTime(from));
+      const from = Math.min(piece.from, ...rest.map((part) => part.from));
+      const to = Math.max(piece.to, ...rest.map((part) => part.to));
+      await transaction.put(stays, userId, sortableTime(from), { ...stay, ...kept, from, to });
     }
-  };
-  await allFinished(replaced.map(restoreOne));
+  }
 }
 
 /** Removes the import's rows from the table, and what it gave to the others. */

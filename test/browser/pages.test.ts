@@ -121,7 +121,7 @@ describeDashboard(
         expect(csv.trim().split('\r\n').slice(1)).toEqual([expect.stringContaining(`"'${FORMULA}"`)]);
       });
 
-      test('a tracker brings its zones, an ambiguous file is sent again, and a phone is revoked', SLOW, async () => {
+      test('a tracker brings its zones, and a phone is revoked', SLOW, async () => {
         const tracker = await startTracker('home-assistant');
         onTestFinished(() => tracker.close());
         const tab = await dashboard.openSignedIn(size);

@@ -109,7 +109,7 @@ export function EmptyDay({ diary: { earlier, later }, goTo }: Pick<DayProps, 'go
         icon={IconRoute}
         title="No visits or stays yet"
         action={
-          <Button component={Link} href="/devices">
+          <Button component={Link} href="/timeline/import">
             Import your history
           </Button>
         }

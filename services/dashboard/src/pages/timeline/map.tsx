@@ -1,3 +1,4 @@
+import { isUsablePosition } from '@sojourn/core/geo';
 import { IconMapPin } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
@@ -24,8 +25,10 @@ interface TimelineMapProps {
 
 export function TimelineMap({ stops, track, subject, selectedId, select }: TimelineMapProps): ReactNode {
   const all = useQuery(placesQuery).data;
-  const selected = stops?.find(({ id }) => id === selectedId);
-  const isEmpty = stops?.length === 0 && !track?.length;
+  // An imported check-in may have no position.
+  const located = stops?.filter(isUsablePosition);
+  const selected = located?.find(({ id }) => id === selectedId);
+  const isEmpty = located?.length === 0 && !track?.length;
   const places = useMemo(() => {
     const visited = new Set(stops?.map(({ spotId }) => spotId));
     return all?.map((place) => ({
@@ -39,12 +42,12 @@ export function TimelineMap({ stops, track, subject, selectedId, select }: Timel
   const pins = new Map<string, MapMarker>();
   for (const [index, stop] of stops?.entries() ?? []) {
     const { spotId: id, name: label, lat, lon, tone } = stop;
-    if (pins.has(id) && stop !== selected) continue;
+    if (!isUsablePosition(stop) || (pins.has(id) && stop !== selected)) continue;
     const face = track ? { text: letterOf(index) } : { icon: IconMapPin };
     pins.set(id, { id, label, lat, lon, ...face, tone, emphasised: stop === selected, onClick: () => select(stop.id) });
   }
   const around = ({ lat, lon }: Stop): Area => ({ lat, lon, radius: AROUND_METRES });
-  const everything = stops && [...stops.map(around), ...(track ?? [])];
+  const everything = located && [...located.map(around), ...(track ?? [])];
   const fit = selected ? [around(selected)] : isEmpty ? all : everything;
   return (
     <MapView

@@ -3,11 +3,12 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { IconSearch } from '@tabler/icons-react';
 import { DateTime } from 'luxon';
 import { type ReactNode, useMemo } from 'react';
-import { useSearchParams } from 'wouter';
+import { Link, useRoute, useSearchParams } from 'wouter';
 import { formatDate } from '../../format/time.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
 import { Empty, Loaded, ShowMore } from '../../ui/states.tsx';
+import { ImportsPage } from '../imports/imports-page.tsx';
 import { Credits } from '../venues/credits.tsx';
 import { DayPicker, DaySummary, EmptyDay, TrackSummary } from './day.tsx';
 import { Diary, SearchResults } from './diary.tsx';
@@ -58,7 +59,7 @@ function SearchField({ typed, onChange }: { typed: string; onChange: (text: stri
   );
 }
 
-export default function TimelinePage(): ReactNode {
+function Timeline(): ReactNode {
   usePageTitle('Timeline');
   const { day, typed, selectedId, change } = useView();
   const [search] = useDebouncedValue(typed ?? '', 250);
@@ -117,6 +118,9 @@ export default function TimelinePage(): ReactNode {
           >
             Search
           </Button>
+          <Button component={Link} href="/timeline/import" variant="default" size="xs">
+            Import
+          </Button>
           <ExportMenu filter={filter} />
         </Group>
         {isDay ? <DayPicker {...days} /> : <SearchField typed={typed} onChange={(text) => change({ search: text })} />}
@@ -125,4 +129,9 @@ export default function TimelinePage(): ReactNode {
       </Stack>
     </MapPage>
   );
+}
+
+export default function TimelinePage(): ReactNode {
+  const [isImport] = useRoute('/timeline/import');
+  return isImport ? <ImportsPage /> : <Timeline />;
 }

@@ -65,7 +65,7 @@ describeDashboard('forms, links and buttons', (dashboard) => {
     await tab.field('Keep positions for').selectOption('30');
     await tab.user.request('PUT', 'history/settings', { days: 90 });
     await tab.press('Save');
-    await tab.sees('This erases positions older than 30 days, for good.');
+    await tab.sees('This erases positions and unnamed stays older than 30 days, for good.');
     expect((await tab.user.get('history/settings')).days).toBe(90);
   });
 

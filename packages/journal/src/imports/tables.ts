@@ -11,7 +11,7 @@ export interface Skipped {
 }
 
 /** How far an import of history has come. */
-export interface ImportProgress {
+interface ImportProgress {
   /** From 0 to 1. */
   share: number;
   fixes: number;

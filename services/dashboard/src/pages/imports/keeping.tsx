@@ -60,7 +60,7 @@ export function Keeping({ history, keepsJournal, choice, onChange }: KeepingProp
         <List.Item>Check-ins, and visits with a name or at your places, are kept for good.</List.Item>
         <List.Item>{staysText(days, keepsJournal || choice.journal)}</List.Item>
         <List.Item>{tracksText(days)}</List.Item>
-        <List.Item>Nothing is kept of your private places, and nothing is posted.</List.Item>
+        <List.Item>No position in a private place is kept, and nothing is posted.</List.Item>
       </List>
       {!keepsJournal && !isForGood(history.days) && (
         <Checkbox

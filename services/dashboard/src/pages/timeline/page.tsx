@@ -112,11 +112,12 @@ function Timeline(): ReactNode {
           <Button
             variant={isDay ? 'default' : 'light'}
             size="xs"
+            px={6}
+            aria-label="Search"
             aria-pressed={!isDay}
-            leftSection={<IconSearch size={16} aria-hidden />}
             onClick={() => change({ search: isDay ? '' : null })}
           >
-            Search
+            <IconSearch size={16} aria-hidden />
           </Button>
           <Button component={Link} href="/timeline/import" variant="default" size="xs">
             Import

@@ -78,6 +78,11 @@ describe('the stay under way', () => {
     expect(open(90)).toEqual({ ended: ['0 m: 0-20'], underWay: null });
   });
 
+  test('is over once the phone reports leaving', () => {
+    const { open } = follow([arrive, stay(0, 20, 0), fix(21, 0, { hint: 'resumed' })]);
+    expect(open(90)).toEqual({ ended: ['0 m: 0-21'], underWay: null });
+  });
+
   test('takes no timer and no decision unless stays are announced', () => {
     const rules = makeRules([], [], 30);
     let state = initialState();

@@ -42,6 +42,11 @@ function isInPlace(rules: Rules, stay: Stay): boolean {
   return placesNear(rules, stay).some((place) => metresOutside(place, stay) <= 0);
 }
 
+/** Whether the person is still at a stop: their spot is part of it, and they were not last seen driving off. */
+function isStillAt({ spot }: Tracking, stop: Stop): boolean {
+  return spot !== undefined && spot.gait !== 'travelling' && distanceMetres(stop, spot) <= STOP_METRES;
+}
+
 export interface OpenStays {
   /** Those that seem to be over, but await a further fix. */
   ended: Stay[];
@@ -61,7 +66,7 @@ export function openStays(state: TrackState, rules: Rules, now: number): OpenSta
   const stops = openStops(state, isQuiet ? heardUntil : confirmedUntil(state, heardUntil));
   const stays = stops.flatMap((stop) => staysIn(state, rules, stop));
   const last = stays.at(-1);
-  const isHere = last && last.to === stops.at(-1)?.to && state.spot && distanceMetres(last, state.spot) <= STOP_METRES;
+  const isHere = last && last.to === stops.at(-1)?.to && isStillAt(state, last);
   if (!isHere || isLost) return { ended: stays, underWay: null };
   const ended = stays.slice(0, -1);
   const [present = last] = staysIn(state, rules, { ...last, to: Math.max(last.to, now) });
@@ -87,7 +92,7 @@ export function announcementDue(state: TrackState, rules: Rules): number | null 
 export function stayToAnnounce(state: TrackState, rules: Rules, time: number): Stay | undefined {
   if (!awaitsAnnouncement(state, rules)) return undefined;
   const stop = openStops(state, confirmedUntil(state, time)).at(-1);
-  if (!stop || !state.spot || distanceMetres(stop, state.spot) > STOP_METRES) return undefined;
+  if (!stop || !isStillAt(state, stop)) return undefined;
   const stay = staysIn(state, rules, stop).at(-1);
   return stay?.to === stop.to && !isInPlace(rules, stay) ? stay : undefined;
 }

@@ -14,6 +14,9 @@ function outcomeOf(visit: VisitRecord, now: number): string {
   if (visit.origin === 'imported') return 'came from an import, so it was sent nowhere';
   if (visit.status === 'declined') return 'was not checked in, because you answered no';
   if (isOpenQuestion(visit, now)) return 'is waiting for your yes';
+  if (visit.number === null && visit.status === 'checked-in') {
+    return 'was not checked in, because this place was added or changed afterwards';
+  }
   if (visit.number === null) return 'was not checked in, because the question expired unanswered';
   const how = visit.origin === 'manual' ? ', made by hand' : '';
   return `is check-in ${visit.number}${how}${visit.logOnly ? ', recorded for you alone' : ''}`;

@@ -192,7 +192,7 @@ describeBackends('forgetting positions', (backend) => {
         await setAside(user, stayAt(stop, 1, NOW - 8 * DAY), stayAt(kept, 1, NOW - DAY));
         await publishFixes(platform, user.id, stayAt(queued, 3, keptFrom - HOUR));
         expect([tablet, stop, edge, queued].map(await decodeInstallation(platform))).toEqual([
-          ['fix_chunks', 'log', 'tracks'],
+          ['fix_chunks', 'log', 'stays', 'tracks'],
           ['dead_letters', 'fix_chunks', 'log', 'stays'],
           ['fix_chunks', 'log'],
           ['queue'],
@@ -328,7 +328,7 @@ describeBackends('forgetting positions', (backend) => {
         return erasure.then(() => found);
       });
     await importHistory(platform, user.id, { ...contents, posted: new Set() }, progress, overtakeNextRead);
-    expect([erased, kept].map(await decodeInstallation(platform))).toEqual([[], ['stays']]);
+    expect([erased, kept].map(await decodeInstallation(platform))).toEqual([[], ['fix_chunks', 'stays']]);
     expect(progress.stays).toBe(await store.count(stays, user.id));
   });
 

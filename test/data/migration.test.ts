@@ -4,14 +4,14 @@ import { getUser } from '@sojourn/accounts';
 import { applyInputs } from '@sojourn/checkins';
 import { placeTimeId } from '@sojourn/core/detection';
 import { deliveries, notices, readVisitDeliveries } from '@sojourn/delivery';
-import { deletedVisits, visits } from '@sojourn/journal';
+import { deletedVisits, visibleStays, visits } from '@sojourn/journal';
 import { migrate } from '@sojourn/migrations';
 import { ALL_TABLES, restore, withPlatform } from '@sojourn/operations';
 import { loadRules } from '@sojourn/places';
 import { inTransaction } from '@sojourn/platform';
 import { readConfig } from '@sojourn/runtime/config';
 import { Vault } from '@sojourn/runtime/vault';
-import { EVERYONE, openDatabase } from '@sojourn/store';
+import { EVERYONE, openDatabase, sortableTime } from '@sojourn/store';
 import { fixChunks, getTrack, nearMisses, stays, trackForUpdate } from '@sojourn/tracking';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { fixesOf } from '../../packages/tracking/src/history/fix-runs.ts';
@@ -41,6 +41,7 @@ const NEAR_MISS = {
 /** What the fixture lacks: its empty tables, and the tables and fields that format 1 gained after 0.1.0. */
 const MORE_ROWS = [
   ['near_misses', ids.settled, 'n', { ...NEAR_MISS, ...KEPT }],
+  ['stays', ids.settled, sortableTime(SPAN.from), { ...SPAN, lon: 3.9, ...KEPT }],
   ['dismissed_spots', ids.settled, 's', { lat: 49.1, lon: 2.9, ...KEPT }],
   ['notices', ids.settled, 'n', { id: 'n', kind: 'reconnect', text: 'Hm.', createdAt: madeAt, dismissed: true }],
   ['shown_places', ids.settled, 'd', { fingerprint: null, dueAt: madeAt, failingSince: madeAt }],
@@ -157,6 +158,8 @@ describeBackends('Data of format 1', (backend) => {
         }
       }
       for (const { owner, body } of old.users) expect(await getUser(store, owner)).toEqual(JSON.parse(body));
+      const shown = await visibleStays(platform, await getUser(store, ids.settled));
+      expect(shown).toContainEqual(expect.objectContaining({ ...SPAN, lon: 3.9 }));
       const { logMark, ...track } = JSON.parse(old.tracks.find(({ owner }) => owner === ids.dwelling).body);
       expect(logMark).toBeDefined();
       expect(await getTrack(store, ids.dwelling)).toEqual(track);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { changeUser } from '@sojourn/accounts';
 import { distanceMetres } from '@sojourn/core/geo';
-import { HOUR } from '@sojourn/core/time';
+import { HOUR, localDate } from '@sojourn/core/time';
 import { withPlatform } from '@sojourn/operations';
 import { places } from '@sojourn/places';
 import { afterAll, expect, test } from 'vitest';
@@ -65,6 +65,51 @@ test('a spot that is made private afterwards shows on no route, and in no export
   expect(await showing()).not.toContain(false);
   await user.post('places', FLAT);
   expect(await showing()).not.toContain(true);
+});
+
+test('a venue beside a place that is made private shows nowhere, with its visits, until that is undone', async () => {
+  const user = await shared.person();
+  const { feedUrl } = await user.post('destinations', { kind: 'icalendar', sendsVenues: true });
+  await user.walk([7, 5, 3].flatMap((hours) => outing(STAY_AND_LEAVE, Date.now() - hours * HOUR)));
+  const [stay] = (await user.list('stays')).filter(holdsOrigin).reverse();
+  const visit = await user.post(`stays/${stay.id}/checkin`, { venue: { name: 'Secret bar' }, note: 'Secret note' });
+  const readFeed = async () => (await fetch(feedUrl)).text();
+  await until('the feed', async () => (await readFeed()).includes('Secret'));
+  const { id: deliveryId } = (await user.list('deliveries')).find(({ checkinId }) => checkinId === visit.id);
+  const ways = [
+    ...['checkins', 'visits', 'visits?search=secret', `visits?placeId=${visit.place.id}`, `checkins/${visit.id}`],
+    ...['csv', 'geojson', 'ics'].map((format) => `visits/export?format=${format}`),
+    ...['venues', `venues/${visit.place.id}`, `venues/nearby?lat=${east(110).lat}&lon=${east(110).lon}&search=secret`],
+    ...['deliveries', `deliveries/${deliveryId}`, 'stays', 'me/export'],
+    `timeline?day=${localDate(visit.arrivedAt, visit.place.timeZone)}`,
+  ];
+  async function read(path) {
+    const headers = { authorization: `Bearer ${user.token}` };
+    return (await fetch(`${shared.sojourn.url}/api/v1/${path}`, { headers })).text();
+  }
+  async function showing() {
+    const texts = await Promise.all([...ways.map(read), readFeed()]);
+    return [...ways, 'feed'].filter((_, i) => texts[i].includes('Secret') || holdsOrigin(texts[i]));
+  }
+  expect(await showing()).toEqual([...ways, 'feed']);
+
+  const flat = await user.post('places', FLAT);
+  expect(await showing()).toEqual([]);
+  for (const [method, path, body] of [
+    ['PATCH', `checkins/${visit.id}`, { note: 'Changed' }],
+    ['PATCH', `venues/${visit.place.id}`, { name: 'Changed' }],
+    ['POST', `venues/${visit.place.id}/stays`],
+    ['POST', `venues/${visit.place.id}/place`],
+    ['POST', `deliveries/${deliveryId}/resend`],
+  ])
+    expect((await user.request(method, path, body)).status, path).toBe(404);
+  expect((await shared.sojourn.run('trace', visit.id, '--reveal', '--json')).stdout).not.toContain('Secret');
+  expect(JSON.stringify(await backedUp('venue'))).toContain('Secret note');
+
+  await user.delete(`places/${flat.id}`);
+  expect(await showing()).toEqual([...ways, 'feed']);
+  const place = await user.post(`venues/${visit.place.id}/place`);
+  expect(await user.list(`visits?placeId=${place.id}`)).toMatchObject([{}, {}, { number: 1, note: 'Secret note' }]);
 });
 
 test('near misses that a private place hides take no room on a page, and give no cursor', async () => {

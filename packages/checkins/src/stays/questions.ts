@@ -39,8 +39,8 @@ export async function hasLostItsStay(
   rules: Rules,
   question: VisitRecord,
 ): Promise<boolean> {
-  const { place, spot = place } = question;
-  if (isPrivateStay(rules, spot) || isPrivateStay(rules, place)) return true;
+  const { place, spot = place, guesses = [] } = question;
+  if ([spot, place, ...guesses].some((position) => isPrivateStay(rules, position))) return true;
   if (placesNear(rules, spot).some((drawn) => metresOutside(drawn, spot) <= 0)) return true;
   return isCovered(store, userId, { lat: spot.lat, lon: spot.lon, ...timeOfVisit(question, clock.now()) });
 }

@@ -12,6 +12,7 @@ import { notifyFailure } from '../../ui/notify.ts';
 import { Panel } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { PushSwitch } from '../destinations/push-switch.tsx';
 import { type JournalSettings, journalQuery, saveJournal } from '../journal/queries.ts';
 import { withoutJournal } from '../journal/question.tsx';
 
@@ -97,6 +98,7 @@ export function StaysElsewhere(): ReactNode {
           </Radio.Group>
         )}
       </Loaded>
+      <PushSwitch />
     </Panel>
   );
 }

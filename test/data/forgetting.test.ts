@@ -122,7 +122,7 @@ describeBackends('forgetting positions', (backend) => {
       ]);
       await setAside(user, stayAt(stop, 1, NOW - HOUR));
       await keepVenue(platform.store, user.id, { key: 'bar', name: 'Bar', ...cafe });
-      await platform.store.put(lookUps, user.id, 'square', { ...cafe, venues: [], expiresAt: NOW + DAY });
+      await platform.store.put(lookUps, user.id, 'square', { venues: [cafe], askedAt: NOW, expiresAt: NOW + DAY });
       await publishFixes(platform, user.id, stayAt(queued, 3, NOW));
       expect([cafe, stop, latest, queued].map(await decodeInstallation(platform))).toEqual([
         ['fix_chunks', 'log', 'places', 'venue_look_ups', 'venues', 'visits'],
@@ -218,7 +218,7 @@ describeBackends('forgetting positions', (backend) => {
     const venue = await keepVenue(store, user.id, { key: String(spot.lat), name: 'Bar', ...spot });
     const visit = await store.transaction((one) => turnStayIntoVisit(one, user.id, stay.id, venueSummary(venue), NOW));
     await store.put(visits, user.id, visit.id, { ...visit, note: 'Quiz night' });
-    await store.put(lookUps, user.id, stay.id, { ...spot, venues: [], expiresAt: NOW + DAY });
+    await store.put(lookUps, user.id, stay.id, { venues: [spot], askedAt: NOW, expiresAt: NOW + DAY });
     return visit;
   }
 
@@ -235,6 +235,22 @@ describeBackends('forgetting positions', (backend) => {
     expect((await decodeInstallation(platform))(gone)).toEqual(['venue_look_ups', 'venues', 'visits']);
     await REMOVALS[how](user, visit);
     expect([gone, kept].map(await decodeInstallation(platform))).toEqual([[], ['venues', 'visits']]);
+  });
+
+  test.each([
+    ['they are turned off', (user) => changeJournalSettings(platform, user.id, { looksUpVenues: false })],
+    ['history is shortened', (user) => setHistoryDays(platform, user, 1)],
+    [
+      'a private place is made',
+      (user) => addPlaces(platform, user, [buildPlace('flat', { ...newSpot(), mode: 'private' })]),
+    ],
+  ])('the answers of look-ups go when %s', async (_, change) => {
+    const [user, spot] = [await newUser(), newSpot()];
+    await changeJournalSettings(platform, user.id, { looksUpVenues: true });
+    await platform.store.put(lookUps, user.id, 'square', { venues: [spot], askedAt: NOW, expiresAt: NOW + DAY });
+    expect((await decodeInstallation(platform))(spot)).toEqual(['venue_look_ups']);
+    await change(user);
+    expect((await decodeInstallation(platform))(spot)).toEqual([]);
   });
 
   test('a journal outlasts the history period, until it is turned off', async () => {

@@ -3,7 +3,7 @@ import { type Delivery, deliveries, namesHiddenVenue } from '@sojourn/delivery';
 import { type VisitRecord, visits } from '@sojourn/journal';
 import type { AnyTable } from '@sojourn/store';
 import { type PrivacyMask, type StoredStay, stays } from '@sojourn/tracking';
-import { lookUps, ownVenues } from '@sojourn/venues';
+import { ownVenues } from '@sojourn/venues';
 
 /** The stays that an import replaced are held only for undoing it, and may be hidden or past their expiry. */
 function withoutReplaced<Row extends Pick<StoredStay, 'replaced'>>({ replaced, ...row }: Row): Omit<Row, 'replaced'> {
@@ -20,6 +20,6 @@ function shownVisit(mask: PrivacyMask, visit: VisitRecord): unknown {
 export function shownRow(mask: PrivacyMask, table: AnyTable, value: unknown): unknown {
   if (table === visits) return shownVisit(mask, value as VisitRecord);
   if (table === deliveries) return namesHiddenVenue(mask, value as Delivery) ? undefined : value;
-  if (table === ownVenues || table === lookUps) return mask.hidesStay(value as Position) ? undefined : value;
+  if (table === ownVenues) return mask.hidesStay(value as Position) ? undefined : value;
   return mask.row(table, table === stays ? withoutReplaced(value as StoredStay) : value);
 }

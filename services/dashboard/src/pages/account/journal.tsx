@@ -18,10 +18,10 @@ import { withoutJournal } from '../journal/question.tsx';
 
 const MODES: Record<JournalSettings['elsewhere'], { label: string; description: string }> = {
   record: { label: 'Record only', description: 'Nothing is asked or sent. You can name a stay on Timeline.' },
-  ask: { label: 'Ask me', description: 'A question offers the likeliest venues, and your yes checks in.' },
+  ask: { label: 'Ask me', description: 'Where a likely venue is known, a question offers it, and your yes checks in.' },
   sure: {
     label: 'Check in when sure',
-    description: 'Otherwise you are asked. A destination that others see still waits for your yes.',
+    description: 'When unsure, it asks. A destination that others see still waits for your yes.',
   },
 };
 
@@ -57,10 +57,7 @@ export function KeepJournal(): ReactNode {
   const [isStopping, setStopping] = useState(false);
   const close = (): void => setStopping(false);
   return (
-    <Panel
-      title="Your journal"
-      description="Where and when you stayed, at no place of yours and no venue that you named."
-    >
+    <Panel title="Your journal" description="Your stays away from your places, which you have not named.">
       <Loaded query={query}>
         {({ keep }) => (
           <SavedSwitch

@@ -12,10 +12,10 @@ import { journalQuery, saveJournal } from './queries.ts';
 
 /** What becomes of stays where no journal is kept. */
 export function withoutJournal(historyDays: number): string {
-  if (historyDays === 0) return 'none is stored, as you keep no history';
+  if (historyDays === 0) return 'no stay is stored, as you keep no history';
   return isForGood(historyDays)
-    ? 'they last as long as your positions, which you now keep for good'
-    : `they are erased with your positions, after ${formatPeriod(historyDays)}`;
+    ? 'stays last as long as your positions, which you now keep for good'
+    : `stays are erased with your positions, after ${formatPeriod(historyDays)}`;
 }
 
 async function answer(keep: boolean): Promise<void> {
@@ -45,7 +45,7 @@ export function JournalQuestion(): ReactNode {
   return (
     <Panel
       title="Keep a journal?"
-      description={`It keeps for good where and when you stayed, also away from your places. Without it, ${withoutJournal(historyDays)}. Visits to places and named venues are kept either way.`}
+      description={`It keeps your stays for good: where and when you stopped, away from your places. Without it, ${withoutJournal(historyDays)}. Visits to places and named venues are kept either way.`}
     >
       <Group gap="xs">
         {button(true, 'Keep my journal')}

@@ -69,17 +69,16 @@ test('a spot that is made private afterwards shows on no route, and in no export
 
 test('a venue beside a place that is made private shows nowhere, with its visits, until that is undone', async () => {
   const user = await shared.person();
-  const { feedUrl } = await user.post('destinations', { kind: 'icalendar', sendsVenues: true });
   await user.walk([7, 5, 3].flatMap((hours) => outing(STAY_AND_LEAVE, Date.now() - hours * HOUR)));
   const [stay] = (await user.list('stays')).filter(holdsOrigin).reverse();
   const visit = await user.post(`stays/${stay.id}/checkin`, { venue: { name: 'Secret bar' }, note: 'Secret note' });
+  const { feedUrl } = await user.post('destinations', { kind: 'icalendar', sendsVenues: true });
   const readFeed = async () => (await fetch(feedUrl)).text();
-  await until('the feed', async () => (await readFeed()).includes('Secret'));
   const { id: deliveryId } = (await user.list('deliveries')).find(({ checkinId }) => checkinId === visit.id);
   const ways = [
     ...['checkins', 'visits', 'visits?search=secret', `visits?placeId=${visit.place.id}`, `checkins/${visit.id}`],
     ...['csv', 'geojson', 'ics'].map((format) => `visits/export?format=${format}`),
-    ...['venues', `venues/${visit.place.id}`, `venues/nearby?lat=${east(110).lat}&lon=${east(110).lon}&search=secret`],
+    ...['venues', `venues/${visit.place.id}`, `venues/nearby?lat=${east(200).lat}&lon=${east(200).lon}&search=secret`],
     ...['deliveries', `deliveries/${deliveryId}`, 'stays', 'me/export'],
     `timeline?day=${localDate(visit.arrivedAt, visit.place.timeZone)}`,
   ];

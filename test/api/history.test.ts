@@ -86,8 +86,11 @@ test('a spot that is often stayed at is suggested until it is dismissed', async 
     [8, 1000, 10],
   ];
   for (const hoursAgo of [9, 6, 3]) await user.walk(outing(visit, Date.now() - hoursAgo * HOUR));
-  const [{ lat, lon, stays }] = await user.awaitList('suggestions', 1);
+  const [{ lat, lon, stays, name }] = await user.awaitList('suggestions', 1);
   expect([stays, lon]).toEqual([3, expect.closeTo(east(0).lon, 4)]);
+  expect(name).toBeNull();
+  await user.post('checkins', { venue: { name: 'Bakery' }, lat, lon });
+  expect(await user.list('suggestions')).toMatchObject([{ name: 'Bakery', credit: null }]);
   await user.post('suggestions/dismiss', { lat, lon });
   expect(await user.list('suggestions')).toEqual([]);
 });

@@ -2,8 +2,10 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { requireProgram } from '../../infra/test-servers/programs.ts';
 import { signedUp } from '../accounts/support/visitor.ts';
 import { startPushService } from '../destinations/stand-ins/push.ts';
+import { east, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { describeDashboard, LAPTOP, launchBrowser, PHONE } from './support/dashboard.ts';
+import { phoneOf } from './support/walks.ts';
 
 const LABEL = 'Notifications in this browser';
 const IPHONE = 'Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 Version/18.0 Safari/604.1';
@@ -50,6 +52,12 @@ async function workerOf(page) {
   );
   await devTools.send('ServiceWorker.enable');
   const { registrationId, scopeURL: origin } = await registered;
+  // Chromium can drop a notification that is listed while it is being shown, so a push waits on a count instead.
+  await worker.evaluate(() => {
+    const show = self.registration.showNotification.bind(self.registration);
+    self.timesShown = 0;
+    self.registration.showNotification = (...what) => show(...what).then(() => self.timesShown++);
+  });
   const shown = () =>
     worker.evaluate(async () =>
       (await self.registration.getNotifications()).map(({ title, actions }) => [
@@ -59,7 +67,11 @@ async function workerOf(page) {
     );
   return {
     shown,
-    push: (data) => devTools.send('ServiceWorker.deliverPushMessage', { origin, registrationId, data }),
+    async push(data) {
+      const before = await worker.evaluate(() => self.timesShown);
+      await devTools.send('ServiceWorker.deliverPushMessage', { origin, registrationId, data });
+      await until('the notification', async () => (await worker.evaluate(() => self.timesShown)) > before);
+    },
     /** Only a real tap may open a window, so this gives the address that would be opened. */
     tap: (action) =>
       worker.evaluate(async (action) => {
@@ -101,21 +113,17 @@ describeDashboard(
       await tab.check('push-on');
       const worker = await workerOf(page);
 
-      const place = await user.post('places', { name: 'Cafe', lat: 49, lon: 3, mode: 'ask' });
-      await user.post('trials', { placeId: place.id });
+      await user.post('places', { name: 'Cafe', ...east(0), mode: 'ask', dwell: 30 });
+      await (await phoneOf(dashboard, tab)).walk(outing([[3, 0]]));
       const { payload, signer } = await until('the question', () => subscriptions[0].posts[0]);
       expect(signer).toBe(subscriptions[0].serverKey);
-      const show = async () => {
-        await worker.push(payload);
-        await until('the notification', async () => (await worker.shown()).length > 0);
-      };
       await worker.push(payload);
-      await show();
-      expect(await worker.shown()).toEqual([['Trial: Check in at Cafe?', 'Yes', 'No']]);
+      await worker.push(payload);
+      expect(await worker.shown()).toEqual([['Check in at Cafe?', 'Yes', 'No']]);
       await worker.tap('0');
       expect((await user.get('visits')).items).toMatchObject([{ status: 'checked-in' }]);
       await until('it to close', async () => (await worker.shown()).length === 0);
-      await show();
+      await worker.push(payload);
       await worker.tap('1');
       await until('the refusal', async () => (await worker.shown()).join() === 'Your answer was not taken');
       expect(await worker.tap('')).toBe(`${dashboard.sojourn.url}/`);

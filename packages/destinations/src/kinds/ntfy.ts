@@ -92,7 +92,7 @@ function actionsOf(answers: Answers): object[] {
 
 export const ntfy: Kind<Settings> = {
   title: 'ntfy',
-  description: 'A push notice on arrival, and Yes and No buttons for places that ask first.',
+  description: 'A push notice on arrival, and buttons that answer questions.',
   settings,
   addressFields: ['server'],
   usualAudience: 'Anyone who knows the topic, unless the server protects it.',

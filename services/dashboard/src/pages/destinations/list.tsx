@@ -70,7 +70,10 @@ export function Channels({ destinations }: { destinations: Destination[] }): Rea
   if (!able) return null;
   const channels = destinations.filter(({ kind }) => able.some((each) => each.kind === kind));
   const kinds = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(able.map(({ title }) => title));
-  const how = channels.length > 0 ? 'Choose where else they reach you.' : `They can also reach you by ${kinds}.`;
+  const how =
+    channels.length > 0
+      ? 'Choose where else they reach you.'
+      : `To be told at once, switch on notifications, or add ${kinds}.`;
   return (
     <Panel
       title="Questions and faults"

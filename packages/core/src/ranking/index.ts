@@ -1,6 +1,5 @@
 export { LONG_STAY_MS, slotOf } from './habits.ts';
 export {
-  type Candidate,
   type Haunt,
   type PastVisits,
   rankVenues,

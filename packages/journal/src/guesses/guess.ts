@@ -14,8 +14,6 @@ export const CHOICE_METRES = 500;
 const STAYS_AT_ONCE = 50;
 const MOST_LOOK_UPS_AT_ONCE = 3;
 
-export type GuessContext = LookUpContext;
-
 export interface GuessOptions {
   /** Lets it ask the search provider about the first few stays, for a user who allows that. It may then take seconds. */
   mayLookUp?: boolean;
@@ -26,7 +24,7 @@ export interface GuessOptions {
 }
 
 async function guessSome(
-  context: GuessContext,
+  context: LookUpContext,
   user: User,
   stays: UnnamedStay[],
   { limit = 5, search }: GuessOptions,
@@ -60,7 +58,7 @@ async function guessSome(
 
 /** For each stay, the venues that it may have been at, likeliest first. The rest of 1 is "none of these". */
 export async function guessVenues(
-  context: GuessContext,
+  context: LookUpContext,
   user: User,
   stays: UnnamedStay[],
   options: GuessOptions = {},

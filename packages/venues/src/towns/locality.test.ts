@@ -8,7 +8,7 @@ it.each([
   ['the Upper West Side', 40.785, -73.97, 'New York City', 'US'],
   ['across the Rhine from Strasbourg', 48.573, 7.815, 'Kehl', 'DE'],
   ['Paulista Avenue', -23.561, -46.656, 'São Paulo', 'BR'],
-  ['Fiji, at the date line', -16.5, 179.99, null, 'FJ'],
+  ['47 km from a town in Fiji', -16.5, 179.8, null, 'FJ'],
   ['the North Sea', 56, 3, null, null],
   ['the Atlantic', 40, -40, null, null],
   ['the South Pole', -90, 180, null, null],

@@ -40,7 +40,8 @@ function placesAt(all: Place[], position: Located): Place[] {
 function HereForm({ position, places, venues, close }: Here & { close: () => void }): ReactNode {
   const { lat, lon, accuracy } = position;
   const offered = [...places.map(({ id, name }) => ({ id, name, detail: 'Your place' })), ...venues.map(optionOf)];
-  const choice = useChoice(offered);
+  const isCoarse = accuracy > COARSE_METRES;
+  const choice = useChoice(offered, !isCoarse);
   const place = places.find(({ id }) => id === choice.chosen);
   const action = useAction(
     (fields: Fields) => {
@@ -57,7 +58,7 @@ function HereForm({ position, places, venues, close }: Here & { close: () => voi
   );
   return (
     <DialogForm action={action} submit="Check in" close={close}>
-      {accuracy > COARSE_METRES && (
+      {isCoarse && (
         <Notice tone="warning">
           This browser knows your position only to within {formatDistance(accuracy)}. The right venue may be missing,
           and one that you name may be put that far off.

@@ -114,8 +114,7 @@ export function EmptyDay({ diary: { earlier, later }, goTo }: Pick<DayProps, 'go
           </Button>
         }
       >
-        Wherever you stop for five minutes with a paired phone, it shows here. You can also bring your past from Swarm,
-        Google or a track.
+        Your days fill in as a paired phone reports. You can also bring your past from Swarm, Google or a track.
       </Empty>
     );
   const link = (words: string, date: string | null): ReactNode =>

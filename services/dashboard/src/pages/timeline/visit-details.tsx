@@ -1,4 +1,5 @@
 import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
+import { isUsablePosition } from '@sojourn/core/geo';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
@@ -68,6 +69,8 @@ function EditNote({ visit, close }: { visit: Visit; close: () => void }): ReactN
 export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: boolean }): ReactNode {
   const { number, status, place, note, automatic, deliveries } = visit;
   const [stands, isVenue] = [status === 'checked-in', place.kind === 'venue'];
+  // An imported check-in may have no position, around which to find venues or draw a place.
+  const isOnMap = stands && isVenue && isUsablePosition(place);
   const remarks = remarksOn(visit) || (deliveries.length === 0 && stands && 'It was sent nowhere.');
   const verb = number === null ? 'Delete' : 'Undo';
   const dialog = (label: string, title: string, Content: typeof Undo): ReactNode => (
@@ -81,11 +84,10 @@ export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: 
       {status === 'asking' && <Answers visit={visit} />}
       <Group gap="xs">
         {stands && dialog(note ? 'Edit the note' : 'Add a note', `Your note on ${place.name}`, EditNote)}
-        {stands &&
-          isVenue &&
+        {isOnMap &&
           dialog(automatic ? 'Confirm or change the venue' : 'Change the venue', 'Where was this?', ChangeVenue)}
         {(stands || !isVenue) && dialog('Correct', 'Correct this visit', Correct)}
-        {stands && isVenue && dialog('Make it a place', `Make ${place.name} a place?`, MakePlace)}
+        {isOnMap && dialog('Make it a place', `Make ${place.name} a place?`, MakePlace)}
         {dialog(verb, `${verb} ${place.name}?`, Undo)}
         {linksToDay && (
           <Button component={Link} href={timelineLink(visit)} variant="default" size="xs">

@@ -57,8 +57,8 @@ interface PickerProps {
 }
 
 /** The choice that a `VenuePicker` starts with. It is taken once, so that a new guess never moves it. */
-export function useChoice(offered: Option[]): Pick<PickerProps, 'chosen' | 'choose'> {
-  const [chosen, choose] = useState(offered[0]?.id ?? TYPED);
+export function useChoice(offered: Option[], preselects = true): Pick<PickerProps, 'chosen' | 'choose'> {
+  const [chosen, choose] = useState(offered[0] ? (preselects ? offered[0].id : undefined) : TYPED);
   return { chosen, choose };
 }
 
@@ -75,7 +75,7 @@ export function VenuePicker({ around, offered, ...choice }: PickerProps): ReactN
     gcTime: 0,
   });
   const results = search ? found.data?.map(optionOf) : undefined;
-  const shown = (results ?? offered).filter(({ id }, index) => index < MOST_SHOWN || id === choice.chosen);
+  const shown = results ?? offered.filter(({ id }, index) => index < MOST_SHOWN || id === choice.chosen);
   const outcome = results && (results.length > 0 ? `Found ${formatCount(results.length, 'venue')}.` : 'None nearby.');
   const other = { id: TYPED, name: shown.length > 0 ? 'None of these' : 'Give it a name' };
   return (

@@ -37,9 +37,9 @@ describeDashboard('stays elsewhere', (dashboard) => {
     expect((await dashboard.sojourn.run('venues', 'import', path, '--credit', CREDIT)).code).toBe(0);
   });
 
-  /** Gives the user the errand on each of the days, around noon. */
-  async function importErrands(user, ...days) {
-    const fixes = days.flatMap((day) => outing(ERRAND, MIDNIGHT + day * DAY_MS + 12 * HOUR_MS));
+  /** Gives the user the errand on that day, around noon. */
+  async function importErrand(user, day) {
+    const fixes = outing(ERRAND, MIDNIGHT + day * DAY_MS + 12 * HOUR_MS);
     const rows = fixes.map(({ time, lat, lon, speed }) => [iso(time), lat, lon, 10, speed]);
     const reply = await fetch(`${dashboard.sojourn.url}/api/v1/imports/history`, {
       method: 'POST',
@@ -61,7 +61,7 @@ describeDashboard('stays elsewhere', (dashboard) => {
     const tab = await dashboard.openSignedIn(PHONE, '/timeline');
     const { page, user } = tab;
     await tab.sees('No visits or stays yet');
-    await importErrands(user, 0, 2);
+    for (const day of [0, 2]) await importErrand(user, day);
     const receiver = await addWebhook(user);
     await page.goto(dayOf(1));
     await page.getByRole('button', { name: /^Go on to/ }).click();
@@ -69,12 +69,12 @@ describeDashboard('stays elsewhere', (dashboard) => {
     const items = page.getByRole('list', { name: 'The day' }).getByRole('listitem');
     await tab.sees('Confirming sends it to My hook');
     expect(await items.allTextContents()).toEqual([
-      expect.stringContaining('Gap in the record'),
+      expect.stringContaining('No record before'),
       expect.stringMatching(/^A(Very likely|Probably|Perhaps) Corner Café.* min.*Cafe/),
       expect.stringMatching(/^A trip of [23](\.\d)? km · \d+ min$/),
       expect.stringMatching(/^BSomewhere in /),
       expect.stringContaining('A trip of'),
-      expect.stringContaining('Gap in the record'),
+      expect.stringContaining('No record after'),
     ]);
     await tab.sees(`Venues: ${CREDIT} · Towns: GeoNames`);
     await tab.check('diary');
@@ -93,7 +93,7 @@ describeDashboard('stays elsewhere', (dashboard) => {
   test('a stay is named by search or by typing, or deleted, and its visit is changed and made a place', async () => {
     const tab = await dashboard.openSignedIn(LAPTOP);
     const { page, user } = tab;
-    await importErrands(user, 0, 1);
+    for (const day of [0, 1]) await importErrand(user, day);
     await page.goto(dayOf(0));
     await page.getByRole('list', { name: 'The day' }).getByText('Corner Café').click();
     await tab.sees(MARKUP);

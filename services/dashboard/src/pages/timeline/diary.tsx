@@ -6,7 +6,7 @@ import { formatClock, formatTime } from '../../format/time.ts';
 import type { Confirmed } from '../venues/confirm-stay.tsx';
 import { OtherStays } from '../venues/other-stays.tsx';
 import type { Listing } from './entry.tsx';
-import type { Item, Visit } from './queries.ts';
+import type { Day, Item, Visit } from './queries.ts';
 import { StayEntry } from './stay-entry.tsx';
 import { type Stop, zoneOf } from './stops.ts';
 import classes from './timeline.module.css';
@@ -23,7 +23,22 @@ function opening(id: string, { selectedId, select }: Selection): Pick<Listing, '
   return { isOpen, toggle: () => select(isOpen ? null : id) };
 }
 
-function Leg({ leg, timeZone }: { leg: Extract<Item, { kind: 'trip' | 'gap' }>; timeZone?: string }): ReactNode {
+interface LegProps {
+  leg: Extract<Item, { kind: 'trip' | 'gap' }>;
+  diary: Day;
+  timeZone?: string;
+}
+
+/** At either end of the day, its length would only say how far off midnight is. */
+function gapWords({ leg, diary, timeZone }: LegProps): string {
+  const [from, to] = [leg.from, leg.to].map((time) => (timeZone ? formatClock(time, timeZone) : formatTime(time)));
+  if (leg.from === diary.from) return `No record before ${to}`;
+  if (leg.to === diary.to) return `No record after ${from}`;
+  return `No record, ${from} – ${to} · ${formatStay((Date.parse(leg.to) - Date.parse(leg.from)) / 1000)}`;
+}
+
+function Leg(props: LegProps): ReactNode {
+  const { leg } = props;
   if (leg.kind === 'trip')
     return (
       <li className={classes.leg}>
@@ -32,25 +47,23 @@ function Leg({ leg, timeZone }: { leg: Extract<Item, { kind: 'trip' | 'gap' }>; 
         {formatDistance(leg.distance)} · {formatStay(leg.duration)}
       </li>
     );
-  const length = formatStay((Date.parse(leg.to) - Date.parse(leg.from)) / 1000);
-  const [from, to] = [leg.from, leg.to].map((time) => (timeZone ? formatClock(time, timeZone) : formatTime(time)));
   return (
     <li className={classes.leg} data-gap>
       <IconAntennaBarsOff size={14} aria-hidden />
-      Gap in the record, {from} – {to} · {length}
+      {gapWords(props)}
     </li>
   );
 }
 
 interface DiaryProps extends Selection {
-  items: Item[];
+  diary: Day;
   stops: Stop[];
   /** As `formatDate` gives it. */
   day: string;
 }
 
 /** A day in order of time: its visits and stays, and the trips and gaps between them. */
-export function Diary({ items, stops, day, ...selection }: DiaryProps): ReactNode {
+export function Diary({ diary, stops, day, ...selection }: DiaryProps): ReactNode {
   const [confirmed, setConfirmed] = useState<Confirmed>();
   const timeZone = zoneOf(stops);
   const listing = (id: string): Listing => ({
@@ -62,7 +75,7 @@ export function Diary({ items, stops, day, ...selection }: DiaryProps): ReactNod
   function entryOf(item: Item): ReactNode {
     if (item.kind === 'stay')
       return <StayEntry key={item.stay.id} stay={item.stay} onConfirmed={setConfirmed} {...listing(item.stay.id)} />;
-    if (item.kind !== 'visit') return <Leg key={`${item.kind} ${item.from}`} leg={item} timeZone={timeZone} />;
+    if (item.kind !== 'visit') return <Leg key={`${item.kind} ${item.from}`} leg={item} {...{ diary, timeZone }} />;
     const { visit } = item;
     const isNew = visit.id === confirmed?.id;
     return (
@@ -73,7 +86,7 @@ export function Diary({ items, stops, day, ...selection }: DiaryProps): ReactNod
   }
   return (
     <ol className={classes.rail} data-joined aria-label="The day">
-      {items.map(entryOf)}
+      {diary.items.map(entryOf)}
     </ol>
   );
 }

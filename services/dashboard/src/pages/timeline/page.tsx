@@ -86,7 +86,7 @@ function Timeline(): ReactNode {
     <>
       <DaySummary day={day} diary={data} stops={shown} />
       {(shown.length > 0 || data.distance > 0) && (
-        <Diary items={data.items} stops={shown} day={formatDate(day.toMillis())} {...selection} />
+        <Diary diary={data} stops={shown} day={formatDate(day.toMillis())} {...selection} />
       )}
       {shown.length === 0 && <EmptyDay diary={data} {...days} />}
       <TrackSummary day={day} track={track} />

@@ -12,9 +12,10 @@ const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 const MIDNIGHT = Math.floor(Date.now() / DAY_MS - 4) * DAY_MS;
 const CREDIT = 'The town survey';
+/** The two that compete are of one kind, so that the hour of the day cannot change their order. */
 const VENUES = [
   ['Corner Café', 0, 'cafe'],
-  [MARKUP, 35, 'bar'],
+  [MARKUP, 35, 'cafe'],
   ['Far Bakery', 300, 'bakery'],
 ];
 /** Half an hour at the café, a ride of 3 km, and half an hour where no venue is. */

@@ -5,7 +5,6 @@ import { formatTime } from '../../format/time.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapPage } from '../../map/map-page.tsx';
 import { Loaded } from '../../ui/states.tsx';
-import { FailingDestinations } from '../destinations/failing.tsx';
 import { placesQuery } from '../places/queries.ts';
 import type { Confirmed } from '../venues/confirm-stay.tsx';
 import { Devices, RecentCheckins } from './lists.tsx';
@@ -14,7 +13,7 @@ import classes from './now.module.css';
 import { PauseOptions, PauseSwitch } from './pause.tsx';
 import { nowQuery } from './queries.ts';
 import { Status } from './status.tsx';
-import { Notices, OpenQuestions, UnansweredJournal } from './waiting.tsx';
+import { Failures, Notices, OpenQuestions, UnansweredJournal } from './waiting.tsx';
 
 const CheckInHere = lazy(() => import('./check-in-here.tsx'));
 const OtherStays = lazy(async () => ({ default: (await import('../venues/other-stays.tsx')).OtherStays }));
@@ -61,7 +60,7 @@ export default function NowPage(): ReactNode {
               <OpenQuestions onConfirmed={setConfirmed} />
               <HereButton isHidden={now.stay !== null} />
               <Notices />
-              <FailingDestinations />
+              <Failures />
               <RecentCheckins now={now} hasPlaces={Boolean(places?.length)} />
               <UnansweredJournal />
               <Devices now={now} />

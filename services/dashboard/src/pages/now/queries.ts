@@ -1,7 +1,7 @@
 import { HOUR } from '@sojourn/core/time';
 import { queryOptions } from '@tanstack/react-query';
 import { api, body } from '../../api/client.ts';
-import { HISTORY_KEY, NOW_KEY } from '../../api/keys.ts';
+import { DESTINATIONS_KEY, HISTORY_KEY, NOW_KEY } from '../../api/keys.ts';
 import { readLatestFixes } from '../places/queries.ts';
 
 /**
@@ -44,6 +44,12 @@ export const noticesQuery = queryOptions({
   queryKey: [...NOW_KEY, 'notices'],
   queryFn: async () => (await body(api.GET('/api/v1/notices', { params: { query: { limit: MAX_NOTICES } } }))).items,
   refetchInterval: SLOW_POLL_MS,
+});
+
+export const anyFailingQuery = queryOptions({
+  queryKey: [...DESTINATIONS_KEY, 'any-failing'],
+  queryFn: async () => (await body(api.GET('/api/v1/destinations'))).items.some(({ failing }) => failing),
+  refetchInterval: 5000,
 });
 
 /** Phones and polled sources alike. */

@@ -7,11 +7,16 @@ import { notifyFailure } from '../../ui/notify.ts';
 import { journalQuery } from '../journal/queries.ts';
 import type { Confirmed } from '../venues/confirm-stay.tsx';
 import classes from './now.module.css';
-import { noticesQuery, questionsQuery } from './queries.ts';
+import { anyFailingQuery, noticesQuery, questionsQuery } from './queries.ts';
 
-// Most visits to this page have nothing to ask, so these are no part of its first load.
+// Most visits to this page have nothing to ask or warn of, so these are no part of its first load.
 const Questions = lazy(() => import('./questions.tsx'));
 const JournalQuestion = lazy(async () => ({ default: (await import('../journal/question.tsx')).JournalQuestion }));
+const Failing = lazy(async () => ({ default: (await import('../destinations/failing.tsx')).FailingDestinations }));
+
+export function Failures(): ReactNode {
+  return <Suspense>{useQuery(anyFailingQuery).data && <Failing />}</Suspense>;
+}
 
 export function OpenQuestions({ onConfirmed }: { onConfirmed: (visit: Confirmed) => void }): ReactNode {
   const visits = useQuery(questionsQuery).data ?? [];

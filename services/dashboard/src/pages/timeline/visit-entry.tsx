@@ -58,12 +58,14 @@ interface VisitEntryProps extends Listing {
 export function VisitEntry({ visit, ...listing }: VisitEntryProps): ReactNode {
   const { place, note, status } = visit;
   const isGuess = place.kind === 'venue' && status !== 'checked-in';
-  const about = [categoryOf(place), place.town].filter(Boolean).join(' · ');
+  const span = spanOfVisit(visit, listing);
+  const about = [categoryOf(place), place.town].filter(Boolean);
+  // A bare time leaves room for the rest on its line.
+  const texts = visit.leftAt === null ? [[span, ...about]] : [[span], about];
   const lines = (
     <>
       <NewName {...visit} />
-      <Line>{spanOfVisit(visit, listing)}</Line>
-      {about && <Line>{about}</Line>}
+      {texts.map((parts) => parts.length > 0 && <Line key={parts[0]}>{parts.join(' · ')}</Line>)}
       {note && <q className={classes.note}>{note}</q>}
       {!listing.isOpen && <Outcomes {...visit} />}
     </>

@@ -21,6 +21,7 @@ import { ToneIcon } from '../../map/tone-icon.tsx';
 import type { Tone } from '../../map/types.ts';
 import { placesQuery } from '../places/queries.ts';
 import type { Confirmed } from '../venues/confirm-stay.tsx';
+import { Credits } from '../venues/credits.tsx';
 import { titleOf } from '../venues/words.ts';
 import classes from './now.module.css';
 import { questionsQuery, recentQuery, sendersQuery } from './queries.ts';
@@ -171,7 +172,9 @@ interface StatusProps {
 export function Status({ now, skewMs, onConfirmed }: StatusProps): ReactNode {
   const latest = useQuery(recentQuery).data?.[0];
   const isAsked = useQuery(questionsQuery).data?.some(({ place, leftAt }) => place.kind === 'venue' && leftAt === null);
-  const stay = !now.dwell && !now.visit && isAsked === false && now.stay;
+  const shownStay = !now.dwell && !now.visit && now.stay;
+  // An open question has the same choices.
+  const stay = isAsked === false && shownStay;
   const places = useQuery(placesQuery).data;
   const senders = useQuery(sendersQuery).data;
   const { icon, tone, title, detail, more } = headlineOf(now, skewMs, latest) ?? noPosition(places, senders);
@@ -190,6 +193,7 @@ export function Status({ now, skewMs, onConfirmed }: StatusProps): ReactNode {
       </Group>
       {more}
       <Suspense>{stay && <StayChoices key={stay.id} {...{ stay, onConfirmed }} />}</Suspense>
+      {shownStay && <Credits venues={[shownStay.venues[0]]} showsTowns={shownStay.town !== null} />}
     </div>
   );
 }

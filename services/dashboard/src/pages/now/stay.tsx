@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { audienceWords, useAudience } from '../venues/audience.ts';
 import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay.tsx';
-import { Credits } from '../venues/credits.tsx';
 import type { Stay } from '../venues/words.ts';
 
 /** The ways to check in at the stay under way. */
@@ -33,7 +32,6 @@ export default function StayChoices({
         )}
       </Group>
       {guess && <Text size="sm">{audienceWords(audience)}</Text>}
-      <Credits venues={[guess]} showsTowns={stay.town !== null} />
     </Stack>
   );
 }

@@ -91,8 +91,8 @@ async function timeLoad(path, env) {
   const watching = setInterval(() => {
     megabytes = Math.max(megabytes, usageOf(child.pid).peakMegabytes);
   }, 100);
-  const [code] = await once(child, 'exit').finally(() => clearInterval(watching));
-  if (code !== 0) throw new Error('The load failed.');
+  const [code, signal] = await once(child, 'exit').finally(() => clearInterval(watching));
+  if (code !== 0) throw new Error(`The load ended with ${signal ?? code}.`);
   return { seconds: (performance.now() - startedAt) / 1000, megabytes };
 }
 

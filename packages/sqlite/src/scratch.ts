@@ -41,3 +41,17 @@ export class Inserter {
     this.#values = [];
   }
 }
+
+/** The driver's iterator does not keep its statement alive, and crashes the process if that is collected. */
+const iterating = new Set<unknown>();
+
+/** A query's rows, one at a time. */
+export function* rowsOf<Row extends Value[]>(db: ScratchDatabase, sql: string): Generator<Row> {
+  const statement = db.prepare(sql);
+  iterating.add(statement);
+  try {
+    yield* statement.iterate();
+  } finally {
+    iterating.delete(statement);
+  }
+}

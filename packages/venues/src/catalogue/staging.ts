@@ -1,5 +1,5 @@
 import { cellOf } from '@sojourn/core/geo';
-import { Inserter, type ScratchDatabase } from '@sojourn/sqlite/scratch';
+import { Inserter, rowsOf, type ScratchDatabase } from '@sojourn/sqlite/scratch';
 import { type Bounds, boundsAround, joinBounds } from './bounds.ts';
 import { type Entry, positionOf } from './entries.ts';
 import type { Tile } from './tables.ts';
@@ -49,13 +49,13 @@ export class Staging {
   /** In the order of their cells, in which the store's index takes them fastest. Each comes with its count of entries. */
   *tiles(): Generator<[Tile, number]> {
     this.#inserter.flush();
-    const sorted = this.#db.prepare('SELECT cell, entry FROM entries ORDER BY cell, strip');
+    const sorted = rowsOf<[string, string]>(this.#db, 'SELECT cell, entry FROM entries ORDER BY cell, strip');
     let open: { cell: string; bounds?: Bounds; texts: string[]; length: number } | undefined;
     const close = ({ cell, bounds, texts }: NonNullable<typeof open>): [Tile, number] => [
       { cell, ...rounded(bounds as Bounds), entries: `[${texts}]` },
       texts.length,
     ];
-    for (const [cell, text] of sorted.iterate() as Iterable<[string, string]>) {
+    for (const [cell, text] of sorted) {
       if (open && (open.cell !== cell || open.length + text.length > TILE_CHARACTERS)) {
         yield close(open);
         open = undefined;

@@ -1,5 +1,5 @@
 import type { Position, Ring } from '@sojourn/core/geo';
-import { Inserter } from '@sojourn/sqlite/scratch';
+import { Inserter, rowsOf } from '@sojourn/sqlite/scratch';
 import { type Bounds, boundsAround, boundsMeet } from '../bounds.ts';
 import type { FileFacts, Reading } from '../files.ts';
 import { type Block, decoding, listBlocks, readHeader, unpackBlock } from './blocks.ts';
@@ -126,7 +126,7 @@ class Extract {
       findWay.all(id).map(([nodes]) => ({ nodeIds: JSON.parse(nodes), isInner: role === 'inner' }));
     const missing = { reason: 'the extract has none of its nodes', count: 0, first: '' };
     let done = 0;
-    for (const [text] of scratch.prepare('SELECT venue FROM outlined').iterate()) {
+    for (const [text] of rowsOf<[string]>(scratch, 'SELECT venue FROM outlined')) {
       const { nodeIds, ways = [], ...venue }: Outlined = JSON.parse(text);
       const shapes = shapesOf(nodeIds ? [{ nodeIds, isInner: false }] : ways.flatMap(linesOf), cornersOf);
       if (shapes.length > 0) take({ ...venue, shapes });

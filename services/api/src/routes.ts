@@ -41,6 +41,7 @@ import { placeCrudRoutes } from './places/crud.ts';
 import { placeFromVenueRoutes } from './places/from-venue.ts';
 import { sourceProbeRoutes } from './polling/probes.ts';
 import { sourceCrudRoutes } from './polling/sources.ts';
+import { reportRoutes } from './reports/reports.ts';
 import { ownVenueRoutes } from './venues/venues.ts';
 import { checkinRoutes } from './visits/checkins.ts';
 import { exportRoutes } from './visits/export.ts';
@@ -62,6 +63,7 @@ export const ROUTES: Record<string, Routes[]> = {
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
   timeline: [timelineRoutes, stayRoutes],
+  reports: [reportRoutes],
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes, journalSettingsRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],

@@ -22,6 +22,7 @@ export {
   visitIdOf,
   visits,
 } from './tables.ts';
+export { gapsOf, type TimeSpent, timeSpent } from './time-spent.ts';
 export { editVenue } from './venue-edits.ts';
 export {
   changeVisit,

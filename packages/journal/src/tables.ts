@@ -1,3 +1,4 @@
+import type { Silence, UnannouncedReason } from '@sojourn/core/detection';
 import type { Place, Position } from '@sojourn/core/geo';
 import { slotOf, type VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
@@ -16,12 +17,17 @@ export interface VisitedPlace extends Pick<Place, 'id' | 'name' | 'lat' | 'lon' 
   credit?: string;
 }
 
+export interface VisitSilence extends Silence {
+  /** The user says that they were there through this gap. */
+  filled?: true;
+}
+
 /** A visit that met its place's dwell, or a stay at a venue. With a number, it is a check-in. */
 export interface VisitRecord {
   id: string;
   status: (typeof VISIT_STATUSES)[number];
   origin: (typeof VISIT_ORIGINS)[number];
-  /** Null while a question is open or after a no, and for imports and trials. */
+  /** Null while a question is open or after a no, and for imports, trials and unannounced visits. */
   number: number | null;
   /** As it was at the time, so that the record outlives the place. */
   place: VisitedPlace;
@@ -36,8 +42,13 @@ export interface VisitRecord {
   device: string | null;
   weak: boolean;
   late: boolean;
-  /** Recorded and never delivered: a place in log mode, a pause, or an import. */
+  /** Recorded and never delivered: a place in log mode, a pause, an import, or an unannounced visit. */
   logOnly: boolean;
+  unannounced?: UnannouncedReason;
+  /** In order of time. They can reach past its ends, so read them through `timeSpent` and `gapsOf`. */
+  silences?: VisitSilence[];
+  /** While it is open and its phone is silent: the time of the last fix. */
+  silentSince?: number;
   /** Set where the place asks first, and for a question about a stay. */
   askUntil?: number;
   /** While it asks about a stay: the venues on offer. The first is `place`, which need not be the user's own yet. */
@@ -99,6 +110,9 @@ export const visits: Table<VisitRecord, Derived> = {
     weak: 'boolean',
     late: 'boolean',
     logOnly: 'boolean',
+    unannounced: 'text',
+    silences: 'json',
+    silentSince: 'number',
     askUntil: 'number',
     guesses: 'json',
     spot: 'json',

@@ -42,6 +42,15 @@ export interface Visit {
   action: 'check-in' | 'ask' | 'log';
 }
 
+/** Why a visit that met its dwell brought no check-in. */
+export const UNANNOUNCED_REASONS = ['cooldown', 'hours'] as const;
+export type UnannouncedReason = (typeof UNANNOUNCED_REASONS)[number];
+
+/** A time with no fixes. The person is taken to have stayed through it, unless it is a gap. */
+export interface Silence extends TimeRange {
+  gap?: true;
+}
+
 export interface Departure {
   visitId: string;
   placeId: string;

@@ -1,4 +1,4 @@
-export { touches } from './ranges.ts';
+export { mergeRanges, subtractRanges, touches } from './ranges.ts';
 export {
   CLOCK_SKEW_MS,
   DAY,

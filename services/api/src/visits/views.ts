@@ -1,7 +1,8 @@
 import { isOpenQuestion } from '@sojourn/checkins';
-import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
+import { UNANNOUNCED_REASONS } from '@sojourn/core/detection';
+import { isoTime, isoTimeOrNull, type TimeRange } from '@sojourn/core/time';
 import { readVisitDeliveries } from '@sojourn/delivery';
-import { isGuessed, VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
+import { gapsOf, isGuessed, timeSpent, VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { localityOf } from '@sojourn/venues/towns';
@@ -13,7 +14,10 @@ import { guessJson, guessSchema } from '../venues/views.ts';
 export const visitSchema = z
   .object({
     id: z.string(),
-    number: z.number().nullable().describe('Null for a visit that is no check-in: unanswered, imported or a trial.'),
+    number: z
+      .number()
+      .nullable()
+      .describe('Null for a visit that is no check-in: unanswered, unannounced, imported or a trial.'),
     status: z.enum(VISIT_STATUSES),
     origin: z.enum(VISIT_ORIGINS),
     place: z.object({
@@ -33,7 +37,16 @@ export const visitSchema = z
     arrivedAt: timeOut,
     decidedAt: timeOut,
     leftAt: timeOut.nullable(),
-    duration: z.number().nullable().describe('Seconds, once the departure is known.'),
+    duration: z
+      .number()
+      .nullable()
+      .describe('Seconds from arrival to departure, once that is known. It includes gaps.'),
+    spent: z.number().describe('The seconds that count as time spent, so far. Gaps are left out, unless filled.'),
+    estimated: z.number().describe('How many of those rest on silence: quiet time, filled gaps and an uncertain end.'),
+    gaps: z
+      .array(z.object({ from: timeOut, to: timeOut, filled: z.boolean() }))
+      .describe('Times at which nothing shows that you were there. One that is still going on ends at the present.'),
+    unannounced: z.enum(UNANNOUNCED_REASONS).nullable().describe('Why it was recorded with no number or delivery.'),
     leftUncertain: z.boolean().describe('The phone was silent around the departure.'),
     weak: z.boolean().describe('It rests on a single fix and silence.'),
     late: z.boolean().describe('It was found well after the fact.'),
@@ -53,12 +66,27 @@ export function timesJson({ arrivedAt, leftAt }: VisitRecord): Pick<VisitJson, '
   return { arrivedAt: isoTime(arrivedAt), leftAt: isoTimeOrNull(leftAt), duration };
 }
 
+function secondsIn(ranges: TimeRange[]): number {
+  return Math.round(ranges.reduce((sum, { from, to }) => sum + to - from, 0) / 1000);
+}
+
+function spentJson(visit: VisitRecord, now: number): Pick<VisitJson, 'spent' | 'estimated' | 'gaps'> {
+  const parts = timeSpent(visit, now);
+  return {
+    spent: secondsIn(parts),
+    estimated: secondsIn(parts.filter(({ estimated }) => estimated)),
+    gaps: gapsOf(visit, now).map(({ from, to, filled = false }) => ({ from: isoTime(from), to: isoTime(to), filled })),
+  };
+}
+
 function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
   const { kind = 'place', category = null, credit = null } = visit.place;
   const asking = isOpenQuestion(visit, now);
   return {
     ...visit,
     ...timesJson(visit),
+    ...spentJson(visit, now),
+    unannounced: visit.unannounced ?? null,
     place: { ...visit.place, kind, category, credit, ...localityOf(visit.place) },
     note: visit.note ?? null,
     automatic: isGuessed(visit),

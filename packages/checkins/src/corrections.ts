@@ -21,6 +21,7 @@ export interface Correction {
   venue?: VenueChoice;
   /** Null removes it. */
   note?: string | null;
+  tags?: string[];
   arrivedAt?: number;
   leftAt?: number;
 }
@@ -56,7 +57,7 @@ export async function correctVisit(
   platform: Platform,
   user: User,
   visitId: string,
-  { place, venue: choice, note, ...times }: Correction,
+  { place, venue: choice, note, tags, ...times }: Correction,
 ): Promise<VisitRecord> {
   if (place) refusePrivatePlace(place);
   const seen = await requireVisibleVisit(platform.store, user, visitId);
@@ -72,11 +73,14 @@ export async function correctVisit(
       ...withoutSpareSpot(moved),
       logOnly: before.logOnly || place?.mode === 'log',
       ...(note !== undefined && { note: note ?? undefined }),
+      ...(tags && { tags }),
       // Choosing the venue is the user's yes to it.
       ...(venue && { confirmedAt: before.confirmedAt ?? clock.now() }),
     };
     await store.put(visits, user.id, visitId, visit);
-    if (visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
+    // No destination is told of tags.
+    const isNews = moved !== before || note !== undefined;
+    if (isNews && visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
     if (before.place.kind && before.place.id !== visit.place.id) await forgetVenueOf(store, user.id, before);
     if (moved !== before) await reviseCheckin(transaction, user, before, visit);
     return visit;

@@ -8,6 +8,7 @@ export { addJob, currentJob, listJobs, runJob, trackJob } from './imports/jobs.t
 export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
 export { canUndo, type ImportJob, importJobs, importTables } from './imports/tables.ts';
 export { undoImport } from './imports/undo.ts';
+export { searchTerms, visitsFound, visitsTagged } from './search.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';
 export { isCovered, isVisitOfStay, SAME_SPOT_METRES } from './stays/covered.ts';
 export { deleteStay } from './stays/delete.ts';
@@ -22,6 +23,7 @@ export {
   visitIdOf,
   visits,
 } from './tables.ts';
+export { listTags, tagsByPlace } from './tags.ts';
 export { gapsOf, type TimeSpent, timeSpent } from './time-spent.ts';
 export { editVenue } from './venue-edits.ts';
 export {

@@ -3,8 +3,9 @@ import type { Place, Position } from '@sojourn/core/geo';
 import { slotOf, type VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
+import { DUE_INDEX, type Field, searchText, type Table, tagKeys } from '@sojourn/store';
 import type { StoredStay } from '@sojourn/tracking';
+import { localityWords, storedLocality } from '@sojourn/venues/towns';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
@@ -58,6 +59,8 @@ export interface VisitRecord {
   /** When the user said yes to it. An automatic check-in at a venue lacks this until they do. */
   confirmedAt?: number;
   note?: string;
+  /** Its own. Those of its place or venue apply too. */
+  tags?: string[];
   /** The import that added it, and whose undoing removes it. */
   importId?: string;
   /** The stays whose time it took. Undoing its import brings them back. */
@@ -81,7 +84,7 @@ export function visitIdOf(userId: string, key: string): string {
   return `${userId}-${derivedId(userId, key).slice(0, 20)}`;
 }
 
-type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt' | 'habit';
+type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt' | 'habit' | 'tagKeys' | 'town' | 'country' | 'category';
 
 /** Its venue and slot, for a visit that guesses learn from. One that only a guess made must not make the next surer. */
 function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, leftAt }: VisitRecord): string | null {
@@ -118,6 +121,7 @@ export const visits: Table<VisitRecord, Derived> = {
     spot: 'json',
     confirmedAt: 'number',
     note: 'text',
+    tags: 'json',
     importId: 'text',
     replaced: 'json',
     amendments: 'json',
@@ -125,7 +129,12 @@ export const visits: Table<VisitRecord, Derived> = {
   },
   derived: {
     placeId: ({ place }) => place.id,
-    searchText: ({ place, note }) => searchText(note ? `${place.name}\n${note}` : place.name),
+    searchText: ({ place, note, tags = [] }) =>
+      searchText([place.name, place.category, note, ...tags, localityWords(place)].filter(Boolean).join('\n')),
+    tagKeys: ({ tags }) => tagKeys(tags),
+    town: ({ place }) => storedLocality(place).town,
+    country: ({ place }) => storedLocality(place).country,
+    category: ({ place }) => place.category ?? null,
     // Without a departure, a detected visit is ongoing, and any other counts as ending at its arrival.
     endsAt: ({ leftAt, origin, arrivedAt }) => leftAt ?? (origin === 'detected' ? END_OF_TIME : arrivedAt),
     // When an open question expires.
@@ -138,6 +147,7 @@ export const visits: Table<VisitRecord, Derived> = {
     { on: ['owner', 'number', 'id', 'placeId', 'searchText'], whereSet: 'number' },
     { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
     { on: ['owner', 'placeId', 'habit', 'arrivedAt'], whereSet: 'habit' },
+    { on: ['owner', 'tagKeys', 'id'], whereSet: 'tagKeys' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     DUE_INDEX,
   ],

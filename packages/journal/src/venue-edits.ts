@@ -12,10 +12,12 @@ export async function editVenue(
   store: Store,
   userId: string,
   venueId: string,
-  changes: Partial<Pick<OwnVenue, 'name' | 'category'>>,
+  changes: Partial<Pick<OwnVenue, 'name' | 'category' | 'tags'>>,
 ): Promise<OwnVenue> {
   const edited = await store.update(ownVenues, userId, venueId, (venue) => venue && { ...venue, ...changes });
   if (!edited) throw new NotFoundError('venue');
+  // Visits hold no copy of its tags.
+  if (!('name' in changes || 'category' in changes)) return edited;
   const query = { where: { placeId: venueId }, orderBy: 'arrivedAt', limit: VISITS_A_TRANSACTION } as const;
   for await (const rows of store.pages(visits, userId, query)) {
     await store.transaction(async (transaction) => {

@@ -62,7 +62,7 @@ function zoneOf(shape: Shape, before?: Place): string {
 /** The place that `fields` make of `before`, or of the defaults. Null clears a field. */
 export function buildPlace(id: string, fields: PlaceFields, before?: Place): Place {
   const shape = shapeOf(fields, before);
-  const { hours = before?.hours, message = before?.message } = fields;
+  const { hours = before?.hours, message = before?.message, tags = before?.tags } = fields;
   return {
     id,
     name: fields.name ?? before?.name ?? 'New place',
@@ -73,5 +73,6 @@ export function buildPlace(id: string, fields: PlaceFields, before?: Place): Pla
     timeZone: fields.timeZone ?? zoneOf(shape, before),
     hours: hours ?? undefined,
     message: message || undefined,
+    tags: tags?.length ? tags : undefined,
   };
 }

@@ -1,4 +1,5 @@
-import { PLACE_LIMITS, PLACE_MODES, WEEKDAYS } from '@sojourn/core/geo';
+import { PLACE_LIMITS, PLACE_MODES, TAG_LIMITS, WEEKDAYS } from '@sojourn/core/geo';
+import { distinctTags } from '@sojourn/store';
 import { z } from 'zod';
 import { countCorners } from './corners.ts';
 
@@ -31,6 +32,19 @@ function isTimeZone(name: string): boolean {
 
 export const timeZoneName = z.string().max(100).refine(isTimeZone, 'must be a zone such as Europe/Paris');
 
+export const tagName = z
+  .string()
+  .trim()
+  .min(1, { error: 'must not be empty', abort })
+  .max(TAG_LIMITS.characters, { abort })
+  .regex(/^[^,;\p{Cc}]*$/u, { error: 'cannot hold a comma, a semicolon or a line break', abort });
+
+export const tagList = z
+  .array(tagName)
+  .max(TAG_LIMITS.count, { abort })
+  .overwrite(distinctTags)
+  .describe('Tags that differ only in letter case or accents are one tag.');
+
 function within({ least, most }: { least: number; most: number }): z.ZodNumber {
   return z.number().min(least).max(most);
 }
@@ -45,6 +59,7 @@ export const placeRules = z
     timeZone: timeZoneName,
     hours: hoursSchema.min(1, 'must hold a window, or be null for always').max(100).nullable(),
     message: z.string().max(2000).nullable().describe('A template for what destinations say here.'),
+    tags: tagList,
   })
   .partial();
 

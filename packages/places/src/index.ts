@@ -8,6 +8,8 @@ export {
   placeFields,
   placeRules,
   polygonSchema,
+  tagList,
+  tagName,
   timeZoneName,
 } from './fields.ts';
 export { loadRules, placesAround, requirePlace, requireRoomForCorners } from './places.ts';

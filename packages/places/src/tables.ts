@@ -1,9 +1,9 @@
 import { cellOf, type Place, reachMetres } from '@sojourn/core/geo';
-import type { Table } from '@sojourn/store';
+import { searchText, type Table, tagKeys } from '@sojourn/store';
 import { countCorners } from './corners.ts';
 
 /** The owner of a place is a user or a group. */
-export const places: Table<Place, 'cell' | 'corners'> = {
+export const places: Table<Place, 'cell' | 'corners' | 'searchText' | 'tagKeys'> = {
   name: 'places',
   columns: {
     id: 'text',
@@ -18,7 +18,13 @@ export const places: Table<Place, 'cell' | 'corners'> = {
     timeZone: 'text',
     hours: 'json',
     message: 'text',
+    tags: 'json',
   },
-  derived: { cell: (place) => cellOf(place, reachMetres(place)), corners: (place) => countCorners([place]) },
+  derived: {
+    cell: (place) => cellOf(place, reachMetres(place)),
+    corners: (place) => countCorners([place]),
+    searchText: ({ name, tags = [] }) => searchText([name, ...tags].join('\n')),
+    tagKeys: ({ tags }) => tagKeys(tags),
+  },
   indexes: [{ on: ['owner', 'cell', 'corners'] }],
 };

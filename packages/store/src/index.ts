@@ -1,7 +1,8 @@
+export { distinctTags, searchText } from '@sojourn/core/text';
 export { Database } from './database.ts';
 export { formats, markMigrating, prepareTables, readFormatVersion, STORE_FORMAT } from './format.ts';
 export { OldFormatError, openDatabase } from './open.ts';
-export { type DueQuery, EVERYONE, type Query, type Scope, searchText, type Where } from './query.ts';
+export { type DueQuery, EVERYONE, type Query, type Scope, type Where } from './query.ts';
 export { cursorAfter, Reader } from './reader.ts';
 export { tableSql } from './sqlite/schema.ts';
 export { type Change, owners, Store } from './store.ts';
@@ -18,4 +19,5 @@ export {
   sortableTime,
   type Table,
 } from './table.ts';
+export { tagKeys } from './text.ts';
 export { Transaction } from './transaction.ts';

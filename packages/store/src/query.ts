@@ -20,7 +20,7 @@ export interface Comparison {
 /** A bare value must be equal. Null matches an empty field, and undefined sets no condition. */
 export type Where<Name extends string = string> = {
   [Field in Name]?: Scalar | null | Comparison | (string extends Name ? Where[] : never);
-} & { or?: Where<Name>[] };
+} & { or?: Where<Name>[]; and?: Where<Name>[] };
 
 /** Where a page ended. */
 export interface Cursor {
@@ -59,21 +59,16 @@ export interface Total {
   sum: number;
 }
 
-/** Text without its accents and letter case. */
-export function searchText(text: string): string {
-  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().trim();
-}
-
 export type Condition =
   | { field: string; operator: keyof Comparison | 'eq'; operand: Scalar | null | readonly Scalar[] }
   | { anyOf: Condition[][] };
 
 /** The flat form that adapters translate. */
-export function conditionsOf({ or, ...fields }: Where = {}): Condition[] {
+export function conditionsOf({ or, and = [], ...fields }: Where = {}): Condition[] {
   const conditions = Object.entries(fields).flatMap(([field, test]) => {
     const comparison = typeof test === 'object' && test !== null ? test : { eq: test };
     const given = Object.entries(comparison).filter(([, operand]) => operand !== undefined);
     return given.map(([operator, operand]) => ({ field, operator, operand }) as Condition);
   });
-  return or ? [...conditions, { anyOf: or.map(conditionsOf) }] : conditions;
+  return [...conditions, ...and.flatMap((all) => conditionsOf(all)), ...(or ? [{ anyOf: or.map(conditionsOf) }] : [])];
 }

@@ -35,6 +35,7 @@ import type { Routes } from './http/api.ts';
 import { historyImportRoutes } from './imports/history.ts';
 import { placeImportRoutes } from './imports/places.ts';
 import { stayRoutes } from './journal/stays.ts';
+import { tagRoutes } from './journal/tags.ts';
 import { timelineRoutes } from './journal/timeline.ts';
 import { bulkRoutes } from './places/bulk.ts';
 import { placeCrudRoutes } from './places/crud.ts';
@@ -62,7 +63,7 @@ export const ROUTES: Record<string, Routes[]> = {
   venues: [ownVenueRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
-  timeline: [timelineRoutes, stayRoutes],
+  timeline: [timelineRoutes, stayRoutes, tagRoutes],
   reports: [reportRoutes],
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes, journalSettingsRoutes],

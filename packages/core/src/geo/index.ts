@@ -24,6 +24,7 @@ export {
   type PlaceDraft,
   type Ring,
   type Shape,
+  TAG_LIMITS,
   WEEKDAYS,
 } from './place.ts';
 export { VENUE_SOURCES, type Venue } from './venue.ts';

@@ -37,6 +37,7 @@ export type Place = Shape & {
   hours?: HoursWindow[];
   /** A template for what destinations say here. */
   message?: string;
+  tags?: string[];
 };
 
 /** A place as a file or another service describes it, before the defaults are applied. */
@@ -50,6 +51,7 @@ export interface PlaceDraft extends Position {
   timeZone?: string;
   hours?: HoursWindow[];
   message?: string;
+  tags?: string[];
 }
 
 /** In metres and seconds. */
@@ -58,3 +60,6 @@ export const PLACE_LIMITS = {
   dwell: { least: 0, most: 7 * 86_400 },
   cooldown: { least: 0, most: 366 * 86_400 },
 };
+
+/** For each place, venue or visit. */
+export const TAG_LIMITS = { count: 20, characters: 50 };

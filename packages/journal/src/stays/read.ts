@@ -4,8 +4,10 @@ import { MINUTE, type TimeRange } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import { sortableTime } from '@sojourn/store';
+import { searchText, sortableTime } from '@sojourn/store';
 import { getTrack, PrivacyMask, stayRetention, stays, type Track } from '@sojourn/tracking';
+import { localityOf, localityWords } from '@sojourn/venues/towns';
+import { searchTerms } from '../search.ts';
 import { isCovered } from './covered.ts';
 import { isStayKept, storedDuring } from './record.ts';
 
@@ -45,6 +47,26 @@ export async function unstoredStays(
   });
 }
 
+/** A stay has no name, so a search finds it by its town and country. */
+interface StayFilter extends Partial<TimeRange> {
+  town?: string;
+  country?: string;
+  search?: string;
+  /** For what no query can tell. */
+  test?: (stay: Stay) => boolean;
+}
+
+/** For a stay that the database does not hold yet. */
+function matches(stay: Stay, { from = -Infinity, to = Infinity, town, country, search }: StayFilter): boolean {
+  return (
+    stay.to >= from &&
+    stay.from < to &&
+    (town === undefined || town === localityOf(stay).town) &&
+    (country === undefined || country === localityOf(stay).country) &&
+    searchTerms(search).every((term) => searchText(localityWords(stay)).includes(term))
+  );
+}
+
 /**
  * The stays that began before `to` and last to `from` or later, the latest first, with the one under way. None is in or
  * beside a private place.
@@ -52,10 +74,11 @@ export async function unstoredStays(
 export async function visibleStays(
   context: StoreAndClock,
   user: User,
-  { from, to }: Partial<TimeRange> = {},
+  filter: StayFilter = {},
   { limit = Infinity, earliestFirst = false } = {},
 ): Promise<VisibleStay[]> {
   const { store, clock } = context;
+  const { from, to, town, country, search, test = () => true } = filter;
   // The track is read first, or a stay that is being stored could be missed.
   const [track, rules, mask] = await Promise.all([
     getTrack(store, user.id),
@@ -63,12 +86,13 @@ export async function visibleStays(
     PrivacyMask.load(store, user),
   ]);
   const unstored = track ? await unstoredStays(context, user, track, rules) : [];
-  const found = unstored.filter((stay) => stay.to >= (from ?? -Infinity) && stay.from < (to ?? Infinity));
+  const found = unstored.filter((stay) => matches(stay, filter) && test(stay));
+  const and = searchTerms(search).map((contains) => ({ searchText: { contains } }));
   const wanted = found.length + limit;
   const isShown = (stay: Stay): boolean =>
-    !mask.hidesStay(stay) && !unstored.some((other) => other.from <= stay.from && other.to >= stay.to);
+    !mask.hidesStay(stay) && test(stay) && !unstored.some((other) => other.from <= stay.from && other.to >= stay.to);
   for await (const rows of store.pages(stays, user.id, {
-    where: { from: { lt: to }, to: { gte: from }, expiresAt: { gt: clock.now() } },
+    where: { from: { lt: to }, to: { gte: from }, expiresAt: { gt: clock.now() }, town, country, and },
     orderBy: 'from',
     descending: !earliestFirst,
     limit: Math.min(limit + 20, ROWS_AT_ONCE),

@@ -37,6 +37,7 @@ const NAMES = {
   timeZone: 'timezone tz',
   hours: 'hours',
   message: 'message',
+  tags: 'tags tag',
 };
 
 export type Field = keyof typeof NAMES;

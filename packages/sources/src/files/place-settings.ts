@@ -5,7 +5,7 @@ import { listOf, objectOf, textOf } from './values/json.ts';
 import { isBlank, type NumberStyle, numberOf } from './values/numbers.ts';
 import { zoneNameOf } from './values/zones.ts';
 
-type Setting = 'radius' | 'dwell' | 'cooldown' | 'mode' | 'timeZone' | 'hours' | 'message';
+type Setting = 'radius' | 'dwell' | 'cooldown' | 'mode' | 'timeZone' | 'hours' | 'message' | 'tags';
 
 interface Rule<Value> {
   /** Undefined where the value breaks the rule. */
@@ -32,6 +32,7 @@ const RULES: { [Name in Setting]: Rule<PlaceDraft[Name]> } = {
   timeZone: { read: (value) => zoneNameOf(textOf(value)), demand: 'must be a name such as Europe/Berlin' },
   hours: { read: hoursOf, demand: 'must be a list such as [{"days":["mon","tue"],"from":"09:00","to":"17:00"}]' },
   message: { read: (value) => textOf(value) || undefined, demand: 'must be text' },
+  tags: { read: tagsOf, demand: 'must be words with commas between them' },
 };
 
 /** Adds a place with the settings that its row gives. A polygon has no use for a radius. */
@@ -64,6 +65,18 @@ export function addPlace(
 
 function numberFrom(least: number, value: number | undefined): number | undefined {
   return value !== undefined && value >= least && Number.isFinite(value) ? value : undefined;
+}
+
+/** A list, as JSON or with commas, semicolons or bars. Other programs put other things under this name, which are ignored. */
+function tagsOf(value: unknown): string[] {
+  const text = (Array.isArray(value) ? value : [value]).map(textOf).join(',');
+  const words = /^\[.*\]$/s.test(text) ? text.slice(1, -1).replace(/["']\s*,\s*["']|^\s*["']|["']\s*$/g, ',') : text;
+  return text.startsWith('{')
+    ? []
+    : words
+        .split(/[,;|\p{Cc}]/u)
+        .map((tag) => tag.trim())
+        .filter(Boolean);
 }
 
 function hoursOf(value: unknown): HoursWindow[] | undefined {

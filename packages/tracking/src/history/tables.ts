@@ -3,7 +3,8 @@ import { cellOf, type Position } from '@sojourn/core/geo';
 import { LONG_STAY_MS } from '@sojourn/core/ranking';
 import { DAY } from '@sojourn/core/time';
 import type { AnyTable, Table } from '@sojourn/store';
-import { EXPIRY_INDEX } from '@sojourn/store';
+import { EXPIRY_INDEX, searchText } from '@sojourn/store';
+import { localityWords, storedLocality } from '@sojourn/venues/towns';
 import type { FixRun } from './fix-runs.ts';
 
 /** A row that lives for the user's `historyDays`. */
@@ -58,7 +59,7 @@ export interface StoredStay extends Retained, Stay {
 }
 
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
-export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
+export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'town' | 'country' | 'searchText'> = {
   name: 'stays',
   columns: {
     from: 'number',
@@ -73,6 +74,9 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
   derived: {
     hauntCell: (stay) => (stay.to - stay.from >= LONG_STAY_MS ? cellOf(stay, 0) : null),
     haunt: ({ lat, lon }) => `${lat.toFixed(4)},${lon.toFixed(4)}`,
+    town: (stay) => storedLocality(stay).town,
+    country: (stay) => storedLocality(stay).country,
+    searchText: (stay) => searchText(localityWords(stay)),
   },
   indexes: [
     { on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' },

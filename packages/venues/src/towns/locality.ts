@@ -1,4 +1,5 @@
 import { METRES_PER_DEGREE, type Position, wrapDegrees } from '@sojourn/core/geo';
+import { memoize } from '@sojourn/runtime/memoize';
 import { readTowns, type Towns } from './read-towns.ts';
 
 export interface Locality {
@@ -115,4 +116,16 @@ export function localityOf(position: Position): Locality {
   const town = townAt(index, position);
   if (town === undefined) return { town: null, country: countryAt(index, position) };
   return { town: index.name(town), country: index.country(town) };
+}
+
+/** As `localityOf`, for the several derived columns of one write. */
+export const storedLocality: (position: Position) => Locality = memoize(localityOf);
+
+let countries: Intl.DisplayNames | undefined;
+
+/** What a search can find a position by: its town, and its country's English name. */
+export function localityWords(position: Position): string {
+  const { town, country } = storedLocality(position);
+  countries ??= new Intl.DisplayNames('en', { type: 'region' });
+  return [town, country && countries.of(country)].filter(Boolean).join(', ');
 }

@@ -1,10 +1,13 @@
 import { closeStaleQuestions } from '@sojourn/checkins';
+import type { Stay } from '@sojourn/core/detection';
 import { deleteStay, requireStay, visibleStays } from '@sojourn/journal';
+import { timeZoneOf } from '@sojourn/places/build-place';
 import { inTransaction } from '@sojourn/platform';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readCursor, writeCursor } from '../http/paging.ts';
-import { idParams, noContent, timeIn } from '../http/schemas.ts';
+import { idParams, noContent } from '../http/schemas.ts';
+import { journalFilter, periodOf } from './filter.ts';
 import { type StayJson, staySchema, withGuesses } from './stay-views.ts';
 
 export const stayRoutes: Routes = (api, platform) => {
@@ -12,16 +15,17 @@ export const stayRoutes: Routes = (api, platform) => {
     config: { costly: true },
     schema: {
       summary: 'List the stays that belong to no place and have no confirmed venue, from the latest arrival back',
-      querystring: z.strictObject({
-        ...pageQuery.shape,
-        from: timeIn.optional().describe('Only stays that last to this time or later.'),
-        to: timeIn.optional().describe('Only stays that began before this time.'),
-      }),
+      querystring: z.strictObject({ ...pageQuery.shape, ...journalFilter.shape }),
       response: { 200: pageOf(staySchema) },
     },
-    async handler({ user, query: { from, to, limit, cursor } }) {
+    async handler({ user, query: { limit, cursor, ...filter } }) {
+      const {
+        range: { from, to },
+        holds,
+      } = periodOf(filter);
+      const test = (stay: Stay): boolean => holds(stay, timeZoneOf(stay));
       const before = cursor === undefined ? to : Math.min(to ?? Infinity, Number(readCursor(cursor).sort) || 0);
-      const found = await visibleStays(platform, user, { from, to: before }, { limit: limit + 1 });
+      const found = await visibleStays(platform, user, { ...filter, from, to: before, test }, { limit: limit + 1 });
       const last = found.length > limit ? found[limit - 1] : undefined;
       return {
         items: await withGuesses(platform, user, found.slice(0, limit)),

@@ -1,12 +1,14 @@
 import { addNewPlaces, deleteVisitsAt, editPlaces } from '@sojourn/checkins';
 import type { Place } from '@sojourn/core/geo';
+import { TAG_LIMITS } from '@sojourn/core/geo';
 import { visits } from '@sojourn/journal';
-import { newPlaceFields, type PlaceFields, placeRules, requirePlace } from '@sojourn/places';
+import { newPlaceFields, type PlaceFields, placeRules, requirePlace, tagList } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import { InputError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { newId } from '@sojourn/runtime/tokens';
+import { distinctTags, searchText } from '@sojourn/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { BULK_BODY, validated, validatorCompiler } from '../http/bodies.ts';
@@ -25,6 +27,22 @@ function buildItem(fields: PlaceFields, index: number): Place {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`items.${index}.${error.message}`, { field: `items.${index}.${error.field}` });
   }
+}
+
+const sharedChange = placeRules.extend({
+  addTags: tagList.optional().describe('Added to those that each place has.'),
+  removeTags: tagList.optional(),
+});
+
+function changed(place: Place, { addTags = [], removeTags = [], ...rules }: z.infer<typeof sharedChange>): Place {
+  const removed = new Set(removeTags.map(searchText));
+  const kept = (rules.tags ?? place.tags ?? []).filter((tag) => !removed.has(searchText(tag)));
+  const tags = distinctTags([...kept, ...addTags]);
+  if (tags.length > TAG_LIMITS.count) {
+    const field = 'change.addTags';
+    throw new InputError(`${field}: would give "${place.name}" over ${TAG_LIMITS.count} tags`, { field });
+  }
+  return buildPlace(place.id, { ...rules, tags, ...(place.polygon && { radius: undefined }) }, place);
 }
 
 export const bulkRoutes: Routes = (api, platform) => {
@@ -52,15 +70,13 @@ export const bulkRoutes: Routes = (api, platform) => {
   api.post('/places/change-many', {
     config: { costly: true },
     schema: {
-      summary: 'Give many places the same rules; a radius leaves polygons as they are',
-      body: z.strictObject({ ids, change: placeRules }),
+      summary: 'Give many places the same rules or tags; a radius leaves polygons as they are',
+      body: z.strictObject({ ids, change: sharedChange }),
       response: { 200: listOf(placeSchema) },
     },
     async handler({ user, body }) {
       await checkMessage(user.id, body.change, 'change.message');
-      const items = await editPlaces(platform, user.id, body.ids, (place) =>
-        buildPlace(place.id, place.polygon ? { ...body.change, radius: undefined } : body.change, place),
-      );
+      const items = await editPlaces(platform, user.id, body.ids, (place) => changed(place, body.change));
       return { items };
     },
   });

@@ -16,5 +16,6 @@ export const placeSchema = z
     timeZone: z.string(),
     hours: hoursSchema.optional(),
     message: z.string().optional(),
+    tags: z.array(z.string()).optional(),
   })
   .meta({ id: 'Place' });

@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import { editVenue, guessVenues } from '@sojourn/journal';
-import { latitude, longitude } from '@sojourn/places';
+import { latitude, longitude, tagList } from '@sojourn/places';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { searchText } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
@@ -22,7 +22,7 @@ const nearbyQuery = z.object({
   search,
 });
 
-const venueChanges = z.strictObject({ name: label, category: label.nullable() }).partial();
+const venueChanges = z.strictObject({ name: label, category: label.nullable(), tags: tagList }).partial();
 
 export const ownVenueRoutes: Routes = (api, platform) => {
   const { store, clock } = platform;
@@ -72,7 +72,7 @@ export const ownVenueRoutes: Routes = (api, platform) => {
   api.patch('/venues/:id', {
     config: { costly: true },
     schema: {
-      summary: 'Change a venue’s name or category, in its past visits too',
+      summary: 'Change a venue’s name, category or tags, in its past visits too',
       params: idParams,
       body: venueChanges,
       response: { 200: ownVenueSchema },

@@ -33,12 +33,13 @@ export const ownVenueSchema = z
   .object({
     ...venueFields,
     timeZone: z.string(),
+    tags: z.array(z.string()),
     town: z.string().nullable(),
     country: z.string().nullable().describe('An ISO 3166 code, such as FI.'),
   })
   .meta({ id: 'OwnVenue' });
 
 export function ownVenueJson(venue: OwnVenue): z.infer<typeof ownVenueSchema> {
-  const { id, name, category = null, lat, lon, credit = null, timeZone } = venue;
-  return { id, name, category, lat, lon, credit, timeZone, ...localityOf(venue) };
+  const { id, name, category = null, lat, lon, credit = null, timeZone, tags = [] } = venue;
+  return { id, name, category, lat, lon, credit, timeZone, tags, ...localityOf(venue) };
 }

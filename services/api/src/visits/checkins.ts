@@ -1,7 +1,7 @@
 import { checkInByHand, checkInHere, correctVisit, deleteVisit } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
 import { requireVisibleVisit } from '@sojourn/journal';
-import { latitude, longitude, requirePlace } from '@sojourn/places';
+import { latitude, longitude, requirePlace, tagList } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -59,7 +59,7 @@ export const checkinRoutes: Routes = (api, platform) => {
 
   api.patch('/checkins/:id', {
     schema: {
-      summary: 'Correct the place, the venue, the times or the note',
+      summary: 'Correct the place, the venue, the times, the note or the tags',
       params: idParams,
       body: z
         .strictObject({
@@ -71,8 +71,9 @@ export const checkinRoutes: Routes = (api, platform) => {
             .transform((text) => text || null)
             .optional()
             .describe('Null or empty removes it.'),
+          tags: tagList.optional(),
         })
-        .refine((body) => Object.keys(body).length > 0, 'needs placeId, venue, arrivedAt, leftAt or note'),
+        .refine((body) => Object.keys(body).length > 0, 'needs placeId, venue, arrivedAt, leftAt, note or tags'),
       response: { 200: visitSchema },
     },
     async handler({ user, params, body: { placeId, ...change } }) {

@@ -25,6 +25,7 @@ export interface Draft extends Pick<Place, 'name' | 'dwell' | 'cooldown' | 'mode
   shape: Shape | undefined;
   hours: NonNullable<Place['hours']> | null;
   message: string;
+  tags: string[];
   /** Only where the user has chosen one in this edit. */
   timeZone?: string;
   /** The destinations switched on or off in this edit, by id. */
@@ -57,6 +58,7 @@ export function draftOf(from: (Seed & Partial<Place>) | undefined): Draft {
     mode: from?.mode ?? 'auto',
     hours: from?.hours ?? null,
     message: from?.message ?? '',
+    tags: from?.tags ?? [],
     destinationSwitches: {},
     isDrawing: false,
   };

@@ -5,6 +5,7 @@ import { Link } from 'wouter';
 import { PanelBody, PanelFooter, Section } from '../../../map/map-page.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { dropGuard } from '../../../ui/leave-guard.ts';
+import { TagsField } from '../../tags/tags-field.tsx';
 import { DeletePlaces } from '../delete.tsx';
 import { announces } from '../modes.ts';
 import { EarlierVisits } from '../privacy/earlier-visits.tsx';
@@ -66,6 +67,11 @@ const Settings = memo((props: SettingsProps): ReactNode => {
       <ModeField value={draft.mode} onChange={(mode) => change({ mode })} />
       {saved && draft.mode === 'private' && <EarlierVisits ids={[saved.id]} />}
       <RuleFields {...props} />
+      <TagsField
+        value={draft.tags}
+        onChange={(tags) => change({ tags })}
+        description="They group its visits in Statistics."
+      />
       {announces(draft) && (
         <Section title="Send to">
           <DestinationFields {...props} />

@@ -10,10 +10,10 @@ import { eraseIfAsked } from '../privacy/earlier-visits.tsx';
 import { type PlaceEdit, requireWarning } from '../privacy/uncovering.tsx';
 import { type Draft, type Editing, rulesOf } from './draft.ts';
 
-type PlaceFields = ReturnType<typeof rulesOf> & { name: string; message: string | null };
+type PlaceFields = ReturnType<typeof rulesOf> & { name: string; message: string | null; tags: string[] };
 
 function fieldsOf(draft: Draft): PlaceFields {
-  return { ...rulesOf(draft), name: draft.name, message: draft.message.trim() || null };
+  return { ...rulesOf(draft), name: draft.name, message: draft.message.trim() || null, tags: draft.tags };
 }
 
 function changesOf({ draft, base, saved }: Editing): Partial<PlaceFields> {

@@ -3,11 +3,12 @@ import { DEFAULT_RADIUS_METRES } from '@sojourn/core/geo';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { api, body } from '../../../api/client.ts';
-import { DESTINATIONS_KEY, PLACES_KEY } from '../../../api/keys.ts';
+import { DESTINATIONS_KEY, PLACES_KEY, VISITS_KEY } from '../../../api/keys.ts';
 import { formatCount } from '../../../format/amounts.ts';
 import { useAction } from '../../../ui/action.ts';
 import { DialogForm } from '../../../ui/dialog.tsx';
 import type { Fields } from '../../../ui/form.tsx';
+import { TagsField } from '../../tags/tags-field.tsx';
 import { NightWarning, nightsIn, receivesPlace, setReceivesPlaces } from '../audience.tsx';
 import { type Draft, draftOf } from '../editor/draft.ts';
 import { announces, type Place } from '../modes.ts';
@@ -17,7 +18,11 @@ import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
 import { DurationField, HoursField, ModeField, RadiusField } from '../rule-fields.tsx';
 import { TakeoverNote } from '../takeover-note.tsx';
 
-type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & { radius: number };
+type Rules = Pick<Draft, 'mode' | 'dwell' | 'cooldown' | 'hours'> & {
+  radius: number;
+  addTags: string[];
+  removeTags: string[];
+};
 type DestinationSwitches = Record<string, boolean | undefined>;
 
 const LABELS: Record<keyof Rules, string> = {
@@ -26,6 +31,8 @@ const LABELS: Record<keyof Rules, string> = {
   dwell: 'Change the dwell',
   cooldown: 'Change the cooldown',
   hours: 'Change the hours',
+  addTags: 'Add tags',
+  removeTags: 'Remove tags',
 };
 
 function changed(place: Place, { mode = place.mode, radius = place.radius }: Partial<Rules>): Place {
@@ -87,11 +94,16 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
     await eraseIfAsked(ids, fields);
   }
   const action = useAction(save, {
-    refreshes: [PLACES_KEY, DESTINATIONS_KEY],
+    refreshes: [PLACES_KEY, DESTINATIONS_KEY, VISITS_KEY],
     says: `Changed ${counted}.`,
     onDone: close,
   });
-  const first: Rules = { ...draftOf(places[0]), radius: places[0]?.radius ?? DEFAULT_RADIUS_METRES };
+  const first: Rules = {
+    ...draftOf(places[0]),
+    radius: places[0]?.radius ?? DEFAULT_RADIUS_METRES,
+    addTags: [],
+    removeTags: [],
+  };
 
   function rule<Name extends keyof Rules>(
     name: Name,
@@ -132,6 +144,12 @@ export function ChangeMany({ places, close }: { places: Place[]; close: () => vo
       ))}
       {rule('hours', (props) => (
         <HoursField {...props} />
+      ))}
+      {rule('addTags', (props) => (
+        <TagsField {...props} label="Tags to add" />
+      ))}
+      {rule('removeTags', (props) => (
+        <TagsField {...props} label="Tags to remove" />
       ))}
       {destinations.map(({ id, name, audience }) => (
         <NativeSelect

@@ -1,4 +1,5 @@
 import { useDebouncedValue } from '@mantine/hooks';
+import { searchText } from '@sojourn/core/text';
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { useCallback, useMemo, useState } from 'react';
 import type { Place } from '../modes.ts';
@@ -22,18 +23,14 @@ export interface Listing {
   toggle(id: string): void;
 }
 
-function searchable(text: string): string {
-  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase().trim();
-}
-
 export function useListing(): Listing {
   const query = useQuery(placesQuery);
   const [filter, setFilter] = useState('');
   const [selected, select] = useState<ReadonlySet<string>>();
   const [applied] = useDebouncedValue(filter, TYPING_PAUSE_MS);
   const shown = useMemo(() => {
-    const wanted = searchable(applied);
-    return query.data?.filter(({ name }) => searchable(name).includes(wanted)) ?? [];
+    const wanted = searchText(applied);
+    return query.data?.filter(({ name, tags = [] }) => searchText([name, ...tags].join('\n')).includes(wanted)) ?? [];
   }, [query.data, applied]);
   const toggle = useCallback((id: string) => {
     select((before) => {

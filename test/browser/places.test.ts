@@ -122,7 +122,7 @@ describeDashboard('the Places page', (dashboard) => {
     await tab.fill({ Name: name, Message: 'At {{ place }}!' });
     await tab.sees(`At ${name}!`);
     const goBack = () => page.evaluate(() => history.back());
-    for (const leave of [() => tab.press('Back to the places'), () => tab.goTo('Timeline'), goBack]) {
+    for (const leave of [() => tab.press('Back'), () => tab.goTo('Timeline'), goBack]) {
       await leave();
       await tab.press('Keep editing');
       await tab.dialogClosed();
@@ -181,6 +181,7 @@ describeDashboard('the Places page', (dashboard) => {
     const [home] = await placesOf(tab);
     expect((await user.get(`destinations/${feed.id}`)).optedInPlaces).toEqual([home.id]);
     await page.getByRole('link', { name: 'Home' }).click();
+    await tab.press('Edit');
     await page.getByText('Log only').click();
     await tab.sees('1 lost');
   });
@@ -243,9 +244,11 @@ describeDashboard('the Places page', (dashboard) => {
 
     const cost = await costMeter(page);
     await page.getByRole('link', { name: 'Café 2 Check in' }).click();
+    await tab.press('Edit');
     await page.getByRole('slider', { name: 'Radius in metres' }).focus();
     await cost('a step of the radius', Array(10).fill('ArrowLeft'));
     await tab.press('Cancel');
+    await page.getByRole('link', { name: 'Back to the places' }).click();
     await tab.press('Select');
     await page.locator('canvas').focus();
     await cost('a step of panning', Array(4).fill('ArrowRight'));

@@ -34,7 +34,15 @@ export function Page({ title, description, actions, back, width = 'narrow', chil
       <Stack gap="lg">
         <div>
           {back && (
-            <Anchor component={Link} href={back.href} size="sm" underline="hover" display="inline-block" mb={6}>
+            <Anchor
+              component={Link}
+              href={back.href}
+              size="sm"
+              underline="hover"
+              display="inline-block"
+              mb={6}
+              data-screen-only
+            >
               <IconArrowLeft size={16} aria-hidden style={{ verticalAlign: '-0.2em' }} /> {back.label}
             </Anchor>
           )}

@@ -1,5 +1,6 @@
 import {
   type Icon,
+  IconChartBar,
   IconCurrentLocation,
   IconDeviceMobile,
   IconFlag,
@@ -17,8 +18,8 @@ export interface Section {
   path: string;
   label: string;
   icon: Icon;
-  /** The daily ones are on a phone's bottom bar, and the rest under More. */
-  group: 'daily' | 'set-up' | 'account';
+  /** The daily ones are on a phone's bottom bar, and the rest under More. With none, only other pages lead to it. */
+  group?: 'daily' | 'set-up' | 'account';
   adminOnly?: true;
   page: ComponentType;
 }
@@ -46,10 +47,16 @@ export const SECTIONS: Section[] = [
     page: lazy(() => import('../pages/timeline/page.tsx')),
   },
   {
+    path: '/statistics',
+    label: 'Statistics',
+    icon: IconChartBar,
+    group: 'daily',
+    page: lazy(() => import('../pages/statistics/page.tsx')),
+  },
+  {
     path: '/near-misses',
     label: 'Near misses',
     icon: IconTargetArrow,
-    group: 'daily',
     page: lazy(() => import('../pages/near-misses/page.tsx')),
   },
   {

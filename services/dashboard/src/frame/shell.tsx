@@ -96,7 +96,7 @@ export function Shell(): ReactNode {
       <main id="main" ref={main} tabIndex={-1} className={classes.main}>
         <Boundary key={section?.path}>{Shown ? <Shown /> : <Elsewhere path={path} />}</Boundary>
       </main>
-      <BottomBar isElsewhere={section !== undefined && section.group !== 'daily'} />
+      <BottomBar isElsewhere={section?.group !== undefined && section.group !== 'daily'} />
       <Suspense>
         <Toasts />
       </Suspense>

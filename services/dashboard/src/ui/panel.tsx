@@ -17,7 +17,7 @@ export function Panel({ title, description, actions, children }: PanelProps): Re
     <Card component="section" aria-labelledby={id}>
       <Stack>
         <Group justify="space-between" gap="sm">
-          <Box flex="1 1 18rem" miw={0}>
+          <Box flex={description ? '1 1 18rem' : '1 1 auto'} miw={0}>
             <Title order={2} id={id}>
               {title}
             </Title>

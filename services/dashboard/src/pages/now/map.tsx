@@ -6,6 +6,7 @@ import { useLocation } from 'wouter';
 import type { Schemas } from '../../api/client.ts';
 import { MapView } from '../../map/map-view.tsx';
 import type { MapMarker } from '../../map/types.ts';
+import { placeLink } from '../places/link.ts';
 import { onMap, type Place } from '../places/modes.ts';
 import classes from './now.module.css';
 import { sendersQuery, trailQuery } from './queries.ts';
@@ -39,7 +40,7 @@ export function NowMap({ now, places }: { now: Schemas['Now'] | undefined; place
         markers={markers}
         fit={here ? [{ ...here, radius: AROUND_METRES }, ...(current ? [current] : [])] : now && places}
         fitKey={`${currentId ?? step} ${recentred}`}
-        onPlaceClick={(id) => navigate(`/places/${id}`)}
+        onPlaceClick={(id) => navigate(placeLink(id))}
       />
       {here && (
         <ActionIcon

@@ -8,7 +8,7 @@ const SURROUNDINGS_METRES = 130;
 interface Subject {
   listing: Listing;
   fixes: Area[];
-  /** Of the place in the editor, as is `shape`. */
+  /** Of the place that is open or being edited, as is `shape`. */
   id: string | undefined;
   shape: Area | undefined;
 }

@@ -7,6 +7,7 @@ import { Link } from 'wouter';
 import { formatCount, formatDistance } from '../../format/amounts.ts';
 import { formatDate } from '../../format/time.ts';
 import { Empty } from '../../ui/states.tsx';
+import { countryOf } from '../venues/country.ts';
 import { listOf } from '../venues/words.ts';
 import type { Day, Track } from './queries.ts';
 import { type Stop, zoneOf } from './stops.ts';
@@ -47,14 +48,13 @@ export function DayPicker({ day, goTo }: DayProps): ReactNode {
   );
 }
 
-const COUNTRIES = new Intl.DisplayNames('en-GB', { type: 'region' });
 const MOST_TOWNS = 4;
 
 /** "Espoo and Helsinki, Finland". */
 function townsOf(stops: Stop[]): string {
   const distinct = (names: (string | null)[]): string[] => [...new Set(names.flatMap((name) => name ?? []))];
   const towns = distinct(stops.map(({ town }) => town));
-  const countries = distinct(stops.map(({ country }) => country)).map((code) => COUNTRIES.of(code) ?? code);
+  const countries = distinct(stops.map(({ country }) => country)).map(countryOf);
   const named = towns.length > MOST_TOWNS ? formatCount(towns.length, 'town') : listOf(towns);
   return [named, listOf(countries)].filter(Boolean).join(countries.length > 1 ? ' · ' : ', ');
 }

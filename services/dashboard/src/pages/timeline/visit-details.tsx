@@ -10,6 +10,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { VisitDeliveries } from '../destinations/delivery.tsx';
+import { placeLink } from '../places/link.ts';
 import { Answers } from '../venues/answers.tsx';
 import { NoteField } from '../venues/note-field.tsx';
 import { ChangeVenue, MakePlace } from './change-venue.tsx';
@@ -89,6 +90,11 @@ export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: 
         {(stands || !isVenue) && dialog('Correct', 'Correct this visit', Correct)}
         {isOnMap && dialog('Make it a place', `Make ${place.name} a place?`, MakePlace)}
         {dialog(verb, `${verb} ${place.name}?`, Undo)}
+        {stands && (
+          <Button component={Link} href={placeLink(place.id)} variant="default" size="xs">
+            All visits here
+          </Button>
+        )}
         {linksToDay && (
           <Button component={Link} href={timelineLink(visit)} variant="default" size="xs">
             Show that day

@@ -98,7 +98,7 @@ function Heading({ isNew, close }: { isNew: boolean; close: () => void }): React
   useEffect(() => heading.current?.focus(), []);
   return (
     <Group gap={6} mb="sm">
-      <ActionIcon variant="subtle" color="gray" size="lg" ml={-8} aria-label="Back to the places" onClick={close}>
+      <ActionIcon variant="subtle" color="gray" size="lg" ml={-8} aria-label="Back" onClick={() => close()}>
         <IconArrowLeft size={20} aria-hidden />
       </ActionIcon>
       <Title order={1} fz="1.3rem" ref={heading} tabIndex={-1} style={{ outline: 'none' }}>
@@ -108,13 +108,13 @@ function Heading({ isNew, close }: { isNew: boolean; close: () => void }): React
   );
 }
 
-export function Editor({ close, ...editing }: Editing & { close: () => void }): ReactNode {
+export function Editor({ close, ...editing }: Editing & { close: (isDeleted?: boolean) => void }): ReactNode {
   const { draft, saved, change } = editing;
-  function finish(): void {
+  function finish(isDeleted = false): void {
     dropGuard();
-    close();
+    close(isDeleted);
   }
-  const save = useSave(editing, finish);
+  const save = useSave(editing, () => finish());
   return (
     <>
       <UnsavedQuestion isChanged={editing.isChanged} />
@@ -154,10 +154,10 @@ export function Editor({ close, ...editing }: Editing & { close: () => void }): 
                 places={[saved]}
                 called={saved.name}
                 submit="Delete place"
-                onDeleted={finish}
+                onDeleted={() => finish(true)}
               />
             )}
-            <Button variant="default" ml="auto" onClick={finish}>
+            <Button variant="default" ml="auto" onClick={() => finish()}>
               Cancel
             </Button>
             <Button type="submit" form={FORM_ID} loading={save.isPending}>

@@ -7,6 +7,7 @@ import { Link } from 'wouter';
 import { formatDistance, formatDuration } from '../../../format/amounts.ts';
 import { ToneIcon } from '../../../map/tone-icon.tsx';
 import { nightsIn, receivesPlace } from '../audience.tsx';
+import { placeLink } from '../link.ts';
 import { announces, MODES, type Place } from '../modes.ts';
 import classes from '../places.module.css';
 import { checkinDestinationsQuery, nightsQuery } from '../queries.ts';
@@ -51,7 +52,7 @@ const PlaceRow = memo(({ place, isSeen, isSleptIn, isSelected, toggle }: PlaceRo
     );
   }
   return (
-    <Link href={`/places/${place.id}`} className={classes.row}>
+    <Link href={placeLink(place.id)} className={classes.row}>
       <ToneIcon icon={MODES[place.mode].icon} tone={MODES[place.mode].tone} />
       {words}
       {isSeen && <IconUsers size={16} role="img" title="Others see check-ins here" />}

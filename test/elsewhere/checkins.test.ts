@@ -61,7 +61,12 @@ describe('an open visit ends', () => {
 
   test.each([
     ['after days of silence', (user) => user.wait(4 * 24 * 60), 20],
-    ['at a pause, of which destinations learn nothing', (user) => user.call('PUT', 'pause', {}).then(() => user.wait(2)), 20, ['arrival']],
+    [
+      'at a pause, of which destinations learn nothing',
+      (user) => user.call('PUT', 'pause', {}).then(() => user.wait(2)),
+      20,
+      ['arrival'],
+    ],
     ['where an erasure starts', (user) => erase(user, 12, 20).then(() => user.stay(0, 10)), 12],
     ['when a large place is drawn over it', (user) => addPlace(user, { radius: 900 }).then(() => user.wait(2)), 19],
   ])('%s', async (_, change, leftAt, events = ['arrival', 'departure']) => {

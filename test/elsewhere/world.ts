@@ -13,7 +13,7 @@ import { createEmbedded } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
 
 export const START = Date.parse('2026-03-04T10:00:00Z');
-export const minutesIn = (time) => (time === null ? null : Math.round((Date.parse(time) - START) / MINUTE));
+const minutesIn = (time) => (time === null ? null : Math.round((Date.parse(time) - START) / MINUTE));
 
 /** The API, a processor and maintenance's jobs in this process, on a clock that each new person sets back to START. */
 export function useWorld(create = createEmbedded) {

@@ -151,7 +151,7 @@ export function moveSpot(spot: Spot | undefined, last: Sighting | undefined, fix
 }
 
 /** How long a silence must last to mean that the person stayed. Null where no silence does: it may be a tunnel. */
-export function requiredSilenceMs(gait: Gait, track: DeviceTrack): number | null {
+function requiredSilenceMs(gait: Gait, track: DeviceTrack): number | null {
   const paceMs = (track.pace ?? 0) * SECOND;
   // Always wait long enough for the device's next regular report.
   const longestMs = Math.max(LONGEST_WAIT_MS, paceMs + MINUTE);

@@ -4,7 +4,7 @@ import type { Visit } from './queries.ts';
 type Arrival = Pick<Visit, 'id' | 'place' | 'arrivedAt'>;
 
 /** The date at the place, on arrival. */
-export function dayOf({ arrivedAt, place }: Arrival): string {
+function dayOf({ arrivedAt, place }: Arrival): string {
   return localDate(arrivedAt, place.timeZone);
 }
 

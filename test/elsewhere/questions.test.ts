@@ -2,6 +2,8 @@ import { settleStayTasks, stayTasks } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
 import { deletedVisits, visits } from '@sojourn/journal';
 import { UnavailableError } from '@sojourn/runtime/errors';
+import { sortableTime } from '@sojourn/store';
+import { retained, stays } from '@sojourn/tracking';
 import { describe, expect, test, vi } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east } from '../support/phone.ts';
@@ -31,6 +33,17 @@ describeBackends('racing for one stay', (backend) => {
 describe('asking about a stay', () => {
   const person = useWorld();
 
+  test('neither asks nor shows where the stay continues one beside a private place', async () => {
+    const user = await person('ask');
+    const hidden = { ...east(-40), from: START - 60 * MINUTE, to: START + MINUTE, ...retained(START, 14) };
+    await user.platform.store.put(stays, user.id, sortableTime(hidden.from), hidden);
+    await user.call('POST', 'places', { name: 'Clinic', mode: 'private', radius: 30, ...east(-160) });
+    await user.stay(0, 8);
+    const [now, exported] = [await user.call('GET', 'now'), await user.call('GET', 'me/export')];
+    expect([now.stay, exported.stays]).toEqual([null, undefined]);
+    expect([await user.list('stays'), await user.list('questions')]).toEqual([[], []]);
+  });
+
   async function asked() {
     const user = await person('ask');
     await user.stay(0, 8);
@@ -48,6 +61,16 @@ describe('asking about a stay', () => {
     expect(await user.visits()).toEqual([[1, 'Bakery', 0, 7]]);
     expect(await user.list('stays')).toEqual([]);
     await expect(answer(user, question, { yes: true, venue: { id: user.cafe.id } })).rejects.toThrow(/^409.*Bakery/);
+  });
+
+  test.each([
+    ['on its stay', (user) => user.confirm({ id: user.cafe.id })],
+    ['on "Check in here"', (user) => user.call('POST', 'checkins', { venue: { id: user.cafe.id }, ...east(0) })],
+  ])('a tap %s during a pause sends nothing', async (_, tap) => {
+    const { user, question } = await asked();
+    await user.call('PUT', 'pause', { record: true });
+    expect(await tap(user)).toMatchObject({ id: question.id, number: 1, logOnly: true });
+    expect(await user.planned()).toEqual([]);
   });
 
   test.each([

@@ -1,4 +1,4 @@
-import type { User } from '@sojourn/accounts';
+import { currentPause, type User } from '@sojourn/accounts';
 import { pauseDuring, REPORTED_WITHIN_MS, type Rules, type Stay } from '@sojourn/core/detection';
 import { distanceMetres, type Position } from '@sojourn/core/geo';
 import {
@@ -70,6 +70,18 @@ async function checkInAnew(
   return visit;
 }
 
+/** The same holds where the stay has an open question, of which a tap on the stay shows nothing. */
+function confirmByTap(
+  transaction: InTransaction,
+  user: User,
+  visit: VisitRecord,
+  venue: ChosenVenue,
+  note?: string,
+): Promise<VisitRecord> {
+  const isHeldBack = visit.status === 'asking' && currentPause(user, transaction.clock.now());
+  return confirmVenue(transaction, user, isHeldBack ? { ...visit, logOnly: true } : visit, venue, note);
+}
+
 /** Confirms a stay's venue. A second tap, or one beside an answer to its question, gives the same check-in. */
 export async function checkInAtStay(
   platform: Platform,
@@ -92,7 +104,7 @@ export async function checkInAtStay(
       return checkInAnew(transaction, user, rules, target.stay, { venue, note, origin: 'detected' });
     }
     if (target.visit.status === 'checked-in' && target.visit.number === null) throw alreadyThere(target.visit);
-    return confirmVenue(transaction, user, target.visit, venue, note);
+    return confirmByTap(transaction, user, target.visit, venue, note);
   });
 }
 
@@ -131,7 +143,7 @@ export async function checkInHere(
     const atVenues = current.filter(({ place }) => place.kind === 'venue');
     const nearby = atVenues.filter((visit) => isHere(visit.spot ?? visit.place));
     const unconfirmed = nearby.find((visit) => visit.status === 'asking' || isGuessed(visit));
-    if (unconfirmed) return confirmVenue(transaction, user, unconfirmed, venue, note);
+    if (unconfirmed) return confirmByTap(transaction, user, unconfirmed, venue, note);
     const same = atVenues.find((visit) => isAtVenue(visit, venue) && (nearby.includes(visit) || !('key' in venue)));
     if (same?.status === 'checked-in') throw alreadyThere(same);
     // The user has gone next door, which is too close for a phone to tell.

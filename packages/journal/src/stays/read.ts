@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import { mergeStay, openStays, type Rules, type Stay } from '@sojourn/core/detection';
+import { isPrivateStay, mergeStay, openStays, type Rules, type Stay } from '@sojourn/core/detection';
 import { MINUTE, type TimeRange } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
@@ -39,7 +39,9 @@ export async function unstoredStays(
     for (const stay of underWay ? [...kept, underWay] : kept) {
       if (await isCovered(transaction, user.id, stay)) continue;
       const stored = (await storedDuring(transaction, user.id, stay)).filter(({ expiresAt }) => expiresAt > now);
-      found.push(visible(mergeStay(stored, stay).stay, stay === underWay));
+      // It may take the position of a stored stay, which can be nearer to a private place.
+      const merged = mergeStay(stored, stay).stay;
+      if (!isPrivateStay(rules, merged)) found.push(visible(merged, stay === underWay));
     }
     return found;
   });

@@ -169,8 +169,14 @@ describeWith(['ntfy', 'mosquitto'], 'venues at destinations', () => {
       await person.post(`deliveries/${id}/resend`);
       await person.settled(visit, swarm);
       expect(swarm.posts).toMatchObject([{ venue: { id: 'v2' }, shout: 'At Library.' }]);
+      const shown = async () =>
+        [(await person.get('destinations')).items[0], (await person.get('me/export')).destinations[0]].map(
+          ({ venues }) => person.venue.id in venues,
+        );
+      expect(await shown()).toEqual([true, true]);
       await person.hide();
       expect((await person.request('GET', `${path}?placeId=${person.venue.id}`)).status).toBe(404);
+      expect(await shown()).toEqual([false, false]);
     });
 
     it('keeps a note as text, and follows a change of it in a calendar', async () => {

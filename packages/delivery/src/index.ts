@@ -42,6 +42,7 @@ export {
   requireDestination,
 } from './destinations/destinations.ts';
 export { buildFeed, feedUrl, readFeed } from './destinations/feed.ts';
+export { withoutHiddenVenues } from './destinations/hidden-venues.ts';
 export { pushIdentityOf } from './destinations/push-identity.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';

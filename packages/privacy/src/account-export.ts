@@ -1,5 +1,6 @@
 import { accountTables, type User, users } from '@sojourn/accounts';
 import { END_OF_TIME, isoTime } from '@sojourn/core/time';
+import { type Destination, destinations, withoutHiddenVenues } from '@sojourn/delivery';
 import { unstoredStays } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
@@ -48,7 +49,9 @@ async function* visibleValues(
   }
   const where = expires(table) ? { or: [{ expiresAt: null }, { expiresAt: { gt: clock.now() } }] } : {};
   for await (const rows of store.pages(table, mask.user.id, { where })) {
-    yield rows.flatMap(({ value }) => shownRow(mask, table, value) ?? []);
+    yield table === destinations
+      ? await Promise.all(rows.map(({ value }) => withoutHiddenVenues(store, mask.user, value as Destination)))
+      : rows.flatMap(({ value }) => shownRow(mask, table, value) ?? []);
   }
 }
 

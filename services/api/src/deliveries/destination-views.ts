@@ -7,6 +7,7 @@ import {
   feedUrl,
   isSecretField,
   openSecrets,
+  withoutHiddenVenues,
 } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Platform } from '@sojourn/platform';
@@ -57,12 +58,19 @@ export const revealedSchema = destinationSchema
   })
   .meta({ id: 'RevealedDestination' });
 
-export function destinationJson(
-  platform: Pick<Platform, 'vault' | 'clock'>,
+export async function destinationJson(
+  platform: Pick<Platform, 'store' | 'vault' | 'clock'>,
   user: User,
   destination: Destination,
-): z.infer<typeof destinationSchema> {
-  const { sealed: _, sealedFlow: __, createdAt, limitedUntil = 0, failing, ...plain } = destination;
+): Promise<z.infer<typeof destinationSchema>> {
+  const {
+    sealed: _,
+    sealedFlow: __,
+    createdAt,
+    limitedUntil = 0,
+    failing,
+    ...plain
+  } = await withoutHiddenVenues(platform.store, user, destination);
   const { seenByOthers, words } = audienceOf(platform, user, destination);
   const settings = Object.entries(openSecrets(platform, user.id, destination).settings);
   const isSecret = ([field]: [string, unknown]): boolean => isSecretField(KINDS[destination.kind], field);
@@ -80,12 +88,12 @@ export function destinationJson(
   };
 }
 
-export function revealedJson(
-  platform: Pick<Platform, 'vault' | 'clock' | 'config'>,
+export async function revealedJson(
+  platform: Pick<Platform, 'store' | 'vault' | 'clock' | 'config'>,
   user: User,
   { destination, secret }: { destination: Destination; secret: string | undefined },
-): z.infer<typeof revealedSchema> {
+): Promise<z.infer<typeof revealedSchema>> {
   const isFeed = secret !== undefined && destination.kind === 'icalendar';
   const revealed = isFeed ? { feedUrl: feedUrl(platform, user.id, destination.id, secret) } : { secret };
-  return { ...destinationJson(platform, user, destination), ...revealed };
+  return { ...(await destinationJson(platform, user, destination)), ...revealed };
 }

@@ -54,7 +54,7 @@ export const destinationRoutes: Routes = (api, platform) => {
     schema: { summary: 'List destinations', response: { 200: listOf(destinationSchema) } },
     async handler({ user }) {
       const all = (await store.all(destinations, user.id)).sort((a, b) => a.createdAt - b.createdAt);
-      return { items: all.map((destination) => destinationJson(platform, user, destination)) };
+      return { items: await Promise.all(all.map((destination) => destinationJson(platform, user, destination))) };
     },
   });
 

@@ -72,7 +72,7 @@ export const oauthRoutes: Routes = (api, platform) => {
         reply.header('set-cookie', `${COOKIE}=${flow.flowId}; HttpOnly; ${limits}`);
       }
       const destination = await requireDestination(store, user.id, params.id);
-      return { url: flow?.url ?? null, destination: destinationJson(platform, user, destination) };
+      return { url: flow?.url ?? null, destination: await destinationJson(platform, user, destination) };
     },
   });
 

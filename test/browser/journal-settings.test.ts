@@ -24,6 +24,8 @@ describeDashboard('the choices about the journal', (dashboard) => {
     await until('the stay', async () => (await user.get('journal/settings')).staysPastHistory === 1);
     await page.goto('/account/journal');
     await tab.sees('Record only');
+    const tops = await page.getByRole('tab').evaluateAll((tabs) => tabs.map(({ offsetTop }) => offsetTop));
+    expect(tops).toEqual(Array(5).fill(tops[0]));
     await tab.check('journal-settings');
     await page.getByRole('switch', { name: 'Keep my journal for good' }).click();
     await tab.sees('This erases 1 stay now');

@@ -60,6 +60,7 @@ describeDashboard('Now and Near misses', (dashboard) => {
       await tab.check('why-not');
 
       await page.getByRole('tab', { name: 'Recent' }).click();
+      await tab.sees('Past stays inside become visits');
       await tab.press(`Widen to ${missed.change.radius} m`);
       await tab.sees(/^Fixed$/);
       expect((await user.get(`places/${place.id}`)).radius).toBeGreaterThan(90);

@@ -17,7 +17,13 @@ export function PageTabs({ base, tabs }: { base: string; tabs: [PageTab, ...Page
     <Tabs color="sea.6" value={shown.name} onChange={(name) => navigate(`${base}/${name}`, { replace: true })}>
       <Tabs.List mb="lg">
         {tabs.map(({ name, label }) => (
-          <Tabs.Tab key={name} value={name} fw={550} px={{ base: 'sm', sm: 'md' }}>
+          <Tabs.Tab
+            key={name}
+            value={name}
+            fw={550}
+            px={{ base: 4, xs: 'sm', sm: 'md' }}
+            flex={{ base: 'auto', xs: 'none' }}
+          >
             {label}
           </Tabs.Tab>
         ))}

@@ -104,7 +104,7 @@ function Standing({ user, close, children }: Step & { children: ReactNode }): Re
         <Alert color="red">
           This erases{' '}
           {mostDays === 0 ? `all ${whose} positions` : `${whose} positions older than ${formatCount(mostDays, 'day')}`},
-          for good.
+          for good. Unnamed stays go with them, unless a journal is kept.
         </Alert>
       )}
       {!isSelf && children}

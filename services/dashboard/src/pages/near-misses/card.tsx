@@ -17,6 +17,7 @@ import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import { ActionButton } from '../../ui/action-button.tsx';
+import { TakeoverNote } from '../places/takeover-note.tsx';
 import classes from './near-misses.module.css';
 
 export type NearMiss = Schemas['NearMiss'];
@@ -42,6 +43,10 @@ export function remedyOf({ change }: NearMiss): string {
   ];
   const text = parts.filter(Boolean).join(' and ');
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function offersNewGround({ change, applied }: NearMiss): boolean {
+  return !applied && Boolean(change?.radius ?? change?.polygon);
 }
 
 function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
@@ -106,6 +111,7 @@ export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode 
         </span>
       </button>
       <Text size="sm">{sentence}</Text>
+      {offersNewGround(nearMiss) && <TakeoverNote />}
       <Actions nearMiss={nearMiss} />
     </li>
   );

@@ -12,7 +12,8 @@ import { ActionButton } from '../../ui/action-button.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Place } from '../places/modes.ts';
 import { PlaceSelect } from '../places/place-select.tsx';
-import { type NearMiss, remedyOf } from './card.tsx';
+import { TakeoverNote } from '../places/takeover-note.tsx';
+import { type NearMiss, offersNewGround, remedyOf } from './card.tsx';
 import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
 
@@ -108,6 +109,7 @@ export function WhyNot({ places, ...asking }: WhyNotInputs & { places: Place[] }
                   <li key={sentence}>{sentence}</li>
                 ))}
               </ol>
+              {nearMisses.some(offersNewGround) && <TakeoverNote />}
               <Group gap="xs">
                 <Remedies nearMisses={nearMisses} />
                 <Button component={Link} href={`/places/${placeId}`} variant="default">

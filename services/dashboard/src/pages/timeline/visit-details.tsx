@@ -58,7 +58,9 @@ function EditNote({ visit, close }: { visit: Visit; close: () => void }): ReactN
       body(api.PATCH('/api/v1/checkins/{id}', { params: { path: { id } }, body: { note: text('note') } })),
     { refreshes: [VISITS_KEY], onDone: close },
   );
-  const goesTo = deliveries.length > 0 && 'Calendars and webhooks get it, as does any post that has yet to go.';
+  const goesTo =
+    deliveries.length > 0 &&
+    'Any calendar or webhook that has this check-in gets it, as does any post that has yet to go.';
   return (
     <DialogForm action={action} submit="Save" close={close}>
       <NoteField defaultValue={note ?? ''} description={goesTo} rows={4} data-autofocus {...action.field('note')} />

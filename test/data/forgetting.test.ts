@@ -309,6 +309,14 @@ describeBackends('forgetting positions', (backend) => {
     expect((await decodeInstallation(platform))(stop)).toEqual([]);
   });
 
+  test('a period is at most the longest on offer, or else for good', async () => {
+    const user = await newUser();
+    await expect(setHistoryDays(platform, user, 3651)).rejects.toThrow('at most 3650, or 36500');
+    expect(await setHistoryDays(platform, user, 36_500)).toMatchObject({ historyDays: 36_500 });
+    await setCaps(platform, user.id, { historyDays: 36_500 });
+    expect(await setHistoryDays(platform, user, 3651)).toMatchObject({ historyDays: 3651 });
+  });
+
   test('a slow raise of the period does not undo a cap that overtakes it', async () => {
     const { store } = platform;
     const user = await newUser();

@@ -1,6 +1,8 @@
 import { deliveries } from '@sojourn/delivery';
-import { importJobs } from '@sojourn/journal';
+import { importJobs, visits } from '@sojourn/journal';
 import { withPlatform } from '@sojourn/operations';
+import { expireReplacedStays } from '@sojourn/privacy';
+import { stays } from '@sojourn/tracking';
 import { ownVenues } from '@sojourn/venues';
 import { describe, expect, it } from 'vitest';
 import { zip } from '../../packages/sources/test/files.ts';
@@ -115,6 +117,15 @@ describe('a Swarm export', () => {
     expect([await diary(user), await user.list('places')]).toEqual([whole, []]);
     const far = venues.find(({ name }) => name === 'Far');
     expect((await user.request('POST', `venues/${far.id}/place`, {})).status).toBe(400);
+    const exported = async (format) => {
+      const headers = { authorization: `Bearer ${user.token}` };
+      return (
+        await fetch(`${shared.sojourn.url}/api/v1/visits/export?format=${format}&placeId=${far.id}`, { headers })
+      ).text();
+    };
+    expect(await exported('csv')).toContain(',Far,,,');
+    expect(JSON.parse(await exported('geojson')).features).toMatchObject([{ geometry: null }]);
+    expect((await exported('ics')).match(/^(SUMMARY|GEO).*/gm)).toEqual(['SUMMARY:Far']);
     await send(user, swarm(checkin('Far', 700, 20_000)));
     expect(await user.get(`venues/${far.id}`)).toMatchObject(east(20_000));
   });
@@ -213,6 +224,34 @@ describe('a named visit during a longer stay', () => {
   });
 });
 
+describe('the stays that an import replaced', () => {
+  /** Gives a count of those held: one inside a visit, and one inside a longer stay. */
+  async function replaceTwo(user) {
+    await send(user, takeout(google(undefined, 0, 60, 3000), google(undefined, 100, 130, 6000)));
+    await send(user, takeout(google('Deli', 0, 60, 3000), google(undefined, 100, 190, 6000)));
+    return () =>
+      withStore(async (store) => {
+        const rows = [...(await store.all(visits, user.id)), ...(await store.all(stays, user.id))];
+        return rows.flatMap(({ replaced = [] }) => replaced).length;
+      });
+  }
+
+  it('go when they expire, unless the journal is kept by then', async () => {
+    const [user, keeper] = [await shared.person(), await shared.person()];
+    const [held, kept] = [await replaceTwo(user), await replaceTwo(keeper)];
+    await keeper.patch('journal/settings', { keep: true });
+    await withStore((store) => expireReplacedStays(store, Date.now() + 13 * DAY));
+    expect([await held(), await kept()]).toEqual([2, 2]);
+    await withStore((store) => expireReplacedStays(store, Date.now() + 15 * DAY));
+    expect([await held(), await kept()]).toEqual([0, 2]);
+
+    await keeper.put('history/settings', { days: 0 });
+    expect(await kept()).toBe(2);
+    await keeper.patch('journal/settings', { keep: false });
+    expect([await kept(), await diary(keeper)]).toEqual([0, ['Deli 0-60']]);
+  });
+});
+
 describe('tracks', () => {
   it('are kept once, masked, and as far back as history reaches', async () => {
     const user = await shared.person({ name: 'Home', mode: 'private', ...east(9000) });
@@ -271,6 +310,14 @@ describe('undoing an import', () => {
     await undo(user, other);
     expect([await diary(user), await venueNames(user), await user.list('imports')]).toEqual([[], [], []]);
     expect(await send(user, file)).toMatchObject({ visits: 2, stays: 1, fixesKept: 6 });
+  });
+
+  it('leaves no venue that one of its visits was moved to', async () => {
+    const user = await shared.person();
+    const job = await send(user, takeout(google('Deli', 0, 30, 3000)));
+    await user.patch(`checkins/${(await user.list('visits'))[0].id}`, { venue: { name: 'Clinic' } });
+    await undo(user, job);
+    expect([await diary(user), await venueNames(user)]).toEqual([[], []]);
   });
 
   it('is possible for good, and stops one that is running', async () => {

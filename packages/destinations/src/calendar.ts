@@ -1,3 +1,4 @@
+import { isUsablePosition } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
 import type { CheckIn } from './port.ts';
 import { oneLine } from './template.ts';
@@ -42,7 +43,9 @@ export async function buildCalendar(name: string, entries: CalendarEntry[]): Pro
       ['sequence', {}, 'integer', entry.sequence ?? 0],
       ['summary', {}, 'text', entryTitle(entry)],
       ['location', {}, 'text', oneLine(entry.place.name)],
-      ['geo', {}, 'float', [entry.place.lat.toFixed(6), entry.place.lon.toFixed(6)]],
+      ...(isUsablePosition(entry.place)
+        ? [['geo', {}, 'float', [entry.place.lat.toFixed(6), entry.place.lon.toFixed(6)]]]
+        : []),
       ...(entryDescription(entry) ? [['description', {}, 'text', entryDescription(entry)]] : []),
       ['class', {}, 'text', 'PRIVATE'],
       ['transp', {}, 'text', 'TRANSPARENT'],

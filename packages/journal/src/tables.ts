@@ -3,7 +3,7 @@ import { slotOf, type VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table } from '@sojourn/store';
-import type { StoredStay } from '@sojourn/tracking';
+import { replacedUntil, type StoredStay } from '@sojourn/tracking';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
@@ -70,7 +70,7 @@ export function visitIdOf(userId: string, key: string): string {
   return `${userId}-${derivedId(userId, key).slice(0, 20)}`;
 }
 
-type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt' | 'habit';
+type Derived = 'placeId' | 'searchText' | 'endsAt' | 'dueAt' | 'habit' | 'replacedUntil';
 
 /** Its venue and slot, for a visit that guesses learn from. One that only a guess made must not make the next surer. */
 function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, leftAt }: VisitRecord): string | null {
@@ -117,6 +117,7 @@ export const visits: Table<VisitRecord, Derived> = {
     // When an open question expires.
     dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),
     habit: habitOf,
+    replacedUntil,
   },
   indexes: [
     // The last columns let a filter or search run within the index.
@@ -125,6 +126,7 @@ export const visits: Table<VisitRecord, Derived> = {
     { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
     { on: ['owner', 'placeId', 'habit', 'arrivedAt'], whereSet: 'habit' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
+    { on: ['replacedUntil'], whereSet: 'replacedUntil' },
     DUE_INDEX,
   ],
 };

@@ -17,6 +17,7 @@ import {
   stayRetention,
   stays,
 } from '@sojourn/tracking';
+import { updateReplacedStays } from './replaced-stays.ts';
 
 const ROWS_A_TRANSACTION = 200;
 const HISTORY_TABLES = [fixChunks, nearMisses, unopenedMessages, deadLetters] as Table<Retained>[];
@@ -71,6 +72,7 @@ export async function applyJournalChoice(store: Store, userId: string, keptFrom:
     if (!user?.keepsJournal) await store.removeWhere(table, userId, { keptFrom: { lte: keptFrom } });
     await updateExpiries(store, table, userId, now);
   }
+  await updateReplacedStays(store, userId, keptFrom, now);
 }
 
 /** Removes the history from before `keptFrom`, and sets the expiry of the rest. */

@@ -5,7 +5,7 @@ import type { AnyTable } from '@sojourn/store';
 import { type PrivacyMask, type StoredStay, stays } from '@sojourn/tracking';
 import { ownVenues } from '@sojourn/venues';
 
-/** The stays that an import replaced are held only for undoing it, and may be hidden or past their expiry. */
+/** The stays that an import replaced are held only for undoing it, and may be hidden. */
 function withoutReplaced<Row extends Pick<StoredStay, 'replaced'>>({ replaced, ...row }: Row): Omit<Row, 'replaced'> {
   return row;
 }

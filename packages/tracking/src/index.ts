@@ -24,6 +24,7 @@ export {
   nearMisses,
   RETAINED_COLUMNS,
   type Retained,
+  replacedUntil,
   retained,
   type StoredStay,
   stays,

@@ -2,7 +2,7 @@ import { expireQuestions, finishDueTakeovers, settleStayTasks } from '@sojourn/c
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
-import { finishAbandonedCleanups } from '@sojourn/privacy';
+import { expireReplacedStays, finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
 import { expires } from '@sojourn/store';
 import { sweepCatalogue } from '@sojourn/venues';
@@ -29,6 +29,11 @@ function jobsOf(platform: Platform): Job[] {
   );
   return [
     ...removals,
+    {
+      name: 'Removing expired stays that imports replaced',
+      everyMs: 10 * MINUTE,
+      run: (now) => expireReplacedStays(database, now),
+    },
     { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
     { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
     { name: 'Freeing the catalogue’s space', everyMs: MINUTE, run: (now) => sweepCatalogue(database, now) },

@@ -57,8 +57,14 @@ export interface StoredStay extends Retained, Stay {
   replaced?: StoredStay[];
 }
 
+/** When the first of the stays that a row holds for undoing an import expires. */
+export function replacedUntil({ replaced = [] }: Pick<StoredStay, 'replaced'>): number | null {
+  const times = replaced.map((stay) => Math.min(stay.expiresAt, replacedUntil(stay) ?? Infinity));
+  return times.length > 0 ? Math.min(...times) : null;
+}
+
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
-export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
+export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'replacedUntil'> = {
   name: 'stays',
   columns: {
     from: 'number',
@@ -73,12 +79,14 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt'> = {
   derived: {
     hauntCell: (stay) => (stay.to - stay.from >= LONG_STAY_MS ? cellOf(stay, 0) : null),
     haunt: ({ lat, lon }) => `${lat.toFixed(4)},${lon.toFixed(4)}`,
+    replacedUntil,
   },
   indexes: [
     { on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' },
     { on: ['owner', 'from', 'id', 'to'] },
     { on: ['owner', 'to', 'id', 'from'] },
     { on: ['owner', 'lat', 'id', 'lon'] },
+    { on: ['replacedUntil'], whereSet: 'replacedUntil' },
     EXPIRY_INDEX,
   ],
 };

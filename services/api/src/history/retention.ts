@@ -1,22 +1,26 @@
-import { capsOf, type User } from '@sojourn/accounts';
-import { FOR_GOOD_DAYS, HOUR, isoTime } from '@sojourn/core/time';
+import type { User } from '@sojourn/accounts';
+import { HOUR, isoTime } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
-import { eraseRange, liftOffRecord, listOffRecord, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy';
+import {
+  eraseRange,
+  historyLimits,
+  liftOffRecord,
+  listOffRecord,
+  STORE_LAG_MS,
+  setHistoryDays,
+} from '@sojourn/privacy';
 import { isLogged } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent, timeOut } from '../http/schemas.ts';
 import { checkedRange, timeRange } from './range.ts';
 
-/** The longest period on offer, short of for good, where the operator has set no cap. */
-const USUAL_MOST_DAYS = 3650;
-
 const settingsSchema = z
   .object({
     days: z
       .number()
       .describe('How long fixes and near misses are kept, and stays unless the journal is. 0 keeps none.'),
-    mostDays: z.number().describe('The longest period to offer, short of `forGoodDays`.'),
+    mostDays: z.number().describe('The most that `days` can be, unless it is `forGoodDays`.'),
     forGoodDays: z.number().nullable().describe('The `days` that keep history for good. Null where a cap forbids it.'),
     note: z.string().describe('By how long removal lags, in words fit to show.'),
     exceptions: z
@@ -48,12 +52,7 @@ function settingsJson(platform: Platform, user: User): z.infer<typeof settingsSc
       'But erasing, or keeping less, makes all your part of that log unreadable at once.',
     user.historyDays > 0 && 'After the server has been off, clearing the disk can take a day longer.',
   ].filter((sentence) => sentence !== false);
-  const cap = capsOf(user).historyDays;
-  const limits =
-    cap < FOR_GOOD_DAYS
-      ? { mostDays: cap, forGoodDays: null }
-      : { mostDays: USUAL_MOST_DAYS, forGoodDays: FOR_GOOD_DAYS };
-  return { days: user.historyDays, ...limits, note: `${ofStore} ${ofLog}`, exceptions };
+  return { days: user.historyDays, ...historyLimits(user), note: `${ofStore} ${ofLog}`, exceptions };
 }
 
 export const retentionRoutes: Routes = (api, platform) => {

@@ -1,3 +1,4 @@
+import { forgetUnvisitedVenues } from '@sojourn/checkins';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { postedToSwarm } from '@sojourn/delivery';
 import {
@@ -110,7 +111,11 @@ export const historyImportRoutes: Routes = (api, platform) => {
       params: idParams,
       response: noContent,
     },
-    handler: ({ user, params }) => undoImport(platform, user.id, params.id),
+    async handler({ user, params }) {
+      await undoImport(platform, user.id, params.id);
+      // The user may have moved one of its visits to a venue that no import added.
+      await forgetUnvisitedVenues(platform, user.id);
+    },
   });
 
   api.delete('/imports/:id', {

@@ -1,3 +1,4 @@
+import { isUsablePosition } from '@sojourn/core/geo';
 import { buildCalendar } from '@sojourn/destinations/calendar';
 import { type VisitRecord, visits } from '@sojourn/journal';
 import { z } from 'zod';
@@ -9,7 +10,9 @@ const CSV_HEADER = 'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,
 
 function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
   const { number, leftUncertain, origin, id } = visit;
-  const { name, lat, lon, timeZone } = visit.place;
+  const { name, timeZone } = visit.place;
+  // An imported check-in may have no position.
+  const { lat, lon } = isUsablePosition(visit.place) ? visit.place : { lat: null, lon: null };
   return { number, name, lat, lon, ...timesJson(visit), leftUncertain, timeZone, origin, id };
 }
 
@@ -23,7 +26,7 @@ async function toCsv(records: VisitRecord[]): Promise<string> {
 
 function toGeoJson(records: VisitRecord[]): string {
   const features = records.map(flatten).map(({ lat, lon, ...properties }) => {
-    return { type: 'Feature', geometry: { type: 'Point', coordinates: [lon, lat] }, properties };
+    return { type: 'Feature', geometry: lat === null ? null : { type: 'Point', coordinates: [lon, lat] }, properties };
   });
   return JSON.stringify({ type: 'FeatureCollection', features });
 }

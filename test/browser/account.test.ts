@@ -17,7 +17,7 @@ describeDashboard('the account and admin pages', (dashboard) => {
       expect((await tab.user.get('me')).name).toBe(MARKUP);
       await tab.check('profile');
 
-      await openTab(tab, 'API tokens');
+      await openTab(tab, 'Tokens');
       await tab.press('New token');
       await tab.fill({ Name: MARKUP });
       await tab.press('Create token');
@@ -64,7 +64,7 @@ describeDashboard('the account and admin pages', (dashboard) => {
       await other.dialogClosed();
 
       tab.expectRefusal(401);
-      await openTab(tab, 'API tokens');
+      await openTab(tab, 'Tokens');
       await tab.isAt('Sign in');
     });
 

@@ -52,7 +52,7 @@ export default function AccountPage(): ReactNode {
           { name: 'profile', label: 'Profile', content: profile },
           { name: 'journal', label: 'Journal', content: journal },
           { name: 'security', label: 'Security', content: security },
-          { name: 'tokens', label: 'API tokens', content: <Tokens /> },
+          { name: 'tokens', label: 'Tokens', content: <Tokens /> },
           { name: 'data', label: 'Your data', content: data },
         ]}
       />

@@ -20,11 +20,11 @@ import { applySilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
 import {
   confirmedUntil,
+  endsGap,
   extendCoarseStop,
   finishCoarseStop,
   finishStop,
   finishStopIfAway,
-  LONGEST_SILENCE_MS,
   leaveSpot,
   runningDwell,
   skipSilence,
@@ -162,7 +162,7 @@ export function observe(step: Step, fix: KeptFix): void {
     if (takesOver) {
       interruptTracking(step, fix.time);
       follow(tracking, track, fix.time);
-    } else if (fix.time - track.time > LONGEST_SILENCE_MS) {
+    } else if (endsGap(tracking, fix.time - track.time, fix)) {
       skipSilence(step, fix.time);
     }
     if (fix.private) takePrivateFix(step, track, fix.time);

@@ -55,6 +55,17 @@ describe('a stay', () => {
     expect(backAt(14 * A_DAY)).toEqual(['0 m: 0-21', '0 m: 20160-20180']);
   });
 
+  test('does not fill a day between two tracks, where one ends on the move and the next starts far away', () => {
+    const minutesStayed = (before, east) =>
+      follow([before, leave(A_DAY, east)])
+        .stored.map((one) => one.match(/(\d+)-(\d+)$/))
+        .reduce((sum, [, from, to]) => sum + (to - from), 0);
+    const cycling = travel(-5, 0, -1500, 0);
+    expect(minutesStayed(cycling, 5000)).toBeLessThan(15);
+    expect(minutesStayed(cycling, 0)).toBeGreaterThan(A_DAY - 15);
+    expect(minutesStayed([...arrive, ...stay(0, 20, 0)], 5000)).toBeGreaterThan(A_DAY - 15);
+  });
+
   test('is not made by a slow walk with a report every 500 m', () => {
     expect(follow([0, 1, 2, 3, 4].map((n) => fix(n * 12, n * 500))).stored).toEqual([]);
   });

@@ -1,6 +1,7 @@
 import type { Fix } from '../geo/fix.ts';
 import { between, distanceMetres } from '../geo/geometry.ts';
-import { DAY, MINUTE } from '../time/time.ts';
+import { DAY, HOUR, MINUTE } from '../time/time.ts';
+import type { KeptFix } from './decision.ts';
 import { accuracyOf, silenceToStayMs } from './motion.ts';
 import { type OpenVisit, type Spot, type Stop, type Tracking, trackOf } from './state.ts';
 import { ABSENCE_MS, type Step } from './visits.ts';
@@ -14,6 +15,9 @@ export const SHORTEST_STAY_MS = 5 * MINUTE;
 const SHORTEST_WEAK_STAY_MS = 10 * MINUTE;
 /** A phone can lie quiet for a weekend. After a longer silence, nothing says where the time was spent. */
 export const LONGEST_SILENCE_MS = 3 * DAY;
+
+/** Longer than a night, and further than a phone that wakes on leaving gets before it reports. */
+const SWITCHED_OFF = { afterMs: 16 * HOUR, beyondMetres: 3000 };
 
 type StopStep = Pick<Step, 'tracking' | 'events'>;
 
@@ -89,7 +93,17 @@ export function confirmedUntil(tracking: Tracking, time: number): number {
   return due !== null && due <= time ? due : (trackOf(tracking, tracking.followed)?.last?.time ?? -Infinity);
 }
 
-/** Finishes the stop before a silence of days that ends at `time`, so that it is no part of a stop. */
+/**
+ * Whether the silence that a fix ends says nothing of where the time was spent: it lasted for days, or it is a logger's
+ * that was switched off on the move and on again far away.
+ */
+export function endsGap({ spot }: Tracking, silentMs: number, fix: KeptFix): boolean {
+  if (silentMs > LONGEST_SILENCE_MS) return true;
+  if (silentMs <= SWITCHED_OFF.afterMs || !spot || spot.gait === 'resting' || fix.private) return false;
+  return distanceMetres(spot, fix) > SWITCHED_OFF.beyondMetres;
+}
+
+/** Finishes the stop before a gap that ends at `time`, so that it is no part of a stop. */
 export function skipSilence(step: Step, time: number): void {
   const { tracking } = step;
   if (tracking.spot) leaveSpot(step, tracking.spot, confirmedUntil(tracking, time), runningDwell(step));

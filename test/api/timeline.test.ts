@@ -78,6 +78,13 @@ test('a deleted stay comes back neither when it ends nor with an import', async 
   expect(await user.list('stays')).toEqual([kept]);
 });
 
+test('a stay says whether it touches a pause', async () => {
+  const user = await person();
+  await user.walk(outing(ERRANDS, Date.now() - 70 * 60_000));
+  await user.put('pause', { record: true });
+  await expect.poll(async () => (await user.list('stays')).map(({ paused }) => paused)).toEqual([true, false, false]);
+});
+
 test('a stay that no later fix has finished is exported, and outlasts the history of a kept journal', async () => {
   const user = await person();
   await user.patch('journal/settings', { keep: true });

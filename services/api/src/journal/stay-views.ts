@@ -1,4 +1,5 @@
 import type { User } from '@sojourn/accounts';
+import { makeRules, pauseDuring } from '@sojourn/core/detection';
 import { isoTime, SECOND } from '@sojourn/core/time';
 import { guessVenues, type VisibleStay } from '@sojourn/journal';
 import { timeZoneOf } from '@sojourn/places/build-place';
@@ -17,6 +18,7 @@ export const staySchema = z
     arrivedAt: timeOut,
     leftAt: timeOut.nullable().describe('Null while it is under way.'),
     duration: z.number().describe('Seconds, so far.'),
+    paused: z.boolean().describe('It touches a pause, so a check-in there is sent nowhere.'),
     timeZone: z.string(),
     town: z.string().nullable(),
     country: z.string().nullable().describe('An ISO 3166 code, such as FI.'),
@@ -34,6 +36,7 @@ export async function withGuesses(
 ): Promise<StayJson[]> {
   if (stays.length === 0) return [];
   const guesses = await guessVenues(platform, user, stays, { mayLookUp });
+  const pauses = makeRules([], user.pauses);
   return mapInSlices(user.id, [...stays.entries()], ([index, { id, lat, lon, from, to, isUnderWay }]) => ({
     id,
     lat,
@@ -41,6 +44,7 @@ export async function withGuesses(
     arrivedAt: isoTime(from),
     leftAt: isUnderWay ? null : isoTime(to),
     duration: Math.round((to - from) / SECOND),
+    paused: pauseDuring(pauses, from, to) !== undefined,
     timeZone: timeZoneOf({ lat, lon }),
     ...localityOf({ lat, lon }),
     venues: guesses[index]?.map(guessJson) ?? [],

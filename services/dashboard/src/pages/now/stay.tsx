@@ -1,7 +1,7 @@
 import { Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { DialogButton } from '../../ui/dialog.tsx';
-import { audienceWords, useAudience } from '../venues/audience.ts';
+import { audienceWords, useStayAudience } from '../venues/audience.ts';
 import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay.tsx';
 import type { Stay } from '../venues/words.ts';
 
@@ -13,7 +13,7 @@ export default function StayChoices({
   stay: Stay;
   onConfirmed: (visit: Confirmed) => void;
 }): ReactNode {
-  const audience = useAudience({});
+  const audience = useStayAudience(stay);
   const [guess] = stay.venues;
   return (
     <Stack gap="xs">

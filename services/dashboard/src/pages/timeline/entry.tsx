@@ -33,10 +33,15 @@ interface EntryProps extends Listing {
   children?: ReactNode;
 }
 
-export function Line({ children }: { children: ReactNode }): ReactNode {
+/** It wraps between its parts, so that a duration stays in one piece. */
+export function Line({ children }: { children: string }): ReactNode {
   return (
     <Text span display="block" size="sm" c="dimmed">
-      {children}
+      {children.split(/(?<= · )/).map((part) => (
+        <span key={part} className={classes.part}>
+          {part}
+        </span>
+      ))}
     </Text>
   );
 }

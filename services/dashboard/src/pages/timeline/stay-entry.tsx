@@ -6,7 +6,7 @@ import { focusPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { useAudience } from '../venues/audience.ts';
+import { useStayAudience } from '../venues/audience.ts';
 import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay.tsx';
 import { JOURNAL_KEYS } from '../venues/queries.ts';
 import { categoryOf, likelihoodOf, type Stay, titleOf } from '../venues/words.ts';
@@ -53,7 +53,7 @@ function StayDetails(props: StayProps): ReactNode {
 }
 
 export function StayEntry({ stay, onConfirmed, ...listing }: StayProps & Listing): ReactNode {
-  const audience = useAudience({ isOver: stay.leftAt !== null });
+  const audience = useStayAudience(stay);
   const [guess] = stay.venues;
   const span = spanOf({ ...stay, isTracked: true }, listing);
   const about = guess && [categoryOf(guess), stay.town].filter(Boolean).join(' · ');

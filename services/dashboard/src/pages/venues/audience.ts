@@ -4,7 +4,7 @@ import { nowQuery } from '../now/queries.ts';
 import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { announces } from '../places/modes.ts';
 import { checkinDestinationsQuery, placesQuery } from '../places/queries.ts';
-import { listOf } from './words.ts';
+import { listOf, type Stay } from './words.ts';
 
 interface Checkin {
   /** Without it, the check-in is at a venue. */
@@ -13,16 +13,18 @@ interface Checkin {
   isOver?: boolean;
   /** A yes to an earlier question reaches those even during a pause. */
   isAsked?: boolean;
+  /** Nothing from a pause is sent. */
+  wasPaused?: boolean;
 }
 
 /** The destinations that a check-in would go to, by name: '' for none, and undefined until that is known. */
-export function useAudience({ placeId, isOver, isAsked }: Checkin): string | undefined {
+export function useAudience({ placeId, isOver, isAsked, wasPaused }: Checkin): string | undefined {
   const destinations = useQuery(checkinDestinationsQuery).data;
   const kinds = useQuery(kindsQuery).data?.items;
   const pause = useQuery({ ...nowQuery, refetchInterval: false }).data?.pause;
   const place = useQuery({ ...placesQuery, refetchOnMount: false }).data?.find(({ id }) => id === placeId);
   if (!destinations || !kinds || pause === undefined) return undefined;
-  if ((pause && !isAsked) || (place && !announces(place))) return '';
+  if (wasPaused || (pause && !isAsked) || (place && !announces(place))) return '';
   function nameIfTold(destination: Destination): string | [] {
     const { name, enabled, sendsVenues } = destination;
     const kind = kinds?.find((each) => each.kind === destination.kind);
@@ -31,6 +33,10 @@ export function useAudience({ placeId, isOver, isAsked }: Checkin): string | und
     return kind?.venues === 'required' && !placeId ? `${name} (if the venue is matched there)` : name;
   }
   return listOf(destinations.flatMap(nameIfTold));
+}
+
+export function useStayAudience({ leftAt, paused }: Stay): string | undefined {
+  return useAudience({ isOver: leftAt !== null, wasPaused: paused });
 }
 
 export function audienceWords(audience: string | undefined): string {

@@ -8,7 +8,7 @@ import { type Action, useAction } from '../../ui/action.ts';
 import { type Fields, Form } from '../../ui/form.tsx';
 import { notify, notifyFailure } from '../../ui/notify.ts';
 import { Loading } from '../../ui/states.tsx';
-import { audienceWords, useAudience } from './audience.ts';
+import { audienceWords, useStayAudience } from './audience.ts';
 import { NoteField } from './note-field.tsx';
 import { chosenVenue, optionOf, useChoice, VenuePicker } from './picker.tsx';
 import { JOURNAL_KEYS, type VenueChoice } from './queries.ts';
@@ -42,7 +42,7 @@ type GuessButtonProps = ConfirmProps & ButtonProps & { guess: Guess; 'aria-label
 
 /** Checks in at the guess with one tap. Its parent says where that goes, and it waits until that is known. */
 export function GuessButton({ stay, onConfirmed, guess, ...button }: GuessButtonProps): ReactNode {
-  const audience = useAudience({ isOver: stay.leftAt !== null });
+  const audience = useStayAudience(stay);
   const { mutate, isPending } = useConfirm({ stay, onConfirmed }, (id: string) => ({ venue: { id } }));
   const Picture = audience ? IconSend : IconCheck;
   return (
@@ -65,7 +65,7 @@ function StayForm(props: ConfirmProps): ReactNode {
       <NoteField {...action.field('note')} />
       <Group justify="space-between" gap="xs">
         <Text size="sm" flex="1 1 8rem">
-          {audienceWords(useAudience({ isOver: props.stay.leftAt !== null }))}
+          {audienceWords(useStayAudience(props.stay))}
         </Text>
         <Button type="submit" loading={action.isPending}>
           Check in

@@ -130,6 +130,24 @@ describe('a Swarm export', () => {
     expect(await user.get(`venues/${far.id}`)).toMatchObject(east(20_000));
   });
 
+  it('puts a check-in with no position nowhere, until a visit of its name and time gives it one', async () => {
+    const user = await shared.person();
+    await send(user, swarm(checkin('Deli', 20)));
+    const [{ place }] = await user.list('visits');
+    expect(place).toMatchObject({ town: null, country: null, timeZone: 'Etc/GMT-2' });
+    const headers = { authorization: `Bearer ${user.token}` };
+    const exported = async (format) =>
+      (await fetch(`${shared.sojourn.url}/api/v1/visits/export?format=${format}`, { headers })).text();
+    expect(await exported('csv')).toContain(',Deli,,,');
+    expect(await exported('ics')).not.toContain('GEO:');
+    expect(JSON.parse(await exported('geojson')).features).toMatchObject([{ geometry: null }]);
+    expect((await user.request('POST', 'checkins', { venue: { id: place.id }, ...east(0) })).status).toBe(400);
+    await send(user, takeout(google('Deli', 0, 60, 3000)));
+    expect(await diary(user)).toEqual(['Deli 0-60']);
+    for (const { lon } of [(await user.list('visits'))[0].place, await user.get(`venues/${place.id}`)])
+      expect(lon).toBeCloseTo(east(3000).lon, 5);
+  });
+
   it('follows the user’s places, and leaves out what is private or was posted by Sojourn', async () => {
     const user = await shared.person({}, { name: 'Home', mode: 'private', ...east(3000) });
     const posted = {

@@ -122,7 +122,7 @@ describeBackends('a place taking over its past', (backend) => {
     expect(await Promise.all(counts)).toEqual([150, 0, 0]);
   });
 
-  test('the stay under way still checks in, and its earlier part is taken over once it has ended', async () => {
+  test('the stay under way still checks in, and its earlier part joins that visit once it has ended', async () => {
     const user = await userWithStays();
     const processor = startProcessor(platform);
     const report = (metres, from, to) =>
@@ -142,10 +142,7 @@ describeBackends('a place taking over its past', (backend) => {
     await report(3000, -30, -27);
     await report(9000, -20, -19);
     await finishDueTakeovers(at(-19), NOW + DAY);
-    expect(await visitsOf(user)).toMatchObject([
-      { number: null, arrivedAt: NOW - 90 * MINUTE, leftAt: NOW - 60 * MINUTE },
-      { number: 1 },
-    ]);
+    expect(await visitsOf(user)).toMatchObject([{ number: 1, arrivedAt: NOW - 90 * MINUTE }]);
     expect([await store.count(stays, user.id), await store.count(takeovers, user.id)]).toEqual([0, 0]);
   });
 

@@ -122,15 +122,37 @@ describe('an open visit ends', () => {
     await user.wait(1);
     await user.stay(0, 20);
     expect(await user.status('POST', 'checkins', { placeId: place.id })).toBe(409);
+    expect((await user.call('GET', 'now')).visit.visitId).toBe(user.visit.id);
     await user.leave();
     expect(await user.visits()).toEqual([[1, name, 0, 40]]);
     await user.wait(90);
     await user.stay(0, 10);
     expect((await user.list('checkins')).map(({ place }) => place.kind)).toEqual(['place', expect.any(String)]);
   });
+
+  test('not on moving about a place drawn over it', async () => {
+    const user = await checkedIn();
+    await addPlace(user, { radius: 240 });
+    await user.stay(0, 10);
+    await user.stay(150, 30).then(user.leave);
+    expect(await user.visits()).toEqual([[1, 'Corner Café', 0, 59]]);
+  });
 });
 
 describe('checking in here', () => {
+  test('before a place’s dwell is over, it is the one check-in until the place is left', async () => {
+    const user = await person();
+    const place = await addPlace(user);
+    await user.stay(0, 2);
+    await here(user, { id: user.cafe.id });
+    await user.stay(0, 10);
+    await user.stay(0, 30);
+    await expect(here(user, { id: user.cafe.id })).rejects.toThrow(/^409.*number 1/);
+    expect(await user.status('POST', 'checkins', { placeId: place.id })).toBe(409);
+    await user.leave();
+    expect(await user.visits()).toEqual([[1, 'Corner Café', 2, 41]]);
+  });
+
   test('needs no phone, and a second tap is refused', async () => {
     const user = await person();
     expect(await here(user, { name: 'Kiosk' }, 500)).toMatchObject({ number: 1, origin: 'manual', late: false });
@@ -205,6 +227,16 @@ describe('a venue visit', () => {
       expect(await user.visits()).toEqual([[1, 'Mine', 0, 29]]);
       expect(await user.list('stays')).toEqual([]);
     }
+  });
+
+  test('made of a place’s check-in ends on leaving the place', async () => {
+    const user = await person();
+    await addPlace(user);
+    await user.stay(0, 10);
+    const [{ id }] = await user.list('checkins');
+    await user.call('PATCH', `checkins/${id}`, { venue: { id: user.bakery.id } });
+    await user.stay(0, 20).then(user.leave);
+    expect([await user.visits(), await user.list('stays')]).toEqual([[[1, 'Bakery', 0, 29]], []]);
   });
 
   test('is found by its venue and its note, which can be removed without marking it corrected', async () => {

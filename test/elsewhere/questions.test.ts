@@ -192,5 +192,8 @@ describe('asking about a stay', () => {
     expect(visit.deliveries).toHaveLength(1);
     expect(await user.platform.store.get(visits, user.id, visit.id)).not.toHaveProperty('confirmedAt');
     expect(await answer(user, visit, { yes: true })).toMatchObject({ automatic: false, number: visit.number });
+    expect(await user.planned()).not.toContain('correction');
+    await answer(user, visit, { yes: true, note: 'Rye' });
+    expect(await user.planned()).toContain('correction');
   });
 });

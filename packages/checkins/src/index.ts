@@ -6,6 +6,7 @@ export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
 export { answerQuestion, closeStaleQuestions, expireQuestions, isOpenQuestion } from './questions.ts';
 export { recordDecision, type UserContext } from './record-events.ts';
 export { startsCooldown } from './revision.ts';
+export { venueVisitAt } from './stays/at-places.ts';
 export { checkInAtStay, checkInHere } from './stays/confirm.ts';
 export { nameStaysAtVenue, staysAtVenue } from './stays/naming.ts';
 export { isElsewhere } from './stays/same-stay.ts';

@@ -20,7 +20,7 @@ import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { Track } from '@sojourn/tracking';
 import { addToRuns, nearMisses, retained } from '@sojourn/tracking';
 import { noteStaying } from './stays/announce.ts';
-import { leavePlace, venueVisitAt } from './stays/at-places.ts';
+import { isVisitingGround, leavePlace, venueVisitAt } from './stays/at-places.ts';
 import { cutVisits, fitVisits } from './stays/times.ts';
 
 /** The transaction of one user's inputs, with what it has read. `track` is changed in place. */
@@ -125,7 +125,9 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
     case 'staying':
       return noteStaying(transaction, user.id, decision);
     case 'stay':
-      await fitVisits(transaction, user, decision.stay);
+      await fitVisits(transaction, user, decision.stay, {
+        isUnderWay: isVisitingGround(track.state, context.rules, decision.stay),
+      });
       return isStayKept(user, track, decision.stay) ? recordStay(transaction.store, user, decision.stay) : undefined;
     case 'clear-stays':
       await cutVisits(transaction, user, decision);

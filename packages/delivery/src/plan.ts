@@ -18,7 +18,8 @@ import { forEachDestination, type PlanningContext, tellChannels } from './notice
 import { type Delivery, type Destination, deliveries } from './tables.ts';
 import { undoing } from './take-downs.ts';
 
-export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction';
+/** A `confirmation` is a yes that changes nothing. It only releases what waited for it. */
+export type VisitEvent = 'arrival' | 'departure' | 'question' | 'correction' | 'confirmation';
 
 interface Plan {
   transaction: PlanningContext;
@@ -43,7 +44,11 @@ async function postFor(
 }
 
 /** A delivery that must not go is stored too: the injector skips it, with a reason that the user can read. */
-async function planOne(plan: Plan, event: Exclude<VisitEvent, 'question'>, variant?: number): Promise<void> {
+async function planOne(
+  plan: Plan,
+  event: Exclude<VisitEvent, 'question' | 'confirmation'>,
+  variant?: number,
+): Promise<void> {
   const { transaction, user, visit, destination } = plan;
   const { leftAt } = checkInOf(user, visit);
   if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && leftAt === null)) return;
@@ -68,7 +73,7 @@ async function rewriteUnsent(plan: Plan, key: string): Promise<void> {
 }
 
 /** Corrections are counted on the arrival, so that a repeat keeps its key and a change back gets a new one. */
-async function planCorrection(plan: Plan): Promise<void> {
+async function planCorrection(plan: Plan, isChanged: boolean): Promise<void> {
   const { transaction, user, visit, destination } = plan;
   const { seenByOthers } = audienceOf(transaction, user, destination);
   const key = deliveryKey(user.id, visit.id, 'arrival', destination.id);
@@ -87,7 +92,7 @@ async function planCorrection(plan: Plan): Promise<void> {
     // It was waiting for the yes to this venue that the user has now given.
     if (found.state === 'asking' && visit.place.kind && visit.confirmedAt)
       return waitingAgain(found, transaction.clock.now());
-    if (!KINDS[destination.kind].carriesTime) return undefined;
+    if (!isChanged || !KINDS[destination.kind].carriesTime) return undefined;
     if (isWithheld) return canBeTakenDown(found) ? undoing(found, transaction.clock.now()) : undefined;
     if (found.corrected?.fingerprint === fingerprint) return undefined;
     return { ...found, corrected: { count: (found.corrected?.count ?? 0) + 1, fingerprint } };
@@ -121,7 +126,8 @@ export function planDeliveries(
   event: VisitEvent,
 ): Promise<void> {
   return inTransaction(context, async (transaction) => {
-    if (event === 'correction') await recheckShownPlaces(transaction, user.id);
+    const isRevision = event === 'correction' || event === 'confirmation';
+    if (isRevision) await recheckShownPlaces(transaction, user.id);
     // A correction can move a check-in to a place that is only logged, which takes it out of calendars.
     if (visit.logOnly && event !== 'correction') return;
     if (visit.status !== (event === 'question' ? 'asking' : 'checked-in')) return;
@@ -129,7 +135,7 @@ export function planDeliveries(
     await forEachDestination(transaction, user.id, 'sendsCheckins', async (destination) => {
       if (visit.origin === 'trial' && audienceOf(transaction, user, destination).seenByOthers) return;
       const plan = { transaction, user, visit, destination };
-      if (event === 'correction') return planCorrection(plan);
+      if (isRevision) return planCorrection(plan, event === 'correction');
       if (event === 'arrival') await planOne(plan, 'arrival');
       // A visit can be over by the time that it is checked in, as after a late yes.
       await planOne(plan, 'departure');

@@ -1,10 +1,10 @@
 import type { User } from '@sojourn/accounts';
-import { REPORTED_WITHIN_MS } from '@sojourn/core/detection';
-import type { Place } from '@sojourn/core/geo';
+import { REPORTED_WITHIN_MS, type Rules, type TrackState } from '@sojourn/core/detection';
+import type { Place, Position } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
 import { timeOfVisit, type VisitRecord } from '@sojourn/journal';
 import type { InTransaction } from '@sojourn/platform';
-import { isStayAt, visitsAround } from './same-stay.ts';
+import { isStayAt, placesOnGround, visitsAround } from './same-stay.ts';
 import { endVisit } from './times.ts';
 
 /** The standing visit at a venue that a check-in at the place, for that time, would double. */
@@ -22,6 +22,11 @@ export async function venueVisitAt(
       visit.arrivedAt <= to &&
       (visit.leftAt ?? timeOfVisit(visit, clock.now()).to + 1) > from,
   );
+}
+
+/** Whether a visit is open at a place on that ground, so that a stay there has not ended but run into it. */
+export function isVisitingGround({ visits }: TrackState, rules: Rules, spot: Position): boolean {
+  return placesOnGround(rules, spot).some(({ id }) => visits.some(({ placeId }) => placeId === id));
 }
 
 /** Leaving a place ends the visit that took the place of its check-in. */

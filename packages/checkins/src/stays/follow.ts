@@ -2,13 +2,14 @@ import { currentPause, type User } from '@sojourn/accounts';
 import { LONGEST_SILENCE_MS, openStays, REPORTED_WITHIN_MS, type Rules, trackOf } from '@sojourn/core/detection';
 import type { Position } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
-import { getVisit, isVisitOfStay, type VisitRecord } from '@sojourn/journal';
+import { changeVisit, getVisit, isVisitOfStay, type VisitRecord } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { getTrack, newTrack, type Track } from '@sojourn/tracking';
+import { isVisitingGround } from './at-places.ts';
 import { isSameGround, placesOnGround } from './same-stay.ts';
 import { type StayTask, stayTasks } from './tables.ts';
-import { endVisit, fitVisits } from './times.ts';
+import { endVisit, fitVisits, reported } from './times.ts';
 
 const CHECK_EVERY_MS = MINUTE;
 /** A stay that seems to be over goes on if the fixes that left it were outliers. The next ones tell within this. */
@@ -24,12 +25,11 @@ export function followVisit({ store, clock }: InTransaction, userId: string, vis
   return store.put(stayTasks, userId, id, { id, kind: 'follow', seenAt, dueAt: clock.now() + CHECK_EVERY_MS });
 }
 
-/** Whether the person is still in a place that was drawn over the stay. Its departure then ends the visit. */
+/** Whether the person is still in a place that was drawn over the stay, or had yet to check in. Its departure then ends the visit. */
 function isInNewPlace({ state }: Track, rules: Rules, spot: Position): boolean {
   const last = trackOf(state, state.followed)?.last;
-  return placesOnGround(rules, spot).some(
-    (place) => state.visits.some(({ placeId }) => placeId === place.id) || (last && isSameGround(place, last)),
-  );
+  if (isVisitingGround(state, rules, spot)) return true;
+  return placesOnGround(rules, spot).some((place) => last && isSameGround(place, last));
 }
 
 /** Ends the visit if its stay is over. Otherwise gives the task as it stands now. */
@@ -50,7 +50,10 @@ async function check(
   }
   const isPaused = currentPause(user, now)?.record === false;
   const isHeard = !isPaused && now - heardAt <= LONGEST_SILENCE_MS;
-  if (isHeard && isInNewPlace(track, rules, visit.spot ?? visit.place)) return seen;
+  if (isHeard && isInNewPlace(track, rules, visit.spot ?? visit.place)) {
+    await changeVisit(transaction.store, user.id, visit.id, (current) => reported(current, Infinity));
+    return seen;
+  }
   const over = ended.find((stay) => isVisitOfStay(visit, stay));
   if (over) {
     if (!isPaused && now - over.to < SETTLED_AFTER_MS) return task;

@@ -66,7 +66,7 @@ export async function confirmVenue(
   const visit = isMoved ? corrected(confirmed, { place: await keptPlace(store, user.id, venue) }) : confirmed;
   await store.put(visits, user.id, visit.id, visit);
   if (visit.place.id !== before.place.id) await forgetVenueOf(store, user.id, before);
-  await planDeliveries(transaction, user, visit, 'correction');
+  await planDeliveries(transaction, user, visit, isMoved || note !== before.note ? 'correction' : 'confirmation');
   return visit;
 }
 

@@ -29,7 +29,7 @@ export async function visitsOfStay({ store }: InTransaction, userId: string, sta
 }
 
 /** Once a phone reports the stay, a check-in by hand lasts as a detected one does. `confirmedAt` keeps the user's yes. */
-function reported(visit: VisitRecord, from: number): VisitRecord | undefined {
+export function reported(visit: VisitRecord, from: number): VisitRecord | undefined {
   const arrivedAt = visit.corrected?.includes('arrivedAt') ? visit.arrivedAt : Math.min(visit.arrivedAt, from);
   const origin = visit.origin === 'manual' ? 'detected' : visit.origin;
   return arrivedAt === visit.arrivedAt && origin === visit.origin ? undefined : { ...visit, arrivedAt, origin };

@@ -17,7 +17,8 @@ import {
   reachMetres,
   type Shape,
 } from '@sojourn/core/geo';
-import { placeSummary, timeOfVisit, turnStayIntoVisit, visits } from '@sojourn/journal';
+import { MINUTE } from '@sojourn/core/time';
+import { placeSummary, timeOfVisit, turnStayIntoVisit, type VisitRecord, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -26,6 +27,8 @@ import type { Query, Store } from '@sojourn/store';
 import { stays, type Track } from '@sojourn/tracking';
 
 const STAYS_A_TRANSACTION = 100;
+/** A visit that starts this soon after a stay's end carries it on. */
+const CARRIES_ON_MS = MINUTE;
 
 type FoundStay = Stay & { id: string };
 
@@ -72,6 +75,20 @@ async function staysIn(store: Store, userId: string, around: Place[]): Promise<F
   return found.sort((a, b) => a.from - b.from);
 }
 
+function carriesOn({ origin, arrivedAt, corrected }: VisitRecord, { to }: Stay): boolean {
+  return origin === 'detected' && !corrected?.includes('arrivedAt') && Math.abs(arrivedAt - to) <= CARRIES_ON_MS;
+}
+
+/** The place was drawn during the stay, so its visit began with the stay. False where they must stay apart. */
+async function joinVisit(store: Store, userId: string, stayId: string, visitId: string): Promise<boolean> {
+  const [stay, visit] = await Promise.all([store.get(stays, userId, stayId), store.get(visits, userId, visitId)]);
+  // Undoing an import could not take its part back out.
+  if (!stay || !visit || (stay.importId ?? visit.importId) !== undefined || !carriesOn(visit, stay)) return false;
+  await store.remove(stays, userId, stayId);
+  await store.put(visits, userId, visitId, { ...visit, arrivedAt: stay.from });
+  return true;
+}
+
 async function takeOverBatch(
   transaction: InTransaction,
   userId: string,
@@ -86,7 +103,7 @@ async function takeOverBatch(
   }));
   const where = {
     placeId: { in: [...new Set(taken.flatMap(({ place }) => place?.id ?? []))] },
-    arrivedAt: { lte: Math.max(...batch.map(({ to }) => to)) },
+    arrivedAt: { lte: Math.max(...batch.map(({ to }) => to)) + CARRIES_ON_MS },
     endsAt: { gte: batch[0]?.from },
     status: 'checked-in',
     origin: { ne: 'trial' },
@@ -95,6 +112,8 @@ async function takeOverBatch(
   await allFinished<unknown>(
     taken.map(async ({ stay, place }) => {
       if (!place) return;
+      const next = known.find((visit) => visit.place.id === place.id && carriesOn(visit, stay));
+      if (next && (await joinVisit(store, userId, stay.id, next.id))) return;
       // As after a check-in by hand, or an import that was repeated once the place was there.
       const isDouble = known.some(
         (visit) => visit.place.id === place.id && isVisitAtTime(stay, timeOfVisit(visit, now)),

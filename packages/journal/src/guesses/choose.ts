@@ -1,8 +1,8 @@
 import type { User } from '@sojourn/accounts';
-import type { Position, Venue } from '@sojourn/core/geo';
+import { isUsablePosition, type Position, type Venue } from '@sojourn/core/geo';
 import { isSameVenue, nameKey } from '@sojourn/core/ranking';
 import type { StoreAndClock } from '@sojourn/platform';
-import { NotFoundError } from '@sojourn/runtime/errors';
+import { InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { type OwnVenue, ownVenues, type VenueDraft } from '@sojourn/venues';
 import { type KnownVenue, keyOfListed, venuesIn } from './candidates.ts';
 import { CHOICE_METRES } from './guess.ts';
@@ -33,6 +33,9 @@ export async function chooseVenue(
   if ('id' in choice) {
     const chosen = (await store.get(ownVenues, user.id, choice.id)) ?? (await find(({ id }) => id === choice.id));
     if (!chosen || isHidden(chosen)) throw new NotFoundError('venue');
+    // Destinations would be told that the person is at 0,0.
+    if (isUsablePosition({ lat, lon }) && !isUsablePosition(chosen))
+      throw new InputError('venue: was imported with no position. Give its name instead', { field: 'venue' });
     return chosen;
   }
   const { name, category } = choice;

@@ -1,5 +1,6 @@
 import { isOffRecord, placeById, placeTimeId } from '@sojourn/core/detection';
 import { isUsablePosition, metresOutside, type Place } from '@sojourn/core/geo';
+import { timeZoneOf } from '@sojourn/places/build-place';
 import { searchText } from '@sojourn/store';
 import type { StoredStay } from '@sojourn/tracking';
 import { keepVenue, ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
@@ -35,6 +36,7 @@ function isSameName(a: string, b: string): boolean {
 
 function isAtSite(merge: Merge, entry: Entry, { place, venue }: Site, other: VisitRecord): boolean {
   const { rules, user, importId, now } = merge;
+  if (!isUsablePosition(other.place) && isSameName((place ?? venue).name, other.place.name)) return true;
   if (place) {
     // A visit that the user corrected to another place matches any at that time.
     if (other.place.id === place.id || other.corrected?.includes('place')) return true;
@@ -65,9 +67,19 @@ function sameVisit(merge: Merge, entry: Entry, site: Site): VisitRecord | undefi
   });
 }
 
+/** A visit with times needs a position, or trips would lead to 0,0. Its venue learns that too. */
+async function located({ transaction, user }: Merge, visit: VisitRecord, entry: Entry): Promise<VisitRecord> {
+  if (isUsablePosition(visit.place) || !isUsablePosition(entry)) return visit;
+  const position = { lat: entry.lat, lon: entry.lon, timeZone: timeZoneOf(entry) };
+  await transaction.update(ownVenues, user.id, visit.place.id, (own) =>
+    own && !isUsablePosition(own) ? { ...own, ...position } : undefined,
+  );
+  return { ...visit, place: { ...visit.place, ...position } };
+}
+
 async function complete(merge: Merge, entry: Entry, visit: VisitRecord): Promise<void> {
   if (entry.source !== 'check-in' && lacksTimes(visit)) {
-    return amend(merge, withTimes(visit, entry), { gaveTimes: true });
+    return amend(merge, withTimes(await located(merge, visit, entry), entry), { gaveTimes: true });
   }
   const { note } = entry;
   if (note && !visit.note?.includes(note)) {

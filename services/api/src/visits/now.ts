@@ -1,8 +1,11 @@
+import { venueVisitAt } from '@sojourn/checkins';
 import { DWELL_OUTCOMES, dwellOutcome, whereabouts } from '@sojourn/core/analysis';
 import { placeById, type Rules } from '@sojourn/core/detection';
+import type { Place } from '@sojourn/core/geo';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
-import { unstoredStays, visitIdOf } from '@sojourn/journal';
+import { getVisit, unstoredStays, visitIdOf } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
+import { inTransaction, type Platform } from '@sojourn/platform';
 import { getTrack, newTrack } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -51,9 +54,17 @@ const nowSchema = z
 function atPlace<Stay extends { placeId: string; arrivedAt: number }>(
   rules: Rules,
   stay: Stay | null,
-): { stay: Stay; place: z.infer<typeof placeSchema>; arrivedAt: string } | null {
+): { stay: Stay; place: Place; arrivedAt: string } | null {
   const place = stay && placeById(rules, stay.placeId);
   return stay && place ? { stay, place, arrivedAt: isoTime(stay.arrivedAt) } : null;
+}
+
+/** A check-in at a venue may stand in for the place's own. */
+async function visitIdAt(platform: Platform, userId: string, place: Place, key: string, from: number): Promise<string> {
+  const id = visitIdOf(userId, key);
+  if (await getVisit(platform.store, userId, id)) return id;
+  const range = { from, to: platform.clock.now() };
+  return (await inTransaction(platform, (transaction) => venueVisitAt(transaction, userId, place, range)))?.id ?? id;
 }
 
 export const nowRoutes: Routes = (api, platform) => {
@@ -74,7 +85,11 @@ export const nowRoutes: Routes = (api, platform) => {
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
       return {
         time: isoTime(now),
-        visit: visit && { ...visit, visitId: visit.stay.id && visitIdOf(user.id, visit.stay.id) },
+        visit: visit && {
+          ...visit,
+          visitId:
+            visit.stay.id && (await visitIdAt(platform, user.id, visit.place, visit.stay.id, visit.stay.arrivedAt)),
+        },
         dwell: dwell && {
           ...dwell,
           endsAt: isoTime(dwell.stay.endsAt),

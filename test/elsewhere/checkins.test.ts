@@ -1,5 +1,7 @@
 import { stayTasks } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
+import { sortableTime } from '@sojourn/store';
+import { retained, stays } from '@sojourn/tracking';
 import { describe, expect, test } from 'vitest';
 import { iso } from '../support/person.ts';
 import { east } from '../support/phone.ts';
@@ -44,6 +46,31 @@ describe('confirming a stay', () => {
     ]);
     expect(await user.list('stays')).toHaveLength(1);
     expect(await user.planned()).toEqual(['arrival', 'departure']);
+  });
+
+  test('from a file, it leaves those around, inside and beside it, however short', async () => {
+    const user = await person();
+    const spans = {
+      Shop: [-200, -170, 540],
+      Mall: [-300, -100, 500],
+      Kiosk: [-250, -249, 460],
+      Bank: [-100, -40, 580],
+    };
+    const idOf = ([from]) => sortableTime(START + from * MINUTE);
+    for (const span of Object.values(spans)) {
+      const [from, to] = span.map((minutes) => START + minutes * MINUTE);
+      const stay = { from, to, ...east(span[2]), importId: 'file', ...retained(START, 14) };
+      await user.platform.store.put(stays, user.id, idOf(span), stay);
+    }
+    const tap = (name) => user.call('POST', `stays/${idOf(spans[name])}/checkin`, { venue: { name } });
+    for (const name of ['Shop', 'Shop', 'Mall', 'Kiosk', 'Bank']) await tap(name);
+    expect(await user.visits()).toEqual([
+      [2, 'Mall', -300, -100],
+      [3, 'Kiosk', -250, -249],
+      [1, 'Shop', -200, -170],
+      [4, 'Bank', -100, -40],
+    ]);
+    expect(await user.list('stays')).toEqual([]);
   });
 
   test('from a pause, it is delivered nowhere', async () => {

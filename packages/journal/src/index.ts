@@ -3,6 +3,7 @@ export { deletedDuring, isKnownVisit } from './deleted-visits.ts';
 export { chooseVenue, type VenueChoice } from './guesses/choose.ts';
 export { guessVenues } from './guesses/guess.ts';
 export { type Contents, type FileToImport, readContents } from './imports/contents.ts';
+export { sharesHalfOfBoth } from './imports/entries.ts';
 export { importHistory } from './imports/history.ts';
 export { addJob, currentJob, listJobs, runJob, trackJob } from './imports/jobs.ts';
 export { type CheckedPlaces, checkPlaces } from './imports/places.ts';

@@ -43,7 +43,10 @@ async function requireTarget(transaction: InTransaction, user: User, stayId: str
   const { store, clock } = transaction;
   const stay = await findStay(transaction, user, stayId);
   if (stay) {
-    const visit = (await visitsOfStay(transaction, user.id, stay)).at(-1);
+    // A file's stay can lie beside or around a visit, and still be its own.
+    const visit = (await visitsOfStay(transaction, user.id, stay)).findLast(
+      ({ status }) => !stay.importId || status === 'asking',
+    );
     return visit ? { visit } : { stay };
   }
   const at = momentOfStay(stayId);

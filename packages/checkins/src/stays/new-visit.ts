@@ -6,6 +6,7 @@ import { planDeliveries } from '@sojourn/delivery';
 import {
   chooseVenue,
   isVisitOfStay,
+  sharesHalfOfBoth,
   storedDuring,
   timeOfVisit,
   type VenueChoice,
@@ -83,7 +84,10 @@ export async function checkIn(transaction: InTransaction, user: User, draft: Vis
   const late = draft.leftAt !== null;
   const visit: VisitRecord = { ...draft, status: 'checked-in', number: ++track.lastNumber, guesses: undefined, late };
   await store.put(visits, user.id, visit.id, visit);
-  for (const stay of await storedDuring(store, user.id, timeOfVisit(visit, clock.now()))) {
+  const time = timeOfVisit(visit, clock.now());
+  for (const stay of await storedDuring(store, user.id, time)) {
+    // A file's stays can touch, or lie inside one another.
+    if (stay.importId && late && !sharesHalfOfBoth(stay, time)) continue;
     // Reading it by key makes this start over if a place or another name takes the stay meanwhile.
     if (isVisitOfStay(visit, stay)) await store.update(stays, user.id, sortableTime(stay.from), () => null);
   }

@@ -89,8 +89,10 @@ export function momentOfStay(id: string): number | undefined {
 /** Also finds the stay under way, and one whose start late fixes have moved since its id was given out. */
 export async function requireStay(context: StoreAndClock, user: User, id: string): Promise<VisibleStay> {
   const within = momentOfStay(id);
-  const found = within === undefined ? [] : await visibleStays(context, user, { from: within, to: within });
-  const stay = found.find((one) => one.id === id) ?? found[0];
+  if (within === undefined) throw new NotFoundError('stay');
+  // A file's stays can be shorter than any other, and lie inside one another.
+  const found = await visibleStays(context, user, { from: Number(id), to: within });
+  const stay = found.find((one) => one.id === id) ?? found.find(({ importId, to }) => !importId && to >= within);
   if (!stay) throw new NotFoundError('stay');
   return stay;
 }

@@ -1,5 +1,7 @@
 import { stayTasks } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
+import { sortableTime } from '@sojourn/store';
+import { retained, stays } from '@sojourn/tracking';
 import { describe, expect, test } from 'vitest';
 import { iso } from '../support/person.ts';
 import { east } from '../support/phone.ts';
@@ -46,6 +48,31 @@ describe('confirming a stay', () => {
     expect(await user.planned()).toEqual(['arrival', 'departure']);
   });
 
+  test('from a file, it leaves those around, inside and beside it, however short', async () => {
+    const user = await person();
+    const spans = {
+      Shop: [-200, -170, 540],
+      Mall: [-300, -100, 500],
+      Kiosk: [-250, -249, 460],
+      Bank: [-100, -40, 580],
+    };
+    const idOf = ([from]) => sortableTime(START + from * MINUTE);
+    for (const span of Object.values(spans)) {
+      const [from, to] = span.map((minutes) => START + minutes * MINUTE);
+      const stay = { from, to, ...east(span[2]), importId: 'file', ...retained(START, 14) };
+      await user.platform.store.put(stays, user.id, idOf(span), stay);
+    }
+    const tap = (name) => user.call('POST', `stays/${idOf(spans[name])}/checkin`, { venue: { name } });
+    for (const name of ['Shop', 'Shop', 'Mall', 'Kiosk', 'Bank']) await tap(name);
+    expect(await user.visits()).toEqual([
+      [2, 'Mall', -300, -100],
+      [3, 'Kiosk', -250, -249],
+      [1, 'Shop', -200, -170],
+      [4, 'Bank', -100, -40],
+    ]);
+    expect(await user.list('stays')).toEqual([]);
+  });
+
   test('from a pause, it is delivered nowhere', async () => {
     const user = await person();
     await user.call('PUT', 'pause', { record: true });
@@ -61,7 +88,12 @@ describe('an open visit ends', () => {
 
   test.each([
     ['after days of silence', (user) => user.wait(4 * 24 * 60), 20],
-    ['at a pause, of which destinations learn nothing', (user) => user.call('PUT', 'pause', {}).then(() => user.wait(2)), 20, ['arrival']],
+    [
+      'at a pause, of which destinations learn nothing',
+      (user) => user.call('PUT', 'pause', {}).then(() => user.wait(2)),
+      20,
+      ['arrival'],
+    ],
     ['where an erasure starts', (user) => erase(user, 12, 20).then(() => user.stay(0, 10)), 12],
     ['when a large place is drawn over it', (user) => addPlace(user, { radius: 900 }).then(() => user.wait(2)), 19],
   ])('%s', async (_, change, leftAt, events = ['arrival', 'departure']) => {
@@ -117,15 +149,37 @@ describe('an open visit ends', () => {
     await user.wait(1);
     await user.stay(0, 20);
     expect(await user.status('POST', 'checkins', { placeId: place.id })).toBe(409);
+    expect((await user.call('GET', 'now')).visit.visitId).toBe(user.visit.id);
     await user.leave();
     expect(await user.visits()).toEqual([[1, name, 0, 40]]);
     await user.wait(90);
     await user.stay(0, 10);
     expect((await user.list('checkins')).map(({ place }) => place.kind)).toEqual(['place', expect.any(String)]);
   });
+
+  test('not on moving about a place drawn over it', async () => {
+    const user = await checkedIn();
+    await addPlace(user, { radius: 240 });
+    await user.stay(0, 10);
+    await user.stay(150, 30).then(user.leave);
+    expect(await user.visits()).toEqual([[1, 'Corner Café', 0, 59]]);
+  });
 });
 
 describe('checking in here', () => {
+  test('before a place’s dwell is over, it is the one check-in until the place is left', async () => {
+    const user = await person();
+    const place = await addPlace(user);
+    await user.stay(0, 2);
+    await here(user, { id: user.cafe.id });
+    await user.stay(0, 10);
+    await user.stay(0, 30);
+    await expect(here(user, { id: user.cafe.id })).rejects.toThrow(/^409.*number 1/);
+    expect(await user.status('POST', 'checkins', { placeId: place.id })).toBe(409);
+    await user.leave();
+    expect(await user.visits()).toEqual([[1, 'Corner Café', 2, 41]]);
+  });
+
   test('needs no phone, and a second tap is refused', async () => {
     const user = await person();
     expect(await here(user, { name: 'Kiosk' }, 500)).toMatchObject({ number: 1, origin: 'manual', late: false });
@@ -200,6 +254,16 @@ describe('a venue visit', () => {
       expect(await user.visits()).toEqual([[1, 'Mine', 0, 29]]);
       expect(await user.list('stays')).toEqual([]);
     }
+  });
+
+  test('made of a place’s check-in ends on leaving the place', async () => {
+    const user = await person();
+    await addPlace(user);
+    await user.stay(0, 10);
+    const [{ id }] = await user.list('checkins');
+    await user.call('PATCH', `checkins/${id}`, { venue: { id: user.bakery.id } });
+    await user.stay(0, 20).then(user.leave);
+    expect([await user.visits(), await user.list('stays')]).toEqual([[[1, 'Bakery', 0, 29]], []]);
   });
 
   test('is found by its venue and its note, which can be removed without marking it corrected', async () => {

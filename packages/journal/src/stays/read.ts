@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import { mergeStay, openStays, type Rules, type Stay } from '@sojourn/core/detection';
+import { isPrivateStay, mergeStay, openStays, type Rules, type Stay } from '@sojourn/core/detection';
 import { MINUTE, type TimeRange } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
@@ -41,7 +41,9 @@ export async function unstoredStays(
     for (const stay of underWay ? [...kept, underWay] : kept) {
       if (await isCovered(transaction, user.id, stay)) continue;
       const stored = (await storedDuring(transaction, user.id, stay)).filter(({ expiresAt }) => expiresAt > now);
-      found.push(visible(mergeStay(stored, stay).stay, stay === underWay));
+      // It may take the position of a stored stay, which can be nearer to a private place.
+      const merged = mergeStay(stored, stay).stay;
+      if (!isPrivateStay(rules, merged)) found.push(visible(merged, stay === underWay));
     }
     return found;
   });
@@ -111,8 +113,10 @@ export function momentOfStay(id: string): number | undefined {
 /** Also finds the stay under way, and one whose start late fixes have moved since its id was given out. */
 export async function requireStay(context: StoreAndClock, user: User, id: string): Promise<VisibleStay> {
   const within = momentOfStay(id);
-  const found = within === undefined ? [] : await visibleStays(context, user, { from: within, to: within });
-  const stay = found.find((one) => one.id === id) ?? found[0];
+  if (within === undefined) throw new NotFoundError('stay');
+  // A file's stays can be shorter than any other, and lie inside one another.
+  const found = await visibleStays(context, user, { from: Number(id), to: within });
+  const stay = found.find((one) => one.id === id) ?? found.find(({ importId, to }) => !importId && to >= within);
   if (!stay) throw new NotFoundError('stay');
   return stay;
 }

@@ -58,8 +58,14 @@ export interface StoredStay extends Retained, Stay {
   replaced?: StoredStay[];
 }
 
+/** When the first of the stays that a row holds for undoing an import expires. */
+export function replacedUntil({ replaced = [] }: Pick<StoredStay, 'replaced'>): number | null {
+  const times = replaced.map((stay) => Math.min(stay.expiresAt, replacedUntil(stay) ?? Infinity));
+  return times.length > 0 ? Math.min(...times) : null;
+}
+
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
-export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'town' | 'country' | 'searchText'> = {
+export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'replacedUntil' | 'town' | 'country' | 'searchText'> = {
   name: 'stays',
   columns: {
     from: 'number',
@@ -74,6 +80,7 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'town' | 'country'
   derived: {
     hauntCell: (stay) => (stay.to - stay.from >= LONG_STAY_MS ? cellOf(stay, 0) : null),
     haunt: ({ lat, lon }) => `${lat.toFixed(4)},${lon.toFixed(4)}`,
+    replacedUntil,
     town: (stay) => storedLocality(stay).town,
     country: (stay) => storedLocality(stay).country,
     searchText: (stay) => searchText(localityWords(stay)),
@@ -83,6 +90,7 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'town' | 'country'
     { on: ['owner', 'from', 'id', 'to'] },
     { on: ['owner', 'to', 'id', 'from'] },
     { on: ['owner', 'lat', 'id', 'lon'] },
+    { on: ['replacedUntil'], whereSet: 'replacedUntil' },
     EXPIRY_INDEX,
   ],
 };

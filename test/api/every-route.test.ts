@@ -44,6 +44,7 @@ const OPEN_ROUTES = [
 /** What an id outside the path stands for. Null where it is not one of Sojourn's. */
 const KIND_OF_FIELD = {
   placeId: 'places',
+  visitId: 'visits',
   destinationId: 'destinations',
   optedInPlaces: 'places',
   excludedPlaces: 'places',
@@ -112,6 +113,7 @@ function ask(caller, route, target = [], value = undefined) {
     if (`${route.name} ${keys}` === 'PATCH checkins/{id} body' && target[0] !== 'body') return { leftAt: known.to };
     // A place's check-in takes no position.
     if (`${route.name} ${keys} ${target}` === 'POST checkins body body,placeId') return { placeId: value };
+    if (route.path.startsWith('visits')) Object.assign(known, { arrivedAt: known.from, leftAt: known.to });
     return known[keys.at(-1)];
   };
   return send(app, caller.token, route, sampleOf(route.schema, target, chosen));

@@ -360,3 +360,36 @@ describe('undoing an import', () => {
     expect([await diary(user), await venueNames(user)]).toEqual([['Deli 0-'], ['Deli']]);
   });
 });
+
+describe('an edited visit', () => {
+  it('is left as it is by another export, by a new place and by undoing its import', async () => {
+    const user = await shared.person();
+    const job = await send(
+      user,
+      takeout(google('Mill', 0, 60, 3000), google('Mill', 70, 300, 3000), google('Inn', 400, 450, 9000)),
+    );
+    const [, second, first] = await user.list('visits');
+    await user.post(`visits/${first.id}/merge`, { visitId: second.id });
+    await user.patch(`checkins/${first.id}`, { leftAt: iso(at(50)) });
+    const times = async () =>
+      (await user.list('visits')).map(({ arrivedAt, leftAt }) => [arrivedAt, leftAt].map(minutesOf));
+    await send(user, takeout(google('Mill', 72, 290, 3000)));
+    await user.importFixes(
+      outing(
+        [
+          [100, 3000],
+          [9, 3600, 10],
+        ],
+        at(250),
+      ),
+    );
+    await user.post('places', { name: 'Mill', ...east(3000) });
+    expect(await times()).toEqual([
+      [400, 450],
+      [0, 50],
+    ]);
+    expect(await user.list('stays')).toEqual([]);
+    await user.post(`imports/${job.id}/undo`);
+    expect(await times()).toEqual([[0, 50]]);
+  });
+});

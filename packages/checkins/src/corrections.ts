@@ -2,6 +2,8 @@ import type { User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import { planDeliveries } from '@sojourn/delivery';
 import {
+  cedeStays,
+  foundTimesOf,
   placeSummary,
   requireVisibleVisit,
   requireVisit,
@@ -69,11 +71,15 @@ export async function correctVisit(
       throw new ConflictError('This is not a check-in. Where it still asks, answer it first.');
     const movedTo = venue ? await keptPlace(store, user.id, venue) : place && placeSummary(place);
     const moved = corrected(before, { place: movedTo, ...times });
+    const isRetimed = (times.arrivedAt ?? times.leftAt) !== undefined;
     const visit = {
       ...withoutSpareSpot(moved),
       logOnly: before.logOnly || place?.mode === 'log',
       ...(note !== undefined && { note: note ?? undefined }),
       ...(tags && { tags }),
+      ...(isRetimed && { foundTimes: foundTimesOf(before, clock.now()) }),
+      // It is the user's own now, so undoing its import leaves it.
+      importId: undefined,
       // Choosing the venue is the user's yes to it.
       ...(venue && { confirmedAt: before.confirmedAt ?? clock.now() }),
     };
@@ -83,6 +89,7 @@ export async function correctVisit(
     if (isNews && visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
     if (before.place.kind && before.place.id !== visit.place.id) await forgetVenueOf(store, user.id, before);
     if (moved !== before) await reviseCheckin(transaction, user, before, visit);
+    if (isRetimed && visit.status === 'checked-in' && visit.origin !== 'trial') await cedeStays(store, user.id, visit);
     return visit;
   });
 }

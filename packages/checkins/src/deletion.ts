@@ -1,7 +1,16 @@
 import type { User } from '@sojourn/accounts';
-import { isWithin, type TimeRange } from '@sojourn/core/time';
+import { isWithin, subtractRanges, type TimeRange } from '@sojourn/core/time';
 import { withdrawDeliveries } from '@sojourn/delivery';
-import { deletedVisits, getVisit, isKnownVisit, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
+import {
+  changeVisit,
+  deletedVisits,
+  foundDuring,
+  getVisit,
+  isKnownVisit,
+  timeOfVisit,
+  type VisitRecord,
+  visits,
+} from '@sojourn/journal';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -32,6 +41,15 @@ async function remove(
   const time = { from: Math.max(from, keptFrom), to: Math.max(to, keptFrom) };
   await transaction.store.remove(visits, userId, id);
   await transaction.store.put(deletedVisits, userId, id, { id, ...(origin !== 'trial' && time) });
+  const trimmed = (visit.foundTimes ?? []).flatMap((found) =>
+    subtractRanges(found, [
+      { from, to },
+      { from: 0, to: keptFrom },
+    ]),
+  );
+  for (const [index, part] of trimmed.entries()) {
+    await transaction.store.put(deletedVisits, userId, `${id}.${index}`, { ...part, id: `${id}.${index}` });
+  }
   await withdrawDeliveries(transaction, userId, id, options);
 }
 
@@ -99,6 +117,13 @@ export async function eraseVisits(
     limit: VISITS_AT_ONCE,
   })) {
     deleted += (await allFinished(rows.map(({ id }) => erase(id)))).filter(Boolean).length;
+  }
+  // What was trimmed from a visit would tell where the person was.
+  for (const { visit } of await foundDuring(platform.store, userId, range)) {
+    await changeVisit(platform.store, userId, visit.id, (found) => ({
+      ...found,
+      foundTimes: found.foundTimes?.flatMap((time) => subtractRanges(time, [range])),
+    }));
   }
   return deleted;
 }

@@ -14,6 +14,7 @@ import {
   recordStay,
   visitIdOf,
   visits,
+  withFoundEnd,
 } from '@sojourn/journal';
 import type { InTransaction } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
@@ -64,7 +65,7 @@ async function recordDeparture(
   const id = visitIdOf(user.id, visitId);
   const visit = await changeVisit(store, user.id, id, (open) =>
     open.corrected?.includes('leftAt')
-      ? undefined
+      ? withFoundEnd(open, leftAt)
       : { ...open, leftAt: Math.max(leftAt, open.arrivedAt), leftUncertain: uncertain },
   );
   if (visit) return planDeliveries(transaction, user, visit, 'departure');

@@ -1,7 +1,7 @@
 import type { History, KeptFix, RecordedVisit, RerunRange } from '@sojourn/core/detection';
 import { longestCooldownMs, placeById, placesNear, REPORTED_WITHIN_MS, type Rules } from '@sojourn/core/detection';
 import { SECOND, type TimeRange } from '@sojourn/core/time';
-import { deletedDuring, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
+import { deletedDuring, foundDuring, timeOfVisit, type VisitRecord, visits } from '@sojourn/journal';
 import { keptFixBatches } from '@sojourn/tracking';
 import type { UserContext } from './record-events.ts';
 import { startsCooldown } from './revision.ts';
@@ -42,10 +42,15 @@ async function readVisits(
   const where = { or: [{ arrivedAt: { lt: near.lt }, endsAt: { gte: near.gte } }, { dwellEndedAt: near }] };
   const found = await store.valuesWithUnsaved(visits, user.id, { where, orderBy: 'arrivedAt' });
   const deleted = (await deletedDuring(store, user.id, range)).map(({ from, to }) => ({ placeId: null, from, to }));
+  const edited = (await foundDuring(store, user.id, range)).flatMap(({ visit, from, to }) =>
+    isElsewhere(visit)
+      ? []
+      : asRecorded({ ...visit, arrivedAt: from, leftAt: to }, rules).map(({ placeId }) => ({ placeId, from, to })),
+  );
   return found
     .flatMap((visit) => (visit.origin === 'trial' || isElsewhere(visit) ? [] : asRecorded(visit, rules)))
     .filter((visit) => affectsRange(range, visit, rules))
-    .concat(deleted);
+    .concat(deleted, edited);
 }
 
 /** The fixes of one step, and the time at which the next step starts. */

@@ -143,15 +143,20 @@ export function planDeliveries(
   });
 }
 
-/** For a deleted visit: cancels what is unsent, forgets what was said, and with `undo` also takes posts down. */
+/**
+ * For a deleted visit: cancels what is unsent, forgets what was said, and with `undo` also takes posts down, from every
+ * destination or from those that follow corrections.
+ */
 export async function withdrawDeliveries(
   transaction: InTransaction<EnqueueContext>,
   userId: string,
   visitId: string,
-  { undo }: { undo: boolean },
+  { undo }: { undo: boolean | 'as-correction' },
 ): Promise<void> {
+  const isUndone = ({ destination }: Delivery): boolean =>
+    undo === 'as-correction' ? KINDS[destination.kind].carriesTime : undo;
   const withdraw = (delivery: Delivery): Delivery | null =>
-    (undo || delivery.state === 'undoing') && canBeTakenDown(delivery)
+    (isUndone(delivery) || delivery.state === 'undoing') && canBeTakenDown(delivery)
       ? { ...undoing(delivery, transaction.clock.now()), withdrawn: true }
       : null;
   const planned = await readVisitDeliveries(transaction.store, userId, visitId);

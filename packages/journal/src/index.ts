@@ -1,5 +1,6 @@
 export { SURE, type VenueGuess } from '@sojourn/core/ranking';
 export { deletedDuring, isKnownVisit } from './deleted-visits.ts';
+export { foundDuring, foundTimesOf, withFoundEnd } from './found-times.ts';
 export { chooseVenue, type VenueChoice } from './guesses/choose.ts';
 export { guessVenues } from './guesses/guess.ts';
 export { type Contents, type FileToImport, readContents } from './imports/contents.ts';
@@ -14,7 +15,7 @@ export { turnStayIntoVisit } from './stay-visits.ts';
 export { isCovered, isVisitOfStay, SAME_SPOT_METRES } from './stays/covered.ts';
 export { deleteStay } from './stays/delete.ts';
 export { momentOfStay, requireStay, unstoredStays, type VisibleStay, visibleStays } from './stays/read.ts';
-export { clearStays, isStayKept, recordStay, storedDuring } from './stays/record.ts';
+export { cedeStays, clearStays, isStayKept, recordStay, storedDuring } from './stays/record.ts';
 export {
   deletedVisits,
   VISIT_ORIGINS,
@@ -32,6 +33,7 @@ export {
   countVisitsSoFar,
   getVisit,
   isGuessed,
+  MOST_NOTE_CHARACTERS,
   newVisitRecord,
   placeSummary,
   QUESTION_OPEN_MS,

@@ -69,6 +69,8 @@ export interface VisitRecord {
   amendments?: { importId: string; note?: string; gaveTimes?: boolean }[];
   /** Fields that the user has set, which nothing else may change. */
   corrected?: ('place' | 'arrivedAt' | 'leftAt')[];
+  /** Once the user has changed its times: when it, and any merged into it, had been found to be. None is found again. */
+  foundTimes?: TimeRange[];
 }
 
 /**
@@ -94,7 +96,9 @@ type Derived =
   | 'tagKeys'
   | 'town'
   | 'country'
-  | 'category';
+  | 'category'
+  | 'foundFrom'
+  | 'foundTo';
 
 /** Its venue and slot, for a visit that guesses learn from. One that only a guess made must not make the next surer. */
 function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, leftAt }: VisitRecord): string | null {
@@ -136,6 +140,7 @@ export const visits: Table<VisitRecord, Derived> = {
     replaced: 'json',
     amendments: 'json',
     corrected: 'json',
+    foundTimes: 'json',
   },
   derived: {
     placeId: ({ place }) => place.id,
@@ -151,6 +156,8 @@ export const visits: Table<VisitRecord, Derived> = {
     dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),
     habit: habitOf,
     replacedUntil,
+    foundFrom: ({ foundTimes }) => foundTimes?.[0]?.from ?? null,
+    foundTo: ({ foundTimes }) => foundTimes?.at(-1)?.to ?? null,
   },
   indexes: [
     // The last columns let a filter or search run within the index.
@@ -159,6 +166,7 @@ export const visits: Table<VisitRecord, Derived> = {
     { on: ['owner', 'placeId', 'arrivedAt', 'id'] },
     { on: ['owner', 'placeId', 'habit', 'arrivedAt'], whereSet: 'habit' },
     { on: ['owner', 'tagKeys', 'id'], whereSet: 'tagKeys' },
+    { on: ['owner', 'foundTo', 'id', 'foundFrom'], whereSet: 'foundTo' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     { on: ['replacedUntil'], whereSet: 'replacedUntil' },
     DUE_INDEX,

@@ -11,6 +11,8 @@ import { type VisitRecord, visitIdOf, visits } from './tables.ts';
 /** Long enough to see a notice after a meal or a film, short enough that a stray tap days later does nothing. */
 export const QUESTION_OPEN_MS = 6 * HOUR;
 
+export const MOST_NOTE_CHARACTERS = 1000;
+
 /** With no departure, a detected visit is still going on, and a check-in by hand stands for the minutes after it. */
 export function timeOfVisit({ arrivedAt, leftAt, origin }: VisitRecord, now: number): TimeRange {
   const openUntil = origin === 'detected' ? Math.max(now, arrivedAt) : arrivedAt + REPORTED_WITHIN_MS;

@@ -45,6 +45,7 @@ import { sourceCrudRoutes } from './polling/sources.ts';
 import { reportRoutes } from './reports/reports.ts';
 import { ownVenueRoutes } from './venues/venues.ts';
 import { checkinRoutes } from './visits/checkins.ts';
+import { visitEditRoutes } from './visits/edits.ts';
 import { exportRoutes } from './visits/export.ts';
 import { listRoutes } from './visits/lists.ts';
 import { nowRoutes } from './visits/now.ts';
@@ -61,7 +62,7 @@ export const ROUTES: Record<string, Routes[]> = {
   devices: [deviceCrudRoutes, phoneAppRoutes],
   'polled sources': [sourceCrudRoutes, sourceProbeRoutes],
   venues: [ownVenueRoutes],
-  'check-ins': [listRoutes, exportRoutes, checkinRoutes, stayCheckinRoutes, trialRoutes],
+  'check-ins': [listRoutes, exportRoutes, checkinRoutes, visitEditRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
   timeline: [timelineRoutes, stayRoutes, tagRoutes],
   reports: [reportRoutes],

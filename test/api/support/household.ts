@@ -57,6 +57,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     destinations,
     checkins,
     questions: checkins,
+    visits: checkins,
     devices: await add('devices', { name }),
     sources: await add('sources', { name, connection, device: '1' }),
     tokens: await add('me/tokens', { name }),

@@ -2,7 +2,7 @@ import type { User } from '@sojourn/accounts';
 import { REPORTED_WITHIN_MS, type Stay } from '@sojourn/core/detection';
 import type { TimeRange } from '@sojourn/core/time';
 import { planDeliveries } from '@sojourn/delivery';
-import { isVisitOfStay, type VisitRecord, visits, withoutSpareSpot } from '@sojourn/journal';
+import { isVisitOfStay, type VisitRecord, visits, withFoundEnd, withoutSpareSpot } from '@sojourn/journal';
 import type { InTransaction } from '@sojourn/platform';
 import { visitsAround } from './same-stay.ts';
 
@@ -17,7 +17,7 @@ export async function endVisit(
   const visit = await transaction.store.update(visits, user.id, id, (found) =>
     found && !found.corrected?.includes('leftAt')
       ? withoutSpareSpot({ ...found, leftAt: Math.max(leftAt, found.arrivedAt), leftUncertain })
-      : undefined,
+      : found && withFoundEnd(found, leftAt),
   );
   if (visit) await planDeliveries(transaction, user, visit, 'departure');
 }

@@ -18,7 +18,7 @@ import {
   type Shape,
 } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
-import { placeSummary, timeOfVisit, turnStayIntoVisit, type VisitRecord, visits } from '@sojourn/journal';
+import { foundDuring, placeSummary, timeOfVisit, turnStayIntoVisit, type VisitRecord, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -109,15 +109,15 @@ async function takeOverBatch(
     origin: { ne: 'trial' },
   };
   const known = await store.values(visits, userId, { where, orderBy: 'arrivedAt' });
+  const edited = await foundDuring(store, userId, { from: batch[0]?.from ?? now, to: where.arrivedAt.lte });
+  const times = [...known.map((visit) => ({ ...timeOfVisit(visit, now), visit })), ...edited];
   await allFinished<unknown>(
     taken.map(async ({ stay, place }) => {
       if (!place) return;
       const next = known.find((visit) => visit.place.id === place.id && carriesOn(visit, stay));
       if (next && (await joinVisit(store, userId, stay.id, next.id))) return;
       // As after a check-in by hand, or an import that was repeated once the place was there.
-      const isDouble = known.some(
-        (visit) => visit.place.id === place.id && isVisitAtTime(stay, timeOfVisit(visit, now)),
-      );
+      const isDouble = times.some((time) => time.visit.place.id === place.id && isVisitAtTime(stay, time));
       if (isDouble) await store.remove(stays, userId, stay.id);
       else await turnStayIntoVisit(store, userId, stay.id, placeSummary(place), now);
     }),

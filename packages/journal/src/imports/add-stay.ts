@@ -13,11 +13,13 @@ function importedStay({ user, now, importId }: Merge, { from, to, lat, lon }: En
 
 /** The times of the visits that leave no room for the stay. */
 function visitedTimes(merge: Merge, entry: Entry): TimeRange[] {
-  return merge.journal
+  const trimmed = merge.journal.foundDuring(entry).filter(({ visit }) => isNear(visit.place, entry));
+  const standing = merge.journal
     .visitsDuring(entry)
     .filter((visit) => visit.status === 'checked-in' && !lacksTimes(visit))
     .map((visit) => ({ ...visit.place, ...timeOfVisit(visit, merge.now), importId: visit.importId }))
     .filter((visit) => competes(merge, entry, visit));
+  return [...standing, ...trimmed];
 }
 
 /** False where the stay is there already. */

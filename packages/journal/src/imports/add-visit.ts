@@ -77,12 +77,20 @@ async function located({ transaction, user }: Merge, visit: VisitRecord, entry: 
   return { ...visit, place: { ...visit.place, ...position } };
 }
 
+/** The visit that had the entry's time until the user changed it. */
+function editedVisit(merge: Merge, entry: Entry, site: Site): VisitRecord | undefined {
+  return merge.journal
+    .foundDuring(entry)
+    .find(({ visit, from, to }) => isAtSite(merge, entry, site, { ...visit, arrivedAt: from, leftAt: to }))?.visit;
+}
+
 async function complete(merge: Merge, entry: Entry, visit: VisitRecord): Promise<void> {
   if (entry.source !== 'check-in' && lacksTimes(visit)) {
     return amend(merge, withTimes(await located(merge, visit, entry), entry), { gaveTimes: true });
   }
   const { note } = entry;
-  if (note && !visit.note?.includes(note)) {
+  // One that an import gave before, and that is gone, was removed by the user.
+  if (note && !visit.note?.includes(note) && !visit.amendments?.some((given) => given.note === note)) {
     return amend(merge, { ...visit, note: visit.note ? `${visit.note}\n${note}` : note }, { note });
   }
   // The decision has just found it from these very ends.
@@ -131,7 +139,7 @@ export async function addVisit(merge: Merge, entry: Entry, site: Site): Promise<
   const id = idOf(merge, entry, site);
   if (isOffRecord(merge, rules, from, to)) return skip('visits', OFF_RECORD);
   if (await transaction.get(visits, user.id, id)) return skip('visits', ALREADY_THERE);
-  const same = sameVisit(merge, entry, site);
+  const same = sameVisit(merge, entry, site) ?? editedVisit(merge, entry, site);
   if (same) return complete(merge, entry, same);
   const wasDeleted =
     (await transaction.get(deletedVisits, user.id, id)) ||

@@ -2,6 +2,7 @@ import { isVisitAtTime, placeTimeId } from '@sojourn/core/detection';
 import { DAY, SECOND, type TimeRange } from '@sojourn/core/time';
 import { type Row, sortableTime } from '@sojourn/store';
 import { type StoredStay, stays } from '@sojourn/tracking';
+import { editedAround, type FoundTime, foundWithin } from '../found-times.ts';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { timeOfVisit } from '../visits.ts';
 import { ARRIVALS_DIFFER_MS, overlaps } from './entries.ts';
@@ -31,6 +32,9 @@ export class JournalWindow {
     for await (const rows of transaction.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
       for (const row of rows) window.#visitRows.set(row.id, row);
     }
+    for await (const rows of transaction.pages(visits, user.id, editedAround({ from, to }))) {
+      for (const row of rows) window.#visitRows.set(row.id, row);
+    }
     const during = { from: { lte: to }, to: { gte: from } };
     for await (const rows of transaction.pages(stays, user.id, { where: during, orderBy: 'to' })) {
       for (const row of rows) window.#stayRows.set(row.id, row);
@@ -54,6 +58,10 @@ export class JournalWindow {
     return [...this.#visits.values()]
       .filter((visit) => overlaps(timeOfVisit(visit, this.#write.now), range))
       .sort((a, b) => a.arrivedAt - b.arrivedAt);
+  }
+
+  foundDuring(range: TimeRange): FoundTime[] {
+    return foundWithin([...this.#visits.values()], range).filter((time) => overlaps(time, range));
   }
 
   staysDuring(range: TimeRange): StoredStay[] {

@@ -3,6 +3,7 @@ import { distanceMetres } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
 import type { Transaction } from '@sojourn/store';
 import { deletedDuring } from '../deleted-visits.ts';
+import { foundDuring } from '../found-times.ts';
 import { type VisitRecord, visits } from '../tables.ts';
 
 /** A file's check-in from further off than this was made elsewhere, whatever its time. */
@@ -35,12 +36,16 @@ function covers(visit: VisitRecord, stay: Stay): boolean {
   return 2 * (Math.min(stay.to, time.to) - Math.max(stay.from, time.from)) >= stay.to - stay.from;
 }
 
-/** Whether the stay's time is that of a standing visit, or of a visit or stay that the user deleted. */
+/** Whether the stay's time is that of a standing visit, or of a visit or stay that the user deleted or trimmed. */
 export async function isCovered(transaction: Transaction, userId: string, stay: Stay): Promise<boolean> {
   const where = { arrivedAt: { lt: stay.to }, endsAt: { gte: stay.from - REPORTED_WITHIN_MS } };
-  const [standing, deleted] = await Promise.all([
+  const [standing, deleted, found] = await Promise.all([
     transaction.valuesWithUnsaved(visits, userId, { where, orderBy: 'arrivedAt' }),
     deletedDuring(transaction, userId, stay),
+    foundDuring(transaction, userId, stay),
   ]);
-  return standing.some((visit) => covers(visit, stay)) || deleted.some((time) => isVisitAtTime(stay, time));
+  const trimmed = found.filter(({ visit: { place, spot = place } }) => distanceMetres(spot, stay) <= SAME_VENUE_METRES);
+  return (
+    standing.some((visit) => covers(visit, stay)) || [...deleted, ...trimmed].some((time) => isVisitAtTime(stay, time))
+  );
 }

@@ -1,9 +1,11 @@
 import type { User } from '@sojourn/accounts';
 import { mergeStay, type Stay, staysWithout } from '@sojourn/core/detection';
+import { distanceMetres } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
 import { sortableTime, type Transaction } from '@sojourn/store';
 import { keepsStays, type StoredStay, stayRetention, stays, type Track } from '@sojourn/tracking';
-import { isCovered } from './covered.ts';
+import type { VisitRecord } from '../tables.ts';
+import { isCovered, SAME_SPOT_METRES } from './covered.ts';
 
 /** The stored stays that share a moment with the range. */
 export async function storedDuring(
@@ -38,4 +40,15 @@ export async function recordStay(transaction: Transaction, user: User, found: St
 export async function clearStays(transaction: Transaction, userId: string, range: TimeRange): Promise<void> {
   const known = (await storedDuring(transaction, userId, range)).filter(({ importId }) => importId === undefined);
   await replace(transaction, userId, known, staysWithout(known, range));
+}
+
+/** Takes an edited visit's time out of the stays at its spot. One elsewhere is left, as the user may have mistyped. */
+export async function cedeStays(transaction: Transaction, userId: string, visit: VisitRecord): Promise<void> {
+  const { arrivedAt: from, leftAt: to, place, spot = place } = visit;
+  if (to === null) return;
+  const during = await storedDuring(transaction, userId, { from, to });
+  const near = during.filter(
+    (stay) => stay.from < to && stay.to > from && distanceMetres(stay, spot) <= SAME_SPOT_METRES,
+  );
+  await replace(transaction, userId, near, staysWithout(near, { from, to }));
 }

@@ -15,7 +15,7 @@ import { nearMisses, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
-import { id, idParams, noContent, timeOut } from '../http/schemas.ts';
+import { id, idParams, noContent, timeIn, timeOut } from '../http/schemas.ts';
 import { placeSchema } from '../places/schemas.ts';
 import { readEvidence } from './evidence.ts';
 
@@ -90,16 +90,26 @@ export const nearMissRoutes: Routes = (api, platform) => {
     config: { costly: true },
     schema: {
       summary: 'List the stays that almost became check-ins, latest first',
-      querystring: z.strictObject({ ...pageQuery.shape, placeId: id.optional() }),
+      querystring: z.strictObject({
+        ...pageQuery.shape,
+        placeId: id.optional(),
+        from: timeIn.optional().describe('Only those that last to this time or later.'),
+        to: timeIn.optional().describe('Only those that began before this time.'),
+      }),
       response: { 200: pageOf(nearMissSchema) },
     },
-    async handler({ user, query: { placeId, ...page } }) {
+    async handler({ user, query: { placeId, from, to, ...page } }) {
       const [rules, mask] = await Promise.all([loadRules(store, user), PrivacyMask.load(store, user)]);
       const listed = rules.places.filter((place) => place.mode !== 'private' && place.id === (placeId ?? place.id));
       const query = {
         ...page,
         limit: Math.min(page.limit, mostNearMisses(rules.places)),
-        where: { placeId: { in: listed.map((place) => place.id) }, expiresAt: { gt: platform.clock.now() } },
+        where: {
+          placeId: { in: listed.map((place) => place.id) },
+          from: { lt: to },
+          to: { gte: from },
+          expiresAt: { gt: platform.clock.now() },
+        },
         orderBy: 'from' as const,
         descending: true,
       };

@@ -1,12 +1,11 @@
 import { checkInByHand, checkInHere, correctVisit, deleteVisit } from '@sojourn/checkins';
-import { MINUTE } from '@sojourn/core/time';
 import { requireVisibleVisit } from '@sojourn/journal';
 import { latitude, longitude, requirePlace, tagList } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { id, idParams, noContent, timeIn } from '../http/schemas.ts';
-import { note, noteText, venueChoice } from './schemas.ts';
+import { id, idParams, noContent } from '../http/schemas.ts';
+import { note, noteText, pastTimeBy, venueChoice } from './schemas.ts';
 import { oneWithDeliveries, visitSchema } from './views.ts';
 
 function fault(field: string, words: string): InputError {
@@ -20,8 +19,7 @@ function refuseAny(fields: Record<string, unknown>, words: string): void {
 
 export const checkinRoutes: Routes = (api, platform) => {
   const { store, clock } = platform;
-  // Allows for a browser whose clock is a little ahead.
-  const pastTime = timeIn.refine((time) => time > 0 && time <= clock.now() + 5 * MINUTE, 'must be in the past');
+  const pastTime = pastTimeBy(clock);
   const times = { arrivedAt: pastTime.optional(), leftAt: pastTime.optional() };
 
   api.post('/checkins', {

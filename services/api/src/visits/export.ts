@@ -1,46 +1,71 @@
 import { isUsablePosition } from '@sojourn/core/geo';
+import { distinctTags } from '@sojourn/core/text';
 import { buildCalendar } from '@sojourn/destinations/calendar';
-import { type VisitRecord, visits } from '@sojourn/journal';
+import { tagsByPlace, type VisitRecord, visits } from '@sojourn/journal';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
+import { localityOf } from '@sojourn/venues/towns';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { visitFilter, visitSelection } from './filter.ts';
-import { timesJson } from './views.ts';
+import { spentJson, timesJson } from './views.ts';
 
-const CSV_HEADER = 'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,timeZone,origin,id';
+/** Programs read these by position, so a new one goes last. */
+const CSV_COLUMNS = [
+  ...'number,name,lat,lon,arrivedAt,leftAt,duration,leftUncertain,timeZone,origin,id'.split(','),
+  ...'localArrival,localDeparture,spent,estimated,unannounced,town,country,category,tags,note'.split(','),
+];
 
-function flatten(visit: VisitRecord): Record<string, string | number | boolean | null> {
-  const { number, leftUncertain, origin, id } = visit;
-  const { name, timeZone } = visit.place;
-  // An imported check-in may have no position.
-  const { lat, lon } = isUsablePosition(visit.place) ? visit.place : { lat: null, lon: null };
-  return { number, name, lat, lon, ...timesJson(visit), leftUncertain, timeZone, origin, id };
+type Row = Record<string, string | number | boolean | null>;
+
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
+/** As 2026-03-04 09:00:00, which spreadsheets of any language read as a time. The Swedish locale writes it so. */
+function localTime(time: number, timeZone: string): string {
+  const clock =
+    clocks.get(timeZone) ?? new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'medium', timeZone });
+  clocks.set(timeZone, clock);
+  return clock.format(time);
 }
 
-async function toCsv(records: VisitRecord[]): Promise<string> {
+function rowOf(visit: VisitRecord, placeTags: Map<string, string[]>, now: number): Row {
+  const { number, arrivedAt, leftAt, leftUncertain, origin, id, place, unannounced = null, note = null } = visit;
+  const { name, timeZone, category = null } = place;
+  // An imported check-in may have no position.
+  const { lat, lon } = isUsablePosition(place) ? place : { lat: null, lon: null };
+  const { spent, estimated } = spentJson(visit, now);
+  const tags = distinctTags([...(placeTags.get(place.id) ?? []), ...(visit.tags ?? [])]).join(', ');
+  return {
+    ...{ number, name, lat, lon, ...timesJson(visit), leftUncertain, timeZone, origin, id },
+    localArrival: localTime(arrivedAt, timeZone),
+    localDeparture: leftAt === null ? null : localTime(leftAt, timeZone),
+    ...{ spent, estimated, unannounced, ...localityOf(place), category, tags, note },
+  };
+}
+
+async function toCsv(data: Row[]): Promise<string> {
   const { default: papa } = await import('papaparse');
-  const fields = CSV_HEADER.split(',');
   // The library's own pattern misses a formula with a line break. The byte order mark tells Excel that the text is
   // UTF-8.
-  return `\uFEFF${papa.unparse({ fields, data: records.map(flatten) }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
+  return `\uFEFF${papa.unparse({ fields: CSV_COLUMNS, data }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
 }
 
-function toGeoJson(records: VisitRecord[]): string {
-  const features = records.map(flatten).map(({ lat, lon, ...properties }) => {
+function toGeoJson(rows: Row[]): string {
+  const features = rows.map(({ lat, lon, ...properties }) => {
     return { type: 'Feature', geometry: lat === null ? null : { type: 'Point', coordinates: [lon, lat] }, properties };
   });
   return JSON.stringify({ type: 'FeatureCollection', features });
 }
 
-const FORMATS = {
-  csv: { type: 'text/csv; charset=utf-8', write: toCsv },
-  geojson: { type: 'application/geo+json', write: toGeoJson },
-  ics: { type: 'text/calendar; charset=utf-8', write: (records: VisitRecord[]) => buildCalendar('Sojourn', records) },
+const TYPES = {
+  csv: 'text/csv; charset=utf-8',
+  geojson: 'application/geo+json',
+  ics: 'text/calendar; charset=utf-8',
 };
 
 export const exportRoutes: Routes = (api, platform) => {
   api.get('/visits/export', {
     schema: {
-      summary: 'Download check-ins and imported visits, oldest first, as CSV, GeoJSON or iCalendar',
+      summary: 'Download the visits that stand, oldest first, as CSV, GeoJSON or iCalendar',
       querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
     },
     async handler({ user, query }, reply) {
@@ -50,9 +75,17 @@ export const exportRoutes: Routes = (api, platform) => {
       for await (const rows of platform.store.pages(visits, user.id, { where, orderBy: 'arrivedAt' })) {
         records.push(...rows.map(({ value }) => value).filter(selection.isShown));
       }
-      const { type, write } = FORMATS[query.format];
-      reply.type(type).header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);
-      return reply.send(Buffer.from(await write(records)));
+      async function write(): Promise<string> {
+        if (query.format === 'ics') return buildCalendar('Sojourn', records);
+        const placeTags = await tagsByPlace(platform.store, user.id);
+        const rows = await mapInSlices(user.id, records, (visit) => rowOf(visit, placeTags, platform.clock.now()));
+        return query.format === 'csv' ? toCsv(rows) : toGeoJson(rows);
+      }
+      const file = Buffer.from(await write());
+      reply
+        .type(TYPES[query.format])
+        .header('content-disposition', `attachment; filename="sojourn-visits.${query.format}"`);
+      return reply.send(file);
     },
   });
 };

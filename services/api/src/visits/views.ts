@@ -71,7 +71,7 @@ function secondsIn(ranges: TimeRange[]): number {
   return Math.round(ranges.reduce((sum, { from, to }) => sum + to - from, 0) / 1000);
 }
 
-function spentJson(visit: VisitRecord, now: number): Pick<VisitJson, 'spent' | 'estimated' | 'gaps'> {
+export function spentJson(visit: VisitRecord, now: number): Pick<VisitJson, 'spent' | 'estimated' | 'gaps'> {
   const parts = timeSpent(visit, now);
   return {
     spent: secondsIn(parts),

@@ -140,8 +140,8 @@ function Actions({ id, name, status, canUndo, to }: Job): ReactNode {
         run={() => body(api.POST('/api/v1/imports/{id}/undo', request))}
         refreshes={[IMPORTS_KEY, ...IMPORTED_KEYS]}
       >
-        This removes the visits, stays, positions and venues that it added, with any changes that you made to them. What
-        you had before stays, and you can import the file again.
+        This removes the visits, stays, positions and venues that it added. Visits that you have edited stay, as does
+        what you had before, and you can import the file again.
       </ConfirmButton>
       {!isRunning && (
         <ConfirmButton

@@ -49,7 +49,7 @@ export function offersNewGround({ change, applied }: NearMiss): boolean {
   return !applied && Boolean(change?.radius ?? change?.polygon);
 }
 
-function Actions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
+export function NearMissActions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
   const { id, place, change, applied } = nearMiss;
   const params = { path: { id } };
   return (
@@ -112,7 +112,7 @@ export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode 
       </button>
       <Text size="sm">{sentence}</Text>
       {offersNewGround(nearMiss) && <TakeoverNote />}
-      <Actions nearMiss={nearMiss} />
+      <NearMissActions nearMiss={nearMiss} />
     </li>
   );
 }

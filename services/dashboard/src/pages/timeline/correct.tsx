@@ -1,6 +1,5 @@
 import { NativeSelect, Text, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { changedFields } from '../../api/changes.ts';
 import { api, body } from '../../api/client.ts';
@@ -10,17 +9,15 @@ import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { placesQuery } from '../places/queries.ts';
 import type { Visit } from './queries.ts';
+import { meantTime, shownTime } from './typed-time.ts';
 
 export function Correct({ visit, close }: { visit: Visit; close: () => void }): ReactNode {
   // The visit is refetched while the form is open, and the form must not take that for the user's doing.
   const [{ id, place, arrivedAt, leftAt }] = useState(visit);
   const zone = place.timeZone;
   const others = useQuery(placesQuery).data?.filter((each) => each.mode !== 'private' && each.id !== place.id);
-  const shown = (time: string | null): string =>
-    time ? DateTime.fromISO(time, { zone }).toFormat("yyyy-MM-dd'T'HH:mm") : '';
-  const meant = (typed?: string): string | undefined =>
-    typed ? (DateTime.fromISO(typed, { zone }).toISO() ?? typed) : undefined;
-  const opened = { placeId: place.id, arrivedAt: shown(arrivedAt), leftAt: shown(leftAt) };
+  const meant = (typed?: string): string | undefined => (typed ? meantTime(typed, zone) : undefined);
+  const opened = { placeId: place.id, arrivedAt: shownTime(arrivedAt, zone), leftAt: shownTime(leftAt, zone) };
   const action = useAction(
     async ({ text }: Fields) => {
       const changed = changedFields(opened, {
@@ -57,7 +54,9 @@ export function Correct({ visit, close }: { visit: Visit; close: () => void }): 
         {...action.field('leftAt')}
       />
       <Text size="sm" c="dimmed">
-        Calendars and webhooks get the correction. Other posts stay as they are.
+        {visit.logOnly
+          ? 'Nothing is sent.'
+          : 'Calendars and webhooks get the correction. Other posts stay as they are.'}
       </Text>
     </DialogForm>
   );

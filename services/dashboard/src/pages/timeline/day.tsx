@@ -90,12 +90,15 @@ export function TrackSummary({ day, track }: Pick<DayProps, 'day'> & { track: Us
         The track did not load. {track.error.message}
       </Text>
     );
-  if (!track.data?.total) return null;
   return (
     <Text size="xs" c="dimmed">
-      {formatCount(track.data.total, 'fix', 'fixes')} ·{' '}
+      {track.data?.total ? `${formatCount(track.data.total, 'fix', 'fixes')} · ` : ''}
       <Anchor component={Link} href={`/near-misses/why-not?day=${day.toISODate()}`} inherit>
-        Missed a check-in?
+        Why was I not checked in?
+      </Anchor>
+      {' · '}
+      <Anchor component={Link} href="/near-misses" inherit>
+        All near misses
       </Anchor>
     </Text>
   );

@@ -3,10 +3,13 @@ import { IconAntennaBarsOff, IconArrowNarrowDown } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { formatDistance, formatStay } from '../../format/amounts.ts';
 import { formatClock, formatTime } from '../../format/time.ts';
+import type { NearMiss } from '../near-misses/card.tsx';
 import type { Confirmed } from '../venues/confirm-stay.tsx';
 import { OtherStays } from '../venues/other-stays.tsx';
 import type { Listing } from './entry.tsx';
-import type { Day, Item, Visit } from './queries.ts';
+import { NearMissEntry } from './near-miss-entry.tsx';
+import type { Day, Item } from './queries.ts';
+import type { Found } from './search.ts';
 import { StayEntry } from './stay-entry.tsx';
 import { type Stop, zoneOf } from './stops.ts';
 import classes from './timeline.module.css';
@@ -58,12 +61,13 @@ function Leg(props: LegProps): ReactNode {
 interface DiaryProps extends Selection {
   diary: Day;
   stops: Stop[];
+  nearMisses: NearMiss[];
   /** As `formatDate` gives it. */
   day: string;
 }
 
-/** A day in order of time: its visits and stays, and the trips and gaps between them. */
-export function Diary({ diary, stops, day, ...selection }: DiaryProps): ReactNode {
+/** A day in order of time: its visits and stays, the trips and gaps between them, and its near misses. */
+export function Diary({ diary, stops, nearMisses, day, ...selection }: DiaryProps): ReactNode {
   const [confirmed, setConfirmed] = useState<Confirmed>();
   const timeZone = zoneOf(stops);
   const listing = (id: string): Listing => ({
@@ -84,19 +88,36 @@ export function Diary({ diary, stops, day, ...selection }: DiaryProps): ReactNod
       </VisitEntry>
     );
   }
+  const rows = [
+    ...diary.items.map((item) => ({ at: Date.parse(item.from), row: entryOf(item) })),
+    // By its middle, so that it follows the stay, visit or trip during which it happened.
+    ...nearMisses.map((miss) => ({
+      at: (Date.parse(miss.from) + Date.parse(miss.to)) / 2,
+      row: <NearMissEntry key={`miss ${miss.id}`} nearMiss={miss} timeZone={timeZone} />,
+    })),
+  ];
   return (
     <ol className={classes.rail} data-joined aria-label="The day">
-      {diary.items.map(entryOf)}
+      {rows.sort((a, b) => a.at - b.at).map(({ row }) => row)}
     </ol>
   );
 }
 
-export function SearchResults({ visits, ...selection }: Selection & { visits: Visit[] }): ReactNode {
+export function SearchResults({ found, ...selection }: Selection & { found: Found[] }): ReactNode {
   return (
     <ol className={classes.rail} aria-label="Visits">
-      {visits.map((visit) => (
-        <VisitEntry key={visit.id} visit={visit} {...opening(visit.id, selection)} />
-      ))}
+      {found.map((one) =>
+        one.kind === 'visit' ? (
+          <VisitEntry key={one.visit.id} visit={one.visit} {...opening(one.visit.id, selection)} />
+        ) : (
+          <StayEntry
+            key={one.stay.id}
+            stay={one.stay}
+            onConfirmed={({ id }) => selection.select(id)}
+            {...opening(one.stay.id, selection)}
+          />
+        ),
+      )}
     </ol>
   );
 }

@@ -3,7 +3,7 @@ import { IconDownload } from '@tabler/icons-react';
 import { Fragment, type ReactNode } from 'react';
 import { api } from '../../api/client.ts';
 import { useDownload } from '../../ui/download.tsx';
-import type { VisitFilter } from './queries.ts';
+import type { Filter } from './search.ts';
 
 const FORMATS = [
   ['csv', 'CSV'],
@@ -11,10 +11,16 @@ const FORMATS = [
   ['ics', 'iCalendar'],
 ] as const;
 
-export function ExportMenu({ filter }: { filter: VisitFilter }): ReactNode {
+interface ExportMenuProps {
+  filter: Filter | { day: string };
+  /** Shows the visits of a range, to be exported as results. */
+  chooseDates: () => void;
+}
+
+export function ExportMenu({ filter, chooseDates }: ExportMenuProps): ReactNode {
   const { start, isPending } = useDownload();
   const scopes = [
-    { label: 'search' in filter ? 'These results' : 'This day', query: filter },
+    { label: 'day' in filter ? 'This day' : 'These results', query: filter },
     { label: 'Everything', query: {} },
   ];
   return (
@@ -43,6 +49,12 @@ export function ExportMenu({ filter }: { filter: VisitFilter }): ReactNode {
             ))}
           </Fragment>
         ))}
+        {'day' in filter && (
+          <>
+            <Menu.Divider />
+            <Menu.Item onClick={chooseDates}>Choose dates…</Menu.Item>
+          </>
+        )}
       </Menu.Dropdown>
     </Menu>
   );

@@ -1,7 +1,7 @@
 import { localDate } from '@sojourn/core/time';
 import type { Visit } from './queries.ts';
 
-type Arrival = Pick<Visit, 'id' | 'place' | 'arrivedAt'>;
+type Arrival = Pick<Visit, 'id' | 'arrivedAt'> & { place: { timeZone: string } };
 
 /** The date at the place, on arrival. */
 function dayOf({ arrivedAt, place }: Arrival): string {

@@ -1,40 +1,19 @@
-import {
-  skipToken,
-  type UseInfiniteQueryResult,
-  type UseQueryResult,
-  useInfiniteQuery,
-  useQuery,
-} from '@tanstack/react-query';
+import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import type { DateTime } from 'luxon';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { HISTORY_KEY, VISITS_KEY } from '../../api/keys.ts';
-import { itemsOf, pagedOptions } from '../../api/paged.ts';
+import { HISTORY_KEY, PLACES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { deliveryPollMs } from '../destinations/delivery-words.ts';
 
 export type Visit = Schemas['Visit'];
-export type VisitFilter = { day: string } | { search: string };
 export type Day = Schemas['Timeline'];
 export type Item = Day['items'][number];
 
-const PAGE_LENGTH = 50;
-
-function pollMs(visits: Visit[]): number {
+export function pollMs(visits: Visit[]): number {
   return deliveryPollMs(visits.flatMap(({ deliveries }) => deliveries));
 }
 
 function isOngoing(day: Day | undefined): boolean {
   return day !== undefined && Date.parse(day.to) > Date.now();
-}
-
-/** The latest first. */
-export function useSearch(search: string, enabled: boolean): UseInfiniteQueryResult<Visit[]> {
-  return useInfiniteQuery({
-    ...pagedOptions([...VISITS_KEY, 'search', search], (cursor, signal) =>
-      body(api.GET('/api/v1/visits', { params: { query: { search, cursor, limit: PAGE_LENGTH } }, signal })),
-    ),
-    refetchInterval: ({ state }) => pollMs(itemsOf(state.data)),
-    enabled,
-  });
 }
 
 export function useDay(day: DateTime<true>, enabled: boolean): UseQueryResult<Day> {
@@ -61,5 +40,18 @@ export function useTrack(day: Day | undefined): UseQueryResult<Track> {
     queryKey: [...HISTORY_KEY, 'day', query],
     queryFn: query ? ({ signal }) => body(api.GET('/api/v1/history/fixes', { params: { query }, signal })) : skipToken,
     refetchInterval: isOngoing(day) && 30_000,
+  });
+}
+
+/** Apart from the day, which need not wait while their remedies are worked out. */
+export function useNearMisses(day: Day | undefined): UseQueryResult<Schemas['NearMiss'][]> {
+  const query = day && { from: day.from, to: day.to };
+  return useQuery({
+    queryKey: [...PLACES_KEY, 'near-misses', 'day', query],
+    queryFn: query
+      ? async ({ signal }) => (await body(api.GET('/api/v1/near-misses', { params: { query }, signal }))).items
+      : skipToken,
+    refetchInterval: isOngoing(day) && 60_000,
+    gcTime: 0,
   });
 }

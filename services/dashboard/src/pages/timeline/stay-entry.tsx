@@ -1,5 +1,6 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { api, body } from '../../api/client.ts';
 import { focusPage } from '../../frame/page.tsx';
@@ -11,6 +12,7 @@ import { type Confirmed, ConfirmStay, GuessButton } from '../venues/confirm-stay
 import { JOURNAL_KEYS } from '../venues/queries.ts';
 import { categoryOf, likelihoodOf, type Stay, titleOf } from '../venues/words.ts';
 import { Entry, Line, type Listing } from './entry.tsx';
+import { timelineLink } from './link.ts';
 import { spanOf } from './visit-words.ts';
 
 interface StayProps {
@@ -33,7 +35,7 @@ function DeleteStay({ stay: { id }, close }: { stay: Stay; close: () => void }):
   );
 }
 
-function StayDetails(props: StayProps): ReactNode {
+function StayDetails({ linksToDay, ...props }: StayProps & { linksToDay: boolean }): ReactNode {
   const { stay } = props;
   const [guess] = stay.venues;
   const seed = { lat: stay.lat, lon: stay.lon, name: guess?.name };
@@ -47,6 +49,11 @@ function StayDetails(props: StayProps): ReactNode {
         <DialogButton size="xs" label="Delete" title="Delete this stay?">
           {(close) => <DeleteStay stay={stay} close={close} />}
         </DialogButton>
+        {linksToDay && (
+          <Button component={Link} href={timelineLink({ ...stay, place: stay })} variant="default" size="xs">
+            Show that day
+          </Button>
+        )}
       </Group>
     </Stack>
   );
@@ -88,6 +95,6 @@ export function StayEntry({ stay, onConfirmed, ...listing }: StayProps & Listing
       Name it
     </Button>
   );
-  const details = <StayDetails {...{ stay, onConfirmed }} />;
+  const details = <StayDetails {...{ stay, onConfirmed }} linksToDay={!listing.day} />;
   return <Entry {...listing} {...{ title, lines, action, details }} tone="grey" isGuess />;
 }

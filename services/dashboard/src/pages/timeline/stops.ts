@@ -2,6 +2,7 @@ import type { Position } from '@sojourn/core/geo';
 import type { Tone } from '../../map/types.ts';
 import { titleOf } from '../venues/words.ts';
 import type { Item, Visit } from './queries.ts';
+import type { Found } from './search.ts';
 import { toneOf } from './visit-words.ts';
 
 /** What the map and the summary need of a visit or a stay. */
@@ -17,11 +18,11 @@ export interface Stop extends Position {
   credit?: string | null;
 }
 
-export function stopOfVisit(visit: Visit): Stop {
+function stopOfVisit(visit: Visit): Stop {
   return { ...visit.place, id: visit.id, spotId: visit.place.id, tone: toneOf(visit) };
 }
 
-export function stopsOf(items: Item[]): Stop[] {
+export function stopsOf(items: (Item | Found)[]): Stop[] {
   return items.flatMap((item): Stop | [] => {
     if (item.kind === 'visit') return stopOfVisit(item.visit);
     if (item.kind !== 'stay') return [];

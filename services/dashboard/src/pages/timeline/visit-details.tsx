@@ -1,6 +1,6 @@
 import { Button, Checkbox, Group, Stack, Text } from '@mantine/core';
 import { isUsablePosition } from '@sojourn/core/geo';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
 import { DELIVERIES_KEY, VISITS_KEY } from '../../api/keys.ts';
@@ -11,12 +11,15 @@ import type { Fields } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { VisitDeliveries } from '../destinations/delivery.tsx';
 import { placeLink } from '../places/link.ts';
+import { TagsField } from '../tags/tags-field.tsx';
 import { Answers } from '../venues/answers.tsx';
 import { NoteField } from '../venues/note-field.tsx';
 import { ChangeVenue, MakePlace } from './change-venue.tsx';
 import { Correct } from './correct.tsx';
 import { timelineLink } from './link.ts';
+import { isUnderWay, Merge } from './merge.tsx';
 import type { Visit } from './queries.ts';
+import { Split } from './split.tsx';
 import { remarksOn } from './visit-words.ts';
 
 function Undo({ visit: { id, number, deliveries }, close }: { visit: Visit; close: () => void }): ReactNode {
@@ -69,12 +72,27 @@ function EditNote({ visit, close }: { visit: Visit; close: () => void }): ReactN
   );
 }
 
+function EditTags({ visit: { id, place, tags }, close }: { visit: Visit; close: () => void }): ReactNode {
+  const [edited, setEdited] = useState(tags);
+  const action = useAction<Fields>(
+    () => body(api.PATCH('/api/v1/checkins/{id}', { params: { path: { id } }, body: { tags: edited } })),
+    { refreshes: [VISITS_KEY], onDone: close },
+  );
+  const description = `For this visit alone. Any tags of ${place.name} apply too. Tags are sent nowhere.`;
+  return (
+    <DialogForm action={action} submit="Save" close={close}>
+      <TagsField value={edited} onChange={setEdited} description={description} />
+    </DialogForm>
+  );
+}
+
 export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: boolean }): ReactNode {
   const { number, status, place, note, automatic, deliveries } = visit;
   const [stands, isVenue] = [status === 'checked-in', place.kind === 'venue'];
   // An imported check-in may have no position, around which to find venues or draw a place.
   const isOnMap = stands && isVenue && isUsablePosition(place);
   const remarks = remarksOn(visit) || (deliveries.length === 0 && stands && 'It was sent nowhere.');
+  const isFinished = stands && visit.origin !== 'trial' && !isUnderWay(visit);
   const verb = number === null ? 'Delete' : 'Undo';
   const dialog = (label: string, title: string, Content: typeof Undo): ReactNode => (
     <DialogButton size="xs" label={label} title={title}>
@@ -87,9 +105,12 @@ export function VisitDetails({ visit, linksToDay }: { visit: Visit; linksToDay: 
       {status === 'asking' && <Answers visit={visit} />}
       <Group gap="xs">
         {stands && dialog(note ? 'Edit the note' : 'Add a note', `Your note on ${place.name}`, EditNote)}
+        {stands && dialog('Tags', 'Tag this visit', EditTags)}
         {isOnMap &&
           dialog(automatic ? 'Confirm or change the venue' : 'Change the venue', 'Where was this?', ChangeVenue)}
         {(stands || !isVenue) && dialog('Correct', 'Correct this visit', Correct)}
+        {isFinished && dialog('Merge', `Merge two visits to ${place.name}`, Merge)}
+        {isFinished && Boolean(visit.duration) && dialog('Split', 'Split this visit', Split)}
         {isOnMap && dialog('Make it a place', `Make ${place.name} a place?`, MakePlace)}
         {dialog(verb, `${verb} ${place.name}?`, Undo)}
         {stands && (

@@ -67,6 +67,11 @@ export function VisitEntry({ visit, ...listing }: VisitEntryProps): ReactNode {
       <NewName {...visit} />
       {texts.map((parts) => parts.length > 0 && <Line key={parts[0]}>{parts.join(' · ')}</Line>)}
       {note && <q className={classes.note}>{note}</q>}
+      {visit.tags.map((tag) => (
+        <Badge component="span" key={tag} color="gray" tt="none" maw="100%" mr={4}>
+          {tag}
+        </Badge>
+      ))}
       {!listing.isOpen && <Outcomes {...visit} />}
     </>
   );

@@ -52,10 +52,10 @@ export function spanOfVisit(visit: Visit, list: Setting): string {
   return spanOf({ ...visit, timeZone: visit.place.timeZone, isTracked: visit.origin === 'detected' }, list);
 }
 
-export function remarksOn({ origin, automatic, weak, late, logOnly, corrected, leftUncertain }: Visit): string {
+export function remarksOn({ number, origin, automatic, weak, late, logOnly, corrected, leftUncertain }: Visit): string {
   return [
     origin === 'trial' && 'A simulated visit: it takes no number, and goes nowhere that others can see.',
-    origin === 'manual' && 'You checked in by hand.',
+    origin === 'manual' && (number === null ? 'You added it.' : 'You checked in by hand.'),
     origin === 'imported' && 'It comes from an import, and is sent nowhere.',
     automatic && 'Sojourn guessed the venue, and checked you in.',
     weak && 'It rests on a single fix and silence.',

@@ -1,4 +1,4 @@
-import { changeUser, type User } from '@sojourn/accounts';
+import { changeUser } from '@sojourn/accounts';
 import { subtractRanges, type TimeRange } from '@sojourn/core/time';
 import { gapsOf, timeOfVisit, timeSpent, type VisitRecord, visits } from '@sojourn/journal';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';

@@ -4,7 +4,7 @@ import type { Visit } from './queries.ts';
 type Arrival = Pick<Visit, 'id' | 'arrivedAt'> & { place: { timeZone: string } };
 
 /** The date at the place, on arrival. */
-function dayOf({ arrivedAt, place }: Arrival): string {
+export function dayOf({ arrivedAt, place }: Arrival): string {
   return localDate(arrivedAt, place.timeZone);
 }
 

@@ -26,6 +26,8 @@ const SCRUB_EVERY_MS = 10_000;
 const SCRUB_LOCK_WAIT_MS = 200;
 /** A rebuild holds up every write, for a fraction of a second at this size. */
 const LARGEST_REBUILT_BYTES = 32 * 1024 * 1024;
+/** Holds ten years of one person's visits. */
+const READER_CACHE_KILOBYTES = 32 * 1024;
 /** How SQLite words the failures that are no fault of the statement. */
 const OUTAGES = [
   'database is locked',
@@ -58,6 +60,7 @@ interface Pending {
  * Writes that arrive together share one commit. Statements are cached by their text, so keep values out of it.
  */
 export class SqliteDatabase {
+  readonly #path: string;
   readonly #thread: ReturnType<typeof startThread>;
   readonly #pending = new Slots<Pending>();
   readonly #scrubbing: NodeJS.Timeout;
@@ -66,6 +69,7 @@ export class SqliteDatabase {
   #wantsRebuild = false;
 
   constructor(path: string, morePragmas: string[] = []) {
+    this.#path = path;
     try {
       // SQLite gives its side files the permissions of the database.
       closeSync(openSync(path, 'ax', 0o600));
@@ -106,6 +110,13 @@ export class SqliteDatabase {
     const results = await this.#request(true, transactions);
     for (const result of results) if ('error' in result && isOutage(result.error)) throw errorFrom(result.error);
     return results;
+  }
+
+  /** Another connection to the file, on another thread, whose reads hold up nothing here. It leaves scrubs to this one. */
+  openReader(): SqliteDatabase {
+    const reader = new SqliteDatabase(this.#path, ['query_only = ON', `cache_size = -${READER_CACHE_KILOBYTES}`]);
+    clearInterval(reader.#scrubbing);
+    return reader;
   }
 
   /** From now on reads see the file as it is at this moment, and nothing can be written. */

@@ -3,7 +3,7 @@ import type { AnyTable } from './table.ts';
 
 export interface Column {
   name: string;
-  /** A derived column holds any scalar. */
+  /** A derived column holds any scalar, or spans. */
   kind: 'text' | 'number' | 'boolean' | 'json' | 'derived';
   nullable: boolean;
   pick(value: Record<string, unknown>): unknown;

@@ -1,4 +1,5 @@
 export { distinctTags, searchText } from '@sojourn/core/text';
+export type { Coverage, CoverageQuery, Period } from './aggregates.ts';
 export { Database } from './database.ts';
 export { formats, markMigrating, prepareTables, readFormatVersion, STORE_FORMAT } from './format.ts';
 export { OldFormatError, openDatabase } from './open.ts';
@@ -15,6 +16,7 @@ export {
   type Key,
   keyText,
   type Row,
+  type Span,
   SYSTEM,
   sortableTime,
   type Table,

@@ -1,4 +1,5 @@
-import type { Aggregate, Query, Scope, Total, Where } from './query.ts';
+import type { Coverage, CoverageQuery, Group, Grouping } from './aggregates.ts';
+import type { Query, Scope, Where } from './query.ts';
 import type { AnyTable, Key } from './table.ts';
 
 export interface StoredRow extends Key {
@@ -31,8 +32,10 @@ export interface StoreAdapter {
   /** All rows of these owners, each one's in order of id. */
   readOwned(table: AnyTable, owners: string[]): Promise<StoredRow[]>;
   find(table: AnyTable, scope: Scope, query: Query): Promise<StoredRow[]>;
-  /** Gives no total where no row matches. */
-  aggregate(table: AnyTable, scope: Scope, query: Aggregate): Promise<Total[]>;
+  /** Gives no group where no row matches. One that `isLong` must not hold up commits. */
+  groups(table: AnyTable, scope: Scope, query: Grouping, isLong: boolean): Promise<Group[]>;
+  /** Must not hold up commits. */
+  coverage(table: AnyTable, scope: Scope, query: CoverageQuery): Promise<Coverage[]>;
   /** Applies each transaction wholly and durably, or rejects it. They share one round trip and one sync. */
   commit(transactions: Write[][]): Promise<(Rejection | undefined)[]>;
   /** Removes up to `limit` matching rows, and says how many. */

@@ -13,6 +13,8 @@ export interface Comparison {
   lte?: Scalar;
   ne?: Scalar | null;
   in?: readonly Scalar[];
+  /** Not in. An empty field matches. */
+  nin?: readonly Scalar[];
   /** Matches exactly, so search a column made with `searchText`, for text passed through it too. */
   contains?: string;
 }

@@ -1,4 +1,5 @@
 import { mapInSlices } from '@sojourn/runtime/time-slices';
+import type { Coverage, CoverageQuery, Grouping } from './aggregates.ts';
 import type { Batcher } from './batcher.ts';
 import { columnsOf } from './columns.ts';
 import type { StoredRow } from './port.ts';
@@ -9,6 +10,10 @@ import type { Field, Key, Row, Scalar, Table } from './table.ts';
 const PAGE_ROWS = 1000;
 /** More rows than this are decoded in time slices, as they may be large polygons. */
 const ROWS_AT_ONCE = 8;
+
+type Cell<T, Name> = Name extends keyof T
+  ? Exclude<T[Name], undefined> | (undefined extends T[Name] ? null : never)
+  : Scalar | null;
 
 function decoded<T>(row: StoredRow): Row<T> {
   return { owner: row.owner, id: row.id, version: row.version, value: row.decode() as T };
@@ -84,8 +89,30 @@ export class Reader {
   }
 
   /** Counts and sums, in the database. */
-  totals<T, D extends string>(table: Table<T, D>, scope: Scope, query: Aggregate<Field<T, D>>): Promise<Total[]> {
-    return this.batcher.adapter.aggregate(table, scope, query as Aggregate);
+  async totals<T, D extends string>(table: Table<T, D>, scope: Scope, query: Aggregate<Field<T, D>>): Promise<Total[]> {
+    const { where, sum, groupBy } = query as Aggregate;
+    const grouping: Grouping = { where, by: groupBy ? [groupBy] : [], figures: sum ? { sum: ['sum', sum] } : {} };
+    return (await this.batcher.adapter.groups(table, scope, grouping, false)).map(
+      (row) => ({ group: groupBy ? row[groupBy] : null, count: row.count, sum: row.sum ?? 0 }) as Total,
+    );
+  }
+
+  /** For reports, which may go through years of rows. The groups come in no order. */
+  groups<T, D extends string, By extends 'id' | D | (keyof T & string), Figure extends string = never>(
+    table: Table<T, D>,
+    scope: Scope,
+    query: Grouping<NoInfer<'id' | D | (keyof T & string)>, By, Figure>,
+  ): Promise<({ count: number } & { [Name in By]: Cell<T, Name> } & Record<Figure, Scalar | null>)[]> {
+    return this.batcher.adapter.groups(table, scope, query as Grouping, true) as never;
+  }
+
+  /** For reports: how much time rows cover, in no order. */
+  coverage<T, D extends string>(
+    table: Table<T, D>,
+    scope: Scope,
+    query: CoverageQuery<Field<T, D>>,
+  ): Promise<Coverage[]> {
+    return this.batcher.adapter.coverage(table, scope, query as CoverageQuery);
   }
 
   protected async ownedRows<T, D extends string>(table: Table<T, D>, owner: string): Promise<Row<T>[]> {

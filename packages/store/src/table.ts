@@ -1,5 +1,8 @@
 export type Scalar = string | number | boolean;
 
+/** A stretch that lies within one day, which is counted from 1 January 1970. Its ends can be in any unit. */
+export type Span = [day: number, from: number, to: number, estimated: 0 | 1];
+
 type Kind<Value> = [Value] extends [string]
   ? 'text'
   : [Value] extends [number]
@@ -37,7 +40,7 @@ export type Table<T, Derived extends string = never> = {
   /** One for each field. A field named `id` is the row's own id. */
   columns: { [Name in keyof T & string]: ColumnType<T[Name]> };
   /** Further columns, computed at each write for queries to use. They are not read back. */
-  derived?: Record<Derived, (value: T) => Scalar | null>;
+  derived?: Record<Derived, (value: T) => Scalar | Span[] | null>;
   indexes?: Index<Field<T, Derived>>[];
   /** Describes running processes or their work in hand, so a backup leaves it out. */
   transient?: true;
@@ -48,7 +51,7 @@ export type AnyTable = {
   name: string;
   columns: Record<string, string>;
   // biome-ignore lint/suspicious/noExplicitAny: each table's functions take its own values.
-  derived?: Record<string, (value: any) => Scalar | null>;
+  derived?: Record<string, (value: any) => Scalar | Span[] | null>;
   indexes?: Index<string>[];
   transient?: true;
 };

@@ -19,6 +19,13 @@ export const notes = {
 };
 export const tallies = { name: 'tallies', columns: { id: 'text', count: 'number or null' } };
 
+export const shifts = {
+  name: 'shifts',
+  columns: { site: 'text', parts: 'json' },
+  derived: { spans: ({ parts }) => parts ?? null },
+  indexes: [{ on: ['owner', 'site'] }],
+};
+
 export const idsOf = (rows) => rows.map(({ id }) => id);
 
 /** Two connections to one database, as two processes would have. */
@@ -34,7 +41,7 @@ export function useStores(backend) {
   };
   beforeAll(async () => {
     shared.installation = await backend.create();
-    const open = () => openDatabase(readConfig(shared.installation.env).backend, [notes, tallies]);
+    const open = () => openDatabase(readConfig(shared.installation.env).backend, [notes, tallies, shifts]);
     [shared.store, shared.rival] = await Promise.all([open(), open()]);
   });
   afterAll(async () => {

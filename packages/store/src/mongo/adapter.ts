@@ -1,8 +1,10 @@
 import type { ClientSession, Collection, Document, FindOptions, MongoClient } from 'mongodb';
+import type { Coverage, CoverageQuery, Group, Grouping } from '../aggregates.ts';
 import type { Rejection, StoreAdapter, StoredRow, Write } from '../port.ts';
-import type { Aggregate, Query, Scope, Total, Where } from '../query.ts';
+import type { Query, Scope, Where } from '../query.ts';
 import { owners } from '../store.ts';
 import type { AnyTable, Key } from '../table.ts';
+import { coveragePipeline, groupsPipeline } from './aggregates.ts';
 import { Committer } from './commit.ts';
 import { asStoreError, connectMongo } from './connection.ts';
 import { documentId, type StoredDocument, storedRow } from './documents.ts';
@@ -54,13 +56,12 @@ export class MongoAdapter implements StoreAdapter {
     return this.#find(table, filter, { sort, limit: query.limit });
   }
 
-  aggregate(table: AnyTable, scope: Scope, { where, sum, groupBy }: Aggregate): Promise<Total[]> {
-    const pipeline = [
-      { $match: { $and: filtersOf(scope, where) } },
-      { $group: { _id: groupBy ? `$${groupBy}` : null, count: { $sum: 1 }, sum: { $sum: sum ? `$${sum}` : 0 } } },
-      { $project: { _id: 0, group: '$_id', count: 1, sum: 1 } },
-    ];
-    return this.#use(table, (documents) => documents.aggregate<Total>(pipeline, { session: this.#snapshot }).toArray());
+  groups(table: AnyTable, scope: Scope, query: Grouping): Promise<Group[]> {
+    return this.#aggregate(table, groupsPipeline(scope, query));
+  }
+
+  coverage(table: AnyTable, scope: Scope, query: CoverageQuery): Promise<Coverage[]> {
+    return this.#aggregate(table, coveragePipeline(scope, query));
   }
 
   commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
@@ -95,6 +96,11 @@ export class MongoAdapter implements StoreAdapter {
       documents.find(filter, { batchSize: BATCH_DOCUMENTS, session: this.#snapshot, ...options }).toArray(),
     );
     return found.map((document) => storedRow(table, document));
+  }
+
+  #aggregate<Result extends Document>(table: AnyTable, pipeline: Document[]): Promise<Result[]> {
+    const options = { batchSize: BATCH_DOCUMENTS, session: this.#snapshot };
+    return this.#use(table, (documents) => documents.aggregate<Result>(pipeline, options).toArray());
   }
 
   async #use<Result>(

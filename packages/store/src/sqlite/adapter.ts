@@ -1,12 +1,14 @@
 import { messageOf } from '@sojourn/runtime/errors';
 import { SqliteDatabase, type Statement, type Value } from '@sojourn/sqlite/database';
+import type { Coverage, CoverageQuery, Group, Grouping } from '../aggregates.ts';
 import { columnsOf, storable } from '../columns.ts';
 import type { Rejection, StoreAdapter, StoredRow, Write } from '../port.ts';
-import type { Aggregate, Query, Scope, Total, Where } from '../query.ts';
+import type { Query, Scope, Where } from '../query.ts';
 import { roundTrips } from '../round-trips.ts';
 import type { AnyTable, Key } from '../table.ts';
-import { aggregateSql, findSql, removeSql } from './queries.ts';
-import { statementsFor, statementsOf, storedRow } from './rows.ts';
+import { coverageSql, groupsSql } from './aggregates.ts';
+import { findSql, removeSql } from './queries.ts';
+import { fromSql, statementsFor, statementsOf, storedRow } from './rows.ts';
 import { indexSql, quoted, tableSql } from './schema.ts';
 
 /** Holds the key indexes of a million users. A small database never fills it. */
@@ -23,6 +25,8 @@ function statementsOrFault(writes: Write[]): [Statement, Write][] | { error: unk
 export class SqliteAdapter implements StoreAdapter {
   readonly #path: string;
   readonly #db: SqliteDatabase;
+  /** For long reads. It is a second connection on a thread of its own, as the first also commits everyone's fixes. */
+  #reader: SqliteDatabase | undefined;
 
   constructor(path: string, cacheMegabytes = CACHE_MEGABYTES) {
     this.#path = path;
@@ -55,10 +59,19 @@ export class SqliteAdapter implements StoreAdapter {
     return (await this.#select(findSql(table, scope, query))).map((cells) => storedRow(table, cells));
   }
 
-  async aggregate(table: AnyTable, scope: Scope, query: Aggregate): Promise<Total[]> {
-    const rows = (await this.#select(aggregateSql(table, scope, query))) as [Value, number, number][];
-    const isFlag = columnsOf(table).some(({ name, kind }) => name === query.groupBy && kind === 'boolean');
-    return rows.map(([group, count, sum]) => ({ group: isFlag && group !== null ? group === 1 : group, count, sum }));
+  async groups(table: AnyTable, scope: Scope, query: Grouping, isLong: boolean): Promise<Group[]> {
+    const names = ['count', ...query.by, ...Object.keys(query.figures ?? {})];
+    const kinds = [undefined, ...query.by.map((by) => columnsOf(table).find(({ name }) => name === by)?.kind)];
+    return (await this.#select(groupsSql(table, scope, query), isLong)).map((cells) => {
+      const group: Record<string, unknown> = {};
+      for (const [position, name] of names.entries()) group[name] = fromSql(kinds[position], cells[position]);
+      return group as Group;
+    });
+  }
+
+  async coverage(table: AnyTable, scope: Scope, query: CoverageQuery): Promise<Coverage[]> {
+    const rows = (await this.#select(coverageSql(table, scope, query), true)) as [Value, number, number, number][];
+    return rows.map(([group, period, length, certain]) => ({ group, period, length, certain }));
   }
 
   async commit(transactions: Write[][]): Promise<(Rejection | undefined)[]> {
@@ -83,6 +96,7 @@ export class SqliteAdapter implements StoreAdapter {
 
   async snapshot(): Promise<StoreAdapter> {
     const snapshot = new SqliteAdapter(this.#path);
+    snapshot.#reader = snapshot.#db;
     await snapshot.#db.beginSnapshot();
     return snapshot;
   }
@@ -91,8 +105,11 @@ export class SqliteAdapter implements StoreAdapter {
     this.#db.rebuildSoon();
   }
 
-  close(): Promise<void> {
-    return this.#db.close();
+  async close(): Promise<void> {
+    // A long read that comes after this must fail, and not open a connection.
+    this.#reader ??= this.#db;
+    await this.#reader.close();
+    await this.#db.close();
   }
 
   /** Joins the table, as `t`, to the items, each of which it knows as `k.value`. */
@@ -101,8 +118,10 @@ export class SqliteAdapter implements StoreAdapter {
     return (await this.#select({ sql, params: [JSON.stringify(items)] })).map((cells) => storedRow(table, cells));
   }
 
-  #select({ sql, params }: Statement): Promise<Value[][]> {
+  #select({ sql, params }: Statement, isLong = false): Promise<Value[][]> {
     roundTrips.inc();
-    return this.#db.read(sql, params);
+    if (!isLong) return this.#db.read(sql, params);
+    this.#reader ??= this.#db.openReader();
+    return this.#reader.read(sql, params);
   }
 }

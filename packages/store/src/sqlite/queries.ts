@@ -1,18 +1,10 @@
 import type { Statement, Value } from '@sojourn/sqlite/database';
-import {
-  type Aggregate,
-  type Condition,
-  conditionsOf,
-  EVERYONE,
-  type Query,
-  type Scope,
-  type Where,
-} from '../query.ts';
+import { type Condition, conditionsOf, EVERYONE, type Query, type Scope, type Where } from '../query.ts';
 import type { AnyTable, Scalar } from '../table.ts';
 import { sqlValue, statementsOf } from './rows.ts';
 import { quoted } from './schema.ts';
 
-type Sql = Required<Pick<Statement, 'sql' | 'params'>>;
+export type Sql = Required<Pick<Statement, 'sql' | 'params'>>;
 
 const OPERATORS = { eq: '=', ne: 'IS NOT', gt: '>', gte: '>=', lt: '<', lte: '<=' };
 
@@ -31,9 +23,11 @@ function conditionSql(condition: Condition): Sql {
   const column = quoted(field);
   if (operand === null) return { sql: `${column} ${operator === 'ne' ? 'IS NOT' : 'IS'} NULL`, params: [] };
   if (operator === 'contains') return { sql: `instr(${column}, ?) > 0`, params: [sqlValue(operand)] };
-  if (operator !== 'in') return { sql: `${column} ${OPERATORS[operator]} ?`, params: [sqlValue(operand)] };
+  if (operator !== 'in' && operator !== 'nin')
+    return { sql: `${column} ${OPERATORS[operator]} ?`, params: [sqlValue(operand)] };
   const list = JSON.stringify((operand as Scalar[]).map(sqlValue));
-  return { sql: `${column} IN (SELECT value FROM json_each(?))`, params: [list] };
+  const isListed = `${column} IN (SELECT value FROM json_each(?))`;
+  return { sql: operator === 'in' ? isListed : `(${isListed}) IS NOT TRUE`, params: [list] };
 }
 
 function filtersOf(scope: Scope, where?: Where): Sql[] {
@@ -68,15 +62,12 @@ export function findSql(table: AnyTable, scope: Scope, { where, orderBy, descend
   };
 }
 
-export function aggregateSql(table: AnyTable, scope: Scope, { where, sum, groupBy }: Aggregate): Sql {
-  const { sql, params } = joined(filtersOf(scope, where), 'AND');
-  const figures = `${groupBy ? quoted(groupBy) : 'NULL'}, count(*), ${sum ? `total(${quoted(sum)})` : 0}`;
-  const grouping = groupBy ? 'GROUP BY 1' : '';
-  return { sql: `SELECT ${figures} FROM ${quoted(table.name)} WHERE ${sql} ${grouping} HAVING count(*) > 0`, params };
+export function whereSql(scope: Scope, where?: Where): Sql {
+  return joined(filtersOf(scope, where), 'AND');
 }
 
 export function removeSql(table: AnyTable, scope: Scope, where: Where, limit: Value): Sql {
-  const { sql, params } = joined(filtersOf(scope, where), 'AND');
+  const { sql, params } = whereSql(scope, where);
   const name = quoted(table.name);
   return {
     sql: `DELETE FROM ${name} WHERE rowid IN (SELECT rowid FROM ${name} WHERE ${sql} LIMIT ?) RETURNING 1`,

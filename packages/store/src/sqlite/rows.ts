@@ -1,7 +1,7 @@
 import { groupBy } from '@sojourn/runtime/collections';
 import { memoize } from '@sojourn/runtime/memoize';
 import type { Statement, Value } from '@sojourn/sqlite/database';
-import { columnsOf, storable, valueFrom } from '../columns.ts';
+import { type Column, columnsOf, storable, valueFrom } from '../columns.ts';
 import type { StoredRow, Write } from '../port.ts';
 import type { AnyTable } from '../table.ts';
 import { quoted } from './schema.ts';
@@ -32,22 +32,22 @@ export const statementsOf = memoize((table: AnyTable) => {
   };
 });
 
+export function fromSql(kind: Column['kind'] | undefined, cell: Value | undefined): unknown {
+  if (cell === null) return null;
+  if (kind === 'json') return JSON.parse(cell as string);
+  return kind === 'boolean' ? cell === 1 : cell;
+}
+
 export function storedRow(table: AnyTable, cells: Value[]): StoredRow {
   const [owner, id, version] = cells as [string, string, number];
-  const decode = (): unknown =>
-    valueFrom(table, id, ({ kind }, position) => {
-      const cell = cells[position + 3];
-      if (cell === null) return null;
-      if (kind === 'json') return JSON.parse(cell as string);
-      return kind === 'boolean' ? cell === 1 : cell;
-    });
+  const decode = (): unknown => valueFrom(table, id, ({ kind }, position) => fromSql(kind, cells[position + 3]));
   return { owner, id, version, decode };
 }
 
 function cellsOf(table: AnyTable, value: unknown): Value[] {
   return columnsOf(table).map(({ kind, pick }) => {
     const field = pick(value as Record<string, unknown>) ?? null;
-    return kind === 'json' && field !== null ? JSON.stringify(field) : sqlValue(field);
+    return (kind === 'json' && field !== null) || Array.isArray(field) ? JSON.stringify(field) : sqlValue(field);
   });
 }
 

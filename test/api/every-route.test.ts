@@ -114,6 +114,7 @@ function ask(caller, route, target = [], value = undefined) {
     // A place's check-in takes no position.
     if (`${route.name} ${keys} ${target}` === 'POST checkins body body,placeId') return { placeId: value };
     if (route.path.startsWith('visits')) Object.assign(known, { arrivedAt: known.from, leftAt: known.to });
+    if (route.path.startsWith('reports/') && /^query,(from|to)$/.test(`${keys}`)) return known[keys[1]].slice(0, 10);
     return known[keys.at(-1)];
   };
   return send(app, caller.token, route, sampleOf(route.schema, target, chosen));

@@ -7,6 +7,7 @@ import { longImport } from './import.ts';
 import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
+import { reports } from './reports.ts';
 import { manyPlaces, manyUsers } from './scale.ts';
 import { queueAdapter, scaledUploads } from './scaled.ts';
 import { fruitlessSearch } from './search.ts';
@@ -17,6 +18,7 @@ const PARTS = {
   users: manyUsers,
   places: manyPlaces,
   search: fruitlessSearch,
+  reports,
   scaled: scaledUploads,
   jetstream: queueAdapter,
   polling,

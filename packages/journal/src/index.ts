@@ -10,6 +10,14 @@ export { addJob, currentJob, listJobs, runJob, trackJob } from './imports/jobs.t
 export { type CheckedPlaces, checkPlaces } from './imports/places.ts';
 export { canUndo, type ImportJob, importJobs, importTables } from './imports/tables.ts';
 export { undoImport } from './imports/undo.ts';
+export { calendarOf } from './reports/calendar.ts';
+export { distanceIn } from './reports/distance.ts';
+export { periodAround } from './reports/periods.ts';
+export { placeReport } from './reports/place.ts';
+export { ALL_DAYS, type DayRange, selectVisits } from './reports/selection.ts';
+export { type Timesheet, type TimesheetQuery, timesheet } from './reports/timesheet.ts';
+export { townsOf } from './reports/towns.ts';
+export { visitedIn } from './reports/visited.ts';
 export { searchTerms, visitsFound, visitsTagged } from './search.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';
 export { isCovered, isVisitOfStay, SAME_SPOT_METRES } from './stays/covered.ts';

@@ -6,6 +6,7 @@ import { derivedId } from '@sojourn/runtime/tokens';
 import { DUE_INDEX, type Field, searchText, type Table, tagKeys } from '@sojourn/store';
 import { replacedUntil, type StoredStay } from '@sojourn/tracking';
 import { localityWords, storedLocality } from '@sojourn/venues/towns';
+import { REPORT_COLUMNS } from './reports/columns.ts';
 
 export const VISIT_STATUSES = ['checked-in', 'asking', 'declined', 'expired'] as const;
 export const VISIT_ORIGINS = ['detected', 'manual', 'imported', 'trial'] as const;
@@ -87,6 +88,7 @@ export function visitIdOf(userId: string, key: string): string {
 }
 
 type Derived =
+  | keyof typeof REPORT_COLUMNS
   | 'placeId'
   | 'searchText'
   | 'endsAt'
@@ -158,6 +160,7 @@ export const visits: Table<VisitRecord, Derived> = {
     replacedUntil,
     foundFrom: ({ foundTimes }) => foundTimes?.[0]?.from ?? null,
     foundTo: ({ foundTimes }) => foundTimes?.at(-1)?.to ?? null,
+    ...REPORT_COLUMNS,
   },
   indexes: [
     // The last columns let a filter or search run within the index.

@@ -13,7 +13,9 @@ const ROWS_AT_ONCE = 8;
 
 type Cell<T, Name> = Name extends keyof T
   ? Exclude<T[Name], undefined> | (undefined extends T[Name] ? null : never)
-  : Scalar | null;
+  : Name extends 'id'
+    ? string
+    : Scalar | null;
 
 function decoded<T>(row: StoredRow): Row<T> {
   return { owner: row.owner, id: row.id, version: row.version, value: row.decode() as T };

@@ -22,10 +22,12 @@ export {
   fixChunks,
   historyTables,
   nearMisses,
+  nightSpan,
   RETAINED_COLUMNS,
   type Retained,
   replacedUntil,
   retained,
+  type StayField,
   type StoredStay,
   stays,
 } from './history/tables.ts';

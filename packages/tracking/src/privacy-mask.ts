@@ -14,7 +14,7 @@ import {
   SHARP_METRES,
   type TrackState,
 } from '@sojourn/core/detection';
-import type { Position } from '@sojourn/core/geo';
+import { METRES_PER_DEGREE, type Position, reachMetres } from '@sojourn/core/geo';
 import { places } from '@sojourn/places';
 import { rethrowOutage } from '@sojourn/runtime/errors';
 import type { AnyTable, Reader } from '@sojourn/store';
@@ -25,6 +25,8 @@ import type { QueuedInput } from './inputs.ts';
 import { parseInputs } from './parse-inputs.ts';
 import { storedTrack } from './tracks.ts';
 
+/** More than the distance from a private place's edge at which anything is hidden. */
+const MARGIN_METRES = 1000;
 const STAY_TABLES = new Set<AnyTable>([stays, nearMisses, dismissedSpots]);
 
 /**
@@ -47,6 +49,12 @@ export class PrivacyMask {
     const [all, track] = await Promise.all([store.all(places, user.id), storedTrack(store, user.id)]);
     const hidden = all.filter(({ mode }) => mode === 'private');
     return new PrivacyMask(user, makeRules(hidden, user.pauses), track?.state ?? initialState());
+  }
+
+  /** For stored stays and visits alone, and not in a transaction. Of the user's places, it reads only the private ones. */
+  static async forQueries(store: Reader, user: User): Promise<PrivacyMask> {
+    const hidden = (await store.list(places, user.id, { where: { mode: 'private' } })).map(({ value }) => value);
+    return new PrivacyMask(user, makeRules(hidden, user.pauses), initialState());
   }
 
   /** Undefined for a user who is deleted, or whose rows are damaged. Nothing of theirs may then be shown. */
@@ -82,6 +90,15 @@ export class PrivacyMask {
   /** A visit to a venue hides as the stay would. One to a place that the user drew stays until they erase it. */
   hidesVisit({ place, spot }: { place: Position & { kind?: 'venue' }; spot?: Position }): boolean {
     return place.kind === 'venue' && (this.hidesStay(place) || (spot !== undefined && this.hidesStay(spot)));
+  }
+
+  /** Nothing outside these latitudes is hidden, so a query can narrow what must be tested. Undefined if nothing is. */
+  latitudes(): { gte: number; lte: number } | undefined {
+    if (this.rules.places.length === 0) return undefined;
+    const edges = this.rules.places.flatMap((place) =>
+      [-1, 1].map((side) => place.lat + (side * (reachMetres(place) + MARGIN_METRES)) / METRES_PER_DEGREE),
+    );
+    return { gte: Math.min(...edges), lte: Math.max(...edges) };
   }
 
   hidesPlace(placeId: string): boolean {

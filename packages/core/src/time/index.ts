@@ -1,4 +1,4 @@
-export { dateOfDay, dayOfDate, localDay, nightsOf, splitByLocalDay } from './local-days.ts';
+export { dateOfDay, dayOfDate, localDay, nightsOf, splitByLocalDay, weekdayOf } from './local-days.ts';
 export { mergeRanges, subtractRanges, touches } from './ranges.ts';
 export {
   CLOCK_SKEW_MS,

@@ -26,6 +26,11 @@ export function dateOfDay(day: number): string {
   return new Date(day * DAY).toISOString().slice(0, 10);
 }
 
+/** From 0 for a Monday. Day 0 was a Thursday. */
+export function weekdayOf(day: number): number {
+  return (((day + 3) % 7) + 7) % 7;
+}
+
 export interface DayPart extends TimeRange {
   day: number;
   /** What the zone's clocks show at `from`, as the time since midnight. */

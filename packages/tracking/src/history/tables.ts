@@ -1,10 +1,11 @@
 import type { NearMiss, Stay } from '@sojourn/core/detection';
 import { cellOf, type Position } from '@sojourn/core/geo';
 import { LONG_STAY_MS } from '@sojourn/core/ranking';
-import { DAY } from '@sojourn/core/time';
-import type { AnyTable, Table } from '@sojourn/store';
+import { DAY, localDay, nightsOf } from '@sojourn/core/time';
+import { timeZoneOf } from '@sojourn/places/build-place';
+import type { AnyTable, Field, Span, Table } from '@sojourn/store';
 import { EXPIRY_INDEX, searchText } from '@sojourn/store';
-import { localityWords, storedLocality } from '@sojourn/venues/towns';
+import { localityKey, localityWords, storedLocality } from '@sojourn/venues/towns';
 import type { FixRun } from './fix-runs.ts';
 
 /** A row that lives for the user's `historyDays`. */
@@ -64,8 +65,18 @@ export function replacedUntil({ replaced = [] }: Pick<StoredStay, 'replaced'>): 
   return times.length > 0 ? Math.min(...times) : null;
 }
 
+/** Lets the store count nights as it counts time. */
+export function nightSpan(night: number): Span {
+  return [night, night, night + 1, 0];
+}
+
+type ForReports = 'firstDay' | 'lastDay' | 'nights' | 'locality' | 'area';
+type Derived = 'hauntCell' | 'haunt' | 'replacedUntil' | 'town' | 'country' | 'searchText' | ForReports;
+
+export type StayField = Field<StoredStay, Derived>;
+
 /** Stays at no place and no confirmed venue. The id is the sortable time of the start. */
-export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'replacedUntil' | 'town' | 'country' | 'searchText'> = {
+export const stays: Table<StoredStay, Derived> = {
   name: 'stays',
   columns: {
     from: 'number',
@@ -84,6 +95,11 @@ export const stays: Table<StoredStay, 'hauntCell' | 'haunt' | 'replacedUntil' | 
     town: (stay) => storedLocality(stay).town,
     country: (stay) => storedLocality(stay).country,
     searchText: (stay) => searchText(localityWords(stay)),
+    firstDay: (stay) => localDay(stay.from, timeZoneOf(stay)),
+    lastDay: (stay) => localDay(stay.to, timeZoneOf(stay)),
+    nights: (stay) => nightsOf(stay, timeZoneOf(stay)).map(nightSpan),
+    locality: localityKey,
+    area: ({ lat, lon }) => `${lat.toFixed(2)},${lon.toFixed(2)}`,
   },
   indexes: [
     { on: ['owner', 'hauntCell', 'haunt', 'from'], whereSet: 'hauntCell' },

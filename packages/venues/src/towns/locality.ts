@@ -121,6 +121,12 @@ export function localityOf(position: Position): Locality {
 /** As `localityOf`, for the several derived columns of one write. */
 export const storedLocality: (position: Position) => Locality = memoize(localityOf);
 
+/** One text for a town and its country, such as `PT Lisbon`, or `PT` away from any town. */
+export function localityKey(position: Position): string | null {
+  const { town, country } = storedLocality(position);
+  return country && (town ? `${country} ${town}` : country);
+}
+
 let countries: Intl.DisplayNames | undefined;
 
 /** What a search can find a position by: its town, and its country's English name. */

@@ -1,5 +1,6 @@
+import { tagName } from '@sojourn/places';
 import { z } from 'zod';
-import { id, label, timeOut } from '../http/schemas.ts';
+import { id, timeOut } from '../http/schemas.ts';
 
 const date = z.iso.date({ error: 'must be a date such as 2026-03-04' });
 
@@ -21,7 +22,7 @@ const timesheet = {
     .default('place')
     .describe('By tag or category, visits that have none are left out, from the total too.'),
   placeId: id.optional().describe('Only this place or venue.'),
-  tag: label.optional().describe('Only visits with this tag, their own or their place’s.'),
+  tag: tagName.optional().describe('Only visits with this tag, their own or their place’s.'),
   round: z.enum(['1', '6', '15']).optional().describe('Rounds each row to the nearest step of this many minutes.'),
   notes: z.enum(['true', 'false']).default('false').describe('Whether rows hold their visits’ notes.'),
 };

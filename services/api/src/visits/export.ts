@@ -6,6 +6,7 @@ import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { localityOf } from '@sojourn/venues/towns';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
+import { spreadsheetCsv } from '../http/csv.ts';
 import { visitFilter, visitSelection } from './filter.ts';
 import { spentJson, timesJson } from './views.ts';
 
@@ -42,13 +43,6 @@ function rowOf(visit: VisitRecord, placeTags: Map<string, string[]>, now: number
   };
 }
 
-async function toCsv(data: Row[]): Promise<string> {
-  const { default: papa } = await import('papaparse');
-  // The library's own pattern misses a formula with a line break. The byte order mark tells Excel that the text is
-  // UTF-8.
-  return `\uFEFF${papa.unparse({ fields: CSV_COLUMNS, data }, { escapeFormulae: /^\s*[=+\-@\t\r]/ })}\r\n`;
-}
-
 function toGeoJson(rows: Row[]): string {
   const features = rows.map(({ lat, lon, ...properties }) => {
     return { type: 'Feature', geometry: lat === null ? null : { type: 'Point', coordinates: [lon, lat] }, properties };
@@ -79,7 +73,7 @@ export const exportRoutes: Routes = (api, platform) => {
         if (query.format === 'ics') return buildCalendar('Sojourn', records);
         const placeTags = await tagsByPlace(platform.store, user.id);
         const rows = await mapInSlices(user.id, records, (visit) => rowOf(visit, placeTags, platform.clock.now()));
-        return query.format === 'csv' ? toCsv(rows) : toGeoJson(rows);
+        return query.format === 'csv' ? spreadsheetCsv(CSV_COLUMNS, rows) : toGeoJson(rows);
       }
       const file = Buffer.from(await write());
       reply

@@ -92,7 +92,7 @@ describeDashboard('where the time went', (dashboard) => {
     await page.goto(`/places/${place.id}/visits`);
     await tab.press('Edit');
     await tab.fill({ Name: 'Corner Kiosk', Category: 'newsagent' });
-    await tab.press('Save venue');
+    await tab.press('Save');
     await tab.isAt('Corner Kiosk');
     await tab.sees(/^Newsagent/);
   });

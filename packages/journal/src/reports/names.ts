@@ -9,6 +9,7 @@ export interface NamedPlace {
   name: string;
   lat: number;
   lon: number;
+  credit?: string;
 }
 
 /** Places and venues as they are now, and deleted ones as their latest visit has them. */
@@ -19,11 +20,11 @@ export async function namePlaces({ store, mask, ever }: Selection, ids: string[]
   for (const { id, name, lat, lon } of await store.groups(places, mask.user.id, { where: { id: { in: ids } }, by })) {
     named.set(id, { id, kind: 'place', name, lat, lon });
   }
-  for (const { id, name, lat, lon } of await store.groups(ownVenues, mask.user.id, {
+  for (const { id, name, lat, lon, credit } of await store.groups(ownVenues, mask.user.id, {
     where: { id: { in: missing() } },
-    by,
+    by: [...by, 'credit'],
   })) {
-    named.set(id, { id, kind: 'venue', name, lat, lon });
+    named.set(id, { id, kind: 'venue', name, lat, lon, credit: credit ?? undefined });
   }
   const past = await store.groups(visits, mask.user.id, {
     where: { ...ever, placeId: { in: missing() } },
@@ -31,8 +32,8 @@ export async function namePlaces({ store, mask, ever }: Selection, ids: string[]
     figures: { latest: ['max', 'arrivedAt'] },
   });
   for (const { place } of past.sort((a, b) => Number(a.latest) - Number(b.latest))) {
-    const { id, kind = 'place', name, lat, lon } = place;
-    named.set(id, { id, kind, name, lat, lon });
+    const { id, kind = 'place', name, lat, lon, credit } = place;
+    named.set(id, { id, kind, name, lat, lon, credit });
   }
   return named;
 }

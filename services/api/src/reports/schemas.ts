@@ -129,6 +129,7 @@ export const placesReportSchema = z
           name: z.string(),
           lat: z.number(),
           lon: z.number(),
+          credit: z.string().optional().describe('Must be shown wherever the venue is.'),
           visits: z.number().describe('In the range.'),
           firstDay: z.string().describe('The date of the first visit ever.'),
           isNew: z.boolean().describe('That date is in the range.'),

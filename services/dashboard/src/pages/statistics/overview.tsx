@@ -53,7 +53,7 @@ function Panels({ range, visited }: { range: Range; visited: Schemas['PlacesRepo
         <Towns range={range} />
         <NewPlaces visited={visited} />
       </SimpleGrid>
-      <Credits venues={[]} showsTowns />
+      <Credits venues={visited.items} showsTowns />
     </>
   );
 }

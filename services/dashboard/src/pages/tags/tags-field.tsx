@@ -3,8 +3,7 @@ import { TAG_LIMITS } from '@sojourn/core/geo';
 import { distinctTags } from '@sojourn/core/text';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, body } from '../../api/client.ts';
-import { VISITS_KEY } from '../../api/keys.ts';
+import { tagsQuery } from './queries.ts';
 
 const MOST_OFFERED = 6;
 
@@ -18,11 +17,7 @@ interface TagsFieldProps {
 
 /** Offers the tags in use. What is typed counts once the field is left, so Save needs no Enter before it. */
 export function TagsField({ onChange, label = 'Tags', ...field }: TagsFieldProps): ReactNode {
-  const known = useQuery({
-    queryKey: [...VISITS_KEY, 'tags'],
-    queryFn: async () => (await body(api.GET('/api/v1/tags'))).items.map(({ name }) => name),
-    staleTime: 0,
-  });
+  const known = useQuery(tagsQuery);
   return (
     <TagsInput
       {...field}

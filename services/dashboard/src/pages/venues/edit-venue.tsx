@@ -1,17 +1,14 @@
 import { Text, TextInput } from '@mantine/core';
-import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { changedFields } from '../../api/changes.ts';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { VISITS_KEY } from '../../api/keys.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { Loaded } from '../../ui/states.tsx';
 import { TagsField } from '../tags/tags-field.tsx';
 import { JOURNAL_KEYS } from './queries.ts';
 
-function VenueForm({ venue, close }: { venue: Schemas['OwnVenue']; close: () => void }): ReactNode {
+export function EditVenue({ venue, close }: { venue: Schemas['OwnVenue']; close: () => void }): ReactNode {
   const [opened] = useState(venue);
   const [tags, setTags] = useState(opened.tags);
   const action = useAction(
@@ -32,14 +29,4 @@ function VenueForm({ venue, close }: { venue: Schemas['OwnVenue']; close: () => 
       </Text>
     </DialogForm>
   );
-}
-
-/** The content of a dialog. Saving refreshes every query under `VISITS_KEY`. */
-export function EditVenue({ id, close }: { id: string; close: () => void }): ReactNode {
-  const venue = useQuery({
-    queryKey: [...VISITS_KEY, 'venue-to-edit', id],
-    queryFn: () => body(api.GET('/api/v1/venues/{id}', { params: { path: { id } } })),
-    gcTime: 0,
-  });
-  return <Loaded query={venue}>{(found) => <VenueForm venue={found} close={close} />}</Loaded>;
 }

@@ -1,19 +1,27 @@
 import { ActionIcon, Badge, Button, Group, Stack, Text, Title } from '@mantine/core';
 import { IconArrowLeft, IconMapQuestion } from '@tabler/icons-react';
-import type { UseQueryResult } from '@tanstack/react-query';
+import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link } from 'wouter';
-import { ApiError, type Schemas } from '../../../api/client.ts';
+import { ApiError, api, body, type Schemas } from '../../../api/client.ts';
+import { VISITS_KEY } from '../../../api/keys.ts';
 import { PanelBody } from '../../../map/map-page.tsx';
 import { DialogButton } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { countryOf } from '../../venues/country.ts';
 import { Credits } from '../../venues/credits.tsx';
+import { EditVenue } from '../../venues/edit-venue.tsx';
 import { categoryOf } from '../../venues/words.ts';
 import { MODES, type Place } from '../modes.ts';
-import { EditVenue, useVenue } from './edit-venue.tsx';
 import { Summary } from './summary.tsx';
 import { VisitList } from './visit-list.tsx';
+
+function useVenue(id: string | undefined): Schemas['OwnVenue'] | undefined {
+  return useQuery({
+    queryKey: [...VISITS_KEY, 'venue', id],
+    queryFn: id ? () => body(api.GET('/api/v1/venues/{id}', { params: { path: { id } } })) : skipToken,
+  }).data;
+}
 
 interface PlacePageProps {
   id: string;

@@ -1,11 +1,11 @@
 import { Checkbox, NativeSelect, Select, SimpleGrid } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
+import { tagsQuery } from '../../tags/queries.ts';
 import { type Choices, useChoices } from '../address.ts';
 import { GROUPINGS } from '../groupings.ts';
 import { type TimeQuery, usePlacesReport } from '../queries.ts';
 import { readRange } from '../range.ts';
-import { tagsQuery } from '../tags.ts';
 
 const MOST_SHOWN = 50;
 

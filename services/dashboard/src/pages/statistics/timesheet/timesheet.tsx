@@ -6,9 +6,10 @@ import { useMe } from '../../../api/session.ts';
 import { Page } from '../../../frame/page.tsx';
 import { useDownload } from '../../../ui/download.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
+import { Credits } from '../../venues/credits.tsx';
 import { useChoices } from '../address.ts';
 import { NO_ROWS } from '../groupings.ts';
-import { usePlaceReport, useTimeReport } from '../queries.ts';
+import { usePlaceReport, usePlacesReport, useTimeReport } from '../queries.ts';
 import { nameOf, rangeParams } from '../range.ts';
 import { RangePicker } from '../range-picker.tsx';
 import { readSheet, type Sheet, SheetChoices } from './choices.tsx';
@@ -39,6 +40,8 @@ export function Timesheet(): ReactNode {
   const { name, email } = useMe();
   const report = useTimeReport(sheet);
   const placeName = usePlaceReport(placeId).data?.name;
+  const keys = new Set([placeId, ...(report.data?.items.map(({ key }) => key) ?? [])]);
+  const named = usePlacesReport({ from, to }).data?.items.filter(({ id }) => keys.has(id));
   const empty = (
     <Empty icon={IconTable} title="No hours to show">
       {tag || placeId ? 'No time in this range fits these choices.' : NO_ROWS[by]}
@@ -65,6 +68,7 @@ export function Timesheet(): ReactNode {
           }
         </Loaded>
       </Card>
+      <Credits venues={named ?? []} />
     </Page>
   );
 }

@@ -58,6 +58,10 @@ describeDashboard('where the time went', (dashboard) => {
       '3 Mar 2025',
       '10 Mar 2025',
     ]);
+    const shades = await page
+      .locator('[data-shade]')
+      .evaluateAll((cells) => cells.map((cell) => getComputedStyle(cell).backgroundColor));
+    expect(new Set(shades).size).toBe(5);
     await tab.check('place-page');
     await tab.press('Edit');
     await tab.fill({ Name: 'Works' });
@@ -103,7 +107,7 @@ describeDashboard('where the time went', (dashboard) => {
     await page.goto('/statistics?from=2025-01-01&to=2025-12-31');
     await link(tab, '60 h 8 min').waitFor();
     await link(tab, /^Lisbon 2 nights Portugal/).waitFor();
-    await link(tab, `${MARKUP} 1 h none estimated`).waitFor();
+    await link(tab, `${MARKUP} 1 h`).waitFor();
     await tab.check('statistics');
 
     await withoutMap(tab);
@@ -125,6 +129,15 @@ describeDashboard('where the time went', (dashboard) => {
     const found = page.getByRole('main').getByRole('listitem');
     await found.first().waitFor();
     expect(await found.count()).toBe(4);
+
+    await page.goBack();
+    await link(tab, 'Timesheet').click();
+    await tab.field('Range').selectOption('Dates');
+    await tab.fill({ 'Last day': '2025-02-04' });
+    await tab.sees('This is before the first day.');
+    await tab.fill({ 'Last day': '2025-03-04' });
+    await page.getByRole('row', { name: /^Total 16:08/ }).waitFor();
+    await tab.check('timesheet');
   });
 
   test('a timesheet keeps its choices in the address, prints alone, and downloads', async () => {
@@ -144,6 +157,8 @@ describeDashboard('where the time went', (dashboard) => {
       `${MARKUP}|1:00|1.00|–`,
       'Together|8:15|8.25|–',
       'Mon 10 Mar|Office|8:00|8.00|–',
+      'Office|23:15|23.25|–',
+      `${MARKUP}|1:00|1.00|–`,
       'Total|24:15|24.25|–',
     ]);
     await tab.check('timesheet');

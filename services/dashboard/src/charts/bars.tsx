@@ -42,7 +42,7 @@ export function Bars<Item>({ label, items, barOf }: BarsProps<Item>): ReactNode 
                   <span className={classes.estimated} style={{ width: percent(estimated, value) }} />
                 </span>
               </span>{' '}
-              <span className={classes.detail}>{detail}</span>
+              {detail && <span className={classes.detail}>{detail}</span>}
             </Link>
           </li>
         ))}

@@ -7,7 +7,7 @@ test('days with the same usual hours are named together, and rare hours are left
   const working = day((hour) => (hour >= 9 && hour < 17 ? 3600 : 100));
   const away = day(() => 0);
   expect(usualHoursOf([working, working, working, away, working, away, away])).toBe(
-    'Monday to Wednesday 09:00–17:00; Friday 09:00–17:00',
+    'Monday to Wednesday and Friday 09:00–17:00',
   );
 });
 

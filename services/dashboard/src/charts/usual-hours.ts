@@ -4,10 +4,18 @@ export function clockOf(hour: number): string {
   return `${String(hour).padStart(2, '0')}:00`;
 }
 
-/** Neighbours that are equal, as one run each. `end` is the index after its last. */
-function runsOf<Value>(values: Value[]): { value: Value; start: number; end: number }[] {
-  const starts = [...values.keys()].filter((index) => index === 0 || values[index] !== values[index - 1]);
-  return starts.map((start, run) => ({ value: values[start] as Value, start, end: starts[run + 1] ?? values.length }));
+/** Each unbroken run of true values. `end` is the index after its last. */
+function runsOf(flags: boolean[]): { start: number; end: number }[] {
+  const starts = [...flags.keys()].filter((index) => flags[index] && !flags[index - 1]);
+  return starts.map((start) => ({ start, end: [...flags, false].indexOf(false, start) }));
+}
+
+/** "Monday to Wednesday and Friday", given whether each weekday is one of them. */
+function nameOfDays(isNamed: boolean[]): string {
+  const names = runsOf(isNamed).flatMap(({ start, end }) =>
+    end - start > 2 ? `${WEEKDAYS[start]} to ${WEEKDAYS[end - 1]}` : WEEKDAYS.slice(start, end),
+  );
+  return new Intl.ListFormat('en-GB').format(names);
 }
 
 /** "Monday to Friday 09:00–17:00; Sunday all day": the hours that hold over half as much as the fullest. */
@@ -15,15 +23,11 @@ export function usualHoursOf(hours: number[][]): string {
   const half = Math.max(...hours.flat()) / 2;
   const days = hours.map((day) =>
     runsOf(day.map((seconds) => seconds > half))
-      .filter(({ value }) => value)
       .map(({ start, end }) => (end - start === day.length ? 'all day' : `${clockOf(start)}–${clockOf(end)}`))
       .join(' and '),
   );
-  return runsOf(days)
-    .filter(({ value }) => value)
-    .map(({ value, start, end }) => {
-      const last = end - start === 1 ? '' : ` ${end - start === 2 ? 'and' : 'to'} ${WEEKDAYS[end - 1]}`;
-      return `${WEEKDAYS[start]}${last} ${value}`;
-    })
+  return [...new Set(days)]
+    .filter(Boolean)
+    .map((usual) => `${nameOfDays(days.map((each) => each === usual))} ${usual}`)
     .join('; ');
 }

@@ -3,6 +3,7 @@
 const STYLES = {
   day: { dateStyle: 'medium' },
   weekday: { weekday: 'short', day: 'numeric', month: 'short' },
+  weekdayAndYear: { weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' },
   fullDay: { dateStyle: 'full' },
   month: { month: 'long', year: 'numeric' },
   monthName: { month: 'long' },

@@ -60,7 +60,7 @@ function Dates({ range, onChange }: RangeProps): ReactNode {
     />
   );
   return (
-    <Group gap="xs" wrap="nowrap" align="baseline" flex="1 1 19rem" maw="24rem">
+    <Group gap="xs" wrap="nowrap" align="baseline" flex="1 1 19rem" miw={0} maw="24rem">
       {field('from', 'First day')}
       <span aria-hidden>–</span>
       {field('to', 'Last day', isReversed(shown) ? 'This is before the first day.' : undefined)}

@@ -13,7 +13,7 @@ import { useSwitch } from './use-switch.tsx';
 
 function remarksOn({ estimated, overlap }: Schemas['TimeReport']['total']): string {
   return [
-    estimated > 0 && 'Hatched time is estimated, as when the phone was quiet.',
+    estimated > 0 ? 'Hatched time is estimated, as when the phone was quiet.' : 'None of this is estimated.',
     overlap >= 60 && `Rows overlap by ${formatHours(overlap)}, which totals count once.`,
   ]
     .filter(Boolean)
@@ -36,7 +36,7 @@ export function TimeSpent({ range }: { range: Range }): ReactNode {
             value: row.seconds,
             estimated: row.estimated,
             amount: formatHours(row.seconds),
-            detail: formatEstimated(row),
+            detail: row.estimated > 0 ? formatEstimated(row) : undefined,
           })}
         />
       )}

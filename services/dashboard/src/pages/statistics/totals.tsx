@@ -46,10 +46,8 @@ export function Totals({ range, visited }: { range: Range; visited: Schemas['Pla
             : pending(towns))}
         />
         <Figure
-          label="Distance travelled"
-          {...(way
-            ? { href, value: formatDistance(way.metres), note: 'estimated, in straight lines' }
-            : pending(distance))}
+          label="Estimated distance"
+          {...(way ? { href, value: formatDistance(way.metres), note: 'in straight lines' } : pending(distance))}
         />
       </Figures>
     </Card>

@@ -25,8 +25,9 @@ function datesOf(period: string, sheet: Sheet): Required<Range> {
   return within(rangeAround(period, sheet.per), sheet);
 }
 
-function nameOfDates({ from, to }: Required<Range>): string {
-  if (from === to) return formatDay(from, 'weekday');
+function nameOfDates({ from, to }: Required<Range>, sheet: Range): string {
+  const isOneYear = sheet.from && sheet.from.slice(0, 4) === sheet.to?.slice(0, 4);
+  if (from === to) return formatDay(from, isOneYear ? 'weekday' : 'weekdayAndYear');
   return unitOf({ from, to }) === 'month' ? formatDay(from, 'month') : formatDays(from, to);
 }
 
@@ -41,7 +42,7 @@ function Amounts({ seconds, estimated }: Pick<Row, 'seconds' | 'estimated'>): Re
 }
 
 function Overlap({ overlap }: { overlap: number }): ReactNode {
-  return overlap > 0 && <span className={classes.note}>less {formatHoursAndMinutes(overlap)} that overlaps</span>;
+  return overlap > 0 && <span className={classes.note}>{formatHoursAndMinutes(overlap)} of overlap counted once</span>;
 }
 
 function Period({ sheet, sum, rows }: { sheet: Sheet; sum: Report['periods'][number]; rows: Row[] }): ReactNode {
@@ -54,7 +55,7 @@ function Period({ sheet, sum, rows }: { sheet: Sheet; sum: Report['periods'][num
         <tr key={row.key}>
           {index === 0 && (
             <th scope="rowgroup" rowSpan={rows.length + Number(hasSum)} className={classes.period}>
-              {nameOfDates(dates)}
+              {nameOfDates(dates, sheet)}
             </th>
           )}
           <th scope="row">
@@ -76,12 +77,23 @@ function Period({ sheet, sum, rows }: { sheet: Sheet; sum: Report['periods'][num
   );
 }
 
+/** Each place's or tag's rounded rows, added up over the sheet, with the longest first. */
+function subtotalsOf(rows: Row[]): Row[] {
+  const byKey = new Map<string, Row>();
+  for (const row of rows) {
+    const { seconds = 0, estimated = 0 } = byKey.get(row.key) ?? {};
+    byKey.set(row.key, { ...row, seconds: seconds + row.seconds, estimated: estimated + row.estimated });
+  }
+  return [...byKey.values()].sort((a, b) => b.seconds - a.seconds);
+}
+
 export function SheetTable({ sheet, report: { items, periods, total } }: { sheet: Sheet; report: Report }): ReactNode {
   const [isWhole, setWhole] = useState(periods.length <= FIRST_PERIODS);
   // A printed sheet always has every row.
   useWindowEvent('beforeprint', () => flushSync(() => setWhole(true)));
   const rowsByPeriod = new Map(periods.map(({ period }): [string, Row[]] => [period, []]));
   for (const row of items) rowsByPeriod.get(row.period)?.push(row);
+  const subtotals = isWhole && periods.length > 1 ? subtotalsOf(items) : [];
   return (
     <>
       <table className={classes.table} aria-label="Hours">
@@ -95,8 +107,9 @@ export function SheetTable({ sheet, report: { items, periods, total } }: { sheet
             <th scope="col" className={classes.decimal}>
               Decimal
             </th>
-            <th scope="col" className={classes.estimated}>
-              Estimated
+            <th scope="col" className={classes.estimated} aria-label="Estimated">
+              <span className={classes.long}>Estimated</span>
+              <span className={classes.short}>Est.</span>
             </th>
           </tr>
         </thead>
@@ -115,7 +128,16 @@ export function SheetTable({ sheet, report: { items, periods, total } }: { sheet
           </tbody>
         )}
         <tbody className={classes.total}>
-          <tr>
+          {subtotals.length > 1 &&
+            subtotals.map((row) => (
+              <tr key={row.key}>
+                <th scope="row" colSpan={2}>
+                  {nameOfRow(sheet.by, row)}
+                </th>
+                <Amounts seconds={row.seconds} estimated={row.estimated} />
+              </tr>
+            ))}
+          <tr className={classes.sum}>
             <th scope="row" colSpan={2}>
               Total <Overlap overlap={total.overlap} />
             </th>
@@ -125,8 +147,8 @@ export function SheetTable({ sheet, report: { items, periods, total } }: { sheet
       </table>
       <Text size="xs" c="dimmed" mt="sm">
         Days run by each place’s local time. Each row is rounded to the nearest{' '}
-        {sheet.round === '1' ? 'minute' : `${sheet.round} minutes`}. Estimated time is the part of the hours that no
-        position confirms, as when the phone was quiet.
+        {sheet.round === '1' ? 'minute' : `${sheet.round} minutes`}. Estimated time is the part of the hours that was
+        inferred, as when the phone was quiet.
       </Text>
     </>
   );

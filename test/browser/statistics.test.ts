@@ -67,6 +67,8 @@ describeDashboard('where the time went', (dashboard) => {
     await tab.fill({ Name: 'Works' });
     await tab.press('Save place');
     await tab.isAt('Works');
+    // The toast stays while the mouse is over it, and covers the list.
+    await tab.press('Close');
 
     await link(tab, /Workshop/).click();
     await tab.isAt('Timeline');

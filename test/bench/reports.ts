@@ -79,6 +79,12 @@ export function reports() {
       'The page of the most visited place': [`reports/places/${home.id}`, `visits?placeId=${home.id}`],
       'A timesheet of a month, by day, with notes': [`reports/time?per=day&round=15&notes=true&${last(31)}`, 'tags'],
       'A timesheet of a year, by day and tag': [`reports/time?per=day&by=tag&notes=true&${last(365)}`],
+      'A search for a country, a name, a tag and a note, and for stays': [
+        ...['germany', 'invented+place', 'client+35', 'note+20+invented'].map(
+          (words) => `visits?limit=50&search=${words}`,
+        ),
+        'stays?limit=50&search=germany',
+      ],
       'Statistics of a year': statistics(last(365)),
       'Statistics of all ten years': statistics(''),
     };

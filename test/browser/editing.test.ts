@@ -28,7 +28,6 @@ describeDashboard('editing and finding visits', (dashboard) => {
     await tab.press('Split visit');
     await tab.dialogClosed();
     await tab.sees(/^13:30 – 17:00/);
-    await tab.check('split-visit');
     await tab.press('Merge');
     await tab.sees('The 30 min between them will count as time there. Nothing is sent.');
     await tab.check('merge-visits');

@@ -330,12 +330,12 @@ describe('undoing an import', () => {
     expect(await send(user, file)).toMatchObject({ visits: 2, stays: 1, fixesKept: 6 });
   });
 
-  it('leaves no venue that one of its visits was moved to', async () => {
+  it('leaves a visit that was moved to another venue, and nothing of its first', async () => {
     const user = await shared.person();
     const job = await send(user, takeout(google('Deli', 0, 30, 3000)));
     await user.patch(`checkins/${(await user.list('visits'))[0].id}`, { venue: { name: 'Clinic' } });
     await undo(user, job);
-    expect([await diary(user), await venueNames(user)]).toEqual([[], []]);
+    expect([await diary(user), await venueNames(user)]).toEqual([['Clinic 0-30'], ['Clinic']]);
   });
 
   it('is possible for good, and stops one that is running', async () => {

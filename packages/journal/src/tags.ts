@@ -16,7 +16,7 @@ export async function tagsByPlace(store: Store, userId: string): Promise<Map<str
 /** Every tag in use, in order, but none that only something hidden by a private place has. */
 export async function listTags(store: Store, user: User): Promise<string[]> {
   const [mask, taggedPlaces, venues] = await Promise.all([
-    PrivacyMask.load(store, user),
+    PrivacyMask.forQueries(store, user),
     store.values(places, user.id, TAGGED),
     store.values(ownVenues, user.id, TAGGED),
   ]);

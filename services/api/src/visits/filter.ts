@@ -40,7 +40,7 @@ export async function visitSelection(
   const { placeId, search, tag, town, country, category } = filter;
   const [now, { range, holds }] = [clock.now(), periodOf(filter)];
   const [mask, ...and] = await Promise.all([
-    PrivacyMask.load(store, user),
+    PrivacyMask.forQueries(store, user),
     visitsFound(store, user.id, search),
     visitsTagged(store, user.id, tag),
   ]);

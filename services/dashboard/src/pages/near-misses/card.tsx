@@ -12,7 +12,7 @@ import {
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
-import { PLACES_KEY } from '../../api/keys.ts';
+import { PLACES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { ToneIcon } from '../../map/tone-icon.tsx';
@@ -65,7 +65,7 @@ export function NearMissActions({ nearMiss }: { nearMiss: NearMiss }): ReactNode
           variant="filled"
           className={classes.remedy}
           run={() => body(api.POST('/api/v1/near-misses/{id}/apply', { params }))}
-          refreshes={[PLACES_KEY]}
+          refreshes={[PLACES_KEY, VISITS_KEY]}
           says={`Changed ${place.name} to catch such a stay.`}
         >
           {remedyOf(nearMiss)}

@@ -170,6 +170,7 @@ export const visits: Table<VisitRecord, Derived> = {
     { on: ['owner', 'placeId', 'habit', 'arrivedAt'], whereSet: 'habit' },
     { on: ['owner', 'tagKeys', 'id'], whereSet: 'tagKeys' },
     { on: ['owner', 'foundTo', 'id', 'foundFrom'], whereSet: 'foundTo' },
+    { on: ['owner', 'placeKind', 'lat', 'spotLat'], whereSet: 'placeKind' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     { on: ['replacedUntil'], whereSet: 'replacedUntil' },
     DUE_INDEX,

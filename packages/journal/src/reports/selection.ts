@@ -40,7 +40,7 @@ async function hiddenVisits(store: Store, mask: PrivacyMask): Promise<string[]> 
   const band = mask.latitudes();
   if (!band) return [];
   const where = { placeKind: 'venue', or: [{ lat: band }, { spotLat: band }] };
-  const near = await store.groups(visits, mask.user.id, { where, by: ['id', 'lat', 'lon', 'spot'] });
+  const near = await store.groups(visits, mask.user.id, { where, by: ['lat', 'lon', 'spot', 'id'] });
   return near
     .filter(({ spot, ...at }) =>
       mask.hidesVisit({ place: { ...(at as Position), kind: 'venue' }, spot: spot ?? undefined }),
@@ -81,7 +81,7 @@ export async function selectStays({
   range,
 }: Selection): Promise<Record<'ever' | 'within', Where<StayField>>> {
   const [band, { from, to }] = [mask.latitudes(), timesAround(range)];
-  const near = band ? await store.groups(stays, mask.user.id, { where: { lat: band }, by: ['id', 'lat', 'lon'] }) : [];
+  const near = band ? await store.groups(stays, mask.user.id, { where: { lat: band }, by: ['lat', 'id', 'lon'] }) : [];
   const ever = { expiresAt: { gt: now }, id: { nin: near.filter((stay) => mask.hidesStay(stay)).map(({ id }) => id) } };
   const days = { firstDay: { lte: range.lastDay }, lastDay: { gte: range.firstDay } };
   return { ever, within: { ...ever, ...days, from: { lt: to }, to: { gte: from } } };

@@ -1,5 +1,5 @@
 import type { Position } from '@sojourn/core/geo';
-import { dateOfDay } from '@sojourn/core/time';
+import { DAY, dateOfDay, WIDEST_OFFSET_MS } from '@sojourn/core/time';
 import { stays } from '@sojourn/tracking';
 import { visits } from '../tables.ts';
 import { type NamedPlace, namePlaces } from './names.ts';
@@ -25,7 +25,7 @@ export async function visitedIn(selection: Selection): Promise<Visited> {
     ),
   ]);
   const ids = counts.map(({ placeId }) => `${placeId}`);
-  const before = { ...ever, firstDay: { lt: range.firstDay } };
+  const before = { ...ever, arrivedAt: { lt: range.firstDay * DAY + WIDEST_OFFSET_MS }, firstDay: { lt: range.firstDay } };
   const [names, earlier] = await Promise.all([
     namePlaces(selection, ids),
     store.groups(visits, mask.user.id, { where: before, by: ['placeId'], figures: { first: ['min', 'firstDay'] } }),

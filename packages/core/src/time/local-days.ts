@@ -3,6 +3,9 @@ import { DAY, HOUR, MINUTE, SECOND, type TimeRange } from './time.ts';
 /** Late enough that an evening out is over, and early enough that few have set off. */
 const DEAD_OF_NIGHT_MS = 3 * HOUR;
 
+/** Nothing is counted before 1970. That bounds the work for a range whose year was mistyped. */
+const EARLIEST = 0;
+
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** How far a zone's clocks are ahead of UTC at a moment. */
@@ -52,7 +55,7 @@ function endOfOffset({ from, to }: TimeRange, timeZone: string, offset: number):
 /** Cuts a range at each of a zone's midnights and changes of clocks. */
 export function splitByLocalDay(range: TimeRange, timeZone: string): DayPart[] {
   const parts: DayPart[] = [];
-  for (let { from } = range; from < range.to; ) {
+  for (let from = Math.max(EARLIEST, range.from); from < range.to; ) {
     const offset = offsetAt(from, timeZone);
     const day = Math.floor((from + offset) / DAY);
     const to = endOfOffset({ from, to: Math.min(range.to, (day + 1) * DAY - offset) }, timeZone, offset);
@@ -65,6 +68,6 @@ export function splitByLocalDay(range: TimeRange, timeZone: string): DayPart[] {
 /** The nights in which a range holds 03:00, each as the day of its evening. Clocks that skip that hour lose none. */
 export function nightsOf({ from, to }: TimeRange, timeZone: string): number[] {
   const nextNight = (time: number): number => Math.ceil((time + offsetAt(time, timeZone) - DEAD_OF_NIGHT_MS) / DAY) - 1;
-  const first = nextNight(from);
-  return Array.from({ length: nextNight(to) - first }, (_, index) => first + index);
+  const first = nextNight(Math.max(EARLIEST, from));
+  return Array.from({ length: Math.max(0, nextNight(to) - first) }, (_, index) => first + index);
 }

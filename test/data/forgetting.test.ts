@@ -362,7 +362,7 @@ describeBackends('forgetting positions', (backend) => {
     let deletion;
     const overtaken = inTransaction(platform, async (transaction) => {
       await trackForUpdate(transaction, user.id);
-      await transaction.store.put(stays, user.id, 'late', { ...spot, ...retained(NOW, 14) });
+      await transaction.store.put(stays, user.id, 'late', { ...spot, from: NOW, to: NOW, ...retained(NOW, 14) });
       deletion ??= deleteAccount(platform, user);
       await deletion;
     });

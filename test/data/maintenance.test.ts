@@ -45,13 +45,14 @@ describeBackends('maintenance', (backend) => {
     const { store, queue } = platform;
     const user = await shared.person({});
     const now = Date.now();
+    const stay = { from: now, to: now, lat: 48, lon: 2 };
     const expired = Array.from({ length: backend.kind === 'embedded' ? 1200 : 20 }, (_, n) =>
-      store.put(stays, user.id, `${n}`, { expiresAt: now - 1 }),
+      store.put(stays, user.id, `${n}`, { ...stay, expiresAt: now - 1 }),
     );
     const question = visitOf(user, 'ask', now - DAY);
     await Promise.all([
       ...expired,
-      store.put(stays, user.id, 'kept', { expiresAt: now + DAY }),
+      store.put(stays, user.id, 'kept', { ...stay, expiresAt: now + DAY }),
       store.put(importJobs, user.id, 'old', { updatedAt: now - 8 * DAY }),
       store.put(visits, user.id, question.id, question),
       store.update(devices, user.id, user.phone.id, (device) => ({ ...device, heardAt: now - 2 * DAY })),

@@ -136,7 +136,7 @@ describeBackends('reports', (backend) => {
       { from: start + 5 * HOUR, to: start + 245 * HOUR, gap: true },
     ];
     await user.visit(site, start, 246, { silences });
-    await user.visit(site, '2025-04-01T08:00Z', null, { silentSince: at('2025-04-01T10:00Z') });
+    await user.visit(site, '2025-04-01T08:00Z', null, { openSilence: { from: at('2025-04-01T10:00Z') } });
     for (const by of ['place', 'tag']) {
       expect((await user.get(`time?per=month&by=${by}`)).periods).toEqual([
         { period: '2025-03', seconds: 6 * 3600, estimated: 3 * 3600, overlap: 0 },

@@ -1,5 +1,6 @@
 import type { Input, KeptFix, Outcome } from '@sojourn/core/detection';
 import { decide, historyNeeded, trackOf } from '@sojourn/core/detection';
+import { applyLateFixes } from '@sojourn/journal';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
 import type { CollectorUptime, QueuedInput, SealedRecord } from '@sojourn/tracking';
 import {
@@ -12,6 +13,7 @@ import {
   sealRecords,
   unpackFix,
 } from '@sojourn/tracking';
+import { noteOpenSilence } from './open-silence.ts';
 import type { UserContext } from './record-events.ts';
 import { recordDecision } from './record-events.ts';
 import { readRerunHistory } from './rerun-history.ts';
@@ -68,6 +70,9 @@ class UserBatch {
     if (history) await nextSlice(`${this.#context.user.id} fixes`);
     const outcome = await this.#decide({ kind: 'wake', at, history }, at);
     this.#recorder?.wake(at, outcome, history);
+    const { transaction, user, rules } = this.#context;
+    if (history)
+      await applyLateFixes(transaction.store, user.id, { rules, followed: outcome.state.followed }, history.fixes);
   }
 
   /** If the timer moves, it keeps its `setAt`, so collector downtime since the phone fell silent still delays it. */
@@ -106,6 +111,7 @@ export async function applyInputs(
   const recorder = isLogged(log, user) && !hasExpiredFix ? new Recorder(track, context, writer) : undefined;
   const batch = new UserBatch(context, uptime, recorder);
   for (const [, input] of inputs) await batch.apply(input);
+  await noteOpenSilence(context);
   if (isTailDue(track, now)) await flushTail(transaction.store, user, track);
   if (!recorder) breakLogChain(track);
   return sealRecords(track, recorder?.finish() ?? []);

@@ -1,4 +1,5 @@
 import type { User } from '@sojourn/accounts';
+import { replaceSilences } from '@sojourn/core/detection';
 import { isWithin, subtractRanges, type TimeRange } from '@sojourn/core/time';
 import { withdrawDeliveries } from '@sojourn/delivery';
 import {
@@ -86,7 +87,20 @@ export async function deleteVisitsAt(
   return deleted;
 }
 
-/** Deletes the visits that began in the range, and gives their count. One that only ended in it loses its end. */
+/** What is left of a visit that began before the erased range: it loses its end, or else has a gap. */
+function withoutRange(visit: VisitRecord, range: TimeRange): VisitRecord {
+  const { leftAt, silences, replaced } = visit;
+  if (leftAt === null || leftAt >= range.to)
+    return { ...visit, silences: replaceSilences(silences ?? [], [{ from: range.from, to: range.to, gap: true }]) };
+  return {
+    ...corrected(visit, { leftAt: Math.min(leftAt, range.from) }),
+    leftUncertain: true,
+    silences: silences?.flatMap((silence) => subtractRanges(silence, [{ from: range.from, to: Infinity }])),
+    replaced: replaced?.filter(({ to }) => to <= range.from),
+  };
+}
+
+/** Deletes the visits that began in the range, and gives their count. No other visit counts its time. */
 export async function eraseVisits(
   platform: Platform,
   userId: string,
@@ -100,16 +114,10 @@ export async function eraseVisits(
       const beganWithin = isWithin(visit.arrivedAt, range);
       // The erased range already stops the visit from being recreated, so the tombstone needs no time within it.
       if (beganWithin) await remove(transaction, userId, visit, options, range.to);
-      else
-        await transaction.store.put(visits, userId, id, {
-          ...corrected(visit, { leftAt: range.from }),
-          leftUncertain: true,
-          replaced: visit.replaced?.filter(({ to }) => to <= range.from),
-        });
+      else await transaction.store.put(visits, userId, id, withoutRange(visit, range));
       return beganWithin;
     });
-  const within = { gte: range.from, lt: range.to };
-  const where = { arrivedAt: { lt: range.to }, or: [{ arrivedAt: within }, { leftAt: within }] };
+  const where = { arrivedAt: { lt: range.to }, endsAt: { gte: range.from } };
   let deleted = 0;
   for await (const rows of platform.store.pages(visits, userId, {
     where,

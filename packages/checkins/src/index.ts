@@ -4,6 +4,7 @@ export { deleteVisit, deleteVisitsAt, eraseVisits } from './deletion.ts';
 export { addPastVisit } from './edits/add.ts';
 export { mergeVisits } from './edits/merge.ts';
 export { splitVisit } from './edits/split.ts';
+export { findDroppedVisits, visitSearches } from './dropped-visits.ts';
 export { checkInByHand } from './manual.ts';
 export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
 export { answerQuestion, closeStaleQuestions, expireQuestions, isOpenQuestion } from './questions.ts';

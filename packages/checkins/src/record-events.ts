@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import type { Decision, Departure, NearMiss, Rules, Visit } from '@sojourn/core/detection';
-import { placeById } from '@sojourn/core/detection';
+import { addSilences, placeById } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import { addNotice, dismissDeviceNotices, notifyUser, planDeliveries } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
@@ -10,6 +10,7 @@ import {
   deletedVisits,
   isKnownVisit,
   isStayKept,
+  keptMsOf,
   newVisitRecord,
   recordStay,
   visitIdOf,
@@ -42,7 +43,7 @@ export async function recordVisit(
   found: VisitRecord,
 ): Promise<void> {
   if (await isKnownVisit(transaction.store, user.id, found.id)) return;
-  const isNumbered = found.status === 'checked-in' && found.origin !== 'trial';
+  const isNumbered = found.status === 'checked-in' && found.origin !== 'trial' && !found.unannounced;
   const visit = isNumbered ? { ...found, number: ++track.lastNumber } : found;
   await transaction.store.put(visits, user.id, visit.id, visit);
   await planDeliveries(transaction, user, visit, visit.status === 'asking' ? 'question' : 'arrival');
@@ -50,31 +51,46 @@ export async function recordVisit(
 
 /** A stay that is checked in at a venue already keeps that check-in, which then lasts until the place is left. */
 async function recordArrival(context: UserContext, found: Visit): Promise<void> {
-  const { transaction, user, rules, now } = context;
+  const { transaction, user, rules, track, now } = context;
   const place = placeById(rules, found.placeId);
-  if (!place || (await venueVisitAt(transaction, user.id, place, { from: found.arrivedAt, to: found.dwellEndedAt })))
-    return;
-  await recordVisit(context, newVisitRecord(user.id, found, place, now));
+  const dwell = { from: found.arrivedAt, to: found.dwellEndedAt };
+  const isOutOfHours = found.unannounced === 'hours';
+  if (!place || (isOutOfHours && !isStayKept(user, track, dwell))) return;
+  if (await venueVisitAt(transaction, user.id, place, dwell)) return;
+  const keptMs = isOutOfHours ? keptMsOf(user) : undefined;
+  await recordVisit(context, { ...newVisitRecord(user.id, found, place, now), keptMs, openSilence: track.openSilence });
 }
 
 async function recordDeparture(
   { transaction, user, rules }: UserContext,
-  { visitId, placeId, leftAt, uncertain }: Departure,
+  { kind, visitId, placeId, leftAt, uncertain }: Decision & Departure,
 ): Promise<void> {
   const { store } = transaction;
   const id = visitIdOf(user.id, visitId);
-  const visit = await changeVisit(store, user.id, id, (open) =>
-    open.corrected?.includes('leftAt')
-      ? withFoundEnd(open, leftAt)
-      : { ...open, leftAt: Math.max(leftAt, open.arrivedAt), leftUncertain: uncertain },
-  );
+  const visit = await changeVisit(store, user.id, id, (open) => {
+    if (open.corrected?.includes('leftAt')) return withFoundEnd(open, leftAt);
+    if (kind === 'unannounced-departure' && open.leftAt !== null) return undefined;
+    return { ...open, leftAt: Math.max(leftAt, open.arrivedAt), leftUncertain: uncertain, openSilence: undefined };
+  });
   if (visit) return planDeliveries(transaction, user, visit, 'departure');
   // The visit was deleted before it ended, so its tombstone is extended to the departure.
   await store.update(deletedVisits, user.id, id, (deleted) =>
     deleted?.to === undefined ? undefined : { ...deleted, to: Math.max(deleted.to, leftAt) },
   );
   const place = placeById(rules, placeId);
-  if (place) await leavePlace(transaction, user, place, { leftAt, uncertain });
+  if (place && kind === 'departure') await leavePlace(transaction, user, place, { leftAt, uncertain });
+}
+
+async function recordSilence(
+  { transaction, user }: UserContext,
+  { visitId, silences }: Decision & { kind: 'silence' },
+): Promise<void> {
+  await changeVisit(transaction.store, user.id, visitIdOf(user.id, visitId), (visit) =>
+    // The user has said when it ended, and this silence is later or holds that end.
+    visit.corrected?.includes('leftAt')
+      ? undefined
+      : { ...visit, silences: addSilences(visit.silences ?? [], silences) },
+  );
 }
 
 /** A suggested polygon is stored empty. Readers compute it from the place's current outline. */
@@ -115,9 +131,13 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
   const isKept = (time: number): boolean => user.historyDays > 0 && time >= (track.keptFrom ?? 0);
   switch (decision.kind) {
     case 'arrival':
+    case 'unannounced-arrival':
       return recordArrival(context, decision.visit);
     case 'departure':
+    case 'unannounced-departure':
       return recordDeparture(context, decision);
+    case 'silence':
+      return recordSilence(context, decision);
     case 'keep':
       if (isKept(decision.fix.time)) addToRuns(track.tail, decision.fix);
       return recordRightClock(context, decision.fix.device);

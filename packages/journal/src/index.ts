@@ -4,6 +4,7 @@ export { foundDuring, foundTimesOf, withFoundEnd } from './found-times.ts';
 export { chooseVenue, type VenueChoice } from './guesses/choose.ts';
 export { guessVenues } from './guesses/guess.ts';
 export { type Contents, type FileToImport, readContents } from './imports/contents.ts';
+export { Detected } from './imports/detected.ts';
 export { sharesHalfOfBoth } from './imports/entries.ts';
 export { importHistory } from './imports/history.ts';
 export { addJob, currentJob, listJobs, runJob, trackJob } from './imports/jobs.ts';
@@ -19,6 +20,8 @@ export { type Timesheet, type TimesheetQuery, timesheet } from './reports/timesh
 export { townsOf } from './reports/towns.ts';
 export { visitedIn } from './reports/visited.ts';
 export { searchTerms, visitsFound, visitsTagged } from './search.ts';
+export { fillGap } from './silences/fill.ts';
+export { applyLateFixes, measureVisits } from './silences/from-fixes.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';
 export { isCovered, isVisitOfStay, SAME_SPOT_METRES } from './stays/covered.ts';
 export { deleteStay } from './stays/delete.ts';
@@ -26,6 +29,7 @@ export { momentOfStay, requireStay, unstoredStays, type VisibleStay, visibleStay
 export { cedeStays, clearStays, isStayKept, recordStay, storedDuring } from './stays/record.ts';
 export {
   deletedVisits,
+  expiryOf,
   VISIT_ORIGINS,
   VISIT_STATUSES,
   type VisitField,
@@ -34,7 +38,7 @@ export {
   visits,
 } from './tables.ts';
 export { listTags, tagsByPlace } from './tags.ts';
-export { gapsOf, type TimeSpent, timeSpent } from './time-spent.ts';
+export { gapsOf, openGapsOf, type TimeSpent, timeSpent } from './time-spent.ts';
 export { editVenue } from './venue-edits.ts';
 export {
   changeVisit,
@@ -42,6 +46,7 @@ export {
   getVisit,
   isGuessed,
   MOST_NOTE_CHARACTERS,
+  keptMsOf,
   newVisitRecord,
   placeSummary,
   QUESTION_OPEN_MS,

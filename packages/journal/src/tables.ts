@@ -1,9 +1,9 @@
-import type { Silence, UnannouncedReason } from '@sojourn/core/detection';
+import { type OpenSilence, QUIET_AFTER_MS, type Silence, type UnannouncedReason } from '@sojourn/core/detection';
 import type { Place, Position } from '@sojourn/core/geo';
 import { slotOf, type VenueGuess } from '@sojourn/core/ranking';
 import { END_OF_TIME, type TimeRange } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
-import { DUE_INDEX, type Field, searchText, type Table, tagKeys } from '@sojourn/store';
+import { DUE_INDEX, EXPIRY_INDEX, type Field, searchText, type Table, tagKeys } from '@sojourn/store';
 import { replacedUntil, type StoredStay } from '@sojourn/tracking';
 import { localityWords, storedLocality } from '@sojourn/venues/towns';
 import { REPORT_COLUMNS } from './reports/columns.ts';
@@ -17,11 +17,6 @@ export interface VisitedPlace extends Pick<Place, 'id' | 'name' | 'lat' | 'lon' 
   kind?: 'venue';
   category?: string;
   credit?: string;
-}
-
-export interface VisitSilence extends Silence {
-  /** The user says that they were there through this gap. */
-  filled?: true;
 }
 
 /** A visit that met its place's dwell, or a stay at a venue. With a number, it is a check-in. */
@@ -47,10 +42,14 @@ export interface VisitRecord {
   /** Recorded and never delivered: a place in log mode, a pause, an import, or an unannounced visit. */
   logOnly: boolean;
   unannounced?: UnannouncedReason;
+  /** For a visit outside the hours: how long the user keeps stays, and so this. */
+  keptMs?: number;
   /** In order of time. They can reach past its ends, so read them through `timeSpent` and `gapsOf`. */
-  silences?: VisitSilence[];
-  /** While it is open and its phone is silent: the time of the last fix. */
-  silentSince?: number;
+  silences?: Silence[];
+  /** It counts only while the visit is open. */
+  openSilence?: OpenSilence;
+  /** Without this, maintenance looks for its silences in the kept fixes. */
+  silencesKnown?: boolean;
   /** Set where the place asks first, and for a question about a stay. */
   askUntil?: number;
   /** While it asks about a stay: the venues on offer. The first is `place`, which need not be the user's own yet. */
@@ -94,6 +93,9 @@ type Derived =
   | 'endsAt'
   | 'dueAt'
   | 'habit'
+  | 'keptFrom'
+  | 'expiresAt'
+  | 'unmeasuredSince'
   | 'replacedUntil'
   | 'tagKeys'
   | 'town'
@@ -107,6 +109,28 @@ function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, lef
   const isVouchedFor = origin !== 'detected' || confirmedAt !== undefined || corrected?.includes('place');
   const counts = place.kind === 'venue' && status === 'checked-in' && origin !== 'trial' && isVouchedFor;
   return counts ? `${place.id} ${slotOf(arrivedAt, leftAt, place.timeZone)}` : null;
+}
+
+/**
+ * From when the age of a visit outside the hours counts, as a stay's would. Null for any other visit, for one that is
+ * going on, and for one that a file has since stated.
+ */
+function keptFromOf({ unannounced, origin, recordedAt, leftAt, openSilence, amendments }: VisitRecord): number | null {
+  if (unannounced !== 'hours' || amendments?.length) return null;
+  return origin === 'imported' ? recordedAt : (leftAt ?? openSilence?.from ?? null);
+}
+
+/** Null for a visit that is kept for good. */
+export function expiryOf(visit: VisitRecord): number | null {
+  const keptFrom = keptFromOf(visit);
+  return keptFrom === null || visit.keptMs === undefined ? null : keptFrom + visit.keptMs;
+}
+
+/** Whether kept fixes may show silences that the visit lacks. One made of a stay waits until it has ended. */
+export function isUnmeasured({ silencesKnown, origin, importId, late, spot, arrivedAt, leftAt }: VisitRecord): boolean {
+  const hasFixes = origin === 'detected' || importId !== undefined || (origin === 'manual' && !late);
+  if (silencesKnown || !hasFixes) return false;
+  return leftAt === null ? origin === 'detected' && !spot : leftAt - arrivedAt > QUIET_AFTER_MS;
 }
 
 export type VisitField = Field<VisitRecord, Derived>;
@@ -131,7 +155,9 @@ export const visits: Table<VisitRecord, Derived> = {
     logOnly: 'boolean',
     unannounced: 'text',
     silences: 'json',
-    silentSince: 'number',
+    openSilence: 'json',
+    silencesKnown: 'boolean',
+    keptMs: 'number',
     askUntil: 'number',
     guesses: 'json',
     spot: 'json',
@@ -157,6 +183,9 @@ export const visits: Table<VisitRecord, Derived> = {
     // When an open question expires.
     dueAt: ({ status, askUntil = null }) => (status === 'asking' ? askUntil : null),
     habit: habitOf,
+    keptFrom: keptFromOf,
+    expiresAt: expiryOf,
+    unmeasuredSince: (visit) => (isUnmeasured(visit) ? visit.recordedAt : null),
     replacedUntil,
     foundFrom: ({ foundTimes }) => foundTimes?.[0]?.from ?? null,
     foundTo: ({ foundTimes }) => foundTimes?.at(-1)?.to ?? null,
@@ -173,7 +202,9 @@ export const visits: Table<VisitRecord, Derived> = {
     { on: ['owner', 'placeKind', 'lat', 'spotLat'], whereSet: 'placeKind' },
     { on: ['owner', 'dueAt', 'id'], whereSet: 'dueAt' },
     { on: ['replacedUntil'], whereSet: 'replacedUntil' },
+    { on: ['unmeasuredSince'], whereSet: 'unmeasuredSince' },
     DUE_INDEX,
+    EXPIRY_INDEX,
   ],
 };
 

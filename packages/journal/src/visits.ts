@@ -1,7 +1,7 @@
 import type { User } from '@sojourn/accounts';
-import { REPORTED_WITHIN_MS, type Visit } from '@sojourn/core/detection';
+import { QUIET_AFTER_MS, REPORTED_WITHIN_MS, type Visit } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
-import { HOUR, type TimeRange } from '@sojourn/core/time';
+import { DAY, HOUR, type TimeRange } from '@sojourn/core/time';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
@@ -37,6 +37,11 @@ export function venueSummary({ id, name, lat, lon, timeZone, category, credit }:
   return { id, name, lat, lon, timeZone, kind: 'venue', category, credit };
 }
 
+/** How long the user keeps a visit outside the hours. Undefined where that is for good. */
+export function keptMsOf({ keepsJournal, historyDays }: User): number | undefined {
+  return keepsJournal ? undefined : historyDays * DAY;
+}
+
 /** The record of a decided visit, still without its number. */
 export function newVisitRecord(userId: string, visit: Visit, place: Place, now: number): VisitRecord {
   return {
@@ -55,6 +60,9 @@ export function newVisitRecord(userId: string, visit: Visit, place: Place, now: 
     weak: visit.weak,
     late: visit.late,
     logOnly: visit.action === 'log',
+    unannounced: visit.unannounced,
+    // The decision tells only of the silences that come after it.
+    silencesKnown: !visit.late && visit.dwellEndedAt - visit.arrivedAt <= QUIET_AFTER_MS,
     ...(visit.action === 'ask' && { askUntil: now + QUESTION_OPEN_MS }),
   };
 }
@@ -84,7 +92,7 @@ export function changeVisit(
   return store.update(visits, userId, visitId, (visit) => visit && change(visit));
 }
 
-/** How many times the user has been at this visit's place, up to and including it. */
+/** How many times the user has been at this visit's place, up to and including it. Unannounced visits are left out. */
 export function countVisitsSoFar(store: Store, userId: string, visit: VisitRecord): Promise<number> {
   return store.transaction(async (transaction) => {
     const { place, arrivedAt } = visit;
@@ -93,8 +101,15 @@ export function countVisitsSoFar(store: Store, userId: string, visit: VisitRecor
       other.place.id === place.id &&
       other.arrivedAt <= arrivedAt &&
       other.status === 'checked-in' &&
-      other.origin !== 'trial';
-    const where = { placeId: place.id, arrivedAt: { lte: arrivedAt }, status: 'checked-in', origin: { ne: 'trial' } };
+      other.origin !== 'trial' &&
+      !other.unannounced;
+    const where = {
+      placeId: place.id,
+      arrivedAt: { lte: arrivedAt },
+      status: 'checked-in',
+      origin: { ne: 'trial' },
+      unannounced: null,
+    };
     const [stored, alsoUnsaved] = await Promise.all([
       transaction.count(visits, userId, where),
       transaction.count(visits, userId, { ...where, id: { in: unsaved.map(({ id }) => id) } }),

@@ -1,4 +1,5 @@
 import { users } from '@sojourn/accounts';
+import { visitSearches } from '@sojourn/checkins';
 import { dailyCounts } from '@sojourn/delivery';
 import { deletedVisits, visits } from '@sojourn/journal';
 import { type Presence, presences } from '@sojourn/platform';
@@ -22,6 +23,7 @@ function convertTrack({ owner, value }: OldRow<OldTrack>): NewRow[] {
   // The log is dropped, and with it what the track knew of it.
   const { wakeOwedAt, outbox, vicinity: _vicinity, logMark: _logMark, logKey: _logKey, ...track } = value;
   const rows = [newRow(tracks, { owner, id: owner }, { ...track, rulesChangedAt: wakeOwedAt })];
+  if (track.state.devices.length > 0) rows.push(newRow(visitSearches, { owner, id: owner }, { from: 0, dueAt: 0 }));
   if (!outbox && !track.state.erased?.length) return rows;
   return [...rows, newRow(pendingWork, { owner, id: 'track' }, { outbox: outbox?.entries })];
 }

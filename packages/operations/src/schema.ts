@@ -1,5 +1,5 @@
 import { accountTables, userTables } from '@sojourn/accounts';
-import { stayTasks, takeovers } from '@sojourn/checkins';
+import { stayTasks, takeovers, visitSearches } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
@@ -36,6 +36,7 @@ export const ALL_TABLES: AnyTable[] = [
   journalHeads,
   visits,
   deletedVisits,
+  visitSearches,
   stayTasks,
   ...historyTables,
   ...deliveryTables,

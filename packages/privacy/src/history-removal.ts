@@ -1,6 +1,7 @@
 import { getUser, type User } from '@sojourn/accounts';
 import type { TimeRange } from '@sojourn/core/time';
 import { unopenedMessages } from '@sojourn/devices';
+import { expiryOf, keptMsOf, type VisitRecord, visits } from '@sojourn/journal';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { Store, Table } from '@sojourn/store';
 import type { Retained } from '@sojourn/tracking';
@@ -65,6 +66,25 @@ async function updateExpiries(store: Store, table: Table<Retained>, userId: stri
   }
 }
 
+/** Null where the visit must go. As with stays, one that had already expired stays gone. */
+function keptAsStay(visit: VisitRecord, user: User, now: number): VisitRecord | null {
+  const after = { ...visit, keptMs: keptMsOf(user) };
+  const expiresAt = Math.min(expiryOf(visit) ?? Infinity, expiryOf(after) ?? Infinity);
+  return expiresAt <= now || (!keepsStays(user) && !visit.amendments?.length) ? null : after;
+}
+
+async function updateVisitsOutOfHours(store: Store, userId: string, now: number): Promise<void> {
+  const query = { where: { unannounced: 'hours' }, limit: ROWS_A_TRANSACTION };
+  for await (const rows of store.pages(visits, userId, query)) {
+    await store.transaction(async (transaction) => {
+      const user = await getUser(transaction, userId);
+      const change = (visit?: VisitRecord): VisitRecord | null | undefined =>
+        user && visit?.unannounced === 'hours' ? keptAsStay(visit, user, now) : undefined;
+      await allFinished(rows.map(({ id }) => transaction.update(visits, userId, id, change)));
+    });
+  }
+}
+
 /** Removes the stays from before `keptFrom`, unless the user keeps their journal, and sets the expiry of the rest. */
 export async function applyJournalChoice(store: Store, userId: string, keptFrom: number, now: number): Promise<void> {
   const user = await getUser(store, userId);
@@ -72,6 +92,7 @@ export async function applyJournalChoice(store: Store, userId: string, keptFrom:
     if (!user?.keepsJournal) await store.removeWhere(table, userId, { keptFrom: { lte: keptFrom } });
     await updateExpiries(store, table, userId, now);
   }
+  await updateVisitsOutOfHours(store, userId, now);
   await updateReplacedStays(store, userId, keptFrom, now);
 }
 

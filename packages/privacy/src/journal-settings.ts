@@ -1,5 +1,6 @@
 import { changeUser, requireUser, type User } from '@sojourn/accounts';
 import { DAY, END_OF_TIME } from '@sojourn/core/time';
+import { visits } from '@sojourn/journal';
 import { expiryClock, inTransaction, type Platform, type StoreAndClock } from '@sojourn/platform';
 import { noteChangedRules, stays } from '@sojourn/tracking';
 import { forgetLookUps } from '@sojourn/venues';
@@ -11,9 +12,11 @@ function historyStart({ historyDays }: User, now: number): number {
   return historyDays === 0 ? END_OF_TIME : now - historyDays * DAY;
 }
 
-/** How many stays only the journal keeps, so that turning it off erases them. */
+/** How many stays, and visits outside the hours, only the journal keeps, so that turning it off erases them. */
 export async function countStaysPastHistory({ store, clock }: StoreAndClock, user: User): Promise<number> {
-  return user.keepsJournal ? store.count(stays, user.id, { keptFrom: { lte: historyStart(user, clock.now()) } }) : 0;
+  if (!user.keepsJournal) return 0;
+  const older = { keptFrom: { lte: historyStart(user, clock.now()) } };
+  return (await store.count(stays, user.id, older)) + (await store.count(visits, user.id, older));
 }
 
 /** Changes the settings that are given. Whether the journal is kept applies to the stored stays as well. */

@@ -1,4 +1,4 @@
-import type { SetAsideReason, TrackState } from '@sojourn/core/detection';
+import { type OpenSilence, quietAt, type SetAsideReason, type TrackState } from '@sojourn/core/detection';
 import { HOUR } from '@sojourn/core/time';
 import type { Table } from '@sojourn/store';
 import type { FixRun } from './history/fix-runs.ts';
@@ -22,6 +22,8 @@ export interface Track {
   timer?: { wakeAt: number; setAt: number };
   /** When the user's places or pauses changed, until the processor has moved the timer to suit them. */
   rulesChangedAt?: number;
+  /** What the open visits have been told of the phone's present silence. */
+  openSilence?: OpenSilence;
   /** Of the user's latest check-in. */
   lastNumber: number;
   /** The newest kept fixes. They move to chunks together, so that history costs no write of its own for each fix. */
@@ -51,9 +53,14 @@ export function isTailDue(track: Track, now: number): boolean {
   return characters >= MOST_TAIL_CHARACTERS || tailDueAt(track) <= now;
 }
 
-/** When the track needs a wake-up other than for its timer: to flush its tail, or to apply changed rules. */
+/** It is no timer of the decision's, which would make every fix during a visit eventful. */
+function silenceDueAt({ state, openSilence }: Track): number {
+  return !openSilence && state.visits.some(({ dwell }) => !dwell) ? quietAt(state) : Number.POSITIVE_INFINITY;
+}
+
+/** When the track needs a wake-up besides its timer: to flush its tail, note a silence, or apply changed rules. */
 export function upkeepDueAt(track: Track): number {
-  return Math.min(tailDueAt(track), track.rulesChangedAt ?? Number.POSITIVE_INFINITY);
+  return Math.min(tailDueAt(track), silenceDueAt(track), track.rulesChangedAt ?? Number.POSITIVE_INFINITY);
 }
 
 function dueAt(track: Track): number | null {
@@ -70,6 +77,7 @@ export const tracks: Table<Track, 'dueAt'> = {
     appliedSequence: 'number',
     timer: 'json',
     rulesChangedAt: 'number',
+    openSilence: 'json',
     lastNumber: 'number',
     tail: 'json',
     keptFrom: 'number',

@@ -40,7 +40,7 @@ export async function whereaboutsFor(
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';
   const { seenByOthers } = audienceOf(platform, user, destination);
   const recent = await store.values(visits, user.id, {
-    where: { origin: { ne: 'trial' } },
+    where: { origin: { ne: 'trial' }, unannounced: null },
     orderBy: 'arrivedAt',
     descending: true,
     limit: RECENT_VISITS,

@@ -1,6 +1,7 @@
-import { expireQuestions, finishDueTakeovers, settleStayTasks } from '@sojourn/checkins';
+import { expireQuestions, findDroppedVisits, finishDueTakeovers, settleStayTasks } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
+import { measureVisits } from '@sojourn/journal';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
 import { expireReplacedStays, finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
@@ -47,6 +48,12 @@ function jobsOf(platform: Platform): Job[] {
       name: 'Taking over past stays',
       everyMs: MINUTE,
       run: () => finishDueTakeovers(platform, platform.clock.now()),
+    },
+    { name: 'Finding the silences of visits', everyMs: 5 * SECOND, run: () => measureVisits(platform) },
+    {
+      name: 'Finding unrecorded visits',
+      everyMs: 10 * MINUTE,
+      run: () => findDroppedVisits(platform, platform.clock.now()),
     },
     {
       name: 'Telling of silent phones',

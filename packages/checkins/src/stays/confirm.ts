@@ -18,6 +18,8 @@ import { type InTransaction, inTransaction, type Platform, type StoreAndClock } 
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { PrivacyMask, trackForUpdate } from '@sojourn/tracking';
+import { corrected } from '../corrections.ts';
+import { checkInDuring } from '../unannounced.ts';
 import { followVisit } from './follow.ts';
 import { type ChosenVenue, checkIn, isAtVenue, keptPlace, resolveVenue, visitOfStay } from './new-visit.ts';
 import { alreadyThere, confirmVenue } from './questions.ts';
@@ -141,7 +143,13 @@ export async function checkInHere(
       visitsUnderWay(transaction, user.id),
     ]);
     const ground = placesOnGround(rules, position).map(({ id }) => id);
-    const atPlace = current.find(({ place, status }) => status === 'checked-in' && ground.includes(place.id));
+    const atPlaces = current.filter(({ place, status }) => status === 'checked-in' && ground.includes(place.id));
+    const atPlace = atPlaces.find(({ unannounced }) => !unannounced) ?? atPlaces[0];
+    if (atPlace?.unannounced) {
+      const moved = corrected(atPlace, { place: await keptPlace(transaction.store, user.id, venue) });
+      const logOnly = pauseDuring(rules, now, now) !== undefined;
+      return checkInDuring(transaction, user, moved, { note, logOnly, late: false });
+    }
     if (atPlace) throw alreadyThere(atPlace);
     const atVenues = current.filter(({ place }) => place.kind === 'venue');
     const nearby = atVenues.filter((visit) => isHere(visit.spot ?? visit.place));

@@ -1,11 +1,19 @@
 import { currentPause, type User } from '@sojourn/accounts';
-import { LONGEST_SILENCE_MS, openStays, REPORTED_WITHIN_MS, type Rules, trackOf } from '@sojourn/core/detection';
+import {
+  LONGEST_SILENCE_MS,
+  openSilenceAt,
+  openStays,
+  REPORTED_WITHIN_MS,
+  type Rules,
+  trackOf,
+} from '@sojourn/core/detection';
 import type { Position } from '@sojourn/core/geo';
 import { MINUTE } from '@sojourn/core/time';
 import { changeVisit, getVisit, isVisitOfStay, type VisitRecord } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { getTrack, newTrack, type Track } from '@sojourn/tracking';
+import { setOpenSilence } from '../open-silence.ts';
 import { isVisitingGround } from './at-places.ts';
 import { isSameGround, placesOnGround } from './same-stay.ts';
 import { type StayTask, stayTasks } from './tables.ts';
@@ -43,6 +51,8 @@ async function check(
   const now = transaction.clock.now();
   const heardAt = trackOf(track.state, track.state.followed)?.time ?? -Infinity;
   const seen = { ...task, seenAt: Math.max(heardAt, visit.dwellEndedAt) };
+  if (task.seenAt !== null)
+    await setOpenSilence(transaction.store, user.id, visit.id, openSilenceAt(track.state, rules, now));
   const { underWay, ended } = openStays(track.state, rules, now);
   if (underWay && isVisitOfStay(visit, underWay)) {
     await fitVisits(transaction, user, underWay, { isUnderWay: true });

@@ -41,7 +41,7 @@ function decisionFields(decision: Decision, place: (id: string) => Fields): Fiel
       return { kind, from: isoTime(decision.stay.from), to: isoTime(decision.stay.to) };
     case 'set-aside':
       return { kind, reason: decision.reason };
-    case 'keep':
+    default:
       return { kind };
   }
 }

@@ -2,7 +2,7 @@ import { metresOutside } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
 import { isWithinHours } from '../time/hours.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
-import type { Decision, Visit } from './decision.ts';
+import type { Decision, NearMiss, Silence, UnannouncedReason, Visit } from './decision.ts';
 import { placeTimeId } from './ids.ts';
 import {
   missedInCooldown,
@@ -43,6 +43,10 @@ export interface DecisionContext {
 
 type EventOf<Kind> = Extract<TrackEvent, { kind: Kind }>;
 
+function idOf({ placeId, openedAt }: OpenVisit): string {
+  return placeTimeId(placeId, openedAt);
+}
+
 function visitsKnownTo({ state, rerun }: DecisionContext, except?: OpenVisit): PastVisit[] {
   const known = knownVisits({ ...state, visits: state.visits.filter((open) => open !== except) });
   return rerun ? known.concat(rerun.visits) : known;
@@ -66,40 +70,52 @@ function concludeArrival(context: DecisionContext, event: EventOf<'dwelt'>): voi
   if (!place || overlapsAny(known, placeId, arrivedAt, Math.max(visit.seenAt, rerun ? 0 : knownAt))) return;
   if (pause && pauseDuring(rules, arrivedAt, dwellEndedAt)?.record === false) return;
   const stop = { lat: place.lat, lon: place.lon, from: arrivedAt, to: dwellEndedAt };
+  // A visit confirmed by silence is late only if its timer fired late. One found after the person left always is.
+  const gone = visit.away !== undefined || !state.visits.includes(visit);
+  const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
+  const found = { id: idOf(visit), placeId, arrivedAt, dwellEndedAt, decidedAt: now, device, weak, late };
+  const holdBack = (unannounced: UnannouncedReason, nearMiss: NearMiss): void => {
+    decisions.push({ kind: 'unannounced-arrival', visit: { ...found, action: 'log', unannounced } });
+    decisions.push({ kind: 'near-miss', nearMiss });
+  };
   if (place.hours && !isWithinHours(place.hours, arrivedAt, place.timeZone)) {
-    decisions.push({ kind: 'near-miss', nearMiss: missedOutOfHours(place, stop) });
+    holdBack('hours', missedOutOfHours(place, stop));
     return;
   }
   const otherArrival = arrivalInCooldown(known, place, arrivedAt);
   if (otherArrival !== undefined) {
-    decisions.push({ kind: 'near-miss', nearMiss: missedInCooldown(place, stop, otherArrival) });
+    holdBack('cooldown', missedInCooldown(place, stop, otherArrival));
     return;
   }
   const action: Visit['action'] = pause || place.mode === 'log' ? 'log' : place.mode === 'ask' ? 'ask' : 'check-in';
-  // A visit confirmed by silence is late only if its timer fired late. One found after the person left always is.
-  const gone = visit.away !== undefined || !state.visits.includes(visit);
-  const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
-  const id = placeTimeId(placeId, visit.openedAt);
   visit.announced = true;
   visit.cools = !pause;
-  decisions.push({
-    kind: 'arrival',
-    visit: { id, placeId, arrivedAt, dwellEndedAt, decidedAt: now, device, weak, late, action },
-  });
+  decisions.push({ kind: 'arrival', visit: { ...found, action } });
   if (pause && place.mode !== 'log') decisions.push({ kind: 'near-miss', nearMiss: missedInPause(place, stop) });
 }
 
-function concludeDeparture({ state, rules, now, decisions, rerun }: DecisionContext, event: EventOf<'left'>): void {
+function concludeSilence({ state, decisions }: DecisionContext, visit: OpenVisit, silences: Silence[]): void {
+  const ids = manualIdsDuring(state, visit, silences.at(-1)?.to ?? visit.seenAt);
+  if (!visit.dwell) ids.unshift(idOf(visit));
+  for (const visitId of ids) decisions.push({ kind: 'silence', visitId, silences });
+}
+
+function concludeDeparture(context: DecisionContext, event: EventOf<'left'>): void {
+  const { state, rules, now, decisions, rerun } = context;
   const { visit, leftAt, goneBy, knownAt, uncertain } = event;
   const { placeId } = visit;
   const ids = manualIdsDuring(state, visit, goneBy);
-  if (visit.announced) ids.unshift(placeTimeId(placeId, visit.openedAt));
+  if (visit.announced) ids.unshift(idOf(visit));
   for (const past of visit.dwell ? [] : asPastVisits(visit, goneBy)) {
     remember(state, rules, past);
     rerun?.visits.push(past);
   }
   const late = rerun !== undefined || now - knownAt > LATE_AFTER_MS;
-  for (const visitId of ids) decisions.push({ kind: 'departure', visitId, placeId, leftAt, uncertain, late });
+  const departure = { placeId, leftAt, uncertain, late };
+  for (const visitId of ids) decisions.push({ kind: 'departure', visitId, ...departure });
+  if (!visit.dwell && !visit.announced)
+    decisions.push({ kind: 'unannounced-departure', visitId: idOf(visit), ...departure });
+  if (uncertain && leftAt > visit.seenAt) concludeSilence(context, visit, [{ from: visit.seenAt, to: leftAt }]);
 }
 
 function concludeNearMiss(context: DecisionContext, stop: Stop): void {
@@ -138,6 +154,7 @@ export function conclude(context: DecisionContext, events: TrackEvent[]): void {
     if (event.kind === 'left') concludeDeparture(context, event);
   }
   for (const event of events) {
+    if (event.kind === 'silent') concludeSilence(context, event.visit, event.silences);
     if (event.kind !== 'stopped') continue;
     concludeNearMiss(context, event.stop);
     // A rerun's stays must fit those known, which is for `rerun-stays.ts`.

@@ -40,6 +40,7 @@ export interface Visit {
   /** Found well after the fact, so not for destinations that say "I am here". */
   late: boolean;
   action: 'check-in' | 'ask' | 'log';
+  unannounced?: UnannouncedReason;
 }
 
 /** Why a visit that met its dwell brought no check-in. */
@@ -49,6 +50,14 @@ export type UnannouncedReason = (typeof UNANNOUNCED_REASONS)[number];
 /** A time with no fixes. The person is taken to have stayed through it, unless it is a gap. */
 export interface Silence extends TimeRange {
   gap?: true;
+  /** The user says that they were there through this gap. */
+  filled?: true;
+}
+
+/** A silence that is still going on: since the last fix, and off the record since `gapFrom`. */
+export interface OpenSilence {
+  from: number;
+  gapFrom?: number;
 }
 
 export interface Departure {
@@ -97,6 +106,12 @@ export type Decision =
   | { kind: 'set-aside'; fix: Pick<Fix, 'device' | 'time' | 'received'>; reason: SetAsideReason }
   | { kind: 'arrival'; visit: Visit }
   | ({ kind: 'departure' } & Departure)
+  /** Kinds of their own, so that whatever deals in check-ins passes them by. The action is always `log`. */
+  | { kind: 'unannounced-arrival'; visit: Visit }
+  /** It ends any visit that had no `arrival`, so there may be none on record. */
+  | ({ kind: 'unannounced-departure' } & Departure)
+  /** It can come before or after the visit's departure. Add them to those known with `addSilences`. */
+  | { kind: 'silence'; visitId: string; silences: Silence[] }
   | { kind: 'near-miss'; nearMiss: NearMiss }
   /** Once for a stay under way, where the rules announce stays. `to` is when it was last known to go on. */
   | { kind: 'staying'; stay: Stay; late: boolean }

@@ -33,9 +33,9 @@ function pastVisitOf({ placeId, arrivedAt, leftAt }: CheckinTimes, cools: boolea
 
 /**
  * Records a manual check-in, so that the same visit is not checked in again and its cooldown runs. Without a `leftAt`,
- * it ends when the detected visit does.
+ * the check-in `id` ends when the detected visit does.
  */
-export function manualCheckin(id: string, times: CheckinTimes): Edit {
+export function manualCheckin(id: string | undefined, times: CheckinTimes): Edit {
   return { kind: 'remembered', visits: [pastVisitOf(times, true, id)] };
 }
 

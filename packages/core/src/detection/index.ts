@@ -1,9 +1,17 @@
 export { decide, historyNeeded, type Input, initialState, type Outcome, type TrackState } from './decide.ts';
 export type { Decision, Departure, KeptFix, NearMiss, SetAsideReason, Silence, Stay, Visit } from './decision.ts';
-export { UNANNOUNCED_REASONS, type UnannouncedReason } from './decision.ts';
+export { type OpenSilence, UNANNOUNCED_REASONS, type UnannouncedReason } from './decision.ts';
 export { applyEdit, type CheckinTimes, type Edit, manualCheckin, REPORTED_WITHIN_MS } from './edits.ts';
 export { forgetPositionsBefore, forgetRange, isErased, withoutErasure } from './erasure.ts';
-export { QUIET_AFTER_MS, silencesBetween } from './gaps.ts';
+export {
+  addSilences,
+  isStated,
+  openSilenceAt,
+  QUIET_AFTER_MS,
+  quietAt,
+  replaceSilences,
+  silencesBetween,
+} from './gaps.ts';
 export { placeTimeId } from './ids.ts';
 export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
 export type { History, RecordedVisit, RerunRange } from './late.ts';

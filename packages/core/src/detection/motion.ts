@@ -24,11 +24,10 @@ const DAWDLE_MPS = 0.8;
 const STROLL_MPS = 1.2;
 const WALK_MPS = 2.5;
 const TRAVEL_MPS = 7;
-/**
- * The likeliest speed of a journey that went unseen, which may have been partly a ride. A dwell assumes a stroll, so
- * that its time errs on the short side.
- */
-export const UNSEEN_MPS = 2;
+/** The likeliest speed of a short journey that went unseen, which may have been partly a ride. */
+const UNSEEN_MPS = 2;
+/** Few people walk further than this, so the rest of an unseen journey is taken for a ride. */
+const LONGEST_WALK_METRES = 1000;
 /** Faster than road traffic. A real train or aircraft is confirmed by its next fix. */
 const JUMP_MPS = 60;
 /** Nobody gets up, drives off and parks again within this. */
@@ -168,6 +167,17 @@ export function silenceToStayMs(spot: Spot, track: DeviceTrack): number | null {
   return requiredSilenceMs(track.suspect && spot.gait === 'resting' ? 'walking' : spot.gait, track);
 }
 
+/** How long an unseen journey takes that ends at `speed`. */
+type JourneySeconds = (metres: number, speed: number) => number;
+
+/** A dwell assumes a stroll, so that its time errs on the short side. */
+const stroll: JourneySeconds = (metres, speed) => metres / Math.max(STROLL_MPS, speed);
+
+export const likeliestJourney: JourneySeconds = (metres, speed) => {
+  const walked = Math.min(metres, LONGEST_WALK_METRES);
+  return walked / Math.max(UNSEEN_MPS, speed) + (metres - walked) / Math.max(TRAVEL_MPS, speed);
+};
+
 /** When the person left `last`, judged from the next fix: as late as still leaves time for the journey. */
 export function stayedUntil(
   spot: Spot,
@@ -175,11 +185,11 @@ export function stayedUntil(
   last: Sighting,
   fix: Fix,
   metres: number,
-  leastMps = STROLL_MPS,
+  journeySeconds = stroll,
 ): number {
   if (track.hint === 'resumed') return last.time;
   const waitMs = requiredSilenceMs(metres <= NEARBY_METRES ? 'walking' : spot.gait, track);
   if (waitMs === null || fix.time - last.time <= Math.max(waitMs, WALKING_WAIT_MS)) return last.time;
-  const journeyMs = (metres / Math.max(leastMps, fix.speed ?? 0)) * SECOND;
+  const journeyMs = journeySeconds(metres, fix.speed ?? 0) * SECOND;
   return Math.max(last.time, Math.round(fix.time - journeyMs));
 }

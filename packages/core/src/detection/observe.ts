@@ -3,16 +3,17 @@ import { distanceMetres, metresOutside } from '../geo/geometry.ts';
 import { MINUTE } from '../time/time.ts';
 import type { KeptFix } from './decision.ts';
 import { addDevice, follow, isCarriedOff } from './devices.ts';
+import { noteSilence } from './gaps.ts';
 import {
   accuracyOf,
   isJump,
   isUnderWay,
+  likeliestJourney,
   moveSpot,
   NEARBY_METRES,
   recordReport,
   SHARP_METRES,
   stayedUntil,
-  UNSEEN_MPS,
 } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
 import { placesNear } from './rules.ts';
@@ -97,15 +98,21 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
   const spot = moveSpot(before, last, fix, metres);
   const previousAt = last?.time ?? fix.time;
   const until = before && last ? stayedUntil(before, track, last, fix, metres) : previousAt;
+  const leftAt = before && last ? stayedUntil(before, track, last, fix, metres, likeliestJourney) : until;
   const dwelling = runningDwell(step);
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
   const near = placesNear(rules, fix);
   if (near.length > 0 || tracking.visits.length > 0) {
-    applyFixToVisits(step, near, { fix, spot, previousAt, stayedUntil: before ? until : 0 });
+    applyFixToVisits(step, near, {
+      fix,
+      spot,
+      previousAt,
+      stayedUntil: before ? until : 0,
+      leftAt: before ? leftAt : 0,
+    });
   }
   if (spot.from !== before?.from) {
-    const leftAt = before && last ? stayedUntil(before, track, last, fix, metres, UNSEEN_MPS) : until;
     if (before) leaveSpot(step, before, leftAt, dwelling);
     if (last && isUnderWay(last, fix)) track.carried = true;
     tracking.movedAt = fix.time;
@@ -119,7 +126,7 @@ function takeCoarseFix(step: Step, track: DeviceTrack, fix: Fix): void {
   const metres = spot ? distanceMetres(spot, fix) : 0;
   // Even a coarse fix from this far off shows that the time until the next sharp one was not spent at the spot.
   if (spot && track.last && metres > 2 * accuracyOf(fix) + MAST_METRES) {
-    leaveSpot(step, spot, stayedUntil(spot, track, track.last, fix, metres, UNSEEN_MPS), runningDwell(step));
+    leaveSpot(step, spot, stayedUntil(spot, track, track.last, fix, metres, likeliestJourney), runningDwell(step));
     step.tracking.spot = undefined;
     step.tracking.movedAt = fix.time;
   }
@@ -159,6 +166,7 @@ export function observe(step: Step, fix: KeptFix): void {
     // First fire the timers that would have been due before this fix, so that a backlog gives the same visits as live
     // fixes.
     applySilence(step, fix.time - 1);
+    noteSilence(step, fix);
     if (takesOver) {
       interruptTracking(step, fix.time);
       follow(tracking, track, fix.time);

@@ -1,6 +1,6 @@
 import type { Fix, Hint, Position } from '../geo/fix.ts';
 import type { TimeRange } from '../time/time.ts';
-import type { KeptFix } from './decision.ts';
+import type { KeptFix, Silence } from './decision.ts';
 
 /** A position from a fix that passed the accuracy and jump checks. */
 export interface Sighting extends Position {
@@ -160,7 +160,8 @@ export interface VisitEnded {
   uncertain: boolean;
 }
 
-export type TrackEvent = DwellMet | VisitEnded | { kind: 'stopped'; stop: Stop };
+export type TrackEvent =
+  DwellMet | VisitEnded | { kind: 'silent'; visit: OpenVisit; silences: Silence[] } | { kind: 'stopped'; stop: Stop };
 
 // Naming every field gives each copy the same layout, which is several times faster than a spread.
 function copyTrack({

@@ -13,8 +13,8 @@ export const SHORTEST_REST_MS = 1.5 * MINUTE;
 export const SHORTEST_STAY_MS = 5 * MINUTE;
 /** A slow walk between two reports of a phone that saves its battery can look like a stay of less than this. */
 const SHORTEST_WEAK_STAY_MS = 10 * MINUTE;
-/** A phone can lie quiet for a weekend. After a longer silence, nothing says where the time was spent. */
-export const LONGEST_SILENCE_MS = 3 * DAY;
+/** A phone can lie quiet for a long weekend, such as Easter's. After a longer silence, nothing says where the time was spent. */
+export const LONGEST_SILENCE_MS = 5 * DAY;
 
 /** Longer than a night, and further than a phone that wakes on leaving gets before it reports. */
 const SWITCHED_OFF = { afterMs: 16 * HOUR, beyondMetres: 3000 };

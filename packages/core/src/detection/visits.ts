@@ -33,6 +33,8 @@ export interface Move {
   /** When the previous fix was taken, and until when the person seems to have stayed there: 0 if unknown. */
   previousAt: number;
   stayedUntil: number;
+  /** The likeliest time of leaving it. `stayedUntil` errs on the early side, as it counts towards a dwell. */
+  leftAt: number;
 }
 
 function publicPlace(rules: Rules, id: string | undefined): Place | undefined {
@@ -187,7 +189,7 @@ export function applyFixToVisits(step: Step, near: readonly Place[], move: Move)
     if (visit.seenAt >= fix.time) continue;
     const clearanceMetres = metresOutside(place, fix) - accuracyOf(fix);
     if (clearanceMetres > EDGE_METRES)
-      recordAbsence(step, visit, fix.time, move.stayedUntil, clearanceMetres > NEARBY_METRES);
+      recordAbsence(step, visit, fix.time, move.leftAt, clearanceMetres > NEARBY_METRES);
     else visit.away = undefined;
   }
 }

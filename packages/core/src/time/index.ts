@@ -1,5 +1,5 @@
 export { dateOfDay, dayOfDate, localDay, nightsOf, splitByLocalDay, weekdayOf } from './local-days.ts';
-export { mergeRanges, subtractRanges, touches } from './ranges.ts';
+export { mergeRanges, subtractRanges, touches, touchesMerged } from './ranges.ts';
 export {
   CLOCK_SKEW_MS,
   DAY,

@@ -2,13 +2,13 @@ import { isOffRecord, placeById, placeTimeId } from '@sojourn/core/detection';
 import { isUsablePosition, metresOutside, type Place } from '@sojourn/core/geo';
 import { timeZoneOf } from '@sojourn/places/build-place';
 import { searchText } from '@sojourn/store';
-import type { StoredStay } from '@sojourn/tracking';
+import { keepsStays, type StoredStay } from '@sojourn/tracking';
 import { keepVenue, ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
-import { placeSummary, timeOfVisit, venueSummary } from '../visits.ts';
+import { keptMsOf, placeSummary, timeOfVisit, venueSummary } from '../visits.ts';
 import { type Entry, isNear, overlaps, remainder, SLACK_MS, sharesHalfOfBoth } from './entries.ts';
 import { amend, competes, DELETED, lacksTimes, type Merge, withTimes } from './merge.ts';
-import { ALREADY_THERE, OFF_RECORD } from './writes.ts';
+import { ALREADY_THERE, NO_HISTORY, OFF_RECORD } from './writes.ts';
 
 export type Site = { place: Place; venue?: undefined } | { venue: VenueDraft; place?: undefined };
 
@@ -93,6 +93,10 @@ async function complete(merge: Merge, entry: Entry, visit: VisitRecord): Promise
   if (note && !visit.note?.includes(note) && !visit.amendments?.some((given) => given.note === note)) {
     return amend(merge, { ...visit, note: visit.note ? `${visit.note}\n${note}` : note }, { note });
   }
+  // The file's word keeps a visit that would otherwise expire.
+  if (entry.source !== 'detected' && visit.unannounced === 'hours' && !visit.amendments?.length) {
+    return amend(merge, visit, {});
+  }
   // The decision has just found it from these very ends.
   if (visit.importId !== merge.importId) merge.skip('visits', ALREADY_THERE);
 }
@@ -138,7 +142,14 @@ export async function addVisit(merge: Merge, entry: Entry, site: Site): Promise<
   const { from, to, decided, note } = entry;
   const id = idOf(merge, entry, site);
   if (isOffRecord(merge, rules, from, to)) return skip('visits', OFF_RECORD);
-  if (await transaction.get(visits, user.id, id)) return skip('visits', ALREADY_THERE);
+  const isOutOfHours = decided?.unannounced === 'hours';
+  if (isOutOfHours && !keepsStays(user)) return skip('visits', NO_HISTORY);
+  const known = await transaction.get(visits, user.id, id);
+  if (known) {
+    // An import by 0.1.0 kept no fixes, so only the same file can show the visit's silences.
+    if (decided?.silences && !known.silences) await journal.putVisit({ ...known, silences: decided.silences });
+    return skip('visits', ALREADY_THERE);
+  }
   const same = sameVisit(merge, entry, site) ?? editedVisit(merge, entry, site);
   if (same) return complete(merge, entry, same);
   const wasDeleted =
@@ -157,6 +168,10 @@ export async function addVisit(merge: Merge, entry: Entry, site: Site): Promise<
     leftAt: entry.source === 'check-in' ? null : to,
     leftUncertain: decided?.uncertain ?? false,
     weak: decided?.weak ?? false,
+    unannounced: decided?.unannounced,
+    keptMs: isOutOfHours ? keptMsOf(user) : undefined,
+    silences: decided?.silences,
+    silencesKnown: entry.source !== 'check-in',
     note,
     importId,
   };

@@ -1,13 +1,12 @@
 import type { Simulation } from '@sojourn/core/analysis';
-import { type Decision, placeById, type Rules, type Visit } from '@sojourn/core/detection';
+import { addSilences, type Decision, placeById, type Rules, type Silence, type Visit } from '@sojourn/core/detection';
 import type { Entry } from './entries.ts';
 
-/** Gathers the visits and stays that the decision finds in a file. */
+/** Gathers the visits and stays that the decision finds in a run of fixes. */
 export class Detected {
   readonly visits: Entry[] = [];
   readonly stays: Entry[] = [];
-  /** Visits in a place's cooldown, or outside its hours. */
-  missed = 0;
+  readonly #silences = new Map<string, Silence[]>();
   readonly #open = new Map<string, Visit>();
   readonly #rules: Rules;
 
@@ -17,10 +16,16 @@ export class Detected {
 
   add(decisions: Decision[]): void {
     for (const decision of decisions) {
-      if (decision.kind === 'arrival') this.#open.set(decision.visit.id, decision.visit);
-      else if (decision.kind === 'stay') this.stays.push({ ...decision.stay, source: 'detected' });
-      else if (decision.kind === 'departure') this.#end(decision.visitId, decision.leftAt, decision.uncertain);
-      else if (decision.kind === 'near-miss' && ['cooldown', 'hours'].includes(decision.nearMiss.reason)) this.missed++;
+      const { kind } = decision;
+      if (kind === 'arrival' || kind === 'unannounced-arrival') this.#open.set(decision.visit.id, decision.visit);
+      else if (kind === 'stay') this.stays.push({ ...decision.stay, source: 'detected' });
+      else if (kind === 'departure' || kind === 'unannounced-departure')
+        this.#end(decision.visitId, decision.leftAt, decision.uncertain);
+      else if (kind === 'silence')
+        this.#silences.set(
+          decision.visitId,
+          addSilences(this.#silences.get(decision.visitId) ?? [], decision.silences),
+        );
     }
   }
 
@@ -30,6 +35,7 @@ export class Detected {
     for (const { id, placeId, dwellEndedAt } of [...this.#open.values()]) {
       this.#end(id, simulation.state.visits.find((visit) => visit.placeId === placeId)?.seenAt ?? dwellEndedAt, true);
     }
+    for (const { decided } of this.visits) if (decided) decided.silences = this.#silences.get(decided.id);
   }
 
   #end(visitId: string, leftAt: number, uncertain: boolean): void {

@@ -1,3 +1,4 @@
+import type { Silence, Visit } from '@sojourn/core/detection';
 import { distanceMetres, type Position } from '@sojourn/core/geo';
 import { MINUTE, type TimeRange } from '@sojourn/core/time';
 import type { VenueDraft } from '@sojourn/venues';
@@ -18,7 +19,7 @@ export interface Entry extends TimeRange, Position {
   /** As the file gives it. It counts only where there is no position to take one from. */
   timeZone?: string;
   /** What the decision said of a visit to a place. */
-  decided?: { id: string; placeId: string; dwellEndedAt: number; decidedAt: number; weak: boolean; uncertain: boolean };
+  decided?: Visit & { uncertain: boolean; silences?: Silence[] };
 }
 
 export function isNear(a: Position, b: Position): boolean {

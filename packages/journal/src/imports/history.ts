@@ -3,6 +3,7 @@ import { Simulation } from '@sojourn/core/analysis';
 import type { Rules } from '@sojourn/core/detection';
 import { initialState, isPrivateStay, placeById, placesNear } from '@sojourn/core/detection';
 import { isUsablePosition, metresOutside } from '@sojourn/core/geo';
+import { mergeRanges, touchesMerged } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { StoreAndClock } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
@@ -10,7 +11,7 @@ import { isSliceOver, mapInSlices, nextSlice } from '@sojourn/runtime/time-slice
 import { PrivacyMask, storedTrack } from '@sojourn/tracking';
 import { addStay } from './add-stay.ts';
 import { addVisit, prefetch, type Site } from './add-visit.ts';
-import { type Contents, noteSkip, nothingUsable } from './contents.ts';
+import { type Contents, nothingUsable } from './contents.ts';
 import { Detected } from './detected.ts';
 import { type Entry, remainder } from './entries.ts';
 import { JournalWindow } from './journal-window.ts';
@@ -101,16 +102,17 @@ export async function importHistory(
   }
   await tracks.flush();
   detected.finish(simulation, clock.now());
-  // A visit that the file states is kept whatever the place's rules.
-  if (stated.visits.length === 0) {
-    noteSkip(skipped, { what: 'visits', reason: 'in the place’s cooldown, or outside its hours' }, detected.missed);
-  }
+  // A visit that the file states is kept whatever the place's rules, so it takes the place of an unannounced one.
+  const statedTimes = mergeRanges(stated.visits);
+  const found = detected.visits.filter(
+    (entry) => !entry.decided?.unannounced || !touchesMerged(statedTimes, entry.from + 1, entry.to - 1),
+  );
 
   const named = await statedEntries(target, stated, rules, posted);
   const byTime = (a: Entry, b: Entry): number => a.from - b.from;
   // Each kind completes, or gives way to, those before it.
   const kinds = [
-    detected.visits.sort(byTime),
+    found.sort(byTime),
     named.filter(({ venue, source }) => venue && source === 'stated'),
     named.filter(({ venue, source }) => venue && source === 'check-in'),
     named.filter(({ venue }) => !venue).sort(byTime),

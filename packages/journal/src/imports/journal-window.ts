@@ -4,6 +4,7 @@ import { type Row, sortableTime } from '@sojourn/store';
 import { type StoredStay, stays } from '@sojourn/tracking';
 import { editedAround, type FoundTime, foundWithin } from '../found-times.ts';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
+import { isInGap } from '../time-spent.ts';
 import { timeOfVisit } from '../visits.ts';
 import { ARRIVALS_DIFFER_MS, overlaps } from './entries.ts';
 import type { Write } from './writes.ts';
@@ -56,7 +57,7 @@ export class JournalWindow {
   /** The earliest first. */
   visitsDuring(range: TimeRange): VisitRecord[] {
     return [...this.#visits.values()]
-      .filter((visit) => overlaps(timeOfVisit(visit, this.#write.now), range))
+      .filter((visit) => overlaps(timeOfVisit(visit, this.#write.now), range) && !isInGap(visit, range))
       .sort((a, b) => a.arrivedAt - b.arrivedAt);
   }
 

@@ -5,6 +5,7 @@ import type { Transaction } from '@sojourn/store';
 import { deletedDuring } from '../deleted-visits.ts';
 import { foundDuring } from '../found-times.ts';
 import { type VisitRecord, visits } from '../tables.ts';
+import { isInGap } from '../time-spent.ts';
 
 /** A file's check-in from further off than this was made elsewhere, whatever its time. */
 const SAME_VENUE_METRES = 250;
@@ -29,6 +30,7 @@ export function isVisitOfStay(visit: VisitRecord, stay: Stay): boolean {
 function covers(visit: VisitRecord, stay: Stay): boolean {
   const { status, origin, place, spot, arrivedAt, leftAt } = visit;
   if (status !== 'checked-in' || origin === 'trial') return false;
+  if (isInGap(visit, stay)) return false;
   if (spot && (leftAt === null || isVisitOfStay(visit, stay))) return isVisitOfStay(visit, stay);
   const time: TimeRange = { from: arrivedAt, to: leftAt ?? arrivedAt + REPORTED_WITHIN_MS };
   const namesIt = place.kind === 'venue' && (origin !== 'imported' || distanceMetres(place, stay) <= SAME_VENUE_METRES);

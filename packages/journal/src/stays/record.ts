@@ -24,7 +24,7 @@ async function replace(transaction: Transaction, userId: string, before: Stay[],
 }
 
 /** Whether the user keeps a stay from their devices that has ended. */
-export function isStayKept(user: User, { keptFrom = 0 }: Track, { to }: Stay): boolean {
+export function isStayKept(user: User, { keptFrom = 0 }: Track, { to }: TimeRange): boolean {
   return user.keepsJournal === true || (keepsStays(user) && to >= keptFrom);
 }
 

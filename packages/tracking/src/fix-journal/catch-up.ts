@@ -15,7 +15,7 @@ import type { JournalEntry } from './tables.ts';
  * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
  */
 export function decideUneventful(
-  { timer, keptFrom = 0, setAside }: Track,
+  { timer, keptFrom = 0, setAside, openSilence }: Track,
   before: TrackState,
   rules: Rules,
   fix: KeptFix,
@@ -27,6 +27,8 @@ export function decideUneventful(
   const { state, decisions, wakeAt } = decide(before, rules, { kind: 'fix', fix });
   const [only] = decisions;
   if (wakeAt !== null || decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
+  // The open visits must learn that the phone's silence is over.
+  if (openSilence && openSilence.from !== trackOf(state, state.followed)?.time) return undefined;
   // `PrivacyMask` takes this flag from the stored track.
   if (trackOf(state, fix.device)?.hidden !== device?.hidden) return undefined;
   return { state, kept: only.fix };

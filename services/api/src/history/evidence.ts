@@ -12,13 +12,18 @@ function isMoved({ corrected }: VisitRecord): boolean {
   return corrected?.includes('place') === true;
 }
 
+/** An unannounced visit that the user checked in by hand. */
+function wasHeldBack({ device, confirmedAt, askUntil }: VisitRecord): boolean {
+  return device !== null && confirmedAt !== undefined && askUntil === undefined;
+}
+
 function asStored(visit: VisitRecord, rules: Rules, now: number): StoredVisit {
   const { place, status, origin, logOnly, recordedAt, askUntil = 0 } = visit;
   return {
     ...timeOfVisit(visit, now),
     placeId: place.id,
     action: status !== 'checked-in' ? 'ask' : logOnly ? 'log' : 'check-in',
-    isDetected: origin === 'detected' && !isMoved(visit),
+    isDetected: origin === 'detected' && !isMoved(visit) && !wasHeldBack(visit),
     madeAt: recordedAt,
     coolsUntil: startsCooldown(visit, rules) ? Infinity : askUntil,
   };
@@ -50,7 +55,9 @@ export async function readEvidence(
     }),
   ]);
   const distinct = new Map([...during, ...around].map((visit) => [visit.id, visit]));
-  const real = [...distinct.values()].filter((visit) => visit.origin !== 'trial' && !isElsewhere(visit));
+  const real = [...distinct.values()].filter(
+    (visit) => visit.origin !== 'trial' && !visit.unannounced && !isElsewhere(visit),
+  );
   const declined = real.filter(({ status }) => status === 'declined');
   return {
     fixes,

@@ -39,7 +39,11 @@ export async function describeRecorded(
   unrecorded: FoundVisit[],
 ): Promise<string[]> {
   if (place.mode === 'private') return [];
-  const where = { ...visitsMatching({ ...range, placeId: place.id }, clock.now()), origin: { ne: 'trial' } };
+  const where = {
+    ...visitsMatching({ ...range, placeId: place.id }, clock.now()),
+    origin: { ne: 'trial' },
+    unannounced: null,
+  };
   const recorded = await mapInSlices(
     user.id,
     await store.values(visits, user.id, { where, orderBy: 'arrivedAt' }),

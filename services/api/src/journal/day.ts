@@ -1,7 +1,16 @@
 import type { User } from '@sojourn/accounts';
 import { followedPath, LONGEST_RIDE_MS, type Trip, tripsAndGaps } from '@sojourn/core/analysis';
 import { type KeptFix, markerOf } from '@sojourn/core/detection';
-import { DAY, localDate, MINUTE, startOfDay, type TimeRange, WIDEST_OFFSET_MS } from '@sojourn/core/time';
+import {
+  DAY,
+  localDate,
+  MINUTE,
+  startOfDay,
+  subtractRanges,
+  type TimeRange,
+  WIDEST_OFFSET_MS,
+} from '@sojourn/core/time';
+import { openGapsOf } from '@sojourn/journal';
 import type { StoreAndClock } from '@sojourn/platform';
 import { mapInSlices, runInSlices } from '@sojourn/runtime/time-slices';
 import { maskedBatches, PrivacyMask, storedTrack } from '@sojourn/tracking';
@@ -86,7 +95,9 @@ export async function readDay(context: StoreAndClock, user: User, day: string, t
   const offRecord = [...mask.rules.unrecorded, ...erased];
   const { trips, gaps } = tripsAndGaps(
     { from: range.from, to: Math.min(range.to, now) },
-    around.filter(isTimed),
+    around
+      .filter(isTimed)
+      .flatMap((entry) => subtractRanges(entry, entry.kind === 'visit' ? openGapsOf(entry.visit, now) : [])),
     path,
     offRecord,
   );

@@ -1,5 +1,5 @@
 import { checkInByHand, checkInHere, correctVisit, deleteVisit } from '@sojourn/checkins';
-import { requireVisibleVisit } from '@sojourn/journal';
+import { fillGap, requireVisibleVisit } from '@sojourn/journal';
 import { latitude, longitude, requirePlace, tagList } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
@@ -79,6 +79,17 @@ export const checkinRoutes: Routes = (api, platform) => {
       const place = placeId === undefined ? undefined : await requirePlace(store, user.id, placeId);
       return oneWithDeliveries(platform, user.id, await correctVisit(platform, user, params.id, { place, ...change }));
     },
+  });
+
+  api.patch('/checkins/:id/gaps', {
+    schema: {
+      summary: 'Count a gap in a visit as time spent, or leave it out again',
+      params: idParams,
+      body: z.strictObject({ at: timeIn.describe('A moment in the gap, such as its start.'), filled: z.boolean() }),
+      response: { 200: visitSchema },
+    },
+    handler: async ({ user, params, body }) =>
+      oneWithDeliveries(platform, user.id, await fillGap(platform, user, params.id, body)),
   });
 
   api.delete('/checkins/:id', {

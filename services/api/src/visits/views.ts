@@ -2,7 +2,15 @@ import { isOpenQuestion } from '@sojourn/checkins';
 import { UNANNOUNCED_REASONS } from '@sojourn/core/detection';
 import { isoTime, isoTimeOrNull, type TimeRange } from '@sojourn/core/time';
 import { readVisitDeliveries } from '@sojourn/delivery';
-import { gapsOf, isGuessed, timeSpent, VISIT_ORIGINS, VISIT_STATUSES, type VisitRecord } from '@sojourn/journal';
+import {
+  expiryOf,
+  gapsOf,
+  isGuessed,
+  timeSpent,
+  VISIT_ORIGINS,
+  VISIT_STATUSES,
+  type VisitRecord,
+} from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { localityOf } from '@sojourn/venues/towns';
@@ -48,6 +56,7 @@ export const visitSchema = z
       .array(z.object({ from: timeOut, to: timeOut, filled: z.boolean() }))
       .describe('Times at which nothing shows that you were there. One that is still going on ends at the present.'),
     unannounced: z.enum(UNANNOUNCED_REASONS).nullable().describe('Why it was recorded with no number or delivery.'),
+    expiresAt: timeOut.nullable().describe('When a visit outside the hours goes, as a stay would.'),
     leftUncertain: z.boolean().describe('The phone was silent around the departure.'),
     weak: z.boolean().describe('It rests on a single fix and silence.'),
     late: z.boolean().describe('It was found well after the fact.'),
@@ -88,6 +97,7 @@ function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries
     ...timesJson(visit),
     ...spentJson(visit, now),
     unannounced: visit.unannounced ?? null,
+    expiresAt: isoTimeOrNull(expiryOf(visit)),
     place: { ...visit.place, kind, category, credit, ...localityOf(visit.place) },
     note: visit.note ?? null,
     tags: visit.tags ?? [],

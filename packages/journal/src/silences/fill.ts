@@ -1,0 +1,26 @@
+import type { User } from '@sojourn/accounts';
+import { replaceSilences, type Silence } from '@sojourn/core/detection';
+import { touches } from '@sojourn/core/time';
+import type { StoreAndClock } from '@sojourn/platform';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import { type VisitRecord, visits } from '../tables.ts';
+import { gapsOf } from '../time-spent.ts';
+import { requireVisibleVisit } from '../visits.ts';
+
+/** Counts the gap that holds `at` as time spent, or leaves it out again. Nothing is sent. */
+export function fillGap(
+  { store, clock }: StoreAndClock,
+  user: User,
+  visitId: string,
+  { at, filled }: { at: number; filled: boolean },
+): Promise<VisitRecord> {
+  return store.transaction(async (transaction) => {
+    const before = await requireVisibleVisit(transaction, user, visitId);
+    const gap = gapsOf(before, clock.now()).find((one) => touches(one, at));
+    if (!gap) throw new NotFoundError('gap');
+    const changed: Silence = { from: gap.from, to: gap.to, gap: true, ...(filled && { filled }) };
+    const visit = { ...before, silences: replaceSilences(before.silences ?? [], [changed]) };
+    await transaction.put(visits, user.id, visitId, visit);
+    return visit;
+  });
+}

@@ -39,8 +39,9 @@ describeDashboard('stays elsewhere', (dashboard) => {
   });
 
   /** Gives the user the errand on that day, around noon. */
-  async function importErrand(user, day) {
-    const fixes = outing(ERRAND, MIDNIGHT + day * DAY_MS + 12 * HOUR_MS);
+  const importErrand = (user, day) => importFixes(user, outing(ERRAND, MIDNIGHT + day * DAY_MS + 12 * HOUR_MS));
+
+  async function importFixes(user, fixes) {
     const rows = fixes.map(({ time, lat, lon, speed }) => [iso(time), lat, lon, 10, speed]);
     const reply = await fetch(`${dashboard.sojourn.url}/api/v1/imports/history`, {
       method: 'POST',
@@ -57,6 +58,31 @@ describeDashboard('stays elsewhere', (dashboard) => {
     await user.post('destinations', { kind: 'webhook', name: 'My hook', url: receiver.url, sendsVenues: true });
     return receiver;
   }
+
+  test('a gap in a visit is left out of its time until one tap fills it', async () => {
+    const tab = await dashboard.openSignedIn(PHONE, '/timeline');
+    const { page, user } = tab;
+    await user.post('places', { name: 'Site', ...east(0), radius: 100 });
+    const legs = [
+      [16, 0],
+      [9, 600, 10],
+      [61, 0],
+    ];
+    const fixes = [
+      ...outing(legs, MIDNIGHT - 15 * DAY_MS + 12 * HOUR_MS),
+      ...outing([[61, 0]], MIDNIGHT + 13 * HOUR_MS),
+    ];
+    await importFixes(user, fixes);
+    await page.goto(dayOf(-15));
+    await tab.sees('In the cooldown');
+    await tab.sees(/^A gap of 15 d.*, not counted/);
+    await tab.check('gap');
+    await page.getByRole('button', { name: 'I was here' }).click();
+    await tab.sees(/^A gap of 15 d.*, counted as time here/);
+    await page.getByRole('button', { name: 'Leave it out' }).click();
+    await page.goto(dayOf(-5));
+    await tab.sees('No record of this day');
+  });
 
   test('a day reads as a diary, and one tap confirms a stay and offers its name to the others', async () => {
     const tab = await dashboard.openSignedIn(PHONE, '/timeline');

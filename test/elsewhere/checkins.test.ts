@@ -87,7 +87,7 @@ describe('an open visit ends', () => {
     user.call('POST', 'history/erase', { from: iso(START + from * MINUTE), to: iso(START + to * MINUTE) });
 
   test.each([
-    ['after days of silence', (user) => user.wait(4 * 24 * 60), 20],
+    ['after days of silence', (user) => user.wait(6 * 24 * 60), 20],
     [
       'at a pause, of which destinations learn nothing',
       (user) => user.call('PUT', 'pause', {}).then(() => user.wait(2)),

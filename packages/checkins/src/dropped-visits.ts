@@ -12,7 +12,7 @@ import {
 } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { DAY, END_OF_TIME, HOUR, SECOND, type TimeRange } from '@sojourn/core/time';
-import { Detected, deletedDuring, isKnownVisit, keptMsOf, newVisitRecord, visits } from '@sojourn/journal';
+import { Detected, deletedDuring, foundDuring, isKnownVisit, keptMsOf, newVisitRecord, visits } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
@@ -84,6 +84,7 @@ async function isAccountedFor(
   const where = { arrivedAt: { lte: time.to }, endsAt: { gte: time.from }, origin: { ne: 'trial' } };
   const stored = await store.values(visits, userId, { where, orderBy: 'arrivedAt' });
   if (stored.some((visit) => visit.place.id === place.id || visit.corrected?.includes('place'))) return true;
+  if ((await foundDuring(store, userId, time)).some(({ visit }) => visit.place.id === place.id)) return true;
   return (await deletedDuring(store, userId, time)).some((deleted) => isVisitAtTime(time, deleted));
 }
 

@@ -126,6 +126,7 @@ export function planDeliveries(
   event: VisitEvent,
 ): Promise<void> {
   return inTransaction(context, async (transaction) => {
+    if (visit.unannounced) return;
     const isRevision = event === 'correction' || event === 'confirmation';
     if (isRevision) await recheckShownPlaces(transaction, user.id);
     // A correction can move a check-in to a place that is only logged, which takes it out of calendars.

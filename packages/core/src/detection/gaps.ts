@@ -4,7 +4,7 @@ import { HOUR, SECOND, type TimeRange } from '../time/time.ts';
 import type { KeptFix, OpenSilence, Silence } from './decision.ts';
 import type { Rules } from './rules.ts';
 import { type Tracking, trackOf } from './state.ts';
-import { LONGEST_SILENCE_MS } from './stops.ts';
+import { endsGap, LONGEST_SILENCE_MS } from './stops.ts';
 import type { Step } from './visits.ts';
 
 /** A phone at rest often skips reports for less than this, so only a longer silence makes time an estimate. */
@@ -54,7 +54,9 @@ export function noteSilence({ tracking, rules, events }: Step, fix: KeptFix): vo
   const last = tracking.visits.length > 0 ? trackOf(tracking, tracking.followed) : undefined;
   if (!last || isStated(last, fix)) return;
   if (fix.time - last.time <= QUIET_AFTER_MS && !touchesMerged(rules.unrecorded, last.time, fix.time)) return;
-  const silences = silencesBetween(last.time, fix.time, rules.unrecorded);
+  const silences: Silence[] = endsGap(tracking, fix.time - last.time, fix)
+    ? [{ from: last.time, to: fix.time, gap: true }]
+    : silencesBetween(last.time, fix.time, rules.unrecorded);
   for (const visit of silences.length > 0 ? tracking.visits : []) events.push({ kind: 'silent', visit, silences });
 }
 

@@ -27,7 +27,7 @@ describe('faults that other trackers have had', () => {
   });
 
   it('finds the visit in a backlog sent newest first, and stays in the present', () => {
-    const result = run([cafe], [fix(0, -2000), fix(60, 3000), uploaded(61, stay(10, 40, 10).reverse(), 5 * SECOND)]);
+    const result = run([cafe], [fix(0, -2000), fix(60, 9000), uploaded(61, stay(10, 40, 10).reverse(), 5 * SECOND)]);
     expect(result.visits).toMatchObject([{ arrivedAt: at(10), leftAt: at(40), late: true }]);
     expect(result.state.devices[0].last.time).toBe(at(60));
   });

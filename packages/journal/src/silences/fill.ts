@@ -2,7 +2,7 @@ import type { User } from '@sojourn/accounts';
 import { replaceSilences, type Silence } from '@sojourn/core/detection';
 import { touches } from '@sojourn/core/time';
 import type { StoreAndClock } from '@sojourn/platform';
-import { NotFoundError } from '@sojourn/runtime/errors';
+import { ConflictError } from '@sojourn/runtime/errors';
 import { type VisitRecord, visits } from '../tables.ts';
 import { gapsOf } from '../time-spent.ts';
 import { requireVisibleVisit } from '../visits.ts';
@@ -17,7 +17,7 @@ export function fillGap(
   return store.transaction(async (transaction) => {
     const before = await requireVisibleVisit(transaction, user, visitId);
     const gap = gapsOf(before, clock.now()).find((one) => touches(one, at));
-    if (!gap) throw new NotFoundError('gap');
+    if (!gap) throw new ConflictError('The visit has no gap at that time. Late fixes may have filled it.');
     const changed: Silence = { from: gap.from, to: gap.to, gap: true, ...(filled && { filled }) };
     const visit = { ...before, silences: replaceSilences(before.silences ?? [], [changed]) };
     await transaction.put(visits, user.id, visitId, visit);

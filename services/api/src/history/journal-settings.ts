@@ -13,7 +13,9 @@ const lookUp = z.boolean().describe('Whether the search provider may be asked fo
 const settingsSchema = z
   .object({
     keep: z.boolean().nullable().describe('Whether stays outlast the history period. Null until chosen, which is no.'),
-    staysPastHistory: z.number().describe('How many stays are erased if `keep` is turned off now.'),
+    staysPastHistory: z
+      .number()
+      .describe('How many stays, with visits outside the hours, are erased if `keep` is turned off now.'),
     elsewhere,
     lookUp,
     lookUpProvider: z.string().nullable().describe('The host that a look-up asks, or null where there is none.'),

@@ -1,6 +1,6 @@
 import { venueVisitAt } from '@sojourn/checkins';
 import { DWELL_OUTCOMES, dwellOutcome, whereabouts } from '@sojourn/core/analysis';
-import { placeById, type Rules } from '@sojourn/core/detection';
+import { LONGEST_SILENCE_MS, placeById, type Rules } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import { getVisit, unstoredStays, visitIdOf } from '@sojourn/journal';
@@ -22,6 +22,7 @@ const nowSchema = z
         place: placeSchema,
         arrivedAt: timeOut,
         visitId: z.string().nullable().describe('Null where a cooldown, the hours or a manual check-in stopped it.'),
+        inGap: z.boolean().describe('The phone has been silent for too long to say that you are still there.'),
       })
       .nullable(),
     dwell: z
@@ -83,10 +84,12 @@ export const nowRoutes: Routes = (api, platform) => {
         underWay.filter(({ isUnderWay }) => isUnderWay),
       );
       const [visit, dwell] = [atPlace(rules, found.visit), atPlace(rules, found.dwell)];
+      const inGap = found.devices.some(({ followed, time }) => followed && now - time > LONGEST_SILENCE_MS);
       return {
         time: isoTime(now),
         visit: visit && {
           ...visit,
+          inGap,
           visitId:
             visit.stay.id && (await visitIdAt(platform, user.id, visit.place, visit.stay.id, visit.stay.arrivedAt)),
         },

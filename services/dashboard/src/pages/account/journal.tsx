@@ -46,7 +46,10 @@ function StopKeeping({ close }: { close: () => void }): ReactNode {
       <Text size="sm" fw={550}>
         {going > 0 ? `This erases ${formatCount(going, 'stay')} now, for good.` : 'No stay is erased now.'}
       </Text>
-      <Text size="sm">From then on, {withoutJournal(historyDays)}. Your visits are kept.</Text>
+      <Text size="sm">
+        From then on, {withoutJournal(historyDays)}. Your visits are kept, but one outside its place’s hours counts as a
+        stay.
+      </Text>
     </DialogForm>
   );
 }

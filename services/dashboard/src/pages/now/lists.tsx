@@ -51,7 +51,8 @@ function CheckinLine({
   id,
   place,
   arrivedAt,
-  duration,
+  leftAt,
+  spent,
   number,
   logOnly,
   automatic,
@@ -71,7 +72,7 @@ function CheckinLine({
       title={place.name}
       detail={[
         formatRecent(arrivedAt, place.timeZone),
-        duration !== null && formatStay(duration),
+        leftAt !== null && formatStay(spent),
         logOnly && 'logged only',
         automatic && 'a guess',
       ]}

@@ -39,7 +39,7 @@ const OUTCOMES: Record<Dwell['outcome'], string> = {
   ask: 'you are asked',
   log: 'the visit is logged',
   paused: 'the visit is logged, for you alone, because of the pause',
-  cooldown: 'the dwell ends, with no check-in: you arrived within the cooldown',
+  cooldown: 'the visit is recorded, with no check-in: you arrived within the cooldown',
   hours: 'the dwell ends, with no check-in: you arrived outside the hours',
   nothing: 'the dwell ends, with no new check-in',
 };
@@ -156,6 +156,11 @@ function headlineOf(whereabouts: Now, skewMs: number, latest: Schemas['Visit'] |
     return { icon: IconMapPin, tone: 'blue', title: titleOf(stay), detail };
   }
   if (!visit) return atVenue(latest, whereabouts, now) ?? awayFromPlaces(whereabouts, now);
+  const lastFixAt = whereabouts.devices.find(({ followed }) => followed)?.lastFixAt;
+  if (visit.inGap && lastFixAt) {
+    const detail = `Last fix ${formatRelative(Date.parse(lastFixAt), now)}. The time since then is a gap.`;
+    return { icon: IconAntennaBarsOff, tone: 'grey', title: `Last seen at ${visit.place.name}`, detail };
+  }
   const more = visit.visitId === null && (
     <Text size="sm">No new check-in: it is within the cooldown or outside the hours, or you checked in by hand.</Text>
   );

@@ -36,7 +36,7 @@ const TIME_UNITS: [Unit, ...Unit[]] = [
 const WORKING_WEEK: Window = { days: WEEKDAYS.slice(0, 5), from: '09:00', to: '17:00' };
 const DURATIONS = {
   dwell: { label: 'Dwell', description: 'How long to stay first' },
-  cooldown: { label: 'Cooldown', description: 'Before it counts again' },
+  cooldown: { label: 'Cooldown', description: 'Before it checks in again' },
 };
 
 export function ModeField({ value, onChange }: FieldProps<Place['mode']>): ReactNode {

@@ -35,6 +35,7 @@ interface LegProps {
 /** At either end of the day, its length would only say how far off midnight is. */
 function gapWords({ leg, diary, timeZone }: LegProps): string {
   const [from, to] = [leg.from, leg.to].map((time) => (timeZone ? formatClock(time, timeZone) : formatTime(time)));
+  if (leg.from === diary.from && leg.to === diary.to) return 'No record of this day';
   if (leg.from === diary.from) return `No record before ${to}`;
   if (leg.to === diary.to) return `No record after ${from}`;
   return `No record, ${from} – ${to} · ${formatStay((Date.parse(leg.to) - Date.parse(leg.from)) / 1000)}`;

@@ -6,6 +6,7 @@ import { STATES } from '../destinations/delivery-words.ts';
 import { placesQuery } from '../places/queries.ts';
 import { categoryOf } from '../venues/words.ts';
 import { Entry, Line, type Listing } from './entry.tsx';
+import { Gaps } from './gaps.tsx';
 import type { Visit } from './queries.ts';
 import classes from './timeline.module.css';
 import { VisitDetails } from './visit-details.tsx';
@@ -55,7 +56,7 @@ interface VisitEntryProps extends Listing {
   children?: ReactNode;
 }
 
-export function VisitEntry({ visit, ...listing }: VisitEntryProps): ReactNode {
+export function VisitEntry({ visit, children, ...listing }: VisitEntryProps): ReactNode {
   const { place, note, status } = visit;
   const isGuess = place.kind === 'venue' && status !== 'checked-in';
   const span = spanOfVisit(visit, listing);
@@ -83,6 +84,8 @@ export function VisitEntry({ visit, ...listing }: VisitEntryProps): ReactNode {
       title={isGuess ? `${place.name}?` : place.name}
       label={statusLabelOf(visit)}
       details={<VisitDetails visit={visit} linksToDay={!listing.day} />}
-    />
+    >
+      {children || (visit.gaps.length > 0 && <Gaps visit={visit} />)}
+    </Entry>
   );
 }

@@ -6,10 +6,16 @@ import type { Visit } from './queries.ts';
 
 const STATUSES = { asking: 'Waiting for your yes', declined: 'You said no', expired: 'Not answered' };
 
-export function statusLabelOf({ status, origin, number, automatic }: Visit): string {
+const UNANNOUNCED = {
+  cooldown: { label: 'In the cooldown', remark: 'You arrived within the cooldown, so it is no check-in.' },
+  hours: { label: 'Outside the hours', remark: 'You arrived outside the hours, so it is no check-in.' },
+};
+
+export function statusLabelOf({ status, origin, number, automatic, unannounced }: Visit): string {
   if (status !== 'checked-in') return STATUSES[status];
   if (origin === 'trial') return 'Trial';
   if (number !== null) return automatic ? `#${number} · a guess` : `#${number}`;
+  if (unannounced) return UNANNOUNCED[unannounced].label;
   return origin === 'imported' ? 'Imported' : '';
 }
 
@@ -49,11 +55,16 @@ export function spanOf(span: Span, list: Setting): string {
 }
 
 export function spanOfVisit(visit: Visit, list: Setting): string {
-  return spanOf({ ...visit, timeZone: visit.place.timeZone, isTracked: visit.origin === 'detected' }, list);
+  const { leftAt, spent, place, origin } = visit;
+  const duration = leftAt === null ? null : spent;
+  return spanOf({ ...visit, duration, timeZone: place.timeZone, isTracked: origin === 'detected' }, list);
 }
 
-export function remarksOn({ number, origin, automatic, weak, late, logOnly, corrected, leftUncertain }: Visit): string {
+export function remarksOn(visit: Visit): string {
+  const { number, origin, automatic, weak, late, logOnly, corrected, leftUncertain } = visit;
+  const { unannounced, expiresAt, estimated } = visit;
   return [
+    unannounced && UNANNOUNCED[unannounced].remark,
     origin === 'trial' && 'A simulated visit: it takes no number, and goes nowhere that others can see.',
     origin === 'manual' && (number === null ? 'You added it.' : 'You checked in by hand.'),
     origin === 'imported' && 'It comes from an import, and is sent nowhere.',
@@ -62,7 +73,9 @@ export function remarksOn({ number, origin, automatic, weak, late, logOnly, corr
     late && origin === 'detected' && 'It was found after the fact.',
     logOnly && origin !== 'imported' && 'It is only recorded, and sent nowhere.',
     leftUncertain && 'The phone was silent around the departure.',
+    estimated >= 60 && `Of its time, ${formatStay(estimated)} is estimated.`,
     corrected && 'You corrected it.',
+    expiresAt && `Like a stay, it goes with your history, on ${formatDate(expiresAt, visit.place.timeZone)}.`,
   ]
     .filter(Boolean)
     .join(' ');

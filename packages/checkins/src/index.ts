@@ -1,10 +1,10 @@
 export { applyInputs } from './apply-inputs.ts';
 export { correctVisit, refusePrivatePlace } from './corrections.ts';
 export { deleteVisit, deleteVisitsAt, eraseVisits } from './deletion.ts';
+export { findDroppedVisits, visitSearches } from './dropped-visits.ts';
 export { addPastVisit } from './edits/add.ts';
 export { mergeVisits } from './edits/merge.ts';
 export { splitVisit } from './edits/split.ts';
-export { findDroppedVisits, visitSearches } from './dropped-visits.ts';
 export { checkInByHand } from './manual.ts';
 export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
 export { answerQuestion, closeStaleQuestions, expireQuestions, isOpenQuestion } from './questions.ts';

@@ -17,11 +17,13 @@ const PLACES_PER_FIX = 4;
  * whose place was changed or deleted also gets one that matches by time alone.
  */
 function asRecorded(visit: VisitRecord, rules: Rules): RecordedVisit[] {
-  const { place, dwellEndedAt, corrected, leftAt, leftUncertain, device } = visit;
+  const { place, dwellEndedAt, corrected, leftAt, leftUncertain, device, openedAt } = visit;
   const time = timeOfVisit(visit, dwellEndedAt);
   const seenAt = leftUncertain || leftAt === null ? Math.min(time.to, Math.max(time.from, dwellEndedAt)) : undefined;
   const cools = startsCooldown(visit, rules);
-  const recorded: RecordedVisit[] = [{ placeId: place.id, ...time, cools, ...(device && { device, seenAt }) }];
+  const recorded: RecordedVisit[] = [
+    { placeId: place.id, ...time, cools, ...(device && { device, seenAt, openedAt }) },
+  ];
   if (corrected?.includes('place') || !placeById(rules, place.id)) recorded.push({ placeId: null, ...time });
   if (corrected) recorded.push({ placeId: place.id, from: dwellEndedAt, to: dwellEndedAt });
   return recorded;

@@ -29,6 +29,8 @@ export interface VisitRecord {
   /** As it was at the time, so that the record outlives the place. */
   place: VisitedPlace;
   arrivedAt: number;
+  /** As the decision gave it, so that a rerun can name the visit. */
+  openedAt?: number;
   dwellEndedAt: number;
   /** When the fix or wake-up that decided it was received. */
   decidedAt: number;
@@ -144,6 +146,7 @@ export const visits: Table<VisitRecord, Derived> = {
     number: 'number or null',
     place: 'json',
     arrivedAt: 'number',
+    openedAt: 'number',
     dwellEndedAt: 'number',
     decidedAt: 'number',
     recordedAt: 'number',

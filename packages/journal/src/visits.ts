@@ -51,6 +51,7 @@ export function newVisitRecord(userId: string, visit: Visit, place: Place, now: 
     number: null,
     place: placeSummary(place),
     arrivedAt: visit.arrivedAt,
+    openedAt: visit.openedAt,
     dwellEndedAt: visit.dwellEndedAt,
     decidedAt: visit.decidedAt,
     recordedAt: now,

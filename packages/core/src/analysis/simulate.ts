@@ -87,8 +87,16 @@ export class Simulation {
     if (decision.kind === 'keep') {
       this.#history.push(decision.fix);
     } else if (decision.kind === 'arrival') {
-      const { id, placeId, arrivedAt: from, dwellEndedAt: to, device } = decision.visit;
-      this.#visits.set(id, { placeId, from, to, seenAt: to, device, cools: !pauseDuring(this.rules, from, to) });
+      const { id, placeId, arrivedAt: from, dwellEndedAt: to, device, openedAt } = decision.visit;
+      this.#visits.set(id, {
+        placeId,
+        from,
+        to,
+        seenAt: to,
+        device,
+        openedAt,
+        cools: !pauseDuring(this.rules, from, to),
+      });
     } else if (decision.kind === 'departure') {
       const visit = this.#visits.get(decision.visitId);
       const seenAt = decision.uncertain ? (visit?.seenAt ?? visit?.to) : undefined;

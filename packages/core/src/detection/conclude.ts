@@ -73,7 +73,8 @@ function concludeArrival(context: DecisionContext, event: EventOf<'dwelt'>): voi
   // A visit confirmed by silence is late only if its timer fired late. One found after the person left always is.
   const gone = visit.away !== undefined || !state.visits.includes(visit);
   const late = gone || now - (event.bySilence ? knownAt : dwellEndedAt) > LATE_AFTER_MS;
-  const found = { id: idOf(visit), placeId, arrivedAt, dwellEndedAt, decidedAt: now, device, weak, late };
+  const moved = visit.openedAt !== arrivedAt && { openedAt: visit.openedAt };
+  const found = { id: idOf(visit), placeId, arrivedAt, ...moved, dwellEndedAt, decidedAt: now, device, weak, late };
   const holdBack = (unannounced: UnannouncedReason, nearMiss: NearMiss): void => {
     decisions.push({ kind: 'unannounced-arrival', visit: { ...found, action: 'log', unannounced } });
     decisions.push({ kind: 'near-miss', nearMiss });

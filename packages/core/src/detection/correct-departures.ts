@@ -47,7 +47,7 @@ export function correctDepartures(
     const uncertain = event.uncertain || leftAt < event.leftAt;
     decisions.push({
       kind: 'departure',
-      visitId: placeTimeId(placeId, wrong.from),
+      visitId: placeTimeId(placeId, wrong.openedAt ?? wrong.from),
       placeId,
       leftAt,
       uncertain,

@@ -30,6 +30,8 @@ export interface Visit {
   id: string;
   placeId: string;
   arrivedAt: number;
+  /** The time that its id was made of, where late fixes have since shown an earlier arrival. */
+  openedAt?: number;
   /** When the dwell was met, by the fixes' clock. */
   dwellEndedAt: number;
   /** When that became known, by the server's clock. */

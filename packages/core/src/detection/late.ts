@@ -20,6 +20,7 @@ export interface RecordedVisit extends TimeRange {
   placeId: string | null;
   /** Set where `to` is an estimate: the last moment known to be there. */
   seenAt?: number;
+  openedAt?: number;
   cools?: boolean;
   device?: string;
 }

@@ -4,7 +4,7 @@ import { latitude, longitude, requirePlace, tagList } from '@sojourn/places';
 import { InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { id, idParams, noContent } from '../http/schemas.ts';
+import { id, idParams, noContent, timeIn } from '../http/schemas.ts';
 import { note, noteText, pastTimeBy, venueChoice } from './schemas.ts';
 import { oneWithDeliveries, visitSchema } from './views.ts';
 

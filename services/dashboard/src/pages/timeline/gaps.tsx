@@ -29,7 +29,7 @@ function Gap({ visit: { id, place }, gap }: { visit: Visit; gap: Visit['gaps'][n
           {filled ? 'Leave it out' : 'I was here'}
         </Button>
       </Group>
-      {action.error && <Notice tone="error">{action.error.message}</Notice>}
+      {action.error && <Notice tone="warning">{action.error.message}</Notice>}
     </div>
   );
 }

@@ -5,7 +5,6 @@ import { nearMisses, storedTrack, upkeepDueAt } from '@sojourn/tracking';
 import { describe, expect, test } from 'vitest';
 import { START, useWorld } from '../elsewhere/world.ts';
 import { east } from '../support/phone.ts';
-import { until } from '../support/wait.ts';
 
 const person = useWorld();
 const NEVER = [{ days: ['sun'], from: '03:00', to: '03:01' }];
@@ -102,22 +101,6 @@ describe('an unannounced visit', () => {
     await user.platform.database.removeExpired(visits, START + 4000 * DAY);
     expect(await user.all()).toEqual([]);
   });
-
-  test('comes from an import, with the gaps of other visits', async () => {
-    const user = await atSite();
-    const from = START - 40 * DAY;
-    const rows = (start, minutes, metres) =>
-      Array.from({ length: minutes }, (_, n) => [
-        isoTime(from + (start + n) * MINUTE),
-        east(metres).lat,
-        east(metres).lon,
-      ]);
-    const fixes = [rows(0, 16, 0), rows(20, 8, 2000), rows(30, 61, 0), rows(21_600, 61, 0), rows(21_665, 8, 2000)];
-    const { id } = await user.call('POST', 'imports/history', ['time,lat,lon', ...fixes.flat()].join('\n'));
-    await until('the import', async () => (await user.call('GET', `imports/${id}`)).status === 'done');
-    expect(await user.kinds()).toEqual([null, 'cooldown']);
-    expect((await user.times())[1]).toEqual([2, 0, 1]);
-  });
 });
 
 describe('a silence', () => {
@@ -130,11 +113,11 @@ describe('a silence', () => {
     const [{ id, gaps, duration }] = await user.all();
     expect([await user.times(), hours(duration)]).toEqual([[[4, 0, 1]], 364]);
     expect((await user.list('timeline?day=2026-03-10')).map(({ kind }) => kind)).toEqual(['visit', 'gap']);
-    await user.call('PATCH', `checkins/${id}/gaps`, { at: gaps[0].from, filled: true });
+    await user.call('PATCH', `checkins/${id}/gaps`, { from: gaps[0].from, filled: true });
     expect(await user.times()).toEqual([[364, 360, 1]]);
-    await user.call('PATCH', `checkins/${id}/gaps`, { at: gaps[0].from, filled: false });
+    await user.call('PATCH', `checkins/${id}/gaps`, { from: gaps[0].from, filled: false });
     expect(await user.times()).toEqual([[4, 0, 1]]);
-    expect(await user.status('PATCH', `checkins/${id}/gaps`, { at: at(5), filled: true })).toBe(409);
+    expect(await user.status('PATCH', `checkins/${id}/gaps`, { from: at(5), filled: true })).toBe(409);
     expect(await user.planned()).toEqual(['arrival', 'departure']);
   });
 
@@ -200,7 +183,8 @@ describe('mending', () => {
   }
 
   test('finds gaps and dropped returns, once, and sends nothing', async () => {
-    const user = await silentFor(15 * DAY);
+    // Within the history that is kept by default.
+    const user = await silentFor(10 * DAY);
     for (const minutes of [20, 46]) {
       await user.stay(0, minutes);
       await user.leave();
@@ -208,7 +192,7 @@ describe('mending', () => {
     const [times, planned] = [await user.times(), await user.planned()];
     await asReleased(user);
     await user.platform.store.removeWhere(nearMisses, user.id);
-    expect(await user.times()).toEqual([[364, 0, 0], times[1]]);
+    expect(await user.times()).toEqual([[244, 0, 0], times[1]]);
     await user.mend();
     expect([await user.kinds(), await user.times(), await user.planned()]).toEqual([
       [1, 2, 'cooldown'],

@@ -7,16 +7,16 @@ import { type VisitRecord, visits } from '../tables.ts';
 import { gapsOf } from '../time-spent.ts';
 import { requireVisibleVisit } from '../visits.ts';
 
-/** Counts the gap that holds `at` as time spent, or leaves it out again. Nothing is sent. */
+/** Counts the gap that holds the moment `from` as time spent, or leaves it out again. Nothing is sent. */
 export function fillGap(
   { store, clock }: StoreAndClock,
   user: User,
   visitId: string,
-  { at, filled }: { at: number; filled: boolean },
+  { from, filled }: { from: number; filled: boolean },
 ): Promise<VisitRecord> {
   return store.transaction(async (transaction) => {
     const before = await requireVisibleVisit(transaction, user, visitId);
-    const gap = gapsOf(before, clock.now()).find((one) => touches(one, at));
+    const gap = gapsOf(before, clock.now()).find((one) => touches(one, from));
     if (!gap) throw new ConflictError('The visit has no gap at that time. Late fixes may have filled it.');
     const changed: Silence = { from: gap.from, to: gap.to, gap: true, ...(filled && { filled }) };
     const visit = { ...before, silences: replaceSilences(before.silences ?? [], [changed]) };

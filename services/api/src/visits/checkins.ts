@@ -85,7 +85,7 @@ export const checkinRoutes: Routes = (api, platform) => {
     schema: {
       summary: 'Count a gap in a visit as time spent, or leave it out again',
       params: idParams,
-      body: z.strictObject({ at: timeIn.describe('A moment in the gap, such as its start.'), filled: z.boolean() }),
+      body: z.strictObject({ from: timeIn.describe('The gap’s start, or any moment in it.'), filled: z.boolean() }),
       response: { 200: visitSchema },
     },
     handler: async ({ user, params, body }) =>

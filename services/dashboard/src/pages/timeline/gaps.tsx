@@ -12,7 +12,7 @@ function Gap({ visit: { id, place }, gap }: { visit: Visit; gap: Visit['gaps'][n
   const { from, to, filled } = gap;
   const action = useAction(
     () =>
-      body(api.PATCH('/api/v1/checkins/{id}/gaps', { params: { path: { id } }, body: { at: from, filled: !filled } })),
+      body(api.PATCH('/api/v1/checkins/{id}/gaps', { params: { path: { id } }, body: { from, filled: !filled } })),
     { refreshes: [VISITS_KEY] },
   );
   const length = formatStay((Date.parse(to) - Date.parse(from)) / 1000);

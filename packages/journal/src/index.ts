@@ -38,7 +38,7 @@ export {
   visits,
 } from './tables.ts';
 export { listTags, tagsByPlace } from './tags.ts';
-export { gapsOf, openGapsOf, type TimeSpent, timeSpent } from './time-spent.ts';
+export { gapsOf, openGapsOf, timeSpent } from './time-spent.ts';
 export { editVenue } from './venue-edits.ts';
 export {
   changeVisit,

@@ -11,8 +11,7 @@ import type { Visit } from './queries.ts';
 function Gap({ visit: { id, place }, gap }: { visit: Visit; gap: Visit['gaps'][number] }): ReactNode {
   const { from, to, filled } = gap;
   const action = useAction(
-    () =>
-      body(api.PATCH('/api/v1/checkins/{id}/gaps', { params: { path: { id } }, body: { from, filled: !filled } })),
+    () => body(api.PATCH('/api/v1/checkins/{id}/gaps', { params: { path: { id } }, body: { from, filled: !filled } })),
     { refreshes: [VISITS_KEY] },
   );
   const length = formatStay((Date.parse(to) - Date.parse(from)) / 1000);

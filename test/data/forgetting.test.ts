@@ -313,6 +313,9 @@ describeBackends('forgetting positions', (backend) => {
     const user = await newUser();
     await expect(setHistoryDays(platform, user, 3651)).rejects.toThrow('at most 3650, or 36500');
     expect(await setHistoryDays(platform, user, 36_500)).toMatchObject({ historyDays: 36_500 });
+    expect(await setCaps(platform, user.id, { places: 5, historyDays: null })).toMatchObject({ historyDays: 36_500 });
+    expect(await setCaps(platform, user.id, { historyDays: 3650 })).toMatchObject({ historyDays: 3650 });
+    await expect(setHistoryDays(platform, user, 36_500)).rejects.toThrow(/at most 3650$/);
     await setCaps(platform, user.id, { historyDays: 36_500 });
     expect(await setHistoryDays(platform, user, 3651)).toMatchObject({ historyDays: 3651 });
   });

@@ -1,5 +1,5 @@
 import type { Caps, User } from '@sojourn/accounts';
-import { capsOf, changeUser, createResetLink, signInSummary, twoFactors } from '@sojourn/accounts';
+import { capsOf, changeUser, createResetLink, historyLimits, signInSummary, twoFactors } from '@sojourn/accounts';
 import { FOR_GOOD_DAYS } from '@sojourn/core/time';
 import { waitForCollectors } from '@sojourn/devices';
 import { visits } from '@sojourn/journal';
@@ -67,8 +67,9 @@ export async function setCaps(platform: Platform, userId: string, changes: z.inf
       const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
       return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
     });
-    const mostDays = capsOf(capped).historyDays;
-    return capped.historyDays > mostDays ? changeHistoryDays(transaction, userId, mostDays) : capped;
+    const { mostDays, forGoodDays } = historyLimits(capped);
+    const isOver = capped.historyDays > mostDays && capped.historyDays !== forGoodDays;
+    return isOver ? changeHistoryDays(transaction, userId, mostDays) : capped;
   });
   await finishCleanups(platform, userId);
   return user;

@@ -5,5 +5,5 @@ export { changeJournalSettings, countStaysPastHistory } from './journal-settings
 export { eraseRange, liftOffRecord, listOffRecord } from './off-record.ts';
 export { pauseUser, resumeUser } from './pauses.ts';
 export { expireReplacedStays } from './replaced-stays.ts';
-export { changeHistoryDays, historyLimits, STORE_LAG_MS, setHistoryDays } from './retention.ts';
+export { changeHistoryDays, STORE_LAG_MS, setHistoryDays } from './retention.ts';
 export { cleanups } from './tables.ts';

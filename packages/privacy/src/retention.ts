@@ -1,7 +1,7 @@
 import type { User } from '@sojourn/accounts';
-import { capsOf, changeUser, requireUser } from '@sojourn/accounts';
+import { changeUser, historyLimits, requireUser } from '@sojourn/accounts';
 import { forgetPositionsBefore } from '@sojourn/core/detection';
-import { DAY, END_OF_TIME, FOR_GOOD_DAYS, HOUR } from '@sojourn/core/time';
+import { DAY, END_OF_TIME, HOUR } from '@sojourn/core/time';
 import { recordStay, unstoredStays } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
@@ -12,17 +12,6 @@ import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
 /** How long an expired fix can stay stored: its chunk expires with the end of its hour, and removal takes up to another. */
 export const STORE_LAG_MS = 2 * HOUR;
-
-/** The longest period short of for good, where the operator has set no cap. */
-const USUAL_MOST_DAYS = 3650;
-
-/** A user can choose any period up to `mostDays`, or else `forGoodDays`. */
-export function historyLimits(user: User): { mostDays: number; forGoodDays: number | null } {
-  return {
-    mostDays: user.caps?.historyDays ?? USUAL_MOST_DAYS,
-    forGoodDays: capsOf(user).historyDays < FOR_GOOD_DAYS ? null : FOR_GOOD_DAYS,
-  };
-}
 
 /** The part of `setHistoryDays` that joins a transaction. Call `finishCleanups` after that has committed. */
 export async function changeHistoryDays(

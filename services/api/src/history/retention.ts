@@ -1,14 +1,7 @@
-import type { User } from '@sojourn/accounts';
+import { historyLimits, type User } from '@sojourn/accounts';
 import { HOUR, isoTime } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
-import {
-  eraseRange,
-  historyLimits,
-  liftOffRecord,
-  listOffRecord,
-  STORE_LAG_MS,
-  setHistoryDays,
-} from '@sojourn/privacy';
+import { eraseRange, liftOffRecord, listOffRecord, STORE_LAG_MS, setHistoryDays } from '@sojourn/privacy';
 import { isLogged } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';

@@ -6,6 +6,7 @@ import { api, body, type Schemas } from '../../api/client.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { useMe } from '../../api/session.ts';
 import { formatCount } from '../../format/amounts.ts';
+import { isForGood } from '../../format/period.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
@@ -49,7 +50,8 @@ function Standing({ user, close, children }: Step & { children: ReactNode }): Re
   const [caps, setCaps] = useState<Record<keyof User['caps'], number | null>>(opened.caps);
   const capChanges = changedFields<typeof caps>(opened.caps, caps);
   const mostDays = caps.historyDays ?? user.defaultCaps.historyDays;
-  const shortensHistoryOf = ({ historyDays }: User): boolean => 'historyDays' in capChanges && mostDays < historyDays;
+  const shortensHistoryOf = ({ historyDays }: User): boolean =>
+    'historyDays' in capChanges && mostDays < historyDays && !(caps.historyDays === null && isForGood(historyDays));
   const erases = shortensHistoryOf(user);
   const action = useAction(
     async ({ optional }: Fields) => {
@@ -99,6 +101,9 @@ function Standing({ user, close, children }: Step & { children: ReactNode }): Re
             />
           ))}
         </SimpleGrid>
+        <Text size="xs" c="dimmed" mt="xs">
+          History can also be kept for good, unless you have set its days.
+        </Text>
       </Fieldset>
       {erases && (
         <Alert color="red">

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { cellOf, cellsAround } from './cells.ts';
+import { cellOf, cellsAround, pointCellsAround } from './cells.ts';
 import { distanceMetres } from './geometry.ts';
 
 const within = (min, max) => fc.double({ min, max, noNaN: true });
@@ -19,6 +19,8 @@ it('looks in the cell of every shape that comes near, at the poles and the antim
       const centre = { lat: Math.max(-90, Math.min(90, lat + north * scale)), lon: lon + east * scale };
       const reachMetres = Math.max(0, distanceMetres(centre, { lat, lon }) - metres) + 1;
       expect(cellsAround({ lat, lon }, metres)).toContain(cellOf(centre, reachMetres));
+      const apart = distanceMetres(centre, { lat, lon });
+      if (apart < 2000) expect(pointCellsAround({ lat, lon }, apart + 1)).toContain(cellOf(centre, 0));
     }),
     { seed: 1, numRuns: 500 },
   );

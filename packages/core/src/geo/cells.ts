@@ -8,6 +8,8 @@ const CUBE_METRES = [512, 4096, 32_768, 262_144, 2_097_152];
 const EARTH_RADIUS_METRES = 6_378_137;
 const RADIANS = Math.PI / 180;
 
+type Span = [first: number, last: number];
+
 function pointOf({ lat, lon }: Position): number[] {
   const fromAxis = Math.cos(lat * RADIANS);
   const direction = [fromAxis * Math.cos(lon * RADIANS), fromAxis * Math.sin(lon * RADIANS), Math.sin(lat * RADIANS)];
@@ -20,15 +22,23 @@ export function cellOf(centre: Position, reachMetres: number): string {
   return [size, ...pointOf(centre).map((metres) => Math.floor(metres / size))].join();
 }
 
+function cubesWithin(reach: number, point: number[], size: number): string[] {
+  const [[x0, x1], [y0, y1], [z0, z1]] = point.map((at) =>
+    [at - reach, at + reach].map((metres) => Math.floor(metres / size)),
+  ) as [Span, Span, Span];
+  const cells: string[] = [];
+  for (let x = x0; x <= x1; x++)
+    for (let y = y0; y <= y1; y++) for (let z = z0; z <= z1; z++) cells.push(`${size},${x},${y},${z}`);
+  return cells;
+}
+
 /** The cells of all shapes that come within `metres` of a position. Their count grows with the cube of that. */
 export function cellsAround(position: Position, metres: number): string[] {
   const point = pointOf(position);
-  return CUBE_METRES.flatMap((size) => {
-    const reach = metres + size / 2;
-    const [xs = [], ys = [], zs = []] = point.map((at) => {
-      const first = Math.floor((at - reach) / size);
-      return Array.from({ length: Math.floor((at + reach) / size) - first + 1 }, (_, step) => first + step);
-    });
-    return xs.flatMap((x) => ys.flatMap((y) => zs.map((z) => [size, x, y, z].join())));
-  });
+  return CUBE_METRES.flatMap((size) => cubesWithin(metres + size / 2, point, size));
+}
+
+/** The far fewer cells to look in where all shapes are points. */
+export function pointCellsAround(position: Position, metres: number): string[] {
+  return cubesWithin(metres, pointOf(position), Math.min(...CUBE_METRES));
 }

@@ -1,4 +1,4 @@
-export { cellOf, cellsAround } from './cells.ts';
+export { cellOf, cellsAround, pointCellsAround } from './cells.ts';
 export { type Fix, type Hint, isUsablePosition, type Position, type Reading } from './fix.ts';
 export {
   areaSquareMetres,

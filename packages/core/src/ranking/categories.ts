@@ -4,6 +4,8 @@ export interface CategoryHabit {
   hours: number[];
   /** For each class of length, from the briefest, how well a stay fits: 1 is usual. */
   lengths: number[];
+  /** Its size says little of how many come. */
+  isOpenAir?: boolean;
 }
 
 const ERRAND = [1, 1, 0.4, 0.05, 0.01];
@@ -22,47 +24,48 @@ const ANY: CategoryHabit = { hours: Array(12).fill(0.7), lengths: [1, 1, 1, 0.5,
 const HABITS: (CategoryHabit & { words: string })[] = [
   {
     words: 'arts entertainment museum gallery zoo aquarium attraction stadium arena casino castle bowling event events',
-    hours: [1.2, 0.8, 0.7, 0.7, 0.7, 0.7, 0.8, 0.8, 0.9, 1.5, 1.5, 1.5],
+    hours: [1.3, 1, 0.8, 0.8, 0.8, 0.7, 0.8, 0.8, 1, 1.4, 1.5, 1.5],
     lengths: EVENING,
   },
   {
     words:
       'outdoors recreation park garden beach playground plaza square trail lookout viewpoint reserve peak pier ' +
       'cemetery monument lake marina',
-    hours: [1, 1, 1.1, 1, 1, 1.2, 1.1, 1.1, 1.3, 1.3, 0.9, 0.9],
+    hours: [1, 1.1, 1.2, 1, 1, 1.2, 1.2, 1.1, 1.3, 1.3, 1, 1],
     lengths: OUTING,
+    isOpenAir: true,
   },
   {
     words:
       'shop store retail supermarket market marketplace mall shopping bookshop bookstore boutique pharmacy drugstore ' +
       'chemist kiosk butcher greengrocer florist newsagent optician dealer bank bodega post_office fuel_station ' +
       'gas_station charging_station car_wash garden_centre travel_agency laundry',
-    hours: [0.4, 0.4, 0.7, 0.7, 0.9, 1.1, 1.1, 1.3, 1.2, 1, 0.6, 0.5],
+    hours: [0.4, 0.5, 0.7, 0.8, 1, 1.1, 1.1, 1.2, 1.2, 1, 0.7, 0.5],
     lengths: ERRAND,
   },
   {
     words: 'food dining eatery',
-    hours: [0.8, 0.9, 0.8, 0.9, 0.9, 1, 1.2, 0.9, 0.8, 1, 1.2, 1],
+    hours: [0.8, 0.9, 0.8, 0.9, 0.9, 1, 1.1, 1, 0.9, 0.9, 1.2, 1],
     lengths: [0.8, 1, 1, 0.15, 0.01],
   },
   {
     words: 'travel transport transportation station airport terminal subway metro ferry bus_stop platform rest_area',
-    hours: [1.3, 1.3, 2.2, 2.4, 1.3, 0.9, 0.9, 1.1, 1.4, 1.2, 1.4, 1.4],
+    hours: [1.4, 1.4, 2.1, 2.1, 1.4, 1, 1, 1.2, 1.4, 1.3, 1.3, 1.4],
     lengths: [1, 1, 0.7, 0.3, 0.1],
   },
   {
     words: 'nightlife bar pub gastropub nightclub night_club lounge brewery biergarten beer_garden speakeasy karaoke',
-    hours: [4, 2.7, 1, 0.4, 0.3, 0.3, 0.4, 0.6, 0.7, 1.3, 1.6, 2.6],
+    hours: [3.4, 2.7, 1.2, 0.6, 0.4, 0.4, 0.4, 0.6, 0.8, 1.2, 1.6, 2.4],
     lengths: EVENING,
   },
   {
     words: 'professional library hospital coworking conference convention community hall courthouse embassy',
-    hours: [0.4, 0.4, 0.9, 1.1, 1.6, 1.1, 0.9, 0.9, 0.7, 0.6, 0.4, 0.4],
+    hours: [0.4, 0.5, 0.8, 1.1, 1.4, 1.1, 0.8, 0.8, 0.7, 0.6, 0.4, 0.4],
     lengths: WORK,
   },
   {
     words: 'college university school kindergarten campus classroom childcare',
-    hours: [0.6, 0.6, 0.8, 1.1, 1.7, 1.5, 1, 1, 0.7, 0.6, 0.5, 0.4],
+    hours: [0.6, 0.7, 0.8, 1, 1.4, 1.3, 1, 0.9, 0.7, 0.6, 0.5, 0.5],
     lengths: WORK,
   },
   {

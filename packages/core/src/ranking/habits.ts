@@ -10,8 +10,8 @@ const UNKNOWN_LENGTH = LONGEST_CLASS + 1;
 const LENGTH_CLASSES = UNKNOWN_LENGTH + 1;
 
 /** Someone's visits at one time of day spread over this many hours, as a standard deviation. */
-const HOUR_SPREAD = 1.2;
-const SAME_WEEKDAY_WEIGHT = 2.5;
+const HOUR_SPREAD = 1.3;
+const SAME_WEEKDAY_WEIGHT = 2.6;
 
 export function lengthClassOf(ms: number): number {
   return LENGTH_ENDS_MS.filter((end) => ms >= end).length;

@@ -21,10 +21,12 @@ export function minuteOfWeek(time: number, timeZone: string): number {
 
 /** Public holidays are left out, as their dates are unknown. */
 function daysOf(list: string): number[] {
-  return list.split(',').flatMap((range) => {
-    const [first = -1, last = first] = range.split('-').map((day) => DAYS.indexOf(day));
-    return first < 0 ? [] : Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, step) => (first + step) % 7);
-  });
+  const days: number[] = [];
+  for (const range of list.split(',')) {
+    const [first, last] = [DAYS.indexOf(range.slice(0, 2)), DAYS.indexOf(range.slice(-2))];
+    for (let step = 0; first >= 0 && step <= (last - first + 7) % 7; step++) days.push((first + step) % 7);
+  }
+  return days;
 }
 
 function spanOf(text: string): Span {

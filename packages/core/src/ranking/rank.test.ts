@@ -57,6 +57,19 @@ describe('the likeliest venue', () => {
     expect(best(stayAt(15), [park, venue('Café', 5)]).name).toBe('Café');
   });
 
+  it('is the large building that holds the stay, before a café beside it', () => {
+    const corners = [east(-20, -50), east(70, -50), east(70, 50), east(-20, 50)];
+    const store = venue('Department store', 25, { polygon: [corners.map(({ lat, lon }) => [lon, lat])] });
+    expect(best(stayAt(15), [store, venue('Café', -22), venue('Bakery', 10)]).name).toBe('Department store');
+    expect(best(stayAt(15), [store, venue('Bakery', 10, been(3, stayAt(15)))]).name).toBe('Bakery');
+  });
+
+  it('is of a kind that the user has tried nearby', () => {
+    const pair = [venue('Shop', 15), venue('Food', -15)];
+    const after = (category) => best(stayAt(12), [...pair, venue(category, 140, been(1, stayAt(12)))]).name;
+    expect([after('Supermarket'), after('Eatery')]).toEqual(['Shop', 'Food']);
+  });
+
   it('is above all where the user goes at that hour, and went lately', () => {
     const [morning, evening] = [stayAt(8), stayAt(19)];
     const venues = [venue('Shop', 5), venue('Gym', 30, been(8, morning)), venue('Pool', -30, been(8, evening))];
@@ -73,6 +86,11 @@ describe('a guess', () => {
   it('is sure of a regular’s venue, and of one that stands apart in a full catalogue', () => {
     expect(best(noon, [regular]).probability).toBeGreaterThan(0.99);
     expect(best(noon, [venue('Shop', 0), ...others]).probability).toBeGreaterThan(SURE);
+  });
+
+  it('is no less sure for a regular’s other venue down the street', () => {
+    const other = venue('Gym', 145, been(30, noon));
+    expect(best(noon, [venue('Shop', 10, been(2, noon)), other]).probability).toBeGreaterThan(SURE);
   });
 
   it.each([

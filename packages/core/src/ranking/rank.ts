@@ -2,7 +2,7 @@ import type { Position } from '../geo/fix.ts';
 import { areaSquareMetres, distanceMetres } from '../geo/geometry.ts';
 import type { Venue } from '../geo/venue.ts';
 import { DAY, type TimeRange } from '../time/time.ts';
-import { habitOf } from './categories.ts';
+import { type CategoryHabit, habitOf } from './categories.ts';
 import { LONGEST_CLASS, lengthClassIn, lengthClassOf, timeLikeness } from './habits.ts';
 import { isClosed, minuteOfWeek } from './opening-hours.ts';
 import { metresToVenue } from './same-venue.ts';
@@ -18,17 +18,24 @@ const SCATTER = [
   [0.8, 20],
   [0.2, 50],
 ] as const;
+
+// These were fitted by likelihood.
 /** A visit this old counts for half. */
-const HALF_WEIGHT_MS = 30 * DAY;
-/** Going somewhere new, against going back. */
-const NOVELTY = 0.7;
+const HALF_WEIGHT_MS = 20 * DAY;
+/** Going somewhere new, against going back, and how it grows with the venues tried nearby: all, and those of its kind. */
+const NOVELTY = 0.26;
+const TRIED_POWER = 1.5;
+const TASTE_POWER = 0.25;
 /** The share of a regular's visits that keep no usual hour, and the visits after which that hour is half known. */
-const IRREGULAR_SHARE = 0.2;
-const VISITS_TO_A_HABIT = 2.5;
-const SHARPNESS = 1.15;
-const NOWHERE_WEIGHT = 0.0005;
-/** The odds that a lone venue, which the user does not know, stands in for a spot that is not listed. */
-const LONE_DOUBT = 0.2;
+const IRREGULAR_SHARE = 0.04;
+const VISITS_TO_A_HABIT = 4.5;
+/** An unlisted venue: anywhere within reach, and next door to a listed one. */
+const UNLISTED_WEIGHT = 0.0003;
+const NEXT_DOOR_ODDS = 0.03;
+
+// These are judged, as the data holds no homes, outlines, opening hours or lengths of stay.
+/** The odds against a guess that must not be sure. */
+const DOUBT = 0.2;
 /** No guess is sure from this far away. */
 const FAR_METRES = 100;
 const CLOSED_FIT = 0.05;
@@ -36,6 +43,9 @@ const CLOSED_FIT = 0.05;
 const POOR_FIT = 0.2;
 /** An outline of more than this spreads its visitors more thinly than a point does. */
 const POINT_SQUARE_METRES = 2500;
+/** A building draws more newcomers than a shop does, up to about the size of a department store. */
+const SHOP_SQUARE_METRES = 250;
+const STORE_SQUARE_METRES = 10_000;
 
 export interface UnnamedStay extends Position, TimeRange {
   /** It may yet last longer. */
@@ -68,14 +78,20 @@ export interface VenueGuess extends Omit<Venue, 'polygon' | 'openingHours'> {
   distance: number;
 }
 
+interface Placed {
+  candidate: Candidate;
+  distance: number;
+  habit: CategoryHabit;
+}
+
 /** What all candidates are weighed against. */
 interface Scene {
   stay: UnnamedStay;
   minute: number;
   /** How many venues are within reach. */
   crowd: number;
-  /** The weight of a first visit to an average one. */
-  novelty: number;
+  /** Those of them that the user has been to. */
+  tried: Placed[];
 }
 
 /** Beyond this, a venue has no chance worth a query. */
@@ -99,16 +115,18 @@ function recent({ count, time }: Tally, stay: UnnamedStay): number {
   return count / (1 + Math.abs(stay.from - time) / HALF_WEIGHT_MS);
 }
 
-/** How many visits to expect at this hour, as a newcomer and as someone who has been before. */
-function expectedVisits({ past }: Candidate, busyness: number, { stay, minute, novelty }: Scene): [number, number] {
+/** Someone who has tried many venues here is likelier to try another, however many the catalogue lists. */
+function noveltyOf(placed: Placed, { crowd, tried }: Scene): number {
+  const alike = tried.filter((other) => other !== placed && other.habit === placed.habit);
+  return (NOVELTY * (1 + tried.length) ** TRIED_POWER * (1 + alike.length) ** TASTE_POWER) / crowd;
+}
+
+/** How many visits to expect at this hour from someone who has been before. */
+function returnsOf({ past }: Candidate, busyness: number, { stay, minute }: Scene): number {
   const count = total(past, (visits) => visits.count);
   const habitual = ((1 - IRREGULAR_SHARE) * count) / (count + VISITS_TO_A_HABIT);
   const likeness = (slot: number): number => timeLikeness(slot, Math.floor(minute / 60));
-  const again = total(
-    past,
-    (some) => recent(some, stay) * ((1 - habitual) * busyness + habitual * likeness(some.slot)),
-  );
-  return [novelty * busyness, again];
+  return total(past, (some) => recent(some, stay) * ((1 - habitual) * busyness + habitual * likeness(some.slot)));
 }
 
 /** Up to 1. What the user has done there overrules the category and the opening hours, as for someone who works there. */
@@ -127,20 +145,25 @@ function fitOf({ past, openingHours }: Candidate, usual: number[], lengths: numb
 }
 
 /** The candidate's weight, and what it adds to "none of these", for a stay of one of these classes of length. */
-function weigh(candidate: Candidate, distance: number, lengths: number[], scene: Scene): [number, number] {
+function weigh(placed: Placed, lengths: number[], scene: Scene): [number, number] {
+  const { candidate, distance, habit } = placed;
   const { stay, minute, crowd } = scene;
   const { lat, lon, polygon, source } = candidate;
-  const habit = habitOf(candidate.category);
-  const [fresh, again] = expectedVisits(candidate, habit.hours[Math.floor(minute / 120) % 12] ?? 1, scene);
-  const spread = polygon ? (1 + areaSquareMetres({ lat, lon, polygon }) / POINT_SQUARE_METRES) ** 0.25 : 1;
-  const ifFitting = (((fresh + again) * nearness(distance, stay)) / spread) ** SHARPNESS;
+  const area = polygon ? areaSquareMetres({ lat, lon, polygon }) : 0;
+  const draw = habit.isOpenAir ? 1 : Math.sqrt(1 + Math.min(area, STORE_SQUARE_METRES) / SHOP_SQUARE_METRES);
+  const busyness = habit.hours[Math.floor(minute / 120) % 12] ?? 1;
+  const fresh = noveltyOf(placed, scene) * busyness * draw;
+  const again = returnsOf(candidate, busyness, scene);
+  const ifFitting = ((fresh + again) * nearness(distance, stay)) / (1 + area / POINT_SQUARE_METRES) ** 0.25;
   const fit = fitOf(candidate, habit.lengths, lengths, minute);
+
   const { accuracy = 0 } = stay;
-  // A crowd shows that little is missing. Not so a look-up's, which is cut short, or where this may yet be a night's stay.
-  const unlisted = LONE_DOUBT / (source === 'lookup' || stay.isUnderWay ? 1 : crowd ** 2);
   const strangeness = fresh / (fresh + 10 * again);
-  const far = (distance / (FAR_METRES + accuracy)) ** 8 * (1 / SURE - 1) + (accuracy / MOST_SEARCH_METRES) ** 2;
-  return [ifFitting * fit, ifFitting * (fit * (unlisted * strangeness + far) + Math.max(0, POOR_FIT - fit))];
+  // A lone venue may stand in for a spot that is not listed, a look-up is cut short, and this may yet be a night's stay.
+  const unlisted = crowd === 1 || source === 'lookup' || stay.isUnderWay ? DOUBT : NEXT_DOOR_ODDS;
+  const far = distance >= FAR_METRES + accuracy ? DOUBT : 0;
+  const doubt = unlisted * strangeness + far + (accuracy / MOST_SEARCH_METRES) ** 2;
+  return [ifFitting * fit, ifFitting * (fit * doubt + Math.max(0, POOR_FIT - fit))];
 }
 
 /** Likeliest first. The probabilities leave room for "none of these". */
@@ -150,16 +173,20 @@ export function rankVenues(
   candidates: Candidate[],
   haunts: Haunt[] = [],
 ): VenueGuess[] {
-  const placed = candidates.map((candidate) => ({ candidate, distance: metresToVenue(candidate, stay) }));
+  const placed = candidates.map((candidate) => ({
+    candidate,
+    distance: metresToVenue(candidate, stay),
+    habit: habitOf(candidate.category),
+  }));
   const near = placed.filter(({ distance }) => distance <= searchMetres(stay));
   const crowd = Math.max(1, near.length);
-  // Someone who has tried many venues here is likelier to try another, however many the catalogue lists.
-  const novelty = (NOVELTY * (1 + near.filter(({ candidate }) => candidate.past.length > 0).length)) / crowd;
-  const scene = { stay, minute: minuteOfWeek(stay.from, timeZone), crowd, novelty };
+  const tried = near.filter(({ candidate }) => candidate.past.length > 0);
+  const scene = { stay, minute: minuteOfWeek(stay.from, timeZone), crowd, tried };
+  const unlisted = UNLISTED_WEIGHT * (1 + tried.length) * Math.sqrt(crowd);
 
   function weighAll(lengths: number[]): { weights: number[]; sum: number } {
-    const pairs = placed.map(({ candidate, distance }) => weigh(candidate, distance, lengths, scene));
-    const sum = NOWHERE_WEIGHT + total(pairs, ([weight, doubt]) => weight + doubt);
+    const pairs = placed.map((one) => weigh(one, lengths, scene));
+    const sum = unlisted + total(pairs, ([weight, doubt]) => weight + doubt);
     return { weights: pairs.map(([weight]) => weight), sum };
   }
 
@@ -167,8 +194,8 @@ export function rankVenues(
   const lengths = Array.from({ length: stay.isUnderWay ? LONGEST_CLASS - shortest + 1 : 1 }, (_, at) => shortest + at);
   const asItIs = weighAll(lengths);
   // Where this is one more stay at a haunt, it has the name that a long stay here would, which is mostly none.
-  const atHaunt = total(haunts, (one) => recent(one, stay) * nearness(distanceMetres(one, stay), stay)) ** SHARPNESS;
-  const ifLong = atHaunt > NOWHERE_WEIGHT ? weighAll([LONGEST_CLASS]) : asItIs;
+  const atHaunt = total(haunts, (one) => recent(one, stay) * nearness(distanceMetres(one, stay), stay));
+  const ifLong = atHaunt > UNLISTED_WEIGHT ? weighAll([LONGEST_CLASS]) : asItIs;
   return placed
     .map(({ candidate: { past, polygon, openingHours, ...venue }, distance }, at) => {
       const weight = (asItIs.weights[at] ?? 0) + (atHaunt * (ifLong.weights[at] ?? 0)) / ifLong.sum;

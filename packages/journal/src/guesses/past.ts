@@ -1,4 +1,4 @@
-import { cellsAround } from '@sojourn/core/geo';
+import { pointCellsAround } from '@sojourn/core/geo';
 import type { Haunt, PastVisits } from '@sojourn/core/ranking';
 import { groupBy } from '@sojourn/runtime/collections';
 import type { Reader } from '@sojourn/store';
@@ -23,7 +23,7 @@ export async function pastVisits(
 }
 
 export async function hauntsAround(store: Reader, userId: string, circles: Circle[]): Promise<Haunt[]> {
-  const cells = new Set(circles.flatMap((circle) => cellsAround(circle, circle.radius)));
+  const cells = new Set(circles.flatMap((circle) => pointCellsAround(circle, circle.radius)));
   const where = { hauntCell: { in: [...cells] } };
   const totals = await store.totals(stays, userId, { where, groupBy: 'haunt', sum: 'from' });
   return totals.map(({ group, count, sum }) => {

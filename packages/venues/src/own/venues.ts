@@ -1,5 +1,5 @@
 import timeZoneAt from '@photostructure/tz-lookup';
-import { cellsAround, type Position } from '@sojourn/core/geo';
+import { type Position, pointCellsAround } from '@sojourn/core/geo';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { type OwnVenue, ownVenues } from './tables.ts';
@@ -32,6 +32,6 @@ export function ownVenuesAround(
   userId: string,
   circles: (Position & { radius: number })[],
 ): Promise<OwnVenue[]> {
-  const cells = new Set(circles.flatMap((circle) => cellsAround(circle, circle.radius)));
+  const cells = new Set(circles.flatMap((circle) => pointCellsAround(circle, circle.radius)));
   return store.values(ownVenues, userId, { where: { cell: { in: [...cells] } }, orderBy: 'cell' });
 }

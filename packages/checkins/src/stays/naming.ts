@@ -38,7 +38,7 @@ export async function staysAtVenue(context: StoreAndClock, user: User, venueId: 
       descending: true,
       limit: SPOTS_COMPARED,
     }),
-    ownVenuesAround(store, user.id, [area]),
+    ownVenuesAround(store, user.id, [{ ...area, radius: REACH_METRES + THERE_METRES }]),
   ]);
   const spots = [venue, ...confirmed.flatMap(({ spot }) => spot ?? [])];
   const others = around.filter(({ id }) => id !== venueId);

@@ -63,6 +63,14 @@ describe('merging', () => {
     });
   });
 
+  test('joins a return within the cooldown to its check-in', async () => {
+    const user = await worker({ cooldown: 3600 });
+    for (const minutes of [20, 60]) await user.stay(0, minutes).then(user.leave);
+    const [first, second] = await user.ids();
+    const merged = await user.call('POST', `visits/${second}/merge`, { visitId: first });
+    expect(merged).toMatchObject({ number: 1, unannounced: null, leftAt: at(87) });
+  });
+
   test('refuses another place, a visit between, and one under way', async () => {
     const user = await cameTwice();
     await user.stay(0, 20);
@@ -137,6 +145,14 @@ describe('time that was trimmed away', () => {
       { from: START, to: START + 40 * MINUTE },
     ]);
   });
+});
+
+test('a visit outside the hours is kept for good once it is edited', async () => {
+  const user = await worker({ hours: [{ days: ['sun'], from: '09:00', to: '10:00' }] });
+  await user.stay(0, 20).then(user.leave);
+  const [{ id, expiresAt }] = await user.list('visits');
+  expect(expiresAt).not.toBeNull();
+  expect((await user.call('PATCH', `checkins/${id}`, { tags: ['overtime'] })).expiresAt).toBeNull();
 });
 
 describe('an added visit', () => {

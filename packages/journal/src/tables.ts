@@ -115,10 +115,11 @@ function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, lef
 
 /**
  * From when the age of a visit outside the hours counts, as a stay's would. Null for any other visit, for one that is
- * going on, and for one that a file has since stated.
+ * going on, and for one that a file has since stated or the user has edited.
  */
-function keptFromOf({ unannounced, origin, recordedAt, leftAt, openSilence, amendments }: VisitRecord): number | null {
-  if (unannounced !== 'hours' || amendments?.length) return null;
+function keptFromOf(visit: VisitRecord): number | null {
+  const { unannounced, origin, recordedAt, leftAt, openSilence, amendments, note, tags, foundTimes } = visit;
+  if (unannounced !== 'hours' || amendments?.length || note || tags?.length || foundTimes) return null;
   return origin === 'imported' ? recordedAt : (leftAt ?? openSilence?.from ?? null);
 }
 

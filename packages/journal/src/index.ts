@@ -19,7 +19,7 @@ export { ALL_DAYS, type DayRange, selectVisits } from './reports/selection.ts';
 export { type Timesheet, type TimesheetQuery, timesheet } from './reports/timesheet.ts';
 export { townsOf } from './reports/towns.ts';
 export { visitedIn } from './reports/visited.ts';
-export { searchTerms, visitsFound, visitsTagged } from './search.ts';
+export { visitsFound, visitsTagged } from './search.ts';
 export { fillGap } from './silences/fill.ts';
 export { applyLateFixes, measureVisits } from './silences/from-fixes.ts';
 export { turnStayIntoVisit } from './stay-visits.ts';

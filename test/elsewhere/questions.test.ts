@@ -1,11 +1,15 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { settleStayTasks, stayTasks } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
-import { deletedVisits, visits } from '@sojourn/journal';
+import { deletedVisits, SURE, visits } from '@sojourn/journal';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { sortableTime } from '@sojourn/store';
 import { retained, stays } from '@sojourn/tracking';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
+import { sojourn } from '../support/command.ts';
 import { east } from '../support/phone.ts';
 import { START, useWorld } from './world.ts';
 
@@ -175,6 +179,21 @@ describe('asking about a stay', () => {
       await user.wait(24 * 60 - 16);
     }
     expect(counts).toEqual([1, 1, 1, 0, 1]);
+  });
+
+  test('when sure, it still asks at a venue that is new to the user', async () => {
+    const user = await person('sure');
+    const folder = mkdtempSync(join(tmpdir(), 'sojourn-test-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const { lat, lon } = east(50_000);
+    writeFileSync(join(folder, 'venues.csv'), `name,lat,lon,category\nVillage shop,${lat},${lon},Shop\n`);
+    const loading = await sojourn(['venues', 'import', join(folder, 'venues.csv')], user.platform.config.env);
+    expect(loading.code).toBe(0);
+    await user.report(50_000, 20);
+    await user.report(51_000, 8, 10).then(user.maintain);
+    const [visit] = await user.list('visits');
+    expect(visit).toMatchObject({ status: 'asking', number: null, place: { name: 'Village shop' } });
+    expect(visit.venues[0].probability).toBeGreaterThan(SURE);
   });
 
   test('when sure, it asks while in doubt, and then checks in by itself, to which a yes can follow', async () => {

@@ -116,7 +116,8 @@ async function offerFor(platform: Platform, user: User, stay: VisibleStay): Prom
   const [best] = guesses;
   const chance = guesses.reduce((sum, { probability }) => sum + probability, 0);
   if (!best || chance < PLAUSIBLE || (await isUnwanted(platform, user, stay, guesses))) return undefined;
-  const isSure = user.elsewhere === 'sure' && best.probability >= SURE;
+  // A first visit always asks: a stay beside the only listed shop may be at a friend's home.
+  const isSure = user.elsewhere === 'sure' && best.source === 'own' && best.probability >= SURE;
   return { guesses, sure: isSure ? await resolveVenue(platform, user, stay, { id: best.id }) : undefined };
 }
 

@@ -94,7 +94,7 @@ describe('a guess', () => {
   });
 
   it.each([
-    ['a lone venue', noon, [venue('Shop', 0)]],
+    ['a lone venue, for a whole night', stayAt(22, 9 * 60), [venue('Shop', 0, { category: 'Shop & Service' })]],
     ['a new venue, while the stay is under way', { ...noon, isUnderWay: true }, [venue('Shop', 0), ...others]],
     ['a new venue from the look-up', noon, [venue('Shop', 0, { source: 'lookup' }), ...others]],
     ['a regular’s venue down the street', noon, [{ ...regular, ...east(110) }]],

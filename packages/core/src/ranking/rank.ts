@@ -7,7 +7,7 @@ import { LONGEST_CLASS, lengthClassIn, lengthClassOf, timeLikeness } from './hab
 import { isClosed, minuteOfWeek } from './opening-hours.ts';
 import { metresToVenue } from './same-venue.ts';
 
-/** From this probability on, a guess may check someone in. */
+/** From this probability on, a guess of one of the user's own venues may check them in. */
 export const SURE = 0.9;
 
 // Weights are in visits: 1 is one visit that the user has just made. docs/developing/venues.md has the model.
@@ -147,7 +147,7 @@ function fitOf({ past, openingHours }: Candidate, usual: number[], lengths: numb
 /** The candidate's weight, and what it adds to "none of these", for a stay of one of these classes of length. */
 function weigh(placed: Placed, lengths: number[], scene: Scene): [number, number] {
   const { candidate, distance, habit } = placed;
-  const { stay, minute, crowd } = scene;
+  const { stay, minute } = scene;
   const { lat, lon, polygon, source } = candidate;
   const area = polygon ? areaSquareMetres({ lat, lon, polygon }) : 0;
   const draw = habit.isOpenAir ? 1 : Math.sqrt(1 + Math.min(area, STORE_SQUARE_METRES) / SHOP_SQUARE_METRES);
@@ -159,8 +159,8 @@ function weigh(placed: Placed, lengths: number[], scene: Scene): [number, number
 
   const { accuracy = 0 } = stay;
   const strangeness = fresh / (fresh + 10 * again);
-  // A lone venue may stand in for a spot that is not listed, a look-up is cut short, and this may yet be a night's stay.
-  const unlisted = crowd === 1 || source === 'lookup' || stay.isUnderWay ? DOUBT : NEXT_DOOR_ODDS;
+  // A look-up's list is cut short, and a stay under way may yet be a night at a friend's.
+  const unlisted = source === 'lookup' || stay.isUnderWay ? DOUBT : NEXT_DOOR_ODDS;
   const far = distance >= FAR_METRES + accuracy ? DOUBT : 0;
   const doubt = unlisted * strangeness + far + (accuracy / MOST_SEARCH_METRES) ** 2;
   return [ifFitting * fit, ifFitting * (fit * doubt + Math.max(0, POOR_FIT - fit))];

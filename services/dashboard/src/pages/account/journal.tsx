@@ -21,7 +21,8 @@ const MODES: Record<JournalSettings['elsewhere'], { label: string; description: 
   ask: { label: 'Ask me', description: 'Where a likely venue is known, a question offers it, and your yes checks in.' },
   sure: {
     label: 'Check in when sure',
-    description: 'When unsure, it asks. A destination that others see still waits for your yes.',
+    description:
+      'When unsure, or at a venue that is new to you, it asks. A destination that others see still waits for your yes.',
   },
 };
 

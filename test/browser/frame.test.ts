@@ -18,6 +18,8 @@ describeDashboard("the dashboard's frame", (dashboard) => {
     const scripts = loaded
       .filter((path) => path.endsWith('.js') && !path.includes('maplibre'))
       .map((path) => readFileSync(`services/dashboard/dist${path}`));
+    // Charts, and the reports that they show, load with their own pages.
+    expect(scripts.filter((script) => /data-shade|\/reports\//.test(script)).length).toBe(0);
     return scripts
       .filter((script) => !script.includes('maplibregl-canvas'))
       .reduce((sum, script) => sum + gzipSync(script).length, 0);

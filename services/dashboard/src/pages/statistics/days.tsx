@@ -67,7 +67,10 @@ function Year({ range, items, measure }: YearProps): ReactNode {
         <Text size="xs" c="dimmed">
           {formatCount(days.length, 'day')} with a visit
         </Text>
-        <ShadeLegend least="Less" most={measure === 'visits' ? formatCount(most, 'visit') : formatHours(most)} />
+        <ShadeLegend
+          least={measure === 'visits' ? 'Fewer' : 'Less'}
+          most={measure === 'visits' ? formatCount(most, 'visit') : formatHours(most)}
+        />
       </Group>
     </>
   );

@@ -25,7 +25,11 @@ export async function visitedIn(selection: Selection): Promise<Visited> {
     ),
   ]);
   const ids = counts.map(({ placeId }) => `${placeId}`);
-  const before = { ...ever, arrivedAt: { lt: range.firstDay * DAY + WIDEST_OFFSET_MS }, firstDay: { lt: range.firstDay } };
+  const before = {
+    ...ever,
+    arrivedAt: { lt: range.firstDay * DAY + WIDEST_OFFSET_MS },
+    firstDay: { lt: range.firstDay },
+  };
   const [names, earlier] = await Promise.all([
     namePlaces(selection, ids),
     store.groups(visits, mask.user.id, { where: before, by: ['placeId'], figures: { first: ['min', 'firstDay'] } }),

@@ -12,7 +12,8 @@ const ERRANDS = [
   [4, 3600, 10],
   [21, 6000],
 ];
-const NOON = (Math.floor(Date.now() / DAY) - 5) * DAY + 12 * HOUR;
+/** Over five days ago at any hour, so that a stay with no later fix is no longer under way. */
+const NOON = (Math.floor(Date.now() / DAY) - 6) * DAY + 12 * HOUR;
 const dateOf = (time) => localDate(time, 'UTC');
 const timeline = (user, time = NOON, zone = 'Europe/Paris') =>
   user.get(`timeline?day=${dateOf(time)}&timeZone=${zone}`);

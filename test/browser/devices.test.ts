@@ -20,6 +20,7 @@ describeDashboard('what is said of devices, a pause and the first steps', (dashb
     const { user } = tab;
     await user.post('places', { name: 'Bar', ...east(0), mode: 'ask', dwell: 60 });
     await user.post('places', { name: 'Gym', ...east(1000), dwell: 3600 });
+    await user.post('destinations', { kind: 'icalendar', name: 'Feed' });
     const fixes = outing([
       [4, 0],
       [2, 200, 6],
@@ -30,7 +31,7 @@ describeDashboard('what is said of devices, a pause and the first steps', (dashb
     await user.request('PUT', 'pause', { record: true });
     await tab.page.goto('/');
     await tab.sees('until the visit is logged, for you alone');
-    await tab.sees('A yes still sends it to any webhook or calendar');
+    await tab.sees('Checking in sends it to Feed.');
     await tab.check('now-paused');
     await user.delete('pause');
     expect((await user.get('now')).dwell.outcome).toBe('paused');

@@ -13,6 +13,11 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 const ANSWERS = ['places', 'destinations', 'checkins', 'visits', 'history/settings', 'journal/settings'];
 const answersOf = (api) => Promise.all(ANSWERS.map((path) => api.get(path)));
+/** The one visit is still going on, so its time spent can only have grown. */
+const afterSomeTime = (answers) =>
+  JSON.parse(JSON.stringify(answers), (name, value) =>
+    name === 'spent' ? expect.toSatisfy((seconds) => seconds >= value) : value,
+  );
 const checkinsOf = (api, count) =>
   until(`${count} delivered check-ins`, async () => {
     const { items } = await api.get('checkins');
@@ -57,7 +62,7 @@ describeBackends('backup and restore', (backend) => {
     const second = await restored(outward, { backend, env: { ...env, SOJOURN_PARTITIONS: '5' } });
     const everything = await second.serve();
     const api = apiClient(first.url, user.token);
-    expect(await answersOf(api)).toEqual(before);
+    expect(await answersOf(api)).toEqual(afterSomeTime(before));
     await phone.reportAll(fixes.slice(8, 18));
     await checkinsOf(api, 2);
     await everything.stop();

@@ -188,10 +188,12 @@ describeBackends('Data of format 1', (backend) => {
     onTestFinished(scratch.dispose);
     const track = trackOf(await installFormat1(scratch.env), ids.unwritten);
     const [open] = track.state.visits;
+    // Before the visit, as a visit's time makes no stay.
+    const stay = { ...SPAN, from: open.arrivedAt - 3_600_000, to: open.arrivedAt - 3_000_000 };
     track.outbox.entries.push(
       { kind: 'departure', visitId: placeTimeId(open.placeId, open.openedAt), leftAt: open.seenAt, uncertain: false },
       { kind: 'near-miss', nearMiss: NEAR_MISS },
-      { kind: 'stay', stay: SPAN },
+      { kind: 'stay', stay },
       { kind: 'wrong-clock', device: 'phone', at: madeAt, ahead: true },
     );
     const deleted = { id: 'gone', status: 'deleted', from: 1, to: 2 };
@@ -205,7 +207,7 @@ describeBackends('Data of format 1', (backend) => {
       const { store, database } = platform;
       expect(await checkins(platform, ids.unwritten)).toEqual(['1 Café Ünter: arrival,departure']);
       expect(await store.all(nearMisses, ids.unwritten)).toMatchObject([NEAR_MISS]);
-      expect(await store.all(stays, ids.unwritten)).toMatchObject([SPAN]);
+      expect(await store.all(stays, ids.unwritten)).toMatchObject([stay]);
       expect(await store.all(notices, ids.unwritten)).toMatchObject([{ kind: 'wrong-clock' }]);
       expect(await store.all(deletedVisits, ids.unwritten)).toEqual([{ id: 'gone', from: 1, to: 2 }]);
       const { rulesChangedAt, logKey, setAside } = await getTrack(store, ids.unwritten);

@@ -1,10 +1,11 @@
-import { FileInput, Progress, Text, TextInput } from '@mantine/core';
+import { FileInput, TextInput } from '@mantine/core';
 import { IconFileUpload } from '@tabler/icons-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { uploadFile } from '../../api/upload.ts';
 import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
+import { UploadProgress } from '../../ui/upload-progress.tsx';
 
 export const CATALOGUE_KEY = ['admin-catalogue'];
 
@@ -54,14 +55,7 @@ export function CatalogueForm({ maxBytes, close }: { maxBytes: number; close: ()
           <TextInput {...action.field('encoding')} label="Encoding" placeholder="UTF-8" />
         </>
       )}
-      {action.isPending && (
-        <div>
-          <Text size="sm" mb={4}>
-            Uploading: {Math.floor(share * 100)}%. Keep this open.
-          </Text>
-          <Progress value={share * 100} aria-label="Upload" />
-        </div>
-      )}
+      {action.isPending && <UploadProgress share={share} />}
     </DialogForm>
   );
 }

@@ -1,4 +1,4 @@
-import { Autocomplete, FileInput, NativeSelect, Progress, Stack, Text, TextInput } from '@mantine/core';
+import { Autocomplete, FileInput, NativeSelect, Stack, TextInput } from '@mantine/core';
 import { IconFileUpload } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
@@ -6,6 +6,7 @@ import { useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
 import { type Fields, Problem } from '../../ui/form.tsx';
 import { Loaded } from '../../ui/states.tsx';
+import { UploadProgress } from '../../ui/upload-progress.tsx';
 import { historySettingsQuery, journalQuery } from '../journal/queries.ts';
 import { type Choice, Keeping, saveChoice } from './keeping.tsx';
 import { type FileOptions, uploadHistory } from './upload.ts';
@@ -100,14 +101,7 @@ export function ImportForm({ maxBytes, problem, last, onSent, close }: ImportFor
           </Loaded>
         )}
       </Loaded>
-      {action.isPending && (
-        <div>
-          <Text size="sm" mb={4}>
-            Uploading: {Math.floor(share * 100)}%. Keep this open.
-          </Text>
-          <Progress value={share * 100} aria-label="Upload" />
-        </div>
-      )}
+      {action.isPending && <UploadProgress share={share} />}
     </DialogForm>
   );
 }

@@ -71,6 +71,16 @@ describe('merging', () => {
     expect(merged).toMatchObject({ number: 1, unannounced: null, leftAt: at(87) });
   });
 
+  test('leaves two visits unannounced, though their reasons differ', async () => {
+    const user = await worker({ cooldown: 7200 });
+    for (const minutes of [20, 20]) await user.stay(0, minutes).then(user.leave);
+    await user.call('PATCH', `places/${user.place.id}`, { hours: [{ days: ['sun'], from: '09:00', to: '10:00' }] });
+    await user.stay(0, 20).then(user.leave);
+    const [, second, third] = await user.ids();
+    const merged = await user.call('POST', `visits/${second}/merge`, { visitId: third });
+    expect(merged).toMatchObject({ number: null, unannounced: 'cooldown', expiresAt: null });
+  });
+
   test('refuses another place, a visit between, and one under way', async () => {
     const user = await cameTwice();
     await user.stay(0, 20);
@@ -147,12 +157,17 @@ describe('time that was trimmed away', () => {
   });
 });
 
-test('a visit outside the hours is kept for good once it is edited', async () => {
+test.each([
+  ['tags', () => ({ tags: ['overtime'] })],
+  ['place', ({ cafe }) => ({ venue: { id: cafe.id } })],
+])('a visit outside the hours is kept for good once it is edited: its %s', async (_, edit) => {
   const user = await worker({ hours: [{ days: ['sun'], from: '09:00', to: '10:00' }] });
-  await user.stay(0, 20).then(user.leave);
+  for (const minutes of [20, 20]) await user.stay(0, minutes).then(user.leave);
   const [{ id, expiresAt }] = await user.list('visits');
   expect(expiresAt).not.toBeNull();
-  expect((await user.call('PATCH', `checkins/${id}`, { tags: ['overtime'] })).expiresAt).toBeNull();
+  expect((await user.call('PATCH', `checkins/${id}`, edit(user))).expiresAt).toBeNull();
+  await user.call('PUT', 'history/settings', { days: 0 });
+  expect(await user.ids()).toEqual([id]);
 });
 
 describe('an added visit', () => {

@@ -1,6 +1,6 @@
 import { findDroppedVisits, visitSearches } from '@sojourn/checkins';
 import { DAY, HOUR, isoTime, MINUTE } from '@sojourn/core/time';
-import { countVisitsSoFar, measureVisits, visits } from '@sojourn/journal';
+import { countVisitsSoFar, deletedVisits, measureVisits, visits } from '@sojourn/journal';
 import { nearMisses, storedTrack, upkeepDueAt } from '@sojourn/tracking';
 import { describe, expect, test } from 'vitest';
 import { START, useWorld } from '../elsewhere/world.ts';
@@ -89,6 +89,34 @@ describe('an unannounced visit', () => {
     expect(await user.planned()).toEqual(['arrival', 'arrival', 'departure', 'departure']);
   });
 
+  test.each([
+    ['at the place', ({ site }) => ({ placeId: site.id })],
+    ['at a venue there', ({ cafe }) => ({ venue: { id: cafe.id }, ...east(0) })],
+  ])('lends a check-in by hand %s no arrival from a pause, or from before a gap', async (_, body) => {
+    const paused = await atSite({ hours: NEVER });
+    await paused.call('PUT', 'pause', { record: true });
+    await paused.stay(0, 30);
+    await paused.call('DELETE', 'pause');
+    await paused.stay(0, 30);
+    expect(await paused.call('POST', 'checkins', body(paused))).toMatchObject({ number: 1, arrivedAt: at(60) });
+    expect(await paused.status('POST', 'checkins', body(paused))).toBe(409);
+    await paused.stay(0, 10);
+    await paused.leave();
+    await paused.wait(60);
+    expect(await paused.planned()).toEqual(['arrival', 'departure']);
+    expect((await paused.visits())[1][2]).toBe(60);
+
+    const silent = await returned();
+    await silent.wait(10 * 1440);
+    expect(await silent.call('POST', 'checkins', body(silent))).toMatchObject({ arrivedAt: isoTime(silent.now()) });
+  });
+
+  test('that is still open leaves a check-in by hand the end that it was given', async () => {
+    const user = await returned();
+    const times = { arrivedAt: at(40), leftAt: at(60) };
+    expect(await user.call('POST', 'checkins', { placeId: user.site.id, ...times })).toMatchObject(times);
+  });
+
   test('outside the hours asks nothing, and is kept as stays are', async () => {
     const user = await atSite({ hours: NEVER, mode: 'ask' });
     await user.stay(0, 20);
@@ -119,6 +147,14 @@ describe('a silence', () => {
     expect(await user.times()).toEqual([[4, 0, 1]]);
     expect(await user.status('PATCH', `checkins/${id}/gaps`, { from: at(5), filled: true })).toBe(409);
     expect(await user.planned()).toEqual(['arrival', 'departure']);
+  });
+
+  test('that the user fills keeps an imported visit from being undone', async () => {
+    const user = await silentFor(15 * DAY);
+    const [{ id, gaps }] = await user.all();
+    await user.platform.store.update(visits, user.id, id, (visit) => ({ ...visit, importId: 'file' }));
+    await user.call('PATCH', `checkins/${id}/gaps`, { from: gaps[0].from, filled: true });
+    expect(await user.platform.store.count(visits, user.id, { importId: 'file' })).toBe(0);
   });
 
   test('that is still going on counts for days, and then not at all, until a backlog fills it', async () => {
@@ -205,6 +241,22 @@ describe('mending', () => {
     await user.mend();
     expect(await user.kinds()).toEqual([1, 2]);
     expect(await user.platform.store.all(visitSearches, user.id)).toEqual([]);
+  });
+
+  test('does not bring back a deleted check-in once its place is wider and its cooldown longer', async () => {
+    const user = await atSite({ cooldown: 0 });
+    await user.stay(0, 20);
+    await user.leave();
+    await user.stay(150, 3);
+    await user.stay(0, 40);
+    await user.leave();
+    const { id } = (await user.all())[1];
+    await user.call('DELETE', `checkins/${id}`);
+    await user.platform.store.put(deletedVisits, user.id, id, { id });
+    await user.call('PATCH', `places/${user.site.id}`, { radius: 200, cooldown: 7200 });
+    await asReleased(user);
+    await user.mend();
+    expect(await user.kinds()).toEqual([1]);
   });
 
   test('leaves a return that is still going on for the phone to end', async () => {

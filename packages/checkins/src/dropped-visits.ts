@@ -12,7 +12,16 @@ import {
 } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { DAY, END_OF_TIME, HOUR, SECOND, type TimeRange } from '@sojourn/core/time';
-import { Detected, deletedDuring, foundDuring, isKnownVisit, keptMsOf, newVisitRecord, visits } from '@sojourn/journal';
+import {
+  Detected,
+  deletedDuring,
+  foundDuring,
+  isKnownVisit,
+  keptMsOf,
+  newVisitRecord,
+  visits,
+  wasDeletedWithoutTime,
+} from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
@@ -71,7 +80,9 @@ async function whyDropped(
   // The user may have dismissed the near miss.
   const before = { placeId: place.id, arrivedAt: { gt: from - place.cooldown * SECOND, lt: from } };
   const earlier = await store.values(visits, userId, { where: before, orderBy: 'arrivedAt' });
-  return earlier.some((visit) => startsCooldown(visit, rules)) ? 'cooldown' : undefined;
+  if (!earlier.some((visit) => startsCooldown(visit, rules))) return undefined;
+  // Or it was a check-in that they deleted, and the cooldown has since been made longer.
+  return (await wasDeletedWithoutTime(store, userId, place.id, { from, to })) ? undefined : 'cooldown';
 }
 
 /** Whether the user has a visit for that time, has moved one from it, or has deleted one. */

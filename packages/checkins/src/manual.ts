@@ -75,7 +75,8 @@ export async function checkInByHand(
     if (same) return { existing: same };
     const atVenue = await venueVisitAt(transaction, user.id, place, time);
     if (atVenue) throw alreadyThere(atVenue);
-    const unannounced = await unannouncedDuring(transaction.store, user.id, place.id, time);
+    const byHand = { from: arrivedAt, to: leftAt, logOnly: record.logOnly };
+    const unannounced = await unannouncedDuring(transaction, user.id, rules, place.id, byHand);
     if (unannounced) {
       const fields = { note, late, logOnly: record.logOnly };
       const visit = await checkInDuring(transaction, user, widened(unannounced, time), fields);

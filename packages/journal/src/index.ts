@@ -1,5 +1,5 @@
 export { SURE, type VenueGuess } from '@sojourn/core/ranking';
-export { deletedDuring, isKnownVisit } from './deleted-visits.ts';
+export { deletedDuring, isKnownVisit, wasDeletedWithoutTime } from './deleted-visits.ts';
 export { foundDuring, foundTimesOf, withFoundEnd } from './found-times.ts';
 export { chooseVenue, type VenueChoice } from './guesses/choose.ts';
 export { guessVenues } from './guesses/guess.ts';
@@ -30,6 +30,7 @@ export { cedeStays, clearStays, isStayKept, recordStay, storedDuring } from './s
 export {
   deletedVisits,
   expiryOf,
+  isKeptAsStay,
   VISIT_ORIGINS,
   VISIT_STATUSES,
   type VisitField,

@@ -113,13 +113,18 @@ function habitOf({ place, status, origin, confirmedAt, corrected, arrivedAt, lef
   return counts ? `${place.id} ${slotOf(arrivedAt, leftAt, place.timeZone)}` : null;
 }
 
-/**
- * From when the age of a visit outside the hours counts, as a stay's would. Null for any other visit, for one that is
- * going on, and for one that a file has since stated or the user has edited.
- */
+/** A visit outside the hours is, until a file states it or the user edits it. */
+export function isKeptAsStay(visit: VisitRecord): boolean {
+  const { unannounced, amendments, note, tags, foundTimes, corrected, silences } = visit;
+  const isEdited =
+    note || tags?.length || foundTimes || corrected?.includes('place') || silences?.some(({ filled }) => filled);
+  return unannounced === 'hours' && !amendments?.length && !isEdited;
+}
+
+/** From when the age of a visit that is kept as a stay counts. Null for any other, and for one that is going on. */
 function keptFromOf(visit: VisitRecord): number | null {
-  const { unannounced, origin, recordedAt, leftAt, openSilence, amendments, note, tags, foundTimes } = visit;
-  if (unannounced !== 'hours' || amendments?.length || note || tags?.length || foundTimes) return null;
+  const { origin, recordedAt, leftAt, openSilence } = visit;
+  if (!isKeptAsStay(visit)) return null;
   return origin === 'imported' ? recordedAt : (leftAt ?? openSilence?.from ?? null);
 }
 

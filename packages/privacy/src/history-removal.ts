@@ -1,7 +1,7 @@
 import { getUser, type User } from '@sojourn/accounts';
 import type { TimeRange } from '@sojourn/core/time';
 import { unopenedMessages } from '@sojourn/devices';
-import { expiryOf, keptMsOf, type VisitRecord, visits } from '@sojourn/journal';
+import { expiryOf, isKeptAsStay, keptMsOf, type VisitRecord, visits } from '@sojourn/journal';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { Store, Table } from '@sojourn/store';
 import type { Retained } from '@sojourn/tracking';
@@ -70,7 +70,7 @@ async function updateExpiries(store: Store, table: Table<Retained>, userId: stri
 function keptAsStay(visit: VisitRecord, user: User, now: number): VisitRecord | null {
   const after = { ...visit, keptMs: keptMsOf(user) };
   const expiresAt = Math.min(expiryOf(visit) ?? Infinity, expiryOf(after) ?? Infinity);
-  return expiresAt <= now || (!keepsStays(user) && !visit.amendments?.length) ? null : after;
+  return expiresAt <= now || (!keepsStays(user) && isKeptAsStay(visit)) ? null : after;
 }
 
 async function updateVisitsOutOfHours(store: Store, userId: string, now: number): Promise<void> {

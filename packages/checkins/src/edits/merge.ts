@@ -54,7 +54,7 @@ function joined(kept: VisitRecord, pair: Pair, now: number): VisitRecord {
     ...corrected(kept, { place, arrivedAt: from, leftAt: to }),
     ...wordsOf(pair),
     leftUncertain: (endOf(second) === to ? second : first).leftUncertain,
-    unannounced: first.unannounced === second.unannounced ? kept.unannounced : undefined,
+    unannounced: first.unannounced && second.unannounced && kept.unannounced,
     weak: first.weak && second.weak,
     silences: [...silencesDuring(first, { from, to }, now), ...silencesDuring(second, { from: endOf(first), to }, now)],
     foundTimes: mergeRanges(pair.flatMap((visit) => foundTimesOf(visit, now))),

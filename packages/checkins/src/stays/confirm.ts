@@ -19,7 +19,7 @@ import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { PrivacyMask, trackForUpdate } from '@sojourn/tracking';
 import { corrected } from '../corrections.ts';
-import { checkInDuring } from '../unannounced.ts';
+import { canBecome, checkInDuring } from '../unannounced.ts';
 import { followVisit } from './follow.ts';
 import { type ChosenVenue, checkIn, isAtVenue, keptPlace, resolveVenue, visitOfStay } from './new-visit.ts';
 import { alreadyThere, confirmVenue } from './questions.ts';
@@ -144,13 +144,14 @@ export async function checkInHere(
     ]);
     const ground = placesOnGround(rules, position).map(({ id }) => id);
     const atPlaces = current.filter(({ place, status }) => status === 'checked-in' && ground.includes(place.id));
-    const atPlace = atPlaces.find(({ unannounced }) => !unannounced) ?? atPlaces[0];
-    if (atPlace?.unannounced) {
-      const moved = corrected(atPlace, { place: await keptPlace(transaction.store, user.id, venue) });
-      const logOnly = pauseDuring(rules, now, now) !== undefined;
+    const checkedIn = atPlaces.find(({ unannounced }) => !unannounced);
+    if (checkedIn) throw alreadyThere(checkedIn);
+    const logOnly = pauseDuring(rules, now, now) !== undefined;
+    const unannounced = atPlaces.find((visit) => canBecome(visit, { from: now, to: null, logOnly }, rules, now));
+    if (unannounced) {
+      const moved = corrected(unannounced, { place: await keptPlace(transaction.store, user.id, venue) });
       return checkInDuring(transaction, user, moved, { note, logOnly, late: false });
     }
-    if (atPlace) throw alreadyThere(atPlace);
     const atVenues = current.filter(({ place }) => place.kind === 'venue');
     const nearby = atVenues.filter((visit) => isHere(visit.spot ?? visit.place));
     const unconfirmed = nearby.find((visit) => visit.status === 'asking' || isGuessed(visit));

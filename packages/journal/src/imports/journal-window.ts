@@ -1,7 +1,8 @@
-import { isVisitAtTime, placeTimeId } from '@sojourn/core/detection';
-import { DAY, SECOND, type TimeRange } from '@sojourn/core/time';
+import { isVisitAtTime } from '@sojourn/core/detection';
+import { DAY, type TimeRange } from '@sojourn/core/time';
 import { type Row, sortableTime } from '@sojourn/store';
 import { type StoredStay, stays } from '@sojourn/tracking';
+import { holdsLikelyId } from '../deleted-visits.ts';
 import { editedAround, type FoundTime, foundWithin } from '../found-times.ts';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { isInGap } from '../time-spent.ts';
@@ -74,15 +75,10 @@ export class JournalWindow {
     return this.#deletedTimes.some((deleted) => isVisitAtTime(found, deleted, others));
   }
 
-  /** A tombstone without times has only an id, derived from the place and first fix. So each likely second is tried. */
-  wasDeletedWithoutTime(placeId: string, { from, to }: TimeRange): boolean {
+  wasDeletedWithoutTime(placeId: string, time: TimeRange): boolean {
     const { user } = this.#write;
-    if (!this.#hasTimelessDeletion || from < user.createdAt - DAY) return false;
-    const last = Math.min(to, from + ARRIVALS_DIFFER_MS);
-    for (let time = Math.floor((from - ARRIVALS_DIFFER_MS) / SECOND) * SECOND; time <= last; time += SECOND) {
-      if (this.isDeletedKey(placeTimeId(placeId, time))) return true;
-    }
-    return false;
+    if (!this.#hasTimelessDeletion || time.from < user.createdAt - DAY) return false;
+    return holdsLikelyId(this.#deletedIds, user.id, placeId, time);
   }
 
   isDeletedKey(key: string): boolean {

@@ -19,7 +19,8 @@ export function fillGap(
     const gap = gapsOf(before, clock.now()).find((one) => touches(one, from));
     if (!gap) throw new ConflictError('The visit has no gap at that time. Late fixes may have filled it.');
     const changed: Silence = { from: gap.from, to: gap.to, gap: true, ...(filled && { filled }) };
-    const visit = { ...before, silences: replaceSilences(before.silences ?? [], [changed]) };
+    // It is the user's own now, so undoing its import leaves it.
+    const visit = { ...before, silences: replaceSilences(before.silences ?? [], [changed]), importId: undefined };
     await transaction.put(visits, user.id, visitId, visit);
     return visit;
   });

@@ -24,11 +24,13 @@ test('a place that asks takes a number only on a yes, however often that is give
   const user = await person({ mode: 'ask' });
   await user.walk(outing(STAY));
   const [question] = await user.awaitList('questions', 1);
+  await user.patch(`checkins/${question.id}`, { note: 'Written first' });
   expect(await user.list('checkins')).toEqual([]);
   const answers = await Promise.all(
     Array.from({ length: 6 }, () => user.post(`questions/${question.id}/answer`, { yes: true })),
   );
   expect(answers.map(({ number }) => number)).toEqual(Array(6).fill(1));
+  expect(answers[0].note).toBe('Written first');
   await until('the delivery', () => user.delivered().length === 1);
   expect((await user.get('now')).lastNumber).toBe(1);
   expect((await user.request('POST', `questions/${question.id}/answer`, { yes: false })).status).toBe(409);

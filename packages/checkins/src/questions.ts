@@ -99,7 +99,8 @@ async function confirm(
     return;
   }
   if (venue) return void (await confirmVenue(transaction, user, asked, venue, note));
-  const visit: VisitRecord = { ...asked, status: 'checked-in', number: ++track.lastNumber, confirmedAt, note };
+  const number = ++track.lastNumber;
+  const visit: VisitRecord = { ...asked, status: 'checked-in', number, confirmedAt, note: note ?? asked.note };
   await store.put(visits, user.id, visitId, visit);
   await planDeliveries(transaction, user, visit, 'arrival');
 }

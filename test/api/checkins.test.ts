@@ -20,6 +20,13 @@ test('a departure closes the check-in, and reaches the webhook as its own event'
   expect(checkin.duration).toBeGreaterThanOrEqual(19 * 60);
 });
 
+test('a place in a zone that is newer than Node checks in', async () => {
+  const coyhaique = { lat: -45.57, lon: -72.07 };
+  const user = await person(coyhaique);
+  await user.walk(outing(STAY).map((fix) => ({ ...fix, ...coyhaique })));
+  expect(await until('the delivery', () => user.delivered()[0])).toMatchObject({ number: 1 });
+});
+
 test('a place that asks takes a number only on a yes, however often that is given', async () => {
   const user = await person({ mode: 'ask' });
   await user.walk(outing(STAY));

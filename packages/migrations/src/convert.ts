@@ -1,7 +1,8 @@
 import { users } from '@sojourn/accounts';
 import { visitSearches } from '@sojourn/checkins';
+import { knownZone } from '@sojourn/core/time';
 import { dailyCounts } from '@sojourn/delivery';
-import { deletedVisits, visits } from '@sojourn/journal';
+import { deletedVisits, type VisitRecord, visits } from '@sojourn/journal';
 import { type Presence, presences } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { InputError } from '@sojourn/runtime/errors';
@@ -19,13 +20,25 @@ interface OldTrack extends Track {
   vicinity?: unknown;
 }
 
+/** Format 1 can name a zone that this Node does not know, for which no local date can be derived. */
+function inKnownZone<Spot extends { timeZone: string }>(place: Spot): Spot {
+  return { ...place, timeZone: knownZone(place.timeZone) };
+}
+
+function convertVisit(visit: VisitRecord): VisitRecord {
+  return { ...visit, place: inKnownZone(visit.place) };
+}
+
 function convertTrack({ owner, value }: OldRow<OldTrack>): NewRow[] {
   // The log is dropped, and with it what the track knew of it.
   const { wakeOwedAt, outbox, vicinity: _vicinity, logMark: _logMark, logKey: _logKey, ...track } = value;
   const rows = [newRow(tracks, { owner, id: owner }, { ...track, rulesChangedAt: wakeOwedAt })];
   if (track.state.devices.length > 0) rows.push(newRow(visitSearches, { owner, id: owner }, { from: 0, dueAt: 0 }));
   if (!outbox && !track.state.erased?.length) return rows;
-  return [...rows, newRow(pendingWork, { owner, id: 'track' }, { outbox: outbox?.entries })];
+  const entries = outbox?.entries.map((entry) =>
+    'visit' in entry ? { ...entry, visit: convertVisit(entry.visit) } : entry,
+  );
+  return [...rows, newRow(pendingWork, { owner, id: 'track' }, { outbox: entries })];
 }
 
 function convertHeldFixes({ id, value }: OldRow<[userId: string, fix: PackedFix][]>): NewRow[] {
@@ -46,9 +59,10 @@ const RESHAPED: Record<string, (row: OldRow<any>, tableNamed: TableNamed) => New
   ],
   tracks: convertTrack,
   held_fixes: convertHeldFixes,
+  places: (row, tableNamed) => [{ ...row, table: tableNamed('places'), value: inKnownZone(row.value) }],
   visits: (row) => {
     const { status, ...deleted } = row.value;
-    return [status === 'deleted' ? newRow(deletedVisits, row, deleted) : newRow(visits, row, row.value)];
+    return [status === 'deleted' ? newRow(deletedVisits, row, deleted) : newRow(visits, row, convertVisit(row.value))];
   },
   daily_counts: (row) => [newRow(dailyCounts, row, { countedAt: row.value })],
   delivery_tallies: ({ value: { hour, tally } }, tableNamed) =>
@@ -65,7 +79,6 @@ const RESHAPED: Record<string, (row: OldRow<any>, tableNamed: TableNamed) => New
 const UNCHANGED = [
   'installation',
   'api_tokens',
-  'places',
   'devices',
   'unopened_messages',
   'polled_sources',

@@ -14,11 +14,12 @@ import {
   reachMetres,
   type Shape,
 } from '@sojourn/core/geo';
+import { knownZone } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { PlaceFields } from './fields.ts';
 
 export function timeZoneOf({ lat, lon }: Position): string {
-  return timeZoneAt(lat, lon);
+  return knownZone(timeZoneAt(lat, lon));
 }
 
 /** The geometry treats a place as flat, which holds up to about here. */
@@ -55,8 +56,8 @@ function shapeOf({ polygon, radius, ...fields }: PlaceFields, before?: Place): S
 
 /** A place that moves takes its new zone, unless the user had chosen one. */
 function zoneOf(shape: Shape, before?: Place): string {
-  const chosen = before && before.timeZone !== timeZoneAt(before.lat, before.lon);
-  return chosen ? before.timeZone : timeZoneAt(shape.lat, shape.lon);
+  const chosen = before && before.timeZone !== timeZoneOf(before);
+  return chosen ? before.timeZone : timeZoneOf(shape);
 }
 
 /** The place that `fields` make of `before`, or of the defaults. Null clears a field. */

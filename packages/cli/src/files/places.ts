@@ -6,6 +6,7 @@ import {
   type Place,
   type PlaceDraft,
 } from '@sojourn/core/geo';
+import { knownZone } from '@sojourn/core/time';
 import { InputError } from '@sojourn/runtime/errors';
 import type { FileOptions } from './options.ts';
 import { readAndReport } from './report.ts';
@@ -35,6 +36,6 @@ export async function loadPlaces(path: string, options: FileOptions = {}): Promi
     dwell: draft.dwell ?? DEFAULT_DWELL_SECONDS,
     cooldown: draft.cooldown ?? DEFAULT_COOLDOWN_SECONDS,
     mode: draft.mode ?? 'auto',
-    timeZone: draft.timeZone ?? zoneAt(draft.lat, draft.lon),
+    timeZone: draft.timeZone ?? knownZone(zoneAt(draft.lat, draft.lon)),
   }));
 }

@@ -16,3 +16,4 @@ export {
   type TimeRange,
   WIDEST_OFFSET_MS,
 } from './time.ts';
+export { knownZone } from './zones.ts';

@@ -1,5 +1,6 @@
 import timeZoneAt from '@photostructure/tz-lookup';
 import { type Position, pointCellsAround } from '@sojourn/core/geo';
+import { knownZone } from '@sojourn/core/time';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { type OwnVenue, ownVenues } from './tables.ts';
@@ -22,7 +23,7 @@ export function ownVenueId(userId: string, key: string): string {
 /** Gives the user's venue with the draft's key, and stores it first if it is new. */
 export async function keepVenue(store: Store, userId: string, { key, ...draft }: VenueDraft): Promise<OwnVenue> {
   const id = venueIdOf(userId, key);
-  const fresh = { ...draft, id, timeZone: draft.timeZone ?? timeZoneAt(draft.lat, draft.lon) };
+  const fresh = { ...draft, id, timeZone: draft.timeZone ?? knownZone(timeZoneAt(draft.lat, draft.lon)) };
   return (await store.update(ownVenues, userId, id, (known) => (known ? undefined : fresh))) ?? fresh;
 }
 

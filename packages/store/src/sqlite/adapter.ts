@@ -11,8 +11,8 @@ import { findSql, removeSql } from './queries.ts';
 import { fromSql, statementsFor, statementsOf, storedRow } from './rows.ts';
 import { indexSql, quoted, tableSql } from './schema.ts';
 
-/** Holds the key indexes of a million users. A small database never fills it. */
-const CACHE_MEGABYTES = 256;
+/** One long import fills it, so it has to suit a small machine. The system's own cache holds more of the file. */
+const CACHE_MEGABYTES = 64;
 
 function statementsOrFault(writes: Write[]): [Statement, Write][] | { error: unknown } {
   try {

@@ -6,4 +6,4 @@ export { type LookUpContext, lookedUpVenues, lookUpAround } from './lookup/look-
 export { readSearchUrl } from './lookup/settings.ts';
 export { forgetLookUps, lookUps, lookUpTurns } from './lookup/tables.ts';
 export { type OwnVenue, ownVenues } from './own/tables.ts';
-export { keepVenue, ownVenueId, ownVenuesAround, type VenueDraft, venueIdOf } from './own/venues.ts';
+export { keepVenue, ownVenueId, ownVenuesAround, type VenueDraft } from './own/venues.ts';

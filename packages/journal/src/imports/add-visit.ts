@@ -3,7 +3,7 @@ import { isUsablePosition, metresOutside, type Place } from '@sojourn/core/geo';
 import { timeZoneOf } from '@sojourn/places/build-place';
 import { searchText } from '@sojourn/store';
 import { keepsStays, type StoredStay } from '@sojourn/tracking';
-import { keepVenue, ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
+import { keepVenue, ownVenueId, ownVenues, type VenueDraft } from '@sojourn/venues';
 import { deletedVisits, type VisitRecord, visitIdOf, visits } from '../tables.ts';
 import { keptMsOf, placeSummary, timeOfVisit, venueSummary } from '../visits.ts';
 import { type Entry, isNear, overlaps, remainder, SLACK_MS, sharesHalfOfBoth } from './entries.ts';
@@ -25,7 +25,7 @@ export function prefetch(merge: Merge, entry: Entry, site: Site): Promise<unknow
   return Promise.all([
     transaction.get(visits, user.id, id),
     transaction.get(deletedVisits, user.id, id),
-    site.venue && transaction.get(ownVenues, user.id, venueIdOf(user.id, site.venue.key)),
+    site.venue && transaction.get(ownVenues, user.id, ownVenueId(user.id, site.venue.key)),
   ]);
 }
 
@@ -43,7 +43,7 @@ function isAtSite(merge: Merge, entry: Entry, { place, venue }: Site, other: Vis
     // A venue, or a place that was deleted and made again.
     return !placeById(rules, other.place.id) && metresOutside(place, other.place) <= 0;
   }
-  if (other.place.id === venueIdOf(user.id, venue.key)) return true;
+  if (other.place.id === ownVenueId(user.id, venue.key)) return true;
   if (isUsablePosition(venue) && !isNear(venue, other.place)) return false;
   if (isSameName(venue.name, other.place.name)) return true;
   // Two sources may call one stay by different names.

@@ -4,7 +4,7 @@ import { groupBy } from '@sojourn/runtime/collections';
 import { mapInSlices } from '@sojourn/runtime/time-slices';
 import type { FileCheckin, FileVenue } from '@sojourn/sources/files/read';
 import { searchText } from '@sojourn/store';
-import { ownVenues, type VenueDraft, venueIdOf } from '@sojourn/venues';
+import { ownVenueId, ownVenues, type VenueDraft } from '@sojourn/venues';
 import { noteSkip } from './contents.ts';
 import { type Entry, SLACK_MS } from './entries.ts';
 import type { StatedVisit, StatedVisits } from './stated-visits.ts';
@@ -76,7 +76,7 @@ async function venueOf(
   key: string,
   mentions: Mention[],
 ): Promise<VenueDraft | undefined> {
-  const own = await store.get(ownVenues, userId, venueIdOf(userId, key));
+  const own = await store.get(ownVenues, userId, ownVenueId(userId, key));
   if (own && isUsablePosition(own)) return { ...own, key };
   const named = mentions.findLast(({ venue }) => venue?.name);
   if (!named?.venue) return undefined;

@@ -12,17 +12,13 @@ export interface VenueDraft extends Omit<OwnVenue, 'id' | 'timeZone'> {
   key: string;
 }
 
-export function venueIdOf(userId: string, key: string): string {
-  return ownVenueId(userId, key);
-}
-
 export function ownVenueId(userId: string, key: string): string {
   return derivedId(userId, 'venue', key).slice(0, 20);
 }
 
 /** Gives the user's venue with the draft's key, and stores it first if it is new. */
 export async function keepVenue(store: Store, userId: string, { key, ...draft }: VenueDraft): Promise<OwnVenue> {
-  const id = venueIdOf(userId, key);
+  const id = ownVenueId(userId, key);
   const fresh = { ...draft, id, timeZone: draft.timeZone ?? knownZone(timeZoneAt(draft.lat, draft.lon)) };
   return (await store.update(ownVenues, userId, id, (known) => (known ? undefined : fresh))) ?? fresh;
 }

@@ -2,6 +2,7 @@ import { accountTables, userTables } from '@sojourn/accounts';
 import { stayTasks, takeovers, visitSearches } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
+import { groupTables } from '@sojourn/groups';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
@@ -23,6 +24,7 @@ export const ALL_TABLES: AnyTable[] = [
   installation,
   ...userTables,
   ...accountTables,
+  ...groupTables,
   places,
   takeovers,
   ownVenues,

@@ -19,6 +19,7 @@ export const places: Table<Place, 'cell' | 'corners' | 'searchText' | 'tagKeys'>
     hours: 'json',
     message: 'text',
     tags: 'json',
+    shared: 'json',
   },
   derived: {
     cell: (place) => cellOf(place, reachMetres(place)),

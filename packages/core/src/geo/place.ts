@@ -38,6 +38,8 @@ export type Place = Shape & {
   /** A template for what destinations say here. */
   message?: string;
   tags?: string[];
+  /** On a member's copy of a group's place, which is their agreement to share their visits there from `since` on. */
+  shared?: { groupId: string; since: number };
 };
 
 /** A place as a file or another service describes it, before the defaults are applied. */

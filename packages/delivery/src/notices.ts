@@ -15,7 +15,8 @@ import { type Destination, destinations, type Notice, notices } from './tables.t
 /** Who sees a destination depends on its sealed settings, so planning for one takes the vault too. */
 export type PlanningContext = EnqueueContext & Pick<Platform, 'vault' | 'config'>;
 
-export interface NoticeDraft extends Pick<Notice, 'kind' | 'text' | 'destinationId' | 'deviceId'> {
+export interface NoticeDraft
+  extends Pick<Notice, 'kind' | 'text' | 'destinationId' | 'deviceId' | 'groupId' | 'memberId'> {
   /** The user is told once for each key. */
   key: string;
 }
@@ -29,6 +30,8 @@ interface ChannelMessage {
   /** Set where `text` or `link` gives a place away. A channel that may not hear of it gets `placeless`, or nothing. */
   about?: { checkIn: CheckIn; placeless?: string };
   asksAbout?: string;
+  /** Set where `text` names other people. A channel that others can see gets this in its place. */
+  nameless?: string;
 }
 
 export function noticeId(key: string): string {
@@ -132,9 +135,10 @@ export function tellChannels(context: PlanningContext, user: User, message: Chan
     const place = about?.checkIn.place;
     const isVenue = place?.kind === 'venue';
     const withheld = place && whyUnnamed(channel, seenByOthers, place);
+    const wording = seenByOthers && message.nameless ? { text: message.nameless, link: undefined } : message;
     const { text, link } = withheld
       ? { text: about?.placeless, link: isVenue ? dashboardUrl(context) : undefined }
-      : message;
+      : wording;
     if (!text) return;
     const key = deliveryKey(user.id, about?.checkIn.id ?? '', event, channel.id, variant);
     const delivery = newDelivery(key, channel, { event, createdAt: context.clock.now(), text, link });

@@ -127,6 +127,7 @@ export const NOTICE_KINDS = [
   'delivery-unknown',
   'delivery-failed',
   'undo-failed',
+  'group',
 ] as const;
 
 export interface Notice {
@@ -138,6 +139,9 @@ export interface Notice {
   dismissed?: true;
   /** The phone or polled source that is at fault. */
   deviceId?: string;
+  /** The group that it tells of, and the member whom it names. It goes when either does. */
+  groupId?: string;
+  memberId?: string;
 }
 
 /** What a destination that retains the current place was last told. Its id is the destination's. */
@@ -242,6 +246,8 @@ export const notices: Table<Notice, 'expiresAt'> = {
     destinationId: 'text',
     dismissed: 'boolean',
     deviceId: 'text',
+    groupId: 'text',
+    memberId: 'text',
   },
   derived: { expiresAt: ({ createdAt }) => createdAt + NOTICE_KEPT_MS },
   indexes: [{ on: ['owner', 'createdAt', 'id'] }, EXPIRY_INDEX],

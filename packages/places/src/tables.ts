@@ -3,7 +3,7 @@ import { searchText, type Table, tagKeys } from '@sojourn/store';
 import { countCorners } from './corners.ts';
 
 /** The owner of a place is a user or a group. */
-export const places: Table<Place, 'cell' | 'corners' | 'searchText' | 'tagKeys'> = {
+export const places: Table<Place, 'cell' | 'corners' | 'groupId' | 'searchText' | 'tagKeys'> = {
   name: 'places',
   columns: {
     id: 'text',
@@ -24,6 +24,7 @@ export const places: Table<Place, 'cell' | 'corners' | 'searchText' | 'tagKeys'>
   derived: {
     cell: (place) => cellOf(place, reachMetres(place)),
     corners: (place) => countCorners([place]),
+    groupId: ({ shared }) => shared?.groupId ?? null,
     searchText: ({ name, tags = [] }) => searchText([name, ...tags].join('\n')),
     tagKeys: ({ tags }) => tagKeys(tags),
   },

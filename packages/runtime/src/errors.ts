@@ -16,6 +16,9 @@ export class NotFoundError extends InputError {
   }
 }
 
+/** The caller may know of the thing, but lacks the role for this. */
+export class ForbiddenError extends InputError {}
+
 /** The request is well formed, but the present state forbids it. */
 export class ConflictError extends InputError {}
 

@@ -2,6 +2,7 @@ import type { Platform } from '@sojourn/platform';
 import { type FastifyInstance, fastify } from 'fastify';
 import { serializerCompiler } from 'fastify-type-provider-zod';
 import { serveDashboard } from './dashboard.ts';
+import { requireMembership } from './groups/access.ts';
 import type { Routes } from './http/api.ts';
 import { requireSignIn } from './http/authenticate.ts';
 import { BODY_BYTES, parseBoundedJson, validatorCompiler } from './http/bodies.ts';
@@ -44,6 +45,7 @@ export async function buildApp(platform: Platform): Promise<FastifyInstance> {
   await app.register(
     async (api) => {
       requireSignIn(api, platform);
+      requireMembership(api, platform);
       limitBodyMemory(api);
       queueCostlyRequests(api);
       serializeListsInSlices(api);

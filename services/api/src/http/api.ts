@@ -15,8 +15,11 @@ declare module 'fastify' {
     user: User;
   }
   interface FastifyContextConfig {
-    /** Without it, a route needs a signed-in user. A route open to anyone checks a secret of its own. */
-    access?: 'anyone' | 'admin';
+    /**
+     * Without it, a route needs a signed-in user, and one with a `:groupId` a member of that group. `owner` is for its
+     * owners. A route open to anyone checks a secret of its own.
+     */
+    access?: 'anyone' | 'admin' | 'owner';
     /** Its work grows with the user's places or history, so it serves each user one request at a time. */
     costly?: boolean;
     /** The most values in a JSON body, where that is not the usual limit. */

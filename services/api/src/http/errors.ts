@@ -1,4 +1,4 @@
-import { ConflictError, InputError, NotFoundError, UnavailableError } from '@sojourn/runtime/errors';
+import { ConflictError, ForbiddenError, InputError, NotFoundError, UnavailableError } from '@sojourn/runtime/errors';
 import type { Log } from '@sojourn/runtime/log';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { z } from 'zod';
@@ -22,6 +22,7 @@ export class HttpError extends Error {
 
 function statusOf(error: InputError): number {
   if (error instanceof NotFoundError) return 404;
+  if (error instanceof ForbiddenError) return 403;
   return error instanceof ConflictError ? 409 : 400;
 }
 

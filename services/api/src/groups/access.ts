@@ -1,0 +1,34 @@
+import { type Group, type Membership, requireMember, requireOwner } from '@sojourn/groups';
+import type { Platform } from '@sojourn/platform';
+import { NotFoundError } from '@sojourn/runtime/errors';
+import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
+import { id } from '../http/schemas.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set on a route with a `:groupId`. */
+    group: Group;
+    /** The caller's part in that group. */
+    membership: Membership;
+  }
+}
+
+export const groupParams = z.object({ groupId: id });
+export const groupItemParams = groupParams.extend({ id });
+
+/** The `config` of a route for the group's owners alone. */
+export const FOR_OWNERS = { access: 'owner' } as const;
+
+/** Closes every route with a `:groupId` to outsiders, before any body is read. */
+export function requireMembership(api: FastifyInstance, { store }: Platform): void {
+  api.decorateRequest('group');
+  api.decorateRequest('membership');
+  api.addHook('onRequest', async (request) => {
+    const { groupId } = request.params as { groupId?: string };
+    const { access } = request.routeOptions.config;
+    if (groupId === undefined || access === 'anyone') return;
+    if (!id.safeParse(groupId).success) throw new NotFoundError('group');
+    Object.assign(request, await (access === 'owner' ? requireOwner : requireMember)(store, groupId, request.user.id));
+  });
+}

@@ -7,6 +7,7 @@ export {
   checkInOf,
   lacksYes,
   namesHiddenVenue,
+  takesEvent,
   venueNamedBy,
   whyClosed,
   whyUnnamed,

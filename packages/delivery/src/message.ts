@@ -1,10 +1,12 @@
 import type { User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
+import { departureText } from '@sojourn/destinations/news';
 import type { DeliveryEvent } from '@sojourn/destinations/port';
 import { type MessageFacts, renderMessage } from '@sojourn/destinations/template';
 import { countVisitsSoFar, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Store } from '@sojourn/store';
+import { checkInOf } from './destinations/audience.ts';
 import type { Destination } from './tables.ts';
 
 const DEPARTURE_TEMPLATE = 'Left {{ place }}.';
@@ -18,9 +20,13 @@ export async function messageFor(
   visit: VisitRecord,
   destination: Destination,
   event: DeliveryEvent,
+  now: number,
 ): Promise<string> {
-  const { defaultTemplate, asText, carriesTime, prefersNote } = KINDS[destination.kind];
+  const { defaultTemplate, asText, carriesTime, prefersNote, departuresAreOptional } = KINDS[destination.kind];
   if (!defaultTemplate) return '';
+  const marked = (text: string): string => (visit.origin === 'trial' ? `Trial: ${text}` : text);
+  if (event === 'departure' && departuresAreOptional)
+    return marked(departureText(user.name, checkInOf(user, visit), now));
   const place = await store.get(places, user.id, visit.place.id);
   // Templates tell of an arrival. A calendar's departure only completes that entry, but any other is news of its own.
   const isLeaving = event === 'departure' && !carriesTime;
@@ -38,6 +44,5 @@ export async function messageFor(
   };
   // A template that passed when it was saved can still fail on a branch, or say nothing. The check-in matters more.
   const own = await renderMessage(user.id, template, facts, { asText }).catch(() => '');
-  const text = own || (await renderMessage(user.id, defaultTemplate, facts, { asText }));
-  return visit.origin === 'trial' ? `Trial: ${text}` : text;
+  return marked(own || (await renderMessage(user.id, defaultTemplate, facts, { asText })));
 }

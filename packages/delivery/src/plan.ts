@@ -8,7 +8,7 @@ import { derivedId } from '@sojourn/runtime/tokens';
 import { ownVenues } from '@sojourn/venues';
 import { changeDelivery, waitingAgain } from './actions.ts';
 import { canBeTakenDown, mayBePosted } from './choices.ts';
-import { audienceOf, checkInOf, lacksYes, whyWithheld } from './destinations/audience.ts';
+import { audienceOf, checkInOf, lacksYes, takesEvent, whyWithheld } from './destinations/audience.ts';
 import { recheckShownPlaces } from './destinations/shown-places.ts';
 import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey, readVisitDeliveries } from './keys.ts';
@@ -37,7 +37,7 @@ async function postFor(
   return {
     event,
     createdAt: clock.now(),
-    text: await messageFor(store, user, visit, destination, event),
+    text: await messageFor(store, user, visit, destination, event, clock.now()),
     checkIn: checkInOf(user, visit),
     venueId: venue && venueIdOf?.(venue),
   };
@@ -51,7 +51,7 @@ async function planOne(
 ): Promise<void> {
   const { transaction, user, visit, destination } = plan;
   const { leftAt } = checkInOf(user, visit);
-  if (!KINDS[destination.kind].events.includes(event) || (event === 'departure' && leftAt === null)) return;
+  if (!takesEvent(destination, event) || (event === 'departure' && leftAt === null)) return;
   const key = deliveryKey(user.id, visit.id, event, destination.id, variant);
   await enqueue(transaction, user.id, newDelivery(key, destination, await postFor(plan, event)));
 }

@@ -18,6 +18,8 @@ export interface Destination {
   sendsNotices: boolean;
   /** It may hear of venues, as well as of the user's places. */
   sendsVenues?: boolean;
+  /** For a kind whose departures are optional. */
+  sendsDepartures?: boolean;
   /** The user's own mark. The kind and its settings can make it so as well. */
   markedSeenByOthers: boolean;
   optedInPlaces: string[];
@@ -170,6 +172,7 @@ export const destinations: Table<Destination> = {
     sendsCheckins: 'boolean',
     sendsNotices: 'boolean',
     sendsVenues: 'boolean',
+    sendsDepartures: 'boolean',
     markedSeenByOthers: 'boolean',
     optedInPlaces: 'json',
     excludedPlaces: 'json',

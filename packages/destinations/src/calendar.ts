@@ -8,12 +8,16 @@ const OPEN_VISIT_MS = 30 * MINUTE;
 
 export interface CalendarEntry extends Pick<CheckIn, 'id' | 'place' | 'note' | 'arrivedAt' | 'leftAt'> {
   trial?: boolean;
+  weak?: boolean;
+  /** In a group's calendar: the name of the member. */
+  person?: string;
   message?: string;
   /** Must rise whenever the entry changes. */
   sequence?: number;
 }
 
-export function entryTitle({ place, trial }: CalendarEntry): string {
+export function entryTitle({ place, trial, person, weak }: CalendarEntry): string {
+  if (person !== undefined) return `${oneLine(person)} ${weak ? 'probably ' : ''}at ${oneLine(place.name)}`;
   return `${trial ? 'Trial: ' : ''}${oneLine(place.name)}`;
 }
 

@@ -28,6 +28,7 @@ export const DELIVERY_EVENTS = [
   'notice',
   'test',
   'confirmation',
+  'missed',
 ] as const;
 export type DeliveryEvent = (typeof DELIVERY_EVENTS)[number];
 
@@ -50,6 +51,25 @@ export interface CheckIn {
   trial: boolean;
 }
 
+/** An expected arrival that did not come. It holds nothing of where the person is. */
+export interface MissedArrival {
+  expectationId: string;
+  place: Pick<Place, 'id' | 'name' | 'timeZone'>;
+  by: number;
+  /** True only if they have agreed that it be told. */
+  isPhoneSilent: boolean;
+}
+
+/** Marks a post as being about a member of a group, and not about the destination's owner. */
+export interface News {
+  group: { id: string; name: string };
+  person: { id: string; name: string };
+  /** Set for the event `missed`, which has no check-in. */
+  missed?: MissedArrival;
+  /** On an arrival that follows an alarm: the time that was missed. */
+  expectedBy?: number;
+}
+
 /** The content of a delivery. It is stored before the first attempt, so that every attempt sends the same. */
 export interface Post {
   event: DeliveryEvent;
@@ -57,6 +77,7 @@ export interface Post {
   /** Plain text. Empty for a check-in to a kind that has no template. */
   text: string;
   checkIn?: CheckIn;
+  news?: News;
   /** A page that a notice or question offers to open. */
   link?: string;
   /** The destination's own id for the venue, where that came with the venue. */
@@ -186,6 +207,10 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
   /** Whether a post states the visit's time, and so stays true when sent late. Otherwise it means "I am here now". */
   carriesTime: boolean;
   events: DeliveryEvent[];
+  /** A departure is one more message to read, so it goes only to a destination that asks for departures. */
+  departuresAreOptional?: true;
+  /** It can be a follower's channel: a person reads each post as a message, or a program that is told whose it is. */
+  carriesNews?: 'as-message' | 'as-data';
   /** For how long after an attempt the destination recognises a repeat, and makes no second post. */
   deduplicatesForMs: number;
   /** Absent where a check-in is sent as data alone. */

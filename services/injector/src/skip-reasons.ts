@@ -39,6 +39,10 @@ function whyNotCheckIn(
   const { delivery, kind, seenByOthers } = context;
   if (visit.status !== 'checked-in' || visit.logOnly) return 'The check-in no longer stands.';
   if (!destination.sendsCheckins) return 'This destination no longer takes check-ins.';
+  if (delivery.post.event === 'departure' && kind.departuresAreOptional) {
+    if (!destination.sendsDepartures) return 'This destination no longer takes departures.';
+    if (currentPause(context.user, now)) return 'You are paused.';
+  }
   if (visit.origin === 'trial' && seenByOthers) return 'A trial never goes where other people see it.';
   const named = delivery.post.checkIn?.place ?? visit.place;
   const withheld = whyWithheld(destination, seenByOthers, visit.place) ?? whyWithheld(destination, seenByOthers, named);

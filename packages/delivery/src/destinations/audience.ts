@@ -1,7 +1,7 @@
 import { currentPause, type User } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Audience, CheckIn } from '@sojourn/destinations/port';
+import type { Audience, CheckIn, DeliveryEvent } from '@sojourn/destinations/port';
 import type { VisitRecord } from '@sojourn/journal';
 import type { Platform } from '@sojourn/platform';
 import type { PrivacyMask } from '@sojourn/tracking';
@@ -17,6 +17,12 @@ export function audienceOf(platform: Pick<Platform, 'vault'>, user: User, destin
   };
   if (audience.seenByOthers || !destination.markedSeenByOthers) return audience;
   return { seenByOthers: true, words: 'Other people: you marked it so.' };
+}
+
+/** Whether a destination's kind has this event, and its owner has asked for it where that is a choice. */
+export function takesEvent({ kind, sendsDepartures }: Destination, event: DeliveryEvent): boolean {
+  const { events, departuresAreOptional } = KINDS[kind];
+  return event === 'departure' && departuresAreOptional ? sendsDepartures === true : events.includes(event);
 }
 
 type Named = Pick<CheckIn['place'], 'id' | 'kind'>;

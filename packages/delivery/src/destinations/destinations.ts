@@ -30,6 +30,7 @@ export type Preferences = Partial<
     | 'sendsCheckins'
     | 'sendsNotices'
     | 'sendsVenues'
+    | 'sendsDepartures'
     | 'markedSeenByOthers'
     | 'optedInPlaces'
     | 'excludedPlaces'
@@ -67,6 +68,10 @@ async function checkPreferences(
   if (given.template) await checkTemplate(userId, given.template, 'template');
   if (given.sendsNotices && !kind.events.includes('notice')) {
     throw new InputError('sendsNotices: this kind of destination takes no notices', { field: 'sendsNotices' });
+  }
+  if (given.sendsDepartures === !kind.events.includes('departure') && !kind.departuresAreOptional) {
+    const fixed = `this kind of destination ${given.sendsDepartures ? 'takes no' : 'always takes'} departures`;
+    throw new InputError(`sendsDepartures: ${fixed}`, { field: 'sendsDepartures' });
   }
   for (const field of ['optedInPlaces', 'excludedPlaces'] as const) {
     // A list that is sent back may still name a place that has been deleted.

@@ -85,7 +85,9 @@ export const email: Kind<Settings> = {
       ? { seenByOthers: false, words: 'Only you.' }
       : { seenByOthers: true, words: `Whoever reads ${to}.` },
   carriesTime: false,
-  events: ['arrival', 'question', 'notice', 'test', 'confirmation'],
+  events: ['arrival', 'departure', 'question', 'notice', 'test', 'confirmation', 'missed'],
+  departuresAreOptional: true,
+  carriesNews: 'as-message',
   deduplicatesForMs: 0,
   defaultTemplate: '{{ name }} arrived at {{ place }} at {{ time }}.',
   host: ({ host, port }) => (host ? { field: 'host', target: { host, port } } : undefined),

@@ -30,7 +30,7 @@ function timesOf(checkIn: CheckIn): calendar_v3.Schema$Event {
 
 function eventOf({ post }: AttemptContext, checkIn: CheckIn): calendar_v3.Schema$Event {
   const text = {
-    summary: entryTitle(checkIn),
+    summary: entryTitle({ ...checkIn, person: post.news?.person.name }),
     location: oneLine(checkIn.place.name),
     description: escapedHtml(entryDescription({ ...checkIn, message: post.text })),
   };

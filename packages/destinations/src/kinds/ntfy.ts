@@ -7,11 +7,12 @@ import { secretField, serverField, textField } from '../fields.ts';
 import { isSuccess, parseReply, type Reply, replyFailure, request } from '../http.ts';
 import type { Answers, AttemptContext, Connection, Kind } from '../port.ts';
 import { buttonsFor, withCredit } from '../questions.ts';
-import { shortened } from '../template.ts';
+import { oneLine, shortened } from '../template.ts';
 
 const DAILY_LIMIT_CODE = 42_908;
 /** Past 4,096 bytes a message turns into an attachment. */
 const MESSAGE_CHARACTERS = 1000;
+const TITLE_CHARACTERS = 60;
 const MOST_BUTTONS = 3;
 
 const settings = z.strictObject({
@@ -101,7 +102,9 @@ export const ntfy: Kind<Settings> = {
       ? { seenByOthers: false, words: 'Only those whom the server lets read the topic.' }
       : { seenByOthers: true, words: 'Anyone who knows or guesses the topic.' },
   carriesTime: false,
-  events: ['arrival', 'question', 'notice', 'test'],
+  events: ['arrival', 'departure', 'question', 'notice', 'test', 'missed'],
+  departuresAreOptional: true,
+  carriesNews: 'as-message',
   // A sequence id merges repeats only from version 2.16, and not on every phone.
   deduplicatesForMs: 0,
   defaultTemplate: 'Checked in at {{ place }}.',
@@ -109,7 +112,7 @@ export const ntfy: Kind<Settings> = {
 
   async send(attempt) {
     if (attempt.settings.protected) await beforePosting(refuseOpenTopic(attempt));
-    const { text, link } = attempt.post;
+    const { text, link, news } = attempt.post;
     const { answers } = attempt.links();
     const reply = await callApi(attempt, {
       method: 'POST',
@@ -117,7 +120,7 @@ export const ntfy: Kind<Settings> = {
       headers: { 'x-sequence-id': attempt.key },
       data: {
         topic: attempt.settings.topic,
-        title: 'Sojourn',
+        title: news ? shortened(oneLine(news.group.name), TITLE_CHARACTERS) : 'Sojourn',
         message: shortened(withCredit(text, answers), MESSAGE_CHARACTERS),
         tags: [tagOf(attempt)],
         click: link,

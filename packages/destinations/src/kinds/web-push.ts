@@ -43,7 +43,8 @@ function payloadOf({ key, post }: AttemptContext, answers: Answers | undefined):
 
 /** How long the push service should hold a message for a browser that is offline. */
 function secondsToLive({ post, clock }: AttemptContext, answers: Answers | undefined): number {
-  const keptMs = post.event === 'arrival' ? ARRIVAL_KEPT_MS : DAY;
+  // News of a member states its time, so it stays true.
+  const keptMs = post.event === 'arrival' && !post.news ? ARRIVAL_KEPT_MS : DAY;
   return Math.max(0, Math.floor((answers ? answers.expiresAt - clock.now() : keptMs) / SECOND));
 }
 
@@ -65,7 +66,9 @@ export const webPush: Kind<z.infer<typeof settings>> = {
   usualAudience: AUDIENCE,
   audience: () => ({ seenByOthers: false, words: AUDIENCE }),
   carriesTime: false,
-  events: ['arrival', 'question', 'notice', 'test'],
+  events: ['arrival', 'departure', 'question', 'notice', 'test', 'missed'],
+  departuresAreOptional: true,
+  carriesNews: 'as-message',
   // A topic merges only messages that are still waiting, and Safari ignores tags.
   deduplicatesForMs: 0,
   defaultTemplate: 'Checked in at {{ place }}.',

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { FailureOutcome } from '../failure.ts';
 import { urlField } from '../fields.ts';
 import { isSuccess, replyFailure, request } from '../http.ts';
-import type { AttemptContext, CheckIn, DeliveryEvent, Kind } from '../port.ts';
+import type { AttemptContext, CheckIn, DeliveryEvent, Kind, MissedArrival } from '../port.ts';
 
 const settings = z.strictObject({ url: urlField().meta({ title: 'Address' }) });
 type WebhookAttempt = AttemptContext<z.infer<typeof settings>, { secret: string }>;
@@ -22,9 +22,28 @@ const CHECK_IN_TYPES: Partial<Record<DeliveryEvent, string>> = {
   correction: 'updated',
 };
 
-/** A trial has types of its own, so that a receiver which ignores them never acts on one. */
-function typeOf(checkIn: CheckIn, happened: string): string {
+/**
+ * A trial and a followed person's check-in have types of their own, so that a receiver which ignores them never takes
+ * one for its user's. A group's own webhook has no user to mistake.
+ */
+function typeOf({ post: { news }, userId }: WebhookAttempt, checkIn: CheckIn, happened: string): string {
+  if (news && news.group.id !== userId) return `followed.${happened}`;
   return `${checkIn.trial ? 'trial' : 'checkin'}.${happened}`;
+}
+
+/** Whom an event is about. */
+function subjectOf({ post: { news }, userId }: WebhookAttempt): object {
+  return news ? { userId: news.person.id, groupId: news.group.id } : { userId };
+}
+
+function wordsOf({ post: { news, text } }: WebhookAttempt): object | undefined {
+  return news && { name: news.person.name, text, expectedBy: isoTimeOrNull(news.missed?.by ?? news.expectedBy) };
+}
+
+function missedOf(attempt: WebhookAttempt, { expectationId, place, isPhoneSilent }: MissedArrival): WebhookEvent {
+  const facts = { expectationId, place: { id: place.id, name: place.name, timeZone: place.timeZone } };
+  const data = { ...subjectOf(attempt), ...wordsOf(attempt), ...facts, phoneSilent: isPhoneSilent || undefined };
+  return { type: 'arrival.missed', data };
 }
 
 /** Receivers rely on a question's `yes` and `no`, so one that must be answered elsewhere goes as a notice. */
@@ -36,19 +55,21 @@ function messageOf({ post: { event, text, link }, userId, links }: WebhookAttemp
 }
 
 function eventOf(attempt: WebhookAttempt): WebhookEvent {
-  const { event, checkIn } = attempt.post;
+  const { event, checkIn, news } = attempt.post;
+  if (news?.missed) return missedOf(attempt, news.missed);
   const happened = CHECK_IN_TYPES[event];
   if (!happened || !checkIn) return messageOf(attempt);
   const { trial: _, arrivedAt, leftAt, place, note = null, ...facts } = checkIn;
   const data = {
     ...facts,
-    userId: attempt.userId,
+    ...subjectOf(attempt),
+    ...wordsOf(attempt),
     place: { ...place, kind: place.kind ?? 'place' },
     note,
     arrivedAt: isoTime(arrivedAt),
     leftAt: isoTimeOrNull(leftAt),
   };
-  return { type: typeOf(checkIn, happened), data };
+  return { type: typeOf(attempt, checkIn, happened), data };
 }
 
 /** A 4xx often means that the receiver is misconfigured for a while, so only 410 ends the retries. */
@@ -90,7 +111,8 @@ export const webhook: Kind<WebhookAttempt['settings'], WebhookAttempt['credentia
   usualAudience: AUDIENCE,
   audience: () => ({ seenByOthers: false, words: AUDIENCE }),
   carriesTime: true,
-  events: ['arrival', 'departure', 'correction', 'question', 'notice', 'test'],
+  events: ['arrival', 'departure', 'correction', 'question', 'notice', 'test', 'missed'],
+  carriesNews: 'as-data',
   deduplicatesForMs: Number.POSITIVE_INFINITY,
   host: ({ url }) => ({ field: 'url', target: new URL(url) }),
   newSecret: () => `${SECRET_PREFIX}${randomBytes(32).toString('base64')}`,
@@ -104,9 +126,9 @@ export const webhook: Kind<WebhookAttempt['settings'], WebhookAttempt['credentia
   async undo(attempt) {
     const { checkIn } = attempt.post;
     if (!checkIn) return;
-    const data = { id: checkIn.id, number: checkIn.number, userId: attempt.userId };
+    const data = { id: checkIn.id, number: checkIn.number, ...subjectOf(attempt) };
     await postSigned(attempt, `${attempt.key}-undo`, {
-      type: typeOf(checkIn, 'deleted'),
+      type: typeOf(attempt, checkIn, 'deleted'),
       timestamp: isoTime(attempt.clock.now()),
       data,
     });

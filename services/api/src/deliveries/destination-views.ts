@@ -7,6 +7,7 @@ import {
   feedUrl,
   isSecretField,
   openSecrets,
+  takesEvent,
   withoutHiddenVenues,
 } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
@@ -35,6 +36,7 @@ export const destinationSchema = z
     sendsCheckins: z.boolean(),
     sendsNotices: z.boolean(),
     sendsVenues: z.boolean(),
+    sendsDepartures: z.boolean(),
     markedSeenByOthers: z.boolean(),
     seenByOthers: z.boolean().describe('If so, it gets only `optedInPlaces`, and no venue without a yes.'),
     audience: z.string().describe('Who sees a check-in there, in plain words.'),
@@ -77,6 +79,7 @@ export async function destinationJson(
   return {
     ...plain,
     sendsVenues: plain.sendsVenues ?? false,
+    sendsDepartures: takesEvent(destination, 'departure'),
     sessionId: plain.sessionId ?? null,
     createdAt: isoTime(createdAt),
     failing: failing ? { ...failing, since: isoTime(failing.since) } : null,

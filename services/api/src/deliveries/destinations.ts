@@ -23,6 +23,7 @@ const preferences = z
     sendsCheckins: z.boolean(),
     sendsNotices: z.boolean().describe('Makes it a channel for questions and faults.'),
     sendsVenues: z.boolean().describe('Lets it hear of venues, as well as of places. Off by default.'),
+    sendsDepartures: z.boolean().describe('A choice for ntfy, e-mail and browsers, where it is off by default.'),
     markedSeenByOthers: z.boolean().describe('Treats it as seen by other people, whatever its kind.'),
     optedInPlaces: placeIds,
     excludedPlaces: placeIds,

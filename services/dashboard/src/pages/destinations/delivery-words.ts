@@ -19,6 +19,7 @@ export const STATES: Record<Delivery['state'], { label: string; color: string }>
 export const EVENTS: Record<Delivery['event'], string> = {
   arrival: 'Arrival',
   departure: 'Departure',
+  missed: 'Missed arrival',
   correction: 'Correction',
   question: 'Question',
   notice: 'Notice',

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { User } from '@sojourn/accounts';
 import { changeUser, requireRoom } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
+import { alignExpectations } from '@sojourn/groups';
 import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
@@ -37,6 +38,7 @@ export async function changePlaces(
     const { places: written, reshaped, venueId } = await write(transaction.store, user);
     await noteChangedRules(transaction, userId);
     await closeStaleQuestions(transaction, user);
+    await alignExpectations(transaction, { userId });
     if (reshaped.some(({ mode }) => mode === 'private')) await forgetLookUps(transaction.store, userId);
     return { written, takeover: await scheduleTakeover(transaction, userId, reshaped, venueId) };
   });

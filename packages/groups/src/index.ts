@@ -1,3 +1,6 @@
+export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
+export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
+export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';
 export {
   groupsOf,
   type JoinedGroup,

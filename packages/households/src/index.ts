@@ -1,1 +1,7 @@
-export {};
+export {
+  addExpectation,
+  changeExpectation,
+  deleteExpectation,
+  mayManage,
+  watchedPlace,
+} from './expectations/manage.ts';

@@ -2,7 +2,7 @@ import { accountTables, userTables } from '@sojourn/accounts';
 import { stayTasks, takeovers, visitSearches } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
-import { groupTables } from '@sojourn/groups';
+import { expectations, groupTables } from '@sojourn/groups';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
@@ -25,6 +25,7 @@ export const ALL_TABLES: AnyTable[] = [
   ...userTables,
   ...accountTables,
   ...groupTables,
+  expectations,
   places,
   takeovers,
   ownVenues,

@@ -10,11 +10,17 @@ const abort = true;
 
 export const latitude = z.number().min(-90, { abort }).max(90, { abort });
 export const longitude = z.number().min(-180, { abort }).max(180, { abort });
-const clock = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/, { error: 'must be a time from 00:00 to 23:59', abort });
+export const clockTime = z
+  .string()
+  .regex(/^([01]\d|2[0-3]):[0-5]\d$/, { error: 'must be a time from 00:00 to 23:59', abort });
 
 export const hoursSchema = z
   .array(
-    z.strictObject({ days: z.array(z.enum(WEEKDAYS)).min(1, { abort }).max(7, { abort }), from: clock, to: clock }),
+    z.strictObject({
+      days: z.array(z.enum(WEEKDAYS)).min(1, { abort }).max(7, { abort }),
+      from: clockTime,
+      to: clockTime,
+    }),
   )
   .describe('When arrivals count, in the place’s zone. A window whose `to` is not after `from` ends the next day.');
 

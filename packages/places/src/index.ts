@@ -1,5 +1,6 @@
 export { countCorners } from './corners.ts';
 export {
+  clockTime,
   hoursSchema,
   latitude,
   longitude,

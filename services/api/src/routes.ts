@@ -24,6 +24,7 @@ import { noticeRoutes } from './deliveries/notices.ts';
 import { oauthRoutes } from './deliveries/oauth.ts';
 import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
+import { groupExpectationRoutes, ownExpectationRoutes } from './groups/expectations.ts';
 import { backTestRoutes } from './history/back-tests.ts';
 import { fixRoutes } from './history/fixes.ts';
 import { journalSettingsRoutes } from './history/journal-settings.ts';
@@ -64,6 +65,7 @@ export const ROUTES: Record<string, Routes[]> = {
   venues: [ownVenueRoutes],
   'check-ins': [listRoutes, exportRoutes, checkinRoutes, visitEditRoutes, stayCheckinRoutes, trialRoutes],
   questions: [questionRoutes],
+  'expected arrivals': [groupExpectationRoutes, ownExpectationRoutes],
   timeline: [timelineRoutes, stayRoutes, tagRoutes],
   reports: [reportRoutes],
   now: [nowRoutes, pauseRoutes],

@@ -26,5 +26,6 @@ export {
   type Shape,
   TAG_LIMITS,
   WEEKDAYS,
+  type Weekday,
 } from './place.ts';
 export { VENUE_SOURCES, type Venue } from './venue.ts';

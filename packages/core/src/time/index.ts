@@ -1,4 +1,5 @@
-export { dateOfDay, dayOfDate, localDay, nightsOf, splitByLocalDay, weekdayOf } from './local-days.ts';
+export { isWithinHours, toMinutes, wallClock } from './hours.ts';
+export { dateOfDay, dayOfDate, localDay, momentOn, nightsOf, splitByLocalDay, weekdayOf } from './local-days.ts';
 export { mergeRanges, subtractRanges, touches, touchesMerged } from './ranges.ts';
 export {
   CLOCK_SKEW_MS,

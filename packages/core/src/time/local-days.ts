@@ -71,3 +71,10 @@ export function nightsOf({ from, to }: TimeRange, timeZone: string): number[] {
   const first = nextNight(Math.max(EARLIEST, from));
   return Array.from({ length: Math.max(0, nextNight(to) - first) }, (_, index) => first + index);
 }
+
+/** When a zone's clocks show a time on a day. A repeated time is the first, and a skipped one moves on with the clocks. */
+export function momentOn(day: number, timeOfDayMs: number, timeZone: string): number {
+  const shown = day * DAY + timeOfDayMs;
+  const [before, after] = [offsetAt(shown - DAY, timeZone), offsetAt(shown + DAY, timeZone)];
+  return shown - ([before, after].find((offset) => offsetAt(shown - offset, timeZone) === offset) ?? before);
+}

@@ -52,6 +52,9 @@ export { enqueue, newDelivery } from './enqueue.ts';
 export { forgetGroupNotices, tellMember, tellMembers } from './group-notices.ts';
 export { deliveryKey, readVisitDeliveries } from './keys.ts';
 export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';
+export { isChosenChannel, whyNoNews } from './news/channels.ts';
+export { planForFollowers } from './news/followers.ts';
+export { newsPost } from './news/post.ts';
 export {
   addNotice,
   dismissNotice,

@@ -110,11 +110,13 @@ async function readableDestinations(context: PlanningContext, userId: string): P
 export async function forEachDestination(
   context: PlanningContext,
   userId: string,
-  purpose: 'sendsCheckins' | 'sendsNotices',
+  purpose: 'sendsCheckins' | 'sendsNotices' | 'news',
   plan: (destination: Destination) => Promise<void>,
 ): Promise<void> {
   const all = await readableDestinations(context, userId);
-  const inUse = all.filter((one) => one[purpose] && one.enabled && ['ready', 'reconnect'].includes(one.status));
+  const inUse = all.filter(
+    (one) => (purpose === 'news' || one[purpose]) && one.enabled && ['ready', 'reconnect'].includes(one.status),
+  );
   await allFinished(
     inUse.map((destination) =>
       plan(destination).catch((err) => {

@@ -10,5 +10,5 @@ export {
   requireMember,
   requireOwner,
 } from './members.ts';
-export type { Follow, Group, GroupCheckIn, GroupEvent, GroupNews, Membership } from './tables.ts';
+export type { Alarm, Follow, Group, GroupCheckIn, GroupEvent, GroupNews, Membership } from './tables.ts';
 export { GROUP_ROLES, groupCheckIns, groupEvents, groups, groupTables, memberships } from './tables.ts';

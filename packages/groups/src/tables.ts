@@ -18,12 +18,23 @@ export interface Follow {
   departures: boolean;
 }
 
+/** A missed arrival that was told, kept so that the same people hear when it comes. */
+export interface Alarm {
+  placeId: string;
+  by: number;
+  toldTo: string[];
+}
+
 /** Its id is the member's. */
 export interface Membership {
   id: string;
   role: (typeof GROUP_ROLES)[number];
   joinedAt: number;
   follows: Follow[];
+  /** The ids of their own destinations that carry what they follow. Absent until they choose. */
+  channels?: string[];
+  /** Those that were raised about this member. */
+  alarms?: Alarm[];
   /** A missed arrival may say that their phone has been silent. */
   sharesSilence: boolean;
 }
@@ -61,7 +72,15 @@ export const groups: Table<Group> = {
 
 export const memberships: Table<Membership> = {
   name: 'memberships',
-  columns: { id: 'text', role: 'text', joinedAt: 'number', follows: 'json', sharesSilence: 'boolean' },
+  columns: {
+    id: 'text',
+    role: 'text',
+    joinedAt: 'number',
+    follows: 'json',
+    channels: 'json',
+    alarms: 'json',
+    sharesSilence: 'boolean',
+  },
   indexes: [{ on: ['id'] }],
 };
 

@@ -13,6 +13,7 @@ import { Tile, Tiles } from '../../ui/tiles.tsx';
 import { AllowHost } from '../admin/allow-host.tsx';
 import type { Destination } from '../places/audience.tsx';
 import { connect, Revealed } from './connection.tsx';
+import { DeparturesField, readDepartures } from './departures.tsx';
 import { KIND_ICONS } from './icons.ts';
 import { type Kind, kindsQuery } from './queries.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
@@ -87,6 +88,7 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
         label="Also send venues"
         description="Check-ins away from your places. Other people see one only after your yes."
       />
+      <DeparturesField kind={kind} />
       {kind.takesNotices && <Checkbox name="sendsNotices" label="Also send questions and faults here" />}
     </>
   );
@@ -106,6 +108,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
         name: fields.text('name'),
         sendsNotices: fields.text('sendsNotices') !== '',
         sendsVenues: fields.text('sendsVenues') !== '',
+        ...readDepartures(kind, fields),
         markedSeenByOthers: fields.text('markedSeenByOthers') !== '',
       };
       // The settings are known only from `/destination-kinds`, so no one member of the union describes them.

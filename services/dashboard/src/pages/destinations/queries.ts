@@ -26,6 +26,7 @@ type Preference =
   | 'sendsCheckins'
   | 'sendsNotices'
   | 'sendsVenues'
+  | 'sendsDepartures'
   | 'markedSeenByOthers'
   | 'template'
   | 'dailyCap';

@@ -19,6 +19,7 @@ import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
+import { DeparturesField, readDepartures } from './departures.tsx';
 import { type Changes, changeDestination, type Kind } from './queries.ts';
 import { changedSettings, moveWarning, SettingFields } from './setting-fields.tsx';
 
@@ -32,6 +33,7 @@ function changesIn(fields: Fields, opened: Destination, kind: Kind): Changes {
   const preferences = changedFields(opened, {
     name: fields.text('name'),
     sendsCheckins: fields.text('sendsCheckins') !== '',
+    ...readDepartures(kind, fields),
     dailyCap: Number(fields.optional('dailyCap') ?? opened.dailyCap),
   });
   const settings = changedSettings(fields, opened, kind);
@@ -82,6 +84,7 @@ function SettingsForm({ destination, kind }: Props): ReactNode {
           />
         )}
         <Checkbox name="sendsCheckins" label="Send check-ins here" defaultChecked={sendsCheckins} />
+        <DeparturesField kind={kind} isOn={opened.sendsDepartures} />
       </Stack>
       <AllowHost refusal={action.error?.message} />
       <Group justify="flex-end">

@@ -63,6 +63,8 @@ export interface GroupEvent {
   news: GroupNews;
   /** Its place in the order of publication. Null until then. */
   sequence: number | null;
+  /** Those for whom a delivery was planned, as it was published. */
+  told?: { followers: string[]; destinations: { id: string; kind: string; name: string }[] };
 }
 
 export const groups: Table<Group> = {
@@ -86,7 +88,7 @@ export const memberships: Table<Membership> = {
 
 export const groupEvents: Table<GroupEvent, 'dueAt'> = {
   name: 'group_events',
-  columns: { id: 'text', userId: 'text', reportedAt: 'number', news: 'json', sequence: 'number or null' },
+  columns: { id: 'text', userId: 'text', reportedAt: 'number', news: 'json', sequence: 'number or null', told: 'json' },
   derived: { dueAt: ({ reportedAt, sequence }) => (sequence === null ? reportedAt : null) },
   indexes: [{ on: ['owner', 'sequence'] }, { on: ['owner', 'userId', 'sequence'] }, DUE_INDEX],
 };

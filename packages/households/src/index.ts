@@ -5,3 +5,4 @@ export {
   mayManage,
   watchedPlace,
 } from './expectations/manage.ts';
+export { type FollowerChannel, followerChannels, setFollowing, standingFollows } from './following.ts';

@@ -25,6 +25,8 @@ import { oauthRoutes } from './deliveries/oauth.ts';
 import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
 import { groupExpectationRoutes, ownExpectationRoutes } from './groups/expectations.ts';
+import { followingRoutes } from './groups/following.ts';
+import { toldRoutes } from './groups/told.ts';
 import { backTestRoutes } from './history/back-tests.ts';
 import { fixRoutes } from './history/fixes.ts';
 import { journalSettingsRoutes } from './history/journal-settings.ts';
@@ -73,6 +75,7 @@ export const ROUTES: Record<string, Routes[]> = {
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],
   destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueRoutes],
   deliveries: [deliveryRecordRoutes, noticeRoutes],
+  following: [followingRoutes, toldRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [

@@ -34,8 +34,9 @@ function isAfterJoining({ joinedAt }: Membership, { news }: Event): boolean {
 
 /** Removes and gives the alarms that an arrival answers: those of its own day, or of the 24 hours before it. */
 async function takeAlarms(store: Store, groupId: string, { userId, news }: Event): Promise<Alarm[]> {
-  const person = news.type === 'arrival' && (await store.get(memberships, groupId, userId));
-  if (!person || !person.alarms) return [];
+  if (news.type !== 'arrival') return [];
+  const person = await store.get(memberships, groupId, userId);
+  if (!person?.alarms) return [];
   const { place, arrivedAt } = news.checkIn;
   const isOver = ({ placeId, by }: Alarm): boolean =>
     placeId === place.id && localDate(by, place.timeZone) <= localDate(arrivedAt, place.timeZone);

@@ -21,6 +21,7 @@ vi.mock('../../services/api/src/admin/catalogue-process.ts', () => ({ loadInProc
 const OPEN_ROUTES = [
   'GET installation',
   'GET auth/session',
+  'POST groups/preview',
   ...[
     'sign-in',
     'code',

@@ -6,7 +6,7 @@ export { addPastVisit } from './edits/add.ts';
 export { mergeVisits } from './edits/merge.ts';
 export { splitVisit } from './edits/split.ts';
 export { checkInByHand } from './manual.ts';
-export { addNewPlaces, addPlaces, editPlaces } from './place-edits.ts';
+export { addNewPlaces, addPlaces, editPlaces, writePlaces } from './place-edits.ts';
 export { answerQuestion, closeStaleQuestions, expireQuestions, isOpenQuestion } from './questions.ts';
 export { recordDecision, type UserContext } from './record-events.ts';
 export { startsCooldown } from './revision.ts';

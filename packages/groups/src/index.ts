@@ -10,5 +10,22 @@ export {
   requireMember,
   requireOwner,
 } from './members.ts';
-export type { Alarm, Follow, Group, GroupCheckIn, GroupEvent, GroupNews, Membership } from './tables.ts';
-export { GROUP_ROLES, groupCheckIns, groupEvents, groups, groupTables, memberships } from './tables.ts';
+export type {
+  Alarm,
+  Follow,
+  Group,
+  GroupCheckIn,
+  GroupEvent,
+  GroupInvitation,
+  GroupNews,
+  Membership,
+} from './tables.ts';
+export {
+  GROUP_ROLES,
+  groupCheckIns,
+  groupEvents,
+  groupInvitations,
+  groups,
+  groupTables,
+  memberships,
+} from './tables.ts';

@@ -1,5 +1,5 @@
 import type { Place } from '@sojourn/core/geo';
-import { type AnyTable, DUE_INDEX, type Table } from '@sojourn/store';
+import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, type Table } from '@sojourn/store';
 
 /** It owns its row, its places and destinations, and the rows of the tables below. */
 export interface Group {
@@ -37,6 +37,19 @@ export interface Membership {
   alarms?: Alarm[];
   /** A missed arrival may say that their phone has been silent. */
   sharesSilence: boolean;
+}
+
+/** It works once. */
+export interface GroupInvitation {
+  id: string;
+  /** Whom it is for, in the owner's words. */
+  name: string | null;
+  codeHash: string;
+  /** An administrator lets it create an account too. */
+  createsAccount: boolean;
+  createdBy: string;
+  createdAt: number;
+  expiresAt: number;
 }
 
 /** All that a group learns of a visit. */
@@ -86,6 +99,20 @@ export const memberships: Table<Membership> = {
   indexes: [{ on: ['id'] }],
 };
 
+export const groupInvitations: Table<GroupInvitation> = {
+  name: 'group_invitations',
+  columns: {
+    id: 'text',
+    name: 'text or null',
+    codeHash: 'text',
+    createsAccount: 'boolean',
+    createdBy: 'text',
+    createdAt: 'number',
+    expiresAt: 'number',
+  },
+  indexes: [{ on: ['codeHash'], unique: true }, EXPIRY_INDEX],
+};
+
 export const groupEvents: Table<GroupEvent, 'dueAt'> = {
   name: 'group_events',
   columns: { id: 'text', userId: 'text', reportedAt: 'number', news: 'json', sequence: 'number or null', told: 'json' },
@@ -110,4 +137,4 @@ export const groupCheckIns: Table<GroupCheckIn & { number: number }> = {
   indexes: [{ on: ['owner', 'arrivedAt', 'id'] }, { on: ['owner', 'userId', 'arrivedAt'] }],
 };
 
-export const groupTables: AnyTable[] = [groups, memberships, groupEvents, groupCheckIns];
+export const groupTables: AnyTable[] = [groups, memberships, groupInvitations, groupEvents, groupCheckIns];

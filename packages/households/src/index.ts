@@ -1,3 +1,4 @@
+export { type Actor, changeGroupAs } from './change-group.ts';
 export {
   addExpectation,
   changeExpectation,
@@ -6,3 +7,16 @@ export {
   watchedPlace,
 } from './expectations/manage.ts';
 export { type FollowerChannel, followerChannels, setFollowing, standingFollows } from './following.ts';
+export { addGroupPlace, deleteGroupPlace, editGroupPlace } from './group-places.ts';
+export { closeGroup, createGroup, renameGroup } from './groups.ts';
+export {
+  inviteToGroup,
+  joinGroup,
+  mayCreateAccount,
+  openGroupInvitations,
+  requireGroupInvitation,
+  revokeGroupInvitation,
+} from './invitations.ts';
+export { GROUP_LIMITS } from './limits.ts';
+export { endMembership, handOver, isLastOwner, setMemberRole } from './members.ts';
+export { setSharing, sharedPlaces, stopSharing, versionOf } from './sharing.ts';

@@ -7,6 +7,7 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { SYSTEM } from '@sojourn/store';
 import { tracks } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
+import { leaveAllGroups } from './leaving-groups.ts';
 import { cleanups } from './tables.ts';
 
 /** One transaction closes the account, refuses all further writes for it, and drops the key of its replay log. */
@@ -16,6 +17,9 @@ export async function deleteAccount(platform: Platform, user: User): Promise<voi
   await Promise.all(connected.map((destination) => clearShownPlace(platform, user, destination)));
   await inTransaction(platform, async (transaction) => {
     const { store } = transaction;
+    // Joining a group rewrites this row, so none can be missed.
+    await store.get(users, id, id);
+    await leaveAllGroups(transaction, id);
     await store.removeOwner(id);
     await store.remove(users, id, id);
     await markUserChanged(store, id);
@@ -23,7 +27,10 @@ export async function deleteAccount(platform: Platform, user: User): Promise<voi
     // Frees their identity at the provider together with their address.
     await store.removeWhere(signInMethods, id);
     await revokeInvitationsBy(store, id);
-    await store.removeWhere(cleanups, SYSTEM, { userId: id });
+    // Those of groups reach rows that the account does not own.
+    for (const pending of await store.values(cleanups, SYSTEM, { where: { userId: id } })) {
+      if (!('groupId' in pending.task)) await store.remove(cleanups, SYSTEM, pending.id);
+    }
     await scheduleCleanup(transaction, id, { kind: 'account' });
   });
   await allFinished<unknown>([waitForCollectors(platform), finishCleanups(platform, id)]);

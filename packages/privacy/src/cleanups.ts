@@ -7,6 +7,7 @@ import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
 import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
 import { forgetLookUps } from '@sojourn/venues';
+import { forgetGroup, forgetMembership } from './group-removal.ts';
 import { applyHistoryPeriod, applyJournalChoice, eraseHistory } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
@@ -22,11 +23,15 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
   if (task.kind === 'account') {
     await allFinished(database.tables.map((table) => database.removeWhere(table, userId)));
     await eraseFromJournal(database, userId, { from: 0, to: END_OF_TIME });
+  } else if (task.kind === 'membership') {
+    await forgetMembership(platform, userId, task);
+  } else if (task.kind === 'group') {
+    await forgetGroup(platform, task);
   } else if (task.kind === 'retention') {
     await applyHistoryPeriod(database, userId, task.keptFrom, await expiryClock(platform)());
   } else if (task.kind === 'journal') {
     await applyJournalChoice(database, userId, task.keptFrom, await expiryClock(platform)());
-  } else {
+  } else if (task.kind === 'erasure') {
     await eraseHistory(database, userId, task.range);
     visitsDeleted = await eraseVisits(platform, userId, task.range, task);
     await forgetUnvisitedVenues(platform, userId);

@@ -2,6 +2,7 @@ export { deleteAccount } from './account-deletion.ts';
 export { exportAccount } from './account-export.ts';
 export { finishAbandonedCleanups, finishCleanups } from './cleanups.ts';
 export { changeJournalSettings, countStaysPastHistory } from './journal-settings.ts';
+export { deleteGroup, removeMember } from './leaving-groups.ts';
 export { eraseRange, liftOffRecord, listOffRecord } from './off-record.ts';
 export { pauseUser, resumeUser } from './pauses.ts';
 export { expireReplacedStays } from './replaced-stays.ts';

@@ -2,8 +2,19 @@ import type { TimeRange } from '@sojourn/core/time';
 import type { Table } from '@sojourn/store';
 import { DUE_INDEX } from '@sojourn/store';
 
+/** Who was in a group when one of them left it, or when it was deleted. */
+export interface GroupExit {
+  groupId: string;
+  memberIds: string[];
+  until: number;
+}
+
 export type CleanupTask =
   | { kind: 'account' }
+  /** Removes what a group knew of the user. */
+  | ({ kind: 'membership' } & GroupExit)
+  /** Removes a group that the user deleted. */
+  | ({ kind: 'group' } & GroupExit)
   /** Removes history from before `keptFrom`, and sets the expiry of the rest by the user's history period. */
   | { kind: 'retention'; keptFrom: number }
   /** The same, for only what the journal keeps. */

@@ -26,6 +26,10 @@ import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
 import { groupExpectationRoutes, ownExpectationRoutes } from './groups/expectations.ts';
 import { followingRoutes } from './groups/following.ts';
+import { groupRoutes, memberRoutes } from './groups/groups.ts';
+import { groupInvitationRoutes } from './groups/invitations.ts';
+import { groupPlaceRoutes } from './groups/places.ts';
+import { sharingRoutes } from './groups/sharing.ts';
 import { toldRoutes } from './groups/told.ts';
 import { backTestRoutes } from './history/back-tests.ts';
 import { fixRoutes } from './history/fixes.ts';
@@ -76,6 +80,7 @@ export const ROUTES: Record<string, Routes[]> = {
   destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueRoutes],
   deliveries: [deliveryRecordRoutes, noticeRoutes],
   following: [followingRoutes, toldRoutes],
+  groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [

@@ -17,6 +17,8 @@ const LIMITS = {
   signUpsAtAddress: { max: 30, withinMs: HOUR },
   providerSignInsAtAddress: { max: 300, withinMs: 15 * MINUTE },
   resetsAtAddress: { max: 20, withinMs: HOUR },
+  groupCodesAtAddress: { max: 50, withinMs: 15 * MINUTE },
+  groupCodesOfUser: { max: 10, withinMs: 15 * MINUTE },
   resetMails: { max: 3, withinMs: HOUR },
 };
 
@@ -61,13 +63,13 @@ function countersOf({ ip }: FastifyRequest, email: string | undefined): Counter[
   ];
 }
 
-/** Runs a check of a password or code. It is counted beforehand, so that guesses sent together gain nothing. */
-export async function limitingGuesses<Result>(
+/** A try is counted beforehand, so that guesses sent together gain nothing, and refunded if it was right. */
+async function countingFailures<Result>(
   platform: Context,
-  { request, reply, email }: { request: FastifyRequest; reply: FastifyReply; email?: string },
+  reply: FastifyReply,
+  counters: Counter[],
   check: () => Promise<Result>,
 ): Promise<Result> {
-  const counters = countersOf(request, email);
   for (const counter of counters) await requireTry(platform, reply, counter);
   const result = await check();
   const refund = (counter: Counter): Promise<unknown> =>
@@ -76,6 +78,26 @@ export async function limitingGuesses<Result>(
     );
   await Promise.all(counters.map(refund));
   return result;
+}
+
+/** Runs a check of a password or of a code for signing in. */
+export function limitingGuesses<Result>(
+  platform: Context,
+  { request, reply, email }: { request: FastifyRequest; reply: FastifyReply; email?: string },
+  check: () => Promise<Result>,
+): Promise<Result> {
+  return countingFailures(platform, reply, countersOf(request, email), check);
+}
+
+/** Runs a check of a group's invitation code, which is short enough to type. */
+export function limitingCodeGuesses<Result>(
+  platform: Context,
+  { ip, user }: FastifyRequest,
+  reply: FastifyReply,
+  check: () => Promise<Result>,
+): Promise<Result> {
+  const ofUser: Counter[] = user ? [['groupCodesOfUser', user.id]] : [];
+  return countingFailures(platform, reply, [...ofUser, ['groupCodesAtAddress', networkOf(ip)]], check);
 }
 
 /** After a reset, so that earlier wrong guesses do not keep the owner out. */

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
 import { label } from '../http/schemas.ts';
-import { admit } from './admission.ts';
-import { requireTry } from './attempts.ts';
+import { admit, isGroupCode, requireAdmittingCode } from './admission.ts';
+import { limitingCodeGuesses, requireTry } from './attempts.ts';
 import { openRoute } from './open-route.ts';
 import { newPassword, setPassword, signIn } from './passwords.ts';
 import { givenEmail, linkToken } from './schemas.ts';
@@ -18,8 +18,13 @@ export const signUpRoutes: Routes = (api, platform) => {
       body: z.strictObject({ invitation: linkToken }),
       response: { 200: z.object({ email: z.string().nullable(), setsUp: z.boolean() }) },
     },
-    async handler({ body }) {
-      const { id, value } = await requireInvitation(platform, body.invitation);
+    async handler(request, reply) {
+      const { invitation } = request.body;
+      if (isGroupCode(invitation)) {
+        await limitingCodeGuesses(platform, request, reply, () => requireAdmittingCode(platform, invitation));
+        return { email: null, setsUp: false };
+      }
+      const { id, value } = await requireInvitation(platform, invitation);
       return { email: value.email, setsUp: id === SET_UP };
     },
   });
@@ -27,7 +32,7 @@ export const signUpRoutes: Routes = (api, platform) => {
   api.post('/auth/sign-up', {
     ...openRoute(platform),
     schema: {
-      summary: 'Create an account, and sign in to it',
+      summary: 'Create an account, and sign in to it; with a group’s code, also join that group',
       body: z.strictObject({
         email: givenEmail,
         name: label.optional(),
@@ -38,7 +43,8 @@ export const signUpRoutes: Routes = (api, platform) => {
     },
     async handler(request, reply) {
       const { password, ...details } = request.body;
-      if (details.invitation === undefined)
+      // Anyone can make a group's codes, and they can be guessed at.
+      if (details.invitation === undefined || isGroupCode(details.invitation))
         await requireTry(platform, reply, ['signUpsAtAddress', networkOf(request.ip)]);
       const id = await inTransaction(platform, async (transaction) => {
         const user = await admit(transaction, details);

@@ -1,7 +1,8 @@
 import { type Group, type Membership, requireMember, requireOwner } from '@sojourn/groups';
+import type { Actor } from '@sojourn/households';
 import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { id } from '../http/schemas.ts';
 
@@ -19,6 +20,10 @@ export const groupItemParams = groupParams.extend({ id });
 
 /** The `config` of a route for the group's owners alone. */
 export const FOR_OWNERS = { access: 'owner' } as const;
+
+export function actorOf({ group, user }: Pick<FastifyRequest, 'group' | 'user'>): Actor {
+  return { groupId: group.id, userId: user.id };
+}
 
 /** Closes every route with a `:groupId` to outsiders, before any body is read. */
 export function requireMembership(api: FastifyInstance, { store }: Platform): void {

@@ -15,6 +15,7 @@ import { BULK_BODY, validated, validatorCompiler } from '../http/bodies.ts';
 import { id, listOf, noContent } from '../http/schemas.ts';
 import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
+import { shownPlaces } from './views.ts';
 
 const MOST_AT_ONCE = 10_000;
 const ids = z.array(id).min(1).max(MOST_AT_ONCE);
@@ -77,7 +78,7 @@ export const bulkRoutes: Routes = (api, platform) => {
     async handler({ user, body }) {
       await checkMessage(user.id, body.change, 'change.message');
       const items = await editPlaces(platform, user.id, body.ids, (place) => changed(place, body.change));
-      return { items };
+      return { items: await shownPlaces(platform.store, items) };
     },
   });
 

@@ -1,27 +1,14 @@
 import { addPlaces, editPlaces } from '@sojourn/checkins';
-import { latitude, longitude, newPlaceFields, placeFields, places, placesAround, requirePlace } from '@sojourn/places';
+import { newPlaceFields, placeFields, places, placesAround, requirePlace } from '@sojourn/places';
 import { buildPlace } from '@sojourn/places/build-place';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, noContent } from '../http/schemas.ts';
+import { around, byName } from './listing.ts';
 import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
-
-/** Gate 2 comes before Gate 10. */
-const NAME_ORDER = new Intl.Collator('en', { numeric: true });
-
-const around = z
-  .object({
-    lat: z.coerce.number().pipe(latitude).optional(),
-    lon: z.coerce.number().pipe(longitude).optional(),
-    within: z.coerce.number().min(0).max(2000).default(0).describe('Metres from the position to a place’s edge.'),
-  })
-  .refine(({ lat, lon }) => (lat === undefined) === (lon === undefined), {
-    path: ['lon'],
-    error: 'give both lat and lon, or neither',
-  });
+import { shownPlace, shownPlaces } from './views.ts';
 
 export const placeCrudRoutes: Routes = (api, platform) => {
   api.get('/places', {
@@ -35,7 +22,7 @@ export const placeCrudRoutes: Routes = (api, platform) => {
       const { store } = platform;
       const isAround = lat !== undefined && lon !== undefined;
       const items = await (isAround ? placesAround(store, user.id, { lat, lon }, within) : store.all(places, user.id));
-      return { items: items.sort((a, b) => NAME_ORDER.compare(a.name, b.name)) };
+      return { items: await shownPlaces(store, items.sort(byName)) };
     },
   });
 
@@ -55,7 +42,8 @@ export const placeCrudRoutes: Routes = (api, platform) => {
 
   api.get('/places/:id', {
     schema: { summary: 'Read a place', params: idParams, response: { 200: placeSchema } },
-    handler: ({ user, params }) => requirePlace(platform.store, user.id, params.id),
+    handler: async ({ user, params }) =>
+      shownPlace(platform.store, await requirePlace(platform.store, user.id, params.id)),
   });
 
   api.patch('/places/:id', {
@@ -64,7 +52,7 @@ export const placeCrudRoutes: Routes = (api, platform) => {
       await checkMessage(user.id, body);
       const [place] = await editPlaces(platform, user.id, [params.id], (before) => buildPlace(before.id, body, before));
       if (!place) throw new NotFoundError('place');
-      return place;
+      return shownPlace(platform.store, place);
     },
   });
 

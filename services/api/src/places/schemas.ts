@@ -17,5 +17,9 @@ export const placeSchema = z
     hours: hoursSchema.optional(),
     message: z.string().optional(),
     tags: z.array(z.string()).optional(),
+    group: z
+      .object({ id: z.string(), name: z.string() })
+      .optional()
+      .describe('Set on a group’s place that you share. Only its mode, message and tags are yours to change.'),
   })
   .meta({ id: 'Place' });

@@ -1,0 +1,8 @@
+export const GROUP_LIMITS = {
+  groupsOfUser: 20,
+  members: 50,
+  openInvitations: 50,
+  places: 500,
+  /** For one member in one group. Each of their fixes is judged against all of these. */
+  sharedPlaces: 100,
+};

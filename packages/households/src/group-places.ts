@@ -1,6 +1,6 @@
 import type { Place } from '@sojourn/core/geo';
 import { tellMember } from '@sojourn/delivery';
-import { membersOf } from '@sojourn/groups';
+import { alignExpectations, membersOf } from '@sojourn/groups';
 import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
@@ -47,6 +47,7 @@ export function editGroupPlace(
     const after = change(before);
     await requireRoomForCorners(store, group.id, countCorners([after]) - countCorners([before]));
     await store.put(places, group.id, placeId, after);
+    await alignExpectations(transaction, { groupId: group.id });
     if (versionOf(after) !== versionOf(before)) {
       const text = `"${before.name}" in "${group.name}" has changed, so you no longer share it. Agree to it again if you want to.`;
       await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {
@@ -67,6 +68,7 @@ export function deleteGroupPlace(platform: Platform, actor: Actor, placeId: stri
     const { store } = transaction;
     const { name } = await requirePlace(store, group.id, placeId);
     await store.remove(places, group.id, placeId);
+    await alignExpectations(transaction, { groupId: group.id });
     await dropFollows(store, group.id, (follow) => follow.placeId === placeId);
     const text = `"${name}" was deleted from "${group.name}", so you no longer share it.`;
     await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {

@@ -1,5 +1,13 @@
 import { tellMembers } from '@sojourn/delivery';
-import { type Group, groupInvitations, groups, type JoinedGroup, memberships, membersOf } from '@sojourn/groups';
+import {
+  type Group,
+  groupInvitations,
+  groups,
+  type JoinedGroup,
+  memberships,
+  membersOf,
+  removeExpectations,
+} from '@sojourn/groups';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { newId } from '@sojourn/runtime/tokens';
 import { type Actor, changeGroupAs } from './change-group.ts';
@@ -26,6 +34,7 @@ export function renameGroup(platform: Platform, actor: Actor, name: string): Pro
 
 /** Shuts everyone out of a locked group, and refuses all new rows for it. Its other rows are left for a cleanup. */
 export async function closeGroup({ store }: InTransaction, groupId: string): Promise<void> {
+  await removeExpectations(store, groupId);
   for (const { id } of await membersOf(store, groupId)) await store.remove(memberships, groupId, id);
   await store.removeWhere(groupInvitations, groupId);
   await store.remove(groups, groupId, groupId);

@@ -1,7 +1,7 @@
 import { changeUser, getUser } from '@sojourn/accounts';
 import { tellMembers } from '@sojourn/delivery';
 import type { Follow, Group, Membership } from '@sojourn/groups';
-import { groupInvitations, groupsOf, memberName, memberships, membersOf } from '@sojourn/groups';
+import { groupInvitations, groupsOf, memberName, memberships, membersOf, removeExpectations } from '@sojourn/groups';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
@@ -81,6 +81,7 @@ export async function dropFollows(store: Store, groupId: string, isGone: (follow
 
 /** Takes a member out of a locked group. What the group was told of them is left for a cleanup. */
 export async function endMembership({ store }: InTransaction, groupId: string, userId: string): Promise<void> {
+  await removeExpectations(store, groupId, userId);
   await store.remove(memberships, groupId, userId);
   await store.removeWhere(groupInvitations, groupId, { createdBy: userId });
   await dropFollows(store, groupId, (follow) => follow.userId === userId);

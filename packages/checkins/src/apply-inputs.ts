@@ -11,12 +11,14 @@ import {
   isTailDue,
   Recorder,
   sealRecords,
+  timerAfter,
   unpackFix,
 } from '@sojourn/tracking';
 import { noteOpenSilence } from './open-silence.ts';
 import type { UserContext } from './record-events.ts';
 import { recordDecision } from './record-events.ts';
 import { readRerunHistory } from './rerun-history.ts';
+import { type GroupJudge, groupJudges } from './shared/group-judge.ts';
 import { runTrial } from './trial.ts';
 
 /** A user's first fixes in a batch skip time slicing, so that a typical batch never waits for a slice. */
@@ -27,12 +29,14 @@ class UserBatch {
   readonly #context: UserContext;
   readonly #uptime: CollectorUptime;
   readonly #recorder: Recorder | undefined;
+  readonly #groups: GroupJudge[];
   #fixesTaken = 0;
 
   constructor(context: UserContext, uptime: CollectorUptime, recorder: Recorder | undefined) {
     this.#context = context;
     this.#uptime = uptime;
     this.#recorder = recorder;
+    this.#groups = groupJudges(context, uptime);
   }
 
   async apply(input: QueuedInput[1]): Promise<void> {
@@ -45,6 +49,7 @@ class UserBatch {
       await (timer && timer.wakeAt <= input.at && this.#uptime.mayFire(timer)
         ? this.#wake(input.at)
         : this.#recheck(input.at));
+      for (const group of this.#groups) await group.wake(input.at);
     } else if (input.kind === 'trial') {
       await runTrial(this.#context, input);
     }
@@ -59,9 +64,12 @@ class UserBatch {
       await this.#wake(wakeAt);
       if (track.timer?.wakeAt === wakeAt) break;
     }
+    // Before the fix joins history, or a group's overdue rerun would meet it there first.
+    for (const group of this.#groups) await group.runTimersBefore(fix);
     const before = track.state;
     const outcome = await this.#decide({ kind: 'fix', fix }, fix.received);
     this.#recorder?.fix(fix, before, outcome);
+    for (const group of this.#groups) await group.fix(fix, before);
   }
 
   async #wake(at: number): Promise<void> {
@@ -89,7 +97,7 @@ class UserBatch {
     const outcome = decide(track.state, rules, input);
     const { state, decisions, wakeAt } = outcome;
     track.state = state;
-    if (wakeAt !== (track.timer?.wakeAt ?? null)) track.timer = wakeAt === null ? undefined : { wakeAt, setAt: at };
+    track.timer = timerAfter(track.timer, wakeAt, at);
     for (const decision of decisions) await recordDecision(this.#context, decision);
     return outcome;
   }

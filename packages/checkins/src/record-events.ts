@@ -162,17 +162,21 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
  * Adds a decision's writes to the transaction. A lasting fault, such as a row that cannot be read, is reported and passed
  * over: if it failed the transaction, each later fix would decide the same thing and fail too.
  */
-export async function recordDecision(context: UserContext, decision: Decision): Promise<void> {
+export async function recordOrReport(context: UserContext, kind: string, write: () => Promise<void>): Promise<void> {
   try {
-    await record(context, decision);
+    await write();
   } catch (err) {
     rethrowOutage(err);
     const { transaction, user, now } = context;
-    transaction.log.error({ err, userId: user.id, decision: decision.kind }, 'A decision was not recorded in full');
+    transaction.log.error({ err, userId: user.id, decision: kind }, 'A decision was not recorded in full');
     await addNotice(transaction, user.id, {
       kind: 'delivery-failed',
       key: `unrecorded ${Math.floor(now / DAY)}`,
       text: 'Something went wrong in Sojourn, so a visit may be incomplete or unsent. The operator can find it in the log.',
     });
   }
+}
+
+export function recordDecision(context: UserContext, decision: Decision): Promise<void> {
+  return recordOrReport(context, decision.kind, () => record(context, decision));
 }

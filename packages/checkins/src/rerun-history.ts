@@ -56,7 +56,7 @@ async function readVisits(
 }
 
 /** The fixes of one step, and the time at which the next step starts. */
-async function readFixes(
+export async function readFixes(
   { transaction, user, rules, track }: UserContext,
   range: TimeRange,
 ): Promise<Omit<History, 'visits'>> {

@@ -1,5 +1,5 @@
 import { runToEnd, simulateHistory } from '@sojourn/core/analysis';
-import { makeRules, placeById } from '@sojourn/core/detection';
+import { makeRules, placeById, sharedPlaceById } from '@sojourn/core/detection';
 import { newVisitRecord } from '@sojourn/journal';
 import { type Command, unpackFix } from '@sojourn/tracking';
 import { recordVisit, type UserContext } from './record-events.ts';
@@ -10,7 +10,7 @@ import { recordVisit, type UserContext } from './record-events.ts';
  */
 export async function runTrial(context: UserContext, trial: Command & { kind: 'trial' }): Promise<void> {
   const { user, rules, now } = context;
-  const place = placeById(rules, trial.placeId);
+  const place = placeById(rules, trial.placeId) ?? sharedPlaceById(rules, trial.placeId);
   if (!place || place.mode === 'private') return;
   const alone = makeRules([{ ...place, hours: undefined, mode: place.mode === 'log' ? 'log' : 'auto' }], []);
   const arrival = runToEnd(simulateHistory(alone, trial.fixes.map(unpackFix))).find(({ kind }) => kind === 'arrival');

@@ -1,5 +1,5 @@
 import type { User } from '@sojourn/accounts';
-import { makeRules, type Rules } from '@sojourn/core/detection';
+import { makeMemberRules, type Rules } from '@sojourn/core/detection';
 import { cellsAround, metresOutside, type Place, type Position } from '@sojourn/core/geo';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Reader, Store } from '@sojourn/store';
@@ -14,7 +14,7 @@ export function requirePlace(store: Store, userId: string, placeId: string): Pro
 
 export async function loadRules(store: Reader, user: User): Promise<Rules> {
   const { id, pauses, historyDays, elsewhere = 'record' } = user;
-  return makeRules(await store.all(places, id), pauses, historyDays, elsewhere !== 'record');
+  return makeMemberRules(await store.all(places, id), pauses, historyDays, elsewhere !== 'record');
 }
 
 /** The places of a user or group whose edge is at most `metres` from a position, or that hold it. */

@@ -8,7 +8,7 @@ import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
-import { breakLogChain, eraseFromTail, forgetLog, storedTrack, trackForUpdate } from '@sojourn/tracking';
+import { breakLogChain, changeStates, eraseFromTail, forgetLog, storedTrack, trackForUpdate } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { recordPause } from './pauses.ts';
 
@@ -34,7 +34,7 @@ export async function eraseRange(
       throw new ConflictError(`An account remembers ${MOST_ERASURES} erasures. Lift some that you no longer need.`);
     }
     // Detection remembers the range, so that a late upload cannot bring it back.
-    track.state = forgetRange(track.state, range);
+    changeStates(track, (state) => forgetRange(state, range));
     eraseFromTail(track, range);
     forgetLog(track);
     // An import that is under way rewrites this row too, so it starts its batch again and sees the erasure.
@@ -60,7 +60,7 @@ async function liftErasure(platform: Platform, user: User, range: TimeRange): Pr
   await finishCleanups(platform, user.id);
   await inTransaction(platform, async (transaction) => {
     const track = await trackForUpdate(transaction, user.id);
-    track.state = withoutErasure(track.state, range);
+    changeStates(track, (state) => withoutErasure(state, range));
     breakLogChain(track);
     // The visits that it deleted are remembered as starting at its end.
     await transaction.store.removeWhere(deletedVisits, user.id, { from: range.to });

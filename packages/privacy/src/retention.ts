@@ -7,7 +7,7 @@ import { loadRules } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { expiryClock, inTransaction } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
-import { eraseFromTail, forgetLog, trackForUpdate } from '@sojourn/tracking';
+import { changeStates, eraseFromTail, forgetLog, trackForUpdate } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 
 /** How long an expired fix can stay stored: its chunk expires with the end of its hour, and removal takes up to another. */
@@ -40,7 +40,7 @@ export async function changeHistoryDays(
       ? await unstoredStays(transaction, before, track, await loadRules(store, before))
       : [];
     for (const stay of unstored) if (stay.from < forgottenTo && !stay.isUnderWay) await recordStay(store, before, stay);
-    track.state = forgetPositionsBefore(track.state, forgottenTo);
+    changeStates(track, (state) => forgetPositionsBefore(state, forgottenTo));
     forgetLog(track);
   }
   await scheduleCleanup(transaction, userId, { kind: 'retention', keptFrom: track.keptFrom });

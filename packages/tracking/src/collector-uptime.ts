@@ -1,9 +1,8 @@
 import type { Presence } from '@sojourn/platform';
 import { HEARTBEAT_MS, readPresences } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
-import type { Track } from './tables.ts';
+import type { Timer } from './tables.ts';
 
-type Timer = NonNullable<Track['timer']>;
 type Uptime = Pick<Presence, 'upSince' | 'seenAt'>;
 
 const FRESH_FOR_MS = 900;

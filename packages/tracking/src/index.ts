@@ -4,6 +4,7 @@ export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 export { catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
 export { appendsBetween, eraseFromJournal, holdOffAppends, readEntries } from './fix-journal/entries.ts';
 export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
+export { changeStates, isAtSharedPlace, isDwellCounting } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';
 export {
   eraseFixChunks,
@@ -47,5 +48,5 @@ export { forgetLog, logMessages, openRecord, type SealedRecord, sealRecords } fr
 export { parseInputs } from './parse-inputs.ts';
 export { messagesByPartition, partitionOf } from './partitions.ts';
 export { PrivacyMask } from './privacy-mask.ts';
-export { isTailDue, type Track, tracks, upkeepDueAt } from './tables.ts';
+export { type GroupTrack, isTailDue, type Track, timerAfter, timersOf, tracks, upkeepDueAt } from './tables.ts';
 export { editState, getTrack, newTrack, noteChangedRules, storedTrack, trackForUpdate } from './tracks.ts';

@@ -1,4 +1,10 @@
-import { type OpenSilence, quietAt, type SetAsideReason, type TrackState } from '@sojourn/core/detection';
+import {
+  type GroupState,
+  type OpenSilence,
+  quietAt,
+  type SetAsideReason,
+  type TrackState,
+} from '@sojourn/core/detection';
 import { HOUR } from '@sojourn/core/time';
 import type { Table } from '@sojourn/store';
 import type { FixRun } from './history/fix-runs.ts';
@@ -12,14 +18,25 @@ export interface LogMark {
   unlogged?: LogStep[];
 }
 
+/** A decision's next wake-up, and when it was set. */
+export interface Timer {
+  wakeAt: number;
+  setAt: number;
+}
+
+export interface GroupTrack extends GroupState {
+  timer?: Timer;
+}
+
 /** The processor's state for one user. Changes to their check-ins also write this row, which serialises them. */
 export interface Track {
   partition: number;
   state: TrackState;
   /** The sequence of the last journal entry that `state` and `tail` include. */
   appliedSequence?: number;
-  /** The decision's next wake-up, and when it was set. */
-  timer?: { wakeAt: number; setAt: number };
+  timer?: Timer;
+  /** The decision of each group with which the user shares a place, by its id. */
+  groups?: Record<string, GroupTrack>;
   /** When the user's places or pauses changed, until the processor has moved the timer to suit them. */
   rulesChangedAt?: number;
   /** What the open visits have been told of the phone's present silence. */
@@ -63,8 +80,19 @@ export function upkeepDueAt(track: Track): number {
   return Math.min(tailDueAt(track), silenceDueAt(track), track.rulesChangedAt ?? Number.POSITIVE_INFINITY);
 }
 
+/** A timer that has not moved stays as it was set. */
+export function timerAfter(timer: Timer | undefined, wakeAt: number | null, setAt: number): Timer | undefined {
+  if (wakeAt === null) return undefined;
+  return wakeAt === timer?.wakeAt ? timer : { wakeAt, setAt };
+}
+
+/** The user's own timer, and their groups'. */
+export function timersOf(track: Track): Timer[] {
+  return [track, ...Object.values(track.groups ?? {})].flatMap(({ timer }) => timer ?? []);
+}
+
 function dueAt(track: Track): number | null {
-  const time = Math.min(upkeepDueAt(track), track.timer?.wakeAt ?? Number.POSITIVE_INFINITY);
+  const time = Math.min(upkeepDueAt(track), ...timersOf(track).map(({ wakeAt }) => wakeAt));
   return Number.isFinite(time) ? time : null;
 }
 
@@ -76,6 +104,7 @@ export const tracks: Table<Track, 'dueAt'> = {
     state: 'json',
     appliedSequence: 'number',
     timer: 'json',
+    groups: 'json',
     rulesChangedAt: 'number',
     openSilence: 'json',
     lastNumber: 'number',

@@ -2,7 +2,7 @@ import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import type { CollectorUptime } from '@sojourn/tracking';
-import { publishInputs, type QueuedInput, tracks, upkeepDueAt } from '@sojourn/tracking';
+import { publishInputs, type QueuedInput, timersOf, tracks, upkeepDueAt } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
 
 const SWEEP_EVERY_MS = SECOND;
@@ -34,7 +34,7 @@ export function startTimers(
     const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
     if (due.length > 0) await uptime.refresh(store);
     const wakes = due.flatMap(({ owner, version, value }) => {
-      const timer = value.timer !== undefined && value.timer.wakeAt <= at && uptime.mayFire(value.timer);
+      const timer = timersOf(value).some((one) => one.wakeAt <= at && uptime.mayFire(one));
       if (sentForVersion.get(owner) === version || !(timer || upkeepDueAt(value) <= at)) return [];
       return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
     });

@@ -22,7 +22,10 @@ export interface LoadedUser {
 function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
   const { user, place, corner, range } = BYTES_EACH;
   const ranges = userRow.value.pauses.length + (trackRow?.value.state.erased?.length ?? 0);
-  return user + place * rules.places.length + corner * countCorners(rules.places) + range * ranges;
+  const places = [rules, ...(rules.groups?.values() ?? [])].flatMap((one) => one.places);
+  return (
+    user * (1 + (rules.groups?.size ?? 0)) + place * places.length + corner * countCorners(places) + range * ranges
+  );
 }
 
 /**

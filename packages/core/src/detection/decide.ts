@@ -152,7 +152,8 @@ function decideWithoutFix(before: TrackState, rules: Rules, input: Exclude<Input
     step.events.length > 0 ||
     state.announcedAt !== before.announcedAt ||
     state.late !== late ||
-    state.visits.length !== before.visits.length;
+    state.visits.length !== before.visits.length ||
+    state.visits.some(({ movedTo }, index) => movedTo !== before.visits[index]?.movedTo);
   return outcome(changed ? state : before, rules, context.decisions);
 }
 

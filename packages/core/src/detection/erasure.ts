@@ -1,6 +1,8 @@
 import { isSameRange } from '../time/ranges.ts';
 import type { TimeRange } from '../time/time.ts';
-import { draftOf, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
+import { shouldMask } from './privacy.ts';
+import type { Rules } from './rules.ts';
+import { type DeviceTrack, draftOf, type OpenVisit, type PastVisit, type TrackState } from './state.ts';
 
 export function isErased({ erased = [] }: TrackState, range: TimeRange): boolean {
   return erased.some((other) => isSameRange(other, range));
@@ -31,6 +33,22 @@ export function forgetPositionsBefore(before: TrackState, time: number): TrackSt
   return state;
 }
 
+/** Drops the positions that a new private place hides. A group's state needs this, as no private fix replaces them. */
+export function forgetPrivatePositions(before: TrackState, rules: Rules): TrackState {
+  const isHidden = ({ last }: DeviceTrack): boolean =>
+    last !== undefined && shouldMask(rules, last, last.accuracy, false);
+  if (!before.devices.some(isHidden)) return before;
+  const state = draftOf(before);
+  for (const track of state.devices.filter(isHidden)) {
+    track.last = track.suspect = undefined;
+    track.parked &&= { at: null, time: track.parked.time };
+    if (track.id !== state.followed) continue;
+    state.spot = state.stop = state.coarseStop = undefined;
+    state.visits = state.visits.filter(({ dwell }) => !dwell);
+  }
+  return state;
+}
+
 /**
  * Drops what the state knows of a range. Fixes in it are refused from now on, so it should not reach into the future. A
  * visit that is under way stays open but unannounced, so that staying there makes no new check-in.
@@ -42,10 +60,9 @@ export function forgetRange(before: TrackState, range: TimeRange): TrackState {
   state.visits = state.visits.flatMap((visit): OpenVisit[] => {
     if (!touches(visit.arrivedAt)) return [visit];
     if (visit.dwell || (visit.away && touches(visit.seenAt))) return [];
-    const { placeId, movedTo, away } = visit;
-    return [
-      { placeId, movedTo, openedAt: range.to, arrivedAt: range.to, seenAt: Math.max(visit.seenAt, range.to), away },
-    ];
+    const { placeId, movedTo, ground, away } = visit;
+    const seenAt = Math.max(visit.seenAt, range.to);
+    return [{ placeId, movedTo, ground, openedAt: range.to, arrivedAt: range.to, seenAt, away }];
   });
   state.past = state.past.flatMap((visit): PastVisit[] => {
     const [placeId, arrivedAt, seenAt, goneBy] = visit;

@@ -12,9 +12,18 @@ export {
   replaceSilences,
   silencesBetween,
 } from './gaps.ts';
+export {
+  decideForGroup,
+  fixForGroup,
+  type GroupDecision,
+  type GroupState,
+  initialGroupState,
+  isAgreed,
+} from './groups.ts';
 export { placeTimeId } from './ids.ts';
 export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
 export type { History, RecordedVisit, RerunRange } from './late.ts';
+export { makeMemberRules, sharedPlaceById } from './member-rules.ts';
 export { accuracyOf, SHARP_METRES } from './motion.ts';
 export { isCoarseFixAtRest, isPrivateStay, markerOf, masked } from './privacy.ts';
 export {

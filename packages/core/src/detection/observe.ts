@@ -16,7 +16,7 @@ import {
   stayedUntil,
 } from './motion.ts';
 import { surroundsPrivate } from './privacy.ts';
-import { placesNear } from './rules.ts';
+import { isForGroup, placesNear } from './rules.ts';
 import { applySilence } from './silence.ts';
 import { type DeviceTrack, trackOf } from './state.ts';
 import {
@@ -99,6 +99,8 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
   const previousAt = last?.time ?? fix.time;
   const until = before && last ? stayedUntil(before, track, last, fix, metres) : previousAt;
   const leftAt = before && last ? stayedUntil(before, track, last, fix, metres, likeliestJourney) : until;
+  // An estimate could fall in a pause, and would tell how far off this fix is. So a group gets only the times of fixes.
+  const toldLeftAt = before && leftAt === previousAt ? leftAt : fix.time;
   const dwelling = runningDwell(step);
   tracking.spot = spot;
   track.last = { lat: fix.lat, lon: fix.lon, time: fix.time, accuracy: accuracyOf(fix) };
@@ -109,7 +111,7 @@ function acceptFix(step: Step, track: DeviceTrack, fix: Fix, metres: number): vo
       spot,
       previousAt,
       stayedUntil: before ? until : 0,
-      leftAt: before ? leftAt : 0,
+      leftAt: isForGroup(rules) ? toldLeftAt : before ? leftAt : 0,
     });
   }
   if (spot.from !== before?.from) {
@@ -156,9 +158,20 @@ function takeLocatedFix(step: Step, track: DeviceTrack, fix: Fix): void {
   }
 }
 
+/** To a group, a private fix is silence. It only keeps that silence from confirming a dwell. */
+function hidePrivateFix(step: Step, { device, time }: KeptFix): void {
+  if (device !== step.tracking.followed) return;
+  applySilence(step, time - 1);
+  for (const visit of step.tracking.visits) if (visit.dwell) endVisit(step, visit, visit.seenAt);
+}
+
 /** Updates tracking with a fix that is its device's newest. */
 export function observe(step: Step, fix: KeptFix): void {
   const { tracking } = step;
+  if (fix.private && isForGroup(step.rules)) {
+    hidePrivateFix(step, fix);
+    return;
+  }
   const track = trackOf(tracking, fix.device) ?? addDevice(tracking, fix);
   tracking.followed ??= track.id;
   const takesOver = tracking.followed !== track.id && isCarriedOff(tracking, track, fix);

@@ -14,7 +14,7 @@ const DRIFT_METRES = 50;
 /** A stay's centre is an average, so it points at a private place from further off than one fix does. */
 const STAY_METRES = 100;
 /** A place this many times as wide as a private one inside it surrounds that place, rather than being next to it. */
-const SURROUNDINGS_RATIO = 4;
+export const SURROUNDINGS_RATIO = 4;
 
 function isNearPrivate(rules: Rules, position: Position, metres: number): boolean {
   // Private places sort first, so this means that the user has none.

@@ -29,6 +29,10 @@ export interface Rules {
   readonly boxes: readonly number[];
   /** Only where there are too many places to scan. */
   readonly index: PlaceIndex | undefined;
+  /** The rules of each group with which the user shares a place, by its id. Absent if there is none. */
+  readonly groups?: ReadonlyMap<string, Rules>;
+  /** Set only in a group's rules: when the earliest of the member's agreements was made. */
+  readonly sharedSince?: number;
 }
 
 interface PlaceIndex {
@@ -106,6 +110,10 @@ export function placesNear(rules: Rules, position: Position): readonly Place[] {
 
 export function placeById(rules: Rules, id: string): Place | undefined {
   return rules.index ? rules.index.byId.get(id) : rules.places.find((place) => place.id === id);
+}
+
+export function isForGroup({ sharedSince }: Rules): boolean {
+  return sharedSince !== undefined;
 }
 
 export function longestCooldownMs({ places }: Rules): number {

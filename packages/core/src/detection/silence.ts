@@ -1,9 +1,10 @@
 import { metresOutside } from '../geo/geometry.ts';
 import { SECOND } from '../time/time.ts';
+import { carryOver } from './carry-over.ts';
 import { silenceToStayMs } from './motion.ts';
 import { placeById, type Rules } from './rules.ts';
 import { type OpenVisit, type Tracking, trackOf } from './state.ts';
-import { endVisit, meetDwell, type Step, visitedPlace } from './visits.ts';
+import { endVisit, isDwellPaused, meetDwell, type Step, visitedPlace } from './visits.ts';
 
 /** Someone who chose a short dwell wants a prompt check-in, so the wait in silence is capped at this many dwells. */
 const MAX_DWELLS_TO_WAIT = 3;
@@ -63,7 +64,7 @@ export function applySilence(step: Step, time: number): void {
     const visit = tracking.visits.find((open) => dueAt(tracking, rules, open) === due);
     if (!visit) return;
     const times = dwellTimes(tracking, rules, visit);
-    if (times) meetDwell(step, visit, times.endsAt, due, true);
+    if (times && !isDwellPaused(rules, visit, due)) meetDwell(step, visit, times.endsAt, due, true);
     else endVisit(step, visit, due);
   }
 }
@@ -71,6 +72,7 @@ export function applySilence(step: Step, time: number): void {
 /** Ends the visits to places that have been deleted or made private. */
 export function endVisitsToRemovedPlaces(step: Step): void {
   for (const visit of step.tracking.visits) {
+    carryOver(step.tracking, step.rules, visit);
     if (!visitedPlace(step.rules, visit))
       endVisit(step, visit, trackOf(step.tracking, step.tracking.followed)?.time ?? visit.seenAt);
   }

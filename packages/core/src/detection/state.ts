@@ -1,4 +1,5 @@
 import type { Fix, Hint, Position } from '../geo/fix.ts';
+import type { Shape } from '../geo/place.ts';
 import type { TimeRange } from '../time/time.ts';
 import type { KeptFix, Silence } from './decision.ts';
 
@@ -64,6 +65,8 @@ export interface OpenVisit {
   cools?: boolean;
   /** The place that the user corrected its check-in to. The visit lasts while they are at either. */
   movedTo?: string;
+  /** A circle around the group's place that it is at. The visit lasts while they are there, even if the place goes. */
+  ground?: Shape;
   /** Set while the latest fixes are elsewhere. It ends at `endsAt` unless one is back before then. */
   away?: { since: number; leftAt: number; endsAt: number | null };
 }
@@ -190,9 +193,10 @@ function copyVisit({
   announced,
   cools,
   movedTo,
+  ground,
   away,
 }: OpenVisit): OpenVisit {
-  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, movedTo, away };
+  return { placeId, openedAt, arrivedAt, seenAt, dwell, announced, cools, movedTo, ground, away };
 }
 
 /** A copy whose own fields, devices and open visits may be assigned to. Anything deeper is replaced, never changed. */

@@ -2,8 +2,9 @@ import type { Fix, Position } from '../geo/fix.ts';
 import { areaSquareMetres, distanceMetres, metresOutside } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
+import { groundOf } from './carry-over.ts';
 import { accuracyOf, NEARBY_METRES, SHARP_METRES } from './motion.ts';
-import { placeById, type Rules } from './rules.ts';
+import { isForGroup, pauseDuring, placeById, type Rules } from './rules.ts';
 import { isVisitTo, type OpenVisit, type Spot, type TrackEvent, type Tracking, trackOf } from './state.ts';
 
 /** A fix is elsewhere only if it clears the edge by its own accuracy and this much, as phones overstate accuracy. */
@@ -42,13 +43,23 @@ function publicPlace(rules: Rules, id: string | undefined): Place | undefined {
   return place?.mode === 'private' ? undefined : place;
 }
 
+/** Stands in for a group's place that went in mid-visit. */
+function formerPlace({ placeId, ground }: OpenVisit): Place | undefined {
+  return ground && { ...ground, id: placeId, name: '', dwell: 0, cooldown: 0, mode: 'auto', timeZone: 'UTC' };
+}
+
+/** A group hears of no arrival whose dwell touches a pause. The first fix after the pause starts the dwell again. */
+export function isDwellPaused(rules: Rules, { dwell, arrivedAt }: OpenVisit, until: number): boolean {
+  return dwell !== undefined && isForGroup(rules) && pauseDuring(rules, arrivedAt, until) !== undefined;
+}
+
 /**
  * The visit's place, unless that is deleted or private. Where its check-in was moved, it is the new place, or with
  * `position` whichever of the two is nearer.
  */
 export function visitedPlace(rules: Rules, visit: OpenVisit, position?: Position): Place | undefined {
   const [found, chosen] = [publicPlace(rules, visit.placeId), publicPlace(rules, visit.movedTo)];
-  if (!found || !chosen) return found ?? chosen;
+  if (!found || !chosen) return found ?? chosen ?? formerPlace(visit);
   return position && metresOutside(found, position) < metresOutside(chosen, position) ? found : chosen;
 }
 
@@ -116,6 +127,7 @@ export function meetDwell(
   }
   const weak = bySilence && visit.seenAt === visit.arrivedAt && trackOf(tracking, followed)?.hint !== 'stopped';
   visit.dwell = undefined;
+  visit.ground = groundOf(rules, placeById(rules, visit.placeId));
   visit.seenAt = Math.max(visit.seenAt, dwellEndedAt);
   events.push({ kind: 'dwelt', visit, device: followed, dwellEndedAt, knownAt, bySilence, weak });
 }
@@ -135,15 +147,17 @@ function winner(candidates: Candidate[], spot: Spot): OpenVisit | undefined {
 }
 
 function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Move): void {
-  const { tracking } = step;
+  const { tracking, rules } = step;
   for (const visit of tracking.visits) {
     const lapsed = visit.seenAt < previousAt || visit.away;
-    if (visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS) endVisit(step, visit, fix.time);
+    const isAbandoned = visit.dwell && lapsed && fix.time - visit.seenAt > ABSENCE_MS;
+    if (isAbandoned || isDwellPaused(rules, visit, fix.time)) endVisit(step, visit, fix.time);
   }
   for (const place of near) {
     if (place.mode === 'private' || tracking.visits.length >= MAX_OPEN_VISITS) continue;
     if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !isReliablyInside(place, fix)) continue;
     const { time } = fix;
+    if (isForGroup(rules) && time < (place.shared?.since ?? Infinity)) continue;
     const dwell = { counted: 0, running: false };
     tracking.visits.push({ placeId: place.id, openedAt: time, arrivedAt: time, seenAt: time, dwell });
   }

@@ -13,6 +13,7 @@ export {
   wrapDegrees,
 } from './geometry.ts';
 export { outlineFault } from './outline-fault.ts';
+export { shapesOverlap } from './overlap.ts';
 export {
   DEFAULT_COOLDOWN_SECONDS,
   DEFAULT_DWELL_SECONDS,

@@ -21,6 +21,8 @@ export function decideUneventful(
   fix: KeptFix,
 ): { state: TrackState; kept: KeptFix } | undefined {
   if (timer || rules.historyMs === 0 || fix.time < keptFrom || setAside?.[fix.device]?.wrongClock) return undefined;
+  // Each group's decision must see the fix too.
+  if (rules.groups) return undefined;
   const device = trackOf(before, fix.device);
   // Two fixes with one time are told apart by details that masking removes.
   if (fix.time === device?.time) return undefined;

@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, describe, expect, test } from 'vitest';
+import { describeApi } from '../../services/api/src/document.ts';
+import { routesOf, send } from '../api/support/requests.ts';
+import { east } from '../support/phone.ts';
+import { useGroupWorld } from './world.ts';
+
+/**
+ * Every route under `groups/{groupId}` needs an entry here, or the first test fails.
+ *
+ * - `for` is who may call it: any `member`, or only an `owner`.
+ * - `body` and `query` make a good request from the ids of `furnish`, and `path` gives any parameter but the group's.
+ *   `{id}` is by default the id named by the word before it, so a new kind of thing is added to `furnish`.
+ * - `status` is for a good request that this world cannot satisfy. It may not be 403 or 404.
+ */
+const ENTRIES = {
+  'GET G': { for: 'member' },
+  'PATCH G': { for: 'owner', body: () => ({ name: 'Renamed' }) },
+  'DELETE G': { for: 'owner' },
+  'GET G/members': { for: 'member' },
+  'PATCH G/members/{id}': { for: 'owner', body: () => ({ role: 'owner' }) },
+  // Of another member. Anyone may remove themselves.
+  'DELETE G/members/{id}': { for: 'owner' },
+  'GET G/invitations': { for: 'owner' },
+  'POST G/invitations': { for: 'owner', body: () => ({}) },
+  'DELETE G/invitations/{id}': { for: 'owner' },
+  'GET G/places': { for: 'member' },
+  'POST G/places': { for: 'owner', body: () => ({ name: 'Pool', ...east(900) }) },
+  'GET G/places/{id}': { for: 'member' },
+  'PATCH G/places/{id}': { for: 'owner', body: () => ({ radius: 30 }) },
+  'DELETE G/places/{id}': { for: 'owner' },
+  'GET G/sharing': { for: 'member' },
+  'PUT G/sharing': { for: 'member', body: (ids) => ({ places: [ids.places] }) },
+  'GET G/following': { for: 'member' },
+  'PUT G/following': { for: 'member', body: (ids) => ({ follows: [{ userId: ids.members, placeId: ids.places }] }) },
+  'GET G/told': { for: 'member' },
+  'GET G/expectations': { for: 'member' },
+  'POST G/expectations': {
+    for: 'member',
+    body: (ids) => ({ userId: ids.members, placeId: ids.places, by: '10:00', days: ['tue'] }),
+  },
+  // Of one that an owner set for another member.
+  'PATCH G/expectations/{id}': { for: 'owner', body: () => ({ skipToday: true }) },
+  'DELETE G/expectations/{id}': { for: 'owner' },
+};
+
+const SECRET = 'confidential';
+const OWN_PLACE = 'Clinic';
+
+const server = createServer((_, response) => response.writeHead(200).end()).listen(0, '127.0.0.1');
+await once(server, 'listening');
+const serverUrl = `http://127.0.0.1:${server.address().port}`;
+afterAll(() => server.close().closeAllConnections());
+
+const world = useGroupWorld();
+const routes = routesOf(await describeApi())
+  .filter(({ path }) => path.startsWith('groups/{'))
+  .map((route) => ({ ...route, name: route.name.replace('groups/{groupId}', 'G') }));
+
+/** A group with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
+async function furnish(name) {
+  const { parent: owner, child, group, groupId, school } = await world.family({ place: { name, dwell: 0 } });
+  const member = await world.join(owner, group, await world.person(name));
+  const add = async (path, body) => (await owner.call('POST', `${group}/${path}`, body)).id;
+  await owner.call('PATCH', group, { name });
+  const ids = {
+    groups: groupId,
+    members: child.id,
+    places: school.id,
+    invitations: await add('invitations', { name }),
+    expectations: await add('expectations', { userId: child.id, placeId: school.id, by: '23:00', days: ['mon'] }),
+  };
+  await child.call('POST', 'places', { name: OWN_PLACE, ...east(500), dwell: 0 });
+  await child.report(500, 2);
+  await child.report(0, 4);
+  return { owner, member, child, group, ids };
+}
+
+function ask(caller, route, ids) {
+  const { path, query, body } = ENTRIES[route.name];
+  const id = ids[route.path.split('/{id}')[0].split('/').pop()];
+  const request = { path: { groupId: ids.groups, id, ...path?.(ids) }, query: query?.(ids), body: body?.(ids) };
+  return send(world.app, caller.token, route, request);
+}
+
+function rowsOf({ ids }) {
+  const { store, database } = world.platform;
+  return Promise.all(database.tables.flatMap((table) => [ids.groups, ids.members].map((id) => store.all(table, id))));
+}
+
+/** Refusals change nothing, so they can all be tried on one group. */
+async function makeTarget() {
+  const target = await furnish(SECRET);
+  const former = await world.join(target.owner, target.group, await world.person('Former'));
+  await target.owner.call('PATCH', `${target.group}/members/${former.id}`, { role: 'owner' });
+  await former.call('DELETE', `${target.group}/members/${former.id}`);
+  return { ...target, former, outsider: await world.person('Operator', 'admin'), other: await furnish('Other') };
+}
+let made: ReturnType<typeof makeTarget> | undefined;
+
+async function refusal(route, pick, idsOf = ({ ids }) => ids) {
+  made ??= makeTarget();
+  const target = await made;
+  const before = await rowsOf(target);
+  const reply = await ask(pick(target), route, idsOf(target));
+  expect(reply.body).not.toContain(SECRET);
+  expect(await rowsOf(target)).toEqual(before);
+  return [reply.statusCode, reply.json().message];
+}
+
+async function expectServed(route, role) {
+  const furnished = await furnish('Family');
+  const { statusCode, body } = await ask(furnished[role], route, furnished.ids);
+  const { status } = ENTRIES[route.name];
+  expect(status ? [status] : [200, 201, 202, 204], body).toContain(statusCode);
+  expect([403, 404]).not.toContain(statusCode);
+  for (const hidden of [furnished.child.email, OWN_PLACE, String(east(500).lon)]) expect(body).not.toContain(hidden);
+}
+
+test('every route of a group has an entry', () => {
+  expect(routes.map(({ name }) => name).sort()).toEqual(Object.keys(ENTRIES).sort());
+});
+
+describe.each(routes.filter(({ name }) => name in ENTRIES).map((route) => [route.name, route]))('%s', (name, route) => {
+  const { for: allowed, body } = ENTRIES[name];
+
+  test.each(['outsider', 'former'])('is not there for a caller who is: %s', async (who) => {
+    expect(await refusal(route, (target) => target[who])).toEqual([404, 'There is no such group.']);
+  });
+
+  if (route.path.includes('{id}') || body?.length > 0) {
+    test('does not reach this group’s things through another group', async () => {
+      const mixed = ({ ids, other }) => ({ ...ids, groups: other.ids.groups });
+      const [status] = await refusal(route, ({ other }) => other.owner, mixed);
+      expect(route.path.includes('{id}') ? [404] : [400, 404]).toContain(status);
+    });
+  }
+
+  if (allowed === 'member') test('serves a member', () => expectServed(route, 'member'));
+  else test('refuses a member', async () => expect((await refusal(route, ({ member }) => member))[0]).toBe(403));
+
+  test('serves an owner', () => expectServed(route, 'owner'));
+});

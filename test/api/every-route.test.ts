@@ -7,7 +7,7 @@ import { z } from 'zod';
 import { buildApp } from '../../services/api/src/app.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { iso } from '../support/person.ts';
-import { addHousehold } from './support/household.ts';
+import { addGroup, addHousehold } from './support/household.ts';
 import { fieldsOf, routesOf, sampleOf, send } from './support/requests.ts';
 
 // This suite runs the API from its source, and the thread that reads uploads exists only in the build.
@@ -45,6 +45,8 @@ const OPEN_ROUTES = [
 /** What an id outside the path stands for. Null where it is not one of Sojourn's. */
 const KIND_OF_FIELD = {
   placeId: 'places',
+  userId: 'users',
+  places: 'places',
   visitId: 'visits',
   destinationId: 'destinations',
   optedInPlaces: 'places',
@@ -79,6 +81,7 @@ const settings = { SOJOURN_ALLOW_PRIVATE_HOSTS: new URL(serverUrl).host, SOJOURN
 const platform = await openPlatform({ ...storage.env, ...settings });
 const app = await buildApp(platform);
 const household = (name, role) => addHousehold({ app, platform, serverUrl }, name, role);
+const withGroup = async (name) => addGroup({ app, serverUrl }, await household(name, 'admin'));
 afterAll(async () => {
   server.close().closeAllConnections();
   await app.close();
@@ -88,16 +91,23 @@ afterAll(async () => {
 
 const routes = routesOf(app.swagger());
 const isAdmin = ({ path }) => path.startsWith('admin/');
-const ownRoutes = routes.filter((route) => !route.isOpen && !isAdmin(route));
+/** Who may call these is tried in test/groups/every-route.test.ts. */
+const isOfGroup = ({ path }) => path.startsWith('groups/{groupId}');
+const ownRoutes = routes.filter((route) => !route.isOpen && !isAdmin(route) && !isOfGroup(route));
 const each = (list) => test.each(list.map((item) => [item.name, item]));
 const OWNER = 'confidential';
 const owner = await household(OWNER);
-const admin = await household('operator', 'admin');
+const admin = await withGroup('operator');
 const rowsOfOwner = () =>
   Promise.all(platform.database.tables.map((table) => platform.store.all(table, owner.ids.users)));
 const ownerRows = await rowsOfOwner();
 
 function kindOf(route, keys) {
+  if (keys.join() === 'path,groupId') return 'groups';
+  return isOfGroup(route) ? `group ${ownKindOf(route, keys)}` : ownKindOf(route, keys);
+}
+
+function ownKindOf(route, keys) {
   const name = keys.findLast((key) => key !== 0);
   if (keys.join() === 'path,id') return route.path.split('/{id}')[0].split('/').pop();
   return KIND_OF_FIELD[`${route.name} ${name}` in KIND_OF_FIELD ? `${route.name} ${name}` : name];
@@ -175,7 +185,7 @@ describe("another user's data", () => {
 
 describe('odd input', () => {
   each(routes)('never breaks %s', async (_, route) => {
-    const caller = await household('careless', 'admin');
+    const caller = await (isOfGroup(route) ? withGroup('careless') : household('careless', 'admin'));
     const failures = [];
     for (const { keys } of fieldsOf(route.schema).filter(({ keys }) => keys.length > 1 || keys[0] === 'body')) {
       for (const value of ODD_VALUES) {
@@ -185,7 +195,8 @@ describe('odd input', () => {
       }
     }
     // What was accepted must also be fit to read back.
-    for (const list of ownRoutes.filter(({ method, path }) => method === 'get' && !path.includes('{'))) {
+    const readers = isOfGroup(route) ? routes.filter(isOfGroup) : ownRoutes;
+    for (const list of readers.filter(({ method, path }) => method === 'get' && !/\{(?!groupId)/.test(path))) {
       if (route.method !== 'get' && (await ask(caller, list)).statusCode >= 500) failures.push(`then ${list.name}`);
     }
     expect(failures).toEqual([]);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, describe, expect, test } from 'vitest';
-import { describeApi } from '../../services/api/src/document.ts';
+import { openApiDocument } from '../../services/api/src/document.ts';
 import { routesOf, send } from '../api/support/requests.ts';
 import { east } from '../support/phone.ts';
 import { useGroupWorld } from './world.ts';
@@ -54,7 +54,7 @@ const serverUrl = `http://127.0.0.1:${server.address().port}`;
 afterAll(() => server.close().closeAllConnections());
 
 const world = useGroupWorld();
-const routes = routesOf(await describeApi())
+const routes = routesOf(await openApiDocument())
   .filter(({ path }) => path.startsWith('groups/{'))
   .map((route) => ({ ...route, name: route.name.replace('groups/{groupId}', 'G') }));
 

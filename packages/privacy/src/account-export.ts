@@ -1,6 +1,7 @@
 import { accountTables, type User, users } from '@sojourn/accounts';
 import { END_OF_TIME, isoTime } from '@sojourn/core/time';
 import { type Destination, destinations, withoutHiddenVenues } from '@sojourn/delivery';
+import { groupCheckIns, groupEvents, groupsOf, type JoinedGroup } from '@sojourn/groups';
 import { unstoredStays } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
@@ -14,7 +15,7 @@ import { shownRow } from './shown-rows.ts';
 const NOT_AS_ROWS = new Set<AnyTable>([users, fixChunks, tracks, ...accountTables]);
 /** Whatever is hashed or sealed must be stored under a name that says so. */
 const SECRET_FIELD = /secret|password|token|credential|sealed|hash|.key$/i;
-const TIME_FIELD = /(At|Until|From|Since|Time)$|^(at|from|to|time|since|until|received|written)$/;
+const TIME_FIELD = /(At|Until|From|Since|Time)$|^(at|by|from|to|time|since|until|received|written)$/;
 /** As a time this is in 1973. As a count or a duration it is beyond any that is stored. */
 const EARLIEST_TIME = 1e11;
 
@@ -55,7 +56,19 @@ async function* visibleValues(
   }
 }
 
-/** One JSON object, in pieces: the user, a list for each table in which they have rows, and their fixes. */
+/** The rows about the user in one table of their groups. */
+async function* toldTo({ store }: StoreAndClock, joined: JoinedGroup[], table: AnyTable): AsyncGenerator<unknown[]> {
+  for (const { group, membership } of joined) {
+    for await (const rows of store.pages(table, group.id, { where: { userId: membership.id } })) {
+      yield rows.map(({ value }) => ({ groupId: group.id, ...(value as object) }));
+    }
+  }
+}
+
+/**
+ * One JSON object, in pieces: the user, a list for each table in which they have rows, their groups with what each was
+ * told, and their fixes.
+ */
 export async function* exportAccount(
   platform: Pick<Platform, 'store' | 'database' | 'clock'>,
   user: User,
@@ -66,6 +79,9 @@ export async function* exportAccount(
   for (const table of platform.database.tables) {
     if (!NOT_AS_ROWS.has(table)) yield* member(table.name, visibleValues(platform, table, mask));
   }
+  const joined = await groupsOf(store, user.id);
+  yield* member('groups', [joined.map(({ group, membership }) => ({ ...membership, id: group.id, name: group.name }))]);
+  for (const table of [groupCheckIns, groupEvents]) yield* member(table.name, toldTo(platform, joined, table));
   yield* member('off_record', [await listOffRecord(store, user, platform.clock.now())]);
   yield* member('fixes', visibleFixBatches(platform, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';

@@ -72,3 +72,22 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
   };
   return { token, ids };
 }
+
+/** Gives the user a group with one of everything. Those ids go by `group` and the word in the routes' paths. */
+export async function addGroup({ app, serverUrl }, household) {
+  const { token, ids } = household;
+  const add = async (path, body) => (await send(app, token, { method: 'post', path }, { body })).json().id;
+  ids.groups = await add('groups', { name: 'Family' });
+  const group = `groups/${ids.groups}`;
+  const placeId = await add(`${group}/places`, { name: 'School', ...ORIGIN });
+  const expected = { userId: ids.users, placeId, by: '09:00', days: ['sun'] };
+  Object.assign(ids, {
+    'group members': ids.users,
+    'group users': ids.users,
+    'group places': placeId,
+    'group invitations': await add(`${group}/invitations`, {}),
+    'group destinations': await add(`${group}/destinations`, { kind: 'webhook', url: serverUrl }),
+    'group expectations': await add(`${group}/expectations`, expected),
+  });
+  return household;
+}

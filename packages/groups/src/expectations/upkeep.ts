@@ -8,10 +8,12 @@ export function expectationsIn(store: Store, groupId: string): Promise<Expectati
   return store.values(expectations, EVERYONE, { where: { groupId }, orderBy: 'groupId' });
 }
 
-/** For a member who leaves or, without one, a group that is deleted. */
+/** For a member who leaves or, without one, a group that is deleted. Those that they set for others pass to the group. */
 export async function removeExpectations(store: Store, groupId: string, memberId?: string): Promise<void> {
-  for (const { userId, id } of await expectationsIn(store, groupId)) {
+  for (const { userId, id, setBy } of await expectationsIn(store, groupId)) {
     if (userId === (memberId ?? userId)) await store.remove(expectations, userId, id);
+    else if (setBy === memberId)
+      await store.update(expectations, userId, id, (one) => one && { ...one, setBy: groupId });
   }
 }
 

@@ -72,6 +72,7 @@ async function furnish(name) {
     expectations: await add('expectations', { userId: child.id, placeId: school.id, by: '23:00', days: ['mon'] }),
   };
   await child.call('POST', 'places', { name: OWN_PLACE, ...east(500), dwell: 0 });
+  await child.call('POST', 'destinations', { name: OWN_PLACE, kind: 'webhook', url: serverUrl });
   await child.report(500, 2);
   await child.report(0, 4);
   return { owner, member, child, group, ids };

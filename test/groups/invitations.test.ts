@@ -26,7 +26,9 @@ test('an invitation has a link, is listed without its code, and is stored as a h
   expect(code).toMatch(/^\w{4}-\w{4}-\w{4}$/);
   expect(link).toBe(`https://sojourn.example.org/groups/join#${code}`);
   const listed = await owner.list(`${group}/invitations`);
-  expect(listed).toMatchObject([{ id, name: 'For Gran', createsAccount: false, expiresAt: '2026-03-11T08:00:00Z' }]);
+  expect(listed).toMatchObject([
+    { id, name: 'For Gran', createsAccount: false, expiresAt: '2026-03-11T08:00:00.000Z' },
+  ]);
   const kept = JSON.stringify([listed, await world.platform.store.all(groupInvitations, groupId)]);
   expect(kept.replaceAll('-', '')).not.toContain(code.replaceAll('-', ''));
   const preview = await signedOut('groups/preview', { code });

@@ -44,6 +44,7 @@ export {
 } from './destinations/destinations.ts';
 export { buildFeed, feedUrl, readFeed } from './destinations/feed.ts';
 export { withoutHiddenVenues } from './destinations/hidden-venues.ts';
+export { type DestinationOwner, getOwner, groupAsOwner, isGroup } from './destinations/owner.ts';
 export { pushIdentityOf } from './destinations/push-identity.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
@@ -55,6 +56,8 @@ export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';
 export { isChosenChannel, whyNoNews } from './news/channels.ts';
 export { planForFollowers } from './news/followers.ts';
 export { newsPost } from './news/post.ts';
+export { type Presence, presenceOf } from './news/presence.ts';
+export { PENDING_EVENTS, reportGroupEvent } from './news/report.ts';
 export {
   addNotice,
   dismissNotice,

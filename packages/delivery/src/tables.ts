@@ -38,6 +38,10 @@ export interface Destination {
   settingsLost?: true;
   /** For a browser: the session that subscribed it. */
   sessionId?: string;
+  /** For a group's: the member who chose where it points. It works only while they are one, with their private hosts. */
+  managerId?: string;
+  /** For a group's: it hears of nothing that began earlier. */
+  newsSince?: number;
   /** An OAuth flow that has begun. */
   sealedFlow?: string;
   tokenExpiresAt?: number;
@@ -185,6 +189,8 @@ export const destinations: Table<Destination> = {
     sealed: 'text',
     settingsLost: 'boolean',
     sessionId: 'text',
+    managerId: 'text',
+    newsSince: 'number',
     sealedFlow: 'text',
     tokenExpiresAt: 'number',
     refreshingUntil: 'number',
@@ -194,7 +200,10 @@ export const destinations: Table<Destination> = {
   },
 };
 
-export const deliveries: Table<Delivery, 'createdAt' | 'destinationId' | 'attentionSince' | 'expiresAt'> = {
+export const deliveries: Table<
+  Delivery,
+  'createdAt' | 'destinationId' | 'groupId' | 'memberId' | 'attentionSince' | 'expiresAt'
+> = {
   name: 'deliveries',
   columns: {
     id: 'text',
@@ -224,6 +233,8 @@ export const deliveries: Table<Delivery, 'createdAt' | 'destinationId' | 'attent
   derived: {
     createdAt: ({ post }) => post.createdAt,
     destinationId: ({ destination }) => destination.id,
+    groupId: ({ post }) => post.news?.group.id ?? null,
+    memberId: ({ post }) => post.news?.person.id ?? null,
     attentionSince: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
     expiresAt({ visitId, post, withdrawn, state }) {
       if (withdrawn && state !== 'undoing') return post.createdAt;

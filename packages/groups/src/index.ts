@@ -22,8 +22,10 @@ export type {
   Membership,
 } from './tables.ts';
 export {
+  beginningOf,
   GROUP_ROLES,
   groupCheckIns,
+  groupCounters,
   groupEvents,
   groupInvitations,
   groups,

@@ -1,5 +1,8 @@
 import type { Place } from '@sojourn/core/geo';
-import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, type Table } from '@sojourn/store';
+import { DAY } from '@sojourn/core/time';
+import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, sortableTime, type Table } from '@sojourn/store';
+
+const EVENT_KEPT_MS = 90 * DAY;
 
 /** It owns its row, its places and destinations, and the rows of the tables below. */
 export interface Group {
@@ -71,6 +74,7 @@ export type GroupNews =
 /** Reported in the transaction that decides it, and published later, so that members never contend for one counter. */
 export interface GroupEvent {
   id: string;
+  groupId: string;
   userId: string;
   reportedAt: number;
   news: GroupNews;
@@ -113,11 +117,47 @@ export const groupInvitations: Table<GroupInvitation> = {
   indexes: [{ on: ['codeHash'], unique: true }, EXPIRY_INDEX],
 };
 
-export const groupEvents: Table<GroupEvent, 'dueAt'> = {
+/** When an event's subject began. Whoever joined, agreed or was added later has no part in it. */
+export function beginningOf(news: GroupNews): number {
+  return news.type === 'missed' ? news.by : news.checkIn.arrivedAt;
+}
+
+/** Events go as they were reported, and those of one moment as they happened. */
+function turnOf({ reportedAt, news }: GroupEvent): string {
+  const began = beginningOf(news);
+  const happened = news.type === 'departure' ? (news.checkIn.leftAt ?? began) : began;
+  return [reportedAt, happened, began].map(sortableTime).join('') + news.type;
+}
+
+export const groupEvents: Table<GroupEvent, 'turn' | 'dueAt' | 'expiresAt'> = {
   name: 'group_events',
-  columns: { id: 'text', userId: 'text', reportedAt: 'number', news: 'json', sequence: 'number or null', told: 'json' },
-  derived: { dueAt: ({ reportedAt, sequence }) => (sequence === null ? reportedAt : null) },
-  indexes: [{ on: ['owner', 'sequence'] }, { on: ['owner', 'userId', 'sequence'] }, DUE_INDEX],
+  columns: {
+    id: 'text',
+    groupId: 'text',
+    userId: 'text',
+    reportedAt: 'number',
+    news: 'json',
+    sequence: 'number or null',
+    told: 'json',
+  },
+  derived: {
+    turn: (event) => (event.sequence === null ? turnOf(event) : null),
+    dueAt: ({ reportedAt, sequence }) => (sequence === null ? reportedAt : null),
+    expiresAt: ({ reportedAt, sequence }) => (sequence === null ? null : reportedAt + EVENT_KEPT_MS),
+  },
+  indexes: [
+    { on: ['owner', 'sequence', 'id'] },
+    { on: ['owner', 'userId', 'sequence', 'id'] },
+    { on: ['owner', 'turn', 'id'], whereSet: 'turn' },
+    DUE_INDEX,
+    EXPIRY_INDEX,
+  ],
+};
+
+/** One row for each group, under its id. Every publication rewrites it, so no two of them overlap. */
+export const groupCounters: Table<{ lastSequence: number; lastNumber: number }> = {
+  name: 'group_counters',
+  columns: { lastSequence: 'number', lastNumber: 'number' },
 };
 
 /** Written when an event is published. The number is the group's own. */
@@ -134,7 +174,14 @@ export const groupCheckIns: Table<GroupCheckIn & { number: number }> = {
     weak: 'boolean',
     late: 'boolean',
   },
-  indexes: [{ on: ['owner', 'arrivedAt', 'id'] }, { on: ['owner', 'userId', 'arrivedAt'] }],
+  indexes: [{ on: ['owner', 'number', 'id'] }, { on: ['owner', 'userId', 'arrivedAt', 'id'] }],
 };
 
-export const groupTables: AnyTable[] = [groups, memberships, groupInvitations, groupEvents, groupCheckIns];
+export const groupTables: AnyTable[] = [
+  groups,
+  memberships,
+  groupInvitations,
+  groupEvents,
+  groupCounters,
+  groupCheckIns,
+];

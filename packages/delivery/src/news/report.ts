@@ -1,0 +1,40 @@
+import { type GroupCheckIn, type GroupEvent, type GroupNews, groupEvents } from '@sojourn/groups';
+import type { InTransaction } from '@sojourn/platform';
+import { derivedId } from '@sojourn/runtime/tokens';
+import { type EnqueueContext, wakeInjectors } from '../enqueue.ts';
+
+/** In place of a delivery's key, it tells an injector that the owner has events to publish. */
+export const PENDING_EVENTS = 'events';
+
+export function eventIdOf(type: 'arrival' | 'departure', checkInId: string): string {
+  return derivedId(type, checkInId);
+}
+
+function placeOf({ id, name, lat, lon, timeZone }: GroupCheckIn['place']): GroupCheckIn['place'] {
+  return { id, name, lat, lon, timeZone };
+}
+
+/** Copies only the fields that a group may learn, under ids that match nothing of the member's own. */
+function forGroup(groupId: string, userId: string, news: GroupNews): Pick<GroupEvent, 'id' | 'news'> {
+  if (news.type === 'missed') {
+    return { id: derivedId(news.type, news.expectationId, news.by), news: { ...news, place: placeOf(news.place) } };
+  }
+  const { type } = news;
+  const { arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
+  const id = derivedId(groupId, userId, news.checkIn.id);
+  const end = type === 'departure' ? { leftAt, leftUncertain } : { leftAt: null, leftUncertain: false };
+  const checkIn = { id, userId, place: placeOf(place), arrivedAt, ...end, weak, late };
+  return { id: eventIdOf(type, id), news: { type, checkIn } };
+}
+
+/** Call in the transaction that decides the event. An injector publishes it after the commit. Safe to repeat. */
+export async function reportGroupEvent(
+  transaction: InTransaction<EnqueueContext>,
+  groupId: string,
+  userId: string,
+  news: GroupNews,
+): Promise<void> {
+  const { store, clock } = transaction;
+  const event = { ...forGroup(groupId, userId, news), groupId, userId, reportedAt: clock.now(), sequence: null };
+  if (await store.insert(groupEvents, groupId, event.id, event)) wakeInjectors(transaction, groupId, PENDING_EVENTS);
+}

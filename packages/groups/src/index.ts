@@ -1,4 +1,3 @@
-export { reportGroupEvent } from './events.ts';
 export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
 export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
 export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';

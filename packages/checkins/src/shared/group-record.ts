@@ -1,7 +1,8 @@
 import type { GroupDecision, History, RecordedVisit, RerunRange, Rules } from '@sojourn/core/detection';
 import { isAgreed, longestCooldownMs, placeById, placeTimeId } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
-import { type GroupCheckIn, groupCheckIns, groupEvents, reportGroupEvent } from '@sojourn/groups';
+import { reportGroupEvent } from '@sojourn/delivery';
+import { type GroupCheckIn, groupCheckIns, groupEvents } from '@sojourn/groups';
 import { deletedDuring, placeSummary } from '@sojourn/journal';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Transaction } from '@sojourn/store';

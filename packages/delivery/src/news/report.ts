@@ -14,20 +14,22 @@ function placeOf({ id, name, lat, lon, timeZone }: GroupCheckIn['place']): Group
   return { id, name, lat, lon, timeZone };
 }
 
-/** Copies only the fields that a group may learn, under ids that match nothing of the member's own. */
-function forGroup(groupId: string, userId: string, news: GroupNews): Pick<GroupEvent, 'id' | 'news'> {
+/** Copies only the fields that a group may learn. */
+function forGroup(userId: string, news: GroupNews): Pick<GroupEvent, 'id' | 'news'> {
   if (news.type === 'missed') {
     return { id: derivedId(news.type, news.expectationId, news.by), news: { ...news, place: placeOf(news.place) } };
   }
   const { type } = news;
-  const { arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
-  const id = derivedId(groupId, userId, news.checkIn.id);
+  const { id, arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
   const end = type === 'departure' ? { leftAt, leftUncertain } : { leftAt: null, leftUncertain: false };
   const checkIn = { id, userId, place: placeOf(place), arrivedAt, ...end, weak, late };
   return { id: eventIdOf(type, id), news: { type, checkIn } };
 }
 
-/** Call in the transaction that decides the event. An injector publishes it after the commit. Safe to repeat. */
+/**
+ * Call in the transaction that decides the event. An injector publishes it after the commit. Safe to repeat. A check-in
+ * keeps its id, so that must match nothing of the member's own.
+ */
 export async function reportGroupEvent(
   transaction: InTransaction<EnqueueContext>,
   groupId: string,
@@ -35,6 +37,6 @@ export async function reportGroupEvent(
   news: GroupNews,
 ): Promise<void> {
   const { store, clock } = transaction;
-  const event = { ...forGroup(groupId, userId, news), groupId, userId, reportedAt: clock.now(), sequence: null };
+  const event = { ...forGroup(userId, news), groupId, userId, reportedAt: clock.now(), sequence: null };
   if (await store.insert(groupEvents, groupId, event.id, event)) wakeInjectors(transaction, groupId, PENDING_EVENTS);
 }

@@ -28,6 +28,7 @@ async function run(name, options) {
   const { kills, fixes, checkins, mails, unknownButArrived, unknownAndAbsent } = figures;
   for (const fault of faults) say(`FAULT ${fault}`);
   say(`${kills} SIGKILLs, ${fixes} acknowledged fixes, ${checkins} check-ins, ${mails} mails, ${faults.length} faults`);
+  say(`${figures.shared} shared arrivals, ${figures.alarms} alarms, ${figures.punctual} deadlines met`);
   say(`of the mails shown as unknown, ${unknownButArrived} had arrived and ${unknownAndAbsent} had not`);
   return { faults, kills };
 }

@@ -145,8 +145,12 @@ export class Walker extends Person {
     for (const place of this.places) {
       if (this.world.isWindingDown) return;
       this.stops.push(place.name);
+      let isExpected = this.stops.length <= this.world.deadlinesEach;
       do {
-        await this.report(Math.floor(Date.now() / SECOND) * SECOND, place);
+        const time = Math.floor(Date.now() / SECOND) * SECOND;
+        await this.report(time, place);
+        if (isExpected) await this.world.household.expectAt(this, place.name, time);
+        isExpected = false;
         await sleep(SECOND + 10);
       } while (!this.world.isOver && !(await this.#isDealtWith(place.name).catch(() => false)));
       if (!this.world.isWindingDown) await sleep(WALK_MS);

@@ -21,6 +21,7 @@ const FULL_SIZE = {
   peopleEach: 6,
   wanderers: 2,
   stopsEach: 80,
+  deadlinesEach: 80,
   mayMount: true,
 };
 
@@ -54,6 +55,7 @@ const SHORT_SIZE = {
   peopleEach: 3,
   wanderers: 1,
   stopsEach: 30,
+  deadlinesEach: 1,
   mayMount: false,
 };
 

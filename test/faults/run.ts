@@ -13,6 +13,7 @@ import { startMailbox } from '../support/mailbox.ts';
 import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { startFleet } from './fleet.ts';
+import { Household } from './household.ts';
 import { Commuter, Walker, Wanderer } from './people.ts';
 import { seeded } from './random.ts';
 import { RIGS } from './rigs.ts';
@@ -24,12 +25,14 @@ const LONGEST_SETTLING_MS = 45 * SECOND;
 async function buildWorld({ rigName, plan, seed, command }, own) {
   const rig = await RIGS[rigName](plan, own);
   const mailbox = own(await startMailbox());
-  const receiver = await startWebhookReceiver();
-  own({ dispose: receiver.close });
+  const [receiver, groupReceiver] = [await startWebhookReceiver(), await startWebhookReceiver()];
+  for (const { close } of [receiver, groupReceiver]) own({ dispose: close });
   const env = {
     ...rig.env,
     SOJOURN_SECRET: randomBytes(24).toString('hex'),
     SOJOURN_PARTITIONS: '8',
+    // These phones retry at once. With the usual minute, no alarm would come between two kills of a collector.
+    SOJOURN_TIMER_GRACE_SECONDS: '3',
     SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1',
     ...mailbox.env,
   };
@@ -41,12 +44,16 @@ async function buildWorld({ rigName, plan, seed, command }, own) {
   own({ dispose: () => store.close() });
 
   const users = added.lines().map((user) => ({ ...user, ...apiClient(fleet.running('api')[0].url, user.token) }));
-  const world = { rig, mailbox, receiver, fleet, store, random: seeded(seed), stopsEach: plan.stopsEach };
+  const { stopsEach, deadlinesEach } = plan;
+  const world = { rig, mailbox, receiver, groupReceiver, fleet, store, random: seeded(seed), stopsEach, deadlinesEach };
   world.admin = users[0];
   const kindOf = (i) => (i >= 2 * plan.peopleEach ? Wanderer : i % 2 ? Walker : Commuter);
   world.people = users.map((user, i) => new (kindOf(i))(user, world));
   world.commuters = world.people.filter((person) => person instanceof Commuter);
   await Promise.all(world.people.map((person) => person.furnish()));
+  const walkers = world.people.filter((person) => person instanceof Walker);
+  world.household = new Household(world, world.commuters[0], walkers);
+  await world.household.furnish();
   return world;
 }
 
@@ -80,10 +87,10 @@ async function strikeAndJudge(world, plan, say) {
   await Promise.race([living, sleep(LONGEST_RECOVERY_MS, undefined, { ref: false })]);
   world.isOver = true;
   await living;
-  // Work that is still on its way is not lost, so only what stays wrong counts. A double never comes right.
+  // Work that is still on its way is not lost, so only what stays wrong counts. A double or a false alarm never comes right.
   for (const deadline = Date.now() + LONGEST_SETTLING_MS; ; await sleep(SECOND)) {
     const { faults, figures } = await whenReady('a verdict', () => judge(world));
-    const isFinal = faults.every((fault) => fault.includes('DOUBLED')) || Date.now() > deadline;
+    const isFinal = faults.every((fault) => /DOUBLED|FALSE/.test(fault)) || Date.now() > deadline;
     if (isFinal) return { faults: [...troubles, ...faults], figures };
   }
 }

@@ -10,7 +10,8 @@ describeBackends('the fault campaign, in short', ({ kind }) => {
     const say = (line) => story.push(line);
     const { faults, figures } = await runCampaign({ rigName: kind, plan: SHORT[kind], seed: 'short', say });
     expect(faults, story.join('\n')).toEqual([]);
-    for (const figure of ['kills', 'fixes', 'checkins', 'mails']) expect(figures[figure], figure).toBeGreaterThan(0);
+    for (const figure of ['kills', 'fixes', 'checkins', 'mails', 'shared', 'alarms', 'punctual'])
+      expect(figures[figure], figure).toBeGreaterThan(0);
   });
 });
 

@@ -1,4 +1,5 @@
 import { keptFixes } from '../support/phone.ts';
+import { householdFaults } from './household.ts';
 import { Wanderer } from './people.ts';
 
 async function everyPage(user, path) {
@@ -74,6 +75,10 @@ export async function judge(world) {
   const { people, fleet, admin } = world;
   const figures = { kills: fleet.kills, fixes: 0, checkins: 0, mails: 0, unknownButArrived: 0, unknownAndAbsent: 0 };
   const faults = (await Promise.all(people.map((person) => personFaults(person, world, figures)))).flat();
+  const account = await world.household.account();
+  faults.push(...householdFaults(account));
+  const { arrivals, alarms } = account.group;
+  Object.assign(figures, { shared: arrivals.length, alarms: alarms.length, punctual: world.household.punctual.length });
   for (const { error } of (await admin.get('admin/dead-letters')).items) faults.push(`a dead letter: ${error}`);
   for (const { services, crashes } of fleet.members) {
     faults.push(...crashes.map((output) => `${services} ended by itself:\n${output}`));

@@ -62,6 +62,7 @@ export {
   addNotice,
   dismissNotice,
   type NoticeDraft,
+  noticeId,
   notifyUser,
   reportInternalError,
   tellChannels,

@@ -28,7 +28,7 @@ interface ChannelMessage {
   text: string;
   link?: string;
   /** Set where `text` or `link` gives a place away. A channel that may not hear of it gets `placeless`, or nothing. */
-  about?: { checkIn: CheckIn; placeless?: string };
+  about?: { checkIn: Pick<CheckIn, 'place'> & Partial<CheckIn>; placeless?: string };
   asksAbout?: string;
   /** Set where `text` names other people. A channel that others can see gets this in its place. */
   nameless?: string;

@@ -134,6 +134,7 @@ export const NOTICE_KINDS = [
   'delivery-failed',
   'undo-failed',
   'group',
+  'missed-arrival',
 ] as const;
 
 export interface Notice {

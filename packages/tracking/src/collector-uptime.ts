@@ -1,11 +1,15 @@
+import { SECOND } from '@sojourn/core/time';
 import type { Presence } from '@sojourn/platform';
 import { HEARTBEAT_MS, readPresences } from '@sojourn/platform';
+import type { Config } from '@sojourn/runtime/config';
+import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import type { Store } from '@sojourn/store';
 import type { Timer } from './tables.ts';
 
 type Uptime = Pick<Presence, 'upSince' | 'seenAt'>;
 
 const FRESH_FOR_MS = 900;
+const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
 
 /**
  * Tracks when collectors were up, so that Sojourn's downtime is not mistaken for a phone's silence. A timer set before
@@ -20,6 +24,10 @@ export class CollectorUptime {
   constructor(graceMs: number, uptimes: Uptime[] = []) {
     this.#graceMs = graceMs;
     this.#uptimes = uptimes;
+  }
+
+  static configured({ env }: Config): CollectorUptime {
+    return new CollectorUptime(readSettings(SETTINGS, env).SOJOURN_TIMER_GRACE_SECONDS * SECOND);
   }
 
   /** Reads the heartbeats again, unless that was done a moment ago. Callers who come meanwhile share the read. */
@@ -37,6 +45,15 @@ export class CollectorUptime {
     return this.#uptimes.some(
       ({ upSince, seenAt }) => seenAt >= wakeAt && (upSince <= setAt || seenAt >= upSince + this.#graceMs),
     );
+  }
+
+  /** When phones had had their chance to send all that they held at `time`. Infinite while they have not. */
+  caughtUpAt(time: number): number {
+    const moments = this.#uptimes.map(({ upSince, seenAt }) => {
+      const moment = Math.max(time, upSince + this.#graceMs);
+      return seenAt >= moment ? moment : Number.POSITIVE_INFINITY;
+    });
+    return Math.min(...moments);
   }
 
   /**

@@ -1,11 +1,13 @@
 import { expireQuestions, findDroppedVisits, finishDueTakeovers, settleStayTasks } from '@sojourn/checkins';
 import { MINUTE, SECOND } from '@sojourn/core/time';
 import { tellOfSilentDevices } from '@sojourn/devices';
+import { settleExpectations } from '@sojourn/households';
 import { measureVisits } from '@sojourn/journal';
 import { expiryClock, type Platform, type Service } from '@sojourn/platform';
 import { expireReplacedStays, finishAbandonedCleanups } from '@sojourn/privacy';
 import { repeat } from '@sojourn/runtime/repeat';
 import { expires } from '@sojourn/store';
+import { CollectorUptime } from '@sojourn/tracking';
 import { sweepCatalogue } from '@sojourn/venues';
 
 interface Job {
@@ -21,6 +23,7 @@ interface Job {
 /** No job takes a lock: each is safe to run in several processes at once, and costs one indexed query when idle. */
 function jobsOf(platform: Platform): Job[] {
   const { database, queue } = platform;
+  const uptime = CollectorUptime.configured(platform.config);
   const removals = database.tables.filter(expires).map(
     (table): Job => ({
       name: `Removing expired ${table.name}`,
@@ -49,6 +52,7 @@ function jobsOf(platform: Platform): Job[] {
       everyMs: MINUTE,
       run: () => finishDueTakeovers(platform, platform.clock.now()),
     },
+    { name: 'Checking expected arrivals', everyMs: 5 * SECOND, run: () => settleExpectations(platform, uptime) },
     { name: 'Finding the silences of visits', everyMs: 5 * SECOND, run: () => measureVisits(platform) },
     {
       name: 'Finding unrecorded visits',

@@ -2,7 +2,6 @@ import { SECOND } from '@sojourn/core/time';
 import type { Platform, Service } from '@sojourn/platform';
 import { startWorker } from '@sojourn/queue';
 import { repeat } from '@sojourn/runtime/repeat';
-import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { CollectorUptime, deadLetter } from '@sojourn/tracking';
 import { fenced } from './fence.ts';
 import { PartitionLeases } from './partition-leases.ts';
@@ -13,11 +12,9 @@ const MOST_MESSAGES_A_BATCH = 1000;
 /** A batch that takes longer holds up no other. */
 const SLOW_BATCH_MS = 20;
 
-const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
-
 export async function start(platform: Platform): Promise<Service> {
   const { queue, log, config } = platform;
-  const uptime = new CollectorUptime(readSettings(SETTINGS, config.env).SOJOURN_TIMER_GRACE_SECONDS * SECOND);
+  const uptime = CollectorUptime.configured(config);
   const leases = new PartitionLeases(platform);
   const stopping = new AbortController();
   const processor = new Processor(platform, uptime, stopping.signal);

@@ -36,7 +36,7 @@ export interface Expectation extends Schedule {
 }
 
 /** A fix taken just before the deadline has this long to come in. */
-const UPLOAD_MS = 20 * SECOND;
+const UPLOAD_MS = 10 * SECOND;
 
 export function checkTimeOf({ deadline, deferredUntil }: Expectation): number | null {
   return deadline === null ? null : (deferredUntil ?? deadline + UPLOAD_MS);

@@ -75,9 +75,8 @@ async function followArrivals(store: Store, groupId: string, { setBy, userId, pl
   await store.update(memberships, groupId, setBy, (membership) => {
     if (!membership || setBy === userId) return undefined;
     const { follows } = membership;
-    const same = follows.find((one) => one.userId === userId && one.placeId === placeId);
-    const follow = { userId, placeId, arrivals: true, departures: same?.departures ?? false };
-    return { ...membership, follows: [...follows.filter((one) => one !== same), follow] };
+    if (follows.some((one) => one.userId === userId && one.placeId === placeId)) return undefined;
+    return { ...membership, follows: [...follows, { userId, placeId, arrivals: true, departures: false }] };
   });
 }
 

@@ -15,6 +15,7 @@ import {
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { reviseCheckin } from './revision.ts';
+import { withdrawFromGroups } from './shared/withdrawal.ts';
 import { keptPlace, resolveVenue } from './stays/new-visit.ts';
 import { forgetVenueOf } from './unvisited-venues.ts';
 
@@ -89,6 +90,7 @@ export async function correctVisit(
     if (isNews && visit.status === 'checked-in') await planDeliveries(transaction, user, visit, 'correction');
     if (before.place.kind && before.place.id !== visit.place.id) await forgetVenueOf(store, user.id, before);
     if (moved !== before) await reviseCheckin(transaction, user, before, visit);
+    if (before.place.id !== visit.place.id) await withdrawFromGroups(transaction, user.id, before, visit.place.id);
     if (isRetimed && visit.status === 'checked-in' && visit.origin !== 'trial') await cedeStays(store, user.id, visit);
     return visit;
   });

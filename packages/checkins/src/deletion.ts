@@ -17,6 +17,7 @@ import { NotFoundError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { corrected } from './corrections.ts';
 import { reviseCheckin } from './revision.ts';
+import { eraseFromGroups, withdrawFromGroups } from './shared/withdrawal.ts';
 import { asksAboutStay, dropQuestion } from './stays/questions.ts';
 import { forgetVenueOf } from './unvisited-venues.ts';
 
@@ -63,6 +64,7 @@ export function deleteVisit(platform: Platform, user: User, id: string, options:
     if (asksAboutStay(visit)) return dropQuestion(transaction, user.id, visit);
     await remove(transaction, user.id, visit, options);
     await reviseCheckin(transaction, user, visit);
+    await withdrawFromGroups(transaction, user.id, visit);
     if (visit.place.kind) await forgetVenueOf(transaction.store, user.id, visit);
   });
 }
@@ -126,6 +128,7 @@ export async function eraseVisits(
   })) {
     deleted += (await allFinished(rows.map(({ id }) => erase(id)))).filter(Boolean).length;
   }
+  await eraseFromGroups(platform, userId, range);
   // What was trimmed from a visit would tell where the person was.
   for (const { visit } of await foundDuring(platform.store, userId, range)) {
     await changeVisit(platform.store, userId, visit.id, (found) => ({

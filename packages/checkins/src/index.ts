@@ -10,7 +10,6 @@ export { addNewPlaces, addPlaces, editPlaces, writePlaces } from './place-edits.
 export { answerQuestion, closeStaleQuestions, expireQuestions, isOpenQuestion } from './questions.ts';
 export { recordDecision, type UserContext } from './record-events.ts';
 export { startsCooldown } from './revision.ts';
-export { checkInsDuring } from './shared/group-record.ts';
 export { venueVisitAt } from './stays/at-places.ts';
 export { checkInAtStay, checkInHere } from './stays/confirm.ts';
 export { nameStaysAtVenue, staysAtVenue } from './stays/naming.ts';

@@ -4,7 +4,7 @@ export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 export { catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
 export { appendsBetween, eraseFromJournal, holdOffAppends, readEntries } from './fix-journal/entries.ts';
 export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
-export { changeStates, isAtSharedPlace, isDwellCounting } from './group-tracks.ts';
+export { changeStates } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';
 export {
   eraseFixChunks,

@@ -2,10 +2,9 @@ import type { GroupDecision, History, RecordedVisit, RerunRange, Rules } from '@
 import { isAgreed, longestCooldownMs, placeById, placeTimeId } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
 import { reportGroupEvent } from '@sojourn/delivery';
-import { type GroupCheckIn, groupCheckIns, groupEvents } from '@sojourn/groups';
+import { checkInsDuring, type GroupCheckIn, groupCheckIns } from '@sojourn/groups';
 import { deletedDuring, placeSummary } from '@sojourn/journal';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Transaction } from '@sojourn/store';
 import type { UserContext } from '../record-events.ts';
 import { readFixes } from '../rerun-history.ts';
 
@@ -34,24 +33,6 @@ export async function reportDecision(context: UserContext, groupId: string, deci
   const id = checkInId(groupId, user.id, placeTimeId(placeId, arrivedAt));
   const checkIn = { id, userId: user.id, place: placeSummary(place), arrivedAt, ...end, weak, late };
   await reportGroupEvent(transaction, groupId, user.id, { type: decision.kind, checkIn });
-}
-
-/** A member's check-ins in a group that share some time with the range, whether or not they have been published. */
-export async function checkInsDuring(
-  store: Transaction,
-  groupId: string,
-  userId: string,
-  { from, to }: { from: number; to: number },
-): Promise<GroupCheckIn[]> {
-  // These are read first, or one that is being published could be missed.
-  const waiting = await store.valuesWithUnsaved(groupEvents, groupId, { where: { userId, sequence: null } });
-  const where = { userId, arrivedAt: { lte: to }, or: [{ leftAt: null }, { leftAt: { gte: from } }] };
-  const published = await store.values(groupCheckIns, groupId, { where, orderBy: 'arrivedAt' });
-  const known = new Map<string, GroupCheckIn>();
-  for (const checkIn of [...published, ...waiting.flatMap(({ news }) => ('checkIn' in news ? news.checkIn : []))]) {
-    if ((known.get(checkIn.id)?.leftAt ?? null) === null) known.set(checkIn.id, checkIn);
-  }
-  return [...known.values()].filter(({ arrivedAt, leftAt }) => arrivedAt <= to && (leftAt ?? Infinity) >= from);
 }
 
 function asRecorded({ place, arrivedAt, leftAt, leftUncertain }: GroupCheckIn, rules: Rules): RecordedVisit {

@@ -150,12 +150,18 @@ function* reviewAll(
   return reviewed;
 }
 
+function whyUnjudged(rules: Rules, place: Place): string | undefined {
+  if (place.mode === 'private') return 'This place is private, so nothing is recorded or checked in there.';
+  if (!place.shared || placeById(rules, place.id)) return undefined;
+  return 'This place of a group overlaps another of your places, which takes your own check-ins. The group is still told of your arrivals here.';
+}
+
 /** What kept history shows of a place during a range, and what the present rules make of it. */
 export function* whyNot(rules: Rules, question: Question, evidence: Evidence): Steps<WhyNot> {
   const { place, range, now, dwell } = question;
-  if (place.mode === 'private') {
-    const sentences = ['This place is private, so nothing is recorded or checked in there.'];
-    return { sentences, fixes: 0, fixesInside: 0, visits: [], nearMisses: [] };
+  const unjudged = whyUnjudged(rules, place);
+  if (unjudged) {
+    return { sentences: [unjudged], fixes: 0, fixesInside: 0, visits: [], nearMisses: [] };
   }
   const asked = { placeId: place.id, from: range.from, to: range.to - 1 };
   const fixes = yield* distinctFixes(rules, range, evidence.fixes);

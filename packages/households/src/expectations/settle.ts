@@ -1,8 +1,7 @@
-import { checkInsDuring } from '@sojourn/checkins';
 import type { Place } from '@sojourn/core/geo';
 import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
 import { reportGroupEvent } from '@sojourn/delivery';
-import { checkTimeOf, type Expectation, expectations, memberships, movedOn } from '@sojourn/groups';
+import { checkInsDuring, checkTimeOf, type Expectation, expectations, memberships, movedOn } from '@sojourn/groups';
 import { placeSummary, visits } from '@sojourn/journal';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';

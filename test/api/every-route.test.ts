@@ -126,6 +126,7 @@ function ask(caller, route, target = [], value = undefined) {
     if (`${route.name} ${keys} ${target}` === 'POST checkins body body,placeId') return { placeId: value };
     if (route.path.startsWith('visits')) Object.assign(known, { arrivedAt: known.from, leftAt: known.to });
     if (route.path.startsWith('reports/') && /^query,(from|to)$/.test(`${keys}`)) return known[keys[1]].slice(0, 10);
+    if (route.path.includes('expectations')) Object.assign(known, { by: '09:00', from: '2026-03-04' });
     return known[keys.at(-1)];
   };
   return send(app, caller.token, route, sampleOf(route.schema, target, chosen));
@@ -213,7 +214,7 @@ describe('a huge wrong body', () => {
 
   each(withBody)('is refused unparsed by %s', async (_, route) => {
     for (const body of HUGE) {
-      const reply = await send(app, admin.token, route, { body });
+      const reply = await send(app, admin.token, route, { path: { groupId: admin.ids.groups }, body });
       if (reply.statusCode !== 413) expect(reply.json().message).toMatch(/^body: (holds|has|is nested) over/);
     }
   });

@@ -60,6 +60,7 @@ export async function addHousehold({ app, platform, serverUrl }, name, role = 'u
     visits: checkins,
     devices: await add('devices', { name }),
     sources: await add('sources', { name, connection, device: '1' }),
+    expectations: await add('expectations', { placeId: places, by: '09:00', days: ['sun'] }),
     tokens: await add('me/tokens', { name }),
     deliveries: await first('deliveries'),
     notices: await first('notices'),

@@ -12,12 +12,12 @@ const MOST_RETRIED = 500;
 /** Changes a delivery that exists, and wakes an injector where it is then due. `change` is as for `Store.update`. */
 export async function changeDelivery(
   context: EnqueueContext,
-  userId: string,
+  ownerId: string,
   key: string,
   change: (delivery: Delivery) => Delivery | null | undefined,
 ): Promise<Delivery | undefined> {
-  const changed = await context.store.update(deliveries, userId, key, (found) => found && change(found));
-  if (typeof changed?.dueAt === 'number' && changed.dueAt <= context.clock.now()) wakeInjectors(context, userId, key);
+  const changed = await context.store.update(deliveries, ownerId, key, (found) => found && change(found));
+  if (typeof changed?.dueAt === 'number' && changed.dueAt <= context.clock.now()) wakeInjectors(context, ownerId, key);
   return changed;
 }
 
@@ -54,26 +54,26 @@ const CHANGES: Record<DeliveryAction, (delivery: Delivery, now: number) => Deliv
 /** The departure and corrections that were skipped for want of this arrival get their turn behind it. */
 async function reopenFollowers(
   transaction: InTransaction<EnqueueContext>,
-  userId: string,
+  ownerId: string,
   arrival: Delivery,
 ): Promise<void> {
   if (arrival.post.event !== 'arrival' || arrival.visitId === null) return;
   const reopen = (found: Delivery): Delivery | undefined =>
     found.state === 'skipped' ? CHANGES.resend(found, transaction.clock.now()) : undefined;
-  for (const { id, destination, post } of await readVisitDeliveries(transaction.store, userId, arrival.visitId)) {
+  for (const { id, destination, post } of await readVisitDeliveries(transaction.store, ownerId, arrival.visitId)) {
     if (destination.id === arrival.destination.id && post.checkIn)
-      await changeDelivery(transaction, userId, id, reopen);
+      await changeDelivery(transaction, ownerId, id, reopen);
   }
 }
 
 export function actOnDelivery(
   context: EnqueueContext,
-  userId: string,
+  ownerId: string,
   key: string,
   action: DeliveryAction,
 ): Promise<Delivery> {
   return inTransaction(context, async (transaction) => {
-    const delivery = await changeDelivery(transaction, userId, key, (found) => {
+    const delivery = await changeDelivery(transaction, ownerId, key, (found) => {
       if (actionsOf(found).includes(action)) return CHANGES[action](found, context.clock.now());
       const isBeyondUndoing = action === 'undo' && found.state === 'sent';
       throw new ConflictError(
@@ -83,8 +83,8 @@ export function actOnDelivery(
       );
     });
     if (!delivery) throw new NotFoundError('delivery');
-    if (action === 'resend') await reopenFollowers(transaction, userId, delivery);
-    if (action === 'dismiss') await closeTakeDown(transaction.store, userId, delivery);
+    if (action === 'resend') await reopenFollowers(transaction, ownerId, delivery);
+    if (action === 'dismiss') await closeTakeDown(transaction.store, ownerId, delivery);
     return delivery;
   });
 }
@@ -92,7 +92,7 @@ export function actOnDelivery(
 /** Makes due what waited for a destination. Call it in the transaction that reconnects, changes or deletes that. */
 export async function releaseWaiting(
   transaction: InTransaction<EnqueueContext>,
-  userId: string,
+  ownerId: string,
   destinationId: string,
 ): Promise<void> {
   const now = transaction.clock.now();
@@ -101,18 +101,18 @@ export async function releaseWaiting(
     return found.state === 'reconnect' ? waitingAgain(found, now) : undefined;
   };
   const where = { destinationId, state: { in: ['undoing', 'reconnect'] } };
-  const rows = await transaction.store.list(deliveries, userId, { where, orderBy: 'attentionSince' });
-  await Promise.all(rows.map(({ id }) => changeDelivery(transaction, userId, id, release)));
+  const rows = await transaction.store.list(deliveries, ownerId, { where, orderBy: 'attentionSince' });
+  await Promise.all(rows.map(({ id }) => changeDelivery(transaction, ownerId, id, release)));
 }
 
 /** Makes due now what waits for its next try at a destination, and gives how many were waiting. */
-export async function retryWaiting(context: EnqueueContext, userId: string, destinationId: string): Promise<number> {
+export async function retryWaiting(context: EnqueueContext, ownerId: string, destinationId: string): Promise<number> {
   const now = context.clock.now();
   // Read-backs after the first keep their spacing, which gives a slow post the time to appear.
   const retry = (found: Delivery): Delivery | undefined =>
     found.state === 'waiting' && !found.lease && !found.readBacks ? waitingAgain(found, now) : undefined;
   const where = { destinationId, state: 'waiting', tries: { gt: 0 } };
-  const rows = await context.store.list(deliveries, userId, { where, orderBy: 'createdAt', limit: MOST_RETRIED });
-  await Promise.all(rows.map(({ id }) => changeDelivery(context, userId, id, retry)));
+  const rows = await context.store.list(deliveries, ownerId, { where, orderBy: 'createdAt', limit: MOST_RETRIED });
+  await Promise.all(rows.map(({ id }) => changeDelivery(context, ownerId, id, retry)));
   return rows.length;
 }

@@ -20,7 +20,7 @@ export function actionsOf(delivery: Delivery): DeliveryAction[] {
   const { state, post, receipt } = delivery;
   const allowed: Record<DeliveryAction, boolean> = {
     approve: state === 'asking',
-    resend: post.checkIn !== undefined && !receipt && RESENDABLE.includes(state),
+    resend: (post.checkIn ?? post.news) !== undefined && !receipt && RESENDABLE.includes(state),
     dismiss: NEEDING_ATTENTION.includes(state),
     undo: CANCELLABLE.includes(state) || (state !== 'undoing' && canBeTakenDown(delivery)),
   };

@@ -26,9 +26,9 @@ const publisherOf = memoize((queue: Queue) =>
 export type EnqueueContext = Pick<Platform, 'store' | 'clock' | 'queue' | 'log'>;
 
 /** Only saves time: the store's due index is what guarantees that a delivery is taken up. */
-export function wakeInjectors({ store, queue, log }: EnqueueContext, userId: string, key: string): void {
+export function wakeInjectors({ store, queue, log }: EnqueueContext, ownerId: string, key: string): void {
   store.afterCommit(() => {
-    publisherOf(queue)([{ owner: userId, id: key }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
+    publisherOf(queue)([{ owner: ownerId, id: key }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
   });
 }
 
@@ -47,7 +47,7 @@ export function newDelivery(key: string, { id, kind, name }: Destination, post: 
 }
 
 /** Does nothing where a delivery with this key is stored already. */
-export async function enqueue(context: EnqueueContext, userId: string, delivery: Delivery): Promise<void> {
-  if (await context.store.insert(deliveries, userId, delivery.id, delivery))
-    wakeInjectors(context, userId, delivery.id);
+export async function enqueue(context: EnqueueContext, ownerId: string, delivery: Delivery): Promise<void> {
+  if (await context.store.insert(deliveries, ownerId, delivery.id, delivery))
+    wakeInjectors(context, ownerId, delivery.id);
 }

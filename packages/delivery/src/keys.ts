@@ -7,17 +7,17 @@ const HALF_KEY = 16;
 
 /** The idempotency key. `subject` is the visit's id, if any. `variant` tells apart events that can happen again. */
 export function deliveryKey(
-  userId: string,
+  ownerId: string,
   subject: string,
   event: DeliveryEvent,
   destinationId: string,
   variant: string | number = '',
 ): string {
-  return derivedId(userId, subject).slice(0, HALF_KEY) + derivedId(event, destinationId, variant).slice(0, HALF_KEY);
+  return derivedId(ownerId, subject).slice(0, HALF_KEY) + derivedId(event, destinationId, variant).slice(0, HALF_KEY);
 }
 
 /** Oldest first. */
-export async function readVisitDeliveries(store: Store, userId: string, ...visitIds: string[]): Promise<Delivery[]> {
-  const found = await store.values(deliveries, userId, { where: { visitId: { in: visitIds } }, orderBy: 'visitId' });
+export async function readVisitDeliveries(store: Store, ownerId: string, ...visitIds: string[]): Promise<Delivery[]> {
+  const found = await store.values(deliveries, ownerId, { where: { visitId: { in: visitIds } }, orderBy: 'visitId' });
   return found.sort((a, b) => a.post.createdAt - b.post.createdAt || a.post.event.localeCompare(b.post.event));
 }

@@ -1,6 +1,8 @@
 import { getUser, type User } from '@sojourn/accounts';
 import { DAY } from '@sojourn/core/time';
 import type { CheckIn } from '@sojourn/destinations/port';
+import { oneLine } from '@sojourn/destinations/template';
+import { groups, membersOf } from '@sojourn/groups';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { rethrowOutage } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -53,17 +55,36 @@ export function dismissNotice(store: Store, userId: string, id: string): Promise
   return store.update(notices, userId, id, (found) => found && { ...found, dismissed: true as const });
 }
 
-/** Call once a destination is reconnected or gone. The rows go too, so that the next such fault is shown again. */
-export function clearReconnectNotices(store: Store, userId: string, destinationId: string): Promise<void> {
-  return store.removeWhere(notices, userId, { kind: 'reconnect', destinationId });
+/** Those who manage a group's destinations. A user has none. */
+async function groupOwnerIds(store: Store, ownerId: string): Promise<string[]> {
+  return (await membersOf(store, ownerId)).filter(({ role }) => role === 'owner').map(({ id }) => id);
 }
 
-/** Adds a notice, and sends it on the channels that the user picked. Safe to repeat. Name no place in it. */
-export function notifyUser(context: PlanningContext, userId: string, draft: NoticeDraft): Promise<void> {
+/** Call once a destination is reconnected or gone. The rows go too, so that the next such fault is shown again. */
+export async function clearReconnectNotices(store: Store, ownerId: string, destinationId: string): Promise<void> {
+  const told = [ownerId, ...(await groupOwnerIds(store, ownerId))];
+  await allFinished(told.map((id) => store.removeWhere(notices, id, { kind: 'reconnect', destinationId })));
+}
+
+/**
+ * Adds a notice, and sends it on the channels that the user picked. For a group, each of its owners gets it. Safe to
+ * repeat. Name no place in it.
+ */
+export function notifyUser(context: PlanningContext, ownerId: string, draft: NoticeDraft): Promise<void> {
   return inTransaction(context, async (transaction) => {
-    const user = await getUser(transaction.store, userId);
-    const id = user && (await addNotice(transaction, userId, draft));
-    if (id) await tellChannels(transaction, user, { event: 'notice', variant: id, text: draft.text });
+    const { store } = transaction;
+    const user = await getUser(store, ownerId);
+    if (user) {
+      const id = await addNotice(transaction, ownerId, draft);
+      const nameless = draft.groupId && 'A destination of one of your groups needs attention. Open Sojourn to see why.';
+      if (id) await tellChannels(transaction, user, { event: 'notice', variant: id, text: draft.text, nameless });
+      return;
+    }
+    const group = await store.get(groups, ownerId, ownerId);
+    if (!group) return;
+    const text = `In "${oneLine(group.name)}": ${draft.text}`;
+    const forOwner = { ...draft, key: `${group.id} ${draft.key}`, text, groupId: group.id };
+    await allFinished((await groupOwnerIds(store, group.id)).map((id) => notifyUser(transaction, id, forOwner)));
   });
 }
 

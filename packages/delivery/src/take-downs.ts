@@ -14,10 +14,10 @@ function noticeKey({ id, undoAskedAt }: Delivery): string {
 }
 
 /** Tells the user once for each take-down, however often it is called. */
-export function reportStuckTakeDown(context: PlanningContext, userId: string, delivery: Delivery): Promise<void> {
+export function reportStuckTakeDown(context: PlanningContext, ownerId: string, delivery: Delivery): Promise<void> {
   const { destination, post } = delivery;
   const what = post.checkIn?.number ? `Check-in ${post.checkIn.number}` : 'A post';
-  return notifyUser(context, userId, {
+  return notifyUser(context, ownerId, {
     key: noticeKey(delivery),
     kind: 'undo-failed',
     text: `${what} could not be taken down from "${destination.name}". See Destinations for why.`,
@@ -26,7 +26,7 @@ export function reportStuckTakeDown(context: PlanningContext, userId: string, de
 }
 
 /** Once a take-down has succeeded or been dismissed, its notice goes, and so does a deleted check-in's delivery. */
-export async function closeTakeDown(store: Transaction, userId: string, delivery: Delivery): Promise<void> {
-  await dismissNotice(store, userId, noticeId(noticeKey(delivery)));
-  if (delivery.withdrawn) await store.remove(deliveries, userId, delivery.id);
+export async function closeTakeDown(store: Transaction, ownerId: string, delivery: Delivery): Promise<void> {
+  await dismissNotice(store, ownerId, noticeId(noticeKey(delivery)));
+  if (delivery.withdrawn) await store.remove(deliveries, ownerId, delivery.id);
 }

@@ -161,7 +161,7 @@ export const groupCounters: Table<{ lastSequence: number; lastNumber: number }> 
 };
 
 /** Written when an event is published. The number is the group's own. */
-export const groupCheckIns: Table<GroupCheckIn & { number: number }> = {
+export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId'> = {
   name: 'group_checkins',
   columns: {
     id: 'text',
@@ -174,6 +174,7 @@ export const groupCheckIns: Table<GroupCheckIn & { number: number }> = {
     weak: 'boolean',
     late: 'boolean',
   },
+  derived: { placeId: ({ place }) => place.id },
   indexes: [{ on: ['owner', 'number', 'id'] }, { on: ['owner', 'userId', 'arrivedAt', 'id'] }],
 };
 

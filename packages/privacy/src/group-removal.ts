@@ -1,4 +1,4 @@
-import { forgetGroupNotices } from '@sojourn/delivery';
+import { forgetGroupNews, forgetGroupNotices, forgetMember } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { GroupExit } from './tables.ts';
@@ -6,6 +6,7 @@ import type { GroupExit } from './tables.ts';
 /** Removes what the group and its members hold about one who has left, and what that one holds about them. */
 export async function forgetMembership(platform: Platform, userId: string, exit: GroupExit): Promise<void> {
   const { groupId, memberIds, until } = exit;
+  await forgetMember(platform, { groupId, userId, memberIds });
   for (const id of memberIds) {
     await forgetGroupNotices(platform.store, id, { groupId, until, memberId: id === userId ? undefined : userId });
   }
@@ -13,6 +14,7 @@ export async function forgetMembership(platform: Platform, userId: string, exit:
 
 export async function forgetGroup(platform: Platform, { groupId, memberIds, until }: GroupExit): Promise<void> {
   const { database } = platform;
+  await forgetGroupNews(platform, groupId, memberIds);
   for (const id of memberIds) await forgetGroupNotices(database, id, { groupId, until });
   await allFinished(database.tables.map((table) => database.removeWhere(table, groupId)));
 }

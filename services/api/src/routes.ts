@@ -21,9 +21,11 @@ import { feedRoutes } from './deliveries/feeds.ts';
 import { kindRoutes } from './deliveries/kinds.ts';
 import { linkRoutes } from './deliveries/links.ts';
 import { noticeRoutes } from './deliveries/notices.ts';
-import { oauthRoutes } from './deliveries/oauth.ts';
+import { connectRoutes, oauthRoutes } from './deliveries/oauth.ts';
+import { OF_GROUP, OWN } from './deliveries/scope.ts';
 import { venueRoutes } from './deliveries/venues.ts';
 import { deviceCrudRoutes, phoneAppRoutes } from './devices/devices.ts';
+import { groupCheckInRoutes } from './groups/checkins.ts';
 import { groupExpectationRoutes, ownExpectationRoutes } from './groups/expectations.ts';
 import { followingRoutes } from './groups/following.ts';
 import { groupRoutes, memberRoutes } from './groups/groups.ts';
@@ -77,8 +79,10 @@ export const ROUTES: Record<string, Routes[]> = {
   now: [nowRoutes, pauseRoutes],
   history: [fixRoutes, retentionRoutes, journalSettingsRoutes],
   explanations: [nearMissRoutes, whyNotRoutes, backTestRoutes, suggestionRoutes],
-  destinations: [kindRoutes, destinationRoutes, oauthRoutes, venueRoutes],
-  deliveries: [deliveryRecordRoutes, noticeRoutes],
+  destinations: [kindRoutes, destinationRoutes(OWN), connectRoutes(OWN), oauthRoutes, venueRoutes],
+  deliveries: [deliveryRecordRoutes(OWN), noticeRoutes],
+  'group check-ins': [groupCheckInRoutes],
+  'group destinations': [destinationRoutes(OF_GROUP), connectRoutes(OF_GROUP), deliveryRecordRoutes(OF_GROUP)],
   following: [followingRoutes, toldRoutes],
   groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes],
   links: [linkRoutes, feedRoutes],

@@ -6,6 +6,7 @@ import {
   type ConnectionContext,
   checkInOf,
   connectionOf,
+  isGroup,
   linkUrl,
   sealLink,
 } from '@sojourn/delivery';
@@ -23,14 +24,14 @@ const MOST_OTHER_VENUES = 4;
 
 function answerLinks(
   platform: LinkContext,
-  { user, delivery, visit, parent, mask }: DeliveryContext,
+  { owner, delivery, visit, parent, mask }: DeliveryContext,
 ): Answers | undefined {
   const { post, asksAbout, namedVenue, unanswerable } = delivery;
   if (post.event !== 'question' || !visit || unanswerable) return undefined;
   const subject = asksAbout ? { deliveryId: asksAbout } : { visitId: visit.id };
   const expiresAt = (asksAbout ? parent?.dueAt : visit.askUntil) ?? platform.clock.now() + HOUR;
   const link = (yes: boolean, venueId?: string): string => {
-    const token = sealLink(platform, 'answers', { userId: user.id, ...subject, venueId, yes, expiresAt });
+    const token = sealLink(platform, 'answers', { userId: owner.id, ...subject, venueId, yes, expiresAt });
     return linkUrl(platform, `answers/${token}`);
   };
   const guesses = namedVenue && !asksAbout ? (visit.guesses?.slice(1) ?? []) : [];
@@ -51,11 +52,11 @@ function linksOf(
   context: DeliveryContext,
   destination: Destination,
 ): ReturnType<AttemptContext['links']> {
-  const userId = context.user.id;
+  const ownerId = context.owner.id;
   const recipient = {
-    userId,
+    userId: ownerId,
     destinationId: destination.id,
-    addressStamp: addressStamp(platform, userId, destination),
+    addressStamp: addressStamp(platform, ownerId, destination),
   };
   const link = (purpose: 'confirmations' | 'unsubscriptions', expiresAt: number | null): string =>
     linkUrl(platform, `${purpose}/${sealLink(platform, purpose, { ...recipient, expiresAt })}`);
@@ -71,21 +72,21 @@ export function attemptContextOf(
   context: DeliveryContext,
   destination: Destination,
 ): AttemptContext {
-  const { delivery, user, visit } = context;
+  const { delivery, owner, visit } = context;
   const { id: key, post, doubtSince, receipt } = delivery;
-  const whereabouts: AttemptContext['whereabouts'] = () => whereaboutsFor(platform, user, destination, delivery);
+  const whereabouts: AttemptContext['whereabouts'] = () => whereaboutsFor(platform, owner, destination, delivery);
   return {
-    ...connectionOf(platform, user, destination),
+    ...connectionOf(platform, owner, destination),
     key,
-    arrivalKey: arrivalKeyOf(user.id, delivery),
+    arrivalKey: arrivalKeyOf(owner.id, delivery),
     post,
     doubtSince,
     receipt,
-    latest: visit && checkInOf(user, visit),
+    latest: post.news ? post.checkIn : visit && !isGroup(owner) ? checkInOf(owner, visit) : undefined,
     venueId: (post.checkIn && destination.venues[post.checkIn.place.id]?.id) ?? post.venueId,
     whereabouts,
-    untilSubscribed: () => untilSubscribed(platform, user, destination, whereabouts),
-    feed: async () => (destination.enabled ? buildFeed(platform, user, destination) : undefined),
+    untilSubscribed: () => untilSubscribed(platform, owner, destination, whereabouts),
+    feed: async () => (destination.enabled ? buildFeed(platform, owner, destination) : undefined),
     links: () => linksOf(platform, context, destination),
   };
 }

@@ -34,7 +34,7 @@ function asFailure(
   error: unknown,
 ): SendFailure {
   if (error instanceof SendFailure) {
-    return Object.assign(error, { message: withoutSecrets(platform, context.user.id, destination, error.message) });
+    return Object.assign(error, { message: withoutSecrets(platform, context.owner.id, destination, error.message) });
   }
   // A step reads the store only before it posts.
   if (error instanceof UnavailableError) return new LocalFailure('not-sent', 'Sojourn could not reach its database.');
@@ -50,19 +50,19 @@ function maySetPlace({ delivery, seenByOthers }: DeliveryContext): boolean {
 /** Records the attempt and takes its lease. Undefined where the delivery has changed, or is over its daily cap. */
 function commitStart(platform: Platform, due: DueAttempt, timeoutMs: number): Promise<Row<Delivery> | undefined> {
   const { row, context, step, destination } = due;
-  const { delivery, user } = context;
+  const { delivery, owner } = context;
   return inTransaction(platform, async (transaction) => {
     const { store, clock } = transaction;
-    if ((await store.row(deliveries, user.id, row.id))?.version !== row.version) return undefined;
+    if ((await store.row(deliveries, owner.id, row.id))?.version !== row.version) return undefined;
     const { id: counter, dailyCap: cap } = destination;
     const isCapped = step === 'send' && needsSafeguards(context);
-    if (isCapped && !(await fitsDailyCap(transaction, user.id, { counter, key: delivery.id, cap }))) {
+    if (isCapped && !(await fitsDailyCap(transaction, owner.id, { counter, key: delivery.id, cap }))) {
       const reason = `This destination has had its ${cap} check-ins for the day.`;
-      await saveDelivery(transaction, user, delivery, ended(delivery, 'skipped', reason));
+      await saveDelivery(transaction, owner, delivery, ended(delivery, 'skipped', reason));
       return undefined;
     }
     const now = clock.now();
-    if (maySetPlace(context)) await invalidateShownPlace(store, user.id, destination, now + timeoutMs);
+    if (maySetPlace(context)) await invalidateShownPlace(store, owner.id, destination, now + timeoutMs);
     const sentTo = step === 'send' ? context.account : delivery.sentTo;
     return store.replace(deliveries, row, withNewLease(withAttemptStarted({ ...delivery, sentTo }, step, now), now));
   });
@@ -71,19 +71,19 @@ function commitStart(platform: Platform, due: DueAttempt, timeoutMs: number): Pr
 /** Records the result with all that follows from it. After a takeover the delivery changes only if it was posted. */
 function commitResult(platform: Platform, due: DueAttempt, leased: Delivery, result: Result): Promise<void> {
   const { context, step, destination } = due;
-  const { user, kind } = context;
+  const { owner, kind } = context;
   const [startedAt, endedAt] = [leased.attempts.at(-1)?.startedAt ?? 0, platform.clock.now()];
   const hasPosted = step !== 'undo' && result.outcome === 'done';
   return inTransaction(platform, async (transaction) => {
     const { store, clock } = transaction;
-    const found = await store.get(deliveries, user.id, leased.id);
-    if (result instanceof SendFailure) await recordFailure(transaction, user.id, destination, result);
-    if (step === 'send' || hasPosted) await recordReach(transaction, user.id, destination, result);
+    const found = await store.get(deliveries, owner.id, leased.id);
+    if (result instanceof SendFailure) await recordFailure(transaction, owner.id, destination, result);
+    if (step === 'send' || hasPosted) await recordReach(transaction, owner.id, destination, result);
     if (found && (hasPosted || found.lease === leased.lease)) {
       const after = withAttemptEnded(found, { kind, step, startedAt, result }, endedAt);
-      await saveDelivery(transaction, user, found, after);
+      await saveDelivery(transaction, owner, found, after);
     }
-    if (maySetPlace(context)) await invalidateShownPlace(store, user.id, destination, clock.now());
+    if (maySetPlace(context)) await invalidateShownPlace(store, owner.id, destination, clock.now());
     store.afterCommit(() => {
       attempted.inc({ kind: destination.kind, step, outcome: result.outcome });
       if (hasPosted) delays.observe({ kind: destination.kind }, (endedAt - leased.post.createdAt) / SECOND);
@@ -104,7 +104,7 @@ export async function postpone(
 export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<void> {
   const { context, step } = judged;
   const refreshed = needsRefresh(judged.destination, platform.clock.now())
-    ? await refreshToken(platform, context.user, judged.destination).catch((error) =>
+    ? await refreshToken(platform, context.owner, judged.destination).catch((error) =>
         asFailure(platform, judged, error),
       )
     : judged.destination;

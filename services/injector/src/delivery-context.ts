@@ -1,4 +1,4 @@
-import { getUser, sessions, type User } from '@sojourn/accounts';
+import { sessions } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import {
   accountStamp,
@@ -6,9 +6,12 @@ import {
   type Controls,
   type Delivery,
   type Destination,
+  type DestinationOwner,
   deliveries,
   deliveryKey,
   destinations,
+  getOwner,
+  isGroup,
   readControls,
   venueNamedBy,
 } from '@sojourn/delivery';
@@ -18,12 +21,15 @@ import { getVisit, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { PrivacyMask } from '@sojourn/tracking';
+import { type NewsStanding, readNewsStanding } from './news.ts';
 
 /** All that decides what happens to a delivery next. */
 export interface DeliveryContext {
   delivery: Delivery;
   kind: Kind;
-  user: User;
+  owner: DestinationOwner;
+  /** Set where the post is about a member of a group. It then has no visit, places or mask. */
+  news: NewsStanding | undefined;
   /** Undefined once deleted, like the visit. */
   destination: Destination | undefined;
   /** To compare with the delivery's `sentTo`. */
@@ -45,43 +51,47 @@ export function followsArrival({ post }: Delivery): boolean {
   return post.event === 'departure' || post.event === 'correction';
 }
 
-export function arrivalKeyOf(userId: string, delivery: Delivery): string {
-  const { id, visitId, destination } = delivery;
-  return followsArrival(delivery) && visitId ? deliveryKey(userId, visitId, 'arrival', destination.id) : id;
+export function arrivalKeyOf(ownerId: string, delivery: Delivery): string {
+  const { id, destination, post } = delivery;
+  const visitId = delivery.visitId ?? post.checkIn?.id;
+  return followsArrival(delivery) && visitId ? deliveryKey(ownerId, visitId, 'arrival', destination.id) : id;
 }
 
-/** The venue that a post's own words or data give away. */
-/** Undefined where the user has been deleted. Every read is by key, so a burst shares its round trips. */
+/** Undefined where the owner has been deleted. Every read is by key, so a burst shares its round trips. */
 export async function readDeliveryContext(
   platform: Pick<Platform, 'store' | 'vault' | 'config' | 'clock' | 'guard'>,
-  owner: string,
+  ownerId: string,
   delivery: Delivery,
 ): Promise<DeliveryContext | undefined> {
   const { store } = platform;
-  const parentKey = followsArrival(delivery) ? arrivalKeyOf(owner, delivery) : delivery.asksAbout;
-  const placeId = delivery.post.checkIn?.place.id ?? delivery.namedPlaceId;
-  const [user, destination, visit, parent, controls, place] = await Promise.all([
-    getUser(store, owner),
-    store.get(destinations, owner, delivery.destination.id),
-    delivery.visitId === null ? undefined : getVisit(store, owner, delivery.visitId),
-    parentKey === undefined ? undefined : store.get(deliveries, owner, parentKey),
+  const parentKey = followsArrival(delivery) ? arrivalKeyOf(ownerId, delivery) : delivery.asksAbout;
+  const placeId = delivery.post.news ? undefined : (delivery.post.checkIn?.place.id ?? delivery.namedPlaceId);
+  const reading = store.get(destinations, ownerId, delivery.destination.id);
+  const [owner, destination, visit, parent, controls, place] = await Promise.all([
+    reading.then((found) => getOwner(store, ownerId, found)),
+    reading,
+    delivery.visitId === null ? undefined : getVisit(store, ownerId, delivery.visitId),
+    parentKey === undefined ? undefined : store.get(deliveries, ownerId, parentKey),
     readControls(store),
-    placeId === undefined ? undefined : store.get(places, owner, placeId),
+    placeId === undefined ? undefined : store.get(places, ownerId, placeId),
   ]);
-  if (!user) return undefined;
-  const seenByOthers = !destination || audienceOf(platform, user, destination).seenByOthers;
+  if (!owner) return undefined;
+  const seenByOthers = !destination || audienceOf(platform, owner, destination).seenByOthers;
   const movedTo =
-    visit && placeId && visit.place.id !== placeId ? await store.get(places, owner, visit.place.id) : undefined;
-  const mask = visit?.place.kind || venueNamedBy(delivery) ? await PrivacyMask.load(store, user) : undefined;
+    visit && placeId && visit.place.id !== placeId ? await store.get(places, ownerId, visit.place.id) : undefined;
+  const news = await readNewsStanding(platform, owner, destination, delivery);
+  const mask =
+    !isGroup(owner) && (visit?.place.kind || venueNamedBy(delivery)) ? await PrivacyMask.load(store, owner) : undefined;
   const sessionId = destination?.sessionId;
   const isSignedOut =
-    !!sessionId && ((await store.get(sessions, owner, sessionId))?.expiresAt ?? 0) <= platform.clock.now();
+    !!sessionId && ((await store.get(sessions, ownerId, sessionId))?.expiresAt ?? 0) <= platform.clock.now();
   const kind = KINDS[delivery.destination.kind];
-  const account = destination && accountStamp(platform, user, destination);
+  const account = destination && accountStamp(platform, owner, destination);
   return {
-    delivery,
+    delivery: news?.delivery ?? delivery,
     kind,
-    user,
+    owner,
+    news,
     destination,
     account,
     visit,

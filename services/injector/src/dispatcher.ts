@@ -44,14 +44,14 @@ export class DeliveryDispatcher {
     await Promise.all(this.#inFlight.values());
   }
 
-  async #advance(userId: string, id: string): Promise<void> {
+  async #advance(ownerId: string, id: string): Promise<void> {
     const { clock } = this.#platform;
-    const due = await this.#judge(userId, id);
+    const due = await this.#judge(ownerId, id);
     if (!due) return;
     const judgedAt = clock.now();
     const running = this.#limiter.run(this.#routeOf(due), async () => {
       if (this.#stopping) return;
-      const fresh = clock.now() - judgedAt > VERDICT_VALID_MS ? await this.#judge(userId, id) : due;
+      const fresh = clock.now() - judgedAt > VERDICT_VALID_MS ? await this.#judge(ownerId, id) : due;
       if (fresh) await makeAttempt(this.#platform, fresh);
     });
     await (running ?? postpone(this.#platform, due, 'It is waiting its turn.'));
@@ -61,18 +61,18 @@ export class DeliveryDispatcher {
    * Gives the attempt to make. Where there is none, it has committed the verdict. The context is read outside the
    * transaction, since checking its six rows would multiply the cost of each postponement in a backlog.
    */
-  async #judge(userId: string, id: string): Promise<DueAttempt | undefined> {
+  async #judge(ownerId: string, id: string): Promise<DueAttempt | undefined> {
     const { store, clock } = this.#platform;
-    const row = await store.row(deliveries, userId, id);
+    const row = await store.row(deliveries, ownerId, id);
     if (!row || row.value.dueAt === null || row.value.dueAt > clock.now()) return undefined;
-    const context = await readDeliveryContext(this.#platform, userId, withoutExpiredLease(row.value));
-    if (!context) return void (await store.remove(deliveries, userId, id));
+    const context = await readDeliveryContext(this.#platform, ownerId, withoutExpiredLease(row.value));
+    if (!context) return void (await store.remove(deliveries, ownerId, id));
     const verdict = judge(context, clock.now());
     if ('step' in verdict) return { ...verdict, row, context };
     await inTransaction(this.#platform, async (transaction) => {
-      if ((await transaction.store.row(deliveries, userId, id))?.version !== row.version) return;
-      if (verdict.becomes) await saveDelivery(transaction, context.user, context.delivery, verdict.becomes);
-      else await transaction.store.remove(deliveries, userId, id);
+      if ((await transaction.store.row(deliveries, ownerId, id))?.version !== row.version) return;
+      if (verdict.becomes) await saveDelivery(transaction, context.owner, context.delivery, verdict.becomes);
+      else await transaction.store.remove(deliveries, ownerId, id);
     });
     return undefined;
   }
@@ -81,19 +81,20 @@ export class DeliveryDispatcher {
    * A delivery that always throws would otherwise stay at the head of the due index, and crowd out the rest. The notice
    * commits apart from the wait, as it may be what failed. If it is lost, the next try makes it again.
    */
-  async #retryLater(userId: string, id: string, err: unknown): Promise<void> {
+  async #retryLater(ownerId: string, id: string, err: unknown): Promise<void> {
     const { store, clock, log } = this.#platform;
     log.warn({ err, delivery: id }, 'A delivery was left to be taken up again');
     if (err instanceof UnavailableError) return;
     const now = clock.now();
-    const delivery = await store.update(deliveries, userId, id, (found) =>
+    const delivery = await store.update(deliveries, ownerId, id, (found) =>
       found?.dueAt && found.dueAt <= now ? { ...found, dueAt: now + MINUTE } : undefined,
     );
-    if (delivery?.post.checkIn) await reportInternalError(this.#platform, userId, delivery.destination);
+    if (delivery && (delivery.post.checkIn || delivery.post.news))
+      await reportInternalError(this.#platform, ownerId, delivery.destination);
   }
 
-  #routeOf({ context: { kind, user }, destination }: DueAttempt): Route {
-    const target = kind.host?.(openSecrets(this.#platform, user.id, destination).settings)?.target;
+  #routeOf({ context: { kind, owner }, destination }: DueAttempt): Route {
+    const target = kind.host?.(openSecrets(this.#platform, owner.id, destination).settings)?.target;
     const server = `${destination.kind} ${target?.host} ${target?.port}`;
     return { server, destinationId: destination.id, maxConnections: kind.maxConnections };
   }

@@ -48,17 +48,18 @@ function judgeUndo(context: DeliveryContext, now: number): Verdict {
   return blocked ? { becomes: blocked } : { step: 'undo', destination };
 }
 
-/** A departure or correction goes only where its arrival went, and after it. */
-function behindArrival({ delivery, parent }: DeliveryContext, now: number): Delivery | undefined {
+/** A departure or correction goes after its arrival, and only where that went, but a member's departure stands alone. */
+function behindArrival({ delivery, parent, news }: DeliveryContext, now: number): Delivery | undefined {
   const isPending = parent && ['waiting', 'asking', 'reconnect'].includes(parent.state);
   if (isPending) return postponed(delivery, 'It is waiting for its arrival to be sent.', now);
   const arrived = parent?.state === 'sent' || parent?.state === 'unknown';
-  return arrived ? undefined : ended(delivery, 'skipped', 'The arrival did not go to this destination.');
+  return arrived || news ? undefined : ended(delivery, 'skipped', 'The arrival did not go to this destination.');
 }
 
-function wasOpenAtRestore({ delivery, visit, controls }: DeliveryContext): boolean {
+function wasOpenAtRestore({ delivery, visit, news, controls }: DeliveryContext): boolean {
   const isUntried = delivery.resentAt === undefined && !isAlwaysRepeatable(delivery);
-  return isUntried && !!delivery.post.checkIn && !!visit && visit.arrivedAt < (controls.restoredAt ?? 0);
+  const beganAt = news?.subject.beganAt ?? (delivery.post.checkIn && visit?.arrivedAt);
+  return isUntried && beganAt !== undefined && beganAt < (controls.restoredAt ?? 0);
 }
 
 /** An arrival that other people see is capped, and needs approval where it is weak. A calendar entry is exempt. */
@@ -110,6 +111,7 @@ function whyNotYet(context: DeliveryContext, destination: Destination, now: numb
 export function judge(context: DeliveryContext, now: number): Verdict {
   const { delivery, destination, visit } = context;
   if (delivery.state === 'undoing') return judgeUndo(context, now);
+  if (context.news?.isWithdrawn) return { becomes: null };
   if (delivery.visitId !== null && !visit && delivery.doubtSince === undefined) return { becomes: null };
   if (delivery.visitId !== null && !visit) return { becomes: ended(delivery, 'skipped', 'The check-in was deleted.') };
   if (!destination) return { becomes: ended(delivery, 'skipped', 'The destination was deleted.') };

@@ -1,10 +1,11 @@
-import type { User } from '@sojourn/accounts';
 import { DAY, MINUTE } from '@sojourn/core/time';
 import {
   closeTakeDown,
   type Delivery,
+  type DestinationOwner,
   deliveries,
   destinations,
+  isGroup,
   type NoticeDraft,
   notifyUser,
   reportStuckTakeDown,
@@ -26,26 +27,29 @@ function isStuck({ reason, dueAt, undoAskedAt = 0 }: Delivery): boolean {
   return reason !== null && (dueAt === null || dueAt > undoAskedAt + UNDO_STUCK_AFTER_MS);
 }
 
-function faultOf({ state, destination: { name } }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
-  if (state === 'failed') return { kind: 'delivery-failed', text: `A check-in could not be sent to "${name}".` };
+function faultOf({ state, destination: { name }, post }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
+  const what = post.news ? 'message about a member' : 'check-in';
+  if (state === 'failed') return { kind: 'delivery-failed', text: `A ${what} could not be sent to "${name}".` };
   if (state !== 'unknown') return undefined;
-  return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a check-in reached "${name}".` };
+  return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a ${what} reached "${name}".` };
 }
 
-async function tellUser(transaction: InTransaction, user: User, delivery: Delivery): Promise<void> {
+async function tellOwner(transaction: InTransaction, owner: DestinationOwner, delivery: Delivery): Promise<void> {
   const { id, state, destination, receipt, post } = delivery;
   // A notice that fails must not cause another.
-  if (!post.checkIn) return;
-  const place = oneLine(post.checkIn.place.name);
+  if (!post.checkIn && !post.news) return;
   const fault = faultOf(delivery);
   if (fault) {
     // A dead destination is worth one notice a day, not one for each check-in.
     const key = `${fault.kind} ${destination.id} ${Math.floor(transaction.clock.now() / DAY)}`;
-    await notifyUser(transaction, user.id, { ...fault, key, destinationId: destination.id });
-  } else if (state === 'asking') {
+    await notifyUser(transaction, owner.id, { ...fault, key, destinationId: destination.id });
+  }
+  if (!post.checkIn || isGroup(owner)) return;
+  const place = oneLine(post.checkIn.place.name);
+  if (state === 'asking') {
     const ask =
       post.checkIn.place.kind === 'venue' ? `Open it to tell "${destination.name}".` : `Tell "${destination.name}"?`;
-    await tellChannels(transaction, user, {
+    await tellChannels(transaction, owner, {
       event: 'question',
       variant: id,
       text: `Are you at ${place}? Say yes to tell "${destination.name}".`,
@@ -53,7 +57,7 @@ async function tellUser(transaction: InTransaction, user: User, delivery: Delive
       asksAbout: id,
     });
   } else if (state === 'offered') {
-    await tellChannels(transaction, user, {
+    await tellChannels(transaction, owner, {
       event: 'notice',
       variant: id,
       text: `Share that you are at ${place} on "${destination.name}".`,
@@ -64,13 +68,18 @@ async function tellUser(transaction: InTransaction, user: User, delivery: Delive
 }
 
 /** `sent` has no follow-up, so no fault in a notice can keep a post from being recorded. */
-async function followUp(transaction: InTransaction, user: User, before: Delivery, after: Delivery): Promise<void> {
+async function followUp(
+  transaction: InTransaction,
+  owner: DestinationOwner,
+  before: Delivery,
+  after: Delivery,
+): Promise<void> {
   if (before.state === 'undoing' && after.state === 'undoing') {
-    if (isStuck(after)) await reportStuckTakeDown(transaction, user.id, after);
+    if (isStuck(after)) await reportStuckTakeDown(transaction, owner.id, after);
   } else if (before.state === 'undoing') {
-    await closeTakeDown(transaction.store, user.id, after);
+    await closeTakeDown(transaction.store, owner.id, after);
   } else if (before.state !== after.state) {
-    await tellUser(transaction, user, after);
+    await tellOwner(transaction, owner, after);
   }
 }
 
@@ -80,10 +89,10 @@ async function followUp(transaction: InTransaction, user: User, before: Delivery
  */
 async function unlessReconnected(
   { store, clock }: InTransaction,
-  userId: string,
+  ownerId: string,
   delivery: Delivery,
 ): Promise<Delivery> {
-  const destination = await store.update(destinations, userId, delivery.destination.id, (found) => found);
+  const destination = await store.update(destinations, ownerId, delivery.destination.id, (found) => found);
   return !destination || destination.status === 'ready' ? waitingAgain(delivery, clock.now()) : delivery;
 }
 
@@ -98,14 +107,14 @@ export function logUnlessOutage({ log }: InTransaction): (err: unknown) => void 
 /** Adds a delivery's change to the transaction, with the notices, prompts and clean-up that follow from it. */
 export async function saveDelivery(
   transaction: InTransaction,
-  user: User,
+  owner: DestinationOwner,
   before: Delivery,
   changed: Delivery,
 ): Promise<void> {
   const { store } = transaction;
-  const after = changed.state === 'reconnect' ? await unlessReconnected(transaction, user.id, changed) : changed;
-  await store.put(deliveries, user.id, after.id, after);
-  await followUp(transaction, user, before, after).catch(logUnlessOutage(transaction));
+  const after = changed.state === 'reconnect' ? await unlessReconnected(transaction, owner.id, changed) : changed;
+  await store.put(deliveries, owner.id, after.id, after);
+  await followUp(transaction, owner, before, after).catch(logUnlessOutage(transaction));
   if (after.state !== before.state)
     store.afterCommit(() => settled.inc({ kind: after.destination.kind, state: after.state }));
 }

@@ -3,6 +3,7 @@ import { MINUTE } from '@sojourn/core/time';
 import {
   type Delivery,
   type Destination,
+  isGroup,
   namesHiddenVenue,
   whyClosed,
   whyUnnamed,
@@ -20,8 +21,13 @@ export function freshSince({ approvedAt = 0, resentAt = 0 }: Delivery, visit: Vi
   return Math.max(visit.dwellEndedAt, visit.confirmedAt ?? 0, approvedAt, resentAt);
 }
 
-function whyNotHere({ delivery, user }: DeliveryContext, visit: VisitRecord, now: number): string | undefined {
-  if (currentPause(user, now)) return 'You are paused.';
+function isPaused({ owner }: DeliveryContext, now: number): boolean {
+  return !isGroup(owner) && currentPause(owner, now) !== undefined;
+}
+
+function whyNotHere(context: DeliveryContext, visit: VisitRecord, now: number): string | undefined {
+  const { delivery } = context;
+  if (isPaused(context, now)) return 'You are paused.';
   if (delivery.post.checkIn?.place.id !== visit.place.id) return MOVED;
   if (delivery.resentAt === undefined) {
     if (visit.late) return 'The visit was found too late to say that you are there.';
@@ -41,7 +47,7 @@ function whyNotCheckIn(
   if (!destination.sendsCheckins) return 'This destination no longer takes check-ins.';
   if (delivery.post.event === 'departure' && kind.departuresAreOptional) {
     if (!destination.sendsDepartures) return 'This destination no longer takes departures.';
-    if (currentPause(context.user, now)) return 'You are paused.';
+    if (isPaused(context, now)) return 'You are paused.';
   }
   if (visit.origin === 'trial' && seenByOthers) return 'A trial never goes where other people see it.';
   const named = delivery.post.checkIn?.place ?? visit.place;
@@ -63,13 +69,15 @@ function isBesidePrivate({ delivery, visit, mask }: DeliveryContext): boolean {
 
 /** The checks made just before sending. It gives the reason to skip, if there is one. */
 export function whySkipped(context: DeliveryContext, destination: Destination, now: number): string | undefined {
-  const { delivery, user, visit, parent, seenByOthers } = context;
+  const { delivery, owner, news, visit, parent, seenByOthers } = context;
   const { event, checkIn } = delivery.post;
-  if (user.suspended) return 'The account is suspended.';
+  if (!isGroup(owner) && owner.suspended) return 'The account is suspended.';
   if (event === 'confirmation') return destination.status === 'confirming' ? undefined : 'It is confirmed already.';
   if (destination.status === 'confirming') return 'The recipient has not confirmed.';
   if (destination.status === 'connecting') return 'The destination is not connected.';
   if (event === 'test') return undefined;
+  // News states its own time, so it is never too weak or too late.
+  if (news) return news.whyNot;
   if (!destination.enabled) return 'The destination is switched off.';
   const closed = context.places.map(whyClosed).find(Boolean);
   if (closed) return closed;
@@ -79,7 +87,7 @@ export function whySkipped(context: DeliveryContext, destination: Destination, n
   const named = delivery.namedPlaceId ? { id: delivery.namedPlaceId } : delivery.namedVenue;
   const withheld = named && whyUnnamed(destination, seenByOthers, named);
   if (withheld) return withheld;
-  if (visit && seenByOthers && currentPause(user, now)) return 'You are paused.';
+  if (visit && seenByOthers && isPaused(context, now)) return 'You are paused.';
   if (event !== 'question') return undefined;
   const isOpen = delivery.asksAbout ? parent?.state === 'asking' : visit?.status === 'asking';
   return isOpen ? undefined : 'The question is no longer open.';

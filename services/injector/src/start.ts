@@ -1,5 +1,5 @@
 import { SECOND } from '@sojourn/core/time';
-import { DESTINATION_ADDED, deliveries, deliveryTimeoutMs, httpClient } from '@sojourn/delivery';
+import { DESTINATION_ADDED, deliveries, deliveryTimeoutMs, httpClient, PENDING_EVENTS } from '@sojourn/delivery';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
 import type { Platform, Service } from '@sojourn/platform';
 import { startWorker } from '@sojourn/queue';
@@ -8,6 +8,7 @@ import type { Key } from '@sojourn/store';
 import { deadLetter } from '@sojourn/tracking';
 import { startCurrentPlaceSync } from './current-place-sync.ts';
 import { DeliveryDispatcher } from './dispatcher.ts';
+import { startPublisher } from './publisher.ts';
 
 const SWEEP_EVERY_MS = SECOND / 2;
 const SWEEP_ROWS = 1000;
@@ -21,8 +22,9 @@ export async function start(platform: Platform): Promise<Service> {
   deliveryTimeoutMs(platform.config);
   operatorMailServer(config.env);
   const dispatcher = new DeliveryDispatcher(platform);
+  const publisher = startPublisher(platform);
 
-  // A message only names deliveries that are due in the store. It is acked at once, so that no destination can block the queue.
+  // A message only names work that is due in the store. It is acked at once, so that no destination can block the queue.
   const worker = startWorker({
     name: 'The injector',
     consumer: await queue.consume('deliveries'),
@@ -30,8 +32,10 @@ export async function start(platform: Platform): Promise<Service> {
     maxBatch: MESSAGES_A_BATCH,
     concurrency: 2,
     async handle(messages) {
-      if (dispatcher.inFlight > MOST_IN_FLIGHT) return;
-      for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) dispatcher.offer(key);
+      for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) {
+        if (key.id === PENDING_EVENTS) publisher.wake(key.owner);
+        else if (dispatcher.inFlight <= MOST_IN_FLIGHT) dispatcher.offer(key);
+      }
     },
     deadLetter: (message, error) => deadLetter(platform, 'deliveries', message, error),
   });
@@ -51,7 +55,7 @@ export async function start(platform: Platform): Promise<Service> {
   return {
     async stop() {
       stopListening();
-      await Promise.all([worker.stop(), sweep.stop(), placeSync.stop(), dispatcher.stop()]);
+      await Promise.all([worker.stop(), sweep.stop(), placeSync.stop(), publisher.stop(), dispatcher.stop()]);
     },
   };
 }

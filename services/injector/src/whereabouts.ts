@@ -1,11 +1,13 @@
-import { currentPause, type User } from '@sojourn/accounts';
+import { currentPause } from '@sojourn/accounts';
 import {
   audienceOf,
   checkInOf,
   type Delivery,
   type Destination,
+  type DestinationOwner,
   deliveries,
   deliveryKey,
+  isGroup,
   lacksYes,
   whyClosed,
   whyWithheld,
@@ -31,10 +33,11 @@ function isOpen({ leftAt, origin, arrivedAt }: VisitRecord, isLatest: boolean, n
  */
 export async function whereaboutsFor(
   platform: Pick<Platform, 'store' | 'clock' | 'vault'>,
-  user: User,
+  user: DestinationOwner,
   destination: Destination,
   sending?: Delivery,
 ): Promise<Whereabouts> {
+  if (isGroup(user)) return 'unknown';
   const { store } = platform;
   const now = platform.clock.now();
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';

@@ -7,12 +7,22 @@ import type { Platform } from '@sojourn/platform';
 import type { PrivacyMask } from '@sojourn/tracking';
 import type { Delivery, Destination } from '../tables.ts';
 import { openSecrets } from './connection.ts';
+import { type DestinationOwner, isGroup } from './owner.ts';
 
-export function audienceOf(platform: Pick<Platform, 'vault'>, user: User, destination: Destination): Audience {
-  const { settings } = openSecrets(platform, user.id, destination);
+/** For a group, "others" are those outside it. */
+export function audienceOf(
+  platform: Pick<Platform, 'vault'>,
+  owner: DestinationOwner,
+  destination: Destination,
+): Audience {
+  const { settings } = openSecrets(platform, owner.id, destination);
   const kind = KINDS[destination.kind];
+  const recipient = kind.recipient?.(settings);
+  if (isGroup(owner) && recipient && owner.emails.includes(recipient)) {
+    return { seenByOthers: false, words: 'One member of the group, by e-mail.' };
+  }
   const audience = {
-    ...kind.audience(settings, user.email),
+    ...kind.audience(settings, isGroup(owner) ? '' : owner.email),
     ...(destination.settingsLost && { words: kind.usualAudience }),
   };
   if (audience.seenByOthers || !destination.markedSeenByOthers) return audience;

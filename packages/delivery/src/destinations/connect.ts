@@ -1,4 +1,4 @@
-import { requireUser, type User } from '@sojourn/accounts';
+import { requireUser } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -11,6 +11,7 @@ import type { Destination } from '../tables.ts';
 import { addressStamp, requestConfirmation } from './confirmation.ts';
 import { connectionOf, requireSettings, withCredentials } from './connection.ts';
 import { changeDestination, requireDestination } from './destinations.ts';
+import type { DestinationOwner } from './owner.ts';
 import { invalidateShownPlace } from './shown-places.ts';
 
 export const OAUTH_FLOW_MS = 15 * MINUTE;
@@ -28,29 +29,29 @@ function resumed(destination: Destination): Destination | undefined {
 /** Connects or reconnects, in whatever way the kind needs. It gives a flow where the user must agree at a page. */
 export async function connectDestination(
   platform: Platform,
-  user: User,
+  owner: DestinationOwner,
   id: string,
 ): Promise<{ url: string; flowId: string } | undefined> {
   const { store, vault } = platform;
-  const destination = await requireDestination(store, user.id, id);
+  const destination = await requireDestination(store, owner.id, id);
   requireSettings(destination);
   const { oauth } = KINDS[destination.kind];
   if (oauth) {
     const flowId = newSecret();
     const expiresAt = platform.clock.now() + OAUTH_FLOW_MS;
-    const state = sealLink(platform, 'oauth', { userId: user.id, destinationId: id, flowId, expiresAt });
-    const connection = connectionOf(platform, user, destination);
+    const state = sealLink(platform, 'oauth', { userId: owner.id, destinationId: id, flowId, expiresAt });
+    const connection = connectionOf(platform, owner, destination);
     const { url, pending } = await oauth.begin(connection, { redirectUri: redirectUri(platform), state });
     const sealedFlow = vault.seal({ flowId, pending }, `flow ${id}`);
-    await changeDestination(store, user.id, id, (found) => ({ ...found, sealedFlow }));
+    await changeDestination(store, owner.id, id, (found) => ({ ...found, sealedFlow }));
     return { url, flowId };
   }
   await inTransaction(platform, async (transaction) => {
-    const saved = await changeDestination(transaction.store, user.id, id, resumed);
-    if (saved.status === 'ready') await clearReconnectNotices(transaction.store, user.id, id);
-    await requestConfirmation(transaction, user, saved);
-    await invalidateShownPlace(transaction.store, user.id, saved, platform.clock.now());
-    await releaseWaiting(transaction, user.id, id);
+    const saved = await changeDestination(transaction.store, owner.id, id, resumed);
+    if (saved.status === 'ready') await clearReconnectNotices(transaction.store, owner.id, id);
+    await requestConfirmation(transaction, owner, saved);
+    await invalidateShownPlace(transaction.store, owner.id, saved, platform.clock.now());
+    await releaseWaiting(transaction, owner.id, id);
   });
   return undefined;
 }

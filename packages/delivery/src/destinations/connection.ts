@@ -1,4 +1,4 @@
-import { guardFor, type User } from '@sojourn/accounts';
+import { guardFor } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Connection } from '@sojourn/destinations/port';
@@ -11,6 +11,7 @@ import { readSettings, wholeNumberSetting } from '@sojourn/runtime/settings';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { AxiosInstance } from 'axios';
 import type { Destination } from '../tables.ts';
+import { accountOf, type DestinationOwner } from './owner.ts';
 import { pushIdentityOf } from './push-identity.ts';
 import { isSecretField } from './settings.ts';
 
@@ -43,16 +44,16 @@ export const httpClient: (guard: HostGuard) => Promise<AxiosInstance> = memoize(
 
 export function sealSecrets(
   { vault }: Pick<Platform, 'vault'>,
-  userId: string,
+  ownerId: string,
   destinationId: string,
   secrets: Secrets,
 ): string {
-  return vault.seal(secrets, `destination ${userId} ${destinationId}`);
+  return vault.seal(secrets, `destination ${ownerId} ${destinationId}`);
 }
 
-export function openSecrets({ vault }: Pick<Platform, 'vault'>, userId: string, destination: Destination): Secrets {
+export function openSecrets({ vault }: Pick<Platform, 'vault'>, ownerId: string, destination: Destination): Secrets {
   const secrets =
-    opened.get(destination) ?? vault.open<Secrets>(destination.sealed, `destination ${userId} ${destination.id}`);
+    opened.get(destination) ?? vault.open<Secrets>(destination.sealed, `destination ${ownerId} ${destination.id}`);
   opened.set(destination, secrets);
   return secrets;
 }
@@ -60,11 +61,11 @@ export function openSecrets({ vault }: Pick<Platform, 'vault'>, userId: string, 
 /** Some servers quote the token that they refuse, and their words are stored and shown. */
 export function withoutSecrets(
   platform: Pick<Platform, 'vault'>,
-  userId: string,
+  ownerId: string,
   destination: Destination,
   words: string,
 ): string {
-  const { settings, credentials } = openSecrets(platform, userId, destination);
+  const { settings, credentials } = openSecrets(platform, ownerId, destination);
   const secrets = [
     ...Object.entries(settings).filter(([field]) => isSecretField(KINDS[destination.kind], field)),
     ...Object.entries(credentials ?? {}).filter(([field]) => /token|secret/i.test(field)),
@@ -79,18 +80,22 @@ export function withoutSecrets(
 
 export function withCredentials(
   platform: Pick<Platform, 'vault'>,
-  userId: string,
+  ownerId: string,
   destination: Destination,
   credentials: unknown,
 ): Destination {
-  const { settings } = openSecrets(platform, userId, destination);
-  return { ...destination, sealed: sealSecrets(platform, userId, destination.id, { settings, credentials }) };
+  const { settings } = openSecrets(platform, ownerId, destination);
+  return { ...destination, sealed: sealSecrets(platform, ownerId, destination.id, { settings, credentials }) };
 }
 
 /** A hash of the account or topic that the destination posts to now, where that is known. */
-export function accountStamp(platform: ConnectionContext, user: User, destination: Destination): string | undefined {
+export function accountStamp(
+  platform: ConnectionContext,
+  owner: DestinationOwner,
+  destination: Destination,
+): string | undefined {
   if (destination.status !== 'ready') return undefined;
-  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, user, destination));
+  const account = KINDS[destination.kind].accountOf?.(connectionOf(platform, owner, destination));
   return account && derivedId(account);
 }
 
@@ -98,13 +103,22 @@ export function requireSettings({ settingsLost }: Destination): void {
   if (settingsLost) throw new ConflictError('Its settings were lost. Enter them again first.');
 }
 
-export function connectionOf(platform: ConnectionContext, user: User, destination: Destination): Connection {
+export function guardOf(platform: Pick<Platform, 'guard'>, owner: DestinationOwner): HostGuard {
+  const account = accountOf(owner);
+  return account ? guardFor(platform, account) : platform.guard;
+}
+
+export function connectionOf(
+  platform: ConnectionContext,
+  owner: DestinationOwner,
+  destination: Destination,
+): Connection {
   requireSettings(destination);
-  const { settings, credentials } = openSecrets(platform, user.id, destination);
-  const guard = guardFor(platform, user);
+  const { settings, credentials } = openSecrets(platform, owner.id, destination);
+  const guard = guardOf(platform, owner);
   return {
     destinationId: destination.id,
-    userId: user.id,
+    userId: owner.id,
     settings,
     credentials,
     env: platform.config.env,

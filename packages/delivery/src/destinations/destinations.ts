@@ -1,4 +1,5 @@
-import { guardFor, requireRoom, type User } from '@sojourn/accounts';
+import { isDeepStrictEqual } from 'node:util';
+import { capsOf, requireRoom } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Kind, KindName } from '@sojourn/destinations/port';
 import { checkTemplate } from '@sojourn/destinations/template';
@@ -9,10 +10,18 @@ import type { Environment } from '@sojourn/runtime/settings';
 import { newId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { releaseWaiting, retryWaiting } from '../actions.ts';
+import {
+  announceChange,
+  checkGroupChoices,
+  MOST_GROUP_DESTINATIONS,
+  managedByCaller,
+  refuseOutsiders,
+} from '../news/group-destinations.ts';
 import { clearReconnectNotices } from '../notices.ts';
 import { type Destination, destinations, shownPlaces } from '../tables.ts';
 import { requestConfirmation } from './confirmation.ts';
-import { openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
+import { guardOf, openSecrets, type Secrets, sealSecrets, withCredentials } from './connection.ts';
+import { type DestinationOwner, getOwner, isGroup } from './owner.ts';
 import { changeSettings } from './settings.ts';
 import { CLEARING_TIMEOUT_MS, clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './shown-places.ts';
 
@@ -43,29 +52,31 @@ export function missingOperatorKeys(kind: Kind, settings: object, env: Environme
   return kind.operatorKeys?.(settings).filter((name) => !env[name]?.trim()) ?? [];
 }
 
-export function requireDestination(store: Store, userId: string, id: string): Promise<Destination> {
-  return store.require(destinations, userId, id, 'destination');
+export function requireDestination(store: Store, ownerId: string, id: string): Promise<Destination> {
+  return store.require(destinations, ownerId, id, 'destination');
 }
 
 export async function changeDestination(
   store: Store,
-  userId: string,
+  ownerId: string,
   id: string,
   change: (destination: Destination) => Destination | undefined,
 ): Promise<Destination> {
-  const destination = await store.update(destinations, userId, id, (found) => found && change(found));
+  const destination = await store.update(destinations, ownerId, id, (found) => found && change(found));
   if (!destination) throw new NotFoundError('destination');
   return destination;
 }
 
 async function checkPreferences(
   store: Store,
-  userId: string,
-  kind: Kind,
+  owner: DestinationOwner,
+  kindName: KindName,
   given: Preferences,
   known?: Destination,
 ): Promise<void> {
-  if (given.template) await checkTemplate(userId, given.template, 'template');
+  const [ownerId, kind] = [owner.id, KINDS[kindName]];
+  if (isGroup(owner)) checkGroupChoices(kindName, given);
+  if (given.template) await checkTemplate(ownerId, given.template, 'template');
   if (given.sendsNotices && !kind.events.includes('notice')) {
     throw new InputError('sendsNotices: this kind of destination takes no notices', { field: 'sendsNotices' });
   }
@@ -76,7 +87,7 @@ async function checkPreferences(
   for (const field of ['optedInPlaces', 'excludedPlaces'] as const) {
     // A list that is sent back may still name a place that has been deleted.
     const listed = new Set(known?.[field]);
-    const keys = given[field]?.filter((id) => !listed.has(id)).map((id) => ({ owner: userId, id })) ?? [];
+    const keys = given[field]?.filter((id) => !listed.has(id)).map((id) => ({ owner: ownerId, id })) ?? [];
     const missing = keys[(await store.read(places, keys)).indexOf(undefined)];
     if (missing) throw new InputError(`${field}: there is no place ${missing.id}`, { field });
   }
@@ -85,7 +96,7 @@ async function checkPreferences(
 /** Looks the host up, so call it outside any transaction. */
 async function checkSettings(
   platform: Pick<Platform, 'config' | 'guard'>,
-  user: User,
+  owner: DestinationOwner,
   kind: Kind,
   settings: Secrets['settings'],
 ): Promise<void> {
@@ -94,23 +105,28 @@ async function checkSettings(
     throw new ConflictError(`${kind.title} needs the operator to set ${missing.join(' and ')}.`, { field: 'kind' });
   }
   const host = kind.host?.(settings);
-  if (host) await guardFor(platform, user).check(host.target, host.field);
+  if (host) await guardOf(platform, owner).check(host.target, host.field);
 }
 
 /** Stores a destination whose settings are new, and asks its recipient, if it has one, to confirm. */
-async function saveSettings(transaction: InTransaction, user: User, destination: Destination): Promise<void> {
+async function saveSettings(
+  transaction: InTransaction,
+  owner: DestinationOwner,
+  destination: Destination,
+): Promise<void> {
   const { store } = transaction;
   const recipientOf = (one: Destination): string | undefined =>
-    KINDS[one.kind].recipient?.(openSecrets(transaction, user.id, one).settings);
+    KINDS[one.kind].recipient?.(openSecrets(transaction, owner.id, one).settings);
+  if (isGroup(owner)) refuseOutsiders(transaction, owner, destination);
   // This comes before the search: it changes the user's count of confirmations, so of two racing requests one reruns.
-  await requestConfirmation(transaction, user, destination);
+  await requestConfirmation(transaction, owner, destination);
   const recipient = recipientOf(destination);
-  for (const other of recipient ? await store.all(destinations, user.id) : []) {
+  for (const other of recipient ? await store.all(destinations, owner.id) : []) {
     if (other.id !== destination.id && other.kind === destination.kind && recipientOf(other) === recipient) {
       throw new ConflictError(`"${other.name}" already goes to ${recipient}.`, { field: 'to' });
     }
   }
-  await store.put(destinations, user.id, destination.id, destination);
+  await store.put(destinations, owner.id, destination.id, destination);
 }
 
 function firstStatus(kind: Kind): Destination['status'] {
@@ -118,19 +134,26 @@ function firstStatus(kind: Kind): Destination['status'] {
   return kind.recipient ? 'confirming' : 'ready';
 }
 
+async function requireRoomForOne(store: Store, owner: DestinationOwner): Promise<void> {
+  if (!isGroup(owner)) return requireRoom(store, owner, { what: 'destinations', table: destinations });
+  const cap = Math.min(MOST_GROUP_DESTINATIONS, owner.manager ? capsOf(owner.manager).destinations : 0);
+  if ((await store.count(destinations, owner.id)) < cap) return;
+  throw new ConflictError(`A group can hold ${cap} destinations. Delete one first.`);
+}
+
 export async function createDestination(
   platform: Platform,
-  user: User,
+  owner: DestinationOwner,
   { kind: kindName, settings, ...preferences }: Preferences & { kind: KindName; settings: Secrets['settings'] },
   sessionId?: string,
 ): Promise<{ destination: Destination; secret: string | undefined }> {
   const { store } = platform;
   const [kind, id] = [KINDS[kindName], newId()];
-  await requireRoom(store, user, { what: 'destinations', table: destinations });
-  await checkPreferences(store, user.id, kind, preferences);
-  await checkSettings(platform, user, kind, settings);
+  await requireRoomForOne(store, owner);
+  await checkPreferences(store, owner, kindName, preferences);
+  await checkSettings(platform, owner, kind, settings);
   const secret = kind.newSecret?.();
-  const destination: Destination = {
+  const destination = managedByCaller(owner, {
     id,
     kind: kindName,
     name: kind.title,
@@ -149,38 +172,52 @@ export async function createDestination(
     problem: null,
     account: null,
     sessionId: kind.isBrowser && sessionId,
-    sealed: sealSecrets(platform, user.id, id, { settings, credentials: secret && { secret } }),
-  };
+    sealed: sealSecrets(platform, owner.id, id, { settings, credentials: secret && { secret } }),
+  });
   await inTransaction(platform, async (transaction) => {
-    await saveSettings(transaction, user, destination);
-    await invalidateShownPlace(transaction.store, user.id, destination, destination.createdAt);
+    await saveSettings(transaction, owner, destination);
+    await invalidateShownPlace(transaction.store, owner.id, destination, destination.createdAt);
+    await announceChange(transaction, owner, destination, 'added');
   });
   await platform.queue.announce(DESTINATION_ADDED, kindName).catch(() => {});
   return { destination, secret };
 }
 
+/** With the private hosts of whoever set it up, who in a group may not be the caller. */
+async function clearAsItWas(platform: Platform, ownerId: string, destination: Destination): Promise<void> {
+  const owner = await getOwner(platform.store, ownerId, destination);
+  if (owner) await clearShownPlace(platform, owner, destination);
+}
+
 /** New settings also mend a destination that needs reconnecting, unless only OAuth can. */
 export async function editDestination(
   platform: Platform,
-  user: User,
+  owner: DestinationOwner,
   id: string,
   { settings: given, ...preferences }: Preferences & { settings?: Secrets['settings'] },
 ): Promise<Destination> {
   const { store, clock } = platform;
-  const before = await requireDestination(store, user.id, id);
+  const before = await requireDestination(store, owner.id, id);
   const kind = KINDS[before.kind];
-  await checkPreferences(store, user.id, kind, preferences, before);
+  await checkPreferences(store, owner, before.kind, preferences, before);
   if (!given) {
     return inTransaction(platform, async (transaction) => {
-      if (kind.currentPlace) await recheckShownPlaces(transaction, user.id);
-      return changeDestination(transaction.store, user.id, id, (found) => ({ ...found, ...preferences }));
+      if (kind.currentPlace) await recheckShownPlaces(transaction, owner.id);
+      const found = await requireDestination(transaction.store, owner.id, id);
+      const changed = { ...found, ...preferences };
+      if (isDeepStrictEqual(changed, found)) return found;
+      // Switching on what a leaver set up is taking it over.
+      const saved = preferences.enabled && !found.managerId ? managedByCaller(owner, changed) : changed;
+      await transaction.store.put(destinations, owner.id, id, saved);
+      await announceChange(transaction, owner, saved, 'changed');
+      return saved;
     });
   }
 
   const edited = (found: Destination): Destination => {
-    const old = openSecrets(platform, user.id, found);
+    const old = openSecrets(platform, owner.id, found);
     const { settings, hasMoved } = changeSettings(kind, old.settings, given);
-    const sealed = sealSecrets(platform, user.id, id, {
+    const sealed = sealSecrets(platform, owner.id, id, {
       settings,
       credentials: hasMoved ? undefined : old.credentials,
     });
@@ -192,50 +229,60 @@ export async function editDestination(
     if (hasMoved) return { ...changed, status: firstStatus(kind), problem: null, account: null, sealedFlow: undefined };
     return found.status === 'reconnect' && !kind.oauth ? { ...changed, status: 'ready', problem: null } : changed;
   };
-  const old = openSecrets(platform, user.id, before).settings;
+  const old = openSecrets(platform, owner.id, before).settings;
   const { settings } = changeSettings(kind, old, given);
-  await checkSettings(platform, user, kind, settings);
+  await checkSettings(platform, owner, kind, settings);
   const mustClear = kind.currentPlace?.fields.some((field) => old[field] !== settings[field]);
   const saved = await inTransaction(platform, async (transaction) => {
-    const destination = edited(await requireDestination(transaction.store, user.id, id));
-    await saveSettings(transaction, user, destination);
+    const destination = managedByCaller(owner, edited(await requireDestination(transaction.store, owner.id, id)));
+    await saveSettings(transaction, owner, destination);
+    await announceChange(transaction, owner, destination, 'changed');
     // The old and new settings may share topics, so the place is shown anew only after the clearing.
     const showAt = clock.now() + (mustClear ? CLEARING_TIMEOUT_MS : 0);
-    await invalidateShownPlace(transaction.store, user.id, destination, showAt);
-    await releaseWaiting(transaction, user.id, id);
-    if (destination.status !== 'reconnect') await clearReconnectNotices(transaction.store, user.id, id);
+    await invalidateShownPlace(transaction.store, owner.id, destination, showAt);
+    await releaseWaiting(transaction, owner.id, id);
+    if (destination.status !== 'reconnect') await clearReconnectNotices(transaction.store, owner.id, id);
     return destination;
   });
-  if (before.failing) await retryWaiting(platform, user.id, id);
+  if (before.failing) await retryWaiting(platform, owner.id, id);
   if (mustClear) {
-    await clearShownPlace(platform, user, before);
-    await invalidateShownPlace(store, user.id, saved, clock.now());
+    await clearAsItWas(platform, owner.id, before);
+    await invalidateShownPlace(store, owner.id, saved, clock.now());
   }
   return saved;
 }
 
 /** The old secret stops working at once. */
-export async function replaceSecret(
-  platform: Pick<Platform, 'store' | 'vault'>,
-  userId: string,
+export function replaceSecret(
+  platform: Platform,
+  owner: DestinationOwner,
   id: string,
 ): Promise<{ destination: Destination; secret: string }> {
-  const secret = KINDS[(await requireDestination(platform.store, userId, id)).kind].newSecret?.();
-  if (!secret) throw new ConflictError('This kind of destination has no secret of its own.');
-  const change = (found: Destination): Destination => withCredentials(platform, userId, found, { secret });
-  return { destination: await changeDestination(platform.store, userId, id, change), secret };
+  return inTransaction(platform, async (transaction) => {
+    const found = await requireDestination(transaction.store, owner.id, id);
+    const { newSecret, isServedBySojourn } = KINDS[found.kind];
+    const secret = newSecret?.();
+    if (!secret) throw new ConflictError('This kind of destination has no secret of its own.');
+    const renewed = withCredentials(platform, owner.id, found, { secret });
+    // A feed's secret decides who reads it. A webhook's only signs.
+    const destination = isServedBySojourn ? managedByCaller(owner, renewed) : renewed;
+    await transaction.store.put(destinations, owner.id, id, destination);
+    if (isServedBySojourn) await announceChange(transaction, owner, destination, 'changed');
+    return { destination, secret };
+  });
 }
 
-export async function deleteDestination(platform: Platform, user: User, id: string): Promise<void> {
-  const userId = user.id;
+export async function deleteDestination(platform: Platform, owner: DestinationOwner, id: string): Promise<void> {
+  const ownerId = owner.id;
   const deleted = await inTransaction(platform, async (transaction) => {
     const { store } = transaction;
-    const destination = await requireDestination(store, userId, id);
-    await store.remove(destinations, userId, id);
-    await store.remove(shownPlaces, userId, id);
-    await releaseWaiting(transaction, userId, id);
-    await clearReconnectNotices(store, userId, id);
+    const destination = await requireDestination(store, ownerId, id);
+    await store.remove(destinations, ownerId, id);
+    await store.remove(shownPlaces, ownerId, id);
+    await releaseWaiting(transaction, ownerId, id);
+    await clearReconnectNotices(store, ownerId, id);
+    await announceChange(transaction, owner, destination, 'deleted');
     return destination;
   });
-  await clearShownPlace(platform, user, deleted);
+  await clearAsItWas(platform, ownerId, deleted);
 }

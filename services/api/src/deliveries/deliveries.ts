@@ -1,27 +1,31 @@
-import type { User } from '@sojourn/accounts';
 import {
   actOnDelivery,
   DELIVERY_ACTIONS,
   DELIVERY_STATES,
   type Delivery,
+  type DestinationOwner,
   deliveries,
   deliveryKey,
   enqueue,
   fitsDailyCap,
+  isGroup,
   namesHiddenVenue,
   newDelivery,
   requireDestination,
   retryWaiting,
+  subjectOf,
 } from '@sojourn/delivery';
 import { inTransaction } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
+import type { Store } from '@sojourn/store';
 import { PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
-import { id, idParams } from '../http/schemas.ts';
+import { id } from '../http/schemas.ts';
+import type { Scope } from './scope.ts';
 import { deliveryJson, deliverySchema } from './views.ts';
 
 const TESTS_A_DAY = 100;
@@ -35,78 +39,102 @@ const filters = pageQuery.extend({
     .describe('Only those that are asking, unknown, failed, need reconnecting or are still to be taken down.'),
 });
 
-export const deliveryRecordRoutes: Routes = (api, platform) => {
-  const { store } = platform;
-
-  async function requireShown(user: User, deliveryId: string): Promise<Delivery> {
-    const delivery = await store.require(deliveries, user.id, deliveryId, 'delivery');
-    if (namesHiddenVenue(await PrivacyMask.load(store, user), delivery)) throw new NotFoundError('delivery');
-    return delivery;
+/** A user sees nothing that a private place hides, and a group's owner nothing from before they joined. */
+async function shownTo(store: Store, owner: DestinationOwner): Promise<(delivery: Delivery) => boolean> {
+  if (isGroup(owner)) {
+    const { joinedAt = Number.POSITIVE_INFINITY } = owner.manager ?? {};
+    return ({ post }) => (subjectOf(post)?.beganAt ?? post.createdAt) >= joinedAt;
   }
+  const mask = await PrivacyMask.load(store, owner);
+  return (delivery) => !namesHiddenVenue(mask, delivery);
+}
 
-  api.get('/deliveries', {
-    schema: {
-      summary: 'List deliveries, newest first',
-      querystring: filters,
-      response: { 200: pageOf(deliverySchema) },
-    },
-    async handler({ user, query: { destinationId, state, needsAttention, ...page } }) {
-      const mask = await PrivacyMask.load(store, user);
-      const orderBy = needsAttention ? 'attentionSince' : 'createdAt';
-      const query = { ...page, where: { state, destinationId }, orderBy, descending: true } as const;
-      const { items, next } = await readPage(store, deliveries, user.id, query, (one) => !namesHiddenVenue(mask, one));
-      return { items: items.map(deliveryJson), next };
-    },
-  });
+async function requireShown(store: Store, owner: DestinationOwner, deliveryId: string): Promise<Delivery> {
+  const delivery = await store.require(deliveries, owner.id, deliveryId, 'delivery');
+  if (!(await shownTo(store, owner))(delivery)) throw new NotFoundError('delivery');
+  return delivery;
+}
 
-  api.get('/deliveries/:id', {
-    schema: { summary: 'Read a delivery', params: idParams, response: { 200: deliverySchema } },
-    handler: async ({ user, params }) => deliveryJson(await requireShown(user, params.id)),
-  });
+export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
+  const itemParams = params.extend({ id });
+  return (api, platform) => {
+    const { store } = platform;
 
-  api.post('/deliveries/:id/:action', {
-    schema: {
-      summary: 'Approve, resend, dismiss or undo a delivery',
-      params: idParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
-      response: { 200: deliverySchema },
-    },
-    async handler({ user, params }) {
-      await requireShown(user, params.id);
-      return deliveryJson(await actOnDelivery(platform, user.id, params.id, params.action));
-    },
-  });
+    api.get(`${prefix}/deliveries`, {
+      config,
+      schema: {
+        summary: 'List deliveries, newest first',
+        params,
+        querystring: filters,
+        response: { 200: pageOf(deliverySchema) },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        const { destinationId, state, needsAttention, ...page } = request.query;
+        const orderBy = needsAttention ? 'attentionSince' : 'createdAt';
+        const query = { ...page, where: { state, destinationId }, orderBy, descending: true } as const;
+        const { items, next } = await readPage(store, deliveries, owner.id, query, await shownTo(store, owner));
+        return { items: items.map(deliveryJson), next };
+      },
+    });
 
-  api.post('/destinations/:id/retry', {
-    schema: {
-      summary: 'Try now the deliveries that wait for a retry',
-      params: idParams,
-      response: { 200: z.object({ retried: z.number() }) },
-    },
-    async handler({ user, params }) {
-      const destination = await requireDestination(store, user.id, params.id);
-      return { retried: await retryWaiting(platform, user.id, destination.id) };
-    },
-  });
+    api.get(`${prefix}/deliveries/:id`, {
+      config,
+      schema: { summary: 'Read a delivery', params: itemParams, response: { 200: deliverySchema } },
+      handler: async (request) =>
+        deliveryJson(await requireShown(store, await ownerOf(store, request), request.params.id)),
+    });
 
-  api.post('/destinations/:id/test', {
-    schema: {
-      summary: 'Send a test',
-      description: 'It posts nothing that other people can see. Read the delivery until it is no longer `waiting`.',
-      params: idParams,
-      response: { 202: deliverySchema },
-    },
-    async handler({ user, params }) {
-      const destination = await requireDestination(store, user.id, params.id);
-      const key = deliveryKey(user.id, '', 'test', destination.id, newId());
-      const post = { event: 'test' as const, createdAt: platform.clock.now(), text: 'This is a test from Sojourn.' };
-      const delivery = newDelivery(key, destination, post);
-      await inTransaction(platform, async (transaction) => {
-        if (!(await fitsDailyCap(transaction, user.id, { counter: 'tests', key, cap: TESTS_A_DAY }))) {
-          throw new HttpError(429, `An account can send ${TESTS_A_DAY} tests a day.`);
-        }
-        await enqueue(transaction, user.id, delivery);
-      });
-      return deliveryJson(delivery);
-    },
-  });
-};
+    api.post(`${prefix}/deliveries/:id/:action`, {
+      config,
+      schema: {
+        summary: 'Approve, resend, dismiss or undo a delivery',
+        params: itemParams.extend({ action: z.enum(DELIVERY_ACTIONS) }),
+        response: { 200: deliverySchema },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        await requireShown(store, owner, request.params.id);
+        return deliveryJson(await actOnDelivery(platform, owner.id, request.params.id, request.params.action));
+      },
+    });
+
+    api.post(`${prefix}/destinations/:id/retry`, {
+      config,
+      schema: {
+        summary: 'Try now the deliveries that wait for a retry',
+        params: itemParams,
+        response: { 200: z.object({ retried: z.number() }) },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        const destination = await requireDestination(store, owner.id, request.params.id);
+        return { retried: await retryWaiting(platform, owner.id, destination.id) };
+      },
+    });
+
+    api.post(`${prefix}/destinations/:id/test`, {
+      config,
+      schema: {
+        summary: 'Send a test',
+        description: 'It posts nothing that other people can see. Read the delivery until it is no longer `waiting`.',
+        params: itemParams,
+        response: { 202: deliverySchema },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        const destination = await requireDestination(store, owner.id, request.params.id);
+        const key = deliveryKey(owner.id, '', 'test', destination.id, newId());
+        const post = { event: 'test' as const, createdAt: platform.clock.now(), text: 'This is a test from Sojourn.' };
+        const delivery = newDelivery(key, destination, post);
+        await inTransaction(platform, async (transaction) => {
+          if (!(await fitsDailyCap(transaction, request.user.id, { counter: 'tests', key, cap: TESTS_A_DAY }))) {
+            throw new HttpError(429, `An account can send ${TESTS_A_DAY} tests a day.`);
+          }
+          await enqueue(transaction, owner.id, delivery);
+        });
+        return deliveryJson(delivery);
+      },
+    });
+  };
+}

@@ -1,9 +1,9 @@
-import type { User } from '@sojourn/accounts';
 import { isoTime, isoTimeOrNull } from '@sojourn/core/time';
 import {
   audienceOf,
   DESTINATION_STATUSES,
   type Destination,
+  type DestinationOwner,
   feedUrl,
   isSecretField,
   openSecrets,
@@ -44,11 +44,13 @@ export const destinationSchema = z
     excludedPlaces: z.array(z.string()),
     venues: z
       .record(z.string(), z.object({ id: z.string(), name: z.string() }))
-      .describe("By the id of a place, or of one of the user's own venues."),
+      .describe("By the id of a place, or of one of the owner's own venues."),
     template: z.string().nullable(),
     dailyCap: z.number(),
     limitedUntil: timeOut.nullable(),
-    settings: z.record(z.string(), settingValue).describe('Without the secret ones.'),
+    settings: z
+      .record(z.string(), settingValue)
+      .describe("Without the secret ones. Of a group's, only its owners see any."),
     storedSecrets: z.array(z.string()).describe('The names of the secret settings that have a value.'),
   })
   .meta({ id: 'Destination' });
@@ -62,7 +64,7 @@ export const revealedSchema = destinationSchema
 
 export async function destinationJson(
   platform: Pick<Platform, 'store' | 'vault' | 'clock'>,
-  user: User,
+  owner: DestinationOwner,
   destination: Destination,
 ): Promise<z.infer<typeof destinationSchema>> {
   const {
@@ -72,9 +74,9 @@ export async function destinationJson(
     limitedUntil = 0,
     failing,
     ...plain
-  } = await withoutHiddenVenues(platform.store, user, destination);
-  const { seenByOthers, words } = audienceOf(platform, user, destination);
-  const settings = Object.entries(openSecrets(platform, user.id, destination).settings);
+  } = await withoutHiddenVenues(platform.store, owner, destination);
+  const { seenByOthers, words } = audienceOf(platform, owner, destination);
+  const settings = Object.entries(openSecrets(platform, owner.id, destination).settings);
   const isSecret = ([field]: [string, unknown]): boolean => isSecretField(KINDS[destination.kind], field);
   return {
     ...plain,
@@ -91,12 +93,17 @@ export async function destinationJson(
   };
 }
 
+/** For a member who does not manage it. An address or topic can serve as a password, and a fault can quote one. */
+export function withoutSettings(shown: z.infer<typeof destinationSchema>): z.infer<typeof destinationSchema> {
+  return { ...shown, settings: {}, storedSecrets: [], problem: null, failing: null };
+}
+
 export async function revealedJson(
   platform: Pick<Platform, 'store' | 'vault' | 'clock' | 'config'>,
-  user: User,
+  owner: DestinationOwner,
   { destination, secret }: { destination: Destination; secret: string | undefined },
 ): Promise<z.infer<typeof revealedSchema>> {
   const isFeed = secret !== undefined && destination.kind === 'icalendar';
-  const revealed = isFeed ? { feedUrl: feedUrl(platform, user.id, destination.id, secret) } : { secret };
-  return { ...(await destinationJson(platform, user, destination)), ...revealed };
+  const revealed = isFeed ? { feedUrl: feedUrl(platform, owner.id, destination.id, secret) } : { secret };
+  return { ...(await destinationJson(platform, owner, destination)), ...revealed };
 }

@@ -11,8 +11,16 @@ import type { KindName } from '@sojourn/destinations/port';
 import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { id, idParams, label, listOf, noContent } from '../http/schemas.ts';
-import { destinationJson, destinationSchema, revealedJson, revealedSchema, settingValue } from './destination-views.ts';
+import { id, label, listOf, noContent } from '../http/schemas.ts';
+import {
+  destinationJson,
+  destinationSchema,
+  revealedJson,
+  revealedSchema,
+  settingValue,
+  withoutSettings,
+} from './destination-views.ts';
+import type { Scope } from './scope.ts';
 
 const placeIds = z.array(id).max(20_000);
 
@@ -48,63 +56,79 @@ const changes = z.strictObject({
     .describe('Only those to change; null removes one. A new server or recipient drops the stored secrets.'),
 });
 
-export const destinationRoutes: Routes = (api, platform) => {
-  const { store } = platform;
+export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
+  const itemParams = params.extend({ id });
+  return (api, platform) => {
+    const { store } = platform;
 
-  api.get('/destinations', {
-    schema: { summary: 'List destinations', response: { 200: listOf(destinationSchema) } },
-    async handler({ user }) {
-      const all = (await store.all(destinations, user.id)).sort((a, b) => a.createdAt - b.createdAt);
-      return { items: await Promise.all(all.map((destination) => destinationJson(platform, user, destination))) };
-    },
-  });
+    api.get(`${prefix}/destinations`, {
+      schema: { summary: 'List destinations', params, response: { 200: listOf(destinationSchema) } },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        const all = (await store.all(destinations, owner.id)).sort((a, b) => a.createdAt - b.createdAt);
+        const items = await Promise.all(all.map((destination) => destinationJson(platform, owner, destination)));
+        return { items: request.membership?.role === 'member' ? items.map(withoutSettings) : items };
+      },
+    });
 
-  api.post('/destinations', {
-    schema: { summary: 'Add a destination', body: newDestination, response: { 201: revealedSchema } },
-    async handler({ user, session, body }) {
-      const { kind } = body;
-      const settings = Object.fromEntries(
-        Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
-      );
-      const created = await createDestination(
-        platform,
-        user,
-        { ...preferences.parse(body), kind, settings },
-        session?.id,
-      );
-      return revealedJson(platform, user, created);
-    },
-  });
+    api.post(`${prefix}/destinations`, {
+      config,
+      schema: { summary: 'Add a destination', params, body: newDestination, response: { 201: revealedSchema } },
+      async handler(request) {
+        const [owner, { body, session }] = [await ownerOf(store, request), request];
+        const { kind } = body;
+        const settings = Object.fromEntries(
+          Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
+        );
+        const draft = { ...preferences.parse(body), kind, settings };
+        return revealedJson(platform, owner, await createDestination(platform, owner, draft, session?.id));
+      },
+    });
 
-  api.get('/destinations/:id', {
-    schema: { summary: 'Read a destination', params: idParams, response: { 200: destinationSchema } },
-    handler: async ({ user, params }) =>
-      destinationJson(platform, user, await requireDestination(store, user.id, params.id)),
-  });
+    api.get(`${prefix}/destinations/:id`, {
+      config,
+      schema: { summary: 'Read a destination', params: itemParams, response: { 200: destinationSchema } },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        return destinationJson(platform, owner, await requireDestination(store, owner.id, request.params.id));
+      },
+    });
 
-  api.patch('/destinations/:id', {
-    schema: {
-      summary: 'Change a destination',
-      params: idParams,
-      body: changes,
-      response: { 200: destinationSchema },
-    },
-    handler: async ({ user, params, body }) =>
-      destinationJson(platform, user, await editDestination(platform, user, params.id, body)),
-  });
+    api.patch(`${prefix}/destinations/:id`, {
+      config,
+      schema: {
+        summary: 'Change a destination',
+        params: itemParams,
+        body: changes,
+        response: { 200: destinationSchema },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        return destinationJson(
+          platform,
+          owner,
+          await editDestination(platform, owner, request.params.id, request.body),
+        );
+      },
+    });
 
-  api.delete('/destinations/:id', {
-    schema: { summary: 'Delete a destination', params: idParams, response: noContent },
-    handler: ({ user, params }) => deleteDestination(platform, user, params.id),
-  });
+    api.delete(`${prefix}/destinations/:id`, {
+      config,
+      schema: { summary: 'Delete a destination', params: itemParams, response: noContent },
+      handler: async (request) => deleteDestination(platform, await ownerOf(store, request), request.params.id),
+    });
 
-  api.post('/destinations/:id/secret', {
-    schema: {
-      summary: "Replace a webhook's secret or a feed's address",
-      params: idParams,
-      response: { 200: revealedSchema },
-    },
-    handler: async ({ user, params }) =>
-      revealedJson(platform, user, await replaceSecret(platform, user.id, params.id)),
-  });
-};
+    api.post(`${prefix}/destinations/:id/secret`, {
+      config,
+      schema: {
+        summary: "Replace a webhook's secret or a feed's address",
+        params: itemParams,
+        response: { 200: revealedSchema },
+      },
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        return revealedJson(platform, owner, await replaceSecret(platform, owner, request.params.id));
+      },
+    });
+  };
+}

@@ -1,4 +1,4 @@
-import { heldKinds, missingOperatorKeys, requireDestination } from '@sojourn/delivery';
+import { GROUP_KINDS, heldKinds, missingOperatorKeys, requireDestination } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { DELIVERY_EVENTS, type Kind, type KindName } from '@sojourn/destinations/port';
 import {
@@ -43,6 +43,7 @@ const kindSchema = z
     carriesTime: z.boolean().describe('It also gets visits that were found late.'),
     takesNotices: z.boolean(),
     departuresAreOptional: z.boolean().describe('It gets departures only with `sendsDepartures`.'),
+    forGroups: z.boolean().describe('A group can have one.'),
     canUndo: z.boolean(),
     hasSecret: z.boolean(),
     venues: z.enum(['none', 'optional', 'required']),
@@ -106,6 +107,7 @@ export const kindRoutes: Routes = (api, { store, clock, config }) => {
           carriesTime: kind.carriesTime,
           takesNotices: kind.events.includes('notice'),
           departuresAreOptional: kind.departuresAreOptional ?? false,
+          forGroups: GROUP_KINDS.includes(name),
           canUndo: 'undo' in kind,
           hasSecret: 'newSecret' in kind,
           venues: kind.venues ?? 'none',

@@ -13,6 +13,7 @@ const noticeSchema = z
     text: z.string(),
     createdAt: timeOut,
     destinationId: z.string().nullable(),
+    groupId: z.string().nullable().describe('The group that it tells of, which has any destination that it names.'),
   })
   .meta({ id: 'Notice' });
 
@@ -35,6 +36,7 @@ export const noticeRoutes: Routes = (api, { store }) => {
           ...notice,
           createdAt: isoTime(notice.createdAt),
           destinationId: notice.destinationId ?? null,
+          groupId: notice.groupId ?? null,
         })),
         next,
       };

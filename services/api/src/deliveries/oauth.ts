@@ -7,10 +7,11 @@ import { InputError } from '@sojourn/runtime/errors';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { idParams } from '../http/schemas.ts';
+import { id } from '../http/schemas.ts';
 import { destinationJson, destinationSchema } from './destination-views.ts';
 import { orFailedDependency } from './failed-dependency.ts';
 import { htmlReply, ignoreBodies, page } from './page.ts';
+import type { Scope } from './scope.ts';
 
 const COOKIE = 'sojourn_oauth';
 const PROBLEM_SECONDS = 60;
@@ -54,27 +55,36 @@ function flowOf(platform: Platform, state: string): { userId: string; flowId: st
   }
 }
 
+export function connectRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
+  return (api, platform) => {
+    const { store } = platform;
+    ignoreBodies(api);
+
+    api.post(`${prefix}/destinations/:id/connect`, {
+      config,
+      schema: {
+        summary: 'Connect or reconnect a destination',
+        description: 'Starts OAuth, sends the confirmation mail again, or resumes a destination that was refused.',
+        params: params.extend({ id }),
+        response: { 200: connectReply },
+      },
+      async handler(request, reply) {
+        const owner = await ownerOf(store, request);
+        const flow = await orFailedDependency(connectDestination(platform, owner, request.params.id));
+        if (flow) {
+          const limits = cookieLimits(platform, OAUTH_FLOW_MS / SECOND);
+          reply.header('set-cookie', `${COOKIE}=${flow.flowId}; HttpOnly; ${limits}`);
+        }
+        const destination = await requireDestination(store, owner.id, request.params.id);
+        return { url: flow?.url ?? null, destination: await destinationJson(platform, owner, destination) };
+      },
+    });
+  };
+}
+
 export const oauthRoutes: Routes = (api, platform) => {
   const { store } = platform;
   ignoreBodies(api);
-
-  api.post('/destinations/:id/connect', {
-    schema: {
-      summary: 'Connect or reconnect a destination',
-      description: 'Starts OAuth, sends the confirmation mail again, or resumes a destination that was refused.',
-      params: idParams,
-      response: { 200: connectReply },
-    },
-    async handler({ user, params }, reply) {
-      const flow = await orFailedDependency(connectDestination(platform, user, params.id));
-      if (flow) {
-        const limits = cookieLimits(platform, OAUTH_FLOW_MS / SECOND);
-        reply.header('set-cookie', `${COOKIE}=${flow.flowId}; HttpOnly; ${limits}`);
-      }
-      const destination = await requireDestination(store, user.id, params.id);
-      return { url: flow?.url ?? null, destination: await destinationJson(platform, user, destination) };
-    },
-  });
 
   const callback = {
     config: { access: 'anyone' as const },

@@ -27,6 +27,7 @@ export const deliverySchema = z
   .object({
     id: z.string().describe('The idempotency key.'),
     checkinId: z.string().nullable(),
+    userId: z.string().nullable().describe('The member of a group whom it tells of. Null for your own.'),
     placeId: z.string().nullable(),
     placeName: z.string().nullable(),
     placeKind: z.enum(['place', 'venue']).nullable(),
@@ -46,11 +47,13 @@ export const deliverySchema = z
 
 export function deliveryJson(delivery: Delivery): z.infer<typeof deliverySchema> {
   const { id, visitId, destination, post, state, reason, receipt, dueAt, lease, attempts } = delivery;
+  const { place } = post.checkIn ?? post.news?.missed ?? {};
   return {
     id,
-    checkinId: visitId,
-    placeId: post.checkIn?.place.id ?? null,
-    placeName: post.checkIn?.place.name ?? null,
+    checkinId: visitId ?? post.checkIn?.id ?? null,
+    userId: post.news?.person.id ?? null,
+    placeId: place?.id ?? null,
+    placeName: place?.name ?? null,
     placeKind: post.checkIn ? (post.checkIn.place.kind ?? 'place') : null,
     venueId: post.venueId ?? null,
     destination,

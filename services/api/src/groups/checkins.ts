@@ -1,0 +1,98 @@
+import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time';
+import { presenceOf } from '@sojourn/delivery';
+import { type GroupCheckIn, groupCheckIns, memberName, membersOf } from '@sojourn/groups';
+import type { Store } from '@sojourn/store';
+import { z } from 'zod';
+import type { Routes } from '../http/api.ts';
+import { pageOf, pageQuery, readPage } from '../http/paging.ts';
+import { id, listOf, timeOut } from '../http/schemas.ts';
+import { journalFilter, periodOf } from '../journal/filter.ts';
+import { groupParams } from './access.ts';
+
+const checkInSchema = z
+  .object({
+    id: z.string().describe("The group's own, like the number."),
+    number: z.number(),
+    userId: z.string(),
+    name: z.string().describe("The member's."),
+    place: z.object({ id: z.string(), name: z.string(), lat: z.number(), lon: z.number(), timeZone: z.string() }),
+    arrivedAt: timeOut,
+    leftAt: timeOut.nullable().describe('Null until a departure is told, which may be never.'),
+    duration: z.number().nullable().describe('Seconds from arrival to departure.'),
+    leftUncertain: z.boolean(),
+    weak: z.boolean().describe('They probably arrived.'),
+    late: z.boolean().describe('It was found well after the fact.'),
+  })
+  .meta({ id: 'GroupCheckIn' });
+
+const presenceSchema = checkInSchema
+  .extend({ stale: z.boolean().describe('They arrived over a day ago, and may have left with no word of it.') })
+  .meta({ id: 'Presence' });
+
+const querystring = z.strictObject({
+  ...pageQuery.shape,
+  ...journalFilter.pick({ from: true, to: true, day: true }).shape,
+  userId: id.optional(),
+  placeId: id.optional(),
+});
+
+async function checkInJson(
+  store: Store,
+  checkIn: GroupCheckIn & { number: number },
+): Promise<z.infer<typeof checkInSchema>> {
+  const { userId, arrivedAt, leftAt } = checkIn;
+  return {
+    ...checkIn,
+    name: await memberName(store, userId),
+    arrivedAt: isoTime(arrivedAt),
+    leftAt: isoTimeOrNull(leftAt),
+    duration: leftAt === null ? null : Math.round((leftAt - arrivedAt) / SECOND),
+  };
+}
+
+export const groupCheckInRoutes: Routes = (api, platform) => {
+  const { store } = platform;
+
+  api.get('/groups/:groupId/checkins', {
+    schema: {
+      summary: "List a group's check-ins since you joined, from the highest number down",
+      params: groupParams,
+      querystring,
+      response: { 200: pageOf(checkInSchema) },
+    },
+    async handler({ group, membership, query }) {
+      const { limit, cursor, userId, placeId } = query;
+      const { range, holds } = periodOf(query);
+      const { from = 0, to } = range;
+      const where = {
+        userId,
+        placeId,
+        arrivedAt: { gte: membership.joinedAt, lt: to },
+        or: [{ arrivedAt: { gte: from } }, { leftAt: { gte: from } }],
+      };
+      // A leaver's check-ins are removed just after their membership.
+      const memberIds = new Set((await membersOf(store, group.id)).map((member) => member.id));
+      const isShown = ({ userId, arrivedAt, leftAt, place }: GroupCheckIn): boolean =>
+        memberIds.has(userId) && holds({ from: arrivedAt, to: leftAt ?? arrivedAt }, place.timeZone);
+      const page = { where, orderBy: 'number', descending: true, limit, cursor } as const;
+      const { items, next } = await readPage(store, groupCheckIns, group.id, page, isShown);
+      return { items: await Promise.all(items.map((checkIn) => checkInJson(store, checkIn))), next };
+    },
+  });
+
+  api.get('/groups/:groupId/presence', {
+    schema: {
+      summary: 'See who is at which shared place, and since when',
+      description: 'Each has arrived since you joined and within 7 days, and no departure has been told.',
+      params: groupParams,
+      response: { 200: listOf(presenceSchema) },
+    },
+    async handler({ group, membership }) {
+      const found = (await membersOf(store, group.id)).map(async (member) => {
+        const here = await presenceOf(platform, { groupId: group.id, userId: member.id, since: membership.joinedAt });
+        return here ? [{ ...(await checkInJson(store, here)), stale: here.isStale }] : [];
+      });
+      return { items: (await Promise.all(found)).flat() };
+    },
+  });
+};

@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { postOwnTracks } from '../sources/apps.ts';
+import { ownTracksLocation, postOwnTracks } from '../sources/apps.ts';
+import { startMosquitto } from '../sources/mosquitto.ts';
 import { startTracker, TOKEN } from '../sources/trackers.ts';
 import { east, outing } from '../support/phone.ts';
+import { describeWith } from '../support/programs.ts';
 import { until } from '../support/wait.ts';
 import { describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
 import { phoneOf } from './support/walks.ts';
@@ -118,6 +120,34 @@ describeDashboard('what is said of devices, a pause and the first steps', (dashb
     await tab.sees(/^Anna \(person.anna\)$/);
     await tab.dialogClosed();
     expect((await tab.user.get('sources')).items.at(-1).device).toBe('person.anna');
+  });
+
+  describeWith(['mosquitto'], 'OwnTracks over MQTT', () => {
+    test.each([PHONE, LAPTOP])('one of the topics is chosen, or typed, at $width px', async (size) => {
+      const broker = await startMosquitto();
+      onTestFinished(() => broker.server.dispose());
+      for (const topic of ['owntracks/one/phone', 'owntracks/two/phone'])
+        await broker.publish(topic, [ownTracksLocation(east(0))]);
+      const tab = await dashboard.openSignedIn(size, '/devices');
+      await tab.press('Add a tracker');
+      await tab.field('Tracker').selectOption('OwnTracks over MQTT');
+      await tab.fill({ Address: broker.server.url });
+      await tab.check('broker-form');
+      await tab.press('Connect');
+      const choice = tab.field('The phone that you carry');
+      expect(await choice.inputValue()).toBe('');
+      const topic = size === PHONE ? 'owntracks/two/phone' : 'family/phone';
+      await choice.selectOption(size === PHONE ? topic : 'Another topic');
+      if (size !== PHONE) await tab.fill({ Topic: topic });
+      await tab.check('broker-topics');
+      await tab.press('Start listening');
+      await tab.dialogClosed();
+      await until('a subscription', async () => (await tab.user.get('sources')).items[0].listening);
+      await tab.page.reload();
+      await tab.sees(/^Listening$/);
+      await tab.check('broker-listening');
+      expect((await tab.user.get('sources')).items).toMatchObject([{ kind: 'owntracks-mqtt', device: topic }]);
+    });
   });
 
   test('a form that was left open undoes no newer change', async () => {

@@ -19,17 +19,25 @@ export {
   HEARD_PRECISION_MS,
   type SentRegions,
   unopenedMessages,
+  withRefusals,
 } from './phones/tables.ts';
 export { keepUnopened } from './phones/unopened.ts';
 export { listQuotaUse, providerOf, type QuotaUse, quotasOf } from './polling/quotas.ts';
+export { connectionOf, withoutCredentials } from './polling/secrets.ts';
 export {
   changeSource,
-  connectionOf,
   createSource,
   deleteSource,
+  isHeld,
   isSameDevice,
   requireSource,
-  withoutCredentials,
 } from './polling/sources.ts';
-export { type PolledSource, polledSources, pollingTables, providers, schedulerLeases } from './polling/tables.ts';
+export {
+  type PolledSource,
+  polledSources,
+  pollingTables,
+  providers,
+  SUBSCRIPTION_LEASE_MS,
+  schedulerLeases,
+} from './polling/tables.ts';
 export { bookTurns, changeProvider } from './polling/turns.ts';

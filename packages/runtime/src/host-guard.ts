@@ -118,6 +118,12 @@ export class HostGuard {
     throw new PrivateAddressError(name.toLowerCase(), port, refused);
   }
 
+  /** The one address to connect to. IPv4 comes first, as more networks carry it. */
+  async addressOf(host: string, port: number): Promise<string> {
+    const addresses = await this.resolve(host, port);
+    return addresses.reduce((best, next) => (next.family < best.family ? next : best)).address;
+  }
+
   /**
    * Refuses a private host when the user saves it, so that they find out at once. A name that does not resolve yet is
    * let through, because every connection is checked again.

@@ -1,6 +1,7 @@
 import { isoTime } from '@sojourn/core/time';
+import { portOf } from '@sojourn/runtime/mqtt-client';
 import { z } from 'zod';
-import { type BrokerMessage, portOf, publish } from '../broker.ts';
+import { type BrokerMessage, publish } from '../broker.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
 import type { AttemptContext, CheckIn, Connection, Kind, Whereabouts } from '../port.ts';
 import { oneLine } from '../template.ts';

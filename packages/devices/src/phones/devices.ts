@@ -69,7 +69,7 @@ export async function configureDevice(
     const formerEncryptionKey = device.encryptionKey ?? device.formerEncryptionKey;
     return { ...device, ...settings, encryptionKey: sealKey(vault, userId, id, key), formerEncryptionKey };
   });
-  if (key) await openKeptMessages(platform, userId, changed);
+  if (key) await openKeptMessages(platform, userId, id, encryptionKeysOf(vault, userId, changed));
   return changed;
 }
 

@@ -21,6 +21,19 @@ export interface SentRegions {
   partial: boolean;
 }
 
+export type Refusals = Partial<Record<Refusal, { count: number; lastAt: number }>>;
+
+export function withRefusals(
+  refusals: Refusals | undefined,
+  counts: Iterable<[Refusal, number]>,
+  now: number,
+): Refusals | undefined {
+  let sum = refusals;
+  for (const [reason, count] of counts)
+    sum = { ...sum, [reason]: { count: (sum?.[reason]?.count ?? 0) + count, lastAt: now } };
+  return sum;
+}
+
 /** A phone or script that posts fixes. */
 export interface Device {
   id: string;
@@ -43,7 +56,7 @@ export interface Device {
   firstFixAt?: number;
   /** The user has been told of the silence since `heardAt`. */
   silenceTold?: boolean;
-  refusals?: Partial<Record<Refusal, { count: number; lastAt: number }>>;
+  refusals?: Refusals;
 }
 
 /** Due once a device has surely been silent for a day. */

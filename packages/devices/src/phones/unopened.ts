@@ -3,10 +3,13 @@ import { dismissDeviceNotices, notifyUser } from '@sojourn/delivery';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 import { readEncrypted } from '@sojourn/sources/push/owntracks';
+import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { type Store, sortableTime, type Where } from '@sojourn/store';
 import { publishFixes, retained } from '@sojourn/tracking';
+import { connectionOf } from '../polling/secrets.ts';
+import { polledSources } from '../polling/tables.ts';
 import { encryptionKeysOf } from './keys.ts';
-import { type Device, devices, unopenedMessages } from './tables.ts';
+import { devices, unopenedMessages } from './tables.ts';
 
 /** Three weeks at a fix a minute. */
 const MAX_UNOPENED_MESSAGES = 30_000;
@@ -14,6 +17,30 @@ const MAX_UNOPENED_MESSAGES = 30_000;
 const MAX_UNOPENED_CHARACTERS = 64 * 1024;
 /** Few enough that opening them holds up no other work. */
 const MESSAGES_PER_PAGE = 100;
+
+/** A phone, or a source that subscribes to one. */
+interface Sender {
+  id: string;
+  name: string;
+  keys: EncryptionKeys;
+  /** Changes with the key. */
+  sealedKey: string | undefined;
+  rewrite(): Promise<void>;
+}
+
+async function findSender({ store, vault }: Platform, userId: string, id: string): Promise<Sender | undefined> {
+  const device = await store.get(devices, userId, id);
+  if (device) {
+    const rewrite = (): Promise<void> => store.put(devices, userId, id, device);
+    const keys = encryptionKeysOf(vault, userId, device);
+    return { id, name: device.name, keys, sealedKey: device.encryptionKey, rewrite };
+  }
+  const source = await store.get(polledSources, userId, id);
+  if (!source) return undefined;
+  const rewrite = (): Promise<void> => store.put(polledSources, userId, id, source);
+  const keys = { encryptionKey: connectionOf(vault, userId, source).encryptionKey };
+  return { id, name: source.name, keys, sealedKey: source.secret, rewrite };
+}
 
 function rangeOf(deviceId: string): Where<'id'> {
   return { id: { gte: `${deviceId} `, lt: `${deviceId}!` } };
@@ -23,12 +50,16 @@ function rangeOf(deviceId: string): Where<'id'> {
  * Tries the device's keys on the messages that none had opened, and queues their fixes. A message goes only once its
  * fix is durable, so this is safe to repeat.
  */
-export async function openKeptMessages(platform: Platform, userId: string, device: Device): Promise<void> {
-  const { store, vault, clock } = platform;
-  const keys = encryptionKeysOf(vault, userId, device);
+export async function openKeptMessages(
+  platform: Platform,
+  userId: string,
+  deviceId: string,
+  keys: EncryptionKeys,
+): Promise<void> {
+  const { store, clock } = platform;
   let [hasWaiting, hasOpened] = [false, false];
   for await (const rows of store.pages(unopenedMessages, userId, {
-    where: rangeOf(device.id),
+    where: rangeOf(deviceId),
     limit: MESSAGES_PER_PAGE,
   })) {
     const received = clock.now();
@@ -39,17 +70,17 @@ export async function openKeptMessages(platform: Platform, userId: string, devic
     hasOpened ||= opened.length > 0;
     const fixes = opened
       .flatMap(({ readings }) => readings)
-      .map((reading) => ({ ...reading, device: device.id, received }));
+      .map((reading) => ({ ...reading, device: deviceId, received }));
     await publishFixes(platform, userId, fixes);
     await store.transaction(async (transaction) => {
       for (const { id } of opened) await transaction.remove(unopenedMessages, userId, id);
-      await transaction.update(devices, userId, device.id, (stored) =>
+      await transaction.update(devices, userId, deviceId, (stored) =>
         stored && fixes.length > 0 && stored.firstFixAt === undefined ? { ...stored, firstFixAt: received } : undefined,
       );
     });
   }
   if (hasWaiting && !hasOpened) return;
-  await store.transaction((transaction) => dismissDeviceNotices(transaction, userId, device.id, ['wrong-key']));
+  await store.transaction((transaction) => dismissDeviceNotices(transaction, userId, deviceId, ['wrong-key']));
 }
 
 /**
@@ -64,11 +95,11 @@ export async function keepUnopened(
 ): Promise<boolean> {
   const now = platform.clock.now();
   const { hasRoom, readings = [] } = await inTransaction(platform, async (transaction) => {
-    const { store, vault } = transaction;
-    const [user, device] = await Promise.all([getUser(store, userId), store.get(devices, userId, deviceId)]);
+    const { store } = transaction;
+    const [user, device] = await Promise.all([getUser(store, userId), findSender(transaction, userId, deviceId)]);
     if (!user || !device) return { hasRoom: true };
     // The key may have been set since the collector cached the device.
-    const { readings, unopened } = readEncrypted(sealed, encryptionKeysOf(vault, userId, device));
+    const { readings, unopened } = readEncrypted(sealed, device.keys);
     if (unopened === undefined) return { hasRoom: true, readings };
     const count = await store.count(unopenedMessages, userId, rangeOf(deviceId));
     if (count === 0) await tellOfWrongKey(transaction, userId, device);
@@ -77,7 +108,7 @@ export async function keepUnopened(
     const id = `${deviceId} ${sortableTime(now)} ${derivedId(sealed)}`;
     await store.put(unopenedMessages, userId, id, { sealed, ...retained(now, user.historyDays) });
     // Rewriting the device makes its deletion start over, and so find this message.
-    await store.put(devices, userId, deviceId, device);
+    await device.rewrite();
     return { hasRoom: true };
   });
   const fixes = readings.map((reading) => ({ ...reading, device: deviceId, received: now }));
@@ -85,9 +116,9 @@ export async function keepUnopened(
   return hasRoom;
 }
 
-function tellOfWrongKey(platform: Platform, userId: string, { id, name, encryptionKey }: Device): Promise<void> {
+function tellOfWrongKey(platform: Platform, userId: string, { id, name, sealedKey }: Sender): Promise<void> {
   return notifyUser(platform, userId, {
-    key: `wrong-key ${id} ${encryptionKey}`,
+    key: `wrong-key ${id} ${sealedKey}`,
     kind: 'wrong-key',
     deviceId: id,
     text: `"${name}" encrypts with a key that Sojourn does not have, so it cannot check you in. Enter the app's key for it under Devices. Its messages wait for that as long as you keep history.`,

@@ -3,18 +3,21 @@ import { SECOND } from '@sojourn/core/time';
 import { dismissDeviceNotices } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
+import { portOf } from '@sojourn/runtime/mqtt-client';
 import { newId } from '@sojourn/runtime/tokens';
-import type { Vault } from '@sojourn/runtime/vault';
-import { type Connection, type Secret, tokenExpiryOf } from '@sojourn/sources/poll/ask';
+import { brokerOf } from '@sojourn/sources/mqtt/broker';
+import { type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { newCursor, withPause } from '@sojourn/sources/poll/cursor';
-import { TRACKERS, type TrackerKind } from '@sojourn/sources/poll/trackers';
+import { MQTT_KIND, type SourceKind, TRACKERS } from '@sojourn/sources/poll/trackers';
 import type { Store } from '@sojourn/store';
 import { requireRoomForDevice } from '../phones/room.ts';
+import { dropUnopened, openKeptMessages } from '../phones/unopened.ts';
+import { sealSecret } from './secrets.ts';
 import { type PolledSource, polledSources } from './tables.ts';
 
 export interface SourceSettings extends Pick<PolledSource, 'name' | 'device' | 'intervalSeconds'> {
   /** Always given whole, so that a stored secret can never be sent to another address. */
-  connection: Connection;
+  connection: Connection<SourceKind>;
   enabled: boolean;
 }
 
@@ -25,45 +28,46 @@ const UNTRIED: Partial<PolledSource> = {
   checkedAt: undefined,
   misses: undefined,
   silenceTold: undefined,
+  subscribed: undefined,
 };
 
-function secretContext(userId: string, sourceId: string): string {
-  return `source ${userId} ${sourceId}`;
-}
-
-export function connectionOf(vault: Vault, userId: string, { id, kind, url, secret }: PolledSource): Connection {
-  return { kind, url, ...vault.open<Secret>(secret, secretContext(userId, id)) };
-}
-
-/** A source whose sealed credentials can no longer be opened. New ones restart it, and it then catches up. */
-export function withoutCredentials(vault: Vault, userId: string, source: PolledSource, problem: string): PolledSource {
-  const status = source.status === 'paused' ? 'paused' : 'stopped';
-  return { ...source, secret: vault.seal({}, secretContext(userId, source.id)), status, problem };
-}
+/** A wildcard would take in other people's phones, and so might a topic of the broker's own, such as `$share/`. */
+const TOPIC = {
+  pattern: /^(?!\$)[^+#\p{Cc}]+$/u,
+  description: 'one topic with no + or #, such as owntracks/user/phone',
+};
 
 async function sealConnection(
   platform: Pick<Platform, 'vault' | 'guard'>,
   user: User,
   sourceId: string,
-  connection: Connection,
+  connection: Connection<SourceKind>,
 ): Promise<Pick<PolledSource, 'kind' | 'url' | 'secret' | 'tokenExpiresAt' | 'expiryTold'>> {
   const { kind, url, ...secret } = connection;
-  await guardFor(platform, user).check(new URL(url), 'connection.url');
-  const sealed = platform.vault.seal(secret, secretContext(user.id, sourceId));
+  const broker = kind === MQTT_KIND && brokerOf(connection);
+  const target = broker ? { host: broker.host, port: portOf(broker) } : new URL(url);
+  await guardFor(platform, user).check(target, 'connection.url');
+  const sealed = sealSecret(platform.vault, user.id, sourceId, secret);
   return { kind, url, secret: sealed, tokenExpiresAt: tokenExpiryOf(connection), expiryTold: undefined };
 }
 
-function checkDevice(kind: TrackerKind, device: string): void {
-  const { pattern, description } = TRACKERS[kind].deviceId;
+function checkDevice(kind: SourceKind, device: string): void {
+  const { pattern, description } = kind === MQTT_KIND ? TOPIC : TRACKERS[kind].deviceId;
   if (pattern.test(device)) return;
   throw new InputError(`device: must be ${description}. Testing the connection lists them.`, { field: 'device' });
 }
 
 type PolledDevice = Pick<PolledSource, 'kind' | 'url' | 'device'>;
 
-/** Ignores case, as the OwnTracks Recorder does. */
+/** Ignores case, as the OwnTracks Recorder does, except in a broker's topics. */
 export function isSameDevice(a: PolledDevice, b: PolledDevice): boolean {
-  return a.kind === b.kind && a.url === b.url && a.device.toLowerCase() === b.device.toLowerCase();
+  if (a.kind !== b.kind || a.url !== b.url) return false;
+  return a.kind === MQTT_KIND ? a.device === b.device : a.device.toLowerCase() === b.device.toLowerCase();
+}
+
+/** Whether a collector holds the source's subscription. */
+export function isHeld({ holder, phase, dueAt }: PolledSource, now: number): boolean {
+  return holder !== undefined && phase === 'resting' && dueAt > now;
 }
 
 async function refuseDuplicate(store: Store, userId: string, source: PolledSource): Promise<void> {
@@ -123,7 +127,7 @@ export async function changeSource(
 ): Promise<PolledSource> {
   const userId = user.id;
   const sealed = connection && (await sealConnection(platform, user, id, connection));
-  return platform.store.transaction(async (transaction) => {
+  const changed = await platform.store.transaction(async (transaction) => {
     const before = await requireSource(transaction, userId, id);
     const after = { ...before, ...settings, ...sealed };
     const now = platform.clock.now();
@@ -134,7 +138,9 @@ export async function changeSource(
     Object.assign(after, progressAfter(before, after, now));
     if (sealed || after.status !== before.status || after.device !== before.device) {
       // A fault that outlasts the change is found, and told of, afresh.
-      Object.assign(after, UNTRIED, { dueAt: now });
+      Object.assign(after, UNTRIED);
+      // A holder finds the change, and gives the subscription up.
+      if (!isHeld(before, now)) after.dueAt = now;
       await dismissDeviceNotices(transaction, userId, id, ['source-stopped', 'silent-device']);
     } else if (after.intervalSeconds < before.intervalSeconds) {
       after.dueAt = Math.min(after.dueAt, now + after.intervalSeconds * SECOND);
@@ -144,12 +150,19 @@ export async function changeSource(
     await transaction.put(polledSources, userId, id, after);
     return after;
   });
+  const encryptionKey = connection?.encryptionKey;
+  if (encryptionKey) await openKeptMessages(platform, userId, id, { encryptionKey });
+  return changed;
 }
 
-export function deleteSource(store: Store, userId: string, id: string): Promise<void> {
-  return store.transaction(async (transaction) => {
+export async function deleteSource(store: Store, userId: string, id: string): Promise<void> {
+  await requireSource(store, userId, id);
+  // A large backlog goes first, or the holder's next write would keep restarting a long transaction.
+  await dropUnopened(store, userId, id);
+  await store.transaction(async (transaction) => {
     await requireSource(transaction, userId, id);
     await transaction.remove(polledSources, userId, id);
+    await dropUnopened(transaction, userId, id);
     await dismissDeviceNotices(transaction, userId, id);
   });
 }

@@ -1,13 +1,17 @@
-import { HOUR } from '@sojourn/core/time';
+import { HOUR, SECOND } from '@sojourn/core/time';
 import type { Cursor } from '@sojourn/sources/poll/cursor';
-import type { TrackerKind } from '@sojourn/sources/poll/trackers';
+import type { SourceKind } from '@sojourn/sources/poll/trackers';
 import { type AnyTable, EXPIRY_INDEX, type Table } from '@sojourn/store';
+import type { Refusals } from '../phones/tables.ts';
 
-/** One device on a server that is asked for its fixes. */
-export interface PolledSource {
+/** A subscription whose holder has not renewed it for this long goes to another collector. */
+export const SUBSCRIPTION_LEASE_MS = 8 * SECOND;
+
+/** One device on a server that is asked for its fixes, or one topic on a broker that is subscribed to. */
+export interface PolledSource<Kind extends SourceKind = SourceKind> {
   id: string;
   name: string;
-  kind: TrackerKind;
+  kind: Kind;
   url: string;
   /** The server's own name for the device. */
   device: string;
@@ -40,6 +44,11 @@ export interface PolledSource {
   expiryTold?: boolean;
   /** Why it gives no fixes, in words fit to show. */
   problem?: string;
+  /** For a subscription: names the claim that holds it. `dueAt` is then the end of the lease. */
+  holder?: string;
+  /** The broker has confirmed the holder's subscription. */
+  subscribed?: boolean;
+  refusals?: Refusals;
 }
 
 export const polledSources: Table<PolledSource> = {
@@ -68,6 +77,9 @@ export const polledSources: Table<PolledSource> = {
     tokenExpiresAt: 'number',
     expiryTold: 'boolean',
     problem: 'text',
+    holder: 'text',
+    subscribed: 'boolean',
+    refusals: 'json',
   },
   indexes: [{ on: ['status', 'dueAt'] }],
 };

@@ -5,7 +5,7 @@ import { retryAfterMs } from '@sojourn/runtime/retry-after';
 import type { AxiosError, AxiosInstance, AxiosResponse } from 'axios';
 import { parseJson } from '../push/values.ts';
 import type { Question, Tracker } from './tracker.ts';
-import { TRACKERS, type TrackerKind } from './trackers.ts';
+import { MQTT_KIND, type SourceKind, TRACKERS, type TrackerKind } from './trackers.ts';
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
@@ -13,10 +13,12 @@ export interface Secret {
   token?: string;
   username?: string;
   password?: string;
+  /** For OwnTracks on a broker. */
+  encryptionKey?: string;
 }
 
-export interface Connection extends Secret {
-  kind: TrackerKind;
+export interface Connection<Kind extends SourceKind = TrackerKind> extends Secret {
+  kind: Kind;
   /** With no trailing slash. */
   url: string;
 }
@@ -31,8 +33,8 @@ export interface Failure {
 
 export type Answered<Answer> = { ok: true; answer: Answer } | Failure;
 
-export function tokenExpiryOf({ kind, token }: Connection): number | undefined {
-  return token === undefined ? undefined : TRACKERS[kind].tokenExpiry?.(token);
+export function tokenExpiryOf({ kind, token }: Connection<SourceKind>): number | undefined {
+  return token === undefined || kind === MQTT_KIND ? undefined : TRACKERS[kind].tokenExpiry?.(token);
 }
 
 function authorization({ token, username, password = '' }: Secret): string | undefined {

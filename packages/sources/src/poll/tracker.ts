@@ -18,6 +18,8 @@ export interface TrackedDevice {
   lastSeenAt: number | undefined;
   /** What the server now knows of where it is. */
   position: (typeof POSITION_KINDS)[number];
+  /** On a broker: its messages are encrypted, and not with the key that was given. */
+  needsKey?: boolean;
 }
 
 /** One kind of server that already holds a person's locations. */

@@ -3,9 +3,10 @@ import { isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { connectionOf, isSameDevice, polledSources, requireSource } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
+import { listTopics } from '@sojourn/sources/mqtt/topics';
 import { type Answered, type Connection, tokenExpiryOf } from '@sojourn/sources/poll/ask';
 import { isListed, POSITION_KINDS, type Question } from '@sojourn/sources/poll/tracker';
-import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { MQTT_KIND, type SourceKind, TRACKERS } from '@sojourn/sources/poll/trackers';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { idParams, listOf, timeOut } from '../http/schemas.ts';
@@ -23,7 +24,8 @@ const testSchema = z
         name: z.string(),
         lastSeenAt: timeOut.nullable(),
         position: z.enum(POSITION_KINDS).describe('What the server now knows of where it is.'),
-        sourceId: z.string().nullable().describe('Your source that polls it already.'),
+        needsKey: z.boolean().optional().describe('On a broker: it encrypts, and not with the key that was given.'),
+        sourceId: z.string().nullable().describe('Your source that reads it already.'),
       }),
     ),
     tokenExpiresAt,
@@ -48,15 +50,18 @@ async function askNow<Answer>(
   return answered ?? { ok: false, cause: 'throttled', message: "The server's quota is used up. Try again shortly." };
 }
 
-/** With `device`, the server must also have that one. */
+/** With `device`, the server must also have that one. A broker need only let it be subscribed to. */
 async function test(
   platform: Platform,
   user: User,
-  connection: Connection,
+  connection: Connection<SourceKind>,
   device?: string,
 ): Promise<z.infer<typeof testSchema>> {
-  const tracker = TRACKERS[connection.kind];
-  const answered = await askNow(platform, user, connection, tracker.devices);
+  const { kind } = connection;
+  const answered =
+    kind === MQTT_KIND
+      ? await listTopics({ guard: guardFor(platform, user), clock: platform.clock }, { ...connection, kind }, device)
+      : await askNow(platform, user, { ...connection, kind }, TRACKERS[kind].devices);
   const token = { tokenExpiresAt: isoTimeOrNull(tokenExpiryOf(connection)) };
   if (!answered.ok) return { ok: false, problem: answered.message, devices: [], ...token };
   const sources = await platform.store.all(polledSources, user.id);
@@ -65,8 +70,8 @@ async function test(
     lastSeenAt: isoTimeOrNull(found.lastSeenAt),
     sourceId: sources.find((source) => isSameDevice(source, { ...connection, device: found.id }))?.id ?? null,
   }));
-  const ok = device === undefined || isListed(devices, device);
-  return { ok, problem: ok ? null : `${tracker.name} has no device ${device}.`, devices, ...token };
+  const ok = kind === MQTT_KIND || device === undefined || isListed(devices, device);
+  return { ok, problem: ok ? null : `${TRACKERS[kind].name} has no device ${device}.`, devices, ...token };
 }
 
 export const sourceProbeRoutes: Routes = (api, platform) => {
@@ -94,9 +99,11 @@ export const sourceProbeRoutes: Routes = (api, platform) => {
     },
     async handler({ user, params }) {
       const source = await requireSource(store, user.id, params.id);
-      const { zones } = TRACKERS[source.kind];
+      const { kind } = source;
+      if (kind === MQTT_KIND) return { items: [] };
+      const { zones } = TRACKERS[kind];
       if (!zones) return { items: [] };
-      const answered = await askNow(platform, user, connectionOf(vault, user.id, source), zones);
+      const answered = await askNow(platform, user, connectionOf(vault, user.id, { ...source, kind }), zones);
       if (!answered.ok) throw new ConflictError(answered.message);
       return { items: answered.answer };
     },

@@ -1,9 +1,7 @@
-import { TRACKER_KINDS } from '@sojourn/sources/poll/trackers';
+import { MQTT_KIND, SOURCE_KINDS, TRACKER_KINDS } from '@sojourn/sources/poll/trackers';
 import { z } from 'zod';
 import { refusalSchema } from '../devices/schemas.ts';
 import { id, label, timeOut } from '../http/schemas.ts';
-
-const kind = z.enum(TRACKER_KINDS);
 
 function isBare(address: string): boolean {
   const { username, password, search } = new URL(address);
@@ -22,9 +20,37 @@ const url = z
   .refine(isBare, 'must hold no query, username or password')
   .overwrite(baseOf);
 
-export const connectionSchema = z
+/** Only a WebSocket has a path. */
+function brokerAddressOf(address: string): string {
+  const { protocol, host, pathname } = new URL(address);
+  return `${protocol}//${host.toLowerCase()}${protocol.startsWith('ws') ? pathname.replace(/^\/$/, '') : ''}`;
+}
+
+const brokerConnection = z
   .strictObject({
-    kind,
+    kind: z.literal(MQTT_KIND),
+    url: z
+      .url({
+        protocol: /^(mqtt|ws)s?$/,
+        hostname: /./,
+        error: 'must be an address that starts with mqtt://, mqtts://, ws:// or wss://',
+        abort: true,
+      })
+      .max(2000)
+      .refine(isBare, 'must hold no query, username or password')
+      .overwrite(brokerAddressOf),
+    username: z.string().min(1).max(200).optional(),
+    password: z.string().max(1000).optional(),
+    encryptionKey: z.string().min(1).max(200).optional().describe("The key of the app's payload encryption."),
+  })
+  .refine(({ username, password }) => username || password === undefined, {
+    path: ['username'],
+    error: 'is required with a password',
+  });
+
+const trackerConnection = z
+  .strictObject({
+    kind: z.enum(TRACKER_KINDS),
     url,
     token: z
       .string()
@@ -38,14 +64,17 @@ export const connectionSchema = z
   .refine(({ kind, token, username }) => token || kind === 'owntracks-recorder' || (kind === 'traccar' && username), {
     path: ['token'],
     error: 'is required',
-  })
+  });
+
+export const connectionSchema = z
+  .discriminatedUnion('kind', [trackerConnection, brokerConnection])
   .meta({ id: 'SourceConnection' });
 
 const settings = {
   name: label,
   connection: connectionSchema,
-  device: label.describe('The `id` of one of the devices that testing the connection lists.'),
-  interval: z.number().int().min(10).max(3600).describe('Seconds between polls.'),
+  device: label.describe('The `id` of one of the devices that testing the connection lists, or any topic of a broker.'),
+  interval: z.number().int().min(10).max(3600).describe('Seconds between polls. A broker is not polled.'),
   enabled: z.boolean(),
 };
 
@@ -63,7 +92,7 @@ export const sourceSchema = z
   .object({
     id,
     name: z.string(),
-    kind,
+    kind: z.enum(SOURCE_KINDS),
     url: z.string(),
     device: z.string(),
     interval: z.number(),
@@ -73,6 +102,7 @@ export const sourceSchema = z
         'A failing source is still polled, and recovers by itself. A stopped one needs a new `connection`, or `enabled: true`.',
       ),
     problem: z.string().nullable().describe('Why it gives no fixes, in words fit to show.'),
+    listening: z.boolean().optional().describe('For a broker: whether the subscription is up.'),
     offersPlaces: z.boolean(),
     createdAt: timeOut,
     lastPolledAt: timeOut.nullable(),

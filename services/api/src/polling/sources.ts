@@ -3,11 +3,12 @@ import {
   changeSource,
   createSource,
   deleteSource,
+  isHeld,
   type PolledSource,
   polledSources,
   requireSource,
 } from '@sojourn/devices';
-import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { MQTT_KIND, TRACKERS } from '@sojourn/sources/poll/trackers';
 import { storedTrack, type Track } from '@sojourn/tracking';
 import type { z } from 'zod';
 import { refusalsJson } from '../devices/views.ts';
@@ -16,6 +17,15 @@ import { idParams, listOf, noContent } from '../http/schemas.ts';
 import { newSource, sourceChange, sourceSchema } from './schemas.ts';
 
 type SourceJson = z.infer<typeof sourceSchema>;
+
+/** Where a phone's words would not be true. */
+const BROKER_REFUSALS: Record<string, string> = {
+  unreadable: "Messages that are not in OwnTracks' format.",
+  'too-large': 'Messages above the size limit.',
+  'too-fast': 'Messages that came faster than one device may send. They wait at the broker, as far as it has room.',
+  'wrong-key':
+    "Encrypted messages that no key opened when they came. Reconnecting with the app's key opens any that still wait.",
+};
 
 function sourceJson(source: PolledSource, now: number, track?: Track): SourceJson {
   const { id, name, kind, url, device, status } = source;
@@ -28,13 +38,18 @@ function sourceJson(source: PolledSource, now: number, track?: Track): SourceJso
     interval: source.intervalSeconds,
     status: status === 'active' && source.problem !== undefined ? 'failing' : status,
     problem: source.problem ?? null,
-    offersPlaces: TRACKERS[kind].zones !== undefined,
+    listening: kind === MQTT_KIND ? source.subscribed === true && isHeld(source, now) : undefined,
+    offersPlaces: kind !== MQTT_KIND && TRACKERS[kind].zones !== undefined,
     createdAt: isoTime(source.createdAt),
     lastPolledAt: isoTimeOrNull(source.lastPolledAt),
-    nextPollAt: status === 'active' ? isoTime(source.phase === 'queued' ? now : source.dueAt) : null,
+    nextPollAt:
+      status === 'active' && kind !== MQTT_KIND ? isoTime(source.phase === 'queued' ? now : source.dueAt) : null,
     lastFixAt: isoTimeOrNull(source.lastFixAt),
     tokenExpiresAt: isoTimeOrNull(source.tokenExpiresAt),
-    refusals: refusalsJson(id, track),
+    refusals: refusalsJson(id, track, source.refusals).map((refusal) => ({
+      ...refusal,
+      text: BROKER_REFUSALS[refusal.reason] ?? refusal.text,
+    })),
   };
 }
 

@@ -1,16 +1,16 @@
 import { getUser, guardFor } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
-import { dismissDeviceNotices, notifyUser } from '@sojourn/delivery';
-import { connectionOf, polledSources, tellOfSilence } from '@sojourn/devices';
+import { connectionOf, polledSources, SUBSCRIPTION_LEASE_MS } from '@sojourn/devices';
 import { gateOf } from '@sojourn/devices/polling/gate';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Clock } from '@sojourn/runtime/clock';
 import type { HostGuard } from '@sojourn/runtime/host-guard';
 import { counter } from '@sojourn/runtime/metrics';
+import { newId } from '@sojourn/runtime/tokens';
 import type { Answered, Failure } from '@sojourn/sources/poll/ask';
 import { advance, narrowed, rangeToRead } from '@sojourn/sources/poll/cursor';
 import { isListed, type Question } from '@sojourn/sources/poll/tracker';
-import { TRACKERS } from '@sojourn/sources/poll/trackers';
+import { MQTT_KIND, type SourceKind, TRACKERS, type TrackerKind } from '@sojourn/sources/poll/trackers';
 import { isZoneReport, locate, type Report, type Zone } from '@sojourn/sources/poll/zones';
 import type { Key } from '@sojourn/store';
 import { publishFixes } from '@sojourn/tracking';
@@ -19,9 +19,10 @@ import {
   deviceMissed,
   type Findings,
   isListCheckDue,
-  isSilent,
   judgeHealth,
   type Polled,
+  saveFindings,
+  stopForCredentials,
   tellOfSilentDay,
   warnOfExpiry,
 } from './health.ts';
@@ -39,8 +40,8 @@ const NO_ZONES: Answered<Zone[]> = { ok: true, answer: [] };
 const polls = counter('polls_total', 'Polls of other servers, by how they ended.', ['kind', 'outcome']);
 const polledFixes = counter('polled_fixes_total', 'New fixes that polls brought.', ['kind']);
 
-/** The right to poll one source once, if the request is sent by `deadline`. */
-export interface Claim extends Polled {
+/** The right to poll one source once, if the request is sent by `deadline`, or to hold its subscription. */
+export interface Claim<Kind extends SourceKind = SourceKind> extends Polled<Kind> {
   guard: HostGuard;
   deadline: number;
 }
@@ -63,27 +64,28 @@ export async function claim(
   const [row, user] = await Promise.all([store.row(polledSources, owner, id), getUser(store, owner)]);
   if (row?.value.status !== 'active' || row.value.phase !== 'queued') return undefined;
   const deadline = clock.now() + LONGEST_WAIT_FOR_SLOT_MS;
-  const dueAt = deadline + Math.max(LONGEST_POLL_MS, row.value.intervalSeconds * SECOND);
-  const claimed = await store.replace(polledSources, row, { ...row.value, phase: 'resting', dueAt });
+  const lease =
+    row.value.kind === MQTT_KIND
+      ? { holder: newId(), dueAt: clock.now() + SUBSCRIPTION_LEASE_MS }
+      : { holder: undefined, dueAt: deadline + Math.max(LONGEST_POLL_MS, row.value.intervalSeconds * SECOND) };
+  const claimed = await store.replace(polledSources, row, {
+    ...row.value,
+    ...lease,
+    phase: 'resting',
+    subscribed: undefined,
+  });
   return claimed && user && !user.suspended
     ? { userId: owner, source: claimed.value, notices: [], deadline, guard: guardFor(platform, user) }
     : undefined;
 }
 
-function afterFailure(clock: Clock, polled: Polled, failure: Failure, now: number): Findings {
-  const { source, notices } = polled;
+function afterFailure(clock: Clock, polled: Polled<TrackerKind>, failure: Failure, now: number): Findings {
+  const { source } = polled;
   const problem = failure.message;
   if (failure.cause === 'throttled') return { problem };
   if (failure.cause === 'too-large') return { problem, cursor: narrowed(source.cursor, now) };
   if (failure.cause === 'no-device') return withHealth(polled, deviceMissed(polled, now), now);
-  if (failure.cause === 'rejected') {
-    notices.push({
-      key: `source-stopped ${source.id} ${source.lastPolledAt}`,
-      kind: 'source-stopped',
-      text: `"${source.name}" has stopped. ${problem} Give it new ones to start it again.`,
-    });
-    return { problem, status: 'stopped' };
-  }
+  if (failure.cause === 'rejected') return stopForCredentials(polled, problem);
   const [intervalMs, failures] = [source.intervalSeconds * SECOND, source.failures + 1];
   // One failure is often a restart, so only the second slows the polls.
   const waitMs = Math.max(intervalMs, Math.min(intervalMs * 2 ** (failures - 1), LONGEST_BACKOFF_MS));
@@ -91,13 +93,13 @@ function afterFailure(clock: Clock, polled: Polled, failure: Failure, now: numbe
   return { problem, failures, dueAt: clock.now() + waitMs, ...told };
 }
 
-function withHealth(polled: Polled, findings: Findings, now: number): Findings {
+function withHealth(polled: Polled<TrackerKind>, findings: Findings, now: number): Findings {
   const health = judgeHealth({ ...polled, source: { ...polled.source, ...findings } }, now);
   return { ...findings, ...health, failures: 0 };
 }
 
 /** Having nothing new and having no such device look alike. A check that fails tells nothing. */
-async function checkList(clock: Clock, polled: Polled, askServer: Ask, now: number): Promise<Findings> {
+async function checkList(clock: Clock, polled: Polled<TrackerKind>, askServer: Ask, now: number): Promise<Findings> {
   const { source } = polled;
   if (!isListCheckDue(source, now)) return {};
   const listed = await askServer(TRACKERS[source.kind].devices, clock.now() + LONGEST_WAIT_TO_CHECK_MS);
@@ -108,7 +110,7 @@ async function checkList(clock: Clock, polled: Polled, askServer: Ask, now: numb
 
 async function publishReports(
   platform: Platform,
-  polled: Polled,
+  polled: Polled<TrackerKind>,
   askServer: Ask,
   reports: Report[],
   now: number,
@@ -139,7 +141,11 @@ async function publishReports(
   return withHealth(polled, { ...seen, cursor }, Math.min(now, rangeToRead(source.cursor, now).to));
 }
 
-async function fetchAndPublish(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<Findings> {
+async function fetchAndPublish(
+  platform: Platform,
+  claimed: Claim<TrackerKind>,
+  signal: AbortSignal,
+): Promise<Findings> {
   const { userId, source, guard } = claimed;
   const { kind } = source;
   const now = platform.clock.now();
@@ -161,20 +167,11 @@ async function fetchAndPublish(platform: Platform, claimed: Claim, signal: Abort
 }
 
 /** The cursor moves only once the fixes are durable. If the user changed the source meanwhile, their change stands. */
-export async function poll(platform: Platform, claimed: Claim, signal: AbortSignal): Promise<void> {
+export async function poll(platform: Platform, claimed: Claim<TrackerKind>, signal: AbortSignal): Promise<void> {
   const result = await fetchAndPublish(platform, claimed, signal);
-  const { userId, source, notices } = claimed;
+  const { userId, source } = claimed;
   await inTransaction(platform, async (transaction) => {
     const stored = await transaction.store.get(polledSources, userId, source.id);
-    if (stored?.dueAt !== source.dueAt) return;
-    const polled = { ...stored, ...result };
-    await transaction.store.put(polledSources, userId, source.id, polled);
-    if (isSilent(stored) && !isSilent(polled))
-      await dismissDeviceNotices(transaction.store, userId, source.id, ['silent-device']);
-    for (const draft of notices) {
-      const notice = { ...draft, deviceId: source.id };
-      if (notice.kind === 'silent-device') await tellOfSilence(transaction, userId, platform.clock.now(), notice);
-      else await notifyUser(transaction, userId, notice);
-    }
+    if (stored?.dueAt === source.dueAt) await saveFindings(transaction, { ...claimed, source: stored }, result);
   });
 }

@@ -17,6 +17,7 @@ import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
+import { MQTT_KIND } from '@sojourn/sources/poll/trackers';
 import { type Change, type Key, type Row, type Store, SYSTEM } from '@sojourn/store';
 import { storedTrack } from '@sojourn/tracking';
 
@@ -72,7 +73,9 @@ async function schedule(platform: Platform, due: SourceRow[], now: number): Prom
   const changes: Change<PolledSource>[] = [];
   const unbooked: SourceRow[] = [];
   for (const row of due) {
-    if (now - row.value.dueAt > DOWNTIME_MS)
+    // A subscription is due once nobody holds it, and needs no turn within a quota.
+    if (row.value.kind === MQTT_KIND) changes.push(changePhase(row, 'queued', now + QUEUED_FOR_MS));
+    else if (now - row.value.dueAt > DOWNTIME_MS)
       changes.push(changePhase(row, 'resting', now + Math.floor(Math.random() * MINUTE)));
     else if (row.value.phase === 'resting') unbooked.push(row);
     else changes.push(changePhase(row, 'queued', now + QUEUED_FOR_MS));

@@ -1,6 +1,6 @@
 import { SECOND } from '@sojourn/core/time';
 import { dismissDeviceNotices } from '@sojourn/delivery';
-import { type Device, devices, HEARD_PRECISION_MS } from '@sojourn/devices';
+import { type Device, devices, HEARD_PRECISION_MS, withRefusals } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { counter } from '@sojourn/runtime/metrics';
@@ -33,10 +33,7 @@ interface PendingActivity {
 function withActivity(device: Device, { heardAt, firstFixAt, refusals }: PendingActivity, now: number): Device {
   const changed = { ...device, firstFixAt: device.firstFixAt ?? firstFixAt };
   if (heardAt !== undefined) Object.assign(changed, { heardAt, silenceTold: undefined });
-  for (const [reason, count] of refusals ?? []) {
-    const tally = { count: (device.refusals?.[reason]?.count ?? 0) + count, lastAt: now };
-    changed.refusals = { ...changed.refusals, [reason]: tally };
-  }
+  if (refusals) changed.refusals = withRefusals(device.refusals, refusals, now);
   return changed;
 }
 

@@ -6,6 +6,8 @@ const BURST_FIXES = 30_000;
 const FIXES_PER_SECOND = 100;
 const MS_PER_FIX = SECOND / FIXES_PER_SECOND;
 const MAX_OPEN_UPLOADS = 256;
+/** Parsing is work too, so a large upload costs its sender at least this, however few fixes it holds. */
+export const BYTES_PER_FIX = 1024;
 
 /** How much one device may send, so that a flood from it leaves room for the others. */
 export class Allowance {

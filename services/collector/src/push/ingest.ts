@@ -9,6 +9,7 @@ import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
 import { publishFixes } from '@sojourn/tracking';
 import { Activity } from './activity.ts';
+import { BYTES_PER_FIX } from './allowance.ts';
 import { Body, type BufferPool } from './bodies.ts';
 import { Regions } from './regions.ts';
 import { BUSY, NO_KEY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
@@ -19,8 +20,6 @@ const MAX_OPEN_UPLOADS = 10_000;
 /** A flooding client that waits for each reply is slowed by a late one. */
 const FLOOD_PAUSE_MS = SECOND;
 const MAX_PAUSED_REPLIES = 1000;
-/** Parsing is work too, so a large upload costs its sender at least this, however few fixes it holds. */
-const BYTES_PER_FIX = 1024;
 const LOG_FAILURES_EVERY_MS = 10 * SECOND;
 
 const turnedAway = counter('ingest_turned_away_total', 'Uploads that were not taken, by HTTP status.', ['status']);

@@ -15,7 +15,7 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { addedWords } from '../places/added-words.ts';
 import { TakeoverNote } from '../places/takeover-note.tsx';
 import { sourcesQuery } from './queries.ts';
-import { IntervalField, SourceForm } from './source-form.tsx';
+import { IntervalField, isBroker, SourceForm } from './source-form.tsx';
 
 interface Props {
   source: Schemas['PolledSource'];
@@ -76,7 +76,7 @@ function Remove({ source: { id }, close }: Props): ReactNode {
   });
   return (
     <DialogForm action={action} submit="Remove tracker" danger close={close}>
-      <Text size="sm">Sojourn stops polling it and forgets its credentials. Your history and check-ins stay.</Text>
+      <Text size="sm">Sojourn stops reading from it and forgets its credentials. Your history and check-ins stay.</Text>
     </DialogForm>
   );
 }
@@ -91,7 +91,11 @@ export function ManageSource({ source, close }: Props): ReactNode {
   const [task, setTask] = useState<keyof typeof TASKS>();
   const action = useAction(
     ({ text }: Fields) => {
-      const edited = { name: text('name'), interval: Number(text('interval')), enabled: text('enabled') !== '' };
+      const edited = {
+        name: text('name'),
+        interval: isBroker(opened) ? interval : Number(text('interval')),
+        enabled: text('enabled') !== '',
+      };
       const change = changedFields({ name, interval, enabled: isEnabled }, edited);
       return body(api.PATCH('/api/v1/sources/{id}', { params, body: change }));
     },
@@ -107,8 +111,8 @@ export function ManageSource({ source, close }: Props): ReactNode {
     <Stack>
       <DialogForm action={action} submit="Save" close={close}>
         <TextInput label="Name" required defaultValue={name} {...action.field('name')} />
-        <IntervalField defaultValue={interval} {...action.field('interval')} />
-        <Checkbox name="enabled" label="Poll it" defaultChecked={isEnabled} />
+        {!isBroker(opened) && <IntervalField defaultValue={interval} {...action.field('interval')} />}
+        <Checkbox name="enabled" label={isBroker(opened) ? 'Listen to it' : 'Poll it'} defaultChecked={isEnabled} />
       </DialogForm>
       <Divider />
       <Group gap="xs">

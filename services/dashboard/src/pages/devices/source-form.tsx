@@ -10,6 +10,7 @@ import { PasswordField } from '../../ui/password-fields.tsx';
 import { WHOLE_NUMBER } from '../../ui/whole-number.ts';
 import { AllowHost } from '../admin/allow-host.tsx';
 import { sourcesQuery } from './queries.ts';
+import { TopicField } from './topic-field.tsx';
 import { deviceOptions, distinctName } from './tracked-devices.ts';
 
 type Source = Schemas['PolledSource'];
@@ -32,7 +33,16 @@ export const TRACKERS: Record<Source['kind'], { name: string; example: string; t
     example: 'https://recorder.example.org',
     login: 'If it is behind Basic authentication.',
   },
+  'owntracks-mqtt': {
+    name: 'OwnTracks over MQTT',
+    example: 'mqtts://broker.example.org:8883',
+    login: 'A user of the broker who may read your topic.',
+  },
 };
+
+export function isBroker({ kind }: Pick<Source, 'kind'>): boolean {
+  return kind === 'owntracks-mqtt';
+}
 
 interface Props {
   /** The one to reconnect. Without it, a new one is added. */
@@ -53,19 +63,44 @@ async function refuseStaleAddress({ id, url }: Source, connection: Connection): 
   throw new Error(`Its address was changed to ${current.url} while this form was open. Cancel, and reconnect again.`);
 }
 
+async function saveSource(
+  source: Source | undefined,
+  connection: Connection,
+  { name, ...edited }: { name: string; device: string; interval: number },
+): Promise<Source> {
+  if (!source) return body(api.POST('/api/v1/sources', { body: { ...edited, connection, name } }));
+  await refuseStaleAddress(source, connection);
+  const change = { ...changedFields(source, edited), connection, enabled: true };
+  return body(api.PATCH('/api/v1/sources/{id}', { params: { path: { id: source.id } }, body: change }));
+}
+
+function ChooseTopic({ source, connection, devices, close }: Props & Found): ReactNode {
+  const action = useAction(
+    ({ text }: Fields) => {
+      const device = text('device').trim();
+      return saveSource(source, connection, { name: device, device, interval: source?.interval ?? 60 });
+    },
+    { refreshes: [sourcesQuery.queryKey], onDone: close },
+  );
+  return (
+    <DialogForm action={action} submit="Start listening" close={close}>
+      <Text size="sm">Connected to the broker. Sojourn takes fixes only from the topic that you choose.</Text>
+      <TopicField
+        topics={devices}
+        source={source && isBroker(source) ? source : undefined}
+        {...action.field('device')}
+      />
+    </DialogForm>
+  );
+}
+
 function ChooseDevice({ source, connection, devices, tokenExpiresAt, close }: Props & Found): ReactNode {
   const action = useAction(
     async ({ text }: Fields) => {
       const chosen = devices.find(({ id }) => id === text('device'));
       if (!chosen) throw new Error('You have added every device of this tracker already.');
-      const edited = { device: chosen.id, interval: Number(text('interval')) };
-      if (!source)
-        return body(
-          api.POST('/api/v1/sources', { body: { ...edited, connection, name: distinctName(chosen, devices) } }),
-        );
-      await refuseStaleAddress(source, connection);
-      const change = { ...changedFields(source, edited), connection, enabled: true };
-      return body(api.PATCH('/api/v1/sources/{id}', { params: { path: { id: source.id } }, body: change }));
+      const name = distinctName(chosen, devices);
+      return saveSource(source, connection, { name, device: chosen.id, interval: Number(text('interval')) });
     },
     { refreshes: [sourcesQuery.queryKey], onDone: close },
   );
@@ -90,13 +125,18 @@ function ChooseDevice({ source, connection, devices, tokenExpiresAt, close }: Pr
 export function SourceForm({ source, close }: Props): ReactNode {
   const [kind, setKind] = useState(source?.kind ?? 'home-assistant');
   const action = useAction(async ({ text, optional }: Fields): Promise<Found> => {
-    const login = { token: optional('token'), username: optional('username'), password: optional('password') };
-    const connection = { kind, url: text('url').trim(), ...login };
+    const login = { url: text('url').trim(), username: optional('username'), password: optional('password') };
+    const connection: Connection =
+      kind === 'owntracks-mqtt'
+        ? { kind, ...login, encryptionKey: optional('encryptionKey') }
+        : { kind, ...login, token: optional('token') };
     const { problem, devices, tokenExpiresAt } = await body(api.POST('/api/v1/sources/test', { body: connection }));
-    if (devices.length === 0) throw new Error(problem ?? 'The server answered, but lists no device.');
+    if (problem) throw new Error(problem);
+    if (devices.length === 0 && !isBroker(connection)) throw new Error('The server answered, but lists no device.');
     return { connection, devices, tokenExpiresAt };
   });
-  if (action.data) return <ChooseDevice source={source} close={close} {...action.data} />;
+  const Choose = isBroker({ kind }) ? ChooseTopic : ChooseDevice;
+  if (action.data) return <Choose source={source} close={close} {...action.data} />;
   const { example, token, login } = TRACKERS[kind];
   const secret = { required: false, autoComplete: 'new-password' };
   return (
@@ -115,6 +155,7 @@ export function SourceForm({ source, close }: Props): ReactNode {
         inputMode="url"
         autoCapitalize="none"
         placeholder={example}
+        description={isBroker({ kind }) && 'mqtts:// with TLS, mqtt:// without, or wss:// or ws:// for WebSockets.'}
         defaultValue={source?.url}
         {...action.field('url')}
       />
@@ -124,6 +165,14 @@ export function SourceForm({ source, close }: Props): ReactNode {
           <TextInput label="User name" description={login} autoComplete="off" {...action.field('username')} />
           <PasswordField {...secret} {...action.field('password')} />
         </>
+      )}
+      {isBroker({ kind }) && (
+        <PasswordField
+          label="Encryption key"
+          description="Only if you have set one in the app."
+          {...secret}
+          {...action.field('encryptionKey')}
+        />
       )}
     </DialogForm>
   );

@@ -11,7 +11,7 @@ import { LoadedRows } from '../../ui/states.tsx';
 import { ManageSource } from './manage-source.tsx';
 import { sourcesQuery } from './queries.ts';
 import { Refusals } from './refusals.tsx';
-import { SourceForm, TRACKERS } from './source-form.tsx';
+import { isBroker, SourceForm, TRACKERS } from './source-form.tsx';
 
 const STATUSES = {
   active: { children: 'Polling', color: 'sea' },
@@ -20,11 +20,17 @@ const STATUSES = {
   stopped: { children: 'Needs reconnecting', color: 'red' },
 };
 
+function badgeOf(source: Schemas['PolledSource']): { children: string; color: string } {
+  if (source.status !== 'active' || !isBroker(source)) return STATUSES[source.status];
+  return source.listening ? { children: 'Listening', color: 'sea' } : { children: 'Connecting', color: 'gray' };
+}
+
 function SourceRow({ source }: { source: Schemas['PolledSource'] }): ReactNode {
-  const { name, kind, interval, status, problem, lastFixAt, tokenExpiresAt, refusals } = source;
+  const { name, kind, device, interval, problem, lastFixAt, tokenExpiresAt, refusals } = source;
   const detail = (
     <>
-      {TRACKERS[kind].name} · every {formatDuration(interval)} ·{' '}
+      {TRACKERS[kind].name} ·{' '}
+      {isBroker(source) ? name !== device && `${device} · ` : `every ${formatDuration(interval)} · `}
       {lastFixAt ? `last fix ${formatRelative(lastFixAt)}` : 'no fix yet'}
       {tokenExpiresAt && ` · token valid until ${formatDate(tokenExpiresAt)}`}
       <Text span inherit display="block" c="var(--mantine-color-error)">
@@ -35,7 +41,7 @@ function SourceRow({ source }: { source: Schemas['PolledSource'] }): ReactNode {
   );
   const icon = kind === 'home-assistant' ? IconSmartHome : IconServer;
   return (
-    <Row icon={icon} title={name} badges={<Badge {...STATUSES[status]} />} detail={detail}>
+    <Row icon={icon} title={name} badges={<Badge {...badgeOf(source)} />} detail={detail}>
       <DialogButton label="Manage" aria-label={`Manage ${name}`} size="xs" title={name}>
         {(close) => <ManageSource source={source} close={close} />}
       </DialogButton>
@@ -48,7 +54,7 @@ export function Sources(): ReactNode {
   return (
     <Panel
       title="Trackers that you already run"
-      description="Sojourn can poll Home Assistant, Traccar or an OwnTracks Recorder, with no new app on your phone."
+      description="Sojourn can poll Home Assistant, Traccar or an OwnTracks Recorder, or listen to OwnTracks on your MQTT broker, with no new app on your phone."
       actions={
         <DialogButton label="Add a tracker" title="Add a tracker">
           {(close) => <SourceForm close={close} />}

@@ -7,6 +7,7 @@ import { ConflictError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
+import { trackForUpdate } from '@sojourn/tracking';
 import { type Actor, changeGroupAs } from './change-group.ts';
 import { GROUP_LIMITS } from './limits.ts';
 
@@ -42,9 +43,10 @@ export async function writeCopies(
   });
 }
 
-/** Ends all of a member's agreements with a locked group. */
+/** Ends all of a member's agreements with a locked group, and drops that group's decision from their track. */
 export async function stopSharing(transaction: InTransaction, groupId: string, userId: string): Promise<void> {
   await writeCopies(transaction, userId, { remove: await sharedPlaces(transaction.store, groupId, userId) });
+  delete (await trackForUpdate(transaction, userId)).groups?.[groupId];
 }
 
 /** Replaces the member's agreements. One that stands already keeps its `since`. */

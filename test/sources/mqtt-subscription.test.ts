@@ -138,6 +138,15 @@ describeWith(['mosquitto'], 'a subscription to a broker', () => {
     await held.stop();
   });
 
+  test.concurrent('a connection that has long been quiet is given up, and its session stays', async () => {
+    const world = await newSource();
+    const { ended } = await world.hold();
+    world.aheadMs = 61 * MINUTE;
+    await ended;
+    expect(await world.row()).toMatchObject({ status: 'active', failures: 0 });
+    expect(await broker.hasSession(clientIdOf(world.source))).toBe(true);
+  });
+
   test.concurrent('does not connect to a private host that is no longer allowed', async () => {
     const world = await newSource();
     world.platform.guard = new HostGuard('');

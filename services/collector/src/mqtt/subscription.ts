@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getUser, guardFor } from '@sojourn/accounts';
-import { SECOND } from '@sojourn/core/time';
+import { HOUR, SECOND } from '@sojourn/core/time';
 import { dismissDeviceNotices } from '@sojourn/delivery';
 import { connectionOf, type PolledSource, polledSources, SUBSCRIPTION_LEASE_MS } from '@sojourn/devices';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -16,6 +16,11 @@ import { Intake, withTally } from './intake.ts';
 
 const RENEW_EVERY_MS = 2 * SECOND;
 const RETRY_MS = SECOND;
+/**
+ * A connection that is quiet for this long is made anew. Mosquitto 2.0 counts each message that it drops for its size as
+ * unacked until then, and after enough of them sends nothing.
+ */
+const LONGEST_QUIET_MS = HOUR;
 
 /** Whether the subscription goes on, passes to another holder or other settings, or ends together with its session. */
 type Standing = 'held' | 'handed-on' | 'ended';
@@ -42,6 +47,7 @@ class Subscription {
   #standing: Standing = 'held';
   /** Since when messages have been taken without a break. Undefined until the broker confirms the subscription. */
   #listeningSince: number | undefined;
+  #heardAt = 0;
 
   constructor(platform: Platform, claim: Claim<typeof MQTT_KIND>) {
     const { userId, source, guard } = claim;
@@ -79,6 +85,7 @@ class Subscription {
   /** Tries until the batch is durable, so that no later message overtakes it. */
   async #take(payloads: (Buffer | string)[]): Promise<void> {
     const { signal } = this.#ending;
+    this.#heardAt = this.#platform.clock.now();
     const batch = await this.#intake.read(payloads, signal);
     for (let tries = 1; ; tries++) {
       try {
@@ -115,6 +122,8 @@ class Subscription {
   async #renew(): Promise<void> {
     await this.#check();
     const since = this.#listeningSince;
+    if (since !== undefined && this.#platform.clock.now() - Math.max(since, this.#heardAt) > LONGEST_QUIET_MS)
+      this.end();
     await this.#save(
       (now) => ({ phase: 'resting', dueAt: now + SUBSCRIPTION_LEASE_MS }),
       (polled, now) => (since === undefined ? {} : { subscribed: true, ...whileListening(polled, now - since, now) }),

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { publishGroupEvents } from '@sojourn/delivery';
 import { afterAll, describe, expect, test } from 'vitest';
 import { openApiDocument } from '../../services/api/src/document.ts';
 import { routesOf, send } from '../api/support/requests.ts';
@@ -34,6 +35,20 @@ const ENTRIES = {
   'PUT G/sharing': { for: 'member', body: (ids) => ({ places: [ids.places] }) },
   'GET G/following': { for: 'member' },
   'PUT G/following': { for: 'member', body: (ids) => ({ follows: [{ userId: ids.members, placeId: ids.places }] }) },
+  'GET G/checkins': { for: 'member' },
+  'GET G/presence': { for: 'member' },
+  'GET G/destinations': { for: 'member' },
+  'POST G/destinations': { for: 'owner', body: () => ({ kind: 'icalendar' }) },
+  'GET G/destinations/{id}': { for: 'owner' },
+  'PATCH G/destinations/{id}': { for: 'owner', body: () => ({ enabled: false }) },
+  'DELETE G/destinations/{id}': { for: 'owner' },
+  'POST G/destinations/{id}/secret': { for: 'owner' },
+  'POST G/destinations/{id}/connect': { for: 'owner' },
+  'POST G/destinations/{id}/retry': { for: 'owner' },
+  'POST G/destinations/{id}/test': { for: 'owner' },
+  'GET G/deliveries': { for: 'owner' },
+  'GET G/deliveries/{id}': { for: 'owner' },
+  'POST G/deliveries/{id}/{action}': { for: 'owner', path: () => ({ action: 'undo' }) },
   'GET G/told': { for: 'member' },
   'GET G/expectations': { for: 'member' },
   'POST G/expectations': {
@@ -68,6 +83,7 @@ async function furnish(name) {
     groups: groupId,
     members: child.id,
     places: school.id,
+    destinations: await add('destinations', { name, kind: 'webhook', url: serverUrl }),
     invitations: await add('invitations', { name }),
     expectations: await add('expectations', { userId: child.id, placeId: school.id, by: '23:00', days: ['mon'] }),
   };
@@ -75,7 +91,9 @@ async function furnish(name) {
   await child.call('POST', 'destinations', { name: OWN_PLACE, kind: 'webhook', url: serverUrl });
   await child.report(500, 2);
   await child.report(0, 4);
-  return { owner, member, child, group, ids };
+  await publishGroupEvents(world.platform, groupId);
+  const [delivery] = await owner.list(`${group}/deliveries`);
+  return { owner, member, child, group, ids: { ...ids, deliveries: delivery.id } };
 }
 
 function ask(caller, route, ids) {

@@ -62,6 +62,7 @@ export { type Presence, presenceOf } from './news/presence.ts';
 export { groupsWithPendingEvents, publishGroupEvents } from './news/publish.ts';
 export { PENDING_EVENTS, reportGroupEvent } from './news/report.ts';
 export { consentTo, type Subject, subjectOf } from './news/standing.ts';
+export { withdrawCheckIn, withdrawEvent } from './news/withdraw.ts';
 export {
   addNotice,
   dismissNotice,

@@ -1,7 +1,7 @@
 export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
 export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
 export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';
-export { checkInsDuring, withdrawCheckIn } from './member-checkins.ts';
+export { checkInsDuring } from './member-checkins.ts';
 export {
   groupsOf,
   type JoinedGroup,

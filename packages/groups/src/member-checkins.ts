@@ -19,15 +19,3 @@ export async function checkInsDuring(
   }
   return [...known.values()].filter(({ arrivedAt, leftAt }) => arrivedAt <= to && (leftAt ?? Infinity) >= from);
 }
-
-/** Takes a check-in out of the group's list, and its events out of the outbox. */
-export async function withdrawCheckIn(
-  store: Transaction,
-  groupId: string,
-  { id, userId }: GroupCheckIn,
-): Promise<void> {
-  for (const event of await store.values(groupEvents, groupId, { where: { userId, sequence: null } })) {
-    if ('checkIn' in event.news && event.news.checkIn.id === id) await store.remove(groupEvents, groupId, event.id);
-  }
-  await store.remove(groupCheckIns, groupId, id);
-}

@@ -90,5 +90,6 @@ export async function addGroup({ app, serverUrl }, household) {
     'group destinations': await add(`${group}/destinations`, { kind: 'webhook', url: serverUrl }),
     'group expectations': await add(`${group}/expectations`, expected),
   });
+  ids['group deliveries'] = await add(`${group}/destinations/${ids['group destinations']}/test`);
   return household;
 }

@@ -1,6 +1,7 @@
 import { type Shape, shapesOverlap } from '@sojourn/core/geo';
 import { isWithin, type TimeRange } from '@sojourn/core/time';
-import { checkInsDuring, type GroupCheckIn, groupCheckIns, groupsOf, withdrawCheckIn } from '@sojourn/groups';
+import { withdrawCheckIn, withdrawEvent } from '@sojourn/delivery';
+import { checkInsDuring, type GroupCheckIn, groupCheckIns, groupsOf } from '@sojourn/groups';
 import { deletedVisits, timeOfVisit, type VisitRecord } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
@@ -56,7 +57,7 @@ export async function withdrawFromGroups(
       const { id, place, arrivedAt } = checkIn;
       if (place.id === movedTo) continue;
       if (place.id !== visit.place.id && !(await standsFor(transaction, group.id, visit, checkIn))) continue;
-      await withdrawCheckIn(store, group.id, checkIn);
+      await withdrawCheckIn(transaction, group.id, checkIn);
       await store.put(deletedVisits, userId, id, { id, ...timeOf(checkIn, clock.now()) });
       if (shared) shared.open = shared.open.filter((open) => open.placeId !== place.id || open.arrivedAt !== arrivedAt);
     }
@@ -68,12 +69,14 @@ export async function eraseFromGroups(platform: Platform, userId: string, range:
   for (const { group } of await groupsOf(platform.store, userId)) {
     const found = await platform.store.transaction((store) => checkInsDuring(store, group.id, userId, range));
     for (const some of chunksOf(found, CHECK_INS_A_TRANSACTION)) {
-      await inTransaction(platform, async ({ store }) => {
+      await inTransaction(platform, async (transaction) => {
+        const { store } = transaction;
         for (const checkIn of some) {
-          if (isWithin(checkIn.arrivedAt, range)) await withdrawCheckIn(store, group.id, checkIn);
+          if (isWithin(checkIn.arrivedAt, range)) await withdrawCheckIn(transaction, group.id, checkIn);
           else if (checkIn.leftAt !== null && isWithin(checkIn.leftAt, range)) {
             const end = { leftAt: range.from, leftUncertain: true };
             await store.update(groupCheckIns, group.id, checkIn.id, (told) => told && { ...told, ...end });
+            await withdrawEvent(transaction, group.id, checkIn.id, 'departure');
           }
         }
       });

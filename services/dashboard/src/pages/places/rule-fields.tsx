@@ -77,8 +77,28 @@ export function RadiusField(props: FieldProps<number> & { description?: string; 
   );
 }
 
+/** At least one day stays chosen. */
+export function DaysField({ value, onChange }: FieldProps<Window['days']>): ReactNode {
+  return (
+    <div className={classes.days}>
+      {WEEKDAYS.map((day) => (
+        <button
+          type="button"
+          key={day}
+          aria-pressed={value.includes(day)}
+          onClick={() => {
+            const toggled = WEEKDAYS.filter((each) => value.includes(each) !== (each === day));
+            if (toggled.length > 0) onChange(toggled);
+          }}
+        >
+          {day}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 function WindowFields({ value, onChange, onRemove }: FieldProps<Window> & { onRemove: () => void }): ReactNode {
-  const { days } = value;
   const clock = (end: 'from' | 'to', label: string): ReactNode => (
     <TextInput
       type="time"
@@ -91,21 +111,7 @@ function WindowFields({ value, onChange, onRemove }: FieldProps<Window> & { onRe
   );
   return (
     <Card p="xs" radius="md">
-      <div className={classes.days}>
-        {WEEKDAYS.map((day) => (
-          <button
-            type="button"
-            key={day}
-            aria-pressed={days.includes(day)}
-            onClick={() => {
-              const toggled = WEEKDAYS.filter((each) => days.includes(each) !== (each === day));
-              if (toggled.length > 0) onChange({ ...value, days: toggled });
-            }}
-          >
-            {day}
-          </button>
-        ))}
-      </div>
+      <DaysField value={value.days} onChange={(days) => onChange({ ...value, days })} />
       <Group gap="xs" wrap="nowrap" mt="xs">
         {clock('from', 'From')}
         <Text size="sm">to</Text>

@@ -8,5 +8,7 @@ export const NOW_KEY = ['now'];
 export const DESTINATIONS_KEY = ['destinations'];
 export const DELIVERIES_KEY = ['deliveries'];
 export const VISITS_KEY = ['visits'];
+export const GROUPS_KEY = ['groups'];
+export const EXPECTATIONS_KEY = ['expectations'];
 export const STATUS_KEY = ['admin-status'];
 export const NOTICES_KEY = ['notices'];

@@ -10,6 +10,7 @@ import {
   IconShieldCog,
   IconTargetArrow,
   IconUserCircle,
+  IconUsersGroup,
 } from '@tabler/icons-react';
 import { type ComponentType, lazy } from 'react';
 
@@ -58,6 +59,13 @@ export const SECTIONS: Section[] = [
     label: 'Near misses',
     icon: IconTargetArrow,
     page: lazy(() => import('../pages/near-misses/page.tsx')),
+  },
+  {
+    path: '/groups',
+    label: 'Groups',
+    icon: IconUsersGroup,
+    group: 'set-up',
+    page: lazy(() => import('../pages/groups/page.tsx')),
   },
   {
     path: '/devices',

@@ -23,16 +23,17 @@ function whyImpossible(): string | undefined {
     : 'First tap Share, then Add to Home Screen. Open Sojourn from there, and switch this on.';
 }
 
-function wordsFor(destination: Destination | undefined, isOn: boolean): string {
+function wordsFor(destination: Destination | undefined, isOn: boolean, isForNews?: boolean): string {
   if (!destination || !isOn) {
-    return 'Get questions and faults here, even with Sojourn closed. They pass through the browser’s push service, encrypted.';
+    return `Get ${isForNews ? 'news, ' : ''}questions and faults here, even with Sojourn closed. They pass through the browser’s push service, encrypted.`;
   }
   if (destination.failing) return `The last one did not get through. ${destination.failing.reason}`;
+  if (isForNews) return 'This browser is one of your channels until you sign out.';
   const unnamed = destination.sendsVenues && !destination.seenByOthers ? '' : ' They name no venue.';
   return `Questions and faults come here until you sign out.${unnamed}`;
 }
 
-function Subscribing(): ReactNode {
+function Subscribing({ isForNews }: { isForNews?: boolean }): ReactNode {
   const { pushKey } = useInstallation();
   const destinations = useQuery(destinationsQuery);
   const browser = useQuery({
@@ -71,11 +72,11 @@ function Subscribing(): ReactNode {
       await Promise.all([BROWSER_KEY, ...MENDED_KEYS].map((queryKey) => queryClient.invalidateQueries({ queryKey })));
     }
   }
-  return <SavedSwitch label={LABEL} description={wordsFor(working, isOn)} checked={isOn} save={save} />;
+  return <SavedSwitch label={LABEL} description={wordsFor(working, isOn, isForNews)} checked={isOn} save={save} />;
 }
 
 /** Makes this browser one of the user's channels, or says why it cannot be one. */
-export function PushSwitch(): ReactNode {
+export function PushSwitch({ isForNews }: { isForNews?: boolean }): ReactNode {
   const obstacle = whyImpossible();
-  return obstacle ? <Switch label={LABEL} description={obstacle} checked={false} disabled /> : <Subscribing />;
+  return obstacle ? <Switch label={LABEL} description={obstacle} checked={false} disabled /> : <Subscribing isForNews={isForNews} />;
 }

@@ -1,5 +1,6 @@
 import { queryOptions } from '@tanstack/react-query';
 import { api, body, type Schemas } from '../../api/client.ts';
+import { inTurn } from '../../api/in-turn.ts';
 import { DELIVERIES_KEY, DESTINATIONS_KEY, NOTICES_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { type Destination, setReceivesPlaces } from '../places/audience.tsx';
@@ -43,12 +44,7 @@ export async function changeDestination(id: string, changes: Changes): Promise<D
   return saved;
 }
 
-let lastSwitch: Promise<unknown> = Promise.resolve();
-
-/** Calls run one at a time. Each replaces the whole lists, so two at once could opt a place back in. */
-export function switchPlace(id: string, placeId: string, on: boolean): Promise<void> {
-  const run = (): Promise<void> => setReceivesPlaces(id, [placeId], on);
-  const done = lastSwitch.then(run, run);
-  lastSwitch = done;
-  return done.then(() => queryClient.invalidateQueries({ queryKey: DESTINATIONS_KEY }));
+export async function switchPlace(id: string, placeId: string, on: boolean): Promise<void> {
+  await inTurn(() => setReceivesPlaces(id, [placeId], on));
+  await queryClient.invalidateQueries({ queryKey: DESTINATIONS_KEY });
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Route, Switch } from 'wouter';
 import { useLocationProperty } from 'wouter/use-browser-location';
+import { GroupInvitation } from './group-invitation.tsx';
 import { ForgotPassword, ResetPassword } from './reset.tsx';
 import { SignIn } from './sign-in.tsx';
 import { SignUp } from './sign-up.tsx';
@@ -16,6 +17,9 @@ export default function EntryPage(): ReactNode {
       <Route path={/^\/(setup|join)$/}>
         <SignUp key={token} invitation={token} />
       </Route>
+      <Route path="/groups/join">
+<GroupInvitation />
+</Route>
       <Route path="/reset">{token ? <ResetPassword key={token} token={token} /> : <ForgotPassword />}</Route>
       <Route>
         <SignIn />

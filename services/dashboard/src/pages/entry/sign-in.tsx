@@ -51,7 +51,8 @@ function AskForCode({ back }: { back: (reason?: string) => void }): ReactNode {
   );
 }
 
-export function SignIn(): ReactNode {
+/** `toSignUp` takes the place of the usual link to a new account. */
+export function SignIn({ lead, toSignUp }: { lead?: string; toSignUp?: ReactNode }): ReactNode {
   const { setUp, signUp } = useInstallation();
   const [needsCode, setNeedsCode] = useState(false);
   const [whyAgain, setWhyAgain] = useState<string>();
@@ -66,7 +67,7 @@ export function SignIn(): ReactNode {
   }
   if (needsCode) return <AskForCode back={startAgain} />;
   return (
-    <EntryCard title="Sign in">
+    <EntryCard title="Sign in" lead={lead}>
       {!setUp && (
         <Alert title="This Sojourn has no administrator yet">
           If it is yours, open the link that it printed when it started. Starting it again prints the link again.
@@ -86,7 +87,8 @@ export function SignIn(): ReactNode {
         <Anchor component={Link} href="/reset" size="sm">
           Forgot your password?
         </Anchor>
-        {signUp === 'open' && (
+        {toSignUp}
+{!toSignUp && signUp === 'open' && (
           <Anchor component={Link} href="/join" size="sm">
             Create an account
           </Anchor>

@@ -14,15 +14,17 @@ interface Terms {
   invitation?: string;
   email?: string | null;
   setsUp?: boolean;
+  /** Set where the invitation is to a group. */
+  group?: { lead: string; toSignIn: ReactNode };
 }
 
-function SignUpForm({ invitation, email, setsUp }: Terms): ReactNode {
+export function SignUpForm({ invitation, email, setsUp, group }: Terms): ReactNode {
   const action = useAction(
     ({ text, optional }: Fields) => {
       const details = { name: optional('name'), email: text('email'), password: text('password'), invitation };
       return body(api.POST('/api/v1/auth/sign-up', { body: details }));
     },
-    { onDone: () => restartAt('/start') },
+    { onDone: () => restartAt(group ? '/groups/welcome' : '/start') },
   );
   return (
     <EntryCard
@@ -30,11 +32,11 @@ function SignUpForm({ invitation, email, setsUp }: Terms): ReactNode {
       lead={
         setsUp
           ? 'Create the first account. It administers this server, and can invite others.'
-          : 'Set up your places once, and be checked in when you arrive.'
+          : (group?.lead ?? 'Set up your places once, and be checked in when you arrive.')
       }
     >
       <Form action={action}>
-        <TextInput label="Name" autoComplete="name" {...action.field('name')} />
+        <TextInput label="Name" description={group && 'The group sees it, and its messages call you by it.'} required={Boolean(group)} autoComplete="name" {...action.field('name')} />
         <TextInput
           label="E-mail address"
           type="email"
@@ -50,7 +52,7 @@ function SignUpForm({ invitation, email, setsUp }: Terms): ReactNode {
         </Button>
       </Form>
       <OrProvider invitation={invitation} />
-      {!setsUp && <BackToSignIn />}
+      {!setsUp && (group?.toSignIn ?? <BackToSignIn />)}
     </EntryCard>
   );
 }

@@ -109,9 +109,9 @@ export function WhyNot({ places, ...asking }: WhyNotInputs & { places: Place[] }
                   <li key={sentence}>{sentence}</li>
                 ))}
               </ol>
-              {nearMisses.some(offersNewGround) && <TakeoverNote />}
+              {!scene.place.group && nearMisses.some(offersNewGround) && <TakeoverNote />}
               <Group gap="xs">
-                <Remedies nearMisses={nearMisses} />
+                {!scene.place.group && <Remedies nearMisses={nearMisses} />}
                 <Button component={Link} href={`/places/${placeId}`} variant="default">
                   Edit place
                 </Button>

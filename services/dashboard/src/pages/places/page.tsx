@@ -11,7 +11,7 @@ import type { Found } from '../../map/read-position.ts';
 import type { Area, MapPlace } from '../../map/types.ts';
 import { Loading } from '../../ui/states.tsx';
 import { usePlaceReport } from '../statistics/queries.ts';
-import { movedTo, type Seed } from './editor/draft.ts';
+import { moveToClick, moveToFound, type Seed } from './editor/draft.ts';
 import { Editor } from './editor/editor.tsx';
 import { useEditing } from './editor/use-editing.ts';
 import { placeLink } from './link.ts';
@@ -71,14 +71,14 @@ export default function PlacesPage(): ReactNode {
   }
 
   function onFound(found: Found): void {
-    if (editing) editing.change({ shape: movedTo(shape, found), name: editing.draft.name || (found.name ?? '') });
+    if (editing) moveToFound(editing, found);
     else add(found);
     show();
   }
 
   function onClick(position: Position): void {
     if (!editing) add(position);
-    else if (!shape?.polygon) editing.change({ shape: movedTo(shape, position) });
+    else moveToClick(editing, position);
   }
 
   function onPlaceClick(placeId: string): void {

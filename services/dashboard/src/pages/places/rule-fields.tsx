@@ -39,15 +39,20 @@ const DURATIONS = {
   cooldown: { label: 'Cooldown', description: 'Before it checks in again' },
 };
 
-export function ModeField({ value, onChange }: FieldProps<Place['mode']>): ReactNode {
+/** `isShared` is for a member's copy of a group's place. */
+export function ModeField({ value, onChange, isShared }: FieldProps<Place['mode']> & { isShared?: boolean }): ReactNode {
+  const modes = Object.entries(MODES).filter(([mode]) => !isShared || mode !== 'private');
+  const meaning = isShared
+    ? 'This is for your own timeline and destinations. The group is told whichever you choose.'
+    : MODES[value].meaning;
   return (
-    <Input.Wrapper label="On arrival" labelElement="div" description={MODES[value].meaning}>
+    <Input.Wrapper label="On arrival" labelElement="div" description={meaning}>
       <SegmentedControl
         aria-label="On arrival"
         fullWidth
         styles={{ label: { paddingInline: 2, whiteSpace: 'normal' } }}
         mb={6}
-        data={Object.entries(MODES).map(([mode, { label }]) => ({ value: mode, label }))}
+        data={modes.map(([mode, { label }]) => ({ value: mode, label }))}
         value={value}
         onChange={(mode) => onChange(mode as Place['mode'])}
       />

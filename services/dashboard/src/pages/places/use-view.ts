@@ -5,6 +5,10 @@ import type { Listing } from './list/use-listing.ts';
 /** Shown around a small place, so that the fixes that just miss it are in view. */
 const SURROUNDINGS_METRES = 130;
 
+export function withSurroundings(shape: Area): Area[] {
+  return [shape, { lat: shape.lat, lon: shape.lon, radius: SURROUNDINGS_METRES }];
+}
+
 interface Subject {
   listing: Listing;
   fixes: Area[];
@@ -28,7 +32,7 @@ export function useView({ listing: { applied: filter, shown, query }, fixes, id,
     const hasClosed = id === undefined && view.id !== undefined;
     setView({ id, filter, areas: undefined, fitKey: view.fitKey + (hasClosed ? 0 : 1) });
   }
-  const edited = shape && [shape, { lat: shape.lat, lon: shape.lon, radius: SURROUNDINGS_METRES }];
+  const edited = shape && withSurroundings(shape);
   const listed = view.areas ?? (query.data?.length === 0 ? fixes : shown);
   return { fit: id ? edited : listed, fitKey: view.fitKey, show };
 }

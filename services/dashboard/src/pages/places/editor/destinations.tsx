@@ -28,7 +28,7 @@ export function DestinationFields(editing: Editing): ReactNode {
         <Stack gap="sm">
           {destinations.length === 0 && (
             <Text size="sm" c="dimmed">
-              Check-ins stay in Sojourn until you add a{' '}
+              {saved?.group ? 'Only the group hears of it' : 'Check-ins stay in Sojourn'} until you add a{' '}
               <Anchor component={Link} href="/destinations" inherit>
                 destination
               </Anchor>

@@ -98,3 +98,12 @@ export function movedTo(shape: Shape | undefined, { lat, lon }: Position): Shape
   if (!shape?.polygon) return shapeOf({ lat, lon, radius: shape?.radius });
   return polygonOf(shape.polygon.map((ring) => ring.map(([x, y]) => [x + (lon - shape.lon), y + (lat - shape.lat)])));
 }
+
+/** A member's copy of a group's place cannot be moved, here or by a click. */
+export function moveToFound({ draft, saved, change }: Editing, found: Seed): void {
+  if (!saved?.group) change({ shape: movedTo(draft.shape, found), name: draft.name || (found.name ?? '') });
+}
+
+export function moveToClick({ draft: { shape }, saved, change }: Editing, position: Position): void {
+  if (!saved?.group && !shape?.polygon) change({ shape: movedTo(shape, position) });
+}

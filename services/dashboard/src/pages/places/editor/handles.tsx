@@ -140,7 +140,7 @@ function CornerHandles({ shape, reshape }: ReshapeProps): ReactNode {
 }
 
 /** The place being edited, on the map. */
-export default function Handles({ draft: { shape, mode, isDrawing }, change }: Editing): ReactNode {
+export default function Handles({ draft: { shape, mode, isDrawing }, saved, change }: Editing): ReactNode {
   const { tone } = MODES[mode];
   const drawn = useMemo(
     () => shape && { ...shape, id: 'draft', tone, emphasised: !isDrawing, proposed: isDrawing },
@@ -151,7 +151,7 @@ export default function Handles({ draft: { shape, mode, isDrawing }, change }: E
     <>
       {drawn && <EditedLayer place={drawn} />}
       <Suspense>{isDrawing && <Drawing tone={tone} onDrawn={(rings) => reshape(polygonOf(rings))} />}</Suspense>
-      {shape && !isDrawing && (
+      {shape && !isDrawing && !saved?.group && (
         <>
           <Handle lat={shape.lat} lon={shape.lon} label="Centre" onMove={(to) => reshape(movedTo(shape, to))}>
             <IconArrowsMove size={14} aria-hidden />

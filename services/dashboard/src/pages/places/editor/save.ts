@@ -16,7 +16,12 @@ function fieldsOf(draft: Draft): PlaceFields {
   return { ...rulesOf(draft), name: draft.name, message: draft.message.trim() || null, tags: draft.tags };
 }
 
-function changesOf({ draft, base, saved }: Editing): Partial<PlaceFields> {
+export function requireShape({ shape }: Draft): void {
+  if (!shape) throw new ApiError(400, { message: 'Choose where it is: search, or click the map.' });
+}
+
+/** For a new place, every field. */
+export function changesOf({ draft, base, saved }: Editing): Partial<PlaceFields> {
   const fields = fieldsOf(draft);
   const changes = saved ? changedFields(fieldsOf(base), fields) : fields;
   // Half a position could combine with a move made elsewhere, into a spot that nobody chose.
@@ -53,7 +58,7 @@ export function useSave(editing: Editing, onDone: () => void): Action<Fields, vo
   }
 
   async function save(form: Fields): Promise<void> {
-    if (!draft.shape) throw new ApiError(400, { message: 'Choose where it is: search, or click the map.' });
+    requireShape(draft);
     if (saved) await requireWarning(placeEditOf(editing));
     const [fields, changes] = [fieldsOf(draft), changesOf(editing)];
     // A new place starts in `log` mode if it must first be excluded from some destination.

@@ -16,8 +16,10 @@ import { Suggestions } from './suggestions.tsx';
 import type { Listing } from './use-listing.ts';
 
 function Selection({ listing }: { listing: Listing }): ReactNode {
-  const { query, filter, applied, shown, selected, select } = listing;
-  const places = query.data?.filter(({ id }) => selected?.has(id)) ?? [];
+  const { query, filter, applied, selected, select } = listing;
+  // A group's place is neither the user's to reshape nor to delete.
+  const shown = listing.shown.filter(({ group }) => !group);
+  const places = query.data?.filter(({ id, group }) => selected?.has(id) && !group) ?? [];
   const hasAll = shown.length > 0 && shown.every(({ id }) => selected?.has(id));
   const counted = formatCount(places.length, 'place');
   const ids = places.map(({ id }) => id);

@@ -35,6 +35,7 @@ const PlaceRow = memo(({ place, isSeen, isSleptIn, isSelected, toggle }: PlaceRo
     <span className={classes.words}>
       <span className={classes.name}>{place.name}</span>
       <span className={classes.detail}>{detailOf(place)}</span>
+      {place.group && <span className={classes.detail}>Belongs to {place.group.name}, and you share it</span>}
       {isSleptIn && (
         <span className={classes.exposed}>
           <IconMoon size={14} aria-hidden /> Others see it, and you spend nights here
@@ -46,7 +47,7 @@ const PlaceRow = memo(({ place, isSeen, isSleptIn, isSelected, toggle }: PlaceRo
     return (
       // biome-ignore lint/a11y/noLabelWithoutControl: the checkbox is its control.
       <label className={classes.row}>
-        <Checkbox mx={8} checked={isSelected} onChange={() => toggle(place.id)} />
+        <Checkbox mx={8} disabled={Boolean(place.group)} checked={isSelected && !place.group} onChange={() => toggle(place.id)} />
         {words}
       </label>
     );

@@ -8,6 +8,8 @@ import { VISITS_KEY } from '../../../api/keys.ts';
 import { PanelBody } from '../../../map/map-page.tsx';
 import { DialogButton } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
+import { ExpectedHere } from '../../expectations/expected-here.tsx';
+import { SharedNote } from '../shared-note.tsx';
 import { countryOf } from '../../venues/country.ts';
 import { Credits } from '../../venues/credits.tsx';
 import { EditVenue } from '../../venues/edit-venue.tsx';
@@ -82,6 +84,7 @@ export default function PlacePage({ id, place, report, edit }: PlacePageProps): 
             ))}
           </Group>
         </div>
+        {place?.group && <SharedNote name={place.name} group={place.group} />}
         {isUnknown ? (
           <Empty icon={IconMapQuestion} title="There is no such place">
             It may have been deleted, or be hidden by a private place.
@@ -91,6 +94,7 @@ export default function PlacePage({ id, place, report, edit }: PlacePageProps): 
             {(data) => (
               <>
                 <Summary report={data} isPrivate={place?.mode === 'private'} />
+                {place && <ExpectedHere place={place} />}
                 <VisitList placeId={id} />
               </>
             )}

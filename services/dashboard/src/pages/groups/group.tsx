@@ -1,0 +1,65 @@
+import { IconUsersGroup } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { useLocation } from 'wouter';
+import { focusPage, Page } from '../../frame/page.tsx';
+import { type PageTab, PageTabs } from '../../ui/page-tabs.tsx';
+import { Empty, Loaded, Loading } from '../../ui/states.tsx';
+import { Following } from './following.tsx';
+import { Manage } from './manage.tsx';
+import { Members } from './members.tsx';
+import { type Household, householdQuery } from './queries.ts';
+import { LapsedAgreements, Sharing } from './sharing.tsx';
+import { Today } from './today.tsx';
+import { Welcome } from './welcome.tsx';
+
+const PlaceEditor = lazy(() => import('./place-editor.tsx'));
+
+const BACK = { href: '/groups', label: 'Groups' };
+
+function Tabs(household: Household): ReactNode {
+  const { id, name, role } = household.group;
+  const forOwners: PageTab[] = [{ name: 'manage', label: 'Manage', content: <Manage {...household} /> }];
+  return (
+    <Page title={name} back={BACK}>
+      <LapsedAgreements {...household} />
+      <PageTabs
+        base={`/groups/${id}`}
+        tabs={[
+          { name: 'today', label: 'Today', content: <Today {...household} /> },
+          { name: 'sharing', label: 'Sharing', content: <Sharing {...household} /> },
+          { name: 'following', label: 'Following', content: <Following {...household} /> },
+          { name: 'members', label: 'Members', content: <Members {...household} /> },
+          ...(role === 'owner' ? forOwners : []),
+        ]}
+      />
+    </Page>
+  );
+}
+
+export function OneGroup({ id }: { id: string }): ReactNode {
+  const [part, itemId] = useLocation()[0].split('/').slice(3);
+  const query = useQuery(householdQuery(id));
+  const household = query.data;
+  const subpage = part === 'welcome' ? part : itemId;
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (!subpage) focusPage();
+  }, [subpage]);
+  if (!household) {
+    return (
+      <Page title="Group" back={BACK}>
+        <Loaded query={query}>{() => <Empty icon={IconUsersGroup} title="You are in no such group" />}</Loaded>
+      </Page>
+    );
+  }
+  if (part === 'welcome') return <Welcome {...household} />;
+  if (household.group.role === 'owner' && itemId && part === 'places') {
+    return (
+      <Suspense fallback={<Loading />}>
+        <PlaceEditor key={itemId} id={itemId} {...household} />
+      </Suspense>
+    );
+  }
+  return <Tabs {...household} />;
+}

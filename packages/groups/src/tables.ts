@@ -38,6 +38,8 @@ export interface Membership {
   channels?: string[];
   /** Those that were raised about this member. */
   alarms?: Alarm[];
+  /** The places whose change ended their agreement, until they agree again or decline. */
+  lapsed?: string[];
   /** A missed arrival may say that their phone has been silent. */
   sharesSilence: boolean;
 }
@@ -98,6 +100,7 @@ export const memberships: Table<Membership> = {
     follows: 'json',
     channels: 'json',
     alarms: 'json',
+    lapsed: 'json',
     sharesSilence: 'boolean',
   },
   indexes: [{ on: ['id'] }],

@@ -1,6 +1,6 @@
 import type { Place } from '@sojourn/core/geo';
 import { tellMember } from '@sojourn/delivery';
-import { alignExpectations, membersOf } from '@sojourn/groups';
+import { alignExpectations, memberships, membersOf } from '@sojourn/groups';
 import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
@@ -52,6 +52,7 @@ export function editGroupPlace(
       const text = `"${before.name}" in "${group.name}" has changed, so you no longer share it. Agree to it again if you want to.`;
       await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {
         await writeCopies(transaction, userId, { remove: [copy] });
+        await store.update(memberships, group.id, userId, (member) => member && { ...member, lapsed: [...(member.lapsed ?? []), placeId] });
         await tellMember(transaction, userId, { text, groupId: group.id });
       });
     } else if (after.name !== before.name) {

@@ -16,6 +16,8 @@ export interface SharingChoice {
   /** By place id, the versions that the member was shown. */
   versions?: Record<string, string>;
   sharesSilence?: boolean;
+  /** Lapsed agreements that they will not renew. */
+  declined?: string[];
 }
 
 /** Covers all that decides what a place tells of a member. Its zone counts, as that moves its hours. */
@@ -52,7 +54,7 @@ export async function stopSharing(transaction: InTransaction, groupId: string, u
 /** Replaces the member's agreements. One that stands already keeps its `since`. */
 export function setSharing(platform: Platform, actor: Actor, choice: SharingChoice): Promise<void> {
   const { groupId, userId } = actor;
-  const { versions, sharesSilence } = choice;
+  const { versions, declined = [] } = choice;
   const ids = new Set(choice.places);
   if (ids.size > GROUP_LIMITS.sharedPlaces) {
     throw new ConflictError(`You can share ${GROUP_LIMITS.sharedPlaces} places with one group.`, { field: 'places' });
@@ -73,8 +75,9 @@ export function setSharing(platform: Platform, actor: Actor, choice: SharingChoi
     const remove = before.filter(({ id }) => !ids.has(id));
     await requireRoomForCorners(store, userId, countCorners(put) - countCorners(remove));
     await writeCopies(transaction, userId, { put, remove });
-    if (sharesSilence !== undefined) {
-      await store.update(memberships, groupId, userId, (member) => member && { ...member, sharesSilence });
-    }
+    await store.update(memberships, groupId, userId, (member) => {
+      const lapsed = member?.lapsed?.filter((id) => !ids.has(id) && !declined.includes(id));
+      return member && { ...member, lapsed, sharesSilence: choice.sharesSilence ?? member.sharesSilence };
+    });
   });
 }

@@ -1,6 +1,7 @@
 import { isoTime } from '@sojourn/core/time';
 import { requireMember } from '@sojourn/groups';
 import { type Actor, GROUP_LIMITS, setSharing, sharedPlaces, versionOf } from '@sojourn/households';
+import { places } from '@sojourn/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, timeOut } from '../http/schemas.ts';
@@ -13,6 +14,7 @@ const sharingSchema = z
     places: z.array(z.string()),
     versions: z.record(z.string(), z.string()).describe('By place id, the version that you agreed to.'),
     since: z.record(z.string(), timeOut).describe('By place id, when you agreed.'),
+    lapsed: z.array(z.string()).describe('Places whose change ended your agreement, until you agree or decline.'),
     sharesSilence,
   })
   .meta({ id: 'Sharing' });
@@ -21,10 +23,12 @@ export const sharingRoutes: Routes = (api, platform) => {
   async function shown({ groupId, userId }: Actor): Promise<z.infer<typeof sharingSchema>> {
     const { membership } = await requireMember(platform.store, groupId, userId);
     const copies = await sharedPlaces(platform.store, groupId, userId);
+    const lapsed = await platform.store.read(places, (membership.lapsed ?? []).map((id) => ({ owner: groupId, id })));
     return {
       places: copies.map((copy) => copy.id),
       versions: Object.fromEntries(copies.map((copy) => [copy.id, versionOf(copy)])),
       since: Object.fromEntries(copies.flatMap((copy) => (copy.shared ? [[copy.id, isoTime(copy.shared.since)]] : []))),
+      lapsed: lapsed.flatMap((row) => row?.id ?? []),
       sharesSilence: membership.sharesSilence,
     };
   }
@@ -44,6 +48,7 @@ export const sharingRoutes: Routes = (api, platform) => {
           .record(id, z.string().max(100))
           .optional()
           .describe('By place id, the `version` that was shown. If one is missing or stale, nothing changes: 409.'),
+        declined: z.array(id).max(GROUP_LIMITS.places).optional().describe('Places to take off `lapsed`.'),
         sharesSilence: sharesSilence.optional(),
       }),
       response: { 200: sharingSchema },

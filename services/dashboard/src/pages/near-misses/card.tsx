@@ -9,6 +9,8 @@ import {
   IconRepeat,
   IconRulerMeasure,
 } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { placesQuery } from '../places/queries.ts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
@@ -49,9 +51,15 @@ export function offersNewGround({ change, applied }: NearMiss): boolean {
   return !applied && Boolean(change?.radius ?? change?.polygon);
 }
 
+/** Only its group's owners can change a shared place. */
+function useIsShared({ place }: NearMiss): boolean {
+  return Boolean(useQuery({ ...placesQuery, refetchOnMount: false }).data?.find(({ id }) => id === place.id)?.group);
+}
+
 export function NearMissActions({ nearMiss }: { nearMiss: NearMiss }): ReactNode {
   const { id, place, change, applied } = nearMiss;
   const params = { path: { id } };
+  const isShared = useIsShared(nearMiss);
   return (
     <Group gap={2} className={classes.actions}>
       {applied && (
@@ -59,7 +67,7 @@ export function NearMissActions({ nearMiss }: { nearMiss: NearMiss }): ReactNode
           Fixed
         </Text>
       )}
-      {change && !applied && (
+      {change && !applied && !isShared && (
         <ActionButton
           size="xs"
           variant="filled"
@@ -96,6 +104,7 @@ interface CardProps {
 export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode {
   const { place, reason, reasons, from, sentence, applied } = nearMiss;
   const { icon } = REASONS[reason];
+  const isShared = useIsShared(nearMiss);
   const label = reasons.map((each) => REASONS[each].label).join(' · ');
   return (
     <li className={classes.card} data-shown={isShown || undefined}>
@@ -111,7 +120,7 @@ export function NearMissCard({ nearMiss, isShown, show }: CardProps): ReactNode 
         </span>
       </button>
       <Text size="sm">{sentence}</Text>
-      {offersNewGround(nearMiss) && <TakeoverNote />}
+      {!isShared && offersNewGround(nearMiss) && <TakeoverNote />}
       <NearMissActions nearMiss={nearMiss} />
     </li>
   );

@@ -52,7 +52,12 @@ export function editGroupPlace(
       const text = `"${before.name}" in "${group.name}" has changed, so you no longer share it. Agree to it again if you want to.`;
       await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {
         await writeCopies(transaction, userId, { remove: [copy] });
-        await store.update(memberships, group.id, userId, (member) => member && { ...member, lapsed: [...(member.lapsed ?? []), placeId] });
+        await store.update(
+          memberships,
+          group.id,
+          userId,
+          (member) => member && { ...member, lapsed: [...(member.lapsed ?? []), placeId] },
+        );
         await tellMember(transaction, userId, { text, groupId: group.id });
       });
     } else if (after.name !== before.name) {

@@ -23,7 +23,10 @@ export const sharingRoutes: Routes = (api, platform) => {
   async function shown({ groupId, userId }: Actor): Promise<z.infer<typeof sharingSchema>> {
     const { membership } = await requireMember(platform.store, groupId, userId);
     const copies = await sharedPlaces(platform.store, groupId, userId);
-    const lapsed = await platform.store.read(places, (membership.lapsed ?? []).map((id) => ({ owner: groupId, id })));
+    const lapsed = await platform.store.read(
+      places,
+      (membership.lapsed ?? []).map((id) => ({ owner: groupId, id })),
+    );
     return {
       places: copies.map((copy) => copy.id),
       versions: Object.fromEntries(copies.map((copy) => [copy.id, versionOf(copy)])),

@@ -6,6 +6,16 @@ export type Schemas = components['schemas'];
 
 export const api = createClient<paths>();
 
+/** A group has the routes of a user's destinations and deliveries, beneath its own path. This client calls those. */
+export function apiWithin(groupId: string): typeof api {
+  class GroupRequest extends Request {
+    constructor(url: RequestInfo | URL, init?: RequestInit) {
+      super(String(url).replace('/api/v1/', `/api/v1/groups/${groupId}/`), init);
+    }
+  }
+  return createClient<paths>({ Request: GroupRequest });
+}
+
 /** A refusal, in words fit to show. Its status is 0 where the server was not reached. */
 export class ApiError extends Error {
   readonly status: number;

@@ -1,7 +1,7 @@
 import { Badge, Button, Checkbox, Modal, Stack, Text, TextInput } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { api, body } from '../../api/client.ts';
+import { body } from '../../api/client.ts';
 import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { type Action, useAction } from '../../ui/action.ts';
 import { DialogForm } from '../../ui/dialog.tsx';
@@ -16,6 +16,7 @@ import { connect, Revealed } from './connection.tsx';
 import { DeparturesField, readDepartures } from './departures.tsx';
 import { KIND_ICONS } from './icons.ts';
 import { type Kind, kindsQuery } from './queries.ts';
+import { useScope } from './scope.ts';
 import { readSettings, SettingFields } from './setting-fields.tsx';
 
 const SUBMITS: Partial<Record<Kind['connects'], string>> = { oauth: 'Connect', confirmation: 'Add and ask to confirm' };
@@ -36,6 +37,12 @@ const FIRST_PLACES: Record<Kind['kind'], string> = {
   'web-push': EVERY_PLACE,
 };
 
+const ALL_SHARED = 'It gets what any member shares from now on, and every member is told of it.';
+const GROUP_AUDIENCES: Partial<Record<Kind['kind'], string>> = {
+  email: 'The recipient. It must be the address with which a member signs in.',
+  ntfy: 'Whoever can read the topic. It must be a protected one.',
+};
+
 /** E-mail is always available, as it can go through the user's own server. */
 function isUnavailable({ kind, missingOperatorKeys }: Kind): boolean {
   return missingOperatorKeys.length > 0 && kind !== 'email';
@@ -44,6 +51,18 @@ function isUnavailable({ kind, missingOperatorKeys }: Kind): boolean {
 /** Sorts the kinds that anyone can use first, then webhooks, then those that the operator has not set up. */
 function rankOf(kind: Kind): number {
   return isUnavailable(kind) ? 2 : Number(kind.kind === 'webhook');
+}
+
+const GROUP_DESCRIPTIONS: Partial<Record<Kind['kind'], string>> = {
+  webhook: 'Posts each shared arrival, departure and missed arrival to a program, signed.',
+  ntfy: 'Sends the group’s news to a protected ntfy topic.',
+  email: 'Mails the group’s news to one of its members.',
+  icalendar: 'A calendar of the shared visits, to subscribe to.',
+  mqtt: 'Publishes to a broker. Home Assistant gets a device for each person.',
+};
+
+function descriptionOf({ kind, description }: Kind, groupId: string | undefined): string {
+  return (groupId && GROUP_DESCRIPTIONS[kind]) || description;
 }
 
 function MissingKeys({ kind }: { kind: Kind }): ReactNode {
@@ -61,6 +80,7 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
   const first = kind.fields.filter(({ required, type }) => required || type === 'choice' || type === 'switch');
   const rest = kind.fields.filter((field) => !first.includes(field));
   const isNeeded = kind.missingOperatorKeys.length > 0 || rest.some(({ name }) => bind(name).error);
+  const { groupId } = useScope();
   const details = useRef<HTMLDetailsElement>(null);
   useLayoutEffect(() => {
     if (isNeeded && details.current) details.current.open = true;
@@ -68,7 +88,9 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
   return (
     <>
       <Notice title="Who will see a check-in">
-        {kind.audience} {FIRST_PLACES[kind.kind]}
+        {groupId
+          ? `${GROUP_AUDIENCES[kind.kind] ?? kind.audience} ${ALL_SHARED}`
+          : `${kind.audience} ${FIRST_PLACES[kind.kind]}`}
       </Notice>
       <SettingFields fields={first} bind={bind} />
       {rest.length > 0 && (
@@ -82,14 +104,18 @@ function NewFields({ kind, bind }: { kind: Kind; bind: Action<Fields, unknown>['
         </details>
       )}
       <TextInput label="Name" required defaultValue={kind.title} {...bind('name')} />
-      <Checkbox name="markedSeenByOthers" label="Treat it as seen by other people" />
-      <Checkbox
-        name="sendsVenues"
-        label="Also send venues"
-        description="Check-ins away from your places. Other people see one only after your yes."
-      />
+      {!groupId && (
+        <>
+          <Checkbox name="markedSeenByOthers" label="Treat it as seen by other people" />
+          <Checkbox
+            name="sendsVenues"
+            label="Also send venues"
+            description="Check-ins away from your places. Other people see one only after your yes."
+          />
+        </>
+      )}
       <DeparturesField kind={kind} />
-      {kind.takesNotices && <Checkbox name="sendsNotices" label="Also send questions and faults here" />}
+      {kind.takesNotices && !groupId && <Checkbox name="sendsNotices" label="Also send questions and faults here" />}
     </>
   );
 }
@@ -101,6 +127,7 @@ interface NewDestinationProps {
 }
 
 function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNode {
+  const { api, groupId } = useScope();
   const action = useAction(
     (fields: Fields) => {
       const settings = Object.fromEntries(readSettings(kind, fields).filter(([, value]) => value !== null));
@@ -137,7 +164,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
   }
   const about = (
     <>
-      <Text size="sm">{kind.description}</Text>
+      <Text size="sm">{descriptionOf(kind, groupId)}</Text>
       <MissingKeys kind={kind} />
     </>
   );
@@ -154,6 +181,7 @@ function NewDestination({ kind, close, onAdded }: NewDestinationProps): ReactNod
 /** Every kind that has a form, which its tile opens. A browser has `PushSwitch` instead. */
 export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): ReactNode {
   const query = useQuery(kindsQuery);
+  const { groupId } = useScope();
   const [{ kind, opened }, setChosen] = useState<{ kind?: Kind; opened: boolean }>({ opened: false });
   const close = (): void => setChosen({ kind, opened: false });
   const finish = (destination: Destination): void => {
@@ -166,7 +194,7 @@ export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): Re
         {({ items }) => (
           <Tiles>
             {items
-              .filter(({ connects }) => connects !== 'browser')
+              .filter(({ connects, forGroups }) => (groupId ? forGroups : connects !== 'browser'))
               .toSorted((a, b) => rankOf(a) - rankOf(b))
               .map((each) => (
                 <Tile
@@ -176,7 +204,7 @@ export function KindTiles({ onAdded }: Pick<NewDestinationProps, 'onAdded'>): Re
                   badges={isUnavailable(each) && <Badge color="gray">Needs the operator</Badge>}
                   onClick={() => setChosen({ kind: each, opened: true })}
                 >
-                  {each.description}
+                  {descriptionOf(each, groupId)}
                 </Tile>
               ))}
           </Tiles>

@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { api, body, type Schemas } from '../../api/client.ts';
+import { body, type Schemas } from '../../api/client.ts';
 import { DELIVERIES_KEY } from '../../api/keys.ts';
 import { formatDateTime } from '../../format/time.ts';
 import type { Destination } from '../places/audience.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
+import { useScope } from './scope.ts';
 
 function mailWords({ state, reason, attempts, createdAt }: Schemas['Delivery']): string {
   if (state === 'sent') {
@@ -18,6 +19,7 @@ function mailWords({ state, reason, attempts, createdAt }: Schemas['Delivery']):
 
 /** What became of the latest request to confirm. Nothing else is planned meanwhile, so it is among the newest. */
 export function ConfirmationMail({ id, problem }: Destination): ReactNode {
+  const { api } = useScope();
   const { data } = useQuery({
     queryKey: [...DELIVERIES_KEY, 'newest', id],
     queryFn: () => body(api.GET('/api/v1/deliveries', { params: { query: { destinationId: id, limit: 5 } } })),

@@ -1,6 +1,6 @@
 import { Anchor, Badge, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { api, body, type Schemas } from '../../api/client.ts';
+import { body, type Schemas } from '../../api/client.ts';
 import { webAddress } from '../../format/links.ts';
 import { formatDateTime } from '../../format/time.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -10,6 +10,7 @@ import type { Destination } from '../places/audience.tsx';
 import { ConfirmationMail } from './confirmation-mail.tsx';
 import { Failing, failureOf } from './failing.tsx';
 import { type Kind, MENDED_KEYS } from './queries.ts';
+import { OWN, useScope } from './scope.ts';
 
 const STATUSES = {
   connecting: { label: 'Not connected', color: 'amber', button: 'Connect' },
@@ -18,7 +19,7 @@ const STATUSES = {
 };
 
 /** For OAuth this leaves the page, and the browser comes back to `/destinations`. */
-export async function connect(id: string): Promise<void> {
+export async function connect(id: string, { api } = OWN): Promise<void> {
   const { url } = await body(api.POST('/api/v1/destinations/{id}/connect', { params: { path: { id } } }));
   if (url === null) return;
   const address = webAddress(url);
@@ -36,6 +37,7 @@ export function StatusBadge({ destination }: { destination: Destination }): Reac
 /** Shows what keeps a destination from sending, and how to fix it. */
 export function DestinationProblem({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
   const { id, status, problem, limitedUntil } = destination;
+  const scope = useScope();
   if (status === 'ready') {
     if (kind.held)
       return <Notice tone="warning">The operator is holding all deliveries to {kind.title} for now.</Notice>;
@@ -54,7 +56,7 @@ export function DestinationProblem({ destination, kind }: { destination: Destina
     reconnect: `Deliveries wait until you ${kind.connects === 'oauth' ? '' : 'mend its settings, or '}reconnect it.`,
   };
   const button = (
-    <ActionButton variant="filled" run={() => connect(id)} refreshes={MENDED_KEYS}>
+    <ActionButton variant="filled" run={() => connect(id, scope)} refreshes={MENDED_KEYS}>
       {STATUSES[status].button}
     </ActionButton>
   );
@@ -66,6 +68,7 @@ export function DestinationProblem({ destination, kind }: { destination: Destina
 }
 
 export function Revealed({ secret, feedUrl }: Schemas['RevealedDestination']): ReactNode {
+  const whose = useScope().groupId ? 'the group’s' : 'your';
   if (!feedUrl) {
     const description = 'Your program checks each request with it. Copy it now: it is not shown again.';
     return secret && <Secret label="Signing secret" value={secret} description={description} />;
@@ -75,7 +78,7 @@ export function Revealed({ secret, feedUrl }: Schemas['RevealedDestination']): R
       <Secret
         label="Feed address"
         value={feedUrl}
-        description="Whoever has it can read your check-ins. Copy it now: it is not shown again."
+        description={`Whoever has it can read ${whose} check-ins. Copy it now: it is not shown again.`}
       />
       <Text size="sm">
         Add it to your calendar as a subscription, or{' '}

@@ -10,6 +10,7 @@ import { Panel, Row } from '../../ui/panel.tsx';
 import { Empty, LoadedRows, ShowMore } from '../../ui/states.tsx';
 import { DeliveryRow } from './delivery.tsx';
 import { deliveryPollMs } from './delivery-words.ts';
+import { useScope } from './scope.ts';
 
 const PAGE_LENGTH = 5;
 
@@ -22,8 +23,9 @@ interface DeliveriesProps {
 }
 
 export function Deliveries({ filter, title, description, whenEmpty }: DeliveriesProps): ReactNode {
+  const { api, groupId } = useScope();
   const query = useInfiniteQuery({
-    ...pagedOptions([...DELIVERIES_KEY, 'pages', filter], (cursor, signal) =>
+    ...pagedOptions([...DELIVERIES_KEY, 'pages', groupId, filter], (cursor, signal) =>
       body(api.GET('/api/v1/deliveries', { params: { query: { ...filter, cursor, limit: PAGE_LENGTH } }, signal })),
     ),
     refetchInterval: ({ state }) => deliveryPollMs(itemsOf(state.data)),

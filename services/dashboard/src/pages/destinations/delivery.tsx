@@ -1,7 +1,7 @@
 import { Anchor, Badge, Box, Button, Group, Stack, Text } from '@mantine/core';
 import { IconChevronDown, IconChevronUp } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
-import { api, body, type Schemas } from '../../api/client.ts';
+import { body, type Schemas } from '../../api/client.ts';
 import { DELIVERIES_KEY, NOTICES_KEY, VISITS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { formatCount } from '../../format/amounts.ts';
@@ -14,6 +14,7 @@ import { Rows } from '../../ui/panel.tsx';
 import { EVENTS, OUTCOMES, STATES, STEPS } from './delivery-words.ts';
 import { KIND_ICONS } from './icons.ts';
 import { Resend } from './resend.tsx';
+import { useScope } from './scope.ts';
 
 type Delivery = Schemas['Delivery'];
 
@@ -24,7 +25,8 @@ function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
 }
 
 function Actions({ delivery }: { delivery: Delivery }): ReactNode {
-  const { id, actions, state, destination } = delivery;
+  const { id, actions, state, destination, userId } = delivery;
+  const { api } = useScope();
   const doing = (action: Delivery['actions'][number]) => ({
     size: 'xs',
     refreshes,
@@ -42,7 +44,13 @@ function Actions({ delivery }: { delivery: Delivery }): ReactNode {
           Post it
         </ActionButton>
       )}
-      {actions.includes('resend') && (
+      {actions.includes('resend') && userId && (
+        <ConfirmButton label="Resend" title={`Send to ${destination.name}?`} submit="Send it" {...doing('resend')}>
+          {isPosted && 'It may have been delivered already, and could then appear twice. '}
+          Sojourn tries it now, if it is still shared and this destination may get it.
+        </ConfirmButton>
+      )}
+      {actions.includes('resend') && !userId && (
         <DialogButton size="xs" label="Resend" title={`Send to ${destination.name}?`}>
           {(close) => <Resend delivery={delivery} resend={resend} close={close} />}
         </DialogButton>
@@ -62,7 +70,7 @@ function Actions({ delivery }: { delivery: Delivery }): ReactNode {
           submit={isPosted ? 'Take it down' : 'Stop sending'}
           {...doing('undo')}
         >
-          The check-in itself stays in your timeline.
+          {userId ? 'That changes nothing on the group’s page.' : 'The check-in itself stays in your timeline.'}
         </ConfirmButton>
       )}
     </>
@@ -97,7 +105,9 @@ export function DeliveryRow({ delivery, visit }: DeliveryRowProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const [Picture, Chevron] = [KIND_ICONS[destination.kind], isOpen ? IconChevronUp : IconChevronDown];
   const [timeZone, url] = [visit?.place.timeZone, webAddress(delivery.url)];
-  const about = visit ? [EVENTS[event]] : [EVENTS[event], placeName, formatDateTime(createdAt)];
+  // News of a group's member, who is named in its text, must not read as the user's own visit.
+  const what = delivery.userId ? `${EVENTS[event]} of a group’s member` : EVENTS[event];
+  const about = visit ? [what] : [what, placeName, formatDateTime(createdAt)];
   return (
     <Group component="li" wrap="nowrap" align="flex-start" gap="sm">
       <Picture size={22} stroke={1.6} aria-hidden style={{ flex: 'none' }} />

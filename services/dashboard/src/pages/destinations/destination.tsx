@@ -2,13 +2,13 @@ import { Button } from '@mantine/core';
 import { IconSend } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
-import { api, body } from '../../api/client.ts';
+import { body } from '../../api/client.ts';
 import { DELIVERIES_KEY } from '../../api/keys.ts';
 import { focusPage, Page } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { Problem } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { PageTabs } from '../../ui/page-tabs.tsx';
+import { type PageTab, PageTabs } from '../../ui/page-tabs.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import type { Destination } from '../places/audience.tsx';
@@ -19,9 +19,11 @@ import { deliveryPollMs, STATES } from './delivery-words.ts';
 import { Message } from './message.tsx';
 import { Places } from './places.tsx';
 import { changeDestination, type Kind, kindsQuery, liveDestinationsQuery } from './queries.ts';
+import { useScope } from './scope.ts';
 import { Settings } from './settings.tsx';
 
 function TestResult({ id }: { id: string }): ReactNode {
+  const { api } = useScope();
   const { data } = useQuery({
     queryKey: [...DELIVERIES_KEY, 'one', id],
     queryFn: () => body(api.GET('/api/v1/deliveries/{id}', { params: { path: { id } } })),
@@ -37,13 +39,15 @@ function TestResult({ id }: { id: string }): ReactNode {
 
 function Shown({ destination, kind }: { destination: Destination; kind: Kind }): ReactNode {
   const { id, name, account, enabled, status } = destination;
+  const scope = useScope();
+  const { api, groupId, base, list } = scope;
   const test = useAction(() => body(api.POST('/api/v1/destinations/{id}/test', { params: { path: { id } } })), {
     refreshes: [DELIVERIES_KEY],
   });
   const both = { destination, kind };
   const actions = (
     <>
-      <SavedSwitch label="On" mr="xs" checked={enabled} save={(on) => changeDestination(id, { enabled: on })} />
+      <SavedSwitch label="On" mr="xs" checked={enabled} save={(on) => changeDestination(id, { enabled: on }, scope)} />
       <Button variant="default" disabled={status !== 'ready'} loading={test.isPending} onClick={() => test.mutate()}>
         Send a test
       </Button>
@@ -60,36 +64,40 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
     <Deliveries
       filter={{ destinationId: id }}
       title="Deliveries"
-      whenEmpty="Send a test, or visit one of its places."
+      whenEmpty={
+        groupId
+          ? 'Send a test, or wait for a member to arrive at a shared place.'
+          : 'Send a test, or visit one of its places.'
+      }
     />
   );
+  const common: [PageTab, PageTab] = [
+    { name: 'deliveries', label: 'Deliveries', content: deliveries },
+    { name: 'settings', label: 'Settings', content: <Settings {...both} /> },
+  ];
+  const own: [PageTab, ...PageTab[]] = [
+    { name: 'places', label: 'Places', content: places },
+    ...(kind.defaultTemplate === null ? [] : [{ name: 'message', label: 'Message', content: <Message {...both} /> }]),
+    ...common,
+  ];
   return (
     <Page
       title={name}
       description={account ? `${kind.title}, connected as ${account}.` : name !== kind.title && kind.title}
       actions={actions}
-      back={{ href: '/destinations', label: 'Destinations' }}
+      back={list}
     >
       <DestinationProblem {...both} />
       {test.error && <Problem>{test.error.message}</Problem>}
       {test.data && <TestResult id={test.data.id} />}
-      <PageTabs
-        base={`/destinations/${id}`}
-        tabs={[
-          { name: 'places', label: 'Places', content: places },
-          ...(kind.defaultTemplate === null
-            ? []
-            : [{ name: 'message', label: 'Message', content: <Message {...both} /> }]),
-          { name: 'deliveries', label: 'Deliveries', content: deliveries },
-          { name: 'settings', label: 'Settings', content: <Settings {...both} /> },
-        ]}
-      />
+      <PageTabs base={`${base}/${id}`} tabs={groupId ? common : own} />
     </Page>
   );
 }
 
 export function OneDestination({ id }: { id: string }): ReactNode {
-  const destinations = useQuery(liveDestinationsQuery);
+  const scope = useScope();
+  const destinations = useQuery(liveDestinationsQuery(scope));
   const kinds = useQuery(kindsQuery);
   const destination = destinations.data?.items.find((each) => each.id === id);
   const kind = kinds.data?.items.find((each) => each.kind === destination?.kind);
@@ -99,7 +107,7 @@ export function OneDestination({ id }: { id: string }): ReactNode {
   }, []);
   if (destination && kind) return <Shown destination={destination} kind={kind} />;
   return (
-    <Page title="Destination" back={{ href: '/destinations', label: 'Destinations' }}>
+    <Page title="Destination" back={scope.list}>
       <Loaded<unknown> query={destination ? kinds : destinations}>
         {() => <Empty icon={IconSend} title="There is no such destination" />}
       </Loaded>

@@ -11,16 +11,26 @@ import { StatusBadge } from './connection.tsx';
 import { KIND_ICONS } from './icons.ts';
 import { PushSwitch } from './push-switch.tsx';
 import { changeDestination, kindsQuery } from './queries.ts';
+import { useScope } from './scope.ts';
 
 function reachOf(destination: Destination, placeIds: string[]): string {
-  if (!destination.sendsCheckins) return 'Gets no check-ins.';
+  if (!destination.sendsCheckins) return 'Gets no check-ins of yours.';
   const and = destination.sendsVenues ? `, and venues${destination.seenByOthers ? ' that you say yes to' : ''}` : '';
   const count = placeIds.filter((id) => receivesPlace(destination, id)).length;
   if (count === placeIds.length && !destination.seenByOthers) return `Gets every place${and}.`;
   return count === 0 && !and ? 'No place is switched on yet.' : `Gets ${formatCount(count, 'place')}${and}.`;
 }
 
+function groupReachOf({ sendsCheckins, seenByOthers, excludedPlaces }: Destination): string {
+  if (seenByOthers) return 'It gets nothing, as someone outside the group would see it.';
+  if (!sendsCheckins) return 'Gets no check-ins.';
+  return excludedPlaces.length > 0
+    ? `Leaves out ${formatCount(excludedPlaces.length, 'place')}.`
+    : 'Gets every shared place.';
+}
+
 export function DestinationRows({ destinations }: { destinations: Destination[] }): ReactNode {
+  const { base, groupId } = useScope();
   const placeIds = useQuery(placesQuery).data?.flatMap(({ id, mode }) => (mode === 'private' ? [] : id));
   return (
     <Rows>
@@ -29,16 +39,16 @@ export function DestinationRows({ destinations }: { destinations: Destination[] 
           key={destination.id}
           icon={KIND_ICONS[destination.kind]}
           title={
-            <Anchor component={Link} href={`/destinations/${destination.id}`} inherit c="inherit" underline="hover">
+            <Anchor component={Link} href={`${base}/${destination.id}`} inherit c="inherit" underline="hover">
               {destination.name}
             </Anchor>
           }
           badges={<Badges destination={destination} />}
-          detail={`${destination.audience} ${placeIds ? reachOf(destination, placeIds) : ''}`}
+          detail={`${destination.audience} ${groupId ? groupReachOf(destination) : placeIds ? reachOf(destination, placeIds) : ''}`}
         >
           <Button
             component={Link}
-            href={`/destinations/${destination.id}`}
+            href={`${base}/${destination.id}`}
             aria-label={`Manage ${destination.name}`}
             variant="default"
             size="xs"
@@ -53,10 +63,11 @@ export function DestinationRows({ destinations }: { destinations: Destination[] 
 }
 
 function Badges({ destination }: { destination: Destination }): ReactNode {
+  const { groupId } = useScope();
   return (
     <>
       <StatusBadge destination={destination} />
-      {destination.seenByOthers && (
+      {destination.seenByOthers && !groupId && (
         <Badge color="gray">{destination.sendsVenues ? 'Only what you choose' : 'Chosen places only'}</Badge>
       )}
     </>

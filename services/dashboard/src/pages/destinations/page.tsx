@@ -48,7 +48,10 @@ function AllDestinations(): ReactNode {
       </Loaded>
       <Panel
         title="Add a destination"
-        description={query.data?.items.length === 0 && 'You have none yet, so check-ins stay in your timeline.'}
+        description={
+          query.data?.items.length === 0 &&
+          'You have none yet, so check-ins stay in your timeline, apart from any that you share with a group.'
+        }
       >
         <KindTiles onAdded={({ id }) => navigate(`/destinations/${id}`)} />
       </Panel>

@@ -78,5 +78,9 @@ function Subscribing({ isForNews }: { isForNews?: boolean }): ReactNode {
 /** Makes this browser one of the user's channels, or says why it cannot be one. */
 export function PushSwitch({ isForNews }: { isForNews?: boolean }): ReactNode {
   const obstacle = whyImpossible();
-  return obstacle ? <Switch label={LABEL} description={obstacle} checked={false} disabled /> : <Subscribing isForNews={isForNews} />;
+  return obstacle ? (
+    <Switch label={LABEL} description={obstacle} checked={false} disabled />
+  ) : (
+    <Subscribing isForNews={isForNews} />
+  );
 }

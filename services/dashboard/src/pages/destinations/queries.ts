@@ -4,6 +4,7 @@ import { inTurn } from '../../api/in-turn.ts';
 import { DELIVERIES_KEY, DESTINATIONS_KEY, NOTICES_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { type Destination, setReceivesPlaces } from '../places/audience.tsx';
+import { OWN, type Scope } from './scope.ts';
 
 export type Kind = Schemas['DestinationKind'];
 
@@ -13,7 +14,13 @@ export const destinationsQuery = queryOptions({
 });
 
 /** Polled, as a recipient may confirm, or a server go down or come back, while a page is open. */
-export const liveDestinationsQuery = queryOptions({ ...destinationsQuery, refetchInterval: 5000 });
+export function liveDestinationsQuery({ api, groupId }: Scope) {
+  return queryOptions({
+    queryKey: groupId ? [...DESTINATIONS_KEY, 'of-group', groupId] : DESTINATIONS_KEY,
+    queryFn: () => body(api.GET('/api/v1/destinations')),
+    refetchInterval: 5000,
+  });
+}
 
 export const kindsQuery = queryOptions({
   queryKey: ['destination-kinds'],
@@ -38,7 +45,7 @@ export type Changes = Partial<Pick<Destination, Preference>> & {
 /** What mending a destination changes. */
 export const MENDED_KEYS = [DESTINATIONS_KEY, DELIVERIES_KEY, NOTICES_KEY];
 
-export async function changeDestination(id: string, changes: Changes): Promise<Destination> {
+export async function changeDestination(id: string, changes: Changes, { api } = OWN): Promise<Destination> {
   const saved = await body(api.PATCH('/api/v1/destinations/{id}', { params: { path: { id } }, body: changes }));
   await Promise.all(MENDED_KEYS.map((queryKey) => queryClient.invalidateQueries({ queryKey })));
   return saved;

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import { changedFields } from '../../api/changes.ts';
-import { api, body } from '../../api/client.ts';
+import { body } from '../../api/client.ts';
 import { DESTINATIONS_KEY } from '../../api/keys.ts';
 import { formatCount } from '../../format/amounts.ts';
 import { useAction } from '../../ui/action.ts';
@@ -21,6 +21,7 @@ import { NightsAt } from './audience.tsx';
 import { connect, Revealed } from './connection.tsx';
 import { DeparturesField, readDepartures } from './departures.tsx';
 import { type Changes, changeDestination, type Kind } from './queries.ts';
+import { useScope } from './scope.ts';
 import { changedSettings, moveWarning, SettingFields } from './setting-fields.tsx';
 
 interface Props {
@@ -41,11 +42,14 @@ function changesIn(fields: Fields, opened: Destination, kind: Kind): Changes {
 }
 
 function SettingsForm({ destination, kind }: Props): ReactNode {
-  const { id, seenByOthers } = destination;
+  const { id } = destination;
+  const scope = useScope();
+  // A group's destination is never opted in to places: it is for members alone, or gets nothing.
+  const seenByOthers = destination.seenByOthers && !scope.groupId;
   const [{ opened, saves }, setForm] = useState({ opened: destination, saves: 0 });
   const [typed, setTyped] = useState<Fields>();
   const optedIn = useQuery(placesQuery).data?.filter((place) => receivesPlace(destination, place.id)) ?? [];
-  const action = useAction((fields: Fields) => changeDestination(id, changesIn(fields, opened, kind)), {
+  const action = useAction((fields: Fields) => changeDestination(id, changesIn(fields, opened, kind), scope), {
     says: 'The settings are saved.',
     onDone(saved) {
       setForm({ opened: saved, saves: saves + 1 });
@@ -97,6 +101,7 @@ function SettingsForm({ destination, kind }: Props): ReactNode {
 }
 
 function ReplaceSecret({ id, what, close }: { id: string; what: string; close: () => void }): ReactNode {
+  const { api } = useScope();
   const action = useAction((_: Fields) =>
     body(api.POST('/api/v1/destinations/{id}/secret', { params: { path: { id } } })),
   );
@@ -120,10 +125,11 @@ function ReplaceSecret({ id, what, close }: { id: string; what: string; close: (
 export function Settings({ destination, kind }: Props): ReactNode {
   const { id, name } = destination;
   const [, navigate] = useLocation();
+  const { api, list } = useScope();
   const what = kind.kind === 'icalendar' ? 'feed address' : 'signing secret';
   async function remove(): Promise<void> {
     await body(api.DELETE('/api/v1/destinations/{id}', { params: { path: { id } } }));
-    navigate('/destinations', { replace: true });
+    navigate(list.href, { replace: true });
   }
   return (
     <>

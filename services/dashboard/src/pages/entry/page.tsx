@@ -18,8 +18,8 @@ export default function EntryPage(): ReactNode {
         <SignUp key={token} invitation={token} />
       </Route>
       <Route path="/groups/join">
-<GroupInvitation />
-</Route>
+        <GroupInvitation />
+      </Route>
       <Route path="/reset">{token ? <ResetPassword key={token} token={token} /> : <ForgotPassword />}</Route>
       <Route>
         <SignIn />

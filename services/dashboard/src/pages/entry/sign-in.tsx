@@ -88,7 +88,7 @@ export function SignIn({ lead, toSignUp }: { lead?: string; toSignUp?: ReactNode
           Forgot your password?
         </Anchor>
         {toSignUp}
-{!toSignUp && signUp === 'open' && (
+        {!toSignUp && signUp === 'open' && (
           <Anchor component={Link} href="/join" size="sm">
             Create an account
           </Anchor>

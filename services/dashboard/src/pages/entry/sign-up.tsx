@@ -36,7 +36,13 @@ export function SignUpForm({ invitation, email, setsUp, group }: Terms): ReactNo
       }
     >
       <Form action={action}>
-        <TextInput label="Name" description={group && 'The group sees it, and its messages call you by it.'} required={Boolean(group)} autoComplete="name" {...action.field('name')} />
+        <TextInput
+          label="Name"
+          description={group && 'The group sees it, and its messages call you by it.'}
+          required={Boolean(group)}
+          autoComplete="name"
+          {...action.field('name')}
+        />
         <TextInput
           label="E-mail address"
           type="email"

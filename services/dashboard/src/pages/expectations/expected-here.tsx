@@ -23,7 +23,9 @@ export function ExpectedHere({ place }: { place: Place }): ReactNode {
           close={close}
           save={(schedule) => body(api.POST('/api/v1/expectations', { body: { placeId: place.id, ...schedule } }))}
         >
-          <Text size="sm">If you have not arrived by then, you get a notice, in Sojourn and wherever your questions and faults go.</Text>
+          <Text size="sm">
+            If you have not arrived by then, you get a notice, in Sojourn and wherever your questions and faults go.
+          </Text>
         </ScheduleForm>
       )}
     </DialogButton>

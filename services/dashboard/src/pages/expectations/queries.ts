@@ -28,5 +28,7 @@ export function changeExpectation(
 
 export function deleteExpectation({ id, group }: Expectation): Promise<unknown> {
   if (!group) return body(api.DELETE('/api/v1/expectations/{id}', { params: { path: { id } } }));
-  return body(api.DELETE('/api/v1/groups/{groupId}/expectations/{id}', { params: { path: { groupId: group.id, id } } }));
+  return body(
+    api.DELETE('/api/v1/groups/{groupId}/expectations/{id}', { params: { path: { groupId: group.id, id } } }),
+  );
 }

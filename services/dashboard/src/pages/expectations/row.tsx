@@ -67,7 +67,8 @@ function Actions({ expectation, title }: { expectation: Expectation; title: stri
 }
 
 function stateOf({ running, nextAt, timeZone, group }: Expectation): string {
-  if (!running) return group ? 'It runs only while the place is shared.' : 'It does not run while the place is private.';
+  if (!running)
+    return group ? 'It runs only while the place is shared.' : 'It does not run while the place is private.';
   return nextAt ? `Next: ${formatRecent(nextAt, timeZone)}.` : 'No deadline is ahead.';
 }
 
@@ -89,7 +90,9 @@ export function ExpectationRow({ expectation, person, note }: ExpectationRowProp
     <Row
       icon={IconAlarm}
       title={title}
-      badges={running ? skipToday && <Badge color="gray">Skipped today</Badge> : <Badge color="amber">Not running</Badge>}
+      badges={
+        running ? skipToday && <Badge color="gray">Skipped today</Badge> : <Badge color="amber">Not running</Badge>
+      }
       detail={[stateOf(expectation), off && `Off on ${off}.`, note].filter(Boolean).join(' ')}
     >
       {(isMine || mayManage) && <Actions {...{ expectation, title }} />}

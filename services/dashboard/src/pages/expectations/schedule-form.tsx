@@ -25,7 +25,9 @@ function DaysOff({ value, onChange }: { value: Ranges; onChange: (value: Ranges)
             flex={1}
             miw={0}
             value={from}
-            onChange={({ target }) => onChange(value.with(index, { from: target.value, to: to === from ? target.value : to }))}
+            onChange={({ target }) =>
+              onChange(value.with(index, { from: target.value, to: to === from ? target.value : to }))
+            }
           />
           <TextInput
             type="date"
@@ -71,7 +73,14 @@ interface ScheduleFormProps {
   children?: ReactNode;
 }
 
-export function ScheduleForm({ opened = SCHOOL_DAYS, timeZone, isDaysOffOnly, save, close, children }: ScheduleFormProps): ReactNode {
+export function ScheduleForm({
+  opened = SCHOOL_DAYS,
+  timeZone,
+  isDaysOffOnly,
+  save,
+  close,
+  children,
+}: ScheduleFormProps): ReactNode {
   const [by, setBy] = useState(opened.by);
   const [days, setDays] = useState(opened.days);
   const [daysOff, setDaysOff] = useState(opened.daysOff);

@@ -25,7 +25,14 @@ function Terms({ place }: { place: GroupPlace }): ReactNode {
   const drawn = useMemo(() => [{ ...place, emphasised: true }], [place]);
   return (
     <>
-      <MapView label={`Outline of ${place.name}`} inset height="14rem" places={drawn} fit={drawn} fitKey={place.version} />
+      <MapView
+        label={`Outline of ${place.name}`}
+        inset
+        height="14rem"
+        places={drawn}
+        fit={drawn}
+        fitKey={place.version}
+      />
       <Table fz="sm" horizontalSpacing={0} verticalSpacing={4}>
         <Table.Tbody>
           {termsOf(place).map(([name, value]) => (
@@ -53,10 +60,14 @@ function Agreement({ group, sharing, place, close }: AgreementProps & { close: (
       await changeSharing(group.id, { agreeTo: shown });
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 409) throw error;
-      const current = (await queryClient.fetchQuery(householdQuery(group.id)))?.places.find(({ id }) => id === shown.id);
+      const current = (await queryClient.fetchQuery(householdQuery(group.id)))?.places.find(
+        ({ id }) => id === shown.id,
+      );
       if (!current || current.version === shown.version) throw error;
       show(current);
-      throw new Error(`${shown.name} was changed while you were looking, so you have not agreed. This is how it is now.`);
+      throw new Error(
+        `${shown.name} was changed while you were looking, so you have not agreed. This is how it is now.`,
+      );
     }
   }
   const action = useAction<Fields>(() => (since ? changeSharing(group.id, { decline: place.id }) : agree()), {
@@ -64,7 +75,12 @@ function Agreement({ group, sharing, place, close }: AgreementProps & { close: (
     onDone: close,
   });
   return (
-    <DialogForm action={action} submit={since ? 'Stop sharing' : 'Share this place'} danger={Boolean(since)} close={close}>
+    <DialogForm
+      action={action}
+      submit={since ? 'Stop sharing' : 'Share this place'}
+      danger={Boolean(since)}
+      close={close}
+    >
       <Terms place={shown} />
       <Text size="sm">
         {since

@@ -37,9 +37,21 @@ function NewExpectation({ group, members, places, close }: Household & { close: 
           ? 'If you have not arrived by then, those who follow you there are told.'
           : 'They are told that you expect them, and you will follow their arrivals there.'}
       </Text>
-      <NativeSelect label="Who" data={optionsOf(members)} value={userId} onChange={({ target }) => setUserId(target.value)} />
-      <NativeSelect label="Place" data={optionsOf(places)} value={placeId} onChange={({ target }) => setPlaceId(target.value)} />
-      {!isShared && <Notice tone="warning">It will not run until {userId === me.id ? 'you' : 'they'} share this place.</Notice>}
+      <NativeSelect
+        label="Who"
+        data={optionsOf(members)}
+        value={userId}
+        onChange={({ target }) => setUserId(target.value)}
+      />
+      <NativeSelect
+        label="Place"
+        data={optionsOf(places)}
+        value={placeId}
+        onChange={({ target }) => setPlaceId(target.value)}
+      />
+      {!isShared && (
+        <Notice tone="warning">It will not run until {userId === me.id ? 'you' : 'they'} share this place.</Notice>
+      )}
     </ScheduleForm>
   );
 }
@@ -64,7 +76,9 @@ export function Expected(household: Household): ReactNode {
       }
     >
       <LoadedRows query={useQuery(expectationsQuery(group.id))}>
-        {(one) => <ExpectationRow key={one.id} expectation={one} person={nameOf(members, one.userId)} note={noteOn(one)} />}
+        {(one) => (
+          <ExpectationRow key={one.id} expectation={one} person={nameOf(members, one.userId)} note={noteOn(one)} />
+        )}
       </LoadedRows>
     </Panel>
   );

@@ -75,7 +75,9 @@ function Person({ group, places, member, follows }: Household & { member: Member
               aria-label={`${label} of ${member.name} at ${name}`}
               checked={followAt(id)?.[event] ?? false}
               save={(on) =>
-                change(group.id, (now) => ({ follows: withFollow(now.follows, { userId: member.id, placeId: id, [event]: on }) }))
+                change(group.id, (now) => ({
+                  follows: withFollow(now.follows, { userId: member.id, placeId: id, [event]: on }),
+                }))
               }
             />
           ))}

@@ -5,6 +5,8 @@ import { useLocation } from 'wouter';
 import { focusPage, Page } from '../../frame/page.tsx';
 import { type PageTab, PageTabs } from '../../ui/page-tabs.tsx';
 import { Empty, Loaded, Loading } from '../../ui/states.tsx';
+import { OneDestination } from '../destinations/destination.tsx';
+import { GroupScope } from './destinations.tsx';
 import { Following } from './following.tsx';
 import { Manage } from './manage.tsx';
 import { Members } from './members.tsx';
@@ -59,6 +61,13 @@ export function OneGroup({ id }: { id: string }): ReactNode {
       <Suspense fallback={<Loading />}>
         <PlaceEditor key={itemId} id={itemId} {...household} />
       </Suspense>
+    );
+  }
+  if (household.group.role === 'owner' && itemId && part === 'destinations') {
+    return (
+      <GroupScope group={household.group}>
+        <OneDestination key={itemId} id={itemId} />
+      </GroupScope>
     );
   }
   return <Tabs {...household} />;

@@ -91,7 +91,9 @@ export function Invitations({ groupId }: { groupId: string }): ReactNode {
             <ActionButton
               size="xs"
               aria-label={`Withdraw invitation: ${name ?? 'Anyone with the code'}`}
-              run={() => body(api.DELETE('/api/v1/groups/{groupId}/invitations/{id}', { params: { path: { groupId, id } } }))}
+              run={() =>
+                body(api.DELETE('/api/v1/groups/{groupId}/invitations/{id}', { params: { path: { groupId, id } } }))
+              }
               refreshes={[GROUPS_KEY]}
             >
               Withdraw

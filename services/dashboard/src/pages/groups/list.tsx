@@ -24,7 +24,14 @@ function NewGroup({ close }: { close: () => void }): ReactNode {
   });
   return (
     <DialogForm action={action} submit="Make group" close={close}>
-      <TextInput label="Name" placeholder="Family" required autoComplete="off" data-autofocus {...action.field('name')} />
+      <TextInput
+        label="Name"
+        placeholder="Family"
+        required
+        autoComplete="off"
+        data-autofocus
+        {...action.field('name')}
+      />
     </DialogForm>
   );
 }

@@ -9,6 +9,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { LinkButton } from '../../ui/link-button.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { GroupDestinations, GroupScope } from './destinations.tsx';
 import { CHANGED_KEYS, type Household, inGroup, sharersOf } from './queries.ts';
 
 function Places({ group, places, members }: Household): ReactNode {
@@ -62,6 +63,9 @@ export function Manage(household: Household): ReactNode {
   return (
     <>
       <Places {...household} />
+      <GroupScope group={household.group}>
+        <GroupDestinations />
+      </GroupScope>
       <Group gap="xs">
         <DialogButton label="Rename" title="Rename the group">
           {(close) => <Rename {...household} close={close} />}

@@ -35,7 +35,12 @@ function OwnerActions({ group, members, member }: Household & { member: Member }
         title={`Make ${name} ${isOwner ? 'a plain member' : 'an owner'}?`}
         submit={label}
         run={() =>
-          body(api.PATCH('/api/v1/groups/{groupId}/members/{id}', { params, body: { role: isOwner ? 'member' : 'owner' } }))
+          body(
+            api.PATCH('/api/v1/groups/{groupId}/members/{id}', {
+              params,
+              body: { role: isOwner ? 'member' : 'owner' },
+            }),
+          )
         }
         refreshes={[GROUPS_KEY]}
       >

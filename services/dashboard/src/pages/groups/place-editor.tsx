@@ -24,7 +24,9 @@ const Handles = lazy(() => import('../places/editor/handles.tsx'));
 function Outlook({ editing, members }: Household & { editing: Editing }): ReactNode {
   const sharers = editing.saved && sharersOf(members, editing.saved.id);
   if (sharers && Object.keys(changesOf(editing)).some((field) => field !== 'name')) {
-    return <Notice tone="warning">Saving ends every agreement to this place. {sharers} will be asked to agree again.</Notice>;
+    return (
+      <Notice tone="warning">Saving ends every agreement to this place. {sharers} will be asked to agree again.</Notice>
+    );
   }
   return (
     <Text size="sm" c="dimmed">
@@ -51,7 +53,12 @@ function Panel({ editing, ...household }: Household & { editing: Editing }): Rea
       const { mode: _mode, message: _message, ...fields } = changesOf(editing);
       await (params
         ? body(api.PATCH('/api/v1/groups/{groupId}/places/{id}', { params, body: fields }))
-        : body(api.POST('/api/v1/groups/{groupId}/places', { params: inGroup(groupId), body: { ...fields, name: draft.name } })));
+        : body(
+            api.POST('/api/v1/groups/{groupId}/places', {
+              params: inGroup(groupId),
+              body: { ...fields, name: draft.name },
+            }),
+          ));
     },
     { refreshes: CHANGED_KEYS, says: `${saved ? 'Saved' : 'Added'} ${draft.name.trim()}.`, onDone: finish },
   );

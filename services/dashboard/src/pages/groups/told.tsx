@@ -28,7 +28,14 @@ function Listeners({ followers, destinations, members, sharing }: Audience & Hou
     <Rows>
       {others.map(({ id, name }) => {
         const follows = followers.filter(({ userId }) => userId === id);
-        return <Row key={id} icon={IconUser} title={name} detail={follows.map(followWords).join(' ') || 'Does not follow you.'} />;
+        return (
+          <Row
+            key={id}
+            icon={IconUser}
+            title={name}
+            detail={follows.map(followWords).join(' ') || 'Does not follow you.'}
+          />
+        );
       })}
       {destinations.map(({ id, kind, name, enabled, goesTo }) => (
         <Row
@@ -51,7 +58,12 @@ function eventWords({ toldAt, place, followers, destinations }: Schemas['ToldEve
 export function Told(household: Household): ReactNode {
   const { id } = household.group;
   const read = (cursor: string | undefined, signal: AbortSignal): Promise<Schemas['Told']> =>
-    body(api.GET('/api/v1/groups/{groupId}/told', { params: { ...inGroup(id), query: { cursor, limit: PAGE_LENGTH } }, signal }));
+    body(
+      api.GET('/api/v1/groups/{groupId}/told', {
+        params: { ...inGroup(id), query: { cursor, limit: PAGE_LENGTH } },
+        signal,
+      }),
+    );
   const query = useInfiniteQuery({
     ...pagedOptions([...GROUPS_KEY, id, 'told'], read),
     select: (data) => ({ audience: data.pages[0] as Schemas['Told'], items: itemsOf(data) }),

@@ -38,7 +38,9 @@ export function Welcome(household: Household): ReactNode {
       <Loaded query={devices}>
         {(phones) => (
           <Loaded query={sources}>
-            {({ items }) => <Steps plan={(next) => [sharingStep(household, next), phoneStep(phones.items, items, next)]} />}
+            {({ items }) => (
+              <Steps plan={(next) => [sharingStep(household, next), phoneStep(phones.items, items, next)]} />
+            )}
           </Loaded>
         )}
       </Loaded>

@@ -10,7 +10,6 @@ import {
   IconRulerMeasure,
 } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { placesQuery } from '../places/queries.ts';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { api, body, type Schemas } from '../../api/client.ts';
@@ -19,6 +18,7 @@ import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatRecent } from '../../format/recent.ts';
 import { ToneIcon } from '../../map/tone-icon.tsx';
 import { ActionButton } from '../../ui/action-button.tsx';
+import { placesQuery } from '../places/queries.ts';
 import { TakeoverNote } from '../places/takeover-note.tsx';
 import classes from './near-misses.module.css';
 

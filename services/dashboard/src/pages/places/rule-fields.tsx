@@ -40,7 +40,11 @@ const DURATIONS = {
 };
 
 /** `isShared` is for a member's copy of a group's place. */
-export function ModeField({ value, onChange, isShared }: FieldProps<Place['mode']> & { isShared?: boolean }): ReactNode {
+export function ModeField({
+  value,
+  onChange,
+  isShared,
+}: FieldProps<Place['mode']> & { isShared?: boolean }): ReactNode {
   const modes = Object.entries(MODES).filter(([mode]) => !isShared || mode !== 'private');
   const meaning = isShared
     ? 'This is for your own timeline and destinations. The group is told whichever you choose.'

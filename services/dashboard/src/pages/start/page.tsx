@@ -12,8 +12,8 @@ import { ImportHistory } from '../imports/import-history.tsx';
 import { JournalQuestion } from '../journal/question.tsx';
 import { placesQuery } from '../places/queries.ts';
 import { FirstPlace } from './first-place.tsx';
-import { destinationObstacle, sortOut } from './readiness.ts';
 import { phoneStep } from './phone-step.tsx';
+import { destinationObstacle, sortOut } from './readiness.ts';
 import { Onward, type StepPlan, Steps } from './steps.tsx';
 import { LATEST_KEY, Trial } from './trial.tsx';
 

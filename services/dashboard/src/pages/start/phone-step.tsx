@@ -10,7 +10,15 @@ import { appsQuery } from '../devices/queries.ts';
 import { phoneObstacle, sortOut, sourceObstacle } from './readiness.ts';
 import { Onward, type StepPlan } from './steps.tsx';
 
-function Phone({ devices, isDone, next }: { devices: Schemas['Device'][]; isDone: boolean; next: () => void }): ReactNode {
+function Phone({
+  devices,
+  isDone,
+  next,
+}: {
+  devices: Schemas['Device'][];
+  isDone: boolean;
+  next: () => void;
+}): ReactNode {
   const address = useQuery(appsQuery).data?.address;
   return (
     <>
@@ -31,8 +39,11 @@ function Phone({ devices, isDone, next }: { devices: Schemas['Device'][]; isDone
   );
 }
 
-
-export function phoneStep(devices: Schemas['Device'][], sources: Schemas['PolledSource'][], next: () => void): StepPlan {
+export function phoneStep(
+  devices: Schemas['Device'][],
+  sources: Schemas['PolledSource'][],
+  next: () => void,
+): StepPlan {
   const senders = sortOut([...devices, ...sources], (each) =>
     'app' in each ? phoneObstacle(each) : sourceObstacle(each),
   );

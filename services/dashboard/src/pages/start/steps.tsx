@@ -61,4 +61,3 @@ export function Steps({ plan }: { plan: (next: () => void) => StepPlan[] }): Rea
     </Stack>
   );
 }
-

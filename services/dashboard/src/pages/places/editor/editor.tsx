@@ -9,14 +9,14 @@ import { announces } from '../modes.ts';
 import { EarlierVisits } from '../privacy/earlier-visits.tsx';
 import { UncoverWarning } from '../privacy/uncovering.tsx';
 import { ModeField } from '../rule-fields.tsx';
+import { SharedNote } from '../shared-note.tsx';
 import { TakeoverNote } from '../takeover-note.tsx';
 import { BackTest } from './back-test.tsx';
 import { DestinationFields, DraftNightWarning } from './destinations.tsx';
 import type { Draft, Editing } from './draft.ts';
+import { DELETE_BUTTON, EditorFrame, type ErrorAt, NameAndShape, RuleFields } from './frame.tsx';
 import { MessageField } from './message.tsx';
 import { placeEditOf, useSave } from './save.ts';
-import { DELETE_BUTTON, EditorFrame, type ErrorAt, NameAndShape, RuleFields } from './frame.tsx';
-import { SharedNote } from '../shared-note.tsx';
 
 type SettingsProps = Editing & { error: Error | null; field: ErrorAt };
 

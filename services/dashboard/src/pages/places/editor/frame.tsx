@@ -43,7 +43,6 @@ export function RuleFields({ draft, saved, change, field }: Editing & { field: E
   );
 }
 
-
 export function NameAndShape({ field, ...editing }: Editing & { field: ErrorAt }): ReactNode {
   const { draft, change } = editing;
   return (

@@ -47,7 +47,12 @@ const PlaceRow = memo(({ place, isSeen, isSleptIn, isSelected, toggle }: PlaceRo
     return (
       // biome-ignore lint/a11y/noLabelWithoutControl: the checkbox is its control.
       <label className={classes.row}>
-        <Checkbox mx={8} disabled={Boolean(place.group)} checked={isSelected && !place.group} onChange={() => toggle(place.id)} />
+        <Checkbox
+          mx={8}
+          disabled={Boolean(place.group)}
+          checked={isSelected && !place.group}
+          onChange={() => toggle(place.id)}
+        />
         {words}
       </label>
     );

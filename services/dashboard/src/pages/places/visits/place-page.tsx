@@ -9,12 +9,12 @@ import { PanelBody } from '../../../map/map-page.tsx';
 import { DialogButton } from '../../../ui/dialog.tsx';
 import { Empty, Loaded } from '../../../ui/states.tsx';
 import { ExpectedHere } from '../../expectations/expected-here.tsx';
-import { SharedNote } from '../shared-note.tsx';
 import { countryOf } from '../../venues/country.ts';
 import { Credits } from '../../venues/credits.tsx';
 import { EditVenue } from '../../venues/edit-venue.tsx';
 import { categoryOf } from '../../venues/words.ts';
 import { MODES, type Place } from '../modes.ts';
+import { SharedNote } from '../shared-note.tsx';
 import { Summary } from './summary.tsx';
 import { VisitList } from './visit-list.tsx';
 

@@ -5,6 +5,7 @@ import { startPushService } from '../destinations/stand-ins/push.ts';
 import { east, outing } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
 import { describeDashboard, LAPTOP, launchBrowser, PHONE } from './support/dashboard.ts';
+import { subscribeAtStandIn } from './support/push.ts';
 import { phoneOf } from './support/walks.ts';
 
 const LABEL = 'Notifications in this browser';
@@ -15,30 +16,6 @@ beforeAll(async () => {
   service = await startPushService();
 });
 afterAll(() => service?.close());
-
-/** Chromium can subscribe only at Google, so pages get the stand-in's subscriptions. All else is the browser's own. */
-async function subscribeAtStandIn(context) {
-  const subscriptions = [];
-  await context.exposeFunction('newSubscription', (serverKey) => {
-    subscriptions.push(Object.assign(service.open(), { serverKey }));
-    const { endpoint, ...keys } = service.settings(subscriptions.at(-1));
-    return JSON.stringify({ endpoint, keys });
-  });
-  await context.addInitScript(() => {
-    const current = () =>
-      localStorage.subscription && {
-        toJSON: () => JSON.parse(localStorage.subscription),
-        unsubscribe: async () => localStorage.removeItem('subscription'),
-      };
-    if (!window.PushManager) return;
-    PushManager.prototype.getSubscription = async () => current() ?? null;
-    PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
-      localStorage.subscription ??= await window.newSubscription(applicationServerKey);
-      return current();
-    };
-  });
-  return subscriptions;
-}
 
 /** The service worker, with the means to push to it and to tap what it shows. */
 async function workerOf(page) {
@@ -107,7 +84,7 @@ describeDashboard(
       onTestFinished(() => browser.close());
       const tab = await dashboard.openSignedIn(PHONE, undefined, { permissions: ['notifications'] }, browser);
       const { page, user } = tab;
-      const subscriptions = await subscribeAtStandIn(page.context());
+      const subscriptions = await subscribeAtStandIn(service, page.context());
       await page.goto('/destinations');
       await switchOn(tab);
       await tab.check('push-on');

@@ -5,18 +5,7 @@ import { until } from '../support/wait.ts';
 import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { describeDashboard, LAPTOP, PHONE } from './support/dashboard.ts';
 import { FORMULA, MARKUP } from './support/names.ts';
-
-/** Configures itself from the set-up link alone, as OwnTracks does. */
-function phoneFrom(link) {
-  const { url, username, password } = JSON.parse(atob(new URL(link).searchParams.get('inline')));
-  const headers = { authorization: `Basic ${btoa(`${username}:${password}`)}`, 'content-type': 'application/json' };
-  return async (fixes) => {
-    for (const { time, lat, lon } of fixes) {
-      const body = JSON.stringify({ _type: 'location', tst: time / 1000, lat, lon, acc: 10 });
-      expect((await fetch(url, { method: 'POST', headers, body })).status).toBe(200);
-    }
-  };
-}
+import { phoneFrom } from './support/walks.ts';
 
 // Each size has an installation of its own, since the set-up link works once.
 for (const size of [PHONE, LAPTOP]) {

@@ -61,6 +61,7 @@ const ENTRIES = {
 };
 
 const SECRET = 'confidential';
+const HOOK_PATH = 'for-owners-only';
 const OWN_PLACE = 'Clinic';
 
 const server = createServer((_, response) => response.writeHead(200).end()).listen(0, '127.0.0.1');
@@ -83,7 +84,7 @@ async function furnish(name) {
     groups: groupId,
     members: child.id,
     places: school.id,
-    destinations: await add('destinations', { name, kind: 'webhook', url: serverUrl }),
+    destinations: await add('destinations', { name, kind: 'webhook', url: `${serverUrl}/${HOOK_PATH}` }),
     invitations: await add('invitations', { name }),
     expectations: await add('expectations', { userId: child.id, placeId: school.id, by: '23:00', days: ['mon'] }),
   };
@@ -134,6 +135,7 @@ async function expectServed(route, role) {
   const { status } = ENTRIES[route.name];
   expect(status ? [status] : [200, 201, 202, 204], body).toContain(statusCode);
   expect([403, 404]).not.toContain(statusCode);
+  if (role === 'member') expect(body).not.toContain(HOOK_PATH);
   for (const hidden of [furnished.child.email, OWN_PLACE, String(east(500).lon)]) expect(body).not.toContain(hidden);
 }
 

@@ -1,16 +1,19 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { requireUser } from '@sojourn/accounts';
 import { isoTime, MINUTE } from '@sojourn/core/time';
-import { deliveries, publishGroupEvents } from '@sojourn/delivery';
+import { deliveries, publishGroupEvents, reportGroupEvent } from '@sojourn/delivery';
 import { groupCheckIns, groupEvents, membersOf } from '@sojourn/groups';
 import { sharedPlaces } from '@sojourn/households';
 import { backUp, restore, withPlatform } from '@sojourn/operations';
+import { inTransaction } from '@sojourn/platform';
 import { cleanups, finishAbandonedCleanups } from '@sojourn/privacy';
 import { readConfig } from '@sojourn/runtime/config';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { EVERYONE, SYSTEM } from '@sojourn/store';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { readNewsStanding } from '../../services/injector/src/news.ts';
 import { createEmbedded } from '../support/backends.ts';
 import { useGroupWorld } from './world.ts';
 
@@ -124,6 +127,17 @@ test('an arrival that waits to be published goes with its agreement, and a new o
   expect([await store.count(groupEvents, groupId), await store.count(groupCheckIns, groupId)]).toEqual([0, 0]);
 });
 
+test('what is not yet sent is withdrawn once the member stops sharing the place', async () => {
+  const { parent, child, group } = await busyFamily();
+  const { platform } = world;
+  const follower = await requireUser(platform.store, parent.id);
+  const unsent = await platform.store.values(deliveries, parent.id, { where: { memberId: child.id } });
+  const standings = () => Promise.all(unsent.map((one) => readNewsStanding(platform, follower, undefined, one)));
+  expect(await standings()).toMatchObject([{ isWithdrawn: false }, { isWithdrawn: false }]);
+  await child.call('PUT', `${group}/sharing`, { places: [] });
+  expect(await standings()).toMatchObject([{ isWithdrawn: true }, { isWithdrawn: true }]);
+});
+
 describe('the only owner', () => {
   test('can neither leave nor step down, even at the moment that another does', async () => {
     const { parent, child, group } = await world.family();
@@ -149,11 +163,13 @@ describe('the only owner', () => {
   });
 });
 
-test('erasing a time takes its check-ins, events and deliveries from the group, and no others', async () => {
+test('erasing a time takes its check-ins, alarms and deliveries from the group, and no others', async () => {
   const family = await busyFamily();
-  const { parent, child, groupId } = family;
+  const { parent, child, groupId, school } = family;
   const { store } = world.platform;
   const from = world.now;
+  const missed = { type: 'missed', expectationId: 'school', place: school, by: from, isPhoneSilent: false };
+  await inTransaction(world.platform, (transaction) => reportGroupEvent(transaction, groupId, child.id, missed));
   await visitSchool(family);
   const counts = () =>
     Promise.all([
@@ -161,7 +177,7 @@ test('erasing a time takes its check-ins, events and deliveries from the group, 
       store.count(groupEvents, groupId),
       store.count(deliveries, parent.id, { memberId: child.id }),
     ]);
-  expect(await counts()).toEqual([2, 4, 4]);
+  expect(await counts()).toEqual([2, 5, 5]);
   await child.call('POST', 'history/erase', { from: isoTime(from), to: isoTime(world.now) });
   expect(await counts()).toEqual([1, 2, 2]);
 });

@@ -7,7 +7,7 @@ import { newId } from '@sojourn/runtime/tokens';
 import { SYSTEM } from '@sojourn/store';
 import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
 import { forgetLookUps } from '@sojourn/venues';
-import { eraseGroupNews, forgetGroup, forgetMembership } from './group-removal.ts';
+import { eraseMissedArrivals, forgetGroup, forgetMembership } from './group-removal.ts';
 import { applyHistoryPeriod, applyJournalChoice, eraseHistory } from './history-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
@@ -34,7 +34,7 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
   } else if (task.kind === 'erasure') {
     await eraseHistory(database, userId, task.range);
     visitsDeleted = await eraseVisits(platform, userId, task.range, task);
-    await eraseGroupNews(platform, userId, task.range);
+    await eraseMissedArrivals(platform, userId, task.range);
     await forgetUnvisitedVenues(platform, userId);
   }
   if (!('groupId' in task)) await forgetLookUps(database, userId);

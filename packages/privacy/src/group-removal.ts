@@ -1,16 +1,8 @@
 import { isWithin, type TimeRange } from '@sojourn/core/time';
-import {
-  type Delivery,
-  deliveries,
-  forgetGroupNews,
-  forgetGroupNotices,
-  forgetMember,
-  recheckShownPlaces,
-} from '@sojourn/delivery';
-import { type GroupEvent, groupEvents, groupsOf, membersOf } from '@sojourn/groups';
+import { deliveries, forgetGroupNews, forgetGroupNotices, forgetMember } from '@sojourn/delivery';
+import { groupEvents, groupsOf, membersOf } from '@sojourn/groups';
 import type { Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
-import type { AnyTable, Row } from '@sojourn/store';
 import type { GroupExit } from './tables.ts';
 
 /** Removes what the group and its members hold about one who has left, and what that one holds about them. */
@@ -29,36 +21,19 @@ export async function forgetGroup(platform: Platform, { groupId, memberIds, unti
   await allFinished(database.tables.map((table) => database.removeWhere(table, groupId)));
 }
 
-type Moment = number | null | undefined;
-
-function momentsOfEvent({ news }: GroupEvent): Moment[] {
-  return news.type === 'missed' ? [news.by] : [news.checkIn.arrivedAt, news.checkIn.leftAt];
-}
-
-function momentsOfDelivery({ post }: Delivery): Moment[] {
-  return [post.news?.missed?.by, post.checkIn?.arrivedAt, post.checkIn?.leftAt];
-}
-
-/** Removes the events that name a moment of an erased range, and their deliveries, whether or not those were sent. */
-export async function eraseGroupNews(platform: Platform, userId: string, range: TimeRange): Promise<void> {
-  const { store } = platform;
-  async function erase<T>(
-    table: AnyTable,
-    pages: AsyncIterable<Row<T>[]>,
-    momentsOf: (value: T) => Moment[],
-  ): Promise<void> {
-    const isErased = ({ value }: Row<T>): boolean => momentsOf(value).some((at) => at && isWithin(at, range));
-    for await (const rows of pages) {
-      await allFinished(rows.filter(isErased).map(({ owner, id }) => store.remove(table, owner, id)));
-    }
-  }
+/** Removes the alarms for arrivals missed in an erased range, and their deliveries. Check-ins go with `eraseVisits`. */
+export async function eraseMissedArrivals({ store }: Platform, userId: string, range: TimeRange): Promise<void> {
   for (const { group } of await groupsOf(store, userId)) {
     // Events go first, so that none is published after its deliveries were looked for.
-    await erase(groupEvents, store.pages(groupEvents, group.id, { where: { userId } }), momentsOfEvent);
-    const where = { groupId: group.id, memberId: userId };
-    for (const { id } of [group, ...(await membersOf(store, group.id))]) {
-      await erase(deliveries, store.pages(deliveries, id, { where }), momentsOfDelivery);
+    for await (const rows of store.pages(groupEvents, group.id, { where: { userId } })) {
+      const erased = rows.filter(({ value: { news } }) => news.type === 'missed' && isWithin(news.by, range));
+      await allFinished(erased.map(({ id }) => store.remove(groupEvents, group.id, id)));
     }
-    await recheckShownPlaces(platform, group.id);
+    for (const { id: owner } of [group, ...(await membersOf(store, group.id))]) {
+      for await (const rows of store.pages(deliveries, owner, { where: { groupId: group.id, memberId: userId } })) {
+        const erased = rows.filter(({ value: { post } }) => post.news?.missed && isWithin(post.news.missed.by, range));
+        await allFinished(erased.map(({ id }) => store.remove(deliveries, owner, id)));
+      }
+    }
   }
 }

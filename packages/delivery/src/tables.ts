@@ -51,6 +51,8 @@ export interface Destination {
   limitedUntil?: number;
   /** When it was first told the current place, since its settings last changed or it was reconnected. */
   announcedAt?: number;
+  /** For a group's: the members' devices that it may retain, by key, each with the time when it had to go. */
+  memberDevices?: Record<string, number | null>;
   /** Set from an attempt that did not get through, until one does. */
   failing?: { since: number; reason: string };
 }
@@ -197,6 +199,7 @@ export const destinations: Table<Destination> = {
     refreshingUntil: 'number',
     limitedUntil: 'number',
     announcedAt: 'number',
+    memberDevices: 'json',
     failing: 'json',
   },
 };

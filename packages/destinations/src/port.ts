@@ -124,6 +124,13 @@ export interface Venue extends Position {
  */
 export type Whereabouts = CheckIn | 'away' | 'unknown';
 
+/** What a group's destination retains: a device for each member. A key names one without naming the account. */
+export interface GroupWhereabouts {
+  members: { key: string; id: string; name: string; here: Whereabouts }[];
+  /** The keys of devices that may have been announced, and must go. */
+  gone: string[];
+}
+
 /** One user's destination, and the means to reach it. */
 export interface Connection<Settings = unknown, Credentials = unknown> {
   destinationId: string;
@@ -152,7 +159,7 @@ export interface AttemptContext<Settings = unknown, Credentials = unknown> exten
   /** The check-in as it stands now. */
   latest: CheckIn | undefined;
   venueId: string | undefined;
-  whereabouts(): Promise<Whereabouts>;
+  whereabouts(): Promise<Whereabouts | GroupWhereabouts>;
   /** Waits until `currentPlace.show` has announced the destination, and its listeners have had time to subscribe. */
   untilSubscribed(): Promise<void>;
   /** What the destination's feed gives a calendar app now. Undefined while it gives nothing. */
@@ -259,9 +266,9 @@ export interface Kind<Settings = unknown, Credentials = unknown, Pending = unkno
     /** The settings that say where the place is retained. */
     fields: string[];
     /** Publishes the place, and announces the destination to listeners such as Home Assistant. */
-    show(connection: Connection<Settings, Credentials>, whereabouts: Whereabouts): Promise<void>;
-    /** Removes everything that is retained there. */
-    clear(connection: Connection<Settings, Credentials>): Promise<void>;
+    show(connection: Connection<Settings, Credentials>, whereabouts: Whereabouts | GroupWhereabouts): Promise<void>;
+    /** Removes everything that is retained there, with the devices of these members. */
+    clear(connection: Connection<Settings, Credentials>, memberKeys: string[]): Promise<void>;
   };
   /** Tries the connection and posts nothing. */
   verify?(attempt: AttemptContext<Settings, Credentials>): Promise<void>;

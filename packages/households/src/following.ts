@@ -1,11 +1,12 @@
 import type { User } from '@sojourn/accounts';
 import { type Destination, destinations, isChosenChannel, whyNoNews } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import { type Follow, lockGroup, type Membership, memberships, requireMember } from '@sojourn/groups';
+import { type Follow, type Membership, memberships } from '@sojourn/groups';
 import { places } from '@sojourn/places';
-import { inTransaction, type Platform } from '@sojourn/platform';
+import type { Platform } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
+import { changeGroupAs } from './change-group.ts';
 
 export interface FollowerChannel {
   destination: Destination;
@@ -32,16 +33,6 @@ export async function followerChannels(
     }));
 }
 
-/** The follows whose person and place are still in the group. */
-export async function standingFollows(store: Store, groupId: string, follows: Follow[]): Promise<Follow[]> {
-  const keysOf = (field: 'userId' | 'placeId') => follows.map((follow) => ({ owner: groupId, id: follow[field] }));
-  const [people, spots] = await Promise.all([
-    store.read(memberships, keysOf('userId')),
-    store.read(places, keysOf('placeId')),
-  ]);
-  return follows.filter((_, i) => people[i] && spots[i]);
-}
-
 function refuse(field: string, words: string): never {
   throw new InputError(`${field}: ${words}`, { field });
 }
@@ -51,9 +42,9 @@ async function checkFollows(store: Store, groupId: string, userId: string, follo
   if (new Set(follows.map((follow) => `${follow.userId} ${follow.placeId}`)).size < follows.length) {
     refuse('follows', 'names one person at one place twice');
   }
-  if ((await standingFollows(store, groupId, follows)).length < follows.length) {
-    refuse('follows', 'names a person or place that is not in this group');
-  }
+  const keysOf = (field: 'userId' | 'placeId') => follows.map((follow) => ({ owner: groupId, id: follow[field] }));
+  const found = await Promise.all([store.read(memberships, keysOf('userId')), store.read(places, keysOf('placeId'))]);
+  if (found.flat().includes(undefined)) refuse('follows', 'names a person or place that is not in this group');
 }
 
 /** One that is out of use for now may be chosen: whether it can carry news is judged for each event. */
@@ -72,9 +63,8 @@ export function setFollowing(
   userId: string,
   { follows, channels }: { follows?: Follow[]; channels?: string[] | null },
 ): Promise<Membership> {
-  return inTransaction(platform, async ({ store }) => {
-    await lockGroup(store, groupId);
-    const membership = { ...(await requireMember(store, groupId, userId)).membership };
+  return changeGroupAs('member', platform, { groupId, userId }, async ({ store }) => {
+    const membership = { ...(await store.require(memberships, groupId, userId, 'group')) };
     if (follows) {
       await checkFollows(store, groupId, userId, follows);
       membership.follows = follows.filter(({ arrivals, departures }) => arrivals || departures);

@@ -7,7 +7,7 @@ export {
   watchedPlace,
 } from './expectations/manage.ts';
 export { settleExpectations } from './expectations/settle.ts';
-export { type FollowerChannel, followerChannels, setFollowing, standingFollows } from './following.ts';
+export { type FollowerChannel, followerChannels, setFollowing } from './following.ts';
 export { addGroupPlace, deleteGroupPlace, editGroupPlace } from './group-places.ts';
 export { closeGroup, createGroup, renameGroup } from './groups.ts';
 export {

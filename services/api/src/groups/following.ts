@@ -1,6 +1,6 @@
 import type { User } from '@sojourn/accounts';
 import type { Membership } from '@sojourn/groups';
-import { type FollowerChannel, followerChannels, setFollowing, standingFollows } from '@sojourn/households';
+import { type FollowerChannel, followerChannels, setFollowing } from '@sojourn/households';
 import type { Platform } from '@sojourn/platform';
 import { z } from 'zod';
 import { kindName } from '../deliveries/views.ts';
@@ -66,7 +66,6 @@ function whyUnheard(channels: FollowerChannel[]): string | null {
 async function followingJson(
   platform: Platform,
   user: User,
-  groupId: string,
   membership: Membership,
 ): Promise<z.infer<typeof followingSchema>> {
   const channels = await followerChannels(platform, user, membership);
@@ -78,7 +77,7 @@ async function followingJson(
     problem: problem ?? null,
   }));
   return {
-    follows: await standingFollows(platform.store, groupId, membership.follows),
+    follows: membership.follows,
     channels: membership.channels ? listed.filter(({ chosen }) => chosen).map(({ id }) => id) : null,
     destinations: listed,
     problem: whyUnheard(channels),
@@ -88,7 +87,7 @@ async function followingJson(
 export const followingRoutes: Routes = (api, platform) => {
   api.get('/groups/:groupId/following', {
     schema: { summary: 'Read whom you follow, and how', params: groupParams, response: { 200: followingSchema } },
-    handler: ({ user, group, membership }) => followingJson(platform, user, group.id, membership),
+    handler: ({ user, membership }) => followingJson(platform, user, membership),
   });
 
   api.put('/groups/:groupId/following', {
@@ -99,6 +98,6 @@ export const followingRoutes: Routes = (api, platform) => {
       response: { 200: followingSchema },
     },
     handler: async ({ user, group, body }) =>
-      followingJson(platform, user, group.id, await setFollowing(platform, group.id, user.id, body)),
+      followingJson(platform, user, await setFollowing(platform, group.id, user.id, body)),
   });
 };

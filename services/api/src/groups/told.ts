@@ -2,7 +2,6 @@ import { isoTime } from '@sojourn/core/time';
 import { type Destination, destinations, newsPost, openSecrets } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import { type Group, type GroupEvent, groupEvents, memberName, membersOf } from '@sojourn/groups';
-import { standingFollows } from '@sojourn/households';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
@@ -47,10 +46,9 @@ type Told = z.infer<typeof toldSchema>;
 
 async function followersOf(store: Store, groupId: string, userId: string): Promise<Told['followers']> {
   const followers = (await membersOf(store, groupId)).map(async (member) => {
-    const ofUser = member.follows.filter((follow) => follow.userId === userId);
-    const [name, follows] = await Promise.all([memberName(store, member.id), standingFollows(store, groupId, ofUser)]);
+    const follows = member.follows.filter((follow) => follow.userId === userId);
     const keys = follows.map(({ placeId }) => ({ owner: groupId, id: placeId }));
-    const found = await store.read(places, keys);
+    const [name, found] = await Promise.all([memberName(store, member.id), store.read(places, keys)]);
     return follows.map((follow, i) => ({ ...follow, userId: member.id, name, placeName: found[i]?.value.name ?? '' }));
   });
   return (await Promise.all(followers)).flat();

@@ -94,6 +94,23 @@ describeDashboard(
       await tab.check('destination-venues');
     });
 
+    test('departures are a choice when adding a destination, and afterwards', async () => {
+      const tab = await dashboard.openSignedIn(PHONE);
+      await tab.page.goto('/destinations');
+      await tab.page.getByRole('button', { name: /^E-mail/ }).click();
+      await tab.fill({ To: smtp.open().address, 'Mail server': '127.0.0.1', Port: String(smtp.port) });
+      await tab.page.getByLabel('Also send departures').check();
+      await tab.check('departures-add');
+      await tab.press('Add and ask to confirm');
+      const added = await until('the destination', async () => (await tab.user.get('destinations')).items[0]);
+      expect(added.sendsDepartures).toBe(true);
+      await tab.page.goto(`/destinations/${added.id}/settings`);
+      await tab.page.getByLabel('Also send departures', { exact: true }).click();
+      await tab.press('Save settings');
+      await tab.sees('The settings are saved.');
+      expect((await tab.user.get(`destinations/${added.id}`)).sendsDepartures).toBe(false);
+    });
+
     test('a feed is really tested, and a preview shows what is sent', async () => {
       const tab = await dashboard.openSignedIn(LAPTOP);
       const feed = await tab.user.post('destinations', { kind: 'icalendar' });

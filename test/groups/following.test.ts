@@ -16,11 +16,17 @@ import { startWebhookReceiver } from '../support/webhook-receiver.ts';
 import { START, useGroupWorld } from './world.ts';
 
 const world = useGroupWorld();
-let [injector, push, smtp] = [];
+let [push, smtp] = [];
 beforeAll(async () => {
-  [injector, push, smtp] = await Promise.all([start(world.platform), startPushService(), startSmtp()]);
+  [push, smtp] = await Promise.all([startPushService(), startSmtp()]);
 });
-afterAll(() => Promise.all([injector.stop(), push.close(), smtp.close()]));
+afterAll(() => Promise.all([push.close(), smtp.close()]));
+
+/** An injector runs only here, as a jump of the clock during an attempt would end its lease. */
+async function sendUntil(what, probe) {
+  const injector = await start(world.platform);
+  return until(what, probe).finally(() => injector.stop());
+}
 
 async function connect(user, kind, standIn, account, more) {
   const { id } = await user.call('POST', 'destinations', { kind, ...standIn.settings(account), ...more });
@@ -31,7 +37,7 @@ const addBrowser = (user, more) => connect(user, 'web-push', push, push.open(), 
 
 async function addMail(user, more) {
   const mailbox = await connect(user, 'email', smtp, smtp.open(user.email), more);
-  const { text } = await until('a confirmation', () => mailbox.confirmations[0]);
+  const { text } = await sendUntil('a confirmation', () => mailbox.confirmations[0]);
   await world.app.inject({ method: 'POST', url: /\/api\/v1\/links\/confirmations\/[\w-]+/.exec(text)[0] });
   return mailbox;
 }
@@ -43,10 +49,9 @@ async function addWebhook(user, more) {
   return Object.assign(receiver, { id });
 }
 
-/** The fake clock must stand still during an attempt, or its lease would run out. */
 async function settled(groupId, ...users) {
   const { store } = world.platform;
-  await until('all to be sent', async () => {
+  await sendUntil('all to be sent', async () => {
     if (await store.count(groupEvents, groupId, { sequence: null })) return false;
     const owners = [groupId, ...users.map(({ id }) => id)];
     const all = await Promise.all(owners.map((owner) => store.all(deliveries, owner)));
@@ -169,7 +174,7 @@ describe('a follower', () => {
     const limited = (found) => ({ ...found, limitedUntil: START + DAY });
     await world.platform.store.update(destinations, parent.id, browser.destinationId, limited);
     await child.report(0, 20);
-    await until('the wait', async () => (await parent.list('deliveries'))[0]?.reason);
+    await sendUntil('the wait', async () => (await parent.list('deliveries'))[0]?.reason);
     world.now = START + DAY;
     await settled(groupId, parent);
     expect(textsOf(browser)).toEqual([`${ARRIVED} on Wednesday 4 March`]);
@@ -214,7 +219,10 @@ describe("a user's own departure", () => {
   it('goes to mail and browsers that ask for it, and only where its arrival went', async () => {
     const { user, place, visit } = await someone();
     const [plain, browser] = [await addBrowser(user, { sendsCheckins: true }), await addBrowser(user, asked)];
-    const [mailbox, marked] = [await addMail(user, asked), await addBrowser(user, { ...asked, markedSeenByOthers: true })];
+    const [mailbox, marked] = [
+      await addMail(user, asked),
+      await addBrowser(user, { ...asked, markedSeenByOthers: true }),
+    ];
     await visit(() => user.call('PATCH', `destinations/${marked.destinationId}`, { optedInPlaces: [place.id] }));
     const arrived = 'Checked in at School.';
     expect([plain, browser, marked].map(textsOf)).toEqual([[arrived], [arrived, LEFT], []]);
@@ -263,17 +271,17 @@ describeWith(['mosquitto'], "a group's broker", () => {
     const { parent, child, group, groupId, school, miss } = await family();
     const settings = { kind: 'mqtt', host: '127.0.0.1', port: Number(new URL(broker.url).port) };
     const { id } = await parent.call('POST', `${group}/destinations`, settings);
-    await until('discovery', () => stateOf('Parent')?.place === 'away' && stateOf('Child')?.place === 'away');
+    await sendUntil('discovery', () => stateOf('Parent')?.place === 'away' && stateOf('Child')?.place === 'away');
     const odd = '{{ a }}/#+';
     await world.join(parent, group, await world.person(odd));
-    await until("a newcomer's device", () => stateOf(odd));
+    await sendUntil("a newcomer's device", () => stateOf(odd));
     expect([...retained.keys()].filter((topic) => !/^[\w/-]+$/.test(topic))).toEqual([]);
 
     world.now += MINUTE;
     await miss();
     await settled(groupId);
     await child.report(20, 20);
-    await until('the arrival', () => events.length === 2);
+    await sendUntil('the arrival', () => events.length === 2);
     const { state_topic: topic, event_types } = configs('event').find(({ device }) => device.name === 'Child');
     expect(events).toMatchObject(['missed', 'arrival'].map((event_type) => ({ topic, event_type, place: 'School' })));
     expect(event_types).toEqual(expect.arrayContaining(['missed', 'arrival']));
@@ -283,15 +291,13 @@ describeWith(['mosquitto'], "a group's broker", () => {
     await child.call('PUT', 'pause', { until: new Date(world.now + HOUR).toISOString() });
     await parent.call('PATCH', 'me', { name: 'Mother' });
     await settled(groupId);
-    await until('the new name', () => {
-      world.now += 5000;
-      return stateOf('Mother');
-    });
+    world.now += MINUTE;
+    await sendUntil('the new name', () => stateOf('Mother'));
     expect(stateOf('Child')).toMatchObject(atSchool);
 
     await child.call('DELETE', `${group}/members/${child.id}`);
-    await until('their device to go', () => retained.size === 6 && !stateOf('Child'));
+    await sendUntil('their device to go', () => retained.size === 6 && !stateOf('Child'));
     await parent.call('DELETE', `${group}/destinations/${id}`);
-    await until('all to go', () => retained.size === 0);
+    await sendUntil('all to go', () => retained.size === 0);
   });
 });

@@ -44,7 +44,7 @@ export {
 } from './destinations/destinations.ts';
 export { buildFeed, feedUrl, readFeed } from './destinations/feed.ts';
 export { withoutHiddenVenues } from './destinations/hidden-venues.ts';
-export { type DestinationOwner, getOwner, groupAsOwner, isGroup } from './destinations/owner.ts';
+export { type DestinationOwner, type GroupOwner, getOwner, groupAsOwner, isGroup } from './destinations/owner.ts';
 export { pushIdentityOf } from './destinations/push-identity.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';

@@ -131,6 +131,10 @@ export interface GroupWhereabouts {
   gone: string[];
 }
 
+export function isGroupWhereabouts(here: Whereabouts | GroupWhereabouts): here is GroupWhereabouts {
+  return typeof here !== 'string' && 'members' in here;
+}
+
 /** One user's destination, and the means to reach it. */
 export interface Connection<Settings = unknown, Credentials = unknown> {
   destinationId: string;

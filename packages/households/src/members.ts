@@ -1,5 +1,5 @@
 import { changeUser, getUser } from '@sojourn/accounts';
-import { tellMembers } from '@sojourn/delivery';
+import { recheckShownPlaces, tellMembers } from '@sojourn/delivery';
 import type { Follow, Group, Membership } from '@sojourn/groups';
 import { groupInvitations, groupsOf, memberName, memberships, membersOf, removeExpectations } from '@sojourn/groups';
 import type { InTransaction, Platform } from '@sojourn/platform';
@@ -25,6 +25,7 @@ export async function addMember(
   }
   const membership = { id: userId, role, joinedAt: clock.now(), follows: [], sharesSilence: false };
   await store.put(memberships, groupId, userId, membership);
+  await recheckShownPlaces({ store, clock }, groupId);
   return membership;
 }
 

@@ -3,7 +3,7 @@ import { SECOND } from '@sojourn/core/time';
 import type { DestinationOwner } from '@sojourn/delivery';
 import { type ConnectionContext, connectionOf, type Destination } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
-import type { Whereabouts } from '@sojourn/destinations/port';
+import type { GroupWhereabouts, Whereabouts } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { updateIfSameCredentials } from './destination-health.ts';
 
@@ -15,7 +15,7 @@ export async function showPlace(
   platform: ConnectionContext & Pick<Platform, 'store'>,
   owner: DestinationOwner,
   destination: Destination,
-  here: Whereabouts,
+  here: Whereabouts | GroupWhereabouts,
 ): Promise<number> {
   await KINDS[destination.kind].currentPlace?.show(connectionOf(platform, owner, destination), here);
   if (destination.announcedAt !== undefined) return destination.announcedAt;
@@ -31,7 +31,7 @@ export async function untilSubscribed(
   platform: ConnectionContext & Pick<Platform, 'store'>,
   owner: DestinationOwner,
   destination: Destination,
-  whereabouts: () => Promise<Whereabouts>,
+  whereabouts: () => Promise<Whereabouts | GroupWhereabouts>,
 ): Promise<void> {
   const announcedAt = destination.announcedAt ?? (await showPlace(platform, owner, destination, await whereabouts()));
   const waitMs = Math.min(announcedAt - platform.clock.now(), 0) + TIME_TO_SUBSCRIBE_MS;

@@ -10,6 +10,7 @@ import {
   linkUrl,
   sealLink,
 } from '@sojourn/delivery';
+import { newsText } from '@sojourn/destinations/news';
 import type { Answers, AttemptContext } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { untilSubscribed } from './announcing.ts';
@@ -79,7 +80,8 @@ export function attemptContextOf(
     ...connectionOf(platform, owner, destination),
     key,
     arrivalKey: arrivalKeyOf(owner.id, delivery),
-    post,
+    // A message gives the day unless that is today, which a retry can outlast.
+    post: post.news && !context.kind.carriesTime ? { ...post, text: newsText(post, platform.clock.now()) } : post,
     doubtSince,
     receipt,
     latest: post.news ? post.checkIn : visit && !isGroup(owner) ? checkInOf(owner, visit) : undefined,

@@ -1,12 +1,21 @@
-import { getUser } from '@sojourn/accounts';
 import { HOUR, SECOND } from '@sojourn/core/time';
-import { destinations, heldKinds, invalidateShownPlace, type ShownPlace, shownPlaces } from '@sojourn/delivery';
+import {
+  destinations,
+  getOwner,
+  heldKinds,
+  invalidateShownPlace,
+  isGroup,
+  type ShownPlace,
+  shownPlaces,
+} from '@sojourn/delivery';
 import { SendFailure } from '@sojourn/destinations/failure';
+import { type GroupWhereabouts, isGroupWhereabouts, type Whereabouts } from '@sojourn/destinations/port';
 import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Row } from '@sojourn/store';
 import { showPlace } from './announcing.ts';
+import { forgetDevices } from './group-whereabouts.ts';
 import { whereaboutsFor } from './whereabouts.ts';
 
 /** Longer than a request can take, so it serves as the lease too. */
@@ -20,29 +29,36 @@ function retried(shown: ShownPlace, now: number): ShownPlace {
   return { fingerprint: null, dueAt: now + Math.round(waitMs), failingSince };
 }
 
+function fingerprintOf(here: Whereabouts | GroupWhereabouts): string {
+  if (typeof here === 'string') return here;
+  if (!isGroupWhereabouts(here)) return derivedId(here.place.id, here.place.name, here.arrivedAt);
+  return derivedId(
+    'members',
+    ...here.members.flatMap((member) => [member.key, member.name, fingerprintOf(member.here)]),
+  );
+}
+
 async function recheck(platform: Platform, due: Row<ShownPlace>): Promise<void> {
   const { store, clock } = platform;
   const { owner, id, value: shown } = due;
   // With no fingerprint, the place is sent again if this process dies before the end.
   const row = await store.replace(shownPlaces, due, { ...shown, fingerprint: null, dueAt: clock.now() + RECHECK_MS });
   if (!row) return;
-  const [user, destination, held] = await Promise.all([
-    getUser(store, owner),
-    store.get(destinations, owner, id),
-    heldKinds(store),
-  ]);
-  if (!user || !destination) return store.remove(shownPlaces, owner, id);
+  const [destination, held] = await Promise.all([store.get(destinations, owner, id), heldKinds(store)]);
+  const holder = await getOwner(store, owner, destination);
+  if (!holder || !destination) return store.remove(shownPlaces, owner, id);
   if (destination.status !== 'ready' || held.includes(destination.kind)) return;
-  const here = await whereaboutsFor(platform, user, destination);
-  const fingerprint = typeof here === 'string' ? here : derivedId(here.place.id, here.place.name, here.arrivedAt);
-  // Only an arrival or an edit can change these, and both schedule a check themselves.
-  const isAtRest = here === 'away' || !destination.enabled || !destination.sendsCheckins;
+  const here = await whereaboutsFor(platform, holder, destination);
+  const fingerprint = fingerprintOf(here);
+  // Only an arrival or an edit can change these, and both schedule a check themselves. A member may be renamed at any time.
+  const isAtRest = !isGroup(holder) && (here === 'away' || !destination.enabled || !destination.sendsCheckins);
   let after: ShownPlace = { fingerprint, dueAt: isAtRest ? null : clock.now() + RECHECK_MS };
   if (fingerprint === shown.fingerprint) return void (await store.replace(shownPlaces, row, after));
   if ((destination.limitedUntil ?? 0) > clock.now()) return;
   const startedAt = clock.now();
   try {
-    await showPlace(platform, user, destination, here);
+    await showPlace(platform, holder, destination, here);
+    if (isGroupWhereabouts(here)) await forgetDevices(platform, owner, id, here.gone);
   } catch (error) {
     if (!(error instanceof SendFailure)) throw error;
     after = retried(shown, clock.now());

@@ -1,8 +1,8 @@
 import { HOUR } from '@sojourn/core/time';
-import { type Destination, destinations, presenceOf } from '@sojourn/delivery';
+import { type Destination, destinations, type GroupOwner, presenceOf, whyShutOut } from '@sojourn/delivery';
 import type { GroupWhereabouts, Whereabouts } from '@sojourn/destinations/port';
 import { memberName, membersOf } from '@sojourn/groups';
-import type { StoreAndClock } from '@sojourn/platform';
+import type { Platform, StoreAndClock } from '@sojourn/platform';
 import { derivedId } from '@sojourn/runtime/tokens';
 
 const KEY_CHARACTERS = 16;
@@ -13,9 +13,8 @@ async function whereIs(
   platform: StoreAndClock,
   groupId: string,
   userId: string,
-  { enabled, sendsCheckins, newsSince, createdAt, excludedPlaces }: Destination,
+  { newsSince, createdAt, excludedPlaces }: Destination,
 ): Promise<Whereabouts> {
-  if (!enabled || !sendsCheckins) return 'unknown';
   const here = await presenceOf(platform, { groupId, userId, since: newsSince ?? createdAt });
   return here && !excludedPlaces.includes(here.place.id) ? { ...here, trial: false } : 'away';
 }
@@ -53,20 +52,23 @@ export async function forgetDevices(
   });
 }
 
-/** Each member's shared place, as the group was told it. A destination that `isBarred` is shown nobody. */
+/** Each member's shared place, as the group was told it. A destination that may have no news keeps its devices, and gains none. */
 export async function groupWhereabouts(
-  platform: StoreAndClock,
-  groupId: string,
+  platform: StoreAndClock & Pick<Platform, 'vault'>,
+  group: GroupOwner,
   destination: Destination,
-  isBarred: boolean,
 ): Promise<GroupWhereabouts> {
-  const shown = isBarred ? [] : await membersOf(platform.store, groupId);
+  const groupId = group.id;
+  const isShutOut = whyShutOut(platform, group, destination) !== undefined;
+  const keyOf = (userId: string): string => derivedId(destination.id, userId).slice(0, KEY_CHARACTERS);
+  const all = group.manager ? await membersOf(platform.store, groupId) : [];
+  const shown = all.filter(({ id }) => !isShutOut || destination.memberDevices?.[keyOf(id)] === null);
   const members = await Promise.all(
     shown.map(async ({ id }) => ({
-      key: derivedId(destination.id, id).slice(0, KEY_CHARACTERS),
+      key: keyOf(id),
       id,
       name: await memberName(platform.store, id),
-      here: await whereIs(platform, groupId, id, destination),
+      here: isShutOut ? ('unknown' as const) : await whereIs(platform, groupId, id, destination),
     })),
   );
   const keys = members.map(({ key }) => key);

@@ -12,11 +12,12 @@ import {
   whyClosed,
   whyWithheld,
 } from '@sojourn/delivery';
-import type { Whereabouts } from '@sojourn/destinations/port';
+import type { GroupWhereabouts, Whereabouts } from '@sojourn/destinations/port';
 import { type VisitRecord, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { PrivacyMask } from '@sojourn/tracking';
+import { groupWhereabouts } from './group-whereabouts.ts';
 import { FRESH_MS } from './skip-reasons.ts';
 
 /** Enough to reach back past the stops inside one large place. */
@@ -36,8 +37,8 @@ export async function whereaboutsFor(
   user: DestinationOwner,
   destination: Destination,
   sending?: Delivery,
-): Promise<Whereabouts> {
-  if (isGroup(user)) return 'unknown';
+): Promise<Whereabouts | GroupWhereabouts> {
+  if (isGroup(user)) return groupWhereabouts(platform, user, destination);
   const { store } = platform;
   const now = platform.clock.now();
   if (user.suspended || currentPause(user, now) || !destination.enabled || !destination.sendsCheckins) return 'unknown';

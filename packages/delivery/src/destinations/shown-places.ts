@@ -42,7 +42,11 @@ export async function clearShownPlace(
 ): Promise<void> {
   const { currentPlace } = KINDS[destination.kind];
   try {
-    await currentPlace?.clear({ ...connectionOf(platform, owner, destination), timeoutMs: CLEARING_TIMEOUT_MS });
+    const memberKeys = Object.keys(destination.memberDevices ?? {});
+    await currentPlace?.clear(
+      { ...connectionOf(platform, owner, destination), timeoutMs: CLEARING_TIMEOUT_MS },
+      memberKeys,
+    );
   } catch {
     platform.log.warn({ destination: destination.id }, 'A current place could not be cleared');
   }

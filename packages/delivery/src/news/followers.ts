@@ -3,6 +3,7 @@ import { DAY, localDate } from '@sojourn/core/time';
 import type { Post } from '@sojourn/destinations/port';
 import {
   type Alarm,
+  beginningOf,
   type Group,
   type GroupEvent,
   type Membership,
@@ -26,10 +27,6 @@ function follows(member: Membership, { userId, news }: Event): boolean {
   const { id: placeId } = news.type === 'missed' ? news.place : news.checkIn.place;
   const follow = member.follows.find((each) => each.userId === userId && each.placeId === placeId);
   return !!follow && { arrival: follow.arrivals, departure: follow.departures, missed: true }[news.type];
-}
-
-function isAfterJoining({ joinedAt }: Membership, { news }: Event): boolean {
-  return (news.type === 'missed' ? news.by : news.checkIn.arrivedAt) >= joinedAt;
 }
 
 /** Removes and gives the alarms that an arrival answers: those of its own day, or of the 24 hours before it. */
@@ -92,7 +89,7 @@ export async function planForFollowers(
   await allFinished(
     members.map(async (member) => {
       const alarm = alarms.findLast(({ toldTo }) => toldTo.includes(member.id));
-      if (member.id === userId || !isAfterJoining(member, event) || !(alarm || follows(member, event))) return;
+      if (member.id === userId || beginningOf(news) < member.joinedAt || !(alarm || follows(member, event))) return;
       const post = newsPost(group, event, { name, expectedBy: alarm?.by }, clock.now());
       if (await planForOne(transaction, member, post.checkIn?.id ?? event.id, post)) told.push(member.id);
     }),

@@ -16,6 +16,13 @@ function fencePublishers(platform: Platform, groupId: string): Promise<void> {
   });
 }
 
+/** Goes by whoever set the destination up, member or not, as it may be on one of their private hosts. */
+async function clearRetained(platform: Platform, groupId: string, destination: Destination): Promise<void> {
+  const user = destination.managerId === undefined ? undefined : await getUser(platform.store, destination.managerId);
+  const manager = user && { ...user, joinedAt: 0 };
+  await clearShownPlace(platform, { id: groupId, name: '', createdAt: 0, manager, emails: [] }, destination);
+}
+
 /** A leaver may still read what they set up, so it stays off until an owner has looked at it. */
 async function switchOff(platform: Platform, groupId: string, { id, managerId }: Destination): Promise<void> {
   await inTransaction(platform, async (transaction) => {
@@ -55,6 +62,7 @@ export async function forgetMember(
     ),
   ]);
   const theirs = (await store.all(destinations, groupId)).filter(({ managerId }) => managerId === userId);
+  await allFinished(theirs.map((destination) => clearRetained(platform, groupId, destination)));
   await allFinished(theirs.map((destination) => switchOff(platform, groupId, destination)));
   await recheckShownPlaces(platform, groupId);
 }
@@ -63,10 +71,5 @@ export async function forgetMember(
 export async function forgetGroupNews(platform: Platform, groupId: string, memberIds: string[]): Promise<void> {
   const { store } = platform;
   await allFinished(memberIds.map((owner) => store.removeWhere(deliveries, owner, { groupId })));
-  const clearing = (await store.all(destinations, groupId)).map(async (destination) => {
-    const user = destination.managerId === undefined ? undefined : await getUser(store, destination.managerId);
-    const manager = user && { ...user, joinedAt: 0 };
-    await clearShownPlace(platform, { id: groupId, name: '', createdAt: 0, manager, emails: [] }, destination);
-  });
-  await allFinished(clearing);
+  await allFinished((await store.all(destinations, groupId)).map((one) => clearRetained(platform, groupId, one)));
 }

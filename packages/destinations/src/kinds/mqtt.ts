@@ -4,7 +4,14 @@ import { type BrokerMessage, publish } from '../broker.ts';
 import { SendFailure } from '../failure.ts';
 import { hostField, portField, secretField, textField } from '../fields.ts';
 import { eventMessage, memberDevice, removing, showing, userDevice } from '../home-assistant.ts';
-import type { AttemptContext, Connection, GroupWhereabouts, Kind, Whereabouts } from '../port.ts';
+import {
+  type AttemptContext,
+  type Connection,
+  type GroupWhereabouts,
+  isGroupWhereabouts,
+  type Kind,
+  type Whereabouts,
+} from '../port.ts';
 
 const AUDIENCE = 'Whoever your broker lets subscribe. Mark it as seen by others if your household reads it.';
 
@@ -25,7 +32,7 @@ type MqttConnection = Connection<z.infer<typeof settings>>;
 type MqttAttempt = AttemptContext<z.infer<typeof settings>>;
 
 function retained(connection: MqttConnection, here: Whereabouts | GroupWhereabouts): BrokerMessage[] {
-  if (typeof here === 'string' || !('members' in here)) return showing(userDevice(connection), here);
+  if (!isGroupWhereabouts(here)) return showing(userDevice(connection), here);
   return [
     ...here.gone.flatMap((key) => removing(memberDevice(connection, key))),
     ...here.members.flatMap(({ key, name, here }) => showing(memberDevice(connection, key, name), here)),
@@ -36,7 +43,7 @@ function retained(connection: MqttConnection, here: Whereabouts | GroupWhereabou
 async function messagesOf(attempt: MqttAttempt): Promise<BrokerMessage[]> {
   const [here, { news }] = [await attempt.whereabouts(), attempt.post];
   if (!news) return [...retained(attempt, here), eventMessage(userDevice(attempt), attempt)];
-  const member = typeof here !== 'string' && 'members' in here && here.members.find(({ id }) => id === news.person.id);
+  const member = isGroupWhereabouts(here) && here.members.find(({ id }) => id === news.person.id);
   if (!member) throw new SendFailure('refused', 'That person is no longer shown here.');
   const device = memberDevice(attempt, member.key, member.name);
   return [...showing(device, member.here), eventMessage(device, attempt)];

@@ -45,11 +45,11 @@ describeDashboard('households', (dashboard) => {
     await parent.fill({ Name: 'School', Dwell: '0' });
     await parent.press('Save place');
     await parent.sees('Shared by nobody');
+    await follow(parent, 'Family');
     await openTab(parent, 'Members');
     await parent.press('Invite someone');
     await parent.press('Make invitation');
     const link = await parent.field('Invitation link').inputValue();
-    await parent.check('group-invitation');
     await submit(parent, 'Done');
 
     const child = await dashboard.open(PHONE, link);
@@ -73,7 +73,6 @@ describeDashboard('households', (dashboard) => {
     await parent.page.getByRole('switch', { name: 'Notifications in this browser' }).click();
     await parent.sees('Send this group’s news to');
     expect(await parent.page.getByText('You will hear nothing').count()).toBe(0);
-    await parent.check('group-following');
 
     const time = Math.ceil(Date.now() / 1000) * 1000;
     await send([0, 6000].map((later) => ({ ...east(0), time: time + later })));
@@ -141,7 +140,6 @@ describeDashboard('households', (dashboard) => {
     await reshape(40);
     await tab.page.goto(`/${group}`);
     await tab.sees('District has changed');
-    await tab.check('group-lapsed');
     await tab.press('Leave it unshared');
     await tab.page.getByText('District has changed').waitFor({ state: 'detached' });
     expect(await shared()).toEqual([]);
@@ -158,10 +156,10 @@ describeDashboard('households', (dashboard) => {
     await page.goto(`/${group}/places/${place.id}`);
     await tab.fill({ Radius: '60' });
     await tab.sees('Saving ends every agreement');
-    await tab.check('group-place-editor');
     await tab.press('Save place');
     await tab.sees('Home has changed');
 
+    await openTab(tab, 'Destinations');
     await tab.press('Webhook');
     await tab.fill({ Address: receiver.url });
     await tab.press('Add destination');
@@ -171,9 +169,10 @@ describeDashboard('households', (dashboard) => {
     expect((await user.get(`${group}/destinations`)).items).toHaveLength(1);
     expect((await user.get('destinations')).items).toEqual([]);
 
-    await follow(tab, 'Flat');
+    await follow(tab, 'Destinations of Flat');
     await tab.sees('Gets every shared place');
     await tab.check('group-manage');
+    await openTab(tab, 'Settings');
     await tab.press('Delete the group');
     await tab.press('Delete for everyone');
     await tab.sees('You are in no group');

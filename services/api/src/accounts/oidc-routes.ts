@@ -6,6 +6,7 @@ import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
 import { noContent } from '../http/schemas.ts';
+import { isGroupCode } from './admission.ts';
 import { requireTry } from './attempts.ts';
 import { libraryHeaders, passCookies, relay } from './library/call.ts';
 import { openRoute } from './open-route.ts';
@@ -43,7 +44,7 @@ export const oidcSignInRoutes: Routes = (api, platform) => {
       const body = {
         provider: OIDC,
         callbackURL: `${publicUrl}${next}`,
-        newUserCallbackURL: `${publicUrl}/start`,
+        newUserCallbackURL: `${publicUrl}${invitation && isGroupCode(invitation) ? '/groups/welcome' : '/start'}`,
         additionalData: { invitation },
       };
       const headers = libraryHeaders(request);

@@ -1,7 +1,7 @@
 import { Anchor, Box, Group, Stack, Text, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { IconArrowLeft } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Link } from 'wouter';
 
 const WIDTHS = { narrow: '52rem', wide: '80rem' };
@@ -25,6 +25,14 @@ export function usePageTitle(title: string): void {
 /** Moves the focus to the page, for when the focused element has been removed. */
 export function focusPage(): void {
   document.getElementById('main')?.focus({ preventScroll: true });
+}
+
+/** For a page within a section: it starts at the top and takes the focus, as a newly loaded one would. */
+export function useFreshPage(): void {
+  useEffect(() => {
+    scrollTo(0, 0);
+    focusPage();
+  }, []);
 }
 
 export function Page({ title, description, actions, back, width = 'narrow', children }: PageProps): ReactNode {

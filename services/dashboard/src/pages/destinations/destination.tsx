@@ -1,10 +1,10 @@
 import { Button } from '@mantine/core';
 import { IconSend } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { type ReactNode, useEffect } from 'react';
+import type { ReactNode } from 'react';
 import { body } from '../../api/client.ts';
 import { DELIVERIES_KEY } from '../../api/keys.ts';
-import { focusPage, Page } from '../../frame/page.tsx';
+import { Page, useFreshPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { Problem } from '../../ui/form.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -101,10 +101,7 @@ export function OneDestination({ id }: { id: string }): ReactNode {
   const kinds = useQuery(kindsQuery);
   const destination = destinations.data?.items.find((each) => each.id === id);
   const kind = kinds.data?.items.find((each) => each.kind === destination?.kind);
-  useEffect(() => {
-    scrollTo(0, 0);
-    focusPage();
-  }, []);
+  useFreshPage();
   if (destination && kind) return <Shown destination={destination} kind={kind} />;
   return (
     <Page title="Destination" back={scope.list}>

@@ -12,6 +12,8 @@ import type { Schedule } from './queries.ts';
 type Ranges = Schedule['daysOff'];
 
 const SCHOOL_DAYS: Schedule = { by: '09:00', days: WEEKDAYS.slice(0, 5), daysOff: [] };
+/** Two fit side by side on a phone. */
+const DATE = { type: 'date', required: true, flex: 1, miw: 0, styles: { input: { paddingInline: 6 } } };
 
 function DaysOff({ value, onChange }: { value: Ranges; onChange: (value: Ranges) => void }): ReactNode {
   return (
@@ -19,22 +21,16 @@ function DaysOff({ value, onChange }: { value: Ranges; onChange: (value: Ranges)
       {value.map(({ from, to }, index) => (
         <Group key={index} gap={6} wrap="nowrap" align="flex-end">
           <TextInput
-            type="date"
+            {...DATE}
             label="First day off"
-            required
-            flex={1}
-            miw={0}
             value={from}
             onChange={({ target }) =>
               onChange(value.with(index, { from: target.value, to: to === from ? target.value : to }))
             }
           />
           <TextInput
-            type="date"
+            {...DATE}
             label="Last day off"
-            required
-            flex={1}
-            miw={0}
             min={from}
             value={to}
             onChange={({ target }) => onChange(value.with(index, { from, to: target.value }))}

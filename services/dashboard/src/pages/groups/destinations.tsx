@@ -19,7 +19,7 @@ export function GroupScope({ group: { id, name }, children }: { group: Group; ch
       groupId: id,
       api: apiWithin(id),
       base: `/groups/${id}/destinations`,
-      list: { href: `/groups/${id}/manage`, label: name },
+      list: { href: `/groups/${id}/manage/destinations`, label: `Destinations of ${name}` },
     }),
     [id, name],
   );

@@ -1,9 +1,10 @@
 import { IconUsersGroup } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useLocation } from 'wouter';
-import { focusPage, Page } from '../../frame/page.tsx';
-import { type PageTab, PageTabs } from '../../ui/page-tabs.tsx';
+import { Page, useFreshPage } from '../../frame/page.tsx';
+import { LinkButton } from '../../ui/link-button.tsx';
+import { PageTabs } from '../../ui/page-tabs.tsx';
 import { Empty, Loaded, Loading } from '../../ui/states.tsx';
 import { OneDestination } from '../destinations/destination.tsx';
 import { GroupScope } from './destinations.tsx';
@@ -21,9 +22,10 @@ const BACK = { href: '/groups', label: 'Groups' };
 
 function Tabs(household: Household): ReactNode {
   const { id, name, role } = household.group;
-  const forOwners: PageTab[] = [{ name: 'manage', label: 'Manage', content: <Manage {...household} /> }];
+  useFreshPage();
+  const manage = role === 'owner' && <LinkButton href={`/groups/${id}/manage`}>Manage</LinkButton>;
   return (
-    <Page title={name} back={BACK}>
+    <Page title={name} back={BACK} actions={manage}>
       <LapsedAgreements {...household} />
       <PageTabs
         base={`/groups/${id}`}
@@ -32,7 +34,6 @@ function Tabs(household: Household): ReactNode {
           { name: 'sharing', label: 'Sharing', content: <Sharing {...household} /> },
           { name: 'following', label: 'Following', content: <Following {...household} /> },
           { name: 'members', label: 'Members', content: <Members {...household} /> },
-          ...(role === 'owner' ? forOwners : []),
         ]}
       />
     </Page>
@@ -43,11 +44,6 @@ export function OneGroup({ id }: { id: string }): ReactNode {
   const [part, itemId] = useLocation()[0].split('/').slice(3);
   const query = useQuery(householdQuery(id));
   const household = query.data;
-  const subpage = part === 'welcome' ? part : itemId;
-  useEffect(() => {
-    scrollTo(0, 0);
-    if (!subpage) focusPage();
-  }, [subpage]);
   if (!household) {
     return (
       <Page title="Group" back={BACK}>
@@ -56,14 +52,16 @@ export function OneGroup({ id }: { id: string }): ReactNode {
     );
   }
   if (part === 'welcome') return <Welcome {...household} />;
-  if (household.group.role === 'owner' && itemId && part === 'places') {
+  if (household.group.role !== 'owner') return <Tabs {...household} />;
+  if (part === 'manage') return <Manage {...household} />;
+  if (itemId && part === 'places') {
     return (
       <Suspense fallback={<Loading />}>
         <PlaceEditor key={itemId} id={itemId} {...household} />
       </Suspense>
     );
   }
-  if (household.group.role === 'owner' && itemId && part === 'destinations') {
+  if (itemId && part === 'destinations') {
     return (
       <GroupScope group={household.group}>
         <OneDestination key={itemId} id={itemId} />

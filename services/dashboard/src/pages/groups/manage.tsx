@@ -3,14 +3,17 @@ import { IconMapPin } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { api, body } from '../../api/client.ts';
+import { Page, useFreshPage } from '../../frame/page.tsx';
 import { useAction } from '../../ui/action.ts';
 import { ConfirmButton } from '../../ui/confirm.tsx';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { LinkButton } from '../../ui/link-button.tsx';
+import { PageTabs } from '../../ui/page-tabs.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { GroupDestinations, GroupScope } from './destinations.tsx';
 import { CHANGED_KEYS, type Household, inGroup, sharersOf } from './queries.ts';
+import { LapsedAgreements } from './sharing.tsx';
 
 function Places({ group, places, members }: Household): ReactNode {
   const base = `/groups/${group.id}/places`;
@@ -52,8 +55,7 @@ function Rename({ group, close }: Household & { close: () => void }): ReactNode 
   );
 }
 
-/** What only an owner can do, apart from members and invitations. */
-export function Manage(household: Household): ReactNode {
+function Settings(household: Household): ReactNode {
   const { id, name } = household.group;
   const [, navigate] = useLocation();
   async function remove(): Promise<void> {
@@ -61,11 +63,7 @@ export function Manage(household: Household): ReactNode {
     navigate('/groups', { replace: true });
   }
   return (
-    <>
-      <Places {...household} />
-      <GroupScope group={household.group}>
-        <GroupDestinations />
-      </GroupScope>
+    <Panel title={name}>
       <Group gap="xs">
         <DialogButton label="Rename" title="Rename the group">
           {(close) => <Rename {...household} close={close} />}
@@ -84,6 +82,30 @@ export function Manage(household: Household): ReactNode {
           is.
         </ConfirmButton>
       </Group>
-    </>
+    </Panel>
+  );
+}
+
+/** What only an owner can do, apart from members and invitations. */
+export function Manage(household: Household): ReactNode {
+  const { group } = household;
+  useFreshPage();
+  const destinations = (
+    <GroupScope group={group}>
+      <GroupDestinations />
+    </GroupScope>
+  );
+  return (
+    <Page title="Manage the group" back={{ href: `/groups/${group.id}`, label: group.name }}>
+      <LapsedAgreements {...household} />
+      <PageTabs
+        base={`/groups/${group.id}/manage`}
+        tabs={[
+          { name: 'places', label: 'Places', content: <Places {...household} /> },
+          { name: 'destinations', label: 'Destinations', content: destinations },
+          { name: 'settings', label: 'Settings', content: <Settings {...household} /> },
+        ]}
+      />
+    </Page>
   );
 }

@@ -1,7 +1,7 @@
 import { Group } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { Page } from '../../frame/page.tsx';
+import { Page, useFreshPage } from '../../frame/page.tsx';
 import { LinkButton } from '../../ui/link-button.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -32,6 +32,7 @@ function sharingStep(household: Household, next: () => void): StepPlan {
 /** Where a new member lands. */
 export function Welcome(household: Household): ReactNode {
   const { id, name } = household.group;
+  useFreshPage();
   const [devices, sources] = [useQuery(devicesQuery), useQuery(sourcesQuery)];
   return (
     <Page title={`Welcome to ${name}`} description="You have joined. What the group learns is up to you.">

@@ -1,6 +1,7 @@
-import { CloseButton, Group, Text } from '@mantine/core';
+import { Anchor, CloseButton, Group, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import { lazy, type ReactNode, Suspense } from 'react';
+import { Link } from 'wouter';
 import { api, body } from '../../api/client.ts';
 import { useAction } from '../../ui/action.ts';
 import { notifyFailure } from '../../ui/notify.ts';
@@ -31,10 +32,15 @@ export function Notices(): ReactNode {
   const dismiss = useAction((id: string) => body(api.DELETE('/api/v1/notices/{id}', { params: { path: { id } } })), {
     refreshes: [noticesQuery.queryKey],
   });
-  return useQuery(noticesQuery).data?.map(({ id, text }) => (
+  return useQuery(noticesQuery).data?.map(({ id, text, groupId }) => (
     <Group key={id} className={classes.notice} wrap="nowrap" align="start" gap="xs">
       <Text size="sm" className={classes.words}>
-        {text}
+        {text}{' '}
+        {groupId && (
+          <Anchor component={Link} href={`/groups/${groupId}`} inherit c="inherit" underline="always">
+            Open the group
+          </Anchor>
+        )}
       </Text>
       <CloseButton aria-label="Dismiss this notice" onClick={() => dismiss.mutate(id, { onError: notifyFailure })} />
     </Group>

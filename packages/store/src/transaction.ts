@@ -21,7 +21,7 @@ interface Entry extends Key {
  */
 export class Transaction extends Store {
   readonly #entries = new Map<string, Entry>();
-  readonly #locks: Write[] = [];
+  readonly #conditions: Write[] = [];
   readonly #effects: (() => void)[] = [];
 
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
@@ -37,9 +37,14 @@ export class Transaction extends Store {
     this.#noteRead(table, row, row);
   }
 
+  /** Makes the commit fail unless a row that it does not write still has this version. */
+  check(table: AnyTable, owner: string, id: string, version: number): void {
+    this.#conditions.push({ table, owner, id, expect: version, action: 'check' });
+  }
+
   /** Keeps other writers of an existing row from overlapping this commit, whatever version the row has by then. */
   lock(table: AnyTable, { owner, id }: Key): void {
-    this.#locks.push({ table, owner, id, expect: 'any', action: 'lock' });
+    this.#conditions.push({ table, owner, id, expect: 'any', action: 'lock' });
   }
 
   /** A row that this transaction has read or written, as it now sees it. */
@@ -90,7 +95,7 @@ export class Transaction extends Store {
   /** For `Database.transaction` alone. False where a row that was read has changed. */
   async commit(): Promise<boolean> {
     const entries = [...this.#entries.values()];
-    const writes = [...entries.map(writeFor), ...this.#locks];
+    const writes = [...entries.map(writeFor), ...this.#conditions];
     if (entries.some(({ written }) => written) && !(await commit(this.batcher, writes))) return false;
     for (const effect of this.#effects) effect();
     return true;

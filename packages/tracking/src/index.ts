@@ -1,8 +1,18 @@
 export { CollectorUptime } from './collector-uptime.ts';
 export { deadLetter, eraseFromDeadLetters } from './dead-letters/store.ts';
 export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
-export { catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
-export { appendsBetween, eraseFromJournal, holdOffAppends, readEntries } from './fix-journal/entries.ts';
+export { applyUneventful, catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
+export {
+  appendsBetween,
+  entryOf,
+  eraseFromJournal,
+  holdOffAppends,
+  lineOf,
+  readAppends,
+  readEntries,
+  sequenceOfLine,
+  userOfLine,
+} from './fix-journal/entries.ts';
 export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
 export { changeStates } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';

@@ -1,12 +1,14 @@
-import { z } from 'zod';
 import type { QueuedInput } from './inputs.ts';
 
-const inputsShape = z.array(z.tuple([z.string(), z.union([z.array(z.unknown()), z.looseObject({})])]));
+function isInput(item: unknown): boolean {
+  return Array.isArray(item) && typeof item[0] === 'string' && typeof item[1] === 'object' && item[1] !== null;
+}
 
 /** Undefined where the message is not a list of inputs. */
 export function parseInputs(body: string): QueuedInput[] | undefined {
   try {
-    return inputsShape.parse(JSON.parse(body)) as QueuedInput[];
+    const items = JSON.parse(body);
+    return Array.isArray(items) && items.every(isInput) ? items : undefined;
   } catch {
     return undefined;
   }

@@ -59,6 +59,16 @@ test('a new owner carries on from the journal, in order', async () => {
   expect((await storedTrack(platform.store, one.user.id)).state.late).toBeUndefined();
 });
 
+test('a new owner appends a user’s fixes without writing their track, and decides them after those in the journal', async () => {
+  const one = await resting('restarted', 3);
+  const [version, heir] = [await versionOf(one), startProcessor(platform)];
+  for (let n = 0; n < 2; n++) await heir.handle([[one.user.id, one.nextFix(NOWHERE)]]);
+  expect([await versionOf(one), (await journaled(one)).length]).toEqual([version, 4]);
+  await heir.flush();
+  const { state } = await storedTrack(platform.store, one.user.id);
+  expect([(await keptFixes(one)).length, state.late]).toEqual([5, undefined]);
+});
+
 test('an owner that has missed another’s append loses neither fix', async () => {
   const one = await resting('shared', 2);
   const rival = startProcessor(platform);

@@ -1,18 +1,20 @@
 import type { Platform } from '@sojourn/platform';
+import { batched } from '@sojourn/runtime/batched';
 import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
-import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import { decideUneventful, entryOf, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
 import { PartitionJournal, type Uneventful } from './partition-journal.ts';
-import type { LoadedUser } from './user-cache.ts';
+import type { CachedUser } from './user-cache.ts';
 
 /** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
 const MOST_ENTRIES_A_USER = 32;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
-const FLUSHES_A_SECOND = 500;
-/** More are flushed where that is needed to reach everyone in this many rounds. */
-const MOST_ROUNDS = 300;
+const FLUSHES_A_SECOND = 250;
+/** More are flushed where that is needed to reach everyone in this many seconds. */
+const LONGEST_LAG_SECONDS = 720;
+const MOST_USERS_AN_APPEND = 5000;
 
 const laggingTracks = gauge('tracks_behind_journal', 'Users whose newest fixes are only in the fix journal.');
 
@@ -21,6 +23,8 @@ const laggingTracks = gauge('tracks_behind_journal', 'Users whose newest fixes a
  * row, and each track is written later, for several fixes at once.
  */
 export class FixJournal {
+  /** Says of each user whether their fixes were appended for certain. A user must be in one call at a time. */
+  readonly append = batched((all: Uneventful[]) => this.#append(all), MOST_USERS_AN_APPEND);
   readonly #platform: Platform;
   readonly #partitions = new Map<number, PartitionJournal>();
 
@@ -35,35 +39,24 @@ export class FixJournal {
   }
 
   /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. */
-  decide(cached: LoadedUser | undefined, inputs: QueuedInput[]): Uneventful | undefined {
+  decide(user: CachedUser, inputs: QueuedInput[]): Uneventful | undefined {
     try {
-      return this.#decide(cached, inputs);
+      return this.#decide(user, inputs);
     } catch {
       // The user's own transaction meets the same fault, and sets aside only their inputs.
       return undefined;
     }
   }
 
-  /** One call at a time. Gives the users whose fixes may not have been appended, for whatever reason. */
-  async append(users: Uneventful[]): Promise<string[]> {
-    const byPartition = groupBy(users, ({ trackRow }) => trackRow.value.partition);
-    const refused = Array.from(byPartition, async ([partition, own]) => {
-      const isWritten = await this.#open(partition)
-        .append(own)
-        .catch((err) => this.#platform.log.warn({ err }, 'An append to the fix journal failed'));
-      return isWritten ? [] : own.map(({ trackRow }) => trackRow.owner);
-    });
-    return (await Promise.all(refused)).flat();
-  }
-
   async entriesOf(userId: string): Promise<JournalEntry[]> {
     const journal = this.#ofUser(userId);
     await journal.refresh();
-    return journal.lagOf(userId)?.entries.slice() ?? [];
+    return journal.lagOf(userId)?.lines.map(entryOf) ?? [];
   }
 
+  /** Call once these entries of the user's are stored elsewhere. */
   release(userId: string, entries: JournalEntry[]): void {
-    this.#ofUser(userId).release(userId, entries);
+    this.#ofUser(userId).release(userId, entries.at(-1)?.[1] ?? 0);
   }
 
   /** The users whose tracks should be written in this second. */
@@ -71,7 +64,7 @@ export class FixJournal {
     const journals = [...this.#partitions.values()];
     const lagging = journals.reduce((sum, { laggingUsers }) => sum + laggingUsers, 0);
     laggingTracks.set(lagging);
-    const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / MOST_ROUNDS);
+    const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
     return journals.flatMap((journal) => journal.oldest(share * journal.laggingUsers));
   }
 
@@ -79,21 +72,35 @@ export class FixJournal {
     await allFinished([...this.#partitions.values()].map((journal) => journal.trim()));
   }
 
-  #decide(cached: LoadedUser | undefined, inputs: QueuedInput[]): Uneventful | undefined {
-    if (!cached?.trackRow || cached.userRow.value.suspended) return undefined;
-    const { trackRow, rules } = cached;
-    const lag = this.#partitions.get(trackRow.value.partition)?.lagOf(trackRow.owner);
-    if ((lag?.entries.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
-    if (lag && lag.last?.trackRow !== trackRow) return undefined;
-    let { state } = lag?.last ?? trackRow.value;
+  #decide(user: CachedUser, inputs: QueuedInput[]): Uneventful | undefined {
+    const { id, track, rules } = user;
+    const lag = this.#partitions.get(track.partition)?.lagOf(id);
+    if (user.isSuspended || (lag?.lines.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
+    if (lag && lag.lastSequence > (track.appliedSequence ?? 0)) return undefined;
+    let { state } = track;
     const fixes: PackedFix[] = [];
     for (const [, input] of inputs) {
-      const outcome = Array.isArray(input) && decideUneventful(trackRow.value, state, rules, unpackFix(input));
+      const outcome = Array.isArray(input) && decideUneventful(track, state, rules, unpackFix(input));
       if (!outcome) return undefined;
       state = outcome.state;
       fixes.push(packFix(outcome.kept));
     }
-    return { trackRow, fixes, state };
+    return { user, fixes, state };
+  }
+
+  async #append(all: Uneventful[]): Promise<boolean[]> {
+    const written = new Set<number>();
+    const appending = Array.from(
+      groupBy(all, ({ user }) => user.track.partition),
+      async ([partition, own]) => {
+        const isWritten = await this.#open(partition)
+          .append(own)
+          .catch((err) => this.#platform.log.warn({ err }, 'An append to the fix journal failed'));
+        if (isWritten) written.add(partition);
+      },
+    );
+    await Promise.all(appending);
+    return all.map(({ user }) => written.has(user.track.partition));
   }
 
   #ofUser(userId: string): PartitionJournal {

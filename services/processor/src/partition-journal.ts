@@ -1,23 +1,36 @@
 import type { TrackState } from '@sojourn/core/detection';
 import { type Database, type Row, SYSTEM } from '@sojourn/store';
-import type { JournalEntry, PackedFix, Track } from '@sojourn/tracking';
-import { appendId, appendsBetween, journalAppends, journalHeads, readEntries, tracks } from '@sojourn/tracking';
+import type { PackedFix } from '@sojourn/tracking';
+import {
+  appendId,
+  appendsBetween,
+  journalAppends,
+  journalHeads,
+  lineOf,
+  readAppends,
+  sequenceOfLine,
+  tracks,
+  userOfLine,
+} from '@sojourn/tracking';
+import type { CachedUser } from './user-cache.ts';
 
-/** One user's uneventful fixes, and the state that they lead to from the track and its earlier entries. */
+/** One user's uneventful fixes, and the state that they lead to. */
 export interface Uneventful {
-  trackRow: Row<Track>;
+  user: CachedUser;
   fixes: PackedFix[];
   state: TrackState;
 }
 
 /** What the journal holds of a user whose track is behind it. */
 interface Lag {
-  entries: JournalEntry[];
-  /** No entry has a lower sequence. */
+  /** Their entries. As text they take a third of the memory. */
+  lines: string[];
+  /** No entry has a lower sequence, or a higher one. */
   firstSequence: number;
-  /** The last that this process appended, unless the entries have changed since. */
-  last: Uneventful | undefined;
+  lastSequence: number;
 }
+
+type Head = Row<{ sequence: number }>;
 
 /** Writes one partition's journal, and keeps in memory the entries that have not yet reached their tracks. */
 export class PartitionJournal {
@@ -25,7 +38,7 @@ export class PartitionJournal {
   readonly #partition: number;
   /** In order of `firstSequence`. */
   readonly #lags = new Map<string, Lag>();
-  #head: Row<{ sequence: number }> | undefined;
+  #head: Head | undefined;
   /** Whether the store may hold appends that are not in memory: another owner's, or one whose answer was lost. */
   #isStale = true;
   #refreshing: Promise<void> | undefined;
@@ -67,25 +80,31 @@ export class PartitionJournal {
     await this.#refreshing;
   }
 
-  /** One call at a time. False where nothing was written, because one of the tracks, or the journal, had changed. */
-  async append(users: Uneventful[]): Promise<boolean> {
+  /**
+   * One call at a time. It moves the cached tracks on. False where nothing was written, because one of the tracks, or
+   * the journal, had changed.
+   */
+  async append(all: Uneventful[]): Promise<boolean> {
     const head = this.#head;
     if (this.#isStale || !head) return false;
     // A track can be ahead of the head if it was in another partition, in a queue that has since been made anew.
-    let sequence = Math.max(head.value.sequence, ...users.map(({ trackRow }) => trackRow.value.appliedSequence ?? 0));
-    const entries: JournalEntry[] = [];
-    for (const { trackRow, fixes } of users) for (const fix of fixes) entries.push([trackRow.owner, ++sequence, fix]);
+    const after = all.reduce((last, { user }) => Math.max(last, user.track.appliedSequence ?? 0), head.value.sequence);
+    const lines: string[] = [];
+    for (const { user, fixes } of all)
+      for (const fix of fixes) lines.push(lineOf([user.id, after + lines.length + 1, fix]));
+    const sequence = after + lines.length;
     let isWritten = false;
     try {
       isWritten = await this.#database.tryTransaction(async (transaction) => {
-        for (const { trackRow } of users) transaction.assume(tracks, trackRow);
+        for (const { user } of all) transaction.check(tracks, user.id, user.id, user.version);
         transaction.assume(journalHeads, head);
         const newHead = await transaction.replace(journalHeads, head, { sequence });
-        const id = appendId(this.#partition, sequence);
-        await transaction.put(journalAppends, SYSTEM, id, { entries: JSON.stringify(entries) });
+        await transaction.put(journalAppends, SYSTEM, appendId(this.#partition, sequence), {
+          entries: lines.join('\n'),
+        });
         transaction.afterCommit(() => {
-          this.#remember(newHead, entries);
-          for (const user of users) (this.#lags.get(user.trackRow.owner) as Lag).last = user;
+          this.#head = newHead;
+          this.#moveOn(all, lines, after);
         });
       });
     } finally {
@@ -94,13 +113,12 @@ export class PartitionJournal {
     return isWritten;
   }
 
-  /** Call once the user's entries up to the last of these are stored elsewhere. */
-  release(userId: string, entries: JournalEntry[]): void {
+  /** Call once the user's entries up to this sequence are stored elsewhere. */
+  release(userId: string, sequence: number): void {
     const lag = this.#lags.get(userId);
     if (!lag) return;
-    lag.entries = lag.entries.filter(([, sequence]) => sequence > (entries.at(-1)?.[1] ?? 0));
-    lag.last = undefined;
-    if (lag.entries.length === 0) this.#lags.delete(userId);
+    if (lag.lastSequence <= sequence) this.#lags.delete(userId);
+    else lag.lines = lag.lines.filter((line) => sequenceOfLine(line) > sequence);
   }
 
   /** Removes the appends that no track needs any more. */
@@ -112,25 +130,32 @@ export class PartitionJournal {
     this.#trimmedTo = upTo;
   }
 
+  #moveOn(all: Uneventful[], lines: string[], after: number): void {
+    let done = 0;
+    for (const { user, fixes, state } of all) {
+      for (const end = done + fixes.length; done < end; done++) this.#remember(user.id, lines[done] as string);
+      user.track.state = state;
+      user.track.appliedSequence = after + done;
+    }
+  }
+
   async #readNewer(): Promise<void> {
     const head = await this.#database.row(journalHeads, SYSTEM, String(this.#partition));
     const [known, last] = [this.#head?.value.sequence ?? 0, head?.value.sequence ?? 0];
-    const newer = last > known ? await readEntries(this.#database, appendsBetween(this.#partition, known, last)) : [];
-    this.#remember(head, newer);
+    const newer = last > known ? readAppends(this.#database, appendsBetween(this.#partition, known, last)) : [];
+    for await (const lines of newer) for (const line of lines) this.#remember(userOfLine(line), line);
+    this.#head = head;
     this.#isStale = false;
   }
 
-  #remember(head: Row<{ sequence: number }> | undefined, entries: JournalEntry[]): void {
-    this.#head = head;
-    for (const entry of entries) {
-      const [userId, firstSequence] = entry;
-      const lag = this.#lags.get(userId);
-      if (lag) {
-        lag.entries.push(entry);
-        lag.last = undefined;
-      } else {
-        this.#lags.set(userId, { entries: [entry], firstSequence, last: undefined });
-      }
+  /** An entry that is known already, from a read that failed halfway, adds nothing. */
+  #remember(userId: string, line: string): void {
+    const [lag, sequence] = [this.#lags.get(userId), sequenceOfLine(line)];
+    if (!lag) {
+      this.#lags.set(userId, { lines: [line], firstSequence: sequence, lastSequence: sequence });
+    } else if (sequence > lag.lastSequence) {
+      lag.lines.push(line);
+      lag.lastSequence = sequence;
     }
   }
 }

@@ -12,7 +12,9 @@ import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
 import type { CollectorUptime, Command, QueuedInput, SealedRecord } from '@sojourn/tracking';
 import {
+  applyUneventful,
   deadLetter,
+  isLogged,
   logMessages,
   newTrack,
   parseInputs,
@@ -102,17 +104,20 @@ export class Processor {
     const queued: Promise<void>[] = [];
     const uneventful: Uneventful[] = [];
     for (const [userId, inputs] of inputsByUser) {
-      const decided = !this.#queues.has(userId) && this.#journal.decide(this.#cache.peek(userId), inputs);
+      const cached = !this.#queues.has(userId) && this.#cache.peek(userId);
+      const decided = cached && this.#journal.decide(cached, inputs);
       if (decided) uneventful.push(decided);
       else queued.push(enqueue(userId));
     }
     // A failure that comes before the caller waits for it must not count as unhandled.
     void Promise.allSettled(queued);
-    return [...queued, ...(await this.#journal.append(uneventful)).map(enqueue)];
+    const areAppended = await this.#journal.append(uneventful);
+    return queued.concat(uneventful.filter((_, i) => !areAppended[i]).map(({ user }) => enqueue(user.id)));
   }
 
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
+      if (!this.#cache.peek(userId) && (await this.#throughOutages(() => this.#loadAndAppend(userId, inputs)))) return;
       await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
@@ -120,20 +125,37 @@ export class Processor {
     }
   }
 
+  /** As `route` does for a cached user, so that a restart need not write everyone's track. */
+  async #loadAndAppend(userId: string, inputs: QueuedInput[]): Promise<boolean> {
+    const { database, queue } = this.#platform;
+    if (!inputs.every(([, input]) => Array.isArray(input))) return false;
+    const loaded = await this.#cache.take(database, userId);
+    if (!loaded) return false;
+    const cached = this.#cache.set(loaded);
+    if (cached?.track.partition !== partitionOf(userId, queue.partitions)) return false;
+    // An edit can keep journaled fixes for the replay log only after a first record.
+    if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return false;
+    applyUneventful(cached.track, cached.rules, await this.#journal.entriesOf(userId));
+    const decided = this.#journal.decide(cached, inputs);
+    return decided !== undefined && (await this.#journal.append([decided]))[0] === true;
+  }
+
   /** One transaction holds the user's new state, history, visits and deliveries. Gives the records for the log. */
   async #commit(userId: string, inputs: QueuedInput[]): Promise<SealedRecord[]> {
     await this.#uptime.refresh(this.#platform.store);
     return inTransaction(this.#platform, async (transaction) => {
       const { store, queue, clock } = transaction;
-      const loaded = await this.#cache.load(store, userId);
+      const loaded = await this.#cache.take(store, userId);
       const entries = await this.#journal.entriesOf(userId);
       store.afterCommit(() => this.#journal.release(userId, entries));
       if (!loaded) return [];
+      const { user, rules, trackRow } = loaded;
       const partition = partitionOf(userId, queue.partitions);
-      const track = Object.assign(loaded.trackRow?.value ?? newTrack(partition), { partition });
+      const track = Object.assign(trackRow?.value ?? newTrack(partition), { partition });
       await store.put(tracks, userId, userId, track);
+      store.afterCommit(() => this.#cache.set({ user, rules, trackRow: store.peek(tracks, userId, userId) }));
       const all = [...takeEntries(track, entries), ...inputs];
-      const context = { transaction, user: loaded.userRow.value, rules: loaded.rules, track, now: clock.now() };
+      const context = { transaction, user, rules, track, now: clock.now() };
       return applyInputs(context, all, { uptime: this.#uptime, writerId: this.#writerId });
     }).catch((error) => {
       // The commit may have landed, and its records will never reach the log.

@@ -4,6 +4,7 @@ import { startWorker } from '@sojourn/queue';
 import { repeat } from '@sojourn/runtime/repeat';
 import { CollectorUptime, deadLetter } from '@sojourn/tracking';
 import { fenced } from './fence.ts';
+import { lingering } from './linger.ts';
 import { PartitionLeases } from './partition-leases.ts';
 import { Processor } from './processor.ts';
 import { startTimers } from './timers.ts';
@@ -18,7 +19,7 @@ export async function start(platform: Platform): Promise<Service> {
   const leases = new PartitionLeases(platform);
   const stopping = new AbortController();
   const processor = new Processor(platform, uptime, stopping.signal);
-  const consumer = fenced(await queue.consumePartitions(), () => leases.holdsLease);
+  const consumer = lingering(fenced(await queue.consumePartitions(), () => leases.holdsLease));
   const worker = startWorker({
     name: 'The processor',
     consumer,

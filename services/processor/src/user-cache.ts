@@ -1,69 +1,71 @@
-import type { User } from '@sojourn/accounts';
-import { users } from '@sojourn/accounts';
+import { getHeapStatistics } from 'node:v8';
+import { type User, users } from '@sojourn/accounts';
 import type { Rules } from '@sojourn/core/detection';
 import { countCorners, loadRules } from '@sojourn/places';
-import type { Row, Transaction } from '@sojourn/store';
-import type { Track } from '@sojourn/tracking';
-import { tracks } from '@sojourn/tracking';
+import type { Reader, Row } from '@sojourn/store';
+import { type Track, tracks } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
 
-const MOST_BYTES = 512 * 1024 * 1024;
-const BYTES_EACH = { user: 3000, place: 400, corner: 80, range: 100 };
+/** The rest is for the journal's entries, and for garbage. */
+const SHARE_OF_HEAP = 0.55;
+const BYTES_EACH = { user: 1500, place: 330, corner: 80, range: 100 };
+const NO_TAIL: Track['tail'] = [];
 
-export interface LoadedUser {
-  userRow: Row<User>;
+interface LoadedUser {
+  user: User;
   rules: Rules;
-  /** Undefined until the user has one. */
   trackRow: Row<Track> | undefined;
-  /** False while a transaction is changing the track in place, and for good if that one fails. */
-  isCommitted: boolean;
 }
 
-function bytesOf({ userRow, rules, trackRow }: LoadedUser): number {
+/** What it takes to decide a user's next fix. Whatever changes any of it also rewrites their track. */
+export interface CachedUser {
+  id: string;
+  rules: Rules;
+  isSuspended: boolean;
+  /** Of the stored track. A commit that checks it fails where this entry is stale. */
+  version: number;
+  /** With the user's journal entries applied, and without history. */
+  track: Track;
+}
+
+function bytesOf({ rules, track }: CachedUser): number {
   const { user, place, corner, range } = BYTES_EACH;
-  const ranges = userRow.value.pauses.length + (trackRow?.value.state.erased?.length ?? 0);
-  const places = [rules, ...(rules.groups?.values() ?? [])].flatMap((one) => one.places);
-  return (
-    user * (1 + (rules.groups?.size ?? 0)) + place * places.length + corner * countCorners(places) + range * ranges
+  const ranges = rules.paused.length + (track.state.erased?.length ?? 0) + track.state.past.length;
+  const all = [rules, ...(rules.groups?.values() ?? [])];
+  return all.reduce(
+    (sum, { places }) => sum + user + place * places.length + corner * countCorners(places),
+    range * ranges,
   );
 }
 
-/**
- * Keeps users' rows and places between their fixes. Every change to those rewrites the user's track, so a
- * transaction that started from a stale entry fails its version check, and its next try reads the store.
- */
 export class UserCache {
-  readonly #entries = new LRUCache<string, LoadedUser>({ maxSize: MOST_BYTES, sizeCalculation: bytesOf });
+  readonly #entries = new LRUCache<string, CachedUser>({
+    maxSize: Math.round(SHARE_OF_HEAP * getHeapStatistics().heap_size_limit),
+    sizeCalculation: bytesOf,
+  });
 
-  peek(userId: string): LoadedUser | undefined {
-    const cached = this.#entries.get(userId);
-    return cached?.isCommitted ? cached : undefined;
+  /** It does not count as a use, since an active user's track is written, and so set again, every few minutes. */
+  peek(userId: string): CachedUser | undefined {
+    return this.#entries.peek(userId);
   }
 
-  /** Undefined for a deleted user. The entry is used again only if the transaction commits. */
-  async load(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
-    const loaded = this.peek(userId) ?? (await this.#read(transaction, userId));
-    if (!loaded) return undefined;
-    transaction.assume(users, loaded.userRow);
-    if (loaded.trackRow) transaction.assume(tracks, loaded.trackRow);
-    loaded.isCommitted = false;
-    transaction.afterCommit(() => {
-      loaded.trackRow = transaction.peek(tracks, userId, userId);
-      loaded.isCommitted = true;
-    });
-    return loaded;
-  }
-
-  async #read(transaction: Transaction, userId: string): Promise<LoadedUser | undefined> {
+  /** Reads the user, whose entry is gone until it is set again. Undefined for one who is deleted. */
+  async take(store: Reader, userId: string): Promise<LoadedUser | undefined> {
+    const cached = this.#entries.peek(userId);
     this.#entries.delete(userId);
-    const [userRow, trackRow] = await Promise.all([
-      transaction.row(users, userId, userId),
-      transaction.row(tracks, userId, userId),
-    ]);
-    if (!userRow) return undefined;
-    // Places are read after the user's row, so that any change to them in between fails the commit's version check.
-    const loaded = { userRow, trackRow, rules: await loadRules(transaction, userRow.value), isCommitted: false };
-    this.#entries.set(userId, loaded);
-    return loaded;
+    const [user, trackRow] = await Promise.all([store.get(users, userId, userId), store.row(tracks, userId, userId)]);
+    if (!user) return undefined;
+    // Places are read after the track, so that any change to them in between fails the commit's version check.
+    const rules = cached && cached.version === trackRow?.version ? cached.rules : await loadRules(store, user);
+    return { user, rules, trackRow };
+  }
+
+  /** A user with no track has no version to check, and so no entry. */
+  set({ user: { id, suspended }, rules, trackRow }: LoadedUser): CachedUser | undefined {
+    if (!trackRow) return undefined;
+    const track = { ...trackRow.value, tail: NO_TAIL, logMark: undefined, logKey: undefined };
+    const cached = { id, rules, isSuspended: suspended === true, version: trackRow.version, track };
+    this.#entries.set(id, cached);
+    return cached;
   }
 }

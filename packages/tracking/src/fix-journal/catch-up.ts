@@ -48,20 +48,28 @@ export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[
 }
 
 /**
- * Applies a user's journal entries to their track, in place, under the rules that `store` holds. An entry that was
- * appended while an edit committed may no longer be uneventful. That one, and those after it, are left to the processor.
+ * Moves the track's state past its user's journal entries, in place, and gives the fixes that history then lacks. An entry
+ * that was appended while an edit committed may no longer be uneventful. It and those after it are left to the processor.
  */
+export function applyUneventful(track: Track, rules: Rules, entries: JournalEntry[]): KeptFix[] {
+  const kept: KeptFix[] = [];
+  for (const [, sequence, fix] of entriesAfter(track, entries)) {
+    const outcome = decideUneventful(track, track.state, rules, unpackFix(fix));
+    if (!outcome) break;
+    track.state = outcome.state;
+    track.appliedSequence = sequence;
+    kept.push(outcome.kept);
+  }
+  return kept;
+}
+
+/** Applies a user's journal entries to their track and its history, in place, under the rules that `store` holds. */
 export async function catchUp(store: Reader, track: Track, entries: JournalEntry[]): Promise<void> {
   const [userId] = entriesAfter(track, entries)[0] ?? [];
   const user = userId && (await store.get(users, userId, userId));
   if (!user) return;
-  const rules = await loadRules(store, user);
-  for (const [, sequence, fix] of entriesAfter(track, entries)) {
-    const outcome = decideUneventful(track, track.state, rules, unpackFix(fix));
-    if (!outcome) return;
-    track.state = outcome.state;
-    track.appliedSequence = sequence;
-    addToRuns(track.tail, outcome.kept);
-    keepForLog(track, packFix(outcome.kept));
+  for (const fix of applyUneventful(track, await loadRules(store, user), entries)) {
+    addToRuns(track.tail, fix);
+    keepForLog(track, packFix(fix));
   }
 }

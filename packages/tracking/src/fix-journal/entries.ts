@@ -17,20 +17,46 @@ export function appendsBetween(partition: number, after: number, upTo = Number.M
   return { id: { gt: appendId(partition, after), lte: appendId(partition, upTo) } };
 }
 
-/** All entries of the appends that match, in order for each partition. */
-export async function readEntries(store: Reader, where?: Where<'id' | 'entries'>): Promise<JournalEntry[]> {
-  const pages: JournalEntry[][] = [];
-  for await (const rows of store.pages(journalAppends, SYSTEM, { where })) {
-    pages.push(rows.flatMap(({ value }) => JSON.parse(value.entries)));
-  }
-  return pages.flat();
+export function lineOf(entry: JournalEntry): string {
+  return JSON.stringify(entry);
+}
+
+export function entryOf(line: string): JournalEntry {
+  return JSON.parse(line);
+}
+
+export function userOfLine(line: string): string {
+  return JSON.parse(line.slice(1, line.indexOf(',')));
+}
+
+export function sequenceOfLine(line: string): number {
+  return Number.parseInt(line.slice(line.indexOf(',') + 1), 10);
+}
+
+function linesOf({ entries }: { entries: string }): string[] {
+  return entries === '' ? [] : entries.split('\n');
+}
+
+/** The lines of each append that matches, in order for each partition. */
+export async function* readAppends(store: Reader, where?: Where<'id' | 'entries'>): AsyncGenerator<string[]> {
+  for await (const rows of store.pages(journalAppends, SYSTEM, { where }))
+    yield* rows.map(({ value }) => linesOf(value));
+}
+
+export async function readEntries(store: Reader): Promise<JournalEntry[]> {
+  const entries: JournalEntry[] = [];
+  for await (const lines of readAppends(store)) for (const line of lines) entries.push(entryOf(line));
+  return entries;
 }
 
 /** The user's entries in the appends that their track may lack. */
 export async function entriesOfUser(store: Reader, userId: string, track: Track): Promise<JournalEntry[]> {
   const newer = appendsBetween(track.partition, track.appliedSequence ?? 0);
-  const entries = await readEntries(store, { ...newer, ...mentioning(userId) });
-  return entries.filter(([id]) => id === userId);
+  const entries: JournalEntry[] = [];
+  for await (const lines of readAppends(store, { ...newer, ...mentioning(userId) })) {
+    entries.push(...lines.filter((line) => userOfLine(line) === userId).map(entryOf));
+  }
+  return entries;
 }
 
 /**
@@ -44,9 +70,9 @@ export async function holdOffAppends({ store, database, queue }: InTransaction, 
 
 /** An append holds many users' fixes, so it is rewritten without this user's fixes of the range. */
 export async function eraseFromJournal(store: Store, userId: string, range: TimeRange): Promise<void> {
-  const isKept = ([id, , fix]: JournalEntry): boolean => id !== userId || !isFixWithin(fix, range);
+  const isKept = (line: string): boolean => userOfLine(line) !== userId || !isFixWithin(entryOf(line)[2], range);
   const erase = (append?: { entries: string }): { entries: string } | undefined =>
-    append && { entries: JSON.stringify(JSON.parse(append.entries).filter(isKept)) };
+    append && { entries: linesOf(append).filter(isKept).join('\n') };
   for await (const rows of store.pages(journalAppends, SYSTEM, { where: mentioning(userId) })) {
     await allFinished(rows.map(({ id }) => store.update(journalAppends, SYSTEM, id, erase)));
   }

@@ -4,7 +4,10 @@ import type { PackedFix } from '../history/packed-fix.ts';
 /** A fix, as history keeps it, that may not have reached its user's track yet. Sequences rise within a partition. */
 export type JournalEntry = [userId: string, sequence: number, fix: PackedFix];
 
-/** One append to a partition's journal. `entries` is JSON text, so that the database can search it for a user. */
+/**
+ * One append to a partition's journal. `entries` has a line of JSON for each, so that the database can search it for a
+ * user, and a processor can sort it by user without parsing it.
+ */
 export const journalAppends: Table<{ entries: string }> = {
   name: 'fix_journal',
   columns: { entries: 'text' },

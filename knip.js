@@ -25,7 +25,7 @@ export default {
       ignoreDependencies: ['turbo', '@sojourn/.+', 'light-my-request', ...declaredByWorkspaces],
     },
     'packages/cli': {
-      entry: ['src/main.ts', 'src/reading-thread.ts', 'src/loading-process.ts', 'src/commands/*.ts'],
+      entry: ['src/main.ts', 'src/*-thread.ts', 'src/loading-process.ts', 'src/commands/*.ts'],
       includeEntryExports: false,
       // Listed so that turbo builds the dashboard with the command.
       ignoreDependencies: ['@sojourn/dashboard'],

@@ -5,7 +5,7 @@ const root = JSON.parse(readFileSync(new URL('../../package.json', import.meta.u
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: ['src/main.ts', 'src/reading-thread.ts', 'src/loading-process.ts', 'src/commands/*.ts'],
+  entryPoints: ['src/main.ts', 'src/*-thread.ts', 'src/loading-process.ts', 'src/commands/*.ts'],
   outdir: 'dist',
   bundle: true,
   splitting: true,

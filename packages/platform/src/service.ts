@@ -11,4 +11,6 @@ export const WEB_SERVICES: ServiceName[] = ['collector', 'api'];
 export interface Service extends Stoppable {
   /** Answers the request and returns true, or returns false to pass it to the next service. */
   handle?(request: IncomingMessage, response: ServerResponse): boolean;
+  /** For a service on a thread of its own, whose metrics the process's registry lacks. */
+  readMetrics?(): Promise<object[]>;
 }

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { Slots } from '@sojourn/runtime/slots';
 import type { Reply, Request, Result, Statement, Value } from './connection.ts';
-import { startThread } from './thread.ts';
+import { type Link, linkTo } from './thread.ts';
 
 export type { Statement, Value };
 
@@ -60,16 +60,16 @@ interface Pending {
  * Writes that arrive together share one commit. Statements are cached by their text, so keep values out of it.
  */
 export class SqliteDatabase {
-  readonly #path: string;
-  readonly #thread: ReturnType<typeof startThread>;
+  readonly path: string;
+  readonly #thread: Link;
   readonly #pending = new Slots<Pending>();
-  readonly #scrubbing: NodeJS.Timeout;
+  readonly #scrubbing: NodeJS.Timeout | undefined;
   #failure: Error | undefined;
   #closing: Promise<void> | undefined;
   #wantsRebuild = false;
 
   constructor(path: string, morePragmas: string[] = []) {
-    this.#path = path;
+    this.path = path;
     try {
       // SQLite gives its side files the permissions of the database.
       closeSync(openSync(path, 'ax', 0o600));
@@ -77,16 +77,21 @@ export class SqliteDatabase {
       const exists = (cause as NodeJS.ErrnoException).code === 'EEXIST';
       if (!exists) throw new UnavailableError(`${path} cannot be created: ${messageOf(cause)}`, { cause });
     }
-    this.#thread = startThread({
+    const settings = {
       driverPath: createRequire(import.meta.url).resolve('@photostructure/sqlite'),
       path,
       pragmas: [`busy_timeout = ${LONGEST_LOCK_WAIT_MS}`, ...PRAGMAS, ...morePragmas],
-    });
-    this.#thread.worker.on('message', (replies: Reply[]) => {
+    };
+    this.#thread = linkTo(settings, (cause) => this.#fail(`${path} cannot be used: ${cause.message}`));
+    this.#thread.port.on('message', (replies: Reply[]) => {
       for (const reply of replies) this.#settle(reply);
     });
-    this.#thread.worker.on('error', (cause) => this.#fail(`${path} cannot be used: ${cause.message}`));
-    this.#scrubbing = setInterval(() => this.#scrub(), SCRUB_EVERY_MS).unref();
+    if (!this.isBorrowed) this.#scrubbing = setInterval(() => this.#scrub(), SCRUB_EVERY_MS).unref();
+  }
+
+  /** Another thread of this process opened the file, and lent its connection. */
+  get isBorrowed(): boolean {
+    return this.#thread.isBorrowed;
   }
 
   /** The rows of one query, each an array of its columns. */
@@ -114,7 +119,7 @@ export class SqliteDatabase {
 
   /** Another connection to the file, on another thread, whose reads hold up nothing here. It leaves scrubs to this one. */
   openReader(): SqliteDatabase {
-    const reader = new SqliteDatabase(this.#path, ['query_only = ON', `cache_size = -${READER_CACHE_KILOBYTES}`]);
+    const reader = new SqliteDatabase(this.path, ['query_only = ON', `cache_size = -${READER_CACHE_KILOBYTES}`]);
     clearInterval(reader.#scrubbing);
     return reader;
   }
@@ -142,7 +147,7 @@ export class SqliteDatabase {
     clearInterval(this.#scrubbing);
     // The thread answers in order, so this waits for the work already sent.
     await this.write([]).catch(() => {});
-    await this.#scrub();
+    if (!this.isBorrowed) await this.#scrub();
     this.#fail('The database is closed.');
     await this.#thread.end();
   }
@@ -176,7 +181,7 @@ export class SqliteDatabase {
     if (this.#failure) return Promise.reject(this.#failure);
     return new Promise((resolve, reject) => {
       const request: Request = { id: this.#pending.add({ resolve, reject }), write, transactions };
-      this.#thread.worker.postMessage(request);
+      this.#thread.port.postMessage(request);
     });
   }
 

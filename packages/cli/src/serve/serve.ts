@@ -15,7 +15,7 @@ async function serveAlone(names: ServiceName[], stopped: Promise<void>): Promise
     else if (request.url === '/livez') answer(response, 200, 'Running.');
     else answer(response.setHeader('connection', 'close'), 503, 'Sojourn is starting.');
   });
-  await listenForScrapes(() => metrics.metrics());
+  await listenForScrapes(async () => ((await running?.readMetrics()) ?? metrics).metrics());
   running = await startServices(names);
   if (metricsAddress(process.env)) watchProcess(running);
   const { backend, publicUrl } = running.platform.config;
@@ -31,7 +31,8 @@ async function serveSupervised(names: ServiceName[], stopped: Promise<void>): Pr
   const server = isWeb ? await listen(running.platform.config, running.route) : undefined;
   if (metricsAddress(process.env)) watchProcess(running);
   // The only thing that a supervisor asks for.
-  process.on('message', async () => process.send?.({ metrics: await metrics.getMetricsAsJSON().catch(() => []) }));
+  const read = async (): Promise<object[]> => (await running.readMetrics()).getMetricsAsJSON();
+  process.on('message', async () => process.send?.({ metrics: await read().catch(() => []) }));
   process.send?.({ ready: true });
   await stopped;
   await running.stop(async () => server && drain(server));

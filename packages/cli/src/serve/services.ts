@@ -1,9 +1,11 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { openPlatform, tallyDeliveries } from '@sojourn/operations';
 import { announcePresence, type Platform, type Service, type ServiceName } from '@sojourn/platform';
+import { metrics } from '@sojourn/runtime/metrics';
 import { intakeOf } from '@sojourn/tracking';
-import { tuneHeap } from './heap.ts';
+import { AggregatorRegistry, type Registry } from 'prom-client';
 import { answer } from './listen.ts';
+import { processorOnThread } from './processor-on-thread.ts';
 
 const SERVICES: Record<ServiceName, () => Promise<{ start(platform: Platform): Promise<Service> }>> = {
   collector: () => import('@sojourn/collector/start'),
@@ -18,6 +20,8 @@ export interface Running {
   platform: Platform;
   names: ServiceName[];
   isReady(): boolean;
+  /** Those of all its threads, added up. */
+  readMetrics(): Promise<Registry>;
   route(request: IncomingMessage, response: ServerResponse): void;
   /** Goes on answering requests until `drain` has resolved. */
   stop(drain: () => Promise<unknown>): Promise<void>;
@@ -26,7 +30,9 @@ export interface Running {
 export async function startServices(names: ServiceName[]): Promise<Running> {
   const [platform, modules] = await Promise.all([
     openPlatform(process.env),
-    Promise.all(names.map((name) => SERVICES[name]())),
+    Promise.all(
+      names.map((name) => (name === 'processor' && names.length > 1 ? processorOnThread() : SERVICES[name]())),
+    ),
   ]);
   const services = await Promise.all(modules.map(({ start }) => start(platform)));
   const tally = names.includes('injector') ? tallyDeliveries(platform) : undefined;
@@ -35,7 +41,6 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
     names,
     names.includes('collector') ? intakeOf(platform.queue) : undefined,
   );
-  tuneHeap();
   let stopping = false;
   const isReady = (): boolean => !stopping && presence.isHealthy();
 
@@ -53,6 +58,11 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
     }
   }
 
+  async function readMetrics(): Promise<Registry> {
+    const threads = [metrics.getMetricsAsJSON(), ...services.map((service) => service.readMetrics?.() ?? [])];
+    return AggregatorRegistry.aggregate(await Promise.all(threads));
+  }
+
   async function stop(drain: () => Promise<unknown>): Promise<void> {
     stopping = true;
     await drain();
@@ -63,5 +73,5 @@ export async function startServices(names: ServiceName[]): Promise<Running> {
     await platform.close();
   }
 
-  return { platform, names, isReady, route, stop };
+  return { platform, names, isReady, readMetrics, route, stop };
 }

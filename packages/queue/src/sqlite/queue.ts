@@ -58,7 +58,7 @@ export class SqliteQueue implements Queue {
     } catch (error) {
       throw messageOf(error).includes(FULL_ERROR_TEXT) ? new UnavailableError(fullMessage(queue)) : error;
     }
-    this.#watcher.notifiers[queue].notify();
+    this.#watcher.notify(queue);
   }
 
   async consume(queue: SharedQueueName): Promise<Consumer> {
@@ -82,7 +82,7 @@ export class SqliteQueue implements Queue {
   }
 
   listen(topic: string, listener: (text: string) => void): () => void {
-    return this.#watcher.listeners.add(topic, listener);
+    return this.#watcher.listen(topic, listener);
   }
 
   async ping(): Promise<void> {

@@ -1,3 +1,4 @@
+import { BroadcastChannel } from 'node:worker_threads';
 import type { Clock } from '@sojourn/runtime/clock';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
@@ -10,17 +11,21 @@ const IDLE_POLL_MS = 250;
 const BUSY_FOR_MS = 3000;
 const NOTICE_LIFE_MS = 60_000;
 
-/** Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. */
+/**
+ * Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. The
+ * threads of a process tell one another, so one that has borrowed the file need not read.
+ */
 export class Watcher {
   readonly notifiers: Record<QueueName, Notifier> = {
     inputs: new Notifier(),
     deliveries: new Notifier(),
     polls: new Notifier(),
   };
-  readonly listeners = new Listeners();
+  readonly #listeners = new Listeners();
   readonly #db: SqliteDatabase;
   readonly #clock: Clock;
   readonly #sender = newId();
+  readonly #threads: BroadcastChannel;
   #newest = new Map<string, number>();
   #changedAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
@@ -29,20 +34,34 @@ export class Watcher {
   constructor(db: SqliteDatabase, clock: Clock) {
     this.#clock = clock;
     this.#db = db;
+    this.#threads = new BroadcastChannel(db.path).unref();
+    this.#threads.onmessage = (event) => this.notifiers[(event as { data: QueueName }).data].notify();
+  }
+
+  /** Call when the queue has grown. */
+  notify(queue: QueueName): void {
+    this.notifiers[queue].notify();
+    if (!this.#stopped) this.#threads.postMessage(queue);
+  }
+
+  listen(topic: string, listener: (text: string) => void): () => void {
+    if (!this.#timer) this.#schedule();
+    return this.#listeners.add(topic, listener);
   }
 
   async start(): Promise<void> {
     this.#newest = await this.#readNewest();
-    this.#schedule();
+    if (!this.#db.isBorrowed) this.#schedule();
   }
 
   stop(): void {
     this.#stopped = true;
     clearTimeout(this.#timer);
+    this.#threads.close();
   }
 
   async announce(topic: string, text: string): Promise<void> {
-    this.listeners.tell(topic, text);
+    this.#listeners.tell(topic, text);
     const now = this.#clock.now();
     const oldest = 'SELECT sequence FROM notices ORDER BY sequence LIMIT 8';
     await this.#db.write([
@@ -68,13 +87,13 @@ export class Watcher {
     const grew = (table: string): boolean => newest.get(table) !== before.get(table);
     for (const queue of QUEUE_NAMES.filter(grew)) {
       this.#changedAt = performance.now();
-      this.notifiers[queue].notify();
+      this.notify(queue);
     }
     const sql =
       'SELECT topic, body FROM notices WHERE sequence > ? AND sequence <= ? AND sender <> ? ORDER BY sequence';
     const params = [before.get('notices') ?? 0, newest.get('notices') ?? 0, this.#sender];
     const notices = grew('notices') ? await this.#db.read<[string, string]>(sql, params) : [];
     this.#newest = newest;
-    for (const [topic, text] of notices) this.listeners.tell(topic, text);
+    for (const [topic, text] of notices) this.#listeners.tell(topic, text);
   }
 }

@@ -20,7 +20,7 @@ function writeInputs(folder, fixes) {
   writeFileSync(places, JSON.stringify({ type: 'FeatureCollection', features }));
   writeFileSync(trace, 'time,lat,lon,accuracy,speed\n');
   const lineAt = (minute) => {
-    const { time, lat, lon, accuracy, speed } = life.fixAt(minute, FIRST_FIX_AT + minute * MINUTE);
+    const [time, { lat, lon, accuracy, speed }] = [FIRST_FIX_AT + minute * MINUTE, life.fixAt(minute)];
     return `${isoTime(time)},${lat},${lon},${accuracy},${speed}\n`;
   };
   for (let written = 0; written < fixes; written += ROWS_A_WRITE) {

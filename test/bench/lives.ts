@@ -15,7 +15,6 @@ export class Life {
     const random = seededRandom(Math.imul(seed + 1, 2_654_435_761));
     const city = { lat: random() * 100 - 45, lon: random() * 340 - 170 };
     this.random = random;
-    this.device = newId();
     this.places = Array.from({ length: placeCount }, (_, n) => {
       const { lat, lon } = between(city, offsetPosition(city, random() * CITY_METRES, random() * CITY_METRES), 1);
       return buildPlace(newId(), { name: `Invented place ${n}`, lat, lon });
@@ -24,13 +23,14 @@ export class Life {
     this.phase = Math.floor(random() * this.cycleMinutes);
   }
 
-  fixAt(minute, time, received) {
-    const { places, cycleMinutes, random, device } = this;
-    const cycle = Math.floor((minute + this.phase) / cycleMinutes);
-    const share = Math.min(1, ((minute + this.phase) % cycleMinutes) / JOURNEY_MINUTES);
+  fixAt(minute) {
+    const { places, cycleMinutes, random } = this;
+    const lived = minute + this.phase + cycleMinutes;
+    const cycle = Math.floor(lived / cycleMinutes);
+    const share = Math.min(1, (lived % cycleMinutes) / JOURNEY_MINUTES);
     const onTheWay = between(places[cycle % places.length], places[(cycle + 1) % places.length], share);
     const { lat, lon } = offsetPosition(onTheWay, random() * 12, random() * 12);
     const [accuracy, speed] = [8 + Math.floor(random() * 12), share < 1 ? 8 : 0];
-    return { time, received, device, lat: Number(lat.toFixed(7)), lon: Number(lon.toFixed(7)), accuracy, speed };
+    return { lat: Number(lat.toFixed(7)), lon: Number(lon.toFixed(7)), accuracy, speed };
   }
 }

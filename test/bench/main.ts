@@ -2,21 +2,20 @@
 import { availableParallelism } from 'node:os';
 import { catalogue } from './catalogue.ts';
 import { detect } from './detect.ts';
+import { fleet } from './fleet.ts';
 import { embeddedUploads } from './http.ts';
 import { longImport } from './import.ts';
 import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
 import { reports } from './reports.ts';
-import { manyPlaces, manyUsers } from './scale.ts';
 import { queueAdapter, scaledUploads } from './scaled.ts';
 import { fruitlessSearch } from './search.ts';
 import { smallHost } from './small-host.ts';
 
 const PARTS = {
   uploads: embeddedUploads,
-  users: manyUsers,
-  places: manyPlaces,
+  fleet,
   search: fruitlessSearch,
   reports,
   scaled: scaledUploads,

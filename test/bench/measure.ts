@@ -40,7 +40,7 @@ export async function listenOnLoopback(listener) {
 
 /** Counts the check-ins that arrive, and tells `onCheckin` whose each is. */
 export async function startCountingReceiver() {
-  const receiver = { checkins: 0, onCheckin() {} };
+  const receiver = { checkins: 0, ids: new Set(), onCheckin() {} };
   const server = await listenOnLoopback((request, response) => {
     let body = '';
     request.on('data', (chunk) => {
@@ -51,6 +51,7 @@ export async function startCountingReceiver() {
       const { type, data } = JSON.parse(body);
       if (type !== 'checkin.created') return;
       receiver.checkins++;
+      receiver.ids.add(data.id);
       receiver.onCheckin(data.userId);
     });
   });

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createUser } from '@sojourn/accounts';
@@ -9,11 +8,11 @@ import { createDevice, usernameOf } from '@sojourn/devices';
 import { buildPlace } from '@sojourn/places/build-place';
 import { newId } from '@sojourn/runtime/tokens';
 
-/** A user with these places and a webhook. */
+/** A user with these places, and a webhook if there is a URL. */
 export async function addUser(platform, places, webhookUrl) {
   const user = await createUser(platform, { email: `${newId()}@example.org` });
   await addPlaces(platform, user, places);
-  await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
+  if (webhookUrl) await createDestination(platform, user, { kind: 'webhook', settings: { url: webhookUrl } });
   return user;
 }
 
@@ -32,40 +31,67 @@ export function addPhones(platform, { count, dwell, webhookUrl, random }) {
   return Promise.all(Array.from({ length: count }, addOne));
 }
 
-export function uploadOf({ home, basic }, { metresAway, time }) {
-  const { lat, lon } = offsetPosition(home, metresAway, 0);
-  const position = { lat: Number(lat.toFixed(7)), lon: Number(lon.toFixed(7)), acc: 10, vel: metresAway > 20 ? 5 : 0 };
-  const body = JSON.stringify({ _type: 'location', tid: 'ph', batt: 70, tst: Math.floor(time / 1000), ...position });
-  const head = ['POST /ingest/owntracks HTTP/1.1', 'host: localhost', `authorization: Basic ${basic}`];
-  return Buffer.from(
-    [...head, 'content-type: application/json', `content-length: ${body.length}`, '', body].join('\r\n'),
-  );
+export function uploadAt({ basic }, { lat, lon, accuracy, speed }, time) {
+  const position = `"lat":${lat.toFixed(7)},"lon":${lon.toFixed(7)},"acc":${accuracy},"vel":${Math.round(speed * 3.6)}`;
+  const body = `{"_type":"location","tid":"ph","batt":70,"tst":${Math.floor(time / 1000)},${position}}`;
+  const head = `POST /ingest/owntracks HTTP/1.1\r\nhost: localhost\r\nauthorization: Basic ${basic}`;
+  return `${head}\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
 }
 
-/**
- * Sends uploads in turn over one connection, no sooner than `gapMs` apart on average. It speaks HTTP by hand, because a
- * client library would use up the cores that are being measured.
- */
+export function uploadOf(phone, { metresAway, time }) {
+  const fix = { ...offsetPosition(phone.home, metresAway, 0), accuracy: 10, speed: metresAway > 20 ? 1.4 : 0 };
+  return Buffer.from(uploadAt(phone, fix, time));
+}
+
+/** One request at a time. It speaks HTTP by hand, because a client library would use up the cores that are being measured. */
+export class Connection {
+  #port;
+  #socket;
+  #answer;
+
+  constructor(url) {
+    this.#port = Number(new URL(url).port);
+  }
+
+  /** Whether the reply was a 200. */
+  send(request) {
+    return new Promise((resolve) => {
+      this.#answer = resolve;
+      this.#socket ??= this.#open();
+      this.#socket.write(request, 'latin1');
+    });
+  }
+
+  close() {
+    this.#socket?.end();
+  }
+
+  #open() {
+    let reply = '';
+    return connect({ host: '127.0.0.1', port: this.#port, noDelay: true })
+      .on('error', () => {})
+      .on('close', () => {
+        this.#socket = undefined;
+        this.#answer(false);
+      })
+      .on('data', (chunk) => {
+        reply += chunk.toString('latin1');
+        const bodyAt = reply.indexOf('\r\n\r\n') + 4;
+        if (bodyAt < 4 || reply.length < bodyAt + Number(/content-length: (\d+)/i.exec(reply)?.[1] ?? 0)) return;
+        this.#answer(reply.startsWith('HTTP/1.1 200'));
+        reply = '';
+      });
+  }
+}
+
+/** Sends uploads in turn over one connection, no sooner than `gapMs` apart on average. */
 export async function sendInTurn(url, uploads, gapMs = 0) {
-  const socket = connect({ host: '127.0.0.1', port: Number(new URL(url).port), noDelay: true }).setEncoding('latin1');
-  let [reply, answered] = ['', undefined];
-  socket.on('data', (text) => {
-    reply += text;
-    const bodyAt = reply.indexOf('\r\n\r\n') + 4;
-    if (bodyAt < 4 || reply.length < bodyAt + Number(/content-length: (\d+)/i.exec(reply)[1])) return;
-    if (!reply.startsWith('HTTP/1.1 200')) throw new Error(`An upload got ${reply.slice(9, 12)}.`);
-    reply = '';
-    answered();
-  });
-  await once(socket, 'connect');
+  const connection = new Connection(url);
   let dueAt = performance.now();
   for (const upload of uploads) {
     dueAt += gapMs;
     if (gapMs > 0 && dueAt > performance.now() + 1) await sleep(dueAt - performance.now());
-    await new Promise((resolve) => {
-      answered = resolve;
-      socket.write(upload);
-    });
+    if (!(await connection.send(upload))) throw new Error('An upload got no 200.');
   }
-  socket.end();
+  connection.close();
 }

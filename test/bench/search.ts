@@ -9,7 +9,7 @@ const VISITS = 20_000;
 const SEARCHES = 50;
 
 function addVisits(store, userId) {
-  const { places, device } = new Life(1, 100);
+  const [{ places }, device] = [new Life(1, 100), 'phone'];
   const now = Date.now();
   return store.transaction(async (transaction) => {
     for (let n = 1; n <= VISITS; n++) {

@@ -20,7 +20,7 @@ const LAYERS = [
   ['devices', 'checkins'],
   ['households'],
   ['privacy'],
-  ['migrations'],
+  ['applications', 'migrations'],
   ['operations'],
   SERVICES.map((service) => posix.basename(service)),
   ['cli'],

@@ -19,6 +19,9 @@ export const places: Table<Place, 'cell' | 'corners' | 'groupId' | 'searchText' 
     hours: 'json',
     message: 'text',
     tags: 'json',
+    externalId: 'text',
+    metadata: 'json',
+    peopleTag: 'text',
     shared: 'json',
   },
   derived: {

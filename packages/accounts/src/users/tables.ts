@@ -25,6 +25,8 @@ export interface User {
   caps?: Partial<Caps>;
   /** Each a `host:port` that an administrator has allowed for their own sources and destinations. */
   privateHosts?: string[];
+  /** Set for one of an application's people, who has no address and cannot sign in. */
+  person?: { groupId: string; externalId: string; tags: string[] };
 }
 
 /** The most that one user may store. */
@@ -59,6 +61,7 @@ export const users: Table<User> = {
     suspended: 'boolean',
     caps: 'json',
     privateHosts: 'json',
+    person: 'json',
   },
   indexes: [{ on: ['email'], unique: true }, { on: ['role'] }],
 };

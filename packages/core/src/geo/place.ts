@@ -38,6 +38,11 @@ export type Place = Shape & {
   /** A template for what destinations say here. */
   message?: string;
   tags?: string[];
+  /** On a group's place: the application's own id for it, and whatever else it wants back in each event. */
+  externalId?: string;
+  metadata?: Record<string, unknown>;
+  /** Only people with this tag are matched to it. */
+  peopleTag?: string;
   /** On a member's copy of a group's place, which is their agreement to share their visits there from `since` on. */
   shared?: { groupId: string; since: number };
 };

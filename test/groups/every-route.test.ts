@@ -109,7 +109,7 @@ function rowsOf({ ids }) {
   return Promise.all(database.tables.flatMap((table) => [ids.groups, ids.members].map((id) => store.all(table, id))));
 }
 
-/** Refusals change nothing, so they can all be tried on one group. */
+/** Reads and refusals change nothing, so they can all be tried on one group. */
 async function makeTarget() {
   const target = await furnish(SECRET);
   const former = await world.join(target.owner, target.group, await world.person('Former'));
@@ -119,9 +119,13 @@ async function makeTarget() {
 }
 let made: ReturnType<typeof makeTarget> | undefined;
 
-async function refusal(route, pick, idsOf = ({ ids }) => ids) {
+function sharedTarget() {
   made ??= makeTarget();
-  const target = await made;
+  return made;
+}
+
+async function refusal(route, pick, idsOf = ({ ids }) => ids) {
+  const target = await sharedTarget();
   const before = await rowsOf(target);
   const reply = await ask(pick(target), route, idsOf(target));
   expect(reply.body).not.toContain(SECRET);
@@ -130,7 +134,7 @@ async function refusal(route, pick, idsOf = ({ ids }) => ids) {
 }
 
 async function expectServed(route, role) {
-  const furnished = await furnish('Family');
+  const furnished = await (route.method === 'get' ? sharedTarget() : furnish('Family'));
   const { statusCode, body } = await ask(furnished[role], route, furnished.ids);
   const { status } = ENTRIES[route.name];
   expect(status ? [status] : [200, 201, 202, 204], body).toContain(statusCode);

@@ -177,4 +177,24 @@ describeDashboard('households', (dashboard) => {
     await tab.press('Delete for everyone');
     await tab.sees('You are in no group');
   });
+
+  test('a user expects themselves at a place, and joins a group by a typed code', async () => {
+    const owner = await dashboard.admin();
+    const { id } = await owner.post('groups', { name: 'Club' });
+    const { code } = await owner.post(`groups/${id}/invitations`, {});
+    const tab = await dashboard.openSignedIn(PHONE);
+    const place = await tab.user.post('places', { name: 'Gym', ...east(0) });
+    await tab.page.goto(`/places/${place.id}/visits`);
+    await tab.press('Expect me here');
+    await tab.press('sat');
+    await submit(tab, 'Save');
+    await tab.sees('You at Gym by 09:00 on Mon, Tue, Wed, Thu, Fri and Sat');
+
+    await tab.goTo('Groups');
+    await tab.press('Join with a code');
+    await tab.fill({ 'Invitation code': code.toLowerCase().replaceAll('-', ' ') });
+    await tab.press('Continue');
+    await tab.press('Join the group');
+    await tab.isAt('Welcome to Club');
+  });
 });

@@ -32,7 +32,7 @@ export async function membersOf(store: Store, groupId: string): Promise<Membersh
 
 /** In the order in which the user joined them. */
 export async function groupsOf(store: Store, userId: string): Promise<JoinedGroup[]> {
-  const rows = await store.list(memberships, EVERYONE, { where: { id: userId }, orderBy: 'id' });
+  const rows = await store.list(memberships, EVERYONE, { where: { userId }, orderBy: 'userId' });
   const joined = await Promise.all(
     rows.map(async ({ owner, value: membership }) => {
       const group = await store.get(groups, owner, owner);

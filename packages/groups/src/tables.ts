@@ -91,7 +91,7 @@ export const groups: Table<Group> = {
   columns: { id: 'text', name: 'text', createdAt: 'number' },
 };
 
-export const memberships: Table<Membership> = {
+export const memberships: Table<Membership, 'userId'> = {
   name: 'memberships',
   columns: {
     id: 'text',
@@ -103,7 +103,9 @@ export const memberships: Table<Membership> = {
     lapsed: 'json',
     sharesSilence: 'boolean',
   },
-  indexes: [{ on: ['id'] }],
+  // MongoDB indexes an id only together with its owner.
+  derived: { userId: ({ id }) => id },
+  indexes: [{ on: ['userId'] }],
 };
 
 export const groupInvitations: Table<GroupInvitation> = {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type {} from 'vitest';
@@ -7,7 +8,7 @@ import type { Server } from './server.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
-    /** Answers with the shared mongod's URL. */
+    /** `/new` answers with the URL of a new database, `/used` with one that `/done/NAME` gave back if there is any. */
     mongodStarter: string;
   }
 }
@@ -15,10 +16,14 @@ declare module 'vitest' {
 /** mongod is costly, so a run shares one, which starts when a test process first asks for it. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   let mongod: Promise<Server> | undefined;
-  const starter = createServer((_request, response) => {
+  const spare: string[] = [];
+  const starter = createServer((request, response) => {
+    const [, verb, done = ''] = (request.url ?? '').split('/');
+    if (verb === 'done') return void response.end(String(spare.push(done)));
+    const name = (verb === 'used' && spare.shift()) || `test_${randomUUID().slice(-12)}`;
     mongod ??= startMongod();
     mongod.then(
-      ({ url }) => response.end(url),
+      ({ url }) => response.end(`${url}/${name}`),
       (error) => response.writeHead(500).end(String(error)),
     );
   });

@@ -128,7 +128,7 @@ describeBackends('Data of format 1', (backend) => {
   let installation;
 
   beforeEach(async () => {
-    installation = await backend.create();
+    installation = await backend.create({ untouched: true });
     env = { ...installation.env, SOJOURN_SECRET: facts.secret };
     // An hour on, so that the fixture's heartbeats are old.
     vi.useFakeTimers({ toFake: ['Date'], now: madeAt + 3_600_000, shouldAdvanceTime: true });

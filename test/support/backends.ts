@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Db } from 'mongodb';
 import { describe, inject } from 'vitest';
 import { withDatabase } from '../../infra/test-servers/mongod.ts';
 import { startNats } from '../../infra/test-servers/nats.ts';
@@ -16,8 +17,8 @@ export interface Installation {
 
 export interface TestBackend {
   kind: 'embedded' | 'scaled';
-  /** A fresh, empty installation. */
-  create(): Promise<Installation>;
+  /** An empty installation. Its database may have the collections and indexes of an earlier one, unless it is `untouched`. */
+  create(options?: { untouched?: boolean }): Promise<Installation>;
 }
 
 export async function createEmbedded(): Promise<Installation> {
@@ -28,14 +29,26 @@ export async function createEmbedded(): Promise<Installation> {
   };
 }
 
-async function sharedMongodUrl(): Promise<string> {
-  const response = await fetch(inject('mongodStarter'));
+async function askStarter(path: string): Promise<string> {
+  const response = await fetch(`${inject('mongodStarter')}/${path}`);
   if (!response.ok) throw new Error(await response.text());
   return response.text();
 }
 
-async function createScaled(): Promise<Installation> {
-  const mongodbUrl = `${await sharedMongodUrl()}/test_${randomBytes(8).toString('hex')}`;
+async function empty(database: Db): Promise<void> {
+  for (const collection of await database.collections()) await collection.deleteMany({});
+}
+
+/** Creating the collections and indexes takes seconds under emulation, so a database is used again if it is as Sojourn made it. */
+async function giveBack(database: Db, untouched: boolean): Promise<void> {
+  const collections = await database.listCollections({}, { nameOnly: false }).toArray();
+  if (untouched || collections.some(({ options }) => options?.validator)) await database.dropDatabase();
+  else await askStarter(`done/${database.databaseName}`);
+}
+
+async function createScaled({ untouched = false } = {}): Promise<Installation> {
+  const mongodbUrl = await askStarter(untouched ? 'new' : 'used');
+  await withDatabase(mongodbUrl, empty);
   const nats = await startNats();
   return {
     env: {
@@ -44,7 +57,7 @@ async function createScaled(): Promise<Installation> {
       SOJOURN_SECRET: randomBytes(24).toString('hex'),
     },
     async dispose() {
-      await Promise.all([nats.dispose(), withDatabase(mongodbUrl, (database) => database.dropDatabase())]);
+      await Promise.all([nats.dispose(), withDatabase(mongodbUrl, (database) => giveBack(database, untouched))]);
     },
   };
 }

@@ -10,7 +10,7 @@ const notes = { name: 'notes', columns: { text: 'text' } };
 describeBackends("the store's format", (backend) => {
   let installation;
   beforeEach(async () => {
-    installation = await backend.create();
+    installation = await backend.create({ untouched: true });
   });
   afterEach(() => installation.dispose());
 

@@ -40,7 +40,7 @@ export function useStores(backend) {
       Promise.all(Object.entries(values).map(([id, value]) => shared.store.put(notes, owner, id, value))),
   };
   beforeAll(async () => {
-    shared.installation = await backend.create();
+    shared.installation = await backend.create({ untouched: true });
     const open = () => openDatabase(readConfig(shared.installation.env).backend, [notes, tallies, shifts]);
     [shared.store, shared.rival] = await Promise.all([open(), open()]);
   });

@@ -37,7 +37,7 @@ describeBackends('the catalogue', (backend) => {
   const context = () => ({ store, clock: { now: () => ++now } });
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'sojourn-test-'));
-    installation = await backend.create();
+    installation = await backend.create({ untouched: true });
     store = await openDatabase(readConfig(installation.env).backend, catalogueTables);
   });
   afterEach(() => Promise.all(catalogueTables.map((table) => store.removeWhere(table, SYSTEM))));

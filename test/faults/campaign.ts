@@ -10,7 +10,7 @@ const { seed, rigs, nats, sabotaged } = new Command('npm run faults --')
   .option('--seed <seed>', 'repeat the choices of an earlier run', `${randomInt(1e9)}`)
   .addOption(new Option('--rigs <names...>', 'run only these').choices(Object.keys(FULL)).default(Object.keys(FULL)))
   .addOption(new Option('--nats <program>', 'the version of NATS').choices(NATS_PROGRAMS).default(NATS_PROGRAMS[0]))
-  .option('--sabotaged', 'run on a copy of the build that repeats interrupted attempts, which must fail')
+  .option('--sabotaged', 'run on a copy of the build that doubles mail and raises false alarms, which must fail')
   .parse()
   .opts();
 
@@ -42,9 +42,11 @@ const faults = results.flatMap((result) => result.faults);
 if (!sabotaged && rigs.includes('embedded')) {
   const plan = { ...FULL.embedded, faults: [killInMidMail, killInMidMail] };
   const control = await run('control', { rigName: 'embedded', plan, command: sabotagedCommand() });
-  const isCaught = control.faults.some((fault) => fault.includes('DOUBLED'));
+  const isCaught = ['DOUBLED', 'FALSE'].every((word) => control.faults.some((fault) => fault.includes(word)));
   console.log(
-    isCaught ? 'The control failed, as it must.' : 'FAULT The control doubled nothing, so a pass proves little.',
+    isCaught
+      ? 'The control failed, as it must.'
+      : 'FAULT The control lacks a double or a false alarm, so a pass proves little.',
   );
   if (!isCaught) faults.push('control');
 }

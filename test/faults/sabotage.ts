@@ -2,11 +2,17 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, wr
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-/** The mark, committed before each attempt, that its post may have gone out. */
-const DOUBT = /doubtSince: (delivery\d*\.doubtSince) \?\? now\d*\b/;
-const NO_DOUBT = 'doubtSince: $1';
+const SABOTAGE = [
+  // The mark, committed before each attempt, that its post may have gone out.
+  [/doubtSince: (delivery\d*\.doubtSince) \?\? now\d*\b/, 'doubtSince: $1'],
+  // The test that spares a punctual person the alarm.
+  [/if \(outcome\d* === "arrived"\)/, 'if (false)'],
+];
 
-/** Gives the command of a temporary copy of the build that takes an interrupted attempt for one that was never made. */
+/**
+ * Gives the command of a temporary copy of the build that takes an interrupted attempt for one that was never made, and
+ * overlooks expected arrivals.
+ */
 export function sabotagedCommand(atEnd = (remove) => process.on('exit', remove)) {
   const root = mkdtempSync(join(tmpdir(), 'sojourn-sabotaged-'));
   atEnd(() => rmSync(root, { recursive: true, force: true }));
@@ -15,12 +21,14 @@ export function sabotagedCommand(atEnd = (remove) => process.on('exit', remove))
   }
   for (const path of ['node_modules', 'services']) symlinkSync(resolve(path), join(root, path));
   const dist = join(root, 'packages/cli/dist');
-  const holders = readdirSync(dist, { recursive: true })
+  const files = readdirSync(dist, { recursive: true })
     .filter((name) => name.endsWith('.js'))
-    .map((name) => join(dist, name))
-    .filter((file) => readFileSync(file, 'utf8').match(DOUBT));
-  if (holders.length === 0) throw new Error('The code to remove is in no file of the build.');
-  // A build that comes from Turbo's cache is laid over the last one, whose chunks stay.
-  for (const file of holders) writeFileSync(file, readFileSync(file, 'utf8').replace(DOUBT, NO_DOUBT));
+    .map((name) => join(dist, name));
+  for (const [code, replacement] of SABOTAGE) {
+    const holders = files.filter((file) => readFileSync(file, 'utf8').match(code));
+    if (holders.length === 0) throw new Error(`The code to remove is in no file of the build: ${code}`);
+    // A build that comes from Turbo's cache is laid over the last one, whose chunks stay.
+    for (const file of holders) writeFileSync(file, readFileSync(file, 'utf8').replace(code, replacement));
+  }
   return join(root, 'packages/cli/bin/sojourn.js');
 }

@@ -36,7 +36,7 @@ export function isLastOwner(members: Membership[], userId: string): boolean {
 }
 
 async function makeOwner(transaction: InTransaction, group: Group, member: Membership, by: string): Promise<void> {
-  await transaction.store.put(memberships, group.id, member.id, { ...member, role: 'owner' });
+  await transaction.store.put(memberships, group.id, member.id, { ...member, role: 'owner' as const });
   const text = `${await memberName(transaction.store, member.id)} is now an owner of "${group.name}".`;
   await tellMembers(transaction, group.id, { text, memberId: member.id, except: by });
 }

@@ -31,25 +31,33 @@ export { markerIdOf, markUserChanged } from './users/changes.ts';
 export { currentPause } from './users/pauses.ts';
 export { allowPrivateHost, guardFor, listPrivateHosts, withdrawPrivateHost } from './users/private-hosts.ts';
 export {
+  type Account,
   type ApiToken,
   apiTokens,
   type Caps,
   changeMarkers,
   ELSEWHERE_MODES,
+  isPerson,
+  type Person,
   type User,
   users,
   userTables,
 } from './users/tables.ts';
 export {
+  changeAccount,
   changeEmail,
   changeUser,
+  countAccounts,
   createUser,
+  DEFAULT_HISTORY_DAYS,
   findUserByEmail,
   findUsers,
+  getAccount,
   getUser,
   hasAdministrator,
   isLastAdministrator,
   normaliseEmail,
+  requireAccount,
   requireUser,
   setRole,
 } from './users/users.ts';

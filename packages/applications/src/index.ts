@@ -1,1 +1,3 @@
-export {};
+export { externalPersonId } from './external-id.ts';
+export { createKey, hasScope, identifyKey, type KeyHolder, revokeKey } from './keys.ts';
+export { addPeople, putPerson } from './people.ts';

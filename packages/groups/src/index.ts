@@ -1,3 +1,20 @@
+export {
+  countHeld,
+  defaultGroupCaps,
+  groupCaps,
+  MOST_GROUP_CAP,
+  requireGroupRoom,
+  requireRoomToOwn,
+} from './applications/caps.ts';
+export { countPeople, personId, requirePerson } from './applications/people.ts';
+export {
+  applicationTables,
+  type GroupKey,
+  groupKeys,
+  groupPeople,
+  KEY_SCOPES,
+  type KeyScope,
+} from './applications/tables.ts';
 export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
 export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
 export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';
@@ -15,6 +32,7 @@ export type {
   Alarm,
   Follow,
   Group,
+  GroupCaps,
   GroupCheckIn,
   GroupEvent,
   GroupInvitation,

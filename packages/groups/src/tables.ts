@@ -9,6 +9,15 @@ export interface Group {
   id: string;
   name: string;
   createdAt: number;
+  /** Set by an operator, in place of the installation's defaults. */
+  caps?: Partial<GroupCaps>;
+}
+
+export interface GroupCaps {
+  people: number;
+  places: number;
+  /** Fixes a second for its people, once a burst is spent. */
+  rate: number;
 }
 
 export const GROUP_ROLES = ['owner', 'member'] as const;
@@ -88,7 +97,7 @@ export interface GroupEvent {
 
 export const groups: Table<Group> = {
   name: 'groups',
-  columns: { id: 'text', name: 'text', createdAt: 'number' },
+  columns: { id: 'text', name: 'text', createdAt: 'number', caps: 'json' },
 };
 
 export const memberships: Table<Membership, 'userId'> = {

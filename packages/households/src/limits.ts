@@ -1,5 +1,6 @@
 export const GROUP_LIMITS = {
   groupsOfUser: 20,
+  keys: 50,
   members: 50,
   openInvitations: 50,
   places: 500,

@@ -2,7 +2,7 @@ import { accountTables, userTables } from '@sojourn/accounts';
 import { stayTasks, takeovers, visitSearches } from '@sojourn/checkins';
 import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
-import { expectations, groupTables } from '@sojourn/groups';
+import { applicationTables, expectations, groupTables } from '@sojourn/groups';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
@@ -26,6 +26,7 @@ export const ALL_TABLES: AnyTable[] = [
   ...accountTables,
   ...groupTables,
   expectations,
+  ...applicationTables,
   places,
   takeovers,
   ownVenues,

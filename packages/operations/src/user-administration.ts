@@ -1,7 +1,16 @@
-import type { Caps, User } from '@sojourn/accounts';
-import { capsOf, changeUser, createResetLink, historyLimits, signInSummary, twoFactors } from '@sojourn/accounts';
+import type { Account, Caps } from '@sojourn/accounts';
+import {
+  capsOf,
+  changeAccount,
+  createResetLink,
+  historyLimits,
+  markUserChanged,
+  signInSummary,
+  twoFactors,
+} from '@sojourn/accounts';
 import { FOR_GOOD_DAYS } from '@sojourn/core/time';
 import { waitForCollectors } from '@sojourn/devices';
+import { groupsOf } from '@sojourn/groups';
 import { visits } from '@sojourn/journal';
 import { places } from '@sojourn/places';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -23,7 +32,7 @@ export const capChanges = z.strictObject({
 });
 
 /** What an operator sees of a user: never a position or a place's name. */
-export interface UserOutline extends Pick<User, 'id' | 'email' | 'name' | 'role'> {
+export interface UserOutline extends Pick<Account, 'id' | 'email' | 'name' | 'role'> {
   createdAt: string;
   suspended: boolean;
   caps: Caps;
@@ -35,12 +44,12 @@ export interface UserDetails extends UserOutline {
   stored: { places: number; visits: number };
 }
 
-export function outlineOf(user: User): UserOutline {
+export function outlineOf(user: Account): UserOutline {
   const { id, email, name, role, suspended = false } = user;
   return { id, email, name, role, suspended, createdAt: new Date(user.createdAt).toISOString(), caps: capsOf(user) };
 }
 
-export async function detailsOf(platform: Platform, user: User): Promise<UserDetails> {
+export async function detailsOf(platform: Platform, user: Account): Promise<UserDetails> {
   const [signIn, placeCount, visitCount] = await Promise.all([
     signInSummary(platform.store, user.id),
     platform.store.count(places, user.id),
@@ -50,26 +59,33 @@ export async function detailsOf(platform: Platform, user: User): Promise<UserDet
   return { ...outlineOf(user), historyDays: user.historyDays, signIn, stored };
 }
 
-export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<User> {
+export async function setSuspended(platform: Platform, userId: string, suspended: boolean): Promise<Account> {
   const user = await inTransaction(platform, async (transaction) => {
     await noteChangedRules(transaction, userId);
-    return changeUser(transaction.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
+    // Their keys, and the phones of their groups' people, stop and start with them.
+    for (const { group } of await groupsOf(transaction.store, userId))
+      await markUserChanged(transaction.store, group.id);
+    return changeAccount(transaction.store, userId, (found) => ({ ...found, suspended: suspended || undefined }));
   });
   await waitForCollectors(platform);
   return user;
 }
 
 /** Places, devices and destinations over a new cap stay. History over it is erased. */
-export async function setCaps(platform: Platform, userId: string, changes: z.infer<typeof capChanges>): Promise<User> {
+export async function setCaps(
+  platform: Platform,
+  userId: string,
+  changes: z.infer<typeof capChanges>,
+): Promise<Account> {
   const given = Object.entries(changes).filter(([, value]) => value !== undefined);
   const user = await inTransaction(platform, async (transaction) => {
-    const capped = await changeUser(transaction.store, userId, (found) => {
+    const capped = await changeAccount(transaction.store, userId, (found) => {
       const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
       return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
     });
     const { mostDays, forGoodDays } = historyLimits(capped);
     const isOver = capped.historyDays > mostDays && capped.historyDays !== forGoodDays;
-    return isOver ? changeHistoryDays(transaction, userId, mostDays) : capped;
+    return isOver ? { ...capped, ...(await changeHistoryDays(transaction, userId, mostDays)) } : capped;
   });
   await finishCleanups(platform, userId);
   return user;

@@ -15,6 +15,7 @@ import { holdRoutes } from './admin/holds.ts';
 import { privateHostRoutes } from './admin/private-hosts.ts';
 import { revealRoutes } from './admin/reveals.ts';
 import { statusRoutes } from './admin/status.ts';
+import { keyRoutes } from './applications/keys.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
 import { destinationRoutes } from './deliveries/destinations.ts';
 import { feedRoutes } from './deliveries/feeds.ts';
@@ -85,6 +86,7 @@ export const ROUTES: Record<string, Routes[]> = {
   'group destinations': [destinationRoutes(OF_GROUP), connectRoutes(OF_GROUP), deliveryRecordRoutes(OF_GROUP)],
   following: [followingRoutes, toldRoutes],
   groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes],
+  'group keys': [keyRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [

@@ -4,7 +4,7 @@ import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Vault } from '@sojourn/runtime/vault';
 import { type Row, type Store, SYSTEM } from '@sojourn/store';
-import type { User } from '../users/tables.ts';
+import type { Account } from '../users/tables.ts';
 import { createUser, findUserByEmail, hasAdministrator, normaliseEmail } from '../users/users.ts';
 import { type Invitation, invitations } from './tables.ts';
 
@@ -89,8 +89,8 @@ export async function requireInvitation(platform: Context, token: string): Promi
 export function acceptInvitation(
   platform: Context,
   token: string,
-  details: Pick<User, 'email'> & Partial<Pick<User, 'name'>>,
-): Promise<User> {
+  details: Pick<Account, 'email'> & Partial<Pick<Account, 'name'>>,
+): Promise<Account> {
   return inTransaction(platform, async (transaction) => {
     const { id, email, role } = (await requireInvitation(transaction, token)).value;
     if (email && email !== normaliseEmail(details.email)) {

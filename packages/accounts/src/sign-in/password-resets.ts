@@ -3,8 +3,8 @@ import type { Platform, StoreAndClock } from '@sojourn/platform';
 import { InputError } from '@sojourn/runtime/errors';
 import { hashSecret, newSecret } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
-import type { User } from '../users/tables.ts';
-import { getUser } from '../users/users.ts';
+import type { Account } from '../users/tables.ts';
+import { getAccount } from '../users/users.ts';
 import { passwordResets } from './tables.ts';
 
 /** An operator's link has to be passed on by hand, so it lasts longer. */
@@ -25,16 +25,16 @@ export function voidResetLinks(store: Store, userId: string): Promise<void> {
 }
 
 /** Gives the user whose link it is, while it works. */
-export async function requireResetLink({ store, clock }: StoreAndClock, token: string): Promise<User> {
+export async function requireResetLink({ store, clock }: StoreAndClock, token: string): Promise<Account> {
   const [, userId = '', secret = ''] = /^([0-9a-f]+)\.([\w-]+)$/.exec(token) ?? [];
   const reset = await store.get(passwordResets, userId, hashSecret(secret));
-  const user = reset && reset.expiresAt > clock.now() && (await getUser(store, userId));
+  const user = reset && reset.expiresAt > clock.now() && (await getAccount(store, userId));
   if (!user) throw new InputError('This link has been used, or has expired. Ask for a new one.', { field: 'token' });
   return user;
 }
 
 /** Gives the user whose link it is, once. Their other links go with it. */
-export function spendResetLink({ store, clock }: StoreAndClock, token: string): Promise<User> {
+export function spendResetLink({ store, clock }: StoreAndClock, token: string): Promise<Account> {
   return store.transaction(async (transaction) => {
     const user = await requireResetLink({ store: transaction, clock }, token);
     await voidResetLinks(transaction, user.id);

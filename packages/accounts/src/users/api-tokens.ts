@@ -1,8 +1,8 @@
 import type { StoreAndClock } from '@sojourn/platform';
 import { hashSecret, newId, newSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
-import { type ApiToken, apiTokens, type User } from './tables.ts';
-import { getUser } from './users.ts';
+import { type Account, type ApiToken, apiTokens } from './tables.ts';
+import { getAccount } from './users.ts';
 
 /** A token names its own row, so finding it needs no index across users. */
 const TOKEN = /^sj_([0-9a-f]{20})_([0-9a-f]{20})_([\w-]+)$/;
@@ -19,9 +19,9 @@ export async function createApiToken(
   return { ...stored, token: `sj_${userId}_${stored.id}_${secret}` };
 }
 
-export async function userOfApiToken(store: Store, token: string): Promise<User | undefined> {
+export async function userOfApiToken(store: Store, token: string): Promise<Account | undefined> {
   const [, userId, tokenId, secret] = TOKEN.exec(token) ?? [];
   if (!userId || !tokenId || !secret) return undefined;
-  const [stored, user] = await Promise.all([store.get(apiTokens, userId, tokenId), getUser(store, userId)]);
+  const [stored, user] = await Promise.all([store.get(apiTokens, userId, tokenId), getAccount(store, userId)]);
   return stored && secretMatches(secret, stored.secretHash) ? user : undefined;
 }

@@ -9,7 +9,10 @@ export function markerIdOf(userId: string): string {
   return String(Number.parseInt(derivedId(userId).slice(0, 8), 16) % MARKER_COUNT);
 }
 
-/** Invalidates what collectors have cached of the user and their devices. `changeUser` does this by itself. */
+/**
+ * Invalidates what collectors have cached of the user and their devices, or of a group and its keys. `changeUser` does
+ * this by itself.
+ */
 export function markUserChanged(transaction: Transaction, userId: string): Promise<void> {
   const id = markerIdOf(userId);
   return transaction.put(changeMarkers, SYSTEM, id, { id });

@@ -2,7 +2,7 @@ import type { Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { checkHomeHost, type HostGuard } from '@sojourn/runtime/host-guard';
 import { EVERYONE, type Store } from '@sojourn/store';
-import { type User, users } from './tables.ts';
+import { isAccount, type User, users } from './tables.ts';
 import { changeUser } from './users.ts';
 
 const MOST_HOSTS = 50;
@@ -34,7 +34,7 @@ export async function withdrawPrivateHost(store: Store, userId: string, host: st
 /** Those that are in force. */
 export async function listPrivateHosts(store: Store): Promise<{ host: string; userId: string; email: string }[]> {
   const administrators = await store.values(users, EVERYONE, { where: { role: 'admin' } });
-  return administrators.flatMap(({ id, email, privateHosts = [] }) =>
-    privateHosts.map((host) => ({ host, userId: id, email })),
-  );
+  return administrators
+    .filter(isAccount)
+    .flatMap(({ id, email, privateHosts = [] }) => privateHosts.map((host) => ({ host, userId: id, email })));
 }

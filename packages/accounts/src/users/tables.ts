@@ -3,10 +3,14 @@ import type { AnyTable, Table } from '@sojourn/store';
 
 export const ELSEWHERE_MODES = ['record', 'ask', 'sure'] as const;
 
-/** Processors cache this row with the user's places, so a change of places rewrites it too. */
+/**
+ * Whoever has a track: an account, or one of an application's people. Processors cache this row with the user's places,
+ * so a change of places rewrites it too.
+ */
 export interface User {
   id: string;
-  email: string;
+  /** Every account has one, and no person. */
+  email?: string;
   name: string;
   role: 'user' | 'admin';
   createdAt: number;
@@ -26,7 +30,25 @@ export interface User {
   /** Each a `host:port` that an administrator has allowed for their own sources and destinations. */
   privateHosts?: string[];
   /** Set for one of an application's people, who has no address and cannot sign in. */
-  person?: { groupId: string; externalId: string; tags: string[] };
+  person?: {
+    groupId: string;
+    externalId: string;
+    tags: string[];
+    /** When an earlier person with this id was deleted. Fixes that were received before then were theirs. */
+    deletedAt?: number;
+  };
+}
+
+export type Account = User & Required<Pick<User, 'email'>>;
+
+export type Person = User & Required<Pick<User, 'person'>>;
+
+export function isAccount(user: User): user is Account {
+  return user.email !== undefined;
+}
+
+export function isPerson(user: User): user is Person {
+  return user.person !== undefined;
 }
 
 /** The most that one user may store. */
@@ -63,7 +85,7 @@ export const users: Table<User> = {
     privateHosts: 'json',
     person: 'json',
   },
-  indexes: [{ on: ['email'], unique: true }, { on: ['role'] }],
+  indexes: [{ on: ['email'], unique: true, whereSet: 'email' }, { on: ['role'] }],
 };
 
 export const apiTokens: Table<ApiToken> = {

@@ -1,12 +1,12 @@
 import type { StoreAndClock } from '@sojourn/platform';
 import { ConflictError, InputError, NotFoundError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
-import { EVERYONE, type Store } from '@sojourn/store';
+import { EVERYONE, type Reader, type Store } from '@sojourn/store';
 import { z } from 'zod';
 import { markUserChanged } from './changes.ts';
-import { type User, users } from './tables.ts';
+import { type Account, isAccount, type User, users } from './tables.ts';
 
-const DEFAULT_HISTORY_DAYS = 14;
+export const DEFAULT_HISTORY_DAYS = 14;
 const EMAIL = z.email({ pattern: z.regexes.html5Email }).max(254);
 
 export function normaliseEmail(text: string): string {
@@ -19,17 +19,31 @@ export function getUser(store: Store, userId: string): Promise<User | undefined>
   return store.get(users, userId, userId);
 }
 
-export async function findUserByEmail(store: Store, email: string): Promise<User | undefined> {
-  const [user] = await store.values(users, EVERYONE, {
+/** As `getUser`, but it never gives one of an application's people. */
+export async function getAccount(store: Store, userId: string): Promise<Account | undefined> {
+  const user = await getUser(store, userId);
+  return user && isAccount(user) ? user : undefined;
+}
+
+export function countAccounts(store: Reader): Promise<number> {
+  return store.count(users, EVERYONE, { email: { gt: '' } });
+}
+
+export async function findUserByEmail(store: Store, email: string): Promise<Account | undefined> {
+  const found = await store.values(users, EVERYONE, {
     where: { email: email.trim().toLowerCase() },
     orderBy: 'email',
   });
-  return user;
+  return found.find(isAccount);
+}
+
+export function requireUser(store: Store, userId: string): Promise<User> {
+  return store.require(users, userId, userId, 'user');
 }
 
 /** For commands, which take either. */
-export async function requireUser(store: Store, idOrEmail: string): Promise<User> {
-  const user = await (idOrEmail.includes('@') ? findUserByEmail(store, idOrEmail) : getUser(store, idOrEmail));
+export async function requireAccount(store: Store, idOrEmail: string): Promise<Account> {
+  const user = await (idOrEmail.includes('@') ? findUserByEmail(store, idOrEmail) : getAccount(store, idOrEmail));
   if (!user) throw new NotFoundError(`user: ${idOrEmail}`);
   return user;
 }
@@ -43,10 +57,10 @@ async function refuseTakenEmail(store: Store, email: string, userId: string): Pr
 
 export async function createUser(
   { store, clock }: StoreAndClock,
-  details: Pick<User, 'email'> & Partial<Pick<User, 'name' | 'role'>>,
-): Promise<User> {
+  details: Pick<Account, 'email'> & Partial<Pick<User, 'name' | 'role'>>,
+): Promise<Account> {
   const email = normaliseEmail(details.email);
-  const user: User = {
+  const user: Account = {
     id: newId(),
     email,
     name: details.name ?? email.slice(0, email.indexOf('@')),
@@ -72,6 +86,18 @@ export function changeUser(store: Store, userId: string, change: (user: User) =>
   });
 }
 
+export async function changeAccount(
+  store: Store,
+  userId: string,
+  change: (user: Account) => Account,
+): Promise<Account> {
+  const changed = await changeUser(store, userId, (user) => {
+    if (!isAccount(user)) throw new NotFoundError('user');
+    return change(user);
+  });
+  return changed as Account;
+}
+
 export async function changeEmail(store: Store, userId: string, text: string): Promise<User> {
   const email = normaliseEmail(text);
   return store.transaction(async (transaction) => {
@@ -81,8 +107,8 @@ export async function changeEmail(store: Store, userId: string, text: string): P
 }
 
 /** The private hosts that an administrator allowed themselves end with that role. */
-export function setRole(store: Store, userId: string, role: User['role']): Promise<User> {
-  return changeUser(store, userId, (user) => ({
+export function setRole(store: Store, userId: string, role: User['role']): Promise<Account> {
+  return changeAccount(store, userId, (user) => ({
     ...user,
     role,
     privateHosts: role === 'admin' ? user.privateHosts : undefined,
@@ -100,14 +126,14 @@ export async function isLastAdministrator(store: Store, user: User): Promise<boo
   return administrators.every(({ id, suspended }) => id === user.id || suspended);
 }
 
-/** A page of the users with this id, or this text in their address. In order of address, from past the address `after`. */
+/** A page of the accounts with this id, or this text in their address. In order of address, from past the address `after`. */
 export async function findUsers(
   store: Store,
   { search = '', after, limit }: { search?: string; after?: string; limit: number },
-): Promise<{ items: User[]; next: string | null }> {
+): Promise<{ items: Account[]; next: string | null }> {
   const wanted = search.trim().toLowerCase();
   const where = { email: { gt: after }, or: [{ email: { contains: wanted } }, { id: wanted }] };
   const found = await store.values(users, EVERYONE, { where, orderBy: 'email', limit: limit + 1 });
-  const items = found.slice(0, limit);
+  const items = found.filter(isAccount).slice(0, limit);
   return { items, next: found.length > limit ? (items.at(-1)?.email ?? null) : null };
 }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { requireUser, type User } from '@sojourn/accounts';
+import { requireAccount, type User } from '@sojourn/accounts';
 import { addNewPlaces } from '@sojourn/checkins';
 import { isoTimeOrNull } from '@sojourn/core/time';
 import { postedToSwarm } from '@sojourn/delivery';
@@ -84,7 +84,7 @@ function importFile(
 ): Promise<void> {
   return withExistingPlatform(async (platform) => {
     const { store } = platform;
-    const user = await requireUser(store, options.user);
+    const user = await requireAccount(store, options.user);
     const line = new ProgressLine();
     const file: FileToImport = {
       read: (chosen) => readFile(name, chosen),

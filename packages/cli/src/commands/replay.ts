@@ -1,4 +1,4 @@
-import { requireUser } from '@sojourn/accounts';
+import { requireAccount } from '@sojourn/accounts';
 import { DAY, HOUR, MINUTE } from '@sojourn/core/time';
 import { type ReplayWindow, recordReveal, replayLog } from '@sojourn/operations';
 import type { Platform } from '@sojourn/platform';
@@ -53,7 +53,7 @@ export const command = new Command('replay')
   });
 
 async function replay(platform: Platform, options: ReplayOptions): Promise<void> {
-  const user = options.user === undefined ? undefined : await requireUser(platform.store, options.user);
+  const user = options.user === undefined ? undefined : await requireAccount(platform.store, options.user);
   const userId = user?.id;
   if (user && !isLogged(platform.queue.log, user))
     console.error('This user keeps less history than the log would, so is not logged.');

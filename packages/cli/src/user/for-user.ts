@@ -1,4 +1,4 @@
-import { requireUser, type User } from '@sojourn/accounts';
+import { type Account, requireAccount } from '@sojourn/accounts';
 import { detailsOf, type UserDetails } from '@sojourn/operations';
 import type { Platform } from '@sojourn/platform';
 import { Command } from 'commander';
@@ -36,7 +36,7 @@ function describe({
 export function userCommand<Options>(
   name: string,
   description: string,
-  act: (platform: Platform, user: User, options: Options & { json?: boolean }) => Promise<User | string>,
+  act: (platform: Platform, user: Account, options: Options & { json?: boolean }) => Promise<Account | string>,
 ): Command {
   return new Command(name)
     .description(description)
@@ -44,7 +44,7 @@ export function userCommand<Options>(
     .option('--json', 'print a line of JSON')
     .action((idOrEmail: string, options: Options & { json?: boolean }) =>
       withExistingPlatform(async (platform) => {
-        const result = await act(platform, await requireUser(platform.store, idOrEmail), options);
+        const result = await act(platform, await requireAccount(platform.store, idOrEmail), options);
         const show = options.json ? JSON.stringify : describe;
         process.stdout.write(`${typeof result === 'string' ? result : show(await detailsOf(platform, result))}\n`);
       }),

@@ -22,7 +22,7 @@ export function audienceOf(
     return { seenByOthers: false, words: 'One member of the group, by e-mail.' };
   }
   const audience = {
-    ...kind.audience(settings, isGroup(owner) ? '' : owner.email),
+    ...kind.audience(settings, isGroup(owner) ? '' : (owner.email ?? '')),
     ...(destination.settingsLost && { words: kind.usualAudience }),
   };
   if (audience.seenByOthers || !destination.markedSeenByOthers) return audience;

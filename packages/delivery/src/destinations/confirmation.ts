@@ -51,6 +51,6 @@ export async function requestConfirmation(
   }
   const text = isGroup(owner)
     ? `Your group "${oneLine(owner.name)}" would like Sojourn to send its members' arrivals to this address.`
-    : `${owner.email} would like Sojourn to send their check-ins to this address.`;
+    : `${owner.email ?? owner.name} would like Sojourn to send their check-ins to this address.`;
   await enqueue(transaction, owner.id, newDelivery(id, destination, { event: 'confirmation', createdAt: now, text }));
 }

@@ -1,4 +1,4 @@
-import { users } from '@sojourn/accounts';
+import { countAccounts } from '@sojourn/accounts';
 import type { PolledSource } from '@sojourn/devices';
 import { polledSources } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
@@ -67,7 +67,7 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
   }
 
   async function* rowLines(snapshot: Reader): AsyncGenerator<Line> {
-    summary.users = await snapshot.count(users, EVERYONE);
+    summary.users = await countAccounts(snapshot);
     const journal = groupBy(await readEntries(snapshot), ([userId]) => userId);
     for (const table of database.tables.filter((one) => !one.transient && one !== installation)) {
       for await (const page of snapshot.pages(table, EVERYONE)) {

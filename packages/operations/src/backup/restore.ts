@@ -1,4 +1,4 @@
-import { users } from '@sojourn/accounts';
+import { countAccounts } from '@sojourn/accounts';
 import { afterRestore, deliveries, markRestored } from '@sojourn/delivery';
 import type { OldRowSource } from '@sojourn/migrations';
 import { migrate, restoreOldRows } from '@sojourn/migrations';
@@ -39,7 +39,7 @@ function openTarget(config: Config): Promise<Database> {
 
 async function claimInstallation({ store, clock }: Platform): Promise<void> {
   await refuseWhileRunning(store, clock.now());
-  refuseOccupied({ fingerprint: await readFingerprint(store), hasUsers: (await store.count(users, EVERYONE)) > 0 });
+  refuseOccupied({ fingerprint: await readFingerprint(store), hasUsers: (await countAccounts(store)) > 0 });
   await writeFingerprint(store, RESTORING);
 }
 
@@ -113,7 +113,7 @@ export async function restore(config: Config, path: string, { withoutSecret = fa
     const deliveriesHeld = await rewrite(store, deliveries, ({ value }) => afterRestore(value));
     await markRestored(store, platform.clock.now());
     await writeFingerprint(store, header.fingerprint);
-    return { backedUpAt: header.createdAt, users: await store.count(users, EVERYONE), rows, deliveriesHeld };
+    return { backedUpAt: header.createdAt, users: await countAccounts(store), rows, deliveriesHeld };
   } finally {
     await Promise.all([store.close(), queue?.close()]);
   }

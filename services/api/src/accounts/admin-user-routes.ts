@@ -1,8 +1,8 @@
-import { DEFAULT_CAPS, findUsers, setRole, type User, users } from '@sojourn/accounts';
+import { type Account, DEFAULT_CAPS, findUsers, getAccount, setRole } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { capChanges, detailsOf, outlineOf, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
 import { deleteAccount } from '@sojourn/privacy';
-import { ConflictError } from '@sojourn/runtime/errors';
+import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery } from '../http/paging.ts';
@@ -22,14 +22,18 @@ const detailsSchema = userOutline
   .meta({ id: 'UserDetails' });
 
 /** This also keeps the last administrator from locking everyone out. */
-function refuseOwn(administrator: User, userId: string): void {
+function refuseOwn(administrator: Account, userId: string): void {
   if (administrator.id === userId) throw new ConflictError('You cannot do that to your own account from here.');
 }
 
 export const adminUserRoutes: Routes = (api, platform) => {
   const { store } = platform;
-  const userWith = (id: string): Promise<User> => store.require(users, id, id, 'user');
-  const shown = async (user: User): Promise<z.infer<typeof detailsSchema>> => ({
+  async function userWith(id: string): Promise<Account> {
+    const account = await getAccount(store, id);
+    if (!account) throw new NotFoundError('user');
+    return account;
+  }
+  const shown = async (user: Account): Promise<z.infer<typeof detailsSchema>> => ({
     ...(await detailsOf(platform, user)),
     defaultCaps: DEFAULT_CAPS,
   });

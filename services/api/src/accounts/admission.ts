@@ -1,4 +1,4 @@
-import { acceptInvitation, createUser, type User } from '@sojourn/accounts';
+import { type Account, acceptInvitation, createUser } from '@sojourn/accounts';
 import type { GroupInvitation } from '@sojourn/groups';
 import { joinGroup, mayCreateAccount, requireGroupInvitation } from '@sojourn/households';
 import { inTransaction, type Platform } from '@sojourn/platform';
@@ -30,7 +30,7 @@ export async function requireAdmittingCode(platform: Platform, code: string): Pr
 export async function admit(
   platform: Platform,
   { invitation, email, name }: { invitation?: string; email: string; name?: string },
-): Promise<User> {
+): Promise<Account> {
   if (invitation === undefined) {
     if (accountSettings(platform).signUp !== 'open') throw notInvited();
     return createUser(platform, { email, name });

@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
 import {
+  type Account,
+  changeAccount,
   changeEmail,
-  changeUser,
   isLastAdministrator,
   signInSummary,
-  type User,
   voidResetLinks,
 } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
@@ -27,7 +27,7 @@ const meSchema = userOutline
   })
   .meta({ id: 'Me' });
 
-async function shown(store: Store, user: User, session?: BrowserSession): Promise<z.infer<typeof meSchema>> {
+async function shown(store: Store, user: Account, session?: BrowserSession): Promise<z.infer<typeof meSchema>> {
   return {
     ...outlineOf(user),
     historyDays: user.historyDays,
@@ -77,7 +77,7 @@ export const meRoutes: Routes = (api, platform) => {
           await changeEmail(transaction, id, email);
           await voidResetLinks(transaction, id);
         }
-        return changeUser(transaction, id, (current) => ({ ...current, name: name ?? current.name }));
+        return changeAccount(transaction, id, (current) => ({ ...current, name: name ?? current.name }));
       });
       return shown(store, user, request.session);
     },

@@ -1,4 +1,4 @@
-import { getUser } from '@sojourn/accounts';
+import { getAccount } from '@sojourn/accounts';
 import { SECOND } from '@sojourn/core/time';
 import { connectDestination, finishOAuth, OAUTH_FLOW_MS, openLink, requireDestination } from '@sojourn/delivery';
 import { SendFailure } from '@sojourn/destinations/failure';
@@ -95,7 +95,7 @@ export const oauthRoutes: Routes = (api, platform) => {
   api.get('/oauth/callback', callback, async ({ query, headers }, reply) => {
     const flow = flowOf(platform, query.state);
     const isSameBrowser = headers.cookie?.split(/; */).includes(`${COOKIE}=${flow?.flowId}`);
-    const user = flow && query.code && !isSameBrowser && (await getUser(store, flow.userId));
+    const user = flow && query.code && !isSameBrowser && (await getAccount(store, flow.userId));
     if (!user) return finish(platform, query, reply);
     return page(reply, `Let the Sojourn account of ${user.email} post for you? Go on only if it is yours.`, 'Connect');
   });

@@ -10,7 +10,7 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** Set on a route with a `:groupId`. */
     group: Group;
-    /** The caller's part in that group. */
+    /** The caller's part in that group. A key has its maker's, as if they had joined when it was made. */
     membership: Membership;
   }
 }
@@ -20,6 +20,12 @@ export const groupItemParams = groupParams.extend({ id });
 
 /** The `config` of a route for the group's owners alone. */
 export const FOR_OWNERS = { access: 'owner' } as const;
+
+/** For owners, and for the group's keys that may read. */
+export const FOR_READING_KEYS = { access: 'owner', keyScope: 'read' } as const;
+
+/** For owners, and for the group's full keys. */
+export const FOR_FULL_KEYS = { access: 'owner', keyScope: 'full' } as const;
 
 export function actorOf({ group, user }: Pick<FastifyRequest, 'group' | 'user'>): Actor {
   return { groupId: group.id, userId: user.id };
@@ -34,6 +40,13 @@ export function requireMembership(api: FastifyInstance, { store }: Platform): vo
     const { access } = request.routeOptions.config;
     if (groupId === undefined || access === 'anyone') return;
     if (!id.safeParse(groupId).success) throw new NotFoundError('group');
-    Object.assign(request, await (access === 'owner' ? requireOwner : requireMember)(store, groupId, request.user.id));
+    const { user, key } = request;
+    const { group, membership } = await (key || access === 'owner' ? requireOwner : requireMember)(
+      store,
+      groupId,
+      user.id,
+    );
+    request.group = group;
+    request.membership = key ? { ...membership, joinedAt: key.createdAt } : membership;
   });
 }

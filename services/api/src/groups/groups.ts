@@ -46,6 +46,7 @@ export const groupRoutes: Routes = (api, platform) => {
   });
 
   api.get('/groups/:groupId', {
+    config: { keyScope: 'read' },
     schema: { summary: 'Read a group', params: groupParams, response: { 200: groupSchema } },
     handler: async (request) => shownGroup(request),
   });

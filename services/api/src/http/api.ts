@@ -1,4 +1,5 @@
-import type { User } from '@sojourn/accounts';
+import type { Account } from '@sojourn/accounts';
+import type { KeyScope } from '@sojourn/groups';
 import type { Platform } from '@sojourn/platform';
 import type {
   FastifyBaseLogger,
@@ -11,8 +12,8 @@ import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 
 declare module 'fastify' {
   interface FastifyRequest {
-    /** Who is asking. Unset on a route that is open to anyone. */
-    user: User;
+    /** Who is asking or, for a group's key, the owner who made it. Unset on a route that is open to anyone. */
+    user: Account;
   }
   interface FastifyContextConfig {
     /**
@@ -20,6 +21,8 @@ declare module 'fastify' {
      * owners. A route open to anyone checks a secret of its own.
      */
     access?: 'anyone' | 'admin' | 'owner';
+    /** Opens a route with a `:groupId` to that group's keys of this scope, and its full ones. Keys reach no other route. */
+    keyScope?: KeyScope;
     /** Its work grows with the user's places or history, so it serves each user one request at a time. */
     costly?: boolean;
     /** The most values in a JSON body, where that is not the usual limit. */

@@ -1,14 +1,14 @@
-import { type AuthRecord, findUserByEmail, getUser, signInSummary, type User } from '@sojourn/accounts';
+import { type Account, type AuthRecord, findUserByEmail, getAccount, signInSummary } from '@sojourn/accounts';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
 import { type CleanedWhere, type CustomAdapter, createAdapterFactory } from 'better-auth/adapters';
 import { userIdOfAlias } from './alias.ts';
 import { changeRecords, createRecord, findRecords, type RecordQuery } from './records.ts';
 
-export type Admit = (platform: Platform, details: Pick<User, 'email' | 'name'>) => Promise<User>;
+export type Admit = (platform: Platform, details: Pick<Account, 'email' | 'name'>) => Promise<Account>;
 
 /** The library's user is a view of ours, which it cannot change. */
-async function libraryUser(store: Store, { id, email, name, createdAt }: User): Promise<AuthRecord> {
+async function libraryUser(store: Store, { id, email, name, createdAt }: Account): Promise<AuthRecord> {
   const { password, oidc, twoFactor } = await signInSummary(store, id);
   // The library joins a provider's identity to a user with the same verified address. Anyone can sign up under
   // another's address, so ours counts as verified only where an operator typed it and nobody has signed in since.
@@ -24,7 +24,7 @@ function wanted(where: CleanedWhere[], field: string): string | undefined {
 async function findUsers(store: Store, where: CleanedWhere[]): Promise<AuthRecord[]> {
   const email = wanted(where, 'email');
   const id = email === undefined ? wanted(where, 'id') : userIdOfAlias(email);
-  const user = await (id === undefined ? findUserByEmail(store, email ?? '') : getUser(store, id));
+  const user = await (id === undefined ? findUserByEmail(store, email ?? '') : getAccount(store, id));
   return user ? [await libraryUser(store, { ...user, email: email ?? user.email })] : [];
 }
 

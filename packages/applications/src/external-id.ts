@@ -1,0 +1,16 @@
+import { z } from 'zod';
+
+const MOST_CHARACTERS = 200;
+
+const text = z
+  .string()
+  .min(1, 'must not be empty')
+  .max(MOST_CHARACTERS)
+  .refine((id) => !/[\p{Cc}\p{Cs}]/u.test(id), 'must hold no control characters')
+  // A client would take these for steps in the path, and so act on the group in place of the person.
+  .refine((id) => id !== '.' && id !== '..', 'cannot be "." or ".."');
+
+/** An application's own id for a person, taken exactly as it is. A number that JSON may have rounded is refused. */
+export const externalPersonId = z
+  .preprocess((id) => (typeof id === 'number' && Math.abs(id) <= Number.MAX_SAFE_INTEGER ? String(id) : id), text)
+  .describe(`Your own id for the person: any text of up to ${MOST_CHARACTERS} characters. Letter case counts.`);

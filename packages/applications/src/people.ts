@@ -6,7 +6,7 @@ import { chunksOf } from '@sojourn/runtime/collections';
 import { oneAtATime } from '@sojourn/runtime/one-at-a-time';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { Store } from '@sojourn/store';
-import { noteChangedRules } from '@sojourn/tracking';
+import { noteChangedRules, trackForUpdate } from '@sojourn/tracking';
 
 /** Few enough that other commits get in between. */
 const ADDED_AT_ONCE = 500;
@@ -29,7 +29,8 @@ async function findNewcomers(store: Store, groupId: string, externalIds: string[
   return found.flat();
 }
 
-async function insert({ store, clock }: InTransaction, groupId: string, newcomer: Newcomer): Promise<void> {
+async function insert(transaction: InTransaction, groupId: string, newcomer: Newcomer): Promise<void> {
+  const { store, clock } = transaction;
   const { id, externalId, deletedAt } = newcomer;
   await store.addOwner(id, 'user');
   await store.put(groupPeople, groupId, id, { id, externalId });
@@ -40,8 +41,9 @@ async function insert({ store, clock }: InTransaction, groupId: string, newcomer
     createdAt: clock.now(),
     historyDays: DEFAULT_HISTORY_DAYS,
     pauses: [],
-    person: { groupId, externalId, tags: [], deletedAt },
+    person: { groupId, externalId, tags: [] },
   });
+  if (deletedAt !== undefined) (await trackForUpdate(transaction, id)).receivedFrom = deletedAt;
 }
 
 /**

@@ -42,7 +42,8 @@ class UserBatch {
   async apply(input: QueuedInput[1]): Promise<void> {
     const { user, track } = this.#context;
     if (Array.isArray(input)) {
-      if (!user.suspended) await this.#fix(unpackFix(input));
+      const fix = unpackFix(input);
+      if (!user.suspended && fix.received >= (track.receivedFrom ?? 0)) await this.#fix(fix);
     } else if (input.kind === 'wake') {
       const { timer } = track;
       track.rulesChangedAt = undefined;

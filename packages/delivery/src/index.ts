@@ -54,7 +54,7 @@ export { forgetGroupNotices, tellMember, tellMembers } from './group-notices.ts'
 export { deliveryKey, readVisitDeliveries } from './keys.ts';
 export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';
 export { isChosenChannel, whyNoNews } from './news/channels.ts';
-export { forgetGroupNews, forgetMember } from './news/forget.ts';
+export { fencePublishers, forgetGroupNews, forgetMember } from './news/forget.ts';
 export { GROUP_KINDS, whyPassedOver, whyShutOut } from './news/group-destinations.ts';
 export { newsPost } from './news/post.ts';
 export { presenceOf } from './news/presence.ts';

@@ -249,6 +249,7 @@ export const deliveries: Table<
     { on: ['owner', 'createdAt', 'id', 'destinationId'] },
     { on: ['owner', 'attentionSince', 'id'], whereSet: 'attentionSince' },
     { on: ['owner', 'visitId', 'id'], whereSet: 'visitId' },
+    { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
     DUE_INDEX,
     EXPIRY_INDEX,
   ],

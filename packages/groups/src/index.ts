@@ -6,7 +6,7 @@ export {
   requireGroupRoom,
   requireRoomToOwn,
 } from './applications/caps.ts';
-export { countPeople, personId, requirePerson } from './applications/people.ts';
+export { personId, requirePerson } from './applications/people.ts';
 export {
   applicationTables,
   type GroupKey,

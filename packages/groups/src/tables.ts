@@ -11,6 +11,8 @@ export interface Group {
   createdAt: number;
   /** Set by an operator, in place of the installation's defaults. */
   caps?: Partial<GroupCaps>;
+  /** From the deletion of its last owner's account until its people are gone. */
+  isRemovingPeople?: true;
 }
 
 export interface GroupCaps {
@@ -97,7 +99,7 @@ export interface GroupEvent {
 
 export const groups: Table<Group> = {
   name: 'groups',
-  columns: { id: 'text', name: 'text', createdAt: 'number', caps: 'json' },
+  columns: { id: 'text', name: 'text', createdAt: 'number', caps: 'json', isRemovingPeople: 'boolean' },
 };
 
 export const memberships: Table<Membership, 'userId'> = {

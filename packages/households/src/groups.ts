@@ -1,3 +1,4 @@
+import { markUserChanged } from '@sojourn/accounts';
 import { tellMembers } from '@sojourn/delivery';
 import {
   type Group,
@@ -39,4 +40,5 @@ export async function closeGroup({ store }: InTransaction, groupId: string): Pro
   await store.removeWhere(groupInvitations, groupId);
   await store.remove(groups, groupId, groupId);
   await store.removeOwner(groupId);
+  await markUserChanged(store, groupId);
 }

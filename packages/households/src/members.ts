@@ -1,12 +1,22 @@
-import { changeUser, getUser } from '@sojourn/accounts';
+import { changeUser, getUser, markUserChanged } from '@sojourn/accounts';
 import { recheckShownPlaces, tellMembers } from '@sojourn/delivery';
+import { waitForCollectors } from '@sojourn/devices';
 import type { Follow, Group, Membership } from '@sojourn/groups';
-import { groupInvitations, groupsOf, memberName, memberships, membersOf, removeExpectations } from '@sojourn/groups';
+import {
+  groupInvitations,
+  groupsOf,
+  memberName,
+  memberships,
+  membersOf,
+  removeExpectations,
+  requireRoomToOwn,
+} from '@sojourn/groups';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import type { Store } from '@sojourn/store';
 import { type Actor, changeGroupAs } from './change-group.ts';
 import { GROUP_LIMITS } from './limits.ts';
+import { revokeKeysOf } from './owners-keys.ts';
 
 /** A new member shares nothing, and follows nobody. */
 export async function addMember(
@@ -37,21 +47,23 @@ export function isLastOwner(members: Membership[], userId: string): boolean {
 
 async function makeOwner(transaction: InTransaction, group: Group, member: Membership, by: string): Promise<void> {
   await transaction.store.put(memberships, group.id, member.id, { ...member, role: 'owner' as const });
+  await markUserChanged(transaction.store, group.id);
   const text = `${await memberName(transaction.store, member.id)} is now an owner of "${group.name}".`;
   await tellMembers(transaction, group.id, { text, memberId: member.id, except: by });
 }
 
-export function setMemberRole(
+export async function setMemberRole(
   platform: Platform,
   actor: Actor,
   memberId: string,
   role: Membership['role'],
 ): Promise<Membership> {
-  return changeGroupAs('owner', platform, actor, async (transaction, group) => {
+  const changed = await changeGroupAs('owner', platform, actor, async (transaction, group) => {
     const { store } = transaction;
     const member = await store.require(memberships, group.id, memberId, 'member');
     if (role === member.role) return member;
     if (role === 'owner') {
+      await requireRoomToOwn(transaction, group, memberId);
       await makeOwner(transaction, group, member, actor.userId);
       return { ...member, role };
     }
@@ -60,8 +72,11 @@ export function setMemberRole(
     }
     await store.put(memberships, group.id, memberId, { ...member, role });
     await store.removeWhere(groupInvitations, group.id, { createdBy: memberId });
+    await revokeKeysOf(transaction, group.id, memberId);
     return { ...member, role };
   });
+  await waitForCollectors(platform);
+  return changed;
 }
 
 /** For a last owner whose account is going. The member of longest standing who can sign in takes over. */
@@ -81,9 +96,11 @@ export async function dropFollows(store: Store, groupId: string, isGone: (follow
 }
 
 /** Takes a member out of a locked group. What the group was told of them is left for a cleanup. */
-export async function endMembership({ store }: InTransaction, groupId: string, userId: string): Promise<void> {
+export async function endMembership(transaction: InTransaction, groupId: string, userId: string): Promise<void> {
+  const { store } = transaction;
   await removeExpectations(store, groupId, userId);
   await store.remove(memberships, groupId, userId);
   await store.removeWhere(groupInvitations, groupId, { createdBy: userId });
+  await revokeKeysOf(transaction, groupId, userId);
   await dropFollows(store, groupId, (follow) => follow.userId === userId);
 }

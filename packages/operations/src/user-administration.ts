@@ -17,11 +17,7 @@ import { inTransaction, type Platform } from '@sojourn/platform';
 import { changeHistoryDays, finishCleanups } from '@sojourn/privacy';
 import { noteChangedRules } from '@sojourn/tracking';
 import { z } from 'zod';
-
-function cap(most: number): z.ZodOptional<z.ZodNullable<z.ZodInt>> {
-  const error = `must be a whole number from 0 to ${most}`;
-  return z.int({ error }).min(0, { error }).max(most, { error }).nullable().optional();
-}
+import { cap, withCapChanges } from './cap-changes.ts';
 
 /** Null goes back to the default. */
 export const capChanges = z.strictObject({
@@ -77,12 +73,11 @@ export async function setCaps(
   userId: string,
   changes: z.infer<typeof capChanges>,
 ): Promise<Account> {
-  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
   const user = await inTransaction(platform, async (transaction) => {
-    const capped = await changeAccount(transaction.store, userId, (found) => {
-      const merged = Object.entries({ ...found.caps, ...Object.fromEntries(given) });
-      return { ...found, caps: Object.fromEntries(merged.filter(([, value]) => value !== null)) };
-    });
+    const capped = await changeAccount(transaction.store, userId, (found) => ({
+      ...found,
+      caps: withCapChanges(found.caps, changes),
+    }));
     const { mostDays, forGoodDays } = historyLimits(capped);
     const isOver = capped.historyDays > mostDays && capped.historyDays !== forGoodDays;
     return isOver ? { ...capped, ...(await changeHistoryDays(transaction, userId, mostDays)) } : capped;

@@ -4,13 +4,21 @@ import { clearShownPlace, destinations } from '@sojourn/delivery';
 import { waitForCollectors } from '@sojourn/devices';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
-import { SYSTEM } from '@sojourn/store';
+import { SYSTEM, type Transaction } from '@sojourn/store';
 import { tracks } from '@sojourn/tracking';
 import { finishCleanups, scheduleCleanup } from './cleanups.ts';
 import { leaveAllGroups } from './leaving-groups.ts';
 import { cleanups } from './tables.ts';
 
-/** One transaction closes the account, refuses all further writes for it, and drops the key of its replay log. */
+/** Refuses all further writes for an account or a person, and drops the key of their replay log. */
+export async function closeUser(store: Transaction, id: string): Promise<void> {
+  await store.removeOwner(id);
+  await store.remove(users, id, id);
+  await markUserChanged(store, id);
+  await store.remove(tracks, id, id);
+}
+
+/** One transaction closes the account, and a cleanup removes its rows. */
 export async function deleteAccount(platform: Platform, user: User): Promise<void> {
   const { id } = user;
   const connected = await platform.store.all(destinations, id);
@@ -20,10 +28,7 @@ export async function deleteAccount(platform: Platform, user: User): Promise<voi
     // Joining a group rewrites this row, so none can be missed.
     await store.get(users, id, id);
     await leaveAllGroups(transaction, id);
-    await store.removeOwner(id);
-    await store.remove(users, id, id);
-    await markUserChanged(store, id);
-    await store.remove(tracks, id, id);
+    await closeUser(store, id);
     // Frees their identity at the provider together with their address.
     await store.removeWhere(signInMethods, id);
     await revokeInvitationsBy(store, id);

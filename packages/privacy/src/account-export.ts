@@ -1,7 +1,7 @@
 import { accountTables, type User, users } from '@sojourn/accounts';
 import { END_OF_TIME, isoTime } from '@sojourn/core/time';
 import { type Destination, destinations, withoutHiddenVenues } from '@sojourn/delivery';
-import { groupCheckIns, groupEvents, groupsOf, type JoinedGroup } from '@sojourn/groups';
+import { groupCheckIns, groupEvents, groupsOf } from '@sojourn/groups';
 import { unstoredStays } from '@sojourn/journal';
 import { loadRules } from '@sojourn/places';
 import type { Platform, StoreAndClock } from '@sojourn/platform';
@@ -57,10 +57,15 @@ async function* visibleValues(
 }
 
 /** The rows about the user in one table of their groups. */
-async function* toldTo({ store }: StoreAndClock, joined: JoinedGroup[], table: AnyTable): AsyncGenerator<unknown[]> {
-  for (const { group, membership } of joined) {
-    for await (const rows of store.pages(table, group.id, { where: { userId: membership.id } })) {
-      yield rows.map(({ value }) => ({ groupId: group.id, ...(value as object) }));
+async function* toldTo(
+  { store }: StoreAndClock,
+  userId: string,
+  groupIds: string[],
+  table: AnyTable,
+): AsyncGenerator<unknown[]> {
+  for (const groupId of groupIds) {
+    for await (const rows of store.pages(table, groupId, { where: { userId } })) {
+      yield rows.map(({ value }) => ({ groupId, ...(value as object) }));
     }
   }
 }
@@ -81,7 +86,9 @@ export async function* exportAccount(
   }
   const joined = await groupsOf(store, user.id);
   yield* member('groups', [joined.map(({ group, membership }) => ({ ...membership, id: group.id, name: group.name }))]);
-  for (const table of [groupCheckIns, groupEvents]) yield* member(table.name, toldTo(platform, joined, table));
+  const groupIds = user.person ? [user.person.groupId] : joined.map(({ group }) => group.id);
+  for (const table of [groupCheckIns, groupEvents])
+    yield* member(table.name, toldTo(platform, user.id, groupIds, table));
   yield* member('off_record', [await listOffRecord(store, user, platform.clock.now())]);
   yield* member('fixes', visibleFixBatches(platform, user, { from: 0, to: END_OF_TIME }));
   yield '\n}\n';

@@ -9,6 +9,7 @@ import { eraseFromJournal, holdOffAppends } from '@sojourn/tracking';
 import { forgetLookUps } from '@sojourn/venues';
 import { eraseMissedArrivals, forgetGroup, forgetMembership } from './group-removal.ts';
 import { applyHistoryPeriod, applyJournalChoice, eraseHistory } from './history-removal.ts';
+import { forgetPeople, forgetPerson } from './people-removal.ts';
 import type { Cleanup, CleanupTask } from './tables.ts';
 import { cleanups } from './tables.ts';
 
@@ -27,6 +28,10 @@ async function run(platform: Platform, { id, userId, task }: Cleanup): Promise<n
     await forgetMembership(platform, userId, task);
   } else if (task.kind === 'group') {
     await forgetGroup(platform, task);
+  } else if (task.kind === 'person') {
+    await forgetPerson(platform, task.groupId, userId);
+  } else if (task.kind === 'people') {
+    await forgetPeople(platform, task.groupId);
   } else if (task.kind === 'retention') {
     await applyHistoryPeriod(database, userId, task.keptFrom, await expiryClock(platform)());
   } else if (task.kind === 'journal') {

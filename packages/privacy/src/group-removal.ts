@@ -3,6 +3,7 @@ import { deliveries, forgetGroupNews, forgetGroupNotices, forgetMember } from '@
 import { groupEvents, groupsOf, membersOf } from '@sojourn/groups';
 import type { Platform } from '@sojourn/platform';
 import { allFinished } from '@sojourn/runtime/promises';
+import { forgetPeople } from './people-removal.ts';
 import type { GroupExit } from './tables.ts';
 
 /** Removes what the group and its members hold about one who has left, and what that one holds about them. */
@@ -18,6 +19,7 @@ export async function forgetGroup(platform: Platform, { groupId, memberIds, unti
   const { database } = platform;
   await forgetGroupNews(platform, groupId, memberIds);
   for (const id of memberIds) await forgetGroupNotices(database, id, { groupId, until });
+  await forgetPeople(platform, groupId);
   await allFinished(database.tables.map((table) => database.removeWhere(table, groupId)));
 }
 

@@ -5,6 +5,7 @@ export { changeJournalSettings, countStaysPastHistory } from './journal-settings
 export { deleteGroup, removeMember } from './leaving-groups.ts';
 export { eraseRange, liftOffRecord, listOffRecord } from './off-record.ts';
 export { pauseUser, resumeUser } from './pauses.ts';
+export { deletePerson } from './person-deletion.ts';
 export { expireReplacedStays } from './replaced-stays.ts';
 export { changeHistoryDays, STORE_LAG_MS, setHistoryDays } from './retention.ts';
 export { cleanups } from './tables.ts';

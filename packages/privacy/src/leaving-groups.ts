@@ -1,5 +1,6 @@
 import { tellMember } from '@sojourn/delivery';
-import { groupsOf, lockGroup, memberships, membersOf } from '@sojourn/groups';
+import { waitForCollectors } from '@sojourn/devices';
+import { type Group, groups, groupsOf, lockGroup, memberships, membersOf } from '@sojourn/groups';
 import type { Actor } from '@sojourn/households';
 import { changeGroupAs, closeGroup, endMembership, handOver, isLastOwner, stopSharing } from '@sojourn/households';
 import type { InTransaction, Platform } from '@sojourn/platform';
@@ -29,7 +30,7 @@ export async function removeMember(platform: Platform, actor: Actor, userId: str
     const text = `You were removed from "${group.name}". You share nothing with it any more.`;
     if (!isLeaving) await tellMember(transaction, userId, { text });
   });
-  await finishCleanups(platform, userId);
+  await allFinished<unknown>([waitForCollectors(platform), finishCleanups(platform, userId)]);
 }
 
 export async function deleteGroup(platform: Platform, actor: Actor): Promise<void> {
@@ -46,15 +47,22 @@ export async function deleteGroup(platform: Platform, actor: Actor): Promise<voi
     const until = transaction.clock.now();
     await scheduleCleanup(transaction, actor.userId, { kind: 'group', groupId, memberIds, until });
   });
-  await finishCleanups(platform, actor.userId);
+  await allFinished<unknown>([waitForCollectors(platform), finishCleanups(platform, actor.userId)]);
+}
+
+/** The heir was never shown the group's people, and has not agreed to answer for them, so they go. */
+async function passOn(transaction: InTransaction, group: Group, ownerId: string): Promise<void> {
+  await handOver(transaction, group, ownerId);
+  await transaction.store.put(groups, group.id, group.id, { ...group, isRemovingPeople: true });
+  await scheduleCleanup(transaction, ownerId, { kind: 'people', groupId: group.id });
 }
 
 /** For the transaction that deletes an account, whose copies of places go with its other rows. */
 export async function leaveAllGroups(transaction: InTransaction, userId: string): Promise<void> {
   for (const { group } of await groupsOf(transaction.store, userId)) {
-    await lockGroup(transaction.store, group.id);
+    const locked = await lockGroup(transaction.store, group.id);
     if (!(await transaction.store.get(memberships, group.id, userId))) continue;
-    if (isLastOwner(await membersOf(transaction.store, group.id), userId)) await handOver(transaction, group, userId);
+    if (isLastOwner(await membersOf(transaction.store, group.id), userId)) await passOn(transaction, locked, userId);
     await takeOut(transaction, group.id, userId);
   }
 }

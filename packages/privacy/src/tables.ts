@@ -15,6 +15,10 @@ export type CleanupTask =
   | ({ kind: 'membership' } & GroupExit)
   /** Removes a group that the user deleted. */
   | ({ kind: 'group' } & GroupExit)
+  /** Removes one of a group's people, who is the cleanup's user. */
+  | { kind: 'person'; groupId: string }
+  /** Removes all the people of a group that outlasts the user, who was its last owner. */
+  | { kind: 'people'; groupId: string }
   /** Removes history from before `keptFrom`, and sets the expiry of the rest by the user's history period. */
   | { kind: 'retention'; keptFrom: number }
   /** The same, for only what the journal keeps. */

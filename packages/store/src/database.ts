@@ -66,6 +66,11 @@ export class Database extends Store {
     while (await this.#removePage(table, scope, (where ?? {}) as Where));
   }
 
+  /** Removes all the rows of many owners, a page at a time. */
+  async removeOwnedBy(table: AnyTable, ownerIds: string[]): Promise<void> {
+    while (await this.#removePage(table, EVERYONE, { owner: { in: ownerIds } }));
+  }
+
   /** Removes a page of expired rows, and says whether there may be more. */
   removeExpired(table: AnyTable, now: number): Promise<boolean> {
     return this.#removePage(table, EVERYONE, { expiresAt: { lte: now } });

@@ -5,7 +5,7 @@ import { columnsOf } from './columns.ts';
 import type { StoredRow } from './port.ts';
 import type { Comparison, DueQuery } from './query.ts';
 import { type Aggregate, type Cursor, EVERYONE, type Query, type Scope, type Total, type Where } from './query.ts';
-import type { Field, Key, Row, Scalar, Table } from './table.ts';
+import type { AnyTable, Field, Key, Row, Scalar, Table } from './table.ts';
 
 const PAGE_ROWS = 1000;
 /** More rows than this are decoded in time slices, as they may be large polygons. */
@@ -61,6 +61,11 @@ export class Reader {
     const hasEmptyChoice = Object.values(query.where ?? {}).some((test) => (test as Comparison)?.in?.length === 0);
     if (query.limit === 0 || hasEmptyChoice) return [];
     return (await this.batcher.adapter.find(table, scope, query as Query)).map(decoded<T>);
+  }
+
+  /** As `list`, but nothing is decoded, so a damaged row can be found too. */
+  async keys(table: AnyTable, scope: Scope, query: Query): Promise<Key[]> {
+    return (await this.batcher.adapter.find(table, scope, query)).map(({ owner, id }) => ({ owner, id }));
   }
 
   /** All that match, `limit` at a time. */

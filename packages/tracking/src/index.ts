@@ -6,6 +6,7 @@ export {
   appendsBetween,
   entryOf,
   eraseFromJournal,
+  eraseUsersFromJournal,
   holdOffAppends,
   lineOf,
   readAppends,

@@ -47,6 +47,8 @@ export interface Track {
   tail: FixRun[];
   /** Where history began when the user last set its period. Older fixes that were still queued are not kept. */
   keptFrom?: number;
+  /** When an earlier person with this id was deleted. Fixes that were received before then were theirs. */
+  receivedFrom?: number;
   /** When the state was last copied to the retained log. */
   checkpointAt: number;
   logMark?: LogMark;
@@ -110,6 +112,7 @@ export const tracks: Table<Track, 'dueAt'> = {
     lastNumber: 'number',
     tail: 'json',
     keptFrom: 'number',
+    receivedFrom: 'number',
     checkpointAt: 'number',
     logMark: 'json',
     logKey: 'text',

@@ -16,6 +16,9 @@ import { privateHostRoutes } from './admin/private-hosts.ts';
 import { revealRoutes } from './admin/reveals.ts';
 import { statusRoutes } from './admin/status.ts';
 import { keyRoutes } from './applications/keys.ts';
+import { adminGroupRoutes, limitRoutes } from './applications/limits.ts';
+import { peopleRoutes } from './applications/people.ts';
+import { personDeviceRoutes } from './applications/person-devices.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
 import { destinationRoutes } from './deliveries/destinations.ts';
 import { feedRoutes } from './deliveries/feeds.ts';
@@ -85,13 +88,14 @@ export const ROUTES: Record<string, Routes[]> = {
   'group check-ins': [groupCheckInRoutes],
   'group destinations': [destinationRoutes(OF_GROUP), connectRoutes(OF_GROUP), deliveryRecordRoutes(OF_GROUP)],
   following: [followingRoutes, toldRoutes],
-  groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes],
+  groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes, limitRoutes],
   'group keys': [keyRoutes],
+  people: [peopleRoutes, personDeviceRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [
     adminUserRoutes,
-
+    adminGroupRoutes,
     invitationRoutes,
     statusRoutes,
     deadLetterRoutes,

@@ -30,13 +30,7 @@ export interface User {
   /** Each a `host:port` that an administrator has allowed for their own sources and destinations. */
   privateHosts?: string[];
   /** Set for one of an application's people, who has no address and cannot sign in. */
-  person?: {
-    groupId: string;
-    externalId: string;
-    tags: string[];
-    /** When an earlier person with this id was deleted. Fixes that were received before then were theirs. */
-    deletedAt?: number;
-  };
+  person?: { groupId: string; externalId: string; tags: string[] };
 }
 
 export type Account = User & Required<Pick<User, 'email'>>;

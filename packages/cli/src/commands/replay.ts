@@ -9,10 +9,11 @@ import { Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { withExistingPlatform } from '../existing-platform.ts';
 import { counted, printLine } from '../output.ts';
+import { chosenPerson, GROUP_OPTION, PERSON_OPTION, type PersonOptions } from '../person-options.ts';
 import { eventFields, fieldsText } from '../replay/lines.ts';
 import { SavedCase } from '../replay/saved-case.ts';
 
-interface ReplayOptions extends Omit<ReplayWindow, 'userId'> {
+interface ReplayOptions extends Omit<ReplayWindow, 'userId'>, PersonOptions {
   user?: string;
   differences?: boolean;
   save?: string;
@@ -37,6 +38,8 @@ function parseSequence(text: string): number {
 export const command = new Command('replay')
   .description('run the retained fixes through today’s decision and places; nothing is changed or delivered')
   .option('--user <email>', 'one user, by address or id, in place of all')
+  .option(...GROUP_OPTION)
+  .option(...PERSON_OPTION)
   .option('--from <time>', 'when processed: a time with its zone, or an age such as 6h', parseTime)
   .option('--to <time>', 'likewise', parseTime)
   .option('--from-sequence <number>', 'the first entry of the log', parseSequence)
@@ -48,12 +51,15 @@ export const command = new Command('replay')
   .action((options: ReplayOptions) => {
     const { from = 0, to = Infinity, fromSequence = 0, toSequence = Infinity } = options;
     if (from > to || fromSequence > toSequence) throw new InputError('The window ends before it starts.');
-    if (options.save && !options.user) throw new InputError('--save needs --user.');
+    if (options.user && (options.person ?? options.group)) throw new InputError('Give --user or --person, not both.');
+    if (options.save && !options.user && !options.person) throw new InputError('--save needs --user or --person.');
     return withExistingPlatform((platform) => replay(platform, options));
   });
 
 async function replay(platform: Platform, options: ReplayOptions): Promise<void> {
-  const user = options.user === undefined ? undefined : await requireAccount(platform.store, options.user);
+  const user = await (options.user === undefined
+    ? chosenPerson(platform.store, options)
+    : requireAccount(platform.store, options.user));
   const userId = user?.id;
   if (user && !isLogged(platform.queue.log, user))
     console.error('This user keeps less history than the log would, so is not logged.');

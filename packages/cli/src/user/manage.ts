@@ -1,33 +1,17 @@
-import { type Caps, createApiToken, setRole } from '@sojourn/accounts';
+import { createApiToken, setRole } from '@sojourn/accounts';
 import { isoTime } from '@sojourn/core/time';
 import { capChanges, resetByOperator, setCaps, setSuspended } from '@sojourn/operations';
 import { deleteAccount } from '@sojourn/privacy';
 import { InputError } from '@sojourn/runtime/errors';
 import type { Command } from 'commander';
+import { readCapOptions, withCapOptions } from '../cap-options.ts';
 import { userCommand } from './for-user.ts';
 
-const CAP_OPTIONS: Record<keyof Caps, string> = {
-  places: '--places',
-  devices: '--devices',
-  destinations: '--destinations',
-  historyDays: '--history-days',
-};
-
-const capCommand = userCommand<Partial<Record<keyof Caps, string>>>(
+const capCommand = userCommand<Record<string, string>>(
   'cap',
   'limit what a user stores',
-  (platform, user, { json: _json, ...given }) => {
-    const numbers = Object.entries(given).map(([cap, text]) => [
-      cap,
-      text === 'default' ? null : Number(text.trim() || 'none'),
-    ]);
-    const { data, error } = capChanges.safeParse(Object.fromEntries(numbers));
-    if (data) return setCaps(platform, user.id, data);
-    const [issue] = error.issues;
-    throw new InputError(`${CAP_OPTIONS[issue?.path[0] as keyof Caps]} ${issue?.message}, or "default".`);
-  },
+  (platform, user, { json: _json, ...given }) => setCaps(platform, user.id, readCapOptions(capChanges, given)),
 );
-for (const option of Object.values(CAP_OPTIONS)) capCommand.option(`${option} <most>`, 'a number, or "default"');
 
 export const manageCommands: Command[] = [
   userCommand('find', 'show one user, with no position or place name', async (_platform, user) => user),
@@ -38,7 +22,7 @@ export const manageCommands: Command[] = [
 
   userCommand('resume', 'lift a suspension', (platform, { id }) => setSuspended(platform, id, false)),
 
-  capCommand,
+  withCapOptions(capCommand, capChanges),
 
   userCommand<{ revoke?: boolean }>('admin', 'make a user an administrator', ({ store }, { id }, { revoke }) =>
     setRole(store, id, revoke ? 'user' : 'admin'),

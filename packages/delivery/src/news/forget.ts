@@ -9,7 +9,7 @@ import { notifyUser } from '../notices.ts';
 import { type Destination, deliveries, destinations } from '../tables.ts';
 
 /** Makes a publisher that read the membership before it ended start over, so that it adds nothing after this. */
-function fencePublishers(platform: Platform, groupId: string): Promise<void> {
+export function fencePublishers(platform: Platform, groupId: string): Promise<void> {
   return platform.store.transaction(async (store) => {
     if (!(await store.get(groups, groupId, groupId))) return;
     await store.update(groupCounters, groupId, groupId, (found) => found ?? { lastSequence: 0, lastNumber: 0 });

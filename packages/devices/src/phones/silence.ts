@@ -1,4 +1,4 @@
-import { currentPause, getUser, markUserChanged } from '@sojourn/accounts';
+import { currentPause, getAccount, markUserChanged } from '@sojourn/accounts';
 import { MINUTE } from '@sojourn/core/time';
 import { type NoticeDraft, notifyUser } from '@sojourn/delivery';
 import { type InTransaction, inTransaction, isRunning, type Platform, readPresences } from '@sojourn/platform';
@@ -16,7 +16,7 @@ export async function tellOfSilence(
   now: number,
   notice: Pick<NoticeDraft, 'key' | 'text' | 'deviceId'>,
 ): Promise<void> {
-  const user = await getUser(platform.store, userId);
+  const user = await getAccount(platform.store, userId);
   // Someone who has paused may well have turned the app off.
   if (!user || user.suspended || currentPause(user, now)) return;
   await notifyUser(platform, userId, { ...notice, kind: 'silent-device' });

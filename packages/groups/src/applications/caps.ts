@@ -66,6 +66,9 @@ export async function requireGroupRoom(
 ): Promise<void> {
   if (adding <= 0) return;
   const group = await store.require(groups, groupId, groupId, 'group');
+  if (what === 'people' && group.isRemovingPeople) {
+    throw new ConflictError('The people of the group’s former owner are being removed. Try again shortly.');
+  }
   const ownerIds = await lockOwners(store, groupId);
   const [cap, isOwnCap] = [groupCaps(config, group)[what], group.caps?.[what] !== undefined];
   const held = await Promise.all(

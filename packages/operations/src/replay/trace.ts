@@ -3,11 +3,12 @@ import { getUser } from '@sojourn/accounts';
 import type { KeptFix } from '@sojourn/core/detection';
 import { DAY } from '@sojourn/core/time';
 import type { Delivery } from '@sojourn/delivery';
-import { readVisitDeliveries } from '@sojourn/delivery';
+import { deliveries, readVisitDeliveries } from '@sojourn/delivery';
 import type { VisitRecord } from '@sojourn/journal';
-import { requireVisibleVisit } from '@sojourn/journal';
+import { requireVisibleVisit, visits } from '@sojourn/journal';
 import type { StoreAndClock } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
+import type { Store } from '@sojourn/store';
 import { visibleFixBatches } from '@sojourn/tracking';
 
 export interface CheckinTrace {
@@ -38,6 +39,22 @@ async function findFixes(
   return { firstFix, lastFix };
 }
 
+/** A person's check-in goes out through their group. */
+async function findDeliveries(store: Store, { id, person }: User, checkinId: string): Promise<Delivery[]> {
+  if (!person) return readVisitDeliveries(store, id, checkinId);
+  const found: Delivery[] = [];
+  for await (const rows of store.pages(deliveries, person.groupId, { where: { memberId: id } })) {
+    found.push(...rows.map(({ value }) => value).filter(({ post }) => post.checkIn?.id === checkinId));
+  }
+  return found;
+}
+
+export async function latestCheckinId(store: Store, userId: string): Promise<string> {
+  const [latest] = await store.list(visits, userId, { orderBy: 'number', descending: true, limit: 1 });
+  if (!latest) throw new NotFoundError('check-in');
+  return latest.id;
+}
+
 /** Gathers a check-in's path from the store, so that it works long after the log has moved on. */
 export async function traceCheckin(context: StoreAndClock, checkinId: string): Promise<CheckinTrace> {
   const { store } = context;
@@ -45,9 +62,9 @@ export async function traceCheckin(context: StoreAndClock, checkinId: string): P
   const user = await getUser(store, userId);
   if (!user) throw new NotFoundError('check-in');
   const visit = await requireVisibleVisit(store, user, checkinId);
-  const [fixes, deliveries] = await Promise.all([
+  const [fixes, sent] = await Promise.all([
     visit.origin === 'detected' ? findFixes(context, user, visit) : {},
-    readVisitDeliveries(store, userId, checkinId),
+    findDeliveries(store, user, checkinId),
   ]);
-  return { userId, visit, ...fixes, deliveries };
+  return { userId, visit, ...fixes, deliveries: sent };
 }

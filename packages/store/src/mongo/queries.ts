@@ -21,6 +21,8 @@ function conditionFilter(scope: Scope, condition: Condition): Document {
   const { field, operator, operand } = condition;
   if (operator === 'contains')
     return { [field]: { $regex: storable(`${operand}`).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') } };
+  if (field === 'owner' && Array.isArray(operand) && operator === 'in')
+    return operand.length > 0 ? { $or: operand.map(ownedIds) } : { _id: { $in: [] } };
   if (operand === null) return { [field]: { $exists: operator === 'ne' } };
   // One owner's ids are indexed as part of `_id`.
   const isKey = field === 'id' && scope !== EVERYONE;

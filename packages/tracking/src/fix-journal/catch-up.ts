@@ -15,12 +15,13 @@ import type { JournalEntry } from './tables.ts';
  * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
  */
 export function decideUneventful(
-  { timer, keptFrom = 0, setAside, openSilence }: Track,
+  { timer, keptFrom = 0, receivedFrom = 0, setAside, openSilence }: Track,
   before: TrackState,
   rules: Rules,
   fix: KeptFix,
 ): { state: TrackState; kept: KeptFix } | undefined {
   if (timer || rules.historyMs === 0 || fix.time < keptFrom || setAside?.[fix.device]?.wrongClock) return undefined;
+  if (fix.received < receivedFrom) return undefined;
   // Each group's decision must see the fix too.
   if (rules.groups) return undefined;
   const device = trackOf(before, fix.device);

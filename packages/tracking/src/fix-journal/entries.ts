@@ -68,12 +68,21 @@ export async function holdOffAppends({ store, database, queue }: InTransaction, 
   if (head) store.lock(journalHeads, head);
 }
 
-/** An append holds many users' fixes, so it is rewritten without this user's fixes of the range. */
-export async function eraseFromJournal(store: Store, userId: string, range: TimeRange): Promise<void> {
-  const isKept = (line: string): boolean => userOfLine(line) !== userId || !isFixWithin(entryOf(line)[2], range);
+/** An append holds many users' fixes, so it is rewritten without those that must go. */
+async function filterAppends(store: Store, where: Where<'entries'>, isKept: (line: string) => boolean): Promise<void> {
   const erase = (append?: { entries: string }): { entries: string } | undefined =>
     append && { entries: linesOf(append).filter(isKept).join('\n') };
-  for await (const rows of store.pages(journalAppends, SYSTEM, { where: mentioning(userId) })) {
-    await allFinished(rows.map(({ id }) => store.update(journalAppends, SYSTEM, id, erase)));
+  for await (const rows of store.pages(journalAppends, SYSTEM, { where })) {
+    const affected = rows.filter(({ value }) => !linesOf(value).every(isKept));
+    await allFinished(affected.map(({ id }) => store.update(journalAppends, SYSTEM, id, erase)));
   }
+}
+
+export function eraseFromJournal(store: Store, userId: string, range: TimeRange): Promise<void> {
+  const isKept = (line: string): boolean => userOfLine(line) !== userId || !isFixWithin(entryOf(line)[2], range);
+  return filterAppends(store, mentioning(userId), isKept);
+}
+
+export function eraseUsersFromJournal(store: Store, userIds: Set<string>): Promise<void> {
+  return filterAppends(store, {}, (line) => !userIds.has(userOfLine(line)));
 }

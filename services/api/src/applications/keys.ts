@@ -1,6 +1,7 @@
 import { createKey, revokeKey } from '@sojourn/applications';
 import { isoTime } from '@sojourn/core/time';
 import { type GroupKey, groupKeys, KEY_SCOPES } from '@sojourn/groups';
+import type { Store } from '@sojourn/store';
 import { z } from 'zod';
 import { actorOf, FOR_OWNERS, groupItemParams, groupParams } from '../groups/access.ts';
 import type { Routes } from '../http/api.ts';
@@ -18,18 +19,19 @@ export const keySchema = z
   })
   .meta({ id: 'GroupKey' });
 
-export function shownKey({ id, name, scope, createdBy, createdAt }: GroupKey): z.infer<typeof keySchema> {
+function shownKey({ id, name, scope, createdBy, createdAt }: GroupKey): z.infer<typeof keySchema> {
   return { id, name, scope, createdBy, createdAt: isoTime(createdAt) };
+}
+
+export async function listKeys(store: Store, groupId: string): Promise<z.infer<typeof keySchema>[]> {
+  return (await store.all(groupKeys, groupId)).sort((a, b) => a.createdAt - b.createdAt).map(shownKey);
 }
 
 export const keyRoutes: Routes = (api, platform) => {
   api.get('/groups/:groupId/keys', {
     config: FOR_OWNERS,
     schema: { summary: 'List the group’s keys', params: groupParams, response: { 200: listOf(keySchema) } },
-    async handler({ group }) {
-      const keys = await platform.store.all(groupKeys, group.id);
-      return { items: keys.sort((a, b) => a.createdAt - b.createdAt).map(shownKey) };
-    },
+    handler: async ({ group }) => ({ items: await listKeys(platform.store, group.id) }),
   });
 
   api.post('/groups/:groupId/keys', {

@@ -14,6 +14,7 @@ import {
 import type { Platform } from '@sojourn/platform';
 import { APP_IDS, APPS } from '@sojourn/sources/push/apps';
 import { SETUPS } from '@sojourn/sources/push/setup';
+import type { Store } from '@sojourn/store';
 import { getTrack } from '@sojourn/tracking';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -35,7 +36,12 @@ async function show(
   return deviceJson(userId, device, await getTrack(store, userId));
 }
 
-async function showPaired(
+export async function listDevices(store: Store, userId: string): Promise<{ items: z.infer<typeof deviceSchema>[] }> {
+  const [all, track] = await Promise.all([store.all(devices, userId), getTrack(store, userId)]);
+  return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceJson(userId, each, track)) };
+}
+
+export async function showPaired(
   platform: Platform,
   userId: string,
   { device, password }: PairedDevice,
@@ -67,10 +73,7 @@ export const deviceCrudRoutes: Routes = (api, platform) => {
 
   api.get('/devices', {
     schema: { summary: 'List devices', response: { 200: listOf(deviceSchema) } },
-    async handler({ user }) {
-      const [all, track] = await Promise.all([store.all(devices, user.id), getTrack(store, user.id)]);
-      return { items: all.sort((a, b) => a.createdAt - b.createdAt).map((each) => deviceJson(user.id, each, track)) };
-    },
+    handler: ({ user }) => listDevices(store, user.id),
   });
 
   api.post('/devices', {

@@ -6,6 +6,7 @@ import { places } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import type { Store } from '@sojourn/store';
 import { z } from 'zod';
+import { keySchema, listKeys } from '../applications/keys.ts';
 import { kindName } from '../deliveries/views.ts';
 import type { Routes } from '../http/api.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
@@ -40,6 +41,7 @@ const toldSchema = pageOf(toldEvent)
         goesTo: z.string().nullable().describe('The recipient or the server, where it has one.'),
       }),
     ),
+    keys: z.array(keySchema).describe('Each can read what was told since it was made, unless its scope is `fixes`.'),
   })
   .meta({ id: 'Told' });
 type Told = z.infer<typeof toldSchema>;
@@ -99,6 +101,7 @@ export const toldRoutes: Routes = (api, platform) => {
       ]);
       return {
         followers,
+        keys: await listKeys(store, group.id),
         destinations: all
           .sort((a, b) => a.createdAt - b.createdAt)
           .map((one) => destinationJson(platform, group.id, one)),

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { publishGroupEvents } from '@sojourn/delivery';
+import { KEY_SCOPES, personId } from '@sojourn/groups';
 import { afterAll, describe, expect, test } from 'vitest';
 import { openApiDocument } from '../../services/api/src/document.ts';
 import { routesOf, send } from '../api/support/requests.ts';
@@ -11,12 +12,13 @@ import { useGroupWorld } from './world.ts';
  * Every route under `groups/{groupId}` needs an entry here, or the first test fails.
  *
  * - `for` is who may call it: any `member`, or only an `owner`.
+ * - `key` is the least scope of the group's keys that may call it. Without it, no key may.
  * - `body` and `query` make a good request from the ids of `furnish`, and `path` gives any parameter but the group's.
  *   `{id}` is by default the id named by the word before it, so a new kind of thing is added to `furnish`.
  * - `status` is for a good request that this world cannot satisfy. It may not be 403 or 404.
  */
 const ENTRIES = {
-  'GET G': { for: 'member' },
+  'GET G': { for: 'member', key: 'read' },
   'PATCH G': { for: 'owner', body: () => ({ name: 'Renamed' }) },
   'DELETE G': { for: 'owner' },
   'GET G/members': { for: 'member' },
@@ -50,6 +52,18 @@ const ENTRIES = {
   'GET G/deliveries/{id}': { for: 'owner' },
   'POST G/deliveries/{id}/{action}': { for: 'owner', path: () => ({ action: 'undo' }) },
   'GET G/told': { for: 'member' },
+  'GET G/keys': { for: 'owner' },
+  'POST G/keys': { for: 'owner', body: () => ({ name: 'Another' }) },
+  'DELETE G/keys/{id}': { for: 'owner' },
+  'GET G/limits': { for: 'owner', key: 'read' },
+  'GET G/people': { for: 'owner', key: 'read' },
+  'GET G/people/{person}': { for: 'owner', key: 'read' },
+  'PUT G/people/{person}': { for: 'owner', key: 'full', body: () => ({ tags: ['gold'] }) },
+  'DELETE G/people/{person}': { for: 'owner', key: 'full' },
+  'GET G/people/{person}/export': { for: 'owner', key: 'read' },
+  'GET G/people/{person}/devices': { for: 'owner', key: 'read' },
+  'POST G/people/{person}/devices': { for: 'owner', key: 'full', body: () => ({}) },
+  'DELETE G/people/{person}/devices/{id}': { for: 'owner', key: 'full' },
   'GET G/expectations': { for: 'member' },
   'POST G/expectations': {
     for: 'member',
@@ -70,7 +84,8 @@ const serverUrl = `http://127.0.0.1:${server.address().port}`;
 afterAll(() => server.close().closeAllConnections());
 
 const world = useGroupWorld();
-const routes = routesOf(await openApiDocument())
+const everyRoute = routesOf(await openApiDocument());
+const routes = everyRoute
   .filter(({ path }) => path.startsWith('groups/{'))
   .map((route) => ({ ...route, name: route.name.replace('groups/{groupId}', 'G') }));
 
@@ -88,25 +103,32 @@ async function furnish(name) {
     invitations: await add('invitations', { name }),
     expectations: await add('expectations', { userId: child.id, placeId: school.id, by: '23:00', days: ['mon'] }),
   };
+  const keys = {};
+  for (const scope of KEY_SCOPES) {
+    const { id, key } = await owner.call('POST', `${group}/keys`, { name, scope });
+    [ids.keys, keys[scope]] = [id, { token: key }];
+  }
+  Object.assign(ids, { person: `${name} 1`, devices: await add(`people/${name} 1/devices`, { name }) });
   await child.call('POST', 'places', { name: OWN_PLACE, ...east(500), dwell: 0 });
   await child.call('POST', 'destinations', { name: OWN_PLACE, kind: 'webhook', url: serverUrl });
   await child.report(500, 2);
   await child.report(0, 4);
   await publishGroupEvents(world.platform, groupId);
   const [delivery] = await owner.list(`${group}/deliveries`);
-  return { owner, member, child, group, ids: { ...ids, deliveries: delivery.id } };
+  return { owner, member, child, ...keys, group, ids: { ...ids, deliveries: delivery.id } };
 }
 
 function ask(caller, route, ids) {
   const { path, query, body } = ENTRIES[route.name];
   const id = ids[route.path.split('/{id}')[0].split('/').pop()];
-  const request = { path: { groupId: ids.groups, id, ...path?.(ids) }, query: query?.(ids), body: body?.(ids) };
+  const request = { path: { groupId: ids.groups, id, person: ids.person, ...path?.(ids) }, query: query?.(ids), body: body?.(ids) };
   return send(world.app, caller.token, route, request);
 }
 
 function rowsOf({ ids }) {
   const { store, database } = world.platform;
-  return Promise.all(database.tables.flatMap((table) => [ids.groups, ids.members].map((id) => store.all(table, id))));
+  const owners = [ids.groups, ids.members, personId(ids.groups, ids.person)];
+  return Promise.all(database.tables.flatMap((table) => owners.map((id) => store.all(table, id))));
 }
 
 /** Reads and refusals change nothing, so they can all be tried on one group. */
@@ -147,12 +169,42 @@ test('every route of a group has an entry', () => {
   expect(routes.map(({ name }) => name).sort()).toEqual(Object.keys(ENTRIES).sort());
 });
 
+test('a key reaches no route outside its group, even one of an administrator’s', async () => {
+  const operator = await world.person('Operator', 'admin');
+  const { id } = await operator.call('POST', 'groups', { name: 'Shops' });
+  const { key } = await operator.call('POST', `groups/${id}/keys`, { name: 'Server' });
+  const outside = everyRoute.filter(({ path, isOpen }) => !isOpen && !path.startsWith('groups/{'));
+  expect(outside.length).toBeGreaterThan(100);
+  for (const route of outside) {
+    expect((await send(world.app, key, route, { path: { id } })).statusCode, route.name).toBe(403);
+  }
+  expect((await send(world.app, key, { method: 'get', path: 'auth/session' }, {})).json()).toEqual({ user: null });
+});
+
 describe.each(routes.filter(({ name }) => name in ENTRIES).map((route) => [route.name, route]))('%s', (name, route) => {
-  const { for: allowed, body } = ENTRIES[name];
+  const { for: allowed, key, body } = ENTRIES[name];
 
   test.each(['outsider', 'former'])('is not there for a caller who is: %s', async (who) => {
     expect(await refusal(route, (target) => target[who])).toEqual([404, 'There is no such group.']);
   });
+
+  test('is not there for another group’s key', async () => {
+    expect(await refusal(route, ({ other }) => other.full)).toEqual([404, 'There is no such group.']);
+  });
+
+  for (const scope of KEY_SCOPES) {
+    if (scope === key || (key && scope === 'full')) test(`serves a key of scope ${scope}`, () => expectServed(route, scope));
+    else test(`refuses a key of scope ${scope}`, async () => expect((await refusal(route, (target) => target[scope]))[0]).toBe(403));
+  }
+
+  if (route.path.includes('{person}') && ['get', 'delete'].includes(route.method)) {
+    test('reaches no member’s account, and no other group’s person', async () => {
+      for (const pick of [({ child }) => child.id, ({ child }) => child.email, ({ other }) => other.ids.person]) {
+        const mixed = (target) => ({ ...target.ids, person: pick(target) });
+        expect(await refusal(route, ({ owner }) => owner, mixed)).toEqual([404, 'There is no such person.']);
+      }
+    });
+  }
 
   if (route.path.includes('{id}') || body?.length > 0) {
     test('does not reach this group’s things through another group', async () => {

@@ -86,6 +86,9 @@ export async function addGroup({ app, serverUrl }, household) {
     'group members': ids.users,
     'group users': ids.users,
     'group places': placeId,
+    'group keys': await add(`${group}/keys`, { name: 'Server' }),
+    // A sample request names this person.
+    'group devices': await add(`${group}/people/something/devices`, {}),
     'group invitations': await add(`${group}/invitations`, {}),
     'group destinations': await add(`${group}/destinations`, { kind: 'webhook', url: serverUrl }),
     'group expectations': await add(`${group}/expectations`, expected),

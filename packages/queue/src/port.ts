@@ -46,6 +46,14 @@ export interface Backlog {
   oldestPublishedAt: number | null;
 }
 
+/** Two sequences, by which a publisher can follow its messages with no clock. */
+export interface Progress {
+  /** That of the newest message. */
+  published: number;
+  /** Every message up to this one has been acked. */
+  finished: number;
+}
+
 export interface LogQuery {
   fromTime?: number;
   fromSequence?: number;
@@ -74,6 +82,7 @@ export interface Queue {
   consume(queue: SharedQueueName): Promise<Consumer>;
   consumePartitions(): Promise<PartitionConsumer>;
   backlog(queue: QueueName): Promise<Backlog>;
+  progress(queue: QueueName): Promise<Progress>;
   /** Tells listeners in every process, this one included. It can be lost, so a cache that relies on it also expires. */
   announce(topic: string, text: string): Promise<void>;
   /** Returns the function that stops listening. */

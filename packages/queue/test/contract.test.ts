@@ -45,8 +45,13 @@ describeQueues('the queue', (create) => {
       oldestPublishedAt: messages[0].publishedAt,
     });
     expect((await queue.backlog('polls')).messages).toBe(0);
-    await consumer.ack(messages);
+    expect(await queue.progress('polls')).toEqual({ published: 0, finished: 0 });
+    const [finished, published] = [messages[0].sequence, messages[4].sequence];
+    await consumer.ack([messages[0], messages[2]]);
+    await expect.poll(() => queue.progress('deliveries'), PATIENTLY).toEqual({ published, finished });
+    await consumer.ack([messages[1], ...messages.slice(3)]);
     await emptied(queue, 'deliveries');
+    expect(await queue.progress('deliveries')).toEqual({ published, finished: published });
   });
 
   it('refuses a message that no consumer could get', async () => {

@@ -1,7 +1,7 @@
 import { messageOf, UnavailableError } from '@sojourn/runtime/errors';
 import { newId } from '@sojourn/runtime/tokens';
 import { Listeners } from '../listeners.ts';
-import type { Backlog, Queue, QueueName } from '../port.ts';
+import type { Backlog, Progress, Queue, QueueName } from '../port.ts';
 import { checkMessages, fullMessage, type QueueSettings } from '../settings.ts';
 import { Link } from './link.ts';
 import { readLog } from './log.ts';
@@ -15,6 +15,11 @@ const NOTICES = 'sojourn.notices';
 async function backlogOf(link: Link, queue: QueueName): Promise<Backlog> {
   const { messages, bytes, first_ts } = await streamState(link, streamOf(queue));
   return { messages, bytes, oldestPublishedAt: messages > 0 ? Date.parse(first_ts) : null };
+}
+
+async function progressOf(link: Link, queue: QueueName): Promise<Progress> {
+  const { messages, first_seq, last_seq } = await streamState(link, streamOf(queue));
+  return { published: last_seq, finished: messages > 0 ? first_seq - 1 : last_seq };
 }
 
 function notices(link: Link): Pick<Queue, 'announce' | 'listen'> {
@@ -67,6 +72,7 @@ export async function openJetStreamQueue(urls: string, settings: QueueSettings):
     consume: (queue) => sharedConsumer(link, durableFor(queue, 0, settings.leaseMs)),
     consumePartitions: async () => new JetStreamPartitions(link, settings.leaseMs),
     backlog: (queue) => backlogOf(link, queue),
+    progress: (queue) => progressOf(link, queue),
     announce,
     listen,
     async ping() {

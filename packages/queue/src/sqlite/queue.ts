@@ -8,6 +8,7 @@ import type {
   Consumer,
   OutgoingMessage,
   PartitionConsumer,
+  Progress,
   Queue,
   QueueName,
   RetainedLog,
@@ -75,6 +76,12 @@ export class SqliteQueue implements Queue {
     const [row] = await this.#db.read<[number, number, number | null]>(sql, [queue]);
     const [messages, bytes, oldestPublishedAt] = row ?? [0, 0, null];
     return { messages, bytes, oldestPublishedAt };
+  }
+
+  async progress(queue: QueueName): Promise<Progress> {
+    const sql = `SELECT seq, coalesce((SELECT min(sequence) - 1 FROM ${queue}), seq) FROM sqlite_sequence WHERE name = ?`;
+    const [[published, finished] = [0, 0]] = await this.#db.read<[number, number]>(sql, [queue]);
+    return { published, finished };
   }
 
   announce(topic: string, text: string): Promise<void> {

@@ -28,6 +28,7 @@ export interface JsonHandler {
  */
 export class JsonSplitter {
   readonly #handler: JsonHandler;
+  readonly #mostHeld: number;
   #depth = 0;
   #inString = false;
   /** 1 where the last chunk ended in a backslash. */
@@ -40,7 +41,9 @@ export class JsonSplitter {
   #outside = { text: '', line: 1 };
   #list: { key: string; depth: number; text: string; line: number } | undefined;
 
-  constructor(handler: JsonHandler) {
+  /** `mostHeld` is how many characters may wait for the end of their record. */
+  constructor(handler: JsonHandler, mostHeld = LIMITS.valueCharacters) {
+    this.#mostHeld = mostHeld;
     this.#handler = handler;
   }
 
@@ -81,7 +84,7 @@ export class JsonSplitter {
     if (lastComma >= 0) this.#parseMembers(chunk.slice(from, lastComma), lastCommaLine);
     const pending = this.#list ?? this.#outside;
     pending.text += chunk.slice(lastComma >= 0 ? lastComma + 1 : from);
-    if (pending.text.length > LIMITS.valueCharacters) throw refusal(pending.line, TOO_LONG);
+    if (pending.text.length > this.#mostHeld) throw refusal(pending.line, TOO_LONG);
     if (this.#values > LIMITS.recordValues) throw refusal(pending.line, TOO_MANY);
   }
 

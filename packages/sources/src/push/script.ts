@@ -19,7 +19,7 @@ const TOO_LARGE = `fixes: send at most ${MAX_BATCH_FIXES} fixes, and ${MAX_BATCH
 const UNREADABLE =
   'fixes: the body must be JSON like {"fixes":[{"time":"2026-03-04T09:00:00Z","lat":48.2,"lon":16.4}]}';
 
-function readFix(fix: unknown): Reading | Refusal {
+export function readFix(fix: unknown): Reading | Refusal {
   const { time, lat, lon, accuracy, speed } = objectOf(fix);
   return readingOf(positionOf(lat, lon), timeOf(time), accuracyOf(accuracy), speedOf(speed));
 }

@@ -49,6 +49,8 @@ export interface Reply {
   status: number;
   /** JSON. */
   body: string;
+  /** Names and values, in turn. */
+  headers?: string[];
 }
 
 /** One way in which apps send locations. */

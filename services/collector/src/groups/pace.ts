@@ -36,12 +36,11 @@ export class Pace {
     this.#countSending = countSending;
   }
 
-  /** Waits for room, and gives the size of the next piece. A group that sends little finds room at once. */
-  async nextSize(wanted: number): Promise<number> {
+  /** Waits for room, and gives the most that the next piece may hold. A group that sends little finds room at once. */
+  async nextSize(): Promise<number> {
     if (performance.now() - this.#sentAt > IDLE_MS) this.#resize(0);
-    const size = Math.min(wanted, Math.ceil(this.#window / 2));
-    if (!this.#hasRoom(size)) await this.#waitForRoom(size);
-    return Math.min(size, Math.ceil(this.#window / 2));
+    if (!this.#hasRoom()) await this.#waitForRoom();
+    return this.#window / 2;
   }
 
   /** Call once the piece has been published. */
@@ -51,17 +50,17 @@ export class Pace {
     this.#unfinished.push({ size, sequence: published, sentAt: this.#sentAt });
   }
 
-  #hasRoom(size: number): boolean {
-    return this.#unfinished.reduce((sum, piece) => sum + piece.size, size) <= this.#window;
+  #hasRoom(): boolean {
+    return this.#unfinished.reduce((sum, piece) => sum + piece.size, 0) <= this.#window / 2;
   }
 
-  async #waitForRoom(size: number): Promise<void> {
+  async #waitForRoom(): Promise<void> {
     const startedAt = performance.now();
     const oldestAt = this.#unfinished[0]?.sentAt ?? startedAt;
     await this.#dropFinished();
     // A piece that has finished unwatched may have done so long ago, which is no reason to shrink.
-    const awaited = this.#hasRoom(size) ? undefined : this.#unfinished[0];
-    while (!this.#hasRoom(size)) {
+    const awaited = this.#hasRoom() ? undefined : this.#unfinished[0];
+    while (!this.#hasRoom()) {
       if (performance.now() - startedAt > PATIENCE_MS) return this.#stopWaiting();
       await sleep(POLL_MS);
       await this.#dropFinished();
@@ -81,7 +80,7 @@ export class Pace {
     const running = (await readPresences(store)).filter((presence) => isRunning(presence, clock.now()));
     const hasProcessor = running.some(({ services }) => services.includes('processor'));
     this.#resize(hasProcessor ? 0 : WINDOW.largest);
-    this.#unfinished = hasProcessor ? this.#unfinished.slice(1) : [];
+    this.#unfinished = [];
   }
 
   #resize(window: number): void {

@@ -8,12 +8,13 @@ import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
 import { publishFixes } from '@sojourn/tracking';
+import { GroupIngest } from '../groups/ingest.ts';
 import { Activity } from './activity.ts';
 import { BYTES_PER_FIX } from './allowance.ts';
 import { Body, type BufferPool } from './bodies.ts';
 import { Regions } from './regions.ts';
 import { BUSY, NO_KEY, NO_SUCH_ADDRESS, SUSPENDED, send, TOO_FAST, WRONG_CREDENTIAL, WRONG_METHOD } from './replies.ts';
-import { ROUTES, type Target, targetOf } from './routes.ts';
+import { GROUP_ROUTE, groupIdOf, ROUTES, type Target, targetOf } from './routes.ts';
 import { type Denial, type Sender, Senders } from './senders.ts';
 
 const MAX_OPEN_UPLOADS = 10_000;
@@ -26,7 +27,7 @@ const turnedAway = counter('ingest_turned_away_total', 'Uploads that were not ta
 const taken = counter('ingest_fixes_total', 'Fixes taken from devices and made durable.', ['protocol']);
 Object.assign(taken, {
   collect(): void {
-    for (const route of ROUTES) {
+    for (const route of [...ROUTES, GROUP_ROUTE]) {
       taken.inc({ protocol: route.name }, route.uncountedFixes);
       route.uncountedFixes = 0;
     }
@@ -55,6 +56,7 @@ export class Ingest {
   readonly #activity: Activity;
   readonly #senders: Senders;
   readonly #regions: Regions;
+  readonly #groups: GroupIngest;
   readonly #pool: BufferPool = { bufferedBytes: 0 };
   #openUploads = 0;
   #pausedReplies = 0;
@@ -63,6 +65,7 @@ export class Ingest {
   constructor(platform: Platform) {
     this.#platform = platform;
     this.#activity = new Activity(platform);
+    this.#groups = new GroupIngest(platform);
     this.#regions = new Regions(platform);
     this.#senders = new Senders(platform, this.#activity);
   }
@@ -71,7 +74,7 @@ export class Ingest {
     const { url = '', method = '' } = request;
     if (!url.startsWith('/ingest/')) return false;
     const target = targetOf(url);
-    if (!target) turnAway(response, NO_SUCH_ADDRESS);
+    if (!target) void this.#serveGroup(request, response, groupIdOf(url));
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
     else if (this.#openUploads >= MAX_OPEN_UPLOADS) turnAway(response, BUSY);
     else
@@ -119,6 +122,18 @@ export class Ingest {
     } finally {
       this.#openUploads--;
       body?.release();
+    }
+  }
+
+  async #serveGroup(request: IncomingMessage, response: ServerResponse, groupId: string | undefined): Promise<void> {
+    if (groupId === undefined) return turnAway(response, NO_SUCH_ADDRESS);
+    if (request.method !== 'POST') return turnAway(response, WRONG_METHOD);
+    try {
+      const reply = await this.#groups.take(request, groupId);
+      if (reply) (reply.status === 200 ? send : turnAway)(response, reply);
+    } catch (error) {
+      this.#logFailure(error);
+      turnAway(response, BUSY);
     }
   }
 

@@ -1,13 +1,16 @@
 import type { ServerResponse } from 'node:http';
 import type { Reply } from '@sojourn/sources/push/protocol';
 
-function problem(status: number, message: string): Reply {
+export function problem(status: number, message: string): Reply {
   return { status, body: JSON.stringify({ message }) };
 }
 
 export const NO_SUCH_ADDRESS = problem(404, 'There is no such address. Copy it again from the device page.');
 export const WRONG_METHOD = problem(405, 'Locations are sent here with POST.');
-export const WRONG_CREDENTIAL = problem(401, "The device's username, password or token is wrong.");
+export const WRONG_CREDENTIAL: Reply = {
+  ...problem(401, "The device's username, password or token is wrong."),
+  headers: ['www-authenticate', 'Basic realm="Sojourn device"'],
+};
 export const SUSPENDED = problem(403, 'This account is suspended. Ask the operator why.');
 /** Never 429: OwnTracks on iOS deletes a fix on any 4xx. */
 export const BUSY = problem(503, 'Sojourn is busy or down. Keep the fix and send it again.');
@@ -17,9 +20,9 @@ export const NO_KEY = problem(
   "No key opens this message, and it cannot wait here. Give the device the app's key.",
 );
 
-export function send(response: ServerResponse, { status, body }: Reply): void {
+export function send(response: ServerResponse, { status, body, headers: more }: Reply): void {
   const headers = ['content-type', 'application/json', 'content-length', String(Buffer.byteLength(body))];
   if (status === 503) headers.push('retry-after', '5');
-  if (status === 401) headers.push('www-authenticate', 'Basic realm="Sojourn device"');
+  if (more) headers.push(...more);
   response.writeHead(status, headers).end(body);
 }

@@ -34,6 +34,10 @@ export const ROUTES: Route[] = [
   route('fixes', script),
 ];
 
+/** An application's fixes for many people, which are counted like any route's. */
+export const GROUP_ROUTE: Pick<Route, 'name' | 'uncountedFixes'> = { name: 'group', uncountedFixes: 0 };
+
+const GROUP_PATH = /^\/ingest\/groups\/([^/?]+)\/fixes\/?(?:\?.*)?$/;
 const PATH = /^\/ingest\/([a-z]+)(?:\/([^/?]+))?\/?(?:\?(.*))?$/;
 const PLAIN_TARGETS = new Map<string, Target>(
   ROUTES.map((route) => [`/ingest/${route.name}`, { route, token: undefined, query: '' }]),
@@ -45,4 +49,8 @@ export function targetOf(url: string): Target | undefined {
   const [, name, token, query = ''] = PATH.exec(url) ?? [];
   const route = ROUTES.find((each) => each.name === name);
   return route && { route, token, query };
+}
+
+export function groupIdOf(url: string): string | undefined {
+  return GROUP_PATH.exec(url)?.[1];
 }

@@ -1,5 +1,5 @@
 import { changeUser, DEFAULT_HISTORY_DAYS, type Person, users } from '@sojourn/accounts';
-import { groupPeople, personId, requireGroupRoom, requirePerson } from '@sojourn/groups';
+import { groupPeople, groupRoom, personId, requireGroupRoom, requirePerson } from '@sojourn/groups';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { finishCleanups } from '@sojourn/privacy';
 import { chunksOf } from '@sojourn/runtime/collections';
@@ -46,30 +46,31 @@ async function insert(transaction: InTransaction, groupId: string, newcomer: New
   if (deletedAt !== undefined) (await trackForUpdate(transaction, id)).receivedFrom = deletedAt;
 }
 
-/**
- * Creates those of the people who do not exist, and is safe to repeat. Where there is no room for them all, it throws
- * a `ConflictError`. Call it outside any transaction.
- */
-export async function addPeople(platform: Platform, groupId: string, externalIds: string[]): Promise<void> {
-  const missing: string[] = [];
-  for (const some of chunksOf([...new Set(externalIds)], ADDED_AT_ONCE)) {
-    missing.push(...(await findNewcomers(platform.store, groupId, some)).map(({ externalId }) => externalId));
-  }
-  if (missing.length === 0) return;
-  await oneAtATime(`${groupId} people`, async () => {
-    for (let start = 0; start < missing.length; start += ADDED_AT_ONCE) {
-      await inTransaction(platform, async (transaction) => {
-        const { store } = transaction;
-        const newcomers = await findNewcomers(store, groupId, missing.slice(start, start + ADDED_AT_ONCE));
-        // The first part asks for all the others too, so that a refusal adds nobody.
-        const others = start === 0 ? await findNewcomers(platform.store, groupId, missing.slice(ADDED_AT_ONCE)) : [];
-        await requireGroupRoom(transaction, groupId, 'people', newcomers.length + others.length);
-        // A deletion may be under way, or cut short by a crash. Finishing it is safe to repeat.
-        for (const { id, deletedAt } of newcomers) if (deletedAt !== undefined) await finishCleanups(platform, id);
-        await allFinished(newcomers.map((newcomer) => insert(transaction, groupId, newcomer)));
-      });
-    }
+/** Gives those for whom there is no room. */
+function addNewcomers(platform: Platform, groupId: string, externalIds: string[]): Promise<string[]> {
+  return inTransaction(platform, async (transaction) => {
+    const newcomers = await findNewcomers(transaction.store, groupId, externalIds);
+    const { left } = await groupRoom(transaction, groupId, 'people');
+    const admitted = newcomers.slice(0, left);
+    // A deletion may be under way, or cut short by a crash. Finishing it is safe to repeat.
+    for (const { id, deletedAt } of admitted) if (deletedAt !== undefined) await finishCleanups(platform, id);
+    await allFinished(admitted.map((newcomer) => insert(transaction, groupId, newcomer)));
+    return newcomers.slice(left).map(({ externalId }) => externalId);
   });
+}
+
+/**
+ * Creates those of the people who do not exist, in order, and gives those for whom there was no room. It is safe to
+ * repeat. Call it outside any transaction.
+ */
+export async function addPeople(platform: Platform, groupId: string, externalIds: string[]): Promise<string[]> {
+  const refused: string[] = [];
+  for (const some of chunksOf([...new Set(externalIds)], ADDED_AT_ONCE)) {
+    const missing = (await findNewcomers(platform.store, groupId, some)).map(({ externalId }) => externalId);
+    if (missing.length === 0) continue;
+    refused.push(...(await oneAtATime(`${groupId} people`, () => addNewcomers(platform, groupId, missing))));
+  }
+  return refused;
 }
 
 /** Creates the person if need be. Tags that are given replace theirs, from their next fix on. */
@@ -79,8 +80,10 @@ export async function putPerson(
   externalId: string,
   { tags }: { tags?: string[] },
 ): Promise<Person> {
-  await addPeople(platform, groupId, [externalId]);
+  const refused = await addPeople(platform, groupId, [externalId]);
   return inTransaction(platform, async (transaction) => {
+    // For its explanation.
+    await requireGroupRoom(transaction, groupId, 'people', refused.length);
     const found = await requirePerson(transaction.store, groupId, externalId);
     if (!tags || JSON.stringify(tags) === JSON.stringify(found.person.tags)) return found;
     const changed = { ...found, person: { ...found.person, tags } };

@@ -2,6 +2,7 @@ export {
   countHeld,
   defaultGroupCaps,
   groupCaps,
+  groupRoom,
   MOST_GROUP_CAP,
   requireGroupRoom,
   requireRoomToOwn,

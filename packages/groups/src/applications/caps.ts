@@ -58,13 +58,11 @@ async function lockOwners(store: Store, groupId: string, newOwnerId?: string): P
 }
 
 /** Call in the transaction that adds people or places to a group. Every one of its owners must have the room. */
-export async function requireGroupRoom(
+export async function groupRoom(
   { store, config }: Capping,
   groupId: string,
   what: Held,
-  adding: number,
-): Promise<void> {
-  if (adding <= 0) return;
+): Promise<{ left: number; limit: string }> {
   const group = await store.require(groups, groupId, groupId, 'group');
   if (what === 'people' && group.isRemovingPeople) {
     throw new ConflictError('The people of the group’s former owner are being removed. Try again shortly.');
@@ -74,9 +72,14 @@ export async function requireGroupRoom(
   const held = await Promise.all(
     isOwnCap ? [countHeld(store, groupId, what)] : ownerIds.map((id) => heldBy(store, id, what)),
   );
-  if (Math.max(0, ...held) + adding <= cap) return;
   const limit = isOwnCap ? `This group can hold ${cap} ${what}` : `An owner's groups can hold ${cap} ${what} in all`;
-  throw new ConflictError(`${limit}. Delete some, or ask the operator for more.`);
+  return { left: Math.max(0, cap - Math.max(0, ...held)), limit };
+}
+
+export async function requireGroupRoom(capping: Capping, groupId: string, what: Held, adding: number): Promise<void> {
+  if (adding <= 0) return;
+  const { left, limit } = await groupRoom(capping, groupId, what);
+  if (adding > left) throw new ConflictError(`${limit}. Delete some, or ask the operator for more.`);
 }
 
 /** Call in the transaction that makes a member an owner, as all that the group holds then counts against them. */

@@ -39,6 +39,8 @@ const ENTRIES = {
   'PUT G/following': { for: 'member', body: (ids) => ({ follows: [{ userId: ids.members, placeId: ids.places }] }) },
   'GET G/checkins': { for: 'member' },
   'GET G/presence': { for: 'member' },
+  'GET G/events': { for: 'owner' },
+  'GET G/visitors': { for: 'owner', query: (ids) => ({ placeId: ids.places }) },
   'GET G/destinations': { for: 'member' },
   'POST G/destinations': { for: 'owner', body: () => ({ kind: 'icalendar' }) },
   'GET G/destinations/{id}': { for: 'owner' },

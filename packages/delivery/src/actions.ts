@@ -112,7 +112,7 @@ export async function retryWaiting(context: EnqueueContext, ownerId: string, des
   const retry = (found: Delivery): Delivery | undefined =>
     found.state === 'waiting' && !found.lease && !found.readBacks ? waitingAgain(found, now) : undefined;
   const where = { destinationId, state: 'waiting', tries: { gt: 0 } };
-  const rows = await context.store.list(deliveries, ownerId, { where, orderBy: 'createdAt', limit: MOST_RETRIED });
+  const rows = await context.store.list(deliveries, ownerId, { where, orderBy: 'failingSince', limit: MOST_RETRIED });
   await Promise.all(rows.map(({ id }) => changeDelivery(context, ownerId, id, retry)));
   return rows.length;
 }

@@ -54,10 +54,11 @@ export { forgetGroupNotices, tellMember, tellMembers } from './group-notices.ts'
 export { deliveryKey, readVisitDeliveries } from './keys.ts';
 export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';
 export { isChosenChannel, whyNoNews } from './news/channels.ts';
+export { type FeedPosition, readEventFeed } from './news/event-feed.ts';
 export { fencePublishers, forgetGroupNews, forgetMember } from './news/forget.ts';
 export { GROUP_KINDS, whyPassedOver, whyShutOut } from './news/group-destinations.ts';
 export { newsPost } from './news/post.ts';
-export { presenceOf } from './news/presence.ts';
+export { presenceOf, STALE_AFTER_MS } from './news/presence.ts';
 export { groupsWithPendingEvents, publishGroupEvents } from './news/publish.ts';
 export { PENDING_EVENTS, reportGroupEvent } from './news/report.ts';
 export { consentTo, type Subject, subjectOf } from './news/standing.ts';

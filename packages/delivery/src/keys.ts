@@ -1,4 +1,5 @@
 import type { DeliveryEvent } from '@sojourn/destinations/port';
+import type { GroupEvent } from '@sojourn/groups';
 import { derivedId } from '@sojourn/runtime/tokens';
 import type { Store } from '@sojourn/store';
 import { type Delivery, deliveries } from './tables.ts';
@@ -14,6 +15,12 @@ export function deliveryKey(
   variant: string | number = '',
 ): string {
   return derivedId(ownerId, subject).slice(0, HALF_KEY) + derivedId(event, destinationId, variant).slice(0, HALF_KEY);
+}
+
+/** The key of a group's event for one of the group's destinations. */
+export function newsKey({ id, groupId, news }: GroupEvent, destinationId: string): string {
+  const subject = news.type === 'missed' ? id : news.checkIn.id;
+  return deliveryKey(groupId, subject, news.type, destinationId, news.type === 'correction' ? id : '');
 }
 
 /** Oldest first. */

@@ -1,4 +1,4 @@
-import type { User } from '@sojourn/accounts';
+import { isPerson, type User } from '@sojourn/accounts';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { Post } from '@sojourn/destinations/port';
 import { oneLine } from '@sojourn/destinations/template';
@@ -14,6 +14,7 @@ import { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 import { deliveryKey, readVisitDeliveries } from './keys.ts';
 import { dashboardUrl } from './links.ts';
 import { messageFor } from './message.ts';
+import { reportPersonVisit } from './news/people.ts';
 import { forEachDestination, type PlanningContext, tellChannels } from './notices.ts';
 import { type Delivery, type Destination, deliveries } from './tables.ts';
 import { undoing } from './take-downs.ts';
@@ -118,7 +119,7 @@ function ask(transaction: PlanningContext, user: User, visit: VisitRecord): Prom
   });
 }
 
-/** Stores and queues what `event` owes to the user's destinations. Safe to repeat. */
+/** Stores and queues what `event` owes to the user's destinations, or reports it to a person's group. Safe to repeat. */
 export function planDeliveries(
   context: PlanningContext,
   user: User,
@@ -127,6 +128,7 @@ export function planDeliveries(
 ): Promise<void> {
   return inTransaction(context, async (transaction) => {
     if (visit.unannounced) return;
+    if (isPerson(user)) return reportPersonVisit(transaction, user, visit, event === 'arrival');
     const isRevision = event === 'correction' || event === 'confirmation';
     if (isRevision) await recheckShownPlaces(transaction, user.id);
     // A correction can move a check-in to a place that is only logged, which takes it out of calendars.

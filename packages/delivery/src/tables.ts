@@ -204,9 +204,13 @@ export const destinations: Table<Destination> = {
   },
 };
 
+function isFailing({ state, tries }: Delivery): boolean {
+  return state === 'waiting' ? tries > 0 : ['failed', 'unknown', 'reconnect'].includes(state);
+}
+
 export const deliveries: Table<
   Delivery,
-  'createdAt' | 'destinationId' | 'groupId' | 'memberId' | 'attentionSince' | 'expiresAt'
+  'createdAt' | 'destinationId' | 'groupId' | 'memberId' | 'attentionSince' | 'failingSince' | 'expiresAt'
 > = {
   name: 'deliveries',
   columns: {
@@ -240,6 +244,7 @@ export const deliveries: Table<
     groupId: ({ post }) => post.news?.group.id ?? null,
     memberId: ({ post }) => post.news?.person.id ?? null,
     attentionSince: ({ post, state }) => (NEEDING_ATTENTION.includes(state) ? post.createdAt : null),
+    failingSince: (delivery) => (isFailing(delivery) ? delivery.post.createdAt : null),
     expiresAt({ visitId, post, withdrawn, state }) {
       if (withdrawn && state !== 'undoing') return post.createdAt;
       return visitId === null ? post.createdAt + NOTICE_KEPT_MS : null;
@@ -248,6 +253,8 @@ export const deliveries: Table<
   indexes: [
     { on: ['owner', 'createdAt', 'id', 'destinationId'] },
     { on: ['owner', 'attentionSince', 'id'], whereSet: 'attentionSince' },
+    { on: ['owner', 'failingSince', 'id'], whereSet: 'failingSince' },
+    { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
     { on: ['owner', 'visitId', 'id'], whereSet: 'visitId' },
     { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
     DUE_INDEX,

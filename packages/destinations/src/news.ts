@@ -52,7 +52,7 @@ function missedText(name: string, { place, by, isPhoneSilent }: MissedArrival, n
 /** The words for a post about a member of a group, as read at `now`. Empty for any other post. */
 export function newsText({ event, checkIn, news }: Pick<Post, 'event' | 'checkIn' | 'news'>, now: number): string {
   if (news?.missed) return missedText(news.person.name, news.missed, now);
-  if (!news || !checkIn) return '';
+  if (!news || !checkIn || news.person.externalId !== undefined) return '';
   if (event === 'departure') return departureText(news.person.name, checkIn, now);
   return arrivalText(news.person.name, checkIn, now, news.expectedBy);
 }

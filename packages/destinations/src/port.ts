@@ -36,7 +36,7 @@ export type DeliveryEvent = (typeof DELIVERY_EVENTS)[number];
 export interface CheckIn {
   id: string;
   number: number | null;
-  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'> & {
+  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone' | 'externalId' | 'tags' | 'metadata'> & {
     /** Absent for a place that the user drew. */
     kind?: 'venue';
     category?: string;
@@ -60,10 +60,13 @@ export interface MissedArrival {
   isPhoneSilent: boolean;
 }
 
-/** Marks a post as being about a member of a group, and not about the destination's owner. */
+/** Marks a post as being about a member of a group or one of its people, and not about the destination's owner. */
 export interface News {
   group: { id: string; name: string };
-  person: { id: string; name: string };
+  /** Only an application's person has an `externalId`. */
+  person: { id: string; name: string; externalId?: string };
+  /** The group's id for the event, which its webhooks and its feed all give. */
+  eventId: string;
   /** Set for the event `missed`, which has no check-in. */
   missed?: MissedArrival;
   /** On an arrival that follows an alarm: the time that was missed. */

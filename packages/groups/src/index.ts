@@ -42,6 +42,7 @@ export type {
 } from './tables.ts';
 export {
   beginningOf,
+  EVENT_KEPT_MS,
   GROUP_ROLES,
   groupCheckIns,
   groupCounters,
@@ -50,4 +51,5 @@ export {
   groups,
   groupTables,
   memberships,
+  personOf,
 } from './tables.ts';

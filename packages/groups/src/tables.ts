@@ -2,7 +2,7 @@ import type { Place } from '@sojourn/core/geo';
 import { DAY } from '@sojourn/core/time';
 import { type AnyTable, DUE_INDEX, EXPIRY_INDEX, sortableTime, type Table } from '@sojourn/store';
 
-const EVENT_KEPT_MS = 90 * DAY;
+export const EVENT_KEPT_MS = 90 * DAY;
 
 /** It owns its row, its places and destinations, and the rows of the tables below. */
 export interface Group {
@@ -72,7 +72,10 @@ export interface GroupInvitation {
 export interface GroupCheckIn {
   id: string;
   userId: string;
-  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone'>;
+  /** The application's own id, where this is one of its people and not a member. */
+  person?: string;
+  /** Only a person's has the last three. */
+  place: Pick<Place, 'id' | 'name' | 'lat' | 'lon' | 'timeZone' | 'externalId' | 'tags' | 'metadata'>;
   arrivedAt: number;
   leftAt: number | null;
   leftUncertain: boolean;
@@ -80,8 +83,9 @@ export interface GroupCheckIn {
   late: boolean;
 }
 
+/** A correction moves a departure that was told. Only a person has one. */
 export type GroupNews =
-  | { type: 'arrival' | 'departure'; checkIn: GroupCheckIn }
+  | { type: 'arrival' | 'departure' | 'correction'; checkIn: GroupCheckIn }
   | { type: 'missed'; expectationId: string; place: GroupCheckIn['place']; by: number; isPhoneSilent: boolean };
 
 /** Reported in the transaction that decides it, and published later, so that members never contend for one counter. */
@@ -93,6 +97,8 @@ export interface GroupEvent {
   news: GroupNews;
   /** Its place in the order of publication. Null until then. */
   sequence: number | null;
+  /** What its publication added, so that the feed can repeat what webhooks were sent. */
+  published?: { at: number; name: string; number?: number };
   /** Those for whom a delivery was planned, as it was published. */
   told?: { followers: string[]; destinations: { id: string; kind: string; name: string }[] };
 }
@@ -138,10 +144,15 @@ export function beginningOf(news: GroupNews): number {
   return news.type === 'missed' ? news.by : news.checkIn.arrivedAt;
 }
 
+/** The application's id for whom it is about. Undefined for a member. */
+export function personOf(news: GroupNews): string | undefined {
+  return news.type === 'missed' ? undefined : news.checkIn.person;
+}
+
 /** Events go as they were reported, and those of one moment as they happened. */
 function turnOf({ reportedAt, news }: GroupEvent): string {
   const began = beginningOf(news);
-  const happened = news.type === 'departure' ? (news.checkIn.leftAt ?? began) : began;
+  const happened = news.type === 'missed' ? began : (news.checkIn.leftAt ?? began);
   return [reportedAt, happened, began].map(sortableTime).join('') + news.type;
 }
 
@@ -154,12 +165,13 @@ export const groupEvents: Table<GroupEvent, 'turn' | 'dueAt' | 'expiresAt'> = {
     reportedAt: 'number',
     news: 'json',
     sequence: 'number or null',
+    published: 'json',
     told: 'json',
   },
   derived: {
     turn: (event) => (event.sequence === null ? turnOf(event) : null),
     dueAt: ({ reportedAt, sequence }) => (sequence === null ? reportedAt : null),
-    expiresAt: ({ reportedAt, sequence }) => (sequence === null ? null : reportedAt + EVENT_KEPT_MS),
+    expiresAt: ({ published }) => (published ? published.at + EVENT_KEPT_MS : null),
   },
   indexes: [
     { on: ['owner', 'sequence', 'id'] },
@@ -177,12 +189,13 @@ export const groupCounters: Table<{ lastSequence: number; lastNumber: number }> 
 };
 
 /** Written when an event is published. The number is the group's own. */
-export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId'> = {
+export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId' | 'memberNumber' | 'openAt'> = {
   name: 'group_checkins',
   columns: {
     id: 'text',
     number: 'number',
     userId: 'text',
+    person: 'text',
     place: 'json',
     arrivedAt: 'number',
     leftAt: 'number or null',
@@ -190,8 +203,19 @@ export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId'> 
     weak: 'boolean',
     late: 'boolean',
   },
-  derived: { placeId: ({ place }) => place.id },
-  indexes: [{ on: ['owner', 'number', 'id'] }, { on: ['owner', 'userId', 'arrivedAt', 'id'] }],
+  derived: {
+    placeId: ({ place }) => place.id,
+    // Ordering by this leaves out people's check-ins, however many they are.
+    memberNumber: ({ person, number }) => (person === undefined ? number : null),
+    // The place, until a person has left it.
+    openAt: ({ person, place, leftAt }) => (person !== undefined && leftAt === null ? place.id : null),
+  },
+  indexes: [
+    { on: ['owner', 'number', 'id', 'placeId', 'arrivedAt'] },
+    { on: ['owner', 'userId', 'arrivedAt', 'id'] },
+    { on: ['owner', 'memberNumber', 'id'], whereSet: 'memberNumber' },
+    { on: ['owner', 'openAt', 'number', 'id'], whereSet: 'openAt' },
+  ],
 };
 
 export const groupTables: AnyTable[] = [

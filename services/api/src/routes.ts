@@ -15,10 +15,12 @@ import { holdRoutes } from './admin/holds.ts';
 import { privateHostRoutes } from './admin/private-hosts.ts';
 import { revealRoutes } from './admin/reveals.ts';
 import { statusRoutes } from './admin/status.ts';
+import { eventRoutes } from './applications/events.ts';
 import { keyRoutes } from './applications/keys.ts';
 import { adminGroupRoutes, limitRoutes } from './applications/limits.ts';
 import { peopleRoutes } from './applications/people.ts';
 import { personDeviceRoutes } from './applications/person-devices.ts';
+import { visitorRoutes } from './applications/visitors.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
 import { destinationRoutes } from './deliveries/destinations.ts';
 import { feedRoutes } from './deliveries/feeds.ts';
@@ -87,6 +89,7 @@ export const ROUTES: Record<string, Routes[]> = {
   deliveries: [deliveryRecordRoutes(OWN), noticeRoutes],
   'group check-ins': [groupCheckInRoutes],
   'group destinations': [destinationRoutes(OF_GROUP), connectRoutes(OF_GROUP), deliveryRecordRoutes(OF_GROUP)],
+  'group events': [eventRoutes, visitorRoutes],
   following: [followingRoutes, toldRoutes],
   groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes, limitRoutes],
   'group keys': [keyRoutes],

@@ -28,7 +28,7 @@ function isStuck({ reason, dueAt, undoAskedAt = 0 }: Delivery): boolean {
 }
 
 function faultOf({ state, destination: { name }, post }: Delivery): Omit<NoticeDraft, 'key'> | undefined {
-  const what = post.news ? 'message about a member' : 'check-in';
+  const what = post.news && post.news.person.externalId === undefined ? 'message about a member' : 'check-in';
   if (state === 'failed') return { kind: 'delivery-failed', text: `A ${what} could not be sent to "${name}".` };
   if (state !== 'unknown') return undefined;
   return { kind: 'delivery-unknown', text: `Sojourn cannot tell whether a ${what} reached "${name}".` };

@@ -12,7 +12,7 @@ export async function groupFeedEntries(
   feed: Destination,
   limit: number,
 ): Promise<CalendarEntry[]> {
-  const newest = await store.values(groupCheckIns, groupId, { orderBy: 'number', descending: true, limit });
+  const newest = await store.values(groupCheckIns, groupId, { orderBy: 'memberNumber', descending: true, limit });
   const shown = newest.filter(
     ({ place, arrivedAt }) =>
       arrivedAt >= (feed.newsSince ?? feed.createdAt) && !feed.excludedPlaces.includes(place.id),

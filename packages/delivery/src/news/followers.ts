@@ -26,7 +26,9 @@ type Event = Pick<GroupEvent, 'id' | 'userId' | 'news'>;
 function follows(member: Membership, { userId, news }: Event): boolean {
   const { id: placeId } = news.type === 'missed' ? news.place : news.checkIn.place;
   const follow = member.follows.find((each) => each.userId === userId && each.placeId === placeId);
-  return !!follow && { arrival: follow.arrivals, departure: follow.departures, missed: true }[news.type];
+  return (
+    !!follow && { arrival: follow.arrivals, departure: follow.departures, correction: false, missed: true }[news.type]
+  );
 }
 
 /** Removes and gives the alarms that an arrival answers: those of its own day, or of the 24 hours before it. */

@@ -58,11 +58,12 @@ export function whyShutOut(
 export function whyPassedOver(
   destination: Destination,
   event: Parameters<typeof takesEvent>[1],
-  { placeId, beganAt }: Subject,
+  { placeId, beganAt, isPerson }: Subject,
 ): string | undefined {
+  if (isPerson && destination.kind !== 'webhook') return 'Only a webhook hears of an application’s people.';
   if (!takesEvent(destination, event)) return 'This destination no longer takes this kind of event.';
   if (destination.excludedPlaces.includes(placeId)) return 'This place is excluded from this destination.';
-  if (beganAt < (destination.newsSince ?? destination.createdAt))
+  if (!isPerson && beganAt < (destination.newsSince ?? destination.createdAt))
     return 'It is from before this destination was set up.';
   return undefined;
 }

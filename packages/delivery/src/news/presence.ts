@@ -6,7 +6,7 @@ import type { StoreAndClock } from '@sojourn/platform';
 
 /** Enough to reach back past the stops inside one large place. */
 const RECENT_CHECK_INS = 20;
-const STALE_AFTER_MS = DAY;
+export const STALE_AFTER_MS = DAY;
 const SHOWN_FOR_MS = 7 * DAY;
 
 export interface Presence extends GroupCheckIn {

@@ -1,7 +1,8 @@
 import {
-  beginningOf,
   type Group,
+  type GroupCheckIn,
   type GroupEvent,
+  type GroupNews,
   groupCheckIns,
   groupCounters,
   groupEvents,
@@ -9,6 +10,7 @@ import {
   type Membership,
   memberName,
   membersOf,
+  personOf,
 } from '@sojourn/groups';
 import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
@@ -18,16 +20,18 @@ import { EVERYONE, type Store, type Transaction } from '@sojourn/store';
 import { getOwner, isGroup } from '../destinations/owner.ts';
 import { recheckShownPlaces } from '../destinations/shown-places.ts';
 import { enqueue, newDelivery } from '../enqueue.ts';
-import { deliveryKey } from '../keys.ts';
+import { newsKey } from '../keys.ts';
 import { forEachDestination, type PlanningContext } from '../notices.ts';
 import type { Destination } from '../tables.ts';
 import { planForFollowers } from './followers.ts';
 import { whyPassedOver, whyShutOut } from './group-destinations.ts';
 import { newsPost } from './post.ts';
 import { eventIdOf } from './report.ts';
-import { consentTo, type Subject } from './standing.ts';
+import { consentTo, subjectOfEvent } from './standing.ts';
 
 const EVENTS_A_COMMIT = 200;
+/** The events of its check-in that go before each. */
+const FOLLOWS = { arrival: [], departure: ['arrival'], correction: ['arrival', 'departure'] } as const;
 
 type Publishing = InTransaction<PlanningContext>;
 
@@ -37,6 +41,8 @@ interface Numbered {
   number?: number;
 }
 
+type Published = GroupEvent & Required<Pick<GroupEvent, 'published'>>;
+
 /** All who could hear of a group's events. */
 interface Listeners {
   group: Group;
@@ -44,21 +50,17 @@ interface Listeners {
   destinations: Destination[];
 }
 
-function subjectOfEvent({ groupId, userId, news }: GroupEvent): Subject {
-  const { place } = news.type === 'missed' ? news : news.checkIn;
-  return { groupId, userId, placeId: place.id, beganAt: beginningOf(news), isMissed: news.type === 'missed' };
-}
-
-/** The next unpublished events. An arrival goes before its departure, even if a faster clock dated its report. */
+/** The next unpublished events. Those of a check-in keep their order, even if a faster clock dated the first. */
 async function takePending(store: Transaction, groupId: string): Promise<GroupEvent[]> {
   const rows = await store.list(groupEvents, groupId, { orderBy: 'turn', limit: EVENTS_A_COMMIT });
   for (const row of rows) store.assume(groupEvents, row);
-  const withArrivals = rows.map(async ({ value: event }) => {
-    if (event.news.type !== 'departure') return [event];
-    const arrival = await store.get(groupEvents, groupId, eventIdOf('arrival', event.news.checkIn.id));
-    return arrival?.sequence === null ? [arrival, event] : [event];
+  const inOrder = rows.map(async ({ value: event }) => {
+    const { news } = event;
+    const ids = news.type === 'missed' ? [] : FOLLOWS[news.type].map((type) => eventIdOf(type, news.checkIn.id));
+    const earlier = await Promise.all(ids.map((id) => store.get(groupEvents, groupId, id)));
+    return [...earlier.flatMap((one) => (one?.sequence === null ? one : [])), event];
   });
-  return [...new Map((await Promise.all(withArrivals)).flat().map((event) => [event.id, event])).values()];
+  return [...new Map((await Promise.all(inOrder)).flat().map((event) => [event.id, event])).values()];
 }
 
 /** The event as far as its member still allows it. One member's damaged row must not hold up the group. */
@@ -73,16 +75,24 @@ async function allowedPart({ store, log }: Publishing, event: GroupEvent): Promi
   return { ...event, news: { ...news, isPhoneSilent: false } };
 }
 
+function isNews({ type, checkIn }: GroupNews & { checkIn: GroupCheckIn }, known: GroupCheckIn | undefined): boolean {
+  if (type === 'arrival') return !known;
+  if (type === 'departure') return known?.leftAt === null;
+  return !!known && (known.leftAt !== checkIn.leftAt || known.leftUncertain !== checkIn.leftUncertain);
+}
+
 /** Stores what an event adds to the group's check-ins. Undefined for a repeat, or a departure with no arrival. */
 async function recordCheckIn(store: Store, event: GroupEvent, nextNumber: () => number): Promise<Numbered | undefined> {
   const { groupId, news } = event;
   if (news.type === 'missed') return { event };
   const { id, leftAt, leftUncertain } = news.checkIn;
   const known = await store.get(groupCheckIns, groupId, id);
-  if (news.type === 'arrival' ? known : known?.leftAt !== null) return undefined;
+  if (!isNews(news, known)) return undefined;
   const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, number: nextNumber() };
   await store.put(groupCheckIns, groupId, id, checkIn);
-  return { event, number: checkIn.number };
+  // A person's place may have changed or gone since they arrived. All events of a check-in say the same of it.
+  const told = checkIn.person === undefined ? news.checkIn : { ...news.checkIn, place: checkIn.place };
+  return { event: { ...event, news: { ...news, checkIn: told } }, number: checkIn.number };
 }
 
 /** Numbers the events that may be told, and removes the rest, which so leave no gap. */
@@ -119,16 +129,15 @@ async function openDestinations(transaction: Publishing, groupId: string): Promi
   return open;
 }
 
-async function planForGroup(transaction: Publishing, listeners: Listeners, numbered: Numbered): Promise<Destination[]> {
-  const [{ group }, { event, number }] = [listeners, numbered];
+async function planForGroup(transaction: Publishing, listeners: Listeners, event: Published): Promise<Destination[]> {
+  const { group } = listeners;
   const subject = subjectOfEvent(event);
   const takers = listeners.destinations.filter((one) => !whyPassedOver(one, event.news.type, subject));
   if (takers.length === 0) return [];
-  const name = await memberName(transaction.store, event.userId);
-  const post = newsPost(group, event, { name, number }, transaction.clock.now());
+  const post = newsPost(group, event, event.published, event.published.at);
   await allFinished(
     takers.map((destination) => {
-      const key = deliveryKey(group.id, post.checkIn?.id ?? event.id, post.event, destination.id);
+      const key = newsKey(event, destination.id);
       return enqueue(transaction, group.id, { ...newDelivery(key, destination, post), visitId: null });
     }),
   );
@@ -154,11 +163,18 @@ async function tellFollowers(transaction: Publishing, listeners: Listeners, even
   return told;
 }
 
-async function tellOfMember(transaction: Publishing, listeners: Listeners, own: Numbered[]): Promise<void> {
-  const events = own.map(({ event }) => event);
+async function publishedAs({ store, clock }: Publishing, { event, number }: Numbered): Promise<Published> {
+  const at = clock.now();
+  const name = personOf(event.news) === undefined ? await memberName(store, event.userId) : '';
+  return { ...event, published: { at, name, number } };
+}
+
+/** `own` are the events of one member or person. */
+async function tellOfOne(transaction: Publishing, listeners: Listeners, own: Numbered[]): Promise<void> {
+  const events = await Promise.all(own.map((numbered) => publishedAs(transaction, numbered)));
   const [followers, takers] = await Promise.all([
     tellFollowers(transaction, listeners, events),
-    allFinished(own.map((numbered) => planForGroup(transaction, listeners, numbered))),
+    allFinished(events.map((event) => planForGroup(transaction, listeners, event))),
   ]);
   for (const [i, event] of events.entries()) {
     const destinations = takers[i]?.map(({ id, kind, name }) => ({ id, kind, name })) ?? [];
@@ -181,9 +197,10 @@ export function publishGroupEvents(context: PlanningContext, groupId: string): P
       membersOf(store, groupId),
       openDestinations(transaction, groupId),
     ]);
-    const byMember = [...groupBy(numbered, ({ event }) => event.userId).values()];
-    await allFinished(byMember.map((own) => tellOfMember(transaction, { group, members, destinations }, own)));
-    await recheckShownPlaces(transaction, groupId);
+    const byUser = [...groupBy(numbered, ({ event }) => event.userId).values()];
+    await allFinished(byUser.map((own) => tellOfOne(transaction, { group, members, destinations }, own)));
+    if (numbered.some(({ event }) => personOf(event.news) === undefined))
+      await recheckShownPlaces(transaction, groupId);
     return true;
   });
 }

@@ -20,15 +20,16 @@ function forGroup(userId: string, news: GroupNews): Pick<GroupEvent, 'id' | 'new
     return { id: derivedId(news.type, news.expectationId, news.by), news: { ...news, place: placeOf(news.place) } };
   }
   const { type } = news;
-  const { id, arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
-  const end = type === 'departure' ? { leftAt, leftUncertain } : { leftAt: null, leftUncertain: false };
-  const checkIn = { id, userId, place: placeOf(place), arrivedAt, ...end, weak, late };
-  return { id: eventIdOf(type, id), news: { type, checkIn } };
+  const { id, person, arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
+  const end = type === 'arrival' ? { leftAt: null, leftUncertain: false } : { leftAt, leftUncertain };
+  const about = person === undefined ? { userId, place: placeOf(place) } : { userId, person, place };
+  const eventId = type === 'correction' ? derivedId(type, id, `${leftAt} ${leftUncertain}`) : eventIdOf(type, id);
+  return { id: eventId, news: { type, checkIn: { id, ...about, arrivedAt, ...end, weak, late } } };
 }
 
 /**
  * Call in the transaction that decides the event. An injector publishes it after the commit. Safe to repeat. A check-in
- * keeps its id, so that must match nothing of the member's own.
+ * keeps its id, so a member's must match nothing of their own.
  */
 export async function reportGroupEvent(
   transaction: InTransaction<EnqueueContext>,

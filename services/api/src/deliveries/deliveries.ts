@@ -11,7 +11,6 @@ import {
   isGroup,
   namesHiddenVenue,
   newDelivery,
-  requireDestination,
   retryWaiting,
   subjectOf,
 } from '@sojourn/delivery';
@@ -25,7 +24,7 @@ import type { Routes } from '../http/api.ts';
 import { HttpError } from '../http/errors.ts';
 import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id } from '../http/schemas.ts';
-import type { Scope } from './scope.ts';
+import { requireManaged, requireMayManage, type Scope } from './scope.ts';
 import { deliveryJson, deliverySchema } from './views.ts';
 
 const TESTS_A_DAY = 100;
@@ -37,13 +36,20 @@ const filters = pageQuery.extend({
     .stringbool()
     .optional()
     .describe('Only those that are asking, unknown, failed, need reconnecting or are still to be taken down.'),
+  failing: z
+    .stringbool()
+    .optional()
+    .describe('Only those that wait for a retry, have failed, are unknown or need reconnecting.'),
 });
 
-/** A user sees nothing that a private place hides, and a group's owner nothing from before they joined. */
+/** A user sees nothing that a private place hides, and a group's owner nothing of members from before they joined. */
 async function shownTo(store: Store, owner: DestinationOwner): Promise<(delivery: Delivery) => boolean> {
   if (isGroup(owner)) {
     const { joinedAt = Number.POSITIVE_INFINITY } = owner.manager ?? {};
-    return ({ post }) => (subjectOf(post)?.beganAt ?? post.createdAt) >= joinedAt;
+    return ({ post }) => {
+      const subject = subjectOf(post);
+      return subject?.isPerson || (subject?.beganAt ?? post.createdAt) >= joinedAt;
+    };
   }
   const mask = await PrivacyMask.load(store, owner);
   return (delivery) => !namesHiddenVenue(mask, delivery);
@@ -55,13 +61,13 @@ async function requireShown(store: Store, owner: DestinationOwner, deliveryId: s
   return delivery;
 }
 
-export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
-  const itemParams = params.extend({ id });
+export function deliveryRecordRoutes({ prefix, params, configs, ownerOf }: Scope): Routes {
+  const [itemParams, config] = [params.extend({ id }), configs.manage];
   return (api, platform) => {
     const { store } = platform;
 
     api.get(`${prefix}/deliveries`, {
-      config,
+      config: configs.read,
       schema: {
         summary: 'List deliveries, newest first',
         params,
@@ -70,16 +76,17 @@ export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope)
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        const { destinationId, state, needsAttention, ...page } = request.query;
-        const orderBy = needsAttention ? 'attentionSince' : 'createdAt';
-        const query = { ...page, where: { state, destinationId }, orderBy, descending: true } as const;
+        const { destinationId, state, needsAttention, failing, ...page } = request.query;
+        const orderBy = needsAttention ? 'attentionSince' : failing ? 'failingSince' : 'createdAt';
+        const where = { state, destinationId, failingSince: needsAttention && failing ? { ne: null } : undefined };
+        const query = { ...page, where, orderBy, descending: true } as const;
         const { items, next } = await readPage(store, deliveries, owner.id, query, await shownTo(store, owner));
         return { items: items.map(deliveryJson), next };
       },
     });
 
     api.get(`${prefix}/deliveries/:id`, {
-      config,
+      config: configs.read,
       schema: { summary: 'Read a delivery', params: itemParams, response: { 200: deliverySchema } },
       handler: async (request) =>
         deliveryJson(await requireShown(store, await ownerOf(store, request), request.params.id)),
@@ -94,7 +101,7 @@ export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope)
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        await requireShown(store, owner, request.params.id);
+        requireMayManage(request, (await requireShown(store, owner, request.params.id)).destination.kind);
         return deliveryJson(await actOnDelivery(platform, owner.id, request.params.id, request.params.action));
       },
     });
@@ -108,7 +115,7 @@ export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope)
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        const destination = await requireDestination(store, owner.id, request.params.id);
+        const destination = await requireManaged(store, owner, request);
         return { retried: await retryWaiting(platform, owner.id, destination.id) };
       },
     });
@@ -123,7 +130,7 @@ export function deliveryRecordRoutes({ prefix, params, config, ownerOf }: Scope)
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        const destination = await requireDestination(store, owner.id, request.params.id);
+        const destination = await requireManaged(store, owner, request);
         const key = deliveryKey(owner.id, '', 'test', destination.id, newId());
         const post = { event: 'test' as const, createdAt: platform.clock.now(), text: 'This is a test from Sojourn.' };
         const delivery = newDelivery(key, destination, post);

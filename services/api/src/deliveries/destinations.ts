@@ -1,11 +1,4 @@
-import {
-  createDestination,
-  deleteDestination,
-  destinations,
-  editDestination,
-  replaceSecret,
-  requireDestination,
-} from '@sojourn/delivery';
+import { createDestination, deleteDestination, destinations, editDestination, replaceSecret } from '@sojourn/delivery';
 import { KINDS } from '@sojourn/destinations/kinds';
 import type { KindName } from '@sojourn/destinations/port';
 import { MAX_TEMPLATE_CHARACTERS } from '@sojourn/destinations/template';
@@ -20,7 +13,7 @@ import {
   settingValue,
   withoutSettings,
 } from './destination-views.ts';
-import type { Scope } from './scope.ts';
+import { mayManage, requireManaged, requireMayManage, type Scope } from './scope.ts';
 
 const placeIds = z.array(id).max(20_000);
 
@@ -56,16 +49,19 @@ const changes = z.strictObject({
     .describe('Only those to change; null removes one. A new server or recipient drops the stored secrets.'),
 });
 
-export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
-  const itemParams = params.extend({ id });
+export function destinationRoutes({ prefix, params, configs, ownerOf }: Scope): Routes {
+  const [itemParams, config] = [params.extend({ id }), configs.manage];
   return (api, platform) => {
     const { store } = platform;
 
     api.get(`${prefix}/destinations`, {
+      config: configs.list,
       schema: { summary: 'List destinations', params, response: { 200: listOf(destinationSchema) } },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        const all = (await store.all(destinations, owner.id)).sort((a, b) => a.createdAt - b.createdAt);
+        const all = (await store.all(destinations, owner.id))
+          .filter(({ kind }) => mayManage(request, kind))
+          .sort((a, b) => a.createdAt - b.createdAt);
         const items = await Promise.all(all.map((destination) => destinationJson(platform, owner, destination)));
         return { items: request.membership?.role === 'member' ? items.map(withoutSettings) : items };
       },
@@ -77,6 +73,7 @@ export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): R
       async handler(request) {
         const [owner, { body, session }] = [await ownerOf(store, request), request];
         const { kind } = body;
+        requireMayManage(request, kind);
         const settings = Object.fromEntries(
           Object.entries(body).filter(([field]) => field in KINDS[kind].settings.shape),
         );
@@ -90,7 +87,7 @@ export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): R
       schema: { summary: 'Read a destination', params: itemParams, response: { 200: destinationSchema } },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        return destinationJson(platform, owner, await requireDestination(store, owner.id, request.params.id));
+        return destinationJson(platform, owner, await requireManaged(store, owner, request));
       },
     });
 
@@ -104,18 +101,18 @@ export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): R
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        return destinationJson(
-          platform,
-          owner,
-          await editDestination(platform, owner, request.params.id, request.body),
-        );
+        const { id } = await requireManaged(store, owner, request);
+        return destinationJson(platform, owner, await editDestination(platform, owner, id, request.body));
       },
     });
 
     api.delete(`${prefix}/destinations/:id`, {
       config,
       schema: { summary: 'Delete a destination', params: itemParams, response: noContent },
-      handler: async (request) => deleteDestination(platform, await ownerOf(store, request), request.params.id),
+      async handler(request) {
+        const owner = await ownerOf(store, request);
+        return deleteDestination(platform, owner, (await requireManaged(store, owner, request)).id);
+      },
     });
 
     api.post(`${prefix}/destinations/:id/secret`, {
@@ -127,7 +124,8 @@ export function destinationRoutes({ prefix, params, config, ownerOf }: Scope): R
       },
       async handler(request) {
         const owner = await ownerOf(store, request);
-        return revealedJson(platform, owner, await replaceSecret(platform, owner, request.params.id));
+        const { id } = await requireManaged(store, owner, request);
+        return revealedJson(platform, owner, await replaceSecret(platform, owner, id));
       },
     });
   };

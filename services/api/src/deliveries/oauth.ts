@@ -55,7 +55,8 @@ function flowOf(platform: Platform, state: string): { userId: string; flowId: st
   }
 }
 
-export function connectRoutes({ prefix, params, config, ownerOf }: Scope): Routes {
+export function connectRoutes({ prefix, params, configs, ownerOf }: Scope): Routes {
+  const config = { access: configs.manage.access };
   return (api, platform) => {
     const { store } = platform;
     ignoreBodies(api);

@@ -28,6 +28,7 @@ export const deliverySchema = z
     id: z.string().describe('The idempotency key.'),
     checkinId: z.string().nullable(),
     userId: z.string().nullable().describe('The member of a group whom it tells of. Null for your own.'),
+    person: z.string().nullable().describe("In place of `userId`: an application's own id for one of its people."),
     placeId: z.string().nullable(),
     placeName: z.string().nullable(),
     placeKind: z.enum(['place', 'venue']).nullable(),
@@ -48,10 +49,12 @@ export const deliverySchema = z
 export function deliveryJson(delivery: Delivery): z.infer<typeof deliverySchema> {
   const { id, visitId, destination, post, state, reason, receipt, dueAt, lease, attempts } = delivery;
   const { place } = post.checkIn ?? post.news?.missed ?? {};
+  const about = post.news?.person;
   return {
     id,
     checkinId: visitId ?? post.checkIn?.id ?? null,
-    userId: post.news?.person.id ?? null,
+    userId: about && about.externalId === undefined ? about.id : null,
+    person: about?.externalId ?? null,
     placeId: place?.id ?? null,
     placeName: place?.name ?? null,
     placeKind: post.checkIn ? (post.checkIn.place.kind ?? 'place') : null,

@@ -1,6 +1,7 @@
+import { externalPersonId } from '@sojourn/applications';
 import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { presenceOf } from '@sojourn/delivery';
-import { type GroupCheckIn, groupCheckIns, memberName, membersOf } from '@sojourn/groups';
+import { type GroupCheckIn, groupCheckIns, memberName, membersOf, personId } from '@sojourn/groups';
 import type { Store } from '@sojourn/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -9,13 +10,25 @@ import { id, listOf, timeOut } from '../http/schemas.ts';
 import { journalFilter, periodOf } from '../journal/filter.ts';
 import { groupParams } from './access.ts';
 
+const placeSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  lat: z.number(),
+  lon: z.number(),
+  timeZone: z.string(),
+  externalId: z.string().optional().describe("This, `tags` and `metadata` come only with a person's check-in."),
+  tags: z.array(z.string()).optional(),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+});
+
 const checkInSchema = z
   .object({
     id: z.string().describe("The group's own, like the number."),
     number: z.number(),
-    userId: z.string(),
-    name: z.string().describe("The member's."),
-    place: z.object({ id: z.string(), name: z.string(), lat: z.number(), lon: z.number(), timeZone: z.string() }),
+    userId: z.string().nullable().describe("The member's. Null for one of an application's people."),
+    name: z.string().nullable().describe("The member's."),
+    person: z.string().optional().describe("The application's own id, for one of its people."),
+    place: placeSchema,
     arrivedAt: timeOut,
     leftAt: timeOut.nullable().describe('Null until a departure is told, which may be never.'),
     duration: z.number().nullable().describe('Seconds from arrival to departure.'),
@@ -25,7 +38,7 @@ const checkInSchema = z
   })
   .meta({ id: 'GroupCheckIn' });
 
-const presenceSchema = checkInSchema
+export const presenceSchema = checkInSchema
   .extend({ stale: z.boolean().describe('They arrived over a day ago, and may have left with no word of it.') })
   .meta({ id: 'Presence' });
 
@@ -33,17 +46,18 @@ const querystring = z.strictObject({
   ...pageQuery.shape,
   ...journalFilter.pick({ from: true, to: true, day: true }).shape,
   userId: id.optional(),
+  person: externalPersonId.optional(),
   placeId: id.optional(),
 });
 
-async function checkInJson(
+export async function checkInJson(
   store: Store,
   checkIn: GroupCheckIn & { number: number },
 ): Promise<z.infer<typeof checkInSchema>> {
-  const { userId, arrivedAt, leftAt } = checkIn;
+  const { userId, person, arrivedAt, leftAt } = checkIn;
   return {
     ...checkIn,
-    name: await memberName(store, userId),
+    ...(person === undefined ? { name: await memberName(store, userId) } : { userId: null, name: null }),
     arrivedAt: isoTime(arrivedAt),
     leftAt: isoTimeOrNull(leftAt),
     duration: leftAt === null ? null : Math.round((leftAt - arrivedAt) / SECOND),
@@ -54,27 +68,32 @@ export const groupCheckInRoutes: Routes = (api, platform) => {
   const { store } = platform;
 
   api.get('/groups/:groupId/checkins', {
+    config: { keyScope: 'read' },
     schema: {
-      summary: "List a group's check-ins since you joined, from the highest number down",
+      summary: "List a group's check-ins, from the highest number down",
+      description: "You see members' from when you joined. Owners and keys also see all those of the group's people.",
       params: groupParams,
       querystring,
       response: { 200: pageOf(checkInSchema) },
     },
     async handler({ group, membership, query }) {
-      const { limit, cursor, userId, placeId } = query;
+      const { limit, cursor, userId, person, placeId } = query;
       const { range, holds } = periodOf(query);
       const { from = 0, to } = range;
       const where = {
         userId,
+        and: [{ userId: person && personId(group.id, person) }],
         placeId,
-        arrivedAt: { gte: membership.joinedAt, lt: to },
+        arrivedAt: { lt: to },
         or: [{ arrivedAt: { gte: from } }, { leftAt: { gte: from } }],
       };
       // A leaver's check-ins are removed just after their membership.
       const memberIds = new Set((await membersOf(store, group.id)).map((member) => member.id));
-      const isShown = ({ userId, arrivedAt, leftAt, place }: GroupCheckIn): boolean =>
-        memberIds.has(userId) && holds({ from: arrivedAt, to: leftAt ?? arrivedAt }, place.timeZone);
-      const page = { where, orderBy: 'number', descending: true, limit, cursor } as const;
+      const isShown = ({ userId, person, arrivedAt, leftAt, place }: GroupCheckIn): boolean =>
+        (person !== undefined || (memberIds.has(userId) && arrivedAt >= membership.joinedAt)) &&
+        holds({ from: arrivedAt, to: leftAt ?? arrivedAt }, place.timeZone);
+      const orderBy = membership.role === 'owner' ? 'number' : 'memberNumber';
+      const page = { where, orderBy, descending: true, limit, cursor } as const;
       const { items, next } = await readPage(store, groupCheckIns, group.id, page, isShown);
       return { items: await Promise.all(items.map((checkIn) => checkInJson(store, checkIn))), next };
     },
@@ -82,7 +101,7 @@ export const groupCheckInRoutes: Routes = (api, platform) => {
 
   api.get('/groups/:groupId/presence', {
     schema: {
-      summary: 'See who is at which shared place, and since when',
+      summary: 'See which member is at which shared place, and since when',
       description: 'Each has arrived since you joined and within 7 days, and no departure has been told.',
       params: groupParams,
       response: { 200: listOf(presenceSchema) },

@@ -69,7 +69,7 @@ async function eventJson(store: Store, group: Group, name: string, event: GroupE
   const followers = told?.followers.map(async (userId) => ({ userId, name: await memberName(store, userId) }));
   return {
     id,
-    event: news.type,
+    event: news.type === 'correction' ? 'departure' : news.type,
     toldAt: isoTime(reportedAt),
     place: news.type === 'missed' ? news.place : news.checkIn.place,
     text: newsPost(group, event, { name }, reportedAt).text,

@@ -28,11 +28,19 @@ const ENTRIES = {
   'GET G/invitations': { for: 'owner' },
   'POST G/invitations': { for: 'owner', body: () => ({}) },
   'DELETE G/invitations/{id}': { for: 'owner' },
-  'GET G/places': { for: 'member' },
-  'POST G/places': { for: 'owner', body: () => ({ name: 'Pool', ...east(900) }) },
-  'GET G/places/{id}': { for: 'member' },
-  'PATCH G/places/{id}': { for: 'owner', body: () => ({ radius: 30 }) },
-  'DELETE G/places/{id}': { for: 'owner' },
+  'GET G/places': { for: 'member', key: 'read' },
+  'POST G/places': { for: 'owner', key: 'full', body: () => ({ name: 'Pool', ...east(900) }) },
+  'PUT G/places': {
+    for: 'owner',
+    key: 'full',
+    body: () => ({ items: [{ externalId: 'pool', name: 'Pool', ...east(900) }] }),
+  },
+  'POST G/places/delete-many': { for: 'owner', key: 'full', body: () => ({ externalIds: ['school'] }) },
+  'GET G/places/external/{externalId}': { for: 'member', key: 'read', path: () => ({ externalId: 'school' }) },
+  'DELETE G/places/external/{externalId}': { for: 'owner', key: 'full', path: () => ({ externalId: 'school' }) },
+  'GET G/places/{id}': { for: 'member', key: 'read' },
+  'PATCH G/places/{id}': { for: 'owner', key: 'full', body: () => ({ radius: 30 }) },
+  'DELETE G/places/{id}': { for: 'owner', key: 'full' },
   'GET G/sharing': { for: 'member' },
   'PUT G/sharing': { for: 'member', body: (ids) => ({ places: [ids.places] }) },
   'GET G/following': { for: 'member' },
@@ -93,7 +101,13 @@ const routes = everyRoute
 
 /** A group with one of everything, all called `name`. `ids` goes by the word for each in the routes' paths. */
 async function furnish(name) {
-  const { parent: owner, child, group, groupId, school } = await world.family({ place: { name, dwell: 0 } });
+  const {
+    parent: owner,
+    child,
+    group,
+    groupId,
+    school,
+  } = await world.family({ place: { name, dwell: 0, externalId: 'school' } });
   const member = await world.join(owner, group, await world.person(name));
   const add = async (path, body) => (await owner.call('POST', `${group}/${path}`, body)).id;
   await owner.call('PATCH', group, { name });
@@ -123,7 +137,11 @@ async function furnish(name) {
 function ask(caller, route, ids) {
   const { path, query, body } = ENTRIES[route.name];
   const id = ids[route.path.split('/{id}')[0].split('/').pop()];
-  const request = { path: { groupId: ids.groups, id, person: ids.person, ...path?.(ids) }, query: query?.(ids), body: body?.(ids) };
+  const request = {
+    path: { groupId: ids.groups, id, person: ids.person, ...path?.(ids) },
+    query: query?.(ids),
+    body: body?.(ids),
+  };
   return send(world.app, caller.token, route, request);
 }
 
@@ -195,8 +213,11 @@ describe.each(routes.filter(({ name }) => name in ENTRIES).map((route) => [route
   });
 
   for (const scope of KEY_SCOPES) {
-    if (scope === key || (key && scope === 'full')) test(`serves a key of scope ${scope}`, () => expectServed(route, scope));
-    else test(`refuses a key of scope ${scope}`, async () => expect((await refusal(route, (target) => target[scope]))[0]).toBe(403));
+    if (scope === key || (key && scope === 'full'))
+      test(`serves a key of scope ${scope}`, () => expectServed(route, scope));
+    else
+      test(`refuses a key of scope ${scope}`, async () =>
+        expect((await refusal(route, (target) => target[scope]))[0]).toBe(403));
   }
 
   if (route.path.includes('{person}') && ['get', 'delete'].includes(route.method)) {

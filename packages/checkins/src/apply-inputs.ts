@@ -1,5 +1,5 @@
 import type { Input, KeptFix, Outcome } from '@sojourn/core/detection';
-import { decide, historyNeeded, trackOf } from '@sojourn/core/detection';
+import { decide, forJournaledFixes, historyNeeded, trackOf } from '@sojourn/core/detection';
 import { applyLateFixes } from '@sojourn/journal';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
 import type { CollectorUptime, QueuedInput, SealedRecord } from '@sojourn/tracking';
@@ -106,20 +106,24 @@ class UserBatch {
 
 /**
  * Decides one user's inputs, in order. Gives the records to append to the replay log once the transaction has
- * committed. `writerId` must change whenever such an append may have been missed.
+ * committed. `writerId` must change whenever such an append may have been missed. The first
+ * `journaled` inputs come from the fix journal.
  */
 export async function applyInputs(
   context: UserContext,
   inputs: QueuedInput[],
-  { uptime, writerId }: { uptime: CollectorUptime; writerId: string },
+  { uptime, writerId, journaled = 0 }: { uptime: CollectorUptime; writerId: string; journaled?: number },
 ): Promise<SealedRecord[]> {
-  const { transaction, user, track, now } = context;
+  const { transaction, user, rules, track, now } = context;
   const { log } = transaction.queue;
   const writer = { id: writerId, checkpointEveryMs: checkpointEveryMs(log) };
   const hasExpiredFix = inputs.some(([, input]) => Array.isArray(input) && input[0] < (track.keptFrom ?? 0));
   const recorder = isLogged(log, user) && !hasExpiredFix ? new Recorder(track, context, writer) : undefined;
   const batch = new UserBatch(context, uptime, recorder);
-  for (const [, input] of inputs) await batch.apply(input);
+  context.rules = forJournaledFixes(rules);
+  for (const [, input] of inputs.slice(0, journaled)) await batch.apply(input);
+  context.rules = rules;
+  for (const [, input] of inputs.slice(journaled)) await batch.apply(input);
   await noteOpenSilence(context);
   if (isTailDue(track, now)) await flushTail(transaction.store, user, track);
   if (!recorder) breakLogChain(track);

@@ -1,85 +1,125 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '@sojourn/core/geo';
 import { tellMember } from '@sojourn/delivery';
-import { alignExpectations, memberships, membersOf } from '@sojourn/groups';
-import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
+import { alignExpectations, type Group, groupCaps, memberships, membersOf, requireGroupRoom } from '@sojourn/groups';
+import { countCorners, noteChangedPlaces, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { type Actor, changeGroupAs } from './change-group.ts';
-import { GROUP_LIMITS } from './limits.ts';
 import { dropFollows } from './members.ts';
-import { versionOf, writeCopies } from './sharing.ts';
+import { sharedPlaces, versionOf, writeCopies } from './sharing.ts';
 
-async function forEachCopy(
-  { store }: InTransaction,
-  groupId: string,
-  placeId: string,
-  work: (userId: string, copy: Place) => Promise<void>,
+/** A place that is added has no `before`, and one that is deleted no `after`. */
+export interface PlaceEdit {
+  id: string;
+  before: Place | undefined;
+  after: Place | undefined;
+}
+
+export function isSamePlace(a: Place | undefined, b: Place | undefined): boolean {
+  const asStored = (place: Place): unknown => JSON.parse(JSON.stringify({ ...place, changedAt: undefined }));
+  return a && b ? isDeepStrictEqual(asStored(a), asStored(b)) : a === b;
+}
+
+export async function requireRoomForEdits(transaction: InTransaction, group: Group, edits: PlaceEdit[]): Promise<void> {
+  const [before, after] = [edits.flatMap((edit) => edit.before ?? []), edits.flatMap((edit) => edit.after ?? [])];
+  await requireGroupRoom(transaction, group.id, 'places', after.length - before.length);
+  const corners = countCorners(after) - countCorners(before);
+  await requireRoomForCorners(transaction.store, group.id, corners, groupCaps(transaction.config, group).places);
+}
+
+/** A new version ends the member's agreement, even the editor's own. A new name only renames their copy. */
+async function updateCopy(
+  transaction: InTransaction,
+  { group, editorId, userId }: { group: Group; editorId: string; userId: string },
+  copy: Place,
+  { id, before = copy, after }: PlaceEdit,
 ): Promise<void> {
+  if (after && versionOf(after) === versionOf(before)) {
+    if (after.name !== before.name) await writeCopies(transaction, userId, { put: [{ ...copy, name: after.name }] });
+    return;
+  }
+  await writeCopies(transaction, userId, { remove: [copy] });
+  if (after) {
+    await transaction.store.update(
+      memberships,
+      group.id,
+      userId,
+      (member) => member && { ...member, lapsed: [...(member.lapsed ?? []), id] },
+    );
+  }
+  const text = after
+    ? `"${before.name}" in "${group.name}" has changed, so you no longer share it. Agree to it again if you want to.`
+    : `"${before.name}" was deleted from "${group.name}", so you no longer share it.`;
+  if (after || userId !== editorId) await tellMember(transaction, userId, { text, groupId: group.id });
+}
+
+function stamped(after: Place, before: Place | undefined, now: number): Place {
+  const isAlike = before && versionOf(before) === versionOf(after) && before.peopleTag === after.peopleTag;
+  return { ...after, changedAt: isAlike ? before.changedAt : now };
+}
+
+/** Every change to a locked group's places goes through here. It writes only those that differ, and gives those. */
+export async function writeGroupPlaces(
+  transaction: InTransaction,
+  group: Group,
+  editorId: string,
+  offered: PlaceEdit[],
+): Promise<PlaceEdit[]> {
+  const { store, clock } = transaction;
+  const edits = offered.filter(({ before, after }) => !isSamePlace(before, after));
+  await requireRoomForEdits(transaction, group, edits);
+  for (const { id, before, after } of edits) {
+    const value = after ? stamped(after, before, clock.now()) : null;
+    await store.write(places, { owner: group.id, id, expect: 'any', value });
+  }
+  await noteChangedPlaces(
+    store,
+    group.id,
+    edits.map(({ id }) => id),
+  );
+  const altered = new Map(edits.filter(({ before }) => before).map((edit) => [edit.id, edit]));
+  if (altered.size === 0) return edits;
+  await alignExpectations(transaction, { groupId: group.id });
+  const deleted = new Set(edits.filter(({ after }) => !after).map(({ id }) => id));
+  if (deleted.size > 0) await dropFollows(store, group.id, ({ placeId }) => deleted.has(placeId));
   await allFinished(
-    (await membersOf(store, groupId)).map(async ({ id }) => {
-      const copy = await store.get(places, id, placeId);
-      if (copy) await work(id, copy);
+    (await membersOf(store, group.id)).map(async ({ id: userId }) => {
+      for (const { id } of await sharedPlaces(store, group.id, userId)) {
+        const edit = altered.get(id);
+        // Read by key, so that the member's own edit of their copy cannot be lost.
+        const copy = edit && (await store.get(places, userId, id));
+        if (edit && copy) await updateCopy(transaction, { group, editorId, userId }, copy, edit);
+      }
     }),
   );
+  return edits;
 }
 
 export function addGroupPlace(platform: Platform, actor: Actor, place: Place): Promise<void> {
-  return changeGroupAs('owner', platform, actor, async ({ store }, group) => {
-    if ((await store.count(places, group.id)) >= GROUP_LIMITS.places) {
-      throw new ConflictError(`A group can hold ${GROUP_LIMITS.places} places. Delete some first.`);
+  return changeGroupAs('owner', platform, actor, async (transaction, group) => {
+    if (await transaction.store.get(places, group.id, place.id)) {
+      throw new ConflictError('The group has a place with this externalId already.', { field: 'externalId' });
     }
-    await requireRoomForCorners(store, group.id, countCorners([place]));
-    await store.put(places, group.id, place.id, place);
+    await writeGroupPlaces(transaction, group, actor.userId, [{ id: place.id, before: undefined, after: place }]);
   });
 }
 
-/** A new version ends every agreement to the place, the editor's own too. */
-export function editGroupPlace(
+export function editGroupPlace<After extends Place | undefined>(
   platform: Platform,
   actor: Actor,
-  placeId: string,
-  change: (place: Place) => Place,
-): Promise<Place> {
+  id: string,
+  change: (place: Place) => After,
+): Promise<After> {
   return changeGroupAs('owner', platform, actor, async (transaction, group) => {
-    const { store } = transaction;
-    const before = await requirePlace(store, group.id, placeId);
+    const before = await requirePlace(transaction.store, group.id, id);
     const after = change(before);
-    await requireRoomForCorners(store, group.id, countCorners([after]) - countCorners([before]));
-    await store.put(places, group.id, placeId, after);
-    await alignExpectations(transaction, { groupId: group.id });
-    if (versionOf(after) !== versionOf(before)) {
-      const text = `"${before.name}" in "${group.name}" has changed, so you no longer share it. Agree to it again if you want to.`;
-      await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {
-        await writeCopies(transaction, userId, { remove: [copy] });
-        await store.update(
-          memberships,
-          group.id,
-          userId,
-          (member) => member && { ...member, lapsed: [...(member.lapsed ?? []), placeId] },
-        );
-        await tellMember(transaction, userId, { text, groupId: group.id });
-      });
-    } else if (after.name !== before.name) {
-      await forEachCopy(transaction, group.id, placeId, (userId, copy) =>
-        writeCopies(transaction, userId, { put: [{ ...copy, name: after.name }] }),
-      );
-    }
+    await writeGroupPlaces(transaction, group, actor.userId, [{ id, before, after }]);
     return after;
   });
 }
 
 export function deleteGroupPlace(platform: Platform, actor: Actor, placeId: string): Promise<void> {
-  return changeGroupAs('owner', platform, actor, async (transaction, group) => {
-    const { store } = transaction;
-    const { name } = await requirePlace(store, group.id, placeId);
-    await store.remove(places, group.id, placeId);
-    await alignExpectations(transaction, { groupId: group.id });
-    await dropFollows(store, group.id, (follow) => follow.placeId === placeId);
-    const text = `"${name}" was deleted from "${group.name}", so you no longer share it.`;
-    await forEachCopy(transaction, group.id, placeId, async (userId, copy) => {
-      await writeCopies(transaction, userId, { remove: [copy] });
-      if (userId !== actor.userId) await tellMember(transaction, userId, { text, groupId: group.id });
-    });
-  });
+  return editGroupPlace(platform, actor, placeId, () => undefined);
 }

@@ -8,7 +8,15 @@ export {
 } from './expectations/manage.ts';
 export { settleExpectations } from './expectations/settle.ts';
 export { type FollowerChannel, followerChannels, setFollowing } from './following.ts';
-export { addGroupPlace, deleteGroupPlace, editGroupPlace } from './group-places.ts';
+export {
+  addGroupPlace,
+  deleteGroupPlace,
+  editGroupPlace,
+  isSamePlace,
+  type PlaceEdit,
+  requireRoomForEdits,
+  writeGroupPlaces,
+} from './group-places.ts';
 export { closeGroup, createGroup, renameGroup } from './groups.ts';
 export {
   inviteToGroup,

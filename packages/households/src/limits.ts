@@ -3,7 +3,6 @@ export const GROUP_LIMITS = {
   keys: 50,
   members: 50,
   openInvitations: 50,
-  places: 500,
   /** For one member in one group. Each of their fixes is judged against all of these. */
   sharedPlaces: 100,
 };

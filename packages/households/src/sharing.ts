@@ -71,7 +71,7 @@ export function setSharing(platform: Platform, actor: Actor, choice: SharingChoi
     const shared = { groupId, since: clock.now() };
     const put = chosen
       .filter((place) => !before.some(({ id }) => id === place.id))
-      .map((place) => ({ ...place, tags: undefined, shared }));
+      .map(({ tags, externalId, metadata, peopleTag, changedAt, ...place }) => ({ ...place, shared }));
     const remove = before.filter(({ id }) => !ids.has(id));
     await requireRoomForCorners(store, userId, countCorners(put) - countCorners(remove));
     await writeCopies(transaction, userId, { put, remove });

@@ -4,7 +4,7 @@ import { deliveryTables } from '@sojourn/delivery';
 import { deviceTables, pollingTables } from '@sojourn/devices';
 import { applicationTables, expectations, groupTables } from '@sojourn/groups';
 import { deletedVisits, importTables, visits } from '@sojourn/journal';
-import { places } from '@sojourn/places';
+import { placeChanges, places } from '@sojourn/places';
 import { clockRecords, workerTables } from '@sojourn/platform';
 import { cleanups } from '@sojourn/privacy';
 import type { AnyTable, Table } from '@sojourn/store';
@@ -28,6 +28,7 @@ export const ALL_TABLES: AnyTable[] = [
   expectations,
   ...applicationTables,
   places,
+  placeChanges,
   takeovers,
   ownVenues,
   lookUps,

@@ -1,5 +1,6 @@
 import { PLACE_LIMITS, PLACE_MODES, TAG_LIMITS, WEEKDAYS } from '@sojourn/core/geo';
 import { distinctTags } from '@sojourn/store';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { countCorners } from './corners.ts';
 
@@ -28,9 +29,15 @@ export const polygonSchema = z
   .array(z.array(z.tuple([longitude, latitude])))
   .describe('The outline, then any holes, as `[lon, lat]` pairs.');
 
+/** Checking a zone is slow, and a long list names few. */
+const checkedZones = new LRUCache<string, true>({
+  max: 100,
+  memoMethod: (timeZone) => Intl.DateTimeFormat('en', { timeZone }) && true,
+});
+
 function isTimeZone(name: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
+    return checkedZones.memo(name);
   } catch {
     return false;
   }

@@ -1,3 +1,4 @@
+export { noteChangedPlaces } from './changes.ts';
 export { countCorners } from './corners.ts';
 export {
   clockTime,
@@ -13,5 +14,14 @@ export {
   tagName,
   timeZoneName,
 } from './fields.ts';
-export { loadRules, placesAround, requirePlace, requireRoomForCorners } from './places.ts';
-export { places } from './tables.ts';
+export { heldPlaceList, loadPlaceList, type Waiter } from './group-lists.ts';
+export {
+  loadRules,
+  type PersonRules,
+  personRules,
+  placesAround,
+  requirePlace,
+  requireRoomForCorners,
+  withPlaceList,
+} from './places.ts';
+export { placeChanges, places } from './tables.ts';

@@ -20,6 +20,7 @@ import { keyRoutes } from './applications/keys.ts';
 import { adminGroupRoutes, limitRoutes } from './applications/limits.ts';
 import { peopleRoutes } from './applications/people.ts';
 import { personDeviceRoutes } from './applications/person-devices.ts';
+import { placeListRoutes } from './applications/places.ts';
 import { visitorRoutes } from './applications/visitors.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
 import { destinationRoutes } from './deliveries/destinations.ts';
@@ -91,8 +92,9 @@ export const ROUTES: Record<string, Routes[]> = {
   'group destinations': [destinationRoutes(OF_GROUP), connectRoutes(OF_GROUP), deliveryRecordRoutes(OF_GROUP)],
   'group events': [eventRoutes, visitorRoutes],
   following: [followingRoutes, toldRoutes],
-  groups: [groupRoutes, memberRoutes, groupInvitationRoutes, groupPlaceRoutes, sharingRoutes, limitRoutes],
+  groups: [groupRoutes, memberRoutes, groupInvitationRoutes, sharingRoutes, limitRoutes],
   'group keys': [keyRoutes],
+  'group places': [groupPlaceRoutes, placeListRoutes],
   people: [peopleRoutes, personDeviceRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],

@@ -1,3 +1,4 @@
+import type { Rules } from '@sojourn/core/detection';
 import type { Platform } from '@sojourn/platform';
 import { batched } from '@sojourn/runtime/batched';
 import { groupBy } from '@sojourn/runtime/collections';
@@ -39,9 +40,9 @@ export class FixJournal {
   }
 
   /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. */
-  decide(user: CachedUser, inputs: QueuedInput[]): Uneventful | undefined {
+  decide(user: CachedUser, rules: Rules, inputs: QueuedInput[]): Uneventful | undefined {
     try {
-      return this.#decide(user, inputs);
+      return this.#decide(user, rules, inputs);
     } catch {
       // The user's own transaction meets the same fault, and sets aside only their inputs.
       return undefined;
@@ -72,8 +73,8 @@ export class FixJournal {
     await allFinished([...this.#partitions.values()].map((journal) => journal.trim()));
   }
 
-  #decide(user: CachedUser, inputs: QueuedInput[]): Uneventful | undefined {
-    const { id, track, rules } = user;
+  #decide(user: CachedUser, rules: Rules, inputs: QueuedInput[]): Uneventful | undefined {
+    const { id, track } = user;
     const lag = this.#partitions.get(track.partition)?.lagOf(id);
     if (user.isSuspended || (lag?.lines.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
     if (lag && lag.lastSequence > (track.appliedSequence ?? 0)) return undefined;

@@ -1,5 +1,7 @@
 import { applyInputs } from '@sojourn/checkins';
+import type { PlaceList, Rules } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
+import { heldPlaceList, loadPlaceList, type PersonRules, withPlaceList } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
 import type { Message, OutgoingMessage } from '@sojourn/queue';
@@ -26,13 +28,16 @@ import {
 import pLimit from 'p-limit';
 import { FixJournal } from './fix-journal.ts';
 import type { Uneventful } from './partition-journal.ts';
-import { UserCache } from './user-cache.ts';
+import { type CachedUser, UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
 
 const MOST_RECORDS_AN_APPEND = 5000;
 /** Deciding for this many takes about ten milliseconds. */
 const USERS_ROUTED_AT_ONCE = 1000;
 const FLUSH: Command = { kind: 'flush' };
+
+/** By group, the places for one batch. Undefined where they must be read first. */
+type BatchPlaces = Map<string, PlaceList | undefined>;
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
@@ -43,7 +48,9 @@ export class Processor {
   readonly #platform: Platform;
   readonly #uptime: CollectorUptime;
   readonly #stopping: AbortSignal;
-  readonly #cache = new UserCache();
+  readonly #cache = new UserCache((userId, groupId) => this.#placesOf(userId, groupId));
+  /** Cached people who are in their queue only because their group's places had changed. */
+  readonly #awaitingPlaces = new Set<string>();
   readonly #inOrder = pLimit(1);
   readonly #queues = new UserQueues((userId, inputs) => this.#process(userId, inputs));
   readonly #appendToLog: (records: SealedRecord[]) => Promise<unknown>;
@@ -73,8 +80,9 @@ export class Processor {
       if (!parsed) work.push(this.#deadLetter(message, new Error('The message is not a list of inputs.')));
       return parsed ?? [];
     });
+    const lists: BatchPlaces = new Map();
     for (const users of chunksOf([...groupBy(inputs, ([id]) => id)], USERS_ROUTED_AT_ONCE)) {
-      work.push(this.#inOrder(() => this.#route(new Map(users))).then(allFinished));
+      work.push(this.#inOrder(() => this.#route(new Map(users), lists)).then(allFinished));
     }
     await allFinished(work);
     processed.inc(inputs.length);
@@ -99,15 +107,26 @@ export class Processor {
   }
 
   /** Appends uneventful fixes to the journal. All other inputs join their user's queue, and this gives their ends. */
-  async #route(inputsByUser: Map<string, QueuedInput[]>): Promise<Promise<void>[]> {
+  async #route(inputsByUser: Map<string, QueuedInput[]>, lists: BatchPlaces): Promise<Promise<void>[]> {
     const enqueue = (userId: string): Promise<void> => this.#queues.add(userId, inputsByUser.get(userId) ?? []);
     const queued: Promise<void>[] = [];
     const uneventful: Uneventful[] = [];
+    const people: [CachedUser, PersonRules, QueuedInput[]][] = [];
+    const sort = (userId: string, decided: Uneventful | undefined): unknown =>
+      decided ? uneventful.push(decided) : queued.push(enqueue(userId));
     for (const [userId, inputs] of inputsByUser) {
-      const cached = !this.#queues.has(userId) && this.#cache.peek(userId);
-      const decided = cached && this.#journal.decide(cached, inputs);
-      if (decided) uneventful.push(decided);
-      else queued.push(enqueue(userId));
+      const cached = this.#queues.has(userId) ? undefined : this.#cache.peek(userId);
+      if (cached?.person) people.push([cached, cached.person, inputs]);
+      else sort(userId, cached && this.#journal.decide(cached, cached.rules, inputs));
+    }
+    if (people.length > 0) {
+      void Promise.allSettled(queued);
+      await this.#checkPlaces(lists, new Set(people.map(([, { groupId }]) => groupId)));
+    }
+    for (const [cached, person, inputs] of people) {
+      const list = lists.get(person.groupId);
+      if (!list) this.#awaitingPlaces.add(cached.id);
+      sort(cached.id, list && this.#journal.decide(cached, withPlaceList(person, list), inputs));
     }
     // A failure that comes before the caller waits for it must not count as unhandled.
     void Promise.allSettled(queued);
@@ -115,9 +134,27 @@ export class Processor {
     return queued.concat(uneventful.filter((_, i) => !areAppended[i]).map(({ user }) => enqueue(user.id)));
   }
 
+  /**
+   * Reads each group's row once for a batch, which was queued before then, and so sees every change that came before its
+   * fixes. A check in each commit would instead let steady edits starve the group, and fail appends that others share.
+   */
+  async #checkPlaces(lists: BatchPlaces, groupIds: Set<string>): Promise<void> {
+    const reading = Array.from(groupIds, async (groupId) => {
+      // After a failure, each person's own work meets it, and waits out an outage.
+      if (!lists.has(groupId))
+        lists.set(groupId, await heldPlaceList(this.#platform.database, groupId).catch(() => undefined));
+    });
+    await Promise.all(reading);
+  }
+
+  #placesOf(userId: string, groupId: string): Promise<PlaceList> {
+    return loadPlaceList(this.#platform.database, groupId, (reading) => this.#queues.standAside(userId, reading));
+  }
+
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      if (!this.#cache.peek(userId) && (await this.#throughOutages(() => this.#loadAndAppend(userId, inputs)))) return;
+      const isUndecided = this.#awaitingPlaces.delete(userId) || !this.#cache.peek(userId);
+      if (isUndecided && (await this.#throughOutages(() => this.#loadAndAppend(userId, inputs)))) return;
       await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
@@ -129,14 +166,26 @@ export class Processor {
   async #loadAndAppend(userId: string, inputs: QueuedInput[]): Promise<boolean> {
     const { database, queue } = this.#platform;
     if (!inputs.every(([, input]) => Array.isArray(input))) return false;
+    const known = this.#cache.peek(userId);
+    if (known?.person) {
+      return this.#append(
+        known,
+        withPlaceList(known.person, await this.#placesOf(userId, known.person.groupId)),
+        inputs,
+      );
+    }
     const loaded = await this.#cache.take(database, userId);
     if (!loaded) return false;
     const cached = this.#cache.set(loaded);
     if (cached?.track.partition !== partitionOf(userId, queue.partitions)) return false;
     // An edit can keep journaled fixes for the replay log only after a first record.
     if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return false;
-    applyUneventful(cached.track, cached.rules, await this.#journal.entriesOf(userId));
-    const decided = this.#journal.decide(cached, inputs);
+    applyUneventful(cached.track, loaded.rules, await this.#journal.entriesOf(userId));
+    return this.#append(cached, loaded.rules, inputs);
+  }
+
+  async #append(cached: CachedUser, rules: Rules, inputs: QueuedInput[]): Promise<boolean> {
+    const decided = this.#journal.decide(cached, rules, inputs);
     return decided !== undefined && (await this.#journal.append([decided]))[0] === true;
   }
 
@@ -153,10 +202,14 @@ export class Processor {
       const partition = partitionOf(userId, queue.partitions);
       const track = Object.assign(trackRow?.value ?? newTrack(partition), { partition });
       await store.put(tracks, userId, userId, track);
-      store.afterCommit(() => this.#cache.set({ user, rules, trackRow: store.peek(tracks, userId, userId) }));
-      const all = [...takeEntries(track, entries), ...inputs];
+      store.afterCommit(() => this.#cache.set({ ...loaded, trackRow: store.peek(tracks, userId, userId) }));
+      const lacking = takeEntries(track, entries);
       const context = { transaction, user, rules, track, now: clock.now() };
-      return applyInputs(context, all, { uptime: this.#uptime, writerId: this.#writerId });
+      return applyInputs(context, [...lacking, ...inputs], {
+        uptime: this.#uptime,
+        writerId: this.#writerId,
+        journaled: lacking.length,
+      });
     }).catch((error) => {
       // The commit may have landed, and its records will never reach the log.
       if (error instanceof UnavailableError) this.#writerId = newId();

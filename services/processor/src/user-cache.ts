@@ -1,7 +1,7 @@
 import { getHeapStatistics } from 'node:v8';
-import { type User, users } from '@sojourn/accounts';
-import type { Rules } from '@sojourn/core/detection';
-import { countCorners, loadRules } from '@sojourn/places';
+import { isPerson, type User, users } from '@sojourn/accounts';
+import type { PlaceList, Rules } from '@sojourn/core/detection';
+import { countCorners, loadRules, type PersonRules, personRules, withPlaceList } from '@sojourn/places';
 import type { Reader, Row } from '@sojourn/store';
 import { type Track, tracks } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
@@ -14,13 +14,16 @@ const NO_TAIL: Track['tail'] = [];
 interface LoadedUser {
   user: User;
   rules: Rules;
+  person?: PersonRules;
   trackRow: Row<Track> | undefined;
 }
 
 /** What it takes to decide a user's next fix. Whatever changes any of it also rewrites their track. */
 export interface CachedUser {
   id: string;
+  /** A person's lack the places, which are taken from their group for each batch. */
   rules: Rules;
+  person: PersonRules | undefined;
   isSuspended: boolean;
   /** Of the stored track. A commit that checks it fails where this entry is stale. */
   version: number;
@@ -43,6 +46,11 @@ export class UserCache {
     maxSize: Math.round(SHARE_OF_HEAP * getHeapStatistics().heap_size_limit),
     sizeCalculation: bytesOf,
   });
+  readonly #placesOf: (userId: string, groupId: string) => Promise<PlaceList>;
+
+  constructor(placesOf: (userId: string, groupId: string) => Promise<PlaceList>) {
+    this.#placesOf = placesOf;
+  }
 
   /** It does not count as a use, since an active user's track is written, and so set again, every few minutes. */
   peek(userId: string): CachedUser | undefined {
@@ -55,16 +63,27 @@ export class UserCache {
     this.#entries.delete(userId);
     const [user, trackRow] = await Promise.all([store.get(users, userId, userId), store.row(tracks, userId, userId)]);
     if (!user) return undefined;
+    if (isPerson(user)) {
+      const person = personRules(user);
+      return { user, rules: withPlaceList(person, await this.#placesOf(userId, person.groupId)), person, trackRow };
+    }
     // Places are read after the track, so that any change to them in between fails the commit's version check.
     const rules = cached && cached.version === trackRow?.version ? cached.rules : await loadRules(store, user);
     return { user, rules, trackRow };
   }
 
   /** A user with no track has no version to check, and so no entry. */
-  set({ user: { id, suspended }, rules, trackRow }: LoadedUser): CachedUser | undefined {
+  set({ user: { id, suspended }, rules, person, trackRow }: LoadedUser): CachedUser | undefined {
     if (!trackRow) return undefined;
     const track = { ...trackRow.value, tail: NO_TAIL, logMark: undefined, logKey: undefined };
-    const cached = { id, rules, isSuspended: suspended === true, version: trackRow.version, track };
+    const cached = {
+      id,
+      rules: person?.own ?? rules,
+      person,
+      isSuspended: suspended === true,
+      version: trackRow.version,
+      track,
+    };
     this.#entries.set(id, cached);
     return cached;
   }

@@ -22,6 +22,8 @@ interface UserQueue {
 export class UserQueues {
   readonly #latest = new Map<string, UserQueue>();
   readonly #limit = pLimit(MOST_USERS_AT_ONCE);
+  /** Ends the turn of each user who is in progress. */
+  readonly #turns = new Map<string, () => void>();
   readonly #process: (userId: string, inputs: QueuedInput[]) => Promise<void>;
 
   constructor(process: (userId: string, inputs: QueuedInput[]) => Promise<void>) {
@@ -41,14 +43,38 @@ export class UserQueues {
     }
     const queue: UserQueue = { waiting: inputs, started: false, finished: earlier?.finished ?? Promise.resolve() };
     queue.finished = queue.finished
-      .then(() => this.#limit(() => this.#run(userId, queue)))
+      .then(() => this.#run(userId, queue))
       .finally(() => this.#latest.get(userId) === queue && this.#latest.delete(userId));
     this.#latest.set(userId, queue);
     return queue.finished;
   }
 
+  /** For a user in progress, who lets others have their turn until the work has ended, and then waits for a new one. */
+  async standAside<Result>(userId: string, work: Promise<Result>): Promise<Result> {
+    this.#endTurn(userId);
+    try {
+      return await work;
+    } finally {
+      await this.#awaitTurn(userId);
+    }
+  }
+
   async #run(userId: string, queue: UserQueue): Promise<void> {
+    await this.#awaitTurn(userId);
     queue.started = true;
-    for (const inputs of chunksOf(queue.waiting, MOST_INPUTS_AT_ONCE)) await this.#process(userId, inputs);
+    try {
+      for (const inputs of chunksOf(queue.waiting, MOST_INPUTS_AT_ONCE)) await this.#process(userId, inputs);
+    } finally {
+      this.#endTurn(userId);
+    }
+  }
+
+  #awaitTurn(userId: string): Promise<unknown> {
+    return new Promise((begin) => this.#limit(() => new Promise<void>((end) => begin(this.#turns.set(userId, end)))));
+  }
+
+  #endTurn(userId: string): void {
+    this.#turns.get(userId)?.();
+    this.#turns.delete(userId);
   }
 }

@@ -25,8 +25,10 @@ export { isOffRecord, MAX_FIX_AGE_MS } from './intake.ts';
 export type { History, RecordedVisit, RerunRange } from './late.ts';
 export { makeMemberRules, sharedPlaceById } from './member-rules.ts';
 export { accuracyOf, SHARP_METRES } from './motion.ts';
+export { PlaceList } from './place-list.ts';
 export { isCoarseFixAtRest, isPrivateStay, markerOf, masked, surroundsPrivate } from './privacy.ts';
 export {
+  forJournaledFixes,
   indexPauses,
   longestCooldownMs,
   makeRules,

@@ -3,7 +3,8 @@ import { metresOutside, reachMetres } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
 import type { KeptFix, PrivateMarker } from './decision.ts';
 import { accuracyOf, SHARP_METRES } from './motion.ts';
-import { NEAR_METRES, placesNear, type Rules } from './rules.ts';
+import { NEAR_METRES } from './reach.ts';
+import { placesNear, type Rules } from './rules.ts';
 import type { Tracking } from './state.ts';
 
 /** However sharp a fix claims to be, one this close to a private place gives it away. */

@@ -1,9 +1,11 @@
 import Flatbush from 'flatbush';
-import type { Position } from '../geo/fix.ts';
-import { areaSquareMetres, METRES_PER_DEGREE, metresPerDegreeEast, reachMetres, wrapDegrees } from '../geo/geometry.ts';
+import type { Fix, Position } from '../geo/fix.ts';
+import { areaSquareMetres, wrapDegrees } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
 import { mergeRanges, touchesMerged } from '../time/ranges.ts';
 import { DAY, SECOND, type TimeRange } from '../time/time.ts';
+import type { PlaceList } from './place-list.ts';
+import { boxOf, byRank, isInBox } from './reach.ts';
 
 /** Past pauses stay in the list, so that a late upload from one is never delivered. */
 export interface Pause {
@@ -16,7 +18,7 @@ export interface Pause {
 
 /** A user's places and pauses, indexed for matching. */
 export interface Rules {
-  /** In the order that they win an overlap: private ones, then from the smallest. */
+  /** In the order that they win an overlap: private ones, then from the smallest. Empty for a person. */
   readonly places: readonly Place[];
   /** The times of all pauses, and of those without recording, merged for searching. */
   readonly paused: readonly TimeRange[];
@@ -33,6 +35,16 @@ export interface Rules {
   readonly groups?: ReadonlyMap<string, Rules>;
   /** Set only in a group's rules: when the earliest of the member's agreements was made. */
   readonly sharedSince?: number;
+  /** Set only for one of an application's people, whose places are their group's. */
+  readonly listed?: Listed;
+}
+
+interface Listed {
+  list: Pick<PlaceList, 'get' | 'near' | 'longestCooldown'>;
+  /** The person's tags, as tags are compared. */
+  tagKeys: readonly string[];
+  /** Whether the fixes being decided were found uneventful before, under the places of that time. */
+  areJournaled?: boolean;
 }
 
 interface PlaceIndex {
@@ -41,8 +53,6 @@ interface PlaceIndex {
   tree: Flatbush;
 }
 
-/** Beyond this distance from its edge, a position has no bearing on a place. */
-export const NEAR_METRES = 200;
 const MOST_PLACES_TO_SCAN = 16;
 const NO_PLACES: readonly Place[] = [];
 const NO_RANGES: readonly TimeRange[] = [];
@@ -55,15 +65,12 @@ export function indexPauses(pauses: readonly Pause[]): Pick<Rules, 'paused' | 'u
 
 export function makeRules(places: Place[], pauses: Pause[], historyDays = 0, announcesStays = false): Rules {
   const ranked = places
-    .map((place) => ({ place, open: Number(place.mode !== 'private'), area: areaSquareMetres(place) }))
-    .sort((a, b) => a.open - b.open || a.area - b.area || (a.place.id < b.place.id ? -1 : 1))
+    .map((place) => ({ place, area: areaSquareMetres(place) }))
+    .sort(byRank)
     .map(({ place }) => place);
   const boxes = new Array<number>(ranked.length * 2);
   ranked.forEach((place, rank) => {
-    const metres = reachMetres(place) + NEAR_METRES;
-    const height = metres / METRES_PER_DEGREE;
-    boxes[rank * 2] = height;
-    boxes[rank * 2 + 1] = Math.min(180, metres / metresPerDegreeEast(Math.min(90, Math.abs(place.lat) + height)));
+    [boxes[rank * 2], boxes[rank * 2 + 1]] = boxOf(place);
   });
   return {
     places: ranked,
@@ -87,16 +94,13 @@ function index(places: Place[], boxes: number[]): PlaceIndex {
   return { byId: new Map(places.map((place) => [place.id, place])), tree };
 }
 
-function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): boolean {
-  const place = places[rank] as Place;
-  return (
-    Math.abs(lat - place.lat) <= (boxes[rank * 2] as number) &&
-    Math.abs(wrapDegrees(lon - place.lon)) <= (boxes[rank * 2 + 1] as number)
-  );
+function inBox({ places, boxes }: Rules, rank: number, position: Position): boolean {
+  return isInBox(places[rank] as Place, boxes[rank * 2] as number, boxes[rank * 2 + 1] as number, position);
 }
 
 /** The places whose bounding box holds the position, in the order that they win an overlap. */
 export function placesNear(rules: Rules, position: Position): readonly Place[] {
+  if (rules.listed) return rules.listed.list.near(position, rules.listed.tagKeys);
   let ranks: number[] = [];
   if (rules.index) {
     const [lat, lon] = [position.lat, wrapDegrees(position.lon)];
@@ -109,6 +113,7 @@ export function placesNear(rules: Rules, position: Position): readonly Place[] {
 }
 
 export function placeById(rules: Rules, id: string): Place | undefined {
+  if (rules.listed) return rules.listed.list.get(id, rules.listed.tagKeys);
   return rules.index ? rules.index.byId.get(id) : rules.places.find((place) => place.id === id);
 }
 
@@ -116,8 +121,20 @@ export function isForGroup({ sharedSince }: Rules): boolean {
   return sharedSince !== undefined;
 }
 
-export function longestCooldownMs({ places }: Rules): number {
-  return places.reduce((longest, { cooldown }) => Math.max(longest, cooldown), 0) * SECOND;
+export function longestCooldownMs({ places, listed }: Rules): number {
+  return (
+    places.reduce((longest, { cooldown }) => Math.max(longest, cooldown), listed?.list.longestCooldown ?? 0) * SECOND
+  );
+}
+
+/** The rules for deciding journaled fixes again. A user's are written to their track before any of their places changes. */
+export function forJournaledFixes(rules: Rules): Rules {
+  return rules.listed ? { ...rules, listed: { ...rules.listed, areJournaled: true } } : rules;
+}
+
+/** Whether a journaled fix was first decided before this place changed, and so must not start or end a visit there. */
+export function predates({ listed }: Rules, { received }: Fix, { changedAt = 0 }: Place): boolean {
+  return listed?.areJournaled === true && received < changedAt;
 }
 
 /** The strictest pause that touches any moment from `from` to `to`. */

@@ -4,7 +4,7 @@ import type { Place } from '../geo/place.ts';
 import { MINUTE, SECOND } from '../time/time.ts';
 import { groundOf } from './carry-over.ts';
 import { accuracyOf, NEARBY_METRES, SHARP_METRES } from './motion.ts';
-import { isForGroup, pauseDuring, placeById, type Rules } from './rules.ts';
+import { isForGroup, pauseDuring, placeById, predates, type Rules } from './rules.ts';
 import { isVisitTo, type OpenVisit, type Spot, type TrackEvent, type Tracking, trackOf } from './state.ts';
 
 /** A fix is elsewhere only if it clears the edge by its own accuracy and this much, as phones overstate accuracy. */
@@ -158,6 +158,7 @@ function openVisits(step: Step, near: readonly Place[], { fix, previousAt }: Mov
     if (tracking.visits.some((visit) => isVisitTo(visit, place.id)) || !isReliablyInside(place, fix)) continue;
     const { time } = fix;
     if (isForGroup(rules) && time < (place.shared?.since ?? Infinity)) continue;
+    if (predates(rules, fix, place)) continue;
     const dwell = { counted: 0, running: false };
     tracking.visits.push({ placeId: place.id, openedAt: time, arrivedAt: time, seenAt: time, dwell });
   }
@@ -189,7 +190,8 @@ export function applyFixToVisits(step: Step, near: readonly Place[], move: Move)
     // The spot's average lags behind someone walking in, so the fix alone counts while they move, when the place has no
     // dwell, and when the phone reports entering.
     const trustsFixAlone = spot.gait !== 'resting' || place.dwell === 0 || fix.hint === 'entered';
-    if (metresOutside(place, spot) <= 0 || (trustsFixAlone && isReliablyInside(place, fix))) {
+    const wasStillThere = !visit.dwell && !visit.away && predates(step.rules, fix, place);
+    if (wasStillThere || metresOutside(place, spot) <= 0 || (trustsFixAlone && isReliablyInside(place, fix))) {
       containing.push({ visit, place });
       visit.seenAt = Math.max(visit.seenAt, fix.time);
       visit.away = undefined;

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { isPointInPolygon } from 'geolib';
 import { describe, expect, it } from 'vitest';
 import { ORIGIN, place, polygonPlace, run, stay } from '../../test/journey.ts';
-import { makeRules, NEAR_METRES, placesNear } from '../detection/rules.ts';
+import { NEAR_METRES } from '../detection/reach.ts';
+import { makeRules, placesNear } from '../detection/rules.ts';
 import { areaSquareMetres, distanceMetres, metresOutside, offsetPosition } from './geometry.ts';
 
 const square = (half) => [

@@ -43,6 +43,8 @@ export type Place = Shape & {
   metadata?: Record<string, unknown>;
   /** Only people with this tag are matched to it. */
   peopleTag?: string;
+  /** On a group's place: when it was added, or last changed in a way that bears on who is there. */
+  changedAt?: number;
   /** On a member's copy of a group's place, which is their agreement to share their visits there from `since` on. */
   shared?: { groupId: string; since: number };
 };

@@ -1,6 +1,6 @@
 import { users } from '@sojourn/accounts';
 import type { KeptFix, Rules, TrackState } from '@sojourn/core/detection';
-import { decide, trackOf } from '@sojourn/core/detection';
+import { decide, forJournaledFixes, trackOf } from '@sojourn/core/detection';
 import { loadRules } from '@sojourn/places';
 import type { Reader } from '@sojourn/store';
 import { addToRuns } from '../history/fix-runs.ts';
@@ -55,7 +55,7 @@ export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[
 export function applyUneventful(track: Track, rules: Rules, entries: JournalEntry[]): KeptFix[] {
   const kept: KeptFix[] = [];
   for (const [, sequence, fix] of entriesAfter(track, entries)) {
-    const outcome = decideUneventful(track, track.state, rules, unpackFix(fix));
+    const outcome = decideUneventful(track, track.state, forJournaledFixes(rules), unpackFix(fix));
     if (!outcome) break;
     track.state = outcome.state;
     track.appliedSequence = sequence;

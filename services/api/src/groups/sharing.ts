@@ -1,11 +1,13 @@
 import { isoTime } from '@sojourn/core/time';
 import { requireMember } from '@sojourn/groups';
-import { type Actor, GROUP_LIMITS, setSharing, sharedPlaces, versionOf } from '@sojourn/households';
+import { type Actor, setSharing, sharedPlaces, versionOf } from '@sojourn/households';
 import { places } from '@sojourn/places';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { id, timeOut } from '../http/schemas.ts';
 import { actorOf, groupParams } from './access.ts';
+
+const MOST_IDS = 500;
 
 const sharesSilence = z.boolean().describe('A missed arrival may say that your phone has been silent.');
 
@@ -46,12 +48,12 @@ export const sharingRoutes: Routes = (api, platform) => {
       summary: 'Agree to share your visits to these places of the group, and to no others',
       params: groupParams,
       body: z.strictObject({
-        places: z.array(id).max(GROUP_LIMITS.places),
+        places: z.array(id).max(MOST_IDS),
         versions: z
           .record(id, z.string().max(100))
           .optional()
           .describe('By place id, the `version` that was shown. If one is missing or stale, nothing changes: 409.'),
-        declined: z.array(id).max(GROUP_LIMITS.places).optional().describe('Places to take off `lapsed`.'),
+        declined: z.array(id).max(MOST_IDS).optional().describe('Places to take off `lapsed`.'),
         sharesSilence: sharesSilence.optional(),
       }),
       response: { 200: sharingSchema },

@@ -33,6 +33,16 @@ export function validated<Output>(
   throw new InputError(`${field}: ${issue.message}`, { field });
 }
 
+/** Runs a check of one of a body's `items`, and puts its position before the field at fault. */
+export function asItem<Result>(index: number, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`items.${index}.${error.message}`, { field: `items.${index}.${error.field}` });
+  }
+}
+
 export const validatorCompiler: FastifySchemaCompiler<z.ZodType> =
   ({ schema, httpPart = 'body' }) =>
   (value) => {

@@ -11,7 +11,7 @@ import { newId } from '@sojourn/runtime/tokens';
 import { distinctTags, searchText } from '@sojourn/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { BULK_BODY, validated, validatorCompiler } from '../http/bodies.ts';
+import { asItem, BULK_BODY, validated, validatorCompiler } from '../http/bodies.ts';
 import { id, listOf, noContent } from '../http/schemas.ts';
 import { checkMessage } from './message.ts';
 import { placeSchema } from './schemas.ts';
@@ -22,12 +22,7 @@ const ids = z.array(id).min(1).max(MOST_AT_ONCE);
 const uncheckedItems = z.strictObject({ items: z.array(z.unknown()).max(MOST_AT_ONCE) });
 
 function buildItem(fields: PlaceFields, index: number): Place {
-  try {
-    return buildPlace(newId(), fields);
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    throw new InputError(`items.${index}.${error.message}`, { field: `items.${index}.${error.field}` });
-  }
+  return asItem(index, () => buildPlace(newId(), fields));
 }
 
 const sharedChange = placeRules.extend({

@@ -71,6 +71,13 @@ const ENTRIES = {
   'PUT G/people/{person}': { for: 'owner', key: 'full', body: () => ({ tags: ['gold'] }) },
   'DELETE G/people/{person}': { for: 'owner', key: 'full' },
   'GET G/people/{person}/export': { for: 'owner', key: 'read' },
+  'GET G/people/{person}/visits': { for: 'owner', key: 'read' },
+  'GET G/people/{person}/why-not': {
+    for: 'owner',
+    key: 'read',
+    query: (ids) => ({ placeId: ids.places, from: '2026-03-04T00:00:00Z', to: '2026-03-05T00:00:00Z' }),
+  },
+  'POST G/back-tests': { for: 'owner', key: 'read', body: (ids) => ({ placeId: ids.places, place: { radius: 30 } }) },
   'GET G/people/{person}/devices': { for: 'owner', key: 'read' },
   'POST G/people/{person}/devices': { for: 'owner', key: 'full', body: () => ({}) },
   'DELETE G/people/{person}/devices/{id}': { for: 'owner', key: 'full' },

@@ -22,6 +22,8 @@ import { peopleRoutes } from './applications/people.ts';
 import { personDeviceRoutes } from './applications/person-devices.ts';
 import { placeListRoutes } from './applications/places.ts';
 import { visitorRoutes } from './applications/visitors.ts';
+import { groupBackTestRoutes } from './applications/back-tests.ts';
+import { personVisitRoutes } from './applications/person-visits.ts';
 import { deliveryRecordRoutes } from './deliveries/deliveries.ts';
 import { destinationRoutes } from './deliveries/destinations.ts';
 import { feedRoutes } from './deliveries/feeds.ts';
@@ -95,7 +97,7 @@ export const ROUTES: Record<string, Routes[]> = {
   groups: [groupRoutes, memberRoutes, groupInvitationRoutes, sharingRoutes, limitRoutes],
   'group keys': [keyRoutes],
   'group places': [groupPlaceRoutes, placeListRoutes],
-  people: [peopleRoutes, personDeviceRoutes],
+  people: [peopleRoutes, personDeviceRoutes, personVisitRoutes, groupBackTestRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],
   admin: [

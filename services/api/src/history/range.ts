@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { timeIn } from '../http/schemas.ts';
 
 /** Two weeks at a fix every two seconds. The decision runs over them in about a second. */
-const MOST_FIXES = 600_000;
+export const MOST_FIXES = 600_000;
 
 export const timeRange = z.strictObject({ from: timeIn, to: timeIn });
 

@@ -89,7 +89,7 @@ export function spentJson(visit: VisitRecord, now: number): Pick<VisitJson, 'spe
   };
 }
 
-function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
+export function visitJson(visit: VisitRecord, now: number): Omit<VisitJson, 'deliveries'> {
   const { kind = 'place', category = null, credit = null } = visit.place;
   const asking = isOpenQuestion(visit, now);
   return {

@@ -1,4 +1,4 @@
-import { IconEye, IconMessage, IconUser } from '@tabler/icons-react';
+import { IconEye, IconKey, IconMessage, IconUser } from '@tabler/icons-react';
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api, body, type Schemas } from '../../api/client.ts';
@@ -12,18 +12,19 @@ import { KIND_ICONS } from '../destinations/icons.ts';
 import { listOf } from '../venues/words.ts';
 import { type Household, inGroup, LIVE } from './queries.ts';
 
-type Audience = Pick<Schemas['Told'], 'followers' | 'destinations'>;
+type Audience = Pick<Schemas['Told'], 'followers' | 'destinations' | 'keys'>;
 
 const PAGE_LENGTH = 10;
 
-function Listeners({ followers, destinations, members, sharing }: Audience & Household): ReactNode {
+function Listeners({ followers, destinations, keys, members, sharing }: Audience & Household): ReactNode {
   const me = useMe();
   const others = members.filter(({ id }) => id !== me.id);
   function followWords({ placeId, placeName, arrivals, departures }: Audience['followers'][number]): string {
     const events = [arrivals && 'arrivals', departures && 'departures'].filter(Boolean).join(' and ');
     return `Follows your ${events} at ${placeName}${sharing.places.includes(placeId) ? '' : ', which you do not share'}.`;
   }
-  if (others.length + destinations.length === 0) return <Empty icon={IconEye} title="Nobody else, so far" />;
+  const readers = keys.filter(({ scope }) => scope !== 'fixes');
+  if (others.length + destinations.length + readers.length === 0) return <Empty icon={IconEye} title="Nobody else, so far" />;
   return (
     <Rows>
       {others.map(({ id, name }) => {
@@ -44,6 +45,9 @@ function Listeners({ followers, destinations, members, sharing }: Audience & Hou
           title={name}
           detail={`A destination of the group${goesTo ? `, at ${goesTo}` : ''}. ${enabled ? 'It can get all that you share.' : 'It is switched off.'}`}
         />
+      ))}
+      {readers.map(({ id, name }) => (
+        <Row key={id} icon={IconKey} title={name} detail="An application’s key. It can read all that you have shared since it was made." />
       ))}
     </Rows>
   );

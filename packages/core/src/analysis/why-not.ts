@@ -152,6 +152,9 @@ function* reviewAll(
 
 function whyUnjudged(rules: Rules, place: Place): string | undefined {
   if (place.mode === 'private') return 'This place is private, so nothing is recorded or checked in there.';
+  if (place.peopleTag && !placeById(rules, place.id)) {
+    return `This place is only for people with the tag "${place.peopleTag}", which this person does not have.`;
+  }
   if (!place.shared || placeById(rules, place.id)) return undefined;
   return 'This place of a group overlaps another of your places, which takes your own check-ins. The group is still told of your arrivals here.';
 }

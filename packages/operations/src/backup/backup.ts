@@ -1,4 +1,4 @@
-import { countAccounts } from '@sojourn/accounts';
+import { countAccounts, type User, users } from '@sojourn/accounts';
 import type { PolledSource } from '@sojourn/devices';
 import { polledSources } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
@@ -60,6 +60,9 @@ export async function backUp(platform: Platform, path: string, signal?: AbortSig
 
   async function valueToKeep(table: AnyTable, row: Row<unknown>): Promise<unknown> {
     if (table === owners) liveOwners.add(row.id);
+    // A deleted group's people go after it, and nothing would lead to them in a restored copy.
+    const groupId = table === users && (row.value as User).person?.groupId;
+    if (groupId && !liveOwners.has(groupId)) liveOwners.delete(row.owner);
     if (!liveOwners.has(row.owner)) return undefined;
     if (table === polledSources) return sources.get(keyText(row));
     // Dead letters are queued fixes too, and may have been set aside unmasked.

@@ -1,5 +1,4 @@
 import type { User } from '@sojourn/accounts';
-import { placeById } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
 import type { StoreAndClock } from '@sojourn/platform';
@@ -39,13 +38,9 @@ export async function explainPlace(
   const evidence = await readEvidence(context, mask, rules, place, whyNotHistory(place, range));
   const answer = await runInSlices(user.id, whyNot(rules, { place, range, dwell, now: clock.now() }, evidence));
   const unrecorded = answer.visits.filter(({ fate }) => fate === 'unrecorded');
-  const found =
-    place.peopleTag && !placeById(rules, place.id)
-      ? [`This place is only for people with the tag "${place.peopleTag}", which this person does not have.`]
-      : answer.sentences;
   return {
     ...answer,
-    sentences: [...found, ...(await describeRecorded(context, user, place, range, unrecorded))],
+    sentences: [...answer.sentences, ...(await describeRecorded(context, user, place, range, unrecorded))],
     visits: foundJson(answer.visits, rules),
     nearMisses: answer.nearMisses
       .slice(-mostNearMisses([place]))

@@ -1,18 +1,17 @@
 import type { IncomingMessage } from 'node:http';
 import { externalPersonId, hasScope, identifyKey, type KeyHolder } from '@sojourn/applications';
 import { changeWatcherOf } from '@sojourn/devices';
-import { groupCaps } from '@sojourn/groups';
 import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { hashSecret } from '@sojourn/runtime/tokens';
 import { type GroupBatch, MAX_GROUP_BYTES, readGroupBatch } from '@sojourn/sources/push/group-batch';
 import type { Reply } from '@sojourn/sources/push/protocol';
-import { LRUCache } from 'lru-cache';
-import { Allowance, BYTES_PER_FIX } from '../push/allowance.ts';
+import { type Allowance, BYTES_PER_FIX } from '../push/allowance.ts';
 import { Body, type BufferPool } from '../push/bodies.ts';
 import { BUSY, SUSPENDED } from '../push/replies.ts';
 import { GROUP_ROUTE } from '../push/routes.ts';
+import { groupAllowances } from './allowances.ts';
 import { Feeds } from './feed.ts';
 import { BAD_BODY, CANNOT_SEND, overRate, WRONG_KEY } from './replies.ts';
 import { WatchedCache } from './watched-cache.ts';
@@ -27,7 +26,6 @@ export class GroupIngest {
   readonly #platform: Platform;
   readonly #feeds: Feeds;
   readonly #holders: WatchedCache<KeyHolder>;
-  readonly #allowances = new LRUCache<string, Allowance>({ maxSize: MAX_CACHED, sizeCalculation: () => 1 });
   /** Apart from the phones', as a group's body is held for as long as its pace takes. */
   readonly #pool: BufferPool = { bufferedBytes: 0 };
 
@@ -41,7 +39,7 @@ export class GroupIngest {
   async take(request: IncomingMessage, groupId: string): Promise<Reply | undefined> {
     const claimed = await this.#identify(request, groupId);
     if ('status' in claimed) return claimed;
-    const allowances = this.#allowancesOf(claimed);
+    const allowances = groupAllowances(this.#platform, claimed.group, claimed.maker.id);
     if (allowances.some(({ isSpent }) => isSpent)) return overRate(waitMs(allowances, 1));
     const body = new Body(this.#pool, allowances[0]);
     try {
@@ -76,19 +74,6 @@ export class GroupIngest {
     const holder = await identifyKey(this.#platform.store, token);
     if (holder?.group.id === groupId) remember(holder);
     return holder;
-  }
-
-  /** The default rate is the key's maker's as well as the group's, so neither more groups nor more keys multiply it. */
-  #allowancesOf({ group, maker }: KeyHolder): [Allowance, ...Allowance[]] {
-    const { rate } = groupCaps(this.#platform.config, group);
-    const allowanceOf = (id: string): Allowance => {
-      // A changed cap starts afresh.
-      const key = `${id} ${rate}`;
-      const allowance = this.#allowances.get(key) ?? new Allowance(rate);
-      this.#allowances.set(key, allowance);
-      return allowance;
-    };
-    return group.caps?.rate === undefined ? [allowanceOf(maker.id), allowanceOf(group.id)] : [allowanceOf(group.id)];
   }
 
   /** A batch is taken or refused whole, so that its sender never has to pick it apart. */

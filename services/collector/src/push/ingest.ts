@@ -95,6 +95,7 @@ export class Ingest {
       const claimed = await senders.identify(credential);
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));
       if (claimed.allowance.isSpent) return this.#slowDown(response, claimed);
+      if (claimed.group?.allowances.some(({ isSpent }) => isSpent)) return turnAway(response, BUSY);
       body = new Body(this.#pool, claimed.allowance);
       const outcome = await body.read(request, target.route.protocol.maxBodyBytes);
       if (outcome === 'cut-off') return;
@@ -159,7 +160,9 @@ export class Ingest {
         ? contentsOf('too-large')
         : route.protocol.read({ body, query, received, encryptionKey, formerKey });
     const bytes = body?.length ?? route.protocol.maxBodyBytes;
-    allowance.spend(Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_PER_FIX));
+    const cost = Math.max(1, contents.readings.length + contents.refusals.length, bytes / BYTES_PER_FIX);
+    allowance.spend(cost);
+    if (sender.group) for (const shared of sender.group.allowances) shared.spend(cost);
     return contents;
   }
 

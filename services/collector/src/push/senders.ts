@@ -11,11 +11,14 @@ import type { Platform } from '@sojourn/platform';
 import { hashSecret } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';
+import { GroupStandings } from '../groups/standings.ts';
 import type { Activity, RecordedActivity } from './activity.ts';
 import { Allowance } from './allowance.ts';
 import { type RegionSummary, summariseRegions } from './regions.ts';
 
 const MAX_CACHED_DEVICES = 500_000;
+/** Fixes a second, so that one person's phone cannot use up their group's rate. */
+const PERSON_RATE = 10;
 
 /** What an upload needs to know of a device and its user. It holds no password. */
 export interface Sender extends EncryptionKeys, RecordedActivity {
@@ -27,6 +30,8 @@ export interface Sender extends EncryptionKeys, RecordedActivity {
   previousSecretHash: string | undefined;
   regions: RegionSummary;
   allowance: Allowance;
+  /** Set for one of an application's people, whose fixes count against their group's allowances too. */
+  group: { id: string; allowances: Allowance[] } | undefined;
   markerId: string;
   /** From before the rows were read, so that a change during the read invalidates the entry too. */
   markerVersion: number | undefined;
@@ -39,12 +44,14 @@ export class Senders {
   readonly #platform: Platform;
   readonly #activity: Activity;
   readonly #changes: ChangeWatcher;
+  readonly #groups: GroupStandings;
   // `max` would allocate room for every entry at the start.
   readonly #byDevice = new LRUCache<string, Sender>({ maxSize: MAX_CACHED_DEVICES, sizeCalculation: () => 1 });
 
   constructor(platform: Platform, activity: Activity) {
     this.#platform = platform;
     this.#activity = activity;
+    this.#groups = new GroupStandings(platform);
     this.#changes = changeWatcherOf(platform.database);
   }
 
@@ -63,12 +70,19 @@ export class Senders {
       return 'unknown';
     }
     if (sender.suspended) return 'suspended';
+    if (sender.group) {
+      const standing = this.#groups.cached(sender.group.id) ?? (await this.#groups.load(sender.group.id));
+      if (typeof standing === 'string') return standing;
+      sender.group.allowances = standing;
+    }
     if (hash === sender.secretHash && sender.previousSecretHash) await this.#finishRotation(sender);
     return sender;
   }
 
   /** False where the sender must be identified again. */
   isCurrent(sender: Sender): boolean {
+    const { group } = sender;
+    if (group && this.#groups.cached(group.id) !== group.allowances) return false;
     return this.#changes.isFresh() && this.#isUnchanged(sender);
   }
 
@@ -83,6 +97,7 @@ export class Senders {
     const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, userId)]);
     if (!device || !user) return undefined;
     const { encryptionKey, formerKey } = encryptionKeysOf(vault, userId, device);
+    const { person } = user.value;
     const sender: Sender = {
       // The login's ids are slices of the credential, which they would keep in memory.
       userId: user.id,
@@ -96,7 +111,8 @@ export class Senders {
       heardAt: device.silenceTold ? 0 : (device.heardAt ?? 0),
       hasSentFix: device.firstFixAt !== undefined,
       regions: summariseRegions(device),
-      allowance: this.#byDevice.peek(deviceId)?.allowance ?? new Allowance(),
+      allowance: this.#byDevice.peek(deviceId)?.allowance ?? new Allowance(person && PERSON_RATE),
+      group: person && { id: person.groupId, allowances: [] },
       markerId,
       markerVersion,
     };

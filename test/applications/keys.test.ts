@@ -92,7 +92,7 @@ describe('a running server', () => {
     expect((await sojourn.run('group', 'cap', id, '--rate', '0')).stderr).toContain('--rate must be a whole number');
     expect((await sojourn.run('group', 'cap', id, '--rate', '1')).stdout).toContain('1000 people (default)');
     // Unreadable fixes count too, and give the processor no work.
-    const unreadable = Array(5000).fill({});
+    const unreadable = Array(4000).fill({});
     await until('the cap to reach the collector', async () => (await post(`${group}/fixes`, key, unreadable)) === 429);
     expect(await post('fixes', device.token, [fix, ...unreadable.slice(1)])).toBe(200);
     await until('the phone to be held back', async () => (await post('fixes', device.token, unreadable.slice(0, 500))) === 503);

@@ -15,7 +15,7 @@ export const START = Date.parse('2026-03-04T08:00:00Z');
 /** The API and a processor in this process, on a clock that each test starts at START. No injector runs. */
 export function useGroupWorld(create = createEmbedded, env = {}) {
   let [storage, processor] = [];
-  const world = { now: START, platform: undefined, app: undefined, person, join, family };
+  const world = { now: START, platform: undefined, app: undefined, person, join, family, handle };
   beforeAll(async () => {
     storage = await create();
     const settings = { SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1', SOJOURN_LOG_LEVEL: 'error', ...env };
@@ -32,6 +32,10 @@ export function useGroupWorld(create = createEmbedded, env = {}) {
     await world.platform.close();
     await storage.dispose();
   });
+
+  function handle(inputs) {
+    return processor.handle(inputs);
+  }
 
   async function person(name, role = 'user') {
     const { id, email } = await createUser(world.platform, { email: `${newId()}@example.org`, name, role });

@@ -254,7 +254,6 @@ export const deliveries: Table<
     { on: ['owner', 'createdAt', 'id', 'destinationId'] },
     { on: ['owner', 'attentionSince', 'id'], whereSet: 'attentionSince' },
     { on: ['owner', 'failingSince', 'id'], whereSet: 'failingSince' },
-    { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
     { on: ['owner', 'visitId', 'id'], whereSet: 'visitId' },
     { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
     DUE_INDEX,

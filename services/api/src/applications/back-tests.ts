@@ -1,18 +1,16 @@
 import { getUser, isPerson, type Person } from '@sojourn/accounts';
 import { backTest } from '@sojourn/core/analysis';
-import { withPlace } from '@sojourn/core/detection';
+import { withListedPlace } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
 import { DAY } from '@sojourn/core/time';
 import { countHeld, groupPeople } from '@sojourn/groups';
 import { loadRules, requirePlace } from '@sojourn/places';
-import { buildPlace } from '@sojourn/places/build-place';
 import type { StoreAndClock } from '@sojourn/platform';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { keptPart, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';
 import { FOR_READING_KEYS, groupParams } from '../groups/access.ts';
-import { groupPlaceFields } from '../groups/places.ts';
-import { NEW_PLACE_ID } from '../history/back-tests.ts';
+import { buildGroupPlace, groupPlaceFields } from '../groups/place-fields.ts';
 import { readEvidence } from '../history/evidence.ts';
 import { foundJson, foundSchema } from '../history/found-visits.ts';
 import { MOST_FIXES } from '../history/range.ts';
@@ -51,7 +49,7 @@ async function backTestPerson(context: StoreAndClock, user: Person, change: Chan
   const now = context.clock.now();
   const range = keptPart({ from, to: now + DAY }, user, now);
   const [current, mask] = await Promise.all([loadRules(context.store, user), PrivacyMask.load(context.store, user)]);
-  const changed = withPlace(current, place);
+  const changed = withListedPlace(current, place);
   const evidence = await readEvidence(context, mask, current, { id: place.id, cooldown }, range);
   const { gained, lost, unchanged } = await runInSlices(groupId, backTest(current, changed, evidence, range));
   return {
@@ -81,7 +79,7 @@ export const groupBackTestRoutes: Routes = (api, platform) => {
     },
     async handler({ group, body: { placeId, place: fields, from = 0, limit, cursor } }) {
       const before = placeId === undefined ? undefined : await requirePlace(store, group.id, placeId);
-      const place = buildPlace(before?.id ?? NEW_PLACE_ID, fields, before);
+      const place = buildGroupPlace(group.id, fields, before);
       const change = { place, cooldown: Math.max(place.cooldown, before?.cooldown ?? 0), from };
       const page = await readPage(store, groupPeople, group.id, { limit, cursor, orderBy: 'externalId' });
       const people = await Promise.all(page.items.map((entry) => getUser(store, entry.id)));

@@ -12,7 +12,7 @@ import { readEvidence } from './evidence.ts';
 import { foundJson, foundSchema } from './found-visits.ts';
 
 const BACK_TEST_DAYS = 30;
-export const NEW_PLACE_ID = 'new';
+const NEW_PLACE_ID = 'new';
 
 const tallySchema = z
   .object({

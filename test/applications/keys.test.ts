@@ -57,7 +57,9 @@ describe('a running server', () => {
     const fix = { person: 'ann', time: iso(Date.now()), ...east(0) };
     async function post(path, token, fixes = [fix]) {
       const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-      return (await fetch(`${sojourn.url}/ingest/${path}`, { method: 'POST', headers, body: JSON.stringify({ fixes }) })).status;
+      return (
+        await fetch(`${sojourn.url}/ingest/${path}`, { method: 'POST', headers, body: JSON.stringify({ fixes }) })
+      ).status;
     }
     /** Of the key at the API, the key at the collector, and the person's phone. */
     const statuses = async () => [
@@ -95,7 +97,10 @@ describe('a running server', () => {
     const unreadable = Array(4000).fill({});
     await until('the cap to reach the collector', async () => (await post(`${group}/fixes`, key, unreadable)) === 429);
     expect(await post('fixes', device.token, [fix, ...unreadable.slice(1)])).toBe(200);
-    await until('the phone to be held back', async () => (await post('fixes', device.token, unreadable.slice(0, 500))) === 503);
+    await until(
+      'the phone to be held back',
+      async () => (await post('fixes', device.token, unreadable.slice(0, 500))) === 503,
+    );
     expect(await post(`${group}/fixes`, key)).toBe(429);
   });
 
@@ -103,7 +108,11 @@ describe('a running server', () => {
     const { owner, id, group, app } = await application();
     await owner.post(`${group}/places`, { name: 'Shop', ...east(0) });
     await owner.post(`${group}/destinations`, { kind: 'webhook', url: `${sojourn.url}/unused` });
-    const fixes = Array.from({ length: 10 }, (_, i) => ({ ...east(0), speed: 0, time: Date.now() - (12 - i) * 60_000 }));
+    const fixes = Array.from({ length: 10 }, (_, i) => ({
+      ...east(0),
+      speed: 0,
+      time: Date.now() - (12 - i) * 60_000,
+    }));
     for (const [name, phone] of Object.entries(APPS)) {
       const device = await app.post(`${group}/people/${name}/devices`, {});
       expect(device.sendRegions).toBe(false);

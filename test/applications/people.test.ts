@@ -170,7 +170,8 @@ describe('people', () => {
   test('why-not explains one person’s stay, or that the place is not for them', async () => {
     const { owner, group, shop, path, visit } = await application(world);
     await visit('ann');
-    const ask = () => owner.call('GET', `${path('ann')}/why-not?placeId=${shop.id}&from=${iso(START)}&to=${iso(world.now)}`);
+    const ask = () =>
+      owner.call('GET', `${path('ann')}/why-not?placeId=${shop.id}&from=${iso(START)}&to=${iso(world.now)}`);
     expect(await ask()).toMatchObject({ fixesInside: 10, visits: [{ arrivedAt: iso(START) }] });
     await owner.call('PATCH', `${group}/places/${shop.id}`, { peopleTag: 'staff' });
     expect((await ask()).sentences[0]).toContain('only for people with the tag "staff"');
@@ -202,7 +203,10 @@ describe('people', () => {
 
     const operator = await world.person('Operator', 'admin');
     const setCaps = (caps) => operator.call('PATCH', `admin/groups/${first.groupId}`, { caps });
-    expect(await setCaps({ people: 50 })).toMatchObject({ owners: [owner.email], caps: { people: 50, places: 10_000 } });
+    expect(await setCaps({ people: 50 })).toMatchObject({
+      owners: [owner.email],
+      caps: { people: 50, places: 10_000 },
+    });
     for (const { path } of [first, second]) expect(await owner.status('PUT', path('more'))).toBe(200);
     await setCaps({ people: null });
     expect(await owner.status('PUT', first.path('too many'))).toBe(409);

@@ -42,5 +42,5 @@ export { isVisitAtTime } from './same-visit.ts';
 export { draftOf, trackOf } from './state.ts';
 export { mergeStay, openStays, reviseStays, staysWithout } from './stays.ts';
 export { LONGEST_SILENCE_MS } from './stops.ts';
-export { formatDuration, formatMoment } from './wording.ts';
 export { withListedPlace } from './with-place.ts';
+export { formatDuration, formatMoment } from './wording.ts';

@@ -40,7 +40,10 @@ export const personVisitRoutes: Routes = (api, platform) => {
     schema: {
       summary: 'List a person’s visits, from the latest arrival back',
       params: personParams,
-      querystring: z.strictObject({ ...pageQuery.shape, ...visitFilter.pick({ from: true, to: true, placeId: true }).shape }),
+      querystring: z.strictObject({
+        ...pageQuery.shape,
+        ...visitFilter.pick({ from: true, to: true, placeId: true }).shape,
+      }),
       response: { 200: pageOf(personVisitSchema) },
     },
     async handler({ group, params, query: { limit, cursor, ...filter } }) {

@@ -1,9 +1,9 @@
 import type { User } from '@sojourn/accounts';
+import { whereabouts, whyNot, whyNotHistory } from '@sojourn/core/analysis';
 import type { Place } from '@sojourn/core/geo';
 import type { TimeRange } from '@sojourn/core/time';
-import type { StoreAndClock } from '@sojourn/platform';
-import { whereabouts, whyNot, whyNotHistory } from '@sojourn/core/analysis';
 import { loadRules, requirePlace } from '@sojourn/places';
+import type { StoreAndClock } from '@sojourn/platform';
 import { runInSlices } from '@sojourn/runtime/time-slices';
 import { getTrack, PrivacyMask } from '@sojourn/tracking';
 import { z } from 'zod';

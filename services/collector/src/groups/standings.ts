@@ -33,7 +33,8 @@ export class GroupStandings {
     const owners = members.filter(({ role }) => role === 'owner').map(({ id }) => getUser(store, id));
     const owner = (await Promise.all(owners)).find((user) => user && !user.suspended);
     let standing: Standing = 'unknown';
-    if (group && !group.isRemovingPeople) standing = owner ? groupAllowances(this.#platform, group, owner.id) : 'suspended';
+    if (group && !group.isRemovingPeople)
+      standing = owner ? groupAllowances(this.#platform, group, owner.id) : 'suspended';
     remember(standing);
     return standing;
   }

@@ -24,7 +24,8 @@ function Listeners({ followers, destinations, keys, members, sharing }: Audience
     return `Follows your ${events} at ${placeName}${sharing.places.includes(placeId) ? '' : ', which you do not share'}.`;
   }
   const readers = keys.filter(({ scope }) => scope !== 'fixes');
-  if (others.length + destinations.length + readers.length === 0) return <Empty icon={IconEye} title="Nobody else, so far" />;
+  if (others.length + destinations.length + readers.length === 0)
+    return <Empty icon={IconEye} title="Nobody else, so far" />;
   return (
     <Rows>
       {others.map(({ id, name }) => {
@@ -47,7 +48,12 @@ function Listeners({ followers, destinations, keys, members, sharing }: Audience
         />
       ))}
       {readers.map(({ id, name }) => (
-        <Row key={id} icon={IconKey} title={name} detail="An application’s key. It can read all that you have shared since it was made." />
+        <Row
+          key={id}
+          icon={IconKey}
+          title={name}
+          detail="An application’s key. It can read all that you have shared since it was made."
+        />
       ))}
     </Rows>
   );

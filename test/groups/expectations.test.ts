@@ -1,5 +1,5 @@
 import { DAY, HOUR, isoTime, MINUTE, SECOND } from '@sojourn/core/time';
-import { deliveries } from '@sojourn/delivery';
+import { deliveries, markRestored, publishGroupEvents } from '@sojourn/delivery';
 import { expectations, groupEvents } from '@sojourn/groups';
 import { settleExpectations } from '@sojourn/households';
 import { EVERYONE } from '@sojourn/store';
@@ -104,6 +104,23 @@ describe('the alarm', () => {
     await child.report(0, 61);
     await sweep();
     expect(await missed()).toEqual([NINE]);
+  });
+
+  test('does not give away a visit that a private place keeps from the group', async () => {
+    const { parent, child, group, groupId, missed } = await expecting({ place: { radius: 200 } });
+    await child.call('POST', 'places', { name: 'Private', ...east(0), radius: 60, mode: 'private' });
+    await child.report(170, 61);
+    await publishGroupEvents(world.platform, groupId);
+    await sweep();
+    expect([await parent.list(`${group}/checkins`), await missed()]).toEqual([[], [NINE]]);
+  });
+
+  test('passes over the deadlines that a restored backup knows nothing of', async () => {
+    const { missed } = await expecting();
+    await markRestored(world.platform.store, NINE + DAY + HOUR);
+    onTestFinished(() => markRestored(world.platform.store, 0));
+    for (const minutes of [25 * 60, 25 * 60 + 1, 48 * 60 + 0.5]) await sweepAt(minutes);
+    expect(await missed()).toEqual([NINE + 2 * DAY]);
   });
 
   test('runs only while the place is shared, and not for a deadline from before that', async () => {

@@ -152,6 +152,18 @@ describe('a follower', () => {
     expect(textsOf(other)).toEqual([left, left]);
   });
 
+  it('is not sent an alarm that is still waiting when the arrival comes, though a webhook is', async () => {
+    const { parent, child, groupId, follow, miss } = await family();
+    const [browser, hook] = [await addBrowser(parent), await addWebhook(parent, { sendsCheckins: false })];
+    await follow(parent, { arrivals: true }, { channels: [browser.destinationId, hook.id] });
+    await miss();
+    world.now += 10 * MINUTE;
+    await child.report(0, 20);
+    await settled(groupId, parent);
+    expect(textsOf(browser)).toEqual(['Child reached School at 08:10 (expected by 08:00)']);
+    expect(hook.requests.map(({ event }) => event.type).sort()).toEqual(['arrival.missed', 'followed.created']);
+  });
+
   it('gets an alarm on a webhook with no position', async () => {
     const { parent, child, groupId, school, follow, miss } = await family();
     const hook = await addWebhook(parent, { sendsNotices: true });

@@ -2,8 +2,8 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { requireUser } from '@sojourn/accounts';
-import { isoTime, MINUTE } from '@sojourn/core/time';
-import { deliveries, publishGroupEvents, reportGroupEvent } from '@sojourn/delivery';
+import { HOUR, isoTime, MINUTE } from '@sojourn/core/time';
+import { deliveries, notices, publishGroupEvents, reportGroupEvent } from '@sojourn/delivery';
 import { groupCheckIns, groupEvents, membersOf } from '@sojourn/groups';
 import { sharedPlaces } from '@sojourn/households';
 import { backUp, restore, withPlatform } from '@sojourn/operations';
@@ -167,6 +167,7 @@ test('erasing a time takes its check-ins, alarms and deliveries from the group, 
   const family = await busyFamily();
   const { parent, child, groupId, school } = family;
   const { store } = world.platform;
+  world.now += 3 * HOUR;
   const from = world.now;
   const missed = { type: 'missed', expectationId: 'school', place: school, by: from, isPhoneSilent: false };
   await inTransaction(world.platform, (transaction) => reportGroupEvent(transaction, groupId, child.id, missed));
@@ -206,4 +207,6 @@ test('a backup holds a group with its members, agreements and check-ins', async 
   const restored = await withPlatform(env, read);
   expect(restored.map((rows) => rows.length)).toEqual([2, 1, 1]);
   expect(restored).toEqual(await read(world.platform));
+  const told = await withPlatform(env, ({ store }) => store.all(notices, child.id));
+  expect(told.filter(({ text }) => /restored from a backup/.test(text))).toMatchObject([{ groupId }]);
 });

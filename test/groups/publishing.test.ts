@@ -195,6 +195,30 @@ describe('telling', () => {
     expect(late.events()).toMatchObject([{ type: 'checkin.created', data: { number: 2 } }]);
   });
 
+  test('a newcomer finds nothing that was told before they joined, though a fast clock dated it later', async () => {
+    const { parent, group, arrive, tell, addOwner } = await household();
+    const { id: feedId } = await parent.call('POST', `${group}/destinations`, { kind: 'icalendar' });
+    await arrive({ arrivedAt: world.now + MINUTE }).then(tell);
+    const second = await addOwner();
+    for (const path of ['checkins', 'presence', 'deliveries']) {
+      expect(await second.list(`${group}/${path}`)).toEqual([]);
+      expect(await parent.list(`${group}/${path}`)).not.toEqual([]);
+    }
+    const { feedUrl } = await second.call('POST', `${group}/destinations/${feedId}/secret`);
+    expect((await world.app.inject({ url: new URL(feedUrl).pathname })).body).not.toContain('Child');
+  });
+
+  test.each(['in one commit', 'in two'])('an alarm that its arrival overtook is dropped, %s', async (how) => {
+    const { hook, arrive, miss, publish, tell } = await household();
+    await arrive();
+    if (how === 'in two') await publish();
+    await miss().then(tell);
+    expect(hook.types()).toEqual(['checkin.created']);
+    world.now += DAY;
+    await miss().then(tell);
+    expect(hook.types()).toEqual(['checkin.created', 'arrival.missed']);
+  });
+
   test('presence ignores a pause, goes stale, and ends with the agreement', async () => {
     const { parent, child, group, arrive, leave, publish } = await household();
     const presence = () => parent.list(`${group}/presence`);

@@ -60,7 +60,7 @@ export { newsPost } from './news/post.ts';
 export { presenceOf } from './news/presence.ts';
 export { groupsWithPendingEvents, publishGroupEvents } from './news/publish.ts';
 export { PENDING_EVENTS, reportGroupEvent } from './news/report.ts';
-export { consentTo, type Subject, subjectOf } from './news/standing.ts';
+export { consentTo, hides, type Subject, subjectOf } from './news/standing.ts';
 export { withdrawCheckIn, withdrawEvent } from './news/withdraw.ts';
 export {
   addNotice,

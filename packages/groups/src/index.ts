@@ -1,3 +1,4 @@
+export { occasionOf, SAME_OCCASION_MS, wasArrivalTold } from './expectations/occasion.ts';
 export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
 export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
 export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';

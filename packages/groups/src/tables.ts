@@ -165,12 +165,19 @@ export const groupCounters: Table<{ lastSequence: number; lastNumber: number }> 
   columns: { lastSequence: 'number', lastNumber: 'number' },
 };
 
-/** Written when an event is published. The number is the group's own. */
-export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId'> = {
+export interface PublishedCheckIn extends GroupCheckIn {
+  /** The group's own. */
+  number: number;
+  /** The arrival, or its report if a fast clock dated it later than that. Whoever joined after this does not see it. */
+  beganAt: number;
+}
+
+export const groupCheckIns: Table<PublishedCheckIn, 'placeId'> = {
   name: 'group_checkins',
   columns: {
     id: 'text',
     number: 'number',
+    beganAt: 'number',
     userId: 'text',
     place: 'json',
     arrivedAt: 'number',

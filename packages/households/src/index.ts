@@ -20,4 +20,4 @@ export {
 } from './invitations.ts';
 export { GROUP_LIMITS } from './limits.ts';
 export { endMembership, handOver, isLastOwner, setMemberRole } from './members.ts';
-export { setSharing, sharedPlaces, stopSharing, versionOf } from './sharing.ts';
+export { noteRestoredSharing, setSharing, sharedPlaces, stopSharing, versionOf } from './sharing.ts';

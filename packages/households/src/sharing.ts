@@ -1,12 +1,14 @@
 import { writePlaces } from '@sojourn/checkins';
 import type { Place } from '@sojourn/core/geo';
-import { memberships } from '@sojourn/groups';
+import { isoTime } from '@sojourn/core/time';
+import { addNotice } from '@sojourn/delivery';
+import { groups, memberships } from '@sojourn/groups';
 import { countCorners, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
-import type { InTransaction, Platform } from '@sojourn/platform';
+import type { InTransaction, Platform, StoreAndClock } from '@sojourn/platform';
 import { ConflictError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { derivedId } from '@sojourn/runtime/tokens';
-import type { Store } from '@sojourn/store';
+import { EVERYONE, type Store } from '@sojourn/store';
 import { trackForUpdate } from '@sojourn/tracking';
 import { type Actor, changeGroupAs } from './change-group.ts';
 import { GROUP_LIMITS } from './limits.ts';
@@ -80,4 +82,20 @@ export function setSharing(platform: Platform, actor: Actor, choice: SharingChoi
       return member && { ...member, lapsed, sharesSilence: choice.sharesSilence ?? member.sharesSilence };
     });
   });
+}
+
+/** A backup brings back agreements that have been ended since, so each member who shares anything is told. */
+export async function noteRestoredSharing(platform: StoreAndClock, backedUpAt: number): Promise<void> {
+  const { store, clock } = platform;
+  const date = isoTime(backedUpAt).slice(0, 10);
+  for await (const rows of store.pages(memberships, EVERYONE)) {
+    await allFinished(
+      rows.map(async ({ owner: groupId, id: userId }) => {
+        const group = await store.get(groups, groupId, groupId);
+        if (!group || (await sharedPlaces(store, groupId, userId)).length === 0) return;
+        const text = `Sojourn was restored from a backup of ${date}. What you share with "${group.name}", and who is in it, are as they were then. Check that you still agree.`;
+        await addNotice(platform, userId, { kind: 'group', key: `restored ${groupId} ${clock.now()}`, text, groupId });
+      }),
+    );
+  }
 }

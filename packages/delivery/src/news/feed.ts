@@ -14,8 +14,7 @@ export async function groupFeedEntries(
 ): Promise<CalendarEntry[]> {
   const newest = await store.values(groupCheckIns, groupId, { orderBy: 'number', descending: true, limit });
   const shown = newest.filter(
-    ({ place, arrivedAt }) =>
-      arrivedAt >= (feed.newsSince ?? feed.createdAt) && !feed.excludedPlaces.includes(place.id),
+    ({ place, beganAt }) => beganAt >= (feed.newsSince ?? feed.createdAt) && !feed.excludedPlaces.includes(place.id),
   );
   const entries = shown.map(async (checkIn): Promise<CalendarEntry[]> => {
     const [arrival, user, membership] = await Promise.all([

@@ -56,7 +56,7 @@ export async function forgetMember(
   const sent = { groupId, createdAt: before };
   await allFinished([
     store.removeWhere(groupEvents, groupId, { userId, reportedAt: before }),
-    store.removeWhere(groupCheckIns, groupId, { userId, arrivedAt: before }),
+    store.removeWhere(groupCheckIns, groupId, { userId, beganAt: before }),
     ...[groupId, ...memberIds].map((owner) =>
       store.removeWhere(deliveries, owner, owner === userId ? sent : { ...sent, memberId: userId }),
     ),

@@ -25,7 +25,7 @@ export async function presenceOf(
 ): Promise<Presence | undefined> {
   const now = clock.now();
   const recent = await store.values(groupCheckIns, groupId, {
-    where: { userId, arrivedAt: { gte: Math.max(since, now - SHOWN_FOR_MS) } },
+    where: { userId, arrivedAt: { gte: now - SHOWN_FOR_MS }, beganAt: { gte: since } },
     orderBy: 'arrivedAt',
     descending: true,
     limit: RECENT_CHECK_INS,

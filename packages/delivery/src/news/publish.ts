@@ -9,6 +9,7 @@ import {
   type Membership,
   memberName,
   membersOf,
+  wasArrivalTold,
 } from '@sojourn/groups';
 import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
@@ -73,14 +74,20 @@ async function allowedPart({ store, log }: Publishing, event: GroupEvent): Promi
   return { ...event, news: { ...news, isPhoneSilent: false } };
 }
 
-/** Stores what an event adds to the group's check-ins. Undefined for a repeat, or a departure with no arrival. */
-async function recordCheckIn(store: Store, event: GroupEvent, nextNumber: () => number): Promise<Numbered | undefined> {
+/** Stores what an event adds to the group's check-ins. Undefined for a repeat, a departure with no arrival, or an alarm with one. */
+async function recordCheckIn(
+  store: Transaction,
+  event: GroupEvent,
+  nextNumber: () => number,
+): Promise<Numbered | undefined> {
   const { groupId, news } = event;
-  if (news.type === 'missed') return { event };
-  const { id, leftAt, leftUncertain } = news.checkIn;
+  // The processor may have decided the arrival while the alarm was being raised.
+  if (news.type === 'missed') return (await wasArrivalTold(store, subjectOfEvent(event))) ? undefined : { event };
+  const { id, arrivedAt, leftAt, leftUncertain } = news.checkIn;
   const known = await store.get(groupCheckIns, groupId, id);
   if (news.type === 'arrival' ? known : known?.leftAt !== null) return undefined;
-  const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, number: nextNumber() };
+  const beganAt = Math.min(arrivedAt, event.reportedAt);
+  const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, beganAt, number: nextNumber() };
   await store.put(groupCheckIns, groupId, id, checkIn);
   return { event, number: checkIn.number };
 }

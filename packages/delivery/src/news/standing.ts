@@ -24,7 +24,7 @@ export function subjectOf({ news, checkIn }: Post): Subject | undefined {
 }
 
 /** No position is kept to test, so a private place hides a shared one whose centre it covers, unless it is a small part. */
-function hides(own: Place, shared: Place): boolean {
+export function hides(own: Place, shared: Place): boolean {
   return own.mode === 'private' && metresOutside(own, shared) <= 0 && !surroundsPrivate(makeRules([own], []), shared);
 }
 

@@ -1,14 +1,8 @@
 import type { TrackState } from '@sojourn/core/detection';
 import type { Place } from '@sojourn/core/geo';
-import { HOUR, isWithinHours, MINUTE, SECOND, type TimeRange } from '@sojourn/core/time';
+import { isWithinHours, MINUTE, SECOND } from '@sojourn/core/time';
+import { occasionOf, SAME_OCCASION_MS } from '@sojourn/groups';
 
-/** An arrival this long before the deadline counts even if they left again. An earlier one was some other errand. */
-const EARLIEST_ARRIVAL_MS = 2 * HOUR;
-/**
- * What is further than this from a deadline belongs to another day's. It lets a phone sleep through a night, but one
- * that died at school yesterday does not vouch for this morning.
- */
-export const SAME_OCCASION_MS = 12 * HOUR;
 /** Longer than any silence takes to confirm a dwell. One that nothing ends, as in a tunnel, must not hold the alarm. */
 const LONGEST_DWELL_OVERRUN_MS = 20 * MINUTE;
 const SILENT_AFTER_MS = 30 * MINUTE;
@@ -26,10 +20,6 @@ export interface Evidence {
   visits: KnownVisit[];
   state?: TrackState;
   timer?: { wakeAt: number };
-}
-
-export function occasionOf(deadline: number): TimeRange {
-  return { from: deadline - EARLIEST_ARRIVAL_MS, to: deadline + SAME_OCCASION_MS };
 }
 
 /** A visit that began in time or since, or that has ended and took in the deadline. */

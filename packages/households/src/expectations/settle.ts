@@ -1,8 +1,18 @@
 import type { Place } from '@sojourn/core/geo';
 import { DAY, MINUTE, SECOND } from '@sojourn/core/time';
-import { reportGroupEvent } from '@sojourn/delivery';
-import { checkInsDuring, checkTimeOf, type Expectation, expectations, memberships, movedOn } from '@sojourn/groups';
+import { hides, readControls, reportGroupEvent } from '@sojourn/delivery';
+import {
+  checkInsDuring,
+  checkTimeOf,
+  type Expectation,
+  expectations,
+  memberships,
+  movedOn,
+  occasionOf,
+  SAME_OCCASION_MS,
+} from '@sojourn/groups';
 import { placeSummary, visits } from '@sojourn/journal';
+import { places } from '@sojourn/places';
 import { type InTransaction, inTransaction, type Platform } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
 import { rethrowOutage } from '@sojourn/runtime/errors';
@@ -10,14 +20,14 @@ import { allFinished } from '@sojourn/runtime/promises';
 import type { Row, Transaction } from '@sojourn/store';
 import { backlogFrom, type CollectorUptime, getTrack } from '@sojourn/tracking';
 import { watchedPlace } from './manage.ts';
-import { arrivalFor, type Evidence, isPhoneSilent, occasionOf, outcomeOf, SAME_OCCASION_MS } from './outcome.ts';
+import { arrivalFor, type Evidence, isPhoneSilent, outcomeOf } from './outcome.ts';
 import { tellOwnArrival, tellOwnMiss } from './own-notices.ts';
 
 const EXPECTATIONS_AT_ONCE = 100;
 const UNDECIDED_RETRY_MS = 5 * SECOND;
 const ARRIVAL_RETRY_MS = 30 * SECOND;
 const FAILURE_RETRY_MS = MINUTE;
-/** An older deadline is passed over, so that restoring an old backup sends no flood. */
+/** An older deadline is passed over, so that a long downtime ends in no flood. */
 const OLDEST_ALARM_MS = 7 * DAY;
 
 /** The track is read by key, so the commit fails if the processor decides an arrival meanwhile. */
@@ -31,7 +41,12 @@ async function readEvidence(
   const track = await getTrack(store, userId);
   if (groupId) {
     const checkIns = await checkInsDuring(store, groupId, userId, occasion);
-    return { ...track?.groups?.[groupId], place, visits: checkIns.filter((checkIn) => checkIn.place.id === place.id) };
+    const told = checkIns.filter((checkIn) => checkIn.place.id === place.id);
+    const { state, timer } = track?.groups?.[groupId] ?? {};
+    // An alarm that never came would tell of a visit that a private place keeps from the group.
+    const isHidden = (await store.all(places, userId)).some((own) => hides(own, place));
+    const known = state?.visits.filter((visit) => !isHidden || told.some((one) => one.arrivedAt === visit.arrivedAt));
+    return { place, timer, visits: told, state: state && known && { ...state, visits: known } };
   }
   const { state, timer } = track ?? {};
   const during = { arrivedAt: { lte: occasion.to }, endsAt: { gte: occasion.from } };
@@ -44,7 +59,9 @@ async function settle(transaction: InTransaction, expectation: Expectation, dead
   const { store, clock } = transaction;
   const { id, userId, groupId, awaitsArrival } = expectation;
   const now = clock.now();
-  if (deadline < now - OLDEST_ALARM_MS) return movedOn(expectation, now - OLDEST_ALARM_MS);
+  // A backup knows neither the arrivals that followed it nor the alarms.
+  const earliest = Math.max(now - OLDEST_ALARM_MS, (await readControls(store)).restoredAt ?? 0);
+  if (deadline < earliest) return movedOn(expectation, earliest);
   const settled = movedOn(expectation, deadline);
   const place = await watchedPlace(store, expectation);
   if (!place || deadline < (place.shared?.since ?? 0)) return settled;

@@ -1,5 +1,6 @@
 import { users } from '@sojourn/accounts';
 import { afterRestore, deliveries, markRestored } from '@sojourn/delivery';
+import { noteRestoredSharing } from '@sojourn/households';
 import type { OldRowSource } from '@sojourn/migrations';
 import { migrate, restoreOldRows } from '@sojourn/migrations';
 import type { Platform } from '@sojourn/platform';
@@ -111,6 +112,7 @@ export async function restore(config: Config, path: string, { withoutSecret = fa
     const rows = await load(platform, path, header);
     await repartition(store, queue);
     const deliveriesHeld = await rewrite(store, deliveries, ({ value }) => afterRestore(value));
+    await noteRestoredSharing(platform, header.createdAt);
     await markRestored(store, platform.clock.now());
     await writeFingerprint(store, header.fingerprint);
     return { backedUpAt: header.createdAt, users: await store.count(users, EVERYONE), rows, deliveriesHeld };

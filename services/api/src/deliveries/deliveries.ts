@@ -43,7 +43,7 @@ const filters = pageQuery.extend({
 async function shownTo(store: Store, owner: DestinationOwner): Promise<(delivery: Delivery) => boolean> {
   if (isGroup(owner)) {
     const { joinedAt = Number.POSITIVE_INFINITY } = owner.manager ?? {};
-    return ({ post }) => (subjectOf(post)?.beganAt ?? post.createdAt) >= joinedAt;
+    return ({ post }) => Math.min(subjectOf(post)?.beganAt ?? post.createdAt, post.createdAt) >= joinedAt;
   }
   const mask = await PrivacyMask.load(store, owner);
   return (delivery) => !namesHiddenVenue(mask, delivery);

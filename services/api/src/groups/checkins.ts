@@ -67,7 +67,8 @@ export const groupCheckInRoutes: Routes = (api, platform) => {
       const where = {
         userId,
         placeId,
-        arrivedAt: { gte: membership.joinedAt, lt: to },
+        beganAt: { gte: membership.joinedAt },
+        arrivedAt: { lt: to },
         or: [{ arrivedAt: { gte: from } }, { leftAt: { gte: from } }],
       };
       // A leaver's check-ins are removed just after their membership.

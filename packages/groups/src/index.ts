@@ -16,6 +16,7 @@ export {
   KEY_SCOPES,
   type KeyScope,
 } from './applications/tables.ts';
+export { occasionOf, SAME_OCCASION_MS, wasArrivalTold } from './expectations/occasion.ts';
 export { deadlineAfter, movedOn, rescheduled } from './expectations/schedule.ts';
 export { checkTimeOf, type Expectation, expectations, type Schedule } from './expectations/tables.ts';
 export { alignExpectations, expectationsIn, removeExpectations } from './expectations/upkeep.ts';
@@ -39,6 +40,7 @@ export type {
   GroupInvitation,
   GroupNews,
   Membership,
+  PublishedCheckIn,
 } from './tables.ts';
 export {
   beginningOf,

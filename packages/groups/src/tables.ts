@@ -188,12 +188,19 @@ export const groupCounters: Table<{ lastSequence: number; lastNumber: number }> 
   columns: { lastSequence: 'number', lastNumber: 'number' },
 };
 
-/** Written when an event is published. The number is the group's own. */
-export const groupCheckIns: Table<GroupCheckIn & { number: number }, 'placeId' | 'memberNumber' | 'openAt'> = {
+export interface PublishedCheckIn extends GroupCheckIn {
+  /** The group's own. */
+  number: number;
+  /** The arrival, or its report if a fast clock dated it later than that. Whoever joined after this does not see it. */
+  beganAt: number;
+}
+
+export const groupCheckIns: Table<PublishedCheckIn, 'placeId' | 'memberNumber' | 'openAt'> = {
   name: 'group_checkins',
   columns: {
     id: 'text',
     number: 'number',
+    beganAt: 'number',
     userId: 'text',
     person: 'text',
     place: 'json',

@@ -30,7 +30,7 @@ function shownPart(event: GroupEvent, members: Membership[], since: number): Gro
   const { userId, news } = event;
   if (personOf(news) !== undefined) return event;
   const member = members.find(({ id }) => id === userId);
-  if (!member || beginningOf(news) < since) return undefined;
+  if (!member || Math.min(beginningOf(news), event.reportedAt) < since) return undefined;
   return news.type !== 'missed' || member.sharesSilence ? event : { ...event, news: { ...news, isPhoneSilent: false } };
 }
 

@@ -11,6 +11,7 @@ import {
   memberName,
   membersOf,
   personOf,
+  wasArrivalTold,
 } from '@sojourn/groups';
 import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { groupBy } from '@sojourn/runtime/collections';
@@ -81,14 +82,20 @@ function isNews({ type, checkIn }: GroupNews & { checkIn: GroupCheckIn }, known:
   return !!known && (known.leftAt !== checkIn.leftAt || known.leftUncertain !== checkIn.leftUncertain);
 }
 
-/** Stores what an event adds to the group's check-ins. Undefined for a repeat, or a departure with no arrival. */
-async function recordCheckIn(store: Store, event: GroupEvent, nextNumber: () => number): Promise<Numbered | undefined> {
+/** Stores what an event adds to the group's check-ins. Undefined for a repeat, a departure with no arrival, or an alarm with one. */
+async function recordCheckIn(
+  store: Transaction,
+  event: GroupEvent,
+  nextNumber: () => number,
+): Promise<Numbered | undefined> {
   const { groupId, news } = event;
-  if (news.type === 'missed') return { event };
-  const { id, leftAt, leftUncertain } = news.checkIn;
+  // The processor may have decided the arrival while the alarm was being raised.
+  if (news.type === 'missed') return (await wasArrivalTold(store, subjectOfEvent(event))) ? undefined : { event };
+  const { id, arrivedAt, leftAt, leftUncertain } = news.checkIn;
   const known = await store.get(groupCheckIns, groupId, id);
   if (!isNews(news, known)) return undefined;
-  const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, number: nextNumber() };
+  const beganAt = Math.min(arrivedAt, event.reportedAt);
+  const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, beganAt, number: nextNumber() };
   await store.put(groupCheckIns, groupId, id, checkIn);
   // A person's place may have changed or gone since they arrived. All events of a check-in say the same of it.
   const told = checkIn.person === undefined ? news.checkIn : { ...news.checkIn, place: checkIn.place };

@@ -48,7 +48,7 @@ async function shownTo(store: Store, owner: DestinationOwner): Promise<(delivery
     const { joinedAt = Number.POSITIVE_INFINITY } = owner.manager ?? {};
     return ({ post }) => {
       const subject = subjectOf(post);
-      return subject?.isPerson || (subject?.beganAt ?? post.createdAt) >= joinedAt;
+      return subject?.isPerson || Math.min(subject?.beganAt ?? post.createdAt, post.createdAt) >= joinedAt;
     };
   }
   const mask = await PrivacyMask.load(store, owner);

@@ -1,7 +1,14 @@
 import { externalPersonId } from '@sojourn/applications';
 import { isoTime, isoTimeOrNull, SECOND } from '@sojourn/core/time';
 import { presenceOf } from '@sojourn/delivery';
-import { type GroupCheckIn, groupCheckIns, memberName, membersOf, personId } from '@sojourn/groups';
+import {
+  type GroupCheckIn,
+  groupCheckIns,
+  memberName,
+  membersOf,
+  type PublishedCheckIn,
+  personId,
+} from '@sojourn/groups';
 import type { Store } from '@sojourn/store';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
@@ -89,8 +96,8 @@ export const groupCheckInRoutes: Routes = (api, platform) => {
       };
       // A leaver's check-ins are removed just after their membership.
       const memberIds = new Set((await membersOf(store, group.id)).map((member) => member.id));
-      const isShown = ({ userId, person, arrivedAt, leftAt, place }: GroupCheckIn): boolean =>
-        (person !== undefined || (memberIds.has(userId) && arrivedAt >= membership.joinedAt)) &&
+      const isShown = ({ userId, person, beganAt, arrivedAt, leftAt, place }: PublishedCheckIn): boolean =>
+        (person !== undefined || (memberIds.has(userId) && beganAt >= membership.joinedAt)) &&
         holds({ from: arrivedAt, to: leftAt ?? arrivedAt }, place.timeZone);
       const orderBy = membership.role === 'owner' ? 'number' : 'memberNumber';
       const page = { where, orderBy, descending: true, limit, cursor } as const;

@@ -14,8 +14,10 @@ export default {
       ignoreBinaries: ['mount', 'openssl', 'umount', 'prlimit'],
       entry: [
         'scripts/typescript-hooks.js',
+        'examples/*.mjs',
         'infra/compose/scaled/mongo-*.js',
         'infra/test-servers/main.ts',
+        'test/support/client-types.mts',
         'test/data/format-1/make-fixtures.ts',
         'test/{faults,bench}/*.ts',
       ],
@@ -30,6 +32,8 @@ export default {
       // Listed so that turbo builds the dashboard with the command.
       ignoreDependencies: ['@sojourn/dashboard'],
     },
+    // Its users are outside the project, and the build script runs the compiler by path.
+    'packages/client': { entry: ['src/index.ts'], includeEntryExports: false, ignoreDependencies: ['typescript'] },
     'services/dashboard': { entry: ['service-worker/service-worker.ts'] },
     'packages/queue': { entry: ['test/claimer.ts'] },
   },

@@ -7,7 +7,7 @@ const SERVICES = readdirSync('services').map((name) => `services/${name}`);
 const WORKSPACES = [...readdirSync('packages').map((name) => `packages/${name}`), ...SERVICES];
 /** A workspace imports only from earlier rows. */
 const LAYERS = [
-  ['core', 'runtime'],
+  ['core', 'runtime', 'client'],
   ['sqlite', 'sources', 'destinations'],
   ['store', 'queue'],
   ['platform'],

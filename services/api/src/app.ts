@@ -2,13 +2,13 @@ import type { Platform } from '@sojourn/platform';
 import { type FastifyInstance, fastify } from 'fastify';
 import { serializerCompiler } from 'fastify-type-provider-zod';
 import { serveDashboard } from './dashboard.ts';
+import { describeRoutes } from './description/routes.ts';
 import { requireMembership } from './groups/access.ts';
 import type { Routes } from './http/api.ts';
 import { requireSignIn } from './http/authenticate.ts';
 import { BODY_BYTES, parseBoundedJson, validatorCompiler } from './http/bodies.ts';
 import { answerErrors } from './http/errors.ts';
 import { limitBodyMemory, queueCostlyRequests, serializeListsInSlices } from './http/fairness.ts';
-import { describeRoutes } from './http/openapi.ts';
 import { trustedProxies } from './http/proxies.ts';
 import { setSecurityHeaders } from './http/security-headers.ts';
 import { ROUTES } from './routes.ts';
@@ -40,7 +40,7 @@ export async function buildApp(platform: Platform): Promise<FastifyInstance> {
   parseBoundedJson(app);
   answerErrors(app, platform.log);
   await setSecurityHeaders(app, platform.config);
-  await describeRoutes(app);
+  await describeRoutes(app, platform.config);
   await serveDashboard(app);
   await app.register(
     async (api) => {

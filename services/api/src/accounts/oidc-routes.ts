@@ -3,6 +3,7 @@ import type { Platform } from '@sojourn/platform';
 import { NotFoundError } from '@sojourn/runtime/errors';
 import { memoize } from '@sojourn/runtime/memoize';
 import { z } from 'zod';
+import { SESSION_ONLY } from '../description/security.ts';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
 import { noContent } from '../http/schemas.ts';
@@ -70,7 +71,12 @@ export const oidcLinkRoutes: Routes = (api, platform) => {
   const schema = { body: z.strictObject(confirmation) };
 
   api.post('/me/oidc', {
-    schema: { ...schema, summary: 'Begin to link an identity at the provider to this account', response: toProvider },
+    schema: {
+      ...schema,
+      summary: 'Begin to link an identity at the provider to this account',
+      security: SESSION_ONLY,
+      response: toProvider,
+    },
     async handler(request, reply) {
       requireSession(request);
       await confirmIdentity(platform, request, reply, request.body.password);
@@ -84,7 +90,7 @@ export const oidcLinkRoutes: Routes = (api, platform) => {
   });
 
   api.delete('/me/oidc', {
-    schema: { ...schema, summary: 'Unlink the identity at the provider', response: noContent },
+    schema: { ...schema, summary: 'Unlink the identity at the provider', security: SESSION_ONLY, response: noContent },
     async handler(request, reply) {
       requireSession(request);
       await confirmIdentity(platform, request, reply, request.body.password);

@@ -11,6 +11,7 @@ import { isMailConfigured, sendSystemMail } from '@sojourn/delivery';
 import { inTransaction, type Platform } from '@sojourn/platform';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
+import { SESSION_ONLY } from '../description/security.ts';
 import type { Routes } from '../http/api.ts';
 import { networkOf } from '../http/proxies.ts';
 import { noContent } from '../http/schemas.ts';
@@ -83,6 +84,7 @@ export const passwordRoutes: Routes = (api, platform) => {
   api.put('/me/password', {
     schema: {
       summary: 'Change the password, and end every other session',
+      security: SESSION_ONLY,
       body: z.strictObject({
         password: givenPassword.optional().describe('The present one, if there is one.'),
         newPassword,

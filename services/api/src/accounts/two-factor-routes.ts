@@ -1,6 +1,7 @@
 import type { Platform } from '@sojourn/platform';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { SESSION_ONLY } from '../description/security.ts';
 import type { Routes } from '../http/api.ts';
 import { noContent } from '../http/schemas.ts';
 import { limitingGuesses } from './attempts.ts';
@@ -27,6 +28,7 @@ export const twoFactorRoutes: Routes = (api, platform) => {
   api.post('/me/two-factor', {
     schema: {
       summary: 'Begin to set up two-factor codes',
+      security: SESSION_ONLY,
       body: withPassword,
       response: { 200: z.object({ uri: z.string().describe('An `otpauth:` link for the app.'), recoveryCodes }) },
     },
@@ -42,6 +44,7 @@ export const twoFactorRoutes: Routes = (api, platform) => {
   api.post('/me/two-factor/confirm', {
     schema: {
       summary: 'Turn two-factor codes on, with the first code from the app',
+      security: SESSION_ONLY,
       body: z.strictObject({ code: givenCode }),
       response: noContent,
     },
@@ -55,6 +58,7 @@ export const twoFactorRoutes: Routes = (api, platform) => {
   api.post('/me/two-factor/recovery-codes', {
     schema: {
       summary: 'Replace the recovery codes',
+      security: SESSION_ONLY,
       body: withPassword,
       response: { 200: z.object({ recoveryCodes }) },
     },
@@ -67,7 +71,7 @@ export const twoFactorRoutes: Routes = (api, platform) => {
   });
 
   api.delete('/me/two-factor', {
-    schema: { summary: 'Turn two-factor codes off', body: withPassword, response: noContent },
+    schema: { summary: 'Turn two-factor codes off', security: SESSION_ONLY, body: withPassword, response: noContent },
     async handler(request, reply) {
       await guarded(platform, request, reply, (library, context) =>
         library.disableTwoFactor({ ...context, body: request.body }),

@@ -3,10 +3,12 @@ import type { Log } from '@sojourn/runtime/log';
 import type { FastifyError, FastifyInstance } from 'fastify';
 import { z } from 'zod';
 
-export const problemSchema = z.object({
-  message: z.string().describe('What went wrong, in words fit to show.'),
-  field: z.string().optional().describe('The field at fault, such as `radius` or `hours.0.from`.'),
-});
+export const problemSchema = z
+  .object({
+    message: z.string().describe('What went wrong, in words fit to show.'),
+    field: z.string().optional().describe('The field at fault, such as `radius` or `hours.0.from`.'),
+  })
+  .meta({ id: 'Problem' });
 
 type Problem = z.infer<typeof problemSchema> & { status: number };
 

@@ -17,6 +17,11 @@ export const label = z.string().trim().min(1, 'must not be empty').max(200);
 
 export const noContent = { 204: z.undefined().describe('Done.') };
 
+/** The part of a route's schema that says that its reply is a file of one of these types. */
+export function download(...produces: string[]): { produces: string[]; response: { 200: z.ZodUnknown } } {
+  return { produces, response: { 200: z.unknown().describe('The file.') } };
+}
+
 export function listOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item> }> {
   return z.object({ items: z.array(item) });
 }

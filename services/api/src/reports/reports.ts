@@ -13,7 +13,7 @@ import {
 } from '@sojourn/journal';
 import type { z } from 'zod';
 import type { Routes } from '../http/api.ts';
-import { idParams } from '../http/schemas.ts';
+import { download, idParams } from '../http/schemas.ts';
 import { decimalMarkOf, timesheetCsv } from './csv.ts';
 import {
   daysReportSchema,
@@ -50,7 +50,11 @@ export const reportRoutes: Routes = (api, platform) => {
 
   api.get('/reports/time/export', {
     config,
-    schema: { summary: 'Download the time spent as CSV, for a spreadsheet', querystring: timeCsvQuery },
+    schema: {
+      summary: 'Download the time spent as CSV, for a spreadsheet',
+      querystring: timeCsvQuery,
+      ...download('text/csv'),
+    },
     async handler({ user, query, headers }, reply) {
       const asked = timesheetQuery(query);
       const decimal = query.decimal ?? decimalMarkOf(headers['accept-language']);

@@ -7,6 +7,7 @@ import { localityOf } from '@sojourn/venues/towns';
 import { z } from 'zod';
 import type { Routes } from '../http/api.ts';
 import { spreadsheetCsv } from '../http/csv.ts';
+import { download } from '../http/schemas.ts';
 import { visitFilter, visitSelection } from './filter.ts';
 import { spentJson, timesJson } from './views.ts';
 
@@ -61,6 +62,7 @@ export const exportRoutes: Routes = (api, platform) => {
     schema: {
       summary: 'Download the visits that stand, oldest first, as CSV, GeoJSON or iCalendar',
       querystring: z.strictObject({ format: z.enum(['csv', 'geojson', 'ics']), ...visitFilter.shape }),
+      ...download(...Object.values(TYPES)),
     },
     async handler({ user, query }, reply) {
       const records: VisitRecord[] = [];

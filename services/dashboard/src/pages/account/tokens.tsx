@@ -63,7 +63,7 @@ export function Tokens(): ReactNode {
       description={
         <>
           A token lets a script read and change all your data through{' '}
-          <Anchor href="/api/v1/openapi.json" inherit>
+          <Anchor href="/api/v1/reference" inherit>
             the API
           </Anchor>
           .

@@ -39,8 +39,8 @@ export const checkInData = z
     arrivedAt: timeOut,
     leftAt: timeOut.nullable(),
     leftUncertain: z.boolean().describe('The time of leaving is an estimate.'),
-    weak: z.boolean().describe('The evidence for the visit is weak.'),
-    late: z.boolean().describe('It was decided well after the arrival.'),
+    weak: z.boolean().describe('It rests on one fix and then silence.'),
+    late: z.boolean().describe('It was found over 15 minutes after the arrival, or once they had left.'),
     note: z.string().nullable(),
     ...memberNews.partial().shape,
   })

@@ -19,7 +19,7 @@ export function createClient({ url, token, fetch }: ClientOptions): Client {
   return createFetchClient<paths>({
     baseUrl: url,
     headers: { authorization: `Bearer ${token}` },
-    bodySerializer: (body) => (body instanceof Blob ? body : JSON.stringify(body)),
+    bodySerializer: (body: unknown) => (body instanceof Blob ? body : JSON.stringify(body)),
     fetch,
   });
 }

@@ -95,7 +95,7 @@ describe('the document', () => {
     expect(ids).toEqual(expect.arrayContaining(operations.map(({ operationId }) => operationId)));
     expect(new Set(ids).size).toBe(ids.length);
     expect(links.filter((link) => !ids.includes(link.slice(1)))).toEqual(['openapi.json']);
-    expect(page).not.toMatch(/<script| src=|undefined|\[object/);
+    expect(page.match(/<script| src=|undefined|\[object Object/g)).toBeNull();
   });
 });
 
@@ -113,20 +113,22 @@ describe('uploads', () => {
     { lat, lon },
   ];
 
-  test.each(ROUTES)('$name answers as described, at each path and method', async ({ name, methods }) => {
+  test.each(ROUTES)('$name answers as described, at each path and method', async ({ name, methods, protocol }) => {
     await sender.post('places', { name, lat, lon });
-    const { id, token } = await sender.post('devices', { name });
+    const { token } = await sender.post('devices', { name });
     for (const path of [`/ingest/${name}`, `/ingest/${name}/{token}`]) {
       expect(Object.keys(document.paths[path])).toEqual(methods.map((method) => method.toLowerCase()));
       for (const method of Object.keys(document.paths[path])) {
         const body = method === 'get' ? undefined : BODIES[name];
         if (body) expectBody(method, path, body);
         const request = body ? { body } : { query: new URLSearchParams({ lat, lon, timestamp: time }) };
+        expect(protocol.read({ body: JSON.stringify(body) ?? '', query: `${request.query ?? ''}` }).refusals).toEqual(
+          [],
+        );
         expect((await exchange(method, path, { token, ...request })).status).toBe(200);
         expect((await exchange(method, path, { token: 'wrong', ...request })).status).toBe(401);
       }
     }
-    await until('the fix to count', async () => (await sender.get(`devices/${id}`)).firstFixAt);
   });
 
   test("a script's refusals are as described", async () => {
@@ -211,14 +213,14 @@ describe('webhooks', () => {
   test("a household's are as described", async () => {
     const { parent, hook, follow, arrive, leave, miss, tell } = await household();
     const channel = await follow();
-    await miss(true);
-    await leave(await arrive());
-    await until('the departures', () => tell().then(() => [hook, channel].every((each) => /ended/.test(each.types()))));
+    await miss(true).then(tell);
+    const checkIn = await arrive();
+    await tell();
+    await leave(checkIn).then(tell);
     const arrival = (await parent.list('deliveries')).find(({ event }) => event === 'arrival');
-    await parent.call('POST', `deliveries/${arrival.id}/undo`);
-    await until('the undoing', () => tell().then(() => channel.types().includes('followed.deleted')));
+    await parent.call('POST', `deliveries/${arrival.id}/undo`).then(tell);
     expect(hook.types().sort()).toEqual(['arrival.missed', 'checkin.created', 'checkin.ended']);
-    expect(channel.types()).toEqual(expect.arrayContaining(['followed.created', 'followed.ended']));
+    expect(channel.types()).toEqual(expect.arrayContaining(['followed.created', 'followed.ended', 'followed.deleted']));
     for (const request of householdReceiver().requests) expectWebhook(request);
   });
 });

@@ -15,7 +15,7 @@ ul { margin: 0.25rem 0; padding: 0; list-style: none }
 li { margin: 0.4rem 0 }
 li ul { padding-left: 0.75rem; border-left: 2px solid var(--line) }
 details { border-top: 1px solid var(--line) }
-details > div { padding: 0 0 1rem 1rem }
+details > div { padding: 0 0 1rem 1rem; scroll-margin-top: 7rem }
 summary { padding: 0.5rem 0; cursor: pointer }
 summary span { display: block; padding-left: 1rem }
 nav { columns: 2 }
@@ -50,7 +50,7 @@ function replyHtml(name: string, { description, headers = {}, content }: Reply):
 }
 
 function repliesHtml(responses: Operation['responses']): string {
-  const replies = Object.entries(responses);
+  const replies = Object.entries(responses).sort(([a], [b]) => a.localeCompare(b));
   const own = replies.flatMap(([status, reply]) => ('$ref' in reply ? [] : [`<li>${replyHtml(status, reply)}`]));
   const errors = replies.flatMap(([status, reply]) =>
     '$ref' in reply ? [`<a href="#error-${nameOfReference(reply.$ref)}">${status}</a>`] : [],

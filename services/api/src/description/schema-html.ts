@@ -1,13 +1,14 @@
 import { escapedHtml } from '@sojourn/runtime/html';
 import { nameOfReference, type Schema } from './openapi.ts';
 
+/** The words before and after each keyword's value. */
 const LIMITS = {
-  minimum: 'at least',
-  exclusiveMinimum: 'above',
-  maximum: 'at most',
-  maxLength: 'longest',
-  maxItems: 'most items',
-  default: 'default',
+  minimum: ['at least', ''],
+  exclusiveMinimum: ['above', ''],
+  maximum: ['at most', ''],
+  maxLength: ['up to', ' characters'],
+  maxItems: ['up to', ' items'],
+  default: ['default', ''],
 };
 
 /** Descriptions are plain text, with code between backticks. */
@@ -38,7 +39,7 @@ function typeOf(schema: Schema): string {
 function limitsOf(schema: Schema): string[] {
   return Object.entries(LIMITS)
     .filter(([key]) => key in schema && Math.abs(Number(schema[key])) !== Number.MAX_SAFE_INTEGER)
-    .map(([key, words]) => `${words} ${escapedHtml(JSON.stringify(schema[key]))}`);
+    .map(([key, [before, after]]) => `${before} ${escapedHtml(JSON.stringify(schema[key]))}${after}`);
 }
 
 /** The fields of an object, or of each object that a list, map or union holds. */

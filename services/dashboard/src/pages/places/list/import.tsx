@@ -23,17 +23,17 @@ interface Upload {
 
 type FileRequest = {
   params: { query: { name: string; encoding?: string } };
-  body: string;
+  body: File;
   bodySerializer: () => File;
   headers: Record<string, string>;
 };
 
-/** The file itself is the body, which the generated types know only as a string. */
+/** The file itself is the body, not JSON. */
 function requestOf({ file, encoding }: Upload): FileRequest {
   const headers = { 'content-type': 'application/octet-stream' };
   return {
     params: { query: { name: file.name.slice(0, 200), encoding } },
-    body: file.name,
+    body: file,
     bodySerializer: () => file,
     headers,
   };

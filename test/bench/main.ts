@@ -1,5 +1,6 @@
 // npm run bench [-- PART...]: prints a table of figures beside their baselines and targets. It needs Linux.
 import { availableParallelism } from 'node:os';
+import { applications } from './applications.ts';
 import { catalogue } from './catalogue.ts';
 import { detect } from './detect.ts';
 import { fleet } from './fleet.ts';
@@ -16,6 +17,7 @@ import { smallHost } from './small-host.ts';
 const PARTS = {
   uploads: embeddedUploads,
   fleet,
+  applications,
   search: fruitlessSearch,
   reports,
   scaled: scaledUploads,

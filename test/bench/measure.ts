@@ -38,9 +38,9 @@ export async function listenOnLoopback(listener) {
   return { url: `http://127.0.0.1:${server.address().port}`, close };
 }
 
-/** Counts the check-ins that arrive, and tells `onCheckin` whose each is. */
+/** Counts the check-ins that arrive, and tells `onCheckin` whose each is. `onEvent` hears every event. */
 export async function startCountingReceiver() {
-  const receiver = { checkins: 0, ids: new Set(), onCheckin() {} };
+  const receiver = { checkins: 0, ids: new Set(), onCheckin() {}, onEvent() {} };
   const server = await listenOnLoopback((request, response) => {
     let body = '';
     request.on('data', (chunk) => {
@@ -49,6 +49,7 @@ export async function startCountingReceiver() {
     request.on('end', () => {
       response.end();
       const { type, data } = JSON.parse(body);
+      receiver.onEvent(type, data);
       if (type !== 'checkin.created') return;
       receiver.checkins++;
       receiver.ids.add(data.id);

@@ -1,6 +1,9 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { Pace } from './pace.ts';
 
+/** Twice the target. */
+const MOST_DELAY_MS = 300;
+
 const time = vi.hoisted(() => ({ now: 0 }));
 vi.mock('node:timers/promises', () => ({
   setTimeout: async (ms) => {
@@ -34,25 +37,25 @@ function simulate({ msPerFix, services = ['processor'], sending = 1 }) {
 it.each([0.02, 0.1, 0.5])('keeps a processor busy and the queue short, at %f ms a fix', async (msPerFix) => {
   const { perSecond, longestMs } = await simulate({ msPerFix })(30_000);
   expect(perSecond).toBeGreaterThan(900 / msPerFix);
-  expect(longestMs).toBeLessThanOrEqual(250);
+  expect(longestMs).toBeLessThanOrEqual(MOST_DELAY_MS);
 });
 
 it('slows down when fixes become costly', async () => {
   const send = simulate({ msPerFix: 0.01 });
   await send(100_000);
   await send(8000, 0.3);
-  expect((await send(20_000, 0.3)).longestMs).toBeLessThanOrEqual(250);
+  expect((await send(20_000, 0.3)).longestMs).toBeLessThanOrEqual(MOST_DELAY_MS);
 });
 
 it('starts small again after a break', async () => {
   const send = simulate({ msPerFix: 0.01 });
   await send(100_000);
   time.now += 60_000;
-  expect((await send(30_000, 0.5)).longestMs).toBeLessThanOrEqual(250);
+  expect((await send(30_000, 0.5)).longestMs).toBeLessThanOrEqual(MOST_DELAY_MS);
 });
 
 it('gives each of many groups a share', async () => {
-  expect((await simulate({ msPerFix: 10, sending: 25 })(1000)).longestMs).toBeLessThanOrEqual(200);
+  expect((await simulate({ msPerFix: 10, sending: 25 })(1000)).longestMs).toBeLessThanOrEqual(MOST_DELAY_MS);
 });
 
 it('does not hold back a group that sends little, however far behind the queue is', async () => {

@@ -18,6 +18,8 @@ interface Piece {
   /** No message of the piece has a higher one. */
   sequence: number;
   sentAt: number;
+  /** As it was then. The time that the piece takes is a measure of that one, not of a later one. */
+  window: number;
 }
 
 /**
@@ -47,7 +49,7 @@ export class Pace {
   async sent(size: number): Promise<void> {
     const { published } = await this.#platform.queue.progress('inputs');
     this.#sentAt = performance.now();
-    this.#unfinished.push({ size, sequence: published, sentAt: this.#sentAt });
+    this.#unfinished.push({ size, sequence: published, sentAt: this.#sentAt, window: this.#window });
   }
 
   #hasRoom(): boolean {
@@ -56,7 +58,7 @@ export class Pace {
 
   async #waitForRoom(): Promise<void> {
     const startedAt = performance.now();
-    const oldestAt = this.#unfinished[0]?.sentAt ?? startedAt;
+    const [oldest] = this.#unfinished;
     await this.#dropFinished();
     // A piece that has finished unwatched may have done so long ago, which is no reason to shrink.
     const awaited = this.#hasRoom() ? undefined : this.#unfinished[0];
@@ -65,8 +67,10 @@ export class Pace {
       await sleep(POLL_MS);
       await this.#dropFinished();
     }
-    const tookMs = performance.now() - (awaited?.sentAt ?? oldestAt);
-    if (awaited || tookMs < TARGET_DELAY_MS) this.#resize(this.#window * Math.min(GROWTH, TARGET_DELAY_MS / tookMs));
+    const measured = awaited ?? oldest;
+    if (!measured) return;
+    const factor = Math.min(GROWTH, TARGET_DELAY_MS / (performance.now() - measured.sentAt));
+    if (awaited || factor > 1) this.#resize(measured.window * factor);
   }
 
   async #dropFinished(): Promise<void> {

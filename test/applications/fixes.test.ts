@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { MINUTE } from '@sojourn/core/time';
 import { personId } from '@sojourn/groups';
+import { visits } from '@sojourn/journal';
 import { setGroupCaps, setSuspended } from '@sojourn/operations';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
@@ -52,22 +53,17 @@ async function application(given) {
 }
 
 it('gives the right visits for a batch in any order, however often it is sent', async () => {
-  const { owner, group, send } = await application();
+  const { id, owner, group, send } = await application();
   await owner.call('POST', `${group}/places`, { name: 'Shop', ...east(0) });
   const newestFirst = Array.from({ length: 400 }, (_, ago) => [
     fix('ann', ago, ago < 20 ? 0 : 900),
     fix('bob', ago, ago >= 20 && ago < 40 ? 0 : 900),
   ]).flat();
-  const visitsOf = async (person) =>
-    (await owner.list(`${group}/people/${person}/visits`)).map(({ id, arrivedAt, leftAt }) => ({
-      id,
-      arrivedAt,
-      leftAt,
-    }));
+  const visitsOf = (person) => world.platform.store.all(visits, personId(id, person));
   expect(await send(newestFirst)).toMatchObject({ status: 200, accepted: 800, refused: [] });
   await processed();
   const first = [await visitsOf('ann'), await visitsOf('bob')];
-  const ago = (minutes) => new Date(START - minutes * MINUTE).toISOString();
+  const ago = (minutes) => START - minutes * MINUTE;
   expect(first).toMatchObject([[{ arrivedAt: ago(19), leftAt: null }], [{ arrivedAt: ago(39), leftAt: ago(20) }]]);
 
   expect(await send(newestFirst)).toMatchObject({ status: 200, accepted: 800 });

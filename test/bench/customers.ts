@@ -50,9 +50,9 @@ function live(seed, shops, startAt, minutes) {
     const outcome = decide(state, rules, { kind: 'fix', fix: { ...reading, time, received: time, device: 'd' } });
     state = outcome.state;
     lived.fixes.push(JSON.stringify({ time: new Date(time), ...reading }).slice(1));
-    for (const { kind, visit } of outcome.decisions) {
+    for (const { kind, visit, placeId = visit?.placeId } of outcome.decisions) {
       if (kind === 'arrival' || kind === 'departure')
-        lived[minute < 0 ? 'warmUp' : 'measured'].push([kind, visit.placeId]);
+        lived[minute < 0 ? 'warmUp' : 'measured'].push([kind, placeId]);
     }
   }
   return lived;

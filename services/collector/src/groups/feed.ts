@@ -16,12 +16,11 @@ const MAX_CACHED_PEOPLE = 500_000;
 const MAX_FEEDS = 10_000;
 /** Uploads that wait together are joined, up to about this many fixes. */
 const FIXES_JOINED = 2000;
-/** Someone who is not in the cache is probably new, which is work for the store and the processor. In fixes. */
-const COST_OF_UNKNOWN_PERSON = 10;
+/** Someone who is not in the cache is probably new, which is work for the store and the processor. */
+const UNKNOWN_IN_FULL_PIECE = 200;
 
 interface Piece {
   fixes: PersonFix[];
-  cost: number;
   /** The users' ids, by the application's. */
   userIds: Map<string, string>;
   unknown: { person: string; remember: () => void }[];
@@ -59,10 +58,10 @@ export class Feeds {
       while (areKept.length < fixes.length) {
         const size = await pace.nextSize();
         await Promise.all([nextSlice(groupId), this.#userIds.refresh()]);
-        const piece = this.#cut(groupId, fixes.slice(areKept.length, areKept.length + size), size);
+        const piece = this.#cut(groupId, fixes.slice(areKept.length, areKept.length + size));
         await this.#admit(groupId, piece);
         await publishInputs(this.#platform, this.#inputsOf(piece));
-        await pace.sent(piece.cost);
+        await pace.sent(Math.max(piece.fixes.length, size * (piece.unknown.length / UNKNOWN_IN_FULL_PIECE)));
         for (const { person } of piece.fixes) areKept.push(piece.userIds.has(person));
       }
       return areKept;
@@ -71,10 +70,10 @@ export class Feeds {
     }
   }
 
-  #cut(groupId: string, fixes: PersonFix[], size: number): Piece {
-    const piece: Piece = { fixes: [], cost: 0, userIds: new Map(), unknown: [] };
+  #cut(groupId: string, fixes: PersonFix[]): Piece {
+    const piece: Piece = { fixes: [], userIds: new Map(), unknown: [] };
     for (const fix of fixes) {
-      if (piece.cost++ >= size) break;
+      if (piece.unknown.length >= UNKNOWN_IN_FULL_PIECE) break;
       piece.fixes.push(fix);
       const { person } = fix;
       if (piece.userIds.has(person)) continue;
@@ -85,9 +84,7 @@ export class Feeds {
       if (known) continue;
       const store = this.#userIds.prepare(key, userId);
       piece.unknown.push({ person, remember: () => store(userId) });
-      piece.cost += COST_OF_UNKNOWN_PERSON;
     }
-    piece.cost = Math.min(piece.cost, size);
     return piece;
   }
 

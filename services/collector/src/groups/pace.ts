@@ -60,17 +60,18 @@ export class Pace {
     const startedAt = performance.now();
     const [oldest] = this.#unfinished;
     await this.#dropFinished();
-    // A piece that has finished unwatched may have done so long ago, which is no reason to shrink.
-    const awaited = this.#hasRoom() ? undefined : this.#unfinished[0];
+    const [awaited] = this.#unfinished;
+    if (!awaited || this.#hasRoom()) {
+      // Processors keep up. That says something only where the group is sending with no break.
+      if (oldest && startedAt - this.#sentAt < POLL_MS) this.#resize(oldest.window * GROWTH);
+      return;
+    }
     while (!this.#hasRoom()) {
       if (performance.now() - startedAt > PATIENCE_MS) return this.#stopWaiting();
       await sleep(POLL_MS);
       await this.#dropFinished();
     }
-    const measured = awaited ?? oldest;
-    if (!measured) return;
-    const factor = Math.min(GROWTH, TARGET_DELAY_MS / (performance.now() - measured.sentAt));
-    if (awaited || factor > 1) this.#resize(measured.window * factor);
+    this.#resize(awaited.window * Math.min(GROWTH, TARGET_DELAY_MS / (performance.now() - awaited.sentAt)));
   }
 
   async #dropFinished(): Promise<void> {

@@ -51,8 +51,7 @@ function live(seed, shops, startAt, minutes) {
     state = outcome.state;
     lived.fixes.push(JSON.stringify({ time: new Date(time), ...reading }).slice(1));
     for (const { kind, visit, placeId = visit?.placeId } of outcome.decisions) {
-      if (kind === 'arrival' || kind === 'departure')
-        lived[minute < 0 ? 'warmUp' : 'measured'].push([kind, placeId]);
+      if (kind === 'arrival' || kind === 'departure') lived[minute < 0 ? 'warmUp' : 'measured'].push([kind, placeId]);
     }
   }
   return lived;

@@ -91,16 +91,15 @@ describe('a running server', () => {
 
   test('counts a phone against the rate that an operator gives its group', async () => {
     const { id, group, key, device, fix, post } = await application();
-    expect((await sojourn.run('group', 'cap', id, '--rate', '0')).stderr).toContain('--rate must be a whole number');
-    expect((await sojourn.run('group', 'cap', id, '--rate', '1')).stdout).toContain('1000 people (default)');
-    // Unreadable fixes count too, and give the processor no work.
-    const unreadable = Array(4000).fill({});
-    await until('the cap to reach the collector', async () => (await post(`${group}/fixes`, key, unreadable)) === 429);
-    expect(await post('fixes', device.token, [fix, ...unreadable.slice(1)])).toBe(200);
-    await until(
-      'the phone to be held back',
-      async () => (await post('fixes', device.token, unreadable.slice(0, 500))) === 503,
+    const [wrong, capped] = await Promise.all(
+      ['0', '1'].map((rate) => sojourn.run('group', 'cap', id, '--rate', rate)),
     );
+    expect(wrong.stderr).toContain('--rate must be a whole number');
+    expect(capped.stdout).toContain('1000 people (default), 10000 places (default), 1 fixes a second');
+    // Unreadable fixes count too, and give the processor no work.
+    expect(await post(`${group}/fixes`, key, Array(29_000).fill({}))).toBe(200);
+    expect(await post('fixes', device.token, [fix, ...Array(2000).fill({})])).toBe(200);
+    expect(await post('fixes', device.token)).toBe(503);
     expect(await post(`${group}/fixes`, key)).toBe(429);
   });
 

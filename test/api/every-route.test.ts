@@ -229,7 +229,7 @@ describe('a huge wrong body', () => {
     let faults = 0;
     z.config({ customError: () => void faults++ });
     onTestFinished(() => z.config({ customError: undefined }));
-    for (const wrong of [null, '!', [999, 999], [[999, 999]], { days: [], from: '', to: '' }]) {
+    for (const wrong of [null, '!\0!', [999, 999], [[999, 999]], { days: [], from: '', to: '' }]) {
       faults = 0;
       expect((await ask(admin, route, keys, Array(1000).fill(wrong))).statusCode).toBe(400);
       expect(faults, JSON.stringify(wrong)).toBeLessThan(10);

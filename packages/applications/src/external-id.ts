@@ -2,13 +2,16 @@ import { z } from 'zod';
 
 const MOST_CHARACTERS = 200;
 
+/** Makes Zod stop validating a list at its first invalid item. */
+const abort = true;
+
 const text = z
   .string()
-  .min(1, 'must not be empty')
-  .max(MOST_CHARACTERS)
-  .refine((id) => !/[\p{Cc}\p{Cs}]/u.test(id), 'must hold no control characters')
+  .min(1, { error: 'must not be empty', abort })
+  .max(MOST_CHARACTERS, { abort })
+  .refine((id) => !/[\p{Cc}\p{Cs}]/u.test(id), { error: 'must hold no control characters', abort })
   // A client would take these for steps in the path, and so act on the group in place of the person.
-  .refine((id) => id !== '.' && id !== '..', 'cannot be "." or ".."');
+  .refine((id) => id !== '.' && id !== '..', { error: 'cannot be "." or ".."', abort });
 
 /** An application's own id, taken exactly as it is. A number that JSON may have rounded is refused. */
 const externalId = z.preprocess(

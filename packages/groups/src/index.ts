@@ -1,6 +1,5 @@
 export {
   countHeld,
-  defaultGroupCaps,
   groupCaps,
   groupRoom,
   MOST_GROUP_CAP,

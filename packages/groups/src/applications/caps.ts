@@ -22,7 +22,7 @@ type Held = 'people' | 'places';
 
 type Capping = InTransaction<Pick<Platform, 'store' | 'config'>>;
 
-export const defaultGroupCaps = memoize(({ env }: Config): GroupCaps => {
+const defaultGroupCaps = memoize(({ env }: Config): GroupCaps => {
   const settings = readSettings(SETTINGS, env);
   return {
     people: settings.SOJOURN_GROUP_PEOPLE,

@@ -37,6 +37,11 @@ export interface UserContext {
 /** Above any user's device limit, so that only deleted devices' counts are dropped. */
 const MOST_DEVICES_COUNTED = 100;
 
+/** An application's person is never checked in at a venue, so no such visit need be looked for or begun. */
+function hasVenues(user: User): boolean {
+  return user.person === undefined;
+}
+
 /** Stores a new visit with its number and its deliveries. A visit that is known already, or deleted, stays as it is. */
 export async function recordVisit(
   { transaction, user, track }: Pick<UserContext, 'transaction' | 'user' | 'track'>,
@@ -56,7 +61,7 @@ async function recordArrival(context: UserContext, found: Visit): Promise<void> 
   const dwell = { from: found.arrivedAt, to: found.dwellEndedAt };
   const isOutOfHours = found.unannounced === 'hours';
   if (!place || (isOutOfHours && !isStayKept(user, track, dwell))) return;
-  if (await venueVisitAt(transaction, user.id, place, dwell)) return;
+  if (hasVenues(user) && (await venueVisitAt(transaction, user.id, place, dwell))) return;
   const keptMs = isOutOfHours ? keptMsOf(user) : undefined;
   await recordVisit(context, { ...newVisitRecord(user.id, found, place, now), keptMs, openSilence: track.openSilence });
 }
@@ -78,7 +83,8 @@ async function recordDeparture(
     deleted?.to === undefined ? undefined : { ...deleted, to: Math.max(deleted.to, leftAt) },
   );
   const place = placeById(rules, placeId);
-  if (place && kind === 'departure') await leavePlace(transaction, user, place, { leftAt, uncertain });
+  if (place && kind === 'departure' && hasVenues(user))
+    await leavePlace(transaction, user, place, { leftAt, uncertain });
 }
 
 async function recordSilence(
@@ -144,14 +150,15 @@ async function record(context: UserContext, decision: Decision): Promise<void> {
     case 'near-miss':
       return isKept(decision.nearMiss.to) ? recordNearMiss(context, decision.nearMiss) : undefined;
     case 'staying':
-      return noteStaying(transaction, user.id, decision);
+      return hasVenues(user) ? noteStaying(transaction, user.id, decision) : undefined;
     case 'stay':
-      await fitVisits(transaction, user, decision.stay, {
-        isUnderWay: isVisitingGround(track.state, context.rules, decision.stay),
-      });
+      if (hasVenues(user)) {
+        const isUnderWay = isVisitingGround(track.state, context.rules, decision.stay);
+        await fitVisits(transaction, user, decision.stay, { isUnderWay });
+      }
       return isStayKept(user, track, decision.stay) ? recordStay(transaction.store, user, decision.stay) : undefined;
     case 'clear-stays':
-      await cutVisits(transaction, user, decision);
+      if (hasVenues(user)) await cutVisits(transaction, user, decision);
       return clearStays(transaction.store, user.id, decision);
     case 'set-aside':
       return recordSetAside(context, decision);

@@ -2,7 +2,7 @@ import { type InTransaction, inTransaction } from '@sojourn/platform';
 import { ConflictError, NotFoundError } from '@sojourn/runtime/errors';
 import { actionsOf, canBeTakenDown, type DeliveryAction } from './choices.ts';
 import { type EnqueueContext, wakeInjectors } from './enqueue.ts';
-import { readVisitDeliveries } from './keys.ts';
+import { deliveryKey, readVisitDeliveries } from './keys.ts';
 import { type Delivery, deliveries } from './tables.ts';
 import { closeTakeDown, undoing } from './take-downs.ts';
 
@@ -66,6 +66,18 @@ async function reopenFollowers(
   }
 }
 
+/** A departure waits for its arrival's next try, so call this when that has been brought forward or called off. */
+async function releaseDeparture(
+  context: EnqueueContext,
+  ownerId: string,
+  { post, destination }: Delivery,
+): Promise<void> {
+  if (post.event !== 'arrival' || !post.checkIn) return;
+  await changeDelivery(context, ownerId, deliveryKey(ownerId, post.checkIn.id, 'departure', destination.id), (found) =>
+    found.state === 'waiting' && found.attempts.length === 0 ? { ...found, dueAt: context.clock.now() } : undefined,
+  );
+}
+
 export function actOnDelivery(
   context: EnqueueContext,
   ownerId: string,
@@ -83,6 +95,7 @@ export function actOnDelivery(
       );
     });
     if (!delivery) throw new NotFoundError('delivery');
+    await releaseDeparture(transaction, ownerId, delivery);
     if (action === 'resend') await reopenFollowers(transaction, ownerId, delivery);
     if (action === 'dismiss') await closeTakeDown(transaction.store, ownerId, delivery);
     return delivery;
@@ -114,5 +127,6 @@ export async function retryWaiting(context: EnqueueContext, ownerId: string, des
   const where = { destinationId, state: 'waiting', tries: { gt: 0 } };
   const rows = await context.store.list(deliveries, ownerId, { where, orderBy: 'failingSince', limit: MOST_RETRIED });
   await Promise.all(rows.map(({ id }) => changeDelivery(context, ownerId, id, retry)));
+  await Promise.all(rows.map(({ value }) => releaseDeparture(context, ownerId, value)));
   return rows.length;
 }

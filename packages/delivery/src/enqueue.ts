@@ -23,12 +23,16 @@ const publisherOf = memoize((queue: Queue) =>
 );
 
 /** The part of the platform that storing a delivery takes. */
-export type EnqueueContext = Pick<Platform, 'store' | 'clock' | 'queue' | 'log'>;
+export interface EnqueueContext extends Pick<Platform, 'store' | 'clock' | 'queue' | 'log'> {
+  /** Set where an injector is what stores it, and so needs no message. */
+  ownInjector?: { offer(key: Key): void };
+}
 
 /** Only saves time: the store's due index is what guarantees that a delivery is taken up. */
-export function wakeInjectors({ store, queue, log }: EnqueueContext, ownerId: string, key: string): void {
+export function wakeInjectors({ store, queue, log, ownInjector }: EnqueueContext, owner: string, id: string): void {
   store.afterCommit(() => {
-    publisherOf(queue)([{ owner: ownerId, id: key }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
+    if (ownInjector) ownInjector.offer({ owner, id });
+    else publisherOf(queue)([{ owner, id }]).catch((err) => log.warn({ err }, 'Injectors could not be woken'));
   });
 }
 

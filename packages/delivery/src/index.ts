@@ -49,7 +49,7 @@ export { pushIdentityOf } from './destinations/push-identity.ts';
 export { isSecretField } from './destinations/settings.ts';
 export { clearShownPlace, invalidateShownPlace, recheckShownPlaces } from './destinations/shown-places.ts';
 export { dismissDeviceNotices } from './device-notices.ts';
-export { enqueue, newDelivery } from './enqueue.ts';
+export { type EnqueueContext, enqueue, newDelivery } from './enqueue.ts';
 export { forgetGroupNotices, tellMember, tellMembers } from './group-notices.ts';
 export { deliveryKey, readVisitDeliveries } from './keys.ts';
 export { type LinkClaims, linkUrl, openLink, sealLink } from './links.ts';

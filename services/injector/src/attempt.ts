@@ -1,7 +1,7 @@
 import { SECOND } from '@sojourn/core/time';
 import { type Delivery, deliveries, fitsDailyCap, invalidateShownPlace, withoutSecrets } from '@sojourn/delivery';
 import { LocalFailure, SendFailure } from '@sojourn/destinations/failure';
-import { inTransaction, type Platform } from '@sojourn/platform';
+import type { Platform } from '@sojourn/platform';
 import { throughOutages } from '@sojourn/queue';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
@@ -9,6 +9,7 @@ import type { Row } from '@sojourn/store';
 import { attemptContextOf } from './attempt-context.ts';
 import type { DeliveryContext } from './delivery-context.ts';
 import { needsRefresh, recordFailure, recordReach, refreshToken } from './destination-health.ts';
+import { inTransactionFrom } from './from-row.ts';
 import { needsSafeguards, type Step } from './judge.ts';
 import { Lease, withNewLease } from './lease.ts';
 import { type Result, withAttemptEnded, withAttemptStarted } from './outcome.ts';
@@ -51,7 +52,7 @@ function maySetPlace({ delivery, seenByOthers }: DeliveryContext): boolean {
 function commitStart(platform: Platform, due: DueAttempt, timeoutMs: number): Promise<Row<Delivery> | undefined> {
   const { row, context, step, destination } = due;
   const { delivery, owner } = context;
-  return inTransaction(platform, async (transaction) => {
+  return inTransactionFrom(platform, row, async (transaction) => {
     const { store, clock } = transaction;
     if ((await store.row(deliveries, owner.id, row.id))?.version !== row.version) return undefined;
     const { id: counter, dailyCap: cap } = destination;
@@ -69,12 +70,12 @@ function commitStart(platform: Platform, due: DueAttempt, timeoutMs: number): Pr
 }
 
 /** Records the result with all that follows from it. After a takeover the delivery changes only if it was posted. */
-function commitResult(platform: Platform, due: DueAttempt, leased: Delivery, result: Result): Promise<void> {
-  const { context, step, destination } = due;
+function commitResult(platform: Platform, due: DueAttempt, row: Row<Delivery>, result: Result): Promise<void> {
+  const [{ context, step, destination }, leased] = [due, row.value];
   const { owner, kind } = context;
   const [startedAt, endedAt] = [leased.attempts.at(-1)?.startedAt ?? 0, platform.clock.now()];
   const hasPosted = step !== 'undo' && result.outcome === 'done';
-  return inTransaction(platform, async (transaction) => {
+  return inTransactionFrom(platform, row, async (transaction) => {
     const { store, clock } = transaction;
     const found = await store.get(deliveries, owner.id, leased.id);
     if (result instanceof SendFailure) await recordFailure(transaction, owner.id, destination, result);
@@ -100,20 +101,20 @@ export async function postpone(
   await store.replace(deliveries, row, postponed(context.delivery, reason, clock.now()));
 }
 
-/** One transaction, then the requests to the destination, then another transaction. */
-export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<void> {
+/** One transaction, then the requests to the destination, then another transaction. Says whether they succeeded. */
+export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<boolean> {
   const { context, step } = judged;
   const refreshed = needsRefresh(judged.destination, platform.clock.now())
     ? await refreshToken(platform, context.owner, judged.destination).catch((error) =>
         asFailure(platform, judged, error),
       )
     : judged.destination;
-  if (!refreshed) return postpone(platform, judged, 'Its token is being renewed.');
+  if (!refreshed) return postpone(platform, judged, 'Its token is being renewed.').then(() => false);
   const due = refreshed instanceof SendFailure ? judged : { ...judged, destination: refreshed };
   const attempt = attemptContextOf(platform, context, due.destination);
 
   const leased = await commitStart(platform, due, attempt.timeoutMs);
-  if (!leased) return;
+  if (!leased) return false;
   const lease = new Lease(platform, leased);
   const result =
     refreshed instanceof SendFailure
@@ -121,5 +122,6 @@ export async function makeAttempt(platform: Platform, judged: DueAttempt): Promi
       : await runStep(step, context, attempt, lease).catch((error) => asFailure(platform, due, error));
   await lease.stop();
   const patience = { name: 'The injector', log: platform.log, mostTries: OUTAGE_TRIES };
-  await throughOutages(() => commitResult(platform, due, leased.value, result), patience);
+  await throughOutages(() => commitResult(platform, due, leased, result), patience);
+  return !(result instanceof SendFailure);
 }

@@ -8,7 +8,7 @@ it('keeps to the few connections that a mail server takes, and passes each one o
   onTestFinished(() => vi.useRealTimers());
   const [limiter, ends] = [new ConnectionLimiter(), []];
   const work = () => new Promise((end) => ends.push(end));
-  for (const destinationId of 'abc') limiter.run({ server: 'mail', destinationId, maxConnections: 2 }, work);
+  for (let i = 0; i < 3; i++) limiter.run({ server: 'mail', maxConnections: 2 }, work);
   await vi.runAllTimersAsync();
   expect(ends).toHaveLength(2);
   ends[0]();
@@ -19,24 +19,23 @@ it('lets the next attempts start beside slow ones, and frees the room of one tha
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const [limiter, work] = [new ConnectionLimiter(), vi.fn(hang)];
-  const offer = (destinationId, run) => limiter.run({ server: 'slow', destinationId, maxConnections: undefined }, run);
+  const offer = (run) => limiter.run({ server: 'slow', maxConnections: undefined }, run);
   const fail = () => Promise.reject(new Error('refused'));
-  for (let tries = 0; tries < 100; tries++) await expect(offer('failing', fail)).rejects.toThrow('refused');
-  for (let user = 0; user < 200; user++) offer(`user ${user}`, work);
+  for (let tries = 0; tries < 100; tries++) await expect(offer(fail)).rejects.toThrow('refused');
+  for (let user = 0; user < 200; user++) offer(work);
   await vi.advanceTimersByTimeAsync(0);
   expect(work).toHaveBeenCalledTimes(64);
   await vi.runAllTimersAsync();
   expect(work).toHaveBeenCalledTimes(200);
 });
 
-it('turns away a flooded destination and full servers, and still has room for another server', async () => {
+it('turns away full servers, and still has room for another server', async () => {
   const limiter = new ConnectionLimiter();
-  const offer = (server, destinationId) => limiter.run({ server, destinationId, maxConnections: undefined }, hang);
-  expect(Array.from({ length: 100 }, () => offer('one', 'flooded')).filter(Boolean)).toHaveLength(16);
-  const taken = Array.from({ length: 20_000 }, (_, i) => offer(`hanging ${i % 8}`, `user ${i}`)).filter(Boolean);
+  const offer = (server) => limiter.run({ server, maxConnections: undefined }, hang);
+  const taken = Array.from({ length: 20_000 }, (_, i) => offer(`hanging ${i % 8}`)).filter(Boolean);
   expect(taken.length).toBeLessThanOrEqual(10_000);
 
   const work = vi.fn(async () => {});
-  await limiter.run({ server: 'healthy', destinationId: 'other', maxConnections: undefined }, work);
+  await limiter.run({ server: 'healthy', maxConnections: undefined }, work);
   expect(work).toHaveBeenCalledOnce();
 });

@@ -8,7 +8,6 @@ const STARTING_MS = 50;
 const MOST_CONNECTIONS_A_SERVER = 2000;
 /** Beyond this many in all, only a server with nothing open gets a connection. */
 const MOST_CONNECTIONS = 10_000;
-const MOST_CONNECTIONS_A_DESTINATION = 16;
 /** The line for a server is this many times what can start at once. The rest wait in the store. */
 const LINE_FACTOR = 32;
 
@@ -21,45 +20,38 @@ interface Lane {
 
 export interface Route {
   server: string;
-  destinationId: string;
   /** Set for a server that takes only a few connections, however long they last. */
   maxConnections: number | undefined;
 }
 
-/** Shares out one injector's connections, so that a slow server or a flooded destination delays no other. */
+/** Shares out one injector's connections, so that a slow server delays no other. */
 export class ConnectionLimiter {
   readonly #lanes = new Map<string, Lane>();
-  readonly #byDestination = new Map<string, number>();
   #admitted = 0;
 
   /** Runs `work` in its turn, or gives undefined at once where there is no room. */
-  run(route: Route, work: () => Promise<void>): Promise<void> | undefined {
-    const { server, destinationId, maxConnections } = route;
+  run<Result>({ server, maxConnections }: Route, work: () => Promise<Result>): Promise<Result> | undefined {
     const lane = this.#lanes.get(server) ?? { starting: pLimit(maxConnections ?? STARTING_AT_ONCE), admitted: 0 };
     const { pendingCount, concurrency } = lane.starting;
     const isFull =
       (this.#admitted >= MOST_CONNECTIONS && lane.admitted > 0) ||
       lane.admitted - pendingCount >= MOST_CONNECTIONS_A_SERVER ||
-      pendingCount >= concurrency * LINE_FACTOR ||
-      (this.#byDestination.get(destinationId) ?? 0) >= MOST_CONNECTIONS_A_DESTINATION;
+      pendingCount >= concurrency * LINE_FACTOR;
     if (isFull) return undefined;
-    this.#count(route, lane, 1);
+    this.#count(server, lane, 1);
     return acquire(lane.starting).then(async (release) => {
       const slow = maxConnections === undefined ? setTimeout(release, STARTING_MS) : undefined;
       try {
-        await work();
+        return await work();
       } finally {
         clearTimeout(slow);
         release();
-        this.#count(route, lane, -1);
+        this.#count(server, lane, -1);
       }
     });
   }
 
-  #count({ server, destinationId }: Route, lane: Lane, change: number): void {
-    const count = (this.#byDestination.get(destinationId) ?? 0) + change;
-    if (count > 0) this.#byDestination.set(destinationId, count);
-    else this.#byDestination.delete(destinationId);
+  #count(server: string, lane: Lane, change: number): void {
     lane.admitted += change;
     if (lane.admitted > 0) this.#lanes.set(server, lane);
     else this.#lanes.delete(server);

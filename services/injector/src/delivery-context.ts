@@ -1,4 +1,4 @@
-import { sessions } from '@sojourn/accounts';
+import { getUser, sessions } from '@sojourn/accounts';
 import type { Place } from '@sojourn/core/geo';
 import {
   accountStamp,
@@ -42,7 +42,7 @@ export interface DeliveryContext {
   /** The destination is a browser whose session has ended. */
   isSignedOut: boolean;
   seenByOthers: boolean;
-  /** The arrival that a departure or correction follows, or the delivery that a question is about. */
+  /** What a departure or correction follows, or the delivery that a question is about. */
   parent: Delivery | undefined;
   controls: Controls;
 }
@@ -57,6 +57,15 @@ export function arrivalKeyOf(ownerId: string, delivery: Delivery): string {
   return followsArrival(delivery) && visitId ? deliveryKey(ownerId, visitId, 'arrival', destination.id) : id;
 }
 
+/** The delivery that must have its turn first. A person's correction moves their departure, so it follows that. */
+export function earlierKeyOf(ownerId: string, delivery: Delivery): string | undefined {
+  const { event, checkIn, news } = delivery.post;
+  const isOfDeparture = news && checkIn && event === 'correction';
+  if (isOfDeparture) return deliveryKey(ownerId, checkIn.id, 'departure', delivery.destination.id);
+  const key = followsArrival(delivery) ? arrivalKeyOf(ownerId, delivery) : undefined;
+  return key === delivery.id ? undefined : key;
+}
+
 /** Undefined where the owner has been deleted. Every read is by key, so a burst shares its round trips. */
 export async function readDeliveryContext(
   platform: Pick<Platform, 'store' | 'vault' | 'config' | 'clock' | 'guard'>,
@@ -64,17 +73,17 @@ export async function readDeliveryContext(
   delivery: Delivery,
 ): Promise<DeliveryContext | undefined> {
   const { store } = platform;
-  const parentKey = followsArrival(delivery) ? arrivalKeyOf(ownerId, delivery) : delivery.asksAbout;
+  const parentKey = earlierKeyOf(ownerId, delivery) ?? delivery.asksAbout;
   const placeId = delivery.post.news ? undefined : (delivery.post.checkIn?.place.id ?? delivery.namedPlaceId);
-  const reading = store.get(destinations, ownerId, delivery.destination.id);
-  const [owner, destination, visit, parent, controls, place] = await Promise.all([
-    reading.then((found) => getOwner(store, ownerId, found)),
-    reading,
+  const [user, destination, visit, parent, controls, place] = await Promise.all([
+    getUser(store, ownerId),
+    store.get(destinations, ownerId, delivery.destination.id),
     delivery.visitId === null ? undefined : getVisit(store, ownerId, delivery.visitId),
     parentKey === undefined ? undefined : store.get(deliveries, ownerId, parentKey),
     readControls(store),
     placeId === undefined ? undefined : store.get(places, ownerId, placeId),
   ]);
+  const owner = user ?? (await getOwner(store, ownerId, destination));
   if (!owner) return undefined;
   const seenByOthers = !destination || audienceOf(platform, owner, destination).seenByOthers;
   const movedTo =

@@ -51,7 +51,12 @@ function judgeUndo(context: DeliveryContext, now: number): Verdict {
 /** A departure or correction goes after its arrival, and only where that went, but a member's departure stands alone. */
 function behindArrival({ delivery, parent, news }: DeliveryContext, now: number): Delivery | undefined {
   const isPending = parent && ['waiting', 'asking', 'reconnect'].includes(parent.state);
-  if (isPending) return postponed(delivery, 'It is waiting for its arrival to be sent.', now);
+  if (isPending) {
+    const later = postponed(delivery, `It is waiting for its ${parent.post.event} to be sent.`, now);
+    // Whatever brings the arrival's next try forward does the same for its departure.
+    const sharesRetry = delivery.post.event === 'departure' && parent.state === 'waiting' && !parent.lease;
+    return sharesRetry ? { ...later, dueAt: Math.max(later.dueAt ?? now, parent.dueAt ?? now) } : later;
+  }
   const arrived = parent?.state === 'sent' || parent?.state === 'unknown';
   return arrived || news ? undefined : ended(delivery, 'skipped', 'The arrival did not go to this destination.');
 }

@@ -1,5 +1,5 @@
 import { SECOND } from '@sojourn/core/time';
-import { groupsWithPendingEvents, publishGroupEvents } from '@sojourn/delivery';
+import { type EnqueueContext, groupsWithPendingEvents, publishGroupEvents } from '@sojourn/delivery';
 import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 
@@ -11,7 +11,7 @@ export interface Publisher extends Stoppable {
 }
 
 /** Publishes groups' events. Each group has a loop of its own, so that a busy or broken one holds up no other. */
-export function startPublisher(platform: Platform): Publisher {
+export function startPublisher(platform: Platform & EnqueueContext): Publisher {
   const { store, log } = platform;
   const running = new Map<string, Promise<void>>();
   const woken = new Set<string>();

@@ -1,5 +1,5 @@
 import { SECOND } from '@sojourn/core/time';
-import { DESTINATION_ADDED, deliveries, deliveryTimeoutMs, httpClient, PENDING_EVENTS } from '@sojourn/delivery';
+import { DESTINATION_ADDED, deliveryTimeoutMs, httpClient, PENDING_EVENTS } from '@sojourn/delivery';
 import { operatorMailServer } from '@sojourn/destinations/smtp';
 import type { Platform, Service } from '@sojourn/platform';
 import { startWorker } from '@sojourn/queue';
@@ -11,18 +11,15 @@ import { DeliveryDispatcher } from './dispatcher.ts';
 import { startPublisher } from './publisher.ts';
 
 const SWEEP_EVERY_MS = SECOND / 2;
-const SWEEP_ROWS = 1000;
 const MESSAGES_A_BATCH = 10;
-/** With more than this in flight, further deliveries wait in the store. */
-const MOST_IN_FLIGHT = 20_000;
 
 export async function start(platform: Platform): Promise<Service> {
-  const { store, queue, log, config } = platform;
+  const { queue, log, config } = platform;
   // A wrong setting should stop the start, not the first delivery.
   deliveryTimeoutMs(platform.config);
   operatorMailServer(config.env);
   const dispatcher = new DeliveryDispatcher(platform);
-  const publisher = startPublisher(platform);
+  const publisher = startPublisher({ ...platform, ownInjector: dispatcher });
 
   // A message only names work that is due in the store. It is acked at once, so that no destination can block the queue.
   const worker = startWorker({
@@ -34,19 +31,15 @@ export async function start(platform: Platform): Promise<Service> {
     async handle(messages) {
       for (const key of messages.flatMap(({ body }): Key[] => JSON.parse(body))) {
         if (key.id === PENDING_EVENTS) publisher.wake(key.owner);
-        else if (dispatcher.inFlight <= MOST_IN_FLIGHT) dispatcher.offer(key);
+        else dispatcher.offer(key);
       }
     },
     deadLetter: (message, error) => deadLetter(platform, 'deliveries', message, error),
   });
 
-  // Retries, leases that ran out, and deliveries whose message was lost.
-  const sweep = repeat({ name: 'The search for due deliveries', everyMs: SWEEP_EVERY_MS, log }, async () => {
-    if (dispatcher.inFlight > MOST_IN_FLIGHT) return;
-    // Deliveries that wait for a connection are still due, and must not fill the page.
-    const due = await store.due(deliveries, { upTo: platform.clock.now(), limit: SWEEP_ROWS + dispatcher.inFlight });
-    for (const row of due) dispatcher.offer(row);
-  });
+  const sweep = repeat({ name: 'The search for due deliveries', everyMs: SWEEP_EVERY_MS, log }, () =>
+    dispatcher.sweep(),
+  );
 
   const placeSync = startCurrentPlaceSync(platform);
   // The client is slow to load, and a new destination's first check-in should not wait for that.

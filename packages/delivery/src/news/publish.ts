@@ -103,12 +103,14 @@ async function recordCheckIn(
 }
 
 /** Numbers the events that may be told, and removes the rest, which so leave no gap. */
-async function numberEvents(transaction: Publishing, groupId: string): Promise<Numbered[] | undefined> {
+async function numberEvents(
+  transaction: Publishing,
+  groupId: string,
+): Promise<{ numbered: Numbered[]; hasMore: boolean }> {
   const { store } = transaction;
   // This is read before all else, so the commit fails if another publisher or `forgetMember` has come in between.
   const counter = { lastSequence: 0, lastNumber: 0, ...(await store.get(groupCounters, groupId, groupId)) };
   const pending = await takePending(store, groupId);
-  if (pending.length === 0) return undefined;
   const [allowed] = await Promise.all([
     Promise.all(pending.map((event) => allowedPart(transaction, event))),
     // In one round trip, for the loop below.
@@ -124,7 +126,7 @@ async function numberEvents(transaction: Publishing, groupId: string): Promise<N
     else await store.remove(groupEvents, groupId, id);
   }
   if (numbered.length > 0) await store.put(groupCounters, groupId, groupId, counter);
-  return numbered;
+  return { numbered, hasMore: pending.length >= EVENTS_A_COMMIT };
 }
 
 async function openDestinations(transaction: Publishing, groupId: string): Promise<Destination[]> {
@@ -192,13 +194,13 @@ async function tellOfOne(transaction: Publishing, listeners: Listeners, own: Num
 
 /**
  * Publishes a group's next events in one transaction, with their numbers, check-ins and deliveries. Any number of
- * processes may call it at once. It says whether it found any, and so whether more may be waiting.
+ * processes may call it at once. It says whether more may be waiting.
  */
 export function publishGroupEvents(context: PlanningContext, groupId: string): Promise<boolean> {
   return inTransaction(context, async (transaction) => {
     const { store } = transaction;
-    const numbered = await numberEvents(transaction, groupId);
-    if (!numbered?.length) return numbered !== undefined;
+    const { numbered, hasMore } = await numberEvents(transaction, groupId);
+    if (numbered.length === 0) return hasMore;
     const [group, members, destinations] = await Promise.all([
       store.require(groups, groupId, groupId, 'group'),
       membersOf(store, groupId),
@@ -208,7 +210,7 @@ export function publishGroupEvents(context: PlanningContext, groupId: string): P
     await allFinished(byUser.map((own) => tellOfOne(transaction, { group, members, destinations }, own)));
     if (numbered.some(({ event }) => personOf(event.news) === undefined))
       await recheckShownPlaces(transaction, groupId);
-    return true;
+    return hasMore;
   });
 }
 

@@ -1,3 +1,4 @@
+import { batched } from '@sojourn/runtime/batched';
 import { messageOf } from '@sojourn/runtime/errors';
 import { SqliteDatabase, type Statement, type Value } from '@sojourn/sqlite/database';
 import type { Coverage, CoverageQuery, Group, Grouping } from '../aggregates.ts';
@@ -13,6 +14,7 @@ import { indexSql, quoted, tableSql } from './schema.ts';
 
 /** One long import fills it, so it has to suit a small machine. The system's own cache holds more of the file. */
 const CACHE_MEGABYTES = 64;
+const LOOK_UPS_A_TRIP = 32;
 
 function statementsOrFault(writes: Write[]): [Statement, Write][] | { error: unknown } {
   try {
@@ -27,6 +29,11 @@ export class SqliteAdapter implements StoreAdapter {
   readonly #db: SqliteDatabase;
   /** For long reads. It is a second connection on a thread of its own, as the first also commits everyone's fixes. */
   #reader: SqliteDatabase | undefined;
+  /** Waking the thread costs more than a read by key, so the reads of several tables go together. */
+  readonly #readTogether = batched((statements: Statement[]) => {
+    roundTrips.inc();
+    return this.#db.readEach(statements);
+  }, LOOK_UPS_A_TRIP);
 
   constructor(path: string, cacheMegabytes = CACHE_MEGABYTES) {
     this.#path = path;
@@ -115,7 +122,8 @@ export class SqliteAdapter implements StoreAdapter {
   /** Joins the table, as `t`, to the items, each of which it knows as `k.value`. */
   async #lookUp(table: AnyTable, items: unknown[], on: string): Promise<StoredRow[]> {
     const sql = `SELECT ${statementsOf(table).columns} FROM json_each(?) k CROSS JOIN ${quoted(table.name)} t ON ${on}`;
-    return (await this.#select({ sql, params: [JSON.stringify(items)] })).map((cells) => storedRow(table, cells));
+    const [rows = []] = await this.#readTogether([{ sql, params: [JSON.stringify(items)] }]);
+    return rows.map((cells) => storedRow(table, cells));
   }
 
   #select({ sql, params }: Statement, isLong = false): Promise<Value[][]> {

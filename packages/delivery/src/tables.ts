@@ -256,7 +256,9 @@ export const deliveries: Table<
     { on: ['owner', 'failingSince', 'id'], whereSet: 'failingSince' },
     { on: ['owner', 'visitId', 'id'], whereSet: 'visitId' },
     { on: ['owner', 'memberId', 'id'], whereSet: 'memberId' },
-    DUE_INDEX,
+    // One destination's backlog is read by the first, and passed over within the second.
+    { on: ['destinationId', 'dueAt'], whereSet: 'dueAt' },
+    { on: ['dueAt', 'destinationId'], whereSet: 'dueAt' },
     EXPIRY_INDEX,
   ],
 };

@@ -101,8 +101,8 @@ export async function postpone(
   await store.replace(deliveries, row, postponed(context.delivery, reason, clock.now()));
 }
 
-/** One transaction, then the requests to the destination, then another transaction. Says whether they succeeded. */
-export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<boolean> {
+/** One transaction, then the requests to the destination, then another transaction. Says whether they succeeded, if made. */
+export async function makeAttempt(platform: Platform, judged: DueAttempt): Promise<boolean | undefined> {
   const { context, step } = judged;
   const refreshed = needsRefresh(judged.destination, platform.clock.now())
     ? await refreshToken(platform, context.owner, judged.destination).catch((error) =>
@@ -114,7 +114,7 @@ export async function makeAttempt(platform: Platform, judged: DueAttempt): Promi
   const attempt = attemptContextOf(platform, context, due.destination);
 
   const leased = await commitStart(platform, due, attempt.timeoutMs);
-  if (!leased) return false;
+  if (!leased) return undefined;
   const lease = new Lease(platform, leased);
   const result =
     refreshed instanceof SendFailure

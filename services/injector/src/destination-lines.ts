@@ -26,7 +26,10 @@ class Line {
   }
 }
 
-export interface Turn {
+/** Says whether the destination took it. Undefined where the delivery had changed, so that nothing was learnt. */
+type Work = () => Promise<boolean | undefined>;
+
+interface Turn {
   destinationId: string;
   /** It may go beside more than the usual few, for as long as the destination takes them. */
   isBulk: boolean;
@@ -40,8 +43,8 @@ export interface Turn {
 export class DestinationLines {
   readonly #lines = new Map<string, Line>();
 
-  /** Runs `work` in its turn, or gives undefined at once where there is no room. `work` says whether it got through. */
-  join(turn: Turn, work: () => Promise<boolean>): Promise<void> | undefined {
+  /** Runs `work` in its turn, or gives undefined at once where there is no room. */
+  join(turn: Turn, work: Work): Promise<void> | undefined {
     const line = this.#lines.get(turn.destinationId) ?? new Line();
     this.#lines.set(turn.destinationId, line);
     line.hasBacklog ||= line.size >= line.length;
@@ -51,11 +54,12 @@ export class DestinationLines {
     return this.#run(line, turn, work);
   }
 
-  /** The destinations that have a backlog. `wanted` is how many of it to read, counting those in line, and may be 0. */
-  backlogs(): { destinationId: string; wanted: number }[] {
-    return [...this.#lines].flatMap(([destinationId, { hasBacklog, size, length }]) =>
-      hasBacklog ? { destinationId, wanted: size <= length / 2 ? length : 0 } : [],
-    );
+  /** The destinations with a backlog or a long line. `wanted` is how many due rows to read, those in line included. */
+  crowded(): { destinationId: string; wanted: number }[] {
+    return [...this.#lines].flatMap(([destinationId, { hasBacklog, size, length, limit }]) => {
+      if (!hasBacklog && limit.pendingCount <= LEAST_AT_ONCE) return [];
+      return { destinationId, wanted: hasBacklog && size <= length / 2 ? length : 0 };
+    });
   }
 
   endBacklog(destinationId: string): void {
@@ -65,11 +69,13 @@ export class DestinationLines {
     this.#forgetIfIdle(destinationId, line);
   }
 
-  async #run(line: Line, { destinationId, isBulk, after }: Turn, work: () => Promise<boolean>): Promise<void> {
+  async #run(line: Line, { destinationId, isBulk, after }: Turn, work: Work): Promise<void> {
     const { limit } = line;
     try {
       await after;
-      line.isStalled = !(await limit(work));
+      const wasTaken = await limit(work);
+      if (wasTaken === undefined) return;
+      line.isStalled = !wasTaken;
       if (line.isStalled) limit.concurrency = Math.max(LEAST_AT_ONCE, limit.concurrency - 1);
       else if (isBulk && limit.pendingCount > 0) limit.concurrency = Math.min(MOST_AT_ONCE, limit.concurrency + 1);
     } finally {

@@ -53,14 +53,14 @@ export class DeliveryDispatcher {
   async sweep(): Promise<void> {
     if (this.#underWay > MOST_UNDER_WAY) return;
     const { store, clock } = this.#platform;
-    const [upTo, backlogs] = [clock.now(), this.#lines.backlogs()];
-    const refilled = backlogs.map(async ({ destinationId, wanted: limit }) => {
+    const [upTo, crowded] = [clock.now(), this.#lines.crowded()];
+    const refilled = crowded.map(async ({ destinationId, wanted: limit }) => {
       const rows = await store.due(deliveries, { upTo, limit, where: { destinationId } });
       for (const row of rows) this.#admit(row, true);
       if (rows.length < limit) this.#lines.endBacklog(destinationId);
     });
     // Deliveries that are in line are still due, and must not fill the page.
-    const where = { destinationId: { nin: backlogs.map(({ destinationId }) => destinationId) } };
+    const where = { destinationId: { nin: crowded.map(({ destinationId }) => destinationId) } };
     const others = store.due(deliveries, { upTo, limit: SWEEP_ROWS + this.#inFlight.size, where }).then((rows) => {
       for (const row of rows) this.#admit(row, false);
     });
@@ -93,7 +93,7 @@ export class DeliveryDispatcher {
   }
 
   /** Says whether the destination took it. */
-  async #takeTurn(row: Row<Delivery>): Promise<boolean> {
+  async #takeTurn(row: Row<Delivery>): Promise<boolean | undefined> {
     if (this.#stopping) return false;
     this.#underWay++;
     try {
@@ -106,7 +106,7 @@ export class DeliveryDispatcher {
     }
   }
 
-  async #advance(row: Row<Delivery>): Promise<boolean> {
+  async #advance(row: Row<Delivery>): Promise<boolean | undefined> {
     const { clock } = this.#platform;
     const due = await this.#judge(row);
     if (!due) return false;

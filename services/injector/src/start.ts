@@ -19,7 +19,7 @@ export async function start(platform: Platform): Promise<Service> {
   deliveryTimeoutMs(platform.config);
   operatorMailServer(config.env);
   const dispatcher = new DeliveryDispatcher(platform);
-  const publisher = startPublisher({ ...platform, ownInjector: dispatcher });
+  const publisher = startPublisher(Object.create(platform, { ownInjector: { value: dispatcher } }));
 
   // A message only names work that is due in the store. It is acked at once, so that no destination can block the queue.
   const worker = startWorker({

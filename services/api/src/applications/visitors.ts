@@ -1,7 +1,7 @@
+import { externalPlaceId, placeIdOf } from '@sojourn/applications';
 import { STALE_AFTER_MS } from '@sojourn/delivery';
 import { groupCheckIns } from '@sojourn/groups';
 import { places } from '@sojourn/places';
-import { NotFoundError } from '@sojourn/runtime/errors';
 import { z } from 'zod';
 import { FOR_READING_KEYS, groupParams } from '../groups/access.ts';
 import { checkInJson, presenceSchema } from '../groups/checkins.ts';
@@ -10,7 +10,7 @@ import { pageOf, pageQuery, readPage } from '../http/paging.ts';
 import { id } from '../http/schemas.ts';
 
 const querystring = z
-  .strictObject({ ...pageQuery.shape, placeId: id.optional(), externalId: z.string().min(1).max(1000).optional() })
+  .strictObject({ ...pageQuery.shape, placeId: id.optional(), externalId: externalPlaceId.optional() })
   .refine(({ placeId, externalId }) => !placeId !== !externalId, {
     path: ['placeId'],
     message: 'give either this or externalId',
@@ -28,8 +28,7 @@ export const visitorRoutes: Routes = (api, { store, clock }) => {
       response: { 200: pageOf(presenceSchema) },
     },
     async handler({ group, query: { placeId, externalId, ...page } }) {
-      const [place] = await store.values(places, group.id, { where: { id: placeId, externalId }, limit: 1 });
-      if (!place) throw new NotFoundError('place');
+      const place = await store.require(places, group.id, placeId ?? placeIdOf(group.id, externalId ?? ''), 'place');
       const query = { ...page, where: { openAt: place.id }, orderBy: 'number', descending: true } as const;
       const { items, next } = await readPage(store, groupCheckIns, group.id, query);
       const shown = items.map(async (checkIn) => ({

@@ -102,7 +102,9 @@ describe('an application', () => {
     expect((await request('destinations', 'POST', { kind: 'icalendar' })).statusCode).toBe(403);
     await (await customer('ann')).arrive();
     await tell();
-    expect(await parent.list(`${group}/deliveries`)).toMatchObject([{ person: 'ann', destination: { kind: 'webhook' } }]);
+    expect(await parent.list(`${group}/deliveries`)).toMatchObject([
+      { person: 'ann', destination: { kind: 'webhook' } },
+    ]);
     for (const path of ['checkins', 'checkins?person=ann', 'presence', 'told']) {
       expect(await child.list(`${group}/${path}`), path).toEqual([]);
     }
@@ -113,8 +115,14 @@ describe('an application', () => {
     world.now += MINUTE;
     const { key } = await parent.call('POST', `${group}/keys`, { name: 'Later' });
     for (const path of ['events', 'checkins', 'deliveries']) {
-      const reply = await world.app.inject({ url: `/api/v1/${group}/${path}`, headers: { authorization: `Bearer ${key}` } });
-      expect(reply.json().items.map((item) => (item.data ?? item).person), path).toEqual(['ann']);
+      const reply = await world.app.inject({
+        url: `/api/v1/${group}/${path}`,
+        headers: { authorization: `Bearer ${key}` },
+      });
+      expect(
+        reply.json().items.map((item) => (item.data ?? item).person),
+        path,
+      ).toEqual(['ann']);
     }
   });
 
@@ -143,12 +151,18 @@ describe('an application', () => {
     }
     const [failing] = (await get('deliveries?failing=true')).items;
     expect(failing).toMatchObject({ person: 'ann', event: 'arrival' });
-    expect((await get('deliveries')).items.map(({ nextAttemptAt }) => nextAttemptAt)).toEqual(Array(2).fill(failing.nextAttemptAt));
+    expect((await get('deliveries')).items.map(({ nextAttemptAt }) => nextAttemptAt)).toEqual(
+      Array(2).fill(failing.nextAttemptAt),
+    );
 
     answerWith(() => 204);
     await request(`destinations/${hook.id}/retry`, 'POST');
     await send();
-    expect(sent().slice(7).map(({ event }) => event.type)).toEqual(['checkin.created', 'checkin.ended']);
+    expect(
+      sent()
+        .slice(7)
+        .map(({ event }) => event.type),
+    ).toEqual(['checkin.created', 'checkin.ended']);
     expect((await get('deliveries?failing=true')).items).toEqual([]);
   });
 
@@ -166,7 +180,9 @@ describe('an application', () => {
     answerWith(({ event }) => (event.data.groupId === slow.groupId ? released : 204));
     const dispatcher = new DeliveryDispatcher(world.platform);
     onTestFinished(() => Promise.all([dispatcher.stop(), release()]));
-    await until('both to be tried', () => dispatcher.sweep().then(() => other.sent().length === 1 && slow.sent().length === 16));
+    await until('both to be tried', () =>
+      dispatcher.sweep().then(() => other.sent().length === 1 && slow.sent().length === 16),
+    );
     expect(await store.count(deliveries, slow.groupId, { dueAt: { lte: value.dueAt }, reason: null })).toBe(1501 - 16);
   });
 

@@ -15,7 +15,7 @@ export const START = Date.parse('2026-03-04T08:00:00Z');
 /** The API and a processor in this process, on a clock that each test starts at START. No injector runs. */
 export function useGroupWorld(create = createEmbedded, env = {}) {
   let [storage, processor] = [];
-  const world = { now: START, platform: undefined, app: undefined, person, join, family, handle };
+  const world = { now: START, platform: undefined, app: undefined, person, join, family, handle, phoneOf };
   beforeAll(async () => {
     storage = await create();
     const settings = { SOJOURN_ALLOW_PRIVATE_HOSTS: '127.0.0.1', SOJOURN_LOG_LEVEL: 'error', ...env };
@@ -37,16 +37,7 @@ export function useGroupWorld(create = createEmbedded, env = {}) {
     return processor.handle(inputs);
   }
 
-  async function person(name, role = 'user') {
-    const { id, email } = await createUser(world.platform, { email: `${newId()}@example.org`, name, role });
-    const { token } = await createApiToken(world.platform, id, 'Test');
-    const headers = { authorization: `Bearer ${token}` };
-    const request = (method, path, payload) => world.app.inject({ method, url: `/api/v1/${path}`, headers, payload });
-    async function call(method, path, payload) {
-      const { statusCode, body } = await request(method, path, payload);
-      if (statusCode >= 300) throw new Error(`${statusCode} ${body}`);
-      return body.startsWith('{') ? JSON.parse(body) : body;
-    }
+  function phoneOf(id) {
     const feed = (inputs) => processor.handle(inputs.map((input) => [id, input]));
     const fix = (time, metres, speed = 0) =>
       packFix({ ...east(metres), speed, accuracy: 10, device: 'phone', time, received: Math.max(time, world.now) });
@@ -59,6 +50,20 @@ export function useGroupWorld(create = createEmbedded, env = {}) {
       await feed(fixes);
       world.now += MINUTE;
     }
+    return { feed, fix, report };
+  }
+
+  async function person(name, role = 'user') {
+    const { id, email } = await createUser(world.platform, { email: `${newId()}@example.org`, name, role });
+    const { token } = await createApiToken(world.platform, id, 'Test');
+    const headers = { authorization: `Bearer ${token}` };
+    const request = (method, path, payload) => world.app.inject({ method, url: `/api/v1/${path}`, headers, payload });
+    async function call(method, path, payload) {
+      const { statusCode, body } = await request(method, path, payload);
+      if (statusCode >= 300) throw new Error(`${statusCode} ${body}`);
+      return body.startsWith('{') ? JSON.parse(body) : body;
+    }
+    const { feed, fix, report } = phoneOf(id);
     return {
       id,
       email,

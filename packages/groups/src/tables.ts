@@ -83,9 +83,10 @@ export interface GroupCheckIn {
   late: boolean;
 }
 
-/** A correction moves a departure that was told. Only a person has one. */
+/** A correction moves a departure that was told. Only a person has any, and they are counted from 1. */
 export type GroupNews =
-  | { type: 'arrival' | 'departure' | 'correction'; checkIn: GroupCheckIn }
+  | { type: 'arrival' | 'departure'; checkIn: GroupCheckIn }
+  | { type: 'correction'; checkIn: GroupCheckIn; count: number }
   | { type: 'missed'; expectationId: string; place: GroupCheckIn['place']; by: number; isPhoneSilent: boolean };
 
 /** Reported in the transaction that decides it, and published later, so that members never contend for one counter. */
@@ -152,7 +153,8 @@ export function personOf(news: GroupNews): string | undefined {
 /** Events go as they were reported, and those of one moment as they happened. */
 function turnOf({ reportedAt, news }: GroupEvent): string {
   const began = beginningOf(news);
-  const happened = news.type === 'missed' ? began : (news.checkIn.leftAt ?? began);
+  const leftAt = news.type === 'departure' ? news.checkIn.leftAt : null;
+  const happened = news.type === 'correction' ? reportedAt + news.count : (leftAt ?? began);
   return [reportedAt, happened, began].map(sortableTime).join('') + news.type;
 }
 

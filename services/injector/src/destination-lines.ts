@@ -24,6 +24,14 @@ class Line {
   get length(): number {
     return this.isStalled ? STALLED_LINE_LENGTH : LINE_LENGTH;
   }
+
+  adapt(wasTaken: boolean | undefined, mayGrow: boolean): void {
+    if (wasTaken === undefined) return;
+    const { limit } = this;
+    this.isStalled = !wasTaken;
+    if (!wasTaken) limit.concurrency = Math.max(LEAST_AT_ONCE, limit.concurrency - 1);
+    else if (mayGrow && limit.pendingCount > 0) limit.concurrency = Math.min(MOST_AT_ONCE, limit.concurrency + 1);
+  }
 }
 
 /** Says whether the destination took it. Undefined where the delivery had changed, so that nothing was learnt. */
@@ -70,14 +78,9 @@ export class DestinationLines {
   }
 
   async #run(line: Line, { destinationId, isBulk, after }: Turn, work: Work): Promise<void> {
-    const { limit } = line;
     try {
       await after;
-      const wasTaken = await limit(work);
-      if (wasTaken === undefined) return;
-      line.isStalled = !wasTaken;
-      if (line.isStalled) limit.concurrency = Math.max(LEAST_AT_ONCE, limit.concurrency - 1);
-      else if (isBulk && limit.pendingCount > 0) limit.concurrency = Math.min(MOST_AT_ONCE, limit.concurrency + 1);
+      await line.limit(async () => line.adapt(await work(), isBulk));
     } finally {
       line.size--;
       this.#forgetIfIdle(destinationId, line);

@@ -62,7 +62,7 @@ it('never shows a post as failed while an earlier attempt is in doubt', () => {
 it('repeats at Mastodon only while the server remembers the key', () => {
   const delivery = { ...failing(planned('mastodon'), 'unknown'), readBacks: 3 };
   const destination = { kind: 'mastodon', status: 'ready', enabled: true, sendsNotices: true };
-  const context = { delivery, destination, kind: KINDS.mastodon, user: { pauses: [] }, places: [], controls: {} };
+  const context = { delivery, destination, kind: KINDS.mastodon, owner: { pauses: [] }, places: [], controls: {} };
   expect(judge(context, HOUR / 2).step).toBe('send');
   expect(judge(context, HOUR).becomes.state).toBe('unknown');
 });

@@ -50,13 +50,17 @@ export async function readEventFeed(
     membersOf(store, group.id),
   ]);
   const [first, last] = [after?.sequence ?? 0, counter?.lastSequence ?? 0];
-  if (after && first < last && after.at + EVENT_KEPT_MS <= now) return undefined;
+  const isKept = (at: number): boolean => at + EVENT_KEPT_MS > now;
+  if (after && first < last && !isKept(after.at)) {
+    const [next] = await store.values(groupEvents, group.id, { where: { sequence: first + 1 } });
+    if (!next?.published || !isKept(next.published.at)) return undefined;
+  }
   const items: FeedPage['items'] = [];
   const query = { where: { sequence: { gt: first, lte: last } }, orderBy: 'sequence', limit: limit + 1 } as const;
   for await (const rows of store.pages(groupEvents, group.id, query)) {
     for (const { value } of rows) {
       const [{ id, sequence, published }, shown] = [value, shownPart(value, members, since)];
-      if (!shown || !published || sequence === null || published.at + EVENT_KEPT_MS <= now) continue;
+      if (!shown || !published || sequence === null || !isKept(published.at)) continue;
       if (items.length === limit) return { items, end: { sequence: sequence - 1, at: published.at }, hasMore: true };
       const body = visitEventOf(group.id, newsPost(group, shown, published, published.at));
       if (body) items.push({ id, ...body });

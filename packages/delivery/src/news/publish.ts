@@ -1,8 +1,6 @@
 import {
   type Group,
-  type GroupCheckIn,
   type GroupEvent,
-  type GroupNews,
   groupCheckIns,
   groupCounters,
   groupEvents,
@@ -76,12 +74,6 @@ async function allowedPart({ store, log }: Publishing, event: GroupEvent): Promi
   return { ...event, news: { ...news, isPhoneSilent: false } };
 }
 
-function isNews({ type, checkIn }: GroupNews & { checkIn: GroupCheckIn }, known: GroupCheckIn | undefined): boolean {
-  if (type === 'arrival') return !known;
-  if (type === 'departure') return known?.leftAt === null;
-  return !!known && (known.leftAt !== checkIn.leftAt || known.leftUncertain !== checkIn.leftUncertain);
-}
-
 /** Stores what an event adds to the group's check-ins. Undefined for a repeat, a departure with no arrival, or an alarm with one. */
 async function recordCheckIn(
   store: Transaction,
@@ -93,7 +85,8 @@ async function recordCheckIn(
   if (news.type === 'missed') return (await wasArrivalTold(store, subjectOfEvent(event))) ? undefined : { event };
   const { id, arrivedAt, leftAt, leftUncertain } = news.checkIn;
   const known = await store.get(groupCheckIns, groupId, id);
-  if (!isNews(news, known)) return undefined;
+  const isNew = { arrival: !known, departure: known?.leftAt === null, correction: !!known }[news.type];
+  if (!isNew) return undefined;
   const beganAt = Math.min(arrivedAt, event.reportedAt);
   const checkIn = known ? { ...known, leftAt, leftUncertain } : { ...news.checkIn, beganAt, number: nextNumber() };
   await store.put(groupCheckIns, groupId, id, checkIn);

@@ -10,6 +10,10 @@ export function eventIdOf(type: 'arrival' | 'departure', checkInId: string): str
   return derivedId(type, checkInId);
 }
 
+export function correctionIdOf(checkInId: string, count: number): string {
+  return derivedId('correction', checkInId, count);
+}
+
 function placeOf({ id, name, lat, lon, timeZone }: GroupCheckIn['place']): GroupCheckIn['place'] {
   return { id, name, lat, lon, timeZone };
 }
@@ -19,12 +23,11 @@ function forGroup(userId: string, news: GroupNews): Pick<GroupEvent, 'id' | 'new
   if (news.type === 'missed') {
     return { id: derivedId(news.type, news.expectationId, news.by), news: { ...news, place: placeOf(news.place) } };
   }
-  const { type } = news;
   const { id, person, arrivedAt, leftAt, leftUncertain, weak, late, place } = news.checkIn;
-  const end = type === 'arrival' ? { leftAt: null, leftUncertain: false } : { leftAt, leftUncertain };
+  const end = news.type === 'arrival' ? { leftAt: null, leftUncertain: false } : { leftAt, leftUncertain };
   const about = person === undefined ? { userId, place: placeOf(place) } : { userId, person, place };
-  const eventId = type === 'correction' ? derivedId(type, id, `${leftAt} ${leftUncertain}`) : eventIdOf(type, id);
-  return { id: eventId, news: { type, checkIn: { id, ...about, arrivedAt, ...end, weak, late } } };
+  const eventId = news.type === 'correction' ? correctionIdOf(id, news.count) : eventIdOf(news.type, id);
+  return { id: eventId, news: { ...news, checkIn: { id, ...about, arrivedAt, ...end, weak, late } } };
 }
 
 /**

@@ -1,5 +1,6 @@
 import { isoTime, MINUTE } from '@sojourn/core/time';
 import { deliveries } from '@sojourn/delivery';
+import { groups } from '@sojourn/groups';
 import { GROUP_LIMITS } from '@sojourn/households';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { east } from '../support/phone.ts';
@@ -106,17 +107,18 @@ test('members are told of a newcomer and a new owner, by name only on channels t
 });
 
 test('each limit is refused in words', async () => {
-  const { parent, child, group, school } = await world.family();
+  const { parent, child, group, groupId, school } = await world.family();
   const pool = await parent.call('POST', `${group}/places`, { name: 'Pool', ...east(900) });
   const { code } = await parent.call('POST', `${group}/invitations`, {});
   const usual = { ...GROUP_LIMITS };
   onTestFinished(() => void Object.assign(GROUP_LIMITS, usual));
-  Object.assign(GROUP_LIMITS, { groupsOfUser: 1, members: 2, openInvitations: 1, places: 2, sharedPlaces: 1 });
+  Object.assign(GROUP_LIMITS, { groupsOfUser: 1, members: 2, openInvitations: 1, sharedPlaces: 1 });
+  await world.platform.store.update(groups, groupId, groupId, (row) => ({ ...row, caps: { places: 2 } }));
   const refusals = [
     [() => child.call('POST', 'groups', { name: 'More' }), 'An account can be in 1 '],
     [async () => (await world.person('Gran')).call('POST', 'groups/join', { code }), 'A group can have 2 members'],
     [() => parent.call('POST', `${group}/invitations`, {}), 'A group can have 1 open'],
-    [() => parent.call('POST', `${group}/places`, { name: 'More', ...east(0) }), 'A group can hold 2 places'],
+    [() => parent.call('POST', `${group}/places`, { name: 'More', ...east(0) }), 'This group can hold 2 places'],
     [() => child.call('PUT', `${group}/sharing`, { places: [school.id, pool.id] }), 'You can share 1 '],
   ];
   for (const [attempt, words] of refusals) await expect(attempt()).rejects.toThrow(new RegExp(`^409 .*${words}`));

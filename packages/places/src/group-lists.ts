@@ -11,7 +11,7 @@ import { countCorners } from './corners.ts';
 import { places } from './tables.ts';
 
 const MOST_BYTES = Math.round(0.2 * getHeapStatistics().heap_size_limit);
-const BYTES_EACH = { list: 1000, place: 900, corner: 80, window: 200, tag: 60 };
+const BYTES_EACH = { list: 1000, place: 700, corner: 80, window: 200 };
 const READ_AT_ONCE = 500;
 
 /** A group's places in memory. Each is as it was at `revision`, or newer. */
@@ -38,17 +38,34 @@ const updates = new Map<string, Promise<Held>>();
 
 function bytesOf(place: Place | undefined): number {
   if (!place) return 0;
-  const { corner, window, tag } = BYTES_EACH;
-  const { hours = [], tags = [] } = place;
-  return BYTES_EACH.place + corner * countCorners([place]) + window * hours.length + tag * tags.length;
+  const { corner, window } = BYTES_EACH;
+  return BYTES_EACH.place + corner * countCorners([place]) + window * (place.hours?.length ?? 0);
 }
 
-/** Replaces or removes one place. Metadata is left out, as no decision needs it. */
+/** Only what a decision needs, in one literal, which V8 keeps in one piece. */
+function slimmed(place: Place): Place {
+  const { id, lat, lon, radius, polygon, dwell, cooldown, hours, timeZone, name, peopleTag, changedAt } = place;
+  return {
+    id,
+    mode: 'auto',
+    lat,
+    lon,
+    radius,
+    polygon,
+    dwell,
+    cooldown,
+    hours,
+    timeZone,
+    name,
+    peopleTag,
+    changedAt,
+  } as Place;
+}
+
+/** Replaces or removes one place. */
 function replace(into: Held, id: string, place: Place | undefined): void {
   into.bytes += bytesOf(place) - bytesOf(into.list.delete(id));
-  if (!place) return;
-  if (place.metadata) place.metadata = undefined;
-  into.list.set(place);
+  if (place) into.list.set(slimmed(place));
 }
 
 async function readAll(store: Reader, groupId: string): Promise<Held> {

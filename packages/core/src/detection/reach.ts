@@ -1,5 +1,4 @@
-import type { Position } from '../geo/fix.ts';
-import { METRES_PER_DEGREE, metresPerDegreeEast, reachMetres, wrapDegrees } from '../geo/geometry.ts';
+import { METRES_PER_DEGREE, metresPerDegreeEast, reachMetres } from '../geo/geometry.ts';
 import type { Place } from '../geo/place.ts';
 
 /** Beyond this distance from its edge, a position has no bearing on a place. */
@@ -22,8 +21,4 @@ export function boxOf(place: Place): [height: number, width: number] {
   const metres = reachMetres(place) + NEAR_METRES;
   const height = metres / METRES_PER_DEGREE;
   return [height, Math.min(180, metres / metresPerDegreeEast(Math.min(90, Math.abs(place.lat) + height)))];
-}
-
-export function isInBox(centre: Position, height: number, width: number, { lat, lon }: Position): boolean {
-  return Math.abs(lat - centre.lat) <= height && Math.abs(wrapDegrees(lon - centre.lon)) <= width;
 }

@@ -5,7 +5,7 @@ import type { Place } from '../geo/place.ts';
 import { mergeRanges, touchesMerged } from '../time/ranges.ts';
 import { DAY, SECOND, type TimeRange } from '../time/time.ts';
 import type { PlaceList } from './place-list.ts';
-import { boxOf, byRank, isInBox } from './reach.ts';
+import { boxOf, byRank } from './reach.ts';
 
 /** Past pauses stay in the list, so that a late upload from one is never delivered. */
 export interface Pause {
@@ -94,8 +94,12 @@ function index(places: Place[], boxes: number[]): PlaceIndex {
   return { byId: new Map(places.map((place) => [place.id, place])), tree };
 }
 
-function inBox({ places, boxes }: Rules, rank: number, position: Position): boolean {
-  return isInBox(places[rank] as Place, boxes[rank * 2] as number, boxes[rank * 2 + 1] as number, position);
+function inBox({ places, boxes }: Rules, rank: number, { lat, lon }: Position): boolean {
+  const place = places[rank] as Place;
+  return (
+    Math.abs(lat - place.lat) <= (boxes[rank * 2] as number) &&
+    Math.abs(wrapDegrees(lon - place.lon)) <= (boxes[rank * 2 + 1] as number)
+  );
 }
 
 /** The places whose bounding box holds the position, in the order that they win an overlap. */

@@ -33,8 +33,10 @@ export async function reportPersonVisit(
     store.get(places, groupId, visit.place.id),
     leftAt === null ? undefined : store.get(groupEvents, groupId, eventIdOf('departure', id)),
   ]);
-  const { tags = [], metadata = {} } = stored ?? {};
-  const place = { ...visit.place, externalId: stored?.externalId, tags, metadata };
+  // A departure from a place that has been deleted describes it as the arrival did.
+  const arrival = stored ? undefined : (await store.get(groupEvents, groupId, eventIdOf('arrival', id)))?.news;
+  const { externalId, tags = [], metadata = {} } = stored ?? (arrival?.type === 'arrival' ? arrival.checkIn.place : {});
+  const place = { ...visit.place, externalId, tags, metadata };
   const checkIn = { id, userId, person, place, arrivedAt, leftAt, leftUncertain, weak, late };
   if (isNew) await reportGroupEvent(transaction, groupId, userId, { type: 'arrival', checkIn });
   if (leftAt === null) return;

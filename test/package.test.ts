@@ -87,6 +87,34 @@ async function expectInstalls(name, spec) {
   expect(JSON.parse(found)).toMatchObject({ place: 'Café' });
 }
 
+/** The guide's commands lead from an empty folder to a verified webhook, and the client's types work there. */
+async function expectGuideWorks(file) {
+  const [, commands] = /```sh\n([^`]+)```/.exec(readFileSync('docs/using/applications.md', 'utf8'));
+  expect(commands.trim().split('\n').length).toBeLessThanOrEqual(10);
+  const [port, receiverPort] = await freePorts(2);
+  const ports = { 3000: port, 4000: receiverPort };
+  const script = commands.replace(/\b[34]000\b/g, (usual) => ports[usual]).replace(/\S+\.tgz/, file);
+  const cwd = mkdtempSync(join(scratch, 'application-'));
+  // The server stays in the background, so the shell gets a process group to end and a file to write to.
+  const log = openSync(join(scratch, 'guide.log'), 'w');
+  const options = { cwd, env: { ...env, PORT: `${port}` }, stdio: ['ignore', log, log], detached: true };
+  const shell = spawn('bash', ['-ec', script], options);
+  onTestFinished(() => void process.kill(-shell.pid, 'SIGKILL'));
+  const [code] = await once(shell, 'exit');
+  expect(readFileSync(join(scratch, 'guide.log'), 'utf8')).toContain('Verified checkin.created: customer-1');
+  expect(code).toBe(0);
+
+  cpSync('test/support/client-types.mts', join(cwd, 'types.mts'));
+  const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')];
+  const checks = ['--noEmit', '--strict', '--allowJs', '--checkJs', '--module', 'nodenext', ...types];
+  await run(cwd, resolve('node_modules/.bin/tsc'), [...checks, 'types.mts', 'first-webhook.mjs']);
+  // The export of the client closes no other path.
+  await run(cwd, 'node', [
+    '-e',
+    "require.resolve('sojourn/packages/cli/bin/sojourn.js'); require('sojourn/package.json')",
+  ]);
+}
+
 // A repository of the files as they are now, committed or not, with nothing installed or built.
 beforeAll(async () => {
   const listed = await run('.', 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
@@ -113,39 +141,11 @@ it('installs, builds and serves with npm start, and rebuilds after a change in a
   expect(built.some((path) => readFileSync(join(dist, path), 'utf8').includes('changedForTest'))).toBe(true);
 });
 
-let packing;
-async function packedFile() {
-  packing ??= run(source, 'npm', ['pack', '--json', '--pack-destination', scratch]);
-  return join(scratch, JSON.parse(await packing)[0].filename);
-}
-
-it('installs from npm pack, and runs', SLOW, async () => expectInstalls('packed', await packedFile()));
-
-it('leads from an empty folder to a verified webhook by the commands in the guide, with types', SLOW, async () => {
-  const [, commands] = /```sh\n([^`]+)```/.exec(readFileSync('docs/using/applications.md', 'utf8'));
-  expect(commands.trim().split('\n').length).toBeLessThanOrEqual(10);
-  const [file, [port, receiverPort]] = [await packedFile(), await freePorts(2)];
-  const ports = { 3000: port, 4000: receiverPort };
-  const script = commands.replace(/\b[34]000\b/g, (usual) => ports[usual]).replace(/\S+\.tgz/, file);
-  const cwd = mkdtempSync(join(scratch, 'application-'));
-  // The server stays in the background, so the shell gets a process group to end and a file to write to.
-  const log = openSync(join(scratch, 'guide.log'), 'w');
-  const options = { cwd, env: { ...env, PORT: `${port}` }, stdio: ['ignore', log, log], detached: true };
-  const shell = spawn('bash', ['-ec', script], options);
-  onTestFinished(() => void process.kill(-shell.pid, 'SIGKILL'));
-  const [code] = await once(shell, 'exit');
-  expect(readFileSync(join(scratch, 'guide.log'), 'utf8')).toContain('Verified checkin.created: customer-1');
-  expect(code).toBe(0);
-
-  cpSync('test/support/client-types.mts', join(cwd, 'types.mts'));
-  const types = ['--types', 'node', '--typeRoots', resolve('node_modules/@types')];
-  const checks = ['--noEmit', '--strict', '--allowJs', '--checkJs', '--module', 'nodenext', ...types];
-  await run(cwd, resolve('node_modules/.bin/tsc'), [...checks, 'types.mts', 'first-webhook.mjs']);
-  // The export of the client closes no other path.
-  await run(cwd, 'node', [
-    '-e',
-    "require.resolve('sojourn/packages/cli/bin/sojourn.js'); require('sojourn/package.json')",
-  ]);
+it('installs from npm pack, runs, and follows the guide for applications', SLOW, async () => {
+  const [{ filename }] = JSON.parse(await run(source, 'npm', ['pack', '--json', '--pack-destination', scratch]));
+  const file = join(scratch, filename);
+  // Installing mostly waits on the registry.
+  await Promise.all([expectInstalls('packed', file), expectGuideWorks(file)]);
 });
 
 it('installs from a git URL, and runs', SLOW, () => expectInstalls('cloned', `git+${pathToFileURL(source)}`));

@@ -2,11 +2,12 @@ import { id } from '../../../services/api/src/http/schemas.ts';
 
 const ID_PATTERN = id.toJSONSchema().pattern;
 
-/** Each route of an OpenAPI document, with the schemas of its `path`, `query` and `body` as one object's. */
+/** Each route of an OpenAPI document but the uploads, with the schemas of its `path`, `query` and `body` as one object's. */
 export function routesOf(document) {
   const resolve = (schema) => (schema.$ref ? document.components.schemas[schema.$ref.split('/').pop()] : schema);
   const inlined = JSON.parse(JSON.stringify(document.paths), (_, value) => (value?.$ref ? resolve(value) : value));
-  return Object.entries(inlined).flatMap(([url, methods]) =>
+  const ofApi = Object.entries(inlined).filter(([url]) => url.startsWith('/api/v1/'));
+  return ofApi.flatMap(([url, methods]) =>
     Object.entries(methods).map(([method, { parameters = [], requestBody, security }]) => {
       const part = (where) => {
         const own = parameters.filter((parameter) => parameter.in === where);

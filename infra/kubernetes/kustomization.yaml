@@ -11,7 +11,7 @@ resources:
   - network.yaml
   - scaling.yaml
 images:
-  - { name: sojourn, newName: registry.example.org/sojourn, newTag: 0.1.0 }
+  - { name: sojourn, newName: registry.example.org/sojourn, newTag: 0.2.0 }
 configMapGenerator:
   - name: sojourn
     literals:

@@ -5,7 +5,17 @@ import { requireProgram } from '../../infra/test-servers/programs.ts';
 import { atEachSize, describeDashboard, LAPTOP, launchBrowser, PHONE } from './support/dashboard.ts';
 
 const MOST_SCRIPT_BYTES = 200_000;
-const SECTIONS = ['Places', 'Timeline', 'Statistics', 'Devices', 'Destinations', 'Getting started', 'Account', 'Now'];
+const SECTIONS = [
+  'Places',
+  'Timeline',
+  'Statistics',
+  'Groups',
+  'Devices',
+  'Destinations',
+  'Getting started',
+  'Account',
+  'Now',
+];
 
 describeDashboard("the dashboard's frame", (dashboard) => {
   /** Gzipped, which is the larger of the two forms that are served. A script that holds the map is not counted. */

@@ -159,6 +159,7 @@ describeBackends('reading the store', (backend) => {
     await putAll(first, { a: { dueAt: 30, expiresAt: 10 }, b: { dueAt: 10, rank: 1, expiresAt: 11 }, c: {} });
     await putAll(second, { d: { dueAt: 20, rank: 1 }, e: { dueAt: 31 } });
     expect(idsOf(await store.due(notes, { upTo: 30, limit: 9 }))).toEqual(['b', 'd', 'a']);
+    expect(await store.due(notes, { upTo: 30, limit: 0 })).toEqual([]);
     expect(idsOf(await store.due(notes, { upTo: 30, limit: 1, where: { rank: null } }))).toEqual(['a']);
     expect(await store.removeExpired(notes, 10)).toBe(false);
     expect(idsOf(await store.list(notes, first))).toEqual(['b', 'c']);

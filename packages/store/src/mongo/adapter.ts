@@ -51,7 +51,9 @@ export class MongoAdapter implements StoreAdapter {
     return this.#find(table, { $or: ownerIds.map(ownedIds) }, { sort: { _id: 1 } });
   }
 
-  find(table: AnyTable, scope: Scope, query: Query): Promise<StoredRow[]> {
+  async find(table: AnyTable, scope: Scope, query: Query): Promise<StoredRow[]> {
+    // To MongoDB, a limit of 0 means none.
+    if (query.limit === 0) return [];
     const { filter, sort } = findQuery(scope, query);
     return this.#find(table, filter, { sort, limit: query.limit });
   }

@@ -185,12 +185,15 @@ export async function applications() {
       target: '≤ 1.5',
       met: growth <= 1.5,
     },
-    {
-      what: `Others' check-ins while ${whole(BURST)} new people arrive at once`,
-      figure: `${delaysOf(small.loaded)}, of ${small.loaded.length}`,
-      baseline: `${delaysOf(small.idle)} idle`,
-      target: 'p99 < 1 s',
-      met: quantile(small.loaded, 0.99) < SECOND,
-    },
+    ...['A user’s', 'Another group’s'].map((whose, kind) => {
+      const [idle, loaded] = [small.idle, small.loaded].map((delays) => delays.filter((_, n) => n % 2 === kind));
+      return {
+        what: `${whose} check-in while ${whole(BURST)} new people arrive at once`,
+        figure: `${delaysOf(loaded)}, of ${loaded.length}`,
+        baseline: `${delaysOf(idle)} idle`,
+        target: 'p99 < 1 s',
+        met: quantile(loaded, 0.99) < SECOND,
+      };
+    }),
   ];
 }

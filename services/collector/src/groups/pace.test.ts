@@ -65,6 +65,6 @@ it('does not hold back a group that sends little, however far behind the queue i
 it('goes on slowly while the queue is stuck, and faster where no processor runs', async () => {
   const stuck = await simulate({ msPerFix: 1e9 })(30_000);
   const unattended = await simulate({ msPerFix: 1e9, services: ['collector'] })(30_000);
-  expect(stuck.perSecond).toBeCloseTo(500, -2);
+  expect(stuck.perSecond).toBeCloseTo(250, -2);
   expect(unattended.perSecond).toBeGreaterThan(3000);
 });

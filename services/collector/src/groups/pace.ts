@@ -5,7 +5,7 @@ import { isRunning, type Platform, readPresences } from '@sojourn/platform';
 /** How long a group's work may keep whoever comes next in the queue waiting. */
 const TARGET_DELAY_MS = 150;
 /** In fixes. Groups that are sending at the same time share the smallest window, so their number adds no delay. */
-const WINDOW = { smallest: 500, largest: 4000 };
+const WINDOW = { smallest: 250, largest: 4000 };
 const GROWTH = 1.5;
 const POLL_MS = 5;
 /** One slow user or ownerless partition holds back the queue's progress, and must not stop every group. */

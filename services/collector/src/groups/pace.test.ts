@@ -59,7 +59,7 @@ it('gives each of many groups a share', async () => {
 });
 
 it('does not hold back a group that sends little, however far behind the queue is', async () => {
-  expect((await simulate({ msPerFix: 1e9 })(200, 1e9, 1)).perSecond).toBe(Number.POSITIVE_INFINITY);
+  expect((await simulate({ msPerFix: 1e9 })(100, 1e9, 1)).perSecond).toBe(Number.POSITIVE_INFINITY);
 });
 
 it('goes on slowly while the queue is stuck, and faster where no processor runs', async () => {

@@ -6,8 +6,8 @@ import { placeChanges, places } from '@sojourn/places';
 import { getTrack, readEntries, tracks } from '@sojourn/tracking';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { startProcessor } from '../../services/processor/test/support.ts';
-import { east } from '../support/phone.ts';
 import { useGroupWorld } from '../groups/world.ts';
+import { east } from '../support/phone.ts';
 
 const world = useGroupWorld(undefined, { SOJOURN_GROUP_PLACES: '700' });
 const NOWHERE = -9000;

@@ -15,7 +15,6 @@ import { startInstallation } from '../support/installation.ts';
 import { denseBlock, headerBlock, wayBlock } from '../support/osm-file.ts';
 import { east, pairPhone } from '../support/phone.ts';
 import { quantile, seededRandom, startCountingReceiver, usageOf, whole } from './measure.ts';
-import { delaysDuring } from './neighbours.ts';
 
 const VENUES = Number(process.env.BENCH_VENUES ?? 5_000_000);
 const IS_OSM = process.env.BENCH_VENUES_FORMAT === 'osm';
@@ -109,6 +108,25 @@ async function timeEach(spots, work) {
 }
 
 const spread = (ms) => `median ${quantile(ms, 0.5).toFixed(1)} ms, p95 ${quantile(ms, 0.95).toFixed(1)} ms`;
+
+/** Times one bystander's check-in after another, from fix to webhook, for as long as the load lasts. */
+async function delaysDuring(load, nextPhone, receiver, pauseMs = 50) {
+  const delays = [];
+  let isOver = false;
+  const loading = load().finally(() => {
+    isOver = true;
+  });
+  while (!isOver) {
+    const phone = nextPhone();
+    const startedAt = performance.now();
+    const delivered = new Promise((done) => Object.assign(receiver, { onCheckin: done }));
+    await Promise.all([phone.report(east(0)), delivered]);
+    delays.push(performance.now() - startedAt);
+    await sleep(pauseMs);
+  }
+  await loading;
+  return delays;
+}
 
 export async function catalogue() {
   const [sojourn, receiver] = await Promise.all([startInstallation(), startCountingReceiver()]);

@@ -4,24 +4,24 @@ import { applications } from './applications.ts';
 import { catalogue } from './catalogue.ts';
 import { detect } from './detect.ts';
 import { fleet } from './fleet.ts';
-import { embeddedUploads } from './http.ts';
+import { burst, manyPhones } from './http.ts';
 import { longImport } from './import.ts';
 import { migration } from './migration.ts';
 import { neighbours } from './neighbours.ts';
 import { polling } from './polling.ts';
 import { reports } from './reports.ts';
-import { queueAdapter, scaledUploads } from './scaled.ts';
+import { scaled } from './scaled.ts';
 import { fruitlessSearch } from './search.ts';
 import { smallHost } from './small-host.ts';
 
 const PARTS = {
-  uploads: embeddedUploads,
+  phones: manyPhones,
+  burst,
   fleet,
   applications,
   search: fruitlessSearch,
   reports,
-  scaled: scaledUploads,
-  jetstream: queueAdapter,
+  scaled,
   polling,
   neighbours,
   idle: smallHost,
@@ -40,7 +40,7 @@ if (asked.some((name) => !Object.hasOwn(PARTS, name))) {
 console.log(`Node ${process.versions.node}, ${availableParallelism()} ${process.arch} cores\n`);
 console.log('| What | Figure | Baseline | Target | Met |\n|---|---|---|---|---|');
 for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
-  for (const { what, figure, baseline = '', target, met } of await PARTS[name]()) {
+  for await (const { what, figure, baseline = '', target, met } of await PARTS[name]()) {
     console.log(
       `| ${what} | ${figure} | ${baseline} | ${target} | ${met === undefined ? '' : met ? 'yes' : '**no**'} |`,
     );

@@ -9,6 +9,9 @@ const TICK_MICROSECONDS = 10_000;
 
 export const whole = (number) => Math.round(number).toLocaleString('en');
 
+/** A part's size, which the environment can change for a trial run. */
+export const sizeOf = (name, usual) => Number(process.env[`BENCH_${name}`] ?? usual);
+
 export function quantile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(share * values.length))];
 }
@@ -40,7 +43,7 @@ export async function listenOnLoopback(listener) {
 
 /** Counts the check-ins that arrive, and tells `onCheckin` whose each is. `onEvent` hears every event. */
 export async function startCountingReceiver() {
-  const receiver = { checkins: 0, ids: new Set(), onCheckin() {}, onEvent() {} };
+  const receiver = { checkins: 0, ids: new Set(), lastAt: 0, onCheckin() {}, onEvent() {} };
   const server = await listenOnLoopback((request, response) => {
     let body = '';
     request.on('data', (chunk) => {
@@ -53,6 +56,7 @@ export async function startCountingReceiver() {
       if (type !== 'checkin.created') return;
       receiver.checkins++;
       receiver.ids.add(data.id);
+      receiver.lastAt = performance.now();
       receiver.onCheckin(data.userId);
     });
   });

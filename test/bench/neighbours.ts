@@ -1,15 +1,25 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { startInstallation } from '../support/installation.ts';
+import { createApiToken } from '@sojourn/accounts';
+import { DAY } from '@sojourn/core/time';
+import { apiClient } from '../support/installation.ts';
 import { iso } from '../support/person.ts';
 import { east, outing, pairPhone } from '../support/phone.ts';
 import { until } from '../support/wait.ts';
-import { quantile, startCountingReceiver, whole } from './measure.ts';
+import { quantile, sizeOf, startCountingReceiver, whole, withInstallation } from './measure.ts';
+import { addUser } from './phones.ts';
+import { Probes } from './probes.ts';
+import { addUserOfTenYears, statistics } from './reports.ts';
 
 const TARGET_MS = 250;
-const BYSTANDERS = 800;
-const DAY = 86_400_000;
+/** The least for each row. */
+const PROBES = sizeOf('PROBES', 500);
+/** Both have as many corners as an account may. */
+const ACCOUNTS = [
+  { polygons: 50, corners: 5000 },
+  { polygons: 1000, corners: 250 },
+];
 const COSTLY_TEMPLATE = `{%assign a=(1..2)%}${'{%assign a=a|push:a%}'.repeat(40)}{%if a==a%}y{%endif%}`;
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -20,43 +30,49 @@ function roundPlace(name, corners, metresEast) {
   return { name, polygon: [ring.map(({ lat, lon }) => [Number(lon.toFixed(7)), Number(lat.toFixed(7))])] };
 }
 
-/** Sends requests from a thread of its own, as making hundreds at once would hold up the bystanders' clock here. */
-function startSender() {
+/** Sends requests from a thread of its own, as making hundreds at once would hold up the probes' clock here. */
+function startSender(url) {
   const code = `require('node:worker_threads').parentPort.on('message', async ({ url, request, port }) => {
-    await (await fetch(url, request)).body.pipeTo(new WritableStream());
-    port.close();
+    const reply = await fetch(url, request);
+    await reply.body?.pipeTo(new WritableStream());
+    port.postMessage(reply.status);
   });`;
   const worker = new Worker(code, { eval: true, execArgv: [] });
-  function send(url, request) {
-    const { port1, port2 } = new MessageChannel();
-    worker.postMessage({ url, request, port: port2 }, [port2]);
-    port1.on('message', () => {});
-    return once(port1, 'close');
+
+  /** Gives a function that sends the request, so that its body is made before any timing. */
+  function prepare(path, authorization, json, { mayFail = false } = {}) {
+    const headers = { authorization, 'content-type': 'application/json' };
+    const request = { method: json ? 'POST' : 'GET', headers, body: JSON.stringify(json) };
+    return async () => {
+      const { port1, port2 } = new MessageChannel();
+      worker.postMessage({ url: `${url}/${path}`, request, port: port2 }, [port2]);
+      const [status] = await once(port1, 'message');
+      port1.close();
+      if (status >= 300 && !mayFail) throw new Error(`${path} gave ${status}.`);
+    };
   }
-  return { send, close: () => worker.terminate() };
+  return { prepare, close: () => worker.terminate() };
 }
 
-/** Each load is made ready beforehand, so that this process is free to time the bystanders. */
-function loadsOf(sender, url, user, phone, places) {
-  const send = (path, authorization, body) => () =>
-    sender.send(`${url}/${path}`, {
-      method: 'POST',
-      headers: { authorization, 'content-type': 'application/json' },
-      body,
-    });
-  const post = (path, body) => send(`api/v1/${path}`, `Bearer ${user.token}`, JSON.stringify(body));
-  const ingest = (body) =>
-    send('ingest/fixes', `Basic ${btoa(`${phone.username}:${phone.password}`)}`, JSON.stringify(body));
-  const atOnce = (count, work) => () => Promise.all(times(count, work));
+const together = (works) => () => Promise.all(works.map((work) => work()));
+const atOnce = (count, work) => together(Array(count).fill(work));
+
+/** The loads of a user with the costliest places. The others need those of `setUp` to have run. */
+async function costlyUser(platform, url, sender, { polygons, corners }) {
+  const { token } = await createApiToken(platform, (await addUser(platform, [])).id, 'Benchmark');
+  const user = apiClient(url, token);
+  const { username, password } = await pairPhone(user, url);
+  const api = (path, ...rest) => sender.prepare(`api/v1/${path}`, `Bearer ${token}`, ...rest);
+  const ingest = (...rest) => sender.prepare('ingest/fixes', `Basic ${btoa(`${username}:${password}`)}`, ...rest);
+  const places = times(polygons, (i) => roundPlace(`Park ${i}`, corners, -400 * i));
   const day = [
     [600, 0],
     [240, 530],
     [600, 3000],
   ];
-  const fixes = outing([...day, ...day, ...day]);
   const range = `from=${iso(Date.now() - 3 * DAY)}&to=${iso(Date.now())}`;
-  const backlog = ingest({ fixes });
-  const history = post(
+  const backlog = ingest({ fixes: outing([...day, ...day, ...day]) });
+  const history = api(
     'imports/history',
     outing(times(100, () => day).flat(), Date.now() - 9 * DAY).map((fix) => ({ ...fix, time: iso(fix.time) })),
   );
@@ -65,100 +81,86 @@ function loadsOf(sender, url, user, phone, places) {
     properties: { name },
     geometry: { type: 'Polygon', coordinates: polygon },
   }));
-  const get = (path) => sender.send(`${url}/api/v1/${path}`, { headers: { authorization: `Bearer ${user.token}` } });
-  return {
-    'adding them': post('places/add-many', { items: places }),
-    'three days of fixes': async () => {
-      await backlog();
-      await until('the backlog', async () => (await user.get('checkins')).items.length >= 3);
-    },
-    '5 back-tests': atOnce(5, post('back-tests', { place: roundPlace('New', 5000, 100) })),
-    'lists, why-not and suggestions': async () => {
-      const [{ place }] = (await user.get('checkins')).items;
-      const paths = [
-        'places',
-        'now',
-        'near-misses',
-        'suggestions',
-        `history/fixes?${range}`,
-        `places/${place.id}/why-not?${range}`,
-      ];
-      await Promise.all([...paths, ...paths].map(get));
-    },
-    'importing them': post('imports/places', { type: 'FeatureCollection', features }),
-    'importing 144,000 fixes': async () => {
-      await history();
-      await until('the import', async () => (await user.get('imports')).items[0].status !== 'running');
-    },
-    '300 costly previews': atOnce(300, post('message-preview', { template: COSTLY_TEMPLATE })),
-    'huge wrong bodies': () =>
-      Promise.all(
-        [
-          post('places/add-many', { items: [{ polygon: [Array(990_000).fill(0)] }] }),
-          ingest({ fixes: Array(240_000).fill([]) }),
-        ].flatMap((work) => times(4, work)),
-      ),
-  };
-}
+  const mayFail = true;
 
-/** Times one bystander's check-in after another, from fix to webhook, for as long as the load lasts. */
-export async function delaysDuring(load, nextPhone, receiver, pauseMs = 50) {
-  const delays = [];
-  let isOver = false;
-  const loading = load().finally(() => {
-    isOver = true;
-  });
-  while (!isOver) {
-    const phone = nextPhone();
-    const startedAt = performance.now();
-    const delivered = new Promise((done) => Object.assign(receiver, { onCheckin: done }));
-    await Promise.all([phone.report(east(0)), delivered]);
-    delays.push(performance.now() - startedAt);
-    await sleep(pauseMs);
+  async function threeDaysOfFixes() {
+    await backlog();
+    await until('the backlog', async () => (await user.get('checkins')).items.length >= 3);
   }
-  await loading;
-  return delays;
+
+  async function listsAndExplanations() {
+    const [{ place }] = (await user.get('checkins')).items;
+    const lists = ['places', 'now', 'near-misses', 'suggestions', `history/fixes?${range}`];
+    await atOnce(2, together([...lists, `places/${place.id}/why-not?${range}`].map((path) => api(path))))();
+  }
+
+  async function importAndUndo() {
+    await history();
+    const job = await until('the import', async () => {
+      const [newest] = (await user.get('imports')).items;
+      return newest.status !== 'running' && newest;
+    });
+    if (job.status !== 'done') throw new Error(`The import failed: ${job.problem?.message}`);
+    await user.post(`imports/${job.id}/undo`);
+  }
+
+  return {
+    setUp: [api('places/add-many', { items: places }), threeDaysOfFixes],
+    imports: [api('imports/places', { type: 'FeatureCollection', features }), importAndUndo],
+    backTests: [atOnce(5, api('back-tests', { place: roundPlace('New', 5000, 100) }))],
+    others: [
+      listsAndExplanations,
+      atOnce(300, api('message-preview', { template: COSTLY_TEMPLATE }, { mayFail })),
+      atOnce(
+        4,
+        together([
+          api('places/add-many', { items: [{ polygon: [Array(990_000).fill(0)] }] }, { mayFail }),
+          ingest({ fixes: Array(240_000).fill([]) }, { mayFail }),
+        ]),
+      ),
+    ],
+  };
 }
 
 /** How long other users' check-ins take while one user does the costliest things that are allowed. */
 export async function neighbours() {
-  const [sojourn, receiver] = await Promise.all([startInstallation(), startCountingReceiver()]);
-  const sender = startSender();
-  try {
-    const phones = [];
-    for (const user of await sojourn.addUsers(BYSTANDERS)) {
-      await user.post('places', { name: 'Cafe', ...east(0), dwell: 0 });
-      await user.post('destinations', { kind: 'webhook', url: receiver.url });
-      phones.push(await pairPhone(user, sojourn.url));
+  const receiver = await startCountingReceiver();
+  return withInstallation({}, async ({ platform, serve }) => {
+    const { token } = await addUserOfTenYears(platform);
+    const { url } = await serve();
+    const [sender, probes] = [startSender(url), new Probes(platform, url, receiver)];
+
+    /** Runs the loads in turn, and again until there are enough delays. */
+    async function delaysBeside(loads, least) {
+      const delays = [];
+      do for (const load of loads) delays.push(...(await probes.during(load)));
+      while (delays.length < least);
+      return delays;
     }
-    const rows = [];
-    const idle = await delaysDuring(
-      () => sleep(2000),
-      () => phones.pop(),
-      receiver,
-    );
-    for (const [count, corners] of [
-      [50, 5000],
-      [1000, 250],
-    ]) {
-      const user = await sojourn.addUser();
-      const places = times(count, (i) => roundPlace(`Park ${i}`, corners, -400 * i));
-      const loads = loadsOf(sender, sojourn.url, user, await pairPhone(user, sojourn.url), places);
-      for (const [name, load] of Object.entries(loads)) {
-        const delays = await delaysDuring(load, () => phones.pop(), receiver);
-        const addedMs = Math.max(...delays) - quantile(idle, 0.5);
-        rows.push({
-          what: `Check-in beside ${whole(count)} polygons of ${whole(corners)} corners: ${name}`,
-          figure: `at most ${whole(addedMs)} ms later, in ${delays.length}`,
-          baseline: `${whole(quantile(idle, 0.5))} ms idle`,
-          target: `≤ ${TARGET_MS} ms`,
-          met: addedMs <= TARGET_MS,
-        });
-      }
+
+    try {
+      const users = [];
+      for (const account of ACCOUNTS) users.push(await costlyUser(platform, url, sender, account));
+      const loadsOf = (kind) => users.flatMap((user) => user[kind]);
+      const reports = together(statistics('').map((path) => sender.prepare(`api/v1/${path}`, `Bearer ${token}`)));
+      await probes.during(() => sleep(500));
+      const idle = await probes.during(() => sleep(2000));
+      const setUp = await delaysBeside(loadsOf('setUp'), 0);
+      const beside = {
+        imports: await delaysBeside(loadsOf('imports'), PROBES),
+        'back-tests': await delaysBeside(loadsOf('backTests'), PROBES),
+        reports: await delaysBeside([reports], PROBES),
+        'other costly requests': [...setUp, ...(await delaysBeside(loadsOf('others'), PROBES - setUp.length))],
+      };
+      return Object.entries(beside).map(([work, delays]) => ({
+        what: `Check-ins beside one user’s ${work}`,
+        figure: `p99 ${whole(quantile(delays, 0.99))} ms, at most ${whole(Math.max(...delays))} ms, of ${whole(delays.length)}`,
+        baseline: `p50 ${whole(quantile(idle, 0.5))} ms idle`,
+        target: `p99 < ${TARGET_MS} ms`,
+        met: quantile(delays, 0.99) < TARGET_MS,
+      }));
+    } finally {
+      await sender.close();
     }
-    return rows;
-  } finally {
-    receiver.close();
-    await Promise.all([sender.close(), sojourn.dispose()]);
-  }
+  }).finally(receiver.close);
 }

@@ -1,5 +1,4 @@
 import { connect } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createUser } from '@sojourn/accounts';
 import { addPlaces } from '@sojourn/checkins';
 import { offsetPosition } from '@sojourn/core/geo';
@@ -16,11 +15,11 @@ export async function addUser(platform, places, webhookUrl) {
   return user;
 }
 
-/** Users with ten places, the first of them at `home`, a webhook and a phone. */
-export function addPhones(platform, { count, dwell, webhookUrl, random }) {
+/** Users with places, the first of them at `home`, a webhook and a phone. */
+export function addPhones(platform, { count, placesEach, dwell, webhookUrl, random }) {
   async function addOne() {
     const home = { lat: random() * 100 - 45, lon: random() * 340 - 170 };
-    const places = Array.from({ length: 10 }, (_, n) =>
+    const places = Array.from({ length: placesEach }, (_, n) =>
       buildPlace(newId(), { name: `Place ${n}`, dwell, ...offsetPosition(home, 0, n * 600) }),
     );
     const user = await addUser(platform, places, webhookUrl);
@@ -82,16 +81,4 @@ export class Connection {
         reply = '';
       });
   }
-}
-
-/** Sends uploads in turn over one connection, no sooner than `gapMs` apart on average. */
-export async function sendInTurn(url, uploads, gapMs = 0) {
-  const connection = new Connection(url);
-  let dueAt = performance.now();
-  for (const upload of uploads) {
-    dueAt += gapMs;
-    if (gapMs > 0 && dueAt > performance.now() + 1) await sleep(dueAt - performance.now());
-    if (!(await connection.send(upload))) throw new Error('An upload got no 200.');
-  }
-  connection.close();
 }

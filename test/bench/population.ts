@@ -42,11 +42,10 @@ function pastOf(life, startAt, historyDays) {
  * Users with five places, a webhook and a phone, each in the middle of their day. The rows are written directly: through
  * the API it would take an hour, and then nine in ten would check in at once.
  */
-export async function addPopulation(platform, count, webhookUrl) {
+export async function addPopulation(platform, count, webhookUrl, startAt = Date.now()) {
   const model = await addUser(platform, []);
   const settings = { url: webhookUrl };
   const { destination, secret } = await createDestination(platform, model, { kind: 'webhook', settings });
-  const startAt = Date.now();
   const pasts = Array.from({ length: Math.min(count, LIVES) }, (_, seed) =>
     pastOf(new Life(seed, PLACES_EACH), startAt, model.historyDays),
   );
@@ -71,7 +70,7 @@ export async function addPopulation(platform, count, webhookUrl) {
       await store.put(visits, id, record.id, record);
     }
     await store.put(tracks, id, id, track);
-    return { userId: id, life, basic: btoa(`${usernameOf(id, deviceId)}:${password}`) };
+    return { userId: id, deviceId, life, basic: btoa(`${usernameOf(id, deviceId)}:${password}`) };
   }
 
   // In order of id, as a database adds rows fastest in the order of its keys.

@@ -50,13 +50,23 @@ function addHistory(store, userId, firstDay) {
   });
 }
 
+export async function addUserOfTenYears(platform) {
+  const user = await createUser(platform, { email: 'user@example.org' });
+  const { token } = await createApiToken(platform, user.id, 'Benchmark');
+  const today = Math.floor(Date.now() / DAY) * DAY;
+  return { token, today, home: await addHistory(platform.store, user.id, today - (DAYS + 1) * DAY) };
+}
+
+/** The requests of the page of statistics. */
+export const statistics = (range) =>
+  ['time?by=place&', 'time?by=tag&', 'days?', 'towns?', 'places?', 'distance?'].map(
+    (path) => `reports/${path}${range}`,
+  );
+
 /** Times each page's requests, one by one and all at once. */
 export function reports() {
   return withInstallation({}, async ({ platform, serve }) => {
-    const user = await createUser(platform, { email: 'user@example.org' });
-    const { token } = await createApiToken(platform, user.id, 'Benchmark');
-    const today = Math.floor(Date.now() / DAY) * DAY;
-    const home = await addHistory(platform.store, user.id, today - (DAYS + 1) * DAY);
+    const { token, today, home } = await addUserOfTenYears(platform);
     const api = apiClient((await serve('api')).url, token);
 
     async function median(paths) {
@@ -71,10 +81,6 @@ export function reports() {
     }
 
     const last = (days) => `from=${localDate(today - days * DAY, 'UTC')}&to=${localDate(today, 'UTC')}`;
-    const statistics = (range) =>
-      ['time?by=place&', 'time?by=tag&', 'days?', 'towns?', 'places?', 'distance?'].map(
-        (path) => `reports/${path}${range}`,
-      );
     const pages = {
       'The page of the most visited place': [`reports/places/${home.id}`, `visits?placeId=${home.id}`],
       'A timesheet of a month, by day, with notes': [`reports/time?per=day&round=15&notes=true&${last(31)}`, 'tags'],

@@ -13,22 +13,21 @@ import { sweepCatalogue } from '@sojourn/venues';
 interface Job {
   name: string;
   everyMs: number;
-  /**
-   * Does one bounded batch, and returns true if more is waiting. `now` is from `expiryClock`, which ignores clock
-   * jumps.
-   */
-  run(now: number): Promise<unknown>;
+  /** Does one bounded batch, and returns true if more is waiting. */
+  run(): Promise<unknown>;
 }
 
 /** No job takes a lock: each is safe to run in several processes at once, and costs one indexed query when idle. */
 function jobsOf(platform: Platform): Job[] {
   const { database, queue } = platform;
   const uptime = CollectorUptime.configured(platform.config);
+  // It ignores clock jumps. Each reading is a write, so only the jobs that remove things take one.
+  const expiryTime = expiryClock(platform);
   const removals = database.tables.filter(expires).map(
     (table): Job => ({
       name: `Removing expired ${table.name}`,
       everyMs: 10 * MINUTE,
-      run: (now) => database.removeExpired(table, now),
+      run: async () => database.removeExpired(table, await expiryTime()),
     }),
   );
   return [
@@ -36,11 +35,19 @@ function jobsOf(platform: Platform): Job[] {
     {
       name: 'Removing expired stays that imports replaced',
       everyMs: 10 * MINUTE,
-      run: (now) => expireReplacedStays(database, now),
+      run: async () => expireReplacedStays(database, await expiryTime()),
     },
-    { name: 'Trimming the log', everyMs: 10 * MINUTE, run: (now) => queue.log.trim(now) },
-    { name: 'Closing unanswered questions', everyMs: MINUTE, run: (now) => expireQuestions(platform, now) },
-    { name: 'Freeing the catalogue’s space', everyMs: MINUTE, run: (now) => sweepCatalogue(database, now) },
+    { name: 'Trimming the log', everyMs: 10 * MINUTE, run: async () => queue.log.trim(await expiryTime()) },
+    {
+      name: 'Closing unanswered questions',
+      everyMs: MINUTE,
+      run: async () => expireQuestions(platform, await expiryTime()),
+    },
+    {
+      name: 'Freeing the catalogue’s space',
+      everyMs: MINUTE,
+      run: async () => sweepCatalogue(database, await expiryTime()),
+    },
     { name: 'Asking about stays', everyMs: 2 * SECOND, run: () => settleStayTasks(platform, platform.clock.now()) },
     {
       name: 'Finishing removals',
@@ -68,9 +75,6 @@ function jobsOf(platform: Platform): Job[] {
 }
 
 export async function start(platform: Platform): Promise<Service> {
-  const now = expiryClock(platform);
-  const running = jobsOf(platform).map(({ run, ...job }) =>
-    repeat({ ...job, log: platform.log }, async () => run(await now())),
-  );
+  const running = jobsOf(platform).map(({ run, ...job }) => repeat({ ...job, log: platform.log }, run));
   return { stop: async () => void (await Promise.all(running.map((job) => job.stop()))) };
 }

@@ -1,5 +1,6 @@
 import { BroadcastChannel } from 'node:worker_threads';
 import type { Clock } from '@sojourn/runtime/clock';
+import { msToNextTick } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
 import { Listeners } from '../listeners.ts';
@@ -76,7 +77,7 @@ export class Watcher {
 
   #schedule(): void {
     if (this.#stopped) return;
-    const delayMs = performance.now() - this.#changedAt < BUSY_FOR_MS ? BUSY_POLL_MS : IDLE_POLL_MS;
+    const delayMs = performance.now() - this.#changedAt < BUSY_FOR_MS ? BUSY_POLL_MS : msToNextTick(IDLE_POLL_MS);
     // A failed poll is made up for by the next, and callers meet the outage in their own calls.
     const again = (): void => this.#schedule();
     this.#timer = setTimeout(() => this.#poll().then(again, again), delayMs);

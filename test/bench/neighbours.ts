@@ -34,8 +34,7 @@ function roundPlace(name, corners, metresEast) {
 function startSender(url) {
   const code = `require('node:worker_threads').parentPort.on('message', async ({ url, request, port }) => {
     const reply = await fetch(url, request);
-    await reply.body?.pipeTo(new WritableStream());
-    port.postMessage(reply.status);
+    port.postMessage(reply.ok ? await reply.body?.pipeTo(new WritableStream()) : reply.status + ' ' + await reply.text());
   });`;
   const worker = new Worker(code, { eval: true, execArgv: [] });
 
@@ -46,9 +45,9 @@ function startSender(url) {
     return async () => {
       const { port1, port2 } = new MessageChannel();
       worker.postMessage({ url: `${url}/${path}`, request, port: port2 }, [port2]);
-      const [status] = await once(port1, 'message');
+      const [refusal] = await once(port1, 'message');
       port1.close();
-      if (status >= 300 && !mayFail) throw new Error(`${path} gave ${status}.`);
+      if (refusal && !mayFail) throw new Error(`${path} gave ${refusal}`);
     };
   }
   return { prepare, close: () => worker.terminate() };
@@ -59,7 +58,8 @@ const atOnce = (count, work) => together(Array(count).fill(work));
 
 /** The loads of a user with the costliest places. The others need those of `setUp` to have run. */
 async function costlyUser(platform, url, sender, { polygons, corners }) {
-  const { token } = await createApiToken(platform, (await addUser(platform, [])).id, 'Benchmark');
+  const newToken = async () => (await createApiToken(platform, (await addUser(platform, [])).id, 'Benchmark')).token;
+  const token = await newToken();
   const user = apiClient(url, token);
   const { username, password } = await pairPhone(user, url);
   const api = (path, ...rest) => sender.prepare(`api/v1/${path}`, `Bearer ${token}`, ...rest);
@@ -81,6 +81,11 @@ async function costlyUser(platform, url, sender, { polygons, corners }) {
     properties: { name },
     geometry: { type: 'Polygon', coordinates: polygon },
   }));
+  // A full account would refuse them.
+  const importPlaces = sender.prepare('api/v1/imports/places', `Bearer ${await newToken()}`, {
+    type: 'FeatureCollection',
+    features,
+  });
   const mayFail = true;
 
   async function threeDaysOfFixes() {
@@ -106,7 +111,7 @@ async function costlyUser(platform, url, sender, { polygons, corners }) {
 
   return {
     setUp: [api('places/add-many', { items: places }), threeDaysOfFixes],
-    imports: [api('imports/places', { type: 'FeatureCollection', features }), importAndUndo],
+    imports: [importPlaces, importAndUndo],
     backTests: [atOnce(5, api('back-tests', { place: roundPlace('New', 5000, 100) }))],
     others: [
       listsAndExplanations,

@@ -76,10 +76,11 @@ async function costlyUser(platform, url, sender, { polygons, corners }) {
     'imports/history',
     outing(times(100, () => day).flat(), Date.now() - 9 * DAY).map((fix) => ({ ...fix, time: iso(fix.time) })),
   );
-  const features = places.map(({ name, polygon }) => ({
+  const features = places.map(({ name, polygon: [ring] }) => ({
     type: 'Feature',
     properties: { name },
-    geometry: { type: 'Polygon', coordinates: polygon },
+    // A file's ring is closed, and its last point counts as a corner.
+    geometry: { type: 'Polygon', coordinates: [ring.with(-1, ring[0])] },
   }));
   // A full account would refuse them.
   const importPlaces = sender.prepare('api/v1/imports/places', `Bearer ${await newToken()}`, {

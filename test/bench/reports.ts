@@ -34,6 +34,7 @@ function addHistory(store, userId, firstDay) {
         number,
         leftAt: arrivedAt + hours * HOUR,
         silences,
+        silencesKnown: true,
         note,
       });
     }

@@ -62,7 +62,7 @@ export async function manyPhones() {
 export async function burst() {
   const [count, receiver, random] = [sizeOf('BURST_PHONES', 1000), await startCountingReceiver(), seededRandom(1)];
   return withInstallation({}, async ({ platform, serve, metric }) => {
-    const phones = await addPhones(platform, { count, placesEach: 10, dwell: 300, webhookUrl: receiver.url, random });
+    const phones = await addPhones(platform, { count, dwell: 300, webhookUrl: receiver.url, random });
     const now = Date.now();
     const lanes = inTurns(phones, CONNECTIONS, [-BACKLOG_FIXES, 0], (phone, minute) =>
       uploadOf(phone, { metresAway: Math.max(0, -minute - 10) * 85 + random() * 10, time: now + minute * MINUTE }),

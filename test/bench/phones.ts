@@ -16,7 +16,7 @@ export async function addUser(platform, places, webhookUrl) {
 }
 
 /** Users with places, the first of them at `home`, a webhook and a phone. */
-export function addPhones(platform, { count, placesEach, dwell, webhookUrl, random }) {
+export function addPhones(platform, { count, placesEach = 10, dwell, webhookUrl, random }) {
   async function addOne() {
     const home = { lat: random() * 100 - 45, lon: random() * 340 - 170 };
     const places = Array.from({ length: placesEach }, (_, n) =>
@@ -81,4 +81,11 @@ export class Connection {
         reply = '';
       });
   }
+}
+
+/** Sends uploads in turn over a new connection. */
+export async function sendInTurn(url, uploads) {
+  const connection = new Connection(url);
+  for (const upload of uploads) if (!(await connection.send(upload))) throw new Error('An upload got no 200.');
+  connection.close();
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/wait.ts';
 import { seededRandom } from './measure.ts';
-import { addPhones, Connection, uploadOf } from './phones.ts';
+import { addPhones, sendInTurn, uploadOf } from './phones.ts';
 
 const GAP_MS = 25;
 /** Enough for a load of 50 s. */
@@ -43,10 +43,10 @@ export class Probes {
     const [sentAt, delays] = [new Map(), []];
     this.receiver.onCheckin = (userId) => sentAt.has(userId) && delays.push(performance.now() - sentAt.get(userId));
     for (; goesOn(sentAt.size); await sleep(GAP_MS)) {
-      const [phone, connection] = [this.#unused.pop(), new Connection(this.url)];
+      const phone = this.#unused.pop();
       if (!phone) throw new Error('A load outlasted the probes.');
       sentAt.set(phone.userId, performance.now());
-      void connection.send(uploadOf(phone, { metresAway: 0, time: Date.now() })).then(() => connection.close());
+      void sendInTurn(this.url, [uploadOf(phone, { metresAway: 0, time: Date.now() })]);
     }
     await until('every probe’s check-in', () => delays.length >= sentAt.size);
     return delays;

@@ -24,7 +24,7 @@ interface Held {
 }
 
 /** Lets the caller give up its turn while places are read. */
-export type Waiter = <Result>(work: Promise<Result>) => Promise<Result>;
+type Waiter = <Result>(work: Promise<Result>) => Promise<Result>;
 
 const held = new LRUCache<string, Held>({
   maxSize: MOST_BYTES,

@@ -14,7 +14,7 @@ export {
   tagName,
   timeZoneName,
 } from './fields.ts';
-export { heldPlaceList, loadPlaceList, type Waiter } from './group-lists.ts';
+export { heldPlaceList, loadPlaceList } from './group-lists.ts';
 export {
   loadRules,
   type PersonRules,

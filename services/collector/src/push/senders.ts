@@ -16,7 +16,7 @@ import type { Activity, RecordedActivity } from './activity.ts';
 import { Allowance } from './allowance.ts';
 import { type RegionSummary, summariseRegions } from './regions.ts';
 
-const MAX_CACHED_DEVICES = 500_000;
+const MAX_CACHED_DEVICES = 1_000_000;
 /** Fixes a second, so that one person's phone cannot use up their group's rate. */
 const PERSON_RATE = 10;
 
@@ -60,7 +60,8 @@ export class Senders {
     const login = readLogin(credential);
     if (!login) return 'unknown';
     if (!this.#changes.isFresh()) await this.#changes.refresh();
-    const cached = this.#byDevice.get(login.deviceId);
+    // Phones take turns, so noting which was used last would cost time and keep no more of them.
+    const cached = this.#byDevice.peek(login.deviceId);
     const sender = cached?.userId === login.userId && this.#isUnchanged(cached) ? cached : await this.#load(login);
     if (!sender) return 'unknown';
     // The time that this comparison takes could reveal only the hash of a random secret.

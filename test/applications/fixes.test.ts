@@ -99,6 +99,23 @@ it('says which fixes it left out, and keeps the others', async () => {
   expect(await people()).toEqual(['7', 'ann', 'cat']);
 });
 
+it('forgets the people and phones that went with the last owner’s account', async () => {
+  const { owner, group, send } = await application();
+  const heir = await world.join(owner, group, await world.person('Heir'));
+  const { token } = await owner.call('POST', `${group}/people/ann/devices`, {});
+  async function fromPhone() {
+    const request = { method: 'POST', headers: { authorization: `Bearer ${token}` }, body: '{"fixes":[]}' };
+    return (await fetch(`http://127.0.0.1:${server.address().port}/ingest/fixes`, request)).status;
+  }
+  await send([fix('ann', 2)]);
+  expect(await fromPhone()).toBe(200);
+  await owner.call('DELETE', 'me');
+  const { key } = await heir.call('POST', `${group}/keys`, { name: 'Server' });
+  await until('the key', async () => (await send([fix('ann', 1)], key)).accepted === 1);
+  expect(await heir.list(`${group}/people`)).toMatchObject([{ id: 'ann' }]);
+  expect(await fromPhone()).toBe(401);
+});
+
 it('reads nothing for people whom it knows, until they are deleted', async () => {
   const { id, owner, group, send, people } = await application();
   await send([fix('ann', 2)]);

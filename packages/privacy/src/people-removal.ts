@@ -1,10 +1,11 @@
-import { getUser, markUserChanged, users } from '@sojourn/accounts';
+import { getUser, markerIdOf, markUserChanged, users } from '@sojourn/accounts';
 import { END_OF_TIME } from '@sojourn/core/time';
 import { deliveries, fencePublishers } from '@sojourn/delivery';
 import { groupCheckIns, groupEvents, groupPeople, groups } from '@sojourn/groups';
 import type { Platform } from '@sojourn/platform';
 import { chunksOf } from '@sojourn/runtime/collections';
 import { allFinished } from '@sojourn/runtime/promises';
+import { mapInSlices } from '@sojourn/runtime/time-slices';
 import { type AnyTable, type Database, owners, SYSTEM, type Table, type Transaction, type Where } from '@sojourn/store';
 import { eraseFromJournal, eraseUsersFromJournal } from '@sojourn/tracking';
 
@@ -44,6 +45,15 @@ export async function forgetPerson(platform: Platform, groupId: string, id: stri
   await whileVacant(database, id, (store) => eraseFromJournal(store, id, { from: 0, to: END_OF_TIME }));
 }
 
+/** A group that lives on can use their ids again, so collectors must forget them and their phones. */
+async function uncachePeople(database: Database, groupId: string, ids: string[]): Promise<void> {
+  if (!(await database.get(groups, groupId, groupId))) return;
+  const oneForEachMarker = new Map(await mapInSlices(groupId, ids, (id) => [markerIdOf(id), id] as const));
+  await database.transaction((store) =>
+    allFinished(Array.from(oneForEachMarker.values(), (id) => markUserChanged(store, id))),
+  );
+}
+
 /**
  * Removes all the people of a group that is deleted, or that `isRemovingPeople`. Nobody can be added to either. Their
  * list goes last, so that a rerun finds whoever is left.
@@ -68,6 +78,7 @@ export async function forgetPeople(platform: Platform, groupId: string): Promise
     removed.push(...ids);
   }
   if (removed.length > 0) await eraseUsersFromJournal(database, new Set(removed));
+  await uncachePeople(database, groupId, removed);
   for (const ids of chunksOf(removed, AT_ONCE)) await database.removeWhere(groupPeople, groupId, { id: { in: ids } });
   await database.transaction(async (store) => {
     await store.update(groups, groupId, groupId, (group) => group && { ...group, isRemovingPeople: undefined });

@@ -61,6 +61,21 @@ describe('an agreement', () => {
     expect(await child.list('places')).toEqual([]);
   });
 
+  test.each([{}, { radius: 99 }])('puts no new name into a member’s public posts, along with %o', async (change) => {
+    const { parent, child, group, school } = await world.family();
+    const own = await child.call('POST', 'places', { name: 'Cafe', ...east(900) });
+    const { id } = await child.call('POST', 'destinations', {
+      kind: 'webhook',
+      url: 'http://127.0.0.1/unused',
+      markedSeenByOthers: true,
+      optedInPlaces: [school.id, own.id],
+    });
+    await parent.call('PATCH', `${group}/places/${school.id}`, { name: 'Detention', ...change });
+    await child.call('PUT', `${group}/sharing`, { places: [school.id] });
+    expect((await child.call('GET', `destinations/${id}`)).optedInPlaces).toEqual([own.id]);
+    expect(await noticesOf(child)).toEqual([expect.stringMatching(/^"School" in "Family" .* no longer/)]);
+  });
+
   test('never outlives an edit that races with it', async () => {
     const { parent, child, group, school } = await world.family({ sharing: false });
     for (let radius = 30; radius < 40; radius++) {

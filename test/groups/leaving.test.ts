@@ -139,14 +139,27 @@ test('what is not yet sent is withdrawn once the member stops sharing the place'
 });
 
 describe('the only owner', () => {
-  test('can neither leave nor step down, even at the moment that another does', async () => {
+  test('cannot step down, even at the moment that another does', async () => {
     const { parent, child, group } = await world.family();
     const path = ({ id }) => `${group}/members/${id}`;
-    expect(await parent.status('DELETE', path(parent))).toBe(409);
     expect(await parent.status('PATCH', path(parent), { role: 'member' })).toBe(409);
     await parent.call('PATCH', path(child), { role: 'owner' });
     const both = [parent, child].map((one) => one.status('PATCH', path(one), { role: 'member' }));
     expect((await Promise.all(both)).sort()).toEqual([200, 409]);
+  });
+
+  test('hands over by leaving, but not while the group holds an application’s people', async () => {
+    const { parent, group } = await world.family();
+    world.now += MINUTE;
+    const gran = await world.join(parent, group, await world.person('Gran'));
+    const leave = () => parent.status('DELETE', `${group}/members/${parent.id}`);
+    await parent.call('PUT', `${group}/people/ann`);
+    expect(await leave()).toBe(409);
+    await parent.call('DELETE', `${group}/people/ann`);
+    expect(await leave()).toBe(204);
+    const members = await gran.list(`${group}/members`);
+    expect(members.map(({ name, role }) => `${name} ${role}`)).toEqual(['Child owner', 'Gran member']);
+    expect(await parent.status('GET', group)).toBe(404);
   });
 
   test('hands over when their account goes, and the group goes with its last member', async () => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '@sojourn/core/geo';
-import { tellMember } from '@sojourn/delivery';
+import { destinations, recheckShownPlaces, tellMember } from '@sojourn/delivery';
 import { alignExpectations, type Group, groupCaps, memberships, membersOf, requireGroupRoom } from '@sojourn/groups';
 import { countCorners, noteChangedPlaces, places, requirePlace, requireRoomForCorners } from '@sojourn/places';
 import type { InTransaction, Platform } from '@sojourn/platform';
@@ -29,7 +29,38 @@ export async function requireRoomForEdits(transaction: InTransaction, group: Gro
   await requireRoomForCorners(transaction.store, group.id, corners, groupCaps(transaction.config, group).places);
 }
 
-/** A new version ends the member's agreement, even the editor's own. A new name only renames their copy. */
+/** Takes a place out of a user's opt-ins to destinations that other people see. Says whether it was in any. */
+async function endOptIns(transaction: InTransaction, userId: string, placeId: string): Promise<boolean> {
+  const { store } = transaction;
+  const optedIn = (await store.all(destinations, userId)).filter(({ optedInPlaces }) =>
+    optedInPlaces.includes(placeId),
+  );
+  for (const { id } of optedIn) {
+    await store.update(
+      destinations,
+      userId,
+      id,
+      (found) => found && { ...found, optedInPlaces: found.optedInPlaces.filter((other) => other !== placeId) },
+    );
+  }
+  if (optedIn.length > 0) await recheckShownPlaces(transaction, userId);
+  return optedIn.length > 0;
+}
+
+/** Nobody else may choose a member's public words, so they opt in again under the new name. */
+async function renameCopy(
+  transaction: InTransaction,
+  { group, userId }: { group: Group; userId: string },
+  copy: Place,
+  name: string,
+): Promise<void> {
+  await writeCopies(transaction, userId, { put: [{ ...copy, name }] });
+  if (!(await endOptIns(transaction, userId, copy.id))) return;
+  const text = `"${copy.name}" in "${group.name}" is now called "${name}", so it no longer goes to your destinations that other people see. Switch it on there again if you want to.`;
+  await tellMember(transaction, userId, { text, groupId: group.id });
+}
+
+/** A new version ends the member's agreement, even the editor's own. A new name does not. */
 async function updateCopy(
   transaction: InTransaction,
   { group, editorId, userId }: { group: Group; editorId: string; userId: string },
@@ -37,10 +68,11 @@ async function updateCopy(
   { id, before = copy, after }: PlaceEdit,
 ): Promise<void> {
   if (after && versionOf(after) === versionOf(before)) {
-    if (after.name !== before.name) await writeCopies(transaction, userId, { put: [{ ...copy, name: after.name }] });
+    if (after.name !== before.name) await renameCopy(transaction, { group, userId }, copy, after.name);
     return;
   }
   await writeCopies(transaction, userId, { remove: [copy] });
+  if (after?.name !== copy.name) await endOptIns(transaction, userId, id);
   if (after) {
     await transaction.store.update(
       memberships,

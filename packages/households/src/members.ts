@@ -79,7 +79,7 @@ export async function setMemberRole(
   return changed;
 }
 
-/** For a last owner whose account is going. The member of longest standing who can sign in takes over. */
+/** For a last owner who is going. The member of longest standing who can sign in takes over. */
 export async function handOver(transaction: InTransaction, group: Group, ownerId: string): Promise<void> {
   const others = (await membersOf(transaction.store, group.id)).filter(({ id }) => id !== ownerId);
   const accounts = await Promise.all(others.map(({ id }) => getUser(transaction.store, id)));

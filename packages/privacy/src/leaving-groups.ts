@@ -1,6 +1,7 @@
+import { changeUser } from '@sojourn/accounts';
 import { tellMember } from '@sojourn/delivery';
 import { waitForCollectors } from '@sojourn/devices';
-import { type Group, groups, groupsOf, lockGroup, memberships, membersOf } from '@sojourn/groups';
+import { countHeld, type Group, groups, groupsOf, lockGroup, memberships, membersOf } from '@sojourn/groups';
 import type { Actor } from '@sojourn/households';
 import { changeGroupAs, closeGroup, endMembership, handOver, isLastOwner, stopSharing } from '@sojourn/households';
 import type { InTransaction, Platform } from '@sojourn/platform';
@@ -17,13 +18,24 @@ async function takeOut(transaction: InTransaction, groupId: string, userId: stri
   await scheduleCleanup(transaction, userId, { kind: isLast ? 'group' : 'membership', ...task });
 }
 
+/** An heir may not be handed an application's people, and leaving must not delete them by surprise. */
+async function requireNoPeople({ store }: InTransaction, group: Group, ownerId: string): Promise<void> {
+  // Adding a person rewrites this row too, so none can be missed.
+  await changeUser(store, ownerId, (same) => same);
+  if (group.isRemovingPeople || (await countHeld(store, group.id, 'people')) === 0) return;
+  throw new ConflictError(
+    'You are the only owner of a group that holds an application’s people. Make another member an owner first, or delete the people or the group.',
+  );
+}
+
 /** Anyone can leave, and an owner can remove anyone. All that the group was told of them goes too. */
 export async function removeMember(platform: Platform, actor: Actor, userId: string): Promise<void> {
   const isLeaving = userId === actor.userId;
   await changeGroupAs(isLeaving ? 'member' : 'owner', platform, actor, async (transaction, group) => {
     await transaction.store.require(memberships, group.id, userId, 'member');
     if (isLastOwner(await membersOf(transaction.store, group.id), userId)) {
-      throw new ConflictError('You are the only owner. Make another member an owner first, or delete the group.');
+      await requireNoPeople(transaction, group, userId);
+      await handOver(transaction, group, userId);
     }
     await stopSharing(transaction, group.id, userId);
     await takeOut(transaction, group.id, userId);

@@ -1,5 +1,6 @@
 import { Badge, Group, Stack, Text } from '@mantine/core';
 import { IconUser } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { api, body } from '../../api/client.ts';
@@ -9,7 +10,7 @@ import { ConfirmButton } from '../../ui/confirm.tsx';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { listOf } from '../venues/words.ts';
 import { Invitations } from './invitations.tsx';
-import { CHANGED_KEYS, type Household, type Member } from './queries.ts';
+import { CHANGED_KEYS, type Household, inGroup, type Member } from './queries.ts';
 
 function removeMember(groupId: string, id: string): Promise<unknown> {
   return body(api.DELETE('/api/v1/groups/{groupId}/members/{id}', { params: { path: { groupId, id } } }));
@@ -67,10 +68,18 @@ function OwnerActions({ group, members, member }: Household & { member: Member }
 
 function Leave({ group, members }: Household): ReactNode {
   const [me, [, navigate]] = [useMe(), useLocation()];
-  if (members.length > 1 && isOnlyOwner(members, me.id)) {
+  const handsOver = members.length > 1 && isOnlyOwner(members, me.id);
+  const limits = useQuery({
+    queryKey: [...GROUPS_KEY, group.id, 'limits'],
+    queryFn: () => body(api.GET('/api/v1/groups/{groupId}/limits', { params: inGroup(group.id) })),
+    enabled: group.role === 'owner',
+  });
+  const hasPeople = Boolean(limits.data?.stored.people);
+  if (handsOver && hasPeople) {
     return (
       <Text size="sm" c="dimmed">
-        You are the only owner. To leave, make another member an owner first, or delete the group under Manage.
+        You are the only owner, and the group holds an application’s people. To leave, make another member an owner
+        first, or delete those people or the group.
       </Text>
     );
   }
@@ -91,8 +100,10 @@ function Leave({ group, members }: Household): ReactNode {
         says={`You have left ${group.name}.`}
       >
         {members.length === 1
-          ? 'You are its last member, so the group is deleted, with its places and destinations.'
+          ? `You are its last member, so the group is deleted, with its places and destinations${hasPeople ? ', and all its application’s people' : ''}.`
           : 'You stop sharing at once, and your check-ins are removed from the group.'}{' '}
+        {handsOver &&
+          'The longest-standing member becomes the owner. Destinations that you set up are switched off until they check them. '}
         Messages that were delivered cannot be taken back. Your own timeline stays as it is.
       </ConfirmButton>
     </Stack>

@@ -31,7 +31,7 @@ function Outlook({ editing, members }: Household & { editing: Editing }): ReactN
   return (
     <Text size="sm" c="dimmed">
       {editing.saved
-        ? 'Any change but a new name ends every agreement to it.'
+        ? 'Any change but a new name ends every agreement to it. A new name takes it out of members’ public posts until they switch it on again.'
         : 'Every member will see it. Nobody shares it until they agree, not even you.'}
     </Text>
   );

@@ -1,4 +1,4 @@
-import { Button, Group, Textarea } from '@mantine/core';
+import { Button, Group, Stack, Textarea } from '@mantine/core';
 import { useClipboard } from '@mantine/hooks';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
 import { type ReactNode, useRef } from 'react';
@@ -49,5 +49,15 @@ export function Secret({
         </Group>
       )}
     />
+  );
+}
+
+/** Ends a dialog that has made a secret of which only a hash is kept. */
+export function ShownOnce({ label, value, close }: { label: string; value: string; close: () => void }): ReactNode {
+  return (
+    <Stack>
+      <Secret label={label} value={value} description="Copy it now. It is not shown again." />
+      <Button onClick={close}>Done</Button>
+    </Stack>
   );
 }

@@ -1,4 +1,4 @@
-import { Anchor, Button, Stack, TextInput } from '@mantine/core';
+import { Anchor, TextInput } from '@mantine/core';
 import { IconKey } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -10,7 +10,7 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { Panel, Row } from '../../ui/panel.tsx';
 import { ConfirmIdentity } from '../../ui/password-fields.tsx';
-import { Secret } from '../../ui/secret.tsx';
+import { ShownOnce } from '../../ui/secret.tsx';
 import { Empty, LoadedRows } from '../../ui/states.tsx';
 
 const TOKENS_KEY = ['tokens'];
@@ -21,14 +21,7 @@ function NewToken({ close }: { close: () => void }): ReactNode {
       body(api.POST('/api/v1/me/tokens', { body: { name: text('name'), password: optional('password') } })),
     { refreshes: [TOKENS_KEY] },
   );
-  if (action.data) {
-    return (
-      <Stack>
-        <Secret label="Token" value={action.data.token} description="Copy it now. It is not shown again." />
-        <Button onClick={close}>Done</Button>
-      </Stack>
-    );
-  }
+  if (action.data) return <ShownOnce label="Token" value={action.data.token} close={close} />;
   return (
     <DialogForm action={action} submit="Create token" close={close}>
       <TextInput label="Name" description="What will use it." required data-autofocus {...action.field('name')} />

@@ -1,4 +1,4 @@
-import { Badge, TextInput } from '@mantine/core';
+import { Badge } from '@mantine/core';
 import { useDebouncedState } from '@mantine/hooks';
 import { IconSearch, IconUser, IconUserShield } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
@@ -8,6 +8,7 @@ import { pagedOptions } from '../../api/paged.ts';
 import { formatDate } from '../../format/time.ts';
 import { DialogButton } from '../../ui/dialog.tsx';
 import { Panel, Row } from '../../ui/panel.tsx';
+import { SearchField } from '../../ui/search-field.tsx';
 import { Empty, LoadedRows, ShowMore } from '../../ui/states.tsx';
 import { ManageUser, USER_LIST_KEY } from './manage-user.tsx';
 
@@ -48,14 +49,7 @@ export function Users(): ReactNode {
   });
   return (
     <Panel title="Users" description="Nobody's positions or places are shown here.">
-      <TextInput
-        type="search"
-        aria-label="Search by address"
-        placeholder="Search by address"
-        maxLength={254}
-        leftSection={<IconSearch size={18} aria-hidden />}
-        onChange={({ target }) => setSearch(target.value)}
-      />
+      <SearchField label="Search by address" maxLength={254} onChange={setSearch} />
       <LoadedRows query={query} empty={<Empty icon={IconSearch} title="No address matches" />}>
         {(user) => <UserRow key={user.id} {...user} />}
       </LoadedRows>

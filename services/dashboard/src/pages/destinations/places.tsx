@@ -1,4 +1,4 @@
-import { Button, Modal, Switch, TextInput } from '@mantine/core';
+import { Button, Modal, Switch } from '@mantine/core';
 import { IconMapPin, IconSearch } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -9,6 +9,7 @@ import { DialogButton } from '../../ui/dialog.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { notifyFailure } from '../../ui/notify.ts';
 import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { SearchField } from '../../ui/search-field.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Destination, receivesPlace } from '../places/audience.tsx';
 import { placesQuery } from '../places/queries.ts';
@@ -72,13 +73,7 @@ function PlaceList({ places, ...props }: Props & { places: Schemas['Place'][] })
   return (
     <>
       {places.length >= MIN_PLACES_FOR_SEARCH && (
-        <TextInput
-          type="search"
-          aria-label="Find a place"
-          placeholder="Find a place"
-          leftSection={<IconSearch size={18} aria-hidden />}
-          onChange={({ target }) => setSearch(target.value)}
-        />
+        <SearchField label="Find a place" onChange={setSearch} />
       )}
       {found.length === 0 && <Empty icon={IconSearch} title="No place matches" />}
       <Rows>

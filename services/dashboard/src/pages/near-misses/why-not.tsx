@@ -1,7 +1,6 @@
-import { Button, Group, Stack, TextInput } from '@mantine/core';
+import { Button, Group, Stack } from '@mantine/core';
 import { IconHelp } from '@tabler/icons-react';
 import { skipToken, type UseQueryResult, useQuery } from '@tanstack/react-query';
-import { DateTime } from 'luxon';
 import { type ReactNode, useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { changedFields } from '../../api/changes.ts';
@@ -16,19 +15,14 @@ import { TakeoverNote } from '../places/takeover-note.tsx';
 import { type NearMiss, offersNewGround, remedyOf } from './card.tsx';
 import type { Scene } from './map.tsx';
 import classes from './near-misses.module.css';
+import { type DayChoice, DayField, Story, useDay } from './story.tsx';
 
 const NONE: never[] = [];
-/** Today's answer goes out of date by itself, as when a dwell is counting. */
-const REFRESH_TODAY_MS = 15_000;
 
-interface WhyNotInputs {
+interface WhyNotInputs extends DayChoice {
   scene: Scene | undefined;
   placeId: string | null;
   setPlaceId(id: string | null): void;
-  /** `YYYY-MM-DD`, in the place's zone. */
-  day: string;
-  today: string;
-  setDay(day: string): void;
   answer: UseQueryResult<{ sentences: string[]; nearMisses: NearMiss[] }>;
 }
 
@@ -36,18 +30,13 @@ interface WhyNotInputs {
 export function useWhyNotInputs(places: Place[] | undefined): WhyNotInputs {
   const [linked] = useSearchParams();
   const [placeId, setPlaceId] = useState(linked.get('place'));
-  const [chosenDay, setDay] = useState(linked.get('day'));
   const place = places?.find(({ id }) => id === placeId);
-  const zone = place?.timeZone;
-  const today = DateTime.local({ zone }).toISODate() ?? '';
-  const day = chosenDay ?? today;
-  const start = DateTime.fromISO(day, { zone });
-  const [from, to] = [start.toISO(), start.plus({ days: 1 }).startOf('day').toISO()];
-  const params = place && from && to ? { path: { id: place.id }, query: { from, to } } : undefined;
+  const { day, today, setDay, period, refetchInterval } = useDay(place?.timeZone, linked.get('day'));
+  const params = place && period && { path: { id: place.id }, query: period };
   const answer = useQuery({
     queryKey: [...PLACES_KEY, 'why-not', params],
     queryFn: params ? () => body(api.GET('/api/v1/places/{id}/why-not', { params })) : skipToken,
-    refetchInterval: day === today && REFRESH_TODAY_MS,
+    refetchInterval,
   });
   const scene = place && params && { place, ...params.query, nearMisses: answer.data?.nearMisses ?? NONE };
   return { scene, placeId, setPlaceId, day, today, setDay, answer };
@@ -91,24 +80,13 @@ export function WhyNot({ places, ...asking }: WhyNotInputs & { places: Place[] }
     <Stack>
       <Group gap="sm" wrap="nowrap" grow preventGrowOverflow={false}>
         <PlaceSelect places={places} value={placeId} onChange={setPlaceId} />
-        <TextInput
-          type="date"
-          label="Day"
-          flex="none"
-          max={today}
-          value={day}
-          onChange={({ currentTarget }) => setDay(currentTarget.value)}
-        />
+<DayField {...{ day, today, setDay }} />
       </Group>
       {scene ? (
         <Loaded query={answer}>
           {({ sentences, nearMisses }) => (
             <>
-              <ol className={classes.story} aria-label="What happened" aria-live="polite">
-                {[...new Set(sentences)].map((sentence) => (
-                  <li key={sentence}>{sentence}</li>
-                ))}
-              </ol>
+<Story sentences={sentences} />
               {!scene.place.group && nearMisses.some(offersNewGround) && <TakeoverNote />}
               <Group gap="xs">
                 {!scene.place.group && <Remedies nearMisses={nearMisses} />}

@@ -15,7 +15,7 @@ import { useScope } from './scope.ts';
 const PAGE_LENGTH = 5;
 
 interface DeliveriesProps {
-  filter: { destinationId: string } | { needsAttention: 'true' };
+  filter: { destinationId: string } | { needsAttention: 'true' } | { failing: 'true' };
   title: string;
   description?: string;
   /** Without it, an empty list shows no panel at all. */

@@ -25,7 +25,8 @@ function StateBadge({ state }: Pick<Delivery, 'state'>): ReactNode {
 }
 
 function Actions({ delivery }: { delivery: Delivery }): ReactNode {
-  const { id, actions, state, destination, userId } = delivery;
+  const { id, actions, state, destination, userId, person } = delivery;
+  const isNews = Boolean(userId ?? person);
   const { api } = useScope();
   const doing = (action: Delivery['actions'][number]) => ({
     size: 'xs',
@@ -44,13 +45,13 @@ function Actions({ delivery }: { delivery: Delivery }): ReactNode {
           Post it
         </ActionButton>
       )}
-      {actions.includes('resend') && userId && (
+      {actions.includes('resend') && isNews && (
         <ConfirmButton label="Resend" title={`Send to ${destination.name}?`} submit="Send it" {...doing('resend')}>
           {isPosted && 'It may have been delivered already, and could then appear twice. '}
-          Sojourn tries it now, if it is still shared and this destination may get it.
+          Sojourn tries it now, if {userId && 'it is still shared and '}this destination may get it.
         </ConfirmButton>
       )}
-      {actions.includes('resend') && !userId && (
+      {actions.includes('resend') && !isNews && (
         <DialogButton size="xs" label="Resend" title={`Send to ${destination.name}?`}>
           {(close) => <Resend delivery={delivery} resend={resend} close={close} />}
         </DialogButton>
@@ -70,7 +71,7 @@ function Actions({ delivery }: { delivery: Delivery }): ReactNode {
           submit={isPosted ? 'Take it down' : 'Stop sending'}
           {...doing('undo')}
         >
-          {userId ? 'That changes nothing on the group’s page.' : 'The check-in itself stays in your timeline.'}
+          {isNews ? 'That changes nothing on the group’s page.' : 'The check-in itself stays in your timeline.'}
         </ConfirmButton>
       )}
     </>
@@ -106,7 +107,8 @@ export function DeliveryRow({ delivery, visit }: DeliveryRowProps): ReactNode {
   const [Picture, Chevron] = [KIND_ICONS[destination.kind], isOpen ? IconChevronUp : IconChevronDown];
   const [timeZone, url] = [visit?.place.timeZone, webAddress(delivery.url)];
   // News of a group's member, who is named in its text, must not read as the user's own visit.
-  const what = delivery.userId ? `${EVENTS[event]} of a group’s member` : EVENTS[event];
+  const whose = delivery.userId ? 'a group’s member' : delivery.person;
+  const what = whose ? `${EVENTS[event]} of ${whose}` : EVENTS[event];
   const about = visit ? [what] : [what, placeName, formatDateTime(createdAt)];
   return (
     <Group component="li" wrap="nowrap" align="flex-start" gap="sm">

@@ -66,7 +66,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
       title="Deliveries"
       whenEmpty={
         groupId
-          ? 'Send a test, or wait for a member to arrive at a shared place.'
+          ? 'Send a test, or wait for the group’s next arrival.'
           : 'Send a test, or visit one of its places.'
       }
     />

@@ -24,7 +24,21 @@ function StateBadge({ firstFixAt, lastHeardAt, rotating, wrongClock }: Schemas['
   return isSilent ? <Badge color="amber">Silent</Badge> : <Badge>Paired</Badge>;
 }
 
-export function DeviceRows({ devices }: { devices: Schemas['Device'][] }): ReactNode {
+function manage(device: Schemas['Device']): ReactNode {
+  return (
+    <DialogButton label="Manage" aria-label={`Manage ${device.name}`} size="xs" title={device.name} wide>
+      {(close) => <ManageDevice device={device} close={close} />}
+    </DialogButton>
+  );
+}
+
+interface DeviceRowsProps {
+  devices: Schemas['Device'][];
+  /** For devices that are not the user's own. */
+  actionsOf?: typeof manage;
+}
+
+export function DeviceRows({ devices, actionsOf = manage }: DeviceRowsProps): ReactNode {
   const apps = useQuery(appsQuery).data?.items;
   return (
     <Rows>
@@ -45,9 +59,7 @@ export function DeviceRows({ devices }: { devices: Schemas['Device'][] }): React
         const icon = app === 'script' ? IconTerminal2 : IconDeviceMobile;
         return (
           <Row key={id} icon={icon} title={name} badges={<StateBadge {...device} />} detail={detail}>
-            <DialogButton label="Manage" aria-label={`Manage ${name}`} size="xs" title={name} wide>
-              {(close) => <ManageDevice device={device} close={close} />}
-            </DialogButton>
+{actionsOf(device)}
           </Row>
         );
       })}

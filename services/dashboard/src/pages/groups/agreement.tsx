@@ -1,6 +1,7 @@
 import { Group, Table, Text } from '@mantine/core';
 import { type ReactNode, useMemo, useState } from 'react';
 import { ApiError } from '../../api/client.ts';
+import { GROUPS_KEY } from '../../api/keys.ts';
 import { queryClient } from '../../api/query-client.ts';
 import { formatDistance, formatDuration } from '../../format/amounts.ts';
 import { formatWeekdays } from '../../format/days.ts';
@@ -9,7 +10,7 @@ import { MapView } from '../../map/map-view.tsx';
 import { useAction } from '../../ui/action.ts';
 import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
-import { CHANGED_KEYS, changeSharing, type GroupPlace, type Household, householdQuery } from './queries.ts';
+import { CHANGED_KEYS, changeSharing, type GroupPlace, type Household, readPlace } from './queries.ts';
 
 function termsOf({ radius, dwell, cooldown, hours, timeZone }: GroupPlace): [name: string, value: string][] {
   const windows = hours?.map(({ days, from, to }) => `${from} to ${to} ${formatWeekdays(days)}`);
@@ -60,10 +61,9 @@ function Agreement({ group, sharing, place, close }: AgreementProps & { close: (
       await changeSharing(group.id, { agreeTo: shown });
     } catch (error) {
       if (!(error instanceof ApiError) || error.status !== 409) throw error;
-      const current = (await queryClient.fetchQuery(householdQuery(group.id)))?.places.find(
-        ({ id }) => id === shown.id,
-      );
-      if (!current || current.version === shown.version) throw error;
+      const current = await readPlace(group.id, shown.id);
+      void queryClient.invalidateQueries({ queryKey: GROUPS_KEY });
+      if (current.version === shown.version) throw error;
       show(current);
       throw new Error(
         `${shown.name} was changed while you were looking, so you have not agreed. This is how it is now.`,
@@ -85,7 +85,7 @@ function Agreement({ group, sharing, place, close }: AgreementProps & { close: (
       <Text size="sm">
         {since
           ? `You agreed on ${formatDateTime(since)}. If you stop, what was told already stays until you leave the group.`
-          : `If you agree, everyone in ${group.name} and its destinations can learn when you arrive here and when you leave, from now on. If any of these terms changes, your agreement ends.`}
+          : `If you agree, everyone in ${group.name}, its destinations and any app with a key to it can learn when you arrive here and when you leave, from now on. If any of these terms changes, your agreement ends.`}
       </Text>
     </DialogForm>
   );

@@ -11,22 +11,21 @@ import { type Expectation, expectationsQuery } from '../expectations/queries.ts'
 import { ExpectationRow } from '../expectations/row.tsx';
 import { ScheduleForm } from '../expectations/schedule-form.tsx';
 import { followingQuery } from './following.tsx';
+import { GroupPlaceSelect } from './place-search.tsx';
 import { type Household, inGroup, nameOf } from './queries.ts';
 
-function optionsOf(items: { id: string; name: string }[]): { value: string; label: string }[] {
-  return items.map(({ id, name }) => ({ value: id, label: name }));
-}
-
-function NewExpectation({ group, members, places, close }: Household & { close: () => void }): ReactNode {
+function NewExpectation({ close, ...household }: Household & { close: () => void }): ReactNode {
+const { group, members, places } = household;
   const me = useMe();
   const first = members.find(({ id }) => id !== me.id);
   const [userId, setUserId] = useState(first?.id ?? me.id);
-  const [placeId, setPlaceId] = useState(first?.places[0] ?? places[0]?.id ?? '');
+  const [place, setPlace] = useState(places.find(({ id }) => first?.places.includes(id)) ?? places[0]);
+const placeId = place?.id ?? '';
   const isShared = members.some(({ id, places }) => id === userId && places.includes(placeId));
   const params = inGroup(group.id);
   return (
     <ScheduleForm
-      timeZone={places.find(({ id }) => id === placeId)?.timeZone}
+      timeZone={place?.timeZone}
       close={close}
       save={(schedule) =>
         body(api.POST('/api/v1/groups/{groupId}/expectations', { params, body: { userId, placeId, ...schedule } }))
@@ -39,16 +38,11 @@ function NewExpectation({ group, members, places, close }: Household & { close: 
       </Text>
       <NativeSelect
         label="Who"
-        data={optionsOf(members)}
+        data={members.map(({ id, name }) => ({ value: id, label: name }))}
         value={userId}
         onChange={({ target }) => setUserId(target.value)}
       />
-      <NativeSelect
-        label="Place"
-        data={optionsOf(places)}
-        value={placeId}
-        onChange={({ target }) => setPlaceId(target.value)}
-      />
+      <GroupPlaceSelect {...household} value={place} onChange={setPlace} />
       {!isShared && (
         <Notice tone="warning">It will not run until {userId === me.id ? 'you' : 'they'} share this place.</Notice>
       )}

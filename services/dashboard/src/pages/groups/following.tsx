@@ -13,7 +13,8 @@ import { Panel } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { PushSwitch } from '../destinations/push-switch.tsx';
-import { type Household, inGroup, type Member } from './queries.ts';
+import { SearchablePlaces } from './place-search.tsx';
+import { type GroupPlace, type Household, householdQuery, inGroup, type Member } from './queries.ts';
 
 type Choices = Schemas['Following'];
 type Follow = Choices['follows'][number];
@@ -37,7 +38,7 @@ async function change(groupId: string, edit: (now: Choices) => Partial<Pick<Choi
     const changes = edit(await readChoices(groupId));
     await body(api.PUT('/api/v1/groups/{groupId}/following', { params: inGroup(groupId), body: changes }));
   });
-  await queryClient.invalidateQueries(followingQuery(groupId));
+  await Promise.all([followingQuery(groupId), householdQuery(groupId)].map(({ queryKey }) => queryClient.invalidateQueries({ queryKey })));
 }
 
 function withFollow(follows: Follow[], changed: Pick<Follow, 'userId' | 'placeId'> & Partial<Follow>): Follow[] {
@@ -45,22 +46,13 @@ function withFollow(follows: Follow[], changed: Pick<Follow, 'userId' | 'placeId
   return [...follows.filter((one) => one !== before), { arrivals: false, departures: false, ...before, ...changed }];
 }
 
-function Person({ group, places, member, follows }: Household & { member: Member; follows: Follow[] }): ReactNode {
+function Person({ member, follows, ...household }: Household & { member: Member; follows: Follow[] }): ReactNode {
+const { group, places, hasMorePlaces } = household;
   const [showsAll, setShowsAll] = useState(false);
   const followAt = (id: string): Follow | undefined =>
     follows.find(({ userId, placeId }) => userId === member.id && placeId === id);
-  const shown = places.filter(({ id }) => showsAll || member.places.includes(id) || followAt(id));
-  return (
-    <Stack gap="xs" component="section" aria-label={member.name}>
-      <Title order={3} fz="md">
-        {member.name}
-      </Title>
-      {shown.length === 0 && (
-        <Text size="sm" c="dimmed">
-          They share no place with the group.
-        </Text>
-      )}
-      {shown.map(({ id, name }) => (
+  const shown = places.filter(({ id }) => member.places.includes(id) || followAt(id));
+const rowOf = ({ id, name }: GroupPlace): ReactNode => (
         <Group key={id} gap="0.25rem 1rem">
           <Text size="sm" flex={{ base: '1 1 100%', xs: '1 1 10rem' }} miw={0}>
             {name}
@@ -82,8 +74,19 @@ function Person({ group, places, member, follows }: Household & { member: Member
             />
           ))}
         </Group>
-      ))}
-      {shown.length < places.length && (
+      );
+  return (
+    <Stack gap="xs" component="section" aria-label={member.name}>
+      <Title order={3} fz="md">
+        {member.name}
+      </Title>
+      {shown.length === 0 && (
+        <Text size="sm" c="dimmed">
+          They share no place with the group.
+        </Text>
+      )}
+{showsAll ? <SearchablePlaces {...household}>{(found) => found.map(rowOf)}</SearchablePlaces> : shown.map(rowOf)}
+      {!showsAll && (hasMorePlaces || shown.length < places.length) && (
         <Button variant="subtle" size="compact-sm" mr="auto" ml={-8} onClick={() => setShowsAll(true)}>
           Show places that they do not share
         </Button>

@@ -18,6 +18,8 @@ import { Welcome } from './welcome.tsx';
 
 const PlaceEditor = lazy(() => import('./place-editor.tsx'));
 
+const Application = lazy(() => import('./application/page.tsx'));
+
 const BACK = { href: '/groups', label: 'Groups' };
 
 function Tabs(household: Household): ReactNode {
@@ -41,7 +43,7 @@ function Tabs(household: Household): ReactNode {
 }
 
 export function OneGroup({ id }: { id: string }): ReactNode {
-  const [part, itemId] = useLocation()[0].split('/').slice(3);
+  const [part, itemId, appPlaceId] = useLocation()[0].split('/').slice(3);
   const query = useQuery(householdQuery(id));
   const household = query.data;
   if (!household) {
@@ -54,10 +56,13 @@ export function OneGroup({ id }: { id: string }): ReactNode {
   if (part === 'welcome') return <Welcome {...household} />;
   if (household.group.role !== 'owner') return <Tabs {...household} />;
   if (part === 'manage') return <Manage {...household} />;
-  if (itemId && part === 'places') {
+  const isApplication = part === 'application';
+  const placeId = part === 'places' ? itemId : isApplication && itemId === 'places' && appPlaceId;
+  if (placeId || isApplication) {
+    const list = `/groups/${id}/${isApplication ? 'application/places' : 'manage'}`;
     return (
       <Suspense fallback={<Loading />}>
-        <PlaceEditor key={itemId} id={itemId} {...household} />
+        {placeId ? <PlaceEditor key={placeId} id={placeId} list={list} {...household} /> : <Application {...household} />}
       </Suspense>
     );
   }

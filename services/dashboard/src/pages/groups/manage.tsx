@@ -1,5 +1,4 @@
 import { Group, TextInput } from '@mantine/core';
-import { IconMapPin } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { api, body } from '../../api/client.ts';
@@ -10,35 +9,21 @@ import { DialogButton, DialogForm } from '../../ui/dialog.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { LinkButton } from '../../ui/link-button.tsx';
 import { PageTabs } from '../../ui/page-tabs.tsx';
-import { Panel, Row, Rows } from '../../ui/panel.tsx';
+import { Panel } from '../../ui/panel.tsx';
 import { GroupDestinations, GroupScope } from './destinations.tsx';
-import { CHANGED_KEYS, type Household, inGroup, sharersOf } from './queries.ts';
+import { SearchablePlaces } from './place-search.tsx';
+import { PlaceRows, PlacesPanel } from './places.tsx';
+import { CHANGED_KEYS, type Household, inGroup } from './queries.ts';
 import { LapsedAgreements } from './sharing.tsx';
 
-function Places({ group, places, members }: Household): ReactNode {
-  const base = `/groups/${group.id}/places`;
+function Places(household: Household): ReactNode {
+  const base = `/groups/${household.group.id}/places`;
   return (
-    <Panel
-      title="Places"
-      description="Each member chooses which of these to share."
-      actions={
-        <LinkButton variant="filled" href={`${base}/new`}>
-          Add a place
-        </LinkButton>
-      }
-    >
-      {places.length > 0 && (
-        <Rows>
-          {places.map(({ id, name }) => (
-            <Row key={id} icon={IconMapPin} title={name} detail={`Shared by ${sharersOf(members, id) || 'nobody'}`}>
-              <LinkButton size="xs" href={`${base}/${id}`} aria-label={`Edit ${name}`}>
-                Edit
-              </LinkButton>
-            </Row>
-          ))}
-        </Rows>
-      )}
-    </Panel>
+    <PlacesPanel base={base} description="Each member chooses which of these to share.">
+      <SearchablePlaces {...household}>
+        {(places) => <PlaceRows base={base} places={places} members={household.members} />}
+      </SearchablePlaces>
+    </PlacesPanel>
   );
 }
 
@@ -78,7 +63,7 @@ function Settings(household: Household): ReactNode {
           refreshes={CHANGED_KEYS}
           says={`Deleted ${name}.`}
         >
-          Its places, destinations, expected arrivals and check-ins are deleted. Each member’s own timeline stays as it
+          Its places, destinations, expected arrivals and check-ins are deleted, with any application’s keys and people. Each member’s own timeline stays as it
           is.
         </ConfirmButton>
       </Group>
@@ -96,7 +81,7 @@ export function Manage(household: Household): ReactNode {
     </GroupScope>
   );
   return (
-    <Page title="Manage the group" back={{ href: `/groups/${group.id}`, label: group.name }}>
+    <Page title="Manage the group" back={{ href: `/groups/${group.id}`, label: group.name }} actions={<LinkButton variant="subtle" href={`/groups/${group.id}/application`}>For developers</LinkButton>}>
       <LapsedAgreements {...household} />
       <PageTabs
         base={`/groups/${group.id}/manage`}

@@ -46,8 +46,8 @@ function OwnerActions({ group, members, member }: Household & { member: Member }
         refreshes={[GROUPS_KEY]}
       >
         {isOwner
-          ? 'A plain member cannot manage the group. Any open invitations that they made are withdrawn.'
-          : 'An owner can change the places and destinations, invite people, remove anyone, and delete the group.'}
+          ? 'A plain member cannot manage the group. Any open invitations and keys that they made stop working.'
+          : 'An owner can change the places and destinations, invite people, remove anyone, give apps a key, and delete the group.'}
       </ConfirmButton>
       {!isMe && (
         <ConfirmButton
@@ -60,6 +60,7 @@ function OwnerActions({ group, members, member }: Household & { member: Member }
           refreshes={CHANGED_KEYS}
         >
           Their check-ins and expected arrivals leave the group with them. To come back, they need a new invitation.
+{isOwner && ' Any keys that they made stop working.'}
         </ConfirmButton>
       )}
     </Group>
@@ -105,6 +106,7 @@ function Leave({ group, members }: Household): ReactNode {
         {handsOver &&
           'The longest-standing member becomes the owner. Destinations that you set up are switched off until they check them. '}
         Messages that were delivered cannot be taken back. Your own timeline stays as it is.
+{group.role === 'owner' && members.length > 1 && ' Any keys that you made stop working.'}
       </ConfirmButton>
     </Stack>
   );

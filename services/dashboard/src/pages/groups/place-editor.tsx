@@ -1,7 +1,11 @@
 import { Text } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { BoxWatcher } from '../../map/box-watcher.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { usePlacesInView } from './places-in-view.ts';
 import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
 import { Redirect, useLocation } from 'wouter';
-import { api, body } from '../../api/client.ts';
+import { ApiError, api, body } from '../../api/client.ts';
 import { usePageTitle } from '../../frame/page.tsx';
 import { MapLayout } from '../../map/map-page.tsx';
 import { MapView } from '../../map/map-view.tsx';
@@ -17,7 +21,7 @@ import { changesOf, requireShape } from '../places/editor/save.ts';
 import { useEditing } from '../places/editor/use-editing.ts';
 import classes from '../places/places.module.css';
 import { withSurroundings } from '../places/use-view.ts';
-import { CHANGED_KEYS, type Household, inGroup, sharersOf } from './queries.ts';
+import { CHANGED_KEYS, type Household, inGroup, readPlace, sharersOf } from './queries.ts';
 
 const Handles = lazy(() => import('../places/editor/handles.tsx'));
 
@@ -32,16 +36,16 @@ function Outlook({ editing, members }: Household & { editing: Editing }): ReactN
     <Text size="sm" c="dimmed">
       {editing.saved
         ? 'Any change but a new name ends every agreement to it. A new name takes it out of members’ public posts until they switch it on again.'
-        : 'Every member will see it. Nobody shares it until they agree, not even you.'}
+        : 'Every member will see it. No member shares it until they agree, not even you.'}
     </Text>
   );
 }
 
-function Panel({ editing, ...household }: Household & { editing: Editing }): ReactNode {
+function Panel({ editing, list, ...household }: Household & { editing: Editing; list: string }): ReactNode {
   const { saved, draft } = editing;
   const groupId = household.group.id;
   const [, navigate] = useLocation();
-  const close = (): void => navigate(`/groups/${groupId}/manage`);
+  const close = (): void => navigate(list);
   function finish(): void {
     dropGuard();
     close();
@@ -83,24 +87,38 @@ function Panel({ editing, ...household }: Household & { editing: Editing }): Rea
   );
 }
 
-/** `id` is that of one of the group's places, or `new`. */
-export default function PlaceEditor({ id, ...household }: Household & { id: string }): ReactNode {
+interface PlaceEditorProps extends Household {
+  /** That of one of the group's places, or `new`. */
+  id: string;
+  /** The page to go back to. */
+  list: string;
+}
+
+export default function PlaceEditor({ id, list, ...household }: PlaceEditorProps): ReactNode {
   const { group, places } = household;
-  const editing = useEditing(id, places);
-  const others = useMemo(() => places.filter((place) => place.id !== id), [places, id]);
+  const query = useQuery({
+    // Not beneath the key of groups, or deleting the place would ask for it again.
+    queryKey: ['edited-group-place', group.id, id],
+    queryFn: async () => (id === 'new' ? [] : [await readPlace(group.id, id)]),
+    refetchInterval: 15_000,
+    gcTime: 0,
+  });
+  const editing = useEditing(id, query.data);
+  const inView = usePlacesInView(group.id);
+  const others = useMemo(() => inView.places.filter((place) => place.id !== id), [inView.places, id]);
   const [finds, setFinds] = useState(0);
   usePageTitle(editing?.saved?.name ?? 'New place');
-  if (id !== 'new' && others.length === places.length) {
+  if (query.error instanceof ApiError && query.error.status === 404) {
     dropGuard();
-    return <Redirect to={`/groups/${group.id}/manage`} replace />;
+    return <Redirect to={list} replace />;
   }
-  if (!editing) return null;
+  if (!editing) return <Loaded query={query}>{() => null}</Loaded>;
   const { shape } = editing.draft;
   const map = (
     <>
       <div className={classes.finder}>
         <PlaceFinder
-          near={shape ?? others[0]}
+          near={shape ?? places[0]}
           onFound={(found) => {
             moveToFound(editing, found);
             setFinds(finds + 1);
@@ -110,10 +128,11 @@ export default function PlaceEditor({ id, ...household }: Household & { id: stri
       <MapView
         label="Map of the place being edited"
         places={others}
-        fit={shape ? withSurroundings(shape) : others}
+        fit={shape ? withSurroundings(shape) : places}
         fitKey={finds}
         onClick={(position) => moveToClick(editing, position)}
       >
+        <BoxWatcher onChange={inView.setBox} />
         <Suspense>
           <Handles {...editing} />
         </Suspense>
@@ -122,7 +141,7 @@ export default function PlaceEditor({ id, ...household }: Household & { id: stri
   );
   return (
     <MapLayout map={map}>
-      <Panel {...household} editing={editing} />
+      <Panel {...household} editing={editing} list={list} />
     </MapLayout>
   );
 }

@@ -12,7 +12,9 @@ export type Member = Schemas['GroupMember'];
 export interface Household {
   group: Group;
   members: Member[];
+  /** All that a member shares, or that the user follows or must agree to again, and the first few others. */
   places: GroupPlace[];
+  hasMorePlaces: boolean;
   sharing: Schemas['Sharing'];
 }
 
@@ -24,6 +26,20 @@ export const CHANGED_KEYS = [GROUPS_KEY, PLACES_KEY, EXPECTATIONS_KEY, DESTINATI
 
 export function inGroup(groupId: string): { path: { groupId: string } } {
   return { path: { groupId } };
+}
+
+export const LISTED_PLACES = 30;
+
+export function readPlaces(
+  groupId: string,
+  query: { search?: string; box?: string; limit: number },
+  signal?: AbortSignal,
+): Promise<{ items: GroupPlace[]; next: string | null }> {
+  return body(api.GET('/api/v1/groups/{groupId}/places', { params: { ...inGroup(groupId), query }, signal }));
+}
+
+export function readPlace(groupId: string, id: string): Promise<GroupPlace> {
+  return body(api.GET('/api/v1/groups/{groupId}/places/{id}', { params: { path: { groupId, id } } }));
 }
 
 export const groupsQuery = queryOptions({
@@ -39,12 +55,16 @@ export function householdQuery(groupId: string) {
     async queryFn(): Promise<Household | null> {
       const group = (await body(api.GET('/api/v1/groups'))).items.find(({ id }) => id === groupId);
       if (!group) return null;
-      const [members, places, sharing] = await Promise.all([
+      const [members, first, inUse, sharing] = await Promise.all([
         body(api.GET('/api/v1/groups/{groupId}/members', { params })),
-        body(api.GET('/api/v1/groups/{groupId}/places', { params })),
+        readPlaces(groupId, { limit: LISTED_PLACES }),
+        body(api.GET('/api/v1/groups/{groupId}/places-in-use', { params })),
         body(api.GET('/api/v1/groups/{groupId}/sharing', { params })),
       ]);
-      return { group, members: members.items, places: places.items, sharing };
+      const hasMorePlaces = first.next !== null;
+      const others = first.items.filter(({ id }) => !inUse.items.some((place) => place.id === id));
+      const places = hasMorePlaces ? [...inUse.items, ...others] : first.items;
+      return { group, members: members.items, places, hasMorePlaces, sharing };
     },
     refetchInterval: 15_000,
   });

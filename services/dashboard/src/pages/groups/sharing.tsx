@@ -10,6 +10,7 @@ import { Panel, Row, Rows } from '../../ui/panel.tsx';
 import { SavedSwitch } from '../../ui/saved-switch.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { ReviewButton } from './agreement.tsx';
+import { SearchablePlaces } from './place-search.tsx';
 import { changeSharing, type Household } from './queries.ts';
 import { Told } from './told.tsx';
 
@@ -45,8 +46,8 @@ export function PlacesToShare(household: Household): ReactNode {
     );
   }
   return (
-    <Rows>
-      {places.map((place) => {
+<SearchablePlaces {...household}>{(found) => (<Rows>
+      {found.map((place) => {
         const since = sharing.since[place.id];
         return (
           <Row
@@ -60,7 +61,7 @@ export function PlacesToShare(household: Household): ReactNode {
           </Row>
         );
       })}
-    </Rows>
+</Rows>)}</SearchablePlaces>
   );
 }
 

@@ -53,7 +53,7 @@ function Whereabouts({ group, members }: Household): ReactNode {
   );
 }
 
-function timesOf({ arrivedAt, place, duration, leftUncertain }: Schemas['GroupCheckIn']): string {
+export function timesOf({ arrivedAt, place, duration, leftUncertain }: Schemas['GroupCheckIn' | 'PersonVisit']): string {
   const arrived = formatRecent(arrivedAt, place.timeZone);
   return duration === null
     ? arrived
@@ -63,7 +63,7 @@ function timesOf({ arrivedAt, place, duration, leftUncertain }: Schemas['GroupCh
 function RecentArrivals({ groupId }: { groupId: string }): ReactNode {
   const query = useInfiniteQuery({
     ...pagedOptions([...GROUPS_KEY, groupId, 'checkins'], (cursor, signal) => {
-      const params = { ...inGroup(groupId), query: { cursor, limit: PAGE_LENGTH } };
+      const params = { ...inGroup(groupId), query: { members: 'true', cursor, limit: PAGE_LENGTH } };
       return body(api.GET('/api/v1/groups/{groupId}/checkins', { params, signal }));
     }),
     ...LIVE,

@@ -1,16 +1,19 @@
 import { Select } from '@mantine/core';
 import { type ReactNode, useMemo } from 'react';
-import type { Place } from './modes.ts';
 
 const MAX_SHOWN = 50;
 
 interface PlaceSelectProps {
-  places: Place[];
+  places: { id: string; name: string }[];
   value: string | null;
   onChange: (id: string | null) => void;
+  /** For places that are searched elsewhere. All that are given are then listed. */
+  onSearch?: (text: string) => void;
+  description?: ReactNode;
+  error?: string;
 }
 
-export function PlaceSelect({ places, value, onChange }: PlaceSelectProps): ReactNode {
+export function PlaceSelect({ places, onSearch, ...select }: PlaceSelectProps): ReactNode {
   const data = useMemo(() => places.map(({ id, name }) => ({ value: id, label: name })), [places]);
   return (
     <Select
@@ -23,7 +26,10 @@ export function PlaceSelect({ places, value, onChange }: PlaceSelectProps): Reac
       allowDeselect={false}
       limit={MAX_SHOWN}
       onFocus={({ currentTarget }) => currentTarget.select()}
-      {...{ data, value, onChange }}
+      onSearchChange={onSearch}
+      filter={onSearch && (({ options }) => options)}
+      data={data}
+      {...select}
     />
   );
 }

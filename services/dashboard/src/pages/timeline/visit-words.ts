@@ -6,7 +6,7 @@ import type { Visit } from './queries.ts';
 
 const STATUSES = { asking: 'Waiting for your yes', declined: 'You said no', expired: 'Not answered' };
 
-const UNANNOUNCED = {
+export const UNANNOUNCED = {
   cooldown: { label: 'In the cooldown', remark: 'You arrived within the cooldown, so it is no check-in.' },
   hours: { label: 'Outside the hours', remark: 'You arrived outside the hours, so it is no check-in.' },
 };

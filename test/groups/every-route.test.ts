@@ -41,6 +41,7 @@ const ENTRIES = {
   'GET G/places/{id}': { for: 'member', key: 'read' },
   'PATCH G/places/{id}': { for: 'owner', key: 'full', body: () => ({ radius: 30 }) },
   'DELETE G/places/{id}': { for: 'owner', key: 'full' },
+  'GET G/places-in-use': { for: 'member' },
   'GET G/sharing': { for: 'member' },
   'PUT G/sharing': { for: 'member', body: (ids) => ({ places: [ids.places] }) },
   'GET G/following': { for: 'member' },

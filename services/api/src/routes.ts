@@ -40,6 +40,7 @@ import { followingRoutes } from './groups/following.ts';
 import { groupRoutes, memberRoutes } from './groups/groups.ts';
 import { groupInvitationRoutes } from './groups/invitations.ts';
 import { groupPlaceRoutes } from './groups/places.ts';
+import { placesInUseRoutes } from './groups/places-in-use.ts';
 import { sharingRoutes } from './groups/sharing.ts';
 import { toldRoutes } from './groups/told.ts';
 import { backTestRoutes } from './history/back-tests.ts';
@@ -96,7 +97,7 @@ export const ROUTES: Record<string, Routes[]> = {
   following: [followingRoutes, toldRoutes],
   groups: [groupRoutes, memberRoutes, groupInvitationRoutes, sharingRoutes, limitRoutes],
   'group keys': [keyRoutes],
-  'group places': [groupPlaceRoutes, placeListRoutes],
+  'group places': [groupPlaceRoutes, placesInUseRoutes, placeListRoutes],
   people: [peopleRoutes, personDeviceRoutes, personVisitRoutes, groupBackTestRoutes],
   links: [linkRoutes, feedRoutes],
   imports: [historyImportRoutes, placeImportRoutes],

@@ -19,6 +19,14 @@ export interface FeedPosition {
   at: number;
 }
 
+interface FeedQuery {
+  after: FeedPosition | undefined;
+  since: number;
+  limit: number;
+  /** Skip to the newest `limit` events. */
+  latest?: boolean;
+}
+
 interface FeedPage {
   items: (WebhookEvent & { id: string })[];
   end: FeedPosition;
@@ -41,7 +49,7 @@ function shownPart(event: GroupEvent, members: Membership[], since: number): Gro
 export async function readEventFeed(
   { store, clock }: StoreAndClock,
   group: Group,
-  { after, since, limit }: { after: FeedPosition | undefined; since: number; limit: number },
+  { after, since, limit, latest }: FeedQuery,
 ): Promise<FeedPage | undefined> {
   const now = clock.now();
   // The counter commits with its events, so once it is read, all up to it can be.
@@ -56,15 +64,21 @@ export async function readEventFeed(
     if (!next?.published || !isKept(next.published.at)) return undefined;
   }
   const items: FeedPage['items'] = [];
+  const lastPage = (): FeedPage => ({
+    items: latest ? items.toReversed() : items,
+    end: { sequence: Math.max(first, last), at: now },
+    hasMore: false,
+  });
   const query = { where: { sequence: { gt: first, lte: last } }, orderBy: 'sequence', limit: limit + 1 } as const;
-  for await (const rows of store.pages(groupEvents, group.id, query)) {
+  for await (const rows of store.pages(groupEvents, group.id, { ...query, descending: latest })) {
     for (const { value } of rows) {
       const [{ id, sequence, published }, shown] = [value, shownPart(value, members, since)];
       if (!shown || !published || sequence === null || !isKept(published.at)) continue;
+      if (items.length === limit && latest) return lastPage();
       if (items.length === limit) return { items, end: { sequence: sequence - 1, at: published.at }, hasMore: true };
       const body = visitEventOf(group.id, newsPost(group, shown, published, published.at));
       if (body) items.push({ id, ...body });
     }
   }
-  return { items, end: { sequence: Math.max(first, last), at: now }, hasMore: false };
+  return lastPage();
 }

@@ -27,6 +27,7 @@ const querystring = z.strictObject({
   cursor: pageQuery.shape.cursor.describe(
     'The `cursor` of an earlier reply. Without it, the oldest event comes first.',
   ),
+  latest: z.stringbool().optional().describe('Skip to the newest `limit` events.'),
 });
 
 /** `feed` names one run of sequence numbers. */
@@ -51,11 +52,11 @@ export const eventRoutes: Routes = (api, platform) => {
         }),
       },
     },
-    async handler({ group, membership, query: { cursor, limit } }) {
+    async handler({ group, membership, query: { cursor, limit, latest } }) {
       // A restore takes the counter back, so its numbers are given again.
       const feed = derivedId(group.id, (await readControls(platform.store)).restoredAt ?? 0).slice(0, 8);
       const after = cursor === undefined ? undefined : positionOf(cursor, feed);
-      const page = await readEventFeed(platform, group, { after, since: membership.joinedAt, limit });
+      const page = await readEventFeed(platform, group, { after, since: membership.joinedAt, limit, latest });
       if (!page) {
         throw new HttpError(
           410,

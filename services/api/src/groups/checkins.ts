@@ -55,6 +55,7 @@ const querystring = z.strictObject({
   userId: id.optional(),
   person: externalPersonId.optional(),
   placeId: id.optional(),
+  members: z.stringbool().optional().describe("Only members' check-ins, and none of an application's people."),
 });
 
 export async function checkInJson(
@@ -99,7 +100,7 @@ export const groupCheckInRoutes: Routes = (api, platform) => {
       const isShown = ({ userId, person, beganAt, arrivedAt, leftAt, place }: PublishedCheckIn): boolean =>
         (person !== undefined || (memberIds.has(userId) && beganAt >= membership.joinedAt)) &&
         holds({ from: arrivedAt, to: leftAt ?? arrivedAt }, place.timeZone);
-      const orderBy = membership.role === 'owner' ? 'number' : 'memberNumber';
+      const orderBy = membership.role === 'owner' && !query.members ? 'number' : 'memberNumber';
       const page = { where, orderBy, descending: true, limit, cursor } as const;
       const { items, next } = await readPage(store, groupCheckIns, group.id, page, isShown);
       return { items: await Promise.all(items.map((checkIn) => checkInJson(store, checkIn))), next };

@@ -57,6 +57,14 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
       paint: { 'circle-color': blue, 'circle-opacity': 0.65, 'circle-radius': byZoom(11, 1.25, 17, 3.5) },
     },
     ...shapeLayers('sojourn-edited'),
+    // Beneath all the dots, as crowded ones would otherwise hide each other behind their halos.
+    {
+      id: 'sojourn-halos',
+      source: 'sojourn-centres',
+      type: 'circle',
+      maxzoom: SHAPES_FROM_ZOOM,
+      paint: { 'circle-color': halo, 'circle-radius': byFlag('emphasised', 8.5, 6.5), 'circle-opacity': fading },
+    },
     {
       id: 'sojourn-centres',
       source: 'sojourn-centres',
@@ -66,9 +74,6 @@ function ownLayers({ blue, halo, text }: Palette, font: string[]): LayerSpecific
         'circle-color': COLOUR,
         'circle-radius': byFlag('emphasised', 7, 5),
         'circle-opacity': fading,
-        'circle-stroke-color': halo,
-        'circle-stroke-width': 1.5,
-        'circle-stroke-opacity': fading,
       },
     },
     {

@@ -67,7 +67,7 @@ export function GroupCaps(): ReactNode {
     onDone: () => setOpen(true),
   });
   return (
-    <Panel title="A group’s caps" description="Its owners find its id under Manage, For developers.">
+    <Panel title="A group’s caps" description="Its owners find its id under Manage › Settings › Application.">
       <LookUp label="Group id" maxLength={100} onSubmit={(id) => find.mutate(id.trim() || id)} />
       {find.error && <Problem>{find.error.message}</Problem>}
       <Modal opened={isOpen} onClose={close} title="The group’s caps" closeOnClickOutside={false}>

@@ -14,7 +14,16 @@ export default function AdminPage(): ReactNode {
       <PageTabs
         base="/admin"
         tabs={[
-          { name: 'users', label: 'Users', content: <><Users /><GroupCaps /></> },
+          {
+            name: 'users',
+            label: 'Users',
+            content: (
+              <>
+                <Users />
+                <GroupCaps />
+              </>
+            ),
+          },
           { name: 'invitations', label: 'Invitations', content: <Invitations /> },
           { name: 'hosts', label: 'Hosts', content: <PrivateHosts /> },
           { name: 'venues', label: 'Venues', content: <Catalogue /> },

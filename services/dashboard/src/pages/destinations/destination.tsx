@@ -65,9 +65,7 @@ function Shown({ destination, kind }: { destination: Destination; kind: Kind }):
       filter={{ destinationId: id }}
       title="Deliveries"
       whenEmpty={
-        groupId
-          ? 'Send a test, or wait for the group’s next arrival.'
-          : 'Send a test, or visit one of its places.'
+        groupId ? 'Send a test, or wait for the group’s next arrival.' : 'Send a test, or visit one of its places.'
       }
     />
   );

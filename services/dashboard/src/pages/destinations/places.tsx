@@ -72,9 +72,7 @@ function PlaceList({ places, ...props }: Props & { places: Schemas['Place'][] })
     .sort((a, b) => Number(first.has(b.id)) - Number(first.has(a.id)));
   return (
     <>
-      {places.length >= MIN_PLACES_FOR_SEARCH && (
-        <SearchField label="Find a place" onChange={setSearch} />
-      )}
+      {places.length >= MIN_PLACES_FOR_SEARCH && <SearchField label="Find a place" onChange={setSearch} />}
       {found.length === 0 && <Empty icon={IconSearch} title="No place matches" />}
       <Rows>
         {found.slice(0, length).map((place) => (

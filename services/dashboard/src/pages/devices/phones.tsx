@@ -59,7 +59,7 @@ export function DeviceRows({ devices, actionsOf = manage }: DeviceRowsProps): Re
         const icon = app === 'script' ? IconTerminal2 : IconDeviceMobile;
         return (
           <Row key={id} icon={icon} title={name} badges={<StateBadge {...device} />} detail={detail}>
-{actionsOf(device)}
+            {actionsOf(device)}
           </Row>
         );
       })}

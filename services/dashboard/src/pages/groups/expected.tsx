@@ -15,12 +15,12 @@ import { GroupPlaceSelect } from './place-search.tsx';
 import { type Household, inGroup, nameOf } from './queries.ts';
 
 function NewExpectation({ close, ...household }: Household & { close: () => void }): ReactNode {
-const { group, members, places } = household;
+  const { group, members, places } = household;
   const me = useMe();
   const first = members.find(({ id }) => id !== me.id);
   const [userId, setUserId] = useState(first?.id ?? me.id);
   const [place, setPlace] = useState(places.find(({ id }) => first?.places.includes(id)) ?? places[0]);
-const placeId = place?.id ?? '';
+  const placeId = place?.id ?? '';
   const isShared = members.some(({ id, places }) => id === userId && places.includes(placeId));
   const params = inGroup(group.id);
   return (

@@ -38,7 +38,11 @@ async function change(groupId: string, edit: (now: Choices) => Partial<Pick<Choi
     const changes = edit(await readChoices(groupId));
     await body(api.PUT('/api/v1/groups/{groupId}/following', { params: inGroup(groupId), body: changes }));
   });
-  await Promise.all([followingQuery(groupId), householdQuery(groupId)].map(({ queryKey }) => queryClient.invalidateQueries({ queryKey })));
+  await Promise.all(
+    [followingQuery(groupId), householdQuery(groupId)].map(({ queryKey }) =>
+      queryClient.invalidateQueries({ queryKey }),
+    ),
+  );
 }
 
 function withFollow(follows: Follow[], changed: Pick<Follow, 'userId' | 'placeId'> & Partial<Follow>): Follow[] {
@@ -47,34 +51,34 @@ function withFollow(follows: Follow[], changed: Pick<Follow, 'userId' | 'placeId
 }
 
 function Person({ member, follows, ...household }: Household & { member: Member; follows: Follow[] }): ReactNode {
-const { group, places, hasMorePlaces } = household;
+  const { group, places, hasMorePlaces } = household;
   const [showsAll, setShowsAll] = useState(false);
   const followAt = (id: string): Follow | undefined =>
     follows.find(({ userId, placeId }) => userId === member.id && placeId === id);
   const shown = places.filter(({ id }) => member.places.includes(id) || followAt(id));
-const rowOf = ({ id, name }: GroupPlace): ReactNode => (
-        <Group key={id} gap="0.25rem 1rem">
-          <Text size="sm" flex={{ base: '1 1 100%', xs: '1 1 10rem' }} miw={0}>
-            {name}
-            <Text span inherit c="dimmed">
-              {!member.places.includes(id) && ' · not shared, so you hear nothing'}
-            </Text>
-          </Text>
-          {EVENTS.map(([event, label]) => (
-            <SavedSwitch
-              key={event}
-              label={label}
-              aria-label={`${label} of ${member.name} at ${name}`}
-              checked={followAt(id)?.[event] ?? false}
-              save={(on) =>
-                change(group.id, (now) => ({
-                  follows: withFollow(now.follows, { userId: member.id, placeId: id, [event]: on }),
-                }))
-              }
-            />
-          ))}
-        </Group>
-      );
+  const rowOf = ({ id, name }: GroupPlace): ReactNode => (
+    <Group key={id} gap="0.25rem 1rem">
+      <Text size="sm" flex={{ base: '1 1 100%', xs: '1 1 10rem' }} miw={0}>
+        {name}
+        <Text span inherit c="dimmed">
+          {!member.places.includes(id) && ' · not shared, so you hear nothing'}
+        </Text>
+      </Text>
+      {EVENTS.map(([event, label]) => (
+        <SavedSwitch
+          key={event}
+          label={label}
+          aria-label={`${label} of ${member.name} at ${name}`}
+          checked={followAt(id)?.[event] ?? false}
+          save={(on) =>
+            change(group.id, (now) => ({
+              follows: withFollow(now.follows, { userId: member.id, placeId: id, [event]: on }),
+            }))
+          }
+        />
+      ))}
+    </Group>
+  );
   return (
     <Stack gap="xs" component="section" aria-label={member.name}>
       <Title order={3} fz="md">
@@ -85,7 +89,7 @@ const rowOf = ({ id, name }: GroupPlace): ReactNode => (
           They share no place with the group.
         </Text>
       )}
-{showsAll ? <SearchablePlaces {...household}>{(found) => found.map(rowOf)}</SearchablePlaces> : shown.map(rowOf)}
+      {showsAll ? <SearchablePlaces {...household}>{(found) => found.map(rowOf)}</SearchablePlaces> : shown.map(rowOf)}
       {!showsAll && (hasMorePlaces || shown.length < places.length) && (
         <Button variant="subtle" size="compact-sm" mr="auto" ml={-8} onClick={() => setShowsAll(true)}>
           Show places that they do not share

@@ -62,7 +62,11 @@ export function OneGroup({ id }: { id: string }): ReactNode {
     const list = `/groups/${id}/${isApplication ? 'application/places' : 'manage'}`;
     return (
       <Suspense fallback={<Loading />}>
-        {placeId ? <PlaceEditor key={placeId} id={placeId} list={list} {...household} /> : <Application {...household} />}
+        {placeId ? (
+          <PlaceEditor key={placeId} id={placeId} list={list} {...household} />
+        ) : (
+          <Application {...household} />
+        )}
       </Suspense>
     );
   }

@@ -63,8 +63,8 @@ function Settings(household: Household): ReactNode {
           refreshes={CHANGED_KEYS}
           says={`Deleted ${name}.`}
         >
-          Its places, destinations, expected arrivals and check-ins are deleted, with any application’s keys and people. Each member’s own timeline stays as it
-          is.
+          Its places, destinations, expected arrivals and check-ins are deleted, with any application’s keys and people.
+          Each member’s own timeline stays as it is.
         </ConfirmButton>
       </Group>
     </Panel>
@@ -80,15 +80,28 @@ export function Manage(household: Household): ReactNode {
       <GroupDestinations />
     </GroupScope>
   );
+  const settings = (
+    <>
+      <Settings {...household} />
+      <Panel
+        title="For developers"
+        description="Your own product can use this group, with a key, a list of places and a webhook. A household needs none of it."
+        actions={<LinkButton href={`/groups/${group.id}/application`}>Application</LinkButton>}
+      />
+    </>
+  );
   return (
-    <Page title="Manage the group" back={{ href: `/groups/${group.id}`, label: group.name }} actions={<LinkButton variant="subtle" href={`/groups/${group.id}/application`}>For developers</LinkButton>}>
+    <Page
+      title="Manage the group"
+      back={{ href: `/groups/${group.id}`, label: group.name }}
+    >
       <LapsedAgreements {...household} />
       <PageTabs
         base={`/groups/${group.id}/manage`}
         tabs={[
           { name: 'places', label: 'Places', content: <Places {...household} /> },
           { name: 'destinations', label: 'Destinations', content: destinations },
-          { name: 'settings', label: 'Settings', content: <Settings {...household} /> },
+          { name: 'settings', label: 'Settings', content: settings },
         ]}
       />
     </Page>

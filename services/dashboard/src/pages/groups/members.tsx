@@ -55,12 +55,12 @@ function OwnerActions({ group, members, member }: Household & { member: Member }
           label="Remove"
           aria-label={`Remove ${name}`}
           title={`Remove ${name}?`}
-          submit="Remove from the group"
+          submit="Remove member"
           run={() => removeMember(group.id, id)}
           refreshes={CHANGED_KEYS}
         >
           Their check-ins and expected arrivals leave the group with them. To come back, they need a new invitation.
-{isOwner && ' Any keys that they made stop working.'}
+          {isOwner && ' Any keys that they made stop working.'}
         </ConfirmButton>
       )}
     </Group>
@@ -106,7 +106,7 @@ function Leave({ group, members }: Household): ReactNode {
         {handsOver &&
           'The longest-standing member becomes the owner. Destinations that you set up are switched off until they check them. '}
         Messages that were delivered cannot be taken back. Your own timeline stays as it is.
-{group.role === 'owner' && members.length > 1 && ' Any keys that you made stop working.'}
+        {group.role === 'owner' && members.length > 1 && ' Any keys that you made stop working.'}
       </ConfirmButton>
     </Stack>
   );

@@ -1,12 +1,10 @@
 import { Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import { BoxWatcher } from '../../map/box-watcher.tsx';
-import { Loaded } from '../../ui/states.tsx';
-import { usePlacesInView } from './places-in-view.ts';
 import { lazy, type ReactNode, Suspense, useMemo, useState } from 'react';
 import { Redirect, useLocation } from 'wouter';
 import { ApiError, api, body } from '../../api/client.ts';
 import { usePageTitle } from '../../frame/page.tsx';
+import { BoxWatcher } from '../../map/box-watcher.tsx';
 import { MapLayout } from '../../map/map-page.tsx';
 import { MapView } from '../../map/map-view.tsx';
 import { PlaceFinder } from '../../map/place-finder.tsx';
@@ -15,12 +13,14 @@ import { ConfirmButton } from '../../ui/confirm.tsx';
 import type { Fields } from '../../ui/form.tsx';
 import { dropGuard } from '../../ui/leave-guard.ts';
 import { Notice } from '../../ui/notice.tsx';
+import { Loaded } from '../../ui/states.tsx';
 import { type Editing, moveToClick, moveToFound } from '../places/editor/draft.ts';
 import { DELETE_BUTTON, EditorFrame, NameAndShape, RuleFields } from '../places/editor/frame.tsx';
 import { changesOf, requireShape } from '../places/editor/save.ts';
 import { useEditing } from '../places/editor/use-editing.ts';
 import classes from '../places/places.module.css';
 import { withSurroundings } from '../places/use-view.ts';
+import { usePlacesInView } from './places-in-view.ts';
 import { CHANGED_KEYS, type Household, inGroup, readPlace, sharersOf } from './queries.ts';
 
 const Handles = lazy(() => import('../places/editor/handles.tsx'));

@@ -34,7 +34,7 @@ export function usePlaceSearch({ group, places, hasMorePlaces }: Household): Pla
 }
 
 export function PlaceSearchField({ words, places, hasMorePlaces, error, search }: PlaceSearch): ReactNode {
-  const more = words ? 'More places match than are listed.' : 'Not all places are listed. Search for any other.';
+  const more = words ? 'More places match than are listed.' : 'Only some places are listed.';
   const note = hasMorePlaces ? more : words && places.length === 0 && 'No place matches.';
   return (
     <div>

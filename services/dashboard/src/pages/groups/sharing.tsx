@@ -46,22 +46,26 @@ export function PlacesToShare(household: Household): ReactNode {
     );
   }
   return (
-<SearchablePlaces {...household}>{(found) => (<Rows>
-      {found.map((place) => {
-        const since = sharing.since[place.id];
-        return (
-          <Row
-            key={place.id}
-            icon={IconMapPin}
-            title={place.name}
-            badges={since && <Badge>Shared</Badge>}
-            detail={since ? `Since ${formatDate(since)}` : 'Not shared'}
-          >
-            <ReviewButton {...household} place={place} />
-          </Row>
-        );
-      })}
-</Rows>)}</SearchablePlaces>
+    <SearchablePlaces {...household}>
+      {(found) => (
+        <Rows>
+          {found.map((place) => {
+            const since = sharing.since[place.id];
+            return (
+              <Row
+                key={place.id}
+                icon={IconMapPin}
+                title={place.name}
+                badges={since && <Badge>Shared</Badge>}
+                detail={since ? `Since ${formatDate(since)}` : 'Not shared'}
+              >
+                <ReviewButton {...household} place={place} />
+              </Row>
+            );
+          })}
+        </Rows>
+      )}
+    </SearchablePlaces>
   );
 }
 

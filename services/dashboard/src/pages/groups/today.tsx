@@ -53,7 +53,12 @@ function Whereabouts({ group, members }: Household): ReactNode {
   );
 }
 
-export function timesOf({ arrivedAt, place, duration, leftUncertain }: Schemas['GroupCheckIn' | 'PersonVisit']): string {
+export function timesOf({
+  arrivedAt,
+  place,
+  duration,
+  leftUncertain,
+}: Schemas['GroupCheckIn' | 'PersonVisit']): string {
   const arrived = formatRecent(arrivedAt, place.timeZone);
   return duration === null
     ? arrived

@@ -80,13 +80,13 @@ export function WhyNot({ places, ...asking }: WhyNotInputs & { places: Place[] }
     <Stack>
       <Group gap="sm" wrap="nowrap" grow preventGrowOverflow={false}>
         <PlaceSelect places={places} value={placeId} onChange={setPlaceId} />
-<DayField {...{ day, today, setDay }} />
+        <DayField {...{ day, today, setDay }} />
       </Group>
       {scene ? (
         <Loaded query={answer}>
           {({ sentences, nearMisses }) => (
             <>
-<Story sentences={sentences} />
+              <Story sentences={sentences} />
               {!scene.place.group && nearMisses.some(offersNewGround) && <TakeoverNote />}
               <Group gap="xs">
                 {!scene.place.group && <Remedies nearMisses={nearMisses} />}

@@ -38,7 +38,11 @@ function EventRow({ groupId, event }: { groupId: string; event: Schemas['GroupEv
     </>
   );
   return (
-    <Row icon={icon} title={title} detail={`${formatRecent((at && data[at]) || timestamp, data.place.timeZone)} · ${type}`}>
+    <Row
+      icon={icon}
+      title={title}
+      detail={`${formatRecent((at && data[at]) || timestamp, data.place.timeZone)} · ${type}`}
+    >
       <DialogButton size="xs" label="JSON" aria-label={`JSON: ${data.person ?? data.name} ${what}`} title={id} wide>
         {() => (
           <Code block style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
@@ -78,7 +82,7 @@ export function Events({ groupId }: { groupId: string }): ReactNode {
         title="Failing deliveries"
         description="Each of these waits for another try, or for an owner to decide."
       />
-      <Panel title="Recent events" description={`Up to the last ${MOST_SHOWN}, newest first.`}>
+      <Panel title="Recent events" description={`Up to the last ${MOST_SHOWN}. The one that was found last comes first.`}>
         {query.isRefetchError && <Notice tone="warning">This may be out of date. {query.error.message}</Notice>}
         <LoadedRows
           query={query}

@@ -17,7 +17,7 @@ import { type Household, inGroup, nameOf } from '../queries.ts';
 type Scope = Schemas['GroupKey']['scope'];
 
 const SCOPES: Record<Scope, { label: string; description: string }> = {
-  full: { label: 'Full', description: 'Reads, sends fixes, and changes places, people and destinations.' },
+  full: { label: 'Full', description: 'Reads, sends fixes, and changes places, people and webhooks.' },
   read: { label: 'Read only', description: 'Reads places, people and events, and changes nothing.' },
   fixes: { label: 'Fixes only', description: 'Sends fixes, which adds any new people, and reads nothing.' },
 };
@@ -46,7 +46,8 @@ function NewKey({ group, members, close }: Household & { close: () => void }): R
       </Radio.Group>
       <Text size="sm" c="dimmed">
         It works while you are an owner.
-        {members.length > 1 && ' The other members are told of it, and a key that reads sees what they share from now on.'}
+        {members.length > 1 &&
+          ' The other members are told of it, and a key that reads sees what they share from now on.'}
       </Text>
     </DialogForm>
   );
@@ -86,7 +87,7 @@ export function Keys(household: Household): ReactNode {
               run={() => body(api.DELETE('/api/v1/groups/{groupId}/keys/{id}', { params: { path: { groupId, id } } }))}
               refreshes={[GROUPS_KEY]}
             >
-              Whatever uses it stops working at once. The places, people, devices and destinations that it added stay.
+              Whatever uses it stops working at once. The places, people, devices and webhooks that it added stay.
             </ConfirmButton>
           </Row>
         )}

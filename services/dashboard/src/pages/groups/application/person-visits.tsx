@@ -67,7 +67,7 @@ export function PersonWhyNot({ path, ...household }: Household & { path: PersonP
   if (household.places.length === 0) return null;
   return (
     <Panel title="Why not?" description="Choose a place and a day. Sojourn says what it saw, and what it decided.">
-      <Group gap="sm" align="flex-end" wrap="nowrap" grow preventGrowOverflow={false}>
+      <Group gap="sm" align="flex-start" wrap="nowrap" grow preventGrowOverflow={false}>
         <GroupPlaceSelect {...household} value={place} onChange={setPlace} />
         <DayField {...choice} />
       </Group>

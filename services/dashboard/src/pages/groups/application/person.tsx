@@ -1,4 +1,4 @@
-import { Badge, Group } from '@mantine/core';
+import { Group } from '@mantine/core';
 import { IconDeviceMobile, IconUserQuestion } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
@@ -37,7 +37,10 @@ function Devices({ path }: { path: PersonPath }): ReactNode {
     </ConfirmButton>
   );
   return (
-    <Panel title="Devices" description="A phone needs a credential only to post its own fixes. Your server makes those.">
+    <Panel
+      title="Devices"
+      description="A phone needs a credential only to post its own fixes. Your server makes those."
+    >
       <Loaded query={query}>
         {({ items }) =>
           items.length > 0 ? (
@@ -81,8 +84,12 @@ function Data({ path, list }: { path: PersonPath; list: string }): ReactNode {
   );
 }
 
-function factsOf({ createdAt, lastFixAt }: Schemas['Person']): string {
-  return `Added ${formatDate(createdAt)} · ${lastFixAt ? `last fix ${formatRelative(lastFixAt)}` : 'no fix is known'}`;
+function factsOf({ createdAt, lastFixAt, tags }: Schemas['Person']): string {
+  return [
+    `Added ${formatDate(createdAt)}`,
+    tags.length > 0 ? `Tagged ${tags.join(', ')}` : 'No tags',
+    lastFixAt ? `Last fix ${formatRelative(lastFixAt)}` : 'No fix is known',
+  ].join(' · ');
 }
 
 export function OnePerson({ person, ...household }: Household & { person: string }): ReactNode {
@@ -109,15 +116,7 @@ export function OnePerson({ person, ...household }: Household & { person: string
         {(found) =>
           found ? (
             <>
-              {found.tags.length > 0 && (
-                <Group gap="xs" role="group" aria-label="Tags">
-                  {found.tags.map((tag) => (
-                    <Badge key={tag} color="gray">
-                      {tag}
-                    </Badge>
-                  ))}
-                </Group>
-              )}
+              
               <PersonVisits path={path} />
               <PersonWhyNot {...household} path={path} />
               <Devices path={path} />

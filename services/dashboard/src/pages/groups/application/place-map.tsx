@@ -1,4 +1,4 @@
-import { Text } from '@mantine/core';
+import { Paper } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { BoxWatcher } from '../../../map/box-watcher.tsx';
@@ -22,8 +22,7 @@ export function PlaceMap(household: Household): ReactNode {
   return (
     <PlacesPanel base={base} description="One list for all the group’s people. Search by name, tag or your own id.">
       <PlaceSearchField {...found} />
-      <div>
-        <MapView
+      <MapView
           label="Map of the group’s places"
           inset
           height="min(26rem, 50dvh)"
@@ -33,11 +32,9 @@ export function PlaceMap(household: Household): ReactNode {
           onPlaceClick={(id) => navigate(`${base}/${id}`)}
         >
           <BoxWatcher onChange={inView.setBox} />
-        </MapView>
-        <Text size="sm" c="dimmed" mt={6} role="status">
-          {inView.shortfall}
-        </Text>
-      </div>
+        {inView.shortfall && (
+<Paper pos="absolute" top={10} left={10} mr={10} px="xs" py={4} fz="xs" shadow="xs" role="status">{inView.shortfall}</Paper>)}
+</MapView>
       <PlaceRows base={base} places={found.places} members={members} />
     </PlacesPanel>
   );

@@ -11,12 +11,12 @@ import { inGroup } from '../queries.ts';
 const count = (number: number): string => number.toLocaleString('en-GB');
 
 function Amounts({ caps, ownCaps, stored }: Schemas['GroupLimits']): ReactNode {
-  const whose = (cap: keyof typeof caps): string => (ownCaps[cap] === undefined ? ' for all an owner’s groups' : '');
+  const whose = (cap: keyof typeof caps): string => (ownCaps[cap] === undefined ? ', in all an owner’s groups' : '');
   return (
     <Figures>
       <Figure label="People" value={count(stored.people)} note={`of ${count(caps.people)}${whose('people')}`} />
       <Figure label="Places" value={count(stored.places)} note={`of ${count(caps.places)}${whose('places')}`} />
-      <Figure label="Fixes a second" value={count(caps.rate)} note={`at most${whose('rate')}, after a burst`} />
+      <Figure label="Most fixes a second" value={count(caps.rate)} note={`beyond a burst${whose('rate')}`} />
     </Figures>
   );
 }

@@ -28,8 +28,12 @@ describeDashboard('applications', (dashboard) => {
     const server = apiClient(dashboard.sojourn.url, key);
     await server.put(`${group}/places`, { items: SHOPS.map((shop) => ({ ...shop, dwell: 0 })) });
     await server.post(`${group}/destinations`, { kind: 'webhook', url: receiver.url });
-    // By name, the last shop is the 600th.
-    const fixes = [20_000, 10_000].map((ago) => ({ person: PERSON, time: new Date(Date.now() - ago), ...east(99 * 400) }));
+    // By name, Shop 99 is the last of the 600.
+    const fixes = [20_000, 10_000].map((ago) => ({
+      person: PERSON,
+      time: new Date(Date.now() - ago),
+      ...east(99 * 400),
+    }));
     await fetch(`${dashboard.sojourn.url}/ingest/${group}/fixes`, {
       method: 'POST',
       headers: { authorization: `Bearer ${key}`, 'content-type': 'application/json' },
@@ -47,7 +51,11 @@ describeDashboard('applications', (dashboard) => {
     await openTab('Events');
     await tab.sees(`Arrival of ${PERSON}`);
     await tab.check('application-events');
-    receiver.statusFor = () => 204;
+    // Mended only now, or a retry of Sojourn's own could take the button away.
+    await page.route('**/retry', (route) => {
+      receiver.statusFor = () => 204;
+      return route.continue();
+    });
     await tab.press('Try now: Webhook');
     await until('the delivery', () => receiver.accepted()[0]);
 

@@ -91,10 +91,7 @@ export function Manage(household: Household): ReactNode {
     </>
   );
   return (
-    <Page
-      title="Manage the group"
-      back={{ href: `/groups/${group.id}`, label: group.name }}
-    >
+    <Page title="Manage the group" back={{ href: `/groups/${group.id}`, label: group.name }}>
       <LapsedAgreements {...household} />
       <PageTabs
         base={`/groups/${group.id}/manage`}

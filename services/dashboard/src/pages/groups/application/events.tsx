@@ -82,7 +82,10 @@ export function Events({ groupId }: { groupId: string }): ReactNode {
         title="Failing deliveries"
         description="Each of these waits for another try, or for an owner to decide."
       />
-      <Panel title="Recent events" description={`Up to the last ${MOST_SHOWN}. The one that was found last comes first.`}>
+      <Panel
+        title="Recent events"
+        description={`Up to the last ${MOST_SHOWN}. The one that was found last comes first.`}
+      >
         {query.isRefetchError && <Notice tone="warning">This may be out of date. {query.error.message}</Notice>}
         <LoadedRows
           query={query}

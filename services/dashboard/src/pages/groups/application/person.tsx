@@ -116,7 +116,6 @@ export function OnePerson({ person, ...household }: Household & { person: string
         {(found) =>
           found ? (
             <>
-              
               <PersonVisits path={path} />
               <PersonWhyNot {...household} path={path} />
               <Devices path={path} />

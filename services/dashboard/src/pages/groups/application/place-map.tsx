@@ -23,18 +23,21 @@ export function PlaceMap(household: Household): ReactNode {
     <PlacesPanel base={base} description="One list for all the group’s people. Search by name, tag or your own id.">
       <PlaceSearchField {...found} />
       <MapView
-          label="Map of the group’s places"
-          inset
-          height="min(26rem, 50dvh)"
-          places={inView.places}
-          fit={found.places}
-          fitKey={found.words}
-          onPlaceClick={(id) => navigate(`${base}/${id}`)}
-        >
-          <BoxWatcher onChange={inView.setBox} />
+        label="Map of the group’s places"
+        inset
+        height="min(26rem, 50dvh)"
+        places={inView.places}
+        fit={found.places}
+        fitKey={found.words}
+        onPlaceClick={(id) => navigate(`${base}/${id}`)}
+      >
+        <BoxWatcher onChange={inView.setBox} />
         {inView.shortfall && (
-<Paper pos="absolute" top={10} left={10} mr={10} px="xs" py={4} fz="xs" shadow="xs" role="status">{inView.shortfall}</Paper>)}
-</MapView>
+          <Paper pos="absolute" top={10} left={10} mr={10} px="xs" py={4} fz="xs" shadow="xs" role="status">
+            {inView.shortfall}
+          </Paper>
+        )}
+      </MapView>
       <PlaceRows base={base} places={found.places} members={members} />
     </PlacesPanel>
   );

@@ -55,6 +55,7 @@ describeBackends('an application’s events', (backend) => {
     const bodies = sent().map(({ id, event }) => ({ id, ...event }));
     expect(first.items).toEqual(bodies.filter(({ data }) => data.person === 'ann'));
     expect(second).toMatchObject({ items: bodies.filter(({ data }) => data.person === 'bob'), next: null });
+    expect((await get('events?latest=true&limit=2')).items).toEqual([first.items[1], ...second.items]);
     expect((await get('visitors?externalId=shop-1')).items).toMatchObject([{ person: 'bob', stale: false }]);
     expect((await get('checkins?person=ann')).items).toMatchObject([{ person: 'ann', userId: null, place: SHOP }]);
 
@@ -112,6 +113,7 @@ describe('an application', () => {
     await arrive();
     await tell();
     expect((await get('events')).items).toHaveLength(2);
+    expect(await parent.list(`${group}/checkins?members=true`)).toMatchObject([{ userId: child.id }]);
     world.now += MINUTE;
     const { key } = await parent.call('POST', `${group}/keys`, { name: 'Later' });
     for (const path of ['events', 'checkins', 'deliveries']) {

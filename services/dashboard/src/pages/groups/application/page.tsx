@@ -1,7 +1,8 @@
 import { Button } from '@mantine/core';
 import { IconExternalLink } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { useLocation, useSearchParams } from 'wouter';
+import { useLocation } from 'wouter';
+import { useSearch } from 'wouter/use-browser-location';
 import { Page, useFreshPage } from '../../../frame/page.tsx';
 import { PageTabs } from '../../../ui/page-tabs.tsx';
 import { GroupScope } from '../destinations.tsx';
@@ -60,7 +61,8 @@ function Tabs(household: Household): ReactNode {
 
 /** For the owners of a group that another product uses. */
 export default function Application(household: Household): ReactNode {
-  const [[path], [query]] = [useLocation(), useSearchParams()];
+  // The raw query: `useSearchParams` decodes it twice, which would turn an id with a % into another.
+  const [[path], query] = [useLocation(), new URLSearchParams(useSearch())];
   const person = path.endsWith('/person') && query.get('id');
   return person ? <OnePerson key={person} person={person} {...household} /> : <Tabs {...household} />;
 }

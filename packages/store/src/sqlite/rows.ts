@@ -10,15 +10,21 @@ export function sqlValue(scalar: unknown): Value {
   return typeof scalar === 'boolean' ? Number(scalar) : storable((scalar ?? null) as Value);
 }
 
+/** SQLite's JSON would round a fraction to 15 digits. */
+function selected({ name, kind }: Column): string {
+  const cell = `t.${quoted(name)}`;
+  return kind === 'number' ? `iif(typeof(${cell}) = 'real', json(format('%!.17g', ${cell})), ${cell})` : cell;
+}
+
 export const statementsOf = memoize((table: AnyTable) => {
   const name = quoted(table.name);
   const written = ['version', ...columnsOf(table).map((column) => quoted(column.name))];
-  const read = columnsOf(table).flatMap((column) => (column.kind === 'derived' ? [] : [`t.${quoted(column.name)}`]));
+  const read = columnsOf(table).flatMap((column) => (column.kind === 'derived' ? [] : [selected(column)]));
   const insert = `INSERT INTO ${name} (${written}, owner, id) VALUES (${written.map(() => '?')}, ?, ?) ON CONFLICT (owner, id)`;
   const ofKey = `FROM ${name} WHERE owner = ? AND id = ?`;
   return {
-    /** Selects from the table as `t` what `storedRow` takes. */
-    columns: ['t.owner', 't.id', 't.version', ...read].join(),
+    /** Selects from the table as `t` what `storedRow` takes. It is one JSON array, as the driver is slow for each cell. */
+    columns: `json_array(${['t.owner', 't.id', 't.version', ...read]})`,
     save: {
       absent: `${insert} DO NOTHING`,
       any: `${insert} DO UPDATE SET ${written.map((column) => `${column} = excluded.${column}`)}`,
@@ -38,7 +44,8 @@ export function fromSql(kind: Column['kind'] | undefined, cell: Value | undefine
   return kind === 'boolean' ? cell === 1 : cell;
 }
 
-export function storedRow(table: AnyTable, cells: Value[]): StoredRow {
+export function storedRow(table: AnyTable, [row]: Value[]): StoredRow {
+  const cells: Value[] = JSON.parse(row as string);
   const [owner, id, version] = cells as [string, string, number];
   const decode = (): unknown => valueFrom(table, id, ({ kind }, position) => fromSql(kind, cells[position + 3]));
   return { owner, id, version, decode };

@@ -11,6 +11,8 @@ const PRAGMAS = [
   'journal_mode = WAL',
   // A commit survives a power cut, which is what a phone's 200 promises.
   'synchronous = FULL',
+  // Busy pages are written many times between checkpoints, and copied only once.
+  'wal_autocheckpoint = 4000',
   // On macOS a plain sync stops at the drive's cache.
   'fullfsync = ON',
   'checkpoint_fullfsync = ON',

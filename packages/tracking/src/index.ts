@@ -4,17 +4,14 @@ export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
 export { applyUneventful, catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
 export {
   appendsBetween,
-  entryOf,
   eraseFromJournal,
   eraseUsersFromJournal,
   holdOffAppends,
-  lineOf,
   readAppends,
   readEntries,
-  sequenceOfLine,
-  userOfLine,
 } from './fix-journal/entries.ts';
-export { appendId, type JournalEntry, journalAppends, journalHeads } from './fix-journal/tables.ts';
+export { entryOf, type JournalEntry, lineOf, sequenceOfLine, userOfLine } from './fix-journal/lines.ts';
+export { appendId, journalAppends, journalHeads } from './fix-journal/tables.ts';
 export { changeStates } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';
 export {

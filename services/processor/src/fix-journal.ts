@@ -12,7 +12,7 @@ import type { CachedUser } from './user-cache.ts';
 /** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
 const MOST_ENTRIES_A_USER = 32;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
-const FLUSHES_A_SECOND = 250;
+const FLUSHES_A_SECOND = 100;
 /** More are flushed where that is needed to reach everyone in this many seconds. */
 const LONGEST_LAG_SECONDS = 720;
 const MOST_USERS_AN_APPEND = 5000;

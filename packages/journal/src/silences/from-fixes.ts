@@ -20,7 +20,7 @@ import { rethrowOutage } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import { EVERYONE, type Transaction } from '@sojourn/store';
-import { getTrack, keptFixBatches } from '@sojourn/tracking';
+import { keptFixBatches, storedTrack } from '@sojourn/tracking';
 import { isUnmeasured, type VisitRecord, visits } from '../tables.ts';
 import { changeVisit } from '../visits.ts';
 
@@ -87,7 +87,8 @@ export async function applyLateFixes(
 /** The silences that begin with a kept fix of the visit. Where its fixes have expired, nothing can be told. */
 async function keptSilences(context: StoreAndClock, userId: string, visit: VisitRecord): Promise<Silence[]> {
   const { arrivedAt, leftAt, corrected, importId } = visit;
-  const [user, track] = await Promise.all([getUser(context.store, userId), getTrack(context.store, userId)]);
+  // No fix that waits in the journal ends a visit's silence, as that is an event.
+  const [user, track] = await Promise.all([getUser(context.store, userId), storedTrack(context.store, userId)]);
   if (!user) return [];
   const offRecord = mergeRanges([...indexPauses(user.pauses).unrecorded, ...(track?.state.erased ?? [])]);
   const now = context.clock.now();

@@ -8,7 +8,7 @@ import { packFix, unpackFix } from '../history/packed-fix.ts';
 import type { QueuedInput } from '../inputs.ts';
 import { keepForLog } from '../log/records.ts';
 import type { Track } from '../tables.ts';
-import type { JournalEntry } from './tables.ts';
+import type { JournalEntry } from './lines.ts';
 
 /**
  * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit, timer or

@@ -6,10 +6,11 @@ import { SYSTEM } from '@sojourn/store';
 import { isFixWithin } from '../history/packed-fix.ts';
 import { partitionOf } from '../partitions.ts';
 import type { Track } from '../tables.ts';
-import { appendId, type JournalEntry, journalAppends, journalHeads } from './tables.ts';
+import { entryOf, type JournalEntry, linesOf, markOf, userOfLine } from './lines.ts';
+import { appendId, journalAppends, journalHeads } from './tables.ts';
 
-function mentioning(userId: string): Where<'entries'> {
-  return { entries: { contains: JSON.stringify(userId) } };
+function mentioning(userId: string): Where<'marks'> {
+  return { marks: { contains: markOf(userId) } };
 }
 
 /** The appends that end after one sequence, and no later than another. */
@@ -17,28 +18,8 @@ export function appendsBetween(partition: number, after: number, upTo = Number.M
   return { id: { gt: appendId(partition, after), lte: appendId(partition, upTo) } };
 }
 
-export function lineOf(entry: JournalEntry): string {
-  return JSON.stringify(entry);
-}
-
-export function entryOf(line: string): JournalEntry {
-  return JSON.parse(line);
-}
-
-export function userOfLine(line: string): string {
-  return JSON.parse(line.slice(1, line.indexOf(',')));
-}
-
-export function sequenceOfLine(line: string): number {
-  return Number.parseInt(line.slice(line.indexOf(',') + 1), 10);
-}
-
-function linesOf({ entries }: { entries: string }): string[] {
-  return entries === '' ? [] : entries.split('\n');
-}
-
 /** The lines of each append that matches, in order for each partition. */
-export async function* readAppends(store: Reader, where?: Where<'id' | 'entries'>): AsyncGenerator<string[]> {
+export async function* readAppends(store: Reader, where?: Where<'id' | 'marks'>): AsyncGenerator<string[]> {
   for await (const rows of store.pages(journalAppends, SYSTEM, { where }))
     yield* rows.map(({ value }) => linesOf(value));
 }
@@ -69,7 +50,7 @@ export async function holdOffAppends({ store, database, queue }: InTransaction, 
 }
 
 /** An append holds many users' fixes, so it is rewritten without those that must go. */
-async function filterAppends(store: Store, where: Where<'entries'>, isKept: (line: string) => boolean): Promise<void> {
+async function filterAppends(store: Store, where: Where<'marks'>, isKept: (line: string) => boolean): Promise<void> {
   const erase = (append?: { entries: string }): { entries: string } | undefined =>
     append && { entries: linesOf(append).filter(isKept).join('\n') };
   for await (const rows of store.pages(journalAppends, SYSTEM, { where })) {

@@ -1,16 +1,18 @@
 import type { Table } from '@sojourn/store';
-import type { PackedFix } from '../history/packed-fix.ts';
+import { linesOf, markOf, userOfLine } from './lines.ts';
 
-/** A fix, as history keeps it, that may not have reached its user's track yet. Sequences rise within a partition. */
-export type JournalEntry = [userId: string, sequence: number, fix: PackedFix];
-
-/**
- * One append to a partition's journal. `entries` has a line of JSON for each, so that the database can search it for a
- * user, and a processor can sort it by user without parsing it.
- */
-export const journalAppends: Table<{ entries: string }> = {
+/** One append to a partition's journal. `entries` has a line of JSON for each, which a processor need not parse to keep. */
+export const journalAppends: Table<{ entries: string }, 'marks'> = {
   name: 'fix_journal',
   columns: { entries: 'text' },
+  derived: {
+    marks: (append) =>
+      linesOf(append)
+        .map((line) => markOf(userOfLine(line)))
+        .join(),
+  },
+  // A search for a user reads the index alone, which is a fifteenth of the size.
+  indexes: [{ on: ['owner', 'id', 'marks'] }],
   transient: true,
 };
 

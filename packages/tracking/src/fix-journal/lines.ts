@@ -1,0 +1,29 @@
+import type { PackedFix } from '../history/packed-fix.ts';
+
+/** A fix, as history keeps it, that may not have reached its user's track yet. Sequences rise within a partition. */
+export type JournalEntry = [userId: string, sequence: number, fix: PackedFix];
+
+export function lineOf(entry: JournalEntry): string {
+  return JSON.stringify(entry);
+}
+
+export function entryOf(line: string): JournalEntry {
+  return JSON.parse(line);
+}
+
+export function userOfLine(line: string): string {
+  return line.slice(2, line.indexOf('"', 2));
+}
+
+export function sequenceOfLine(line: string): number {
+  return Number.parseInt(line.slice(line.indexOf(',') + 1), 10);
+}
+
+export function linesOf({ entries }: { entries: string }): string[] {
+  return entries === '' ? [] : entries.split('\n');
+}
+
+/** The start of a user's id. It is enough to rule out nearly all appends that lack the user. */
+export function markOf(userId: string): string {
+  return userId.slice(0, 6);
+}

@@ -69,6 +69,22 @@ test('a new owner appends a user’s fixes without writing their track, and deci
   expect([(await keptFixes(one)).length, state.late]).toEqual([5, undefined]);
 });
 
+test('a fix that comes while its user’s track is being written does not write it again', async () => {
+  const one = await resting('busy', 2);
+  const saves = [];
+  const { commit } = SqliteAdapter.prototype;
+  let during;
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockImplementation(async function (transactions) {
+    saves.push(...transactions.flat().filter((write) => write.table === tracks && write.action === 'save'));
+    during ??= one.handle([one.nextFix(NOWHERE)]);
+    await new Promise(setImmediate);
+    return commit.call(this, transactions);
+  });
+  await one.handle([{ kind: 'flush' }]);
+  await during;
+  expect([saves.length, (await keptFixes(one)).length]).toEqual([1, 3]);
+});
+
 test('an owner that has missed another’s append loses neither fix', async () => {
   const one = await resting('shared', 2);
   const rival = startProcessor(platform);

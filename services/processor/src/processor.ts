@@ -1,5 +1,5 @@
 import { applyInputs } from '@sojourn/checkins';
-import type { PlaceList, Rules } from '@sojourn/core/detection';
+import type { PlaceList } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
 import { heldPlaceList, loadPlaceList, type PersonRules, withPlaceList } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
@@ -49,8 +49,6 @@ export class Processor {
   readonly #uptime: CollectorUptime;
   readonly #stopping: AbortSignal;
   readonly #cache = new UserCache((userId, groupId) => this.#placesOf(userId, groupId));
-  /** Cached people who are in their queue only because their group's places had changed. */
-  readonly #awaitingPlaces = new Set<string>();
   readonly #inOrder = pLimit(1);
   readonly #queues = new UserQueues((userId, inputs) => this.#process(userId, inputs));
   readonly #appendToLog: (records: SealedRecord[]) => Promise<unknown>;
@@ -125,13 +123,16 @@ export class Processor {
     }
     for (const [cached, person, inputs] of people) {
       const list = lists.get(person.groupId);
-      if (!list) this.#awaitingPlaces.add(cached.id);
       sort(cached.id, list && this.#journal.decide(cached, withPlaceList(person, list), inputs));
     }
     // A failure that comes before the caller waits for it must not count as unhandled.
     void Promise.allSettled(queued);
     const areAppended = await this.#journal.append(uneventful);
-    return queued.concat(uneventful.filter((_, i) => !areAppended[i]).map(({ user }) => enqueue(user.id)));
+    for (const { user } of uneventful.filter((_, i) => !areAppended[i])) {
+      // Not appended again, as the partition may have a new owner.
+      queued.push(this.#queues.add(user.id, [...(inputsByUser.get(user.id) ?? []), [user.id, FLUSH]]));
+    }
+    return queued;
   }
 
   /**
@@ -153,8 +154,7 @@ export class Processor {
 
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      const isUndecided = this.#awaitingPlaces.delete(userId) || !this.#cache.peek(userId);
-      if (isUndecided && (await this.#throughOutages(() => this.#loadAndAppend(userId, inputs)))) return;
+      if (await this.#throughOutages(() => this.#appendIfUneventful(userId, inputs))) return;
       await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
@@ -162,31 +162,30 @@ export class Processor {
     }
   }
 
-  /** As `route` does for a cached user, so that a restart need not write everyone's track. */
-  async #loadAndAppend(userId: string, inputs: QueuedInput[]): Promise<boolean> {
-    const { database, queue } = this.#platform;
+  /**
+   * As `route` does, for a user who was busy or not cached. Otherwise a restart would write everyone's track, and so would
+   * each fix that came during a write.
+   */
+  async #appendIfUneventful(userId: string, inputs: QueuedInput[]): Promise<boolean> {
     if (!inputs.every(([, input]) => Array.isArray(input))) return false;
-    const known = this.#cache.peek(userId);
-    if (known?.person) {
-      return this.#append(
-        known,
-        withPlaceList(known.person, await this.#placesOf(userId, known.person.groupId)),
-        inputs,
-      );
-    }
-    const loaded = await this.#cache.take(database, userId);
-    if (!loaded) return false;
-    const cached = this.#cache.set(loaded);
-    if (cached?.track.partition !== partitionOf(userId, queue.partitions)) return false;
-    // An edit can keep journaled fixes for the replay log only after a first record.
-    if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return false;
-    applyUneventful(cached.track, loaded.rules, await this.#journal.entriesOf(userId));
-    return this.#append(cached, loaded.rules, inputs);
-  }
-
-  async #append(cached: CachedUser, rules: Rules, inputs: QueuedInput[]): Promise<boolean> {
+    const cached = this.#cache.peek(userId) ?? (await this.#load(userId));
+    if (!cached) return false;
+    const { person } = cached;
+    const rules = person ? withPlaceList(person, await this.#placesOf(userId, person.groupId)) : cached.rules;
     const decided = this.#journal.decide(cached, rules, inputs);
     return decided !== undefined && (await this.#journal.append([decided]))[0] === true;
+  }
+
+  /** Caches the user, with their journal entries applied. Undefined where their track must be written first. */
+  async #load(userId: string): Promise<CachedUser | undefined> {
+    const { database, queue } = this.#platform;
+    const loaded = await this.#cache.take(database, userId);
+    const cached = loaded && this.#cache.set(loaded);
+    if (!loaded || cached?.track.partition !== partitionOf(userId, queue.partitions)) return undefined;
+    // An edit can keep journaled fixes for the replay log only after a first record.
+    if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return undefined;
+    applyUneventful(cached.track, loaded.rules, await this.#journal.entriesOf(userId));
+    return cached;
   }
 
   /** One transaction holds the user's new state, history, visits and deliveries. Gives the records for the log. */

@@ -8,7 +8,8 @@ const NEAR_DEGREES = 0.002;
 /** The numbers in a value, at any depth, also within JSON text and the compact runs of history. */
 function numbersIn(value) {
   if (typeof value === 'number') return [value];
-  if (typeof value === 'string') return /^[[{]/.test(value) ? numbersIn(JSON.parse(value)) : [];
+  if (typeof value === 'string')
+    return /^[[{]/.test(value) ? value.split('\n').flatMap((line) => numbersIn(JSON.parse(line))) : [];
   const isRun = Array.isArray(value) && typeof value[5] === 'string' && value[5].endsWith(';');
   if (isRun) return [value[3] / 1e7, ...numbersIn(fixesOf(value))];
   return Object.values(value ?? {}).flatMap(numbersIn);

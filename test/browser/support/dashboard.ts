@@ -15,6 +15,8 @@ const CHROMIUM_OPTIONS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
   // The map needs WebGL, and a test machine has no graphics card.
   '--enable-unsafe-swiftshader',
+  // A page lives too briefly to repay the optimising compilers.
+  '--js-flags=--no-opt --no-maglev',
 ];
 
 export const launchBrowser = ([executablePath]) => chromium.launch({ executablePath, args: CHROMIUM_OPTIONS });
@@ -55,6 +57,8 @@ class Dashboard {
       reducedMotion: 'reduce',
       ...options,
     });
+    // Maps then have a quarter of the pixels for the emulated graphics card to draw. The layout stays the same.
+    if (!process.env.SOJOURN_TEST_SCREENSHOTS) await context.addInitScript('window.devicePixelRatio = 0.5');
     const tab = new Tab(await context.newPage(), size);
     this.tabs.push(tab);
     if (path !== undefined) await tab.page.goto(path);

@@ -57,9 +57,12 @@ function* batchesOf(fixes) {
   if (batch.length > 0) yield batch;
 }
 
-/** Sends the fixes, and waits until they are processed and as many events have come as are expected. */
-async function play({ platform, server, receiver }, application, fixes, expected) {
-  const [batches, heard] = [batchesOf(fixes), []];
+/**
+ * Sends the fixes, and waits until they are processed and as many events have come as are expected. Events count from the
+ * start of the warm-up, as a timer can bring one forward while a person's next fix waits for that to end.
+ */
+async function play({ platform, server, receiver }, application, fixes, { expected, heard }) {
+  const batches = batchesOf(fixes);
   let [count, lastAt] = [0, 0];
   receiver.onEvent = (type, { person, place }) => {
     heard.push(`${person} ${KINDS[type]} ${place.externalId}`);
@@ -143,12 +146,13 @@ async function runApplication(placeCount, afterwards) {
     const loadSeconds = (performance.now() - loadedFrom) / SECOND;
     progress(`${whole(placeCount)} places loaded; adding ${whole(PEOPLE)} people`);
     const customers = inventCustomers(PEOPLE, shops, MINUTES);
-    const warmUp = await play(site, application, customers.warmUp(), customers.eventsOf('warmUp'));
+    const [early, heard] = [customers.eventsOf('warmUp'), []];
+    const warmUp = await play(site, application, customers.warmUp(), { expected: early, heard });
     progress(`warm-up: ${JSON.stringify(warmUp)}`);
-    const measured = await play(site, application, customers.measured(), customers.eventsOf('measured'));
+    const expected = early.concat(customers.eventsOf('measured'));
+    const measured = await play(site, application, customers.measured(), { expected, heard });
     progress(`measured: ${JSON.stringify(measured)}`);
-    const areAsExpected = warmUp.areAsExpected && measured.areAsExpected;
-    return { ...measured, areAsExpected, loadSeconds, ...(await afterwards?.(site)) };
+    return { ...measured, loadSeconds, ...(await afterwards?.(site)) };
   }).finally(receiver.close);
 }
 

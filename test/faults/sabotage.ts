@@ -7,6 +7,8 @@ const SABOTAGE = [
   [/doubtSince: (delivery\d*\.doubtSince) \?\? now\d*\b/, 'doubtSince: $1'],
   // The test that spares a punctual person the alarm.
   [/if \(outcome\d* === "arrived"\)/, 'if (false)'],
+  // The same test, made again as the alarm is published and sent.
+  [/return (told\d*\.some\(\(one\d*\) => one\d*\.userId === userId)/, 'return false && $1'],
 ];
 
 /**

@@ -18,6 +18,13 @@ function cutOff(request: IncomingMessage): void {
   request.destroy(new Error('The body stalled.'));
 }
 
+function moreOrClose(request: IncomingMessage): Promise<unknown> {
+  return new Promise((resolve) => {
+    const done = (): void => resolve(request.off('readable', done).off('close', done));
+    request.on('readable', done).on('close', done);
+  });
+}
+
 /** One upload's body. It counts against the process's memory, and its device's, until it is released. */
 export class Body {
   bytes = 0;
@@ -33,14 +40,14 @@ export class Body {
     allowance.openUploads++;
   }
 
-  read(request: IncomingMessage, maxBytes: number): Promise<Outcome> {
-    return new Promise((resolve) => {
-      if (request.destroyed) return resolve('cut-off');
-      this.#timeout = setTimeout(cutOff, BODY_TIMEOUT_MS, request);
-      request.on('data', (chunk: Buffer) => this.#add(chunk, maxBytes));
-      request.on('end', () => resolve(this.#outcome));
-      request.on('error', () => resolve('cut-off'));
-    });
+  async read(request: IncomingMessage, maxBytes: number): Promise<Outcome> {
+    while (!request.readableAborted) {
+      for (let chunk = request.read(); chunk !== null; chunk = request.read()) this.#add(chunk, maxBytes);
+      if (request.complete) return this.#outcome;
+      this.#timeout ??= setTimeout(cutOff, BODY_TIMEOUT_MS, request);
+      await moreOrClose(request);
+    }
+    return 'cut-off';
   }
 
   text(): string {

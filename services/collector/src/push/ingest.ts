@@ -34,13 +34,6 @@ Object.assign(taken, {
   },
 });
 
-interface Exchange {
-  request: IncomingMessage;
-  response: ServerResponse;
-  target: Target;
-  credential: string;
-}
-
 function replyTo(denial: Denial): Reply {
   return denial === 'suspended' ? SUSPENDED : WRONG_CREDENTIAL;
 }
@@ -77,8 +70,7 @@ export class Ingest {
     if (!target) void this.#serveGroup(request, response, groupIdOf(url));
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
     else if (this.#openUploads >= MAX_OPEN_UPLOADS) turnAway(response, BUSY);
-    else
-      void this.#serve({ request, response, target, credential: target.token ?? request.headers.authorization ?? '' });
+    else void this.#serve(request, response, target);
     return true;
   }
 
@@ -86,8 +78,8 @@ export class Ingest {
     return this.#activity.stop();
   }
 
-  async #serve(exchange: Exchange): Promise<void> {
-    const { request, response, target, credential } = exchange;
+  async #serve(request: IncomingMessage, response: ServerResponse, target: Target): Promise<void> {
+    const credential = target.token ?? request.headers.authorization ?? '';
     const senders = this.#senders;
     let body: Body | undefined;
     this.#openUploads++;
@@ -105,9 +97,9 @@ export class Ingest {
       const sender = senders.isCurrent(claimed) ? claimed : await senders.identify(credential);
       if (typeof sender === 'string') return turnAway(response, replyTo(sender));
       const received = this.#platform.clock.now();
-      const contents = this.#read(exchange, sender, outcome === 'whole' ? body : undefined, received);
+      const contents = this.#read(target, sender, outcome === 'whole' ? body : undefined, received);
       if (contents.unopened !== undefined)
-        return await this.#keepUnopened(exchange, sender, contents, contents.unopened);
+        return await this.#keepUnopened(response, target, sender, contents, contents.unopened);
       const device = sender.deviceId;
       const fixes = contents.readings.map((reading) => Object.assign(reading, { device, received }));
       await publishFixes(this.#platform, sender.userId, fixes);
@@ -140,7 +132,8 @@ export class Ingest {
 
   /** The phone does not count as heard: while its messages cannot be opened, it is as good as silent. */
   async #keepUnopened(
-    { response, target }: Exchange,
+    response: ServerResponse,
+    target: Target,
     sender: Sender,
     contents: Contents,
     sealed: string,
@@ -151,10 +144,9 @@ export class Ingest {
     else turnAway(response, NO_KEY);
   }
 
-  #read({ target }: Exchange, sender: Sender, whole: Body | undefined, received: number): Contents {
+  #read({ route, query }: Target, sender: Sender, whole: Body | undefined, received: number): Contents {
     const { encryptionKey, formerKey, allowance } = sender;
     const body = whole?.text();
-    const { route, query } = target;
     const contents =
       body === undefined
         ? contentsOf('too-large')

@@ -42,6 +42,8 @@ export type Table<T, Derived extends string = never> = {
   /** Further columns, computed at each write for queries to use. They are not read back. */
   derived?: Record<Derived, (value: T) => Scalar | Span[] | null>;
   indexes?: Index<Field<T, Derived>>[];
+  /** Commits check its versions by the thousand, so SQLite keeps them in an index, which spares it reading the rows. */
+  oftenChecked?: true;
   /** Describes running processes or their work in hand, so a backup leaves it out. */
   transient?: true;
 };
@@ -53,6 +55,7 @@ export type AnyTable = {
   // biome-ignore lint/suspicious/noExplicitAny: each table's functions take its own values.
   derived?: Record<string, (value: any) => Scalar | Span[] | null>;
   indexes?: Index<string>[];
+  oftenChecked?: true;
   transient?: true;
 };
 

@@ -120,4 +120,5 @@ export const tracks: Table<Track, 'dueAt'> = {
   },
   derived: { dueAt },
   indexes: [{ on: ['partition', 'dueAt'], whereSet: 'dueAt' }],
+  oftenChecked: true,
 };

@@ -4,7 +4,7 @@ import type { Statement, Value } from '@sojourn/sqlite/database';
 import { type Column, columnsOf, storable, valueFrom } from '../columns.ts';
 import type { StoredRow, Write } from '../port.ts';
 import type { AnyTable } from '../table.ts';
-import { quoted } from './schema.ts';
+import { quoted, versionsOf } from './schema.ts';
 
 export function sqlValue(scalar: unknown): Value {
   return typeof scalar === 'boolean' ? Number(scalar) : storable((scalar ?? null) as Value);
@@ -34,7 +34,7 @@ export const statementsOf = memoize((table: AnyTable) => {
     isAbsent: `SELECT 1 WHERE NOT EXISTS (SELECT 1 ${ofKey})`,
     exists: `SELECT 1 ${ofKey}`,
     haveVersions: `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM json_each(?) k WHERE k.value ->> 2 IS NOT
-      (SELECT version FROM ${name} WHERE owner = k.value ->> 0 AND id = k.value ->> 1))`,
+      (SELECT version FROM ${versionsOf(table)} WHERE owner = k.value ->> 0 AND id = k.value ->> 1))`,
   };
 });
 

@@ -1,5 +1,5 @@
 import { type Column, columnsOf } from '../columns.ts';
-import type { AnyTable } from '../table.ts';
+import type { AnyTable, Index } from '../table.ts';
 
 const SQL_TYPES = { text: 'TEXT', number: 'NUMERIC', boolean: 'INTEGER', json: 'TEXT', derived: '' };
 
@@ -24,9 +24,20 @@ export function tableSql(table: AnyTable, existing: string[] = []): string[] {
   ];
 }
 
-export function indexSql({ name, indexes = [] }: AnyTable): string[] {
-  return indexes.map(({ on, unique, whereSet }) => {
-    const index = `${unique ? 'UNIQUE ' : ''}INDEX IF NOT EXISTS ${quoted(`${name}.${on.join('.')}`)}`;
+const VERSION_INDEX: Index<string> = { on: ['owner', 'id', 'version'] };
+
+function indexName(tableName: string, { on }: Index<string>): string {
+  return quoted(`${tableName}.${on.join('.')}`);
+}
+
+/** The table, for a query of its versions alone. The planner would choose the primary key. */
+export function versionsOf({ name, oftenChecked }: AnyTable): string {
+  return oftenChecked ? `${quoted(name)} INDEXED BY ${indexName(name, VERSION_INDEX)}` : quoted(name);
+}
+
+export function indexSql({ name, indexes = [], oftenChecked }: AnyTable): string[] {
+  return [...indexes, ...(oftenChecked ? [VERSION_INDEX] : [])].map(({ on, unique, whereSet }) => {
+    const index = `${unique ? 'UNIQUE ' : ''}INDEX IF NOT EXISTS ${indexName(name, { on })}`;
     const partial = whereSet ? ` WHERE ${quoted(whereSet)} IS NOT NULL` : '';
     return `CREATE ${index} ON ${quoted(name)} (${on.map(quoted).join(', ')})${partial}`;
   });

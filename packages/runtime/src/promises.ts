@@ -5,3 +5,16 @@ export function allFinished<Result>(work: Result[]): Promise<Awaited<Result>[]> 
     throw error;
   });
 }
+
+let turnEnding: Promise<void> | undefined;
+
+/** Resolves once this turn of the event loop has read its sockets. All who wait for that then go on step by step. */
+export function endOfTurn(): Promise<void> {
+  turnEnding ??= new Promise((resolve) =>
+    setImmediate(() => {
+      turnEnding = undefined;
+      resolve();
+    }),
+  );
+  return turnEnding;
+}

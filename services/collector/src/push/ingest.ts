@@ -4,6 +4,7 @@ import { keepUnopened } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter } from '@sojourn/runtime/metrics';
+import { endOfTurn } from '@sojourn/runtime/promises';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
@@ -84,6 +85,8 @@ export class Ingest {
     let body: Body | undefined;
     this.#openUploads++;
     try {
+      // By then a small body is all here, and doing each step for many uploads keeps its code in the processor's cache.
+      await endOfTurn();
       const claimed = await senders.identify(credential);
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));
       if (claimed.allowance.isSpent) return this.#slowDown(response, claimed);

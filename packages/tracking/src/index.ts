@@ -1,7 +1,7 @@
 export { CollectorUptime } from './collector-uptime.ts';
 export { deadLetter, eraseFromDeadLetters } from './dead-letters/store.ts';
 export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
-export { applyUneventful, catchUp, decideUneventful, takeEntries } from './fix-journal/catch-up.ts';
+export { applyUneventful, catchUp, decideUneventful, type TrackHead, takeEntries } from './fix-journal/catch-up.ts';
 export {
   appendsBetween,
   eraseFromJournal,
@@ -10,7 +10,7 @@ export {
   readAppends,
   readEntries,
 } from './fix-journal/entries.ts';
-export { entryOf, type JournalEntry, lineOf, sequenceOfLine, userOfLine } from './fix-journal/lines.ts';
+export { entryOf, type JournalEntry, lineOf } from './fix-journal/lines.ts';
 export { appendId, journalAppends, journalHeads } from './fix-journal/tables.ts';
 export { changeStates } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';

@@ -5,9 +5,9 @@ import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
-import { decideUneventful, entryOf, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
 import { PartitionJournal, type Uneventful } from './partition-journal.ts';
-import type { CachedUser } from './user-cache.ts';
+import type { CachedUser, UserCache } from './user-cache.ts';
 
 /** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
 const MOST_ENTRIES_A_USER = 32;
@@ -27,10 +27,12 @@ export class FixJournal {
   /** Says of each user whether their fixes were appended for certain. A user must be in one call at a time. */
   readonly append = batched((all: Uneventful[]) => this.#append(all), MOST_USERS_AN_APPEND);
   readonly #platform: Platform;
+  readonly #cache: UserCache;
   readonly #partitions = new Map<number, PartitionJournal>();
 
-  constructor(platform: Platform) {
+  constructor(platform: Platform, cache: UserCache) {
     this.#platform = platform;
+    this.#cache = cache;
   }
 
   /** Call before reading these partitions. It loads what their last owners left. */
@@ -39,7 +41,7 @@ export class FixJournal {
     await allFinished(partitions.map((partition) => this.#open(partition).takeOver()));
   }
 
-  /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. */
+  /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. Then append them. */
   decide(user: CachedUser, rules: Rules, inputs: QueuedInput[]): Uneventful | undefined {
     try {
       return this.#decide(user, rules, inputs);
@@ -52,21 +54,21 @@ export class FixJournal {
   async entriesOf(userId: string): Promise<JournalEntry[]> {
     const journal = this.#ofUser(userId);
     await journal.refresh();
-    return journal.lagOf(userId)?.lines.map(entryOf) ?? [];
+    return journal.lags.entriesOf(userId);
   }
 
   /** Call once these entries of the user's are stored elsewhere. */
   release(userId: string, entries: JournalEntry[]): void {
-    this.#ofUser(userId).release(userId, entries.at(-1)?.[1] ?? 0);
+    this.#ofUser(userId).lags.release(userId, entries.at(-1)?.[1] ?? 0);
   }
 
   /** The users whose tracks should be written in this second. */
   dueForFlush(): string[] {
-    const journals = [...this.#partitions.values()];
-    const lagging = journals.reduce((sum, { laggingUsers }) => sum + laggingUsers, 0);
+    const all = Array.from(this.#partitions.values(), ({ lags }) => lags);
+    const lagging = all.reduce((sum, { users }) => sum + users, 0);
     laggingTracks.set(lagging);
     const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
-    return journals.flatMap((journal) => journal.oldest(share * journal.laggingUsers));
+    return all.flatMap((lags) => lags.oldest(share * lags.users));
   }
 
   async trim(): Promise<void> {
@@ -75,8 +77,8 @@ export class FixJournal {
 
   #decide(user: CachedUser, rules: Rules, inputs: QueuedInput[]): Uneventful | undefined {
     const { id, track } = user;
-    const lag = this.#partitions.get(track.partition)?.lagOf(id);
-    if (user.isSuspended || (lag?.lines.length ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
+    const lag = this.#partitions.get(track.partition)?.lags.of(id);
+    if (user.isSuspended || (lag?.entries ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
     if (lag && lag.lastSequence > (track.appliedSequence ?? 0)) return undefined;
     let { state } = track;
     const fixes: PackedFix[] = [];
@@ -86,22 +88,31 @@ export class FixJournal {
       state = outcome.state;
       fixes.push(packFix(outcome.kept));
     }
-    return { user, fixes, state };
+    this.#cache.moveOn(id, state);
+    return {
+      userId: id,
+      partition: track.partition,
+      version: user.version,
+      sequence: track.appliedSequence ?? 0,
+      fixes,
+    };
   }
 
   async #append(all: Uneventful[]): Promise<boolean[]> {
     const written = new Set<number>();
     const appending = Array.from(
-      groupBy(all, ({ user }) => user.track.partition),
+      groupBy(all, ({ partition }) => partition),
       async ([partition, own]) => {
         const isWritten = await this.#open(partition)
           .append(own)
           .catch((err) => this.#platform.log.warn({ err }, 'An append to the fix journal failed'));
-        if (isWritten) written.add(partition);
+        if (!isWritten) return;
+        written.add(partition);
+        for (const { userId, sequence } of own) this.#cache.confirm(userId, sequence);
       },
     );
     await Promise.all(appending);
-    return all.map(({ user }) => written.has(user.track.partition));
+    return all.map(({ partition }) => written.has(partition));
   }
 
   #ofUser(userId: string): PartitionJournal {

@@ -1,7 +1,7 @@
 import { applyInputs } from '@sojourn/checkins';
-import type { PlaceList } from '@sojourn/core/detection';
+import type { PlaceList, Rules } from '@sojourn/core/detection';
 import { SECOND } from '@sojourn/core/time';
-import { heldPlaceList, loadPlaceList, type PersonRules, withPlaceList } from '@sojourn/places';
+import { heldPlaceList, loadPlaceList, withPlaceList } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { inTransaction } from '@sojourn/platform';
 import type { Message, OutgoingMessage } from '@sojourn/queue';
@@ -28,7 +28,7 @@ import {
 import pLimit from 'p-limit';
 import { FixJournal } from './fix-journal.ts';
 import type { Uneventful } from './partition-journal.ts';
-import { type CachedUser, UserCache } from './user-cache.ts';
+import { type CachedUser, forCache, UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
 
 const MOST_RECORDS_AN_APPEND = 5000;
@@ -38,6 +38,12 @@ const FLUSH: Command = { kind: 'flush' };
 
 /** By group, the places for one batch. Undefined where they must be read first. */
 type BatchPlaces = Map<string, PlaceList | undefined>;
+
+function rulesIn(lists: BatchPlaces, { rules, person }: CachedUser): Rules | undefined {
+  if (!person) return rules;
+  const list = lists.get(person.groupId);
+  return list && withPlaceList(person, list);
+}
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
 const queueDelay = secondsHistogram('input_delay_seconds', 'How long the oldest message of each batch waited.');
@@ -60,7 +66,7 @@ export class Processor {
 
   constructor(platform: Platform, uptime: CollectorUptime, stopping: AbortSignal) {
     const { log, partitions } = platform.queue;
-    this.#journal = new FixJournal(platform);
+    this.#journal = new FixJournal(platform, this.#cache);
     this.#platform = platform;
     this.#uptime = uptime;
     this.#stopping = stopping;
@@ -106,31 +112,22 @@ export class Processor {
 
   /** Appends uneventful fixes to the journal. All other inputs join their user's queue, and this gives their ends. */
   async #route(inputsByUser: Map<string, QueuedInput[]>, lists: BatchPlaces): Promise<Promise<void>[]> {
-    const enqueue = (userId: string): Promise<void> => this.#queues.add(userId, inputsByUser.get(userId) ?? []);
+    await this.#checkPlaces(lists, inputsByUser.keys());
     const queued: Promise<void>[] = [];
     const uneventful: Uneventful[] = [];
-    const people: [CachedUser, PersonRules, QueuedInput[]][] = [];
-    const sort = (userId: string, decided: Uneventful | undefined): unknown =>
-      decided ? uneventful.push(decided) : queued.push(enqueue(userId));
     for (const [userId, inputs] of inputsByUser) {
       const cached = this.#queues.has(userId) ? undefined : this.#cache.peek(userId);
-      if (cached?.person) people.push([cached, cached.person, inputs]);
-      else sort(userId, cached && this.#journal.decide(cached, cached.rules, inputs));
-    }
-    if (people.length > 0) {
-      void Promise.allSettled(queued);
-      await this.#checkPlaces(lists, new Set(people.map(([, { groupId }]) => groupId)));
-    }
-    for (const [cached, person, inputs] of people) {
-      const list = lists.get(person.groupId);
-      sort(cached.id, list && this.#journal.decide(cached, withPlaceList(person, list), inputs));
+      const rules = cached && rulesIn(lists, cached);
+      const decided = rules && this.#journal.decide(cached, rules, inputs);
+      if (decided) uneventful.push(decided);
+      else queued.push(this.#queues.add(userId, inputs));
     }
     // A failure that comes before the caller waits for it must not count as unhandled.
     void Promise.allSettled(queued);
     const areAppended = await this.#journal.append(uneventful);
-    for (const { user } of uneventful.filter((_, i) => !areAppended[i])) {
+    for (const { userId } of uneventful.filter((_, i) => !areAppended[i])) {
       // Not appended again, as the partition may have a new owner.
-      queued.push(this.#queues.add(user.id, [...(inputsByUser.get(user.id) ?? []), [user.id, FLUSH]]));
+      queued.push(this.#queues.add(userId, [...(inputsByUser.get(userId) ?? []), [userId, FLUSH]]));
     }
     return queued;
   }
@@ -139,10 +136,11 @@ export class Processor {
    * Reads each group's row once for a batch, which was queued before then, and so sees every change that came before its
    * fixes. A check in each commit would instead let steady edits starve the group, and fail appends that others share.
    */
-  async #checkPlaces(lists: BatchPlaces, groupIds: Set<string>): Promise<void> {
+  async #checkPlaces(lists: BatchPlaces, userIds: Iterable<string>): Promise<void> {
+    const groupIds = new Set(Array.from(userIds, (userId) => this.#cache.groupOf(userId)));
     const reading = Array.from(groupIds, async (groupId) => {
       // After a failure, each person's own work meets it, and waits out an outage.
-      if (!lists.has(groupId))
+      if (groupId && !lists.has(groupId))
         lists.set(groupId, await heldPlaceList(this.#platform.database, groupId).catch(() => undefined));
     });
     await Promise.all(reading);
@@ -154,7 +152,8 @@ export class Processor {
 
   async #process(userId: string, inputs: QueuedInput[]): Promise<void> {
     try {
-      if (await this.#throughOutages(() => this.#appendIfUneventful(userId, inputs))) return;
+      const decided = await this.#throughOutages(() => this.#decideIfUneventful(userId, inputs));
+      if (decided && (await this.#journal.append([decided]))[0]) return;
       await this.#appendToLog(await this.#throughOutages(() => this.#commit(userId, inputs)));
     } catch (error) {
       if (error instanceof Abandoned) throw error;
@@ -166,25 +165,25 @@ export class Processor {
    * As `route` does, for a user who was busy or not cached. Otherwise a restart would write everyone's track, and so would
    * each fix that came during a write.
    */
-  async #appendIfUneventful(userId: string, inputs: QueuedInput[]): Promise<boolean> {
-    if (!inputs.every(([, input]) => Array.isArray(input))) return false;
+  async #decideIfUneventful(userId: string, inputs: QueuedInput[]): Promise<Uneventful | undefined> {
+    if (!inputs.every(([, input]) => Array.isArray(input))) return undefined;
     const cached = this.#cache.peek(userId) ?? (await this.#load(userId));
-    if (!cached) return false;
+    if (!cached) return undefined;
     const { person } = cached;
     const rules = person ? withPlaceList(person, await this.#placesOf(userId, person.groupId)) : cached.rules;
-    const decided = this.#journal.decide(cached, rules, inputs);
-    return decided !== undefined && (await this.#journal.append([decided]))[0] === true;
+    return this.#journal.decide(cached, rules, inputs);
   }
 
   /** Caches the user, with their journal entries applied. Undefined where their track must be written first. */
   async #load(userId: string): Promise<CachedUser | undefined> {
     const { database, queue } = this.#platform;
     const loaded = await this.#cache.take(database, userId);
-    const cached = loaded && this.#cache.set(loaded);
+    const cached = loaded && forCache(loaded);
     if (!loaded || cached?.track.partition !== partitionOf(userId, queue.partitions)) return undefined;
     // An edit can keep journaled fixes for the replay log only after a first record.
     if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return undefined;
     applyUneventful(cached.track, loaded.rules, await this.#journal.entriesOf(userId));
+    this.#cache.set(cached);
     return cached;
   }
 
@@ -201,7 +200,10 @@ export class Processor {
       const partition = partitionOf(userId, queue.partitions);
       const track = Object.assign(trackRow?.value ?? newTrack(partition), { partition });
       await store.put(tracks, userId, userId, track);
-      store.afterCommit(() => this.#cache.set({ ...loaded, trackRow: store.peek(tracks, userId, userId) }));
+      store.afterCommit(() => {
+        const cached = forCache({ ...loaded, trackRow: store.peek(tracks, userId, userId) });
+        if (cached) this.#cache.set(cached);
+      });
       const lacking = takeEntries(track, entries);
       const context = { transaction, user, rules, track, now: clock.now() };
       return applyInputs(context, [...lacking, ...inputs], {

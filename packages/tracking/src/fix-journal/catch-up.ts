@@ -10,12 +10,18 @@ import { keepForLog } from '../log/records.ts';
 import type { Track } from '../tables.ts';
 import type { JournalEntry } from './lines.ts';
 
+/** The part of a track that uneventful fixes are decided from. */
+export type TrackHead = Pick<
+  Track,
+  'partition' | 'state' | 'appliedSequence' | 'timer' | 'keptFrom' | 'receivedFrom' | 'setAside' | 'openSilence'
+>;
+
 /**
  * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit, timer or
  * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
  */
 export function decideUneventful(
-  { timer, keptFrom = 0, receivedFrom = 0, setAside, openSilence }: Track,
+  { timer, keptFrom = 0, receivedFrom = 0, setAside, openSilence }: TrackHead,
   before: TrackState,
   rules: Rules,
   fix: KeptFix,
@@ -37,7 +43,7 @@ export function decideUneventful(
   return { state, kept: only.fix };
 }
 
-function entriesAfter({ appliedSequence = 0 }: Track, entries: JournalEntry[]): JournalEntry[] {
+function entriesAfter({ appliedSequence = 0 }: TrackHead, entries: JournalEntry[]): JournalEntry[] {
   return entries.filter(([, sequence]) => sequence > appliedSequence);
 }
 
@@ -52,7 +58,7 @@ export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[
  * Moves the track's state past its user's journal entries, in place, and gives the fixes that history then lacks. An entry
  * that was appended while an edit committed may no longer be uneventful. It and those after it are left to the processor.
  */
-export function applyUneventful(track: Track, rules: Rules, entries: JournalEntry[]): KeptFix[] {
+export function applyUneventful(track: TrackHead, rules: Rules, entries: JournalEntry[]): KeptFix[] {
   const kept: KeptFix[] = [];
   for (const [, sequence, fix] of entriesAfter(track, entries)) {
     const outcome = decideUneventful(track, track.state, forJournaledFixes(rules), unpackFix(fix));

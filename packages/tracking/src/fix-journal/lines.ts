@@ -15,10 +15,6 @@ export function userOfLine(line: string): string {
   return line.slice(2, line.indexOf('"', 2));
 }
 
-export function sequenceOfLine(line: string): number {
-  return Number.parseInt(line.slice(line.indexOf(',') + 1), 10);
-}
-
 export function linesOf({ entries }: { entries: string }): string[] {
   return entries === '' ? [] : entries.split('\n');
 }

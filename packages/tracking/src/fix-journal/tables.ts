@@ -1,7 +1,7 @@
 import type { Table } from '@sojourn/store';
 import { linesOf, markOf, userOfLine } from './lines.ts';
 
-/** One append to a partition's journal. `entries` has a line of JSON for each, which a processor need not parse to keep. */
+/** One append to a partition's journal. `entries` has a line of JSON for each, so that a search parses only its own user's. */
 export const journalAppends: Table<{ entries: string }, 'marks'> = {
   name: 'fix_journal',
   columns: { entries: 'text' },

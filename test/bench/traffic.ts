@@ -14,6 +14,7 @@ export class Traffic {
   accepted = 0;
   #stopped = false;
   #dueAt = [];
+  #timers = new Map();
   #lanes;
 
   /** Minute 0 of the phones' lives was at `startAt`. */
@@ -33,13 +34,29 @@ export class Traffic {
     await Promise.all(this.#lanes);
   }
 
+  /** Phones that share a life share its fixes, as the generator's work is taken from the server's cores. */
+  #fixOf(life, minute) {
+    if (life.latest?.minute !== minute) life.latest = { minute, fix: life.fixAt(minute) };
+    return life.latest.fix;
+  }
+
+  /** For the same reason, those that are due in one millisecond share a timer. */
+  #until(time) {
+    if (!this.#timers.has(time))
+      this.#timers.set(
+        time,
+        sleep(time - Date.now()).then(() => this.#timers.delete(time)),
+      );
+    return this.#timers.get(time);
+  }
+
   async #run(connection, phones, lane, beganAt, firstMinute) {
     for (let minute = 0; !this.#stopped; minute++) {
       for (let n = lane; n < phones.length && !this.#stopped; n += CONNECTIONS) {
         const [phone, dueAt] = [phones[n], beganAt + (minute + n / phones.length) * MINUTE];
         this.#dueAt[lane] = dueAt;
-        if (dueAt > Date.now()) await sleep(dueAt - Date.now());
-        const upload = uploadAt(phone, phone.life.fixAt(firstMinute + minute), dueAt);
+        if (dueAt > Date.now()) await this.#until(Math.ceil(dueAt));
+        const upload = uploadAt(phone, this.#fixOf(phone.life, firstMinute + minute), dueAt);
         phone.takenAt = dueAt;
         while (!(await connection.send(upload))) await sleep(RETRY_MS);
         phone.accepted = (phone.accepted ?? 0) + 1;

@@ -14,7 +14,7 @@ const MOST_ENTRIES_A_USER = 32;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
 const FLUSHES_A_SECOND = 100;
 /** More are flushed where that is needed to reach everyone in this many seconds. */
-const LONGEST_LAG_SECONDS = 720;
+const LONGEST_LAG_SECONDS = 1200;
 const MOST_USERS_AN_APPEND = 5000;
 
 const laggingTracks = gauge('tracks_behind_journal', 'Users whose newest fixes are only in the fix journal.');

@@ -11,7 +11,7 @@ export type Address<Value> = number & { readonly of?: Value };
 
 /** Rounds up by at most a quarter, so that values of about one size reuse each other's slots. */
 function slotBytes(length: number): number {
-  const step = Math.max(UNIT_BYTES, 2 ** (29 - Math.clz32(length)));
+  const step = Math.max(UNIT_BYTES, (1 << (31 - Math.clz32(length))) >> 2);
   return Math.ceil((LENGTH_BYTES + length) / step) * step;
 }
 

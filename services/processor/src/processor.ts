@@ -32,8 +32,10 @@ import { type CachedUser, forCache, UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
 
 const MOST_RECORDS_AN_APPEND = 5000;
-/** Deciding for this many takes about ten milliseconds. */
+/** Deciding for this many takes a few tens of milliseconds. */
 const USERS_ROUTED_AT_ONCE = 1000;
+/** So does writing this many tracks, and a check-in may have to wait for it. */
+const USERS_FLUSHED_AT_ONCE = 128;
 const FLUSH: Command = { kind: 'flush' };
 
 /** By group, the places for one batch. Undefined where they must be read first. */
@@ -95,11 +97,7 @@ export class Processor {
 
   /** Writes the tracks that have lagged behind the journal for longest, and trims it. Call it once a second. */
   async flush(): Promise<void> {
-    this.#flushing = this.#inOrder(() => {
-      // A user who is in progress may have a long backlog, which everyone's next flush would wait for.
-      const idle = this.#journal.dueForFlush().filter((userId) => !this.#queues.has(userId));
-      return idle.map((userId) => this.#queues.add(userId, [[userId, FLUSH]]));
-    }).then(allFinished);
+    this.#flushing = this.#flushDue();
     await this.#flushing;
     await this.#journal.trim();
   }
@@ -108,6 +106,16 @@ export class Processor {
   async takeOver(partitions: number[]): Promise<void> {
     await Promise.allSettled([this.#flushing]);
     await this.#journal.takeOver(partitions);
+  }
+
+  async #flushDue(): Promise<void> {
+    for (const due of chunksOf(await this.#inOrder(() => this.#journal.dueForFlush()), USERS_FLUSHED_AT_ONCE)) {
+      await this.#inOrder(() => {
+        // A user who is in progress may have a long backlog, which everyone's next flush would wait for.
+        const idle = due.filter((userId) => !this.#queues.has(userId));
+        return idle.map((userId) => this.#queues.add(userId, [[userId, FLUSH]]));
+      }).then(allFinished);
+    }
   }
 
   /** Appends uneventful fixes to the journal. All other inputs join their user's queue, and this gives their ends. */

@@ -1,12 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getUser } from '@sojourn/accounts';
 import { MINUTE, SECOND } from '@sojourn/core/time';
-import { visits } from '@sojourn/journal';
-import { EVERYONE } from '@sojourn/store';
-import { deadLetters, readKeptFixes } from '@sojourn/tracking';
-import { until } from '../support/wait.ts';
+import { queueEmptied } from './flood.ts';
+import { countLosses } from './losses.ts';
 import { quantile, startCountingReceiver, usageOf, whole, withInstallation } from './measure.ts';
 import { addPopulation } from './population.ts';
 import { Traffic } from './traffic.ts';
@@ -14,9 +11,8 @@ import { Traffic } from './traffic.ts';
 const PHONES = Number(process.env.BENCH_PHONES ?? 500_000);
 const MINUTES = Number(process.env.BENCH_MINUTES ?? 10);
 const SMALL_FLEET = { count: 10_000, minutes: 2 };
-const SAMPLED_PHONES = 200;
 const CAUGHT_UP_MS = SECOND;
-const LONGEST_CATCH_UP_MS = 8 * MINUTE;
+const LONGEST_CATCH_UP_MS = 12 * MINUTE;
 
 const progress = (text) => console.error(`${new Date().toISOString().slice(11, 19)} ${text}`);
 
@@ -61,34 +57,16 @@ async function measureSteady(fleet, minutes) {
   };
 }
 
-/** Fixes that a sample of phones were told are durable and history lacks, check-ins that no webhook got, and dead letters. */
-async function countLost({ platform, phones, startAt, receiver }) {
-  const { store } = platform;
-  let lost = await store.count(deadLetters, EVERYONE);
-  for (const { userId, accepted = 0 } of phones.filter((_, n) => n % Math.ceil(phones.length / SAMPLED_PHONES) === 0)) {
-    const kept = await readKeptFixes(platform, await getUser(store, userId), { from: startAt, to: Date.now() });
-    lost += Math.max(0, accepted - kept.length);
-  }
-  for await (const rows of store.pages(visits, EVERYONE, { where: { recordedAt: { gt: startAt } } })) {
-    lost += rows.filter(({ id, value }) => value.number !== null && !receiver.ids.has(id)).length;
-  }
-  return lost;
-}
-
 async function killAndCatchUp(fleet) {
   const killedAt = Date.now();
   await fleet.server.crashAndRestart();
   const seconds = await secondsToCatchUp(fleet, killedAt);
   const { peakMegabytes } = usageOf(fleet.server.child.pid);
   await fleet.traffic.stop();
-  await until(
-    'the queue to empty',
-    async () => (await fleet.platform.queue.backlog('inputs')).messages === 0,
-    30 * MINUTE,
-  );
-  await sleep(15 * SECOND);
-  await fleet.server.stop();
-  return { seconds, peakMegabytes, lost: await countLost(fleet) };
+  await queueEmptied(fleet.platform);
+  const afterKill = { seconds, peakMegabytes, lost: await countLosses(fleet) };
+  progress(JSON.stringify(afterKill));
+  return afterKill;
 }
 
 async function runFleet({ count, minutes, withKill }) {
@@ -116,7 +94,7 @@ async function runFleet({ count, minutes, withKill }) {
 export async function fleet() {
   const large = await runFleet({ count: PHONES, minutes: MINUTES, withKill: true });
   const small = await runFleet(SMALL_FLEET);
-  const { afterKill } = large;
+  const { lost, ...afterKill } = large.afterKill;
   const growth = large.microsecondsPerFix / small.microsecondsPerFix;
   return [
     {
@@ -148,9 +126,9 @@ export async function fleet() {
     },
     {
       what: 'After a SIGKILL',
-      figure: `${afterKill.lost} lost; caught up in ${whole(afterKill.seconds)} s, in ${whole(afterKill.peakMegabytes)} MB`,
+      figure: `${lost.checkins} check-ins and ${lost.fixes} fixes lost, ${lost.deadLetters} dead letters; caught up in ${whole(afterKill.seconds)} s, in ${whole(afterKill.peakMegabytes)} MB`,
       target: 'none lost; ≤ 120 s',
-      met: afterKill.lost === 0 && afterKill.seconds <= 120,
+      met: Object.values(lost).every((count) => count === 0) && afterKill.seconds <= 120,
     },
   ];
 }

@@ -170,7 +170,7 @@ export class Processor {
   }
 
   /**
-   * As `route` does, for a user who was busy or not cached. Otherwise a restart would write everyone's track, and so would
+   * As `#route` does, for a user who was busy or not cached. Otherwise a restart would write everyone's track, and so would
    * each fix that came during a write.
    */
   async #decideIfUneventful(userId: string, inputs: QueuedInput[]): Promise<Uneventful | undefined> {

@@ -52,9 +52,9 @@ export async function addPopulation(platform, count, webhookUrl, startAt = Date.
 
   async function addOne(store, id, n) {
     const { life, state, tail, visit, wakeAt } = pasts[n % pasts.length];
-    const [deviceId, password] = [newId(), newSecret()];
+    const [deviceId, destinationId, password] = [newId(), newId(), newSecret()];
     const own = (value) => JSON.parse(JSON.stringify(value).replaceAll(DEVICE, deviceId));
-    const sealed = sealSecrets(platform, id, destination.id, { settings, credentials: { secret } });
+    const sealed = sealSecrets(platform, id, destinationId, { settings, credentials: { secret } });
     const device = { id: deviceId, name: 'Phone', app: 'owntracks', sendRegions: true, encryptionKey: null };
     const heard = { createdAt: startAt, firstFixAt: startAt, heardAt: startAt - Math.random() * HOUR };
     const track = { ...newTrack(partitionOf(id, platform.queue.partitions)), ...own({ state, tail }) };
@@ -64,7 +64,7 @@ export async function addPopulation(platform, count, webhookUrl, startAt = Date.
     await store.put(users, id, id, { ...model, id, email: `${id}@example.org` });
     for (const place of life.places) await store.put(places, id, place.id, place);
     await store.put(devices, id, deviceId, { ...device, ...heard, secretHash: hashSecret(password) });
-    await store.put(destinations, id, destination.id, { ...destination, sealed });
+    await store.put(destinations, id, destinationId, { ...destination, id: destinationId, sealed });
     if (visit) {
       const record = { ...newVisitRecord(id, ...visit, startAt), device: deviceId, number: ++track.lastNumber };
       await store.put(visits, id, record.id, record);

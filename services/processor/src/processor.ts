@@ -34,7 +34,7 @@ import { UserQueues } from './user-queues.ts';
 const MOST_RECORDS_AN_APPEND = 5000;
 /** Deciding for this many takes a few tens of milliseconds. */
 const USERS_ROUTED_AT_ONCE = 1000;
-/** So does writing this many tracks, and a check-in may have to wait for it. */
+/** Writing this many tracks takes a few tens of milliseconds, and a check-in may have to wait for it. */
 const USERS_FLUSHED_AT_ONCE = 128;
 const FLUSH: Command = { kind: 'flush' };
 

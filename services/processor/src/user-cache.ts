@@ -94,7 +94,7 @@ export class UserCache {
     });
   }
 
-  /** A copy. It does not count as a use, since an active user's track is written, and so set again, every few minutes. */
+  /** A copy. It does not count as a use, since an active user's track is written, and so set again, at each flush. */
   peek(id: string): CachedUser | undefined {
     const entry = this.#entries.peek(id);
     if (!entry || entry.appliedSequence === null) return undefined;

@@ -85,7 +85,7 @@ export class Ingest {
     let body: Body | undefined;
     this.#openUploads++;
     try {
-      // By then a small body is all here, and doing each step for many uploads keeps its code in the processor's cache.
+      // By then a small body is all here, and doing each step for many uploads keeps its code in the CPU's cache.
       await endOfTurn();
       const claimed = await senders.identify(credential);
       if (typeof claimed === 'string') return turnAway(response, replyTo(claimed));

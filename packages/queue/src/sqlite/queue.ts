@@ -59,15 +59,15 @@ export class SqliteQueue implements Queue {
     } catch (error) {
       throw messageOf(error).includes(FULL_ERROR_TEXT) ? new UnavailableError(fullMessage(queue)) : error;
     }
-    this.#watcher.notify(queue);
+    this.#watcher.growth[queue].announce();
   }
 
   async consume(queue: SharedQueueName): Promise<Consumer> {
-    return sharedConsumer(this.#db, queue, this.#watcher.notifiers[queue], this.#leaseMs);
+    return sharedConsumer(this.#db, queue, this.#watcher.growth[queue], this.#leaseMs);
   }
 
   async consumePartitions(): Promise<PartitionConsumer> {
-    return partitionConsumer(this.#db, this.#watcher.notifiers.inputs, this.#leaseMs);
+    return partitionConsumer(this.#db, this.#watcher.growth.inputs, this.#leaseMs);
   }
 
   async backlog(queue: QueueName): Promise<Backlog> {

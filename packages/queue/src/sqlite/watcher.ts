@@ -1,32 +1,28 @@
-import { BroadcastChannel } from 'node:worker_threads';
 import type { Clock } from '@sojourn/runtime/clock';
 import { msToNextTick } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import type { SqliteDatabase } from '@sojourn/sqlite/database';
 import { Listeners } from '../listeners.ts';
-import { Notifier } from '../notifier.ts';
 import { QUEUE_NAMES, type QueueName } from '../port.ts';
+import { Growth } from './growth.ts';
 
 const BUSY_POLL_MS = 15;
 const IDLE_POLL_MS = 250;
 const BUSY_FOR_MS = 3000;
 const NOTICE_LIFE_MS = 60_000;
+/** Names SQLite's `data_version`, which only another connection's commit changes. */
+const OTHERS_COMMITS = 'others';
 
 /**
  * Learns what other processes have written, from one tiny read for all of this process's consumers and listeners. The
  * threads of a process tell one another, so one that has borrowed the file need not read.
  */
 export class Watcher {
-  readonly notifiers: Record<QueueName, Notifier> = {
-    inputs: new Notifier(),
-    deliveries: new Notifier(),
-    polls: new Notifier(),
-  };
+  readonly growth: Record<QueueName, Growth>;
   readonly #listeners = new Listeners();
   readonly #db: SqliteDatabase;
   readonly #clock: Clock;
   readonly #sender = newId();
-  readonly #threads: BroadcastChannel;
   #newest = new Map<string, number>();
   #changedAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
@@ -35,14 +31,8 @@ export class Watcher {
   constructor(db: SqliteDatabase, clock: Clock) {
     this.#clock = clock;
     this.#db = db;
-    this.#threads = new BroadcastChannel(db.path).unref();
-    this.#threads.onmessage = (event) => this.notifiers[(event as { data: QueueName }).data].notify();
-  }
-
-  /** Call when the queue has grown. */
-  notify(queue: QueueName): void {
-    this.notifiers[queue].notify();
-    if (!this.#stopped) this.#threads.postMessage(queue);
+    const of = (queue: QueueName): Growth => new Growth(db.path, queue);
+    this.growth = { inputs: of('inputs'), deliveries: of('deliveries'), polls: of('polls') };
   }
 
   listen(topic: string, listener: (text: string) => void): () => void {
@@ -58,7 +48,7 @@ export class Watcher {
   stop(): void {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    this.#threads.close();
+    for (const queue of QUEUE_NAMES) this.growth[queue].close();
   }
 
   async announce(topic: string, text: string): Promise<void> {
@@ -72,7 +62,8 @@ export class Watcher {
   }
 
   async #readNewest(): Promise<Map<string, number>> {
-    return new Map(await this.#db.read<[string, number]>('SELECT name, seq FROM sqlite_sequence'));
+    const sql = `SELECT name, seq FROM sqlite_sequence UNION ALL SELECT '${OTHERS_COMMITS}', * FROM pragma_data_version`;
+    return new Map(await this.#db.read<[string, number]>(sql));
   }
 
   #schedule(): void {
@@ -86,9 +77,9 @@ export class Watcher {
   async #poll(): Promise<void> {
     const [before, newest] = [this.#newest, await this.#readNewest()];
     const grew = (table: string): boolean => newest.get(table) !== before.get(table);
-    for (const queue of QUEUE_NAMES.filter(grew)) {
+    for (const queue of grew(OTHERS_COMMITS) ? QUEUE_NAMES.filter(grew) : []) {
       this.#changedAt = performance.now();
-      this.notify(queue);
+      this.growth[queue].announce();
     }
     const sql =
       'SELECT topic, body FROM notices WHERE sequence > ? AND sequence <= ? AND sender <> ? ORDER BY sequence';

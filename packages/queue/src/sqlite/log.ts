@@ -1,14 +1,19 @@
 import type { Clock } from '@sojourn/runtime/clock';
+import { chunksOf } from '@sojourn/runtime/collections';
 import type { SqliteDatabase, Statement } from '@sojourn/sqlite/database';
 import type { OutgoingMessage, QueueName, RetainedLog } from '../port.ts';
 import { checkMessages } from '../settings.ts';
 import { batchOf, MESSAGE_COLUMNS, type MessageRow, messageOfRow } from './schema.ts';
 
 const PAGE_ROWS = 1000;
+/** Each number of rows has its own prepared statement. */
+const ROWS_AN_INSERT = 16;
 
 export function insertInto(table: QueueName | 'log', messages: OutgoingMessage[], now: number): Statement[] {
-  const sql = `INSERT INTO ${table} (part, published_at, bytes, body) VALUES (?, ?, ?, ?)`;
-  return messages.map(({ partition, body }) => ({ sql, params: [partition, now, Buffer.byteLength(body), body] }));
+  return Array.from(chunksOf(messages, ROWS_AN_INSERT), (some) => ({
+    sql: `INSERT INTO ${table} (part, published_at, bytes, body) VALUES ${some.map(() => '(?, ?, ?, ?)')}`,
+    params: some.flatMap(({ partition, body }) => [partition, now, Buffer.byteLength(body), body]),
+  }));
 }
 
 export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs: number, clock: Clock): RetainedLog {

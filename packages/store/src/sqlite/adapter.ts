@@ -121,7 +121,7 @@ export class SqliteAdapter implements StoreAdapter {
 
   /** Joins the table, as `t`, to the items, each of which it knows as `k.value`. */
   async #lookUp(table: AnyTable, items: unknown[], on: string): Promise<StoredRow[]> {
-    const sql = `SELECT ${statementsOf(table).columns} FROM json_each(?) k CROSS JOIN ${quoted(table.name)} t ON ${on}`;
+    const sql = `SELECT ${statementsOf(table).columns} FROM jsonb_each(?) k CROSS JOIN ${quoted(table.name)} t ON ${on}`;
     const [rows = []] = await this.#readTogether([{ sql, params: [JSON.stringify(items)] }]);
     return rows.map((cells) => storedRow(table, cells));
   }

@@ -33,7 +33,7 @@ export const statementsOf = memoize((table: AnyTable) => {
     remove: { any: `DELETE ${ofKey}`, version: `DELETE ${ofKey} AND version = ?` },
     isAbsent: `SELECT 1 WHERE NOT EXISTS (SELECT 1 ${ofKey})`,
     exists: `SELECT 1 ${ofKey}`,
-    haveVersions: `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM json_each(?) k WHERE k.value ->> 2 IS NOT
+    haveVersions: `SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM jsonb_each(?) k WHERE k.value ->> 2 IS NOT
       (SELECT version FROM ${versionsOf(table)} WHERE owner = k.value ->> 0 AND id = k.value ->> 1))`,
   };
 });

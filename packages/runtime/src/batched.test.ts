@@ -13,3 +13,16 @@ test('a failure reaches those who shared the call, and no others', async () => {
   const results = await Promise.allSettled([call(['a']), call(['bad']), call(['b'])]);
   expect(results.map(({ status }) => status)).toEqual(['rejected', 'rejected', 'fulfilled']);
 });
+
+test('calls that come within the spacing share the next bulk call, and the last one’s callers do not wait', async () => {
+  const [bulks, spaced] = [[], []];
+  const spacingMs = (calls) => spaced.push(calls) && 500;
+  const call = batched(async (items) => bulks.push(items) && items, 10, spacingMs);
+  await Promise.all([call(['a', 'b']), call(['c'])]);
+  const later = [call(['d'])];
+  await new Promise(setImmediate);
+  await new Promise(setImmediate);
+  await Promise.all([...later, call(['e'])]);
+  expect(bulks.map((items) => items.join(''))).toEqual(['abc', 'de']);
+  expect(spaced).toEqual([2, 2]);
+});

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 interface Waiting<Item, Result> {
   items: Item[];
   resolve: (results: Result[]) => void;
@@ -7,10 +9,12 @@ interface Waiting<Item, Result> {
 /**
  * Batches concurrent calls into bulk calls of about `maxItems`, run one at a time and in order. A lone call is sent at
  * the end of this turn of the event loop. Under load, calls accumulate while the previous batch is in flight.
+ * `spacingMs` gives the least time from the start of a batch of so many calls to that of the next.
  */
 export function batched<Item, Result>(
   bulk: (items: Item[]) => Promise<Result[]>,
   maxItems: number,
+  spacingMs: (calls: number) => number = () => 0,
 ): (items: Item[]) => Promise<Result[]> {
   const waiting: Waiting<Item, Result>[] = [];
   let running = false;
@@ -24,6 +28,7 @@ export function batched<Item, Result>(
   async function drain(): Promise<void> {
     while (waiting.length > 0) {
       const calls = takeCalls();
+      const nextAt = performance.now() + spacingMs(calls.length);
       try {
         const all: Item[] = [];
         for (const { items } of calls) for (const item of items) all.push(item);
@@ -36,6 +41,8 @@ export function batched<Item, Result>(
       } catch (error) {
         for (const call of calls) call.reject(error);
       }
+      const waitMs = nextAt - performance.now();
+      if (waitMs >= 1) await sleep(waitMs);
     }
     running = false;
   }

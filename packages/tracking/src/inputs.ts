@@ -19,20 +19,28 @@ export type Command =
 export type QueuedInput = [userId: string, input: PackedFix | Command];
 
 const MAX_INPUTS_A_PUBLISH = 5000;
+const SPACING_MS = { eachCall: 1 / 3, most: 3 };
 
 /** The size of the largest publish that the queue has refused since it last passed a recheck. */
 const refusalOf = memoize((_queue: Queue) => ({ bytes: 0 }));
 
+/** Each publish costs a sync, so a busy collector lets more uploads gather for the next. A lone one waits for nothing. */
+function spacingAfter(calls: number): number {
+  return Math.min(SPACING_MS.most, calls * SPACING_MS.eachCall);
+}
+
+async function publishNow(queue: Queue, inputs: QueuedInput[]): Promise<never[]> {
+  const messages = messagesByPartition(inputs, queue.partitions);
+  await queue.publish('inputs', messages).catch((error) => {
+    const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
+    refusalOf(queue).bytes = Math.max(refusalOf(queue).bytes, bytes);
+    throw error;
+  });
+  return [];
+}
+
 const publisherOf = memoize((queue: Queue) =>
-  batched<QueuedInput, never>(async (inputs) => {
-    const messages = messagesByPartition(inputs, queue.partitions);
-    await queue.publish('inputs', messages).catch((error) => {
-      const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
-      refusalOf(queue).bytes = Math.max(refusalOf(queue).bytes, bytes);
-      throw error;
-    });
-    return [];
-  }, MAX_INPUTS_A_PUBLISH),
+  batched((inputs: QueuedInput[]) => publishNow(queue, inputs), MAX_INPUTS_A_PUBLISH, spacingAfter),
 );
 
 /** Resolves once the inputs are durable. Calls made at the same time share one publish, and keep their order. */

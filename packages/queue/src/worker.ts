@@ -12,7 +12,7 @@ const TRIES_ALONE = 3;
 const STOP_DEADLINE_MS = 25_000;
 
 /** Past either of these, no more batches are taken until some are done. */
-const MOST_IN_FLIGHT = { messages: 50_000, characters: 64 * 1024 * 1024 };
+const MOST_IN_FLIGHT = { messages: 50_000, characters: 32 * 1024 * 1024 };
 
 export interface WorkerOptions {
   name: string;

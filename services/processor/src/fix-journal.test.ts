@@ -41,12 +41,14 @@ test('uneventful fixes leave the track alone, and reads give what a flush then s
   expect([await keptFixes(one), await journaled(one)]).toEqual([fixes, []]);
 });
 
-test('a user never has more than 32 fixes waiting', async () => {
-  const one = await resting('chatty', 33);
+test('a user never has more than 64 fixes waiting', async () => {
+  const one = await resting('chatty', 1);
+  for (let n = 0; n < 64; n++) await one.handle([one.nextFix(NOWHERE, 30_000)]);
+  expect(await journaled(one)).toHaveLength(64);
   await one.stay(NOWHERE, 1);
   const { appliedSequence } = await storedTrack(platform.store, one.user.id);
   expect((await readEntries(platform.store)).findLast(([id]) => id === one.user.id)[1]).toBe(appliedSequence);
-  expect(await keptFixes(one)).toHaveLength(34);
+  expect(await keptFixes(one)).toHaveLength(66);
 });
 
 test('a new owner carries on from the journal, in order', async () => {

@@ -83,7 +83,7 @@ function decide(platform, userId, inputs) {
   return inTransaction(platform, async (transaction) => {
     const user = await getUser(transaction.store, userId);
     const [rules, track] = [await loadRules(transaction.store, user), await trackForUpdate(transaction, userId)];
-    const uptime = { mayFire: () => true, precedes: () => false };
+    const uptime = { firesAt: ({ wakeAt }, at) => (wakeAt <= at ? at : undefined), precedes: () => false };
     await applyInputs({ transaction, user, rules, track, now: madeAt }, inputs, { uptime, writerId: 'test' });
   });
 }

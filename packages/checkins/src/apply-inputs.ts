@@ -45,11 +45,9 @@ class UserBatch {
       const fix = unpackFix(input);
       if (!user.suspended && fix.received >= (track.receivedFrom ?? 0)) await this.#fix(fix);
     } else if (input.kind === 'wake') {
-      const { timer } = track;
+      const firesAt = track.timer && this.#uptime.firesAt(track.timer, input.at);
       track.rulesChangedAt = undefined;
-      await (timer && timer.wakeAt <= input.at && this.#uptime.mayFire(timer)
-        ? this.#wake(input.at)
-        : this.#recheck(input.at));
+      await (firesAt === undefined ? this.#recheck(input.at) : this.#wake(firesAt));
       for (const group of this.#groups) await group.wake(input.at);
     } else if (input.kind === 'trial') {
       await runTrial(this.#context, input);

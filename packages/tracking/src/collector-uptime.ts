@@ -9,6 +9,8 @@ import type { Timer } from './tables.ts';
 type Uptime = Pick<Presence, 'upSince' | 'seenAt'>;
 
 const FRESH_FOR_MS = 900;
+/** How old the heartbeat of a collector that is up can be. */
+const HEARTBEAT_AGE_MS = 2 * HEARTBEAT_MS;
 const SETTINGS = { SOJOURN_TIMER_GRACE_SECONDS: wholeNumberSetting(0, 3600).default(60) };
 
 /**
@@ -40,11 +42,18 @@ export class CollectorUptime {
     return this.#reading;
   }
 
-  /** Whether a collector was up at the timer's due time, and either since it was set or for the grace period. */
-  mayFire({ wakeAt, setAt }: Timer): boolean {
-    return this.#uptimes.some(
-      ({ upSince, seenAt }) => seenAt >= wakeAt && (upSince <= setAt || seenAt >= upSince + this.#graceMs),
+  /**
+   * The time at which a wake-up that was queued at `at` fires this timer, if it does. A collector must have been up when
+   * the timer fell due, and either since it was set or for the grace period before `at`, as fixes that came later are
+   * queued behind the wake-up. The time is no later than that collector's end, so that no later timer runs into an outage.
+   */
+  firesAt({ wakeAt, setAt }: Timer, at: number): number | undefined {
+    const listening = this.#uptimes.filter(
+      ({ upSince, seenAt }) =>
+        Math.min(seenAt, at) >= wakeAt && (upSince <= setAt || Math.min(seenAt, at) >= upSince + this.#graceMs),
     );
+    if (listening.length === 0) return undefined;
+    return Math.min(at, Math.max(...listening.map(({ seenAt }) => seenAt)) + HEARTBEAT_AGE_MS);
   }
 
   /** When phones had had their chance to send all that they held at `time`. Infinite while they have not. */
@@ -56,14 +65,12 @@ export class CollectorUptime {
     return Math.min(...moments);
   }
 
-  /**
-   * Whether an overdue timer runs before a fix received at `received`. It allows for heartbeats being two beats old.
-   */
+  /** Whether an overdue timer runs before a fix received at `received`. */
   precedes({ wakeAt, setAt }: Timer, received: number): boolean {
     if (wakeAt >= received) return false;
     return this.#uptimes.some(
       ({ upSince, seenAt }) =>
-        seenAt + 2 * HEARTBEAT_MS >= wakeAt &&
+        seenAt + HEARTBEAT_AGE_MS >= wakeAt &&
         (upSince <= setAt || Math.min(seenAt, received) >= upSince + this.#graceMs),
     );
   }

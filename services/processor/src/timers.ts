@@ -34,7 +34,7 @@ export function startTimers(
     const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
     if (due.length > 0) await uptime.refresh(store);
     const wakes = due.flatMap(({ owner, version, value }) => {
-      const timer = timersOf(value).some((one) => one.wakeAt <= at && uptime.mayFire(one));
+      const timer = timersOf(value).some((one) => uptime.firesAt(one, at) !== undefined);
       if (sentForVersion.get(owner) === version || !(timer || upkeepDueAt(value) <= at)) return [];
       return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
     });

@@ -1,13 +1,13 @@
 import { Processor } from '../src/processor.ts';
 
-const uptime = {
+const ALWAYS_UP = {
   refresh: async () => {},
-  mayFire: () => true,
+  firesAt: ({ wakeAt }, at) => (wakeAt <= at ? at : undefined),
   precedes: ({ wakeAt }, received) => wakeAt < received,
 };
 
 /** As after a start or a takeover. `handle` takes the inputs of one message. */
-export function startProcessor(platform) {
+export function startProcessor(platform, uptime = ALWAYS_UP) {
   const stopping = new AbortController();
   const processor = new Processor(platform, uptime, stopping.signal);
   const ready = processor.takeOver([...Array(platform.queue.partitions).keys()]);

@@ -44,7 +44,8 @@ export class GroupJudge {
     const group = this.#track;
     if (!group) return;
     const { timer, state } = group;
-    if (timer && timer.wakeAt <= at && this.#uptime.mayFire(timer)) return this.#fire(group, at);
+    const firesAt = timer && this.#uptime.firesAt(timer, at);
+    if (firesAt !== undefined) return this.#fire(group, firesAt);
     await this.#decide(group, { kind: 'recheck', at }, timer?.setAt ?? trackOf(state, state.followed)?.received ?? at);
   }
 

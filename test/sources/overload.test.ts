@@ -3,8 +3,10 @@ import { createServer, request } from 'node:http';
 import { createUser } from '@sojourn/accounts';
 import { createDevice, tokenOf, usernameOf } from '@sojourn/devices';
 import { openPlatform } from '@sojourn/operations';
+import { announcePresence, readPresences } from '@sojourn/platform';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { metrics } from '@sojourn/runtime/metrics';
+import { intakeOf } from '@sojourn/tracking';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Ingest } from '../../services/collector/src/push/ingest.ts';
 import { createEmbedded } from '../support/backends.ts';
@@ -88,7 +90,7 @@ test('an outage of the store gives 503, never 401', async () => {
 });
 
 test("unfinished uploads use up only their own device's share of memory, and give it back", async () => {
-  const { pair, sockets } = await startCollector();
+  const { platform, pair, sockets } = await startCollector();
   const [hog, other] = [await pair(), await pair()];
   const stalled = Array.from({ length: 2 }, () => request(hog.address, { method: 'POST' }).on('error', () => {}));
   for (const upload of stalled) await new Promise((done) => upload.write(Buffer.alloc(4_150_000, ' '), done));
@@ -96,6 +98,23 @@ test("unfinished uploads use up only their own device's share of memory, and giv
   await until('both to be read', () => sockets.filter(({ bytesRead }) => bytesRead > 4_150_000).length === 2);
   await until('the share to be used up', async () => (await hog.upload(2000)).status === 503);
   expect((await other.upload(2000)).status).toBe(200);
+  expect(intakeOf(platform.queue).overloads()).toBe(0);
   for (const upload of stalled) upload.destroy();
   await until('the share to be free', async () => (await hog.upload(2000)).status === 200);
+});
+
+test('a collector that is too full for other phones records a break, so that their timers wait', async () => {
+  const { platform, pair, sockets } = await startCollector();
+  const presence = await announcePresence(platform, ['collector'], intakeOf(platform.queue));
+  onTestFinished(presence.stop);
+  const upSince = async () => (await readPresences(platform.store))[0].upSince;
+  const [before, other] = [await upSince(), await pair()];
+  for (let n = 0; n < 16; n++) {
+    const upload = request((await pair()).address, { method: 'POST' }).on('error', () => {});
+    await new Promise((done) => upload.write(Buffer.alloc(4_190_000, ' '), done));
+  }
+  await until('all to be read', () => sockets.filter(({ bytesRead }) => bytesRead > 4_190_000).length === 16);
+  await until('a refusal', async () => (await other.upload(2000)).status === 503);
+  await until('a heartbeat that counts it', async () => (await upSince()) > before);
+  expect(presence.isHealthy()).toBe(true);
 });

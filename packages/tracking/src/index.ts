@@ -41,7 +41,15 @@ export {
   stays,
 } from './history/tables.ts';
 export { maskedBatches, maskedInputs, maskedLetter, visibleFixBatches } from './history/visible.ts';
-export { backlogFrom, type Command, intakeOf, publishFixes, publishInputs, type QueuedInput } from './inputs.ts';
+export {
+  backlogFrom,
+  type Command,
+  intakeOf,
+  noteOverload,
+  publishFixes,
+  publishInputs,
+  type QueuedInput,
+} from './inputs.ts';
 export { Recorder } from './log/recorder.ts';
 export {
   breakLogChain,

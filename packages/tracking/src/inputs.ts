@@ -23,6 +23,7 @@ const SPACING_MS = { eachCall: 1 / 3, most: 3 };
 
 /** The size of the largest publish that the queue has refused since it last passed a recheck. */
 const refusalOf = memoize((_queue: Queue) => ({ bytes: 0 }));
+const overloadsOf = memoize((_queue: Queue) => ({ count: 0 }));
 
 /** Each publish costs a sync, so a busy collector lets more uploads gather for the next. A lone one waits for nothing. */
 function spacingAfter(calls: number): number {
@@ -48,10 +49,16 @@ export function publishInputs({ queue }: Pick<Platform, 'queue'>, inputs: Queued
   return publisherOf(queue)(inputs);
 }
 
+/** Call on turning a phone away for want of room, so that timers wait for the fixes that it keeps. */
+export function noteOverload({ queue }: Pick<Platform, 'queue'>): void {
+  overloadsOf(queue).count++;
+}
+
 export function intakeOf(queue: Queue): Intake {
   const refusal = refusalOf(queue);
   return {
     isRefused: () => refusal.bytes > 0,
+    overloads: () => overloadsOf(queue).count,
     // Publishes an empty list padded to the refused size, since a smaller write can succeed on a nearly full disk.
     async recheck() {
       await queue.publish('inputs', [{ partition: 0, body: '[]'.padEnd(Math.min(refusal.bytes, MAX_BODY_BYTES)) }]);

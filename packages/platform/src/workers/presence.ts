@@ -34,6 +34,8 @@ export async function refuseWhileRunning(store: Store, now: number): Promise<voi
 export interface Intake {
   isRefused(): boolean;
   recheck(): Promise<void>;
+  /** How often the collector has been too full to take a phone's upload. That is downtime, though it stays healthy. */
+  overloads(): number;
 }
 
 /** Records that this process runs `services`, from the moment that it resolves until it is stopped. */
@@ -54,6 +56,7 @@ export async function announcePresence(
   };
   let healthy = true;
   let beatAt = performance.now();
+  let overloadsSeen = intake?.overloads();
   const refusesPhones = (): boolean => intake?.isRefused() ?? false;
   await store.put(presences, SYSTEM, presence.id, presence);
 
@@ -63,7 +66,9 @@ export async function announcePresence(
       const wasRefusing = refusesPhones();
       if (wasRefusing) await intake?.recheck().catch(() => {});
       const seenAt = clock.now();
-      const unbroken = healthy && !wasRefusing && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
+      const tookAll = !wasRefusing && intake?.overloads() === overloadsSeen;
+      overloadsSeen = intake?.overloads();
+      const unbroken = healthy && tookAll && Math.abs(seenAt - presence.seenAt) <= LONGEST_GAP_MS;
       presence = { ...presence, seenAt, upSince: unbroken ? presence.upSince : seenAt };
       await store.put(presences, SYSTEM, presence.id, presence);
       [healthy, beatAt] = [true, performance.now()];

@@ -8,7 +8,7 @@ export interface Presence {
   services: ServiceName[];
   host: string;
   pid: number;
-  /** From `upSince` to `seenAt` it could reach the store and the queue without a break. */
+  /** From `upSince` to `seenAt` it could always reach the store and the queue, and had room for uploads. */
   upSince: number;
   seenAt: number;
   stopped?: true;

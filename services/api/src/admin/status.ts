@@ -19,7 +19,7 @@ const worker = z.object({
   services: z.array(z.enum(SERVICE_NAMES)),
   host: z.string(),
   pid: z.number(),
-  upSince: timeOut.describe('Since when it has reached the store and the queue without a break.'),
+  upSince: timeOut.describe('Since when it has always reached the store and the queue, and had room for uploads.'),
   partitions: z.array(z.number()).describe('Those that a processor reads.'),
 });
 

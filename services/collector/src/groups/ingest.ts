@@ -45,7 +45,7 @@ export class GroupIngest {
     try {
       const outcome = await body.read(request, MAX_GROUP_BYTES);
       if (outcome === 'cut-off') return undefined;
-      if (outcome === 'no-room') return BUSY;
+      if (outcome === 'sender-full' || outcome === 'pool-full') return BUSY;
       // The key may have been revoked while the body arrived.
       const holder = await this.#identify(request, groupId);
       if ('status' in holder) return holder;

@@ -7,7 +7,7 @@ const MAX_BUFFERED_BYTES_PER_DEVICE = 8 * 1024 * 1024;
 /** The largest batch that an app sends takes about a minute over the slowest mobile link. */
 const BODY_TIMEOUT_MS = 2 * MINUTE;
 
-type Outcome = 'whole' | 'too-large' | 'no-room' | 'cut-off';
+type Outcome = 'whole' | 'too-large' | 'sender-full' | 'pool-full' | 'cut-off';
 
 /** Counts the bytes of all bodies that have not been released. */
 export interface BufferPool {
@@ -65,10 +65,10 @@ export class Body {
     if (this.#outcome !== 'whole') return;
     this.#count(chunk.length);
     this.#chunks.push(chunk);
-    const isFull =
-      this.#pool.bufferedBytes > MAX_BUFFERED_BYTES || this.#allowance.bufferedBytes > MAX_BUFFERED_BYTES_PER_DEVICE;
-    if (this.bytes <= maxBytes && !isFull) return;
-    this.#outcome = this.bytes > maxBytes ? 'too-large' : 'no-room';
+    if (this.bytes > maxBytes) this.#outcome = 'too-large';
+    else if (this.#allowance.bufferedBytes > MAX_BUFFERED_BYTES_PER_DEVICE) this.#outcome = 'sender-full';
+    else if (this.#pool.bufferedBytes > MAX_BUFFERED_BYTES) this.#outcome = 'pool-full';
+    else return;
     this.#chunks = [];
     this.#count(-this.bytes);
   }

@@ -8,7 +8,7 @@ import { endOfTurn } from '@sojourn/runtime/promises';
 import { nextSlice } from '@sojourn/runtime/time-slices';
 import { ownTracks } from '@sojourn/sources/push/owntracks';
 import { ALWAYS_QUICK_BYTES, type Contents, contentsOf, type Reply } from '@sojourn/sources/push/protocol';
-import { publishFixes } from '@sojourn/tracking';
+import { noteOverload, publishFixes } from '@sojourn/tracking';
 import { GroupIngest } from '../groups/ingest.ts';
 import { Activity } from './activity.ts';
 import { BYTES_PER_FIX } from './allowance.ts';
@@ -70,7 +70,7 @@ export class Ingest {
     const target = targetOf(url);
     if (!target) void this.#serveGroup(request, response, groupIdOf(url));
     else if (!target.route.methods.includes(method)) turnAway(response, WRONG_METHOD);
-    else if (this.#openUploads >= MAX_OPEN_UPLOADS) turnAway(response, BUSY);
+    else if (this.#openUploads >= MAX_OPEN_UPLOADS) this.#overloaded(response);
     else void this.#serve(request, response, target);
     return true;
   }
@@ -94,7 +94,8 @@ export class Ingest {
       body = new Body(this.#pool, claimed.allowance);
       const outcome = await body.read(request, target.route.protocol.maxBodyBytes);
       if (outcome === 'cut-off') return;
-      if (outcome === 'no-room') return turnAway(response, BUSY);
+      if (outcome === 'sender-full') return turnAway(response, BUSY);
+      if (outcome === 'pool-full') return this.#overloaded(response);
       if (body.bytes > ALWAYS_QUICK_BYTES) await nextSlice(claimed.userId);
       // The password may have been revoked while the body arrived.
       const sender = senders.isCurrent(claimed) ? claimed : await senders.identify(credential);
@@ -159,6 +160,11 @@ export class Ingest {
     allowance.spend(cost);
     if (sender.group) for (const shared of sender.group.allowances) shared.spend(cost);
     return contents;
+  }
+
+  #overloaded(response: ServerResponse): void {
+    noteOverload(this.#platform);
+    turnAway(response, BUSY);
   }
 
   #slowDown(response: ServerResponse, sender: Sender): void {

@@ -87,7 +87,7 @@ function Workers({ workers, backend, partitions: { total } }: Status): ReactNode
             badges={
               partitions.length > 0 && <Badge color="gray">{`${partitions.length} of ${total} partitions`}</Badge>
             }
-            detail={`${host} · process ${pid} · came up ${formatRelative(upSince)}`}
+            detail={`${host} · process ${pid} · started or recovered ${formatRelative(upSince)}`}
           />
         ))}
       </Rows>

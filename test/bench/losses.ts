@@ -5,7 +5,7 @@ import { visits } from '@sojourn/journal';
 import { EVERYONE } from '@sojourn/store';
 import { deadLetters, readKeptFixes } from '@sojourn/tracking';
 
-const SAMPLED_PHONES = 200;
+const SAMPLED_PHONES = 2000;
 const LONGEST_DELIVERY_MS = 2 * MINUTE;
 
 /** Timers go on making check-ins after the last fix, so only those that have been made by now are waited for. */

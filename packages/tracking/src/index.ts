@@ -1,7 +1,15 @@
 export { CollectorUptime } from './collector-uptime.ts';
 export { deadLetter, eraseFromDeadLetters } from './dead-letters/store.ts';
 export { type DeadLetter, deadLetters } from './dead-letters/tables.ts';
-export { applyUneventful, catchUp, decideUneventful, type TrackHead, takeEntries } from './fix-journal/catch-up.ts';
+export {
+  applyUneventful,
+  catchUp,
+  decideUneventful,
+  type Progress,
+  TIMER_STORED_AHEAD_MS,
+  type TrackHead,
+  takeEntries,
+} from './fix-journal/catch-up.ts';
 export {
   appendsBetween,
   eraseFromJournal,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { getUser } from '@sojourn/accounts';
 import { editPlaces } from '@sojourn/checkins';
+import { MINUTE } from '@sojourn/core/time';
 import { backUp, restore, withPlatform } from '@sojourn/operations';
 import { deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
 import { readConfig } from '@sojourn/runtime/config';
@@ -11,6 +12,7 @@ import { expect, test, vi } from 'vitest';
 import { SqliteAdapter } from '../../../packages/store/src/sqlite/adapter.ts';
 import { folder, keptFixes, person, platform, settings } from '../test/people.ts';
 import { startProcessor } from '../test/support.ts';
+import { Lags } from './lags.ts';
 
 const NOWHERE = 9000;
 
@@ -207,4 +209,62 @@ test('the fixes of a track that cannot be written go to the dead letters, and th
   const [letter] = await platform.store.all(deadLetters, one.user.id);
   expect([JSON.parse(letter.body), await journaled(one)]).toEqual([fixes.map((fix) => [one.user.id, fix]), []]);
   expect(fixes).toHaveLength(2);
+});
+
+/** Their fixes end now, so that the dwell at the cafe has minutes to run. */
+async function dwelling(name) {
+  const one = await person(name);
+  await one.handle([one.nextFix(NOWHERE, 30 * MINUTE)]);
+  await one.handle([one.nextFix(0, 18 * MINUTE)]);
+  await one.stay(0, 2);
+  return one;
+}
+
+/** Flushes with more users behind the journal than are flushed in a second, all of whom have lagged for longer. */
+function flushWhenBusy(processor, at) {
+  vi.spyOn(Lags.prototype, 'oldest').mockReturnValue([]);
+  vi.spyOn(platform.clock, 'now').mockReturnValue(at);
+  return processor.flush();
+}
+
+test.each([
+  ['its processor', (one) => one.processor],
+  ['a new owner', () => startProcessor(platform)],
+])('a dwell waits in the journal, and %s stores its timer shortly before it is due', async (name, ownerOf) => {
+  const one = await dwelling(name.replaceAll(' ', '-'));
+  const storedTimer = async () => (await storedTrack(platform.store, one.user.id)).timer;
+  const { timer } = await getTrack(platform.store, one.user.id);
+  expect([timer.wakeAt > Date.now() + MINUTE, await storedTimer()]).toEqual([true, undefined]);
+
+  const owner = ownerOf(one);
+  await flushWhenBusy(owner, timer.wakeAt - MINUTE);
+  expect(await storedTimer()).toBeUndefined();
+  await flushWhenBusy(owner, timer.wakeAt - 5000);
+  expect(await storedTimer()).toEqual(timer);
+  await owner.handle([[one.user.id, { kind: 'wake', at: timer.wakeAt }]]);
+  expect(await one.checkIns()).toEqual(['cafe']);
+});
+
+test('a journaled timer that is overdue runs before the next fix', async () => {
+  const one = await dwelling('overdue');
+  await one.handle([one.nextFix(NOWHERE, 20 * MINUTE)]);
+  expect(await one.checkIns()).toEqual(['cafe']);
+});
+
+test('a fix that cancels a stored timer writes the track', async () => {
+  const one = await dwelling('leaver');
+  await one.processor.flush();
+  const { timer } = await storedTrack(platform.store, one.user.id);
+  await one.handle([one.nextFix(600), one.nextFix(1200)]);
+  expect((await storedTrack(platform.store, one.user.id)).timer).toBeUndefined();
+  await one.handle([{ kind: 'wake', at: timer.wakeAt }]);
+  expect(await one.checkIns()).toEqual([]);
+});
+
+test('an edit keeps the timer of a journaled dwell', async () => {
+  const one = await dwelling('editor');
+  const { timer } = await getTrack(platform.store, one.user.id);
+  await one.add('gym', NOWHERE);
+  expect((await storedTrack(platform.store, one.user.id)).timer).toEqual(timer);
+  expect(timer).toBeDefined();
 });

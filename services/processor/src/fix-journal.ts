@@ -4,8 +4,8 @@ import { batched } from '@sojourn/runtime/batched';
 import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
-import type { JournalEntry, PackedFix, QueuedInput } from '@sojourn/tracking';
-import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import type { JournalEntry, Progress, QueuedInput } from '@sojourn/tracking';
+import { decideUneventful, packFix, partitionOf, TIMER_STORED_AHEAD_MS, unpackFix } from '@sojourn/tracking';
 import { PartitionJournal, type Uneventful } from './partition-journal.ts';
 import type { CachedUser, UserCache } from './user-cache.ts';
 
@@ -62,13 +62,15 @@ export class FixJournal {
     this.#ofUser(userId).lags.release(userId, entries.at(-1)?.[1] ?? 0);
   }
 
-  /** The users whose tracks should be written in this second. */
+  /** The users whose tracks should be written in this second: those with a timer to fire soon, then the oldest. */
   dueForFlush(): string[] {
     const all = Array.from(this.#partitions.values(), ({ lags }) => lags);
     const lagging = all.reduce((sum, { users }) => sum + users, 0);
     laggingTracks.set(lagging);
     const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
-    return all.flatMap((lags) => lags.oldest(share * lags.users));
+    const soon = this.#platform.clock.now() + TIMER_STORED_AHEAD_MS;
+    const withTimers = all.flatMap((lags) => lags.withTimerBy(soon));
+    return [...new Set([...withTimers, ...all.flatMap((lags) => lags.oldest(share * lags.users))])];
   }
 
   async trim(): Promise<void> {
@@ -77,24 +79,25 @@ export class FixJournal {
 
   #decide(user: CachedUser, rules: Rules, inputs: QueuedInput[]): Uneventful | undefined {
     const { id, track } = user;
-    const lag = this.#partitions.get(track.partition)?.lags.of(id);
+    const lags = this.#partitions.get(track.partition)?.lags;
+    const lag = lags?.of(id);
     if (user.isSuspended || (lag?.entries ?? 0) + inputs.length > MOST_ENTRIES_A_USER) return undefined;
     if (lag && lag.lastSequence > (track.appliedSequence ?? 0)) return undefined;
-    let { state } = track;
-    const fixes: PackedFix[] = [];
+    let progress: Progress = { state: track.state, wakeAt: lags?.wakeAtOf(id) ?? null };
+    const entries: JournalEntry[] = [];
     for (const [, input] of inputs) {
-      const outcome = Array.isArray(input) && decideUneventful(track, state, rules, unpackFix(input));
+      const outcome = Array.isArray(input) && decideUneventful(track, progress, rules, unpackFix(input));
       if (!outcome) return undefined;
-      state = outcome.state;
-      fixes.push(packFix(outcome.kept));
+      progress = outcome;
+      entries.push([id, 0, packFix(outcome.kept), outcome.wakeAt]);
     }
-    this.#cache.moveOn(id, state);
+    this.#cache.moveOn(id, progress.state);
     return {
       userId: id,
       partition: track.partition,
       version: user.version,
       sequence: track.appliedSequence ?? 0,
-      fixes,
+      entries,
     };
   }
 

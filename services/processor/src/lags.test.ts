@@ -12,7 +12,12 @@ test('a user’s entries are their own, in order, until they are released', () =
       let expected = [];
       for (const [n, { userId, keepsLast }] of steps.entries()) {
         if (keepsLast === null) {
-          const entry = [userId, n + 1, [n * 60_000, 0, `phone-${userId}`, n / 7, -n / 3 - 1, null, 0]];
+          const entry = [
+            userId,
+            n + 1,
+            [n * 60_000, 0, `phone-${userId}`, n / 7, -n / 3 - 1, null, 0],
+            n % 3 ? null : n,
+          ];
           lags.add(entry);
           lags.add(entry);
           expected.push(entry);
@@ -24,6 +29,8 @@ test('a user’s entries are their own, in order, until they are released', () =
         const byUser = USERS.map((one) => expected.filter(([id]) => id === one));
         expect(USERS.map((id) => lags.entriesOf(id))).toEqual(byUser);
         expect(USERS.map((id) => lags.of(id)?.entries)).toEqual(byUser.map(({ length }) => length || undefined));
+        const timed = USERS.filter((_, i) => (byUser[i].at(-1)?.[3] ?? Infinity) <= 6);
+        expect(lags.withTimerBy(6).sort()).toEqual(timed);
         expect(lags.firstSequence ?? 0).toBeLessThanOrEqual(expected[0]?.[1] ?? 0);
       }
     }),

@@ -2,7 +2,7 @@ import type { JournalEntry, PackedFix } from '@sojourn/tracking';
 import { type Address, OffHeap } from './off-heap.ts';
 
 /** A user's entries are a list, which is linked from the newest. */
-type Link = [older: Address<Link> | null, sequence: number, fix: PackedFix];
+type Link = [older: Address<Link> | null, sequence: number, fix: PackedFix, wakeAt: number | null];
 
 /** What the journal holds of a user whose track is behind it. */
 export interface Lag {
@@ -17,6 +17,8 @@ export class Lags {
   /** In order of `firstSequence`. */
   readonly #byUser = new Map<string, Lag & { newest: Address<Link> | null }>();
   readonly #links = new OffHeap();
+  /** By user, the timer that their newest entry leaves. */
+  readonly #timers = new Map<string, number>();
 
   get users(): number {
     return this.#byUser.size;
@@ -38,11 +40,23 @@ export class Lags {
     return userIds;
   }
 
+  wakeAtOf(userId: string): number | null {
+    return this.#timers.get(userId) ?? null;
+  }
+
+  withTimerBy(time: number): string[] {
+    const userIds: string[] = [];
+    for (const [userId, wakeAt] of this.#timers) if (wakeAt <= time) userIds.push(userId);
+    return userIds;
+  }
+
   /** An entry that is known already, from a read that failed halfway, adds nothing. */
-  add([userId, sequence, fix]: JournalEntry): void {
+  add([userId, sequence, fix, wakeAt]: JournalEntry): void {
     const lag = this.#byUser.get(userId);
     if (lag && sequence <= lag.lastSequence) return;
-    const newest = this.#links.add<Link>([lag?.newest ?? null, sequence, fix]);
+    if (wakeAt === null) this.#timers.delete(userId);
+    else this.#timers.set(userId, wakeAt);
+    const newest = this.#links.add<Link>([lag?.newest ?? null, sequence, fix, wakeAt]);
     if (lag) {
       lag.newest = newest;
       lag.lastSequence = sequence;
@@ -62,6 +76,7 @@ export class Lags {
     if (!lag) return;
     const newer = this.#walk(userId, true).filter(([, sequence]) => sequence > upTo);
     if (newer.length === 0) this.#byUser.delete(userId);
+    this.#timers.delete(userId);
     Object.assign(lag, { entries: 0, lastSequence: 0, newest: null });
     for (const entry of newer) this.add(entry);
   }
@@ -69,8 +84,8 @@ export class Lags {
   #walk(userId: string, removing: boolean): JournalEntry[] {
     const entries: JournalEntry[] = [];
     for (let at = this.#byUser.get(userId)?.newest ?? null; at !== null; ) {
-      const [older, sequence, fix]: Link = this.#links.get(at);
-      entries.push([userId, sequence, fix]);
+      const [older, sequence, fix, wakeAt]: Link = this.#links.get(at);
+      entries.push([userId, sequence, fix, wakeAt]);
       if (removing) this.#links.remove(at);
       at = older;
     }

@@ -1,5 +1,5 @@
 import { type Database, type Row, SYSTEM } from '@sojourn/store';
-import type { JournalEntry, PackedFix } from '@sojourn/tracking';
+import type { JournalEntry } from '@sojourn/tracking';
 import {
   appendId,
   appendsBetween,
@@ -19,7 +19,8 @@ export interface Uneventful {
   version: number;
   /** The user's last, which an append moves on. */
   sequence: number;
-  fixes: PackedFix[];
+  /** An append gives them their sequences. */
+  entries: JournalEntry[];
 }
 
 type Head = Row<{ sequence: number }>;
@@ -65,7 +66,10 @@ export class PartitionJournal {
     let sequence = all.reduce((last, one) => Math.max(last, one.sequence), head.value.sequence);
     const entries: JournalEntry[] = [];
     for (const one of all) {
-      for (const fix of one.fixes) entries.push([one.userId, ++sequence, fix]);
+      for (const entry of one.entries) {
+        entry[1] = ++sequence;
+        entries.push(entry);
+      }
       one.sequence = sequence;
     }
     let isWritten = false;

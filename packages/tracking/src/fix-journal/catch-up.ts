@@ -1,13 +1,14 @@
 import { users } from '@sojourn/accounts';
-import type { KeptFix, Rules, TrackState } from '@sojourn/core/detection';
+import type { KeptFix, Outcome, Rules } from '@sojourn/core/detection';
 import { decide, forJournaledFixes, trackOf } from '@sojourn/core/detection';
+import { SECOND } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { Reader } from '@sojourn/store';
 import { addToRuns } from '../history/fix-runs.ts';
 import { packFix, unpackFix } from '../history/packed-fix.ts';
 import type { QueuedInput } from '../inputs.ts';
 import { keepForLog } from '../log/records.ts';
-import type { Track } from '../tables.ts';
+import { type Track, timerAfter } from '../tables.ts';
 import type { JournalEntry } from './lines.ts';
 
 /** The part of a track that uneventful fixes are decided from. */
@@ -16,31 +17,47 @@ export type TrackHead = Pick<
   'partition' | 'state' | 'appliedSequence' | 'timer' | 'keptFrom' | 'receivedFrom' | 'setAside' | 'openSilence'
 >;
 
+/** A timer is in its track for this long before it falls due, as only a stored one is fired. */
+export const TIMER_STORED_AHEAD_MS = 10 * SECOND;
+
+/** Where a user's journaled fixes have led. */
+export type Progress = Pick<Outcome, 'state' | 'wakeAt'>;
+
+/** Whether a timer can wait in the journal with the fix that set it. */
+function isDistant({ state, wakeAt }: Progress, rules: Rules, fix: KeptFix): boolean {
+  if (wakeAt === null) return true;
+  // A group's place can change before the fix is decided again, and the fix would then start no visit there.
+  return !rules.listed && !state.late && wakeAt > fix.received + TIMER_STORED_AHEAD_MS;
+}
+
 /**
- * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit, timer or
- * anything else to store. Deciding `kept` gives the same state again, so only such a fix may wait in the journal.
+ * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit or anything else
+ * to store yet. Deciding `kept` gives the same state again, so only such a fix may wait in the journal. A stored timer
+ * makes every fix eventful, so that none is fired which a journaled fix has cancelled.
  */
 export function decideUneventful(
   { timer, keptFrom = 0, receivedFrom = 0, setAside, openSilence }: TrackHead,
-  before: TrackState,
+  before: Progress,
   rules: Rules,
   fix: KeptFix,
-): { state: TrackState; kept: KeptFix } | undefined {
+): (Progress & { kept: KeptFix }) | undefined {
   if (timer || rules.historyMs === 0 || fix.time < keptFrom || setAside?.[fix.device]?.wrongClock) return undefined;
-  if (fix.received < receivedFrom) return undefined;
+  if (fix.received < receivedFrom || !isDistant(before, rules, fix)) return undefined;
   // Each group's decision must see the fix too.
   if (rules.groups) return undefined;
-  const device = trackOf(before, fix.device);
+  const device = trackOf(before.state, fix.device);
   // Two fixes with one time are told apart by details that masking removes.
   if (fix.time === device?.time) return undefined;
-  const { state, decisions, wakeAt } = decide(before, rules, { kind: 'fix', fix });
+  const outcome = decide(before.state, rules, { kind: 'fix', fix });
+  const { state, decisions, wakeAt } = outcome;
   const [only] = decisions;
-  if (wakeAt !== null || decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
+  if (decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
+  if (!isDistant(outcome, rules, fix)) return undefined;
   // The open visits must learn that the phone's silence is over.
   if (openSilence && openSilence.from !== trackOf(state, state.followed)?.time) return undefined;
   // `PrivacyMask` takes this flag from the stored track.
   if (trackOf(state, fix.device)?.hidden !== device?.hidden) return undefined;
-  return { state, kept: only.fix };
+  return { state, wakeAt, kept: only.fix };
 }
 
 function entriesAfter({ appliedSequence = 0 }: TrackHead, entries: JournalEntry[]): JournalEntry[] {
@@ -55,18 +72,23 @@ export function takeEntries(track: Track, entries: JournalEntry[]): QueuedInput[
 }
 
 /**
- * Moves the track's state past its user's journal entries, in place, and gives the fixes that history then lacks. An entry
- * that was appended while an edit committed may no longer be uneventful. It and those after it are left to the processor.
+ * Moves the track's state and timer past its user's journal entries, in place, and gives the fixes that history then lacks.
+ * An entry that was appended while an edit committed may no longer be uneventful. It and those after it are left to the
+ * processor.
  */
 export function applyUneventful(track: TrackHead, rules: Rules, entries: JournalEntry[]): KeptFix[] {
   const kept: KeptFix[] = [];
+  let { timer } = track;
   for (const [, sequence, fix] of entriesAfter(track, entries)) {
-    const outcome = decideUneventful(track, track.state, forJournaledFixes(rules), unpackFix(fix));
+    const before = { state: track.state, wakeAt: timer?.wakeAt ?? null };
+    const outcome = decideUneventful(track, before, forJournaledFixes(rules), unpackFix(fix));
     if (!outcome) break;
+    timer = timerAfter(timer, outcome.wakeAt, outcome.kept.received);
     track.state = outcome.state;
     track.appliedSequence = sequence;
     kept.push(outcome.kept);
   }
+  track.timer = timer;
   return kept;
 }
 

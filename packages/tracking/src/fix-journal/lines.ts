@@ -1,7 +1,10 @@
 import type { PackedFix } from '../history/packed-fix.ts';
 
-/** A fix, as history keeps it, that may not have reached its user's track yet. Sequences rise within a partition. */
-export type JournalEntry = [userId: string, sequence: number, fix: PackedFix];
+/**
+ * A fix, as history keeps it, that may not have reached its user's track yet, and the timer that it leaves. Sequences rise
+ * within a partition.
+ */
+export type JournalEntry = [userId: string, sequence: number, fix: PackedFix, wakeAt: number | null];
 
 export function lineOf(entry: JournalEntry): string {
   return JSON.stringify(entry);

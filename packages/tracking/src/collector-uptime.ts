@@ -49,8 +49,7 @@ export class CollectorUptime {
    */
   firesAt({ wakeAt, setAt }: Timer, at: number): number | undefined {
     const listening = this.#uptimes.filter(
-      ({ upSince, seenAt }) =>
-        Math.min(seenAt, at) >= wakeAt && (upSince <= setAt || Math.min(seenAt, at) >= upSince + this.#graceMs),
+      (uptime) => Math.min(uptime.seenAt, at) >= wakeAt && this.#hasHeardAll(uptime, setAt, at),
     );
     if (listening.length === 0) return undefined;
     return Math.min(at, Math.max(...listening.map(({ seenAt }) => seenAt)) + HEARTBEAT_AGE_MS);
@@ -69,9 +68,12 @@ export class CollectorUptime {
   precedes({ wakeAt, setAt }: Timer, received: number): boolean {
     if (wakeAt >= received) return false;
     return this.#uptimes.some(
-      ({ upSince, seenAt }) =>
-        seenAt + HEARTBEAT_AGE_MS >= wakeAt &&
-        (upSince <= setAt || Math.min(seenAt, received) >= upSince + this.#graceMs),
+      (uptime) => uptime.seenAt + HEARTBEAT_AGE_MS >= wakeAt && this.#hasHeardAll(uptime, setAt, received),
     );
+  }
+
+  /** Whether a collector was up all the way from `from` to `to`, or else for long enough to be sent what it missed. */
+  #hasHeardAll({ upSince, seenAt }: Uptime, from: number, to: number): boolean {
+    return upSince <= from || Math.min(seenAt, to) >= upSince + this.#graceMs;
   }
 }

@@ -6,7 +6,6 @@ export {
   catchUp,
   decideUneventful,
   type Progress,
-  TIMER_STORED_AHEAD_MS,
   type TrackHead,
   takeEntries,
 } from './fix-journal/catch-up.ts';
@@ -72,5 +71,14 @@ export { forgetLog, logMessages, openRecord, type SealedRecord, sealRecords } fr
 export { parseInputs } from './parse-inputs.ts';
 export { messagesByPartition, partitionOf } from './partitions.ts';
 export { PrivacyMask } from './privacy-mask.ts';
-export { type GroupTrack, isTailDue, type Track, timerAfter, timersOf, tracks, upkeepDueAt } from './tables.ts';
+export {
+  type GroupTrack,
+  isTailDue,
+  type Timer,
+  type Track,
+  timerAfter,
+  timersOf,
+  tracks,
+  upkeepDueAt,
+} from './tables.ts';
 export { editState, getTrack, newTrack, noteChangedRules, storedTrack, trackForUpdate } from './tracks.ts';

@@ -21,9 +21,8 @@ export type QueuedInput = [userId: string, input: PackedFix | Command];
 const MAX_INPUTS_A_PUBLISH = 5000;
 const SPACING_MS = { eachCall: 1 / 3, most: 3 };
 
-/** The size of the largest publish that the queue has refused since it last passed a recheck. */
-const refusalOf = memoize((_queue: Queue) => ({ bytes: 0 }));
-const overloadsOf = memoize((_queue: Queue) => ({ count: 0 }));
+/** `refusedBytes` is the size of the largest publish that the queue has refused since it last passed a recheck. */
+const troubleOf = memoize((_queue: Queue) => ({ refusedBytes: 0, overloads: 0 }));
 
 /** Each publish costs a sync, so a busy collector lets more uploads gather for the next. A lone one waits for nothing. */
 function spacingAfter(calls: number): number {
@@ -34,7 +33,7 @@ async function publishNow(queue: Queue, inputs: QueuedInput[]): Promise<never[]>
   const messages = messagesByPartition(inputs, queue.partitions);
   await queue.publish('inputs', messages).catch((error) => {
     const bytes = messages.reduce((sum, { body }) => sum + Buffer.byteLength(body), 0);
-    refusalOf(queue).bytes = Math.max(refusalOf(queue).bytes, bytes);
+    troubleOf(queue).refusedBytes = Math.max(troubleOf(queue).refusedBytes, bytes);
     throw error;
   });
   return [];
@@ -51,18 +50,19 @@ export function publishInputs({ queue }: Pick<Platform, 'queue'>, inputs: Queued
 
 /** Call on turning a phone away for want of room, so that timers wait for the fixes that it keeps. */
 export function noteOverload({ queue }: Pick<Platform, 'queue'>): void {
-  overloadsOf(queue).count++;
+  troubleOf(queue).overloads++;
 }
 
 export function intakeOf(queue: Queue): Intake {
-  const refusal = refusalOf(queue);
+  const trouble = troubleOf(queue);
   return {
-    isRefused: () => refusal.bytes > 0,
-    overloads: () => overloadsOf(queue).count,
+    isRefused: () => trouble.refusedBytes > 0,
+    overloads: () => trouble.overloads,
     // Publishes an empty list padded to the refused size, since a smaller write can succeed on a nearly full disk.
     async recheck() {
-      await queue.publish('inputs', [{ partition: 0, body: '[]'.padEnd(Math.min(refusal.bytes, MAX_BODY_BYTES)) }]);
-      refusal.bytes = 0;
+      const body = '[]'.padEnd(Math.min(trouble.refusedBytes, MAX_BODY_BYTES));
+      await queue.publish('inputs', [{ partition: 0, body }]);
+      trouble.refusedBytes = 0;
     },
   };
 }

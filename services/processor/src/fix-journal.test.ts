@@ -12,7 +12,6 @@ import { expect, test, vi } from 'vitest';
 import { SqliteAdapter } from '../../../packages/store/src/sqlite/adapter.ts';
 import { folder, keptFixes, person, platform, settings } from '../test/people.ts';
 import { startProcessor } from '../test/support.ts';
-import { Lags } from './lags.ts';
 
 const NOWHERE = 9000;
 
@@ -220,29 +219,26 @@ async function dwelling(name) {
   return one;
 }
 
-/** Flushes with more users behind the journal than are flushed in a second, all of whom have lagged for longer. */
-function flushWhenBusy(processor, at) {
-  vi.spyOn(Lags.prototype, 'oldest').mockReturnValue([]);
-  vi.spyOn(platform.clock, 'now').mockReturnValue(at);
-  return processor.flush();
-}
-
 test.each([
   ['its processor', (one) => one.processor],
   ['a new owner', () => startProcessor(platform)],
-])('a dwell waits in the journal, and %s stores its timer shortly before it is due', async (name, ownerOf) => {
+])('a dwell waits in the journal, and %s fires its timer', async (name, ownerOf) => {
   const one = await dwelling(name.replaceAll(' ', '-'));
-  const storedTimer = async () => (await storedTrack(platform.store, one.user.id)).timer;
-  const { timer } = await getTrack(platform.store, one.user.id);
-  expect([timer.wakeAt > Date.now() + MINUTE, await storedTimer()]).toEqual([true, undefined]);
+  const [userId, owner] = [one.user.id, ownerOf(one)];
+  const { wakeAt } = (await getTrack(platform.store, userId)).timer;
+  const dueBy = async (time) => (await owner.dueTimers(time)).filter((timer) => timer.userId === userId);
+  expect((await storedTrack(platform.store, userId)).timer).toBeUndefined();
+  expect([await dueBy(wakeAt - 1), await dueBy(wakeAt)]).toEqual([[], [{ userId, wakeAt }]]);
+  await owner.handle([[userId, { kind: 'wake', at: wakeAt }]]);
+  expect([await one.checkIns(), await dueBy(wakeAt)]).toEqual([['cafe'], []]);
+});
 
-  const owner = ownerOf(one);
-  await flushWhenBusy(owner, timer.wakeAt - MINUTE);
-  expect(await storedTimer()).toBeUndefined();
-  await flushWhenBusy(owner, timer.wakeAt - 5000);
-  expect(await storedTimer()).toEqual(timer);
-  await owner.handle([[one.user.id, { kind: 'wake', at: timer.wakeAt }]]);
-  expect(await one.checkIns()).toEqual(['cafe']);
+test('a wake-up that is queued behind the fixes that cancel a journaled timer checks nobody in', async () => {
+  const one = await dwelling('passer');
+  const { wakeAt } = (await getTrack(platform.store, one.user.id)).timer;
+  await one.handle([one.nextFix(600, 20_000), one.nextFix(1200, 20_000)]);
+  await one.handle([{ kind: 'wake', at: wakeAt }]);
+  expect(await one.checkIns()).toEqual([]);
 });
 
 test('a journaled timer that is overdue runs before the next fix', async () => {

@@ -5,7 +5,8 @@ import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, Progress, QueuedInput } from '@sojourn/tracking';
-import { decideUneventful, packFix, partitionOf, TIMER_STORED_AHEAD_MS, unpackFix } from '@sojourn/tracking';
+import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import type { JournaledTimer } from './lags.ts';
 import { PartitionJournal, type Uneventful } from './partition-journal.ts';
 import type { CachedUser, UserCache } from './user-cache.ts';
 
@@ -62,15 +63,17 @@ export class FixJournal {
     this.#ofUser(userId).lags.release(userId, entries.at(-1)?.[1] ?? 0);
   }
 
-  /** The users whose tracks should be written in this second: those with a timer to fire soon, then the oldest. */
+  /** The users whose tracks should be written in this second. */
   dueForFlush(): string[] {
     const all = Array.from(this.#partitions.values(), ({ lags }) => lags);
     const lagging = all.reduce((sum, { users }) => sum + users, 0);
     laggingTracks.set(lagging);
     const share = Math.max(FLUSHES_A_SECOND / lagging, 1 / LONGEST_LAG_SECONDS);
-    const soon = this.#platform.clock.now() + TIMER_STORED_AHEAD_MS;
-    const withTimers = all.flatMap((lags) => lags.withTimerBy(soon));
-    return [...new Set([...withTimers, ...all.flatMap((lags) => lags.oldest(share * lags.users))])];
+    return all.flatMap((lags) => lags.oldest(share * lags.users));
+  }
+
+  dueTimers(upTo: number): JournaledTimer[] {
+    return [...this.#partitions.values()].flatMap(({ lags }) => lags.dueTimers(upTo));
   }
 
   async trim(): Promise<void> {

@@ -30,7 +30,12 @@ test('a user’s entries are their own, in order, until they are released', () =
         expect(USERS.map((id) => lags.entriesOf(id))).toEqual(byUser);
         expect(USERS.map((id) => lags.of(id)?.entries)).toEqual(byUser.map(({ length }) => length || undefined));
         const timed = USERS.filter((_, i) => (byUser[i].at(-1)?.[3] ?? Infinity) <= 6);
-        expect(lags.withTimerBy(6).sort()).toEqual(timed);
+        expect(
+          lags
+            .dueTimers(6)
+            .map(({ userId }) => userId)
+            .sort(),
+        ).toEqual(timed);
         expect(lags.firstSequence ?? 0).toBeLessThanOrEqual(expected[0]?.[1] ?? 0);
       }
     }),

@@ -12,6 +12,11 @@ export interface Lag {
   lastSequence: number;
 }
 
+export interface JournaledTimer {
+  userId: string;
+  wakeAt: number;
+}
+
 /** The entries of one partition's journal that have not yet reached their tracks, by user. */
 export class Lags {
   /** In order of `firstSequence`. */
@@ -44,10 +49,10 @@ export class Lags {
     return this.#timers.get(userId) ?? null;
   }
 
-  withTimerBy(time: number): string[] {
-    const userIds: string[] = [];
-    for (const [userId, wakeAt] of this.#timers) if (wakeAt <= time) userIds.push(userId);
-    return userIds;
+  dueTimers(upTo: number): JournaledTimer[] {
+    const due: JournaledTimer[] = [];
+    for (const [userId, wakeAt] of this.#timers) if (wakeAt <= upTo) due.push({ userId, wakeAt });
+    return due;
   }
 
   /** An entry that is known already, from a read that failed halfway, adds nothing. */

@@ -27,6 +27,7 @@ import {
 } from '@sojourn/tracking';
 import pLimit from 'p-limit';
 import { FixJournal } from './fix-journal.ts';
+import type { JournaledTimer } from './lags.ts';
 import type { Uneventful } from './partition-journal.ts';
 import { type CachedUser, forCache, UserCache } from './user-cache.ts';
 import { UserQueues } from './user-queues.ts';
@@ -100,6 +101,11 @@ export class Processor {
     this.#flushing = this.#flushDue();
     await this.#flushing;
     await this.#journal.trim();
+  }
+
+  /** Those that are not yet in their tracks. */
+  dueTimers(upTo: number): JournaledTimer[] {
+    return this.#journal.dueTimers(upTo);
   }
 
   /** Call while no batch is in hand, before reading just these partitions. */

@@ -35,7 +35,7 @@ export async function start(platform: Platform): Promise<Service> {
     await consumer.assign(partitions);
   });
   const flushing = repeat({ name: 'Flushing the fix journal', everyMs: SECOND, log }, () => processor.flush());
-  const timers = startTimers(platform, uptime, () => leases.reading);
+  const timers = startTimers(platform, uptime, () => leases.reading, processor);
   return {
     async stop() {
       stopping.abort();

@@ -7,12 +7,13 @@ test('timers whose wake-ups wait behind a backlog are sent once, and not read ag
   const rows = Array.from({ length: 5000 }, (_, n) => ({ owner: `user${n}`, version: 1, value }));
   const [due, publish] = [vi.fn(async () => rows), vi.fn(async () => {})];
   const platform = { store: { due }, queue: { partitions: 1, publish }, log: console, clock: Date };
-  const timers = startTimers(platform, { refresh: async () => {}, firesAt: (_timer, at) => at }, () => [0]);
+  const uptime = { refresh: async () => {}, firesAt: (_timer, at) => at };
+  const timers = startTimers(platform, uptime, () => [0], { dueTimers: () => [{ userId: 'journaled', wakeAt: 1 }] });
   await vi.waitFor(() => expect(due).toHaveBeenCalledTimes(2), 10_000);
   await sleep(1500);
   await timers.stop();
   expect(due).toHaveBeenCalledTimes(2);
   expect(publish.mock.calls.flatMap(([, messages]) => messages.flatMap(({ body }) => JSON.parse(body)))).toHaveLength(
-    5000,
+    5001,
   );
 });

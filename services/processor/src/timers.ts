@@ -1,9 +1,10 @@
 import { SECOND } from '@sojourn/core/time';
 import type { Platform } from '@sojourn/platform';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
-import type { CollectorUptime } from '@sojourn/tracking';
-import { publishInputs, type QueuedInput, timersOf, tracks, upkeepDueAt } from '@sojourn/tracking';
+import type { CollectorUptime, Timer } from '@sojourn/tracking';
+import { publishInputs, timersOf, tracks, upkeepDueAt } from '@sojourn/tracking';
 import { LRUCache } from 'lru-cache';
+import type { Processor } from './processor.ts';
 
 const SWEEP_EVERY_MS = SECOND;
 const MOST_AT_ONCE = 5000;
@@ -14,6 +15,16 @@ const RESEND_AFTER_MS = 30 * SECOND;
  */
 const BACKOFF_MS_PER_SKIPPED_ROW = 2;
 
+interface Wake {
+  userId: string;
+  /** The version of the track that is due, or the time of a journaled timer. */
+  cause: number;
+}
+
+function keyOf({ userId, cause }: Wake): string {
+  return `${userId} ${cause}`;
+}
+
 /**
  * Turns due timers into wake-ups. They go through the user's partition, behind the fixes already received, so that a
  * timer never overtakes the fix that would cancel it.
@@ -22,9 +33,11 @@ export function startTimers(
   platform: Platform,
   uptime: CollectorUptime,
   partitionsBeingRead: () => number[],
+  processor: Pick<Processor, 'dueTimers'>,
 ): Stoppable {
   const { store, log } = platform;
-  const sentForVersion = new LRUCache<string, number>({ max: 2 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
+  const sent = new LRUCache<string, true>({ max: 4 * MOST_AT_ONCE, ttl: RESEND_AFTER_MS });
+  const isUnsent = (wake: Wake): boolean => !sent.has(keyOf(wake));
   let backoffUntil = 0;
 
   return repeat({ name: 'Firing timers', everyMs: SWEEP_EVERY_MS, log }, async () => {
@@ -32,17 +45,24 @@ export function startTimers(
     if (partitions.length === 0 || performance.now() < backoffUntil) return;
     const at = platform.clock.now();
     const due = await store.due(tracks, { upTo: at, where: { partition: { in: partitions } }, limit: MOST_AT_ONCE });
-    if (due.length > 0) await uptime.refresh(store);
-    const wakes = due.flatMap(({ owner, version, value }) => {
-      const timer = timersOf(value).some((one) => uptime.firesAt(one, at) !== undefined);
-      if (sentForVersion.get(owner) === version || !(timer || upkeepDueAt(value) <= at)) return [];
-      return [{ owner, version, input: [owner, { kind: 'wake', at }] satisfies QueuedInput }];
-    });
-    backoffUntil = performance.now() + (due.length - wakes.length) * BACKOFF_MS_PER_SKIPPED_ROW;
+    const journaled = processor.dueTimers(at).slice(0, MOST_AT_ONCE);
+    if (due.length + journaled.length > 0) await uptime.refresh(store);
+    const fires = (timer: Timer): boolean => uptime.firesAt(timer, at) !== undefined;
+    const ofTracks = due
+      .filter(({ value }) => timersOf(value).some(fires) || upkeepDueAt(value) <= at)
+      .map(({ owner, version }) => ({ userId: owner, cause: version }))
+      .filter(isUnsent);
+    backoffUntil = performance.now() + (due.length - ofTracks.length) * BACKOFF_MS_PER_SKIPPED_ROW;
+    // The journal does not say when a timer was set. One that must wait longer is stored by this wake-up, and not fired.
+    const ofJournal = journaled
+      .filter(({ wakeAt }) => fires({ wakeAt, setAt: wakeAt }))
+      .map(({ userId, wakeAt }) => ({ userId, cause: wakeAt }))
+      .filter(isUnsent);
+    const wakes = [...ofTracks, ...ofJournal];
     await publishInputs(
       platform,
-      wakes.map(({ input }) => input),
+      wakes.map(({ userId }) => [userId, { kind: 'wake', at }]),
     );
-    for (const { owner, version } of wakes) sentForVersion.set(owner, version);
+    for (const wake of wakes) sent.set(keyOf(wake), true);
   });
 }

@@ -4,8 +4,8 @@ import pLimit from 'p-limit';
 
 /** Bounds how far one commit can grow a track's tail, and so a row and a log record. */
 const MOST_INPUTS_AT_ONCE = 2000;
-/** Users who are in progress together share round trips. Deciding for this many takes a few tens of milliseconds. */
-const MOST_USERS_AT_ONCE = 1000;
+/** These share round trips. With more, their rows outlive young garbage, and their check-ins all wait for the last one. */
+const MOST_USERS_AT_ONCE = 128;
 
 interface UserQueue {
   waiting: QueuedInput[];

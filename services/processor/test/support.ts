@@ -17,6 +17,7 @@ export function startProcessor(platform, uptime = ALWAYS_UP) {
     handleBodies,
     handle: (inputs) => handleBodies(JSON.stringify(inputs)),
     flush: () => ready.then(() => processor.flush()),
+    dueTimers: (upTo) => ready.then(() => processor.dueTimers(upTo)),
     stop: () => stopping.abort(),
   };
 }

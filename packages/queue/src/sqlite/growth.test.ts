@@ -17,7 +17,7 @@ test('a busy consumer is woken once, and hears of the rest when it next waits', 
   const [publisher, consumer] = threads(2);
   const first = consumer.wait(0);
   await sleep(20);
-  for (let n = 0; n < 50; n++) publisher.announce();
+  for (let n = 0; n < 50; n++) publisher.notifyAllThreads();
   await first;
   await sleep(20);
   expect(consumer.count).toBe(1);
@@ -30,7 +30,7 @@ test('every thread that waits is woken, whichever one publishes', async () => {
   for (let round = 0; round < 9; round++) {
     const seen = all.map(({ count }) => count);
     const waits = all.map((growth, n) => growth.wait(seen[n]));
-    all[round % 3].announce();
+    all[round % 3].notifyAllThreads();
     await Promise.all(waits);
     expect(all.map(({ count }, n) => count > seen[n])).toEqual([true, true, true]);
   }

@@ -22,8 +22,7 @@ export class Growth extends Notifier {
     };
   }
 
-  /** Wakes the consumers of every thread. */
-  announce(): void {
+  notifyAllThreads(): void {
     this.notify();
     this.#hasUntoldGrowth = true;
     this.#tell();

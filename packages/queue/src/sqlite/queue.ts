@@ -59,7 +59,7 @@ export class SqliteQueue implements Queue {
     } catch (error) {
       throw messageOf(error).includes(FULL_ERROR_TEXT) ? new UnavailableError(fullMessage(queue)) : error;
     }
-    this.#watcher.growth[queue].announce();
+    this.#watcher.growth[queue].notifyAllThreads();
   }
 
   async consume(queue: SharedQueueName): Promise<Consumer> {

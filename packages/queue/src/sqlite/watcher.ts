@@ -79,7 +79,7 @@ export class Watcher {
     const grew = (table: string): boolean => newest.get(table) !== before.get(table);
     for (const queue of grew(OTHERS_COMMITS) ? QUEUE_NAMES.filter(grew) : []) {
       this.#changedAt = performance.now();
-      this.growth[queue].announce();
+      this.growth[queue].notifyAllThreads();
     }
     const sql =
       'SELECT topic, body FROM notices WHERE sequence > ? AND sequence <= ? AND sender <> ? ORDER BY sequence';

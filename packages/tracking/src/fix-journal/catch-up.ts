@@ -1,7 +1,6 @@
 import { users } from '@sojourn/accounts';
 import type { KeptFix, Outcome, Rules } from '@sojourn/core/detection';
 import { decide, forJournaledFixes, trackOf } from '@sojourn/core/detection';
-import { SECOND } from '@sojourn/core/time';
 import { loadRules } from '@sojourn/places';
 import type { Reader } from '@sojourn/store';
 import { addToRuns } from '../history/fix-runs.ts';
@@ -17,23 +16,13 @@ export type TrackHead = Pick<
   'partition' | 'state' | 'appliedSequence' | 'timer' | 'keptFrom' | 'receivedFrom' | 'setAside' | 'openSilence'
 >;
 
-/** A timer is in its track for this long before it falls due, as only a stored one is fired. */
-export const TIMER_STORED_AHEAD_MS = 10 * SECOND;
-
 /** Where a user's journaled fixes have led. */
 export type Progress = Pick<Outcome, 'state' | 'wakeAt'>;
-
-/** Whether a timer can wait in the journal with the fix that set it. */
-function isDistant({ state, wakeAt }: Progress, rules: Rules, fix: KeptFix): boolean {
-  if (wakeAt === null) return true;
-  // A group's place can change before the fix is decided again, and the fix would then start no visit there.
-  return !rules.listed && !state.late && wakeAt > fix.received + TIMER_STORED_AHEAD_MS;
-}
 
 /**
  * Decides a fix, provided that it is uneventful: it moves the state on and joins history, with no visit or anything else
  * to store yet. Deciding `kept` gives the same state again, so only such a fix may wait in the journal. A stored timer
- * makes every fix eventful, so that none is fired which a journaled fix has cancelled.
+ * makes every fix eventful, so that it is never out of date.
  */
 export function decideUneventful(
   { timer, keptFrom = 0, receivedFrom = 0, setAside, openSilence }: TrackHead,
@@ -42,17 +31,19 @@ export function decideUneventful(
   fix: KeptFix,
 ): (Progress & { kept: KeptFix }) | undefined {
   if (timer || rules.historyMs === 0 || fix.time < keptFrom || setAside?.[fix.device]?.wrongClock) return undefined;
-  if (fix.received < receivedFrom || !isDistant(before, rules, fix)) return undefined;
+  if (fix.received < receivedFrom) return undefined;
+  // An overdue timer runs first.
+  if (before.wakeAt !== null && before.wakeAt < fix.received) return undefined;
   // Each group's decision must see the fix too.
   if (rules.groups) return undefined;
   const device = trackOf(before.state, fix.device);
   // Two fixes with one time are told apart by details that masking removes.
   if (fix.time === device?.time) return undefined;
-  const outcome = decide(before.state, rules, { kind: 'fix', fix });
-  const { state, decisions, wakeAt } = outcome;
+  const { state, decisions, wakeAt } = decide(before.state, rules, { kind: 'fix', fix });
   const [only] = decisions;
   if (decisions.length > 1 || only?.kind !== 'keep' || only.fix.time !== fix.time) return undefined;
-  if (!isDistant(outcome, rules, fix)) return undefined;
+  // A group's place can change before the fix is decided again, and the fix would then start no dwell there.
+  if (state.late || (wakeAt !== null && rules.listed)) return undefined;
   // The open visits must learn that the phone's silence is over.
   if (openSilence && openSilence.from !== trackOf(state, state.followed)?.time) return undefined;
   // `PrivacyMask` takes this flag from the stored track.

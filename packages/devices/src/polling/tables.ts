@@ -33,6 +33,8 @@ export interface PolledSource<Kind extends SourceKind = SourceKind> {
   failures: number;
   lastPolledAt?: number;
   lastFixAt?: number;
+  /** When a poll last found the device away from where the user's stored track has it. */
+  movedAt?: number;
   /** When a fix, or the server's list, last showed whether it has the device. */
   checkedAt?: number;
   /** How many times in a row it has not had it. */
@@ -71,6 +73,7 @@ export const polledSources: Table<PolledSource> = {
     failures: 'number',
     lastPolledAt: 'number',
     lastFixAt: 'number',
+    movedAt: 'number',
     checkedAt: 'number',
     misses: 'number',
     silenceTold: 'boolean',

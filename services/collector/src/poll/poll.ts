@@ -26,6 +26,7 @@ import {
   tellOfSilentDay,
   warnOfExpiry,
 } from './health.ts';
+import { hasMovedSinceStored } from './urgency.ts';
 
 const LONGEST_WAIT_FOR_SLOT_MS = 10 * SECOND;
 /** Short, so that checks give way to polls where the quota is tight. */
@@ -131,11 +132,12 @@ async function publishReports(
     );
   const received = platform.clock.now();
   const fixes = locate(fresh, zones.answer).map((reading) => ({ ...reading, device, received }));
+  const newest = fixes.at(-1);
+  const movedAt = newest && (await hasMovedSinceStored(platform.store, userId, newest)) ? received : source.movedAt;
   await publishFixes(platform, userId, fixes);
   polledFixes.inc({ kind }, fixes.length);
-  const newest = fixes.at(-1);
   const seen = newest
-    ? { ...deviceFound(now), lastFixAt: Math.max(source.lastFixAt ?? 0, newest.time) }
+    ? { ...deviceFound(now), lastFixAt: Math.max(source.lastFixAt ?? 0, newest.time), movedAt }
     : await checkList(platform.clock, polled, askServer, now);
   // A source that is still catching up may have fixes to come, so it is judged as of where it has got to.
   return withHealth(polled, { ...seen, cursor }, Math.min(now, rangeToRead(source.cursor, now).to));

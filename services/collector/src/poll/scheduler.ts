@@ -1,6 +1,4 @@
-import { getUser } from '@sojourn/accounts';
-import { whereabouts } from '@sojourn/core/analysis';
-import { HOUR, MINUTE, SECOND } from '@sojourn/core/time';
+import { MINUTE, SECOND } from '@sojourn/core/time';
 import {
   bookTurns,
   changeProvider,
@@ -11,15 +9,14 @@ import {
   quotasOf,
   schedulerLeases,
 } from '@sojourn/devices';
-import { loadRules } from '@sojourn/places';
 import type { Platform } from '@sojourn/platform';
 import { chunksOf, groupBy } from '@sojourn/runtime/collections';
 import { allFinished } from '@sojourn/runtime/promises';
 import { repeat, type Stoppable } from '@sojourn/runtime/repeat';
 import { newId } from '@sojourn/runtime/tokens';
 import { MQTT_KIND } from '@sojourn/sources/poll/trackers';
-import { type Change, type Key, type Row, type Store, SYSTEM } from '@sojourn/store';
-import { storedTrack } from '@sojourn/tracking';
+import { type Change, type Key, type Row, SYSTEM } from '@sojourn/store';
+import { isUrgent } from './urgency.ts';
 
 const TICK_MS = 500;
 const SOURCES_PER_TICK = 2000;
@@ -34,15 +31,6 @@ const DOWNTIME_MS = 2 * MINUTE;
 const SHORT_LINE_MS = 2 * SECOND;
 
 type SourceRow = Row<PolledSource>;
-
-/** Moving, or near a place and not yet checked in there: this is when a late poll delays a check-in. */
-async function isUrgent(store: Store, userId: string, now: number): Promise<boolean> {
-  const [track, user] = await Promise.all([storedTrack(store, userId), getUser(store, userId)]);
-  if (!track || !user) return false;
-  const { devices, moving, nearPlace, visit, dwell } = whereabouts(track.state, await loadRules(store, user));
-  const isRecent = devices.some(({ followed, received }) => followed && now - received < HOUR);
-  return isRecent && (moving || dwell !== null || (nearPlace && visit === null));
-}
 
 function changePhase(
   { owner, id, version, value }: SourceRow,
@@ -61,7 +49,7 @@ async function book(
   const [quota, now] = [quotasOf(platform.config)(provider), platform.clock.now()];
   const lineEndsAt = Math.max(now, (await store.get(providers, SYSTEM, provider))?.lineEndsAt ?? 0);
   const isLong = lineEndsAt + rows.length * quota.spacingMs > now + SHORT_LINE_MS;
-  const urgencies = await Promise.all(rows.map(({ owner }) => isLong && isUrgent(store, owner, now)));
+  const urgencies = await Promise.all(rows.map(({ owner, value }) => isLong && isUrgent(store, owner, value, now)));
   const turns = await changeProvider(store, provider, (state) => bookTurns(state, quota, urgencies, now));
   return rows.map((row, index) => {
     const turn = turns[index] ?? now;

@@ -2,15 +2,19 @@ import type { Input, KeptFix, Outcome } from '@sojourn/core/detection';
 import { decide, forJournaledFixes, historyNeeded, trackOf } from '@sojourn/core/detection';
 import { applyLateFixes } from '@sojourn/journal';
 import { isSliceOver, nextSlice } from '@sojourn/runtime/time-slices';
-import type { CollectorUptime, QueuedInput, SealedRecord } from '@sojourn/tracking';
+import type { CollectorUptime, JournalEntry, QueuedInput, SealedRecord } from '@sojourn/tracking';
 import {
+  addToRuns,
+  applyUneventful,
   breakLogChain,
   checkpointEveryMs,
+  entriesAfter,
   flushTail,
   isLogged,
   isTailDue,
   Recorder,
   sealRecords,
+  takeEntries,
   timerAfter,
   unpackFix,
 } from '@sojourn/tracking';
@@ -104,24 +108,30 @@ class UserBatch {
 
 /**
  * Decides one user's inputs, in order. Gives the records to append to the replay log once the transaction has
- * committed. `writerId` must change whenever such an append may have been missed. The first
- * `journaled` inputs come from the fix journal.
+ * committed. `writerId` must change whenever such an append may have been missed. The user's `entries`
+ * in the fix journal go first.
  */
 export async function applyInputs(
   context: UserContext,
   inputs: QueuedInput[],
-  { uptime, writerId, journaled = 0 }: { uptime: CollectorUptime; writerId: string; journaled?: number },
+  { uptime, writerId, entries = [] }: { uptime: CollectorUptime; writerId: string; entries?: JournalEntry[] },
 ): Promise<SealedRecord[]> {
   const { transaction, user, rules, track, now } = context;
   const { log } = transaction.queue;
   const writer = { id: writerId, checkpointEveryMs: checkpointEveryMs(log) };
-  const hasExpiredFix = inputs.some(([, input]) => Array.isArray(input) && input[0] < (track.keptFrom ?? 0));
+  const isExpired = (input: QueuedInput[1]): boolean => Array.isArray(input) && input[0] < (track.keptFrom ?? 0);
+  const hasExpiredFix =
+    entriesAfter(track, entries).some(([, , fix]) => isExpired(fix)) || inputs.some(([, input]) => isExpired(input));
   const recorder = isLogged(log, user) && !hasExpiredFix ? new Recorder(track, context, writer) : undefined;
+  for (const fix of applyUneventful(track, rules, entries)) {
+    addToRuns(track.tail, fix);
+    recorder?.uneventfulFix(fix);
+  }
   const batch = new UserBatch(context, uptime, recorder);
   context.rules = forJournaledFixes(rules);
-  for (const [, input] of inputs.slice(0, journaled)) await batch.apply(input);
+  for (const [, input] of takeEntries(track, entries)) await batch.apply(input);
   context.rules = rules;
-  for (const [, input] of inputs.slice(journaled)) await batch.apply(input);
+  for (const [, input] of inputs) await batch.apply(input);
   await noteOpenSilence(context);
   if (isTailDue(track, now)) await flushTail(transaction.store, user, track);
   if (!recorder) breakLogChain(track);

@@ -5,6 +5,7 @@ export {
   applyUneventful,
   catchUp,
   decideUneventful,
+  entriesAfter,
   type Progress,
   type TrackHead,
   takeEntries,

@@ -20,8 +20,8 @@ function slotBytes(length: number): number {
  * a full one each object, so what is kept for half a million users must lie outside it.
  */
 export class OffHeap {
-  /** The names of an object's fields are kept once, for all objects that have the same ones. */
-  readonly #packr = new Packr({ structures: [], maxSharedStructures: 1000 });
+  /** The names of fields are kept once, for all objects that have the same ones. A value's strings are decoded as one. */
+  readonly #packr = new Packr({ structures: [], maxSharedStructures: 1000, bundleStrings: true });
   readonly #chunks: Buffer[] = [];
   readonly #freeBySize = new Map<number, number[]>();
   #usedOfLastChunk = CHUNK_BYTES;

@@ -218,13 +218,8 @@ export class Processor {
         const cached = forCache({ ...loaded, trackRow: store.peek(tracks, userId, userId) });
         if (cached) this.#cache.set(cached);
       });
-      const lacking = takeEntries(track, entries);
       const context = { transaction, user, rules, track, now: clock.now() };
-      return applyInputs(context, [...lacking, ...inputs], {
-        uptime: this.#uptime,
-        writerId: this.#writerId,
-        journaled: lacking.length,
-      });
+      return applyInputs(context, inputs, { uptime: this.#uptime, writerId: this.#writerId, entries });
     }).catch((error) => {
       // The commit may have landed, and its records will never reach the log.
       if (error instanceof UnavailableError) this.#writerId = newId();

@@ -51,7 +51,7 @@ export function decideUneventful(
   return { state, wakeAt, kept: only.fix };
 }
 
-function entriesAfter({ appliedSequence = 0 }: TrackHead, entries: JournalEntry[]): JournalEntry[] {
+export function entriesAfter({ appliedSequence = 0 }: TrackHead, entries: JournalEntry[]): JournalEntry[] {
   return entries.filter(([, sequence]) => sequence > appliedSequence);
 }
 

@@ -65,6 +65,10 @@ export class Recorder {
     else this.#unkeptFix(fix, before, outcome);
   }
 
+  uneventfulFix(kept: KeptFix): void {
+    this.#steps.push(packFix(kept));
+  }
+
   wake(at: number, outcome: Outcome, history: History | undefined): void {
     if (history && history.visits.length > MOST_STEPS_A_RECORD) {
       this.#skipTo(outcome.state);

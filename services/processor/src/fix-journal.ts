@@ -58,9 +58,9 @@ export class FixJournal {
     return journal.lags.entriesOf(userId);
   }
 
-  /** Call once these entries of the user's are stored elsewhere. */
-  release(userId: string, entries: JournalEntry[]): void {
-    this.#ofUser(userId).lags.release(userId, entries.at(-1)?.[1] ?? 0);
+  /** Call once the user's entries up to this sequence are stored elsewhere. */
+  release(userId: string, upTo: number): void {
+    this.#ofUser(userId).lags.release(userId, upTo);
   }
 
   /** The users whose tracks should be written in this second. */

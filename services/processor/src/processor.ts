@@ -12,7 +12,7 @@ import { UnavailableError } from '@sojourn/runtime/errors';
 import { counter, secondsHistogram } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import { newId } from '@sojourn/runtime/tokens';
-import type { CollectorUptime, Command, QueuedInput, SealedRecord } from '@sojourn/tracking';
+import type { CollectorUptime, Command, JournalEntry, QueuedInput, SealedRecord } from '@sojourn/tracking';
 import {
   applyUneventful,
   deadLetter,
@@ -46,6 +46,10 @@ function rulesIn(lists: BatchPlaces, { rules, person }: CachedUser): Rules | und
   if (!person) return rules;
   const list = lists.get(person.groupId);
   return list && withPlaceList(person, list);
+}
+
+function lastSequenceOf(entries: JournalEntry[]): number {
+  return entries.at(-1)?.[1] ?? 0;
 }
 
 const processed = counter('inputs_processed_total', 'Fixes and wake-ups that the processor has finished with.');
@@ -208,7 +212,9 @@ export class Processor {
       const { store, queue, clock } = transaction;
       const loaded = await this.#cache.take(store, userId);
       const entries = await this.#journal.entriesOf(userId);
-      store.afterCommit(() => this.#journal.release(userId, entries));
+      // Apart from the entries, which would otherwise stay in memory until the commit.
+      const upTo = lastSequenceOf(entries);
+      store.afterCommit(() => this.#journal.release(userId, upTo));
       if (!loaded) return [];
       const { user, rules, trackRow } = loaded;
       const partition = partitionOf(userId, queue.partitions);
@@ -238,7 +244,7 @@ export class Processor {
     const entries = queued.length > 0 ? [] : await this.#journal.entriesOf(userId);
     const track = (await storedTrack(store, userId).catch(() => undefined)) ?? newTrack(partition);
     await this.#deadLetter({ partition, body: JSON.stringify([...takeEntries(track, entries), ...queued]) }, error);
-    this.#journal.release(userId, entries);
+    this.#journal.release(userId, lastSequenceOf(entries));
   }
 
   #deadLetter(message: OutgoingMessage, error: unknown): Promise<void> {

@@ -16,6 +16,8 @@ export interface LogMark {
   writer: string;
   /** What has changed the state since, outside the processor. */
   unlogged?: LogStep[];
+  /** The state before those steps, where the user has no record yet. */
+  firstCheckpoint?: TrackState;
 }
 
 /** A decision's next wake-up, and when it was set. */

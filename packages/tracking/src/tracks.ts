@@ -1,10 +1,12 @@
+import { getUser } from '@sojourn/accounts';
 import type { Edit, Rules } from '@sojourn/core/detection';
 import { applyEdit, initialState } from '@sojourn/core/detection';
 import type { InTransaction } from '@sojourn/platform';
 import type { Reader } from '@sojourn/store';
 import { catchUp } from './fix-journal/catch-up.ts';
 import { entriesOfUser } from './fix-journal/entries.ts';
-import { keepForLog } from './log/records.ts';
+import { packFix } from './history/packed-fix.ts';
+import { isLogged, keepForLog } from './log/records.ts';
 import { partitionOf } from './partitions.ts';
 import type { Track } from './tables.ts';
 import { tracks } from './tables.ts';
@@ -29,16 +31,24 @@ export async function getTrack(store: Reader, userId: string): Promise<Track | u
   return track;
 }
 
+/** It reads outside the transaction, so that the transaction's own changes to the rules do not reach back to these fixes. */
+async function takeInJournal({ database, queue }: InTransaction, userId: string, track: Track): Promise<void> {
+  const before = track.state;
+  const fixes = await catchUp(database, track, await entriesOfUser(database, userId, track));
+  const user = fixes.length > 0 && (await getUser(database, userId));
+  if (!user || !isLogged(queue.log, user)) return;
+  track.logMark ??= { at: 0, writer: '', firstCheckpoint: before };
+  for (const fix of fixes) keepForLog(track, packFix(fix));
+}
+
 /**
  * The user's track, to be changed in place. The transaction saves it, and starts over if the processor or another
  * request gets in between. Call it before any query whose answer must still hold at the commit.
  */
-export async function trackForUpdate({ store, database, queue }: InTransaction, userId: string): Promise<Track> {
+export async function trackForUpdate(transaction: InTransaction, userId: string): Promise<Track> {
+  const { store, queue } = transaction;
   const stored = await storedTrack(store, userId);
-  if (stored && store.unsaved(tracks, userId).length === 0) {
-    // Outside the transaction, so that its own changes to the rules do not reach back to these fixes.
-    await catchUp(database, stored, await entriesOfUser(database, userId, stored));
-  }
+  if (stored && store.unsaved(tracks, userId).length === 0) await takeInJournal(transaction, userId, stored);
   const track = stored ?? newTrack(partitionOf(userId, queue.partitions));
   await store.put(tracks, userId, userId, track);
   return track;

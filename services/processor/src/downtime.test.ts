@@ -8,6 +8,7 @@ import { startProcessor } from '../test/support.ts';
 async function afterDowntime(name) {
   const one = await person(name);
   await one.stay(0, 3);
+  await one.processor.flush();
   const { setAt } = (await storedTrack(platform.store, one.user.id)).timer;
   const upSince = setAt + 10 * MINUTE;
   const spans = [

@@ -20,10 +20,11 @@ const journaled = async ({ user }) =>
 const versionOf = async ({ user }) => (await platform.store.row(tracks, user.id, user.id)).version;
 const asStored = (value) => JSON.parse(JSON.stringify(value));
 
-/** Their first fix writes their track, and the rest wait in the journal. */
+/** Their first fix is in their track, and the rest wait in the journal. */
 async function resting(name, fixes, metres = NOWHERE) {
   const one = await person(name);
-  await one.stay(metres, fixes);
+  await one.handle([one.nextFix(metres), { kind: 'flush' }]);
+  await one.stay(metres, fixes - 1);
   expect(await journaled(one)).toHaveLength(fixes - 1);
   return one;
 }
@@ -42,14 +43,21 @@ test('uneventful fixes leave the track alone, and reads give what a flush then s
   expect([await keptFixes(one), await journaled(one)]).toEqual([fixes, []]);
 });
 
-test('a user never has more than 64 fixes waiting', async () => {
+test('a user’s first fix waits in the journal like any other', async () => {
+  const one = await person('newcomer');
+  const version = await versionOf(one);
+  await one.stay(NOWHERE, 1);
+  expect([await versionOf(one), (await journaled(one)).length, (await keptFixes(one)).length]).toEqual([version, 1, 1]);
+});
+
+test('a user never has more than 128 fixes waiting', async () => {
   const one = await resting('chatty', 1);
-  for (let n = 0; n < 64; n++) await one.handle([one.nextFix(NOWHERE, 30_000)]);
-  expect(await journaled(one)).toHaveLength(64);
+  for (let n = 0; n < 128; n++) await one.handle([one.nextFix(NOWHERE, 15_000)]);
+  expect(await journaled(one)).toHaveLength(128);
   await one.stay(NOWHERE, 1);
   const { appliedSequence } = await storedTrack(platform.store, one.user.id);
   expect((await readEntries(platform.store)).findLast(([id]) => id === one.user.id)[1]).toBe(appliedSequence);
-  expect(await keptFixes(one)).toHaveLength(66);
+  expect(await keptFixes(one)).toHaveLength(130);
 });
 
 test('a new owner carries on from the journal, in order', async () => {
@@ -207,7 +215,7 @@ test('the fixes of a track that cannot be written go to the dead letters, and th
   await one.processor.flush();
   const [letter] = await platform.store.all(deadLetters, one.user.id);
   expect([JSON.parse(letter.body), await journaled(one)]).toEqual([fixes.map((fix) => [one.user.id, fix]), []]);
-  expect(fixes).toHaveLength(2);
+  expect(fixes).toHaveLength(3);
 });
 
 /** Their fixes end now, so that the dwell at the cafe has minutes to run. */

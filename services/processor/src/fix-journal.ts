@@ -11,7 +11,7 @@ import { PartitionJournal, type Uneventful } from './partition-journal.ts';
 import type { CachedUser, UserCache } from './user-cache.ts';
 
 /** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
-const MOST_ENTRIES_A_USER = 64;
+const MOST_ENTRIES_A_USER = 128;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
 const FLUSHES_A_SECOND = 100;
 /** More are flushed where that is needed to reach everyone in this many seconds. */

@@ -98,7 +98,7 @@ test('a long backlog keeps no other user waiting, and its user’s later fixes s
 
 test('a stop during an outage fails the batch and those behind it, so that none is acked out of order', async () => {
   const one = await person('stopped');
-  vi.spyOn(SqliteAdapter.prototype, 'commit').mockRejectedValueOnce(new UnavailableError('Down.'));
+  vi.spyOn(SqliteAdapter.prototype, 'commit').mockRejectedValue(new UnavailableError('Down.'));
   const first = one.handle([one.nextFix(0)]);
   await new Promise(setImmediate);
   const second = one.handle([one.nextFix(0)]);

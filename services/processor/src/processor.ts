@@ -16,7 +16,6 @@ import type { CollectorUptime, Command, JournalEntry, QueuedInput, SealedRecord 
 import {
   applyUneventful,
   deadLetter,
-  isLogged,
   logMessages,
   newTrack,
   parseInputs,
@@ -198,8 +197,6 @@ export class Processor {
     const loaded = await this.#cache.take(database, userId);
     const cached = loaded && forCache(loaded);
     if (!loaded || cached?.track.partition !== partitionOf(userId, queue.partitions)) return undefined;
-    // An edit can keep journaled fixes for the replay log only after a first record.
-    if (!loaded.trackRow?.value.logMark && isLogged(queue.log, loaded.user)) return undefined;
     applyUneventful(cached.track, loaded.rules, await this.#journal.entriesOf(userId));
     this.#cache.set(cached);
     return cached;

@@ -211,9 +211,16 @@ it('opens in mid-visit by time or sequence, long after the first checkpoint has 
   expect(ofKind(await one.replay({ from: Date.now() - 66 * HOUR }), 'gap')).toEqual([]);
 });
 
-it.each([0, 7])('replays once the journaled fixes that an edit took, with a flush %i hours on', async (hours) => {
+it.each([
+  { hours: 0, hasRecord: true },
+  { hours: 7, hasRecord: true },
+  { hours: 0, hasRecord: false },
+  { hours: 7, hasRecord: false },
+])('replays once the journaled fixes that an edit took: %o', async ({ hours, hasRecord }) => {
   const one = await person();
-  for (let n = 0; n < 3; n++) await one.stay('nowhere', 2);
+  await one.stay('nowhere', 2);
+  if (hasRecord) await one.flush();
+  await one.stay('nowhere', 4);
   await editPlaces(platform, one.user.id, ['log'], (place) => ({ ...place, dwell: 600 }));
   one.pass(hours * HOUR);
   await one.flush();
@@ -223,9 +230,19 @@ it.each([0, 7])('replays once the journaled fixes that an edit took, with a flus
   expect(arrivals(events)).toMatchObject([{ visit: { late: false } }]);
 });
 
+it('keeps nothing for the log when an edit takes the journaled fixes of a user who keeps little', async () => {
+  const one = await person();
+  await setHistoryDays(platform, one.user, 1);
+  await one.stay('nowhere', 3);
+  await editPlaces(platform, one.user.id, ['log'], (place) => ({ ...place, dwell: 600 }));
+  const { tail, logMark } = await platform.store.get(tracks, one.user.id, one.user.id);
+  expect([tail.length > 0, logMark]).toEqual([true, undefined]);
+});
+
 it('tells of a batch that a crash kept out of the log', async () => {
   const one = await person();
   await one.stay('nowhere', 3);
+  await one.flush();
   const lost = one.fixesAt('auto', 9);
   one.pass(9 * MINUTE);
   await one.crash(lost, true);
@@ -237,6 +254,7 @@ it('runs the timer that a changed place sets, where the live run had none due', 
   const one = await person();
   await editPlaces(platform, one.user.id, ['auto'], (place) => ({ ...place, dwell: 7200 }));
   await one.stay('auto', 3);
+  await one.flush();
   one.pass(HOUR);
   await editPlaces(platform, one.user.id, ['auto'], (place) => ({ ...place, dwell: 600 }));
   const differences = ofKind(await one.replay(), 'difference');

@@ -4,9 +4,8 @@ import { decide, forJournaledFixes, trackOf } from '@sojourn/core/detection';
 import { loadRules } from '@sojourn/places';
 import type { Reader } from '@sojourn/store';
 import { addToRuns } from '../history/fix-runs.ts';
-import { packFix, unpackFix } from '../history/packed-fix.ts';
+import { unpackFix } from '../history/packed-fix.ts';
 import type { QueuedInput } from '../inputs.ts';
-import { keepForLog } from '../log/records.ts';
 import { type Track, timerAfter } from '../tables.ts';
 import type { JournalEntry } from './lines.ts';
 
@@ -83,13 +82,14 @@ export function applyUneventful(track: TrackHead, rules: Rules, entries: Journal
   return kept;
 }
 
-/** Applies a user's journal entries to their track and its history, in place, under the rules that `store` holds. */
-export async function catchUp(store: Reader, track: Track, entries: JournalEntry[]): Promise<void> {
+/**
+ * Applies a user's journal entries to their track and its history, in place, under the rules that `store` holds. Gives
+ * the fixes that it added.
+ */
+export async function catchUp(store: Reader, track: Track, entries: JournalEntry[]): Promise<KeptFix[]> {
   const [userId] = entriesAfter(track, entries)[0] ?? [];
   const user = userId && (await store.get(users, userId, userId));
-  if (!user) return;
-  for (const fix of applyUneventful(track, await loadRules(store, user), entries)) {
-    addToRuns(track.tail, fix);
-    keepForLog(track, packFix(fix));
-  }
+  const kept = user ? applyUneventful(track, await loadRules(store, user), entries) : [];
+  for (const fix of kept) addToRuns(track.tail, fix);
+  return kept;
 }

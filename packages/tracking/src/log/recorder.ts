@@ -48,7 +48,8 @@ export class Recorder {
     this.#context = context;
     this.#writerId = writer.id;
     this.#steps = [...(mark?.unlogged ?? [])];
-    this.#previousAt = mark?.at ?? null;
+    this.#checkpoint = mark?.firstCheckpoint;
+    this.#previousAt = mark && !mark.firstCheckpoint ? mark.at : null;
     // Another writer may have died between saving the track and appending its record.
     const isDue = mark?.writer !== writer.id || Math.abs(context.now - checkpointAt) >= writer.checkpointEveryMs;
     if (!isDue) return;

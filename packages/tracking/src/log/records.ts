@@ -43,7 +43,7 @@ export function breakLogChain(track: Track): void {
 }
 
 /** Past this many steps between two records, as in a bulk deletion, a checkpoint is smaller than the list of steps. */
-const MOST_UNLOGGED_STEPS = 100;
+const MOST_UNLOGGED_STEPS = 200;
 
 /** For a step that is applied outside the processor, which alone writes the log. */
 export function keepForLog(track: Track, step: LogStep): void {

@@ -19,14 +19,18 @@ async function setUp() {
   const user = await createUser(api, { email: 'user@example.org' });
   const settings = { name: 'Phone', app: 'owntracks', sendRegions: false, encryptionKey: null };
   const { device, password } = await createDevice(api, user, settings);
-  const senders = new Senders(collector, { refused() {} });
+  const refused = vi.fn();
+  const senders = new Senders(collector, { refused });
+  const token = (own = password) => tokenOf({ userId: user.id, deviceId: device.id, password: own });
   const realNow = performance.now.bind(performance);
   return {
     api,
     collector,
     user,
     device,
-    identify: () => senders.identify(tokenOf({ userId: user.id, deviceId: device.id, password })),
+    refused,
+    token,
+    identify: (credential = token()) => senders.identify(credential),
     passAMinute: () => vi.spyOn(performance, 'now').mockImplementation(() => realNow() + 60_000),
   };
 }
@@ -46,6 +50,34 @@ test('a device is read once, however long ago, until its user changes', async ()
   expect(read).toHaveBeenCalledTimes(1);
   await changeUser(api.store, user.id, (same) => same);
   await vi.waitUntil(async () => (await identify()).userVersion !== before.userVersion, 30_000);
+});
+
+test('every spelling of a credential shares the device’s allowance, and only the last one stays cached', async () => {
+  const { token, identify } = await setUp();
+  const first = await identify();
+  for (const spelling of [`Bearer ${token()}`, `bearer   ${token()} `, `BASIC ${btoa(token())}`, token()]) {
+    const sender = await identify(spelling);
+    expect(sender).not.toBe(first);
+    expect(sender.allowance).toBe(first.allowance);
+  }
+});
+
+test('a wrong password is counted each time, and leaves the right one cached', async () => {
+  const { refused, token, identify } = await setUp();
+  const sender = await identify();
+  expect([await identify(token('wrong')), await identify(token('wrong'))]).toEqual(['unknown', 'unknown']);
+  expect(refused.mock.calls).toEqual(Array(2).fill([sender, ['wrong-password']]));
+  expect(await identify()).toBe(sender);
+});
+
+test('the old password ends with a use of the new one, though the first use meets an outage', async () => {
+  const { collector, user, device, token, identify } = await setUp();
+  const { password } = await rotatePassword(collector, user.id, device.id, { keepOld: true });
+  expect(await identify()).toMatchObject({ deviceId: device.id });
+  vi.spyOn(collector.store, 'transaction').mockRejectedValueOnce(new UnavailableError('The store is down.'));
+  await expect(identify(token(password))).rejects.toThrow(UnavailableError);
+  expect(await identify(token(password))).toMatchObject({ deviceId: device.id });
+  expect(await identify()).toBe('unknown');
 });
 
 test('a revocation is seen though nothing follows its commit', async () => {
@@ -71,7 +103,7 @@ test('a revocation waits for a collector whose heartbeats have stopped', async (
 
 test('a read of the device that straddles a change is not used again', async () => {
   const { collector, user, device, identify } = await setUp();
-  delayOnce(collector.store, 'get', () => deleteDevice(collector, user.id, device.id).then(identify));
+  delayOnce(collector.store, 'get', () => deleteDevice(collector, user.id, device.id).then(() => identify()));
   await identify();
   expect(await identify()).toBe('unknown');
 });

@@ -26,8 +26,7 @@ export interface Sender extends EncryptionKeys, RecordedActivity {
   deviceId: string;
   userVersion: number;
   suspended: boolean;
-  secretHash: string;
-  previousSecretHash: string | undefined;
+  credentialHash: string;
   regions: RegionSummary;
   allowance: Allowance;
   /** Set for one of an application's people, whose fixes count against their group's allowances too. */
@@ -39,14 +38,20 @@ export interface Sender extends EncryptionKeys, RecordedActivity {
 
 export type Denial = 'unknown' | 'suspended';
 
-/** Tells who sent a credential. A device is cached until its user's change marker is rewritten. */
+/** Tells who sent a credential. A device's last good one is cached until its user's change marker is rewritten. */
 export class Senders {
   readonly #platform: Platform;
   readonly #activity: Activity;
   readonly #changes: ChangeWatcher;
   readonly #groups: GroupStandings;
   // `max` would allocate room for every entry at the start.
-  readonly #byDevice = new LRUCache<string, Sender>({ maxSize: MAX_CACHED_DEVICES, sizeCalculation: () => 1 });
+  readonly #byCredential = new LRUCache<string, Sender>({
+    maxSize: MAX_CACHED_DEVICES,
+    sizeCalculation: () => 1,
+    dispose: ({ deviceId }) => this.#byDevice.delete(deviceId),
+  });
+  /** A credential has many spellings. This keeps each device to one entry and one allowance. */
+  readonly #byDevice = new Map<string, Sender>();
 
   constructor(platform: Platform, activity: Activity) {
     this.#platform = platform;
@@ -57,26 +62,18 @@ export class Senders {
 
   /** Throws during an outage, which must never pass for a wrong password. */
   async identify(credential: string): Promise<Sender | Denial> {
-    const login = readLogin(credential);
-    if (!login) return 'unknown';
     if (!this.#changes.isFresh()) await this.#changes.refresh();
+    const hash = hashSecret(credential);
     // Phones take turns, so noting which was used last would cost time and keep no more of them.
-    const cached = this.#byDevice.peek(login.deviceId);
-    const sender = cached?.userId === login.userId && this.#isUnchanged(cached) ? cached : await this.#load(login);
+    const cached = this.#byCredential.peek(hash);
+    const sender = cached && this.#isUnchanged(cached) ? cached : await this.#load(readLogin(credential), hash);
     if (!sender) return 'unknown';
-    // The time that this comparison takes could reveal only the hash of a random secret.
-    const hash = hashSecret(login.password);
-    if (hash !== sender.secretHash && hash !== sender.previousSecretHash) {
-      this.#activity.refused(sender, ['wrong-password']);
-      return 'unknown';
-    }
     if (sender.suspended) return 'suspended';
     if (sender.group) {
       const standing = this.#groups.cached(sender.group.id) ?? (await this.#groups.load(sender.group.id));
       if (typeof standing === 'string') return standing;
       sender.group.allowances = standing;
     }
-    if (hash === sender.secretHash && sender.previousSecretHash) await this.#finishRotation(sender);
     return sender;
   }
 
@@ -91,7 +88,10 @@ export class Senders {
     return this.#changes.versionOf(markerId) === markerVersion;
   }
 
-  async #load({ userId, deviceId }: Login): Promise<Sender | undefined> {
+  /** Undefined unless the login is right. */
+  async #load(login: Login | undefined, credentialHash: string): Promise<Sender | undefined> {
+    if (!login) return undefined;
+    const { userId, deviceId, password } = login;
     const { store, vault } = this.#platform;
     const markerId = markerIdOf(userId);
     const markerVersion = this.#changes.versionOf(markerId);
@@ -105,23 +105,37 @@ export class Senders {
       deviceId: device.id,
       userVersion: user.version,
       suspended: user.value.suspended ?? false,
-      secretHash: device.secretHash,
-      previousSecretHash: device.previousSecretHash,
+      credentialHash,
       encryptionKey,
       formerKey,
       heardAt: device.silenceTold ? 0 : (device.heardAt ?? 0),
       hasSentFix: device.firstFixAt !== undefined,
       regions: summariseRegions(device),
-      allowance: this.#byDevice.peek(deviceId)?.allowance ?? new Allowance(person && PERSON_RATE),
+      allowance: this.#byDevice.get(deviceId)?.allowance ?? new Allowance(person && PERSON_RATE),
       group: person && { id: person.groupId, allowances: [] },
       markerId,
       markerVersion,
     };
-    this.#byDevice.set(device.id, sender);
+    // The time that these comparisons take could reveal only the hash of a random secret.
+    const hash = hashSecret(password);
+    if (hash !== device.secretHash && hash !== device.previousSecretHash) {
+      this.#activity.refused(this.#byDevice.get(deviceId) ?? sender, ['wrong-password']);
+      return undefined;
+    }
+    // Before it is cached, so that a failure is tried again with the next upload.
+    if (hash === device.secretHash && device.previousSecretHash) await this.#finishRotation(sender, hash);
+    this.#remember(sender);
     return sender;
   }
 
-  async #finishRotation({ userId, deviceId, secretHash }: Sender): Promise<void> {
+  #remember(sender: Sender): void {
+    const earlier = this.#byDevice.get(sender.deviceId);
+    if (earlier) this.#byCredential.delete(earlier.credentialHash);
+    this.#byCredential.set(sender.credentialHash, sender);
+    this.#byDevice.set(sender.deviceId, sender);
+  }
+
+  async #finishRotation({ userId, deviceId }: Sender, secretHash: string): Promise<void> {
     await this.#platform.store.transaction(async (transaction) => {
       const device = await transaction.get(devices, userId, deviceId);
       if (device?.secretHash !== secretHash || !device.previousSecretHash) return;

@@ -60,7 +60,8 @@ export async function trackForUpdate(transaction: InTransaction, userId: string)
  */
 export async function noteChangedRules(transaction: InTransaction, userId: string): Promise<void> {
   const track = await trackForUpdate(transaction, userId);
-  if (track.state.devices.length > 0) track.rulesChangedAt ??= transaction.clock.now();
+  // Even with no device in the track, as a first fix may be on its way into the journal.
+  track.rulesChangedAt ??= transaction.clock.now();
 }
 
 /** Applies a user's edit to the track in place, and keeps it for their next record in the replay log. */

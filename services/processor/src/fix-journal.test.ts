@@ -167,6 +167,21 @@ test('a fix that is appended while an edit commits is decided under the new plac
   expect([await one.checkIns(), (await keptFixes(one)).length]).toEqual([['gym'], 10]);
 });
 
+test('an edit that overlaps a user’s first fix has them woken, and the new place counts', async () => {
+  const one = await person('racer');
+  await one.handle([{ kind: 'wake', at: Date.now() }]);
+  const { commit } = Transaction.prototype;
+  vi.spyOn(Transaction.prototype, 'commit').mockImplementationOnce(async function () {
+    await one.stay(NOWHERE, 3);
+    return commit.call(this);
+  });
+  await one.add('gym', NOWHERE);
+  const due = await platform.store.due(tracks, { upTo: Date.now(), limit: 1000 });
+  expect([(await journaled(one)).length, due.some(({ id }) => id === one.user.id)]).toEqual([3, true]);
+  await one.handle([{ kind: 'wake', at: Date.now() }]);
+  expect(await one.checkIns()).toEqual(['gym']);
+});
+
 test('the journal holds no position of a private place', async () => {
   const one = await person('homebody');
   await editPlaces(platform, one.user.id, ['cafe'], (place) => ({ ...place, mode: 'private' }));

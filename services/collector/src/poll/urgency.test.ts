@@ -26,7 +26,7 @@ function restingUntil(minute, metres) {
   return { ...newTrack(0), state };
 }
 
-test('someone who has set off goes first, until their stored track has caught up and shows them at rest', async () => {
+test('someone who is new or has set off goes first, until their stored track has caught up and shows them at rest', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'sojourn-urgency-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const env = { SOJOURN_SECRET: 's'.repeat(32), SOJOURN_LOG_LEVEL: 'silent', SOJOURN_DATA_DIR: folder };
@@ -35,6 +35,8 @@ test('someone who has set off goes first, until their stored track has caught up
     const { id } = await createUser(platform, { email: 'driver@example.org' });
     const [drift, away] = [fixAt(11, 20), fixAt(12, 400)];
     const goesFirst = (movedAt) => isUrgent(store, id, { id: 'van', movedAt }, START + 20 * MINUTE);
+    await store.put(tracks, id, id, newTrack(0));
+    expect([await hasMovedSinceStored(store, id, drift), await goesFirst(drift.received)]).toEqual([true, true]);
     await store.put(tracks, id, id, restingUntil(10, 0));
     expect([await hasMovedSinceStored(store, id, drift), await goesFirst(undefined)]).toEqual([false, false]);
     expect([await hasMovedSinceStored(store, id, away), await goesFirst(away.received)]).toEqual([true, true]);

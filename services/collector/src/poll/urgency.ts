@@ -14,8 +14,10 @@ const MOVED_METRES = 50;
 /** A busy server's stored tracks lag by minutes, and searching its journal for each poll would cost too much. */
 export async function hasMovedSinceStored(store: Store, userId: string, fix: Fix): Promise<boolean> {
   const track = await storedTrack(store, userId);
-  const last = track && trackOf(track.state, fix.device)?.last;
-  return last !== undefined && distanceMetres(last, fix) > MOVED_METRES;
+  const device = track && trackOf(track.state, fix.device);
+  // All of a new tracker's fixes may be in the journal.
+  if (!device) return true;
+  return device.last !== undefined && distanceMetres(device.last, fix) > MOVED_METRES;
 }
 
 /** Moving, or near a place and not yet checked in there: this is when a late poll delays a check-in. */

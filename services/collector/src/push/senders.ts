@@ -122,8 +122,9 @@ export class Senders {
       this.#activity.refused(this.#byDevice.get(deviceId) ?? sender, ['wrong-password']);
       return undefined;
     }
+    const endsRotation = hash === device.secretHash && device.previousSecretHash !== undefined;
     // Before it is cached, so that a failure is tried again with the next upload.
-    if (hash === device.secretHash && device.previousSecretHash) await this.#finishRotation(sender, hash);
+    if (endsRotation && !sender.suspended) await this.#finishRotation(sender, hash);
     this.#remember(sender);
     return sender;
   }

@@ -1,6 +1,6 @@
 import { changeUser } from '@sojourn/accounts';
 import { places } from '@sojourn/places';
-import { partitionOf } from '@sojourn/tracking';
+import { partitionOf, storedTrack } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east, keptFixes, LATITUDE, outing, pairPhone } from '../support/phone.ts';
@@ -28,6 +28,8 @@ describeBackends('dead letters', (backend) => {
       [4, 720, 12],
     ]);
 
+    // Or the wake-up that follows the new place would fail too, at any moment.
+    await until('the place to be taken in', async () => !(await storedTrack(store, unlucky.id)).rulesChangedAt);
     await store.put({ ...places, derived: {} }, unlucky.id, 'damaged', { id: 'damaged', polygon: 7 });
     await changeUser(store, unlucky.id, (user) => user);
     await queue.publish('inputs', [{ partition: partitionOf(admin.id, 1), body: 'not JSON' }]);

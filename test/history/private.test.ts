@@ -2,11 +2,11 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { changeUser } from '@sojourn/accounts';
 import { distanceMetres } from '@sojourn/core/geo';
 import { HOUR, localDate } from '@sojourn/core/time';
 import { withPlatform } from '@sojourn/operations';
 import { places } from '@sojourn/places';
+import { tracks } from '@sojourn/tracking';
 import { afterAll, expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, keptFixes, ORIGIN, outing } from '../support/phone.ts';
@@ -151,7 +151,8 @@ test.each(['before', 'after'])('dead letters hold nothing of a place made privat
   if (when === 'before') await hide();
   await withPlatform(shared.sojourn.env, async ({ store }) => {
     await store.put({ ...places, derived: {} }, user.id, 'damaged', { id: 'damaged', polygon: 7 });
-    await changeUser(store, user.id, (row) => row);
+    // Rewriting the track makes the processor read the places again.
+    await store.update(tracks, user.id, user.id, (track) => track);
   });
   await user.phone.reportAll(
     outing([

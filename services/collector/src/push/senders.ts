@@ -8,7 +8,7 @@ import {
   readLogin,
 } from '@sojourn/devices';
 import type { Platform } from '@sojourn/platform';
-import { hashSecret } from '@sojourn/runtime/tokens';
+import { hashSecret, secretMatches } from '@sojourn/runtime/tokens';
 import type { EncryptionKeys } from '@sojourn/sources/push/protocol';
 import { LRUCache } from 'lru-cache';
 import { GroupStandings } from '../groups/standings.ts';
@@ -116,15 +116,14 @@ export class Senders {
       markerId,
       markerVersion,
     };
-    // The time that these comparisons take could reveal only the hash of a random secret.
-    const hash = hashSecret(password);
-    if (hash !== device.secretHash && hash !== device.previousSecretHash) {
+    const { secretHash, previousSecretHash } = device;
+    const isNewest = secretMatches(password, secretHash);
+    if (!isNewest && !(previousSecretHash && secretMatches(password, previousSecretHash))) {
       this.#activity.refused(this.#byDevice.get(deviceId) ?? sender, ['wrong-password']);
       return undefined;
     }
-    const endsRotation = hash === device.secretHash && device.previousSecretHash !== undefined;
     // Before it is cached, so that a failure is tried again with the next upload.
-    if (endsRotation && !sender.suspended) await this.#finishRotation(sender, hash);
+    if (isNewest && previousSecretHash && !sender.suspended) await this.#finishRotation(sender, secretHash);
     this.#remember(sender);
     return sender;
   }

@@ -239,10 +239,10 @@ it('keeps nothing for the log when an edit takes the journaled fixes of a user w
   expect([tail.length > 0, logMark]).toEqual([true, undefined]);
 });
 
-it('tells of a batch that a crash kept out of the log', async () => {
+it.each(['first', 'second'])('tells of a user’s %s record, which a crash kept out of the log', async (which) => {
   const one = await person();
   await one.stay('nowhere', 3);
-  await one.flush();
+  if (which === 'second') await one.flush();
   const lost = one.fixesAt('auto', 9);
   one.pass(9 * MINUTE);
   await one.crash(lost, true);

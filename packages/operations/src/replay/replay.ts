@@ -29,10 +29,11 @@ async function timeOfSequence(log: RetainedLog, fromSequence: number): Promise<n
 async function* replayPartition(
   { store, clock, queue }: Pick<Platform, 'store' | 'clock' | 'queue'>,
   partition: number,
-  window: Required<Omit<ReplayWindow, 'userId'>> & { userId?: string; readFrom: number; endAt: number },
+  window: Required<Omit<ReplayWindow, 'userId'>> & { userId?: string; opensAt: number; endAt: number },
 ): AsyncGenerator<ReplayEvent> {
   const replays = new Map<string, UserReplay | undefined>();
-  reading: for await (const messages of queue.log.read({ partition, fromTime: window.readFrom })) {
+  const fromTime = Math.max(0, window.opensAt - checkpointEveryMs(queue.log) - CLOCK_SLACK_MS);
+  reading: for await (const messages of queue.log.read({ partition, fromTime })) {
     for (const { body, sequence, publishedAt } of messages) {
       if (sequence > window.toSequence || publishedAt > window.to + CLOCK_SLACK_MS) break reading;
       if (window.userId && !body.includes(window.userId)) continue;
@@ -45,7 +46,7 @@ async function* replayPartition(
         if (!replay || !record) continue;
         const [, at] = record;
         if (at > window.to) continue;
-        const events = await replay.take(record, at >= window.from && sequence >= window.fromSequence);
+        const events = await replay.take(record, at >= window.from && sequence >= window.fromSequence, window.opensAt);
         for (const event of events) yield { ...event, userId, rules: replay.rules, sequence };
       }
     }
@@ -65,14 +66,13 @@ export async function* replayLog(platform: Platform, window: ReplayWindow): Asyn
   const opensAt = fromSequence > 0 ? await timeOfSequence(log, fromSequence) : from;
   if (opensAt === undefined) return;
   const closesAt = window.toSequence === undefined ? undefined : await timeOfSequence(log, toSequence);
-  const readFrom = Math.max(0, Math.max(opensAt, from) - checkpointEveryMs(log) - CLOCK_SLACK_MS);
   const bounds = {
     userId,
     from,
     to,
     fromSequence,
     toSequence,
-    readFrom,
+    opensAt: Math.max(opensAt, from),
     endAt: Math.min(to, closesAt ?? platform.clock.now()),
   };
   const wanted = userId ? [partitionOf(userId, partitions)] : Array(partitions).keys();

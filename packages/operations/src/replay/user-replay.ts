@@ -86,11 +86,13 @@ export class UserReplay {
     return openRecord(this.#logKey, sealed);
   }
 
-  /** Records before the window only bring the state up to it. */
-  async take([, at, previousAt, steps, wakeAt, checkpoint]: LogRecord, inWindow: boolean): Promise<UserEvent[]> {
+  /** Records before the window, which opens at `opensAt`, only bring the state up to it. */
+  async take(record: LogRecord, inWindow: boolean, opensAt: number): Promise<UserEvent[]> {
+    const [, at, previousAt, steps, wakeAt, checkpoint] = record;
     if (at <= (this.#lastAt ?? 0)) return [];
     const follows = this.#inStep && previousAt === this.#lastAt;
-    const isBroken = !follows && (this.#lastAt !== undefined || !checkpoint);
+    const isCleanStart = this.#lastAt === undefined && checkpoint && (previousAt === null || previousAt < opensAt);
+    const isBroken = !follows && !isCleanStart;
     this.#lastAt = at;
     this.#inWindow = inWindow;
     this.#rulesThen = { ...this.rules, ...indexPauses(this.#user.pauses.filter(({ from }) => from <= at)) };

@@ -1,9 +1,8 @@
 import { withPlatform } from '@sojourn/operations';
-import { places } from '@sojourn/places';
-import { tracks } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { useSojourn } from '../support/person.ts';
 import { outing } from '../support/phone.ts';
+import { storeRawPlace } from '../support/raw-place.ts';
 import { until } from '../support/wait.ts';
 
 const shared = useSojourn();
@@ -29,11 +28,7 @@ test('a check-in whose stored template is too costly goes out with the default m
     optedInPlaces: [user.places[0].id],
   });
   const stored = { ...user.places[0], message: COSTLY };
-  await withPlatform(shared.sojourn.env, async ({ store }) => {
-    await store.put(places, user.id, stored.id, stored);
-    // Rewriting the track makes the processor read the places again.
-    await store.update(tracks, user.id, user.id, (track) => track);
-  });
+  await withPlatform(shared.sojourn.env, ({ store }) => storeRawPlace(store, user.id, stored));
   await user.walk(outing([[8, 0]]));
   const posted = () => shared.receiver.requests.find(({ event }) => event.topic === 'arrivals');
   expect((await until('the post', posted)).event.message).toMatch(/at Cafe/);

@@ -6,10 +6,10 @@ import { distanceMetres } from '@sojourn/core/geo';
 import { HOUR, localDate } from '@sojourn/core/time';
 import { withPlatform } from '@sojourn/operations';
 import { places } from '@sojourn/places';
-import { tracks } from '@sojourn/tracking';
 import { afterAll, expect, test } from 'vitest';
 import { iso, useSojourn } from '../support/person.ts';
 import { east, keptFixes, ORIGIN, outing } from '../support/phone.ts';
+import { storeDamagedPlace } from '../support/raw-place.ts';
 import { until } from '../support/wait.ts';
 
 const shared = useSojourn({ processes: [['api', 'collector'], ['processor']] });
@@ -149,11 +149,7 @@ test.each(['before', 'after'])('dead letters hold nothing of a place made privat
   const hide = () =>
     withPlatform(shared.sojourn.env, ({ store }) => store.put(places, user.id, 'flat', { id: 'flat', ...FLAT }));
   if (when === 'before') await hide();
-  await withPlatform(shared.sojourn.env, async ({ store }) => {
-    await store.put({ ...places, derived: {} }, user.id, 'damaged', { id: 'damaged', polygon: 7 });
-    // Rewriting the track makes the processor read the places again.
-    await store.update(tracks, user.id, user.id, (track) => track);
-  });
+  await withPlatform(shared.sojourn.env, ({ store }) => storeDamagedPlace(store, user.id));
   await user.phone.reportAll(
     outing([
       [1, 0],

@@ -1,8 +1,9 @@
 import { places } from '@sojourn/places';
-import { partitionOf, storedTrack, tracks } from '@sojourn/tracking';
+import { partitionOf, storedTrack } from '@sojourn/tracking';
 import { expect, test } from 'vitest';
 import { describeBackends } from '../support/backends.ts';
 import { east, keptFixes, LATITUDE, outing, pairPhone } from '../support/phone.ts';
+import { storeDamagedPlace } from '../support/raw-place.ts';
 import { until } from '../support/wait.ts';
 import { breakableStore } from './breakable-store.ts';
 import { startWithPlatform, useOwnership } from './support.ts';
@@ -29,9 +30,7 @@ describeBackends('dead letters', (backend) => {
 
     // Or the wake-up that follows the new place would fail too, at any moment.
     await until('the place to be taken in', async () => !(await storedTrack(store, unlucky.id)).rulesChangedAt);
-    await store.put({ ...places, derived: {} }, unlucky.id, 'damaged', { id: 'damaged', polygon: 7 });
-    // Rewriting the track makes the processor read the places again.
-    await store.update(tracks, unlucky.id, unlucky.id, (track) => track);
+    await storeDamagedPlace(store, unlucky.id);
     await queue.publish('inputs', [{ partition: partitionOf(admin.id, 1), body: 'not JSON' }]);
     await phone.reportAll(fixes.slice(0, -1));
     await adminPhone.report(east(0));

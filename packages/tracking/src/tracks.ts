@@ -1,4 +1,3 @@
-import { getUser } from '@sojourn/accounts';
 import type { Edit, Rules } from '@sojourn/core/detection';
 import { applyEdit, initialState } from '@sojourn/core/detection';
 import type { InTransaction } from '@sojourn/platform';
@@ -34,11 +33,10 @@ export async function getTrack(store: Reader, userId: string): Promise<Track | u
 /** It reads outside the transaction, so that the transaction's own changes to the rules do not reach back to these fixes. */
 async function takeInJournal({ database, queue }: InTransaction, userId: string, track: Track): Promise<void> {
   const before = track.state;
-  const fixes = await catchUp(database, track, await entriesOfUser(database, userId, track));
-  const user = fixes.length > 0 && (await getUser(database, userId));
-  if (!user || !isLogged(queue.log, user)) return;
+  const added = await catchUp(database, track, await entriesOfUser(database, userId, track));
+  if (!added?.fixes.length || !isLogged(queue.log, added.user)) return;
   track.logMark ??= { at: 0, writer: '', firstCheckpoint: before };
-  for (const fix of fixes) keepForLog(track, packFix(fix));
+  for (const fix of added.fixes) keepForLog(track, packFix(fix));
 }
 
 /**

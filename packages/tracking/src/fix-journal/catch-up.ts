@@ -1,4 +1,4 @@
-import { users } from '@sojourn/accounts';
+import { type User, users } from '@sojourn/accounts';
 import type { KeptFix, Outcome, Rules } from '@sojourn/core/detection';
 import { decide, forJournaledFixes, trackOf } from '@sojourn/core/detection';
 import { loadRules } from '@sojourn/places';
@@ -84,12 +84,17 @@ export function applyUneventful(track: TrackHead, rules: Rules, entries: Journal
 
 /**
  * Applies a user's journal entries to their track and its history, in place, under the rules that `store` holds. Gives
- * the fixes that it added.
+ * the fixes that it added, and their user.
  */
-export async function catchUp(store: Reader, track: Track, entries: JournalEntry[]): Promise<KeptFix[]> {
+export async function catchUp(
+  store: Reader,
+  track: Track,
+  entries: JournalEntry[],
+): Promise<{ user: User; fixes: KeptFix[] } | undefined> {
   const [userId] = entriesAfter(track, entries)[0] ?? [];
   const user = userId && (await store.get(users, userId, userId));
-  const kept = user ? applyUneventful(track, await loadRules(store, user), entries) : [];
-  for (const fix of kept) addToRuns(track.tail, fix);
-  return kept;
+  if (!user) return undefined;
+  const fixes = applyUneventful(track, await loadRules(store, user), entries);
+  for (const fix of fixes) addToRuns(track.tail, fix);
+  return { user, fixes };
 }

@@ -17,7 +17,7 @@ export {
   limitsOfGroup,
   setGroupCaps,
 } from './group-administration.ts';
-export { openPlatform, openPlatformWithoutSecret, withPlatform } from './open.ts';
+export { openPlatform, openPlatformWithoutSecret, openQueueOf, withPlatform } from './open.ts';
 export type { SeenVisit } from './replay/differences.ts';
 export { relocation } from './replay/relocate.ts';
 export { type ReplayEvent, type ReplayWindow, replayLog } from './replay/replay.ts';

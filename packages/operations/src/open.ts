@@ -1,11 +1,12 @@
 import { migrate } from '@sojourn/migrations';
 import { createPlatform, type Platform } from '@sojourn/platform';
-import { openQueue, type Queue } from '@sojourn/queue';
+import { openQueue, type Queue, readQueueSettings } from '@sojourn/queue';
 import { type Config, readConfig } from '@sojourn/runtime/config';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
 import type { Vault } from '@sojourn/runtime/vault';
 import { type Database, openDatabase } from '@sojourn/store';
+import { journalPartitions } from '@sojourn/tracking';
 import { ALL_TABLES } from './schema.ts';
 import { refuseUnfinished, requireVault, settleFingerprint } from './secret/fingerprint.ts';
 
@@ -18,13 +19,19 @@ function migrateWithSecret(config: Config): (database: Database) => Promise<void
   };
 }
 
+/** A queue that was lost is made again with as many partitions as the store's fix journal has. */
+export async function openQueueOf(config: Config, database: Database): Promise<Queue> {
+  const settings = readQueueSettings(config);
+  return openQueue(config, { ...settings, partitions: (await journalPartitions(database)) ?? settings.partitions });
+}
+
 async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Vault): Promise<Platform> {
   makeDataFolder(config);
   const database = await openDatabase(config.backend, ALL_TABLES, migrateWithSecret(config));
   let queue: Queue | undefined;
   try {
     const vault = vaultOf(await settleFingerprint(config, database));
-    queue = await openQueue(config);
+    queue = await openQueueOf(config, database);
     return createPlatform(config, database, queue, vault);
   } catch (error) {
     await Promise.all([database.close(), queue?.close()]);

@@ -15,11 +15,12 @@ export {
   eraseFromJournal,
   eraseUsersFromJournal,
   holdOffAppends,
+  journalPartitions,
   readAppends,
   readEntries,
 } from './fix-journal/entries.ts';
-export { entryOf, type JournalEntry, lineOf } from './fix-journal/lines.ts';
-export { appendId, journalAppends, journalHeads } from './fix-journal/tables.ts';
+export { entryOf, type JournalEntry, lineOf, MOST_ENTRIES_A_USER } from './fix-journal/lines.ts';
+export { appendId, type JournalHead, journalAppends, journalHeads } from './fix-journal/tables.ts';
 export { changeStates } from './group-tracks.ts';
 export { addToRuns, type FixRun } from './history/fix-runs.ts';
 export {

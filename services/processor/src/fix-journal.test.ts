@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { getUser } from '@sojourn/accounts';
 import { editPlaces } from '@sojourn/checkins';
@@ -68,6 +69,21 @@ test('a new owner carries on from the journal, in order', async () => {
   expect([await one.checkIns(), await journaled(one)]).toEqual([['office'], []]);
   expect(await keptFixes(one)).toHaveLength(14);
   expect((await storedTrack(platform.store, one.user.id)).state.late).toBeUndefined();
+});
+
+test('a lost queue is made again with the partitions of the journal, whose fixes are kept', async () => {
+  const env = { ...settings, SOJOURN_DATA_DIR: join(folder, 'lost-queue') };
+  const { user } = await withPlatform({ ...env, SOJOURN_PARTITIONS: '64' }, async (before) => {
+    const one = await person('stranded', before);
+    await one.stay(NOWHERE, 3);
+    return one;
+  });
+  rmSync(join(env.SOJOURN_DATA_DIR, 'queue.db'));
+  await withPlatform({ ...env, SOJOURN_PARTITIONS: '1' }, async (after) => {
+    await startProcessor(after).flush();
+    expect([after.queue.partitions, await readEntries(after.store)]).toEqual([64, []]);
+    expect(await readKeptFixes(after, user, { from: 0, to: Date.now() })).toHaveLength(3);
+  });
 });
 
 test('a new owner appends a user’s fixes without writing their track, and decides them after those in the journal', async () => {

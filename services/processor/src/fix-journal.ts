@@ -5,13 +5,11 @@ import { groupBy } from '@sojourn/runtime/collections';
 import { gauge } from '@sojourn/runtime/metrics';
 import { allFinished } from '@sojourn/runtime/promises';
 import type { JournalEntry, Progress, QueuedInput } from '@sojourn/tracking';
-import { decideUneventful, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
+import { decideUneventful, MOST_ENTRIES_A_USER, packFix, partitionOf, unpackFix } from '@sojourn/tracking';
 import type { JournaledTimer } from './lags.ts';
 import { PartitionJournal, type Uneventful } from './partition-journal.ts';
 import type { CachedUser, UserCache } from './user-cache.ts';
 
-/** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
-const MOST_ENTRIES_A_USER = 128;
 /** Below this rate of fixes, every track is written within a second. Above it, each write takes in more fixes. */
 const FLUSHES_A_SECOND = 100;
 /** More are flushed where that is needed to reach everyone in this many seconds. */
@@ -39,7 +37,7 @@ export class FixJournal {
   /** Call before reading these partitions. It loads what their last owners left. */
   async takeOver(partitions: number[]): Promise<void> {
     for (const held of this.#partitions.keys()) if (!partitions.includes(held)) this.#partitions.delete(held);
-    await allFinished(partitions.map((partition) => this.#open(partition).takeOver()));
+    await allFinished(partitions.map((partition) => this.#open(partition).takeOver(this.#platform.queue.partitions)));
   }
 
   /** Undefined unless all of a user's inputs are uneventful fixes, and there is room for them. Then append them. */

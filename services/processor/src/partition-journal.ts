@@ -1,5 +1,5 @@
 import { type Database, type Row, SYSTEM } from '@sojourn/store';
-import type { JournalEntry } from '@sojourn/tracking';
+import type { JournalEntry, JournalHead } from '@sojourn/tracking';
 import {
   appendId,
   appendsBetween,
@@ -23,15 +23,13 @@ export interface Uneventful {
   entries: JournalEntry[];
 }
 
-type Head = Row<{ sequence: number }>;
-
 /** Writes one partition's journal, and keeps in memory the entries that have not yet reached their tracks. */
 export class PartitionJournal {
   /** Call `refresh` before relying on them. */
   readonly lags = new Lags();
   readonly #database: Database;
   readonly #partition: number;
-  #head: Head | undefined;
+  #head: Row<JournalHead> | undefined;
   /** Whether the store may hold appends that are not in memory: another owner's, or one whose answer was lost. */
   #isStale = true;
   #refreshing: Promise<void> | undefined;
@@ -43,9 +41,10 @@ export class PartitionJournal {
   }
 
   /** Rewrites the head, so that an append which the last owner still has in hand fails, and reads what it left. */
-  async takeOver(): Promise<void> {
+  async takeOver(partitions: number): Promise<void> {
     this.#isStale = true;
-    await this.#database.update(journalHeads, SYSTEM, String(this.#partition), (head) => head ?? { sequence: 0 });
+    const first = { sequence: 0, partitions };
+    await this.#database.update(journalHeads, SYSTEM, String(this.#partition), (head) => head ?? first);
     await this.refresh();
   }
 
@@ -62,7 +61,7 @@ export class PartitionJournal {
   async append(all: Uneventful[]): Promise<boolean> {
     const head = this.#head;
     if (this.#isStale || !head) return false;
-    // A track can be ahead of the head if it was in another partition, in a queue that has since been made anew.
+    // A track can be ahead of the head if it was in another partition, as when the store is given another queue.
     let sequence = all.reduce((last, one) => Math.max(last, one.sequence), head.value.sequence);
     const entries: JournalEntry[] = [];
     for (const one of all) {
@@ -77,7 +76,7 @@ export class PartitionJournal {
       isWritten = await this.#database.tryTransaction(async (transaction) => {
         for (const { userId, version } of all) transaction.check(tracks, userId, userId, version);
         transaction.assume(journalHeads, head);
-        const newHead = await transaction.replace(journalHeads, head, { sequence });
+        const newHead = await transaction.replace(journalHeads, head, { ...head.value, sequence });
         await transaction.put(journalAppends, SYSTEM, appendId(this.#partition, sequence), {
           entries: entries.map(lineOf).join('\n'),
         });

@@ -27,13 +27,13 @@ afterAll(async () => {
 });
 
 /** A user with a cafe at 0 m east and an office at 3,000 m, and a processor of their own. */
-export async function person(name) {
-  const { store } = platform;
-  const user = await createUser(platform, { email: `${name}@example.org` });
-  const add = (id, metres) => addPlaces(platform, user, [buildPlace(id, { name: id, ...east(metres) })]);
+export async function person(name, home = platform) {
+  const { store } = home;
+  const user = await createUser(home, { email: `${name}@example.org` });
+  const add = (id, metres) => addPlaces(home, user, [buildPlace(id, { name: id, ...east(metres) })]);
   await add('cafe', 0);
   await add('office', 3000);
-  const processor = startProcessor(platform);
+  const processor = startProcessor(home);
   await processor.handle([]);
   const handle = (inputs) => processor.handle(inputs.map((input) => [user.id, input]));
   let time = Date.now() - 50 * MINUTE;

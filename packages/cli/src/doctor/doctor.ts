@@ -1,4 +1,4 @@
-import { ALL_TABLES, requireVault, settleFingerprint } from '@sojourn/operations';
+import { ALL_TABLES, openQueueOf, requireVault, settleFingerprint } from '@sojourn/operations';
 import { createPlatform } from '@sojourn/platform';
 import { openQueue, readQueueSettings } from '@sojourn/queue';
 import { systemClock } from '@sojourn/runtime/clock';
@@ -44,7 +44,9 @@ async function checkData(config: Config): Promise<Finding[]> {
   const store = await opened(findings, ['store', 'It opens.', remedy('SOJOURN_MONGODB_URL')], () =>
     openDatabase(backend, ALL_TABLES),
   );
-  const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () => openQueue(config));
+  const queue = await opened(findings, ['queue', 'It opens.', remedy('SOJOURN_NATS_URL')], () =>
+    store ? openQueueOf(config, store) : openQueue(config),
+  );
   const secretRemedy = 'See "A lost secret" in docs/operating/backups.md.';
   const vault =
     store &&

@@ -18,6 +18,12 @@ export function appendsBetween(partition: number, after: number, upTo = Number.M
   return { id: { gt: appendId(partition, after), lte: appendId(partition, upTo) } };
 }
 
+/** Undefined until a processor has run. With another number, users would be parted from their entries. */
+export async function journalPartitions(store: Reader): Promise<number | undefined> {
+  const [head] = await store.all(journalHeads, SYSTEM);
+  return head?.partitions;
+}
+
 /** The lines of each append that matches, in order for each partition. */
 export async function* readAppends(store: Reader, where?: Where<'id' | 'marks'>): AsyncGenerator<string[]> {
   for await (const rows of store.pages(journalAppends, SYSTEM, { where }))

@@ -6,6 +6,9 @@ import type { PackedFix } from '../history/packed-fix.ts';
  */
 export type JournalEntry = [userId: string, sequence: number, fix: PackedFix, wakeAt: number | null];
 
+/** Bounds what a reader must decide again. This many fixes also share the cost of writing their track. */
+export const MOST_ENTRIES_A_USER = 128;
+
 export function lineOf(entry: JournalEntry): string {
   return JSON.stringify(entry);
 }

@@ -16,10 +16,17 @@ export const journalAppends: Table<{ entries: string }, 'marks'> = {
   transient: true,
 };
 
-/** Each partition's last sequence. Every append rewrites it, so a writer that has missed an append fails. */
-export const journalHeads: Table<{ sequence: number }> = {
+export interface JournalHead {
+  /** The partition's last. */
+  sequence: number;
+  /** How many there are in all. */
+  partitions: number;
+}
+
+/** One for each partition. Every append rewrites it, so a writer that has missed an append fails. */
+export const journalHeads: Table<JournalHead> = {
   name: 'fix_journal_heads',
-  columns: { sequence: 'number' },
+  columns: { sequence: 'number', partitions: 'number' },
   transient: true,
 };
 

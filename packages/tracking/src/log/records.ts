@@ -2,6 +2,7 @@ import type { User } from '@sojourn/accounts';
 import type { Decision, Edit, History, SetAsideReason, TrackState, Visit } from '@sojourn/core/detection';
 import { DAY, HOUR } from '@sojourn/core/time';
 import type { RetainedLog } from '@sojourn/queue';
+import { MOST_ENTRIES_A_USER } from '../fix-journal/lines.ts';
 import type { PackedFix } from '../history/packed-fix.ts';
 import type { Track } from '../tables.ts';
 
@@ -42,8 +43,11 @@ export function breakLogChain(track: Track): void {
   track.logMark &&= { at: track.logMark.at + 1, writer: '' };
 }
 
-/** Past this many steps between two records, as in a bulk deletion, a checkpoint is smaller than the list of steps. */
-const MOST_UNLOGGED_STEPS = 200;
+/**
+ * Room for all the journaled fixes that an edit can take in, and for edits. Past that, as in a bulk deletion, a
+ * checkpoint is smaller than the list of steps.
+ */
+const MOST_UNLOGGED_STEPS = 2 * MOST_ENTRIES_A_USER;
 
 /** For a step that is applied outside the processor, which alone writes the log. */
 export function keepForLog(track: Track, step: LogStep): void {

@@ -3,6 +3,8 @@ import { type NatsProgram, requireProgram } from './programs.ts';
 import { type Cluster, disposeAll, Server, whenReady } from './server.ts';
 
 const NODES = 3;
+/** A cluster usually forms in a second, and in seven on a busy machine. */
+const FORMING_LIMIT_MS = 15_000;
 
 export interface NatsCluster extends Cluster {
   /** The node that leads `stream` or, with none named, the cluster's JetStream metadata. */
@@ -54,8 +56,7 @@ async function placeTrialStream(url: string): Promise<true> {
   }
 }
 
-/** Three nodes. Set SOJOURN_NATS_REPLICAS to 3 for streams that outlive one of them. */
-export async function startNatsCluster(version: NatsProgram = 'nats-server'): Promise<NatsCluster> {
+async function formCluster(version: NatsProgram): Promise<NatsCluster> {
   const ports = await freePorts(NODES * 3);
   const [clientPorts, monitorPorts] = [ports.splice(0, NODES), ports.splice(0, NODES)];
   const routes = ports.map((port) => `nats://127.0.0.1:${port}`);
@@ -73,7 +74,18 @@ export async function startNatsCluster(version: NatsProgram = 'nats-server'): Pr
       return undefined;
     });
   const url = nodes.map((node) => node.url).join();
-  await leader();
-  await whenReady('every NATS node to take a stream', () => placeTrialStream(url));
+  // A request that is made before there is a leader waits out its whole timeout.
+  const trial = (): Promise<true | undefined> =>
+    leaderSeenBy(monitorPorts[0], undefined).then((name) => (name ? placeTrialStream(url) : undefined));
+  await whenReady('every NATS node to take a stream', trial, FORMING_LIMIT_MS).catch(async (error) => {
+    await disposeAll(nodes);
+    throw error;
+  });
   return { url, nodes, leader, dispose: () => disposeAll(nodes) };
+}
+
+/** Three nodes. Set SOJOURN_NATS_REPLICAS to 3 for streams that outlive one of them. */
+export function startNatsCluster(version: NatsProgram = 'nats-server'): Promise<NatsCluster> {
+  // In about one start in 50, NATS 2.10 leaves a node out of JetStream for good, so a new cluster is tried.
+  return whenReady('a NATS cluster', () => formCluster(version));
 }

@@ -13,9 +13,13 @@ process.on('exit', () => {
 });
 
 /** Tries `attempt` until it gives something other than undefined. */
-export async function whenReady<Result>(what: string, attempt: () => Promise<Result | undefined>): Promise<Result> {
+export async function whenReady<Result>(
+  what: string,
+  attempt: () => Promise<Result | undefined>,
+  limitMs = START_LIMIT_MS,
+): Promise<Result> {
   let cause: unknown;
-  for (const deadline = Date.now() + START_LIMIT_MS; Date.now() < deadline; await sleep(200)) {
+  for (const deadline = Date.now() + limitMs; Date.now() < deadline; await sleep(200)) {
     try {
       const result = await attempt();
       if (result !== undefined) return result;

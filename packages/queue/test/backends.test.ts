@@ -237,6 +237,19 @@ describeEachNats('the JetStream queue', (version) => {
     await queue.close();
   });
 
+  it('gets each message from a cluster without waiting for its lease to end', async () => {
+    const { url } = await disposedAfterTest(startNatsCluster(version));
+    const queue = await openForTest({ ...natsSettings(url), SOJOURN_NATS_REPLICAS: '3' }, 600_000);
+    const consumer = await queue.consume('deliveries');
+    for (let n = 0; n < 200; n++) {
+      const taking = consumer.take(1, AbortSignal.timeout(PATIENTLY.timeout));
+      await queue.publish('deliveries', numbered(1, 0, n));
+      const taken = await taking;
+      expect(bodiesOf(taken)).toEqual([`${n}`]);
+      await consumer.ack(taken);
+    }
+  });
+
   it("carries on in order when a cluster's leader is killed", async () => {
     const cluster = await disposedAfterTest(startNatsCluster(version));
     const { send, expectAllHandled } = await traffic(await open(cluster.url, { SOJOURN_NATS_REPLICAS: '3' }));

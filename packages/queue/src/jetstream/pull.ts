@@ -54,6 +54,12 @@ function isNormalEnd(status: Msg): boolean {
   return code === 404 || code === 408 || (code === 409 && /MaxBytes|Batch Completed/i.test(description));
 }
 
+/** How many messages answer a request, by the status that ends it. In a cluster that status can overtake them. */
+function messagesSent(status: Msg, batch: number): number {
+  const unfilled = status.headers?.get('Nats-Pending-Messages');
+  return unfilled ? batch - Number(unfilled) : 0;
+}
+
 /**
  * One pull request, whose messages go to `receive` as they arrive. It fails where the server went silent or the
  * consumer moved, and messages may then have been lost on the way. The client's own `consume` hides both, and holds
@@ -66,13 +72,19 @@ export async function pull(link: Link, request: Pull, receive: (delivery: Pulled
   const ended = link.call(
     () =>
       new Promise<void>((resolve, reject) => {
-        let received = 0;
+        let [received, expected] = [0, batch];
         const inbox = link.connection.subscribe(createInbox(), {
           callback(error, msg) {
             if (error) return reject(error);
-            if (!msg.reply) return isNormalEnd(msg) ? resolve() : reject(new Error(`pull status ${msg.headers?.code}`));
-            receive(pulled(msg));
-            if (++received === batch) resolve();
+            if (msg.reply) {
+              receive(pulled(msg));
+              received++;
+            } else if (isNormalEnd(msg)) {
+              expected = messagesSent(msg, batch);
+            } else {
+              return reject(new Error(`pull status ${msg.headers?.code}`));
+            }
+            if (received >= expected) resolve();
           },
         });
         // Draining hands over what is already on its way, which would otherwise wait out a lease.

@@ -241,11 +241,13 @@ describeEachNats('the JetStream queue', (version) => {
     const { url } = await disposedAfterTest(startNatsCluster(version));
     const queue = await openForTest({ ...natsSettings(url), SOJOURN_NATS_REPLICAS: '3' }, 600_000);
     const consumer = await queue.consume('deliveries');
-    for (let n = 0; n < 200; n++) {
-      const taking = consumer.take(1, AbortSignal.timeout(PATIENTLY.timeout));
-      await queue.publish('deliveries', numbered(1, 0, n));
-      const taken = await taking;
-      expect(bodiesOf(taken)).toEqual([`${n}`]);
+    // A request may be filled, or end with room to spare.
+    for (const max of Array(20).fill([1, 3, 10]).flat()) {
+      await queue.publish('deliveries', numbered(3));
+      const taken = [];
+      const signal = AbortSignal.timeout(PATIENTLY.timeout);
+      while (taken.length < 3 && !signal.aborted) taken.push(...(await consumer.take(max, signal)));
+      expect(bodiesOf(taken).sort()).toEqual(bodiesOf(numbered(3)));
       await consumer.ack(taken);
     }
   });

@@ -20,8 +20,8 @@ export function appendsBetween(partition: number, after: number, upTo = Number.M
 
 /** Undefined until a processor has run. With another number, users would be parted from their entries. */
 export async function journalPartitions(store: Reader): Promise<number | undefined> {
-  const [head] = await store.all(journalHeads, SYSTEM);
-  return head?.partitions;
+  const [head] = await store.list(journalHeads, SYSTEM, { limit: 1 });
+  return head?.value.partitions;
 }
 
 /** The lines of each append that matches, in order for each partition. */

@@ -24,5 +24,7 @@ export function send(response: ServerResponse, { status, body, headers: more }: 
   const headers = ['content-type', 'application/json', 'content-length', String(Buffer.byteLength(body))];
   if (status === 503) headers.push('retry-after', '5');
   if (more) headers.push(...more);
-  response.writeHead(status, headers).end(body);
+  // `end(body)` would call the kernel at once. Node holds a `write` until the next tick, so the replies of one commit are
+  // all built and then all sent, and each step's code stays in the CPU's cache.
+  response.writeHead(status, headers).write(body, () => response.end());
 }

@@ -20,7 +20,9 @@ export function messagesByPartition<Item extends [string, ...unknown[]]>(
   items: Item[],
   partitions: number,
 ): OutgoingMessage[] {
-  return [...groupBy(items, ([userId]) => partitionOf(userId, partitions))].flatMap(([partition, group]) =>
-    bodiesOf(group).map((body) => ({ partition, body })),
-  );
+  const messages: OutgoingMessage[] = [];
+  for (const [partition, group] of groupBy(items, ([userId]) => partitionOf(userId, partitions))) {
+    for (const body of bodiesOf(group)) messages.push({ partition, body });
+  }
+  return messages;
 }

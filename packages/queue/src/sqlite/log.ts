@@ -1,6 +1,6 @@
 import type { Clock } from '@sojourn/runtime/clock';
 import { chunksOf } from '@sojourn/runtime/collections';
-import type { SqliteDatabase, Statement } from '@sojourn/sqlite/database';
+import type { SqliteDatabase, Statement, Value } from '@sojourn/sqlite/database';
 import type { OutgoingMessage, QueueName, RetainedLog } from '../port.ts';
 import { checkMessages } from '../settings.ts';
 import { batchOf, MESSAGE_COLUMNS, type MessageRow, messageOfRow } from './schema.ts';
@@ -10,10 +10,12 @@ const PAGE_ROWS = 1000;
 const ROWS_AN_INSERT = 16;
 
 export function insertInto(table: QueueName | 'log', messages: OutgoingMessage[], now: number): Statement[] {
-  return Array.from(chunksOf(messages, ROWS_AN_INSERT), (some) => ({
-    sql: `INSERT INTO ${table} (part, published_at, bytes, body) VALUES ${some.map(() => '(?, ?, ?, ?)')}`,
-    params: some.flatMap(({ partition, body }) => [partition, now, Buffer.byteLength(body), body]),
-  }));
+  return Array.from(chunksOf(messages, ROWS_AN_INSERT), (some) => {
+    const params: Value[] = [];
+    for (const { partition, body } of some) params.push(partition, now, Buffer.byteLength(body), body);
+    const rows = `(?, ?, ?, ?)${', (?, ?, ?, ?)'.repeat(some.length - 1)}`;
+    return { sql: `INSERT INTO ${table} (part, published_at, bytes, body) VALUES ${rows}`, params };
+  });
 }
 
 export function retainedLog(db: SqliteDatabase, partitions: number, retentionMs: number, clock: Clock): RetainedLog {

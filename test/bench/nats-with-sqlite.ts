@@ -21,7 +21,9 @@ async function open({ env, natsUrl }) {
 
 /** As `withInstallation`. The collector has a process, and the workers another. */
 export async function withNatsAndSqlite(natsUrl, work) {
-  const sojourn = await startInstallation({ processes: [], env: { SOJOURN_LOG_LEVEL: 'warn' } });
+  // The unused SQLite queue must have the partitions of the NATS one, or it is refused.
+  const env = { SOJOURN_LOG_LEVEL: 'warn', SOJOURN_PARTITIONS: '32' };
+  const sojourn = await startInstallation({ processes: [], env });
   const [settings, children] = [{ env: sojourn.env, natsUrl }, []];
   const platform = await open(settings);
 

@@ -1,5 +1,5 @@
 import { createECDH } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KIND_NAMES } from '@sojourn/destinations/port';
 import { expect, onTestFinished, test } from 'vitest';
@@ -57,6 +57,20 @@ test('a missing or changed file is named, nothing is written, and a backup is st
   ])
     expect((await run(words, bare)).code).toBe(0);
   expect((await run(['user', 'list'], bare)).stdout).toContain('user@example.org');
+});
+
+test('a reset changes nothing while the queue does not open', { timeout: 60_000 }, async () => {
+  const { SOJOURN_DATA_DIR: folder } = (await owned(createEmbedded())).env;
+  const env = { SOJOURN_DATA_DIR: folder };
+  await run(['user', 'add', 'user@example.org'], env);
+  writeFileSync(join(folder, 'queue.db'), 'This is no database. '.repeat(100));
+  const refusal = await run(['reset-secret', '--yes'], {
+    ...env,
+    SOJOURN_SECRET: 'another secret of thirty-two characters',
+  });
+  expect(refusal).toMatchObject({ code: 1, stderr: expect.stringContaining('not a database') });
+  rmSync(join(folder, 'queue.db'));
+  expect((await run(['user', 'list'], env)).stdout).toContain('user@example.org');
 });
 
 describeBackends('a reset of the secret', (backend) => {

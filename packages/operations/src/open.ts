@@ -2,10 +2,11 @@ import { migrate } from '@sojourn/migrations';
 import { createPlatform, type Platform } from '@sojourn/platform';
 import { openQueue, type Queue, readQueueSettings } from '@sojourn/queue';
 import { type Config, readConfig } from '@sojourn/runtime/config';
+import { InputError } from '@sojourn/runtime/errors';
 import { makeDataFolder } from '@sojourn/runtime/secret-file';
 import type { Environment } from '@sojourn/runtime/settings';
 import type { Vault } from '@sojourn/runtime/vault';
-import { type Database, openDatabase } from '@sojourn/store';
+import { type Database, openDatabase, type Reader } from '@sojourn/store';
 import { journalPartitions } from '@sojourn/tracking';
 import { ALL_TABLES } from './schema.ts';
 import { refuseUnfinished, requireVault, settleFingerprint } from './secret/fingerprint.ts';
@@ -19,10 +20,17 @@ function migrateWithSecret(config: Config): (database: Database) => Promise<void
   };
 }
 
-/** A queue that was lost is made again with as many partitions as the store's fix journal has. */
-export async function openQueueOf(config: Config, database: Database): Promise<Queue> {
+/** A queue must have as many partitions as the store's fix journal. One that was lost is made again with that many. */
+export async function openQueueOf(config: Config, store: Reader): Promise<Queue> {
   const settings = readQueueSettings(config);
-  return openQueue(config, { ...settings, partitions: (await journalPartitions(database)) ?? settings.partitions });
+  const needed = await journalPartitions(store);
+  const queue = await openQueue(config, { ...settings, partitions: needed ?? settings.partitions });
+  if (needed === undefined || queue.partitions === needed) return queue;
+  await queue.close();
+  throw new InputError(
+    `This queue has ${queue.partitions} partitions and the store needs ${needed}, so they do not belong together. ` +
+      'Check the settings, and see "A lost queue" in docs/operating/backups.md.',
+  );
 }
 
 async function openOn(config: Config, vaultOf: (fingerprint: string) => () => Vault): Promise<Platform> {

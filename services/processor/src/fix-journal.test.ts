@@ -5,6 +5,7 @@ import { editPlaces } from '@sojourn/checkins';
 import { MINUTE } from '@sojourn/core/time';
 import { backUp, restore, withPlatform } from '@sojourn/operations';
 import { deleteAccount, eraseRange, setHistoryDays } from '@sojourn/privacy';
+import { openQueue } from '@sojourn/queue';
 import { readConfig } from '@sojourn/runtime/config';
 import { UnavailableError } from '@sojourn/runtime/errors';
 import { Transaction } from '@sojourn/store';
@@ -84,6 +85,18 @@ test('a lost queue is made again with the partitions of the journal, whose fixes
     expect([after.queue.partitions, await readEntries(after.store)]).toEqual([64, []]);
     expect(await readKeptFixes(after, user, { from: 0, to: Date.now() })).toHaveLength(3);
   });
+});
+
+test('a queue with other partitions than the journal’s is refused, until it is removed', async () => {
+  const env = { ...settings, SOJOURN_DATA_DIR: join(folder, 'other-queue'), SOJOURN_PARTITIONS: '4' };
+  await withPlatform(env, async (before) => (await person('parted', before)).stay(NOWHERE, 3));
+  const removeQueue = () => rmSync(join(env.SOJOURN_DATA_DIR, 'queue.db'));
+  removeQueue();
+  await (await openQueue(readConfig({ ...env, SOJOURN_PARTITIONS: '2' }))).close();
+  const countEntries = () => withPlatform(env, async ({ store }) => (await readEntries(store)).length);
+  await expect(countEntries()).rejects.toThrow('This queue has 2 partitions and the store needs 4');
+  removeQueue();
+  expect(await countEntries()).toBe(3);
 });
 
 test('a new owner appends a user’s fixes without writing their track, and decides them after those in the journal', async () => {

@@ -61,7 +61,7 @@ export class PartitionJournal {
   async append(all: Uneventful[]): Promise<boolean> {
     const head = this.#head;
     if (this.#isStale || !head) return false;
-    // A track can be ahead of the head if it was in another partition, as when the store is given another queue.
+    // A track can be ahead of the head in a copy of a live database. Entries below its sequence would be dropped.
     let sequence = all.reduce((last, one) => Math.max(last, one.sequence), head.value.sequence);
     const entries: JournalEntry[] = [];
     for (const one of all) {

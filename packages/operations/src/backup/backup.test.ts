@@ -127,6 +127,10 @@ it('refuses an installation that is running, or has users', async () => {
     await expect(restore(readConfig(env), path)).rejects.toThrow(/already has users/);
     expect(await getUser(platform.store, id)).toBeDefined();
   });
+  const queueFile = join(env.SOJOURN_DATA_DIR, 'queue.db');
+  rmSync(queueFile);
+  await expect(restore(readConfig(env), path)).rejects.toThrow(/already has users/);
+  expect(existsSync(queueFile)).toBe(false);
 });
 
 it('lets nothing start on an interrupted restore, which can be run again', async () => {

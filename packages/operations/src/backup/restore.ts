@@ -7,6 +7,7 @@ import type { Platform } from '@sojourn/platform';
 import { createPlatform, refuseWhileRunning } from '@sojourn/platform';
 import type { Queue } from '@sojourn/queue';
 import { openQueue } from '@sojourn/queue';
+import { systemClock } from '@sojourn/runtime/clock';
 import type { Config } from '@sojourn/runtime/config';
 import { ConflictError, InputError } from '@sojourn/runtime/errors';
 import { allFinished } from '@sojourn/runtime/promises';
@@ -38,10 +39,9 @@ function openTarget(config: Config): Promise<Database> {
   return openDatabase(config.backend, ALL_TABLES, (database) => migrate(config, database, { unlock: refuseOccupied }));
 }
 
-async function claimInstallation({ store, clock }: Platform): Promise<void> {
-  await refuseWhileRunning(store, clock.now());
+async function refuseInUse(store: Store): Promise<void> {
+  await refuseWhileRunning(store, systemClock.now());
   refuseOccupied({ fingerprint: await readFingerprint(store), hasUsers: (await countAccounts(store)) > 0 });
-  await writeFingerprint(store, RESTORING);
 }
 
 /** `change` gives the new value, or the same value to leave the row. Says how many changed. */
@@ -104,9 +104,11 @@ export async function restore(config: Config, path: string, { withoutSecret = fa
   const store = await openTarget(config);
   let queue: Queue | undefined;
   try {
+    // First, so that a refusal leaves no new queue behind, which this store might not fit.
+    await refuseInUse(store);
     queue = await openQueue(config);
     const platform = createPlatform(config, store, queue, () => requireVault(config, header.fingerprint));
-    await claimInstallation(platform);
+    await writeFingerprint(store, RESTORING);
     // An earlier try leaves rows, and even an empty installation has its link for making the first administrator.
     for (const table of store.tables) if (table !== installation) await store.removeWhere(table, EVERYONE);
     const rows = await load(platform, path, header);

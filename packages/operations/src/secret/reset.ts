@@ -12,7 +12,7 @@ import { findOrMakeSecret } from '@sojourn/runtime/secret-file';
 import { Vault } from '@sojourn/runtime/vault';
 import type { Database, Row, Store, Table } from '@sojourn/store';
 import { EVERYONE, OldFormatError, openDatabase } from '@sojourn/store';
-import { withPlatform } from '../open.ts';
+import { openQueueOf, withPlatform } from '../open.ts';
 import { ALL_TABLES, RESETTING } from '../schema.ts';
 import { findVault, readFingerprint, refuseUnfinished, writeFingerprint } from './fingerprint.ts';
 
@@ -142,6 +142,8 @@ async function tellUsers(platform: Platform, losses: Losses): Promise<void> {
 export async function resetSecret(config: Config, store: Store): Promise<Losses> {
   const losses = await findLosses(config, store);
   await refuseWhileRunning(store, systemClock.now());
+  // Telling users needs the queue, and a second run could no longer say who lost what.
+  await (await openQueueOf(config, store)).close();
   const vault = new Vault(findOrMakeSecret(config));
   await writeFingerprint(store, RESETTING);
   for (const entry of SEALED) {

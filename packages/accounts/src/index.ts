@@ -27,7 +27,7 @@ export {
 } from './sign-in/tables.ts';
 export { createApiToken, userOfApiToken } from './users/api-tokens.ts';
 export { capsOf, DEFAULT_CAPS, historyLimits, requireRoom } from './users/caps.ts';
-export { markerIdOf, markUserChanged } from './users/changes.ts';
+export { markerOf, markUserChanged } from './users/changes.ts';
 export { currentPause } from './users/pauses.ts';
 export { allowPrivateHost, guardFor, listPrivateHosts, withdrawPrivateHost } from './users/private-hosts.ts';
 export {

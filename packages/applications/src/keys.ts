@@ -26,7 +26,7 @@ export interface KeyHolder {
 
 /**
  * Undefined for anything but a key that stands. Whatever changes the answer rewrites the change marker of the group's
- * id, so it may be cached under `markerIdOf(groupId)`.
+ * id, so it may be cached under `markerOf(groupId)`.
  */
 export async function identifyKey(store: Store, token: string): Promise<KeyHolder | undefined> {
   const [, groupId, keyId, secret] = KEY.exec(token) ?? [];

@@ -1,4 +1,4 @@
-import { getUser, markerIdOf, markUserChanged, users } from '@sojourn/accounts';
+import { getUser, markerOf, markUserChanged, users } from '@sojourn/accounts';
 import { END_OF_TIME } from '@sojourn/core/time';
 import { deliveries, fencePublishers } from '@sojourn/delivery';
 import { groupCheckIns, groupEvents, groupPeople, groups } from '@sojourn/groups';
@@ -48,7 +48,7 @@ export async function forgetPerson(platform: Platform, groupId: string, id: stri
 /** A group that lives on can use their ids again, so collectors must forget them and their phones. */
 async function uncachePeople(database: Database, groupId: string, ids: string[]): Promise<void> {
   if (!(await database.get(groups, groupId, groupId))) return;
-  const oneForEachMarker = new Map(await mapInSlices(groupId, ids, (id) => [markerIdOf(id), id] as const));
+  const oneForEachMarker = new Map(await mapInSlices(groupId, ids, (id) => [markerOf(id), id] as const));
   await database.transaction((store) =>
     allFinished(Array.from(oneForEachMarker.values(), (id) => markUserChanged(store, id))),
   );

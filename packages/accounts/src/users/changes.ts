@@ -5,8 +5,8 @@ import { changeMarkers } from './tables.ts';
 /** Few enough to read every second, and enough that one change invalidates little of a cache. */
 const MARKER_COUNT = 1024;
 
-export function markerIdOf(userId: string): string {
-  return String(Number.parseInt(derivedId(userId).slice(0, 8), 16) % MARKER_COUNT);
+export function markerOf(userId: string): number {
+  return Number.parseInt(derivedId(userId).slice(0, 8), 16) % MARKER_COUNT;
 }
 
 /**
@@ -14,6 +14,6 @@ export function markerIdOf(userId: string): string {
  * this by itself.
  */
 export function markUserChanged(transaction: Transaction, userId: string): Promise<void> {
-  const id = markerIdOf(userId);
+  const id = String(markerOf(userId));
   return transaction.put(changeMarkers, SYSTEM, id, { id });
 }

@@ -14,7 +14,7 @@ const READ_AHEAD_MS = SECOND;
 /** One process's view of the change markers. It reads them only while it is being asked. */
 export class ChangeWatcher {
   readonly #database: Database;
-  #versions = new Map<string, number>();
+  #versions = new Map<number, number>();
   #trustedUntil = 0;
   #readStartedAt = 0;
   #distrustedAt = 0;
@@ -40,8 +40,8 @@ export class ChangeWatcher {
     return this.#read([null]);
   }
 
-  versionOf(markerId: string): number | undefined {
-    return this.#versions.get(markerId);
+  versionOf(marker: number): number | undefined {
+    return this.#versions.get(marker);
   }
 
   /** Call after committing a change that this process must act on at once. */
@@ -54,7 +54,7 @@ export class ChangeWatcher {
     const startedAt = performance.now();
     this.#readStartedAt = startedAt;
     const rows = await this.#database.list(changeMarkers, SYSTEM);
-    this.#versions = new Map(rows.map(({ id, version }) => [id, version]));
+    this.#versions = new Map(rows.map(({ id, version }) => [Number(id), version]));
     if (startedAt > this.#distrustedAt) this.#trustedUntil = startedAt + TRUST_MS;
     return [];
   }

@@ -1,10 +1,10 @@
-import { markerIdOf } from '@sojourn/accounts';
+import { markerOf } from '@sojourn/accounts';
 import type { ChangeWatcher } from '@sojourn/devices';
 import { LRUCache } from 'lru-cache';
 
 interface Entry<Value> {
   value: Value;
-  markerId: string;
+  marker: number;
   markerVersion: number | undefined;
 }
 
@@ -26,13 +26,13 @@ export class WatchedCache<Value> {
 
   get(key: string): Value | undefined {
     const entry = this.#entries.get(key);
-    return entry && this.#changes.versionOf(entry.markerId) === entry.markerVersion ? entry.value : undefined;
+    return entry && this.#changes.versionOf(entry.marker) === entry.markerVersion ? entry.value : undefined;
   }
 
   /** Call before reading the value, so that a change during the read invalidates it too. Gives what stores it. */
   prepare(key: string, subjectId: string): (value: Value) => void {
-    const markerId = markerIdOf(subjectId);
-    const markerVersion = this.#changes.versionOf(markerId);
-    return (value) => void this.#entries.set(key, { value, markerId, markerVersion });
+    const marker = markerOf(subjectId);
+    const markerVersion = this.#changes.versionOf(marker);
+    return (value) => void this.#entries.set(key, { value, marker, markerVersion });
   }
 }

@@ -1,4 +1,4 @@
-import { markerIdOf, markUserChanged, users } from '@sojourn/accounts';
+import { markerOf, markUserChanged, users } from '@sojourn/accounts';
 import {
   type ChangeWatcher,
   changeWatcherOf,
@@ -31,7 +31,7 @@ export interface Sender extends EncryptionKeys, RecordedActivity {
   allowance: Allowance;
   /** Set for one of an application's people, whose fixes count against their group's allowances too. */
   group: { id: string; allowances: Allowance[] } | undefined;
-  markerId: string;
+  marker: number;
   /** From before the rows were read, so that a change during the read invalidates the entry too. */
   markerVersion: number | undefined;
 }
@@ -84,8 +84,8 @@ export class Senders {
     return this.#changes.isFresh() && this.#isUnchanged(sender);
   }
 
-  #isUnchanged({ markerId, markerVersion }: Sender): boolean {
-    return this.#changes.versionOf(markerId) === markerVersion;
+  #isUnchanged({ marker, markerVersion }: Sender): boolean {
+    return this.#changes.versionOf(marker) === markerVersion;
   }
 
   /** Undefined unless the login is right. */
@@ -93,8 +93,8 @@ export class Senders {
     if (!login) return undefined;
     const { userId, deviceId, password } = login;
     const { store, vault } = this.#platform;
-    const markerId = markerIdOf(userId);
-    const markerVersion = this.#changes.versionOf(markerId);
+    const marker = markerOf(userId);
+    const markerVersion = this.#changes.versionOf(marker);
     const [device, user] = await Promise.all([store.get(devices, userId, deviceId), store.row(users, userId, userId)]);
     if (!device || !user) return undefined;
     const { encryptionKey, formerKey } = encryptionKeysOf(vault, userId, device);
@@ -113,7 +113,7 @@ export class Senders {
       regions: summariseRegions(device),
       allowance: this.#byDevice.get(deviceId)?.allowance ?? new Allowance(person && PERSON_RATE),
       group: person && { id: person.groupId, allowances: [] },
-      markerId,
+      marker,
       markerVersion,
     };
     const { secretHash, previousSecretHash } = device;
